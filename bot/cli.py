@@ -3,15 +3,14 @@
 import asyncio
 import io
 import sys
-from datetime import UTC, date, datetime
-from enum import StrEnum
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bot import cli_causes, cli_tools
-from bot.cli_options import HERE, AsJson, Limit, Workspace
+from bot import cli_causes, cli_reports, cli_tools
+from bot.cli_options import HERE, AsJson, Language, Limit, Now, Workspace
 
 app = typer.Typer(
     help="Errand carries out employees' requests from WeCom and Slack.",
@@ -23,8 +22,7 @@ app = typer.Typer(
 app.add_typer(cli_tools.app, name="tools")
 app.add_typer(cli_causes.app, name="causes")
 app.command()(cli_causes.incidents)
-report_app = typer.Typer(help="Reports.", no_args_is_help=True)
-app.add_typer(report_app, name="report")
+app.add_typer(cli_reports.app, name="report")
 slack_app = typer.Typer(help="Setting Slack up.", no_args_is_help=True)
 app.add_typer(slack_app, name="slack")
 
@@ -34,33 +32,6 @@ examples_app = typer.Typer(help="Phrases that the server has learnt.", no_args_i
 app.add_typer(examples_app, name="examples")
 eval_app = typer.Typer(help="Measuring how well messages are understood.", no_args_is_help=True)
 app.add_typer(eval_app, name="eval")
-
-
-class Language(StrEnum):
-    EN = "en"
-    ZH = "zh"
-
-
-def _instant(written: str) -> datetime:
-    try:
-        time = datetime.fromisoformat(written)
-        if time.tzinfo and 1970 < time.year < 2200:
-            return time
-    except ValueError:
-        pass
-    raise typer.BadParameter("write an ISO time with an offset, such as 2027-01-04T09:00+08:00")
-
-
-def _day(written: str) -> date:
-    try:
-        if 1970 < (day := date.fromisoformat(written)).year < 2200:
-            return day
-    except ValueError:
-        pass
-    raise typer.BadParameter("write a day as 2027-01-04")
-
-
-Now = Annotated[datetime | None, typer.Option(parser=_instant, metavar="TIME", help="Pretend that it is this time.")]
 
 
 @app.command()
@@ -234,28 +205,6 @@ def serve(workspace: Workspace = HERE, now: Now = None) -> None:
     from bot.commands.serve import run_server
 
     asyncio.run(run_server(workspace, now))
-
-
-@report_app.command("run")
-def report_run(
-    name: Annotated[str, typer.Argument(help="The report's name.")],
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write its files here.")] = None,
-    day: Annotated[
-        date | None, typer.Option("--date", parser=_day, metavar="DAY", help="The day it covers. Default: yesterday.")
-    ] = None,
-    send: Annotated[bool, typer.Option("--send", help="Post it to its groups.")] = False,
-    language: Annotated[Language | None, typer.Option(help="Of the files. Default: its owner's.")] = None,
-    workspace: Workspace = HERE,
-    now: Now = None,
-    as_json: AsJson = False,
-) -> None:
-    """Build a report now."""
-    from bot.commands.report import run_report
-
-    if not (out or send):
-        raise typer.BadParameter("give --out DIR, --send, or both")
-    written_in = language.value if language else None
-    asyncio.run(run_report(workspace, name, day, now or datetime.now(UTC), out, written_in, send=send, as_json=as_json))
 
 
 @app.command()

@@ -1,5 +1,7 @@
 """Options that many commands share."""
 
+from datetime import date, datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,3 +11,30 @@ Workspace = Annotated[Path, typer.Option("--workspace", "-w", metavar="DIR", hel
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
 Limit = Annotated[int, typer.Option(min=1, max=100_000, help="How many, newest first.")]
 HERE = Path()
+
+
+class Language(StrEnum):
+    EN = "en"
+    ZH = "zh"
+
+
+def _instant(written: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(written)
+        if time.tzinfo and 1970 < time.year < 2200:
+            return time
+    except ValueError:
+        pass
+    raise typer.BadParameter("write an ISO time with an offset, such as 2027-01-04T09:00+08:00")
+
+
+def parse_day(written: str) -> date:
+    try:
+        if 1970 < (day := date.fromisoformat(written)).year < 2200:
+            return day
+    except ValueError:
+        pass
+    raise typer.BadParameter("write a day as 2027-01-04")
+
+
+Now = Annotated[datetime | None, typer.Option(parser=_instant, metavar="TIME", help="Pretend that it is this time.")]

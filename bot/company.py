@@ -26,6 +26,7 @@ from engine.runtime.tools import Tools
 from engine.state.store import Store
 from engine.text.embeddings import Embedder, open_embedder
 from jobs.reports.checks import report_problems
+from jobs.reports.planning import plan_workflow
 from ontology.rules import RuleBook
 
 
@@ -48,7 +49,7 @@ class Company:
 
     @cached_property
     def planner(self) -> Planner:
-        return Planner(self.workspace, self.rulebook, self.registry)
+        return Planner(self.workspace, self.rulebook, self.registry, partial(plan_workflow, self.workspace))
 
     @cached_property
     def dialogue(self) -> Dialogue:

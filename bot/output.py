@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console, Group, RenderableType
@@ -77,3 +78,13 @@ def card_panel(
         border_style=colour,
         width=CARD_WIDTH,
     )
+
+
+def write_files(files: dict[str, bytes], out: Path) -> list[str]:
+    try:
+        for name, content in files.items():
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            (out / name).write_bytes(content)
+        return [str(out / name) for name in files]
+    except OSError as error:
+        raise CommandFailed(f"Cannot write to {out}: {error.strerror}. Name another folder with --out.") from error

@@ -11,12 +11,12 @@ from pydantic import Field, model_validator
 
 from adapters.terminal import Post, Terminal
 from bot.company import Company
+from bot.scheduling import agenda_of
 from bot.wiring import Rehearsal, rehearse
 from config.fields import Spec
 from config.scenarios import Wait
 from engine.contracts.request import Click, RemoteFile, Request
 from engine.executor.bus import Bus
-from jobs.schedules import timetables
 
 
 class Line(Spec):
@@ -67,13 +67,17 @@ class RehearsedChat:
         raise NoSuchCard(f"There is no card `{name}`." if name else f"{person_id} has no card with `{action}`.")
 
     async def _wait(self, duration: timedelta) -> None:
-        start = self.rehearsal.clock.now()
-        reports = timetables(self.company.workspace) if self.runs_reports else []
-        due = [(time, one) for one in reports for time in one.times(start, start + duration)]
-        for time, timetable in sorted(due, key=lambda pair: pair[0]):
-            await self.rehearsal.carrier.run_until(time)
-            await self.rehearsal.submit(timetable.job(time, time))
-        await self.rehearsal.carrier.run_until(start + duration)
+        clock, carrier, agenda = self.rehearsal.clock, self.rehearsal.carrier, agenda_of(self.rehearsal.running)
+        end = clock.now() + duration
+        while self.runs_reports:
+            await agenda.start_due(clock.now())
+            await self.rehearsal.settle()
+            # What was just started may have set a time of its own, and so may any timer.
+            upcoming = [await agenda.start_due(clock.now()), carrier.next_timer]
+            if clock.now() >= end:
+                break
+            await carrier.run_until(min(filter(None, [*upcoming, end])))
+        await carrier.run_until(end)
 
 
 @asynccontextmanager

@@ -12,6 +12,7 @@ from engine.contracts.ports import Artifacts, Channel, Clock, Tool
 from engine.contracts.request import TICKETS_CHANNEL, Arrival
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
+from engine.executor.references import References
 from engine.orchestrator.assistance import Assistant
 from engine.orchestrator.language_model import LanguageModel
 from engine.runtime.carrier import Carrier, InlineCarrier
@@ -25,7 +26,9 @@ from engine.runtime.inbound.teaching import Teaching
 from engine.runtime.layers import Layers
 from engine.runtime.outbound.courier import DAY_SECONDS, Courier
 from engine.state.store import Store
+from jobs.reports.commands import ReportCommands
 from jobs.reports.pipeline import BuildReport, NotifyGroup
+from jobs.reports.subscriptions import Subscribe
 
 # How long a command, unlike the server, keeps trying a platform.
 _COMMAND_PATIENCE_SECONDS = 70
@@ -42,6 +45,8 @@ class Running:
     channels: Sequence[Channel]
     rehearsal: bool
     new_bus: Callable[..., Bus] = Bus
+    # Where reports' issues are kept, if not in `store`.
+    archive: Store | None = None
 
     def __post_init__(self) -> None:
         health = RecentCalls(self.clock)
@@ -58,8 +63,13 @@ class Running:
         company, store, workspace = self.company, self.store, self.company.workspace
         patience = _COMMAND_PATIENCE_SECONDS if self.rehearsal else DAY_SECONDS
         courier = Courier(workspace, store, self.carrier, self.clock, self.channels, patience)
-        built_in: list[Tool] = [BuildReport(store.snapshots.get, store.artifacts), NotifyGroup(courier)]
-        built_in.append(Delegate(workspace, store, self.carrier))
+        archive = self.archive or store
+        built_in: list[Tool] = [
+            BuildReport(store.snapshots.get, References(store.artifacts), archive, self.clock, self.model.reword),
+            NotifyGroup(courier, archive, self.clock),
+            Subscribe(workspace, store, self.clock),
+            Delegate(workspace, store, self.carrier),
+        ]
         company.roster.grant(workspace.settings.agents)
         self.tools = company.tools(self._bus, store, built_in)
         layers = Layers(workspace, store, company.planner, self.tools, has_tickets=TICKETS_CHANNEL in courier.channels)
@@ -68,7 +78,9 @@ class Running:
         # On a clock that stands still, every message would come in the same minute.
         per_minute = None if self.rehearsal else workspace.settings.messages_per_minute
         teaching = Teaching(workspace, store, self.model, self.rehearsal)
-        reception = Reception(workspace, store, messages, teaching, courier.channels, per_minute)
+        reception = Reception(
+            workspace, store, messages, teaching, courier.channels, per_minute, ReportCommands(workspace, store)
+        )
         return Services(store, self.clock, self.carrier, courier, layers, reception)
 
 
@@ -82,10 +94,11 @@ async def running_engine(
     *,
     rehearsal: bool = False,
     new_bus: Callable[..., Bus] = Bus,
+    archive: Store | None = None,
 ) -> AsyncIterator[Running]:
     await store.snapshots.add(company.workspace.definitions)
     await company.roster.open(store.agents, clock)
-    running = Running(company, store, carrier, clock, channels, rehearsal, new_bus)
+    running = Running(company, store, carrier, clock, channels, rehearsal, new_bus, archive)
     try:
         await running.engine.start()
         yield running
@@ -99,15 +112,18 @@ async def running_engine(
 class Rehearsal:
     """The real engine on scratch state and a virtual clock."""
 
-    engine: Engine
+    running: Running
     store: Store
     carrier: InlineCarrier
     clock: VirtualClock
 
     async def submit(self, event: Arrival) -> None:
         """Returns when nothing more can happen without time passing."""
-        await self.engine.accept(event)
-        await self.engine.carried()
+        await self.running.engine.accept(event)
+        await self.settle()
+
+    async def settle(self) -> None:
+        await self.running.engine.carried()
         await self.carrier.run_until(self.clock.now())
 
 
@@ -117,6 +133,7 @@ async def rehearse(
     now: datetime,
     channels: Callable[[Artifacts], Sequence[Channel]],
     new_bus: Callable[..., Bus] = Bus,
+    archive: Store | None = None,
 ) -> AsyncIterator[Rehearsal]:
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="errand-")))
@@ -124,6 +141,13 @@ async def rehearse(
         stack.push_async_callback(store.close)
         carrier = InlineCarrier(clock)
         running = running_engine(
-            company, store, carrier, clock, channels(store.artifacts), rehearsal=True, new_bus=new_bus
+            company,
+            store,
+            carrier,
+            clock,
+            channels((archive or store).artifacts),
+            rehearsal=True,
+            new_bus=new_bus,
+            archive=archive,
         )
-        yield Rehearsal((await stack.enter_async_context(running)).engine, store, carrier, clock)
+        yield Rehearsal(await stack.enter_async_context(running), store, carrier, clock)

@@ -1,15 +1,22 @@
-"""Working days by country, with China's make-up workdays."""
+"""Working days by country, with China's make-up workdays and an administrator's own days."""
 
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cache
+from typing import TYPE_CHECKING
 
-import holidays
+if TYPE_CHECKING:
+    from holidays import HolidayBase
 
 DAY = timedelta(days=1)
+# Their governments move working days about, a year at a time.
+_ANNOUNCED_YEARLY = ("CN",)
 
 
 @cache
-def holidays_of(calendar: str) -> holidays.HolidayBase:
+def holidays_of(calendar: str) -> "HolidayBase":
+    import holidays
+
     country, _, region = calendar.partition("-")
     try:
         return holidays.country_holidays(country, subdiv=region or None)
@@ -17,32 +24,50 @@ def holidays_of(calendar: str) -> holidays.HolidayBase:
         raise ValueError(f"`{calendar}` is not a calendar. Use a country code, such as CN, US or GB-ENG.") from error
 
 
-def is_working_day(calendar: str, day: date) -> bool:
+@cache
+def _is_working_day(calendar: str, day: date) -> bool:
     known = holidays_of(calendar)
     # A year's make-up workdays are loaded by looking one of its days up, and some belong to the next New Year.
     known.get(day), known.get(date(day.year + 1, 1, 1))
     return known.is_working_day(day)
 
 
-def shift_working_days(calendar: str, day: date, count: int) -> date:
-    """The `count`-th working day after `day`, or before it when `count` is negative."""
-    for _ in range(abs(count)):
-        step = DAY if count > 0 else -DAY
-        day += step
-        while not is_working_day(calendar, day):
+@dataclass(frozen=True)
+class Calendar:
+    name: str
+    workdays: frozenset[date] = frozenset()
+    days_off: frozenset[date] = frozenset()
+    # The last year whose moved days the administrator has entered.
+    entered_until: int = 0
+
+    @property
+    def known_until(self) -> date:
+        known = holidays_of(self.name)
+        is_announced = self.name.startswith(_ANNOUNCED_YEARLY)
+        last = max(getattr(known, "special_public_holidays", ())) if is_announced else known.end_year
+        return date(max(int(last), self.entered_until), 12, 31)
+
+    def is_working(self, day: date) -> bool:
+        return day in self.workdays or (day not in self.days_off and _is_working_day(self.name, day))
+
+    def shifted(self, day: date, count: int) -> date:
+        """The `count`-th working day after `day`, or before it when `count` is negative."""
+        for _ in range(abs(count)):
+            step = DAY if count > 0 else -DAY
             day += step
-    return day
+            while not self.is_working(day):
+                day += step
+        return day
 
-
-def after_working_days(calendar: str, hours: tuple[time, time], start: datetime, days: float) -> datetime:
-    """When that much working time has passed, in the zone of `start`. At closing time it is the next opening."""
-    day = start.date()
-    opens, closes = (datetime.combine(day, edge) for edge in hours)
-    left, since = (closes - opens) * days, start.replace(tzinfo=None)
-    while True:
+    def after(self, hours: tuple[time, time], start: datetime, days: float) -> datetime:
+        """When that many working days have passed, in the zone of `start`. At closing time it is the next opening."""
+        day = start.date()
         opens, closes = (datetime.combine(day, edge) for edge in hours)
-        if is_working_day(calendar, day) and (begins := max(opens, since)) < closes:
-            if begins + left < closes:
-                return (begins + left).replace(tzinfo=start.tzinfo)
-            left -= closes - begins
-        day += DAY
+        left, since = (closes - opens) * days, start.replace(tzinfo=None)
+        while True:
+            opens, closes = (datetime.combine(day, edge) for edge in hours)
+            if self.is_working(day) and (begins := max(opens, since)) < closes:
+                if begins + left < closes:
+                    return (begins + left).replace(tzinfo=start.tzinfo)
+                left -= closes - begins
+            day += DAY

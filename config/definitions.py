@@ -41,6 +41,10 @@ class Definitions:
         """The content hash of all the files."""
         return hashlib.sha256(json.dumps(dict(self.sources), sort_keys=True).encode()).hexdigest()
 
+    @cached_property
+    def report_tools(self) -> dict[str, ToolSpec]:
+        return {tool.name: tool for report in self.reports.values() for tool in report.own_tools()}
+
     @property
     def rule_sources(self) -> dict[str, str]:
         return {file: text for file, text in self.sources.items() if file.startswith("rules/")}

@@ -18,6 +18,8 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema
 
+from config.calendars import holidays_of
+
 Language = Literal["en", "zh"]
 
 
@@ -120,6 +122,11 @@ def _zone(name: str) -> str:
     return name
 
 
+def _calendar(name: str) -> str:
+    holidays_of(name)
+    return name
+
+
 def as_list(written: object) -> object:
     return [written] if isinstance(written, str) else written
 
@@ -135,4 +142,5 @@ Name = Annotated[str, AfterValidator(_name)]
 Identifier = Annotated[str, AfterValidator(_identifier)]
 Currency = Annotated[str, AfterValidator(_currency)]
 Zone = Annotated[str, AfterValidator(_zone)]
+CalendarName = Annotated[str, AfterValidator(_calendar)]
 Names = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]

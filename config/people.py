@@ -8,6 +8,7 @@ from config.problems import Problem
 PEOPLE_FILE = "people.csv"
 PEOPLE_WORKBOOK = "people.xlsx"
 PLATFORMS = ("wecom", "wecom_bot", "slack")
+EVERYONE = "everyone"
 
 
 class Person(Spec):

@@ -2,30 +2,33 @@
 
 import os
 import re
-from datetime import time, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import parse_qs, urlsplit
 from zoneinfo import ZoneInfo
 
+from babel import Locale, UnknownLocaleError
 from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from config.agents import AgentGrant
 from config.artifacts import ArtifactSettings
-from config.calendars import holidays_of
+from config.calendars import Calendar
 from config.causes import Prometheus
 from config.databases import MYSQL_SCHEMES
-from config.fields import Currency, Duration, Identifier, Language, Names, Spec, Text, Zone
+from config.fields import CalendarName, Currency, Duration, Identifier, Language, Names, Spec, Text, Zone
 from config.language_model import LanguageModelSettings
 from config.outside import ApiKey, Links, Tickets
-from config.people import Person
+from config.people import EVERYONE, Person
 from config.problems import KeyPath, Origin, Problem, WorkspaceError
 from config.routing import Routing
+from config.schedules import Schedule, ScheduledWorkflow
+from config.tools.mail import Addresses
 from config.yaml_files import explain, parse_yaml
 
 SETTINGS_FILE = "errand.yaml"
-EVERYONE = "everyone"
 
 
 def _base_url(url: str) -> str:
@@ -66,7 +69,12 @@ StateDatabaseUrl = Annotated[DatabaseUrl, AfterValidator(_state_database_url)]
 class Office(Spec):
     timezone: Zone
     currency: Currency
-    calendar: str
+    calendar: CalendarName
+    # They win over the calendar.
+    workdays: list[date] = []
+    days_off: list[date] = []
+    # The last year for which those two hold the days that the government has moved.
+    calendar_entered_until: int = Field(default=0, ge=0, le=2200)
     hours: str = "09:00-18:00"
 
     @field_validator("hours")
@@ -81,11 +89,24 @@ class Office(Spec):
     def open_hours(self) -> tuple[time, time]:
         return time.fromisoformat(self.hours[:5]), time.fromisoformat(self.hours[6:])
 
-    @field_validator("calendar")
-    @classmethod
-    def _known_calendar(cls, name: str) -> str:
-        holidays_of(name)
-        return name
+    @model_validator(mode="after")
+    def _no_day_is_both(self) -> Self:
+        if both := {*self.workdays} & {*self.days_off}:
+            raise ValueError(f"{min(both)} is in both `workdays` and `days_off`. Remove one.")
+        return self
+
+    def under(self, schedule: Schedule) -> "Office":
+        """With the schedule's own zone and calendar, where it has them."""
+        own = (
+            self.model_dump(include={"timezone", "currency"})
+            if schedule.calendar not in (None, self.calendar)
+            else self.model_dump()
+        )
+        return Office(**own | schedule.model_dump(include={"timezone", "calendar"}, exclude_none=True))
+
+    @cached_property
+    def working_days(self) -> Calendar:
+        return Calendar(self.calendar, frozenset(self.workdays), frozenset(self.days_off), self.calendar_entered_until)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -128,9 +149,14 @@ class PeopleSync(Spec):
 
 
 class Group(Spec):
-    """A chat that reports are posted to."""
+    """A chat, or a list of e-mail addresses, that reports are posted to."""
 
     language: Language = "en"
+    # How numbers are written, such as de_DE. Left out, it follows the language.
+    numbers: str | None = None
+    email: Addresses = []
+    # The `smtp` tool that sends to them.
+    mail_tool: str | None = None
     slack_channel: str | None = None
     wecom_webhook: SecretStr | None = None
     # The smart bot's id for the group.
@@ -138,7 +164,15 @@ class Group(Spec):
 
     @property
     def has_address(self) -> bool:
-        return bool(self.slack_channel or self.wecom_webhook or self.wecom_chat)
+        return bool(self.slack_channel or self.wecom_webhook or self.wecom_chat or self.email)
+
+    @field_validator("numbers")
+    @classmethod
+    def _a_locale(cls, name: str) -> str:
+        try:
+            return str(Locale.parse(name.replace("-", "_")))
+        except (ValueError, UnknownLocaleError):
+            raise ValueError(f"`{name}` is not a locale. Write one such as en_US, de_DE or zh_CN.") from None
 
     @field_validator("slack_channel")
     @classmethod
@@ -156,8 +190,10 @@ class Group(Spec):
 
     @model_validator(mode="after")
     def _one_platform(self) -> Self:
-        if self.slack_channel and (self.wecom_webhook or self.wecom_chat):
-            raise ValueError("a group is on one platform. Make two groups, one for Slack and one for WeCom.")
+        if sum(map(bool, (self.slack_channel, self.wecom_webhook or self.wecom_chat, self.email))) > 1:
+            raise ValueError("a group is on one platform. Make one group each for Slack, WeCom and e-mail.")
+        if bool(self.email) != bool(self.mail_tool):
+            raise ValueError("`email` and `mail_tool` go together. Name an `smtp` tool, and whom it sends to.")
         return self
 
 
@@ -277,6 +313,7 @@ class Settings(BaseSettings):
     links: Links = Links()
     tickets: Tickets = Tickets()
     groups: dict[Identifier, Group] = {}
+    schedules: dict[Identifier, ScheduledWorkflow] = {}
     people_sync: PeopleSync = PeopleSync()
 
     http: Http = Http()

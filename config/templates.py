@@ -41,10 +41,18 @@ def _is_same(value: Any, wanted: str) -> bool:
         return False
 
 
+def _is_yes(value: Any) -> bool:
+    """Of rows, it goes by the first value of the first."""
+    if isinstance(value, dict | list):
+        return _is_yes(next(iter(value.values() if isinstance(value, dict) else value), None))
+    return bool(value) and str(value).strip().lower() not in ("0", "false", "f", "no", "n")
+
+
 _ENVIRONMENT = _Environment(undefined=jinja2.StrictUndefined)
 _ENVIRONMENT.globals.clear()
 _ENVIRONMENT.filters["decimal"] = lambda value: Decimal(str(value))
 _ENVIRONMENT.filters["is_same"] = _is_same
+_ENVIRONMENT.filters["is_yes"] = _is_yes
 _ONE_EXPRESSION = re.compile(r"\{\{((?:(?!\}\}).)*)\}\}", re.DOTALL)
 
 

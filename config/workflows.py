@@ -164,7 +164,9 @@ class Workflow(Spec):
     documents: dict[Identifier, Document] = {}
     # Two requests of one person that agree on these inputs are likely duplicates.
     duplicate_when_same: Names = []
-    tasks: dict[Identifier, TaskSpec] = Field(min_length=1)
+    tasks: dict[Identifier, TaskSpec] = {}
+    # Instead of tasks: the report that it builds for its input `period`, and answers with.
+    report: str | None = None
     done: Text | None = None
 
     @property
@@ -173,6 +175,15 @@ class Workflow(Spec):
 
     def may_be_started_by(self, roles: Collection[str]) -> bool:
         return self.role is None or self.role.lower() in roles
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if bool(self.tasks) == bool(self.report):
+            raise ValueError("a workflow needs one of `tasks` and `report`. Add a task, or name a report alone.")
+        period = self.inputs.get("period")
+        if self.report and not (period and period.type == "period" and not period.optional):
+            raise ValueError("a report needs its days. Add an input `period`, of the type `period`.")
+        return self
 
     @field_validator("inputs")
     @classmethod

@@ -1,77 +1,66 @@
-"""Starting reports when they are due."""
+"""When a schedule comes round, in an office's zone and by its calendar."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from itertools import takewhile
 
-from apscheduler.triggers.cron import CronTrigger
+from cronsim import CronSim
 
-from config.calendars import DAY, is_working_day, shift_working_days
-from config.reports import Report, Schedule
-from config.workspace import Workspace
-from engine.contracts.ports import Clock, Inbox, NotStored
-from engine.contracts.request import Job, Principal
-from jobs.reports.period import Period
-from jobs.reports.pipeline import plan_report
+from config.calendars import DAY
+from config.schedules import Schedule
+from config.settings import Office
+from engine.contracts.issue import Granularity
+from jobs.reports.period import step_start
 
-LATE_AFTER = timedelta(minutes=10)
-# Longer than any run of holidays, so there is always an occurrence within it.
-_HORIZON = timedelta(days=31)
-# Short sleeps follow a clock that is adjusted, or a machine that was suspended.
-_LONGEST_SLEEP_SECONDS = 30
+# Further than the clocks ever change.
+_CLOCK_CHANGE = timedelta(hours=3)
+# A filter can leave a cron line no day at all.
+_HORIZON = DAY * 366 * 8
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    # As the office's clocks show it. One that they repeat counts the first time, and one that they skip just after.
+    wall: datetime
+    at: datetime
 
 
 @dataclass(frozen=True)
 class Timetable:
-    workspace: Workspace
-    report: Report
     schedule: Schedule
+    office: Office
 
-    def times(self, after: datetime, until: datetime) -> Iterator[datetime]:
-        office = self.workspace.settings.offices[self.report.office]
-        trigger = CronTrigger(hour=self.schedule.at.hour, minute=self.schedule.at.minute, timezone=office.zone)
-        while (time := trigger.get_next_fire_time(None, after + timedelta(microseconds=1))) <= until:
-            if self.schedule.days == "every" or is_working_day(office.calendar, time.date()):
-                yield time
-            after = time.astimezone(until.tzinfo)
+    def after(self, time: datetime) -> Iterator[Occurrence]:
+        return (one for one in self._from(time - _CLOCK_CHANGE, backwards=False) if one.at > time)
 
-    def job(self, time: datetime, now: datetime) -> Job:
-        """The report due at `time`. It covers the days since the one before it."""
-        report, day = self.report, time.date()
-        calendar = self.workspace.settings.offices[report.office].calendar
-        start = day - DAY if self.schedule.days == "every" else shift_working_days(calendar, day, -1)
-        return Job(
-            # By the local day, so that neither a restart nor an hour that the clocks repeat can start it twice.
-            id=f"schedule:{report.name}:{day}",
-            principal=Principal(kind="schedule", id=report.name, owner=report.owner.lower()),
-            plan=plan_report(
-                self.workspace, report, Period(start, day), groups=report.to, late=now - time > LATE_AFTER
-            ),
-        )
+    def latest(self, time: datetime) -> Occurrence | None:
+        return next((one for one in self._from(time + _CLOCK_CHANGE, backwards=True) if one.at <= time), None)
+
+    def day_before(self, occurrence: Occurrence) -> date:
+        """The last earlier day on which it came round."""
+        midnight = occurrence.wall.replace(hour=0, minute=0, tzinfo=self.office.zone)
+        earlier = self.latest(midnight - timedelta(seconds=1))
+        return earlier.wall.date() if earlier else occurrence.wall.date() - DAY
+
+    def name_of(self, occurrence: Occurrence) -> str:
+        """The day alone where that will do, so that moving the time does not start it twice in one day."""
+        return str(occurrence.wall.date()) if self.schedule.time_of_day else occurrence.wall.isoformat()
 
     @property
     def key(self) -> str:
-        """Changes when the schedule does."""
-        return f"{self.report.name} {self.schedule.at} {self.schedule.days}"
+        return f"{self.schedule.line} {self.schedule.only} {self.office.timezone}"
 
-    async def keep(self, inbox: Inbox, clock: Clock, in_force_since: datetime) -> None:
-        """Runs until it is cancelled. After downtime, the latest missed report is still sent."""
-        done_until = in_force_since
-        while True:
-            now = clock.now()
-            due = list(self.times(max(done_until, now - _HORIZON), now))
-            try:
-                if due:
-                    await inbox.accept(self.job(due[-1], now))
-            except NotStored:
-                await asyncio.sleep(1)
-                continue
-            done_until = now
-            upcoming = next(self.times(now, now + _HORIZON), now + _HORIZON)
-            await asyncio.sleep(min((upcoming - clock.now()).total_seconds(), _LONGEST_SLEEP_SECONDS))
+    def _from(self, time: datetime, *, backwards: bool) -> Iterator[Occurrence]:
+        start = time.astimezone(self.office.zone).replace(tzinfo=None)
+        for wall in takewhile(lambda wall: abs(wall - start) < _HORIZON, CronSim(self.schedule.line, start, backwards)):
+            if self._counts(wall.date()):
+                yield Occurrence(wall, wall.replace(tzinfo=self.office.zone).astimezone(UTC))
 
-
-def timetables(workspace: Workspace) -> list[Timetable]:
-    reports = workspace.definitions.reports.values()
-    return [Timetable(workspace, report, report.schedule) for report in reports if report.schedule]
+    def _counts(self, day: date) -> bool:
+        calendar, only = self.office.working_days, self.schedule.only
+        if only in ("any", "working") or not calendar.is_working(day):
+            return only == "any" or calendar.is_working(day)
+        neighbour = calendar.shifted(day, -1 if only.startswith("first") else 1)
+        unit: Granularity = "month" if only.endswith("month") else "week"
+        return step_start(neighbour, unit) != step_start(day, unit)

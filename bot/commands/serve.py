@@ -16,6 +16,7 @@ from bot.messengers import Platforms, messengers_of, open_platforms
 from bot.output import CommandFailed
 from bot.outside.wiring import outside_channels
 from bot.reloading import Reloader, files_stamp
+from bot.scheduling import agenda_of
 from bot.server import listening
 from bot.wiring import Running, running_engine
 from config.workspace import Workspace
@@ -24,7 +25,6 @@ from engine.runtime.clocks import ShiftedClock, SystemClock
 from engine.runtime.durable import DurableCarrier
 from engine.state.store import Store
 from jobs import drift
-from jobs.schedules import timetables
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
             log.warning("No messenger is on. Set the ERRAND_SLACK__ or ERRAND_WECOM__ credentials.")
         carrier = DurableCarrier(store.database.url, clock)
         built: asyncio.Future[Running] = asyncio.Future()
-        channels = [*messengers.channels, *outside_channels(workspace, built)]
+        channels = [*messengers.channels, *outside_channels(workspace, built, store.artifacts)]
         running = await stack.enter_async_context(running_engine(company, store, carrier, clock, channels))
         built.set_result(running)
         reloaded = asyncio.Event()
@@ -63,8 +63,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
         if settings.http.enabled:
             address = await stack.enter_async_context(listening(running, messengers, reloader))
         # Noted before the server says that it is up, so that stopping it at once still leaves them in force.
-        for timetable in timetables(workspace):
-            await store.schedule_since(timetable.key, started)
+        await agenda_of(running).start_due(started)
         jobs = [_follow(running, platforms, reloaded), reloader.keep_watching(), store.callbacks.keep_saving()]
         jobs += [store.calls.keep_saving(), engine.review(only_leavers=True), _watch_drift(running)]
         async with asyncio.TaskGroup() as group:
@@ -94,13 +93,9 @@ async def _follow(running: Running, platforms: Platforms, reloaded: asyncio.Even
             if any(task.mode for one in running.company.planner.workflows.values() for task in one.tasks.values()):
                 finder = await running.tools.finder(running.company.workspace.definitions.snapshot)
                 group.create_task(asyncio.to_thread(finder.warm_up))
-            keeping = []
-            for timetable in timetables(running.company.workspace):
-                since = await running.store.schedule_since(timetable.key, running.clock.now())
-                keeping.append(group.create_task(timetable.keep(running.engine, running.clock, since)))
+            keeping = group.create_task(agenda_of(running).keep(running.clock))
             await reloaded.wait()
-            for task in keeping:
-                task.cancel()
+            keeping.cancel()
 
 
 async def _watch_drift(running: Running) -> None:

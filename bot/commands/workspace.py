@@ -2,7 +2,7 @@
 
 import shlex
 from dataclasses import asdict
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.output import print_json, safe
@@ -24,6 +24,7 @@ def init_workspace(folder: Path, now: datetime, *, blank: bool) -> None:
 def check_workspace(root: Path, *, as_json: bool) -> bool:
     from bot.company import load_company
     from bot.scenarios.checks import scenario_problems
+    from jobs.calendars import calendars_ending
 
     try:
         company = load_company(root)
@@ -41,7 +42,13 @@ def check_workspace(root: Path, *, as_json: bool) -> bool:
             _count(len(definitions.tools), "tool"),
             _count(len(definitions.reports), "report"),
         ]
-        ok, problems = True, [*company.warnings, *of_scenarios]
+        ending = calendars_ending(company.workspace.settings, datetime.now(UTC).date())
+        of_calendars = [
+            company.workspace.settings_origin.problem(("offices", name), f"{cause}.", fix, warning=True)
+            for name, words in ending.items()
+            for cause, _, fix in [words.en.partition(". ")]
+        ]
+        ok, problems = True, [*company.warnings, *of_scenarios, *of_calendars]
         summary = f"The workspace is in order: {', '.join(counts)}."
     if as_json:
         print_json({"ok": ok, "problems": [asdict(problem) for problem in problems]})

@@ -12,17 +12,17 @@ from pydantic import Field
 
 from adapters.emulators import Conversation, NoSuchButton, NothingArrived, Shown
 from bot.demo.stage import Stage
-from bot.output import CARD_WIDTH, CommandFailed, card_panel, console, table_of
-from config.calendars import DAY, shift_working_days
+from bot.output import CARD_WIDTH, CommandFailed, card_panel, console, table_of, write_files
+from config.calendars import DAY
 from config.fields import Spec
 from config.files import read_text
 from config.scaffold import STARTER, create_workspace
 from config.settings import SETTINGS_FILE, Office
-from config.workspace import STATE_FOLDER
 from config.yaml_files import parse_yaml, validated
 from engine.runtime.clocks import ShiftedClock
 
 _PATIENCE_SECONDS = 90
+_REPORT_FOLDER = "posted"
 
 
 class Step(Spec):
@@ -72,7 +72,7 @@ async def play_demo(folder: Path | None) -> None:
             raise CommandFailed(f"The demo failed: a platform refused {refusals}")
         await stage.stop()
     out.print("\nThe report's files:", style="bold")
-    for path in sorted((root / STATE_FOLDER / "files").glob("*/*/*")):
+    for path in sorted((root / _REPORT_FOLDER).glob("*/*")):
         out.print(f"  {path}", soft_wrap=True)
     out.print("\nTo look around:", style="bold")
     for command in ("runs", "chat --as mei"):
@@ -85,7 +85,7 @@ class _Player:
         self._settings, _ = parse_yaml(SETTINGS_FILE, read_text(stage.root, SETTINGS_FILE))
         office = Office(**self._settings["offices"][office_name])
         # Reports go out on working days, so the demo takes place on the latest one, before office hours.
-        self._day = shift_working_days(office.calendar, datetime.now(office.zone).date() + DAY, -1)
+        self._day = office.working_days.shifted(datetime.now(office.zone).date() + DAY, -1)
         self._zone = office.zone
         self.clock = ShiftedClock(datetime.combine(self._day, time(8, 15), self._zone))
         self._cards: dict[str, Shown] = {}
@@ -131,6 +131,8 @@ class _Player:
             for file in one.files
         ]
         self._draw(group, shown, files=files)
+        kept = {file.name or "chart.png": file.data for one in group.messages for file in one.files}
+        write_files(kept, self._stage.root / _REPORT_FOLDER / step.group)
 
     async def _restart(self, at: time | None) -> None:
         await self._stage.kill()

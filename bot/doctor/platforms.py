@@ -46,6 +46,8 @@ def _ways_in(settings: Settings) -> Iterator[Finding]:
 def _groups(workspace: Workspace, checkups: Sequence[Checkup]) -> Iterator[Finding]:
     posted_to = {name for report in workspace.definitions.reports.values() for name in report.to}
     for name, group in workspace.settings.groups.items():
+        if group.email:
+            continue
         if verdict := next((checkup.groups[name] for checkup in checkups if name in checkup.groups), None):
             yield verdict.on(f"Group {name}")
             continue

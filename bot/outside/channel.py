@@ -10,7 +10,7 @@ from engine.contracts.ports import Parcel, Receipt
 
 
 class SideChannel(BaseChannel, ABC):
-    """It gets only what is addressed to it by name, and never a person's or a group's messages."""
+    """It gets only what is addressed to it by name, unless it says otherwise."""
 
     def address_of(self, name: str, recipient: Person | Group) -> str | None:
         return None

@@ -1,9 +1,10 @@
-"""Mistakes in the settings of links, tickets and keys."""
+"""Mistakes in the settings of links, tickets, keys and schedules."""
 
 from collections.abc import Iterator
 
 from config.outside import ApiKey
 from config.problems import Problem, suggest
+from config.schedules import ScheduledWorkflow
 from config.settings import variable_for
 from config.workspace import Workspace
 
@@ -13,6 +14,8 @@ def outside_problems(workspace: Workspace) -> Iterator[Problem]:
     yield from _mail_problems(workspace)
     for name, key in settings.api_keys.items():
         yield from _key_problems(workspace, name, key)
+    for name, scheduled in settings.schedules.items():
+        yield from _schedule_problems(workspace, name, scheduled)
     for name, is_on in {
         "links": settings.links.url,
         "tickets": settings.tickets.url,
@@ -53,3 +56,30 @@ def _key_problems(workspace: Workspace, name: str, key: ApiKey) -> Iterator[Prob
         elif owner and not workflow.may_be_started_by(owner.roles):
             message = f"The key `{name}` cannot start `{granted}`, because its owner lacks the role `{workflow.role}`."
             yield origin.problem((*path, "workflows"), message, "Give it an owner who has that role.", warning=True)
+
+
+def _schedule_problems(workspace: Workspace, name: str, scheduled: ScheduledWorkflow) -> Iterator[Problem]:
+    origin, workflows, path = workspace.settings_origin, workspace.definitions.workflows, ("schedules", name)
+    if (owner := workspace.directory.get(scheduled.owner)) is None:
+        message = f"The schedule `{name}` starts nothing, because its owner `{scheduled.owner}` is not in people.csv."
+        fix = suggest(scheduled.owner, (person.id for person in workspace.directory))
+        yield origin.problem((*path, "owner"), message, fix, warning=True)
+    if (workflow := workflows.get(scheduled.workflow)) is None:
+        yield origin.problem(
+            (*path, "workflow"), f"There is no workflow `{scheduled.workflow}`.", suggest(scheduled.workflow, workflows)
+        )
+        return
+    if workflow.report:
+        yield origin.problem(
+            (*path, "workflow"), f"`{workflow.name}` is a report.", "Put the schedule in the report's file."
+        )
+    if owner and not workflow.may_be_started_by(owner.roles):
+        message = f"The schedule `{name}` starts nothing, because its owner lacks the role `{workflow.role}`."
+        yield origin.problem((*path, "owner"), message, "Give it an owner who has that role.", warning=True)
+    for given in scheduled.inputs.keys() - workflow.inputs.keys():
+        yield origin.problem(
+            (*path, "inputs", given), f"`{workflow.name}` has no input `{given}`.", suggest(given, workflow.inputs)
+        )
+    for wanted, spec in workflow.inputs.items():
+        if wanted not in scheduled.inputs and spec.default is None and not spec.optional:
+            yield origin.problem(path, f"`{workflow.name}` needs the input `{wanted}`.", "Add it to `inputs` here.")

@@ -1,19 +1,29 @@
 """A tool that is one SQL statement."""
 
 import re
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from config.tools.base import IDEMPOTENCY_KEY, ToolSpec, is_supplied
 
 SQL_PARAMETER = re.compile(r"(?<![:\w\\]):(\w+)(?!:|\w)")
 
 
+def _one_statement(sql: str) -> str:
+    bare = re.sub(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\$\$.*?\$\$""", "", sql, flags=re.DOTALL)
+    if re.search(r";\s*\S", bare):
+        raise ValueError("this is more than one statement. Make a tool of each.")
+    return sql
+
+
+Statement = Annotated[str, Field(min_length=1), AfterValidator(_one_statement)]
+
+
 class SqlToolSpec(ToolSpec):
     kind: Literal["sql"]
     database: str
-    sql: str = Field(min_length=1)
+    sql: Statement
     returns: Literal["rows", "row"] = "rows"
 
     @property
@@ -27,14 +37,6 @@ class SqlToolSpec(ToolSpec):
     @property
     def needed_args(self) -> set[str]:
         return {name for name in self.parameters if not is_supplied(name)}
-
-    @field_validator("sql")
-    @classmethod
-    def _one_statement(cls, sql: str) -> str:
-        bare = re.sub(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\$\$.*?\$\$""", "", sql, flags=re.DOTALL)
-        if re.search(r";\s*\S", bare):
-            raise ValueError("this is more than one statement. Make a tool of each.")
-        return sql
 
     @model_validator(mode="after")
     def _uses_its_key(self) -> Self:

@@ -39,7 +39,7 @@ def refusal_for(run: Run, question: Question, person: Person, click: Click) -> T
         return wording.DECIDE_SINGLY.format(id=run.id)
     if click.channel == links.CHANNEL and (question.kind != "approval" or (run.plan and run.plan.is_high_risk)):
         return wording.NOT_BY_LINK
-    if click.action in ("supply", "skip") and is_requester(run, person) and run.principal.kind != "schedule":
+    if click.action in ("supply", "skip") and is_requester(run, person) and run.has_requester:
         return wording.NOT_ON_OWN_REQUEST
     return None
 
@@ -85,7 +85,7 @@ def may_write(run: Run, plan: Plan, task: Task) -> bool:
 def may_amend(run: Run) -> bool:
     """Not once anything may have been written, since a new plan would not know of it."""
     is_untouched = not any(task.is_write and run.tasks[task.task_id].tool for task in run.started_tasks)
-    has_inputs = bool(run.draft and run.plan and run.plan.inputs and not run.plan.is_improvised)
+    has_inputs = bool(run.draft and run.plan and run.plan.is_editable)
     return run.status == "running" and not run.ending and has_inputs and is_untouched
 
 

@@ -249,6 +249,6 @@ def _requester_field(run: Run) -> list[tuple[Text, Text]]:
 
 
 def _sent_by(run: Run) -> list[tuple[Text, Text]]:
-    if run.principal.kind != "api" or not run.contact:
+    if not (run.has_requester and run.contact):
         return []
     return [(wording.FROM, wording.FOR_WHOM.format(name=run.principal.id, whom=run.contact.name))]

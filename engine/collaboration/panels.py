@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from config.approvers import PERSON, managers_up, person_in
-from config.calendars import after_working_days
 from config.people import Directory, Person
 from config.settings import Settings
 from engine.contracts.ballot import ADDED, Ballot, Delegation, Holder, Panel, Seat, Timing, Vote
@@ -20,9 +19,7 @@ def timing_for(person: Person, settings: Settings, now: datetime) -> Timing:
     office, rules = settings.offices[person.office], settings.approvals
 
     def after(days: float) -> datetime:
-        return after_working_days(office.calendar, office.open_hours, now.astimezone(office.zone), days).astimezone(
-            now.tzinfo
-        )
+        return office.working_days.after(office.open_hours, now.astimezone(office.zone), days).astimezone(now.tzinfo)
 
     return Timing(
         remind_at=after(rules.remind_after_working_days),

@@ -44,6 +44,8 @@ class Message(Contract):
     footer: str = ""
     card: Card | None = None
     attachments: list[Attachment] = []
+    # Files that only an e-mail carries.
+    mailed_too: list[Attachment] = []
     # True to use nothing but the platform's simplest kind of message.
     is_plain: bool = False
 

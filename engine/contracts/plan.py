@@ -57,6 +57,8 @@ class Task(Contract):
     copy_to: list[str] = []
     second_person: bool = False
     is_high_risk: bool = False
+    # True if its result is rows for a report, however many.
+    is_bulk: bool = False
     ask_owner: bool = False
     delay: timedelta | None = None
     tell: Text | None = None
@@ -120,6 +122,16 @@ class Plan(Contract):
     invoices: dict[str, str] = {}
     # True if no workflow is behind it. Its results are then its answer.
     is_improvised: bool = False
+    # True if it came ready, and its inputs cannot be changed.
+    is_fixed: bool = False
+    # The task whose result has, as `answer`, the message that it concludes with.
+    answered_by: str | None = None
+    # The only groups in which a public result may be posted, by their ids.
+    places: list[str] | None = None
+
+    @property
+    def is_editable(self) -> bool:
+        return bool(self.inputs) and not (self.is_improvised or self.is_fixed)
 
     def task(self, task_id: str) -> Task:
         after = (one for task in self.tasks for one in task.aftermath.values())

@@ -6,13 +6,15 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from config.agents import Registration
+from config.fields import Text
 from config.people import Person
 from config.settings import Group
 from config.tools.base import ToolSpec
 from engine.contracts.delivery import Attachment, Delivery, DeliveryStatus, Home, Message
 from engine.contracts.envelope import Passage
 from engine.contracts.health import Sighting, Window
-from engine.contracts.request import Arrival, RemoteFile
+from engine.contracts.plan import Plan
+from engine.contracts.request import Arrival, RemoteFile, Request
 from engine.contracts.result import Call, Result
 from engine.contracts.selection import Need, Selection
 
@@ -91,6 +93,11 @@ class Inbox(Protocol):
 
     def note(self, channel: str, kind: str, outcome: str) -> None:
         """Record a callback that brought no event."""
+
+
+class Commands(Protocol):
+    async def __call__(self, request: Request, person: Person, now: datetime) -> Plan | Text | None:
+        """The plan that a message asks for, or a reply to it. None if it is no command of these."""
 
 
 class Outbox(Protocol):

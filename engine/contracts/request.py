@@ -67,6 +67,11 @@ class Request(FromAccount):
     place: str | None = None
 
 
+def conversation_of(place: str) -> str:
+    """The group's own id, without the thread or the message to answer."""
+    return place.partition(" ")[0]
+
+
 class Click(FromAccount):
     type: Literal["click"] = "click"
     card_id: str

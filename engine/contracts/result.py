@@ -102,6 +102,8 @@ class Call(Contract):
     # Whether someone has approved the run that makes it.
     is_approved: bool = False
     is_retry: bool = False
+    # Its result is rows, which are stored and never carried.
+    is_bulk: bool = False
     # It takes something back, or follows a write up, so it is made even for someone who has left.
     is_cleanup: bool = False
     # A person asked for this attempt, so no budget holds it back.

@@ -59,6 +59,7 @@ class Draft(Mutable):
     is_private: bool = False
     # Instead of a workflow.
     readings: list[Reading] = []
+    fixed: Plan | None = None
     # Those to choose from, and then what was taken over from the chosen one.
     precedents: list[Precedent] = []
     inherited: dict[str, str] = {}
@@ -315,6 +316,11 @@ class Run(Mutable):
     def idempotency_key(self, task_id: str) -> str:
         """A mended request is another one. A system that remembers keys would give it the old refusal."""
         return f"{self.id}-{task_id}" + (f".{self.mends}" if self.mends else "")
+
+    @property
+    def has_requester(self) -> bool:
+        """False for a report that the clock or a command started, in which its owner has no stake."""
+        return self.principal.kind == "person" or bool(self.plan and self.plan.requester)
 
     @property
     def concluded(self) -> bool:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from config import templates
 from config.databases import async_url, is_sqlite
+from config.people import EVERYONE
 from config.problems import Fault, Problem, suggest
 from config.secrets import is_set
-from config.settings import EVERYONE, variable_for
+from config.settings import variable_for
 from config.tools.base import IDEMPOTENCY_KEY, ToolSpec
 from config.tools.sql import SqlToolSpec
 from config.workspace import Workspace

@@ -7,6 +7,7 @@ from config.tools.mail import ImapToolSpec, SmtpToolSpec
 from config.tools.mcp import McpToolSpec
 from config.tools.python import PythonToolSpec
 from config.tools.sql import SqlToolSpec
+from config.tools.table_file import TableFileSpec
 from config.workspace import Workspace
 from engine.contracts.ports import Tool
 from engine.executor.kinds.http import HttpPool, HttpTool
@@ -16,6 +17,7 @@ from engine.executor.kinds.mcp_sessions import McpSessions
 from engine.executor.kinds.python import python_tool
 from engine.executor.kinds.smtp import SmtpTool
 from engine.executor.kinds.sql import SqlPools, SqlTool
+from engine.executor.kinds.table_file.tool import TableFileTool
 
 
 class Connections:
@@ -37,6 +39,8 @@ class Connections:
                 return ImapTool(spec)
             case McpToolSpec():
                 return McpTool(spec, self.mcp)
+            case TableFileSpec():
+                return TableFileTool(spec, self._root)
             case PythonToolSpec():
                 return python_tool(spec, definitions, self._root)
         assert isinstance(spec, HttpToolSpec)

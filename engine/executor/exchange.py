@@ -9,6 +9,7 @@ from config.tools.base import ToolSpec, is_supplied
 from config.tools.http import HttpToolSpec
 from engine.contracts.ports import Tool
 from engine.contracts.result import Accepted, Call, Clues, ErrorCode, Result, ToolFailure
+from engine.contracts.rows import Rows
 from engine.executor.hidden_errors import raise_hidden_error
 from engine.executor.mappings import conversions, to_ours, to_theirs
 from engine.executor.schemas import as_json, misfit
@@ -40,7 +41,11 @@ async def exchange(tool: Tool, call: Call, theirs: dict[str, Any]) -> Result:
     seconds = seconds_allowed(spec, call)
     try:
         async with asyncio.timeout(seconds):
-            result = _checked_result(spec, await tool(call.model_copy(update={"args": theirs})))
+            answer = await tool(call.model_copy(update={"args": theirs}))
+            if call.is_bulk:
+                result = await asyncio.to_thread(_as_rows, spec, answer)
+            else:
+                result = _checked_result(spec, answer)
     except ToolFailure as failure:
         result = failure.result
     except Unset as unset:
@@ -61,6 +66,17 @@ async def exchange(tool: Tool, call: Call, theirs: dict[str, Any]) -> Result:
 def _takes_null(spec: ToolSpec, name: str) -> bool:
     described = (spec.input or {}).get("properties", {}).get(name)
     return isinstance(described, dict) and misfit(None, described) is None
+
+
+def _as_rows(spec: ToolSpec, answer: object) -> Result:
+    if not isinstance(answer, Rows):
+        data = _checked_result(spec, answer).data
+        # As APIs wrap them: {"items": […], "total": 2}.
+        lists = [one for one in data.values() if isinstance(one, list)] if isinstance(data, dict) else [data]
+        if len(lists) != 1 or not (isinstance(lists[0], list) and all(isinstance(row, dict) for row in lists[0])):
+            raise ToolFailure(ErrorCode.BAD_REPLY, "the tool did not give one list of rows")
+        answer = Rows.of(lists[0])
+    return Result(status="success", data=answer)
 
 
 def _checked_result(spec: ToolSpec, answer: object) -> Result:

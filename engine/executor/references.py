@@ -15,6 +15,7 @@ from engine.contracts.delivery import Attachment
 from engine.contracts.ports import Artifacts
 from engine.contracts.request import Principal
 from engine.contracts.result import ErrorCode, Result, ToolFailure
+from engine.contracts.rows import Rows
 
 _REF = re.compile(r"(results|received)/[0-9a-f]{32}(-[0-9]+)?")
 _COLUMNS_NAMED = 12
@@ -29,6 +30,9 @@ class References:
     artifacts: Artifacts
 
     async def shrunk(self, result: Result, principal: Principal, budget: int) -> Result:
+        if isinstance(rows := result.data, Rows):
+            ref = await self._save("rows", rows.packed(), principal)
+            return result.model_copy(update={"data": {"rows_ref": ref, "count": rows.count}})
         data = await self._without_files(result.data, principal)
         if len(content := encoded(data)) <= budget:
             return result.model_copy(update={"data": data})
@@ -38,6 +42,9 @@ class References:
     async def data_of(self, ref: object, principal: Principal) -> Any:
         content = await self.content_of(ref, principal)
         return await asyncio.to_thread(lambda: from_tagged(json.loads(content)))
+
+    async def rows_of(self, ref: object, principal: Principal) -> Rows:
+        return Rows.unpacked(await self.content_of(ref, principal))
 
     async def content_of(self, ref: object, principal: Principal) -> bytes:
         try:

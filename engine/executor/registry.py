@@ -15,7 +15,8 @@ class Registry:
         self, definitions: Definitions, connections: Connections, roster: Roster, built_in: Iterable[Tool] = ()
     ) -> None:
         self._configured = {name: connections.tool(spec, definitions) for name, spec in definitions.tools.items()}
-        self._built_in = {tool.spec.name: tool for tool in built_in}
+        of_reports = [connections.tool(spec, definitions) for spec in definitions.report_tools.values()]
+        self._built_in = {tool.spec.name: tool for tool in (*built_in, *of_reports)}
         self._roster, self._pool = roster, connections.http
 
     def get(self, name: str) -> Tool | None:

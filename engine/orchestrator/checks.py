@@ -84,6 +84,14 @@ class _Checker:
 
     def _workflow_faults(self) -> Iterator[Fault]:
         workflow = self.workflow
+        if workflow.report and workflow.report not in (reports := self.workspace.definitions.reports):
+            yield ("report",), f"There is no report `{workflow.report}`.", suggest(workflow.report, reports)
+        if workflow.report and self.rules:
+            yield (
+                ("report",),
+                "Rules cannot add tasks to a report.",
+                "Remove the rules, and use the report's `readers`.",
+            )
         if workflow.role:
             yield from self._role_faults(("role",), workflow.role)
         for name in set(workflow.duplicate_when_same) - workflow.inputs.keys():

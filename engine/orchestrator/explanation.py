@@ -16,6 +16,7 @@ _HEADINGS = {
     "rules": Text(en="Rules", zh="规则"),
 }
 _ROLE = Text(en="Only people with the role “{role}” can start it.", zh="只有“{role}”角色的同事可以发起。")
+_REPORT = Text(en="Builds the report “{name}”, and answers with it", zh="生成报表“{name}”并回复")
 _ONE_OF = Text(en="{label}: one of {choices}", zh="{label}：{choices} 之一")
 _DEFAULT = Text(en="{input} (if not said: {default})", zh="{input}（默认：{default}）")
 _OPTIONAL = Text(en="{input} (optional)", zh="{input}（可不填）")
@@ -93,6 +94,7 @@ class Explanation:
             "rules": [_LINES.join(self._rule(rule)) for rule in self._rules],
         }
         lines["inputs"] += [_DOCUMENT.format(label=one.label) for one in workflow.documents.values()]
+        lines["tasks"] += [_REPORT.format(name=workflow.report)] if workflow.report else []
         lines["said"] += [_ROLE.format(role=workflow.role)] if workflow.role else []
         return {key: (_HEADINGS[key], found) for key, found in lines.items() if found}
 

@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import partial
 from typing import Any, ClassVar
 
-from config.calendars import DAY, is_working_day
+from config.calendars import DAY
 from config.fields import COMMA, Text
 from config.people import Directory, Person
 from config.settings import Currencies, Office
@@ -95,7 +94,7 @@ class InputType(ABC):
 
     def _speaker(self, today: date) -> Speaker:
         name = self.setting.office.calendar
-        counts = partial(is_working_day, name) if self.spec.working_days else None
+        counts = self.setting.office.working_days.is_working if self.spec.working_days else None
         return Speaker(today, self.spec.looks or "past", not name.startswith(_MONTH_FIRST_COUNTRIES), counts)
 
     def _without_dates(self, text: str, today: date) -> str:
@@ -176,7 +175,7 @@ class PeriodInput(InputType):
         counted = [
             half
             for half in halves
-            if not self.spec.working_days or is_working_day(self.setting.office.calendar, half.date())
+            if not self.spec.working_days or self.setting.office.working_days.is_working(half.date())
         ]
         days, shown = Decimal(len(counted)) / 2, periods.show_period(heard)
         later = Decimal(sum(half.year > heard.start.year for half in counted)) / 2

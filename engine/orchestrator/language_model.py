@@ -49,6 +49,10 @@ _FAULT = (
     "whether it "
     'ends by itself. Set "symptom" to how a caller sees it, or to null if the message does not say. The symptoms:\n'
 )
+_REWORD = (
+    'The message sums up a report. Set "wording" to the same in fluent, plain words of the same language. Copy every '
+    "figure and name exactly, in the same order, and add no fact, cause or opinion."
+)
 _QUOTE = "the exact words, copied from the message"
 _FORMS = {
     "term": "one of the choices",
@@ -119,6 +123,13 @@ class LanguageModel:
         choices = {"symptom": list(symptoms), "category": ["tool", "data"], "passes": ["yes", "no"]}
         fields |= {name: _string_or_null(options) for name, options in choices.items()}
         return await self._ask(_FAULT + _as_lines([dict(symptoms)]), mask(text), fields)
+
+    async def reword(self, sentences: str) -> str:
+        """Unchecked, and empty without an answer."""
+        if not self._may_ask_about(sentences) or mask(sentences) != sentences:
+            return ""
+        wording = (await self._ask(_REWORD, sentences, {"wording": {"type": "string"}})).get("wording")
+        return wording if isinstance(wording, str) else ""
 
     async def check(self) -> str | None:
         """None if the model answers. Otherwise the problem, and then its fix."""

@@ -30,6 +30,9 @@ from engine.text.spans import normalise
 from engine.text.terms import Glossary
 from ontology.rules import Rule, RuleBook, Term
 
+# Gives the plan of a workflow that is a report, or the reason why this person cannot have it.
+PlanReport = Callable[[Workflow, dict[str, Input], Person, datetime], Plan | Text]
+
 _WHICH_JOB = Text(en="Do you want to start one of these?", zh="你是要办理下面这件事吗？")
 _OWN_NAME = Text(
     en="I can start this only in your own name, not for someone else. Is it for you?",
@@ -45,8 +48,8 @@ _NO_CHOICES = Text(
 
 
 class Planner:
-    def __init__(self, workspace: Workspace, rulebook: RuleBook, catalog: Catalog) -> None:
-        self._workspace, self._rulebook, self._catalog = workspace, rulebook, catalog
+    def __init__(self, workspace: Workspace, rulebook: RuleBook, catalog: Catalog, plan_report: PlanReport) -> None:
+        self._workspace, self._rulebook, self._catalog, self._plan_report = workspace, rulebook, catalog, plan_report
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
         self.workflows = workspace.definitions.workflows
         self._with_built_in = {**self.workflows, delegation.WORKFLOW.name: delegation.WORKFLOW}
@@ -100,6 +103,8 @@ class Planner:
         fetched: Mapping[str, Sequence[Term]] = {},
         fix_tool: FixTool = lambda _: None,
     ) -> Proposal:
+        if plan := draft.fixed:
+            return Proposal(outcome="plan", workflow=plan.workflow, title=plan.title, inputs=plan.inputs, plan=plan)
         if draft.precedents:
             return Proposal(outcome="ask", ask=which_precedent(draft.precedents))
         if offered := [self.workflows[name] for name in draft.candidates if name in self.workflows]:
@@ -147,6 +152,10 @@ class Planner:
         )
         if asks:
             return proposal.model_copy(update={"missing": list(asks), "ask": next(iter(asks.values()))})
+        if workflow.report:
+            if isinstance(report := self._plan_report(workflow, inputs, person, draft.turns[-1].at), Text):
+                return _refusal(workflow, report)
+            return proposal.model_copy(update={"outcome": "plan", "plan": report})
         facts = {
             f"{name}.{part}".rstrip("."): fact for name, one in readings.items() for part, fact in one.facts.items()
         }

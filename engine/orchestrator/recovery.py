@@ -74,7 +74,7 @@ def _another_try(run: Run, task: Task, result: Result, diagnosis: Diagnosis) -> 
 def _may_mend(run: Run) -> bool:
     """Only while nothing has been written, since a new plan would not know of it."""
     assert run.plan
-    has_inputs = run.principal.kind == "person" and run.draft and run.plan.inputs and not run.plan.is_improvised
+    has_inputs = run.principal.kind == "person" and run.draft and run.plan.is_editable
     writes = [state for task_id, state in run.tasks.items() if run.plan.task(task_id).is_write and state.tool]
     return bool(has_inputs) and all(map(_surely_not_made, writes)) and run.mends < MAX_MENDS
 

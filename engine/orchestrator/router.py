@@ -133,7 +133,9 @@ class Router:
         # "I paid 20 for a taxi, how do I claim it?" holds a request beside its question.
         if share > 0 or (reading.rest and best in self._by_likeness([reading.rest])[0].workflows):
             return Route("ask", route.workflows, route.ranking)
-        fitting = [name for name in route.workflows if self._share_of(reading.moods, name) >= _USUAL_SHARE]
+        # A question about the job that it names is no request for another that is asked for by questions.
+        meant = [name for name in route.workflows if name in (self._keywords.named_in(text) or [name])]
+        fitting = [name for name in meant if self._share_of(reading.moods, name) >= _USUAL_SHARE]
         return Route("ask" if fitting else "refuse", fitting, route.ranking)
 
     def _by_likeness(self, texts: Sequence[str]) -> list[Route]:

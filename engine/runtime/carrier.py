@@ -73,6 +73,10 @@ class InlineCarrier:
         while self._running:
             await asyncio.wait(self._running)
 
+    @property
+    def next_timer(self) -> datetime | None:
+        return min((due for due, _ in self._timers), default=None)
+
     async def run_until(self, time: datetime) -> None:
         """Move the clock there, stopping at each timer on the way."""
         await self.idle()

@@ -120,6 +120,12 @@ class Database:
             return sqlite.insert(table).on_conflict_do_nothing()
         return postgresql.insert(table).on_conflict_do_nothing()
 
+    def upsert(self, table: sa.Table, **row: Any) -> sa.Insert:
+        insert = (sqlite if is_sqlite(self.url) else postgresql).insert(table).values(row)
+        changes = {name: value for name, value in row.items() if not table.c[name].primary_key}
+        statement: sa.Insert = insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
+        return statement
+
 
 def _upgrade(connection: sa.Connection) -> None:
     # One transaction under a lock, so that neither a crash nor a second process leaves half a schema.

@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter
 
 from engine.contracts.delivery import Attachment
 from engine.contracts.events import Reminder, Undelivered
-from engine.contracts.request import Arrival, Click, FromAccount, Request
+from engine.contracts.request import Arrival, Click, FromAccount, Request, conversation_of
 from engine.state.callbacks import Arrived
 from engine.state.database import Database
 from engine.state.keyring import SYSTEM, Keyring
@@ -113,7 +113,7 @@ class Events:
         for row in await self._database.read(sa.select(events).order_by(events.c.seq.desc()).limit(limit)):
             if isinstance(event := (await self._opened(row)).event, FromAccount):
                 sender, outcome = event.account if row.owner == SYSTEM else row.owner, row.outcome or "not handled yet"
-                group = event.place.split()[0] if isinstance(event, Request) and event.place else None
+                group = conversation_of(event.place) if isinstance(event, Request) and event.place else None
                 found.append(Arrived(row.received_at, event.channel, event.type, outcome, 1, sender, row.run_id, group))
         return found
 

@@ -52,3 +52,9 @@ class Keyring:
                     "Restore .errand/key from your backup, or set ERRAND_MASTER_KEY to the right one.",
                 ) from None
         return self._ciphers[owner]
+
+    async def seal(self, owner: str, plain: bytes, place: str) -> bytes:
+        return (await self.cipher(owner)).seal(plain, place)
+
+    async def open(self, owner: str, sealed: bytes, place: str) -> bytes:
+        return (await self.cipher(owner)).open(sealed, place)

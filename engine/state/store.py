@@ -30,10 +30,12 @@ from engine.state.deliveries import Deliveries
 from engine.state.events import EventRef, Events, Inbound
 from engine.state.examples import Example, Examples
 from engine.state.invoices import Invoices
+from engine.state.issues import Issues, Subscriptions
 from engine.state.keyring import SYSTEM, Keyring
 from engine.state.learning import Advices, Inquiries
 from engine.state.lessons import Lessons
 from engine.state.runs import Runs, StoredRun
+from engine.state.schedules import Schedules
 from engine.state.snapshots import Snapshots
 from engine.state.waits import Delegations, Waits
 
@@ -99,6 +101,9 @@ class Store:
         self.lessons = Lessons(database, keyring)
         self.inquiries = Inquiries(database, keyring)
         self.advice = Advices(database)
+        self.issues = Issues(database, keyring)
+        self.subscriptions = Subscriptions(database)
+        self.schedules = Schedules(database)
         self.callbacks = Callbacks(database)
         self.artifacts = open_artifacts(bucket, files, keyring)
 
@@ -172,10 +177,3 @@ class Store:
         if guarded or others:
             await self.database.transact(work)
         return [ref for ref, _ in follow_ups]
-
-    async def schedule_since(self, name: str, now: datetime) -> datetime:
-        """When a server first ran with this schedule."""
-        await self.database.write(self.database.insert_once(tables.schedules).values(name=name, since=now))
-        query = sa.select(tables.schedules.c.since).where(tables.schedules.c.name == name)
-        since: datetime = (await self.database.read(query))[0].since
-        return since

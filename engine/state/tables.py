@@ -108,7 +108,6 @@ audit = sa.Table(
     sa.Column("sealed", sa.LargeBinary, nullable=False),
 )
 
-# Since when each schedule has been in force, so that a new one does not make up for the past.
 schedules = sa.Table(
     "schedules",
     metadata,
@@ -235,4 +234,40 @@ advice = sa.Table(
     sa.Column("since", Instant, nullable=False),
     sa.Column("until", Instant, nullable=False, index=True),
     *(sa.Column(name, sa.Integer, nullable=False, server_default="0") for name in ("taken", "declined", "helped")),
+)
+
+issues = sa.Table(
+    "issues",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("report", sa.Text, nullable=False),
+    sa.Column("starts", sa.Date, nullable=False),
+    sa.Column("ends", sa.Date, nullable=False),
+    sa.Column("at", Instant, nullable=False, index=True),
+    sa.Column("is_posted", sa.Boolean, nullable=False),
+    sa.Column("replaced_by", sa.Text),
+    sa.Column("tries", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("next_try_at", Instant, index=True),
+    sa.Column("sealed", sa.LargeBinary, nullable=False),
+)
+
+# The last post of each report to each of its destinations.
+postings = sa.Table(
+    "postings",
+    metadata,
+    sa.Column("report", sa.Text, primary_key=True),
+    sa.Column("destination", sa.Text, primary_key=True),
+    sa.Column("issue_id", sa.Text, nullable=False),
+    sa.Column("delivery_id", sa.Text, nullable=False),
+    sa.Column("at", Instant, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text),
+)
+
+subscriptions = sa.Table(
+    "subscriptions",
+    metadata,
+    sa.Column("report", sa.Text, primary_key=True),
+    sa.Column("destination", sa.Text, primary_key=True),
+    sa.Column("terms", sa.Text, nullable=False),
 )

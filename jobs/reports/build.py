@@ -1,16 +1,18 @@
-"""Turns a source's rows into a report's message and files."""
+"""From a source's rows to a report's figures, and from those to its message and files. Call both from a thread."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
-from config.fields import Language, Text
 from config.reports import Report
 from engine.contracts.delivery import Message
+from engine.contracts.issue import Order
+from engine.contracts.rows import Rows
+from jobs.reports.caveats import Facts
 from jobs.reports.figures import compute_figures
 from jobs.reports.message import write_message
 from jobs.reports.pages import CHART_FILE, write_html, write_markdown
-from jobs.reports.period import Period
-from jobs.reports.rows import read_rows, read_targets
+from jobs.reports.rows import BadRows, RowReader
 from jobs.reports.wording import Wording
 from jobs.reports.workbook import write_workbook
 
@@ -20,41 +22,44 @@ class BuiltReport:
     # Without attachments.
     message: Message
     files: dict[str, bytes]
-    # What is missing from the period itself or from its targets.
-    gaps: list[Text]
 
 
-def build_report(
-    report: Report,
-    period: Period,
-    rows: list[dict[str, Any]] | None,
-    targets: list[dict[str, Any]] | None,
-    language: Language,
-    *,
-    late: bool = False,
-) -> BuiltReport:
-    """`rows` run from `period.query_start`. None, as rows or as targets, means that their source failed.
+def facts_of(report: Report, order: Order, rows: Rows | None, targets: Rows | None, now: datetime) -> Facts:
+    """None, as rows or as targets, means that their source failed."""
+    zone = ZoneInfo(order.zone)
+    facts = Facts(now.astimezone(zone), None, "failed", is_open=now.astimezone(zone).date() < order.end)
+    if rows is None:
+        return facts
+    reader = RowReader(report, zone)
+    try:
+        figures = compute_figures(report, order, reader.rows(rows), reader.targets(targets) if targets else None)
+    except BadRows as error:
+        without_targets = facts_of(report, order, rows, None, now) if targets else replace(facts, trouble="unreadable")
+        return replace(without_targets, fault=str(error))
+    as_of = reader.last_loaded or rows.as_of
+    return replace(facts, figures=figures, trouble=None, as_of=as_of and as_of.astimezone(zone))
 
-    Raises `BadRows`. Several threads may call it at once.
-    """
-    figures = None
-    if rows is not None:
-        figures = compute_figures(report, period, read_rows(report, rows), read_targets(report, targets))
-    wording = Wording(report, period, figures, language, late)
+
+def build_report(wording: Wording, summary: str) -> BuiltReport:
     chart = _chart(wording)
     files = {
-        "report.md": write_markdown(wording, has_chart=chart is not None).encode(),
-        "report.html": write_html(wording, chart).encode(),
+        "report.md": write_markdown(wording, summary, has_chart=chart is not None).encode(),
+        "report.html": write_html(wording, summary, chart).encode(),
         **({CHART_FILE: chart} if chart else {}),
-        "report.xlsx": write_workbook(wording),
+        "report.xlsx": write_workbook(wording, summary),
     }
-    return BuiltReport(write_message(wording), files, wording.gaps)
+    return BuiltReport(write_message(wording, summary), files)
 
 
 def _chart(wording: Wording) -> bytes | None:
-    if wording.figures is None or not any(amount for _, amount in wording.figures.groups):
+    if not (wording.figures and wording.facts.has_figures):
+        return None
+    trend, groups = wording.figures.trend, wording.figures.groups
+    amounts = [step.amount for step in trend if step.amount is not None]
+    trend, groups = trend if any(amounts) and amounts[1:] else [], groups if any(one for _, one in groups) else []
+    if not (trend or groups):
         return None
     # matplotlib is slow to import, and most commands never draw.
     from jobs.reports.chart import draw_chart
 
-    return draw_chart(wording, wording.figures.groups)
+    return draw_chart(wording, trend, groups)

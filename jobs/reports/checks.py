@@ -2,20 +2,37 @@
 
 from collections.abc import Iterator
 
-from config.problems import KeyPath, Problem, suggest
-from config.reports import Report
+from config.people import EVERYONE
+from config.problems import Fault, KeyPath, Problem, suggest
+from config.reports import ANYWHERE, REPORT_SCOPE, Report, Source
 from config.settings import variable_for
+from config.tools.base import ToolSpec
 from config.workspace import Workspace
-from jobs.reports.pipeline import BUILD, NOTIFY
+from engine.orchestrator.checks import NO_PERSON
+
+_PATHS: dict[str, KeyPath] = {
+    "ready": ("ready", "source"),
+    "query": ("source",),
+    "query_targets": ("targets", "source"),
+}
 
 
 def report_problems(workspace: Workspace) -> Iterator[Problem]:
     definitions, groups = workspace.definitions, workspace.settings.groups
-    for name in definitions.tools.keys() & {BUILD.name, NOTIFY.name}:
-        yield definitions.origins["tools", name].problem(("name",), f"`{name}` is a built-in tool.", "Rename yours.")
+    for name in (name for name in definitions.tools if name.startswith("errand-")):
+        message = "Names that start with `errand-` are those of built-in tools."
+        yield definitions.origins["tools", name].problem(("name",), message, "Rename yours.")
+    for name, group in groups.items():
+        mailers = [tool.name for tool in definitions.tools.values() if tool.kind == "smtp"]
+        if group.mail_tool and group.mail_tool not in mailers:
+            fix = suggest(group.mail_tool, mailers, otherwise="Add a tool with `kind: smtp`.")
+            yield workspace.settings_origin.problem(
+                ("groups", name, "mail_tool"), f"`{group.mail_tool}` is not an `smtp` tool.", fix
+            )
     for report in definitions.reports.values():
         origin = definitions.origins["reports", report.name]
         yield from (origin.problem(*fault) for fault in _faults(workspace, report))
+        yield from (origin.problem(*fault, warning=True) for fault in _doubts(workspace, report))
         for name in groups.keys() & report.to:
             if not groups[name].has_address:
                 fix = f"Give it a `slack_channel`, or set {variable_for('groups', name, 'wecom_webhook')}."
@@ -23,29 +40,46 @@ def report_problems(workspace: Workspace) -> Iterator[Problem]:
                 yield workspace.settings_origin.problem(("groups", name), message, fix, warning=True)
 
 
-def _faults(workspace: Workspace, report: Report) -> Iterator[tuple[KeyPath, str, str]]:
-    settings, tools = workspace.settings, workspace.definitions.tools
+def _faults(workspace: Workspace, report: Report) -> Iterator[Fault]:
+    settings, tools = workspace.settings, workspace.definitions.tools | workspace.definitions.report_tools
     if workspace.directory.get(report.owner) is None:
         people = [person.id for person in workspace.directory]
-        yield ("owner",), f"`{report.owner}` is not in people.csv.", suggest(report.owner, people)
-    if report.office not in settings.offices:
+        yield ("owner",), f"{NO_PERSON} `{report.owner}` in people.csv.", suggest(report.owner, people)
+    if report.office and report.office not in settings.offices:
         yield ("office",), f"There is no office `{report.office}`.", suggest(report.office, settings.offices)
-    if report.schedule and not report.to:
+    if report.schedule and not (report.to or report.places):
         yield ("schedule",), "A scheduled report has nowhere to go.", "Add `to:` with groups from errand.yaml."
-    for group in set(report.to) - settings.groups.keys():
-        fix = suggest(group, settings.groups, otherwise="Or add it to `groups` in errand.yaml.")
-        yield ("to",), f"There is no group `{group}`.", fix
-    sources: dict[KeyPath, str] = {("source",): report.source}
-    sources |= {("targets", "source"): report.targets.source} if report.targets else {}
-    for path, name in sources.items():
-        if (tool := tools.get(name)) is None:
-            yield path, f"There is no tool `{name}`.", suggest(name, tools)
-            continue
-        if tool.effect != "read":
-            yield path, f"`{name}` writes, and a report only reads.", "Use a tool with `effect: read`."
-        if tool.risk == "high":
-            yield path, f"`{name}` is high risk, and nobody approves a report.", "Use another tool."
-        for scope in set(tool.scopes) - set(report.scopes):
-            yield path, f"`{name}` needs the scope `{scope}`.", "Add it to this report's `scopes`."
-        for argument in tool.required_args - {"start", "end"}:
-            yield path, f"`{name}` needs the argument `{argument}`.", "A report passes only `start` and `end`."
+    for key, named in (("to", {*report.to}), ("places", {*report.places} - {ANYWHERE})):
+        for group in named - settings.groups.keys():
+            fix = suggest(group, settings.groups, otherwise="Or add it to `groups` in errand.yaml.")
+            yield (key,), f"There is no group `{group}`.", fix
+    for task_id, source in report.sources.items():
+        if (tool := tools.get(name := report.tool_for(task_id))) is None:
+            yield _PATHS[task_id], f"There is no tool `{name}`.", suggest(name, workspace.definitions.tools)
+        else:
+            yield from ((_PATHS[task_id], *fault) for fault in _source_faults(workspace, report, source, tool))
+
+
+def _source_faults(workspace: Workspace, report: Report, source: Source, tool: ToolSpec) -> Iterator[tuple[str, str]]:
+    databases, name = workspace.settings.databases, tool.name
+    if source.database and source.database not in databases:
+        fix = suggest(source.database, databases, otherwise="Or add it to `databases` in errand.yaml.")
+        yield f"There is no database `{source.database}`.", fix
+    if tool.effect != "read":
+        yield f"`{name}` writes, and a report only reads.", "Use a tool with `effect: read`."
+    if tool.risk == "high":
+        yield f"`{name}` is high risk, and nobody approves a report.", "Use another tool."
+    for scope in set(tool.scopes) - {*report.scopes, REPORT_SCOPE}:
+        yield f"`{name}` needs the scope `{scope}`.", "Add it to this report's `scopes`."
+    for argument in tool.required_args - {"start", "end", *source.args}:
+        yield f"`{name}` needs the argument `{argument}`.", "A report passes `start` and `end`. Add others to `args`."
+
+
+def _doubts(workspace: Workspace, report: Report) -> Iterator[Fault]:
+    known = {EVERYONE, *(name for person in workspace.directory for name in (person.id, *person.roles))}
+    for key, names in (("readers", report.readers), ("editors", report.editors)):
+        for name in (name for name in names if name.lower() not in known):
+            yield (key,), f"`{name}` is neither a person nor a role.", suggest(name, known)
+    for task_id, source in report.sources.items():
+        if source.file and not (workspace.root / source.file).is_file():
+            yield _PATHS[task_id], f"There is no file {source.file} yet.", "The path starts at the workspace's folder."

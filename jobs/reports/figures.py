@@ -1,39 +1,21 @@
 """A report's arithmetic. What is unknown stays unknown: it never becomes a zero."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Context, Decimal, localcontext
-from typing import TypeVar
 
-from config.reports import Report
+from config.reports import Measure, Report
+from engine.contracts.issue import Order
 from jobs.reports.period import Period
-
-# The values of the `match` columns, in their order.
-Combination = tuple[str, ...]
-Key = TypeVar("Key")
+from jobs.reports.rows import Row, Target
+from jobs.reports.tally import Combination, Tally
 
 # The default 28 digits would round a large sum of long fractions.
 _EXACT = Context(prec=100)
-
-
-class BadRows(Exception):
-    """A source gave rows that the report cannot use. The text names the column, the cause and the fix."""
-
-
-@dataclass(frozen=True)
-class Row:
-    day: date
-    group: str
-    combination: Combination
-    value: Decimal | None
-
-
-@dataclass(frozen=True)
-class Target:
-    combination: Combination
-    daily: Decimal | None
+Ranking = list[tuple[str, Decimal]]
 
 
 @dataclass(frozen=True)
@@ -61,6 +43,15 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Step:
+    """One column of the trend."""
+
+    period: Period
+    amount: Decimal | None
+    is_whole: bool
+
+
+@dataclass(frozen=True)
 class Shortfall:
     combination: Combination
     actual: Decimal
@@ -69,65 +60,86 @@ class Shortfall:
 
 
 @dataclass(frozen=True)
-class TargetCheck:
-    # Worst first.
-    shortfalls: list[Shortfall]
+class Breach:
+    day: date
+    combination: Combination
+    actual: Decimal
+    limit: Decimal
+
+
+@dataclass(frozen=True)
+class Checked:
     checked: int
-    # Combinations with a blank value, which could be the very amount that they lack.
+    # Those with a blank value.
     unchecked: int
 
 
 @dataclass(frozen=True)
 class Figures:
-    rows: list[Row]
+    tally: Tally
     total: Total
     changes: list[Change]
-    # Largest first.
-    groups: list[tuple[str, Decimal]]
-    negatives: list[Decimal]
-    # None when there are no targets to check: none are set, or their source failed.
-    target_check: TargetCheck | None
+    # Each further figure, and what it was in the previous period.
+    measures: dict[str, tuple[Decimal | None, Decimal | None]]
+    trend: list[Step]
+    # Largest first. `movers` are each group's change on the previous period, when both periods are whole.
+    groups: Ranking
+    top: Ranking
+    movers: Ranking
+    # Worst first.
+    shortfalls: list[Shortfall]
+    breaches: list[Breach]
+    # None when there was nothing to check against: none are set, or their source failed.
+    target_check: Checked | None
+    limit_check: Checked | None
 
-    @property
-    def shortfalls(self) -> list[Shortfall]:
-        return self.target_check.shortfalls if self.target_check else []
 
-
-def compute_figures(report: Report, period: Period, rows: list[Row], targets: list[Target] | None) -> Figures:
-    own_rows = sorted((row for row in rows if row.day in period), key=lambda row: (row.day, row.group, row.combination))
+def compute_figures(report: Report, order: Order, rows: Iterable[Row], targets: Iterable[Target] | None) -> Figures:
+    period = Period.of(order)
     with localcontext(_EXACT):
-        total = _total(period, own_rows)
-        by_group = _sums((row.group, row.value) for row in own_rows)
-        target_check = None
-        if report.targets and targets is not None:
-            target_check = _check_targets(own_rows, targets, total.days_with_data, report.targets.under_by)
+        tally = Tally(report, period, rows)
+        total = _total(report, tally, period)
+        changes = [_change(total, _total(report, tally, baseline)) for baseline in period.baselines]
+        is_comparable = changes[0].amount is not None
+        moved = {
+            name: tally.groups.get(name, 0) - tally.groups_before.get(name, Decimal())
+            for name in tally.groups | tally.groups_before
+        }
+        shortfalls, target_check = _against_targets(tally, targets, total.days_with_data, order.under_by)
+        breaches, limit_check = _against_limits(tally, order)
         return Figures(
-            rows=own_rows,
+            tally=tally,
             total=total,
-            changes=[_change(total, _total(baseline, rows)) for baseline in period.baselines],
-            groups=sorted(by_group.items(), key=lambda group: (-group[1], group[0])),
-            negatives=[row.value for row in own_rows if row.value is not None and row.value < 0],
+            changes=changes,
+            measures={
+                name: (
+                    _measured(one, tally, period),
+                    _measured(one, tally, changes[0].base.period) if is_comparable else None,
+                )
+                for name, one in report.figures.items()
+            },
+            trend=_trend(report, order, tally),
+            groups=_ranked(tally.groups),
+            top=_ranked(tally.top)[: report.top.count] if report.top else [],
+            movers=_ranked(moved) if is_comparable else [],
+            shortfalls=shortfalls,
+            breaches=breaches,
             target_check=target_check,
+            limit_check=limit_check,
         )
 
 
-def _sums(values: Iterable[tuple[Key, Decimal | None]]) -> dict[Key, Decimal]:
-    """A key whose values are all blank has no sum."""
-    sums: defaultdict[Key, Decimal] = defaultdict(Decimal)
-    for key, value in values:
-        if value is not None:
-            sums[key] += value
-    return dict(sums)
+def _ranked(sums: Mapping[str, Decimal]) -> Ranking:
+    return sorted(sums.items(), key=lambda group: (-group[1], group[0]))
 
 
-def _total(period: Period, rows: list[Row]) -> Total:
-    within = [row for row in rows if row.day in period]
-    by_day = _sums((row.day, row.value) for row in within)
+def _total(report: Report, tally: Tally, period: Period) -> Total:
+    sums, days = tally.sums[report.value], period.days
     return Total(
         period=period,
-        amount=sum(by_day.values(), Decimal()),
-        missing_days=[day for day in period.days if day not in by_day],
-        blank_rows=sum(row.value is None for row in within),
+        amount=sum((sums[day] for day in days if day in sums), Decimal()),
+        missing_days=[day for day in days if day not in sums and (report.no_rows == "missing" or tally.blanks[day])],
+        blank_rows=sum(tally.blanks[day] for day in days),
     )
 
 
@@ -138,17 +150,54 @@ def _change(total: Total, base: Total) -> Change:
     return Change(base, amount, fraction=amount / base.amount if base.amount > 0 else None)
 
 
-def _check_targets(rows: list[Row], targets: list[Target], days_with_data: int, under_by: Decimal) -> TargetCheck:
-    actuals = _sums((row.combination, row.value) for row in rows)
-    daily_targets = _sums((target.combination, target.daily) for target in targets)
-    with_target = {combination for combination, daily in daily_targets.items() if daily > 0}
-    checkable = with_target - {row.combination for row in rows if row.value is None}
-    shortfalls = []
+def _measured(measure: Measure, tally: Tally, period: Period) -> Decimal | None:
+    def summed(column: str) -> Decimal | None:
+        found = [tally.sums[column][day] for day in period.days if day in tally.sums[column]]
+        return sum(found, Decimal()) if found else None
+
+    if measure.percentile:
+        values = sorted(value for day in period.days for value in tally.values[measure.of].get(day, ()))
+        return values[math.ceil(len(values) * measure.percentile / 100) - 1] if values else None
+    amount, per = summed(measure.of), summed(measure.per) if measure.per else Decimal(1)
+    return amount / per if amount is not None and per else None
+
+
+def _trend(report: Report, order: Order, tally: Tally) -> list[Step]:
+    steps = []
+    for whole in Period(order.trend_start, order.end).steps(order.granularity) if order.trend_start else []:
+        total = _total(report, tally, part := Period(whole.start, min(whole.end, order.end)))
+        amount = _measured(report.figures[report.trend_of], tally, part) if report.trend_of else total.amount
+        steps.append(Step(part, amount if total.days_with_data else None, part == whole and not total.missing_days))
+    return steps
+
+
+def _against_targets(
+    tally: Tally, targets: Iterable[Target] | None, days_with_data: int, under_by: Decimal | None
+) -> tuple[list[Shortfall], Checked | None]:
+    if targets is None or under_by is None:
+        return [], None
+    daily: dict[Combination, Decimal] = defaultdict(Decimal)
+    for one in targets:
+        daily[one.combination] += one.daily or 0
+    with_target = {combination for combination, amount in daily.items() if amount > 0}
+    checkable, shortfalls = with_target - tally.matched_blank, []
     for combination in checkable:
         # A missing day adds nothing to the target, so it cannot put anything under it.
-        target = daily_targets[combination] * days_with_data
-        actual = actuals.get(combination, Decimal())
+        target, actual = daily[combination] * days_with_data, tally.matched.get(combination, Decimal())
         if target - actual > target * under_by:
             shortfalls.append(Shortfall(combination, actual, target, fraction=(target - actual) / target))
     shortfalls.sort(key=lambda shortfall: (-shortfall.fraction, -shortfall.target, shortfall.combination))
-    return TargetCheck(shortfalls, checked=len(checkable), unchecked=len(with_target - checkable))
+    return shortfalls, Checked(len(checkable), len(with_target - checkable))
+
+
+def _against_limits(tally: Tally, order: Order) -> tuple[list[Breach], Checked | None]:
+    if order.below is None and order.above is None:
+        return [], None
+    checkable, breaches = tally.limited.keys() - tally.limited_blank, []
+    for key in checkable:
+        if order.below is not None and tally.limited[key] < order.below:
+            breaches.append(Breach(*key, tally.limited[key], order.below))
+        elif order.above is not None and tally.limited[key] > order.above:
+            breaches.append(Breach(*key, tally.limited[key], order.above))
+    breaches.sort(key=lambda breach: (-abs(breach.actual - breach.limit), breach.day, breach.combination))
+    return breaches, Checked(len(checkable), len(tally.limited_blank))

@@ -1,14 +1,18 @@
 """How amounts, percentages, days and the data's own text are written."""
 
 import re
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Decimal
+from typing import Self
 
 from babel.dates import format_interval, format_skeleton
-from babel.numbers import format_currency, format_decimal, get_currency_precision
+from babel.numbers import format_currency, format_decimal, get_currency_precision, get_currency_symbol
 
+from config.calendars import DAY
 from config.fields import COMMA, Language, Text
-from jobs.reports.period import DAY, Period
+from engine.contracts.issue import Style
+from jobs.reports.period import Period
 
 LOCALES: dict[Language, str] = {"en": "en_GB", "zh": "zh_CN"}
 
@@ -30,36 +34,62 @@ def clip(text: str, length: int) -> str:
     return f"{text[: length - tail - 1].rstrip()}…{text[len(text) - tail :].lstrip()}"
 
 
-def format_amount(amount: Decimal, currency: str | None, language: Language) -> str:
-    if currency is None:
-        return format_decimal(_rounded(amount, _MOST_DECIMALS), locale=LOCALES[language], decimal_quantization=False)
-    return format_currency(_rounded(amount, get_currency_precision(currency)), currency, locale=LOCALES[language])
+@dataclass(frozen=True)
+class Numbers:
+    locale: str
 
+    @classmethod
+    def of(cls, style: Style) -> Self:
+        return cls(style.numbers or LOCALES[style.language])
 
-def format_bar_amount(amount: Decimal, currency: str | None, language: Language) -> str:
-    """Without a currency symbol, which the chart's font may lack. Chinese counts in 万 and 亿."""
-    if language == "zh":
-        for unit, name in ((10**8, "亿"), (10**4, "万")):
+    def exact(self, amount: Decimal, currency: str | None = None) -> str:
+        if currency is None:
+            return format_decimal(_rounded(amount, _MOST_DECIMALS), locale=self.locale, decimal_quantization=False)
+        return format_currency(_rounded(amount, get_currency_precision(currency)), currency, locale=self.locale)
+
+    def fixed(self, amount: Decimal, decimals: int) -> str:
+        return format_decimal(_rounded(amount, decimals), f"#,##0.{'0' * decimals}".rstrip("."), locale=self.locale)
+
+    def in_wan(self, amount: Decimal) -> str | None:
+        """Chinese counts in 万 and 亿."""
+        for unit, name in ((10**8, "亿"), (10**4, "万")) if self.locale.startswith("zh") else ():
             if abs(amount) >= unit:
-                return f"{_rounded(amount / unit, 2):,f}{name}"
-    if currency is None:
-        return format_amount(amount, None, language)
-    return f"{_rounded(amount, get_currency_precision(currency)):,f}"
+                return self.fixed(amount / unit, 2) + name
+        return None
+
+    def brief(self, amount: Decimal, currency: str | None) -> str:
+        if wan := self.in_wan(abs(amount)):
+            return f"{'-' * (amount < 0)}{get_currency_symbol(currency, self.locale) if currency else ''}{wan}"
+        return self.exact(amount, currency)
+
+    def bare(self, amount: Decimal, currency: str | None) -> str:
+        """Without a currency symbol, which the chart's font may lack."""
+        written = self.fixed(amount, get_currency_precision(currency)) if currency else self.exact(amount)
+        return one_line(self.in_wan(amount) or written)
+
+    def percent(self, fraction: Decimal, *, apart_from: Decimal = Decimal()) -> str:
+        """One decimal, or as many as it takes to tell it from a threshold: 10.04% is not "10.0%, more than 10%"."""
+        for decimals in range(1, _MOST_DECIMALS + 1):
+            if fraction == apart_from or _rounded(fraction * 100, decimals) != apart_from * 100:
+                break
+        return f"{self.fixed(fraction * 100, decimals)}%"
 
 
-def format_percent(fraction: Decimal, *, apart_from: Decimal) -> str:
-    """One decimal, or as many as it takes to tell it from a threshold: 10.04% is not "10.0%, more than 10%"."""
-    for decimals in range(1, _MOST_DECIMALS + 1):
-        written = f"{fraction * 100:.{decimals}f}"
-        if fraction == apart_from or Decimal(written) != apart_from * 100:
-            break
-    return f"{Decimal(written):,f}%"
+def format_moment(moment: datetime) -> Text:
+    day = format_period(Period(moment.date(), moment.date() + DAY))
+    return Text.same(f"{{day}} {moment:%H:%M}").format(day=day)
+
+
+def format_step(day: date, granularity: str, language: Language) -> str:
+    return one_line(format_skeleton("yMMM" if granularity == "month" else "MMMd", day, locale=LOCALES[language]))
 
 
 def format_period(period: Period) -> Text:
     def written(language: Language) -> str:
         if period.length == DAY:
             return one_line(format_skeleton("yMMMEd", period.start, locale=LOCALES[language]).replace(",", ""))
+        if period.months == 1:
+            return one_line(format_skeleton("yMMMM", period.start, locale=LOCALES[language]))
         return one_line(format_interval(period.start, period.last_day, "yMMMd", locale=LOCALES[language]))
 
     return Text(en=written("en"), zh=written("zh"))
@@ -82,3 +112,7 @@ def format_days(days: list[date]) -> Text:
 def _rounded(amount: Decimal, decimals: int) -> Decimal:
     # Adding zero drops the sign of a negative zero.
     return amount.quantize(Decimal(10) ** -decimals, ROUND_HALF_UP) + 0
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,42 +1,59 @@
-"""The report as a chat message."""
+"""The report as one chat message. What does not fit is counted, and is in the sheet."""
 
 from engine.contracts.delivery import Message
-from jobs.reports.figures import Shortfall
-from jobs.reports.formats import clip
+from jobs.reports.figures import Breach, Shortfall
+from jobs.reports.formats import clip, format_step
 from jobs.reports.wording import Wording
 
 # WeCom takes 2,048 bytes of text, and an adapter's markup needs some of them.
 _MOST_BYTES = 1800
 # About one screen of a phone.
-_MOST_SHORTFALLS = 10
+_MOST_EXCEPTIONS = 10
 _LONGEST_NAME = 32
 
 
-def write_message(wording: Wording) -> Message:
-    shortfalls = wording.figures.shortfalls if wording.figures else []
-    lines = [_line(wording, shortfall) for shortfall in shortfalls[:_MOST_SHORTFALLS]]
+def write_message(wording: Wording, summary: str) -> Message:
+    sections: list[tuple[str, list[str], int]] = []
+    if figures := wording.figures:
+        top = [
+            f"{at}. {_names(wording, name)}{wording.say(': ', '：')}{wording.brief(amount)}"
+            for at, (name, amount) in enumerate(figures.top, 1)
+        ]
+        under = [_under(wording, one) for one in figures.shortfalls[:_MOST_EXCEPTIONS]]
+        outside = [_outside(wording, one) for one in figures.breaches[:_MOST_EXCEPTIONS]]
+        sections = [
+            (wording.top_heading, top, len(top)),
+            (wording.target_verdict, under, len(figures.shortfalls)),
+            (wording.limit_verdict, outside, len(figures.breaches)),
+        ]
     while True:
-        message = _message(wording, lines, left_out=len(shortfalls) - len(lines))
-        if not lines or len(message.text.encode()) <= _MOST_BYTES:
+        notes = list(wording.remarks)
+        for heading, lines, count in sections:
+            notes += [heading, *lines, wording.more_in_sheet(count - len(lines))] if heading else []
+        message = Message(
+            title=wording.full_title,
+            body="\n".join(filter(None, [*wording.warnings, summary])),
+            fields=[(figure.label, figure.words + figure.aside) for figure in wording.headlines],
+            notes=list(filter(None, notes)),
+        )
+        longest = max((lines for heading, lines, _ in sections if heading), key=len, default=[])
+        if not longest or len(message.text.replace("<", "＜").encode()) <= _MOST_BYTES:
             return message
-        lines.pop()
+        longest.pop()
 
 
-def _message(wording: Wording, lines: list[str], left_out: int) -> Message:
-    more = wording.say(f"{left_out:,} more in the attached sheet.", f"另有{left_out:,}项，见附件表格。")
-    notes = [*wording.remarks, wording.target_verdict, *lines, more if left_out else ""]
-    return Message(
-        title=wording.full_title,
-        body="\n".join(wording.warnings),
-        fields=[(figure.label, figure.words) for figure in wording.headlines],
-        notes=[note for note in notes if note],
-    )
+def _names(wording: Wording, *parts: str) -> str:
+    return " / ".join(clip(wording.name(part), _LONGEST_NAME) for part in parts)
 
 
-def _line(wording: Wording, shortfall: Shortfall) -> str:
-    name = " / ".join(clip(wording.name(part), _LONGEST_NAME) for part in shortfall.combination)
-    under = wording.shortfall(shortfall.fraction)
-    actual, target = wording.amount(shortfall.actual), wording.amount(shortfall.target)
+def _under(wording: Wording, shortfall: Shortfall) -> str:
+    name, under = _names(wording, *shortfall.combination), wording.shortfall(shortfall.fraction)
+    actual, target = wording.brief(shortfall.actual), wording.brief(shortfall.target)
     return wording.say(
         f"• {name}: {under} under ({actual} of {target})", f"• {name}：低{under}（{actual}，目标{target}）"
     )
+
+
+def _outside(wording: Wording, breach: Breach) -> str:
+    name = _names(wording, format_step(breach.day, "day", wording.language), *breach.combination)
+    return f"• {name}{wording.say(': ', '：')}{wording.amount(breach.actual)}"

@@ -2,13 +2,16 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from jobs.reports.figures import Figures
 from jobs.reports.wording import Wording
 
 CHART_FILE = "chart.png"
+MOST_LISTED = 5000
 
 # Only what could start markup or a bare link, so that the source stays readable: `SKU_1` and `1,200.50` are left alone.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -30,44 +33,52 @@ _MARKDOWN = _HTML.overlay(autoescape=False, finalize=_escape_markdown)
 
 
 @dataclass(frozen=True)
-class _Table:
+class _Section:
+    heading: str
     columns: list[str]
     rows: list[list[str]]
     # The first columns hold names, and the rest hold numbers.
     name_columns: int
+    # How many rows there are, shown or not.
+    count: int
+    caption: str = ""
+    are_exceptions: bool = False
 
 
-def write_markdown(wording: Wording, *, has_chart: bool) -> str:
-    return _MARKDOWN.get_template("report.md.jinja").render(_content(wording), chart=CHART_FILE if has_chart else None)
+def write_markdown(wording: Wording, summary: str, *, has_chart: bool) -> str:
+    template = _MARKDOWN.get_template("report.md.jinja")
+    return template.render(_content(wording, summary), chart=CHART_FILE if has_chart else None)
 
 
-def write_html(wording: Wording, chart: bytes | None) -> str:
+def write_html(wording: Wording, summary: str, chart: bytes | None) -> str:
     inline_chart = f"data:image/png;base64,{b64encode(chart).decode()}" if chart else None
-    return _HTML.get_template("report.html.jinja").render(_content(wording), chart=inline_chart)
+    return _HTML.get_template("report.html.jinja").render(_content(wording, summary), chart=inline_chart)
 
 
-def _content(wording: Wording) -> dict[str, object]:
-    return {"wording": wording, "shortfalls": _shortfalls(wording), "groups": _groups(wording)}
+def _content(wording: Wording, summary: str) -> dict[str, object]:
+    sections = list(_sections(wording, wording.figures)) if wording.figures else []
+    return {"wording": wording, "summary": summary, "sections": sections}
 
 
-def _shortfalls(wording: Wording) -> _Table | None:
-    if not (wording.figures and wording.figures.shortfalls):
-        return None
-    rows = [
-        [
-            *map(wording.name, shortfall.combination),
-            wording.amount(shortfall.actual),
-            wording.amount(shortfall.target),
-            wording.shortfall(shortfall.fraction),
+def _sections(wording: Wording, figures: Figures) -> Iterator[_Section]:
+    report, name, amount = wording.report, wording.name, wording.amount
+    if heading := wording.target_verdict:
+        rows = [
+            [*map(name, one.combination), amount(one.actual), amount(one.target), wording.shortfall(one.fraction)]
+            for one in figures.shortfalls[:MOST_LISTED]
         ]
-        for shortfall in wording.figures.shortfalls
-    ]
-    return _Table(wording.shortfall_columns, rows, name_columns=len(wording.figures.shortfalls[0].combination))
-
-
-def _groups(wording: Wording) -> _Table | None:
-    if not (wording.figures and wording.figures.groups):
-        return None
-    columns = [wording.label(wording.report.chart_by), wording.label(wording.report.value)]
-    rows = [[wording.name(group), wording.amount(amount)] for group, amount in wording.figures.groups]
-    return _Table(columns, rows, name_columns=1)
+        columns = wording.shortfall_columns
+        yield _Section(heading, columns, rows, len(columns) - 3, len(figures.shortfalls), are_exceptions=True)
+    if heading := wording.limit_verdict:
+        rows = [
+            [str(one.day), *map(name, one.combination), amount(one.limit), amount(one.actual)]
+            for one in figures.breaches[:MOST_LISTED]
+        ]
+        *names, actual, limit = wording.breach_columns
+        yield _Section(heading, [*names, limit, actual], rows, len(names), len(figures.breaches), are_exceptions=True)
+    rankings = [(wording.top_heading, report.top and report.top.by, figures.top)]
+    for heading, column, ranking in [*rankings, (wording.groups_heading, report.chart_by, figures.groups)]:
+        if column and ranking:
+            rows = [[name(group), amount(value)] for group, value in ranking[:MOST_LISTED]]
+            columns = [wording.label(column), wording.label(report.value)]
+            yield _Section(heading, columns, rows, 1, len(ranking), wording.coverage)

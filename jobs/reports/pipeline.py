@@ -1,173 +1,168 @@
-"""A report as a run: query, report and notify tasks, and the two built-in tools that they call."""
+"""The two built-in tools of a report's run: the one that builds and keeps an issue, and the one that posts it."""
 
 import asyncio
-import contextlib
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from config.definitions import Definitions
-from config.fields import Language, Text
+from config.fields import SENTENCES, Text
 from config.reports import Report
 from config.tools.base import ToolSpec
-from config.workflows import Check
-from config.workspace import Workspace
-from engine.contracts.delivery import Delivery, Message, Recipient
-from engine.contracts.plan import Input, Plan, Task
-from engine.contracts.ports import Artifacts, Outbox
+from engine.contracts.delivery import Attachment, Delivery, Message
+from engine.contracts.issue import Destination, Issue, Order, Queried
+from engine.contracts.ports import Clock, Outbox
 from engine.contracts.result import Call, ErrorCode, ToolFailure
-from jobs.reports.build import build_report
-from jobs.reports.figures import BadRows
-from jobs.reports.formats import format_period
+from engine.contracts.rows import Rows
+from engine.executor.references import References
+from engine.state.issues import Posting
+from engine.state.keyring import SYSTEM
+from engine.state.store import Store
+from jobs.reports.build import build_report, facts_of
+from jobs.reports.caveats import Facts, gaps_in
 from jobs.reports.period import Period
+from jobs.reports.planning import BUILD, NOTIFY, source_args
+from jobs.reports.summary import summary_of
+from jobs.reports.wording import Wording
 
-BUILD = ToolSpec(
-    name="errand-report",
-    description="Works out a report's figures, and writes its message and files",
-    kind="built-in",
-    effect="read",
-    scopes=["errand.reports"],
-    timeout=timedelta(minutes=5),
-)
-NOTIFY = ToolSpec(
-    name="errand-notify",
-    description="Posts a built report to a group",
-    kind="built-in",
-    effect="idempotent_write",
-    scopes=["errand.reports"],
-    timeout=timedelta(minutes=2),
-    sandbox=True,
-)
-_POSTED_FILES = (".png", ".xlsx")
-_PERIOD = Text(en="Period", zh="期间")
-_BECAUSE = Text(en="The report “{title}” has this step.", zh="报表“{title}”有这一步。")
-_QUERY = Text(en="Fetch the rows", zh="查询数据")
-_TARGETS = Text(en="Fetch the targets", zh="查询目标")
-_BUILD = Text(en="Build the report", zh="生成报表")
-_NOTIFY = Text(en="Post to {group}", zh="发送到 {group}")
-_NO_GAPS = Check(expect="not result.gaps.en", warn=Text(en="{{ result.gaps.en }}", zh="{{ result.gaps.zh }}"))
+_FIRST_RETRY, _SLOWEST_RETRY, _RETRY_FOR = timedelta(minutes=5), timedelta(hours=2), timedelta(days=3)
+_WILL_FOLLOW = Text(en="An update is posted if the data comes within three days.", zh="数据在三天内到达后会自动补发。")
+_IN_CHAT, _BY_MAIL = (".png", ".xlsx"), (".html",)
+_NO_NEWS = {"is_news": False, "alert": Text.same("").model_dump()}
 
 
-def plan_report(
-    workspace: Workspace,
-    report: Report,
-    period: Period,
-    *,
-    groups: Sequence[str],
-    also_in: Sequence[Language] = (),
-    late: bool = False,
-) -> Plan:
-    def task(task_id: str, title: Text, tool: ToolSpec, **details: Any) -> Task:
-        because = _BECAUSE.format(title=report.title)
-        # Any one source or group may fail: the report still goes out, and says what is missing.
-        tolerance = {"failure_tolerance_level": "block" if tool is BUILD else "degrade"}
-        described = tool.model_dump(include={"effect", "timeout"}) | tolerance | details
-        return Task(task_id=task_id, title=title, because=because, required_tools=[tool.name], **described)
-
-    tools, days = workspace.definitions.tools, {"start": period.start, "end": period.end}
-    queries = [task("query", _QUERY, tools[report.source], args=days | {"start": period.query_start})]
-    if report.targets:
-        queries.append(task("query_targets", _TARGETS, tools[report.targets.source], args=days))
-    language_of = {group: workspace.settings.groups[group].language for group in groups}
-    build = task(
-        "report",
-        _BUILD,
-        BUILD,
-        depends_on=[query.task_id for query in queries],
-        args=days
-        | {
-            "zone": workspace.settings.offices[report.office].timezone,
-            "report": report.name,
-            "late": late,
-            "languages": sorted({*language_of.values(), *also_in}),
-        },
-        late_args={query.task_id: f"{{{{ tasks.{query.task_id} }}}}" for query in queries},
-        checks=[_NO_GAPS],
-    )
-    posts = [
-        task(
-            f"notify_{group}",
-            _NOTIFY.format(group=group),
-            NOTIFY,
-            depends_on=["report"],
-            args={"group": group},
-            late_args={"message": f"{{{{ tasks.report.messages.{language} }}}}"},
-        )
-        for group, language in language_of.items()
-    ]
-    return Plan(
-        workflow=report.name,
-        title=report.title,
-        snapshot=workspace.definitions.snapshot,
-        scopes=[*report.scopes, *BUILD.scopes],
-        inputs={"period": Input(label=_PERIOD, value=days, shown=format_period(period))},
-        tasks=[*queries, build, *posts],
-    )
+def next_try(report: Report, issue: Issue, now: datetime) -> datetime | None:
+    """Ever more slowly: after half the time so far."""
+    if issue.state == "waiting" and report.ready:
+        return now + report.ready.every
+    if issue.state not in ("incomplete", "waiting") or not issue.order.destinations or now - issue.at > _RETRY_FOR:
+        return None
+    return now + min(max((now - issue.at) / 2, _FIRST_RETRY), _SLOWEST_RETRY)
 
 
 @dataclass(frozen=True)
 class BuildReport:
     definitions_at: Callable[[str], Awaitable[Definitions]]
-    artifacts: Artifacts
+    references: References
+    # Where issues are kept. A command's run is on scratch state, and what it posts is still kept.
+    archive: Store
+    clock: Clock
+    reword: Callable[[str], Awaitable[str]]
     spec: ToolSpec = BUILD
 
     async def __call__(self, call: Call) -> object:
-        report = (await self.definitions_at(call.snapshot)).reports[call.args["report"]]
-        try:
-            return await self._build(report, call)
-        except BadRows as error:
-            raise ToolFailure(ErrorCode.BAD_ARGUMENTS, str(error)) from error
+        order, definitions = Order.model_validate(call.args["order"]), await self.definitions_at(call.snapshot)
+        report, now = definitions.reports[order.report], self.clock.now()
+        given = {task_id: call.args[task_id] for task_id in report.sources if task_id != "ready"}
+        rows = {
+            name: one and await self.references.rows_of(one["rows_ref"], call.principal) for name, one in given.items()
+        }
+        facts = await asyncio.to_thread(facts_of, report, order, rows["query"], rows.get("query_targets"), now)
+        earlier = await self.archive.issues.get(order.replaces) if order.replaces else None
+        trouble = facts.trouble if call.args.get("ready", True) else "not_ready"
+        facts = replace(facts, trouble=trouble, replaced=earlier.issue if earlier else None)
+        issue = _issue(call, report, order, facts)
+        if earlier and not (
+            _improves(issue, earlier.issue) and await self.archive.issues.replace(earlier.issue.id, issue.id)
+        ):
+            # A correction that lacks figures would replace something with nothing.
+            if order.kind == "correction":
+                raise ToolFailure(ErrorCode.REJECTED, facts.fault or issue.gaps.en or "it has been replaced already")
+            return _NO_NEWS
+        if issue.state == "waiting":
+            await self.archive.issues.add(issue, next_try(report, issue, now))
+            return _NO_NEWS
+        messages, files = await self._written(issue, report, facts)
+        queries = [await self._kept(issue, definitions, task_id, one) for task_id, one in rows.items()]
+        again = next_try(report, issue, now)
+        await self.archive.issues.add(issue.model_copy(update={"files": files, "queries": queries}), again)
+        alert = SENTENCES.join(
+            filter(lambda text: text.en, [issue.gaps, Text.same(facts.fault), *[_WILL_FOLLOW] * bool(again)])
+        )
+        result = {"is_news": issue.state != "withheld", "alert": alert.model_dump(), "fault": facts.fault}
+        return result | {"messages": messages, "answer": order.own_style and messages[order.own_style.key]}
 
-    async def _build(self, report: Report, call: Call) -> object:
-        args, period = call.args, Period(call.args["start"], call.args["end"])
-        rows, targets = _rows(args["query"]), _rows(args.get("query_targets"))
-        rows = rows and [_in_zone(row, report.date, ZoneInfo(args["zone"])) for row in rows]
-        messages, files, gaps = {}, {}, Text.same("")
-        for language in args["languages"]:
-            built = await asyncio.to_thread(build_report, report, period, rows, targets, language, late=args["late"])
-            saved = [
-                await self.artifacts.save(f"{call.run_id}/{language}/{name}", name, data)
-                for name, data in built.files.items()
+    async def _written(
+        self, issue: Issue, report: Report, facts: Facts
+    ) -> tuple[dict[str, Any], dict[str, list[Attachment]]]:
+        messages, files, order = {}, {}, issue.order
+        for style in order.styles:
+            wording = Wording(report, order, facts, style)
+            summary = summary_of(wording)
+            reworded = await self.reword(summary.words) if report.reword and summary.words else ""
+            built = await asyncio.to_thread(
+                build_report, wording, reworded if summary.says_the_same(reworded) else summary.words
+            )
+            files[style.key] = saved = [
+                await self.archive.artifacts.save(f"issues/{issue.id}/{style.key}/{name}", name, content, SYSTEM)
+                for name, content in built.files.items()
             ]
             # In a chat's list of files, each needs a name that says which it is.
-            stem = f"{report.name}-{period.last_day}-{call.run_id}"
-            posted = [
-                file.model_copy(update={"name": stem + ending})
-                for ending in _POSTED_FILES
-                for file in saved
-                if file.name.endswith(ending)
-            ]
-            messages[language] = built.message.model_copy(update={"attachments": posted}).model_dump(mode="json")
-            files[language] = [file.model_dump() for file in saved]
-            gaps = Text.same(" ").join(built.gaps)
-        return {"messages": messages, "files": files, "gaps": gaps.model_dump()}
+            stem = f"{report.name}-{Period.of(order).last_day}-{issue.id}"
+            in_chat, by_mail = (
+                [one.model_copy(update={"name": stem + end}) for end in ends for one in saved if one.name.endswith(end)]
+                for ends in (_IN_CHAT if facts.has_figures else (), _BY_MAIL)
+            )
+            message = built.message.model_copy(update={"attachments": in_chat, "mailed_too": by_mail})
+            messages[style.key] = message.model_dump(mode="json")
+        return messages, files
+
+    async def _kept(self, issue: Issue, definitions: Definitions, task_id: str, rows: Rows | None) -> Queried:
+        report = definitions.reports[issue.order.report]
+        tool = (definitions.tools | definitions.report_tools)[report.tool_for(task_id)]
+        kept = rows and await self.archive.artifacts.save(
+            f"issues/{issue.id}/{task_id}", task_id, rows.packed(), SYSTEM
+        )
+        query = getattr(tool, "sql", None) or report.sources[task_id].file
+        args = source_args(report, issue.order, task_id)
+        return Queried(
+            task_id=task_id, tool=tool.name, query=query, args=args, rows=kept, count=rows.count if rows else 0
+        )
+
+
+def _issue(call: Call, report: Report, order: Order, facts: Facts) -> Issue:
+    gaps, is_scheduled = gaps_in(report, facts), order.kind == "scheduled"
+    may_wait = is_scheduled and report.ready and order.due and facts.now < order.due + report.ready.wait
+    has_nothing_to_say = is_scheduled and report.post == "exceptions" and not (facts.has_exceptions or gaps)
+    return Issue(
+        id=call.run_id,
+        at=facts.now,
+        order=order,
+        snapshot=call.snapshot,
+        state=("waiting" if may_wait and facts.trouble == "not_ready" else "incomplete")
+        if facts.awaits_data(report)
+        else ("withheld" if has_nothing_to_say else "complete"),
+        total=facts.figures.total.amount if facts.figures and facts.has_figures else None,
+        gaps=SENTENCES.join(gaps),
+    )
+
+
+def _improves(issue: Issue, earlier: Issue) -> bool:
+    if earlier.state == "waiting":
+        return issue.state != "waiting"
+    is_first_figure = earlier.total is None or issue.order.kind == "correction"
+    return issue.state == "complete" or (issue.total is not None and is_first_figure)
 
 
 @dataclass(frozen=True)
 class NotifyGroup:
     outbox: Outbox
+    archive: Store
+    clock: Clock
     spec: ToolSpec = NOTIFY
 
     async def __call__(self, call: Call) -> object:
-        to = Recipient(kind="group", id=call.args["group"])
-        delivery = Delivery(id=call.idempotency_key, to=to, message=Message.model_validate(call.args["message"]))
+        destination, message = Destination.model_validate(call.args["destination"]), Message(**call.args["message"])
+        delivery = Delivery(id=call.idempotency_key, to=destination.to, message=message)
+
+        async def note(status: str, reason: str | None) -> None:
+            posting = Posting(call.run_id, self.clock.now(), status, reason)
+            await self.archive.issues.note_posting(call.args["report"], destination.name, delivery.id, posting)
+
+        await note("sending", None)
         status, reason = await self.outbox.deliver(call, delivery)
+        await note(status, reason or None)
         if status != "sent":
             raise ToolFailure(ErrorCode.UNDELIVERED if status == "failed" else ErrorCode.UNCONFIRMED, reason)
         return {"delivery": delivery.id}
-
-
-def _rows(data: Any) -> list[dict[str, Any]] | None:
-    if data is None or (isinstance(data, list) and all(isinstance(row, dict) for row in data)):
-        return data
-    raise BadRows("A source did not give rows. Use a tool that returns a list of rows.")
-
-
-def _in_zone(row: dict[str, Any], column: str, zone: ZoneInfo) -> dict[str, Any]:
-    """A moment counts on the office's own day. What is no moment is left for the report to judge."""
-    with contextlib.suppress(ValueError):
-        if (moment := datetime.fromisoformat(str(row.get(column)))).tzinfo:
-            return row | {column: moment.astimezone(zone)}
-    return row

@@ -2,30 +2,22 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
+from config.calendars import DAY
 from config.fields import Language, Text
-from config.reports import Report
+from config.reports import Measure, Report
+from engine.contracts.issue import Order, Style
+from jobs.reports.caveats import Facts, gaps_in, notices_of
 from jobs.reports.figures import Change, Figures, Total
-from jobs.reports.formats import format_amount, format_days, format_percent, format_period, one_line
-from jobs.reports.period import DAY, WEEK, Period
+from jobs.reports.formats import Numbers, counted, format_days, format_period, one_line
+from jobs.reports.period import WEEK, Period
 
-_SOURCE_FAILED = Text(
-    en="The data source failed, so there are no figures. This does not mean zero.",
-    zh="数据源查询失败，本期没有数据可报，并不代表为零。",
-)
-_TARGETS_FAILED = Text(
-    en="The targets source failed, so nothing was checked against its target.",
-    zh="目标数据源查询失败，未做目标对比。",
-)
-_NO_TARGETS = Text(
-    en="The targets source has no target above zero, so nothing was checked against one.",
-    zh="目标数据源中没有大于零的目标，未做目标对比。",
-)
-_MISSING_DAYS = Text(
-    en="No data for {days}. That is missing data, not zero.",
-    zh="{days}没有数据，属于数据缺失，并不代表为零。",
-)
-_LATE = Text(en="This report was sent late.", zh="本报告为延迟补发。")
+_MARKS = {
+    "preview": Text(en="Preview: ", zh="【预览】"),
+    "follow_up": Text(en="Update: ", zh="【补发】"),
+    "correction": Text(en="Correction: ", zh="【更正】"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,16 +30,32 @@ class Figure:
     detail: str = ""
     amount: Decimal | None = None
     fraction: Decimal | None = None
+    # The same in 万.
+    aside: str = ""
 
 
 @dataclass(frozen=True)
 class Wording:
     report: Report
-    period: Period
-    # None when the source failed.
-    figures: Figures | None
-    language: Language
-    late: bool
+    order: Order
+    facts: Facts
+    style: Style
+
+    @property
+    def figures(self) -> Figures | None:
+        return self.facts.figures
+
+    @property
+    def period(self) -> Period:
+        return Period.of(self.order)
+
+    @property
+    def language(self) -> Language:
+        return self.style.language
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        return Numbers.of(self.style)
 
     def say(self, en: str, zh: str) -> str:
         return zh if self.language == "zh" else en
@@ -60,14 +68,31 @@ class Wording:
         return one_line(text) or self.say("(blank)", "（空）")
 
     def amount(self, amount: Decimal) -> str:
-        return format_amount(amount, self.report.currency, self.language)
+        return self.numbers.exact(amount, self.report.currency)
+
+    def brief(self, amount: Decimal) -> str:
+        return self.numbers.brief(amount, self.report.currency)
+
+    def signed(self, amount: Decimal) -> str:
+        return "+" * (amount > 0) + self.brief(amount)
 
     def shortfall(self, fraction: Decimal) -> str:
-        return format_percent(fraction, apart_from=self._under_by)
+        return self.numbers.percent(fraction, apart_from=self._under_by)
+
+    def measured(self, measure: Measure, amount: Decimal) -> str:
+        if measure.show == "percent":
+            return self.numbers.percent(amount)
+        if measure.show == "money":
+            return self.brief(amount)
+        return self.numbers.fixed(amount, 2) if measure.per else self.numbers.brief(amount, None)
+
+    def more_in_sheet(self, count: int) -> str:
+        return self.say(f"{count:,} more in the attached sheet.", f"另有{count:,}项，见附件表格。") if count else ""
 
     @property
     def title(self) -> str:
-        return one_line(self.report.title.of(self.language))
+        mark = _MARKS.get(self.order.kind, Text.same(""))
+        return mark.of(self.language) + one_line(self.report.title.of(self.language))
 
     @property
     def dates(self) -> str:
@@ -78,41 +103,25 @@ class Wording:
         return f"{self.title} · {self.dates}"
 
     @property
-    def gaps(self) -> list[Text]:
-        """What is missing from the period itself or from its targets."""
-        if self.figures is None:
-            return [_SOURCE_FAILED]
-        total, check = self.figures.total, self.figures.target_check
-        gaps = []
-        if total.missing_days:
-            gaps.append(_MISSING_DAYS.format(days=format_days(total.missing_days)))
-        if total.blank_rows:
-            gaps.append(
-                Text(
-                    en=f"Left out for having no value: {_count(total.blank_rows, 'row')}.",
-                    zh=f"有{total.blank_rows:,}行数值为空，未计入。",
-                )
-            )
-        if self.report.targets and check is None:
-            gaps.append(_TARGETS_FAILED)
-        if check and not check.checked and not check.unchecked:
-            gaps.append(_NO_TARGETS)
-        return gaps
-
-    @property
     def warnings(self) -> list[str]:
         """To be read before the figures."""
-        return [text.of(self.language) for text in ([_LATE] if self.late else []) + self.gaps]
+        texts = [*notices_of(self.order, self.facts, self.amount), *gaps_in(self.report, self.facts)]
+        return [text.of(self.language) for text in texts]
 
     @property
     def headlines(self) -> list[Figure]:
-        """The total, then its changes."""
+        """The total, its changes, and the further figures."""
         if self.figures is None:
             return [Figure(self.say("Total", "合计"), self.say("unavailable", "无法获取"))]
         total = self.figures.total
         if not total.days_with_data:
             return [Figure(self.say("Total", "合计"), self.say("no data", "无数据"))]
-        return [self._total(total), *(self._change(total, change) for change in self.figures.changes)]
+        changes = [] if self.facts.is_open else [self._change(total, change) for change in self.figures.changes]
+        return [
+            self._total(total),
+            *changes,
+            *(self._measure(name, *both) for name, both in self.figures.measures.items()),
+        ]
 
     @property
     def remarks(self) -> list[str]:
@@ -120,12 +129,12 @@ class Wording:
         if self.figures is None or not self.figures.total.days_with_data:
             return []
         remarks = []
-        if negatives := self.figures.negatives:
-            amount = self.amount(sum(negatives, Decimal()))
+        if negatives := self.figures.tally.negatives:
+            amount = self.brief(self.figures.tally.negative_sum)
             remarks.append(
                 self.say(
-                    f"Includes {_count(len(negatives), 'negative row')}: {amount}.",
-                    f"已计入{len(negatives):,}行负数，共{amount}。",
+                    f"Includes {counted(negatives, 'negative row')}: {amount}.",
+                    f"已计入{negatives:,}行负数，共{amount}。",
                 )
             )
         for change in self.figures.changes:
@@ -133,15 +142,16 @@ class Wording:
                 dates = format_period(change.base.period).of(self.language)
                 remarks.append(
                     self.say(
-                        f"Left out of {dates} for having no value: {_count(blanks, 'row')}.",
+                        f"Left out of {dates} for having no value: {counted(blanks, 'row')}.",
                         f"对比期{dates}有{blanks:,}行数值为空，未计入。",
                     )
                 )
-        if (check := self.figures.target_check) and check.unchecked:
+        noun = "target" if self.report.targets else "figure"
+        if unchecked := sum(one.unchecked for one in (self.figures.target_check, self.figures.limit_check) if one):
             remarks.append(
                 self.say(
-                    f"Not checked because of a blank value: {_count(check.unchecked, 'target')}.",
-                    f"有{check.unchecked:,}项因数值为空，未做目标对比。",
+                    f"Not checked because of a blank value: {counted(unchecked, noun)}.",
+                    f"有{unchecked:,}项因数值为空，未做目标对比。",
                 )
             )
         return remarks
@@ -152,22 +162,47 @@ class Wording:
         if self.figures is None:
             return ""
         total, check = self.figures.total, self.figures.target_check
-        if not (check and check.checked and total.days_with_data):
+        if not (check and check.checked and total.days_with_data) or self.facts.is_open:
             return ""
         threshold = f"{(self._under_by * 100).normalize():f}%"
-        under = len(check.shortfalls)
+        under = len(self.figures.shortfalls)
         verdict = self.say(
             f"More than {threshold} under target: {f'{under:,}' if under else 'none'} of {check.checked:,}",
             f"低于目标超过{threshold}：{f'{under:,}项' if under else '无'}（共对比{check.checked:,}项）",
         )
         if total.missing_days:
             days = total.days_with_data
-            verdict += self.say(f", on the {_count(days, 'day')} with data", f"，仅按有数据的{days}天计算")
+            verdict += self.say(f", on the {counted(days, 'day')} with data", f"，仅按有数据的{days}天计算")
         return verdict
 
     @property
+    def limit_verdict(self) -> str:
+        if not (self.figures and (check := self.figures.limit_check) and check.checked):
+            return ""
+        below, above, found = self.order.below, self.order.above, len(self.figures.breaches)
+        sides = [] if below is None else [self.say("below ", "低于") + self.brief(below)]
+        sides += [] if above is None else [self.say("above ", "高于") + self.brief(above)]
+        return self.say(
+            f"A day {' or '.join(sides)}: {f'{found:,}' if found else 'none'} of {check.checked:,}",
+            f"单日{'或'.join(sides)}：{f'{found:,}项' if found else '无'}（共对比{check.checked:,}项）",
+        )
+
+    @property
+    def top_heading(self) -> str:
+        if not (self.report.top and self.figures and self.figures.top):
+            return ""
+        count, by = len(self.figures.top), self.label(self.report.top.by)
+        return self.say(f"Top {count}: {by}", f"{by}前{count}名")
+
+    @property
+    def trend_heading(self) -> str:
+        step = {"day": "日", "week": "周", "month": "月"}[self.order.granularity]
+        value = self.label(self.report.trend_of or self.report.value)
+        return self.say(f"{value} by {self.order.granularity}", f"每{step}{value}")
+
+    @property
     def groups_heading(self) -> str:
-        value, group = self.label(self.report.value), self.label(self.report.chart_by)
+        value, group = self.label(self.report.value), self.label(self.report.chart_by or "")
         return self.say(f"{value} by {group}", f"各{group}{value}")
 
     @property
@@ -176,6 +211,10 @@ class Wording:
         if self.figures is None:
             return ""
         total = self.figures.total
+        if self.facts.is_open:
+            return self.say("Partial: the day is not over", "数据不完整：当天尚未结束")
+        if not total.days_with_data:
+            return self.say("No data for this period", "本期无数据")
         if total.missing_days:
             have, days = total.days_with_data, self.period.length.days
             return self.say(f"Partial: {have} of {days} days have data", f"数据不完整：{days}天中仅{have}天有数据")
@@ -188,21 +227,44 @@ class Wording:
         return [*map(self.label, match), *figures]
 
     @property
+    def breach_columns(self) -> list[str]:
+        names = [self.report.date, *(self.report.limits.by if self.report.limits else [])]
+        return [*map(self.label, names), self.say("Actual", "实际"), self.say("Limit", "阈值")]
+
+    @property
     def _under_by(self) -> Decimal:
-        return self.report.targets.under_by if self.report.targets else Decimal()
+        return self.order.under_by or Decimal()
 
     def _total(self, total: Total) -> Figure:
         label = self.say("Total", "合计")
         if total.missing_days:
             have, days = total.days_with_data, self.period.length.days
             label = self.say(f"Partial sum ({have} of {days} days)", f"部分小计（{days}天中的{have}天）")
+        elif self.facts.is_open:
+            label = self.say("So far", "截至目前")
         elif total.blank_rows:
             label = self.say("Total without blank values", "合计（不含空值）")
-        return Figure(label, self.amount(total.amount), amount=total.amount)
+        wan = self.numbers.in_wan(total.amount)
+        return Figure(label, self.amount(total.amount), amount=total.amount, aside=f"（{wan}）" if wan else "")
+
+    def _measure(self, name: str, amount: Decimal | None, before: Decimal | None) -> Figure:
+        measure, label = self.report.figures[name], self.label(name)
+        if amount is None:
+            return Figure(label, self.say("no data", "无数据"))
+        words = self.measured(measure, amount)
+        if self.figures and self.figures.total.missing_days:
+            words += self.say(" (partial)", "（不完整）")
+        elif before is not None and not self.facts.is_open:
+            was = self.measured(measure, before)
+            words += self.say(f" (was {was})", f"（上期{was}）")
+        return Figure(label, words)
 
     def _change(self, total: Total, change: Change) -> Figure:
         base = change.base
-        label, dates = self._baseline_label(base.period), format_period(base.period).of(self.language)
+        label, dates = (
+            self.say("Change on ", "较") + self.baseline(base.period),
+            format_period(base.period).of(self.language),
+        )
         if total.missing_days:
             return Figure(label, self.say("not compared, this period is incomplete", "本期数据不完整，未对比"), dates)
         if change.amount is None:
@@ -210,24 +272,24 @@ class Wording:
             return Figure(label, self.say(f"not compared, no data for {days}", f"{days}无数据，未对比"), dates)
 
         sign = "+" if change.amount > 0 else ""
-        moved, was = sign + self.amount(change.amount), self.amount(base.amount)
+        moved, was = self.signed(change.amount), self.brief(base.amount)
         if not change.amount:
             words = self.say("no change", "持平")
         elif change.fraction is None:
             words = self.say(f"{moved} (from {was})", f"{moved}（基期为{was}）")
         else:
-            percent = sign + format_percent(change.fraction, apart_from=Decimal())
+            percent = sign + self.numbers.percent(change.fraction)
             words = self.say(f"{percent} ({moved})", f"{percent}（{moved}）")
         return Figure(label, words, self.say(f"{dates}: {was}", f"{dates}：{was}"), change.amount, change.fraction)
 
-    def _baseline_label(self, baseline: Period) -> str:
-        shift = self.period.start - baseline.start
+    def baseline(self, baseline: Period) -> str:
+        shift, months = self.period.start - baseline.start, baseline.months
+        if self.period.months == 1:
+            return self.say("the month before", "上月")
+        if self.period.months:
+            return self.say(f"the previous {months} months", f"前{months}个月")
         if shift == DAY:
-            return self.say("Change on the day before", "较前一日")
+            return self.say("the day before", "前一日")
         if shift == WEEK:
-            return self.say("Change on the week before", "较上周同期")
-        return self.say(f"Change on the previous {shift.days} days", f"较前{shift.days}天")
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+            return self.say("the week before", "上周同期")
+        return self.say(f"the previous {shift.days} days", f"前{shift.days}天")

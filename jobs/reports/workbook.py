@@ -10,14 +10,15 @@ from unicodedata import east_asian_width
 from babel.numbers import get_currency_precision
 from xlsxwriter import Workbook
 
-from jobs.reports.figures import BadRows, Figures
+from jobs.reports.figures import Figures
 from jobs.reports.formats import clip
+from jobs.reports.tally import MOST_ROWS_KEPT
 from jobs.reports.wording import Wording
 
-# Excel's limits, less the heading row.
-_MOST_ROWS = 1_048_575
+# Excel's limit.
 _LONGEST_CELL = 32_767
 _WIDEST_COLUMN = 50
+_ROWS_MEASURED = 1000
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,20 @@ class _Percent:
 _Cell = str | Decimal | _Percent | date | None
 
 
-def write_workbook(wording: Wording) -> bytes:
+def write_workbook(wording: Wording, summary: str) -> bytes:
     output = BytesIO()
     with Workbook(output, {"in_memory": True}) as book:
-        _write_summary(_Sheet(book, wording.say("Summary", "汇总"), wording.report.currency), wording)
+
+        def sheet(en: str, zh: str) -> _Sheet:
+            return _Sheet(book, wording.say(en, zh), wording.report.currency)
+
+        _write_summary(sheet("Summary", "汇总"), wording, summary)
         if figures := wording.figures:
             if wording.target_verdict:
-                sheet = _Sheet(book, wording.say("Under target", "未达目标"), wording.report.currency)
-                _write_shortfalls(sheet, wording, figures)
-            _write_rows(_Sheet(book, wording.say("Rows", "明细"), wording.report.currency), wording, figures)
+                _write_shortfalls(sheet("Under target", "未达目标"), wording, figures)
+            if wording.limit_verdict:
+                _write_breaches(sheet("Outside limits", "超出阈值"), wording, figures)
+            _write_rows(sheet("Rows", "明细"), wording, figures)
     return output.getvalue()
 
 
@@ -67,7 +73,8 @@ class _Sheet:
     def add_row(self, cells: Sequence[_Cell], style: str = "text") -> None:
         for column, cell in enumerate(cells):
             self._write(column, cell, style)
-            self._widen(column, cell)
+            if self._row < _ROWS_MEASURED:
+                self._widen(column, cell)
         self._row += 1
 
     def add_table(self, columns: list[str], rows: Sequence[Sequence[_Cell]]) -> None:
@@ -113,7 +120,7 @@ def _fractional_pattern(currency: str | None) -> str:
     return f"#,##0.{'0' * get_currency_precision(currency)}".rstrip(".")
 
 
-def _write_summary(sheet: _Sheet, wording: Wording) -> None:
+def _write_summary(sheet: _Sheet, wording: Wording, summary: str) -> None:
     sheet.add_sentence(wording.full_title, "title")
     if currency := wording.report.currency:
         sheet.add_sentence(wording.say(f"Amounts in {currency}", f"币种：{currency}"))
@@ -127,19 +134,42 @@ def _write_summary(sheet: _Sheet, wording: Wording) -> None:
             percent = None if figure.fraction is None else _Percent(figure.fraction)
             sheet.add_row([figure.label, figure.amount, percent, figure.detail or None])
     sheet.add_row([])
-    for sentence in filter(None, [*wording.remarks, wording.target_verdict]):
+    sentences = [summary, *wording.remarks, wording.target_verdict, wording.limit_verdict, _rows_left_out(wording)]
+    for sentence in filter(None, sentences):
         sheet.add_sentence(sentence)
-    if wording.figures and wording.figures.groups:
-        sheet.add_row([])
-        sheet.add_row([wording.label(wording.report.chart_by), wording.label(wording.report.value)], "heading")
-        for group, amount in wording.figures.groups:
-            sheet.add_row([wording.name(group), amount])
+    report, figures = wording.report, wording.figures
+    rankings = [(report.chart_by, figures.groups), (report.top and report.top.by, figures.top)] if figures else []
+    for column, ranking in rankings:
+        if column and ranking:
+            sheet.add_row([])
+            sheet.add_row([wording.label(column), wording.label(report.value)], "heading")
+            for group, amount in ranking[:MOST_ROWS_KEPT]:
+                sheet.add_row([wording.name(group), amount])
+
+
+def _rows_left_out(wording: Wording) -> str:
+    if not (figures := wording.figures):
+        return ""
+    if max(figures.tally.count, len(figures.shortfalls)) <= MOST_ROWS_KEPT:
+        return ""
+    return wording.say(
+        f"Each table holds its first {MOST_ROWS_KEPT:,} rows. The figures count all {figures.tally.count:,}.",
+        f"每张表只列出前{MOST_ROWS_KEPT:,}行，各项数字均按全部{figures.tally.count:,}行计算。",
+    )
+
+
+def _write_breaches(sheet: _Sheet, wording: Wording, figures: Figures) -> None:
+    rows: list[list[_Cell]] = [
+        [one.day, *map(wording.name, one.combination), one.actual, one.limit]
+        for one in figures.breaches[:MOST_ROWS_KEPT]
+    ]
+    sheet.add_table(wording.breach_columns, rows)
 
 
 def _write_shortfalls(sheet: _Sheet, wording: Wording, figures: Figures) -> None:
     rows: list[list[_Cell]] = [
         [*map(wording.name, shortfall.combination), shortfall.actual, shortfall.target, _Percent(shortfall.fraction)]
-        for shortfall in figures.shortfalls
+        for shortfall in figures.shortfalls[:MOST_ROWS_KEPT]
     ]
     sheet.add_table(wording.shortfall_columns, rows)
 
@@ -147,15 +177,10 @@ def _write_shortfalls(sheet: _Sheet, wording: Wording, figures: Figures) -> None
 def _write_rows(sheet: _Sheet, wording: Wording, figures: Figures) -> None:
     """Only the columns that the report names: the source's others were never meant for its readers."""
     report = wording.report
-    if len(figures.rows) > _MOST_ROWS:
-        raise BadRows(
-            f"`{report.source}` gave {len(figures.rows):,} rows for the period, more than a sheet holds. "
-            f"Make the tool sum `{report.value}` for each day and group."
-        )
-    match = report.targets.match if report.targets else []
-    names = [column for column in dict.fromkeys([report.chart_by, *match]) if column != report.date]
-    rows: list[list[_Cell]] = []
-    for row in figures.rows:
-        texts = {report.chart_by: row.group, **dict(zip(match, row.combination, strict=True))}
-        rows.append([row.day, *(wording.name(texts[column]) for column in names), row.value])
-    sheet.add_table([wording.label(column) for column in (report.date, *names, report.value)], rows)
+    names = [at for at, column in enumerate(report.name_columns) if column != report.date]
+    rows: list[list[_Cell]] = [
+        [row.day, *(wording.name(row.names[at]) for at in names), *row.numbers]
+        for row in sorted(figures.tally.rows, key=lambda row: (row.day, row.names))
+    ]
+    columns = [report.date, *(report.name_columns[at] for at in names), *report.number_columns]
+    sheet.add_table(list(map(wording.label, columns)), rows)

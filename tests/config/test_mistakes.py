@@ -81,7 +81,7 @@ def problems(files):
         (PAY, "database: company", "database: compny", "Did you mean `company`?"),
         (PAY, "sandbox: true", "timeout: 5", "a number and a unit"),
         (PAY, "sandbox: true", "owner: nobody", "neither a person nor a role"),
-        (REPORT, '"09:00"', "9am", "09:00"),
+        (REPORT, "day at 09:00", "day at nine", "09:00"),
         (REPORT, "10%", "0.1", "10%"),
         (REPORT, "sales_london", "sales_paris", "no group `sales_paris`"),
         (REPORT, "source: sales_by_day", "source: pay", "a report only reads"),

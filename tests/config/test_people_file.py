@@ -127,7 +127,7 @@ def test_mistakes_name_the_workbook_when_it_is_the_file_in_use(starter):
 
 def test_other_files_mistakes_point_to_the_workbook_too(starter):
     save_workbook(starter, Staff=rows_of(starter)[:-1])
-    assert "`sam` is not in people.xlsx." in problems(starter)[0][2]
+    assert "There is no person `sam` in people.xlsx." in problems(starter)[0][2]
 
 
 def test_both_formats_at_once_are_refused(starter):

@@ -1,6 +1,12 @@
 import asyncio
+import json
 from datetime import datetime
+from io import BytesIO
 
+import pytest
+from openpyxl import load_workbook
+
+from tests.stories.conftest import staged
 from tests.support.forked import errand
 from tests.support.office import NOW
 from tests.support.stories import PATIENCE, history, until
@@ -91,3 +97,48 @@ async def test_report_is_sent_by_command(stage, starter):
     assert (done.returncode, done.stdout.splitlines()) == (0, ["Sent to sales_shenzhen", "Sent to sales_london"])
     for group in stage.groups.values():
         assert total(starter, "2026-12-01", "2026-12-02") in await whole_report(group)
+
+    (issue,) = await history(stage, "report", "issues")
+    starter.sql("UPDATE sales SET amount = amount + 1")
+    await history(stage, "report", "reissue", issue["id"], "--reason", "VAT <!channel>")
+    correction = await stage.groups["sales_london"].next_message("Correction: Daily sales")
+    assert total(starter, "2026-12-01", "2026-12-02") in correction.text
+    assert f"That one gave CN¥{float(issue['total']):,.2f}" in correction.text
+    assert correction.mentions == []
+
+    shown = await history(stage, "report", "show", issue["id"], "--out", stage.root / "kept")
+    assert shown["replaced_by"]
+    assert shown["queries"][0]["args"] == {"start": "2026-11-18", "end": "2026-12-02"}
+    assert "FROM sales" in shown["queries"][0]["query"]
+    rows = list(map(json.loads, starter.read("kept/query.jsonl").splitlines()))
+    assert round(sum(float(row["amount"]) for row in rows if row["day"] == "2026-12-01"), 2) == float(issue["total"])
+    (listed,) = [
+        one
+        for one in (await history(stage, "report", "list", "--now", NOW.isoformat()))["reports"]
+        if one["name"] == "daily-sales"
+    ]
+    assert listed["next"][0] == "2026-12-16T09:00:00+08:00"
+    assert [one["last"]["status"] for one in listed["destinations"]] == ["sent", "sent"]
+
+
+async def test_five_thousand_exceptions_take_three_messages_and_are_all_in_the_sheet(stage, starter):
+    skus = "WITH RECURSIVE n(i) AS (VALUES (1) UNION SELECT i + 1 FROM n WHERE i < 5000)"
+    starter.sql("DELETE FROM targets")
+    starter.sql(f"INSERT INTO targets {skus} SELECT '华南仓', '货号-' || i, 99 FROM n")
+    stage.log.touch()
+    await history(stage, "report", "run", "daily-sales", "--send", "--now", NOW.isoformat())
+    for group in stage.groups.values():
+        assert "4,990" in await whole_report(group)
+        book = load_workbook(BytesIO(group.messages[-1].files[0].data), read_only=True)
+        assert book.worksheets[1].max_row == 5001
+    assert stage.refusals == []
+
+
+@pytest.mark.parametrize("sockets", [False, True])
+async def test_report_asked_for_in_chat_is_answered_there_with_its_files(starter, sockets):
+    async for stage in staged(starter.without_reports(), sockets=sockets):
+        await stage.start(NOW)
+        for who, words, days in [("mei", "生成昨天的日报", ("14", "15")), ("tom", "sales for last week", ("07", "14"))]:
+            await stage.people[who].says(words)
+            assert total(starter, *(f"2026-12-{day}" for day in days)) in await whole_report(stage.people[who])
+        assert stage.refusals == []

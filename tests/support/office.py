@@ -1,6 +1,7 @@
 """A workspace that a test can edit, and the real engine running on it in a rehearsal."""
 
 import contextlib
+import re
 import sqlite3
 import textwrap
 from datetime import datetime
@@ -33,12 +34,17 @@ class Files:
         with contextlib.closing(sqlite3.connect(self.root / file, timeout=30)) as database, database:
             return database.execute(statement, parameters).fetchall()
 
+    def sql_many(self, statement, rows):
+        with contextlib.closing(sqlite3.connect(self.root / "data/company.db")) as database, database:
+            database.executemany(statement, rows)
+
     @property
     def payments(self):
         return self.sql("SELECT person, amount, currency FROM payments ORDER BY id")
 
     def without_reports(self):
-        (self.root / "reports/daily-sales.yaml").unlink()
+        for path in self.root.glob("reports/*"):
+            path.write_text(re.sub(r"(?m)^schedule: .*\n", "", path.read_text(encoding="utf-8")), encoding="utf-8")
         return self
 
     def http_tool(self, name, url, effect="read", **more):

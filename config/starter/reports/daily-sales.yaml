@@ -5,8 +5,13 @@ owner: sam
 
 # 09:00 on this office's working days. Each report covers the days since the last one.
 office: shenzhen
-schedule: {at: "09:00", days: working}
+schedule: every working day at 09:00
 to: [sales_shenzhen, sales_london]
+
+# Who may ask for it in chat, who may subscribe groups to it, and in which other groups it may be posted.
+readers: everyone
+editors: [admin]
+places: anywhere
 
 scopes: [sales.read]
 source: sales_by_day
@@ -14,6 +19,7 @@ date: day
 value: amount
 currency: CNY
 chart_by: warehouse
+top: {by: sku, count: 3}
 
 targets:
   source: sales_targets

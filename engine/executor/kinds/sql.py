@@ -1,5 +1,6 @@
 """Tools that are one SQL statement, with bound parameters."""
 
+import asyncio
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from config.databases import async_url
 from config.tools.base import is_supplied
 from config.tools.sql import SqlToolSpec
 from engine.contracts.result import Call, Clues, ErrorCode, ToolFailure
+from engine.contracts.rows import CHUNK_ROWS, Rows
 from engine.executor.clues import marks_in
 from engine.executor.kinds.dialects.base import DRIVER_ERRORS, MAX_ROWS, Dialect
 from engine.executor.kinds.dialects.mysql import Mysql
@@ -57,11 +59,15 @@ class SqlTool:
         dialect = _DIALECTS[engine.url.get_backend_name()]
         given = {name: value for name, value in call.args.items() if not is_supplied(name)} | call.supplied
         values = {name: dialect.bindable(_whole(given.get(name))) for name in self.spec.parameters}
-        connected = False
+        # Rows that are checked or converted must be looked at one by one.
+        is_plain = self.spec.returns == "rows" and not (
+            self.spec.output or self.spec.map_output or self.spec.fails_when
+        )
+        execute, connected = self._stream if call.is_bulk and is_plain else self._execute, False
         try:
             async with engine.connect() as connection:
                 connected = True
-                data = await dialect.guarded(connection, self.spec, values, partial(self._execute, connection, values))
+                data = await dialect.guarded(connection, self.spec, values, partial(execute, connection, values))
                 # A read is rolled back, which also undoes a setting that it changed in PostgreSQL.
                 if self.spec.effect != "read":
                     await connection.commit()
@@ -76,6 +82,13 @@ class SqlTool:
             if failure.result.error_code != ErrorCode.REJECTED:
                 failure.result = failure.result.model_copy(update={"clues": Clues(marks=marks)})
             raise failure from None
+
+    async def _stream(self, connection: AsyncConnection, values: dict[str, Any]) -> object:
+        async with connection.stream(sa.text(self.spec.sql), values) as stream:
+            rows = Rows(list(stream.keys()))
+            async for chunk in stream.partitions(CHUNK_ROWS):
+                await asyncio.to_thread(rows.add, chunk)
+        return rows
 
     async def _execute(self, connection: AsyncConnection, values: dict[str, Any]) -> object:
         statement = sa.text(self.spec.sql)

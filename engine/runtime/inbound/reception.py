@@ -4,14 +4,15 @@ import logging
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from config.fields import Text
 from config.people import Person
 from config.workspace import Workspace
 from engine.collaboration import home, notices, wording
 from engine.contracts import events
 from engine.contracts.delivery import Delivery, DeliveryFailed, Message, Recipient, ReplyLost, TryLater
-from engine.contracts.ports import Channel
+from engine.contracts.ports import Channel, Commands
 from engine.contracts.request import Click, FromAccount, Job, Reported, Request, Visit
-from engine.contracts.run import Notice, run_id_of
+from engine.contracts.run import Draft, Notice, Turn, run_id_of
 from engine.runtime.inbound.clicks import Clicks
 from engine.runtime.inbound.meaning import Meaning, for_run, new_run, principal_of, reply
 from engine.runtime.inbound.messages import Messages
@@ -34,11 +35,12 @@ class Reception:
         teaching: Teaching,
         channels: Mapping[str, Channel],
         messages_per_minute: int | None,
+        commands: Commands,
     ) -> None:
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
         self._messages, self._channels, self._per_minute = messages, channels, messages_per_minute
         self._clicks, self._teaching = Clicks(workspace, store, messages, teaching), teaching
-        self._self_service = SelfService(workspace, store)
+        self._self_service, self._commands = SelfService(workspace, store), commands
 
     def sender(self, event: FromAccount) -> Person | None:
         channel = self._channels.get(event.channel)
@@ -100,11 +102,21 @@ class Reception:
             return Meaning("prompt_dropped", [reply(request, person, wording.PROMPT_DROPPED)])
         found = meant or await self._teaching.described(request, person, now)
         found = found or await self._self_service.meaning(request, person, now)
+        found = found or await self._command(request, person, now)
         if found is None and answer and not await self._messages.is_new_request(request.text, answer.action):
             found = answer
         if isinstance(found, Click):
             return await self._clicks.meaning(found, person, now, is_typed=True)
         return found or await self._messages.meaning(stored, request, person, self._channels[request.channel], now)
+
+    async def _command(self, request: Request, person: Person, now: datetime) -> Meaning | None:
+        if (meant := await self._commands(request, person, now)) is None:
+            return None
+        if isinstance(meant, Text):
+            return Meaning("command", [reply(request, person, meant)])
+        draft = Draft(workflow=None, fixed=meant, turns=[Turn(at=now, text=request.text)])
+        run = new_run(principal_of(person), person, now, request.channel, request.place)
+        return for_run(run, events.Drafted(draft=draft))
 
     async def _flood(self, stored: StoredEvent, request: Request, person: Person | None) -> Meaning | None:
         if self._per_minute is None:

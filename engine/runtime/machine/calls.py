@@ -88,6 +88,7 @@ def send(step: Step, task: Task, tool: str, args: dict[str, Any]) -> None:
         # Only the system that took the write can say what became of it.
         may_use_backup=not asks_after_a_write,
         caller=step.plan.requester if run.principal.kind == "person" else {},
+        is_bulk=task.is_bulk,
         is_retry=state.is_retry,
         is_by_hand=state.is_by_hand,
         renews_token=state.renews_token and state.phase == "call",

@@ -7,9 +7,10 @@ from config.templates import TemplateFault
 from engine.collaboration import notices, wording
 from engine.collaboration.answers import shown_results
 from engine.collaboration.authority import owed_tasks
-from engine.contracts.delivery import Recipient
+from engine.contracts.delivery import Message, Recipient
 from engine.contracts.events import FindOperators, Learn
 from engine.contracts.plan import Task
+from engine.contracts.request import conversation_of
 from engine.contracts.run import Conclusion, Notice, Run
 from engine.runtime.machine.context import worded
 from engine.runtime.machine.step import Step
@@ -34,14 +35,26 @@ def conclude(step: Step) -> None:
     step.show_status()
     # The owner of a schedule hears only of what went wrong.
     if run.contact and (run.principal.kind == "person" or conclusion != "done" or run.warnings):
-        message = notices.render(_notice(run, conclusion, reason), run.contact.language, run.id)
+        answer = _answer(run)
+        message = answer or notices.render(_notice(run, conclusion, reason), run.contact.language, run.id)
         # Only a result is public. A refusal has its reasons, and they are the requester's own business.
-        place = run.place if conclusion == "done" and run.plan and run.plan.public else None
+        place = run.place if (answer or conclusion == "done") and _is_public(run) else None
         if place:
             step.send(Recipient(kind="address", id=place, via=run.via), message)
         # After a wait the group may be out of reach, so whoever was spoken to in private is told there too.
         if run.went_private or not place:
             step.send(step.recipient(run.contact), message)
+
+
+def _answer(run: Run) -> Message | None:
+    result = run.results.get(run.plan.answered_by or "") if run.plan and not run.ending else None
+    return Message.model_validate(result["answer"]) if result else None
+
+
+def _is_public(run: Run) -> bool:
+    if not (run.place and run.plan and run.plan.public):
+        return False
+    return run.plan.places is None or conversation_of(run.place) in run.plan.places
 
 
 def _tasks(run: Run) -> list[Task]:

@@ -126,7 +126,7 @@ def planned(step: Step, event: Planned) -> None:
             finds = {
                 FIND + one.name: wording.FIND.format(document=one.label) for one in run.missing_documents if one.tool
             }
-            edit = {"edit": wording.EDIT} if plan.inputs and not plan.is_improvised else {}
+            edit = {"edit": wording.EDIT} if plan.is_editable else {}
             actions = {"confirm": wording.CONFIRM} | finds | edit | {"cancel": wording.CANCEL}
             notice = notices.confirmation(run, plan)
             step.ask("confirmation", notice, actions, [run.contact], digest=plan.digest, expires_at=event.lapses_at)

@@ -17,7 +17,7 @@ def escalate(step: Step, task: Task, trouble: Text, fault: str | None = None) ->
     state.is_reviewing, state.due = False, None
     # Nobody rules on whether their own payment went through or their own access ends, or picks their own approver.
     has_a_stake = state.uncertain or task.is_approval or task.undoes or task.delay
-    is_partial = has_a_stake and run.principal.kind in ("person", "api")
+    is_partial = has_a_stake and run.has_requester
     interested = [run.principal.answerable] if is_partial else []
     step.record("escalated", task.task_id, trouble=trouble.en)
     step.commands.append(

@@ -2,6 +2,7 @@ import asyncio
 import base64
 import email
 import email.policy
+import json
 import ssl
 
 import pytest
@@ -198,3 +199,19 @@ def test_defaults_are_safe_and_survive_storage():
 def test_mistyped_file_is_refused(changes):
     with pytest.raises(ValidationError):
         SmtpToolSpec.model_validate(TOOL | changes)
+
+
+async def test_a_report_is_mailed_with_its_page_chart_and_sheet(post, starter):
+    spec = await post.open("none", username=None, password=None)
+    starter.write("tools/mail.yaml", json.dumps(TOOL | {"port": spec.port, "security": "none"}))
+    starter.edit("errand.yaml", "groups:", "groups:\n  board: {email: [a@example.com, b@example.com], mail_tool: mail}")
+    starter.edit("reports/daily-sales.yaml", "[sales_shenzhen, sales_london]", "board")
+    done = await asyncio.to_thread(starter.errand, "report", "run", "daily-sales", "--date", "2026-12-01", "--send")
+    assert done.stdout == "Sent to board\n", done.stderr
+    (message,) = post.messages
+    assert (message["Subject"], post.received[0].rcpt_tos) == (
+        "Daily sales · Tue 1 Dec 2026",
+        ["a@example.com", "b@example.com"],
+    )
+    assert "Total: CN¥" in message.get_body().get_content()
+    assert [part.get_filename().rpartition(".")[2] for part in message.iter_attachments()] == ["html", "png", "xlsx"]

@@ -1,23 +1,29 @@
+import contextlib
 import random
 import sqlite3
+import time
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
 import pytest
 
-from jobs.reports.figures import BadRows, compute_figures
-from jobs.reports.period import Period
-from jobs.reports.rows import read_rows, read_targets
-from tests.jobs.reports.samples import REPORT, TUESDAY, WEEKEND, build, row, target
+from jobs.reports.period import Period, query_start
+from tests.jobs.reports.samples import TUESDAY, WEEKEND, build, row, target, worded
 
 
-@pytest.mark.parametrize(("days", "back"), [(1, 7), (3, 7), (7, 7), (30, 30)])
-def test_the_query_reaches_back_to_the_earliest_comparison(days, back):
+@pytest.mark.parametrize(("days", "trend", "back"), [(1, 0, 7), (3, 0, 7), (7, 0, 7), (30, 14, 30), (1, 14, 13)])
+def test_the_query_reaches_back_to_the_earliest_comparison_and_the_trend(days, trend, back):
     start = date(2026, 3, 1)
-    period = Period(start, start + timedelta(days))
-    assert period.query_start == start - timedelta(back)
-    assert (len(period.days), period.days[0], period.days[-1]) == (days, start, period.end - timedelta(1))
+    order = worded([], period=Period(start, start + timedelta(days)), trend_days=trend).order
+    assert query_start(order) == start - timedelta(back)
+
+
+def test_a_month_is_compared_with_the_month_before_however_long_that_was():
+    rows = [{**row(1, 10), "day": date(2026, 1, 1) + timedelta(day)} for day in range(90)]
+    message = build(rows, period=Period(date(2026, 3, 1), date(2026, 4, 1))).message
+    assert message.title == "Daily sales · March 2026"
+    assert message.fields == [("Total", "CN¥310.00"), ("Change on the month before", "+10.7% (+CN¥30.00)")]
 
 
 def test_a_period_needs_a_day():
@@ -25,46 +31,92 @@ def test_a_period_needs_a_day():
         Period(TUESDAY.start, TUESDAY.start)
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_figures_agree_with_sql_over_whole_cents(seed):
+@pytest.fixture(params=["UTC", "America/Los_Angeles", "Pacific/Kiritimati"])
+def server_zone(request, monkeypatch):
+    monkeypatch.setenv("TZ", request.param)
+    time.tzset()
+    yield
+    monkeypatch.undo()
+    time.tzset()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_figures_agree_with_sql_over_whole_cents(seed, server_zone):
     chance = random.Random(seed)
     length = chance.choice([1, 1, 3, 7, 9])
     combinations = [(warehouse, sku) for warehouse in "NSE" for sku in "ABCD"]
     sales = [
-        (day, *combination, chance.randint(-2000, 12000))
+        (day, *combination, None if chance.random() < 0.02 else chance.randint(-2000, 12000))
         for day in range(1, 32)
+        if chance.random() > 0.06
         for combination in combinations
         for _ in range(chance.choice([0, 1, 2, 2, 3]))
     ]
     goals = [(*combination, chance.choice([0, None, 7000, 8333, 9999])) for combination in [*combinations, ("W", "A")]]
-    db = sqlite3.connect(":memory:")
-    db.executescript("CREATE TABLE sales(day, warehouse, sku, cents); CREATE TABLE goals(warehouse, sku, cents)")
-    db.executemany("INSERT INTO sales VALUES (?, ?, ?, ?)", sales)
-    db.executemany("INSERT INTO goals VALUES (?, ?, ?)", goals)
-    total, *bases = (
-        db.execute("SELECT sum(cents) FROM sales WHERE day >= ?1 AND day < ?1 + ?2", (20 - back, length)).fetchone()[0]
-        for back in ([0, length, 7] if length < 7 else [0, length])
-    )
-    under = db.execute(
-        """SELECT g.warehouse, g.sku, coalesce(sum(s.cents), 0) AS actual, g.cents * ?1 AS goal FROM goals g
-           LEFT JOIN sales s ON (s.warehouse, s.sku) = (g.warehouse, g.sku) AND day >= 20 AND day < 20 + ?1
-           GROUP BY 1, 2 HAVING goal > 0 AND actual * 10 < goal * 9 ORDER BY 1.0 * actual / goal, goal DESC, 1, 2""",
-        (length,),
-    ).fetchall()
-    db.close()
+    with contextlib.closing(sqlite3.connect(":memory:")) as db:
+        db.executescript("CREATE TABLE sales(day, warehouse, sku, cents); CREATE TABLE goals(warehouse, sku, cents)")
+        db.executemany("INSERT INTO sales VALUES (?, ?, ?, ?)", sales)
+        db.executemany("INSERT INTO goals VALUES (?, ?, ?)", goals)
+        db.execute(f"CREATE VIEW own AS SELECT rowid AS id, * FROM sales WHERE day >= 20 AND day < 20 + {length}")
+        summed = "SELECT total(cents), count(DISTINCT day) FROM sales WHERE cents NOTNULL AND day - ?1 BETWEEN 0 AND ?2"
+        (total, days), *bases = (
+            db.execute(summed, (20 - back, length - 1)).fetchone() for back in [0, length, *[7] * (length < 7)]
+        )
+        under = db.execute(
+            """SELECT warehouse, sku, total(own.cents) AS actual, g.cents * ? AS goal FROM goals g
+               LEFT JOIN own USING (warehouse, sku) GROUP BY 1, 2
+               HAVING count(id) = count(own.cents) AND g.cents > 0 AND actual * 10 < goal * 9
+               ORDER BY actual / goal, goal DESC, 1, 2""",
+            (days,),
+        ).fetchall()
+        outside = db.execute(
+            """SELECT day, warehouse, sum(cents) AS actual FROM own GROUP BY 1, 2
+               HAVING count(*) = count(cents) AND actual NOT BETWEEN 20000 AND 45000"""
+        ).fetchall()
+        top = db.execute(
+            "SELECT sku, sum(cents) FROM own WHERE cents NOTNULL GROUP BY 1 ORDER BY 2 DESC LIMIT 2"
+        ).fetchall()
 
-    figures = compute_figures(
-        REPORT,
+    def sold(day, warehouse, sku, cents):
+        # A moment of that day in Shenzhen, written in UTC.
+        moment = datetime(2026, 3, day, tzinfo=UTC) + timedelta(minutes=chance.randrange(-480, 960))
+        return row(day, cents and Decimal(cents) / 100, warehouse, sku) | {"day": moment}
+
+    figures = worded(
+        [sold(*sale) for sale in sales],
+        [target(cents and Decimal(cents) / 100, *names) for *names, cents in goals],
         Period(date(2026, 3, 20), date(2026, 3, 20 + length)),
-        read_rows(REPORT, [row(day, Decimal(cents) / 100, *names) for day, *names, cents in sales]),
-        read_targets(REPORT, [target(cents and Decimal(cents) / 100, *names) for *names, cents in goals]),
-    )
+        limits={"by": "warehouse", "below": 200, "above": 450},
+        top={"by": "sku", "count": 2},
+    ).figures
 
     assert figures.total.amount * 100 == total == sum(amount for _, amount in figures.groups) * 100
-    for change, base in zip(figures.changes, bases, strict=True):
-        assert change.amount * 100 == total - base
-        assert abs(Fraction(change.fraction) - Fraction(total - base, base)) < 1e-20
+    assert figures.total.days_with_data == days
+    for change, (base, base_days) in zip(figures.changes, bases, strict=True):
+        if days == base_days == length:
+            assert change.amount * 100 == total - base
+            assert abs(Fraction(change.fraction) - Fraction(int(total - base), int(base))) < 1e-20
+        else:
+            assert change.amount is change.fraction is None
     assert [(*each.combination, each.actual * 100, each.target * 100) for each in figures.shortfalls] == under
+    assert sorted((one.day.day, *one.combination, one.actual * 100) for one in figures.breaches) == outside
+    assert [(sku, amount * 100) for sku, amount in figures.top] == top
+
+
+def test_further_figures_are_sums_ratios_and_percentiles():
+    rows = [row(day, day * 10) | {"orders": 2, "profit": day, "wait": wait} for day in (9, 10) for wait in range(1, 21)]
+    figures = {
+        "orders": "orders",
+        "margin": {"of": "profit", "per": "amount", "show": "percent"},
+        "basket": {"of": "amount", "per": "orders", "show": "money"},
+        "slowest": {"of": "wait", "percentile": 95},
+    }
+    assert build(rows, figures=figures).message.fields[3:] == [
+        ("orders", "40 (was 40)"),
+        ("margin", "10.0% (was 10.0%)"),
+        ("basket", "CN¥50.00 (was CN¥45.00)"),
+        ("slowest", "19 (was 19)"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -113,21 +165,27 @@ def test_rows_outside_the_period_stay_out_of_its_total():
 @pytest.mark.parametrize(
     ("bad", "said"),
     [
-        (row(10, "1,200"), "Row 2 of `sales` has `1,200` in the column `amount`, which is not a number. Make the tool"),
+        (row(10, "1,200"), "Row 2 of `sales` has `1,200` in the column `amount`, which is not a number. Make the"),
         (row(10, True), "`True` in the column `amount`, which is not a number"),
         (row(10, "NaN"), "`NaN` in the column `amount`, which is out of range"),
         (row(10, "1e400"), "`1e400` in the column `amount`, which is out of range"),
         (row(32, 1), "`2026-03-32` in the column `day`, which is not a date"),
         (row(10, 1) | {"day": None}, "`null` in the column `day`"),
-        ({"day": "2026-03-10", "depot": "N"}, "no column `warehouse`. Its columns are: day, depot."),
     ],
 )
 def test_unusable_rows_are_refused_with_the_cause(bad, said):
-    with pytest.raises(BadRows) as refusal:
-        build([row(10, 1), bad])
-    assert said in str(refusal.value)
+    built = build([row(10, 1), bad])
+    assert said in built.facts.fault
+    assert built.message.fields == [("Total", "unavailable")]
+    assert "could not be read" in built.message.body
+
+
+def test_a_column_is_found_in_any_case_and_a_missing_one_is_named():
+    assert build([{"DAY": "2026-03-10", "Warehouse": "N", "Amount": 3}]).message.fields[0] == ("Total", "CN¥3.00")
+    assert "no column `warehouse`. Its columns are: day, depot." in build([{"day": "", "depot": "N"}]).facts.fault
 
 
 def test_an_unusable_target_names_its_own_source():
-    with pytest.raises(BadRows, match="Row 1 of `targets` has `lots`"):
-        build([row(10, 1)], [target("lots")])
+    built = build([row(10, 1)], [target("lots")])
+    assert "Row 1 of `targets` has `lots`" in built.facts.fault
+    assert built.message.fields[0] == ("Total", "CN¥1.00")

@@ -11,8 +11,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from jobs.reports.chart import choose_bars
-from jobs.reports.wording import Wording
-from tests.jobs.reports.samples import REPORT, TUESDAY, build, row, sheet, target, workbook
+from tests.jobs.reports.samples import build, row, sheet, target, worded, workbook
 
 LOOKS_LIKE_MARKUP = [
     "=1+1",
@@ -81,7 +80,7 @@ def test_a_name_cannot_add_a_line():
 
 def test_the_chart_names_the_largest_either_way_and_sums_the_others():
     groups = [*((f"Store {number}", number) for number in range(199, 0, -1)), ("Returns", -500)]
-    wording = Wording(REPORT, TUESDAY, None, "en", late=False)
+    wording = worded(None)
     assert [(bar.name, bar.amount) for bar in choose_bars(wording, groups)] == [
         *groups[:10],
         ("Returns", -500),
@@ -97,7 +96,7 @@ def test_bars_are_drawn_to_scale():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("groups", "height"), [(1, 339), (12, 1494), (200, 1494)])
+@pytest.mark.parametrize(("groups", "height"), [(1, 399), (12, 1554), (200, 1554)])
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_chart_fits_a_phone_and_lacks_no_glyph(groups, height, language):
     rows = [row(10, (number - 3) * 9999, f"{'深圳倉 São 😀' * number}{number}") for number in range(groups)]
@@ -119,3 +118,16 @@ def test_threads_draw_what_one_thread_draws():
 def test_matplotlib_is_imported_only_to_draw():
     check = "import sys, jobs.reports.build; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_the_trend_tells_a_missing_day_from_a_zero():
+    def chart(fifth):
+        return build([row(day, 100) for day in range(1, 11) if day != 5] + fifth, trend_days=10).files["chart.png"]
+
+    assert len({chart([]), chart([row(5, 0)]), chart([row(5, 100)])}) == 3
+    steps = worded([row(day, 1) for day in range(1, 11)], trend_days=14, granularity="week").figures.trend
+    assert [(step.period.start.day, step.amount, step.is_whole) for step in steps] == [
+        (23, 1, False),
+        (2, 7, True),
+        (9, 2, False),
+    ]

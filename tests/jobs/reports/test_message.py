@@ -1,9 +1,10 @@
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
 from jobs.reports.period import Period
-from tests.jobs.reports.samples import WEEKEND, build, row, sheet, target
+from jobs.reports.summary import summary_of
+from tests.jobs.reports.samples import WEEKEND, build, row, sheet, target, worded
 
 ROWS = [row(10, "12000.50"), row(10, 500, sku="B"), row(9, 10000), row(3, 25001)]
 TARGETS = [target(12000), target(1000, sku="B")]
@@ -13,6 +14,7 @@ def test_a_complete_day_in_english():
     built = build(ROWS, TARGETS)
     assert built.message.text.splitlines() == [
         "Daily sales · Tue 10 Mar 2026",
+        "Sales rose 25.0% on the day before.",
         "Total: CN¥12,500.50",
         "Change on the day before: +25.0% (+CN¥2,500.50)",
         "Change on the week before: -50.0% (-CN¥12,500.50)",
@@ -26,9 +28,10 @@ def test_a_complete_day_in_english():
 def test_a_complete_day_in_chinese():
     assert build(ROWS, TARGETS, language="zh").message.text.splitlines() == [
         "销售日报 · 2026年3月10日周二",
-        "合计：¥12,500.50",
+        "销售额较前一日增长25.0%。",
+        "合计：¥12,500.50（1.25万）",
         "较前一日：+25.0%（+¥2,500.50）",
-        "较上周同期：-50.0%（-¥12,500.50）",
+        "较上周同期：-50.0%（-¥1.25万）",
         "低于目标超过10%：1项（共对比2项）",
         "• North / B：低50.0%（¥500.00，目标¥1,000.00）",
     ]
@@ -129,7 +132,7 @@ def test_blank_values_and_refunds_are_shown():
 
 def test_a_late_report_says_so_and_has_no_gap():
     built = build(ROWS, late=True)
-    assert (built.message.body, built.gaps) == ("This report was sent late.", [])
+    assert (built.message.body.splitlines()[0], built.gaps) == ("This report was sent late.", [])
     assert b"sent late" in built.files["report.md"]
 
 
@@ -153,3 +156,75 @@ def test_many_missing_days_still_fit_in_the_message():
     built = build([row(day, 1) for day in range(1, 32, 2)], period=Period(date(2026, 1, 1), date(2027, 1, 1)))
     assert "and others (349 days in all)" in built.message.body
     assert len(built.message.text.encode()) < 500
+
+
+MOVED = [row(10, 900), row(10, 310, "South"), row(9, 1200), row(9, 300, "South"), row(9, 100, "Closed")]
+
+
+def test_the_summary_names_the_group_that_moved_most_in_the_totals_direction():
+    assert build(MOVED).message.body == "Sales fell 24.4% on the day before, led by North (-CN¥300.00)."
+    assert build(MOVED, language="zh").message.body == "销售额较前一日下降24.4%，North影响最大（-¥300.00）。"
+
+
+@pytest.mark.parametrize(
+    ("language", "wording", "is_kept"),
+    [
+        ("en", "Sales were down 24.4% on the day before, mostly due to North (-CN¥300.00).", True),
+        ("en", "Sales were down 24.5% on the day before, mostly due to North (-CN¥300.00).", False),
+        ("en", "Sales were down 124.4% on the day before, mostly due to North (-CN¥300.00).", False),
+        ("en", "Sales were up 24.4% on the day before, mostly due to North (-CN¥300.00).", False),
+        ("en", "Sales were not down 24.4% on the day before, due to North (-CN¥300.00).", False),
+        ("en", "Sales fell 24.4% on the day before, led by South (-CN¥300.00).", False),
+        ("en", "Sales fell 24.4% on the day before, led by North (-CN¥300.00) and Paris.", False),
+        ("en", "Sales fell 24.4% on the day before, led by North (-CN¥300.00), or half.", False),
+        ("en", "Sales fell 24.4% on the week before, led by North (-CN¥300.00).", False),
+        ("zh", "销售额较前一日减少了24.4%，主要来自North（-¥300.00）。", True),
+        ("zh", "销售额较前一日减少了24.4%，主要来自North（-¥300.00）与杭州。", False),
+        ("zh", "销售额较前一日增加了24.4%，主要来自North（-¥300.00）。", False),
+    ],
+)
+def test_a_rewording_is_kept_only_with_the_same_figures_names_and_direction(language, wording, is_kept):
+    assert summary_of(worded(MOVED, language=language)).says_the_same(wording) is is_kept
+
+
+def test_numbers_follow_the_destinations_locale():
+    assert build(ROWS, numbers="de_DE", currency="EUR").message.fields[:2] == [
+        ("Total", "12.500,50\xa0€"),
+        ("Change on the day before", "+25,0% (+2.500,50\xa0€)"),
+    ]
+    assert "万" not in build(ROWS, language="zh", numbers="en_US").message.text
+
+
+def test_a_day_that_is_not_over_is_no_total_and_is_neither_compared_nor_under_target():
+    message = build(ROWS, TARGETS, now=datetime.fromisoformat("2026-03-10T14:05+08:00")).message
+    assert message.text.splitlines()[1:] == [
+        "The day is not over: these are the figures up to 14:05.",
+        "So far: CN¥12,500.50",
+    ]
+
+
+def test_data_loaded_before_the_period_ended_shows_its_age():
+    def body(loaded):
+        now = datetime.fromisoformat("2026-03-11T09:00+08:00")
+        return build([row(10, 1) | {"at": loaded}], loaded_at="at", now=now).message.body
+
+    assert (
+        body("2026-03-10T07:30Z") == "The data is from Tue 10 Mar 2026 15:30 (17 hours old), before the period ended."
+    )
+    assert body("2026-03-11 02:00") == ""
+
+
+def test_a_report_can_count_a_day_without_rows_as_zero_but_never_a_failed_source():
+    built = build([row(9, 50)], no_rows="zero")
+    assert (built.message.fields[0], built.gaps) == (("Total", "CN¥0.00"), [])
+    assert build(None, no_rows="zero").message.fields == [("Total", "unavailable")]
+
+
+def test_top_and_limits_are_listed():
+    notes = build(MOVED, top={"by": "warehouse", "count": 1}, limits={"by": "warehouse", "below": 500}).message.notes
+    assert notes == [
+        "Top 1: Warehouse",
+        "1. North: CN¥900.00",
+        "A day below CN¥500.00: 1 of 2",
+        "• 10 Mar / South: CN¥310.00",
+    ]

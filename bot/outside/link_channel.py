@@ -1,0 +1,21 @@
+"""The channel that a link's decision comes in on."""
+
+from dataclasses import dataclass
+
+from bot.outside.channel import SideChannel
+from config.people import Directory, Person
+from engine.collaboration import links
+from engine.contracts.delivery import DeliveryFailed
+from engine.contracts.ports import Parcel, Receipt
+
+
+@dataclass
+class LinkChannel(SideChannel):
+    directory: Directory
+    name = links.CHANNEL
+
+    def identify(self, account: str) -> Person | None:
+        return self.directory.get(account)
+
+    async def send(self, parcel: Parcel) -> Receipt:
+        raise DeliveryFailed("a link carries no messages")

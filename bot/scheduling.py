@@ -1,0 +1,24 @@
+"""The agenda of a running engine."""
+
+from bot.outside.bodies import Refused
+from bot.outside.planning import plan_for
+from bot.wiring import Running
+from config.schedules import ScheduledWorkflow
+from engine.contracts.plan import Plan
+from engine.contracts.request import Principal
+from jobs.agenda import Agenda
+
+
+def agenda_of(running: Running) -> Agenda:
+    workspace = running.company.workspace
+
+    async def plan(principal: Principal, scheduled: ScheduledWorkflow) -> Plan | str:
+        if (owner := workspace.directory.get(scheduled.owner)) is None:
+            return f"Its owner `{scheduled.owner}` is not in the directory."
+        try:
+            workflow = workspace.definitions.workflows[scheduled.workflow]
+            return await plan_for(running, principal, owner, workflow, scheduled.inputs)
+        except Refused as refusal:
+            return str(refusal)
+
+    return Agenda(workspace, running.store, running.engine, running.engine.courier.post, plan)

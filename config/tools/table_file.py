@@ -1,0 +1,47 @@
+"""A report's source that is a CSV or XLSX file."""
+
+import codecs
+from pathlib import PurePosixPath
+from typing import Literal
+
+from pydantic import field_validator
+
+from config.fields import Spec
+from config.tools.base import ToolSpec
+
+
+class FileFormat(Spec):
+    """Each is needed only where the file itself leaves it open."""
+
+    sheet: str | None = None
+    decimal_mark: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    encoding: str = "utf-8-sig"
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        try:
+            "".encode(codecs.lookup(name).name)
+        except LookupError:
+            raise ValueError(f"`{name}` is not an encoding. Write one such as gb18030, cp1252 or utf-16.") from None
+        return name
+
+
+def table_path(path: str) -> str:
+    if PurePosixPath(path).suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx", ".xlsm"):
+        raise ValueError(f"`{path}` is neither CSV nor XLSX. Save it as one of these.")
+    return path
+
+
+class TableFileSpec(ToolSpec):
+    path: str
+    format: FileFormat
+    # The columns to read. The first of `dates` is the one that `start` and `end` apply to.
+    dates: list[str]
+    numbers: list[str]
+    texts: list[str]
+
+    @property
+    def system(self) -> str:
+        return f"file {self.path}"

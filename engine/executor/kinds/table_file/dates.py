@@ -1,0 +1,101 @@
+"""A column of dates as people write them. Its order of day and month is the one that fits every cell."""
+
+import re
+import unicodedata
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+
+from engine.executor.kinds.table_file.problems import Unreadable, quoted
+
+_ORDERS = ("dmy", "mdy", "ymd")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = re.compile(rf"({'|'.join(_MONTHS)})[a-z]*")
+_WEEKDAY = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?:周|星期).|(?<=\d)(?:st|nd|rd|th)\b|\bof\b")
+_TIME = re.compile(
+    r"(?:t|\bat |(?P<half>[上下]午) ?|\b)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    r" ?(?P<m>[ap]m)? ?(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$"
+)
+_EXCEL_EPOCH = datetime.fromisoformat("1899-12-30")
+# 1954 to 2119. Any other number is no day.
+_SERIALS = (20_000, 80_000)
+
+
+@lru_cache(maxsize=4096)
+def _days(text: str) -> dict[str, date]:
+    """The day under each order that fits it."""
+    text = _WEEKDAY.sub(" ", text)
+    named = _MONTH.search(text)
+    parts = re.findall(r"\d+", text)
+    if re.search(r"[^\d\s\-/.,'年月日号()]", _MONTH.sub("", text, count=1)):
+        return {}
+    if len(parts) == 1 and len(parts[0]) == 8 and not named:
+        parts = [parts[0][:4], parts[0][4:6], parts[0][6:]]
+    if named and len(parts) == 2:
+        day, year = parts[::-1] if len(parts[0]) == 4 else parts
+        parts = [year if len(year) == 4 else f"20{year}", str(_MONTHS.index(named[1]) + 1), day]
+    elif named or len(parts) != 3:
+        return {}
+    is_year_first = len(parts[0]) == 4 or "年" in text
+    found = {}
+    for order in _ORDERS:
+        year, month, day = (parts[("ymd" if is_year_first else order).index(part)] for part in "ymd")
+        try:
+            if len(year) in (2, 4) and len(month) <= 2 and len(day) <= 2:
+                found[order] = date(int(year) if len(year) == 4 else 2000 + int(year), int(month), int(day))
+        except ValueError:
+            continue
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _readings(cell: object) -> dict[str, str]:
+    """As ISO text, with the time and its offset if it has them."""
+    if isinstance(cell, date):
+        return dict.fromkeys(_ORDERS, cell.isoformat())
+    text = " ".join(unicodedata.normalize("NFKC", str(cell)).lower().split()).removeprefix("'")
+    text = text[2:-1] if text.startswith('="') else text
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text) and _SERIALS[0] < (serial := float(text.replace(",", "."))) < _SERIALS[1]:
+        return dict.fromkeys(_ORDERS, (_EXCEL_EPOCH + timedelta(seconds=round(serial * 86_400))).isoformat())
+    clock = ""
+    if time := _TIME.search(text):
+        hour, text = int(time["hour"]), text[: time.start()]
+        if time["m"] or time["half"]:
+            hour = hour % 12 + (12 if time["m"] == "pm" or time["half"] == "下午" else 0)
+        zone = "+00:00" if (time["zone"] or "").isalpha() else time["zone"] or ""
+        clock = f"T{hour:02}:{time['minute']}:{time['second'] or '00'}{zone}"
+    return {order: f"{day}{clock}" for order, day in _days(text).items()}
+
+
+class Dates:
+    """Shown every cell first, and then asked for each."""
+
+    def __init__(self, column: str, order: str | None) -> None:
+        self._column = column
+        self._orders = [order] if order else list(_ORDERS)
+        self._settled_by = "`date_order` says"
+        # The first cell on which each two orders disagree.
+        self._in_doubt: dict[tuple[str, str], str] = {}
+
+    def see(self, cell: object, line: int) -> None:
+        readings = _readings(cell)
+        if len(readings) == len(_ORDERS) and readings["dmy"] == readings["mdy"] == readings["ymd"]:
+            return
+        place = f"row {line} has {'nothing' if cell in (None, '') else quoted(cell)} under `{self._column}`"
+        if not readings:
+            raise Unreadable(f"{place}, which is not a date. Write it with its year, as in 2027-03-31.")
+        if not (fitting := [order for order in self._orders if order in readings]):
+            raise Unreadable(f"{place}, in another order than {self._settled_by}. Write all dates in one way.")
+        if len(fitting) < len(self._orders):
+            self._orders, self._settled_by = fitting, f"{quoted(cell)} in row {line}"
+        for one in fitting:
+            for other in (other for other in fitting if readings[other] != readings[one]):
+                self._in_doubt.setdefault((one, other), place)
+
+    def settle(self) -> None:
+        for (one, other), place in self._in_doubt.items():
+            if one in self._orders and other in self._orders:
+                fix = f"Add {' or '.join(f'`date_order: {order}`' for order in self._orders)} to the source."
+                raise Unreadable(f"{place}, and no row shows which part is the day. {fix}")
+
+    def read(self, cell: object) -> str:
+        return _readings(cell)[self._orders[0]]

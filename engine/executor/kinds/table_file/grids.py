@@ -1,0 +1,103 @@
+"""A file's cells, row by row. Each sheet, and each separator that a text file might have, is one grid."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+from zipfile import ZipFile
+
+from engine.executor.kinds.table_file.problems import Unreadable
+
+# Each row with its number.
+Lines = Iterator[tuple[int, Sequence[Any]]]
+Grids = dict[str, Callable[[], Lines]]
+
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_COLUMNS = 200
+_MAX_MERGED_ROWS = 2_000_000
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*?\bref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+
+
+def text_grids(content: bytes, encoding: str) -> Grids:
+    return {separator: partial(_text_lines, content, encoding, separator) for separator in ",;\t|"}
+
+
+def _text_lines(content: bytes, encoding: str, separator: str) -> Lines:
+    text = io.TextIOWrapper(io.BytesIO(content), encoding=encoding, newline="")
+    reader, line = csv.reader(text, delimiter=separator, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            # A quote that is never closed swallows the rows below it.
+            if reader.line_num > line and any(
+                cell.count("\n") and cell.count(separator) > len(cells) for cell in cells
+            ):
+                raise Unreadable(f"a quote in row {line} is never closed. Close or remove it.")
+            yield line, cells
+            line = reader.line_num + 1
+    except UnicodeError:
+        fix = 'Save it as "CSV UTF-8", or add its `encoding`, such as gb18030, cp1252 or utf-16, to the source.'
+        raise Unreadable(f"it is not {encoding.removesuffix('-sig').upper()} text. {fix}") from None
+    except csv.Error as error:
+        raise Unreadable(f"row {line} cannot be read ({error}). Close every quote.") from None
+
+
+def sheet_grids(content: bytes) -> Grids:
+    import openpyxl
+
+    try:
+        archive = ZipFile(io.BytesIO(content))
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise Unreadable("it unpacks to more than 1 GB. Remove what the report does not need, or save it as CSV.")
+        # openpyxl warns of each of Excel's extensions that it does not know.
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    except Unreadable:
+        raise
+    except Exception as error:  # A damaged file raises whatever zipfile, zlib or the XML parser happens to.
+        raise Unreadable('it is no workbook. Save it as "Excel Workbook (.xlsx)", without a password.') from error
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    return {sheet.title: partial(_sheet_lines, sheet, archive) for sheet in visible}
+
+
+def _sheet_lines(sheet: Any, archive: ZipFile) -> Lines:
+    merged = _merged_downwards(archive, sheet._worksheet_path)
+    above: list[Any] = []
+    # The size that a sheet states is often wrong.
+    sheet.reset_dimensions()
+    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = list(values[:MAX_COLUMNS])
+        for column in merged.get(line, ()):
+            if column < len(above):
+                cells += [None] * (column + 1 - len(cells))
+                cells[column] = above[column] if isinstance(above[column], Merged) else Merged(above[column])
+        above = cells
+        yield line, cells
+
+
+class Merged:
+    """A cell that is covered by the one above it."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _merged_downwards(archive: ZipFile, part: str) -> dict[int, list[int]]:
+    from openpyxl.worksheet.cell_range import CellRange
+
+    spans, tail = set[bytes](), b""
+    with archive.open(part) as opened:
+        while block := opened.read(1 << 20):
+            block = tail + block
+            spans.update(_MERGED.findall(block) if b"mergeCell" in block else ())
+            tail = block[-200:]
+    ranges = [CellRange(span.decode()) for span in spans]
+    if sum(one.size["rows"] - 1 for one in ranges) > _MAX_MERGED_ROWS:
+        raise Unreadable("too many of its cells are merged. Unmerge whole columns.")
+    merged: dict[int, list[int]] = {}
+    for one in ranges:
+        for line in range(one.min_row + 1, one.max_row + 1):
+            merged.setdefault(line, []).append(one.min_col - 1)
+    return merged

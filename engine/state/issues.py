@@ -1,0 +1,105 @@
+"""The issues of reports, where each was posted, and the subscriptions made in chat."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from engine.contracts.issue import Issue, Subscription
+from engine.state.database import Database
+from engine.state.keyring import SYSTEM, Keyring
+from engine.state.tables import deliveries, issues, postings, subscriptions
+
+
+@dataclass(frozen=True)
+class StoredIssue:
+    issue: Issue
+    replaced_by: str | None
+    # How often its missing data has been asked for again, and when it next is.
+    tries: int
+    next_try_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Posting:
+    issue_id: str
+    at: datetime
+    status: str
+    reason: str | None
+
+
+class Issues:
+    def __init__(self, database: Database, keyring: Keyring) -> None:
+        self._database, self._keyring = database, keyring
+
+    async def add(self, issue: Issue, next_try_at: datetime | None) -> None:
+        order, sealed = issue.order, await self._keyring.seal(SYSTEM, issue.model_dump_json().encode(), issue.id)
+        row = {"report": order.report, "starts": order.start, "ends": order.end, "at": issue.at, "sealed": sealed}
+        row |= {"is_posted": bool(order.destinations) and issue.state != "waiting", "next_try_at": next_try_at}
+        # A build that is repeated after a crash replaces its first result.
+        await self._database.write(self._database.upsert(issues, id=issue.id, **row))
+
+    async def replace(self, issue_id: str, by: str) -> bool:
+        """False if another has replaced it first."""
+        free = issues.c.replaced_by.is_(None) | (issues.c.replaced_by == by)
+        replacing = issues.update().where(issues.c.id == issue_id, free).values(replaced_by=by, next_try_at=None)
+        return bool(await self._database.write(replacing))
+
+    async def tried(self, stored: StoredIssue, next_try_at: datetime | None) -> None:
+        same = (issues.c.id == stored.issue.id, issues.c.tries == stored.tries, issues.c.replaced_by.is_(None))
+        await self._database.write(issues.update().where(*same).values(tries=stored.tries + 1, next_try_at=next_try_at))
+
+    async def get(self, issue_id: str) -> StoredIssue | None:
+        return next(iter(await self._newest(1, issues.c.id == issue_id)), None)
+
+    async def newest(self, limit: int, report: str | None = None) -> list[StoredIssue]:
+        return await self._newest(limit, *([issues.c.report == report] if report else []))
+
+    async def standing(self, report: str, day: date | None) -> list[StoredIssue]:
+        """Those that were posted, cover the day if one is given, and have not been replaced."""
+        covering = [issues.c.starts <= day, issues.c.ends > day] if day else []
+        return await self._newest(
+            50, issues.c.report == report, issues.c.is_posted, issues.c.replaced_by.is_(None), *covering
+        )
+
+    async def awaiting_data(self) -> list[StoredIssue]:
+        return await self._newest(1000, issues.c.next_try_at.is_not(None))
+
+    async def note_posting(self, report: str, destination: str, delivery_id: str, posting: Posting) -> None:
+        row = {"report": report, "destination": destination, "delivery_id": delivery_id} | vars(posting)
+        await self._database.write(self._database.upsert(postings, **row))
+
+    async def last_postings(self, report: str) -> dict[str, Posting]:
+        """A delivery may have gone out after its run stopped waiting for it, so its own row knows best."""
+        both = postings.outerjoin(deliveries, deliveries.c.id == postings.c.delivery_id)
+        later = (deliveries.c.status.label("status_now"), deliveries.c.reason.label("reason_now"))
+        rows = await self._database.read(
+            sa.select(postings, *later).select_from(both).where(postings.c.report == report)
+        )
+        return {
+            row.destination: Posting(row.issue_id, row.at, row.status_now, row.reason_now)
+            if row.status_now
+            else Posting(row.issue_id, row.at, row.status, row.reason)
+            for row in rows
+        }
+
+    async def _newest(self, limit: int, *conditions: sa.ColumnElement[bool]) -> list[StoredIssue]:
+        rows = await self._database.read(sa.select(issues).where(*conditions).order_by(issues.c.at.desc()).limit(limit))
+        return [StoredIssue(await self._opened(row), row.replaced_by, row.tries, row.next_try_at) for row in rows]
+
+    async def _opened(self, row: Any) -> Issue:
+        return Issue.model_validate_json(await self._keyring.open(SYSTEM, row.sealed, row.id))
+
+
+class Subscriptions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def all(self) -> list[Subscription]:
+        rows = await self._database.read(sa.select(subscriptions.c.terms).order_by(subscriptions.c.destination))
+        return [Subscription.model_validate_json(row.terms) for row in rows]
+
+    async def set(self, new: Subscription) -> None:
+        row = {"report": new.report, "destination": new.destination.name, "terms": new.model_dump_json()}
+        await self._database.write(self._database.upsert(subscriptions, **row))

@@ -1,0 +1,180 @@
+"""Starting what is due: scheduled reports and workflows, and new tries at reports that lacked data.
+
+Each start has an id that every worker would give it, so the inbox takes it once.
+"""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from functools import partial
+
+from config.fields import Text
+from config.people import Person
+from config.reports import Covers, Report
+from config.schedules import ScheduledWorkflow
+from config.workspace import Workspace
+from engine.contracts.delivery import Delivery, Message, Recipient
+from engine.contracts.issue import Subscription
+from engine.contracts.plan import Plan
+from engine.contracts.ports import Clock, Inbox, NotStored
+from engine.contracts.request import Job, Principal
+from engine.faults import describe_fault
+from engine.runtime.machine.step import reply_id
+from engine.state.store import Store
+from jobs.calendars import calendars_ending
+from jobs.reports.orders import office_of, order_for
+from jobs.reports.period import covered
+from jobs.reports.pipeline import next_try
+from jobs.reports.planning import plan_again, plan_report
+from jobs.reports.subscriptions import subscriptions_to
+from jobs.schedules import Occurrence, Timetable
+
+log = logging.getLogger(__name__)
+
+# Short sleeps follow new subscriptions, a clock that is adjusted, and a machine that was suspended.
+_LONGEST_SLEEP = timedelta(seconds=10)
+_NOT_STARTED = Text(
+    en="The schedule “{name}” could not start its request: {reason}", zh="定时任务“{name}”未能发起：{reason}"
+)
+_USUALLY_COVERS: dict[str, Covers] = {"first_of_month": "last_month", "last_of_month": "month_to_date"}
+
+# Gives the plan, or why there is none.
+PlanWorkflow = Callable[[Principal, ScheduledWorkflow], Awaitable[Plan | str]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    timetable: Timetable
+    start: Callable[[str, Occurrence], Awaitable[None]]
+    # Left out, it is in force from when it is first seen.
+    since: datetime | None = None
+
+    @property
+    def key(self) -> str:
+        """Changes when the schedule does."""
+        return f"{self.name} {self.timetable.key}" + (f" {self.since.timestamp()}" if self.since else "")
+
+
+def timetable_of(workspace: Workspace, report: Report, at: str | None = None) -> Timetable:
+    assert report.schedule
+    moves = at and report.schedule.time_of_day
+    schedule = report.schedule.moved_to(time.fromisoformat(at)) if at and moves else report.schedule
+    return Timetable(schedule, office_of(workspace, report))
+
+
+def workflow_timetable(workspace: Workspace, scheduled: ScheduledWorkflow) -> Timetable:
+    owner, offices = workspace.directory.get(scheduled.owner), workspace.settings.offices
+    return Timetable(scheduled.when, offices[owner.office if owner else next(iter(offices))].under(scheduled.when))
+
+
+def principal_of(report: Report) -> Principal:
+    return Principal(kind="schedule", id=report.name, owner=report.owner.lower())
+
+
+@dataclass(frozen=True)
+class Agenda:
+    workspace: Workspace
+    store: Store
+    inbox: Inbox
+    post: Callable[[list[Delivery]], Awaitable[None]]
+    plan_workflow: PlanWorkflow
+
+    async def keep(self, clock: Clock) -> None:
+        """Runs until it is cancelled."""
+        warned_on = None
+        while True:
+            upcoming = (now := clock.now()) + _LONGEST_SLEEP
+            try:
+                with contextlib.suppress(NotStored):
+                    upcoming = min(upcoming, await self.start_due(now) or upcoming)
+                if warned_on != now.date():
+                    await self._warn_of_calendars(now)
+                    warned_on = now.date()
+            except Exception as error:  # noqa: BLE001 - The next look makes up for it.
+                log.error("The schedules could not be looked at: %s", describe_fault(error))
+            await asyncio.sleep((upcoming - clock.now()).total_seconds())
+
+    async def start_due(self, now: datetime) -> datetime | None:
+        """Gives the next time at which something is. After downtime, only the latest missed one is started."""
+        entries = list(self._entries(await self.store.subscriptions.all()))
+        done_until = await self.store.schedules.done_until({entry.key: entry.since or now for entry in entries})
+        upcoming: list[datetime | None] = []
+        for entry in entries:
+            if (due := entry.timetable.latest(now)) and due.at > done_until[entry.key]:
+                await entry.start(f"schedule:{entry.name}:{entry.timetable.name_of(due)}", due)
+                await self.store.schedules.advance(entry.key, due.at)
+            upcoming += [next((one.at for one in entry.timetable.after(now)), None)]
+        return min(filter(None, [*upcoming, *await self._try_again(now)]), default=None)
+
+    def _entries(self, stored: list[Subscription]) -> Iterator[Entry]:
+        workspace = self.workspace
+        for report in (one for one in workspace.definitions.reports.values() if one.schedule):
+            active = [one for one in subscriptions_to(workspace, report, stored).values() if one.state == "on"]
+            together = [one for one in active if not one.at]
+            yield Entry(report.name, timetable_of(workspace, report), partial(self._report, report, together))
+            for one in (one for one in active if one.at):
+                name, timetable = f"{report.name}:{one.destination.name}", timetable_of(workspace, report, one.at)
+                yield Entry(name, timetable, partial(self._report, report, [one]), one.since - timedelta(seconds=1))
+        for name, scheduled in workspace.settings.schedules.items():
+            timetable = workflow_timetable(workspace, scheduled)
+            yield Entry(f"workflow:{name}", timetable, partial(self._workflow, name, scheduled))
+
+    async def _report(self, report: Report, subscriptions: list[Subscription], name: str, due: Occurrence) -> None:
+        if destinations := [one.destination for one in subscriptions if one.since <= due.at]:
+            timetable = timetable_of(self.workspace, report)
+            covers = report.covers or _USUALLY_COVERS.get(timetable.schedule.only, "since_last")
+            period = covered(covers, due.wall.date(), timetable.day_before(due))
+            order = order_for(self.workspace, report, period, "scheduled", destinations=destinations, due=due.at)
+            await self.inbox.accept(
+                Job(id=name, principal=principal_of(report), plan=plan_report(self.workspace, report, order))
+            )
+
+    async def _workflow(self, schedule: str, scheduled: ScheduledWorkflow, name: str, due: Occurrence) -> None:
+        principal = Principal(kind="schedule", id=schedule, owner=scheduled.owner.lower())
+        if isinstance(plan := await self.plan_workflow(principal, scheduled), Plan):
+            await self.inbox.accept(Job(id=name, principal=principal, plan=plan))
+            return
+        owner = self.workspace.directory.get(scheduled.owner)
+        await self._tell([owner] if owner else self._operators, name, _NOT_STARTED.format(name=schedule, reason=plan))
+
+    async def _try_again(self, now: datetime) -> list[datetime | None]:
+        upcoming = []
+        for stored in await self.store.issues.awaiting_data():
+            issue, again = stored.issue, stored.next_try_at
+            if again and again <= now:
+                report = self.workspace.definitions.reports.get(issue.order.report)
+                again = next_try(report, issue, now) if report else None
+                if report:
+                    plan = plan_again(
+                        self.workspace, report, issue, "scheduled" if issue.state == "waiting" else "follow_up"
+                    )
+                    await self.inbox.accept(
+                        Job(id=f"again:{issue.id}:{stored.tries}", principal=principal_of(report), plan=plan)
+                    )
+                await self.store.issues.tried(stored, again)
+            upcoming.append(again)
+        return upcoming
+
+    async def _warn_of_calendars(self, now: datetime) -> None:
+        for name, warning in calendars_ending(self.workspace.settings, now.date()).items():
+            await self._tell(self._operators, f"calendar {name} {now.isocalendar()[:2]}", warning)
+
+    @property
+    def _operators(self) -> list[Person]:
+        return self.workspace.directory.holders(self.workspace.settings.operators)
+
+    async def _tell(self, people: list[Person], occasion: str, words: Text) -> None:
+        await self.post(
+            [
+                Delivery(
+                    id=reply_id(f"{occasion} {one.id}"),
+                    to=Recipient(kind="person", id=one.id),
+                    message=Message(body=words.of(one.language)),
+                )
+                for one in people
+            ]
+        )

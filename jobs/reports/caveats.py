@@ -1,0 +1,114 @@
+"""What a reader must know before the figures: what is missing, how old the data is, and what this replaces."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Literal
+
+from config.fields import Text
+from config.reports import Report
+from engine.contracts.issue import Issue, Order
+from engine.text.durations import show_duration
+from jobs.reports.figures import Figures
+from jobs.reports.formats import clip, counted, format_days, format_moment, one_line
+
+LATE_AFTER = timedelta(minutes=10)
+Trouble = Literal["failed", "unreadable", "not_ready"]
+
+_NOT_ZERO = Text(
+    en="{cause}, so there are no figures. This does not mean zero.", zh="{cause}，本期没有数据可报，并不代表为零。"
+)
+_CAUSES: dict[Trouble, Text] = {
+    "failed": Text(en="The data source failed", zh="数据源查询失败"),
+    "unreadable": Text(en="The data source's rows could not be read", zh="数据源的内容无法识别"),
+    "not_ready": Text(en="The data is not fully loaded yet", zh="数据尚未加载完成"),
+}
+_TARGETS_FAILED = Text(
+    en="The targets source failed, so nothing was checked against its target.", zh="目标数据源查询失败，未做目标对比。"
+)
+_NO_TARGETS = Text(
+    en="The targets source has no target above zero, so nothing was checked against one.",
+    zh="目标数据源中没有大于零的目标，未做目标对比。",
+)
+_MISSING_DAYS = Text(
+    en="No data for {days}. That is missing data, not zero.", zh="{days}没有数据，属于数据缺失，并不代表为零。"
+)
+_LATE = Text(en="This report was sent late.", zh="本报告为延迟补发。")
+_STALE = Text(
+    en="The data is from {when} ({age} old), before the period ended.",
+    zh="数据更新于{when}（{age}前），早于本期结束时间。",
+)
+_OPEN = Text(en="The day is not over: these are the figures up to {time}.", zh="当天尚未结束，以下是截至{time}的数据。")
+_TODAY_LEFT_OUT = Text(en="Today is not over, so it is left out.", zh="今天尚未结束，未计入。")
+_COMPLETES = Text(en="Data that the report of {when} lacked has arrived.", zh="{when}的报告所缺的数据已到。")
+_CORRECTS = Text(en="This replaces the report of {when}.", zh="本报告取代{when}发出的报告。")
+_IT_GAVE = Text(en="That one gave {total}.", zh="原报告的数字为{total}。")
+_REASON = Text(en="Reason: {reason}", zh="更正原因：{reason}")
+
+
+@dataclass(frozen=True)
+class Facts:
+    """The figures, and the circumstances in which they were worked out. Times are in the report's zone."""
+
+    now: datetime
+    figures: Figures | None
+    trouble: Trouble | None = None
+    # What is wrong with the rows, for the owner alone.
+    fault: str = ""
+    as_of: datetime | None = None
+    # True while the period's last day is not over.
+    is_open: bool = False
+    replaced: Issue | None = None
+
+    @property
+    def has_figures(self) -> bool:
+        return bool(self.figures and self.figures.total.days_with_data)
+
+    @property
+    def has_exceptions(self) -> bool:
+        return bool(self.figures and ((self.figures.shortfalls and not self.is_open) or self.figures.breaches))
+
+    def awaits_data(self, report: Report) -> bool:
+        """Whether asking again may fill something in."""
+        figures = self.figures
+        return not figures or bool(figures.total.missing_days or (report.targets and figures.target_check is None))
+
+
+def gaps_in(report: Report, facts: Facts) -> list[Text]:
+    """What is missing from the period itself or from its targets."""
+    if facts.figures is None:
+        return [_NOT_ZERO.format(cause=_CAUSES[facts.trouble or "failed"])]
+    total, check, gaps = facts.figures.total, facts.figures.target_check, []
+    if total.missing_days:
+        gaps.append(_MISSING_DAYS.format(days=format_days(total.missing_days)))
+    if blanks := total.blank_rows:
+        gaps.append(
+            Text(en=f"Left out for having no value: {counted(blanks, 'row')}.", zh=f"有{blanks:,}行数值为空，未计入。")
+        )
+    if report.targets and check is None:
+        gaps.append(_TARGETS_FAILED)
+    if check and not check.checked and not check.unchecked:
+        gaps.append(_NO_TARGETS)
+    return gaps
+
+
+def notices_of(order: Order, facts: Facts, amount: Callable[[Decimal], str]) -> Iterator[Text]:
+    now, earlier = facts.now, facts.replaced
+    if earlier and order.kind in ("follow_up", "correction"):
+        when = format_moment(earlier.at.astimezone(now.tzinfo))
+        yield (_COMPLETES if order.kind == "follow_up" else _CORRECTS).format(when=when)
+        if order.kind == "correction" and earlier.total is not None:
+            yield _IT_GAVE.format(total=amount(earlier.total))
+        if order.reason:
+            yield _REASON.format(reason=clip(one_line(order.reason), 120))
+    if order.kind == "scheduled" and order.due and now - order.due > LATE_AFTER:
+        yield _LATE
+    if order.left_today_out:
+        yield _TODAY_LEFT_OUT
+    if facts.is_open and facts.figures:
+        yield _OPEN.format(time=f"{now:%H:%M}")
+    if facts.as_of and facts.as_of.date() < order.end and facts.as_of < now:
+        age = now - facts.as_of
+        unit = timedelta(hours=1) if age >= timedelta(hours=1) else timedelta(minutes=1)
+        yield _STALE.format(when=format_moment(facts.as_of), age=show_duration(age // unit * unit))

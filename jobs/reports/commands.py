@@ -1,0 +1,175 @@
+"""What a report's owner and editors can say in chat: subscribe, move, pause, resume, unsubscribe, preview, reissue."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from config.calendars import DAY
+from config.fields import COMMA, Text
+from config.people import Person
+from config.reports import REPORT_SCOPE, Report
+from config.workflows import Check
+from config.workspace import Workspace
+from engine.contracts.delivery import Recipient
+from engine.contracts.issue import Destination, Style
+from engine.contracts.plan import Input, Plan, Task
+from engine.contracts.request import Request, conversation_of
+from engine.state.store import Store
+from jobs.reports.command_words import Command, read_command
+from jobs.reports.orders import ids_of_group, named_destination, office_of, still_allowed, today_for
+from jobs.reports.period import Period
+from jobs.reports.planning import owner_of, plan_again, plan_answer
+from jobs.reports.subscriptions import SUBSCRIBE, subscriptions_to
+
+_HOW = Text(
+    en="I did not follow that. Say, for example: “subscribe this group to {name} at 9:30”, "
+    "“move {name} to 10:00”, “pause {name}”, “resume {name}”, “unsubscribe from {name}”, “preview {name}”, "
+    "or “reissue {name} for yesterday: why”.",
+    zh="没太明白。可以这样说：“本群订阅{name} 9:30”“{name}改到10:00”“暂停{name}”“恢复{name}”“退订{name}”"
+    "“预览{name}”或“更正昨天的{name}：原因”。",
+)
+_WHICH_REPORT = Text(en="Please say it again with the report's name: {names}.", zh="请带上报表名称再说一次：{names}。")
+_WHICH_GROUP = Text(
+    en="Say that in the group itself, or name the group: {names}.", zh="请在群里对我说，或带上群名：{names}。"
+)
+_NOT_YOURS = Text(
+    en="You may not do that with this report. Please ask {owner}.", zh="你没有这份报表的相应权限，请联系 {owner}。"
+)
+_NOT_THERE = Text(
+    en="This report may not be posted in that group. Please ask {owner}.", zh="这份报表不能发到该群，请联系 {owner}。"
+)
+_NO_SCHEDULE = Text(en="This report has no schedule.", zh="这份报表没有定时计划。")
+_MANY_TIMES = Text(
+    en="This report goes out several times a day, so it cannot be moved.", zh="这份报表每天发送多次，不能改时间。"
+)
+_NOT_SUBSCRIBED = Text(en="That group is not subscribed to this report.", zh="该群没有订阅这份报表。")
+_NO_ISSUE = Text(en="No issue of this report was posted for that day.", zh="没有找到那一天已发出的报表。")
+_WHICH_ISSUE = Text(
+    en="Several posts cover that day. Say it again with the id of one: {names}.",
+    zh="那一天发过多份，请带上编号再说一次：{names}。",
+)
+_NO_LONGER = Text(en="That is no longer allowed.", zh="该操作已不被允许。")
+_BECAUSE = Text(en="You asked for it.", zh="应你的要求。")
+_REPORT, _GROUP, _TIME = Text(en="Report", zh="报表"), Text(en="Group", zh="群"), Text(en="Time", zh="时间")
+_REASON, _REISSUE = Text(en="Reason", zh="原因"), Text(en="Correction of {title}", zh="更正{title}")
+_FROM_NOW_ON = Text(en="{group} gets “{report}” from now on.", zh="{group} 将按时收到“{report}”。")
+# The state that each leaves, its title, and what is said when it is done.
+_CHANGES = {
+    "subscribe": ("on", Text(en="Subscription", zh="订阅报表"), _FROM_NOW_ON),
+    "resume": ("on", Text(en="Resuming a report", zh="恢复报表"), _FROM_NOW_ON),
+    "move": (None, Text(en="A new time for a report", zh="修改报表时间"), None),
+    "pause": ("paused", Text(en="Pausing a report", zh="暂停报表"), None),
+    "unsubscribe": ("off", Text(en="Ending a subscription", zh="退订报表"), None),
+}
+
+
+@dataclass(frozen=True)
+class ReportCommands:
+    workspace: Workspace
+    store: Store
+
+    async def __call__(self, request: Request, person: Person, now: datetime) -> Plan | Text | None:
+        reports = self.workspace.definitions.reports
+        if request.files or not (command := read_command(request.text, self.workspace, person, now)):
+            return None
+        meant = command.reports or [one for one in reports.values() if one.may_be_edited_by(person)]
+        if not meant[1:] and not (meant and meant[0].may_be_edited_by(person)):
+            return _NOT_YOURS.format(owner=owner_of(self.workspace, (meant or [*reports.values()])[0]))
+        if meant[1:]:
+            return _WHICH_REPORT.format(names=COMMA.join(Text.same(one.name) for one in meant))
+        report = meant[0]
+        if not command.is_clear:
+            return _HOW.format(name=report.title)
+        if command.verb == "preview":
+            today = today_for(self.workspace, report, now)
+            return plan_answer(
+                self.workspace, report, command.period or Period(today - DAY, today), "preview", person, now
+            )
+        if command.verb == "reissue":
+            return await self._reissue(report, command, person)
+        return await self._change(report, command, request, person)
+
+    async def _reissue(self, report: Report, command: Command, person: Person) -> Plan | Text:
+        if not report.is_owned_by(person):
+            return _NOT_YOURS.format(owner=owner_of(self.workspace, report))
+        issues = [
+            one.issue
+            for one in await self.store.issues.standing(
+                report.name, command.period.last_day if command.period else None
+            )
+        ]
+        issues = [
+            one
+            for one in issues
+            if one.id == command.issue_id or (not command.issue_id and one.order.end == issues[0].order.end)
+        ]
+        if len(issues) != 1:
+            listed = (f"{one.id} ({', '.join(to.name for to in one.order.destinations)})" for one in issues)
+            return _WHICH_ISSUE.format(names=COMMA.join(map(Text.same, listed))) if issues else _NO_ISSUE
+        plan = plan_again(self.workspace, report, issues[0], "correction", reason=command.reason)
+        groups = ", ".join(one.name for one in still_allowed(self.workspace, report, issues[0].order.destinations))
+        inputs = plan.inputs | _inputs(group=(_GROUP, groups), reason=(_REASON, command.reason))
+        # Every post is on the card that they confirm.
+        tasks = [task.model_copy(update={"only_if": None}) if task.is_write else task for task in plan.tasks]
+        update = {"inputs": inputs, "tasks": tasks, "title": _REISSUE.format(title=report.title)}
+        return plan.model_copy(update=update)
+
+    async def _change(self, report: Report, command: Command, request: Request, person: Person) -> Plan | Text:
+        workspace = self.workspace
+        if report.schedule is None:
+            return _NO_SCHEDULE
+        if (destination := self._destination(command, request, person)) is None:
+            return _WHICH_GROUP.format(names=COMMA.join(map(Text.same, workspace.settings.groups)))
+        if not still_allowed(workspace, report, [destination]):
+            return _NOT_THERE.format(owner=owner_of(workspace, report))
+        old = subscriptions_to(workspace, report, await self.store.subscriptions.all()).get(destination.name)
+        if command.verb != "subscribe" and (old is None or old.state == "off"):
+            return _NOT_SUBSCRIBED
+        if command.at and not report.schedule.time_of_day:
+            return _MANY_TIMES
+        state, title, done = _CHANGES[command.verb]
+        at, usual = command.at and f"{command.at:%H:%M}", report.schedule.time_of_day
+        args = {"report": report.name, "destination": destination.model_dump(mode="json"), "at": at}
+        task = Task(
+            task_id="subscribe",
+            title=title,
+            because=_BECAUSE,
+            required_tools=[SUBSCRIBE.name],
+            effect=SUBSCRIBE.effect,
+            args=args | {"state": state or (old and old.state)},
+            checks=[Check(expect="result.is_set", refuse=_NO_LONGER)],
+        )
+        shown_at = at or (old and old.state != "off" and old.at) or (usual and f"{usual:%H:%M}")
+        when = (
+            f"{shown_at} ({office_of(workspace, report).timezone})"
+            if shown_at and state not in ("paused", "off")
+            else ""
+        )
+        return Plan(
+            workflow=SUBSCRIBE.name,
+            title=title,
+            snapshot=workspace.definitions.snapshot,
+            scopes=[REPORT_SCOPE],
+            inputs=_inputs(report=(_REPORT, report.title), group=(_GROUP, destination.name), time=(_TIME, when)),
+            tasks=[task],
+            done=done and done.format(group="{{ group }}", report="{{ report }}"),
+            public=not command.group,
+            is_fixed=True,
+        )
+
+    def _destination(self, command: Command, request: Request, person: Person) -> Destination | None:
+        if command.group or not request.place:
+            return named_destination(self.workspace, command.group) if command.group else None
+        here = conversation_of(request.place)
+        for name in self.workspace.settings.groups:
+            if here in ids_of_group(self.workspace, name):
+                return named_destination(self.workspace, name)
+        # The space after its id is what tells a channel that it is a group.
+        to = Recipient(kind="address", id=request.place[: len(here) + 1], via=request.channel)
+        return Destination(name=here, to=to, style=Style(language=person.language))
+
+
+def _inputs(**given: tuple[Text, Text | str]) -> dict[str, Input]:
+    shown = {
+        name: (label, Text.same(value) if isinstance(value, str) else value) for name, (label, value) in given.items()
+    }
+    return {name: Input(label=label, value=value.en, shown=value) for name, (label, value) in shown.items() if value.en}

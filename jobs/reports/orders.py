@@ -1,0 +1,69 @@
+"""Resolving what is asked of a report: its days, zone, granularity, thresholds and destinations."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import Any
+
+from config.calendars import DAY
+from config.reports import ANYWHERE, Report
+from config.settings import Office
+from config.workspace import Workspace
+from engine.contracts.delivery import Recipient
+from engine.contracts.issue import Destination, Granularity, IssueKind, Order, Style
+from jobs.reports.period import Period, step_start
+
+
+def office_of(workspace: Workspace, report: Report) -> Office:
+    owner, offices = workspace.directory.get(report.owner), workspace.settings.offices
+    office = offices[report.office or (owner.office if owner else next(iter(offices)))]
+    return office.under(report.schedule) if report.schedule else office
+
+
+def today_for(workspace: Workspace, report: Report, now: datetime) -> date:
+    return now.astimezone(office_of(workspace, report).zone).date()
+
+
+def order_for(workspace: Workspace, report: Report, period: Period, kind: IssueKind, **details: Any) -> Order:
+    days = max(period.length.days, report.trend_days)
+    granularity: Granularity = report.granularity or ("day" if days <= 45 else "week" if days <= 200 else "month")
+    return Order(
+        report=report.name,
+        kind=kind,
+        start=period.start,
+        end=period.end,
+        zone=office_of(workspace, report).timezone,
+        granularity=granularity,
+        trend_start=step_start(period.end - DAY * days, granularity) if report.trend_days else None,
+        under_by=report.targets and report.targets.under_by,
+        below=report.limits and report.limits.below,
+        above=report.limits and report.limits.above,
+        **details,
+    )
+
+
+def named_destination(workspace: Workspace, name: str) -> Destination:
+    group = workspace.settings.groups[name]
+    style = Style(language=group.language, numbers=group.numbers)
+    return Destination(name=name, to=Recipient(kind="group", id=name), style=style)
+
+
+def place_ids(workspace: Workspace, report: Report) -> list[str] | None:
+    """Everything that the groups where it may be posted go by. None if it may be posted anywhere."""
+    if ANYWHERE in report.places:
+        return None
+    return [one for name in (*report.to, *report.places) for one in ids_of_group(workspace, name)]
+
+
+def ids_of_group(workspace: Workspace, name: str) -> list[str]:
+    group = workspace.settings.groups.get(name)
+    return list(filter(None, [name, group.slack_channel, group.wecom_chat])) if group else []
+
+
+def still_allowed(workspace: Workspace, report: Report, destinations: Iterable[Destination]) -> list[Destination]:
+    """Each named group as the settings have it now."""
+    allowed, groups = place_ids(workspace, report), workspace.settings.groups
+    return [
+        named_destination(workspace, one.name) if one.to.kind == "group" else one
+        for one in destinations
+        if (allowed is None or one.name in allowed) and (one.to.kind != "group" or one.name in groups)
+    ]

@@ -1,0 +1,155 @@
+"""A report as a run: its queries, the build, and one post for each destination."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from config.calendars import DAY
+from config.fields import Text
+from config.people import Person
+from config.reports import REPORT_SCOPE, Report
+from config.tools.base import ToolSpec
+from config.workflows import Check, Workflow
+from config.workspace import Workspace
+from engine.contracts.issue import Issue, IssueKind, Order, Style
+from engine.contracts.plan import Input, Plan, Task
+from jobs.reports.formats import format_period
+from jobs.reports.orders import order_for, place_ids, still_allowed, today_for
+from jobs.reports.period import Period, query_start
+
+BUILD = ToolSpec(
+    name="errand-report",
+    description="Works out a report's figures, and writes its message and files",
+    kind="built-in",
+    effect="read",
+    scopes=[REPORT_SCOPE],
+    timeout=timedelta(minutes=10),
+)
+NOTIFY = ToolSpec(
+    name="errand-notify",
+    description="Posts a built report to a group",
+    kind="built-in",
+    effect="idempotent_write",
+    scopes=[REPORT_SCOPE],
+    timeout=timedelta(minutes=2),
+    sandbox=True,
+)
+MAX_DAYS = 1100
+
+PERIOD = Text(en="Period", zh="期间")
+_BECAUSE = Text(en="The report “{title}” has this step.", zh="报表“{title}”有这一步。")
+_TITLES = {
+    "ready": Text(en="Check that the data is ready", zh="检查数据是否就绪"),
+    "query": Text(en="Fetch the rows", zh="查询数据"),
+    "query_targets": Text(en="Fetch the targets", zh="查询目标"),
+    "report": Text(en="Build the report", zh="生成报表"),
+}
+_NOTIFY = Text(en="Post to {group}", zh="发送到 {group}")
+_NO_ALERT = Check(expect="not result.alert.en", warn=Text(en="{{ result.alert.en }}", zh="{{ result.alert.zh }}"))
+_IS_READY = "tasks.ready | is_yes"
+NOT_A_READER = Text(
+    en="You may not see this report. Please ask {owner}.", zh="你没有权限查看这份报表，请联系 {owner}。"
+)
+_WHOLE_DAYS = Text(en="A report covers whole days, and at most three years.", zh="报表按整天统计，最长三年。")
+_NOT_BEGUN = Text(en="That period has not begun yet.", zh="该期间还没有开始。")
+
+
+def source_args(report: Report, order: Order, task_id: str) -> dict[str, Any]:
+    start = query_start(order) if task_id == "query" else order.start
+    return report.sources[task_id].args | {"start": start, "end": order.end}
+
+
+def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
+    def task(task_id: str, tool: ToolSpec, **details: Any) -> Task:
+        usual = {"title": _TITLES.get(task_id), "effect": tool.effect, "timeout": tool.timeout}
+        because = _BECAUSE.format(title=report.title)
+        return Task(task_id=task_id, because=because, required_tools=[tool.name], **usual | details)
+
+    tools, gated = workspace.definitions.tools | workspace.definitions.report_tools, _IS_READY if report.ready else None
+    # A source may fail: the report still goes out, and says what is missing. Its owner is told the first time.
+    is_repeat = order.replaces and order.kind != "correction"
+    queries = [
+        task(
+            task_id,
+            tools[report.tool_for(task_id)],
+            args=source_args(report, order, task_id),
+            failure_tolerance_level="ignore" if is_repeat or task_id == "ready" else "degrade",
+            **(
+                {} if task_id == "ready" else {"is_bulk": True, "only_if": gated, "depends_on": ["ready"] * bool(gated)}
+            ),
+        )
+        for task_id in report.sources
+    ]
+    results = {one.task_id: f"{{{{ tasks.{one.task_id} }}}}" for one in queries}
+    build = task(
+        "report",
+        BUILD,
+        depends_on=list(results),
+        args={"order": order.model_dump(mode="json")},
+        late_args=results | ({"ready": f"{{{{ {gated} }}}}"} if gated else {}),
+        checks=[_NO_ALERT],
+    )
+    posts = [
+        task(
+            f"notify_{one.name}",
+            NOTIFY,
+            title=_NOTIFY.format(group=one.name),
+            depends_on=["report"],
+            only_if="tasks.report.is_news",
+            failure_tolerance_level="degrade",
+            args={"report": report.name, "destination": one.model_dump(mode="json")},
+            late_args={"message": f"{{{{ tasks.report.messages.{one.style.key} }}}}"},
+        )
+        for one in order.destinations
+    ]
+    period = Input(label=PERIOD, value={"start": order.start, "end": order.end}, shown=format_period(Period.of(order)))
+    return Plan(
+        workflow=report.name,
+        title=report.title,
+        snapshot=workspace.definitions.snapshot,
+        scopes=[*report.scopes, REPORT_SCOPE],
+        inputs={"period": period},
+        tasks=[*queries, build, *posts],
+        is_fixed=True,
+    )
+
+
+def plan_again(workspace: Workspace, report: Report, issue: Issue, kind: IssueKind, **details: Any) -> Plan:
+    """For the same days and destinations, by the report as it is now."""
+    details |= {"destinations": still_allowed(workspace, report, issue.order.destinations), "due": issue.order.due}
+    order = order_for(workspace, report, Period.of(issue.order), kind, replaces=issue.id, **details)
+    return plan_report(workspace, report, order)
+
+
+def plan_answer(
+    workspace: Workspace, report: Report, period: Period, kind: IssueKind, person: Person, now: datetime
+) -> Plan | Text:
+    """For one person, in their language. A day that is not over is left out, unless it is the only one."""
+    today = today_for(workspace, report, now)
+    if period.start > today:
+        return _NOT_BEGUN
+    if period.length.days > MAX_DAYS:
+        return _WHOLE_DAYS
+    days = Period(period.start, min(period.end, max(today, period.start + DAY)))
+    details = {"own_style": Style(language=person.language), "left_today_out": days.end == today < period.end}
+    plan = plan_report(workspace, report, order_for(workspace, report, days, kind, **details))
+    return plan.model_copy(update={"answered_by": "report", "requester": person.facts})
+
+
+def plan_workflow(
+    workspace: Workspace, workflow: Workflow, inputs: dict[str, Input], person: Person, now: datetime
+) -> Plan | Text:
+    report, days = workspace.definitions.reports[workflow.report or ""], inputs["period"].value
+    if not report.may_be_read_by(person):
+        return NOT_A_READER.format(owner=owner_of(workspace, report))
+    if any(isinstance(days[edge], datetime) for edge in ("start", "end")):
+        return _WHOLE_DAYS
+    plan = plan_answer(workspace, report, Period(days["start"], days["end"]), "asked", person, now)
+    if isinstance(plan, Text):
+        return plan
+    own = {"workflow": workflow.name, "title": workflow.title, "public": workflow.public, "is_fixed": False}
+    return plan.model_copy(update=own | {"inputs": inputs, "places": place_ids(workspace, report)})
+
+
+def owner_of(workspace: Workspace, report: Report) -> str:
+    owner = workspace.directory.get(report.owner)
+    return owner.name if owner else report.owner

@@ -1,0 +1,81 @@
+"""One pass over the rows, which keeps only their sums."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+
+from config.reports import Report
+from jobs.reports.period import Period
+from jobs.reports.rows import Row
+
+Combination = tuple[str, ...]
+MOST_ROWS_KEPT = 100_000
+
+
+class Tally:
+    """A key whose values are all blank has no sum."""
+
+    def __init__(self, report: Report, period: Period, rows: Iterable[Row]) -> None:
+        self._period, self._before = period, period.baselines[0]
+        names, columns = report.name_columns, report.number_columns
+
+        def places(wanted: Iterable[str | None]) -> list[int]:
+            return [names.index(column) for column in wanted if column]
+
+        self._group, self._top = places([report.chart_by]), places([report.top.by if report.top else None])
+        self._match = places(report.targets.match if report.targets else [])
+        self._limited = places(report.limits.by) if report.limits else None
+        # By column, and then by day.
+        self.sums: dict[str, dict[date, Decimal]] = {column: defaultdict(Decimal) for column in columns}
+        ranked = {one.of for one in report.figures.values() if one.percentile}
+        self.values: dict[str, dict[date, list[Decimal]]] = {column: defaultdict(list) for column in ranked}
+        self.blanks: Counter[date] = Counter()
+        # Of the period alone.
+        self.count = self.negatives = 0
+        self.negative_sum = Decimal()
+        self.rows: list[Row] = []
+        self.groups: dict[str, Decimal] = defaultdict(Decimal)
+        self.groups_before: dict[str, Decimal] = defaultdict(Decimal)
+        self.top: dict[str, Decimal] = defaultdict(Decimal)
+        self.matched: dict[Combination, Decimal] = defaultdict(Decimal)
+        self.limited: dict[tuple[date, Combination], Decimal] = defaultdict(Decimal)
+        # Those with a blank value, which could be the very amount that they lack.
+        self.matched_blank: set[Combination] = set()
+        self.limited_blank: set[tuple[date, Combination]] = set()
+        for row in rows:
+            self._add(row)
+
+    def _add(self, row: Row) -> None:
+        day, value = row.day, row.numbers[0]
+        for (column, sums), number in zip(self.sums.items(), row.numbers, strict=True):
+            if number is not None:
+                sums[day] += number
+                if column in self.values:
+                    self.values[column][day].append(number)
+        if value is None:
+            self.blanks[day] += 1
+        if day in self._period:
+            self._add_own(row, value)
+        elif self._group and value is not None and day in self._before:
+            self.groups_before[row.names[self._group[0]]] += value
+
+    def _add_own(self, row: Row, value: Decimal | None) -> None:
+        self.count += 1
+        if self.count <= MOST_ROWS_KEPT:
+            self.rows.append(row)
+        names = row.names
+        matched, limited = tuple([names[at] for at in self._match]), tuple([names[at] for at in self._limited or ()])
+        if value is None:
+            self.matched_blank.add(matched)
+            self.limited_blank.add((row.day, limited))
+            return
+        if value < 0:
+            self.negatives, self.negative_sum = self.negatives + 1, self.negative_sum + value
+        for at in self._group:
+            self.groups[names[at]] += value
+        for at in self._top:
+            self.top[names[at]] += value
+        self.matched[matched] += value
+        if self._limited is not None:
+            self.limited[row.day, limited] += value

@@ -1,0 +1,127 @@
+"""CSV and XLSX sources, as people really save them."""
+
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from openpyxl import Workbook
+
+from config.reports import Report
+from engine.contracts.request import Principal
+from engine.contracts.result import Call, ToolFailure
+from engine.executor.kinds.table_file.tool import TableFileTool
+from jobs.reports.period import Period
+from tests.jobs.reports.samples import WRITTEN, worded
+
+EXPECTED = [("North", Decimal("13234.5")), ("华南", Decimal("-20.25"))]
+
+
+async def groups_in(folder, content, name="sales.csv", **options):
+    if content is not None:
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    source, days = {"file": name, **options}, {"start": date(2026, 3, 1), "end": date(2026, 3, 31)}
+    (spec,) = Report(**WRITTEN | {"source": source, "targets": None}).own_tools()
+    call = Call(tool=spec.name, args=days, principal=Principal(kind="command", id="test"), scopes=[], snapshot="")
+    rows = await TableFileTool(spec, folder)(call)
+    return worded(rows, period=Period(date(2026, 3, 2), date(2026, 3, 14)), source=source).figures.groups
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "day,warehouse,amount\n2026-03-02,North,1234.50\n2026-03-13,North,12000\n2026-03-13,华南,-20.25\n",
+        "\ufeffsep=;\r\nDay;Warehouse;Amount\r\n02.03.2026;North;1.234,50\r\n"
+        "13.03.2026;NORTH;12.000\r\n13.03.2026;华南;-20,25",
+        'Sales, March\n\nAMOUNT\t DAY \twarehouse\n"1,234.50"\t3/2/2026\tNorth\n\t\t\n'
+        "12,000\t3/13/2026\tnorth \n(20.25)\t3/13/2026\t华南\n",
+        "day|warehouse|amount\r2026年3月2日|North|¥1,234.50\r2026/3/13 9:05|North|1.2万\r20260313|华南|－２０.２５元\r",
+        'day,warehouse,amount\n"Mon, 2 Mar 2026",North,"1 234,5"\n'
+        '"March 13th, 2026",North,12000\n13-Mar-26,华南,"20,25-"\n',
+        'day,warehouse,amount,note\n46083,North,1234.5,"a\nb"\nday,warehouse,amount,note\n46094,North,1.2E+04\n'
+        "46094,North total,13234.5\n46094,华南,-20.25,\n,Total,13214.25\n合计,,13214.25\n\nExported by the ERP\n",
+        "day,warehouse,amount\n2026-03-01T16:00:00Z,North,1234.5\n"
+        "2026-03-13 11:59 PM,North,12000\n2026-3-13,华南,−20.25\n",
+    ],
+)
+async def test_a_csv_gives_the_same_figures_however_it_was_saved(tmp_path, content):
+    assert await groups_in(tmp_path, content) == EXPECTED
+
+
+async def test_a_workbook_with_a_cover_a_title_merged_cells_and_totals_gives_them_too(tmp_path):
+    book = Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("March")
+    rows = [["Sales"], [], [None, "Day", "Warehouse", "Amount"], [None, "2 March 2026", "North", "1,234.50"]]
+    rows += [
+        [None, date(2026, 3, 13), "North", 12000],
+        [None, None, "华南", -20.25],
+        [],
+        ["合计", None, None, 13214.25],
+    ]
+    for row in rows:
+        sheet.append(row)
+    sheet.merge_cells("B5:B6")
+    book.save(tmp_path / "sales.xlsx")
+    assert await groups_in(tmp_path, None, "sales.xlsx") == EXPECTED
+
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "sales.xlsx")
+    with pytest.raises(ToolFailure, match="Add `sheet`"):
+        await groups_in(tmp_path, None, "sales.xlsx")
+    assert await groups_in(tmp_path, None, "sales.xlsx", sheet="march") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("rows", "said", "option", "amount"),
+    [
+        (
+            "2026-03-02;N;1.234",
+            "row 2 has `1.234` under `amount`, which could be thousands",
+            {"decimal_mark": ","},
+            1234,
+        ),
+        ("02/03/2026;N;5", "no row shows which part is the day. Add `date_order: dmy` or", {"date_order": "dmy"}, 5),
+        ("2026-03-02;华南;5", "it is not UTF-8 text", {"encoding": "gb18030"}, 5),
+    ],
+)
+async def test_what_is_ambiguous_is_refused_until_the_source_says(tmp_path, rows, said, option, amount):
+    content = f"day;warehouse;amount\n{rows}\n".encode("gb18030")
+    with pytest.raises(ToolFailure, match=said):
+        await groups_in(tmp_path, content)
+    assert [one for _, one in await groups_in(tmp_path, content, **option)] == [amount]
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        (
+            '2026-03-02,N,1.5\n2026-03-02,N,"1,5"',
+            "row 3 has `1,5` under `amount`, with another decimal mark than `1.5`",
+        ),
+        ("13/03/2026,N,1\n03/14/2026,N,1", "row 3 has `03/14/2026` under `day`, in another order than `13/03/2026`"),
+        ("2026-03-02,N,£1\n2026-03-02,N,€1", "earlier amounts are in £"),
+        ("2026-03-02,N,#DIV/0!", "which is not a number"),
+        ("2026-03-02,N,1,234.50", "row 2 has more cells than the header"),
+        (",N,5", "row 2 has nothing under `day`"),
+        ("2 March,N,5", "Write it with its year"),
+        ('2026-03-02,"N,5\n2026-03-03,N,5\n2026-03-04,N,5', "a quote in row 2 is never closed"),
+    ],
+)
+async def test_what_cannot_be_right_names_its_row(tmp_path, rows, said):
+    with pytest.raises(ToolFailure, match=said):
+        await groups_in(tmp_path, f"day,warehouse,amount\n{rows}\n")
+
+
+def test_a_short_report_on_a_file_runs_and_a_bad_file_fails_the_command_with_the_cause(starter, tmp_path):
+    starter.write(
+        "reports/calls.yaml", "{name: calls, title: Calls, owner: tom, source: data/calls.csv, date: day, value: calls}"
+    )
+    arguments = ("report", "run", "calls", "--date", "2026-03-02", "--out", tmp_path / "out")
+    starter.write("data/calls.csv", "Day,Calls\n2026-03-01,4\n2026-03-02,5\n")
+    assert starter.errand(*arguments).returncode == 0
+    assert "Calls rose 25.0% on the day before" in (tmp_path / "out/report.md").read_text()
+
+    starter.write("data/calls.csv", "Day,Rings\n2026-03-02,5\n")
+    failed = starter.errand(*arguments)
+    assert failed.returncode == 1
+    assert "data/calls.csv: no header has the column `calls`. The closest row has: `day`, `rings`" in failed.stderr
