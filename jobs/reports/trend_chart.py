@@ -54,7 +54,7 @@ def draw_trend(canvas: Canvas, wording: Wording, steps: list[Step], top: float) 
         at = min(max(middle(index), MARGIN + width / 2), RIGHT - width / 2)
         if all(abs(at - other) > width + 4 for other in taken):
             below = [one.amount or Decimal() for n, one in enumerate(steps) if abs(middle(n) - at) < width / 2 + half]
-            above, own = y(max(Decimal(), *below)), y(max(Decimal(), steps[index].amount or 0))
+            above, own = y(max(Decimal(), *below)), y(max(Decimal(), steps[index].amount or Decimal()))
             canvas.write_around(text, at, above - 4, _LABEL_SIZE, MUTED if taken else INK)
             # A taller neighbour lifts the label, so a line leads back to its own column.
             canvas.fill(middle(index) - 0.3, middle(index) + 0.3, above, max(own - above - 1, 0), MUTED)
