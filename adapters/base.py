@@ -12,6 +12,7 @@ class BaseChannel:
 
     edits_messages = False
     opens_forms = False
+    is_the_leaders = False
     connection: Connection | None = None
 
     @property

@@ -100,13 +100,15 @@ class AgentRoutes:
 
     async def _call(self, agent: str, request: web.Request) -> web.Response:
         envelope = _parsed(Envelope, await request.read())
-        call = self._gateway.call_for(agent, envelope)
+        call = await self._gateway.call_for(agent, envelope)
         spec = (await self._running.tools.registry(call.snapshot)).describe(call.tool)
+        if spec and spec.effect != "read" and self._running.store.switches.is_paused(None):
+            raise ToolFailure(ErrorCode.BUSY, "an operator has paused all writes, so nothing was done")
         result = await self._gateway.answer(agent, call, is_unrepeatable=bool(spec and spec.effect == "write"))
         return _response(result, _answer(envelope, call, result))
 
     async def _data(self, agent: str, request: web.Request) -> web.Response:
-        call = self._gateway.call_for(agent, Envelope(msg_id="data", to="", parent=request.query.get("parent")))
+        call = await self._gateway.call_for(agent, Envelope(msg_id="data", to="", parent=request.query.get("parent")))
         references = self._running.tools.bus.references
         assert references
         if ref := request.query.get("file_ref"):

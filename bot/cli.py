@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from bot import cli_causes, cli_reports, cli_tools
+from bot import cli_causes, cli_operations, cli_reports, cli_tools
 from bot.cli_options import HERE, AsJson, Language, Limit, Now, Workspace
 
 app = typer.Typer(
@@ -22,12 +22,17 @@ app = typer.Typer(
 app.add_typer(cli_tools.app, name="tools")
 app.add_typer(cli_causes.app, name="causes")
 app.command()(cli_causes.incidents)
+app.add_typer(cli_operations.audit_app, name="audit")
+app.add_typer(cli_operations.keys_app, name="keys")
+for operation in (cli_operations.backup, cli_operations.restore, cli_operations.pause, cli_operations.resume):
+    app.command()(operation)
 app.add_typer(cli_reports.app, name="report")
 slack_app = typer.Typer(help="Setting Slack up.", no_args_is_help=True)
 app.add_typer(slack_app, name="slack")
 
 people_app = typer.Typer(help="The directory.", no_args_is_help=True)
 app.add_typer(people_app, name="people")
+people_app.command()(cli_operations.erase)
 examples_app = typer.Typer(help="Phrases that the server has learnt.", no_args_is_help=True)
 app.add_typer(examples_app, name="examples")
 eval_app = typer.Typer(help="Measuring how well messages are understood.", no_args_is_help=True)

@@ -18,7 +18,7 @@ class Language(StrEnum):
     ZH = "zh"
 
 
-def _instant(written: str) -> datetime:
+def parse_instant(written: str) -> datetime:
     try:
         time = datetime.fromisoformat(written)
         if time.tzinfo and 1970 < time.year < 2200:
@@ -37,4 +37,6 @@ def parse_day(written: str) -> date:
     raise typer.BadParameter("write a day as 2027-01-04")
 
 
-Now = Annotated[datetime | None, typer.Option(parser=_instant, metavar="TIME", help="Pretend that it is this time.")]
+Now = Annotated[
+    datetime | None, typer.Option(parser=parse_instant, metavar="TIME", help="Pretend that it is this time.")
+]

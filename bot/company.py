@@ -45,7 +45,7 @@ class Company:
 
     def tools(self, bus: Bus, store: Store | None, built_in: Sequence[Tool] = ()) -> Tools:
         registry_of = partial(Registry, connections=self.connections, roster=self.roster, built_in=built_in)
-        return Tools(self.workspace, store, bus, registry_of, self.embedder)
+        return Tools(self.workspace, store, bus, registry_of, self.roster, self.embedder)
 
     @cached_property
     def planner(self) -> Planner:

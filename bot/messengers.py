@@ -23,6 +23,7 @@ from adapters.wecom.webhook import WeComWebhook
 from config.settings import Messenger, Settings
 from config.workspace import Workspace
 from engine.contracts.ports import Artifacts, Channel, Inbox
+from engine.local_tier import LocalTier
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,9 @@ class Platforms:
 
 
 @asynccontextmanager
-async def open_platforms(settings: Settings) -> AsyncIterator[Platforms]:
+async def open_platforms(settings: Settings, shared: LocalTier | None = None) -> AsyncIterator[Platforms]:
     async with _session(settings.slack) as for_slack, _session(settings.wecom) as for_wecom:
-        yield Platforms(SlackApi(settings.slack, for_slack), WeComApi(settings.wecom, for_wecom))
+        yield Platforms(SlackApi(settings.slack, for_slack, shared), WeComApi(settings.wecom, for_wecom, shared))
 
 
 def _session(messenger: Messenger) -> aiohttp.ClientSession:
@@ -56,6 +57,9 @@ class Messengers:
     endpoints: list[Callable[[Inbox], list[web.RouteDef]]] = field(default_factory=list)
     # Each runs for as long as the server does.
     listeners: list[Callable[[Inbox], Coroutine[None, None, None]]] = field(default_factory=list)
+    # Only the leading worker runs these, and has these connections.
+    leaders_listeners: list[Callable[[Inbox], Coroutine[None, None, None]]] = field(default_factory=list)
+    leaders_connections: list[Connection] = field(default_factory=list)
 
 
 def messengers_of(
@@ -82,6 +86,6 @@ def messengers_of(
     if settings.wecom.bot_enabled and with_bot:
         socket, accounts = BotSocket(settings.wecom, wecom.session), BotAccounts(wecom, directory)
         on.channels.append(WeComBot(socket, wecom, accounts, directory, artifacts))
-        on.connections.append(socket.connection)
-        on.listeners.append(BotInbound(socket, accounts, directory, settings.wecom.bot_name).listen)
+        on.leaders_connections.append(socket.connection)
+        on.leaders_listeners.append(BotInbound(socket, accounts, directory, settings.wecom.bot_name).listen)
     return on

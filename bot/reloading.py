@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bot.company import Company, company_of
@@ -27,6 +27,9 @@ POLL_SECONDS = 1
 NEED_A_RESTART = (
     "http",
     "database_url",
+    "redis_url",
+    "workers",
+    "vault",
     "artifacts",
     "master_key",
     "databases",
@@ -61,6 +64,7 @@ class Reloader:
     stamp: list[tuple[Path, int, int]]
     on_reload: Callable[[], None]
     problem: str | None = None
+    people_changed: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def keep_watching(self) -> None:
         root, seen = self.running.company.workspace.root, self.stamp
@@ -77,7 +81,7 @@ class Reloader:
         people = list(old.workspace.directory)
         await self._read(old)
         if list(old.workspace.directory) != people:
-            await self.running.engine.review()
+            self.people_changed.set()
 
     async def _read(self, old: Company) -> None:
         try:

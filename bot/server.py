@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot.agent_routes import AgentRoutes
 from bot.messengers import Messengers
@@ -28,11 +29,15 @@ async def listening(running: Running, messengers: Messengers, reloader: Reloader
 
     async def ready(request: web.Request) -> web.Response:
         problems = {"database": None if await database.is_reachable() else "unavailable"}
-        problems |= {connection.name: connection.problem for connection in messengers.connections}
+        connections = messengers.connections + messengers.leaders_connections * running.membership.leads
+        problems |= {connection.name: connection.problem for connection in connections}
         report = {name: problem or "ok" for name, problem in problems.items()}
         # A broken edit is shown, and leaves the server as ready as it was.
         report |= {"workspace": reloader.problem} if reloader.problem else {}
         return web.json_response(report, status=503 if any(problems.values()) else 200)
+
+    async def metrics(request: web.Request) -> web.Response:
+        return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     @web.middleware
     async def note_oversized(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -43,7 +48,7 @@ async def listening(running: Running, messengers: Messengers, reloader: Reloader
             raise
 
     application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[note_oversized])
-    application.add_routes([web.get("/healthz", alive), web.get("/readyz", ready)])
+    application.add_routes([web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", metrics)])
     application.add_routes([*AgentRoutes(running).routes(), callback_route(running), *outside_routes(running)])
     for routes in messengers.endpoints:
         application.add_routes(routes(inbox))

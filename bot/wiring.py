@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from engine.runtime.inbound.messages import Messages
 from engine.runtime.inbound.reception import Reception
 from engine.runtime.inbound.teaching import Teaching
 from engine.runtime.layers import Layers
+from engine.runtime.membership import Alone
 from engine.runtime.outbound.courier import DAY_SECONDS, Courier
 from engine.state.store import Store
 from jobs.reports.commands import ReportCommands
@@ -47,22 +48,24 @@ class Running:
     new_bus: Callable[..., Bus] = Bus
     # Where reports' issues are kept, if not in `store`.
     archive: Store | None = None
+    membership: Alone = field(default_factory=Alone)
 
     def __post_init__(self) -> None:
         health = RecentCalls(self.clock)
         self._bus = self.new_bus(health, self.store.artifacts, self.store.calls, rehearsal=self.rehearsal)
-        self.model = LanguageModel(self.company.workspace.settings.llm, self.clock)
+        self.model = LanguageModel(self.company.workspace.settings.llm, self.clock, self.store.shared)
+        self.company.connections.http.tokens.shared = self.store.shared
         self.engine = Engine(self._services())
 
     async def use(self, company: Company) -> None:
-        await self.store.snapshots.add(company.workspace.definitions)
+        await self.store.snapshots.add(company.workspace.definitions, self.clock.now())
         self.company = company
         self.engine.rewire(self._services())
 
     def _services(self) -> Services:
         company, store, workspace = self.company, self.store, self.company.workspace
         patience = _COMMAND_PATIENCE_SECONDS if self.rehearsal else DAY_SECONDS
-        courier = Courier(workspace, store, self.carrier, self.clock, self.channels, patience)
+        courier = Courier(workspace, store, self.carrier, self.clock, self.channels, self.membership, patience)
         archive = self.archive or store
         built_in: list[Tool] = [
             BuildReport(store.snapshots.get, References(store.artifacts), archive, self.clock, self.model.reword),
@@ -81,7 +84,7 @@ class Running:
         reception = Reception(
             workspace, store, messages, teaching, courier.channels, per_minute, ReportCommands(workspace, store)
         )
-        return Services(store, self.clock, self.carrier, courier, layers, reception)
+        return Services(store, self.clock, self.carrier, courier, layers, reception, self.membership)
 
 
 @asynccontextmanager
@@ -95,10 +98,11 @@ async def running_engine(
     rehearsal: bool = False,
     new_bus: Callable[..., Bus] = Bus,
     archive: Store | None = None,
+    membership: Alone | None = None,
 ) -> AsyncIterator[Running]:
-    await store.snapshots.add(company.workspace.definitions)
-    await company.roster.open(store.agents, clock)
-    running = Running(company, store, carrier, clock, channels, rehearsal, new_bus, archive)
+    await store.snapshots.add(company.workspace.definitions, clock.now())
+    await company.roster.open(store.agents, clock, store.shared)
+    running = Running(company, store, carrier, clock, channels, rehearsal, new_bus, archive, membership or Alone())
     try:
         await running.engine.start()
         yield running

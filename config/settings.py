@@ -20,6 +20,7 @@ from config.causes import Prometheus
 from config.databases import MYSQL_SCHEMES
 from config.fields import CalendarName, Currency, Duration, Identifier, Language, Names, Spec, Text, Zone
 from config.language_model import LanguageModelSettings
+from config.operations import Retention, Vault, WorkerSettings
 from config.outside import ApiKey, Links, Tickets
 from config.people import EVERYONE, Person
 from config.problems import KeyPath, Origin, Problem, WorkspaceError
@@ -57,6 +58,17 @@ def _state_database_url(url: SecretStr) -> SecretStr:
     if url.get_secret_value().startswith(MYSQL_SCHEMES):
         raise ValueError(
             "Errand cannot keep its own state in MySQL. Use SQLite or PostgreSQL, and list MySQL in `databases`."
+        )
+    return url
+
+
+def _redis_url(url: SecretStr) -> SecretStr:
+    if not re.fullmatch(
+        r"rediss?://([^@/]*@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[0-9]*)?(\?\S*)?|unix:///\S+",
+        url.get_secret_value(),
+    ):
+        raise ValueError(
+            "this is not a Redis address. Write redis://HOST:PORT/0, with :PASSWORD@ before the host if it has one."
         )
     return url
 
@@ -318,6 +330,10 @@ class Settings(BaseSettings):
 
     http: Http = Http()
     database_url: StateDatabaseUrl = SecretStr("sqlite:///.errand/state.db")
+    redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = None
+    workers: WorkerSettings = WorkerSettings()
+    retention: Retention = Retention()
+    vault: Vault = Vault()
     artifacts: ArtifactSettings = ArtifactSettings()
     master_key: SecretStr | None = None
     slack: Slack = Slack()

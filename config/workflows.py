@@ -4,14 +4,15 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from config.approvers import Selectors
-from config.fields import Identifier, Name, Names, Spec, Text, parse_duration
+from config.fields import Identifier, Name, Names, Spec, Text, as_list, parse_duration
 from config.tools.aftermath import FollowUp
 
 Tolerance = Literal["block", "degrade", "ignore"]
 Quorum = Literal["any", "all"] | Annotated[int, Field(ge=1, le=20)]
+Platform = Literal["slack", "wecom"]
 Mode = Literal["person", "rules", "model"]
 RECEIPTS = "receipts"
 RESERVED_NAMES = ("requester", "tasks", "result", "files", RECEIPTS)
@@ -35,7 +36,7 @@ class InputSpec(Spec):
     optional: bool = False
     # Words that show that an optional input was meant. With one of them and no value, it is asked for.
     hinted_by: list[Annotated[str, Field(min_length=2)]] = []
-    # True keeps its workflow's messages from the language model, and from being learnt as examples.
+    # True keeps it out of traces, and its workflow's messages from the language model and from the learnt examples.
     sensitive: bool = False
     # For a date or a period: which way "Friday" or "3 May" points.
     looks: Literal["past", "future"] | None = None
@@ -158,6 +159,8 @@ class Workflow(Spec):
     role: str | None = None
     # True to post its result in the group where it was asked for.
     public: bool = False
+    # Platforms that get neither its attachments nor its sensitive inputs.
+    keep_off: Annotated[list[Platform], BeforeValidator(as_list, json_schema_input_type=Platform | list[Platform])] = []
     scopes: Names = []
     inputs: dict[Identifier, InputSpec] = {}
     receipts: Receipts | None = None

@@ -30,6 +30,11 @@ class Workspace:
         return self.state_folder / "serve.lock"
 
     @property
+    def workers_folder(self) -> Path:
+        """Each running worker holds a lock in it."""
+        return self.state_folder / "workers"
+
+    @property
     def state_folder(self) -> Path:
         return self.root / STATE_FOLDER
 

@@ -45,5 +45,4 @@ class DriftWatch:
         ][:_MAX_AT_ONCE]
         cards = [card for inquiry in news for card in cards_of(inquiry, directory)]
         if cards:
-            await self.store.commit(Change(SYSTEM, deliveries=cards, inquiries=news), now)
-            await self.courier.dispatch(ids=[card.id for card in cards])
+            await self.courier.post(cards, Change(SYSTEM, inquiries=news))

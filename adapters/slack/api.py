@@ -12,6 +12,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from adapters.connection import Connection
 from config.settings import Slack
 from engine.contracts.delivery import DeliveryFailed, PayloadRefused, ReplyLost, TryLater
+from engine.local_tier import LocalTier
 
 Json = dict[str, Any]
 
@@ -46,7 +47,8 @@ class SlackRefused(DeliveryFailed):
 
 
 class SlackApi:
-    def __init__(self, settings: Slack, session: aiohttp.ClientSession) -> None:
+    def __init__(self, settings: Slack, session: aiohttp.ClientSession, shared: LocalTier | None = None) -> None:
+        self.shared = shared or LocalTier()
         self.settings, self.session = settings, session
         self.connection = Connection("slack")
         # The default retry handler would post a message again after a dropped connection, and so double it.

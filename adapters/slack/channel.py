@@ -41,7 +41,7 @@ class SlackChannel(BaseChannel):
         self._direct_channels: dict[str, str] = {}
         self._members: dict[str, tuple[bool, float]] = {}
         # About one post a second in each channel, with short bursts.
-        self._pace = Pace({8: 8})
+        self._pace = Pace(api.shared, self.name, {8: 8})
 
     def identify(self, account: str) -> Person | None:
         return self._directory.with_account("slack", account)
@@ -74,7 +74,7 @@ class SlackChannel(BaseChannel):
         channel, message = await self._channel_of(conversation), parcel.message
         if parcel.maybe_sent and (receipt := await self._find(channel, thread, parcel)):
             return receipt
-        self._pace.take(channel)
+        await self._pace.take(channel)
         if message.attachments:
             file = message.attachments[0]
             content = await self._artifacts.read(file)

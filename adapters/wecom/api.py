@@ -11,6 +11,7 @@ import aiohttp
 from adapters.connection import Connection
 from config.settings import WeCom
 from engine.contracts.delivery import DeliveryFailed, PayloadRefused, ReplyLost, TryLater
+from engine.local_tier import LocalTier
 
 Json = dict[str, Any]
 # A form can be sent only once, so a body is made anew for each attempt.
@@ -70,7 +71,8 @@ def file_body(name: str, content: bytes) -> Body:
 
 
 class WeComApi:
-    def __init__(self, settings: WeCom, session: aiohttp.ClientSession) -> None:
+    def __init__(self, settings: WeCom, session: aiohttp.ClientSession, shared: LocalTier | None = None) -> None:
+        self.shared = shared or LocalTier()
         self.settings, self.session = settings, session
         self.connection = Connection("wecom")
         self._token: str | WeComRefused = ""
@@ -121,10 +123,8 @@ class WeComApi:
     async def access_token(self, stale: str | None = None) -> str:
         async with self._fetching:
             if self._token == stale or time.monotonic() >= self._token_until:
-                query = {"corpid": self.settings.corp_id, "corpsecret": self.settings.secret.get_secret_value()}
                 try:
-                    issued = await self.call("gettoken", query, posts=False)
-                    self._token, lasts = issued["access_token"], issued["expires_in"] - _TOKEN_MARGIN_SECONDS
+                    self._token, lasts = await self._new_token(stale)
                 except WeComRefused as refusal:
                     self._token, lasts = refusal, _AFTER_REFUSAL_SECONDS
                 except DeliveryFailed as error:
@@ -134,3 +134,16 @@ class WeComApi:
             if isinstance(self._token, WeComRefused):
                 raise WeComRefused(self._token.code)
             return self._token
+
+    async def _new_token(self, stale: str | None) -> tuple[str, float]:
+        """Another worker's, if it has one: WeCom limits how often they are asked for."""
+        query = {"corpid": self.settings.corp_id, "corpsecret": self.settings.secret.get_secret_value()}
+        key = f"token wecom {query}"
+        known = await self.shared.fields(key) if self.shared.is_shared else {}
+        if known and known["token"] != stale and (lasts := float(known["until"]) - time.time()) > 0:
+            return known["token"], lasts
+        issued = await self.call("gettoken", query, posts=False)
+        token, lasts = issued["access_token"], issued["expires_in"] - _TOKEN_MARGIN_SECONDS
+        if self.shared.is_shared:
+            await self.shared.put(key, {"token": token, "until": str(time.time() + lasts)}, lasts)
+        return token, lasts

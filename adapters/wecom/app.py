@@ -23,7 +23,7 @@ class WeComApp(BaseChannel):
         self._agent = {"agentid": api.settings.agent_id}
         self.connection = api.connection
         self._api, self._directory, self._artifacts = api, directory, artifacts
-        self._pace = Pace({60: 30, 3600: 1000})
+        self._pace = Pace(api.shared, self.name, {60: 30, 3600: 1000})
 
     def identify(self, account: str) -> Person | None:
         return self._directory.with_account("wecom", account)
@@ -83,7 +83,7 @@ class WeComApp(BaseChannel):
         return await self.send(content.outcome_alone(parcel))
 
     async def _post(self, parcel: Parcel, body: Json) -> Receipt:
-        self._pace.take(parcel.address.lower())
+        await self._pace.take(parcel.address.lower())
         sent = await self._api.call_as_app(
             "message/send", json_body(self._agent | {"touser": parcel.address} | body), posts=True
         )

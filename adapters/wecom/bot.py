@@ -26,6 +26,7 @@ _SINGLE, _GROUP = 1, 2
 
 class WeComBot(BaseChannel):
     name = CHANNEL
+    is_the_leaders = True
 
     def __init__(
         self, socket: BotSocket, api: WeComApi, accounts: BotAccounts, directory: Directory, artifacts: Artifacts
@@ -33,7 +34,7 @@ class WeComBot(BaseChannel):
         self._socket, self._api, self._accounts = socket, api, accounts
         self._directory, self._artifacts = directory, artifacts
         self.connection = socket.connection
-        self._pace = Pace({60: 30, 3600: 1000})
+        self._pace = Pace(api.shared, self.name, {60: 30, 3600: 1000})
 
     def identify(self, account: str) -> Person | None:
         return self._directory.with_account(CHANNEL, account) or self._directory.with_account("wecom", account)
@@ -84,7 +85,7 @@ class WeComBot(BaseChannel):
             task_id, _, req_id = token.partition(" ")
             closed = content.closed_card_of(parcel.message, parcel.message.card, task_id)
             try:
-                self._pace.take(parcel.address)
+                await self._pace.take(parcel.address)
                 body = {"response_type": "update_template_card", "template_card": closed}
                 await self._socket.request("aibot_respond_update_msg", body, posts=True, answering=req_id)
             except (WeComRefused, PayloadRefused):
@@ -97,7 +98,7 @@ class WeComBot(BaseChannel):
         chat, in_group, req_id = parcel.address.partition(" ")
         if not self.is_up:
             raise TryLater(f"the smart bot is not connected: {self._socket.connection.problem}")
-        self._pace.take(chat)
+        await self._pace.take(chat)
         # Answering the mention comes first, because WeCom may refuse a push to a group.
         if req_id:
             try:
@@ -123,7 +124,7 @@ class WeComBot(BaseChannel):
         kind, starts = content.media_type(attachment, data), range(0, len(data), _CHUNK_BYTES)
         described = {"type": kind, "filename": attachment.name, "total_size": len(data), "total_chunks": len(starts)}
         checksum = {"md5": hashlib.md5(data, usedforsecurity=False).hexdigest()}
-        self._pace.take("uploads of the whole bot")
+        await self._pace.take("uploads of the whole bot")
         upload = {
             "upload_id": (await self._socket.request("aibot_upload_media_init", described | checksum, posts=False))[
                 "upload_id"

@@ -20,7 +20,7 @@ class WeComWebhook(BaseChannel):
 
     def __init__(self, api: WeComApi, artifacts: Artifacts) -> None:
         self._api, self._artifacts = api, artifacts
-        self._pace = Pace({60: 20})
+        self._pace = Pace(api.shared, self.name, {60: 20})
 
     def address_of(self, name: str, recipient: Person | Group) -> str | None:
         key = recipient.wecom_webhook if isinstance(recipient, Group) else None
@@ -33,7 +33,7 @@ class WeComWebhook(BaseChannel):
         if parcel.maybe_sent:
             raise CannotTell("a WeCom webhook cannot say whether an interrupted post arrived")
         key, files = {"key": parcel.address}, parcel.message.attachments
-        self._pace.take(parcel.address)
+        await self._pace.take(parcel.address)
         body = await self._media(files[0], key) if files else content.text_of(parcel.message)
         await self._api.call("webhook/send", key, json_body(body), posts=True)
         return {}

@@ -44,7 +44,7 @@ async def opened_tools(root: Path) -> AsyncIterator[tuple[Company, Store, Tools]
     """With the server's own agents and call log."""
     company, clock = load_company(root), SystemClock()
     async with store_of(root) as store:
-        await company.roster.open(store.agents, clock)
+        await company.roster.open(store.agents, clock, store.shared)
         try:
             yield company, store, company.tools(Bus(RecentCalls(clock), log=store.calls), store)
         finally:

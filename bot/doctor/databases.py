@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
-from cryptography.exceptions import InvalidTag
 from pydantic import SecretStr
+from redis.exceptions import RedisError
 
 from adapters import findings
 from adapters.findings import Finding, Verdict
 from config.databases import async_url, is_sqlite
-from config.master_key import KEY_FILE, read_key
+from config.master_key import KEY_FILE, read_keys
 from config.problems import WorkspaceError
 from config.settings import variable_for
 from config.workspace import Workspace
@@ -21,7 +21,8 @@ from engine.executor.kinds.dialects.base import DRIVER_ERRORS
 from engine.executor.kinds.dialects.mysql import error_number
 from engine.executor.kinds.sql import SqlPools
 from engine.state import tables
-from engine.state.keyring import Cipher
+from engine.state.masters import master_for
+from engine.state.redis_tier import connect
 
 Found = TypeVar("Found")
 
@@ -37,11 +38,10 @@ _MYSQL_CAUSES = {
     2026: "TLS with `ssl_ca` failed",
 }
 _CONNECTS = Verdict("ok", "It accepts a connection.")
-_RESTORE_KEY = f"Restore {KEY_FILE} from your backup, or set ERRAND_MASTER_KEY to the right one."
 
 
 class _WrappedKey(NamedTuple):
-    owner: str
+    place: str
     wrapped: bytes
 
 
@@ -66,8 +66,20 @@ async def check_state(workspace: Workspace) -> list[Finding]:
             sample, state = await _read(written, workspace.root, _any_key), _CONNECTS
     except _ERRORS as error:
         state = _unopened(error, "database_url")
-    key = _master_key(workspace, sample, is_readable=state.status == "ok")
-    return [state.on("State database"), key.on("Master key")]
+    key = await _master_key(workspace, sample, is_readable=state.status == "ok")
+    return [state.on("State database"), key.on("Master key"), *await _redis(workspace)]
+
+
+async def _redis(workspace: Workspace) -> list[Finding]:
+    if not (url := workspace.settings.redis_url):
+        return []
+    try:
+        async with connect(url.get_secret_value()) as client:
+            await client.execute_command("PING")  # type: ignore[no-untyped-call]
+    except (RedisError, OSError) as error:
+        fix = "Check that it is running, and `redis_url` or ERRAND_REDIS_URL."
+        return [Finding("Redis", "failed", f"It cannot be used ({type(error).__name__}).", fix)]
+    return [_CONNECTS.on("Redis")]
 
 
 def _file_trouble(file: Path) -> Verdict | None:
@@ -77,20 +89,20 @@ def _file_trouble(file: Path) -> Verdict | None:
     return None if nearest == file else Verdict("ok", "There is none yet. `errand serve` makes it.")
 
 
-def _master_key(workspace: Workspace, sample: _WrappedKey | None, *, is_readable: bool) -> Verdict:
+async def _master_key(workspace: Workspace, sample: _WrappedKey | None, *, is_readable: bool) -> Verdict:
+    master = master_for(workspace.root, workspace.settings)
     try:
-        key = read_key(workspace.root, workspace.settings)
-        if key and sample:
-            Cipher(key).open(sample.wrapped, sample.owner)
+        key = read_keys(workspace.root, workspace.settings) or (
+            workspace.settings.vault.url and await master.wrap(bytes(32), "")
+        )
+        if sample:
+            await master.unwrap(sample.wrapped, sample.place)
             return Verdict("ok", "It opens the stored state.")
     except WorkspaceError as error:
-        return Verdict("failed", f"{error.problems[0].file}: {error.problems[0].message}", error.problems[0].fix)
+        problem = error.problems[0]
+        return Verdict("failed", f"{problem.file}: {problem.message}".removeprefix("state: "), problem.fix)
     except OSError:
         return Verdict("failed", f"{KEY_FILE} cannot be read.", "Give it to the user that Errand runs as.")
-    except InvalidTag:
-        return Verdict("failed", "The state database was written with another key.", _RESTORE_KEY)
-    if sample:
-        return Verdict("failed", f"{KEY_FILE} is missing.", _RESTORE_KEY)
     if not is_readable:
         return Verdict("untested", "It can be tried only on the state database.")
     if key:
@@ -101,8 +113,8 @@ def _master_key(workspace: Workspace, sample: _WrappedKey | None, *, is_readable
 def _any_key(connection: sa.Connection) -> _WrappedKey | None:
     if not sa.inspect(connection).has_table(tables.keys.name):
         return None
-    row = connection.execute(sa.select(tables.keys.c.owner, tables.keys.c.wrapped).limit(1)).first()
-    return _WrappedKey(*row) if row else None
+    row = connection.execute(sa.select(tables.keys).where(tables.keys.c.wrapped.is_not(None)).limit(1)).first()
+    return _WrappedKey(f"{row.owner} {row.version}", row.wrapped) if row else None
 
 
 async def _read(url: SecretStr, root: Path, look: Callable[[sa.Connection], Found]) -> Found:

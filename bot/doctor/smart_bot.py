@@ -24,7 +24,7 @@ _NOT_TRIED = Verdict(
 async def check_smart_bot(workspace: Workspace, api: WeComApi) -> list[Finding]:
     if not workspace.settings.wecom.bot_enabled:
         return []
-    is_served = _is_held(workspace.server_lock)
+    is_served = any(map(_is_held, workspace.workers_folder.glob("*.lock")))
     return [(await _ask_server(workspace.settings.http) if is_served else await check_bot(api)).on("WeCom smart bot")]
 
 

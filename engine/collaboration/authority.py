@@ -19,7 +19,7 @@ def was_asked(question: Question, person: Person) -> bool:
 
 
 def is_decided_singly(run: Run) -> bool:
-    return bool(run.warnings or run.missing_documents or (run.plan and run.plan.is_high_risk))
+    return bool(run.warnings or run.missing_documents or run.keep_off or (run.plan and run.plan.is_high_risk))
 
 
 def refusal_for(run: Run, question: Question, person: Person, click: Click) -> Text | None:

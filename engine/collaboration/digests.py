@@ -7,6 +7,7 @@ from config.fields import Text
 from config.people import Person
 from engine.collaboration import notices, wording
 from engine.collaboration.authority import is_decided_singly
+from engine.collaboration.privacy import for_any_platform
 from engine.contracts.card import Card, code_of
 from engine.contracts.delivery import Message
 from engine.contracts.run import Notice, Question, Run
@@ -76,4 +77,4 @@ def _line(run: Run) -> Text:
 
 def _single(run: Run, question: Question) -> Text:
     what = [question.notice.body] if question.notice.body else notices.warnings_of(run)
-    return Text.same("• {line}").format(line=_DOT.join([_line(run), *what]))
+    return Text.same("• {line}").format(line=for_any_platform(_DOT.join([_line(run), *what]), run))

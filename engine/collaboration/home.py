@@ -4,8 +4,9 @@ from config.fields import Text
 from config.people import Person
 from engine.collaboration import notices, wording
 from engine.collaboration.authority import was_asked
+from engine.collaboration.privacy import for_any_platform, redacted
 from engine.collaboration.status import headline
-from engine.contracts.delivery import Home, HomeSection
+from engine.contracts.delivery import Home, HomeSection, Message
 from engine.contracts.run import Notice, Run
 
 MAX_RUNS_READ = 200
@@ -16,7 +17,7 @@ MAX_REQUESTS = 10
 def home_of(person: Person, unfinished: list[Run], own: list[Run]) -> Home:
     language = person.language
     cards = [
-        notices.card_message(run, question, person)
+        _shown(notices.card_message(run, question, person), run)
         for run in unfinished
         for question in run.open_questions
         if was_asked(question, person) and not question.outcome_for(person)
@@ -38,5 +39,13 @@ def line_of(run: Run) -> Text:
     return Text.same(" · ").join([Text.same(f"• {run.id}"), headline(run), *_inputs(run)])
 
 
+def _shown(message: Message, run: Run) -> Message:
+    return redacted(message, run.secrets) if run.keep_off else message
+
+
 def _inputs(run: Run) -> list[Text]:
-    return [Text.same(" · ").join(given.shown for given in run.plan.inputs.values())] if run.plan else []
+    return (
+        [for_any_platform(Text.same(" · ").join(given.shown for given in run.plan.inputs.values()), run)]
+        if run.plan
+        else []
+    )

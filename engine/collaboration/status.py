@@ -8,7 +8,7 @@ from engine.collaboration.notices import names, title_of, voters, warnings_of
 from engine.contracts.run import Notice, Run
 from engine.text.durations import show_duration
 
-_MARKS = {"done": "✓", "skipped": "–", "failed": "✗", "waiting": "○", "delayed": "○"}
+_MARKS = {"done": "✓", "skipped": "–", "failed": "✗", "waiting": "○", "delayed": "○", "paused": "○"}
 _UNDER_WAY = "▶"
 
 
@@ -24,6 +24,8 @@ def headline(run: Run) -> Text:
     for task in run.started_tasks:
         if run.tasks[task.task_id].status == "blocked":
             return wording.BLOCKED.format(title=title)
+        if run.tasks[task.task_id].status == "paused":
+            return wording.PAUSED.format(title=title)
         if run.tasks[task.task_id].phase == "poll":
             return wording.SUBMITTED.format(title=title, step=task.title)
         if (state := run.tasks[task.task_id]).status == "delayed" and state.due:

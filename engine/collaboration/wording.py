@@ -273,6 +273,10 @@ WAITING_BEHIND = Text(en="Requests waiting behind it: {count}.", zh="另有 {cou
 CONFIDENCE = Text(en="Cause: {cause} ({percent}% sure).", zh="原因：{cause}（把握 {percent}%）。")
 RECOVERED = Text(en="It works again, and the requests go on", zh="已恢复，相关请求继续进行")
 BEING_TRIED = Text(en="It is being tried again just now. Click again in a moment.", zh="正在重试，请稍后再操作。")
+PAUSED = Text(
+    en="{title}: an operator has paused this step. It goes on by itself afterwards.",
+    zh="{title}：管理员已暂停此步骤，恢复后会自动继续。",
+)
 BLOCKED = Text(en="{title}: held up by a fault that is being looked at.", zh="{title}：因故障暂时受阻，正在处理。")
 PLEASE_MEND = Text(en="{trouble} Please check them.", zh="{trouble}请核对。")
 OR = Text(en=" or ", zh=" 或 ")

@@ -3,7 +3,7 @@
 import re
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer, ValidationInfo
 
@@ -18,6 +18,35 @@ class Mutable(BaseModel):
     """Part of a run, which `advance` changes in a copy."""
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    # Pydantic's own copying and comparing took most of an event's time.
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        copy = object.__new__(type(self))
+        fields = {name: _copied(one) if type(one) in _CHANGEABLE else one for name, one in self.__dict__.items()}
+        _set(copy, "__dict__", fields)
+        _set(copy, "__pydantic_fields_set__", set())
+        _set(copy, "__pydantic_extra__", None)
+        _set(copy, "__pydantic_private__", None)
+        return copy
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.__dict__ == other.__dict__
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        _CHANGEABLE.add(cls)
+
+
+_CHANGEABLE: set[type] = {list, dict}
+_set = object.__setattr__
+
+
+def _copied(value: Any) -> Any:
+    if type(value) is list:
+        return [_copied(one) if type(one) in _CHANGEABLE else one for one in value] if value else []
+    if type(value) is dict:
+        return {key: _copied(one) if type(one) in _CHANGEABLE else one for key, one in value.items()} if value else {}
+    return value.__deepcopy__()
 
 
 def to_tagged(value: Any) -> Any:

@@ -101,6 +101,9 @@ class Delivery(Contract):
     update_token: str | None = None
     # True when this recipient is never sent these same words again, so a platform may drop a repeat of them.
     unique: bool = False
+    # On these platforms it goes without its files and without these words.
+    keep_off: list[str] = []
+    secrets: list[str] = []
 
 
 class DeliveryFailed(Exception):

@@ -56,4 +56,8 @@ class Window:
 
     @property
     def is_healthy(self) -> bool:
-        return self.calls < ENOUGH_CALLS or self.failures < SICK_AT * self.calls
+        return is_healthy(self.calls, self.failures)
+
+
+def is_healthy(calls: int, failures: int) -> bool:
+    return calls < ENOUGH_CALLS or failures < SICK_AT * calls

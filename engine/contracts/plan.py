@@ -21,6 +21,7 @@ class Input(Contract):
     shown: Text
     # Words that are read as this very value.
     typed: str = ""
+    is_sensitive: bool = False
 
 
 class Aftermath(Contract):
@@ -112,6 +113,7 @@ class Plan(Contract):
     # Optional inputs that were not given.
     left_out: list[str] = []
     is_sensitive: bool = False
+    keep_off: list[str] = []
     # In an order in which each task follows those that it depends on.
     tasks: list[Task]
     duplicate_when_same: list[str] = []
@@ -194,5 +196,6 @@ class Proposal(Contract):
     ask: Ask | None = None
     reason: Text | None = None
     warnings: list[Text] = []
+    keep_off: list[str] = []
     # The refs of receipts that were removed, or sent twice.
     dropped_files: list[str] = []

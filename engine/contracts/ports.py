@@ -56,6 +56,8 @@ class Channel(Protocol):
     # Whether a sent message can be rewritten at any time, and whether a card's form can be opened.
     edits_messages: bool
     opens_forms: bool
+    # True if only the leading worker is connected to it.
+    is_the_leaders: bool
 
     @property
     def is_up(self) -> bool:

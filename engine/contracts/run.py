@@ -24,6 +24,8 @@ Conclusion = Literal["done", "partly_done", "rejected", "expired", "withdrawn", 
 ANSWER = "answer"
 # How the name of an incident's lock begins. No tool's name has a colon.
 INCIDENT = "incident: "
+# What a run waits for while its writes are paused.
+PAUSED = "paused: writes"
 
 
 class Turn(Contract):
@@ -152,6 +154,7 @@ class TaskState(Mutable):
             "delayed",
             "blocked",
             "recovering",
+            "paused",
         ]
         | Literal["done", "skipped", "unneeded", "failed"]
     )
@@ -270,6 +273,11 @@ class Run(Mutable):
     counted_to: int = 0
     # By task: the signers that approvers added before an amendment, who must approve after it too.
     kept_signers: dict[str, list[str]] = {}
+    # How its sensitive inputs have been written, and the platforms that must not get them.
+    secrets: list[str] = []
+    keep_off: list[str] = []
+    # Set once it is restored from a backup: the writes that have since been treated as perhaps made.
+    doubted: list[str] | None = None
     # The status that the requester was last sent.
     shown_status: Notice | None = None
     # The messages and clicks that have changed it.
@@ -292,6 +300,10 @@ class Run(Mutable):
     def is_halted(self, task: Task) -> bool:
         """Once the end is decided, only an undo may start."""
         return self.ending is not None and not task.undoes
+
+    def may_have_written(self, task: Task) -> bool:
+        """In the time that a restore has lost."""
+        return task.is_write and self.doubted is not None and task.task_id not in self.doubted
 
     def aftermath(self, task: Task) -> Aftermath:
         return task.aftermath.get(self.tasks[task.task_id].tool or "") or Aftermath()
@@ -373,6 +385,7 @@ class Run(Mutable):
         names |= {
             recovery_of(one.tool) for one in self.tasks.values() if one.incident and one.incident.leads and one.tool
         }
+        names |= {PAUSED for one in self.tasks.values() if one.status == "paused"}
         return people, set() if self.concluded else names
 
     @property

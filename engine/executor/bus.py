@@ -14,6 +14,7 @@ from engine.executor.last_answers import LastAnswers
 from engine.executor.permissions import refusal_for
 from engine.executor.references import References, encoded
 from engine.executor.registry import Registry
+from engine.text.masking import mask_numbers
 
 # As aiohttp and SQLAlchemy have them.
 POOL_SIZES = {"http": 100, "sql": 15}
@@ -43,13 +44,13 @@ class Bus:
         if result.status == "success":
             if call.may_be_stale and spec.stale_for:
                 self._last.keep(call, result, now)
-        elif Outcome(result.error_code, 0).is_fault and not self.health.window(spec.name).is_healthy:
+        elif Outcome(result.error_code, 0).is_fault and not self.health.is_healthy(spec.name):
             return await self._instead(registry, spec, call) or result
         return result
 
     def avoids(self, spec: ToolSpec, is_retry: bool) -> bool:
         """Whether anything else is better than this tool now. A call that has already failed is spared the probe."""
-        return not self.health.window(spec.name).is_healthy and (is_retry or not self.health.is_probe_due(spec))
+        return not self.health.is_healthy(spec.name) and (is_retry or not self.health.is_probe_due(spec))
 
     async def _instead(self, registry: Registry, spec: ToolSpec, call: Call) -> Result | None:
         backup = registry.describe(spec.fallback or "")
@@ -75,7 +76,7 @@ class Bus:
                     trace_id=call.trace_id,
                     hops=call.hops,
                     error_code=result.error_code,
-                    code=result.codes[0] if result.codes[1:] else None,
+                    code=mask_numbers(result.codes[0]) if result.codes[1:] else None,
                     milliseconds=round((time.perf_counter() - started) * 1000),
                     size=len(encoded(result.carried)),
                 )
@@ -91,7 +92,7 @@ class Bus:
         if self._rehearsal and spec.effect != "read" and not spec.sandbox:
             return Result(status="success", data={}, simulated=True)
         # While a tool is sick, first attempts would be as much of a storm as retries.
-        draws = call.is_retry or not self.health.window(spec.name).is_healthy
+        draws = call.is_retry or not self.health.is_healthy(spec.name)
         if draws and not self.health.draw(spec) and not call.is_by_hand:
             return Result.error(ErrorCode.HELD_BACK, f"`{spec.name}` keeps failing, and its retry budget is spent")
         if spec.kind == "agent":

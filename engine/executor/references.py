@@ -8,8 +8,6 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
-from cryptography.exceptions import InvalidTag
-
 from engine.contracts.base import from_tagged, to_tagged
 from engine.contracts.delivery import Attachment
 from engine.contracts.ports import Artifacts
@@ -50,7 +48,7 @@ class References:
         try:
             if isinstance(ref, str) and _REF.fullmatch(ref):
                 return await self.artifacts.read(Attachment(name="", ref=ref, owner=str(principal)))
-        except (FileNotFoundError, InvalidTag):
+        except FileNotFoundError:
             pass
         except OSError:
             raise ToolFailure(ErrorCode.UNREACHABLE, "the artifact store cannot be read") from None

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 
 from engine.contracts.health import SPAN, Sighting
@@ -16,20 +16,19 @@ class Sightings:
     def __init__(self, clock: Clock) -> None:
         self._clock, self._order = clock, itertools.count()
         self._seen: dict[str, deque[Sighting]] = defaultdict(lambda: deque(maxlen=MAX_KEPT))
-        self._under_way: Counter[str] = Counter()
-        self._crowds: dict[str, int] = {}
+        # For each call under way, the most that its system has had at once since it began.
+        self._crowds: dict[str, dict[object, int]] = defaultdict(dict)
 
     @contextlib.contextmanager
     def under_way(self, system: str) -> Iterator[Callable[[], int]]:
-        """Gives the most calls that the system has had at once since it last had none."""
-        self._under_way[system] += 1
-        self._crowds[system] = max(self._crowds.get(system, 0), self._under_way[system])
+        crowds, own = self._crowds[system], object()
+        crowds[own] = 0
+        for call, most in crowds.items():
+            crowds[call] = max(most, len(crowds))
         try:
-            yield lambda: self._crowds[system]
+            yield lambda: crowds[own]
         finally:
-            self._under_way[system] -= 1
-            if not self._under_way[system]:
-                del self._crowds[system], self._under_way[system]
+            del crowds[own]
 
     def add(self, exchange: Exchange, result: Result) -> None:
         tool, failure = exchange.tool, result if result.error_code else None

@@ -2,14 +2,15 @@
 
 import asyncio
 import json
-from collections import Counter
-from datetime import UTC, date
+from datetime import UTC
+from functools import partial
 from typing import Any
 
 import aiohttp
 
 from config.language_model import LanguageModelSettings
 from engine.contracts.ports import Clock
+from engine.local_tier import LocalTier
 
 MAX_REPLY_BYTES = 128 * 1024
 # About right for Chinese, and a little high for English.
@@ -29,10 +30,9 @@ class NoAnswer(Exception):
 
 
 class Completions:
-    def __init__(self, settings: LanguageModelSettings, clock: Clock) -> None:
-        self._settings, self._clock = settings, clock
+    def __init__(self, settings: LanguageModelSettings, clock: Clock, shared: LocalTier) -> None:
+        self._settings, self._clock, self._shared = settings, clock, shared
         self._session: aiohttp.ClientSession | None = None
-        self._spent: Counter[date] = Counter()
 
     async def close(self) -> None:
         session, self._session = self._session, None
@@ -42,32 +42,32 @@ class Completions:
     async def ask(self, instructions: str, message: str, fields: dict[str, Any]) -> dict[str, Any]:
         """A JSON object. The endpoint is asked for `fields`, and nothing says that it kept to them."""
         request = self._request(instructions, message, fields)
-        day = self._clock.now().astimezone(UTC).date()
+        spend = partial(self._shared.add, f"tokens {self._clock.now().astimezone(UTC).date()}", seconds=2 * 86_400)
         # Reserved first, so that calls made together cannot overspend. A call that times out may be billed, so it pays.
         reserved = len(request) // _BYTES_PER_TOKEN + self._settings.max_tokens
-        if self._spent[day] + reserved > self._settings.daily_tokens:
+        if await spend(reserved) > self._settings.daily_tokens:
+            await spend(-reserved)
             raise NoAnswer(
                 "The day's tokens do not cover a call. Raise ERRAND_LLM__DAILY_TOKENS, or wait for 0:00 UTC."
             )
-        self._spent[day] += reserved
         try:
             status, body = await self._post(request)
         except TimeoutError:
             seconds = self._settings.timeout.total_seconds()
             raise NoAnswer(f"No answer in {seconds:g} s. Raise ERRAND_LLM__TIMEOUT, or use a faster model.") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            self._spent[day] -= reserved
+            await spend(-reserved)
             raise NoAnswer(
                 f"The connection failed ({type(error).__name__}). Check ERRAND_LLM__URL, and that the server is up."
             ) from None
         if status != 200:
-            self._spent[day] -= reserved
+            await spend(-reserved)
             raise NoAnswer(f"The endpoint answered HTTP {status}. {_fix_for(status)}")
         reply = _parsed(body)
         used = _at(reply, "usage", "total_tokens")
         # An impossible count would switch the model off for the day, or the budget.
         if type(used) is int and 0 < used <= len(request) + MAX_REPLY_BYTES:
-            self._spent[day] += used - reserved
+            await spend(used - reserved)
         return _answer_in(reply)
 
     def _request(self, instructions: str, message: str, fields: dict[str, Any]) -> bytes:

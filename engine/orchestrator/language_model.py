@@ -12,9 +12,10 @@ from config.language_model import LanguageModelSettings
 from config.tools.base import ToolSpec
 from config.workflows import Workflow
 from engine.contracts.ports import Clock
+from engine.local_tier import LocalTier
 from engine.orchestrator.completions import Completions, NoAnswer
-from engine.orchestrator.masking import MASK, mask
 from engine.orchestrator.quotes import quoted
+from engine.text.masking import MASK, mask
 from engine.text.ngrams import NgramIndex
 from engine.text.spans import normalise
 
@@ -75,9 +76,9 @@ class WantedInput:
 class LanguageModel:
     """Off, down, slow, over budget and wrong all look the same to a caller: no proposal."""
 
-    def __init__(self, settings: LanguageModelSettings, clock: Clock) -> None:
+    def __init__(self, settings: LanguageModelSettings, clock: Clock, shared: LocalTier | None = None) -> None:
         self._enabled = settings.enabled
-        self._completions = Completions(settings, clock)
+        self._completions = Completions(settings, clock, shared or LocalTier())
         self._is_out = False
 
     async def close(self) -> None:

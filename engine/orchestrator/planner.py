@@ -144,11 +144,22 @@ class Planner:
         first, last = (reader.setting.today(draft.turns[index].at) for index in (0, -1))
         readings, asks = settle(reader, heard, first, last)
         inputs = {
-            name: Input(label=workflow.inputs[name].label, value=one.value, shown=one.shown, typed=one.typed)
+            name: Input(
+                label=workflow.inputs[name].label,
+                value=one.value,
+                shown=one.shown,
+                typed=one.typed,
+                is_sensitive=workflow.inputs[name].sensitive,
+            )
             for name, one in readings.items()
         } | ({RECEIPTS: claim.as_input()} if claim.lines else {})
         proposal = Proposal(
-            outcome="ask", workflow=workflow.name, title=workflow.title, inputs=inputs, dropped_files=claim.dropped
+            outcome="ask",
+            workflow=workflow.name,
+            title=workflow.title,
+            inputs=inputs,
+            dropped_files=claim.dropped,
+            keep_off=workflow.keep_off,
         )
         if asks:
             return proposal.model_copy(update={"missing": list(asks), "ask": next(iter(asks.values()))})
@@ -193,6 +204,7 @@ class Planner:
             done=workflow.done,
             public=workflow.public,
             is_sensitive=workflow.is_sensitive,
+            keep_off=workflow.keep_off,
         )
 
     def _documents(self, workflow: Workflow, context: Context) -> Iterator[WantedDocument]:

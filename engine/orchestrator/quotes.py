@@ -2,8 +2,8 @@
 
 import re
 
-from engine.orchestrator.folding import Folded
-from engine.orchestrator.masking import MASK
+from engine.text.folding import Folded
+from engine.text.masking import MASK
 
 _NUMERAL = "[0-9零〇一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟]"
 # Places inside a word or a figure. "86" is no quotation from "186", nor "1.2" from "1.2万", nor "三块" from "三块五".

@@ -1,4 +1,4 @@
-"""What carries work to its handler: each piece once, one at a time within a lane, and not before it is due."""
+"""What carries work to its handler: at least once, one at a time within a lane, and not before it is due."""
 
 import asyncio
 import secrets
@@ -6,9 +6,12 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Literal, Protocol
 
 from engine.runtime.clocks import VirtualClock
+
+_WOKEN_AT_ONCE, _PAUSE_SECONDS = 50, 0.25
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Work:
     subject: str
     lane: str | None = None
     due: datetime | None = None
+    # Tells this carrying of it from another, and is the same after a crash.
+    token: str = ""
 
     @property
     def id(self) -> str:
@@ -38,8 +43,11 @@ class Carrier(Protocol):
 
 async def wake_now(carrier: Carrier, run_ids: Iterable[str]) -> None:
     """Each is work of its own, since a run may be woken twice within one tick of the clock."""
-    for run_id in run_ids:
-        await carrier.carry(Work("wake", f"{run_id} {secrets.token_hex(4)}"))
+    works = (Work("wake", f"{run_id} {secrets.token_hex(4)}") for run_id in run_ids)
+    while some := list(islice(works, _WOKEN_AT_ONCE)):
+        await asyncio.gather(*map(carrier.carry, some))
+        # Waking every run must not hold up those that people are waiting for.
+        await asyncio.sleep(_PAUSE_SECONDS * (len(some) == _WOKEN_AT_ONCE))
 
 
 class InlineCarrier:

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import logging
+from dataclasses import replace
+from datetime import timedelta
 
 from engine.collaboration import wording
 from engine.contracts.events import Woke
@@ -16,7 +18,8 @@ from engine.runtime.outbound.courier import Courier
 from engine.state.deliveries import DeliveryRef
 from engine.state.events import EventRef
 from engine.state.keyring import SYSTEM
-from engine.state.store import Change, Conflict
+from engine.state.statements import Conflict
+from engine.state.store import Change
 
 log = logging.getLogger(__name__)
 
@@ -27,40 +30,40 @@ MAX_WAITING_EVENTS = 1000
 
 class Engine:
     def __init__(self, services: Services) -> None:
-        self._services = services
+        self.services = services
         self._accepting: set[asyncio.Task[None]] = set()
-        self._in_order = asyncio.Lock()
         self._storing: dict[str, asyncio.Lock] = {}
 
     @property
     def courier(self) -> Courier:
-        return self._services.courier
+        return self.services.courier
 
     def rewire(self, services: Services) -> None:
         """For work from now on. Work in hand finishes with what it has."""
-        self._services = services
+        self.services = services
 
     async def start(self) -> None:
-        """Also picks up whatever a crash left between being stored and being carried."""
-        store, carrier, now = self._services.store, self._services.carrier, self._services.clock.now()
-        await carrier.start(self._handle)
-        for ref in await store.events.unhandled():
-            await carrier.carry(Work("event", ref.key, ref.lane))
-        await self.courier.dispatch()
+        await self.services.carrier.start(self._handle)
+        await self.sweep()
         await self.courier.retry_waiting()
-        for run_id in await store.runs.overdue(now):
-            await carrier.carry(Work("wake", run_id, due=now))
+
+    async def sweep(self, after: timedelta | None = None) -> None:
+        """Picks up whatever a crash left between being stored and being carried. Carrying it twice does no harm."""
+        store, carrier = self.services.store, self.services.carrier
+        unhandled = await store.events.unhandled(self.services.clock.now() - after if after else None)
+        await asyncio.gather(*(carrier.carry(Work("event", ref.key, ref.lane)) for ref in unhandled))
+        await self.courier.dispatch()
 
     async def review(self, *, only_leavers: bool = False) -> None:
         """After a change to the directory: approvals move to whoever should have them now."""
-        present = self._services.layers.people_present if only_leavers else set()
-        await wake_now(self._services.carrier, await self._services.store.waits.runs_with_others_than(present))
+        present = self.services.layers.people_present if only_leavers else set()
+        await wake_now(self.services.carrier, await self.services.store.waits.runs_with_others_than(present))
 
     async def stop(self) -> None:
         for task in self._accepting:
             task.cancel()
         await asyncio.gather(*self._accepting, return_exceptions=True)
-        await self._services.carrier.stop()
+        await self.services.carrier.stop()
 
     async def accept(self, event: Arrival) -> None:
         if len(self._accepting) >= MAX_WAITING_EVENTS:
@@ -79,51 +82,55 @@ class Engine:
         await asyncio.gather(*self._accepting)
 
     def note(self, channel: str, kind: str, outcome: str) -> None:
-        self._services.store.callbacks.note(channel, kind, outcome, self._services.clock.now())
+        self.services.store.callbacks.note(channel, kind, outcome, self.services.clock.now())
 
     async def _store_and_carry(self, event: Arrival, stored: asyncio.Event) -> None:
-        owner = self._services.reception.owner(event)
+        owner = self.services.reception.owner(event)
         if isinstance(event, Request):
             # Enough is kept to see that it is too long, and nothing of what a stranger sent.
             kept = {"text": event.text[: MAX_MESSAGE_CHARACTERS + 1]}
             event = event.model_copy(update={"text": "", "files": []} if owner == SYSTEM else kept)
         # Over a socket one person's messages arrive together, and must be numbered as they came.
-        async with self._storing.setdefault(owner, asyncio.Lock()):
-            ref, is_new = await self._services.store.events.add(event, owner, self._services.clock.now())
+        async with (
+            self._storing.setdefault(owner, asyncio.Lock())
+            if isinstance(event, FromAccount)
+            else contextlib.nullcontext()
+        ):
+            ref, is_new = await self.services.store.events.add(event, owner, self.services.clock.now())
         stored.set()
         if not is_new and isinstance(event, FromAccount):
             self.note(event.channel, event.type, "repeat")
-        async with self._in_order if ref.lane else contextlib.nullcontext():
-            await self._services.carrier.carry(Work("event", ref.key, ref.lane))
+        await self.services.carrier.carry(Work("event", ref.key, ref.lane))
 
     async def _handle(self, work: Work) -> None:
-        # A lane runs one piece at a time, but on SQLite DBOS may order it only to the second. The table knows better.
+        # An earlier message may have gone to another worker, or be waiting for its own turn here. The table knows.
         if work.kind == "event":
-            for earlier in await self._services.store.events.unhandled_before(EventRef(work.subject, work.lane)):
-                await self._execute(Work("event", earlier.key, earlier.lane))
+            for earlier in await self.services.store.events.unhandled_before(EventRef(work.subject, work.lane)):
+                await self._execute(replace(work, subject=earlier.key))
         await self._execute(work)
 
     async def _execute(self, work: Work) -> None:
         try:
             match work.kind:
                 case "event":
-                    await Execution(self._services, work).handle_event()
+                    await Execution(self.services, work).handle_event()
                 case "wake":
-                    await Execution(self._services, work).apply(work.subject.split()[0], Woke(), not_before=work.due)
+                    await Execution(self.services, work).apply(work.subject.split()[0], Woke(), not_before=work.due)
                 case "deliver":
-                    await self._services.courier.send_up_to(DeliveryRef(work.subject, work.lane or ""))
+                    await self.services.courier.send_up_to(DeliveryRef(work.subject, work.lane or ""))
         except Exception as error:  # noqa: BLE001 - Work that raises is never carried again, so it must be seen.
             log.error("%s failed unexpectedly: %s", work.id, describe_fault(error))
             if work.kind == "event":
                 await self._apologise(work.subject)
 
     async def _apologise(self, key: str) -> None:
-        stored = await self._services.store.events.get(key)
+        if (stored := await self.services.store.events.get(key)) is None:
+            return
         change = Change(stored.owner, event_key=key, outcome="fault")
-        if isinstance(stored.event, Request | Click) and (person := self._services.reception.sender(stored.event)):
+        if isinstance(stored.event, Request | Click) and (person := self.services.reception.sender(stored.event)):
             change.deliveries.append(reply(stored.event, person, wording.INTERNAL_FAULT))
-        # A job that could not be started stays unhandled, so that the next start tries it again.
+        # A job that could not be started stays unhandled, so that the sweep tries it again.
         if not isinstance(stored.event, Job):
             with contextlib.suppress(Conflict):
-                await self._services.store.commit(change, self._services.clock.now())
-        await self._services.courier.dispatch()
+                await self.services.store.commit(change, self.services.clock.now())
+        await self.services.courier.dispatch()

@@ -5,9 +5,10 @@ import contextlib
 import logging
 import secrets
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from engine.collaboration.privacy import masked_record
 from engine.contracts import events
 from engine.contracts.events import Event
 from engine.contracts.ports import Clock
@@ -21,10 +22,12 @@ from engine.runtime.layers import Layers
 from engine.runtime.loading import load_results, loaded
 from engine.runtime.machine import advance
 from engine.runtime.machine.outcomes import INTERRUPTED
+from engine.runtime.membership import Alone
 from engine.runtime.outbound.courier import Courier
 from engine.state.examples import Example
 from engine.state.runs import StoredRun
-from engine.state.store import Change, Conflict, Store
+from engine.state.statements import Conflict
+from engine.state.store import Change, Store
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +40,7 @@ class Services:
     courier: Courier
     layers: Layers
     reception: Reception
+    membership: Alone
 
 
 @dataclass
@@ -47,10 +51,17 @@ class Execution:
     work: Work
     _token: str = field(default_factory=lambda: secrets.token_hex(8))
     _taken_up: set[tuple[str, int]] = field(default_factory=set)
+    _in_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    # True after a Conflict, which may have been a commit of its own whose answer was lost.
+    _has_lost: bool = False
+
+    @property
+    def _holder(self) -> Holder:
+        return Holder(work_id=f"{self.work.id} {self.work.token}", execution=self._token)
 
     async def handle_event(self) -> None:
-        store, key, replies = self.services.store, self.work.subject, []
-        while (stored := await store.events.get(key)).outcome is None:
+        store, key, saved = self.services.store, self.work.subject, None
+        while (stored := await store.events.get(key)) and stored.outcome is None:
             meaning = await self.services.reception.meaning(stored, self.services.clock.now())
             now = self.services.clock.now()
             change = await self._change(meaning.run, meaning.events, now) if meaning.run else Change(stored.owner)
@@ -59,41 +70,54 @@ class Execution:
             change.follow_ups += meaning.follow_ups
             change.ends_delegations_of, change.wakes = meaning.ends_delegations_of, change.wakes + meaning.wakes
             change.inquiries, change.answer = change.inquiries + meaning.inquiries, meaning.answer
-            replies = [delivery.id for delivery in meaning.replies]
             with contextlib.suppress(Conflict):
                 await self._save(change, now)
-        # After a crash these ids are not known, and the sweep at start sends them.
-        if replies:
-            await self.services.courier.dispatch(ids=replies)
-        if stored.run_id:
-            await self._take_work((await self._load(stored.run_id)).run)
+                saved, stored = change.run, replace(stored, outcome=meaning.outcome, run_id=change.run_id)
+                break
+        # Retention, or a restore, may have taken it away.
+        if stored is None:
+            return
+        if stored.run_id and (found := saved or await store.runs.get(stored.run_id)):
+            await self._take_work(found.run, is_dispatched=saved is not None)
         event, admitted = stored.event, stored.outcome in ("applied", "refused", "home")
         if admitted and (isinstance(event, Visit) or (isinstance(event, Click) and event.from_home)):
             await self.services.reception.show_home(event)
 
     async def apply(self, run_id: str, event: Event, not_before: datetime | None = None) -> None:
         try:
-            run = await self._commit(run_id, event, not_before)
+            run, is_saved = await self._commit(run_id, event, not_before)
         except Exception as error:  # noqa: BLE001 - Nobody would send this event again, so the run must conclude.
             log.error("Run %s failed unexpectedly: %s", run_id, describe_fault(error))
-            run = await self._commit(run_id, events.Broke(), not_before)
-        await self._take_work(run)
+            run, is_saved = await self._commit(run_id, events.Broke(), not_before)
+        if run:
+            await self._take_work(run, is_dispatched=is_saved)
 
-    async def _commit(self, run_id: str, event: Event, not_before: datetime | None) -> Run:
-        while True:
-            stored, now = await self._load(run_id), self.services.clock.now()
-            if isinstance(event, events.Woke):
-                event = await self.services.layers.waking(stored.run)
-            change = await self._change(stored, [event], max(now, not_before or now))
-            with contextlib.suppress(Conflict):
-                await self._save(change, now)
-                return (change.run or stored).run
+    async def _commit(self, run_id: str, event: Event, not_before: datetime | None) -> tuple[Run | None, bool]:
+        runs = self.services.store.runs
+        # Results that come together would only undo each other's work.
+        async with self._in_turn:
+            # A result is tried on the copy in memory first. Saving it by its version proves that it was true.
+            stored = runs.remembered(run_id) if isinstance(event, events.ToolFinished) else None
+            while found := stored or await runs.get(run_id):
+                now = self.services.clock.now()
+                if isinstance(event, events.Woke):
+                    event = await self.services.layers.waking(found.run)
+                change = await self._change(found, [event], max(now, not_before or now))
+                with contextlib.suppress(Conflict):
+                    if change.run or not stored:
+                        await self._save(change, now)
+                        return (change.run or found).run, change.run is not None and not self._has_lost
+                stored, self._has_lost = None, True
+        return None, False
 
     async def _save(self, change: Change, now: datetime) -> None:
-        """What follows from it is carried at once. After a crash, the sweep at start and the timers see to it."""
+        """What follows from it is carried at once. After a crash, the sweep and the timers see to it."""
         store, carrier = self.services.store, self.services.carrier
-        for ref in await store.commit(change, now):
-            await carrier.carry(Work("event", ref.key))
+        stored = await store.commit(change, now)
+        for delivery in stored.deliveries:
+            await carrier.carry(Work("deliver", delivery.id, delivery.lane))
+        if stored.events:
+            await asyncio.gather(*(carrier.carry(Work("event", ref.key)) for ref in stored.events))
         waking = list(change.wakes)
         for name in change.unlocks:
             queue = await store.waits.runs_waiting_for([name], are_locks=True)
@@ -101,19 +125,14 @@ class Execution:
             waking += queue if name.startswith(INCIDENT) else queue[:1]
         await wake_now(carrier, dict.fromkeys(waking))
 
-    async def _load(self, run_id: str) -> StoredRun:
-        stored = await self.services.store.runs.get(run_id)
-        assert stored is not None
-        return stored
-
     async def _change(self, stored: StoredRun, happened: list[Event], now: datetime) -> Change:
         run, pending, references = stored.run, deque(happened), References(self.services.store.artifacts)
-        change = Change(str(run.principal), run.id)
+        change = Change(str(run.principal), run.id, rules=self.services.layers.snapshot)
         await load_results(run, references)
         while pending:
             if isinstance(event := pending.popleft(), events.ToolFinished):
                 event = event.model_copy(update={"result": await loaded(event.result, run, event.task_id, references)})
-            run, commands = advance(run, event, now)
+            run, commands = advance(run, event, now, is_paused=self.services.store.switches.is_paused(run.workflow))
             for command in commands:
                 match command:
                     case events.Record():
@@ -133,34 +152,38 @@ class Execution:
                     case events.CountAdvice():
                         change.advice_uses.append(command)
                     case events.CallTool():
-                        run.tasks[command.task_id].holder = Holder(work_id=self.work.id, execution=self._token)
+                        run.tasks[command.task_id].holder = self._holder
                     case _:
                         pending.append(await self.services.layers.answer(run, command, run.updated_at))
         change.run = StoredRun(run, stored.version) if run != stored.run else None
         change.claims = [invoice for invoice in run.invoices if invoice not in stored.run.invoices]
         change.releases = bool(stored.run.invoices) and not run.invoices
         change.locks, change.unlocks = run.locks - stored.run.locks, stored.run.locks - run.locks
-        change.waits_for = run.waits_for if run.waits_for != stored.run.waits_for else None
+        before, after = stored.run.waits_for, run.waits_for
+        change.waits = (before, after) if before != after else None
+        change.records = [masked_record(record, run) for record in change.records]
         # Having begun to wait for a lock, it looks once more, in case that was let go at the same moment.
-        change.wakes += [run.id] if run.waits_for[1] - stored.run.waits_for[1] else []
+        change.wakes += [run.id] if after[1] - before[1] else []
         return change
 
-    async def _take_work(self, run: Run) -> None:
+    async def _take_work(self, run: Run, *, is_dispatched: bool) -> None:
         async with asyncio.TaskGroup() as group:
             for task_id, state in run.tasks.items():
                 # Only calls that this very work started: taking up anyone's would double a write in flight.
-                is_ours = state.holder and state.holder.work_id == self.work.id
+                is_ours = state.holder and state.holder.work_id == self._holder.work_id
                 if is_ours and (task_id, state.attempt) not in self._taken_up:
                     self._taken_up.add((task_id, state.attempt))
                     group.create_task(self._call(run, task_id))
-            await self.services.courier.dispatch(run_id=run.id)
-            if run.wake_at:
-                await self.services.carrier.carry(Work("wake", run.id, due=run.wake_at))
+            if not is_dispatched:
+                await self.services.courier.dispatch(run.id)
+            if wake_at := run.wake_at:
+                await self.services.carrier.carry(Work("wake", run.id, due=wake_at))
 
     async def _call(self, run: Run, task_id: str) -> None:
         state = run.tasks[task_id]
         call, holder, lease_ends = state.call, state.holder, state.due
         assert run.plan and call and holder and lease_ends
+        await self.services.membership.until_fit()
         # Under an older token, an execution that died started it, and nobody knows how far it got. And once the
         # lease is nearly spent, as after a database outage, someone else may be about to take the task up.
         ends_by = self.services.clock.now() + run.plan.task(task_id).timeout

@@ -33,7 +33,7 @@ class Layers:
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
         self._planner, self.tools = planner, tools
         self._diagnostics = Diagnostics(workspace, store, tools.bus.health)
-        self._snapshot = workspace.definitions.snapshot
+        self.snapshot = workspace.definitions.snapshot
 
     async def answer(self, run: Run, query: Query, now: datetime) -> Event:
         match query:
@@ -67,8 +67,8 @@ class Layers:
     async def _plan(self, run: Run, query: events.MakePlan, now: datetime) -> Event:
         proposal = Proposal(outcome="refuse", reason=wording.REQUESTER_LEFT)
         if person := self._directory.get(run.principal.id):
-            lookup = partial(self.tools.look_up, run.principal, self._snapshot, run.trace_id)
-            finder = partial(self.tools.finder, self._snapshot)
+            lookup = partial(self.tools.look_up, run.principal, self.snapshot, run.trace_id)
+            finder = partial(self.tools.finder, self.snapshot)
             proposal = await self._planner.propose_with(lookup, finder, query.draft, person, run.file_types)
         if proposal.plan and (taken := await self._store.invoices.taken(proposal.plan.invoices, run.id)):
             reason = wording.INVOICE_TAKEN.format(number=proposal.plan.invoices[taken[0]])

@@ -7,6 +7,7 @@ from config.definitions import Definitions
 from config.workspace import Workspace
 from engine.contracts.request import Principal
 from engine.contracts.result import Call, ErrorCode, Result
+from engine.executor.agents.roster import Roster
 from engine.executor.bus import Bus
 from engine.executor.finder import ToolFinder
 from engine.executor.registry import Registry
@@ -24,11 +25,12 @@ class Tools:
         store: Store | None,
         bus: Bus,
         registry_of: Callable[[Definitions], Registry],
+        roster: Roster,
         embedder: Embedder | None,
     ) -> None:
         """Without a store, only the workspace's own snapshot can be used."""
         self.bus, self._workspace, self._store = bus, workspace, store
-        self._registry_of, self._embedder = registry_of, embedder
+        self._registry_of, self.roster, self._embedder = registry_of, roster, embedder
         self._registries = {workspace.definitions.snapshot: registry_of(workspace.definitions)}
         self._finders: dict[str, ToolFinder] = {}
 

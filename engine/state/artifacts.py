@@ -1,14 +1,19 @@
 """Files: those that runs make, and those that people send."""
 
 import asyncio
+import contextlib
 import os
+import secrets
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol
+
+from cryptography.exceptions import InvalidTag
 
 from config.artifacts import ArtifactSettings
 from engine.contracts.delivery import Attachment
 from engine.state.bucket import Bucket
-from engine.state.keyring import Keyring
+from engine.state.keyring import KeyGone, Keyring
 
 _IMAGE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
 
@@ -20,19 +25,27 @@ class Shelf(Protocol):
 
     async def get(self, ref: str) -> bytes: ...
 
+    async def remove(self, ref: str) -> None: ...
+
+    async def listing(self) -> dict[str, datetime]:
+        """When each was written."""
+
 
 class ArtifactStore:
     def __init__(self, shelf: Shelf, keyring: Keyring) -> None:
-        self._shelf, self._keyring = shelf, keyring
+        self.shelf, self._keyring = shelf, keyring
 
     async def save(self, ref: str, name: str, content: bytes, owner: str | None = None) -> Attachment:
-        kept = (await self._keyring.cipher(owner)).seal(content, ref) if owner else content
-        await self._shelf.put(_inside(ref), kept)
+        kept = await self._keyring.seal(owner, content, ref) if owner else content
+        await self.shelf.put(inside(ref), kept)
         return Attachment(name=name, ref=ref, is_image=content.startswith(_IMAGE_SIGNATURES), owner=owner)
 
     async def read(self, attachment: Attachment) -> bytes:
-        kept = await self._shelf.get(_inside(attachment.ref))
-        return (await self._keyring.cipher(attachment.owner)).open(kept, attachment.ref) if attachment.owner else kept
+        kept = await self.shelf.get(inside(attachment.ref))
+        try:
+            return await self._keyring.open(attachment.owner, kept, attachment.ref) if attachment.owner else kept
+        except (InvalidTag, KeyGone):
+            raise FileNotFoundError("The file is not under this key.") from None
 
 
 class Folder:
@@ -45,14 +58,33 @@ class Folder:
     async def get(self, ref: str) -> bytes:
         return await asyncio.to_thread((self._root / ref).read_bytes)
 
+    async def remove(self, ref: str) -> None:
+        (path := self._root / ref).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            while (path := path.parent) != self._root:
+                path.rmdir()
+
+    async def listing(self) -> dict[str, datetime]:
+        return await asyncio.to_thread(self._listing)
+
+    def _listing(self) -> dict[str, datetime]:
+        found = {}
+        for path in self._root.rglob("[!.]*"):
+            with contextlib.suppress(FileNotFoundError):
+                if path.is_file():
+                    found[path.relative_to(self._root).as_posix()] = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        return found
+
     def _write(self, path: Path, content: bytes) -> None:
         self._root.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
+        # Two workers may write the same file, and a third be reading it.
+        with (draft := path.with_name(f".{secrets.token_hex(8)}")).open("wb") as file:
             file.write(content)
             file.flush()
             # A row is about to say that the file exists.
             os.fsync(file.fileno())
+        draft.replace(path)
 
 
 class FolderArtifacts(ArtifactStore):
@@ -64,7 +96,7 @@ def open_artifacts(settings: ArtifactSettings, folder: Path, keyring: Keyring) -
     return ArtifactStore(Bucket(settings), keyring) if settings.url else FolderArtifacts(folder, keyring)
 
 
-def _inside(ref: str) -> str:
+def inside(ref: str) -> str:
     if ref.startswith("/") or ".." in ref.split("/"):
         raise FileNotFoundError("A file's reference leads out of the store.")
     return ref

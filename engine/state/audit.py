@@ -1,37 +1,95 @@
-"""The audit log: one record for each change of a run, written in the change's own transaction."""
+"""The audit log: a record of each change, written in the change's own transaction, each with a keyed hash."""
 
-from datetime import datetime
+import contextlib
+import json
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
+from engine.contracts.base import from_tagged, to_tagged
 from engine.contracts.events import Record
 from engine.contracts.run import Run
 from engine.state.database import Database
-from engine.state.keyring import Keyring
+from engine.state.keyring import SYSTEM, Cipher, KeyGone, Keyring
+from engine.state.statements import Prepared, Write, given
 from engine.state.tables import audit
+
+# Owns the key of the hashes, so that erasing anyone leaves them as they are.
+AUDITOR = "audit"
+# The record of a change that has no word of its own.
+CHANGED = Record(kind="changed", operator="errand")
+_COVERED = ("run_id", "trace_id", "task_id", "kind", "operator", "snapshot", "owner")
+_INSERT = Prepared(audit.insert().inline().values(given("at", *_COVERED, "sealed", "mac")))
+_PAGE = 1000
+
+
+def mac_of(cipher: Cipher, row: Any) -> bytes:
+    head = json.dumps([row["at"].astimezone(UTC).isoformat(), *(row[name] for name in _COVERED)])
+    return cipher.mac(head.encode() + row["sealed"])
+
+
+@dataclass(frozen=True)
+class Entry:
+    seq: int
+    at: datetime
+    # Both are empty for what was done to Errand itself.
+    run_id: str
+    trace_id: str
+    owner: str
+    record: Record
+    rule_version: str | None
+    # The run's status and its tasks', after the change. None once its owner is erased, and so are the details.
+    snapshot: dict[str, Any] | None
 
 
 class AuditLog:
     def __init__(self, database: Database, keyring: Keyring) -> None:
         self._database, self._keyring = database, keyring
 
-    async def insertion(self, run: Run, records: list[Record]) -> sa.Insert:
-        owner = str(run.principal)
-        cipher = await self._keyring.cipher(owner)
-        common = {"at": run.updated_at, "run_id": run.id, "trace_id": run.trace_id, "owner": owner}
-        return audit.insert().values(
-            [
-                common
-                | record.model_dump(include={"task_id", "kind", "operator"})
-                | {
-                    "snapshot": run.plan and run.plan.snapshot,
-                    "sealed": cipher.seal(record.model_dump_json().encode(), f"{run.id} audit"),
-                }
-                for record in records
-            ]
-        )
+    async def insertions(self, run: Run | None, records: list[Record], rules: str | None, now: datetime) -> list[Write]:
+        owner, auditor = str(run.principal) if run else SYSTEM, await self._keyring.first(AUDITOR)
+        state = {"status": run.status, "tasks": {name: one.status for name, one in run.tasks.items()}} if run else {}
+        common = {"at": run.updated_at if run else now, "run_id": run.id if run else "", "owner": owner}
+        common |= {
+            "trace_id": run.trace_id if run else "",
+            "snapshot": run.plan.snapshot if run and run.plan else rules,
+        }
+        writes = []
+        for record in records:
+            content = json.dumps([to_tagged(record.detail), state]).encode()
+            row = common | {"task_id": record.task_id, "kind": record.kind, "operator": record.operator}
+            sealed = await self._keyring.seal(owner, content, f"{common['run_id']} audit")
+            writes.append(_INSERT.write(**row, sealed=sealed, mac=mac_of(auditor, row | {"sealed": sealed})))
+        return writes
 
     async def of_run(self, run: Run) -> list[tuple[datetime, Record]]:
-        cipher = await self._keyring.cipher(str(run.principal))
-        rows = await self._database.read(sa.select(audit).where(audit.c.run_id == run.id).order_by(audit.c.seq))
-        return [(row.at, Record.model_validate_json(cipher.open(row.sealed, f"{run.id} audit"))) for row in rows]
+        """Its story, without the changes that have no word of their own."""
+        entries = self.search(audit.c.run_id == run.id, audit.c.kind != CHANGED.kind)
+        return [(one.at, one.record) async for one in entries]
+
+    def matching(
+        self, person: str | None, since: datetime | None, until: datetime | None, run_id: str | None = None
+    ) -> AsyncIterator[Entry]:
+        """A person's are those of their requests, and those that they made."""
+        name = f"person:{(person or '').lower()}"
+        wanted: list[sa.ColumnElement[bool]] = [(audit.c.owner == name) | (audit.c.operator == name)] if person else []
+        wanted += [audit.c.at >= since] if since else []
+        wanted += [audit.c.at < until] if until else []
+        return self.search(*wanted, *([audit.c.run_id == run_id] if run_id else []))
+
+    async def search(self, *conditions: sa.ColumnElement[bool]) -> AsyncIterator[Entry]:
+        """The oldest first."""
+        query, after = sa.select(audit).where(*conditions).order_by(audit.c.seq).limit(_PAGE), 0
+        while rows := await self._database.read(query.where(audit.c.seq > after)):
+            for row in rows:
+                detail, state = {}, None
+                with contextlib.suppress(KeyGone):
+                    detail, state = json.loads(await self._keyring.open(row.owner, row.sealed, f"{row.run_id} audit"))
+                record = Record(kind=row.kind, task_id=row.task_id, operator=row.operator, detail=from_tagged(detail))
+                yield Entry(row.seq, row.at, row.run_id, row.trace_id, row.owner, record, row.snapshot, state)
+            after = rows[-1].seq
+            if len(rows) < _PAGE:
+                return

@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from config.artifacts import ArtifactSettings
 
@@ -34,6 +34,14 @@ class Bucket:
     async def get(self, ref: str) -> bytes:
         with self._as_os_errors():
             return bytes(await (await self._store.get_async(ref)).bytes_async())
+
+    async def remove(self, ref: str) -> None:
+        with self._as_os_errors():
+            await self._store.delete_async(ref)
+
+    async def listing(self) -> dict[str, datetime]:
+        with self._as_os_errors():
+            return {one["path"]: one["last_modified"] async for page in self._store.list() for one in page}
 
     @contextlib.contextmanager
     def _as_os_errors(self) -> Iterator[None]:

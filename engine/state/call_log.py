@@ -1,6 +1,5 @@
 """Every call that passes the bus. Lines are written in batches, so that no call waits for its own."""
 
-import asyncio
 from collections import Counter, defaultdict, deque
 from datetime import datetime, timedelta
 
@@ -13,7 +12,6 @@ from engine.contracts.result import NEVER_SENT
 from engine.state.database import Database
 from engine.state.tables import calls
 
-FLUSH_SECONDS = 1
 WEEK = timedelta(days=7)
 MAX_UNSAVED = 100_000
 _FIELDS = [calls.c[name] for name in Passage.model_fields]
@@ -27,13 +25,8 @@ class CallLog:
     def note(self, passage: Passage) -> None:
         self._unsaved.append(passage)
 
-    async def keep_saving(self) -> None:
-        while True:
-            await asyncio.sleep(FLUSH_SECONDS)
-            await self.save()
-
     async def save(self) -> None:
-        if rows := [self._unsaved.popleft().model_dump() for _ in range(len(self._unsaved))]:
+        if rows := [dict(self._unsaved.popleft()) for _ in range(len(self._unsaved))]:
             await self._database.transact(lambda connection: connection.execute(calls.insert(), rows))
 
     async def newest(self, limit: int, *, trace_id: str | None = None) -> list[Passage]:

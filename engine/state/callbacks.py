@@ -1,6 +1,5 @@
 """Callbacks that brought no new event, counted by the minute so that a flood of them cannot fill the database."""
 
-import asyncio
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -11,8 +10,6 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from engine.state.database import Database
 from engine.state.tables import callbacks
-
-FLUSH_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -36,17 +33,11 @@ class Callbacks:
     def note(self, channel: str, kind: str, outcome: str, now: datetime) -> None:
         self._unsaved[now.replace(second=0, microsecond=0), channel, re.sub(r"[^\w.]", "", kind)[:40], outcome] += 1
 
-    async def keep_saving(self) -> None:
-        while True:
-            await asyncio.sleep(FLUSH_SECONDS)
-            if self._unsaved:
-                await self._save()
-
     async def newest(self, limit: int) -> list[Arrived]:
         rows = await self._database.read(sa.select(callbacks).order_by(callbacks.c.minute.desc()).limit(limit))
         return [Arrived(*row) for row in rows]
 
-    async def _save(self) -> None:
+    async def save(self) -> None:
         counts, self._unsaved = self._unsaved, Counter()
 
         async def add(connection: AsyncConnection) -> None:
@@ -55,4 +46,5 @@ class Callbacks:
                 await connection.execute(self._database.insert_once(callbacks).values(row | {"times": 0}))
                 await connection.execute(callbacks.update().filter_by(**row).values(times=callbacks.c.times + times))
 
-        await self._database.transact(add)
+        if counts:
+            await self._database.transact(add)

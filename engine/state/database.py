@@ -3,7 +3,10 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,17 +15,40 @@ import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from prometheus_client import Histogram
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from config.databases import is_sqlite
 from config.problems import Problem, WorkspaceError
+from engine.metrics import STATE_SECONDS
+from engine.state.postgres_lane import PostgresLane
+from engine.state.sqlite_lane import SqliteLane
+from engine.state.statements import Prepared, Write
 
 log = logging.getLogger(__name__)
 Outcome = TypeVar("Outcome")
 
-_OUTAGE_ERRORS = (sa.exc.DBAPIError, sa.exc.TimeoutError, asyncpg.PostgresError, asyncpg.InterfaceError, OSError)
-_OUR_MISTAKES = (sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError)
+_OUTAGE_ERRORS = (
+    sa.exc.DBAPIError,
+    sa.exc.TimeoutError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    sqlite3.OperationalError,
+    OSError,
+)
+_OUR_MISTAKES = (
+    sa.exc.IntegrityError,
+    sa.exc.DataError,
+    sa.exc.ProgrammingError,
+    asyncpg.IntegrityConstraintViolationError,
+    asyncpg.DataError,
+    asyncpg.SyntaxOrAccessError,
+)
+_READS, _WRITES = STATE_SECONDS.labels("read"), STATE_SECONDS.labels("write")
+_HYPERTABLE = ("SELECT create_hypertable('audit', 'seq', chunk_time_interval => 5000000, "
+"migrate_data => true, if_not_exists => true)")
 _MIGRATION_LOCK = 0x657272616E64
 
 
@@ -62,11 +88,17 @@ class Database:
         self.url = url
         self.patiently = Patience("The state database")
         self._engine = create_async_engine(url, hide_parameters=True)
-        # SQLite has one writer at a time, and its own way of queueing for that is to sleep and poll.
-        self._writer = asyncio.Lock() if is_sqlite(url) else contextlib.nullcontext()
+        self._writer: asyncio.Lock | contextlib.nullcontext[None] = contextlib.nullcontext()
+        self._lane: SqliteLane | PostgresLane
         if is_sqlite(url):
-            synchronous = f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}"
-            sa.event.listen(self._engine.sync_engine, "connect", lambda raw, _: raw.cursor().execute(synchronous))
+            # SQLite has one writer at a time, and its own way of queueing for that is to sleep and poll.
+            self._writer = asyncio.Lock()
+            pragmas = (f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}", "PRAGMA secure_delete = FAST")
+            self._lane = SqliteLane(url.database or "", self._writer, pragmas)
+            for pragma in pragmas:
+                sa.event.listen(self._engine.sync_engine, "connect", partial(_on_connect, pragma))
+        else:
+            self._lane = PostgresLane(url)
 
     async def migrate(self) -> None:
         try:
@@ -85,6 +117,7 @@ class Database:
             raise StateUnavailable(f"The state database is from a newer Errand ({error}).", "Upgrade Errand.") from None
 
     async def close(self) -> None:
+        await self._lane.close()
         await self._engine.dispose()
 
     async def is_reachable(self) -> bool:
@@ -100,7 +133,24 @@ class Database:
             async with self._engine.connect() as connection:
                 return (await connection.execute(query)).all()
 
-        return await self.patiently(attempt)
+        return await self._timed(_READS, attempt)
+
+    async def fetch(self, statement: Prepared, **values: Any) -> list[Any]:
+        return await self._timed(_READS, lambda: self._lane.fetch(statement, values))
+
+    async def commit(self, writes: Sequence[Write]) -> None:
+        """All of them or, raising Conflict, none. A commit whose answer was lost is a Conflict if it has a guard."""
+        await self._timed(_WRITES, lambda: self._lane.commit(writes))
+
+    @contextlib.asynccontextmanager
+    async def frozen(self) -> AsyncIterator[AsyncConnection]:
+        """Every read on it sees one moment, and holds up no writer."""
+        async with self._engine.connect() as connection:
+            if is_sqlite(self.url):
+                await connection.exec_driver_sql("BEGIN")
+            else:
+                await connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
 
     async def transact(self, work: Callable[[AsyncConnection], Awaitable[Outcome]]) -> Outcome:
         """`work` may run again after a commit whose answer was lost, so it must bear being repeated."""
@@ -109,10 +159,25 @@ class Database:
             async with self._writer, self._engine.begin() as connection:
                 return await work(connection)
 
-        return await self.patiently(attempt)
+        return await self._timed(_WRITES, attempt)
+
+    async def _timed(self, histogram: Histogram, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
+        started = time.perf_counter()
+        try:
+            return await self.patiently(attempt)
+        finally:
+            histogram.observe(time.perf_counter() - started)
 
     async def write(self, statement: sa.Executable) -> int:
         return (await self.transact(lambda connection: connection.execute(statement))).rowcount
+
+    async def overwrite_deleted(self) -> None:
+        """As far as that is ours to do. PostgreSQL's own logs and backups keep what they have."""
+        async with self._writer, self._engine.connect() as connection:
+            await connection.execution_options(isolation_level="AUTOCOMMIT")
+            await connection.exec_driver_sql(
+                "PRAGMA wal_checkpoint(TRUNCATE)" if is_sqlite(self.url) else "VACUUM FULL keys"
+            )
 
     def insert_once(self, table: sa.Table) -> sa.Insert:
         """An insert that leaves an existing row as it is."""
@@ -127,6 +192,10 @@ class Database:
         return statement
 
 
+def _on_connect(pragma: str, raw: Any, _: object) -> None:
+    raw.cursor().execute(pragma)
+
+
 def _upgrade(connection: sa.Connection) -> None:
     # One transaction under a lock, so that neither a crash nor a second process leaves half a schema.
     if is_sqlite(connection.engine.url):
@@ -137,6 +206,9 @@ def _upgrade(connection: sa.Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "engine.state:migrations")
     command.upgrade(config, "head")
+    timescale = "SELECT 1 FROM pg_extension WHERE extname = 'timescaledb'"
+    if not is_sqlite(connection.engine.url) and connection.exec_driver_sql(timescale).first():
+        connection.exec_driver_sql(_HYPERTABLE)
 
 
 def _cause(error: Exception) -> str:

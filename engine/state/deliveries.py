@@ -1,9 +1,10 @@
 """The outbox: every message is stored here before it is sent, and keeps its true status."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -12,9 +13,36 @@ from engine.contracts.delivery import Delivery, DeliveryStatus, Recipient
 from engine.contracts.ports import Receipt
 from engine.state.database import Database
 from engine.state.keyring import SYSTEM, Keyring
+from engine.state.statements import Prepared, Write, given
 from engine.state.tables import deliveries
+from engine.text.masking import mask_numbers
 
 _UNSENT = ("pending", "sending")
+_PROGRESS = ("status", "channel", "as_text", "in_doubt", "parts_sent", "attempted_at", "reason", "worker")
+# Written out, so that the planner sees how few rows they are.
+_IS_UNSENT = deliveries.c.status.op("IN", is_comparison=True)(sa.literal_column("('pending', 'sending')"))
+_IS_OPEN = deliveries.c.status.op("IN", is_comparison=True)(sa.literal_column("('pending', 'sending', 'waiting')"))
+_NEW = {"status": "pending", "as_text": False, "in_doubt": False, "parts_sent": 0, "version": 0}
+_INSERT = Prepared(
+    deliveries.insert().inline().values(given("id", "run_id", "slot", "lane", "owner", "sealed", "created_at") | _NEW),
+    once=True,
+)
+# The second case is a commit whose answer was lost, and which is made again.
+_IS_AS_READ = (deliveries.c.version == sa.bindparam("was")) | (
+    (deliveries.c.version == sa.bindparam("version")) & (deliveries.c.worker == sa.bindparam("worker"))
+)
+_SAVE = Prepared(
+    deliveries.update()
+    .where(deliveries.c.id == sa.bindparam("delivery"), _IS_AS_READ)
+    .values(given(*_PROGRESS, "sealed_receipt", "version"))
+)
+_ALL = sa.select(deliveries).order_by(deliveries.c.seq)
+_REFS = sa.select(deliveries.c.id, deliveries.c.lane, deliveries.c.worker).order_by(deliveries.c.seq)
+_IN_SLOT = Prepared(_ALL.where(deliveries.c.slot == sa.bindparam("slot"), deliveries.c.lane == sa.bindparam("lane")))
+_OWN_SEQ = sa.select(deliveries.c.seq).where(deliveries.c.id == sa.bindparam("delivery")).scalar_subquery()
+_UNSENT_UP_TO = Prepared(_ALL.where(_IS_OPEN, deliveries.c.lane == sa.bindparam("lane"), deliveries.c.seq <= _OWN_SEQ))
+_ALL_UNSENT = Prepared(_REFS.where(_IS_UNSENT))
+_UNSENT_OF_RUN = Prepared(_REFS.where(_IS_UNSENT, deliveries.c.run_id == sa.bindparam("run_id")))
 
 
 @dataclass
@@ -33,6 +61,8 @@ class StoredDelivery:
     attempted_at: datetime | None = None
     receipt: Receipt = field(default_factory=dict)
     reason: str | None = None
+    worker: str | None = None
+    version: int = 0
 
 
 @dataclass(frozen=True)
@@ -45,42 +75,33 @@ class Deliveries:
     def __init__(self, database: Database, keyring: Keyring) -> None:
         self._database, self._keyring = database, keyring
 
-    async def insertion(self, delivery: Delivery, run_id: str | None, owner: str, now: datetime) -> sa.Insert:
+    async def insertion(
+        self, delivery: Delivery, run_id: str | None, owner: str, now: datetime
+    ) -> tuple[DeliveryRef, Write]:
         # The answer to a click has only seconds, so it queues behind nothing.
         lane = delivery.id if delivery.update_token else await self._lane(delivery.to)
-        return self._database.insert_once(deliveries).values(
-            id=delivery.id,
-            run_id=run_id,
-            slot=delivery.slot,
-            lane=lane,
-            owner=owner,
-            sealed=(await self._keyring.cipher(owner)).seal(delivery.model_dump_json().encode(), delivery.id),
-            created_at=now,
-            status="pending",
-            as_text=False,
-            in_doubt=False,
-            parts_sent=0,
-        )
+        sealed = await self._keyring.seal(owner, delivery.model_dump_json().encode(), delivery.id)
+        row = {"id": delivery.id, "run_id": run_id, "slot": delivery.slot, "lane": lane, "owner": owner}
+        return DeliveryRef(delivery.id, lane), _INSERT.write(**row, sealed=sealed, created_at=now)
 
-    async def saving(self, stored: StoredDelivery) -> sa.Update:
-        cipher = await self._keyring.cipher(stored.owner)
-        return (
-            deliveries.update()
-            .where(deliveries.c.id == stored.delivery.id)
-            .values(
-                status=stored.status,
-                channel=stored.channel,
-                as_text=stored.as_text,
-                in_doubt=stored.in_doubt,
-                parts_sent=stored.parts_sent,
-                attempted_at=stored.attempted_at,
-                sealed_receipt=cipher.seal(json.dumps(stored.receipt).encode(), f"{stored.delivery.id} receipt"),
-                reason=stored.reason,
-            )
+    async def save(self, stored: StoredDelivery, *together: Write) -> None:
+        """Raises Conflict if another worker has saved it since it was read."""
+        name, receipt = stored.delivery.id, json.dumps(stored.receipt).encode()
+        stored.worker = stored.worker if stored.status in _UNSENT else None
+        row = {column: getattr(stored, column) for column in _PROGRESS} | {
+            "reason": stored.reason and mask_numbers(stored.reason)
+        }
+        sealed_receipt = await self._keyring.seal(stored.owner, receipt, f"{name} receipt") if stored.receipt else None
+        saving = _SAVE.guard(
+            **row, sealed_receipt=sealed_receipt, delivery=name, was=stored.version, version=stored.version + 1
         )
+        await self._database.commit([saving, *together])
+        stored.version += 1
 
-    async def save(self, stored: StoredDelivery) -> None:
-        await self._database.write(await self.saving(stored))
+    async def release(self, worker: str) -> None:
+        """What a dead worker was sending is free for another."""
+        held = deliveries.update().where(_IS_UNSENT, deliveries.c.worker == worker)
+        await self._database.write(held.values(worker=None, version=deliveries.c.version + 2))
 
     async def get(self, delivery_id: str) -> StoredDelivery | None:
         return next(iter(await self._where(deliveries.c.id == delivery_id)), None)
@@ -90,11 +111,9 @@ class Deliveries:
 
     async def shown_in_slot(self, delivery: Delivery) -> StoredDelivery | None:
         """The recipient's copy of the card or status that this delivery would replace."""
-        same = (deliveries.c.slot == delivery.slot, deliveries.c.lane == await self._lane(delivery.to))
-        shown = await self._where(
-            *same, deliveries.c.id != delivery.id, deliveries.c.status.in_(["sent", "sending", "unknown"])
-        )
-        return shown[-1] if shown else None
+        rows = await self._database.fetch(_IN_SLOT, slot=delivery.slot, lane=await self._lane(delivery.to))
+        shown = [row for row in rows if row.id != delivery.id and row.status in ("sent", "sending", "unknown")]
+        return await self._opened(shown[-1]) if shown else None
 
     async def card_ending_in(self, code: str, to: Recipient) -> Card | None:
         found = await self._where(deliveries.c.lane == await self._lane(to), deliveries.c.slot.endswith(code))
@@ -105,42 +124,31 @@ class Deliveries:
         return found[0].delivery if found else None
 
     async def unsent_up_to(self, ref: DeliveryRef) -> list[StoredDelivery]:
-        own = sa.select(deliveries.c.seq).where(deliveries.c.id == ref.id).scalar_subquery()
-        unsent = deliveries.c.status.in_([*_UNSENT, "waiting"])
-        return await self._where(unsent, deliveries.c.lane == ref.lane, deliveries.c.seq <= own)
+        rows = await self._database.fetch(_UNSENT_UP_TO, lane=ref.lane, delivery=ref.id)
+        return [await self._opened(row) for row in rows]
 
-    async def last_unsent(
-        self, run_id: str | None = None, ids: Collection[str] | None = None, statuses: Collection[str] = _UNSENT
-    ) -> list[DeliveryRef]:
-        """The last unsent delivery in each lane. Sending it sends those before it."""
-        query = sa.select(deliveries.c.id, deliveries.c.lane).where(deliveries.c.status.in_(statuses))
-        if run_id or ids is not None:
-            query = query.where(deliveries.c.run_id == run_id if run_id else deliveries.c.id.in_(ids or []))
-        rows = await self._database.read(query.order_by(deliveries.c.seq))
-        return list({row.lane: DeliveryRef(*row) for row in rows}.values())
+    async def last_unsent(self, *, run_id: str | None = None, worker: str | None = None) -> list[DeliveryRef]:
+        """The last unsent delivery in each lane, of one run or worker, or of all. Sending it sends those before it."""
+        rows = await self._database.fetch(_UNSENT_OF_RUN if run_id else _ALL_UNSENT, run_id=run_id)
+        return last_in_lanes(DeliveryRef(row.id, row.lane) for row in rows if worker in (None, row.worker))
+
+    async def last_waiting(self) -> list[DeliveryRef]:
+        query = _REFS.where(deliveries.c.status == "waiting")
+        return last_in_lanes(DeliveryRef(row.id, row.lane) for row in await self._database.read(query))
 
     async def _lane(self, to: Recipient) -> str:
-        return (await self._keyring.cipher(SYSTEM)).blind(f"to {to}")
+        return await self._keyring.blind(SYSTEM, f"to {to}")
 
     async def _where(self, *conditions: sa.ColumnElement[bool]) -> list[StoredDelivery]:
-        found = []
-        for row in await self._database.read(sa.select(deliveries).where(*conditions).order_by(deliveries.c.seq)):
-            cipher = await self._keyring.cipher(row.owner)
-            receipt = cipher.open(row.sealed_receipt, f"{row.id} receipt") if row.sealed_receipt else "{}"
-            found.append(
-                StoredDelivery(
-                    delivery=Delivery.model_validate_json(cipher.open(row.sealed, row.id)),
-                    run_id=row.run_id,
-                    owner=row.owner,
-                    created_at=row.created_at,
-                    status=row.status,
-                    channel=row.channel,
-                    as_text=row.as_text,
-                    in_doubt=row.in_doubt,
-                    parts_sent=row.parts_sent,
-                    attempted_at=row.attempted_at,
-                    receipt=json.loads(receipt),
-                    reason=row.reason,
-                )
-            )
-        return found
+        return [await self._opened(row) for row in await self._database.read(_ALL.where(*conditions))]
+
+    async def _opened(self, row: Any) -> StoredDelivery:
+        sealed = row.sealed_receipt
+        receipt = json.loads(await self._keyring.open(row.owner, sealed, f"{row.id} receipt")) if sealed else {}
+        delivery = Delivery.model_validate_json(await self._keyring.open(row.owner, row.sealed, row.id))
+        progress = {column: getattr(row, column) for column in (*_PROGRESS, "version")}
+        return StoredDelivery(delivery, row.run_id, row.owner, row.created_at, receipt=receipt, **progress)
+
+
+def last_in_lanes(refs: Iterable[DeliveryRef]) -> list[DeliveryRef]:
+    return list({ref.lane: ref for ref in refs}.values())

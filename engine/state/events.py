@@ -14,10 +14,33 @@ from engine.contracts.request import Arrival, Click, FromAccount, Request, conve
 from engine.state.callbacks import Arrived
 from engine.state.database import Database
 from engine.state.keyring import SYSTEM, Keyring
+from engine.state.statements import Conflict, Prepared, Write, given
 from engine.state.tables import events
 
 Inbound = Arrival | Undelivered | Reminder
 _INBOUND: TypeAdapter[Inbound] = TypeAdapter(Annotated[Inbound, Field(discriminator="type")])
+_INSERT = Prepared(events.insert().inline().values(given("key", "lane", "owner", "sealed", "received_at")), once=True)
+_GET = Prepared(sa.select(events).where(events.c.key == sa.bindparam("key")))
+_HANDLE = Prepared(
+    events.update()
+    .where(events.c.key == sa.bindparam("event"), events.c.outcome.is_(None))
+    .values(given("outcome", "run_id"))
+)
+_UNHANDLED = Prepared(
+    sa.select(events.c.key, events.c.lane, events.c.received_at)
+    .where(events.c.outcome.is_(None))
+    .order_by(events.c.seq)
+)
+_EARLIER = (events.c.received_at > sa.bindparam("since"), events.c.seq < sa.bindparam("seq"))
+_EARLIER_IN_LANE = Prepared(
+    sa.select(events).where(events.c.lane == sa.bindparam("lane"), *_EARLIER).order_by(events.c.seq.desc())
+)
+_EARLIER_OF_OWNER = Prepared(
+    sa.select(events)
+    .where(events.c.owner == sa.bindparam("owner"), events.c.seq < sa.bindparam("seq"))
+    .order_by(events.c.seq.desc())
+    .limit(20)
+)
 
 
 @dataclass(frozen=True)
@@ -43,11 +66,11 @@ class Events:
     def __init__(self, database: Database, keyring: Keyring) -> None:
         self._database, self._keyring = database, keyring
 
-    async def insertion(self, event: Inbound, owner: str, now: datetime) -> tuple[EventRef, sa.Insert]:
+    async def insertion(self, event: Inbound, owner: str, now: datetime) -> tuple[EventRef, Write]:
         key, lane = _key_of(event.id), None
         if isinstance(event, Request):
             sender = f"{event.channel} {event.account}" if owner == SYSTEM else owner
-            lane = (await self._keyring.cipher(SYSTEM)).blind(f"from {sender}")
+            lane = await self._keyring.blind(SYSTEM, f"from {sender}")
         row = {
             "key": key,
             "lane": lane,
@@ -55,43 +78,44 @@ class Events:
             "sealed": await self._sealed(event, owner, key),
             "received_at": now,
         }
-        return EventRef(key, lane), self._database.insert_once(events).values(row)
+        return EventRef(key, lane), _INSERT.write(**row)
 
     async def add(self, event: Inbound, owner: str, now: datetime) -> tuple[EventRef, bool]:
         """Also says whether it is new."""
-        ref, statement = await self.insertion(event, owner, now)
-        return ref, bool(await self._database.write(statement))
+        ref, insertion = await self.insertion(event, owner, now)
+        try:
+            await self._database.commit([insertion._replace(is_guard=True)])
+        except Conflict:
+            return ref, False
+        return ref, True
 
-    async def get(self, key: str) -> StoredEvent:
-        (row,) = await self._database.read(sa.select(events).where(events.c.key == key))
-        return await self._opened(row)
+    async def get(self, key: str) -> StoredEvent | None:
+        rows = await self._database.fetch(_GET, key=key)
+        return await self._opened(rows[0]) if rows else None
 
     async def find(self, event_id: str) -> StoredEvent | None:
-        rows = await self._database.read(sa.select(events).where(events.c.key == _key_of(event_id)))
-        return await self._opened(rows[0]) if rows else None
+        return await self.get(_key_of(event_id))
 
     async def rewrite(self, stored: StoredEvent, event: Inbound) -> None:
         sealed = await self._sealed(event, stored.owner, stored.key)
         await self._database.write(events.update().where(events.c.key == stored.key).values(sealed=sealed))
 
-    async def unhandled(self, *conditions: sa.ColumnElement[bool]) -> list[EventRef]:
-        query = sa.select(events.c.key, events.c.lane).where(events.c.outcome.is_(None), *conditions)
-        return [EventRef(*row) for row in await self._database.read(query.order_by(events.c.seq))]
+    async def unhandled(self, before: datetime | None = None) -> list[EventRef]:
+        rows = await self._database.fetch(_UNHANDLED)
+        return [EventRef(row.key, row.lane) for row in rows if before is None or row.received_at < before]
 
     async def unhandled_before(self, ref: EventRef) -> list[EventRef]:
         """Those of the same lane."""
-        own = sa.select(events.c.seq).where(events.c.key == ref.key).scalar_subquery()
-        return await self.unhandled(events.c.lane == ref.lane, events.c.seq < own) if ref.lane else []
+        waiting = [one for one in await self.unhandled() if one.lane == ref.lane] if ref.lane else []
+        return waiting[: waiting.index(ref)] if ref in waiting else []
 
     async def outcomes_before(self, stored: StoredEvent, since: datetime) -> list[str | None]:
-        query = sa.select(events.c.outcome).where(*_earlier_in_lane(stored, since))
-        return [row.outcome for row in await self._database.read(query)]
+        return [row.outcome for row in await self._earlier_in_lane(stored, since)]
 
     async def loose_files(self, stored: StoredEvent, since: datetime) -> list[Attachment]:
         """What the sender attached since their last message that had to do with a run."""
-        query = sa.select(events).where(*_earlier_in_lane(stored, since)).order_by(events.c.seq.desc())
         found: list[Attachment] = []
-        for row in await self._database.read(query):
+        for row in await self._earlier_in_lane(stored, since):
             if row.outcome == "applied":
                 break
             if isinstance(earlier := (await self._opened(row)).event, Request):
@@ -100,11 +124,12 @@ class Events:
 
     async def open_prompt(self, stored: StoredEvent, since: datetime) -> Click | None:
         """The click that was answered with a question, if its sender has done nothing since but fail to answer it."""
-        earlier = (events.c.owner == stored.owner, events.c.seq < stored.seq, events.c.received_at > since)
-        theirs = events.c.outcome.not_in(["prompted_again", "home", "reminded"])
-        rows = await self._database.read(
-            sa.select(events).where(*earlier, theirs).order_by(events.c.seq.desc()).limit(1)
-        )
+        earlier = await self._database.fetch(_EARLIER_OF_OWNER, owner=stored.owner, seq=stored.seq)
+        rows = [
+            row
+            for row in earlier
+            if row.received_at > since and row.outcome not in (None, "prompted_again", "home", "reminded")
+        ]
         event = (await self._opened(rows[0])).event if rows and rows[0].outcome == "prompted" else None
         return event if isinstance(event, Click) else None
 
@@ -117,22 +142,20 @@ class Events:
                 found.append(Arrived(row.received_at, event.channel, event.type, outcome, 1, sender, row.run_id, group))
         return found
 
-    def handling(self, key: str, outcome: str, run_id: str | None) -> sa.Update:
-        """Changes no row if someone else has handled it."""
-        unhandled = events.update().where(events.c.key == key, events.c.outcome.is_(None))
-        return unhandled.values(outcome=outcome, run_id=run_id)
+    def handling(self, key: str, outcome: str, run_id: str | None) -> Write:
+        """A Conflict if someone else has handled it."""
+        return _HANDLE.guard(event=key, outcome=outcome, run_id=run_id)
+
+    async def _earlier_in_lane(self, stored: StoredEvent, since: datetime) -> list[Any]:
+        return await self._database.fetch(_EARLIER_IN_LANE, lane=stored.lane, since=since, seq=stored.seq)
 
     async def _sealed(self, event: Inbound, owner: str, key: str) -> bytes:
-        return (await self._keyring.cipher(owner)).seal(event.model_dump_json().encode(), key)
+        return await self._keyring.seal(owner, event.model_dump_json().encode(), key)
 
-    async def _opened(self, row: sa.Row[*tuple[Any, ...]]) -> StoredEvent:
-        event = _INBOUND.validate_json((await self._keyring.cipher(row.owner)).open(row.sealed, row.key))
+    async def _opened(self, row: Any) -> StoredEvent:
+        event = _INBOUND.validate_json(await self._keyring.open(row.owner, row.sealed, row.key))
         return StoredEvent(event, row.seq, row.key, row.lane, row.owner, row.received_at, row.outcome, row.run_id)
 
 
 def _key_of(event_id: str) -> str:
     return hashlib.sha256(event_id.encode()).hexdigest()[:32]
-
-
-def _earlier_in_lane(stored: StoredEvent, since: datetime) -> list[sa.ColumnElement[bool]]:
-    return [events.c.lane == stored.lane, events.c.received_at > since, events.c.seq < stored.seq]

@@ -7,7 +7,10 @@ import sqlalchemy as sa
 
 from engine.state.database import Database
 from engine.state.keyring import Keyring
+from engine.state.statements import Prepared
 from engine.state.tables import examples
+
+_VERSION = Prepared(sa.select(sa.func.count().label("rows"), sa.func.max(examples.c.at).label("newest")))
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Examples:
         self._by_workflow: dict[str, list[str]] = {}
 
     async def insertion(self, example: Example) -> sa.Insert:
-        sealed = (await self._keyring.cipher(example.owner)).seal(example.text.encode(), f"{example.id} example")
+        sealed = await self._keyring.seal(example.owner, example.text.encode(), f"{example.id} example")
         row = {"id": example.id, "workflow": example.workflow, "owner": example.owner, "at": example.at}
         return self._database.insert_once(examples).values(row | {"sealed": sealed})
 
@@ -35,7 +38,7 @@ class Examples:
         """The newest first."""
         found = []
         for row in await self._database.read(sa.select(examples).order_by(examples.c.at.desc(), examples.c.id)):
-            text = (await self._keyring.cipher(row.owner)).open(row.sealed, f"{row.id} example").decode()
+            text = (await self._keyring.open(row.owner, row.sealed, f"{row.id} example")).decode()
             found.append(Example(row.id, row.workflow, row.owner, row.at, text))
         return found
 
@@ -44,7 +47,7 @@ class Examples:
 
     async def by_workflow(self) -> dict[str, list[str]]:
         """The oldest first. They are read again only when the table has changed."""
-        (version,) = await self._database.read(sa.select(sa.func.count(), sa.func.max(examples.c.at)))
+        (version,) = await self._database.fetch(_VERSION)
         if tuple(version) != self._version:
             found: dict[str, list[str]] = {}
             for example in reversed(await self.all()):

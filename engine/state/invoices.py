@@ -1,6 +1,7 @@
 """Which invoices have been claimed, by anyone. Only a keyed hash of each number is kept."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -21,12 +22,12 @@ class Invoices:
         query = sa.select(invoices.c.hash).where(invoices.c.hash.in_(hashed), invoices.c.run_id != run_id)
         return [hashed[row.hash] for row in await self._database.read(query)]
 
-    async def claiming(self, identity: str, run_id: str) -> sa.Insert:
+    async def claiming(self, identity: str, run_id: str, now: datetime) -> sa.Insert:
         """Changes no row if it is taken."""
-        return self._database.insert_once(invoices).values(hash=await self._hashed(identity), run_id=run_id)
+        return self._database.insert_once(invoices).values(hash=await self._hashed(identity), run_id=run_id, at=now)
 
     def releasing(self, run_id: str) -> sa.Delete:
         return invoices.delete().where(invoices.c.run_id == run_id)
 
     async def _hashed(self, identity: str) -> str:
-        return (await self._keyring.cipher(SYSTEM)).blind(f"invoice {identity}")
+        return await self._keyring.blind(SYSTEM, f"invoice {identity}")

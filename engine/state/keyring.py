@@ -1,60 +1,118 @@
-"""A key for each principal, wrapped by the master key."""
+"""Keys for each principal, wrapped by the master key. A sealed value names the version that it is under."""
 
 import hmac
-import secrets
+import os
+from typing import Protocol
 
 import sqlalchemy as sa
-from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from engine.state import tables
-from engine.state.database import Database, StateUnavailable
+from engine.state.database import Database
+from engine.state.statements import Prepared, given
+from engine.state.tables import keys
 
 # Owns what belongs to nobody in the directory.
 SYSTEM = "system"
-_NONCE_BYTES = 12
+_NONCE_BYTES, _VERSION_BYTES = 12, 2
+_OF_OWNER = Prepared(sa.select(keys.c.version, keys.c.wrapped).where(keys.c.owner == sa.bindparam("owner")))
+_ADD = Prepared(keys.insert().inline().values(given("owner", "version", "wrapped")), once=True)
+
+
+class KeyGone(Exception):
+    """Its owner has been erased."""
 
 
 class Cipher:
     """AES-256-GCM. `place` names the row, so that a sealed value cannot be moved to another."""
 
     def __init__(self, key: bytes) -> None:
-        self._key, self._aead = key, AESGCM(key)
+        self._aead, self._naming_key = AESGCM(key), hmac.digest(key, b"blind", "sha256")
 
     def seal(self, plain: bytes, place: str) -> bytes:
-        nonce = secrets.token_bytes(_NONCE_BYTES)
+        nonce = os.urandom(_NONCE_BYTES)
         return nonce + self._aead.encrypt(nonce, plain, place.encode())
 
     def open(self, sealed: bytes, place: str) -> bytes:
         return self._aead.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
 
-    def blind(self, text: str) -> str:
-        """A name for `text` that can be compared and cannot be guessed."""
-        return hmac.new(hmac.digest(self._key, b"blind", "sha256"), text.encode(), "sha256").hexdigest()[:32]
+    def mac(self, content: bytes) -> bytes:
+        return hmac.digest(self._naming_key, content, "sha256")[:16]
+
+
+class Master(Protocol):
+    """Both raise StateUnavailable."""
+
+    async def wrap(self, key: bytes, place: str) -> bytes: ...
+
+    async def unwrap(self, wrapped: bytes, place: str) -> bytes: ...
 
 
 class Keyring:
-    def __init__(self, database: Database, master_key: bytes) -> None:
-        self._database, self._master = database, Cipher(master_key)
-        self._ciphers: dict[str, Cipher] = {}
-
-    async def cipher(self, owner: str) -> Cipher:
-        if owner not in self._ciphers:
-            query = sa.select(tables.keys.c.wrapped).where(tables.keys.c.owner == owner)
-            if not await self._database.read(query):
-                wrapped = self._master.seal(secrets.token_bytes(32), owner)
-                await self._database.write(self._database.insert_once(tables.keys).values(owner=owner, wrapped=wrapped))
-            try:
-                self._ciphers[owner] = Cipher(self._master.open((await self._database.read(query))[0].wrapped, owner))
-            except InvalidTag:
-                raise StateUnavailable(
-                    "The state database was written with another master key.",
-                    "Restore .errand/key from your backup, or set ERRAND_MASTER_KEY to the right one.",
-                ) from None
-        return self._ciphers[owner]
+    def __init__(self, database: Database, master: Master) -> None:
+        self._database, self.master = database, master
+        self._known: dict[str, dict[int, Cipher]] = {}
 
     async def seal(self, owner: str, plain: bytes, place: str) -> bytes:
-        return (await self.cipher(owner)).seal(plain, place)
+        versions = self._known.get(owner) or await self._ensured(owner)
+        newest = max(versions)
+        return newest.to_bytes(_VERSION_BYTES) + versions[newest].seal(plain, place)
 
     async def open(self, owner: str, sealed: bytes, place: str) -> bytes:
-        return (await self.cipher(owner)).open(sealed, place)
+        version = int.from_bytes(sealed[:_VERSION_BYTES])
+        if version not in self._known.get(owner, ()):
+            await self._load(owner)
+        if not (cipher := self._known.get(owner, {}).get(version)):
+            raise KeyGone
+        return cipher.open(sealed[_VERSION_BYTES:], place)
+
+    async def first(self, owner: str) -> Cipher:
+        """For keyed hashes, which must come out the same after a rotation."""
+        versions = self._known.get(owner) or await self._ensured(owner)
+        return versions[min(versions)]
+
+    async def blind(self, owner: str, text: str) -> str:
+        """A name for `text` that can be compared and cannot be guessed."""
+        return (await self.first(owner)).mac(text.encode()).hex()
+
+    def forget(self) -> None:
+        """After another process has rotated or destroyed some."""
+        self._known = {}
+
+    async def rotate(self) -> int:
+        """Wraps every key under the master key as it is now, and gives each owner a new one. Gives their number."""
+        rows = await self._database.read(sa.select(keys).where(keys.c.wrapped.is_not(None)).order_by(keys.c.version))
+        for row in rows:
+            place = f"{row.owner} {row.version}"
+            wrapped = await self.master.wrap(await self.master.unwrap(row.wrapped, place), place)
+            same = (keys.c.owner == row.owner, keys.c.version == row.version, keys.c.wrapped.is_not(None))
+            await self._database.write(keys.update().where(*same).values(wrapped=wrapped))
+        newest = {row.owner: row.version for row in rows}
+        for owner, version in newest.items():
+            await self._add(owner, version + 1)
+        self.forget()
+        return len(newest)
+
+    def destroying(self, owner: str) -> sa.Update:
+        """The rows stay, so that no later key is taken for one of these."""
+        return keys.update().where(keys.c.owner == owner).values(wrapped=None)
+
+    async def _ensured(self, owner: str) -> dict[int, Cipher]:
+        while True:
+            last = await self._load(owner)
+            if versions := self._known.get(owner):
+                return versions
+            await self._add(owner, last + 1)
+
+    async def _load(self, owner: str) -> int:
+        """Gives the last version that there has been."""
+        rows = await self._database.fetch(_OF_OWNER, owner=owner)
+        self._known[owner] = {
+            row.version: Cipher(await self.master.unwrap(row.wrapped, f"{owner} {row.version}"))
+            for row in rows
+            if row.wrapped
+        }
+        return max((row.version for row in rows), default=0)
+
+    async def _add(self, owner: str, version: int) -> None:
+        wrapped = await self.master.wrap(os.urandom(32), f"{owner} {version}")
+        await self._database.commit([_ADD.write(owner=owner, version=version, wrapped=wrapped)])

@@ -25,7 +25,7 @@ class Inquiries:
         self._database, self._keyring = database, keyring
 
     async def insertion(self, inquiry: Inquiry) -> sa.Insert:
-        sealed = (await self._keyring.cipher(SYSTEM)).seal(inquiry.model_dump_json().encode(), inquiry.id)
+        sealed = await self._keyring.seal(SYSTEM, inquiry.model_dump_json().encode(), inquiry.id)
         row = inquiry.model_dump(include={"id", "kind", "at", "tool", "code"})
         return self._database.insert_once(inquiries).values(row | {"sealed": sealed})
 
@@ -52,7 +52,7 @@ class Inquiries:
         return found
 
     async def _opened(self, row: sa.Row[tuple[object, ...]]) -> Inquiry:
-        return Inquiry.model_validate_json((await self._keyring.cipher(SYSTEM)).open(row.sealed, row.id))
+        return Inquiry.model_validate_json(await self._keyring.open(SYSTEM, row.sealed, row.id))
 
 
 class Advices:

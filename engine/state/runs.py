@@ -1,8 +1,12 @@
-"""Runs, each one row with a version."""
+"""Runs, each one row with a version. Those of live conversations are also in memory."""
 
 import json
+import time
+from collections import OrderedDict
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -12,7 +16,47 @@ from engine.contracts.request import Principal
 from engine.contracts.run import Run
 from engine.state.database import Database
 from engine.state.keyring import Keyring
+from engine.state.statements import Prepared, Write, given
 from engine.state.tables import events, runs
+
+IDLE_SECONDS = 300
+MOST_IN_MEMORY = 300
+_PAGE = 200
+# Retention and erasure leave a row without its content, for the audit log to refer to.
+_IS_KEPT = runs.c.sealed.is_not(None)
+IS_ACTIVE = (runs.c.status == sa.literal_column("'draft'")) | (runs.c.status == sa.literal_column("'running'"))
+_CHANGING = ("version", "workflow", "status", "fingerprint", "snapshot", "sealed", "updated_at", "wake_at")
+_INSERT = Prepared(runs.insert().inline().values(given("id", "trace_id", "owner", "created_at", *_CHANGING)), once=True)
+_UPDATE = Prepared(
+    runs.update()
+    .where(runs.c.id == sa.bindparam("run"), runs.c.version == sa.bindparam("was"))
+    .values(given(*_CHANGING))
+)
+_IF_CHANGED = sa.case((runs.c.version != sa.bindparam("known"), runs.c.sealed)).label("sealed")
+_GET = Prepared(
+    sa.select(runs.c.id, runs.c.owner, runs.c.version, _IF_CHANGED).where(runs.c.id == sa.bindparam("run"), _IS_KEPT)
+)
+_EXISTS = Prepared(sa.select(runs.c.id).where(runs.c.id == sa.bindparam("run")))
+_OVERDUE = Prepared(
+    sa.select(runs.c.id, runs.c.wake_at)
+    .where(runs.c.wake_at <= sa.bindparam("now"))
+    .order_by(runs.c.wake_at)
+    .limit(_PAGE)
+)
+_LAST_DEALT_WITH = Prepared(
+    sa.select(runs.c.id)
+    .join(events, events.c.run_id == runs.c.id)
+    .where(
+        runs.c.owner == sa.bindparam("owner"), IS_ACTIVE, events.c.owner == runs.c.owner, events.c.outcome == "applied"
+    )
+    .order_by(events.c.seq.desc())
+    .limit(1)
+)
+_TWINS = Prepared(
+    sa.select(runs.c.id, runs.c.status)
+    .where(runs.c.fingerprint == sa.bindparam("fingerprint"))
+    .order_by(runs.c.created_at)
+)
 
 
 @dataclass(frozen=True)
@@ -25,72 +69,103 @@ class StoredRun:
 class Runs:
     def __init__(self, database: Database, keyring: Keyring) -> None:
         self._database, self._keyring = database, keyring
+        self._live: OrderedDict[str, tuple[StoredRun, float]] = OrderedDict()
 
     async def get(self, run_id: str) -> StoredRun | None:
-        return next(iter(await self._newest(1, runs.c.id == run_id)), None)
+        """The table says which version is true. Memory only spares fetching and parsing it."""
+        known = self.remembered(run_id)
+        for row in await self._database.fetch(_GET, run=run_id, known=known.version if known else 0):
+            return await self._opened(row) if row.sealed else known
+        return None
+
+    async def exists(self, run_id: str) -> bool:
+        return bool(await self._database.fetch(_EXISTS, run=run_id))
+
+    def remembered(self, run_id: str) -> StoredRun | None:
+        """It may be out of date, so only a change that is then saved by its version may rest on it."""
+        return self._live[run_id][0] if run_id in self._live else None
+
+    def remember(self, committed: StoredRun) -> None:
+        self._live.pop(committed.run.id, None)
+        if not committed.run.concluded:
+            self._live[committed.run.id] = committed, time.monotonic()
+        self.drop_idle()
+
+    def drop_idle(self) -> None:
+        since = time.monotonic() - IDLE_SECONDS
+        while self._live and (len(self._live) > MOST_IN_MEMORY or next(iter(self._live.values()))[1] < since):
+            self._live.popitem(last=False)
 
     async def last_dealt_with(self, principal: Principal) -> StoredRun | None:
         """The unfinished run of their own that this principal last wrote to or clicked on."""
-        query = (
-            sa.select(runs.c.id)
-            .join(events, events.c.run_id == runs.c.id)
-            .where(
-                runs.c.owner == str(principal),
-                runs.c.status.in_(["draft", "running"]),
-                events.c.owner == runs.c.owner,
-                events.c.outcome == "applied",
-            )
-        )
-        rows = await self._database.read(query.order_by(events.c.seq.desc()).limit(1))
+        rows = await self._database.fetch(_LAST_DEALT_WITH, owner=str(principal))
         return await self.get(rows[0].id) if rows else None
+
+    async def active_of(self, person_id: str) -> dict[str, str]:
+        """The workflow of each."""
+        query = sa.select(runs.c.id, runs.c.workflow).where(runs.c.owner == f"person:{person_id}", IS_ACTIVE)
+        return {row.id: row.workflow or "" for row in await self._database.read(query)}
 
     async def search(self, limit: int, *, status: str | None = None, person: str | None = None) -> list[Run]:
         wanted = {runs.c.status: status, runs.c.owner: person and str(Principal(kind="person", id=person.lower()))}
-        found = await self._newest(limit, *(column == value for column, value in wanted.items() if value))
-        return [stored.run for stored in found]
+        return await self.newest(limit, *(column == value for column, value in wanted.items() if value))
 
     async def matching(self, prefix: str) -> list[Run]:
         """By the start of a run id, or a whole trace id."""
-        condition = runs.c.id.startswith(prefix.lower(), autoescape=True) | (runs.c.trace_id == prefix.lower())
-        return [stored.run for stored in await self._newest(10, condition)]
+        start = prefix.lower()
+        return await self.newest(
+            10,
+            runs.c.id.between(start, start + "z" * 10) & runs.c.id.startswith(start, autoescape=True)
+            | (runs.c.trace_id == start),
+        )
 
-    async def overdue(self, now: datetime) -> list[str]:
-        return [row.id for row in await self._database.read(sa.select(runs.c.id).where(runs.c.wake_at <= now))]
+    async def newest(self, limit: int, *conditions: sa.ColumnElement[bool]) -> list[Run]:
+        query = sa.select(runs).where(_IS_KEPT, *conditions).order_by(runs.c.created_at.desc()).limit(limit)
+        return [(await self._opened(row)).run for row in await self._database.read(query)]
+
+    async def every(self, *conditions: sa.ColumnElement[bool]) -> AsyncIterator[StoredRun]:
+        """The oldest first, a page at a time."""
+        query = sa.select(runs).where(_IS_KEPT, *conditions).order_by(runs.c.created_at, runs.c.id).limit(_PAGE)
+        page = query
+        while rows := await self._database.read(page):
+            for row in rows:
+                yield await self._opened(row)
+            last = rows[-1]
+            is_later = (runs.c.created_at > last.created_at) | (runs.c.id > last.id)
+            page = query.where(runs.c.created_at >= last.created_at, is_later)
+
+    async def overdue(self, now: datetime) -> dict[str, datetime]:
+        """The first few, each with its time."""
+        return {row.id: row.wake_at for row in await self._database.fetch(_OVERDUE, now=now)}
 
     async def duplicate_of(self, run: Run, plan: Plan) -> str | None:
         """Another run of this principal, under way or carried out, that agrees on the inputs that matter."""
         if (fingerprint := await self._fingerprint(run.principal, plan)) is None:
             return None
-        counted = runs.c.status.in_(["running", "done", "partly_done"])
-        query = sa.select(runs.c.id).where(runs.c.fingerprint == fingerprint, runs.c.id != run.id, counted)
-        rows = await self._database.read(query.order_by(runs.c.created_at).limit(1))
-        return rows[0].id if rows else None
+        twins = await self._database.fetch(_TWINS, fingerprint=fingerprint)
+        return next(
+            (row.id for row in twins if row.id != run.id and row.status in ("running", "done", "partly_done")), None
+        )
 
-    async def saving(self, stored: StoredRun) -> sa.Insert | sa.Update:
-        """Changes no row if the run has been saved since `stored.version`."""
+    async def saving(self, stored: StoredRun) -> Write:
+        """A Conflict if the run has been saved since `stored.version`."""
         run, owner = stored.run, str(stored.run.principal)
         row = {
             "version": stored.version + 1,
             "workflow": run.workflow,
             "status": run.status,
             "fingerprint": run.plan and await self._fingerprint(run.principal, run.plan),
-            "sealed": (await self._keyring.cipher(owner)).seal(run.model_dump_json().encode(), run.id),
+            "snapshot": run.plan and run.plan.snapshot,
+            "sealed": await self._keyring.seal(owner, run.model_dump_json().encode(), run.id),
             "updated_at": run.updated_at,
             "wake_at": run.wake_at,
         }
         if stored.version:
-            return runs.update().where(runs.c.id == run.id, runs.c.version == stored.version).values(row)
-        fixed = {"id": run.id, "trace_id": run.trace_id, "owner": owner, "created_at": run.created_at}
-        return self._database.insert_once(runs).values(row | fixed)
+            return _UPDATE.guard(**row, run=run.id, was=stored.version)
+        return _INSERT.guard(**row, id=run.id, trace_id=run.trace_id, owner=owner, created_at=run.created_at)
 
-    async def _newest(self, limit: int, *conditions: sa.ColumnElement[bool]) -> list[StoredRun]:
-        query = sa.select(runs).where(*conditions).order_by(runs.c.created_at.desc()).limit(limit)
-        return [
-            StoredRun(
-                Run.model_validate_json((await self._keyring.cipher(row.owner)).open(row.sealed, row.id)), row.version
-            )
-            for row in await self._database.read(query)
-        ]
+    async def _opened(self, row: Any) -> StoredRun:
+        return StoredRun(Run.model_validate_json(await self._keyring.open(row.owner, row.sealed, row.id)), row.version)
 
     async def _fingerprint(self, principal: Principal, plan: Plan) -> str | None:
         if not plan.duplicate_when_same:
@@ -98,4 +173,4 @@ class Runs:
         values = [to_plain(plan.inputs[name].value) for name in plan.duplicate_when_same]
         # `base` moves with the exchange rate, and the same claim stays the same claim.
         same = [value | {"base": None} if isinstance(value, dict) else value for value in values]
-        return (await self._keyring.cipher(str(principal))).blind(json.dumps([plan.workflow, same], sort_keys=True))
+        return await self._keyring.blind(str(principal), json.dumps([plan.workflow, same], sort_keys=True))

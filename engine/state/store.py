@@ -1,5 +1,6 @@
 """The stored state as a whole, and the one transaction in which a run changes."""
 
+import contextlib
 import secrets
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from config.artifacts import ArtifactSettings
 from config.databases import async_url
-from config.master_key import KEY_BYTES, KEY_FILE, read_key, write_new_key
+from config.master_key import KEY_BYTES, read_keys, write_new_key
+from config.problems import WorkspaceError
 from config.settings import Settings
 from config.workspace import STATE_FOLDER
 from engine.contracts.delivery import Delivery
@@ -19,29 +20,32 @@ from engine.contracts.diagnosis import Advice
 from engine.contracts.events import CountAdvice, Record, Reminder
 from engine.contracts.inquiry import Inquiry
 from engine.contracts.selection import Lesson
+from engine.local_tier import LocalTier
 from engine.state import tables
 from engine.state.agents import Agents, Answers
 from engine.state.artifacts import open_artifacts
-from engine.state.audit import AuditLog
+from engine.state.audit import CHANGED, AuditLog
+from engine.state.audit_chain import AuditChain
 from engine.state.call_log import CallLog
 from engine.state.callbacks import Callbacks
-from engine.state.database import Database, StateUnavailable
-from engine.state.deliveries import Deliveries
+from engine.state.database import Database
+from engine.state.deliveries import Deliveries, DeliveryRef, last_in_lanes
 from engine.state.events import EventRef, Events, Inbound
 from engine.state.examples import Example, Examples
 from engine.state.invoices import Invoices
 from engine.state.issues import Issues, Subscriptions
-from engine.state.keyring import SYSTEM, Keyring
+from engine.state.keyring import SYSTEM, Keyring, Master
 from engine.state.learning import Advices, Inquiries
 from engine.state.lessons import Lessons
+from engine.state.masters import LocalMaster, master_for
+from engine.state.profiles import Profiles
 from engine.state.runs import Runs, StoredRun
 from engine.state.schedules import Schedules
 from engine.state.snapshots import Snapshots
-from engine.state.waits import Delegations, Waits
-
-
-class Conflict(Exception):
-    """The run or the event changed since it was read. Nothing was written: read again, and apply again."""
+from engine.state.statements import Write, rare
+from engine.state.switches import Switches
+from engine.state.waits import Delegations, Waits, WaitsFor
+from engine.state.workers import Workers
 
 
 class Answer(NamedTuple):
@@ -71,8 +75,10 @@ class Change:
     releases: bool = False
     locks: set[str] = field(default_factory=set)
     unlocks: set[str] = field(default_factory=set)
-    # The people and the locks, if they are not what they were.
-    waits_for: tuple[set[str], set[str]] | None = None
+    # What it waited for and what it waits for now, if they differ.
+    waits: tuple[WaitsFor, WaitsFor] | None = None
+    # The version of the rules, for a run that has pinned none yet.
+    rules: str | None = None
     follow_ups: list[Inbound] = field(default_factory=list)
     ends_delegations_of: str | None = None
     # Runs to wake once it is saved.
@@ -82,14 +88,27 @@ class Change:
     outcome: str = "applied"
 
 
+class Stored(NamedTuple):
+    """What a commit leaves to be carried."""
+
+    events: list[EventRef]
+    deliveries: list[DeliveryRef]
+
+
 class Store:
-    def __init__(self, database: Database, master_key: bytes, files: Path, bucket: ArtifactSettings) -> None:
+    def __init__(
+        self, database: Database, master: Master, files: Path, bucket: ArtifactSettings, redis_url: str = ""
+    ) -> None:
         self.database = database
-        self._keyring = keyring = Keyring(database, master_key)
+        self.keyring = keyring = Keyring(database, master)
+        self.shared = _shared_tier(redis_url, keyring)
+        self.artifacts = open_artifacts(bucket, files, keyring)
         self.events = Events(database, keyring)
         self.runs = Runs(database, keyring)
+        self.profiles = Profiles(self.shared, self.runs)
         self.deliveries = Deliveries(database, keyring)
         self.audit = AuditLog(database, keyring)
+        self.chain = AuditChain(database, keyring, self.artifacts)
         self.snapshots = Snapshots(database, keyring)
         self.examples = Examples(database, keyring)
         self.calls = CallLog(database)
@@ -105,26 +124,25 @@ class Store:
         self.subscriptions = Subscriptions(database)
         self.schedules = Schedules(database)
         self.callbacks = Callbacks(database)
-        self.artifacts = open_artifacts(bucket, files, keyring)
+        self.switches = Switches(database)
+        self.workers = Workers(database)
 
     @classmethod
     async def open(cls, root: Path, settings: Settings) -> Self:
-        key = read_key(root, settings)
+        has_key = bool(read_keys(root, settings) or settings.vault.url)
         database = Database(async_url(settings.database_url, root))
         await database.migrate()
+        redis_url = settings.redis_url.get_secret_value() if settings.redis_url else ""
+        store = cls(database, master_for(root, settings), root / STATE_FOLDER / "files", settings.artifacts, redis_url)
         try:
             # A workspace fresh from git has no key yet. A new one is right only while nothing is sealed.
-            if key is None and not await database.read(sa.select(tables.keys.c.owner).limit(1)):
-                write_new_key(root)
-                key = read_key(root, settings)
-            if key is None:
-                raise StateUnavailable(
-                    f"{KEY_FILE} is missing.", "Restore it from your backup, or set ERRAND_MASTER_KEY."
-                )
-            store = cls(database, key, root / STATE_FOLDER / "files", settings.artifacts)
-            await store._keyring.cipher(SYSTEM)
-        except StateUnavailable:
-            await database.close()
+            if not (has_key or await database.read(sa.select(tables.keys.c.owner).limit(1))):
+                with contextlib.suppress(FileExistsError):
+                    write_new_key(root)
+            await store.keyring.first(SYSTEM)
+            await store.switches.refresh()
+        except WorkspaceError:
+            await store.close()
             raise
         return store
 
@@ -133,47 +151,65 @@ class Store:
         """State that is thrown away afterwards."""
         database = Database(sa.URL.create("sqlite+aiosqlite", database=str(folder / "state.db")), durable=False)
         await database.migrate()
-        return cls(database, secrets.token_bytes(KEY_BYTES), folder / "files", ArtifactSettings())
+        key = secrets.token_bytes(KEY_BYTES)
+        return cls(database, LocalMaster(lambda: [key]), folder / "files", ArtifactSettings())
 
     async def close(self) -> None:
+        await self.shared.close()
         await self.database.close()
 
-    async def commit(self, change: Change, now: datetime) -> list[EventRef]:
-        """Write all of the change or, raising Conflict, none of it. Gives its follow-ups."""
-        guarded: list[sa.Executable] = []
-        if change.event_key:
-            guarded.append(self.events.handling(change.event_key, change.outcome, change.run_id))
-        guarded += [await self.invoices.claiming(one, change.run_id or "") for one in change.claims]
-        others: list[sa.Executable] = [self.invoices.releasing(change.run_id or "")] if change.releases else []
-        others += [await self.deliveries.insertion(one, change.run_id, change.owner, now) for one in change.deliveries]
-        run_id = change.run_id or ""
-        guarded += [await self.waits.locking(name, run_id) for name in sorted(change.locks)]
-        others += [await self.waits.unlocking(name, run_id) for name in change.unlocks]
-        others += await self.waits.replacing(run_id, *change.waits_for) if change.waits_for else []
-        others += [self.delegations.ending(change.ends_delegations_of)] if change.ends_delegations_of else []
+    async def commit(self, change: Change, now: datetime) -> Stored:
+        """Write all of the change or, raising Conflict, none of it. The other two tiers follow."""
+        run_id, run = change.run_id or "", change.run.run if change.run else None
+        writes = [self.events.handling(change.event_key, change.outcome, change.run_id)] if change.event_key else []
+        writes += [await self.runs.saving(change.run)] if change.run else []
+        writes += [await self.waits.locking(name, run_id) for name in sorted(change.locks)]
+        writes += [await self.waits.unlocking(name, run_id) for name in change.unlocks]
+        writes += await self.waits.changing(run_id, *change.waits) if change.waits else []
+        records = (change.records or [CHANGED]) if run else [] if run_id else change.records
+        writes += await self.audit.insertions(run, records, change.rules, now) if records else []
+        deliveries = [
+            await self.deliveries.insertion(one, change.run_id, change.owner, now) for one in change.deliveries
+        ]
         # A reminder is nobody's own doing, and must not be sealed under the key of whichever request set it off.
         follow_ups = [
             await self.events.insertion(one, SYSTEM if isinstance(one, Reminder) else change.owner, now)
             for one in change.follow_ups
         ]
-        others += [statement for _, statement in follow_ups]
+        writes += [write for _, write in (*deliveries, *follow_ups)] + await self._rare_writes(change, now)
+        if writes:
+            await self.database.commit(writes)
+        if change.run and run:
+            self.runs.remember(StoredRun(run, change.run.version + 1))
+            if run.principal.kind == "person" and (run.concluded or not change.run.version):
+                await self.profiles.note(run)
+        return Stored([ref for ref, _ in follow_ups], last_in_lanes(ref for ref, _ in deliveries))
+
+    async def administer(
+        self, by: str, kind: str, now: datetime, *statements: sa.ClauseElement, **detail: object
+    ) -> None:
+        """Something done to Errand itself, in one transaction with its audit record."""
+        records = await self.audit.insertions(None, [Record(kind=kind, operator=by, detail=detail)], None, now)
+        await self.database.commit([*map(rare, statements), *records])
+        await self.switches.refresh()
+
+    async def _rare_writes(self, change: Change, now: datetime) -> list[Write]:
+        run_id = change.run_id or ""
+        guards: list[sa.ClauseElement] = [await self.invoices.claiming(one, run_id, now) for one in change.claims]
+        guards += [self.inquiries.answering(*change.answer)] if change.answer else []
+        others: list[sa.ClauseElement] = [self.invoices.releasing(run_id)] if change.releases else []
+        others += [self.delegations.ending(change.ends_delegations_of)] if change.ends_delegations_of else []
         others += [await self.lessons.insertion(one, change.owner, now) for one in change.lessons]
         others += [await self.examples.insertion(change.example)] if change.example else []
-        guarded += [self.inquiries.answering(*change.answer)] if change.answer else []
         others += [await self.inquiries.insertion(one) for one in change.inquiries]
         others += [self.advice.insertion(one) for one in change.advice]
         others += [self.advice.counting(one.number, one.what) for one in change.advice_uses]
-        if change.run:
-            guarded.append(await self.runs.saving(change.run))
-            others += [await self.audit.insertion(change.run.run, change.records)] if change.records else []
+        return [rare(one, is_guard=True) for one in guards] + [rare(one) for one in others]
 
-        async def work(connection: AsyncConnection) -> None:
-            for statement in guarded:
-                if not (await connection.execute(statement)).rowcount:
-                    raise Conflict
-            for statement in others:
-                await connection.execute(statement)
 
-        if guarded or others:
-            await self.database.transact(work)
-        return [ref for ref, _ in follow_ups]
+def _shared_tier(redis_url: str, keyring: Keyring) -> LocalTier:
+    if not redis_url:
+        return LocalTier()
+    from engine.state.redis_tier import RedisTier
+
+    return RedisTier(redis_url, keyring)

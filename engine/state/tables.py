@@ -22,11 +22,18 @@ class Instant(sa.TypeDecorator[datetime]):
 Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 metadata = sa.MetaData()
 
+
+def _index_of(name: str, *columns: str, where: str) -> sa.Index:
+    return sa.Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
 keys = sa.Table(
     "keys",
     metadata,
     sa.Column("owner", sa.Text, primary_key=True),
-    sa.Column("wrapped", sa.LargeBinary, nullable=False),
+    sa.Column("version", sa.Integer, primary_key=True, autoincrement=False),
+    # Null once it is destroyed.
+    sa.Column("wrapped", sa.LargeBinary),
 )
 
 snapshots = sa.Table(
@@ -34,6 +41,7 @@ snapshots = sa.Table(
     metadata,
     sa.Column("hash", sa.Text, primary_key=True),
     sa.Column("sealed", sa.LargeBinary, nullable=False),
+    sa.Column("used_at", Instant, nullable=False),
 )
 
 events = sa.Table(
@@ -47,8 +55,9 @@ events = sa.Table(
     sa.Column("sealed", sa.LargeBinary, nullable=False),
     sa.Column("received_at", Instant, nullable=False),
     # Null until it is handled.
-    sa.Column("outcome", sa.Text, index=True),
+    sa.Column("outcome", sa.Text),
     sa.Column("run_id", sa.Text, index=True),
+    _index_of("ix_events_unhandled", "seq", where="outcome IS NULL"),
     sa.Index("ix_events_lane_received_at", "lane", "received_at"),
     sa.Index("ix_events_owner_seq", "owner", "seq"),
 )
@@ -64,11 +73,14 @@ runs = sa.Table(
     sa.Column("status", sa.Text, nullable=False),
     # A keyed hash of the inputs that make two requests likely duplicates.
     sa.Column("fingerprint", sa.Text, index=True),
-    sa.Column("sealed", sa.LargeBinary, nullable=False),
+    sa.Column("snapshot", sa.Text),
     sa.Column("created_at", Instant, nullable=False, index=True),
     sa.Column("updated_at", Instant, nullable=False),
     sa.Column("wake_at", Instant, index=True),
-    sa.Index("ix_runs_owner_status", "owner", "status"),
+    # Last, so that SQLite can read the other columns without passing through it.
+    sa.Column("sealed", sa.LargeBinary),
+    sa.Index("ix_runs_status_owner", "status", "owner"),
+    sa.Index("ix_runs_owner_created_at", "owner", "created_at"),
 )
 
 deliveries = sa.Table(
@@ -77,8 +89,8 @@ deliveries = sa.Table(
     sa.Column("seq", Serial, primary_key=True),
     sa.Column("id", sa.Text, nullable=False, unique=True),
     sa.Column("run_id", sa.Text, index=True),
-    sa.Column("slot", sa.Text, index=True),
-    sa.Column("lane", sa.Text, nullable=False, index=True),
+    sa.Column("slot", sa.Text),
+    sa.Column("lane", sa.Text, nullable=False),
     sa.Column("owner", sa.Text, nullable=False),
     sa.Column("sealed", sa.LargeBinary, nullable=False),
     sa.Column("created_at", Instant, nullable=False),
@@ -90,7 +102,11 @@ deliveries = sa.Table(
     sa.Column("attempted_at", Instant),
     sa.Column("sealed_receipt", sa.LargeBinary),
     sa.Column("reason", sa.Text),
+    sa.Column("version", sa.Integer, nullable=False),
+    # Who is sending it.
+    sa.Column("worker", sa.Text),
     sa.Index("ix_deliveries_status_lane", "status", "lane"),
+    sa.Index("ix_deliveries_lane_slot", "lane", "slot"),
 )
 
 audit = sa.Table(
@@ -103,9 +119,39 @@ audit = sa.Table(
     sa.Column("task_id", sa.Text),
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("operator", sa.Text, nullable=False),
+    # The version of the rules.
     sa.Column("snapshot", sa.Text),
     sa.Column("owner", sa.Text, nullable=False),
     sa.Column("sealed", sa.LargeBinary, nullable=False),
+    sa.Column("mac", sa.LargeBinary, nullable=False),
+    # Null until it is chained.
+    sa.Column("seal", sa.BigInteger),
+    sa.Index("ix_audit_seal_seq", "seal", "seq"),
+)
+
+seals = sa.Table(
+    "seals",
+    metadata,
+    sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("at", Instant, nullable=False),
+    sa.Column("size", sa.Integer, nullable=False),
+    sa.Column("hash", sa.Text, nullable=False),
+)
+
+workers = sa.Table(
+    "workers",
+    metadata,
+    sa.Column("seq", Serial, primary_key=True),
+    sa.Column("id", sa.Text, nullable=False, unique=True),
+    sa.Column("beats", sa.BigInteger, nullable=False),
+    sa.Column("is_out", sa.Boolean, nullable=False),
+)
+
+switches = sa.Table(
+    "switches",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, nullable=False),
 )
 
 schedules = sa.Table(
@@ -176,6 +222,7 @@ invoices = sa.Table(
     metadata,
     sa.Column("hash", sa.Text, primary_key=True),
     sa.Column("run_id", sa.Text, nullable=False, index=True),
+    sa.Column("at", Instant, nullable=False),
 )
 
 lessons = sa.Table(

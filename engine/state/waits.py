@@ -9,7 +9,22 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from engine.contracts.ballot import Delegation
 from engine.state.database import Database
 from engine.state.keyring import SYSTEM, Keyring
+from engine.state.statements import Prepared, Write, given
 from engine.state.tables import delegations, locks, runs, waits
+
+# People, and locks.
+WaitsFor = tuple[set[str], set[str]]
+
+_NAME, _RUN = sa.bindparam("name", type_=sa.Text), sa.bindparam("run_id", type_=sa.Text)
+_WAITING = Prepared(
+    sa.select(runs.c.id, runs.c.created_at).join(waits, waits.c.run_id == runs.c.id).where(waits.c.name == _NAME)
+)
+_WAIT = Prepared(waits.insert().inline().values(given("run_id", "name")), once=True)
+_END_WAIT = Prepared(waits.delete().where(waits.c.run_id == _RUN, waits.c.name == _NAME))
+_HOLDER = Prepared(sa.select(locks.c.run_id).where(locks.c.name == _NAME))
+_LOCK = Prepared(locks.insert().inline().values(given("name", "run_id")), once=True)
+_UNLOCK = Prepared(locks.delete().where(locks.c.name == _NAME, locks.c.run_id == _RUN))
+_NOT_OVER = Prepared(sa.select(delegations).where(delegations.c.ends > sa.bindparam("now")))
 
 
 class Waits:
@@ -21,34 +36,40 @@ class Waits:
     async def runs_waiting_for(self, names: Collection[str], *, are_locks: bool = False) -> list[str]:
         """The oldest first."""
         wanted = [await self._hashed(name) for name in names] if are_locks else names
-        query = sa.select(runs.c.id).where(runs.c.id.in_(sa.select(waits.c.run_id).where(waits.c.name.in_(wanted))))
-        return [row.id for row in await self._database.read(query.order_by(runs.c.created_at, runs.c.id))]
+        rows = [row for name in wanted for row in await self._database.fetch(_WAITING, name=name)]
+        return list(dict.fromkeys(row.id for row in sorted(rows, key=lambda row: (row.created_at, row.id))))
 
     async def runs_with_others_than(self, people: Collection[str]) -> list[str]:
         """Those under way whose requester, or something that they wait for, is not among these."""
-        query = sa.select(runs.c.id, runs.c.owner, waits.c.name).outerjoin(waits, waits.c.run_id == runs.c.id)
-        rows = await self._database.read(query.where(runs.c.status == "running"))
-        names = [(row.id, name) for row in rows for name in (row.owner.removeprefix("person:"), row.name) if name]
-        return list(dict.fromkeys(run_id for run_id, name in names if name not in people))
+        running = sa.select(runs.c.id).where(runs.c.status == "running")
+        if not people:
+            return [row.id for row in await self._database.read(running)]
+        # Names first: there are far fewer of them than there are runs.
+        names = [row.name for row in await self._database.read(sa.select(waits.c.name).distinct())]
+        found = await self.runs_waiting_for([name for name in names if name not in people])
+        for row in await self._database.read(running.with_only_columns(runs.c.owner).distinct()):
+            if row.owner.startswith("person:") and row.owner.removeprefix("person:") not in people:
+                found += [one.id for one in await self._database.read(running.where(runs.c.owner == row.owner))]
+        return list(dict.fromkeys(found))
 
-    async def replacing(self, run_id: str, people: Collection[str], wanted: Collection[str]) -> list[sa.Executable]:
-        names = [*people, *[await self._hashed(name) for name in wanted]]
-        rows = [waits.insert().values([{"run_id": run_id, "name": name} for name in names])] if names else []
-        return [waits.delete().where(waits.c.run_id == run_id), *rows]
+    async def changing(self, run_id: str, before: WaitsFor, after: WaitsFor) -> list[Write]:
+        old, new = [{*people, *[await self._hashed(name) for name in wanted]} for people, wanted in (before, after)]
+        ended = [_END_WAIT.write(run_id=run_id, name=name) for name in old - new]
+        return ended + [_WAIT.write(run_id=run_id, name=name) for name in new - old]
 
     async def are_free(self, names: Collection[str], run_id: str) -> bool:
-        held = locks.c.name.in_([await self._hashed(name) for name in names])
-        return not await self._database.read(sa.select(locks.c.name).where(held, locks.c.run_id != run_id).limit(1))
+        holders = [row for name in names for row in await self._database.fetch(_HOLDER, name=await self._hashed(name))]
+        return all(row.run_id == run_id for row in holders)
 
-    async def locking(self, name: str, run_id: str) -> sa.Insert:
-        """Changes no row if it is held."""
-        return self._database.insert_once(locks).values(name=await self._hashed(name), run_id=run_id)
+    async def locking(self, name: str, run_id: str) -> Write:
+        """A Conflict if it is held."""
+        return _LOCK.guard(name=await self._hashed(name), run_id=run_id)
 
-    async def unlocking(self, name: str, run_id: str) -> sa.Delete:
-        return locks.delete().where(locks.c.name == await self._hashed(name), locks.c.run_id == run_id)
+    async def unlocking(self, name: str, run_id: str) -> Write:
+        return _UNLOCK.write(name=await self._hashed(name), run_id=run_id)
 
     async def _hashed(self, name: str) -> str:
-        return (await self._keyring.cipher(SYSTEM)).blind(f"lock {name}")
+        return await self._keyring.blind(SYSTEM, f"lock {name}")
 
 
 class Delegations:
@@ -56,8 +77,8 @@ class Delegations:
         self._database = database
 
     async def not_over(self, now: datetime) -> list[Delegation]:
-        rows = await self._database.read(sa.select(delegations).where(delegations.c.ends > now))
-        return [Delegation(**row._mapping) for row in rows]
+        rows = await self._database.fetch(_NOT_OVER, now=now)
+        return [Delegation(**row._asdict()) for row in rows]
 
     async def set(self, new: Delegation) -> None:
         """It replaces those of the same person that it overlaps."""

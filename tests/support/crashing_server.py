@@ -1,7 +1,7 @@
 """`errand serve`, started again whenever it dies, and killed with SIGKILL at the commit that a file names.
 
 Everything is imported once and each server is a fork, so that a restart is quick. The product has no hook for this:
-commits are watched in SQLAlchemy, where DBOS's and the tools' pass too.
+the state's commits are watched where they are flushed, and DBOS's and the tools' in SQLAlchemy.
 """
 
 import json
@@ -19,6 +19,7 @@ from sqlalchemy.engine.default import DefaultDialect
 
 import bot.commands.serve  # noqa: F401
 from bot.cli import main
+from engine.state.sqlite_lane import SqliteLane
 
 ROOT = Path(sys.argv[1])
 ORDER = ROOT / "crash.json"
@@ -48,11 +49,21 @@ def watched_commit(dialect, connection):
     cursor = connection.cursor()
     cursor.execute("PRAGMA database_list")
     database = Path(cursor.fetchall()[0][2]).name
+    if database == "state.db":
+        # Logs and seals, which come by the clock.
+        return commit(dialect, connection)
     boundary(database, "before")
     commit(dialect, connection)
     return boundary(database, "after")
 
 
+def watched_flush(lane):
+    boundary("state.db", "before")
+    flush(lane)
+    boundary("state.db", "after")
+
+
+flush, SqliteLane._flush = SqliteLane._flush, watched_flush
 DefaultDialect.do_commit = watched_commit
 sys.argv = ["errand", "serve", "-w", str(ROOT)]
 while True:

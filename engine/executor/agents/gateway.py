@@ -27,14 +27,14 @@ class Gateway:
     _under_way: dict[tuple[str, str], asyncio.Future[Result]] = field(default_factory=dict)
     _busy: Counter[str] = field(default_factory=Counter)
 
-    def call_for(self, agent: str, envelope: Envelope) -> Call:
+    async def call_for(self, agent: str, envelope: Envelope) -> Call:
         """With no more rights than the agent's grant, nor than the call that caused it. Raises ToolFailure."""
         grant = self.roster.grants[agent]
         if envelope.sender not in ("", agent, f"agent:{agent}"):
             raise ToolFailure(ErrorCode.FORBIDDEN, f"this token is that of `{agent}`")
         if envelope.type != "call" or not isinstance(envelope.payload, dict):
             raise ToolFailure(ErrorCode.BAD_ARGUMENTS, "send `type: call`, with the arguments as the `payload` object")
-        cause = self._cause(agent, envelope.parent)
+        cause = await self._cause(agent, envelope.parent)
         wanted = grant.scopes if envelope.scopes is None else envelope.scopes
         # Derived from the sender's own id, so that two agents' ids cannot collide.
         msg_id, key = (
@@ -88,7 +88,7 @@ class Gateway:
             self._busy[agent] -= 1
             del self._under_way[call.msg_id, asked]
 
-    def _cause(self, agent: str, parent: str | None) -> Call:
+    async def _cause(self, agent: str, parent: str | None) -> Call:
         if parent is None:
             grant = self.roster.grants[agent]
             return Call(
@@ -99,7 +99,7 @@ class Gateway:
                 snapshot=self.snapshot(),
                 hops=0,
             )
-        cause = self.roster.open_calls.get(parent)
+        cause = await self.roster.open_call(parent)
         spec = cause and self.roster.describe(cause.tool)
         if not (cause and spec and spec.agent == agent):
             raise ToolFailure(ErrorCode.FORBIDDEN, "`parent` is not a call that this agent is working on")

@@ -1,14 +1,20 @@
 """Which agents have registered, what they offer, and whether they are still there."""
 
+import contextlib
 import hmac
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import AsyncIterator, Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
 
 from config.agents import AgentGrant, AgentToolSpec, Registration, unregistered
 from engine.contracts.ports import AgentBook, Clock, Presence
 from engine.contracts.result import Call
+from engine.local_tier import LocalTier
 
 MAX_PROGRESS_CHARACTERS = 200
 MAX_PROGRESS_NOTES = 100
+_BEATS_KEPT_SECONDS = 3600
 
 
 class Roster:
@@ -19,6 +25,7 @@ class Roster:
         # The calls that agents are working on, by `msg_id`. Only under one of these can an agent act for someone else.
         self.open_calls: dict[str, Call] = {}
         self._book: AgentBook | None = None
+        self._shared = LocalTier()
         self._present: dict[str, Presence] = {}
         self.grant(grants)
 
@@ -31,14 +38,36 @@ class Roster:
             for spec in presence.registration.specs(name, grants[name])
         }
 
-    async def open(self, book: AgentBook, clock: Clock) -> None:
-        self._book, self.clock = book, clock
+    async def open(self, book: AgentBook, clock: Clock, shared: LocalTier) -> None:
+        self._book, self.clock, self._shared = book, clock, shared
         await self.refresh()
 
     async def refresh(self) -> None:
         if self._book and self.grants:
-            self._present = {presence.name: presence for presence in await self._book.all()}
+            present = {presence.name: presence for presence in await self._book.all()}
+            for name, written in (await self._shared.fields("agents")).items():
+                seen_at, progress = json.loads(written)
+                if name in present and (seen := datetime.fromisoformat(seen_at)) > present[name].seen_at:
+                    present[name] = replace(present[name], seen_at=seen, progress=progress)
+            self._present = present
             self.grant(self.grants)
+
+    @contextlib.asynccontextmanager
+    async def working_on(self, call: Call, seconds: float) -> AsyncIterator[None]:
+        """The agent's own calls may come back to any worker."""
+        self.open_calls[call.msg_id] = call
+        try:
+            await self._shared.put(
+                f"call {call.msg_id}", {"call": call.model_copy(update={"args": {}}).model_dump_json()}, seconds
+            )
+            yield
+        finally:
+            self.open_calls.pop(call.msg_id, None)
+            await self._shared.drop(f"call {call.msg_id}")
+
+    async def open_call(self, msg_id: str) -> Call | None:
+        written = None if msg_id in self.open_calls else (await self._shared.fields(f"call {msg_id}")).get("call")
+        return Call.model_validate_json(written) if written else self.open_calls.get(msg_id)
 
     def holder_of(self, token: str) -> str | None:
         given = token.encode(errors="replace")
@@ -53,10 +82,13 @@ class Roster:
 
     async def beat(self, name: str, progress: Mapping[str, str]) -> bool:
         """False if it has not registered."""
+        if name not in self._present:
+            await self.refresh()
         if not (self._book and (known := self._present.get(name))):
             return False
         notes = {key[:200]: note[:MAX_PROGRESS_CHARACTERS] for key, note in list(progress.items())[:MAX_PROGRESS_NOTES]}
         self._present[name] = Presence(name, known.registration, self.clock.now(), notes)
+        await self._shared.put("agents", {name: json.dumps([self.clock.now().isoformat(), notes])}, _BEATS_KEPT_SECONDS)
         await self._book.beat(name, notes, self.clock.now())
         return True
 

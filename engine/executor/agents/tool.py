@@ -30,19 +30,19 @@ class AgentTool:
         if absence := self.roster.absence(self.spec.agent):
             raise ToolFailure(ErrorCode.UNREACHABLE, absence)
         call = call.model_copy(update={"msg_id": call.msg_id or secrets.token_hex(16)})
-        self.roster.open_calls[call.msg_id] = call
-        answer = asyncio.ensure_future(self._post(call))
-        try:
-            async with asyncio.timeout(
-                min(self.spec.timeout, call.timeout or self.spec.timeout).total_seconds() * _HEAD_START
-            ):
-                await self._while_alive(answer, call)
-            return answer.result()
-        except TimeoutError:
-            raise ToolFailure(ErrorCode.TIMEOUT, f"the agent is alive, and too slow{self._progress(call)}") from None
-        finally:
-            self.roster.open_calls.pop(call.msg_id, None)
-            answer.cancel()
+        seconds = min(self.spec.timeout, call.timeout or self.spec.timeout).total_seconds()
+        async with self.roster.working_on(call, seconds):
+            answer = asyncio.ensure_future(self._post(call))
+            try:
+                async with asyncio.timeout(seconds * _HEAD_START):
+                    await self._while_alive(answer, call)
+                return answer.result()
+            except TimeoutError:
+                raise ToolFailure(
+                    ErrorCode.TIMEOUT, f"the agent is alive, and too slow{self._progress(call)}"
+                ) from None
+            finally:
+                answer.cancel()
 
     async def _while_alive(self, answer: asyncio.Future[object], call: Call) -> None:
         pause = self.roster.grants[self.spec.agent].stale_after.total_seconds() / _LOOKS_PER_SILENCE

@@ -55,12 +55,17 @@ def principal_of(person: Person) -> Principal:
     return Principal(kind="person", id=person.id)
 
 
+def run_id_from(digits: str) -> str:
+    number, base = int(digits, 16), len(_ID_ALPHABET)
+    return "".join(_ID_ALPHABET[number // base**place % base] for place in range(10))
+
+
 def new_run(
     principal: Principal, contact: Person | None, now: datetime, via: str | None = None, place: str | None = None
 ) -> StoredRun:
     return StoredRun(
         Run(
-            id="".join(secrets.choice(_ID_ALPHABET) for _ in range(10)),
+            id=run_id_from(secrets.token_hex(16)),
             trace_id=secrets.token_hex(16),
             seed=secrets.token_hex(16),
             principal=principal,

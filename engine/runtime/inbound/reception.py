@@ -14,7 +14,7 @@ from engine.contracts.ports import Channel, Commands
 from engine.contracts.request import Click, FromAccount, Job, Reported, Request, Visit
 from engine.contracts.run import Draft, Notice, Turn, run_id_of
 from engine.runtime.inbound.clicks import Clicks
-from engine.runtime.inbound.meaning import Meaning, for_run, new_run, principal_of, reply
+from engine.runtime.inbound.meaning import Meaning, for_run, new_run, principal_of, reply, run_id_from
 from engine.runtime.inbound.messages import Messages
 from engine.runtime.inbound.self_service import SelfService
 from engine.runtime.inbound.teaching import Teaching
@@ -62,6 +62,11 @@ class Reception:
         event = stored.event
         if isinstance(event, Job):
             run = new_run(event.principal, self._directory.get(event.principal.owner), now)
+            # Sent again after a restore, it has the same idempotency keys.
+            run.run.id = run_id_from(await self._store.keyring.blind(SYSTEM, f"run {event.id}"))
+            if await self._store.runs.exists(run.run.id):
+                return Meaning("repeat", run=await self._store.runs.get(run.run.id))
+            run.run.doubted = [] if self._store.switches.was_restored_after(stored.received_at) else None
             return for_run(run, events.Commissioned(plan=event.plan))
         if isinstance(event, events.Undelivered | Reported):
             name = event.idempotency_key if isinstance(event, Reported) else event.card_id

@@ -78,7 +78,18 @@ class SelfService:
         if name == "status":
             message = notices.status_message(meant[0], status_of(meant[0]), person.language)
             to = Recipient(kind="person", id=person.id, via=request.channel)
-            return Meaning(name, [Delivery(id=reply_id(request.id), to=to, message=message)])
+            return Meaning(
+                name,
+                [
+                    Delivery(
+                        id=reply_id(request.id),
+                        to=to,
+                        message=message,
+                        keep_off=meant[0].keep_off,
+                        secrets=meant[0].secrets,
+                    )
+                ],
+            )
         return Click(**request.origin, card_id=meant[0].status_card, action=name)
 
     async def digest(self, person: Person, occasion: str, via: str | None = None) -> Delivery | None:
@@ -98,7 +109,11 @@ class SelfService:
         if reference:
             stored = await self.store.runs.get(reference)
             return [stored.run] if stored and stored.run.principal.answerable == person.id else []
-        running = await self.store.runs.search(home.MAX_REQUESTS, person=person.id, status="running")
+        active = [
+            await self.store.runs.get(name)
+            for name in (await self.store.profiles.active_runs(person.id))[: home.MAX_RUNS_READ]
+        ]
+        running = [one.run for one in active if one and one.run.status == "running"][-home.MAX_REQUESTS :]
         recent = await self.store.runs.search(home.MAX_REQUESTS, person=person.id)
         return list({run.id: run for run in (*recent, *running)}.values())
 

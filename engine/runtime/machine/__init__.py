@@ -31,6 +31,9 @@ def _woke(step: Step, event: events.Woke) -> None:
     if event.requester_left and step.run.status == "running" and may_withdraw(step.run):
         step.close_all(wording.REQUESTER_LEFT)
         step.end("withdrawn", wording.REQUESTER_LEFT)
+    for state in step.run.tasks.values():
+        if state.status == "paused" and not step.is_paused:
+            state.status = "waiting"
     documents.woke(step)
     rechecking.woke(step)
     incidents.woke(step, event)
@@ -59,10 +62,10 @@ _HANDLERS: dict[type, Callable[[Step, Any], None]] = {
 }
 
 
-def advance(run: Run, event: Event, now: datetime) -> tuple[Run, list[Command]]:
+def advance(run: Run, event: Event, now: datetime, *, is_paused: bool = False) -> tuple[Run, list[Command]]:
     """The run after the event, and what must be done about it. An event applied twice changes nothing."""
     # Never backwards: a timer's id holds its due time, so no later timer may be given a time already used.
-    step = Step(run.model_copy(deep=True), max(now, run.updated_at))
+    step = Step(run.model_copy(deep=True), max(now, run.updated_at), is_paused)
     # What is overdue happens first, so a click cannot beat an expiry just because the timer ran late.
     people.expire_questions(step)
     _HANDLERS[type(event)](step, event)

@@ -60,6 +60,8 @@ def _show_outcome_late(step: Step, question: Question, event: Clicked) -> None:
         purpose="outcome",
         slot=question.id,
         update_token=event.click.update_token,
+        keep_off=step.run.keep_off,
+        secrets=step.run.secrets,
     )
     step.commands.append(Deliver(delivery=delivery))
 

@@ -15,6 +15,7 @@ from engine.runtime.machine.step import Step
 
 # Beyond the tool's own timeout, for recording the result.
 LEASE_MARGIN = timedelta(seconds=60)
+_RESTORED = Result.error(ErrorCode.INTERRUPTED, "the state was restored from a backup, and it may have been made since")
 
 
 def start(step: Step, task: Task) -> None:
@@ -22,6 +23,11 @@ def start(step: Step, task: Task) -> None:
     if task.is_write and not may_write(run, step.plan, task):
         state.status = "failed"
         step.end("failed", wording.UNAUTHORISED_WRITE.format(step=task.title))
+        return
+    # Errand's own tools only post reports and keep its own settings.
+    if step.is_paused and task.is_write and not all(name.startswith("errand-") for name in task.required_tools):
+        state.status, state.phase = "paused", "call"
+        step.record("paused", task.task_id)
         return
     try:
         context = after_write(run, other) if (other := task.undoes or task.mends) else values_of(run)
@@ -51,7 +57,11 @@ def fail_at_once(step: Step, task: Task, result: Result) -> None:
 def dispatch(step: Step, task: Task, tool: str, args: dict[str, Any]) -> None:
     state = step.run.tasks[task.task_id]
     state.tool, state.args = tool, args if tool in task.aftermath else {}
-    send(step, task, tool, args)
+    if step.run.doubted is not None and step.run.may_have_written(task):
+        step.run.doubted.append(task.task_id)
+        fail_at_once(step, task, _RESTORED)
+    else:
+        send(step, task, tool, args)
 
 
 def follow_up(step: Step, task: Task) -> None:

@@ -70,7 +70,9 @@ def _undo_status(run: Run, task: Task) -> str | None:
 
 def _may_stand(run: Run, task: Task) -> bool:
     state = run.tasks[task.task_id]
-    return task.is_write and (state.uncertain or (state.status == "done" and _undo_status(run, task) != "done"))
+    return task.is_write and (
+        state.uncertain or run.may_have_written(task) or (state.status == "done" and _undo_status(run, task) != "done")
+    )
 
 
 def _notice(run: Run, conclusion: Conclusion, reason: Text | None) -> Notice:
@@ -99,7 +101,7 @@ def _notice(run: Run, conclusion: Conclusion, reason: Text | None) -> Notice:
 def _shortfalls(run: Run) -> Iterator[Text]:
     for task in _tasks(run):
         state = run.tasks[task.task_id]
-        if state.uncertain:
+        if state.uncertain or (run.may_have_written(task) and not state.finished):
             yield wording.NOT_KNOWN.format(step=task.title)
         elif state.status == "skipped" and state.diagnosis and task.failure_tolerance_level == "degrade":
             yield wording.TASK_FAILED.format(step=task.title, cause=state.diagnosis.summary)

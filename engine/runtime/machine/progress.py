@@ -59,7 +59,12 @@ def _hand_over_doubts(step: Step) -> None:
     """A write that may have been made, and will now not be repeated, goes to its owner."""
     for task_id, state in step.run.tasks.items():
         task = step.plan.task(task_id)
-        if state.uncertain and state.status in ("retrying", "waiting") and state.phase == "call" and not task.undoes:
+        if (
+            state.uncertain
+            and state.status in ("retrying", "waiting", "paused")
+            and state.phase == "call"
+            and not task.undoes
+        ):
             state.due = None
             people.escalate(step, task, wording.NOT_KNOWN.format(step=task.title))
 

@@ -39,6 +39,7 @@ def recipient_for(person: Person, via: str | None) -> Recipient:
 class Step:
     run: Run
     now: datetime
+    is_paused: bool = False
     commands: list[Command] = field(default_factory=list)
 
     @property
@@ -71,6 +72,7 @@ class Step:
         said = short_hash(f"{to} {message.text}")
         name, unique = f"{self.run.id}-{len(self.run.sent)}", said not in self.run.sent
         self.run.sent.append(said)
+        details |= {"keep_off": self.run.keep_off, "secrets": self.run.secrets} if self.run.keep_off else {}
         self.commands.append(Deliver(delivery=Delivery(id=name, to=to, message=message, unique=unique, **details)))
 
     def tell(self, person: Person, notice: Notice, **details: Any) -> None:
@@ -144,17 +146,19 @@ class Step:
 
     def show_status(self) -> None:
         """Nothing is shown until the run first waits for long, and then only what has changed."""
-        run, status = self.run, status_of(self.run)
+        run = self.run
+        if not (run.contact and run.principal.kind == "person"):
+            return
         # The answer to a query is about to come, in the same transaction.
         in_between = any(state.status in ("finding", "choosing", "diagnosing") for state in run.tasks.values())
         in_between = in_between or any(state.is_reviewing for state in run.tasks.values())
-        if (in_between and not run.concluded) or status == run.shown_status:
+        if (in_between and not run.concluded) or (status := status_of(run)) == run.shown_status:
             return
         waits = any(one.kind == "approval" for one in run.open_questions) or any(
-            state.status in ("pending", "delayed") for state in run.tasks.values()
+            state.status in ("pending", "delayed", "paused") for state in run.tasks.values()
         )
         is_news = waits and (run.shown_status is None or run.shown_status.body != status.body)
-        if (is_news or run.shown_status) and run.contact and run.principal.kind == "person":
+        if is_news or run.shown_status:
             run.shown_status = status
             message = status_message(run, status, run.contact.language)
             self.send(

@@ -1,10 +1,11 @@
 """Sending stored deliveries, in order for each recipient, and recording what truly became of them."""
 
 import asyncio
+import contextlib
 import logging
-from collections.abc import Collection, Sequence
-
-from sqlalchemy.ext.asyncio import AsyncConnection
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 
 from config.workspace import Workspace
 from engine.contracts.delivery import CannotTell, Delivery, DeliveryFailed, DeliveryStatus, NoContact
@@ -13,15 +14,20 @@ from engine.contracts.ports import Channel, Clock
 from engine.contracts.result import Call
 from engine.faults import describe_fault
 from engine.runtime.carrier import Carrier, Work
-from engine.runtime.outbound.routes import routes_to
+from engine.runtime.membership import Alone
+from engine.runtime.outbound.routes import Route, routes_to
 from engine.runtime.outbound.sending import ChannelDown, Sending
 from engine.state.deliveries import DeliveryRef, StoredDelivery
 from engine.state.keyring import SYSTEM
+from engine.state.statements import Conflict
 from engine.state.store import Change, Store
 
 log = logging.getLogger(__name__)
 
 DAY_SECONDS = 86_400
+# Stands for the worker of a delivery that only the leader can send.
+LEADER = "leader"
+_FIRST_LOOK_SECONDS, _LAST_LOOK_SECONDS = 0.05, 5
 _ASK_NOTHING = ("status", "digest", "inquiry")
 _BEHIND = "an earlier message waits for them to write to the bot"
 
@@ -34,30 +40,35 @@ class Courier:
         carrier: Carrier,
         clock: Clock,
         channels: Sequence[Channel],
+        membership: Alone,
         patience_seconds: float = DAY_SECONDS,
     ) -> None:
         self._workspace, self._store, self._carrier, self._clock = workspace, store, carrier, clock
         self.channels = {channel.name: channel for channel in channels}
-        self._patience = patience_seconds
+        self._membership, self._patience = membership, patience_seconds
 
-    async def dispatch(self, *, run_id: str | None = None, ids: Collection[str] | None = None) -> None:
-        """Have the unsent deliveries carried: those of one run, those named, or all."""
-        for ref in await self._store.deliveries.last_unsent(run_id, ids):
-            await self._carrier.carry(Work("deliver", ref.id, ref.lane))
+    @property
+    def has_a_leaders_channel(self) -> bool:
+        return any(channel.is_the_leaders for channel in self.channels.values())
 
-    async def post(self, deliveries: list[Delivery]) -> None:
-        """Messages that belong to no run. One whose id is already stored is dropped."""
-        await self._store.commit(Change(SYSTEM, deliveries=deliveries), self._clock.now())
-        await self.dispatch(ids=[delivery.id for delivery in deliveries])
+    async def dispatch(self, run_id: str | None = None) -> None:
+        """Have the unsent deliveries carried: those of one run, or all."""
+        await self._carry(await self._store.deliveries.last_unsent(run_id=run_id))
+
+    async def post(self, deliveries: list[Delivery], change: Change | None = None) -> None:
+        """Messages that no event of a run's has made. One whose id is already stored is dropped."""
+        change = replace(change or Change(SYSTEM), deliveries=deliveries)
+        await self._carry((await self._store.commit(change, self._clock.now())).deliveries)
 
     async def retry_waiting(self) -> None:
         """Another channel may have been set up since."""
-        for ref in await self._store.deliveries.last_unsent(statuses=["waiting"]):
-            await self._carrier.carry(Work("deliver", ref.id, ref.lane, due=self._clock.now()))
+        await self._carry(await self._store.deliveries.last_waiting(), self._clock.now())
+
+    async def _carry(self, refs: list[DeliveryRef], due: datetime | None = None) -> None:
+        await asyncio.gather(*(self._carrier.carry(Work("deliver", ref.id, ref.lane, due)) for ref in refs))
 
     async def deliver(self, call: Call, delivery: Delivery) -> tuple[DeliveryStatus, str]:
-        await self._store.commit(Change(str(call.principal), call.run_id, deliveries=[delivery]), self._clock.now())
-        await self.dispatch(ids=[delivery.id])
+        await self.post([delivery], Change(str(call.principal), call.run_id))
         # The row is watched because another worker may do the sending. The caller's timeout ends the wait.
         while True:
             stored = await self._store.deliveries.get(delivery.id)
@@ -66,9 +77,21 @@ class Courier:
             await asyncio.sleep(0.1)
 
     async def send_up_to(self, ref: DeliveryRef) -> None:
+        """While another worker has one of the lane's deliveries, those behind it wait."""
+        pause = _FIRST_LOOK_SECONDS
+        while True:
+            with contextlib.suppress(Conflict):
+                return await self._send_up_to(ref)
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, _LAST_LOOK_SECONDS)
+
+    async def _send_up_to(self, ref: DeliveryRef) -> None:
         """Deliveries that wait for first contact are tried again here: the reply to that contact is behind them."""
         batch, blocked = await self._store.deliveries.unsent_up_to(ref), False
         for index, stored in enumerate(batch):
+            if stored.worker not in (None, self._membership.id, LEADER if self._membership.leads else None):
+                raise Conflict
+            stored.worker = self._membership.id
             if _is_overtaken(stored, batch[index + 1 :]):
                 await self._settle(stored, "unneeded", "it was out of date before it could be sent")
             elif blocked:
@@ -86,6 +109,8 @@ class Courier:
             return "failed", str(error)
         except CannotTell as error:
             return "unknown", str(error)
+        except Conflict:
+            raise
         except Exception as error:  # noqa: BLE001 - One delivery's bug must not block those behind it.
             log.error("Delivery %s failed unexpectedly: %s", stored.delivery.id, describe_fault(error))
             return "unknown", f"the adapter raised {type(error).__name__}"
@@ -95,16 +120,22 @@ class Courier:
         original = await deliveries.shown_in_slot(delivery) if delivery.slot and delivery.purpose != "message" else None
         begun = stored.channel if stored.status == "sending" or stored.parts_sent else None
         only = begun or (original.channel if original and delivery.purpose == "outcome" else None)
-        routes, refusals = routes_to(delivery.to, self._workspace, self.channels, only), []
+        routes, refusals = await self._routes(delivery, only), []
         while routes:
             route = routes.pop(0)
             shown = original if original and original.channel == route.channel.name else None
             if not _is_needed(delivery, route.channel, shown):
                 return "unneeded"
+            if route.channel.is_the_leaders and not self._membership.leads:
+                stored.worker, stored.status = LEADER, "pending" if stored.status == "waiting" else stored.status
+                await deliveries.save(stored)
+                raise Conflict
             try:
                 if delivery.to.kind == "person" and not await route.channel.admits(route.address):
                     raise DeliveryFailed(f"their {route.channel.name} account is a guest, an outsider or deactivated")
-                await Sending(deliveries, self._clock, stored, route, shown, self._patience, routes).run()
+                await Sending(
+                    deliveries, self._clock, self._membership, stored, route, shown, self._patience, routes
+                ).run()
             except DeliveryFailed as error:
                 if stored.parts_sent:
                     raise
@@ -115,6 +146,17 @@ class Courier:
                 return "sent"
         waits = any(isinstance(error, NoContact) for error in refusals)
         raise (NoContact if waits else DeliveryFailed)("; ".join(dict.fromkeys(map(str, refusals))))
+
+    async def _routes(self, delivery: Delivery, only: str | None) -> list[Route]:
+        """One that may carry all of it comes first, then one that is up, and then the one that they last used."""
+        routes = routes_to(delivery.to, self._workspace, self.channels, only)
+        via = delivery.to.via or (await self._store.profiles.last_channel(delivery.to.id) if routes[1:] else None)
+
+        def rank(route: Route) -> tuple[bool, ...]:
+            is_up = route.channel.is_up or (route.channel.is_the_leaders and not self._membership.leads)
+            return route.is_kept_off(delivery), not is_up, route.channel.name != via
+
+        return sorted(routes, key=rank)
 
     async def _settle(self, stored: StoredDelivery, status: DeliveryStatus, reason: str) -> None:
         if status == stored.status:
@@ -144,13 +186,7 @@ class Courier:
             waits=status == "waiting",
         )
         ref, insertion = await self._store.events.insertion(event, stored.owner, self._clock.now())
-        saving = await self._store.deliveries.saving(stored)
-
-        async def both(connection: AsyncConnection) -> None:
-            await connection.execute(saving)
-            await connection.execute(insertion)
-
-        await self._store.database.transact(both)
+        await self._store.deliveries.save(stored, insertion)
         await self._carrier.carry(Work("event", ref.key))
 
 

@@ -1,11 +1,11 @@
-"""Which channels can carry a delivery, the best first."""
+"""Which channels can carry a delivery."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from config.settings import variable_for
 from config.workspace import Workspace
-from engine.contracts.delivery import DeliveryFailed, Recipient
+from engine.contracts.delivery import Delivery, DeliveryFailed, Recipient
 from engine.contracts.ports import Channel
 
 
@@ -14,16 +14,19 @@ class Route:
     channel: Channel
     address: str
 
+    def is_kept_off(self, delivery: Delivery) -> bool:
+        return self.channel.name.partition("_")[0] in delivery.keep_off
+
 
 def routes_to(to: Recipient, workspace: Workspace, channels: Mapping[str, Channel], only: str | None) -> list[Route]:
-    """Those that are up come first, and among them the one that the recipient last used."""
     if to.kind == "address" and to.via and to.via in channels:
         return [Route(channels[to.via], to.id)]
     recipient = workspace.settings.groups.get(to.id) if to.kind == "group" else workspace.directory.get(to.id)
     if recipient is None:
         raise DeliveryFailed(f"the recipient is not in {'errand.yaml' if to.kind == 'group' else 'people.csv'}")
-    ranked = sorted(channels.values(), key=lambda channel: (not channel.is_up, channel.name != to.via))
-    routes = [Route(channel, address) for channel in ranked if (address := channel.address_of(to.id, recipient))]
+    routes = [
+        Route(channel, address) for channel in channels.values() if (address := channel.address_of(to.id, recipient))
+    ]
     if routes:
         return [route for route in routes if route.channel.name == only] or routes
     if to.kind == "group":

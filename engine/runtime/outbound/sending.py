@@ -4,6 +4,7 @@ import asyncio
 import logging
 from dataclasses import dataclass
 
+from engine.collaboration.privacy import redacted
 from engine.contracts.delivery import (
     CannotTell,
     DeliveryFailed,
@@ -14,6 +15,7 @@ from engine.contracts.delivery import (
     TryLater,
 )
 from engine.contracts.ports import Clock, Parcel, Receipt
+from engine.runtime.membership import Alone
 from engine.runtime.outbound.routes import Route
 from engine.state.deliveries import Deliveries, StoredDelivery
 
@@ -32,6 +34,7 @@ class ChannelDown(DeliveryFailed):
 class Sending:
     deliveries: Deliveries
     clock: Clock
+    membership: Alone
     stored: StoredDelivery
     route: Route
     # What it replaces, if that was shown.
@@ -65,6 +68,7 @@ class Sending:
     async def _send_parts(self) -> None:
         stored, channel = self.stored, self.route.channel
         message = stored.delivery.message
+        message = redacted(message, stored.delivery.secrets) if self.route.is_kept_off(stored.delivery) else message
         as_text = stored.as_text or (self.original is not None and self.original.as_text)
         parts = channel.split(message.as_plain_text() if as_text else message)
         # Of a card that took several posts, only the last has buttons to take away.
@@ -104,6 +108,10 @@ class Sending:
         while True:
             if not maybe_sent:
                 await self._mark("sending")
+            elif not waited:
+                # So that no other worker looks for it, and sends it again, at the same time.
+                await self.deliveries.save(self.stored)
+            await self.membership.until_fit()
             try:
                 return await self._attempt(part, maybe_sent)
             except (DeliveryFailed, TryLater, ReplyLost) as error:

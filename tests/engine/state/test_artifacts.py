@@ -1,5 +1,4 @@
 import os
-import secrets
 import urllib.request
 
 import pytest
@@ -13,6 +12,7 @@ from engine.contracts.delivery import Attachment
 from engine.state.artifacts import open_artifacts
 from engine.state.database import Database
 from engine.state.keyring import Keyring
+from engine.state.masters import LocalMaster
 from tests.support.postgres import free_port
 
 KEY = {"access_key_id": "test-id", "secret_access_key": "test-secret"}
@@ -48,7 +48,7 @@ def ask(url, method="GET"):
 async def opened(tmp_path):
     database = Database(sa.URL.create("sqlite+aiosqlite", database=str(tmp_path / "state.db")), durable=False)
     await database.migrate()
-    keyring = Keyring(database, secrets.token_bytes(32))
+    keyring = Keyring(database, LocalMaster(lambda: [bytes(32)]))
 
     def open_at(endpoint=None, url="s3://files/errand/"):
         settings = ArtifactSettings(url=url, endpoint=endpoint, **KEY) if endpoint else ArtifactSettings()

@@ -6,7 +6,6 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from cryptography.exceptions import InvalidTag
 
 from config.problems import WorkspaceError
 from config.workspace import read_settings, read_workspace
@@ -18,8 +17,10 @@ from engine.contracts.inquiry import Inquiry
 from engine.contracts.request import Principal, Request
 from engine.contracts.run import Run, TaskState
 from engine.state import tables
+from engine.state.keyring import KeyGone
 from engine.state.runs import StoredRun
-from engine.state.store import Answer, Change, Conflict, Store
+from engine.state.statements import Conflict
+from engine.state.store import Answer, Change, Store
 from tests.support.office import NOW
 from tests.support.postgres import free_port
 
@@ -94,8 +95,8 @@ async def test_event_is_stored_once_and_handled_once(store):
 async def test_wake_times_compare_across_time_zones(store):
     await store.commit(saving(a_run(tasks={"t": TaskState(status="retrying", due=NOW)}), 0, "a"), NOW)
     in_london = NOW.astimezone(UTC)
-    assert await store.runs.overdue(in_london - timedelta(seconds=1)) == []
-    assert await store.runs.overdue(in_london) == ["runmei"]
+    assert await store.runs.overdue(in_london - timedelta(seconds=1)) == {}
+    assert await store.runs.overdue(in_london) == {"runmei": NOW}
 
 
 async def test_each_person_has_a_key_that_opens_their_rows_alone(store, reopen):
@@ -104,14 +105,14 @@ async def test_each_person_has_a_key_that_opens_their_rows_alone(store, reopen):
     await store.database.write(tables.keys.delete().where(tables.keys.c.owner == "person:mei"))
     later = await reopen()
     assert (await later.runs.get("runtom")).run == a_run("tom")
-    with pytest.raises(InvalidTag):
+    with pytest.raises(KeyGone):
         await later.runs.get("runmei")
     await later.close()
 
 
 async def test_snapshot_outlives_its_files(store, reopen, starter):
     definitions = read_workspace(starter.root).definitions
-    await store.snapshots.add(definitions)
+    await store.snapshots.add(definitions, NOW)
     starter.edit("tools/pay.yaml", "Pays a person", "Edited")
     assert read_workspace(starter.root).definitions.snapshot != definitions.snapshot
     later = await reopen()

@@ -1,8 +1,9 @@
-"""OAuth2 access tokens, by the client credentials grant. They live in memory: losing one costs one request."""
+"""OAuth2 access tokens, by the client credentials grant. Losing one costs one request."""
 
 import asyncio
 import base64
 import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote_plus
@@ -16,6 +17,7 @@ from engine.executor.kinds.http.encoding import url_encoded
 from engine.executor.kinds.http.replies import failure_of, raise_for_status, read_json
 from engine.executor.kinds.http.requests import CONTENT_TYPES, Request
 from engine.executor.kinds.http.templates import filled_address
+from engine.local_tier import LocalTier
 
 _MARGIN_SECONDS = 60
 _UNSTATED_LIFE_SECONDS = 600
@@ -50,7 +52,8 @@ def basic_credentials(username: str, password: str) -> str:
 
 class Tokens:
     def __init__(self, seconds: Callable[[], float]) -> None:
-        self._seconds = seconds
+        self._seconds, self.shared = seconds, LocalTier()
+        self._forgotten: set[str] = set()
         self._latest: dict[str, _Fetch] = {}
         self._running: set[asyncio.Task[_Token | ToolFailure]] = set()
 
@@ -61,7 +64,10 @@ class Tokens:
         key, request = grant.model_dump_json(), _request_for(grant)
         fetch = self._latest.get(key)
         if not (fetch and fetch.request == request and self._is_good(fetch, refused)):
-            task = asyncio.create_task(self._fetch(session, request, timeout))
+            task = asyncio.create_task(
+                self._obtain(session, request, timeout, refused, is_fresh=key in self._forgotten)
+            )
+            self._forgotten.discard(key)
             self._running.add(task)
             task.add_done_callback(self._running.discard)
             fetch = self._latest[key] = _Fetch(request, task)
@@ -76,7 +82,8 @@ class Tokens:
         raise ToolFailure(code, message, retry_after=details.get("retry_after"), clues=clues)
 
     def forget(self, grant: OAuth2) -> None:
-        self._latest.pop(grant.model_dump_json(), None)
+        self._latest.pop(key := grant.model_dump_json(), None)
+        self._forgotten.add(key)
 
     async def close(self) -> None:
         self._latest.clear()
@@ -89,6 +96,20 @@ class Tokens:
             return True
         token = None if fetch.task.cancelled() or fetch.task.exception() else fetch.task.result()
         return isinstance(token, _Token) and token.value != refused and self._seconds() < token.renew_at
+
+    async def _obtain(
+        self, session: aiohttp.ClientSession, request: Request, timeout: float, refused: str | None, *, is_fresh: bool
+    ) -> _Token | ToolFailure:
+        """Some systems void a client's earlier token, so workers that each fetched their own would undo each other."""
+        key = f"token {request.url} {sorted(request.headers.items())} {request.body!r}"
+        known = await self.shared.fields(key) if self.shared.is_shared and not is_fresh else {}
+        if known and known["token"] != refused and (lasts := float(known["until"]) - time.time()) > 0:
+            return _Token(known["token"], self._seconds() + lasts)
+        token = await self._fetch(session, request, timeout)
+        if isinstance(token, _Token) and self.shared.is_shared:
+            lasts = token.renew_at - self._seconds()
+            await self.shared.put(key, {"token": token.value, "until": str(time.time() + lasts)}, lasts)
+        return token
 
     async def _fetch(self, session: aiohttp.ClientSession, request: Request, timeout: float) -> _Token | ToolFailure:
         asked_at = self._seconds()

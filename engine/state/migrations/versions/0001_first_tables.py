@@ -10,16 +10,22 @@ Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 Instant = sa.DateTime(timezone=True)
 
 
+def _index_of(name: str, *columns: str, where: str) -> sa.Index:
+    return sa.Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
 def upgrade() -> None:
     op.create_table(
         "keys",
         sa.Column("owner", sa.Text, primary_key=True),
-        sa.Column("wrapped", sa.LargeBinary, nullable=False),
+        sa.Column("version", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("wrapped", sa.LargeBinary),
     )
     op.create_table(
         "snapshots",
         sa.Column("hash", sa.Text, primary_key=True),
         sa.Column("sealed", sa.LargeBinary, nullable=False),
+        sa.Column("used_at", Instant, nullable=False),
     )
     op.create_table(
         "events",
@@ -29,9 +35,11 @@ def upgrade() -> None:
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("sealed", sa.LargeBinary, nullable=False),
         sa.Column("received_at", Instant, nullable=False),
-        sa.Column("outcome", sa.Text, index=True),
+        sa.Column("outcome", sa.Text),
         sa.Column("run_id", sa.Text, index=True),
+        _index_of("ix_events_unhandled", "seq", where="outcome IS NULL"),
         sa.Index("ix_events_lane_received_at", "lane", "received_at"),
+        sa.Index("ix_events_owner_seq", "owner", "seq"),
     )
     op.create_table(
         "runs",
@@ -42,19 +50,21 @@ def upgrade() -> None:
         sa.Column("workflow", sa.Text),
         sa.Column("status", sa.Text, nullable=False),
         sa.Column("fingerprint", sa.Text, index=True),
-        sa.Column("sealed", sa.LargeBinary, nullable=False),
+        sa.Column("snapshot", sa.Text),
         sa.Column("created_at", Instant, nullable=False, index=True),
         sa.Column("updated_at", Instant, nullable=False),
         sa.Column("wake_at", Instant, index=True),
-        sa.Index("ix_runs_owner_status", "owner", "status"),
+        sa.Column("sealed", sa.LargeBinary),
+        sa.Index("ix_runs_status_owner", "status", "owner"),
+        sa.Index("ix_runs_owner_created_at", "owner", "created_at"),
     )
     op.create_table(
         "deliveries",
         sa.Column("seq", Serial, primary_key=True),
         sa.Column("id", sa.Text, nullable=False, unique=True),
         sa.Column("run_id", sa.Text, index=True),
-        sa.Column("slot", sa.Text, index=True),
-        sa.Column("lane", sa.Text, nullable=False, index=True),
+        sa.Column("slot", sa.Text),
+        sa.Column("lane", sa.Text, nullable=False),
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("sealed", sa.LargeBinary, nullable=False),
         sa.Column("created_at", Instant, nullable=False),
@@ -66,7 +76,10 @@ def upgrade() -> None:
         sa.Column("attempted_at", Instant),
         sa.Column("sealed_receipt", sa.LargeBinary),
         sa.Column("reason", sa.Text),
+        sa.Column("version", sa.Integer, nullable=False),
+        sa.Column("worker", sa.Text),
         sa.Index("ix_deliveries_status_lane", "status", "lane"),
+        sa.Index("ix_deliveries_lane_slot", "lane", "slot"),
     )
     op.create_table(
         "audit",
@@ -80,6 +93,28 @@ def upgrade() -> None:
         sa.Column("snapshot", sa.Text),
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("sealed", sa.LargeBinary, nullable=False),
+        sa.Column("mac", sa.LargeBinary, nullable=False),
+        sa.Column("seal", sa.BigInteger),
+        sa.Index("ix_audit_seal_seq", "seal", "seq"),
+    )
+    op.create_table(
+        "seals",
+        sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
+        sa.Column("at", Instant, nullable=False),
+        sa.Column("size", sa.Integer, nullable=False),
+        sa.Column("hash", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "workers",
+        sa.Column("seq", Serial, primary_key=True),
+        sa.Column("id", sa.Text, nullable=False, unique=True),
+        sa.Column("beats", sa.BigInteger, nullable=False),
+        sa.Column("is_out", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "switches",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("value", sa.Text, nullable=False),
     )
     op.create_table(
         "schedules",
@@ -101,4 +136,113 @@ def upgrade() -> None:
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("at", Instant, nullable=False),
         sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "calls",
+        sa.Column("seq", Serial, primary_key=True),
+        sa.Column("at", Instant, nullable=False, index=True),
+        sa.Column("tool", sa.Text, nullable=False),
+        sa.Column("sender", sa.Text, nullable=False),
+        sa.Column("principal", sa.Text, nullable=False),
+        sa.Column("trace_id", sa.Text, nullable=False, index=True),
+        sa.Column("hops", sa.Integer, nullable=False),
+        sa.Column("error_code", sa.Text),
+        sa.Column("code", sa.Text),
+        sa.Column("milliseconds", sa.Integer, nullable=False),
+        sa.Column("size", sa.Integer, nullable=False),
+    )
+    op.create_table(
+        "agents",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+        sa.Column("seen_at", Instant, nullable=False),
+        sa.Column("progress", sa.LargeBinary),
+    )
+    op.create_table(
+        "answers",
+        sa.Column("msg_id", sa.Text, primary_key=True),
+        sa.Column("fingerprint", sa.Text, nullable=False),
+        sa.Column("owner", sa.Text, nullable=False),
+        sa.Column("at", Instant, nullable=False),
+        sa.Column("sealed", sa.LargeBinary),
+    )
+    op.create_table(
+        "invoices",
+        sa.Column("hash", sa.Text, primary_key=True),
+        sa.Column("run_id", sa.Text, nullable=False, index=True),
+        sa.Column("at", Instant, nullable=False),
+    )
+    op.create_table(
+        "lessons",
+        sa.Column("seq", Serial, primary_key=True),
+        sa.Column("owner", sa.Text, nullable=False),
+        sa.Column("at", Instant, nullable=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "waits",
+        sa.Column("run_id", sa.Text, primary_key=True),
+        sa.Column("name", sa.Text, primary_key=True, index=True),
+    )
+    op.create_table(
+        "locks",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("run_id", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "delegations",
+        sa.Column("person", sa.Text, primary_key=True),
+        sa.Column("starts", Instant, primary_key=True),
+        sa.Column("ends", Instant, nullable=False),
+        sa.Column("delegate", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "inquiries",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("at", Instant, nullable=False),
+        sa.Column("tool", sa.Text, nullable=False),
+        sa.Column("code", sa.Text, nullable=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+        sa.Column("answer", sa.Text),
+        sa.Column("answered_by", sa.Text),
+        sa.Column("answered_at", Instant),
+    )
+    op.create_table(
+        "advice",
+        sa.Column("seq", Serial, primary_key=True),
+        sa.Column("tool", sa.Text, nullable=False),
+        sa.Column("cause", sa.Text, nullable=False),
+        sa.Column("since", Instant, nullable=False),
+        sa.Column("until", Instant, nullable=False, index=True),
+        *(sa.Column(name, sa.Integer, nullable=False, server_default="0") for name in ("taken", "declined", "helped")),
+    )
+    op.create_table(
+        "issues",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("report", sa.Text, nullable=False),
+        sa.Column("starts", sa.Date, nullable=False),
+        sa.Column("ends", sa.Date, nullable=False),
+        sa.Column("at", Instant, nullable=False, index=True),
+        sa.Column("is_posted", sa.Boolean, nullable=False),
+        sa.Column("replaced_by", sa.Text),
+        sa.Column("tries", sa.Integer, nullable=False, server_default="0"),
+        sa.Column("next_try_at", Instant, index=True),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "postings",
+        sa.Column("report", sa.Text, primary_key=True),
+        sa.Column("destination", sa.Text, primary_key=True),
+        sa.Column("issue_id", sa.Text, nullable=False),
+        sa.Column("delivery_id", sa.Text, nullable=False),
+        sa.Column("at", Instant, nullable=False),
+        sa.Column("status", sa.Text, nullable=False),
+        sa.Column("reason", sa.Text),
+    )
+    op.create_table(
+        "subscriptions",
+        sa.Column("report", sa.Text, primary_key=True),
+        sa.Column("destination", sa.Text, primary_key=True),
+        sa.Column("terms", sa.Text, nullable=False),
     )

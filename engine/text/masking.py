@@ -1,10 +1,10 @@
-"""Taking private values out of a message before it leaves the server."""
+"""Taking private values out of what leaves the server, and out of logs and traces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from engine.orchestrator.folding import Folded
+from engine.text.folding import Folded
 
 MASK = "[hidden]"
 
@@ -60,11 +60,32 @@ _CALLED_A_PHONE = re.compile(
 )
 
 
+_MAY_HOLD_A_NUMBER = re.compile(r"\d(?:[\W_]{0,3}\d){5}")
+# Ours: trace ids and hashes.
+_HASH = re.compile(r"(?<![0-9a-z])(?=[0-9]*[a-f])(?:[0-9a-f]{64}|[0-9a-f]{32}|[0-9a-f]{16})(?![0-9a-z])")
+_ACCOUNT = re.compile(r"(?<![\d.])\d{13,}x?(?![\d.]?\d)")
+
+
 def mask(text: str) -> str:
     """The text as typed, but for identity, card, IBAN and phone numbers, and e-mail addresses."""
+    return _masked(text, _private_spans)
+
+
+def mask_numbers(text: str) -> str:
+    """Only identity, card, account and phone numbers. Amounts, times and Errand's own ids stay."""
+    return _masked(text, _number_spans) if _MAY_HOLD_A_NUMBER.search(text) else text
+
+
+def _number_spans(text: str) -> Iterator[tuple[int, int]]:
+    text = _without(_HASH, text)
+    yield from _ibans(text)
+    yield from (found.span() for pattern in (_SHAPES, _ACCOUNT) for found in pattern.finditer(text))
+
+
+def _masked(text: str, spans_in: Callable[[str], Iterator[tuple[int, int]]]) -> str:
     folded = Folded(text)
     private: set[int] = set()
-    for span in _private_spans(folded.text):
+    for span in spans_in(folded.text):
         private.update(range(len(text))[folded.as_typed(*span)])
     runs = groupby(range(len(text)), private.__contains__)
     return "".join(MASK if is_private else "".join(text[index] for index in run) for is_private, run in runs)

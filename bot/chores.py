@@ -1,0 +1,97 @@
+"""What a server does besides answering: every worker's chores, and the leader's."""
+
+import asyncio
+import logging
+from dataclasses import dataclass, field
+
+from bot.commands.people import NO_SOURCE, scheduled_sync
+from bot.messengers import Platforms
+from bot.reloading import Reloader
+from bot.scheduling import agenda_of
+from bot.wiring import Running
+from engine.runtime.durable import DurableCarrier
+from engine.runtime.upkeep import Upkeep, every
+from jobs import drift, retention
+
+log = logging.getLogger(__name__)
+
+# The first round of what is heavy waits, so that a start is quick.
+_SETTLING_SECONDS = 60
+_TIDY_SECONDS = 300
+
+
+@dataclass
+class Chores:
+    running: Running
+    carrier: DurableCarrier
+    platforms: Platforms
+    reloader: Reloader
+    reloaded: asyncio.Event
+    _agenda_is_old: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def before_listening(self) -> None:
+        """So that a server which is stopped at once still leaves its schedules in force."""
+        await agenda_of(self.running).start_due(self.running.clock.now())
+
+    async def take_over(self, worker: str) -> None:
+        await self.running.store.deliveries.release(worker)
+        await self.carrier.take_over(worker)
+        await self.running.engine.sweep()
+
+    async def as_a_worker(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            group.create_task(Upkeep(self.running.engine).as_a_worker())
+            group.create_task(self.reloader.keep_watching())
+            while True:
+                self.reloaded.clear()
+                await self._warm_up(group)
+                await self.reloaded.wait()
+                self._agenda_is_old.set()
+
+    async def as_the_leader(self) -> None:
+        running = self.running
+        async with asyncio.TaskGroup() as group:
+            for job in (Upkeep(running.engine).as_the_leader(), self._keep_the_agenda(), self._follow_people()):
+                group.create_task(job)
+            group.create_task(every(drift.EVERY.total_seconds(), self._look_for_drift, "Checking error codes"))
+            if interval := running.company.workspace.settings.people_sync.every:
+                if sync := scheduled_sync(running, self.platforms):
+                    group.create_task(sync.keep(interval))
+                else:
+                    log.warning(NO_SOURCE)
+            await asyncio.sleep(_SETTLING_SECONDS)
+            group.create_task(every(_TIDY_SECONDS, self.carrier.tidy, "Removing finished work"))
+            group.create_task(every(retention.EVERY.total_seconds(), self._expire, "Retention"))
+
+    async def _warm_up(self, group: asyncio.TaskGroup) -> None:
+        """Trains the router, so that the first person to write does not wait for it."""
+        company = self.running.company
+        company.dialogue.teach(await self.running.store.examples.by_workflow())
+        group.create_task(asyncio.to_thread(company.dialogue.router.route, "warming up"))
+        if any(task.mode for one in company.planner.workflows.values() for task in one.tasks.values()):
+            finder = await self.running.tools.finder(company.workspace.definitions.snapshot)
+            group.create_task(asyncio.to_thread(finder.warm_up))
+
+    async def _keep_the_agenda(self) -> None:
+        """Begun again for each version of the workspace."""
+        async with asyncio.TaskGroup() as group:
+            while True:
+                self._agenda_is_old.clear()
+                keeping = group.create_task(agenda_of(self.running).keep(self.running.clock))
+                await self._agenda_is_old.wait()
+                keeping.cancel()
+
+    async def _follow_people(self) -> None:
+        await self.running.engine.review(only_leavers=True)
+        while await self.reloader.people_changed.wait():
+            self.reloader.people_changed.clear()
+            await self.running.engine.review()
+
+    async def _look_for_drift(self) -> None:
+        running = self.running
+        await drift.DriftWatch(running.company.workspace, running.store, running.engine.courier).check(
+            running.clock.now()
+        )
+
+    async def _expire(self) -> None:
+        await retention.expire(self.running.store, self.running.company.workspace, self.running.clock.now())

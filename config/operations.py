@@ -1,0 +1,49 @@
+"""Settings for running it at scale: workers, Vault, and how long things are kept."""
+
+from datetime import timedelta
+from typing import Self
+
+from pydantic import Field, SecretStr, model_validator
+
+from config.fields import Duration, Spec
+from config.outside import PageAddress
+
+_DAY = timedelta(days=1)
+
+
+class WorkerSettings(Spec):
+    # How long a worker may be silent before another takes its work over.
+    dead_after: Duration = Field(default=timedelta(seconds=20), ge=timedelta(seconds=3))
+    # How long one that is told to stop waits for the calls that it has begun.
+    drain_for: Duration = timedelta(seconds=25)
+
+
+class Vault(Spec):
+    url: PageAddress | None = None
+    token: SecretStr = SecretStr("")
+    mount: str = Field(default="transit", pattern=r"^[\w-]+(/[\w-]+)*$")
+    key: str = Field(default="errand", pattern=r"^\w[\w.-]*$")
+    namespace: str | None = Field(default=None, pattern=r"^[\w/-]+$")
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if bool(self.url) != bool(self.token):
+            raise ValueError("only half of it is set. Set both `vault.url` and ERRAND_VAULT__TOKEN.")
+        return self
+
+
+class Retention(Spec):
+    """Nothing that an unfinished run needs is removed, however old."""
+
+    # Concluded runs, their messages and files, and reports' issues.
+    runs: Duration = Field(default=400 * _DAY, ge=7 * _DAY)
+    # The audit log, and which invoices have been claimed.
+    audit: Duration = Field(default=3660 * _DAY, ge=7 * _DAY)
+    # The logs of calls and callbacks, and messages that belong to no run.
+    logs: Duration = Field(default=35 * _DAY, ge=15 * _DAY)
+
+    @model_validator(mode="after")
+    def _audit_lasts_longest(self) -> Self:
+        if self.audit < self.runs:
+            raise ValueError("a run would outlive its audit records. Make `audit` at least as long as `runs`.")
+        return self

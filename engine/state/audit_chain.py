@@ -1,0 +1,188 @@
+"""Chaining the audit log. Records are sealed in batches, in the background, so that no run waits for another.
+
+A seal is a keyed hash of the seal before it and of its records' places and hashes. The last one is also kept in the
+artifact store, where whoever can edit the database cannot follow.
+"""
+
+import asyncio
+import contextlib
+import json
+import logging
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from engine.contracts.delivery import Attachment
+from engine.contracts.ports import Artifacts
+from engine.state.audit import AUDITOR, mac_of
+from engine.state.database import Database
+from engine.state.keyring import Cipher, Keyring
+from engine.state.statements import Conflict, Prepared
+from engine.state.tables import audit, runs, seals
+
+log = logging.getLogger(__name__)
+
+HEAD = "audit/head"
+_MOST_RECORDS, _SEALS_READ, _MOST_NAMED = 5000, 50, 20
+_UNSEALED = Prepared(
+    sa.select(audit.c.seq, audit.c.mac).where(audit.c.seal.is_(None)).order_by(audit.c.seq).limit(_MOST_RECORDS)
+)
+_LAST = Prepared(sa.select(seals.c.number, seals.c.hash).order_by(seals.c.number.desc()).limit(1))
+
+
+@dataclass(frozen=True)
+class Head:
+    number: int = 0
+    hash: str = ""
+    # The last seal that retention has removed.
+    pruned: int = 0
+    pruned_hash: str = ""
+
+
+@dataclass
+class Verification:
+    records: int = 0
+    unsealed: int = 0
+    head: Head | None = None
+    problems: list[str] = field(default_factory=list)
+
+
+def _hash_of(cipher: Cipher, number: int, at: datetime, before: str, rows: Iterable[Any]) -> str:
+    head = f"{number} {at.timestamp():.0f} {before} ".encode()
+    return cipher.mac(head + b"".join(row.seq.to_bytes(8) + row.mac for row in rows)).hex()
+
+
+class AuditChain:
+    def __init__(self, database: Database, keyring: Keyring, artifacts: Artifacts) -> None:
+        self._database, self._keyring, self._artifacts = database, keyring, artifacts
+        self._changing = asyncio.Lock()
+
+    async def head(self) -> Head | None:
+        try:
+            return Head(**json.loads(await self._artifacts.read(Attachment(name="", ref=HEAD, owner=AUDITOR))))
+        except FileNotFoundError:
+            return None
+
+    async def seal(self, now: datetime) -> None:
+        """All that is not sealed yet."""
+        async with self._changing:
+            while rows := await self._database.fetch(_UNSEALED):
+                with contextlib.suppress(Conflict):
+                    await self._seal(rows, now.replace(microsecond=0))
+                    if len(rows) < _MOST_RECORDS:
+                        return
+
+    async def _seal(self, rows: Sequence[Any], now: datetime) -> None:
+        head, last = await self.head(), await self._database.fetch(_LAST)
+        number, before = (last[0].number, last[0].hash) if last else (0, "")
+        # A tail that was cut must stay a gap. The database is ahead only after a crash between the two writes.
+        if head and head.number >= number:
+            number, before = head.number, head.hash
+        elif number > (head.number if head else 0) + 1:
+            log.error("The audit log's head was missing or old. Up to seal %d, a cut cannot be ruled out.", number)
+        digest = _hash_of(await self._keyring.first(AUDITOR), number + 1, now, before, rows)
+        batch = (audit.c.seal.is_(None), audit.c.seq.between(rows[0].seq, rows[-1].seq))
+
+        async def close(connection: AsyncConnection) -> None:
+            seal = self._database.insert_once(seals).values(number=number + 1, at=now, size=len(rows), hash=digest)
+            if not (await connection.execute(seal)).rowcount:
+                raise Conflict
+            # On PostgreSQL a record with an earlier number may have been committed since.
+            if (await connection.execute(audit.update().where(*batch).values(seal=number + 1))).rowcount != len(rows):
+                raise Conflict
+
+        await self._database.transact(close)
+        await self._keep(replace(head or Head(), number=number + 1, hash=digest))
+
+    async def prune(self, before: datetime) -> None:
+        """Whole seals, from the start. The head notes it first, so that it is told from tampering."""
+        async with self._changing:
+            if (head := await self.head()) is None:
+                return
+            old = sa.select(seals).where(seals.c.number > head.pruned, seals.c.number <= head.number)
+            page = await self._database.read(old.order_by(seals.c.number).limit(10_000))
+            # A seal's time counts only if its hash vouches for it, and a broken one is evidence.
+            async for seal, problems in self._checked(
+                [one for one in page if one.at < before], head.pruned, head.pruned_hash
+            ):
+                if problems:
+                    break
+                head = replace(head, pruned=seal.number, pruned_hash=seal.hash)
+            await self._keep(head)
+            done = await self._database.read(
+                sa.select(seals.c.number).where(seals.c.number <= head.pruned).order_by(seals.c.number)
+            )
+            for row in [*done[_SEALS_READ::_SEALS_READ], *done[-1:]]:
+                await self._database.write(audit.delete().where(audit.c.seal <= row.number))
+                await self._database.write(seals.delete().where(seals.c.number <= row.number))
+
+    async def verify(self) -> Verification:
+        # The head is read first, since a server may seal more meanwhile.
+        found = Verification(head=await self.head())
+        head = found.head or Head()
+        number, before = head.pruned, head.pruned_hash
+        later = sa.select(seals).order_by(seals.c.number).limit(10_000)
+        while page := await self._database.read(later.where(seals.c.number > number)):
+            async for seal, problems in self._checked(page, number, before):
+                is_other = seal.number == head.number and seal.hash != head.hash
+                found.problems += problems + [f"Seal {seal.number} is not the one that the head names."] * is_other
+                found.records += seal.size
+            number, before = page[-1].number, page[-1].hash
+        if found.head is None and number > 1:
+            found.problems.append(f"The head, {HEAD} in the artifact store, is missing or damaged.")
+        if head.number > number:
+            found.problems.append(f"The tail is cut: the log ends at seal {number}, and the head is at {head.number}.")
+        cipher = await self._keyring.first(AUDITOR)
+        unsealed = await self._database.read(sa.select(audit).where(audit.c.seal.is_(None)))
+        found.unsealed, found.records = len(unsealed), found.records + len(unsealed)
+        found.problems += _edited(cipher, unsealed) + await self._strays(head)
+        return found
+
+    async def _checked(self, page: Sequence[Any], number: int, before: str) -> AsyncIterator[tuple[Any, list[str]]]:
+        cipher = await self._keyring.first(AUDITOR)
+        for start in range(0, len(page), _SEALS_READ):
+            some, records = page[start : start + _SEALS_READ], defaultdict(list)
+            query = sa.select(audit).where(audit.c.seal.between(some[0].number, some[-1].number)).order_by(audit.c.seq)
+            for row in await self._database.read(query):
+                records[row.seal].append(row)
+            for seal in some:
+                rows, when = records[seal.number], f"Seal {seal.number}, of {seal.at:%Y-%m-%d %H:%M:%S} UTC,"
+                problems = _edited(cipher, rows)
+                if seal.number != number + 1:
+                    problems.append(f"The seals from {number + 1} to {seal.number - 1} were removed.")
+                elif len(rows) != seal.size:
+                    problems.append(f"{when} had {seal.size} records and has {len(rows)}: some were removed or added.")
+                elif _hash_of(cipher, seal.number, seal.at, before, rows) != seal.hash:
+                    problems.append(f"{when} does not match its records: some were reordered, replaced or removed.")
+                number, before = seal.number, seal.hash
+                yield seal, problems
+
+    async def _strays(self, head: Head) -> list[str]:
+        has_run = sa.select(runs.c.id).where(runs.c.id == audit.c.run_id).exists()
+        has_records = sa.select(audit.c.seq).where(audit.c.run_id == runs.c.id).exists()
+        has_seal = sa.select(seals.c.number).where(seals.c.number == audit.c.seal).exists()
+        queries: dict[str, sa.Select[Any]] = {
+            "The run {} was removed.": sa.select(audit.c.run_id).where(audit.c.run_id != "", ~has_run).distinct(),
+            "The run {} has no records.": sa.select(runs.c.id).where(runs.c.sealed.is_not(None), ~has_records),
+            "Record {} names no seal.": sa.select(audit.c.seq).where(audit.c.seal > head.pruned, ~has_seal),
+            "Record {} is a copy.": sa.select(sa.func.max(audit.c.seq))
+            .group_by(audit.c.mac)
+            .having(sa.func.count() > 1),
+        }
+        return [
+            words.format(row[0])
+            for words, query in queries.items()
+            for row in await self._database.read(query.limit(_MOST_NAMED))
+        ]
+
+    async def _keep(self, head: Head) -> None:
+        await self._artifacts.save(HEAD, "head", json.dumps(asdict(head)).encode(), AUDITOR)
+
+
+def _edited(cipher: Cipher, rows: Iterable[Any]) -> list[str]:
+    return [f"Record {row.seq} was edited." for row in rows if mac_of(cipher, row._mapping) != row.mac]

@@ -1,0 +1,153 @@
+"""A backup: every table as JSON lines, and every file, in one ZIP. It fits either kind of database.
+
+What is encrypted stays so, and the master key is not in it.
+"""
+
+import base64
+import contextlib
+import io
+import json
+from collections.abc import Iterator
+from datetime import date, datetime
+from itertools import islice
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from config.databases import is_sqlite
+from engine.contracts.events import Record
+from engine.contracts.run import Run
+from engine.state import tables
+from engine.state.artifacts import inside
+from engine.state.audit_chain import HEAD
+from engine.state.erasing import erase
+from engine.state.keyring import SYSTEM
+from engine.state.runs import IS_ACTIVE, StoredRun
+from engine.state.store import Change, Store
+from engine.state.switches import KEYS, PAUSE, RESTORED_AT, RESTORING
+
+_MANIFEST, _FILES = "manifest.json", "files/"
+_AT_ONCE = 1000
+_REVISION = sa.text("SELECT version_num FROM alembic_version")
+# They are about the servers that were running.
+_TABLES = [table for table in tables.metadata.sorted_tables if table is not tables.workers]
+
+
+class BadBackup(Exception):
+    """The text names the cause and the fix."""
+
+
+async def write_backup(store: Store, archive: ZipFile, now: datetime) -> dict[str, Any]:
+    """Gives its manifest."""
+    shelf, counts = store.artifacts.shelf, {}
+    # The head before the tables, and the other files after them, so that neither names what the backup lacks.
+    if await store.chain.head():
+        archive.writestr(_FILES + HEAD, await shelf.get(HEAD))
+    async with store.database.frozen() as connection:
+        revision = await connection.scalar(_REVISION)
+        for table in _TABLES:
+            archive.compression, counts[table.name] = ZIP_DEFLATED, 0
+            with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as lines:
+                async for rows in (await connection.stream(sa.select(table))).partitions(_AT_ONCE):
+                    lines.write("".join(json.dumps(row._asdict(), default=_written) + "\n" for row in rows).encode())
+                    counts[table.name] += len(rows)
+    for ref in (await shelf.listing()).keys() - {HEAD}:
+        with contextlib.suppress(FileNotFoundError):
+            archive.writestr(_FILES + ref, await shelf.get(ref))
+    manifest = {"revision": revision, "at": now.isoformat(), "rows": counts}
+    archive.writestr(_MANIFEST, json.dumps(manifest))
+    return manifest
+
+
+async def check_backup(store: Store, archive: ZipFile) -> dict[str, Any]:
+    """Before anything is touched. Gives its manifest."""
+    if archive.testzip() or _MANIFEST not in archive.namelist():
+        raise BadBackup("It is damaged, or is no backup of Errand's. Use a file that `errand backup` wrote.")
+    manifest: dict[str, Any] = json.loads(archive.read(_MANIFEST))
+    if manifest["revision"] != (await store.database.read(_REVISION))[0].version_num:
+        raise BadBackup("It is from another version of Errand. Restore it with that version, and then upgrade.")
+    for row in _rows_in(archive, tables.keys):
+        if row["owner"] == SYSTEM:
+            await store.keyring.master.unwrap(row["wrapped"], f"{SYSTEM} {row['version']}")
+    return manifest
+
+
+async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime) -> int:
+    """With no worker running. Writes are left paused. Gives the number of unfinished runs."""
+    database = store.database
+    owners = sa.select(tables.keys.c.owner).group_by(tables.keys.c.owner)
+    erased = await database.read(owners.having(sa.func.count(tables.keys.c.wrapped) == 0))
+    switches = {PAUSE: by, RESTORING: by, RESTORED_AT: now.isoformat(), KEYS: now.isoformat()}
+
+    async def replace(connection: AsyncConnection) -> None:
+        for table in tables.metadata.sorted_tables:
+            await connection.execute(table.delete())
+        for table in _TABLES:
+            rows = _rows_in(archive, table)
+            while some := list(islice(rows, _AT_ONCE)):
+                await connection.execute(table.insert(), some)
+            if "seq" in table.c and not is_sqlite(database.url):
+                serial = sa.func.pg_get_serial_sequence(table.name, "seq")
+                await connection.execute(
+                    sa.select(sa.func.setval(serial, sa.func.coalesce(sa.func.max(table.c.seq), 1)))
+                )
+        # Each may have been sent, or have come round, since the backup.
+        unsent = tables.deliveries.c.status.in_(["pending", "sending"])
+        await connection.execute(tables.deliveries.update().where(unsent).values(status="sending", worker=None))
+        await connection.execute(tables.schedules.update().values(since=now))
+        await connection.execute(tables.issues.update().values(next_try_at=None))
+        for name, value in switches.items():
+            await connection.execute(store.switches.setting(name, value))
+
+    for name in archive.namelist():
+        if name.startswith(_FILES) and name != _FILES + HEAD:
+            await store.artifacts.shelf.put(inside(name.removeprefix(_FILES)), archive.read(name))
+    await database.transact(replace)
+    if _FILES + HEAD in archive.namelist():
+        await store.artifacts.shelf.put(HEAD, archive.read(_FILES + HEAD))
+    else:
+        await store.artifacts.shelf.remove(HEAD)
+    store.keyring.forget()
+    unfinished = 0
+    async for stored in store.runs.every(IS_ACTIVE):
+        unfinished += 1
+        doubted = StoredRun(_doubted(stored.run, now), stored.version)
+        await store.commit(
+            Change(str(stored.run.principal), stored.run.id, doubted, [Record(kind="restored", operator=by)]), now
+        )
+    # A backup does not bring back whoever has been erased since.
+    for row in erased:
+        await erase(store, row.owner, by, now)
+    await store.administer(by, "restored", now, store.switches.setting(RESTORING, None), unfinished=unfinished)
+    return unfinished
+
+
+def _doubted(run: Run, now: datetime) -> Run:
+    """A call that was under way is given up at once, which is doubt enough for that one."""
+    run = run.model_copy(deep=True)
+    under_way = {name: state for name, state in run.tasks.items() if state.status == "running"}
+    run.doubted, run.updated_at = (
+        [name for name, state in under_way.items() if state.phase == "call"],
+        max(now, run.updated_at),
+    )
+    for state in under_way.values():
+        state.due = now
+    return run
+
+
+def _written(value: object) -> str:
+    return value.isoformat() if isinstance(value, date) else base64.b64encode(value).decode()  # type: ignore[arg-type]
+
+
+def _rows_in(archive: ZipFile, table: sa.Table) -> Iterator[dict[str, Any]]:
+    readers: dict[type, Any] = {
+        sa.LargeBinary: base64.b64decode,
+        tables.Instant: datetime.fromisoformat,
+        sa.Date: date.fromisoformat,
+    }
+    special = {column.name: readers[type(column.type)] for column in table.c if type(column.type) in readers}
+    with io.TextIOWrapper(archive.open(f"{table.name}.jsonl"), encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            yield row | {name: read(row[name]) for name, read in special.items() if row[name] is not None}
