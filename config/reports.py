@@ -55,7 +55,10 @@ WrittenSource = Annotated[Source, BeforeValidator(_tool_or_file, json_schema_inp
 
 
 class Targets(Spec):
-    """A source with a daily target, in the report's `value` column, for each combination of `match`."""
+    """A source with a daily target, in the report's `value` column, for each combination of `match`.
+
+    If it has the report's `date` column too, each row is the target of that day alone.
+    """
 
     source: WrittenSource
     match: Names = Field(min_length=1)
@@ -212,7 +215,7 @@ class Report(Spec):
 
     def _columns(self, task_id: str) -> dict[str, Any]:
         if task_id == "query_targets" and self.targets:
-            return {"dates": [], "numbers": [self.value], "texts": self.targets.match}
+            return {"dates": [], "numbers": [self.value], "texts": self.targets.match, "optional_date": self.date}
         dates = list(filter(None, [self.date, self.loaded_at]))
         texts = [column for column in self.name_columns if column not in dates]
         return {"dates": dates, "numbers": self.number_columns, "texts": texts}

@@ -34,10 +34,15 @@ def time_in(words: str) -> tuple[time | None, str]:
     if not (found := _TIME.search(words)):
         return None, words
     hour, minute = int(found["hour"]), 30 if found["half_past"] else int(found["minute"] or found["minutes"] or 0)
-    if found["m"] or found["half"]:
-        if not 1 <= hour <= 12 and found["m"]:
+    if found["m"]:
+        if not 1 <= hour <= 12:
             return None, words
-        hour = hour % 12 + (12 if found["m"] == "pm" or found["half"] in ("下午", "晚上") else 0)
+        hour = hour % 12 + (12 if found["m"] == "pm" else 0)
+    elif found["half"] == "晚上" and (hour < 5 or hour == 12):
+        # That is already the next day, and could be meant of either.
+        return None, words
+    elif found["half"] in ("下午", "晚上") and hour < 12:
+        hour += 12
     if hour > 23 or minute > 59:
         return None, words
     return time(hour, minute), f"{words[: found.start()]} {words[found.end() :]}".strip(" ,，")
@@ -50,6 +55,8 @@ def _days(words: str) -> tuple[str, Filter]:
         return "* * *", "any"
     if re.fullmatch(rf"working|{_WORKING}|工作日", words):
         return "* * *", "working"
+    if words in ("weekday", "weekdays", "monday to friday", "周一至周五", "周一到周五"):
+        return "* * 1-5", "any"
     if edge := _EDGE.fullmatch(words) or _EDGE_ZH.fullmatch(words):
         is_first = edge["edge"] in ("first", "第一")
         if edge["unit"] in ("month", "月"):

@@ -17,7 +17,7 @@ from config.reports import Covers, Report
 from config.schedules import ScheduledWorkflow
 from config.workspace import Workspace
 from engine.contracts.delivery import Delivery, Message, Recipient
-from engine.contracts.issue import Subscription
+from engine.contracts.issue import Issue, Subscription
 from engine.contracts.plan import Plan
 from engine.contracts.ports import Clock, Inbox, NotStored
 from engine.contracts.request import Job, Principal
@@ -75,6 +75,18 @@ def principal_of(report: Report) -> Principal:
     return Principal(kind="schedule", id=report.name, owner=report.owner.lower())
 
 
+def _for_subscribers(issue: Issue, subscriptions: list[Subscription]) -> Issue:
+    """Without the groups that have paused or unsubscribed since it was built."""
+    order = issue.order
+    left = {
+        one.destination.name
+        for one in subscriptions
+        if one.report == order.report and one.state != "on" and one.since >= issue.at
+    }
+    staying = [one for one in order.destinations if one.name not in left]
+    return issue.model_copy(update={"order": order.model_copy(update={"destinations": staying})})
+
+
 @dataclass(frozen=True)
 class Agenda:
     workspace: Workspace
@@ -100,15 +112,24 @@ class Agenda:
 
     async def start_due(self, now: datetime) -> datetime | None:
         """Gives the next time at which something is. After downtime, only the latest missed one is started."""
-        entries = list(self._entries(await self.store.subscriptions.all()))
+        entries = list(self._entries(subscriptions := await self.store.subscriptions.all()))
         done_until = await self.store.schedules.done_until({entry.key: entry.since or now for entry in entries})
         upcoming: list[datetime | None] = []
         for entry in entries:
             if (due := entry.timetable.latest(now)) and due.at > done_until[entry.key]:
-                await entry.start(f"schedule:{entry.name}:{entry.timetable.name_of(due)}", due)
-                await self.store.schedules.advance(entry.key, due.at)
+                await self._start(entry, due)
             upcoming += [next((one.at for one in entry.timetable.after(now)), None)]
-        return min(filter(None, [*upcoming, *await self._try_again(now)]), default=None)
+        return min(filter(None, [*upcoming, *await self._try_again(subscriptions, now)]), default=None)
+
+    async def _start(self, entry: Entry, due: Occurrence) -> None:
+        try:
+            await entry.start(f"schedule:{entry.name}:{entry.timetable.name_of(due)}", due)
+        except NotStored:
+            raise
+        except Exception as error:  # noqa: BLE001 - It stays due, and must not hold up the others.
+            log.error("The schedule %s could not start: %s", entry.name, describe_fault(error))
+        else:
+            await self.store.schedules.advance(entry.key, due.at)
 
     def _entries(self, stored: list[Subscription]) -> Iterator[Entry]:
         workspace = self.workspace
@@ -141,12 +162,15 @@ class Agenda:
         owner = self.workspace.directory.get(scheduled.owner)
         await self._tell([owner] if owner else self._operators, name, _NOT_STARTED.format(name=schedule, reason=plan))
 
-    async def _try_again(self, now: datetime) -> list[datetime | None]:
+    async def _try_again(self, subscriptions: list[Subscription], now: datetime) -> list[datetime | None]:
         upcoming = []
         for stored in await self.store.issues.awaiting_data():
             issue, again = stored.issue, stored.next_try_at
             if again and again <= now:
-                report = self.workspace.definitions.reports.get(issue.order.report)
+                issue = _for_subscribers(issue, subscriptions)
+                report = (
+                    self.workspace.definitions.reports.get(issue.order.report) if issue.order.destinations else None
+                )
                 again = next_try(report, issue, now) if report else None
                 if report:
                     plan = plan_again(

@@ -41,6 +41,8 @@ class TableFileSpec(ToolSpec):
     dates: list[str]
     numbers: list[str]
     texts: list[str]
+    # Takes the place of `dates` if the file has such a column.
+    optional_date: str | None = None
 
     @property
     def system(self) -> str:

@@ -32,7 +32,8 @@ def facts_of(report: Report, order: Order, rows: Rows | None, targets: Rows | No
         return facts
     reader = RowReader(report, zone)
     try:
-        figures = compute_figures(report, order, reader.rows(rows), reader.targets(targets) if targets else None)
+        wanted = reader.targets(targets) if targets else None
+        figures = compute_figures(report, order, reader.rows(rows), wanted, facts.now.date())
     except BadRows as error:
         without_targets = facts_of(report, order, rows, None, now) if targets else replace(facts, trouble="unreadable")
         return replace(without_targets, fault=str(error))

@@ -43,6 +43,9 @@ _OPEN = Text(en="The day is not over: these are the figures up to {time}.", zh="
 _TODAY_LEFT_OUT = Text(en="Today is not over, so it is left out.", zh="今天尚未结束，未计入。")
 _COMPLETES = Text(en="Data that the report of {when} lacked has arrived.", zh="{when}的报告所缺的数据已到。")
 _CORRECTS = Text(en="This replaces the report of {when}.", zh="本报告取代{when}发出的报告。")
+_WAS_WITHHELD = Text(
+    en="The report of {when} was not posted, since it showed no exceptions.", zh="{when}的报告因无异常而未发出。"
+)
 _IT_GAVE = Text(en="That one gave {total}.", zh="原报告的数字为{total}。")
 _REASON = Text(en="Reason: {reason}", zh="更正原因：{reason}")
 
@@ -97,8 +100,9 @@ def notices_of(order: Order, facts: Facts, amount: Callable[[Decimal], str]) -> 
     now, earlier = facts.now, facts.replaced
     if earlier and order.kind in ("follow_up", "correction"):
         when = format_moment(earlier.at.astimezone(now.tzinfo))
-        yield (_COMPLETES if order.kind == "follow_up" else _CORRECTS).format(when=when)
-        if order.kind == "correction" and earlier.total is not None:
+        corrects = _WAS_WITHHELD if earlier.state == "withheld" else _CORRECTS
+        yield (_COMPLETES if order.kind == "follow_up" else corrects).format(when=when)
+        if order.kind == "correction" and earlier.total is not None and earlier.state != "withheld":
             yield _IT_GAVE.format(total=amount(earlier.total))
         if order.reason:
             yield _REASON.format(reason=clip(one_line(order.reason), 120))

@@ -29,6 +29,11 @@ def report_problems(workspace: Workspace) -> Iterator[Problem]:
             yield workspace.settings_origin.problem(
                 ("groups", name, "mail_tool"), f"`{group.mail_tool}` is not an `smtp` tool.", fix
             )
+    for name, scheduled in workspace.settings.schedules.items():
+        if (workflow := definitions.workflows.get(scheduled.workflow)) and workflow.report:
+            message = f"`{workflow.name}` answers whoever asks for a report, so on a schedule nobody would get it."
+            fix = f"Give the report `{workflow.report}` a `schedule` instead."
+            yield workspace.settings_origin.problem(("schedules", name, "workflow"), message, fix)
     for report in definitions.reports.values():
         origin = definitions.origins["reports", report.name]
         yield from (origin.problem(*fault) for fault in _faults(workspace, report))

@@ -50,14 +50,12 @@ def read_command(typed: str, workspace: Workspace, person: Person, now: datetime
     text, known = normalise(said), workspace.definitions.reports.values()
     if not (known and (verb := next((name for name, words in _VERBS.items() if re.search(words, text)), None))):
         return None
-    groups = [name for name in sorted(workspace.settings.groups, key=len, reverse=True) if _has(text, name)]
-    text = text.replace(groups[0], " ") if groups else text
     names = {name: normalise(name) for one in known for name in (one.name, one.title.en, one.title.zh)}
-    name = max((words for words in names.values() if _has(text, words)), key=len, default="")
+    name, group, text = _named(text, [*names.values()], [*workspace.settings.groups])
     reports = [one for one in known if name in (names[one.name], names[one.title.en], names[one.title.zh])]
     if not (reports or _ANY_REPORT.search(text)):
         return None
-    text = re.sub(_VERBS[verb], " ", text.replace(name, " ") if name else text, count=1)
+    text = re.sub(_VERBS[verb], " ", text, count=1)
     at, period, issue_id = None, None, None
     if verb in ("subscribe", "move"):
         at, text = time_in(text)
@@ -69,11 +67,22 @@ def read_command(typed: str, workspace: Workspace, person: Person, now: datetime
         if verb == "reissue" and (found := _ISSUE_ID.search(text)):
             issue_id, text = found[0], text.replace(found[0], " ")
     is_clear = not _FILLER.sub("", _ANY_REPORT.sub(" ", text)) and (verb == "reissue" or not reason.strip())
+    if verb == "move" and at is None and reports and re.search(r"\bto \d{1,2}\W*$", text):
+        return Command(verb, reports, group, None, None, None, "", is_clear=False)
+    # From anyone but an owner, 重发 asks to see it again.
+    if verb == "reissue" and "重发" in said and not any(one.is_owned_by(person) for one in reports or known):
+        return None
     # "Change my expense report", and many other things that people say, are about no report of ours.
     if not (is_clear or (reports and verb != "move")) or (verb == "move" and at is None):
         return None
-    return Command(verb, reports, next(iter(groups), None), at, period, issue_id, reason.strip(), is_clear)
+    return Command(verb, reports, group, at, period, issue_id, reason.strip(), is_clear)
 
 
-def _has(text: str, words: str) -> bool:
-    return bool(words and re.search(rf"(?<![a-z0-9_]){re.escape(words)}(?![a-z0-9_])", text))
+def _named(text: str, reports: list[str], groups: list[str]) -> tuple[str, str | None, str]:
+    """A report, a group, and the text without them. Longest first: "daily sales" names no group `sales`."""
+    found: dict[str, str] = {}
+    candidates = [*(("report", one) for one in reports if one), *(("group", one) for one in groups)]
+    for kind, words in sorted(candidates, key=lambda one: -len(one[1])):
+        if kind not in found and (at := re.search(rf"(?<![a-z0-9_]){re.escape(words)}(?![a-z0-9_])", text)):
+            found[kind], text = words, f"{text[: at.start()]} {text[at.end() :]}"
+    return found.get("report", ""), found.get("group"), text

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Context, Decimal, localcontext
+from itertools import product
 
 from config.reports import Measure, Report
 from engine.contracts.issue import Order
@@ -94,7 +95,9 @@ class Figures:
     limit_check: Checked | None
 
 
-def compute_figures(report: Report, order: Order, rows: Iterable[Row], targets: Iterable[Target] | None) -> Figures:
+def compute_figures(
+    report: Report, order: Order, rows: Iterable[Row], targets: Iterable[Target] | None, today: date
+) -> Figures:
     period = Period.of(order)
     with localcontext(_EXACT):
         tally = Tally(report, period, rows)
@@ -105,8 +108,8 @@ def compute_figures(report: Report, order: Order, rows: Iterable[Row], targets: 
             name: tally.groups.get(name, 0) - tally.groups_before.get(name, Decimal())
             for name in tally.groups | tally.groups_before
         }
-        shortfalls, target_check = _against_targets(tally, targets, total.days_with_data, order.under_by)
-        breaches, limit_check = _against_limits(tally, order)
+        shortfalls, target_check = _against_targets(tally, targets, total, order.under_by)
+        breaches, limit_check = _against_limits(report, tally, order, today)
         return Figures(
             tally=tally,
             total=total,
@@ -172,32 +175,41 @@ def _trend(report: Report, order: Order, tally: Tally) -> list[Step]:
 
 
 def _against_targets(
-    tally: Tally, targets: Iterable[Target] | None, days_with_data: int, under_by: Decimal | None
+    tally: Tally, targets: Iterable[Target] | None, total: Total, under_by: Decimal | None
 ) -> tuple[list[Shortfall], Checked | None]:
     if targets is None or under_by is None:
         return [], None
-    daily: dict[Combination, Decimal] = defaultdict(Decimal)
+    # A missing day adds nothing to the target, so it cannot put anything under it.
+    days = {*total.period.days} - {*total.missing_days}
+    given: dict[Combination, Decimal] = defaultdict(Decimal)
+    due: dict[Combination, Decimal] = defaultdict(Decimal)
     for one in targets:
-        daily[one.combination] += one.daily or 0
-    with_target = {combination for combination, amount in daily.items() if amount > 0}
+        if one.daily and (one.day is None or one.day in total.period):
+            given[one.combination] += one.daily
+            due[one.combination] += one.daily * (len(days) if one.day is None else int(one.day in days))
+    with_target = {combination for combination, amount in given.items() if amount > 0}
     checkable, shortfalls = with_target - tally.matched_blank, []
     for combination in checkable:
-        # A missing day adds nothing to the target, so it cannot put anything under it.
-        target, actual = daily[combination] * days_with_data, tally.matched.get(combination, Decimal())
-        if target - actual > target * under_by:
+        target, actual = due[combination], tally.matched.get(combination, Decimal())
+        if target > 0 and target - actual > target * under_by:
             shortfalls.append(Shortfall(combination, actual, target, fraction=(target - actual) / target))
     shortfalls.sort(key=lambda shortfall: (-shortfall.fraction, -shortfall.target, shortfall.combination))
     return shortfalls, Checked(len(checkable), len(with_target - checkable))
 
 
-def _against_limits(tally: Tally, order: Order) -> tuple[list[Breach], Checked | None]:
+def _against_limits(report: Report, tally: Tally, order: Order, today: date) -> tuple[list[Breach], Checked | None]:
     if order.below is None and order.above is None:
         return [], None
-    checkable, breaches = tally.limited.keys() - tally.limited_blank, []
+    keys, breaches = {*tally.limited}, []
+    if report.no_rows == "zero" and order.below is not None:
+        keys.update(product(Period.of(order).days, tally.limited_known))
+    # A day that is not over may yet reach the lower limit.
+    checkable = {key for key in keys - tally.limited_blank if key[0] < today or order.above is not None}
     for key in checkable:
-        if order.below is not None and tally.limited[key] < order.below:
-            breaches.append(Breach(*key, tally.limited[key], order.below))
-        elif order.above is not None and tally.limited[key] > order.above:
-            breaches.append(Breach(*key, tally.limited[key], order.above))
+        actual = tally.limited.get(key, Decimal())
+        if order.below is not None and actual < order.below and key[0] < today:
+            breaches.append(Breach(*key, actual, order.below))
+        elif order.above is not None and actual > order.above:
+            breaches.append(Breach(*key, actual, order.above))
     breaches.sort(key=lambda breach: (-abs(breach.actual - breach.limit), breach.day, breach.combination))
     return breaches, Checked(len(checkable), len(tally.limited_blank))

@@ -63,18 +63,17 @@ class BuildReport:
         trouble = facts.trouble if call.args.get("ready", True) else "not_ready"
         facts = replace(facts, trouble=trouble, replaced=earlier.issue if earlier else None)
         issue = _issue(call, report, order, facts)
-        if earlier and not (
-            _improves(issue, earlier.issue) and await self.archive.issues.replace(earlier.issue.id, issue.id)
-        ):
+        if earlier and not _improves(issue, earlier.issue):
             # A correction that lacks figures would replace something with nothing.
-            if order.kind == "correction":
-                raise ToolFailure(ErrorCode.REJECTED, facts.fault or issue.gaps.en or "it has been replaced already")
-            return _NO_NEWS
+            return _dropped(order, facts.fault or issue.gaps.en)
         if issue.state == "waiting":
             await self.archive.issues.add(issue, next_try(report, issue, now))
             return _NO_NEWS
         messages, files = await self._written(issue, report, facts)
         queries = [await self._kept(issue, definitions, task_id, one) for task_id, one in rows.items()]
+        # Only now, so that after a build that fails the earlier issue still stands, and is tried again.
+        if earlier and not await self.archive.issues.replace(earlier.issue.id, issue.id):
+            return _dropped(order, "it has been replaced already")
         again = next_try(report, issue, now)
         await self.archive.issues.add(issue.model_copy(update={"files": files, "queries": queries}), again)
         alert = SENTENCES.join(
@@ -136,6 +135,12 @@ def _issue(call: Call, report: Report, order: Order, facts: Facts) -> Issue:
         total=facts.figures.total.amount if facts.figures and facts.has_figures else None,
         gaps=SENTENCES.join(gaps),
     )
+
+
+def _dropped(order: Order, reason: str) -> object:
+    if order.kind == "correction":
+        raise ToolFailure(ErrorCode.REJECTED, reason)
+    return _NO_NEWS
 
 
 def _improves(issue: Issue, earlier: Issue) -> bool:

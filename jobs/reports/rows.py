@@ -29,6 +29,8 @@ class Row(NamedTuple):
 class Target(NamedTuple):
     combination: tuple[str, ...]
     daily: Decimal | None
+    # None if it holds for every day.
+    day: date | None
 
 
 class _BadCell(Exception):
@@ -64,11 +66,13 @@ class RowReader:
     def targets(self, rows: Rows) -> Iterator[Target]:
         assert self._report.targets
         value, *names = self._places(rows, "query_targets", [self._report.value, *self._report.targets.match])
+        dated = [at for at, name in enumerate(rows.columns) if name.lower() == self._report.date.lower()]
         for position, cells in enumerate(rows, 1):
             try:
-                yield Target(tuple(self._name(cells[at]) for at in names), _number(cells[value]))
+                day = self._moment(str(cells[dated[0]])).date() if dated else None
+                yield Target(tuple(self._name(cells[at]) for at in names), _number(cells[value]), day)
             except _BadCell as bad:
-                raise self._unusable("query_targets", rows, position, cells, [value], bad) from None
+                raise self._unusable("query_targets", rows, position, cells, [value, *dated], bad) from None
 
     def _name(self, cell: object) -> str:
         # As text, so that 7 from a database matches "7" from an API.

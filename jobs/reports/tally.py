@@ -31,9 +31,12 @@ class Tally:
         ranked = {one.of for one in report.figures.values() if one.percentile}
         self.values: dict[str, dict[date, list[Decimal]]] = {column: defaultdict(list) for column in ranked}
         self.blanks: Counter[date] = Counter()
+        # Every combination of `limits.by`, on whichever day.
+        self.limited_known: set[Combination] = {()} if self._limited == [] else set()
         # Of the period alone.
         self.count = self.negatives = 0
         self.negative_sum = Decimal()
+        self.blanks_in: Counter[str] = Counter()
         self.rows: list[Row] = []
         self.groups: dict[str, Decimal] = defaultdict(Decimal)
         self.groups_before: dict[str, Decimal] = defaultdict(Decimal)
@@ -53,6 +56,10 @@ class Tally:
                 sums[day] += number
                 if column in self.values:
                     self.values[column][day].append(number)
+            elif day in self._period:
+                self.blanks_in[column] += 1
+        if self._limited:
+            self.limited_known.add(tuple([row.names[at] for at in self._limited]))
         if value is None:
             self.blanks[day] += 1
         if day in self._period:

@@ -180,7 +180,7 @@ class Wording:
         if not (self.figures and (check := self.figures.limit_check) and check.checked):
             return ""
         below, above, found = self.order.below, self.order.above, len(self.figures.breaches)
-        sides = [] if below is None else [self.say("below ", "低于") + self.brief(below)]
+        sides = [] if below is None or self.facts.is_open else [self.say("below ", "低于") + self.brief(below)]
         sides += [] if above is None else [self.say("above ", "高于") + self.brief(above)]
         return self.say(
             f"A day {' or '.join(sides)}: {f'{found:,}' if found else 'none'} of {check.checked:,}",
@@ -254,6 +254,8 @@ class Wording:
         words = self.measured(measure, amount)
         if self.figures and self.figures.total.missing_days:
             words += self.say(" (partial)", "（不完整）")
+        elif self.figures and self.figures.tally.blanks_in.keys() & {measure.of, measure.per}:
+            words += self.say(" (without blank values)", "（不含空值）")
         elif before is not None and not self.facts.is_open:
             was = self.measured(measure, before)
             words += self.say(f" (was {was})", f"（上期{was}）")

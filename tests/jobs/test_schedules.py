@@ -6,6 +6,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from config.schedules import WrittenSchedule
 from config.settings import Office
+from jobs.agenda import Agenda
 from jobs.schedules import Timetable
 from tests.support.office import open_office
 
@@ -28,13 +29,17 @@ def times(written, after, count=3, **office):
             ["every working day at 09:00", "每个工作日 9点", {"at": "9:00"}, {"cron": "0 9 * * *", "days": "working"}],
             ["Sun 01-04 09:00", "Mon 01-05 09:00", "Tue 01-06 09:00"],
         ),
-        (["0 9 * * 1-5", "0 9 * * MON-FRI"], ["Thu 01-01 09:00", "Fri 01-02 09:00", "Mon 01-05 09:00"]),
+        (
+            ["0 9 * * 1-5", "0 9 * * MON-FRI", "every weekday at 9am"],
+            ["Thu 01-01 09:00", "Fri 01-02 09:00", "Mon 01-05 09:00"],
+        ),
         (
             ["0 9 * * 0", "0 9 * * 7", "Sundays at 9am", "每周日 09:00"],
             ["Sun 01-04 09:00", "Sun 01-11 09:00", "Sun 01-18 09:00"],
         ),
         (["0 9 1 * mon"], ["Thu 01-01 09:00", "Mon 01-05 09:00", "Mon 01-12 09:00"]),
         (["every day at 5:30pm", "每天下午5点半"], ["Wed 12-31 17:30", "Thu 01-01 17:30", "Fri 01-02 17:30"]),
+        (["每天上午12点半", "每天下午12:30"], ["Wed 12-31 12:30", "Thu 01-01 12:30", "Fri 01-02 12:30"]),
         (["every Monday and Thursday at 08:00"], ["Thu 01-01 08:00", "Mon 01-05 08:00", "Thu 01-08 08:00"]),
         (
             ["first working day of the month at 09:00", "每月第一个工作日 09:00"],
@@ -51,7 +56,7 @@ def test_a_schedule_means_what_it_says(ways, expected):
 
 
 @pytest.mark.parametrize(
-    "written", ["every working day", "now and then at 09:00", "0 9 * * 8", "0 9 30 2 *", "25:00", {}]
+    "written", ["every working day", "now and then at 09:00", "0 9 * * 8", "0 9 30 2 *", "25:00", "每天晚上12点", {}]
 )
 def test_what_is_no_schedule_is_refused_with_examples(written):
     with pytest.raises(ValidationError, match="09:00"):
@@ -111,3 +116,25 @@ async def test_a_schedule_starts_a_workflow_that_still_needs_its_approvals(start
         assert starter.payments == []
         await office.click("jun", "approve")
     assert starter.payments == [("tom", 40, "GBP")]
+
+
+def test_a_report_workflow_on_a_schedule_is_refused(starter):
+    scheduled = (
+        "schedules:\n  s: {when: every day at 10:00, workflow: sales_report, owner: sam, inputs: {period: yesterday}}\n"
+    )
+    starter.write("errand.yaml", starter.read("errand.yaml") + scheduled)
+    checked = starter.errand("check")
+    assert checked.returncode == 1
+    assert "nobody would get it" in " ".join((checked.stdout + checked.stderr).split())
+
+
+async def test_a_schedule_that_cannot_start_holds_up_no_other(starter, monkeypatch):
+    async def broken(*_):
+        raise KeyError
+
+    monkeypatch.setattr(Agenda, "_report", broken)
+    inputs = "inputs: {amount: £40, category: other}"
+    scheduled = f"schedules:\n  parking: {{when: every Wednesday at 10:00, workflow: expense, owner: tom, {inputs}}}\n"
+    starter.write("errand.yaml", starter.read("errand.yaml") + scheduled)
+    async with open_office(starter, reports=True) as office:
+        assert "jun" in (await office.wait("2d")).cards("approval")

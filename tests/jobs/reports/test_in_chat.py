@@ -32,6 +32,7 @@ async def test_report_is_answered_where_it_was_asked_in_the_askers_language(offi
     (post,) = await in_group(office, "mei", "生成昨天的日报")
     assert (post.to, post.message.title) == ("ops_room", "销售日报 · 2026年12月14日周一")
     assert [file.name.rpartition(".")[2] for file in post.message.attachments] == ["png", "xlsx"]
+    assert "销售日报 · 2026年12月14日" in (await office.say("mei", "重发昨天的日报")).text("mei")
     assert "7 – 13 Dec 2026" in (await office.say("tom", "sales for last week")).text("tom")
     assert "Today is not over, so it is left out" in (await office.say("tom", "sales for this month")).text("tom")
     assert "So far" in (await office.say("tom", "sales for today")).text("tom")
@@ -78,6 +79,7 @@ async def test_group_is_subscribed_moved_paused_resumed_and_unsubscribed(office)
         ("grace", "reissue daily sales", "You may not do that"),
         ("sam", "don't pause daily sales", "I did not follow that"),
         ("sam", "pause daily sales until Friday", "I did not follow that"),
+        ("sam", "move daily sales to 10", "I did not follow that"),
         ("sam", "pause daily sales", "not subscribed"),
         ("sam", "reissue daily sales for yesterday", "No issue of this report"),
     ],
@@ -115,3 +117,12 @@ async def test_a_models_wording_is_used_only_while_it_matches_the_data(starter, 
     async with assisted(starter, monkeypatch, *({"wording": one} for one in wordings)) as (office, _):
         for expected in (wordings[0], "Sales rose 50.0% on the day before."):
             assert expected in (await office.say("sam", "preview daily sales")).text("sam")
+
+
+async def test_a_word_of_the_reports_title_is_not_taken_for_a_group(starter):
+    starter.edit("errand.yaml", "\ngroups:\n", "\ngroups:\n  sales: {language: en}\n")
+    async with open_office(starter, reports=True) as office:
+        assert "ops_room gets" in (await change(office, "subscribe this group to the daily sales report")).text(
+            "ops_room"
+        )
+        assert "sales gets" in (await change(office, "subscribe sales to daily sales")).text("sam")

@@ -1,5 +1,6 @@
 """A scheduled report whose data is late, half loaded or wrong."""
 
+from jobs.reports import pipeline
 from tests.support.office import open_office
 
 REPORT = "reports/daily-sales.yaml"
@@ -86,3 +87,33 @@ async def test_any_read_tool_is_a_source(starter, backend):
     async with open_office(starter) as office:
         assert "Total: CN¥5.00" in (await office.say("tom", "sales for yesterday")).text("tom")
     assert dict(backend.received[0].query) == {"start": "2026-12-01", "end": "2026-12-15"}
+
+
+async def test_update_is_not_posted_to_a_group_that_has_unsubscribed(starter):
+    async with open_office(starter, reports=True) as office:
+        await office.wait("23h10m")
+        await office.say("sam", "unsubscribe sales_london from daily sales")
+        await office.click("sam", "confirm")
+        starter.sql(SALE, 777)
+        assert [post.to for post in await office.wait("1h")] == ["sales_shenzhen"]
+
+
+async def test_update_that_could_not_be_built_is_tried_again(starter, monkeypatch):
+    async with open_office(starter, reports=True) as office:
+        await office.wait("23h2m")
+        starter.sql(SALE, 777)
+        with monkeypatch.context() as patch:
+            patch.setattr(pipeline, "build_report", lambda *_: 1 / 0)
+            assert titles(await office.wait("10m")) == []
+        assert titles(await office.wait("1h")) == ["Update: Daily sales · Tue 15 Dec 2026"]
+
+
+async def test_correction_of_a_withheld_report_does_not_claim_to_replace_a_post(starter):
+    starter.write(REPORT, starter.read(REPORT) + "post: exceptions\n")
+    starter.sql("INSERT INTO sales SELECT '2026-12-15', * FROM targets")
+    async with open_office(starter, reports=True) as office:
+        assert await office.wait("24h") == []
+        await office.say("sam", "reissue daily sales for yesterday")
+        said = (await office.click("sam", "confirm")).text("sales_london")
+    assert "was not posted" in said
+    assert "replaces" not in said

@@ -11,7 +11,7 @@ from engine.contracts.request import Principal
 from engine.contracts.result import Call, ToolFailure
 from engine.executor.kinds.table_file.tool import TableFileTool
 from jobs.reports.period import Period
-from tests.jobs.reports.samples import WRITTEN, worded
+from tests.jobs.reports.samples import WEEKEND, WRITTEN, row, worded
 
 EXPECTED = [("North", Decimal("13234.5")), ("华南", Decimal("-20.25"))]
 
@@ -29,7 +29,7 @@ async def groups_in(folder, content, name="sales.csv", **options):
 @pytest.mark.parametrize(
     "content",
     [
-        "day,warehouse,amount\n2026-03-02,North,1234.50\n2026-03-13,North,12000\n2026-03-13,华南,-20.25\n",
+        "day,warehouse,amount\n2026-03-02,North,1234.50\n2026-03-13,North\0,12000\n2026-03-13,华南,-20.25\n",
         "\ufeffsep=;\r\nDay;Warehouse;Amount\r\n02.03.2026;North;1.234,50\r\n"
         "13.03.2026;NORTH;12.000\r\n13.03.2026;华南;-20,25",
         'Sales, March\n\nAMOUNT\t DAY \twarehouse\n"1,234.50"\t3/2/2026\tNorth\n\t\t\n'
@@ -57,10 +57,13 @@ async def test_a_workbook_with_a_cover_a_title_merged_cells_and_totals_gives_the
         [None, None, "华南", -20.25],
         [],
         ["合计", None, None, 13214.25],
+        [None, date(2026, 3, 2), "Total", 1234.5],
+        [None, date(2026, 3, 13), None, 11979.75],
     ]
-    for row in rows:
-        sheet.append(row)
+    for cells in rows:
+        sheet.append(cells)
     sheet.merge_cells("B5:B6")
+    sheet.merge_cells("C9:C10")
     book.save(tmp_path / "sales.xlsx")
     assert await groups_in(tmp_path, None, "sales.xlsx") == EXPECTED
 
@@ -102,6 +105,8 @@ async def test_what_is_ambiguous_is_refused_until_the_source_says(tmp_path, rows
         ("2026-03-02,N,£1\n2026-03-02,N,€1", "earlier amounts are in £"),
         ("2026-03-02,N,#DIV/0!", "which is not a number"),
         ("2026-03-02,N,1,234.50", "row 2 has more cells than the header"),
+        ("2026-03-02,N,1.2 Mio", "which is not a number"),
+        ("2026-03-02,N,5\n2026-03-02,N,1,234.50,", "row 3 has more cells than the header"),
         (",N,5", "row 2 has nothing under `day`"),
         ("2 March,N,5", "Write it with its year"),
         ('2026-03-02,"N,5\n2026-03-03,N,5\n2026-03-04,N,5', "a quote in row 2 is never closed"),
@@ -125,3 +130,31 @@ def test_a_short_report_on_a_file_runs_and_a_bad_file_fails_the_command_with_the
     failed = starter.errand(*arguments)
     assert failed.returncode == 1
     assert "data/calls.csv: no header has the column `calls`. The closest row has: `day`, `rings`" in failed.stderr
+
+
+@pytest.mark.parametrize("label", ["Total", "小计", "Leeds total", "Total for Leeds"])
+async def test_a_total_labelled_in_a_column_that_the_report_does_not_use_is_left_out(tmp_path, label):
+    rows = f"2026-03-02,Total Wine,N,5 CNY,\n2026-03-02,Leeds,N,7,total\n2026-03-02,{label},N,7,\n"
+    assert await groups_in(tmp_path, f"day,shop,warehouse,amount,refund\n{rows}") == [("N", 12)]
+
+
+async def test_an_unquoted_thousands_separator_is_not_hidden_by_an_empty_last_column(tmp_path):
+    with pytest.raises(ToolFailure, match="row 2 has more cells"):
+        await groups_in(tmp_path, "day,warehouse,amount,note\n2026-03-02,N,1,234.50,\n2026-03-02,N,5,\n")
+    assert await groups_in(tmp_path, "day,warehouse,amount,n\n2026-03-02,N,1,234,\n2026-03-02,N,5,1,\n") == [("N", 6)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "warehouse,sku,amount\nNorth,A,100\n",
+        "Day,warehouse,sku,amount\n" + "".join(f"{day}/3/2026,North,A,100\n" for day in range(1, 31)),
+    ],
+)
+async def test_a_file_of_targets_may_have_a_row_for_each_day(tmp_path, content):
+    (tmp_path / "targets.csv").write_text(content)
+    (spec,) = Report(**WRITTEN | {"targets": WRITTEN["targets"] | {"source": "targets.csv"}}).own_tools()
+    days = {"start": WEEKEND.start, "end": WEEKEND.end}
+    call = Call(tool=spec.name, args=days, principal=Principal(kind="command", id="test"), scopes=[], snapshot="")
+    figures = worded([row(day, 50) for day in (13, 14, 15)], await TableFileTool(spec, tmp_path)(call), WEEKEND).figures
+    assert [(one.actual, one.target) for one in figures.shortfalls] == [(150, 300)]

@@ -5,6 +5,8 @@ import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 
+from babel.numbers import is_currency
+
 from engine.executor.kinds.table_file.problems import Unreadable, quoted
 
 _BLANKS = {"", "-", "--", "—", "–", "n/a", "na", "null", "none", "nan", "#n/a", "/", "无", "\\n"}
@@ -47,6 +49,9 @@ def _readings(text: str) -> tuple[dict[str, str | None], str | None]:
             number = Decimal(f"{'-' if is_negative else ''}{whole}.{found['fraction'] or ''}{parts['power'] or ''}")
             readings[mark] = f"{number.scaleb(_SCALES.get(parts['scale'], 0)):f}"
     unit = parts["before"] or parts["after"]
+    # Three other letters may well be a scale, as in 1.2 Mio.
+    if unit and re.fullmatch("[A-Z]{3}", unit) and unit not in ("RMB", "PCS") and not is_currency(unit):
+        return {}, None
     return readings, _SAME_UNITS.get(unit, unit)
 
 

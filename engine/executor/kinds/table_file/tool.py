@@ -17,12 +17,16 @@ from config.tools.table_file import TableFileSpec
 from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.contracts.rows import Rows
 from engine.executor.kinds.table_file.dates import Dates
-from engine.executor.kinds.table_file.grids import Grids, Lines, Merged, sheet_grids, text_grids
+from engine.executor.kinds.table_file.grids import MAX_COLUMNS, Grids, Lines, Merged, sheet_grids, text_grids
 from engine.executor.kinds.table_file.numbers import Numbers
 from engine.executor.kinds.table_file.problems import Unreadable, quoted
 
 MAX_BYTES = 500_000_000
-_TOTAL = re.compile(r"(?P<of>.{0,60}?) ?(?:(?<![a-z])(?:grand |sub-? ?)?totals?|^sum|[合总小共]计|汇总):?")
+_TOTAL_WORD = r"(?:(?<![a-z])(?:grand |sub-? ?)?totals?(?![a-z])|^sum$|^sum:|[合总小共]计|汇总):?"
+_TOTAL = re.compile(rf"(?P<before>.{{0,60}}?) ?{_TOTAL_WORD}|{_TOTAL_WORD} ?(?:for |of )?(?P<after>.{{1,60}})")
+_MAY_BE_TOTAL = re.compile("total|sum|计|汇总", re.IGNORECASE)
+# What an unquoted 1,234.50 falls into.
+_SPLIT_NUMBER = re.compile(r"\D{0,4}\d{1,3},\d{3}(\.\d+)?\)?")
 
 
 @lru_cache(maxsize=4096)
@@ -30,17 +34,17 @@ def _folded(cell: str) -> str:
     return " ".join(tidy(unicodedata.normalize("NFKC", cell)).casefold().replace("_", " ").split())
 
 
-@lru_cache(maxsize=4096)
 def _total_of(cell: object) -> str | None:
     """What a cell such as "North total" is the total of, which for a bare "Total" is nothing."""
-    found = _TOTAL.fullmatch(_folded(cell)) if isinstance(cell, str) else None
-    return found["of"] if found else None
+    found = isinstance(cell, str) and _MAY_BE_TOTAL.search(cell) and _TOTAL.fullmatch(_folded(cell))
+    return (found["before"] or found["after"] or "") if found else None
 
 
 def _text(cell: object) -> object:
     if isinstance(cell, float) and cell.is_integer():
         return int(cell)
-    return cell.strip() if isinstance(cell, str) else cell
+    # Fixed-width exports pad with NULs.
+    return cell.rstrip("\0").strip() if isinstance(cell, str) else cell
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ class TableFileTool:
             raise Unreadable(f"it is larger than {MAX_BYTES // 10**6} MB. Leave older rows out of it.")
         is_workbook, content = path.suffix.lower().startswith(".xls"), path.read_bytes()
         grids = sheet_grids(content) if is_workbook else text_grids(content, spec.format.encoding)
+        if spec.optional_date and _has_header(grids, spec, spec.optional_date):
+            spec = spec.model_copy(update={"dates": [spec.optional_date]})
         readers: list[Dates | Numbers] = [Dates(name, spec.format.date_order) for name in spec.dates]
         readers += [Numbers(name, spec.format.decimal_mark) for name in spec.numbers]
         seen = Rows(columns := [*spec.dates, *spec.numbers, *spec.texts])
@@ -80,11 +86,41 @@ class TableFileTool:
         return rows
 
 
+def _shown(cell: object) -> object:
+    return cell.value if isinstance(cell, Merged) else cell
+
+
+def _header(row: Sequence[Any]) -> list[str]:
+    return [_folded(str(_shown(cell) or "")) for cell in row]
+
+
+def _has_header(grids: Grids, spec: TableFileSpec, column: str) -> bool:
+    """Whether the table has this column besides those that it must have."""
+    wanted, sheet = {*map(_folded, [column, *spec.numbers, *spec.texts])}, _folded(spec.format.sheet or "")
+    named = [grid for name, grid in grids.items() if _folded(name) == sheet] if sheet else []
+    rows = (row for grid in named or grids.values() for _, row in islice(grid(), HEADER_WITHIN))
+    return any(wanted <= {*_header(row)} for row in rows)
+
+
 def _shown_to(readers: Sequence[Dates | Numbers], lines: Lines) -> Iterator[Sequence[Any]]:
     for line, cells in lines:
         for reader, cell in zip(readers, cells, strict=False):
             reader.see(cell, line)
         yield cells
+
+
+def _unshifted(lines: Lines, width: int, amounts: Sequence[int]) -> Lines:
+    """Refuses a row whose cells an unquoted separator has moved. Empty cells at the end of every row do no harm."""
+    shortest, split = MAX_COLUMNS, (0, 0)
+    for line, row in lines:
+        if len(row) > width and any(_SPLIT_NUMBER.fullmatch(",".join(row[at : at + 2])) for at in amounts):
+            split = max(split, (len(row), -line))
+        if len(row) >= width and any(row):
+            shortest = min(shortest, len(row))
+        if (has_more := len(row) > width and any(cell.strip() for cell in row[width:])) or split[0] > shortest:
+            place = f"row {line if has_more else -split[1]}"
+            raise Unreadable(f"{place} has more cells than the header. Quote a cell that holds the separator.")
+        yield line, row
 
 
 @dataclass(frozen=True)
@@ -98,9 +134,11 @@ class _Table:
         lines, header = self._below_header(grids)
         places = [header.index(_folded(column)) for column in self.columns]
         numbers = range(len(self.spec.dates), len(self.spec.dates) + len(self.spec.numbers))
-        names = [at for at in range(len(places)) if at not in numbers]
-        width, last, above = len(header), max(places), self.columns
-        for line, row in lines:
+        amounts = [places[at] for at in numbers]
+        # A total's label may be in a column that the report does not use, to the left of the amounts.
+        labels = sorted({*places, *range(min(amounts))} - {*amounts})
+        last, above = max(places), list[Any](header)
+        for line, row in lines if self.is_workbook else _unshifted(lines, len(header), amounts):
             row = row if len(row) > last else [*row, *[None] * (last + 1 - len(row))]
             cells = [row[place] for place in places]
             if self.is_workbook:
@@ -109,18 +147,20 @@ class _Table:
                     (None if at in numbers else cell.value) if isinstance(cell, Merged) else cell
                     for at, cell in enumerate(cells)
                 ]
-            elif len(row) > width and any(cell.strip() for cell in row[width:]):
-                raise Unreadable(f"row {line} has more cells than the header. Quote a cell that holds the separator.")
             # A row of totals would count everything twice.
-            totals = {at: total for at in names if (total := _total_of(cells[at])) is not None}
-            if any(not total or at < numbers[0] or total == _folded(str(above[at])) for at, total in totals.items()):
+            totals = {at: total for at in labels if (total := _total_of(_shown(row[at]))) is not None}
+            if totals and any(
+                not total or at in places[: numbers[0]] or total == _folded(str(_shown(above[at])))
+                for at, total in totals.items()
+            ):
                 continue
-            if not cells[names[0]] and any(_total_of(cell) is not None for cell in row):
+            if not cells[0 if self.spec.dates else len(numbers)] and any(_total_of(cell) is not None for cell in row):
                 continue
             if all(not _text(cells[at]) and cells[at] != 0 for at in numbers) and self._is_note(cells, row):
                 continue
             if not (isinstance(value := cells[numbers[0]], str) and _folded(value) == header[places[numbers[0]]]):
-                yield line, (above := cells)
+                above = [*row]
+                yield line, cells
 
     def _is_note(self, cells: Sequence[Any], row: Sequence[Any]) -> bool:
         """An empty row, or words by themselves. A day alone is data whose value is blank."""
@@ -138,7 +178,7 @@ class _Table:
         closest: list[str] = []
         for name, grid in grids.items():
             for _, row in islice(lines := grid(), HEADER_WITHIN):
-                header = [_folded(str(getattr(cell, "value", cell) or "")) for cell in row]
+                header = _header(row)
                 if {*wanted} <= {*header}:
                     found[name] = lines, header
                     break
