@@ -12,6 +12,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     GetJsonSchemaHandler,
     PlainSerializer,
     model_validator,
@@ -23,8 +24,19 @@ from config.calendars import holidays_of
 Language = Literal["en", "zh"]
 
 
+def cheap_defaults(model: type[BaseModel]) -> None:
+    """Pydantic would deep-copy each default of [] or {} for every instance."""
+    for name in vars(model).get("__annotations__", ()):
+        if type(default := vars(model).get(name)) in (list, dict) and not default:
+            setattr(model, name, Field(default_factory=list if default == [] else dict))
+
+
 class Frozen(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cheap_defaults(cls)
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         # Every event copies its run, and most of a run never changes.

@@ -39,11 +39,15 @@ class Directory:
         self._by_account = {
             (platform, account.lower()): person for person in self for platform, account in person.accounts.items()
         }
+        self._by_role: dict[str, list[Person]] = {}
+        for person in self:
+            for role in dict.fromkeys(person.roles):
+                self._by_role.setdefault(role, []).append(person)
 
     def replace(self, newer: "Directory") -> None:
         """In place, because every part of a running server holds this one object."""
         self.file, self.warnings = newer.file, newer.warnings
-        self._by_id, self._by_account = newer._by_id, newer._by_account
+        self._by_id, self._by_account, self._by_role = newer._by_id, newer._by_account, newer._by_role
 
     def __iter__(self) -> Iterator[Person]:
         return iter(self._by_id.values())
@@ -58,7 +62,7 @@ class Directory:
         return self._by_account.get((platform, account.lower()))
 
     def holders(self, role: str | None) -> list[Person]:
-        return [person for person in self if (role or "").lower() in person.roles]
+        return list(self._by_role.get((role or "").lower(), ()))
 
     def line_above(self, person_id: str) -> list[Person]:
         """The person's manager, that manager's manager, and so on. It ends where it would repeat."""

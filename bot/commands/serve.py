@@ -21,6 +21,7 @@ from bot.output import CommandFailed
 from bot.outside.wiring import outside_channels
 from bot.reloading import Reloader, files_stamp
 from bot.server import listening
+from bot.tuning import tune_interpreter
 from bot.wiring import Running, running_engine
 from config.databases import async_url, is_sqlite
 from config.workspace import Workspace
@@ -35,13 +36,10 @@ from engine.state.store import Store
 log = logging.getLogger(__name__)
 
 LISTENING = "Errand is listening on "
-# How long a thread that builds a report keeps the interpreter from the event loop. The default is five times this.
-_SWITCH_SECONDS = 0.001
 
 
 async def run_server(root: Path, now: datetime | None) -> None:
     set_up_logging()
-    sys.setswitchinterval(_SWITCH_SECONDS)
     stamp = await asyncio.to_thread(lambda: files_stamp(root.resolve()))
     # Someone's leaving must not stop every other request. An approval that nobody can give opens a ticket.
     company = load_company(root, despite_vacancies=True)
@@ -91,6 +89,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
         start(membership.while_leading(chores.as_the_leader))
         for job in (chores.as_a_worker(), *(listen(running.engine) for listen in messengers.listeners)):
             start(job)
+        tune_interpreter()
         print(f"{LISTENING}{address} ({', '.join(one.name for one in connections) or 'no messenger'})", flush=True)
         await stop.wait()
 

@@ -1,13 +1,12 @@
 """The base of every contract, and values that keep their type through JSON."""
 
-import re
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer, ValidationInfo
 
-from config.fields import Frozen
+from config.fields import Frozen, cheap_defaults
 
 
 class Contract(Frozen):
@@ -19,7 +18,7 @@ class Mutable(BaseModel):
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
-    # Pydantic's own copying and comparing took most of an event's time.
+    # Pydantic's own copying, setting and comparing took most of an event's time.
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         copy = object.__new__(type(self))
         fields = {name: _copied(one) if type(one) in _CHANGEABLE else one for name, one in self.__dict__.items()}
@@ -29,12 +28,16 @@ class Mutable(BaseModel):
         _set(copy, "__pydantic_private__", None)
         return copy
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__dict__[name] = value
+
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.__dict__ == other.__dict__
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         _CHANGEABLE.add(cls)
+        cheap_defaults(cls)
 
 
 _CHANGEABLE: set[type] = {list, dict}
@@ -52,6 +55,8 @@ def _copied(value: Any) -> Any:
 def to_tagged(value: Any) -> Any:
     """JSON in which a decimal is still a decimal and a date still a date after a restart."""
     match value:
+        case str() if value.isascii():
+            return value
         case None | bool() | int():
             return value
         case Decimal() | float():
@@ -64,7 +69,10 @@ def to_tagged(value: Any) -> Any:
             return [to_tagged(item) for item in value]
         case dict():
             # A key of the data's own that starts with $ gets a second one, so that data cannot pose as a tag.
-            return {re.sub(r"^\$", "$$", to_tagged(str(key))): to_tagged(item) for key, item in value.items()}
+            return {
+                "$" * (name := to_tagged(str(key))).startswith("$") + name: to_tagged(item)
+                for key, item in value.items()
+            }
     # Half of an emoji, which JSON can carry, cannot be stored.
     return str(value).encode(errors="replace").decode()
 

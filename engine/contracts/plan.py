@@ -3,7 +3,6 @@
 import hashlib
 import json
 from datetime import timedelta
-from itertools import chain
 from typing import Literal
 
 from config.fields import Text
@@ -136,9 +135,12 @@ class Plan(Contract):
         return bool(self.inputs) and not (self.is_improvised or self.is_fixed)
 
     def task(self, task_id: str) -> Task:
+        for task in self.tasks:
+            if task.task_id == task_id:
+                return task
         after = (one for task in self.tasks for one in task.aftermath.values())
         added = (task for one in after for task in (one.undo, one.recovery) if task)
-        return next(task for task in chain(self.tasks, added) if task.task_id == task_id)
+        return next(task for task in added if task.task_id == task_id)
 
     @property
     def is_high_risk(self) -> bool:

@@ -175,7 +175,7 @@ class Result(Contract):
     # The backup that answered, or how many seconds old a kept answer is.
     served_by: str | None = Field(default=None, exclude_if=_absent)
     age: int | None = Field(default=None, exclude_if=lambda age: age is None)
-    conversions: list[str] = Field(default=[], exclude_if=_absent)
+    conversions: list[str] = Field(default_factory=list, exclude_if=_absent)
     # For an error: evidence for its diagnosis.
     clues: Clues | None = Field(default=None, exclude_if=_absent)
     exchange: Exchange | None = Field(default=None, exclude_if=_absent)
@@ -183,6 +183,8 @@ class Result(Contract):
     @property
     def codes(self) -> list[str]:
         """What the error goes by, the most telling first."""
+        if not self.error_code:
+            return []
         clues = self.clues or Clues()
         is_empty = self.error_code == ErrorCode.BAD_REPLY and "empty" in clues.marks
         codes = (clues.code, clues.status and f"http_{clues.status}", is_empty and "empty_reply", self.error_code)

@@ -26,6 +26,7 @@ ANSWER = "answer"
 INCIDENT = "incident: "
 # What a run waits for while its writes are paused.
 PAUSED = "paused: writes"
+_NO_AFTERMATH = Aftermath()
 
 
 class Turn(Contract):
@@ -306,7 +307,7 @@ class Run(Mutable):
         return task.is_write and self.doubted is not None and task.task_id not in self.doubted
 
     def aftermath(self, task: Task) -> Aftermath:
-        return task.aftermath.get(self.tasks[task.task_id].tool or "") or Aftermath()
+        return task.aftermath.get(self.tasks[task.task_id].tool or "") or _NO_AFTERMATH
 
     def need_of(self, task: Task) -> Need:
         assert task.need

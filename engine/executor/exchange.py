@@ -88,4 +88,8 @@ def _checked_result(spec: ToolSpec, answer: object) -> Result:
     if schema and (fault := misfit(as_json(data, schema, decimals_as_text=False), schema)):
         raise ToolFailure(ErrorCode.BAD_REPLY, f"the reply does not fit the schema: {fault}")
     result = Result.success(to_ours(data, spec.map_output))
-    return result.model_copy(update={"accepted": isinstance(answer, Accepted) and spec.pending is not False})
+    return (
+        result.model_copy(update={"accepted": True})
+        if isinstance(answer, Accepted) and spec.pending is not False
+        else result
+    )

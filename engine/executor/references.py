@@ -8,6 +8,8 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic_core import to_json
+
 from engine.contracts.base import from_tagged, to_tagged
 from engine.contracts.delivery import Attachment
 from engine.contracts.ports import Artifacts
@@ -20,7 +22,7 @@ _COLUMNS_NAMED = 12
 
 
 def encoded(data: Any) -> bytes:
-    return json.dumps(to_tagged(data), ensure_ascii=False, separators=(",", ":")).encode()
+    return to_json(to_tagged(data))
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class References:
             return result.model_copy(update={"data": {"rows_ref": ref, "count": rows.count}})
         data = await self._without_files(result.data, principal)
         if len(content := encoded(data)) <= budget:
-            return result.model_copy(update={"data": data})
+            return result if data == result.data else result.model_copy(update={"data": data})
         ref = await self._save("result.json", content, principal)
         return result.model_copy(update={"data": None, "data_ref": ref, "summary": _summary(data, len(content))})
 

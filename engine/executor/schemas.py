@@ -12,6 +12,8 @@ from referencing.exceptions import Unresolvable
 
 Schema = dict[str, Any]
 _MAX_REFERENCES = 20
+_MAX_VALIDATORS = 2000
+_VALIDATORS: dict[int, tuple[Schema, Draft202012Validator]] = {}
 
 
 def as_json(value: Any, schema: Schema | None, *, decimals_as_text: bool = True) -> Any:
@@ -42,13 +44,22 @@ def misfit(value: Any, schema: Schema | None) -> str | None:
     """Where plain JSON breaks the schema. It never quotes a value, which may be private."""
     if not schema:
         return None
-    # An empty registry, so that a `$ref` is never fetched.
-    validator = Draft202012Validator(as_json(schema, None, decimals_as_text=False), registry=Registry())
     try:
-        error = best_match(validator.iter_errors(value))
+        error = best_match(_validator_of(schema).iter_errors(value))
     except (Unresolvable, RecursionError):
         return "the schema has a `$ref` that leads nowhere"
     return error and _described(error)
+
+
+def _validator_of(schema: Schema) -> Draft202012Validator:
+    """Kept beside its schema, so that no other can come to have the same id."""
+    if id(schema) not in _VALIDATORS:
+        if len(_VALIDATORS) >= _MAX_VALIDATORS:
+            _VALIDATORS.clear()
+        # An empty registry, so that a `$ref` is never fetched.
+        validator = Draft202012Validator(as_json(schema, None, decimals_as_text=False), registry=Registry())
+        _VALIDATORS[id(schema)] = schema, validator
+    return _VALIDATORS[id(schema)][1]
 
 
 def _described(error: ValidationError) -> str:

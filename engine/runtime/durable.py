@@ -12,6 +12,7 @@ import secrets
 import sqlite3
 import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -71,7 +72,10 @@ class DurableCarrier:
         @DBOS.workflow(name=_WORKFLOW, max_recovery_attempts=None)
         async def work(batch: list[list[Any]]) -> None:
             await self._work(
-                [Work(kind, subject, lane, due and datetime.fromisoformat(due), token) for kind, subject, lane, due, token in batch]
+                [
+                    Work(kind, subject, lane, due and datetime.fromisoformat(due), token)
+                    for kind, subject, lane, due, token in batch
+                ]
             )
 
         self._workflow, self._handler = work, handler
@@ -128,6 +132,8 @@ class DurableCarrier:
             task.cancel()
         await asyncio.gather(*left, return_exceptions=True)
         DBOS.destroy(destroy_registry=True)
+        # It has shut the loop's own threads down.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
 
     async def _keep_recording(self) -> None:
         while self._waiting:

@@ -7,6 +7,7 @@ import secrets
 from collections import deque
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 
 from engine.collaboration.privacy import masked_record
 from engine.contracts import events
@@ -20,7 +21,7 @@ from engine.runtime.carrier import Carrier, Work, wake_now
 from engine.runtime.inbound.reception import Reception
 from engine.runtime.layers import Layers
 from engine.runtime.loading import load_results, loaded
-from engine.runtime.machine import advance
+from engine.runtime.machine import advance, take_answer
 from engine.runtime.machine.outcomes import INTERRUPTED
 from engine.runtime.membership import Alone
 from engine.runtime.outbound.courier import Courier
@@ -55,7 +56,7 @@ class Execution:
     # True after a Conflict, which may have been a commit of its own whose answer was lost.
     _has_lost: bool = False
 
-    @property
+    @cached_property
     def _holder(self) -> Holder:
         return Holder(work_id=f"{self.work.id} {self.work.token}", execution=self._token)
 
@@ -129,10 +130,15 @@ class Execution:
         run, pending, references = stored.run, deque(happened), References(self.services.store.artifacts)
         change = Change(str(run.principal), run.id, rules=self.services.layers.snapshot)
         await load_results(run, references)
+        unasked = len(happened)
         while pending:
-            if isinstance(event := pending.popleft(), events.ToolFinished):
+            if isinstance(event := pending.popleft(), events.ToolFinished) and event.result.data_ref:
                 event = event.model_copy(update={"result": await loaded(event.result, run, event.task_id, references)})
-            run, commands = advance(run, event, now, is_paused=self.services.store.switches.is_paused(run.workflow))
+            is_paused = self.services.store.switches.is_paused(run.workflow)
+            if (unasked := unasked - 1) >= 0:
+                run, commands = advance(run, event, now, is_paused=is_paused)
+            else:
+                commands = take_answer(run, event, is_paused=is_paused)
             for command in commands:
                 match command:
                     case events.Record():

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic_core import to_json
 
 from engine.contracts.base import from_tagged, to_tagged
 from engine.contracts.events import Record
@@ -27,8 +28,8 @@ _PAGE = 1000
 
 
 def mac_of(cipher: Cipher, row: Any) -> bytes:
-    head = json.dumps([row["at"].astimezone(UTC).isoformat(), *(row[name] for name in _COVERED)])
-    return cipher.mac(head.encode() + row["sealed"])
+    head = to_json([row["at"].astimezone(UTC).isoformat(), *[row[name] for name in _COVERED]])
+    return cipher.mac(head + row["sealed"])
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class AuditLog:
         }
         writes = []
         for record in records:
-            content = json.dumps([to_tagged(record.detail), state]).encode()
+            content = to_json([to_tagged(record.detail), state])
             row = common | {"task_id": record.task_id, "kind": record.kind, "operator": record.operator}
             sealed = await self._keyring.seal(owner, content, f"{common['run_id']} audit")
             writes.append(_INSERT.write(**row, sealed=sealed, mac=mac_of(auditor, row | {"sealed": sealed})))

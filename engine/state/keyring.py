@@ -1,5 +1,6 @@
 """Keys for each principal, wrapped by the master key. A sealed value names the version that it is under."""
 
+import hashlib
 import hmac
 import os
 from typing import Protocol
@@ -36,7 +37,7 @@ class Cipher:
         return self._aead.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
 
     def mac(self, content: bytes) -> bytes:
-        return hmac.digest(self._naming_key, content, "sha256")[:16]
+        return hashlib.blake2b(content, key=self._naming_key, digest_size=16).digest()
 
 
 class Master(Protocol):

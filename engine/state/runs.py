@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -22,6 +23,7 @@ from engine.state.tables import events, runs
 IDLE_SECONDS = 300
 MOST_IN_MEMORY = 300
 _PAGE = 200
+_JSON = partial(Run.__pydantic_serializer__.to_json, exclude_defaults=True)
 # Retention and erasure leave a row without its content, for the audit log to refer to.
 _IS_KEPT = runs.c.sealed.is_not(None)
 IS_ACTIVE = (runs.c.status == sa.literal_column("'draft'")) | (runs.c.status == sa.literal_column("'running'"))
@@ -70,6 +72,7 @@ class Runs:
     def __init__(self, database: Database, keyring: Keyring) -> None:
         self._database, self._keyring = database, keyring
         self._live: OrderedDict[str, tuple[StoredRun, float]] = OrderedDict()
+        self._plans: dict[str, tuple[Plan, bytes]] = {}
 
     async def get(self, run_id: str) -> StoredRun | None:
         """The table says which version is true. Memory only spares fetching and parsing it."""
@@ -95,6 +98,8 @@ class Runs:
         since = time.monotonic() - IDLE_SECONDS
         while self._live and (len(self._live) > MOST_IN_MEMORY or next(iter(self._live.values()))[1] < since):
             self._live.popitem(last=False)
+        if len(self._plans) > 2 * len(self._live):
+            self._plans = {name: one for name, one in self._plans.items() if name in self._live}
 
     async def last_dealt_with(self, principal: Principal) -> StoredRun | None:
         """The unfinished run of their own that this principal last wrote to or clicked on."""
@@ -156,13 +161,21 @@ class Runs:
             "status": run.status,
             "fingerprint": run.plan and await self._fingerprint(run.principal, run.plan),
             "snapshot": run.plan and run.plan.snapshot,
-            "sealed": await self._keyring.seal(owner, run.model_dump_json().encode(), run.id),
+            "sealed": await self._keyring.seal(owner, self._as_json(run), run.id),
             "updated_at": run.updated_at,
             "wake_at": run.wake_at,
         }
         if stored.version:
             return _UPDATE.guard(**row, run=run.id, was=stored.version)
         return _INSERT.guard(**row, id=run.id, trace_id=run.trace_id, owner=owner, created_at=run.created_at)
+
+    def _as_json(self, run: Run) -> bytes:
+        """Most of a run is its plan, which seldom changes and so is written out once."""
+        if run.plan is None:
+            return _JSON(run)
+        if (known := self._plans.get(run.id)) is None or known[0] is not run.plan:
+            known = self._plans[run.id] = run.plan, run.plan.model_dump_json().encode()
+        return b'{"plan":' + known[1] + b"," + _JSON(run, exclude={"plan"})[1:]
 
     async def _opened(self, row: Any) -> StoredRun:
         return StoredRun(Run.model_validate_json(await self._keyring.open(row.owner, row.sealed, row.id)), row.version)

@@ -72,6 +72,9 @@ class Facts:
     def has_exceptions(self) -> bool:
         return bool(self.figures and ((self.figures.shortfalls and not self.is_open) or self.figures.breaches))
 
+    def is_stale(self, order: Order) -> bool:
+        return bool(self.as_of and self.as_of.date() < order.end and self.as_of < self.now)
+
     def awaits_data(self, report: Report) -> bool:
         """Whether asking again may fill something in."""
         figures = self.figures
@@ -112,7 +115,7 @@ def notices_of(order: Order, facts: Facts, amount: Callable[[Decimal], str]) -> 
         yield _TODAY_LEFT_OUT
     if facts.is_open and facts.figures:
         yield _OPEN.format(time=f"{now:%H:%M}")
-    if facts.as_of and facts.as_of.date() < order.end and facts.as_of < now:
+    if facts.as_of and facts.is_stale(order):
         age = now - facts.as_of
         unit = timedelta(hours=1) if age >= timedelta(hours=1) else timedelta(minutes=1)
         yield _STALE.format(when=format_moment(facts.as_of), age=show_duration(age // unit * unit))

@@ -123,7 +123,9 @@ class BuildReport:
 def _issue(call: Call, report: Report, order: Order, facts: Facts) -> Issue:
     gaps, is_scheduled = gaps_in(report, facts), order.kind == "scheduled"
     may_wait = is_scheduled and report.ready and order.due and facts.now < order.due + report.ready.wait
-    has_nothing_to_say = is_scheduled and report.post == "exceptions" and not (facts.has_exceptions or gaps)
+    has_nothing_to_say = (
+        is_scheduled and report.post == "exceptions" and not (facts.has_exceptions or gaps or facts.is_stale(order))
+    )
     return Issue(
         id=call.run_id,
         at=facts.now,

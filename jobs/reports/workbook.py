@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from io import BytesIO
+from typing import Any
 from unicodedata import east_asian_width
 
 from babel.numbers import get_currency_precision
@@ -98,12 +99,7 @@ class _Sheet:
                 self._sheet.write_datetime(self._row, column, cell, self._styles["date"])
 
     def _write_text(self, column: int, text: str, style: str) -> None:
-        text = clip(text, _LONGEST_CELL)
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter takes such a string for its own XML and leaves it unescaped. In pieces it is escaped.
-            self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:], self._styles[style])
-        else:
-            self._sheet.write_string(self._row, column, text, self._styles[style])
+        write_text(self._sheet, self._row, column, text, self._styles[style])
 
     def _widen(self, column: int, cell: _Cell) -> None:
         shown = cell if isinstance(cell, str) else f"{cell:,.2f}" if isinstance(cell, Decimal) else "yyyy-mm-dd"
@@ -112,6 +108,15 @@ class _Sheet:
             self._widths[column] = width
             # The margin leaves room for a filter's button.
             self._sheet.set_column(column, column, min(width + 4, _WIDEST_COLUMN))
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    text = clip(text, _LONGEST_CELL)
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter takes such a string for its own XML and leaves it unescaped. In pieces it is escaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
+    else:
+        sheet.write_string(row, column, text, style)
 
 
 def _fractional_pattern(currency: str | None) -> str:

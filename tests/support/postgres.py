@@ -37,6 +37,9 @@ def _binaries():
 
 
 class Postgres:
+    def __init__(self, *, durable=False):
+        self._fsync = "on" if durable else "off"
+
     def __enter__(self):
         self._bin, self.port = _binaries(), free_port()
         self._folder = Path(tempfile.mkdtemp(prefix="errand-postgres-"))
@@ -53,7 +56,7 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off"
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync={self._fsync}"
         self._run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
 
     def stop(self):

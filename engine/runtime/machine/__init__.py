@@ -66,6 +66,19 @@ def advance(run: Run, event: Event, now: datetime, *, is_paused: bool = False) -
     """The run after the event, and what must be done about it. An event applied twice changes nothing."""
     # Never backwards: a timer's id holds its due time, so no later timer may be given a time already used.
     step = Step(run.model_copy(deep=True), max(now, run.updated_at), is_paused)
+    _apply(step, event)
+    if step.run != run:
+        step.run.updated_at = step.now
+    return step.run, step.commands
+
+
+def take_answer(run: Run, answer: Event, *, is_paused: bool) -> list[Command]:
+    """As `advance` at the same moment, for the answer to one of its queries. It changes the copy that that gave."""
+    _apply(step := Step(run, run.updated_at, is_paused), answer)
+    return step.commands
+
+
+def _apply(step: Step, event: Event) -> None:
     # What is overdue happens first, so a click cannot beat an expiry just because the timer ran late.
     people.expire_questions(step)
     _HANDLERS[type(event)](step, event)
@@ -73,6 +86,3 @@ def advance(run: Run, event: Event, now: datetime, *, is_paused: bool = False) -
     outcomes.take_up_due(step)
     progress(step)
     step.show_excused()
-    if step.run != run:
-        step.run.updated_at = step.now
-    return step.run, step.commands

@@ -1,0 +1,232 @@
+"""One round of one contender, in a process of its own. It prints its runs a second and its CPU time a run.
+
+A run is five trivial tasks, two of them in parallel, with one approval before the last. Fifty are under way at once.
+"""
+
+import asyncio
+import contextlib
+import json
+import operator
+import sqlite3
+import sys
+import time
+from collections import defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, TypedDict
+
+from bot.tuning import tune_interpreter
+
+AT_ONCE, WARM_UP = 50, 50
+WORKFLOW = """
+name: job
+title: Job
+examples: [one, two, three]
+scopes: [bench]
+inputs: {number: {type: number, label: Number}}
+tasks:
+  a: {tool: look, args: {number: "{{ number }}"}}
+  b: {tool: look, after: a, args: {number: "{{ number }}"}}
+  c: {tool: look, after: a, args: {number: "{{ number }}"}}
+  d: {tool: look, after: [b, c], args: {number: "{{ number }}"}}
+  approval: {approver: manager, after: d}
+  e: {tool: act, after: approval, args: {number: "{{ number }}"}}
+"""
+TOOLS = """
+async def look(number: int) -> dict:
+    return {"number": number}
+
+
+async def act(number: int, idempotency_key: str) -> dict:
+    return {"number": number}
+"""
+
+
+def write_workspace(root):
+    from config.scaffold import create_workspace
+
+    create_workspace(root, datetime.now(UTC), blank=True)
+    people = [f"p{n},P{n},main,en,m{n},,U{n:08}\nm{n},M{n},main,en,,admin,W{n:08}" for n in range(AT_ONCE)]
+    (root / "people.csv").write_text("\n".join(["id,name,office,language,manager,roles,slack", *people]))
+    (root / "workflows/job.yaml").write_text(WORKFLOW)
+    (root / "tools/steps.py").write_text(TOOLS)
+    for name, effect in (("look", "read"), ("act", "idempotent_write")):
+        spec = {
+            "name": name,
+            "description": name,
+            "kind": "python",
+            "effect": effect,
+            "function": f"tools/steps.py:{name}",
+        }
+        (root / f"tools/{name}.yaml").write_text(json.dumps(spec | {"scopes": ["bench"]}))
+
+
+@contextlib.asynccontextmanager
+async def errand(folder, url):
+    """The server's engine, with DBOS, encryption, the audit log and its sealing, and each card stored and sent."""
+    import os
+
+    from adapters.terminal import Terminal
+    from bot.company import load_company
+    from bot.wiring import running_engine
+    from engine.contracts.request import Click, Job, Principal
+    from engine.contracts.run import Draft, Turn
+    from engine.runtime.clocks import SystemClock
+    from engine.runtime.durable import DurableCarrier
+    from engine.runtime.membership import Membership
+    from engine.runtime.upkeep import Upkeep
+    from engine.state.store import Store
+
+    os.environ |= {"ERRAND_ROUTING__MODEL": "none"} | ({"ERRAND_DATABASE_URL": url} if url else {})
+    write_workspace(folder)
+    company, clock = load_company(folder), SystemClock()
+    workspace, cards, ends = company.workspace, defaultdict(asyncio.Queue), defaultdict(asyncio.Event)
+    store = await Store.open(folder, workspace.settings)
+    commit = store.commit
+
+    async def watched(change, now):
+        stored = await commit(change, now)
+        if change.run and change.run.run.status == "done":
+            ends[change.run_id].set()
+        return stored
+
+    def show(post):
+        terminal.posts.clear()
+        terminal._card_names.clear()
+        if not post.is_update:
+            cards[post.to].put_nowait(post.message.card.id)
+
+    store.commit, terminal = watched, Terminal(workspace.directory, show)
+    # Planned once, as LangGraph's graph is compiled once.
+    draft = Draft(workflow="job", turns=[Turn(at=clock.now())], inherited={"number": "number: 7"})
+    plans = [company.planner.propose(draft, workspace.directory.get(f"p{n}")).plan for n in range(AT_ONCE)]
+    membership = Membership(store, workspace.workers_folder, workspace.settings.workers.dead_after)
+    carrier = DurableCarrier(store.database.url, clock, membership.id, workspace.settings.workers.drain_for)
+    async with (
+        membership.joined(),
+        running_engine(company, store, carrier, clock, [terminal], membership=membership) as running,
+    ):
+        upkeep = Upkeep(running.engine)
+        chores = [
+            asyncio.create_task(one)
+            for one in (upkeep.as_a_worker(), upkeep.as_the_leader(), membership.keep_beating())
+        ]
+
+        async def run(number, lane):
+            principal = Principal(kind="api", id=f"key{lane}", owner=f"p{lane}")
+            await running.engine.accept(Job(id=f"job{number}", principal=principal, plan=plans[lane]))
+            card = await cards[f"m{lane}"].get()
+            await running.engine.accept(
+                Click(id=f"click{number}", channel="terminal", account=f"m{lane}", card_id=card, action="approve")
+            )
+            await ends[card.partition("-")[0]].wait()
+
+        async def finish():
+            while await store.deliveries.last_unsent():  # noqa: ASYNC110
+                await asyncio.sleep(0.005)
+            await store.calls.save()
+            await store.chain.seal(clock.now())
+
+        yield run, finish
+        for chore in chores:
+            chore.cancel()
+        assert not (await store.chain.verify()).problems
+    await store.close()
+
+
+class State(TypedDict):
+    number: int
+    done: Annotated[list, operator.add]
+
+
+@contextlib.asynccontextmanager
+async def langgraph(folder, url):
+    from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+    from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+    from langgraph.graph import END, START, StateGraph
+    from langgraph.types import Command, interrupt
+    from psycopg.rows import dict_row
+    from psycopg_pool import AsyncConnectionPool
+
+    def step(name):
+        async def act(state):
+            return {"done": [name]}
+
+        return act
+
+    async def approved_step(state):
+        return {"done": ["e"] if interrupt("approve?") else []}
+
+    builder = StateGraph(State)
+    for name in "abcd":
+        builder.add_node(name, step(name))
+    builder.add_node("e", approved_step)
+    for edge in ((START, "a"), ("a", "b"), ("a", "c"), (["b", "c"], "d"), ("d", "e"), ("e", END)):
+        builder.add_edge(*edge)
+    async with contextlib.AsyncExitStack() as stack:
+        if url:
+            options = {"autocommit": True, "prepare_threshold": 0, "row_factory": dict_row}
+            saver = AsyncPostgresSaver(
+                await stack.enter_async_context(AsyncConnectionPool(url, max_size=10, kwargs=options, open=False))
+            )
+        else:
+            saver = await stack.enter_async_context(AsyncSqliteSaver.from_conn_string(str(folder / "graph.db")))
+            await saver.conn.execute("PRAGMA synchronous = FULL")
+        await saver.setup()
+        graph = builder.compile(checkpointer=saver)
+
+        async def run(number, lane):
+            config = {"configurable": {"thread_id": str(number)}}
+            await graph.ainvoke({"number": number, "done": []}, config, durability="sync")
+            assert len((await graph.ainvoke(Command(resume=True), config, durability="sync"))["done"]) == 5
+
+        yield run, lambda: asyncio.sleep(0)
+
+
+@contextlib.asynccontextmanager
+async def commits(folder, url):
+    """Eight commits of one small row, each flushed by itself."""
+    import asyncpg
+
+    async with contextlib.AsyncExitStack() as stack:
+        if url:
+            execute = (await stack.enter_async_context(asyncpg.create_pool(url, max_size=10))).execute
+        else:
+            database = stack.enter_context(
+                contextlib.closing(sqlite3.connect(folder / "bare.db", isolation_level=None))
+            )
+            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+
+            async def execute(statement):
+                database.execute(statement)
+
+        await execute("CREATE TABLE steps (run INTEGER, step INTEGER, PRIMARY KEY (run, step))")
+
+        async def run(number, lane):
+            for step in range(8):
+                await execute(f"INSERT INTO steps VALUES ({number}, {step})")
+
+        yield run, lambda: asyncio.sleep(0)
+
+
+async def measure(contender, folder, url, runs):
+    async with {"errand": errand, "langgraph": langgraph, "commits": commits}[contender](folder, url) as (run, finish):
+
+        async def drive(numbers):
+            async def one_after_another(lane):
+                for number in numbers:
+                    await run(number, lane)
+
+            await asyncio.gather(*map(one_after_another, range(AT_ONCE)))
+            await finish()
+
+        await drive(iter(range(WARM_UP)))
+        # For every contender alike.
+        tune_interpreter()
+        started, cpu = time.perf_counter(), time.process_time()
+        await drive(iter(range(WARM_UP, WARM_UP + runs)))
+        print(json.dumps([runs / (time.perf_counter() - started), (time.process_time() - cpu) / runs * 1000]))
+
+
+if __name__ == "__main__":
+    asyncio.run(measure(sys.argv[1], Path(sys.argv[2]), sys.argv[3], int(sys.argv[4])))
