@@ -6,6 +6,7 @@ from config.scaffold import create_workspace
 from tests.support.backend import Backend
 from tests.support.office import NOW, Files, open_office
 from tests.support.postgres import Postgres
+from tests.support.services import Redis
 
 # For the processes that the tests start. A fork must not inherit a thread pool.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -42,6 +43,12 @@ async def backend():
 @pytest.fixture(scope="session")
 def postgres():
     with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def redis():
+    with Redis() as server:
         yield server
 
 

@@ -36,6 +36,8 @@ from engine.state.store import Store
 log = logging.getLogger(__name__)
 
 LISTENING = "Errand is listening on "
+# Of the silence after which others take over, which began at the last heartbeat before the freeze.
+_FROZEN_AT = 0.8
 
 
 async def run_server(root: Path, now: datetime | None) -> None:
@@ -67,7 +69,8 @@ async def run_server(root: Path, now: datetime | None) -> None:
         stack.push_async_callback(_last_saves, store, clock)
 
         lasting = await stack.enter_async_context(_until_the_end())
-        lasting(_or_start_anew(membership.keep_beating(), workspace, now))
+        start_anew = partial(_start_anew, workspace, now)
+        lasting(_unless_fenced(membership.keep_beating(), start_anew))
         carrier = DurableCarrier(store.database.url, clock, membership.id, settings.workers.drain_for)
         built: asyncio.Future[Running] = asyncio.Future()
         channels = [*messengers.channels, *outside_channels(workspace, built, store.artifacts)]
@@ -85,11 +88,13 @@ async def run_server(root: Path, now: datetime | None) -> None:
         chores = Chores(running, carrier, platforms, reloader, reloaded)
         await chores.before_listening()
         start = await stack.enter_async_context(_until_the_end())
-        start(_or_start_anew(membership.keep_watching(chores.take_over), workspace, now))
+        start(_unless_fenced(membership.keep_watching(chores.take_over), start_anew))
         start(membership.while_leading(chores.as_the_leader))
         for job in (chores.as_a_worker(), *(listen(running.engine) for listen in messengers.listeners)):
             start(job)
         tune_interpreter()
+        if not is_sqlite(store.database.url):
+            lasting(_watch_for_a_freeze(settings.workers.dead_after.total_seconds() * _FROZEN_AT, start_anew))
         print(f"{LISTENING}{address} ({', '.join(one.name for one in connections) or 'no messenger'})", flush=True)
         await stop.wait()
 
@@ -104,14 +109,30 @@ async def _until_the_end() -> AsyncIterator[Callable[[Coroutine[None, None, None
             task.cancel()
 
 
-async def _or_start_anew(job: Coroutine[None, None, None], workspace: Workspace, now: datetime | None) -> None:
-    """A worker that has been given up must not finish anything that it began, so it replaces its own process."""
+def _start_anew(workspace: Workspace, now: datetime | None, *_: object) -> None:
+    """A worker that others may have given up must not finish anything that it began, so it replaces its process."""
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    log.warning("This worker was silent for too long, or the state is being restored. It starts anew.")
+    options = ["-w", str(workspace.root), *(["--now", now.isoformat()] if now else [])]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "bot", "serve", *options])
+
+
+async def _unless_fenced(job: Coroutine[None, None, None], start_anew: Callable[[], None]) -> None:
     try:
         await job
     except Fenced:
-        log.warning("This worker was silent for too long, or the state is being restored. It starts anew.")
-        options = ["-w", str(workspace.root), *(["--now", now.isoformat()] if now else [])]
-        os.execv(sys.executable, [sys.executable, "-P", "-m", "bot", "serve", *options])
+        start_anew()
+
+
+async def _watch_for_a_freeze(seconds: float, start_anew: Callable[..., None]) -> None:
+    """A signal's handler runs before anything else does, even a request that was about to be sent."""
+    signal.signal(signal.SIGALRM, start_anew)
+    try:
+        while True:
+            signal.setitimer(signal.ITIMER_REAL, seconds)
+            await asyncio.sleep(seconds / 20)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 async def _last_saves(store: Store, clock: Clock) -> None:

@@ -47,8 +47,10 @@ _OUR_MISTAKES = (
     asyncpg.SyntaxOrAccessError,
 )
 _READS, _WRITES = STATE_SECONDS.labels("read"), STATE_SECONDS.labels("write")
-_HYPERTABLE = ("SELECT create_hypertable('audit', 'seq', chunk_time_interval => 5000000, "
-"migrate_data => true, if_not_exists => true)")
+_HYPERTABLE = (
+    "SELECT create_hypertable('audit', 'seq', chunk_time_interval => 5000000, "
+    "migrate_data => true, if_not_exists => true)"
+)
 _MIGRATION_LOCK = 0x657272616E64
 
 
@@ -62,25 +64,32 @@ class Patience:
 
     def __init__(self, what: str) -> None:
         self._what = what
-        self.is_away = False
+        self._held_up: set[object] = set()
+
+    @property
+    def is_away(self) -> bool:
+        """While anything waits for it. A locked SQLite file still answers reads."""
+        return bool(self._held_up)
 
     async def __call__(self, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
         delay = 0.05
-        while True:
-            try:
-                outcome = await attempt()
-            except _OUR_MISTAKES:
-                raise
-            except _OUTAGE_ERRORS as error:
-                if not self.is_away:
-                    log.warning("%s is unavailable (%s). Work waits for it.", self._what, _cause(error))
-                self.is_away = True
-                await asyncio.sleep(delay := min(delay * 2, 2))
-                continue
-            if self.is_away:
-                log.info("%s is back.", self._what)
-            self.is_away = False
-            return outcome
+        try:
+            while True:
+                try:
+                    outcome = await attempt()
+                except _OUR_MISTAKES:
+                    raise
+                except _OUTAGE_ERRORS as error:
+                    if not self.is_away:
+                        log.warning("%s is unavailable (%s). Work waits for it.", self._what, _cause(error))
+                    self._held_up.add(attempt)
+                    await asyncio.sleep(delay := min(delay * 2, 2))
+                    continue
+                if self._held_up == {attempt}:
+                    log.info("%s is back.", self._what)
+                return outcome
+        finally:
+            self._held_up.discard(attempt)
 
 
 class Database:

@@ -49,7 +49,9 @@ class Line:
         self.stage, self.artifacts, self.inbox, self.count = stage, store.artifacts, inbox, 0
         self.channel = next(one for one in messengers.channels if one.address_of(name, recipient))
         self.address, self.screen = self.channel.address_of(name, recipient), (stage.people | stage.groups)[name]
-        self.connections = {connection.name: connection for connection in messengers.connections}
+        self.connections = {
+            connection.name: connection for connection in messengers.connections + messengers.leaders_connections
+        }
         self.platform = stage.slack if self.channel.name == "slack" else stage.wecom
 
     def parcel(self, message, **details):
@@ -76,11 +78,13 @@ async def line_to(starter, monkeypatch, tmp_path):
             for routes in messengers.endpoints:
                 application.add_routes(routes(inbox))
             stage.connect(str((await stack.enter_async_context(TestServer(application))).make_url("")))
-            listeners = [asyncio.create_task(listen(inbox)) for listen in messengers.listeners]
+            listeners = [
+                asyncio.create_task(listen(inbox)) for listen in messengers.listeners + messengers.leaders_listeners
+            ]
             stack.push_async_callback(stop, listeners)
             made = Line(stage, name, workspace, messengers, store, inbox)
             if sockets and not overrides:
-                await until(lambda: not any(one.problem for one in messengers.connections), "the sockets")
+                await until(lambda: not any(one.problem for one in made.connections.values()), "the sockets")
             if way == "wecom_bot" and not overrides:
                 await made.screen.says("你好")
                 await inbox.next()

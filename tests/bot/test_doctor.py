@@ -144,7 +144,7 @@ async def test_missing_and_wrong_master_keys_are_told_from_the_right_one(stage, 
     await store.close()
     assert (await doctor(stage))["Master key"] == "ok: It opens the stored state."
     other = base64.b64encode(bytes(32)).decode()
-    assert "written with another key" in (await doctor(stage, ERRAND_MASTER_KEY=other))["Master key"]
+    assert "written with another master key" in (await doctor(stage, ERRAND_MASTER_KEY=other))["Master key"]
     assert "This is not a key" in (await doctor(stage, ERRAND_MASTER_KEY="hunter2"))["Master key"]
     (starter.root / ".errand/key").unlink()
     assert (await doctor(stage))["Master key"].startswith("failed: .errand/key is missing.")
@@ -292,7 +292,7 @@ async def test_running_server_is_asked_about_the_smart_bot_and_keeps_its_connect
 
 
 async def test_smart_bot_is_left_untried_when_a_server_runs_and_cannot_be_asked(sockets, starter, doctor):
-    with FileLock(starter.root / ".errand/serve.lock"):
+    with FileLock(starter.root / ".errand/workers/running.lock"):
         for http in ({"ERRAND_HTTP__ENABLED": "false"}, {"ERRAND_HTTP__PORT": str(free_port())}):
             assert (await doctor(sockets, **http))["WeCom smart bot"].startswith("untested: A server is running")
     assert sockets.wecom.bot.subscriptions == 0

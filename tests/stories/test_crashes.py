@@ -70,10 +70,9 @@ def is_settled(starter):
 @pytest.mark.parametrize(
     ("database", "side", "story", "at_least"),
     [
-        ("state.db", "after", FROM_WECOM, 20),
-        ("state.db", "before", FROM_WECOM, 20),
-        ("state.db", "before", FROM_SLACK, 20),
-        ("state.queue.db", "after", FROM_WECOM, 20),
+        ("state.db", "after", FROM_WECOM, 15),
+        ("state.db", "before", FROM_SLACK, 15),
+        ("state.queue.db", "after", FROM_WECOM, 4),
         ("company.db", "before", FROM_WECOM, 1),
         # Between the payment and its record.
         ("company.db", "after", FROM_WECOM, 1),

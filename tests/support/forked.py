@@ -6,6 +6,7 @@ Importing takes most of a start, and the tests start it some two hundred times.
 import asyncio
 import multiprocessing
 import os
+import secrets
 import sys
 import tempfile
 from pathlib import Path
@@ -53,6 +54,7 @@ class _Server:
 
     def __init__(self, process):
         self._process, self.kill, self.terminate = process, process.kill, process.terminate
+        self.pid = process.pid
 
     @property
     def returncode(self):
@@ -65,7 +67,7 @@ class _Server:
 
 class ForkedStage(Stage):
     async def launch(self, arguments):
-        announced = self.log.with_suffix(".out")
+        announced = self.log.with_suffix(f".{secrets.token_hex(4)}.out")
         announced.write_text("")
         self.server = _Server(_fork(arguments, self.env, os.devnull, announced, self.log))
         for _ in range(6000):

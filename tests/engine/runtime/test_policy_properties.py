@@ -26,7 +26,7 @@ def write_company(files, dice):
             f"{name},{name.title()} Z,,{dice.choice(['london', 'shenzhen'])},en,{manager},{' '.join(roles)},,U{at}"
         )
     files.write("people.csv", "\n".join(rows))
-    for folder in ("workflows", "rules"):
+    for folder in ("workflows", "rules", "reports"):
         for path in (files.root / folder).iterdir():
             path.unlink()
     files.edit("errand.yaml", "last_resort: finance", "last_resort: blue")

@@ -9,54 +9,19 @@ from alembic.migration import MigrationContext
 
 from config.problems import WorkspaceError
 from config.workspace import read_settings, read_workspace
-from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.diagnosis import Advice
 from engine.contracts.envelope import Passage
-from engine.contracts.events import CountAdvice, Record
+from engine.contracts.events import CountAdvice
 from engine.contracts.inquiry import Inquiry
-from engine.contracts.request import Principal, Request
-from engine.contracts.run import Run, TaskState
+from engine.contracts.request import Request
+from engine.contracts.run import TaskState
 from engine.state import tables
 from engine.state.keyring import KeyGone
-from engine.state.runs import StoredRun
 from engine.state.statements import Conflict
 from engine.state.store import Answer, Change, Store
 from tests.support.office import NOW
 from tests.support.postgres import free_port
-
-
-@pytest.fixture
-def reopen(starter, database_url, monkeypatch):
-    monkeypatch.setenv("ERRAND_DATABASE_URL", database_url)
-    return lambda: Store.open(starter.root, read_settings(starter.root)[0])
-
-
-@pytest.fixture
-async def store(reopen):
-    opened = await reopen()
-    yield opened
-    await opened.close()
-
-
-def a_run(person="mei", **changes):
-    principal = Principal(kind="person", id=person)
-    return Run(
-        id=f"run{person}",
-        trace_id="t",
-        seed="s",
-        principal=principal,
-        contact=None,
-        created_at=NOW,
-        updated_at=NOW,
-        **changes,
-    )
-
-
-def saving(run, version, label, **more):
-    delivery = Delivery(id=label, to=Recipient(kind="person", id="oliver"), message=Message(body=label))
-    return Change(
-        str(run.principal), run.id, StoredRun(run, version), [Record(kind=label, operator="errand")], [delivery], **more
-    )
+from tests.support.states import a_run, saving
 
 
 async def test_migrations_give_the_schema_that_the_code_uses(store):

@@ -1,0 +1,197 @@
+"""The whole server over the wire: empty and with many approvals waiting, under a steady load, and then under more.
+
+A claim is a message, two clicks and five tool calls. Claims arrive at random, whether or not earlier ones are done.
+"""
+
+import argparse
+import asyncio
+import contextlib
+import os
+import random
+import re
+import statistics
+import tempfile
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import aiohttp
+
+from bot.demo.stage import Stage
+from bot.tuning import tune_interpreter
+from config.scaffold import create_workspace
+from config.workspace import read_workspace
+from engine.contracts.request import Principal
+from engine.state.runs import StoredRun
+from engine.state.store import Store
+from tests.support.crowd import populate
+from tests.support.office import Files, open_office
+from tests.support.postgres import Postgres
+
+CALLS_A_CLAIM, DEADLINE = 5, 3
+
+
+async def seed(files, env, people, count):
+    """Copies of one real claim that waits for its manager, spread over everyone."""
+    os.environ |= {
+        name: value for name, value in env.items() if name in ("ERRAND_DATABASE_URL", "ERRAND_ROUTING__MODEL")
+    }
+    async with open_office(files, datetime.now(UTC)) as office:
+        await office.submit("p0", "Reimburse my taxi, £7")
+        (model,) = await office.runs()
+    workspace = read_workspace(files.root)
+    store = await Store.open(files.root, workspace.settings)
+
+    async def add(number):
+        person, manager = (workspace.directory.get(f"p{number % people + step}") for step in (0, 1))
+        name, asked = f"w{number:09}", model.open_questions[0]
+        own = {
+            "id": f"{name}-card",
+            "recipients": [manager],
+            "remind_at": {manager.id: asked.due + timedelta(seconds=number)},
+        }
+        update = {
+            "id": name,
+            "trace_id": f"{number:032x}",
+            "principal": Principal(kind="person", id=person.id),
+            "contact": person,
+        }
+        run = model.model_copy(update=update | {"questions": [asked.model_copy(update=own)]})
+        waiting = await store.waits.changing(name, (set(), set()), run.waits_for)
+        await store.database.commit([await store.runs.saving(StoredRun(run)), *waiting])
+
+    for start in range(0, count, 500):
+        await asyncio.gather(*map(add, range(start, min(start + 500, count))))
+        store.runs.drop_idle()
+    await store.close()
+
+
+def cpu_seconds(process):
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{process.pid}/task").glob("*/schedstat")) / 1e9
+
+
+def megabytes(process):
+    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1000
+
+
+async def at_rest(stage, seconds):
+    starts = []
+    for _ in range(3):
+        if stage.server and stage.server.returncode is None:
+            await stage.stop()
+        began = time.monotonic()
+        await stage.start()
+        starts.append(time.monotonic() - began)
+    await asyncio.sleep(6)
+    before = cpu_seconds(stage.server)
+    await asyncio.sleep(seconds)
+    return statistics.median(starts), (cpu_seconds(stage.server) - before) / seconds * 100, megabytes(stage.server)
+
+
+async def state_times(stage):
+    async with aiohttp.ClientSession() as session, session.get(f"{stage.address}/metrics") as response:
+        found = re.findall(r'errand_state_seconds_bucket\{le="(.+?)",operation="(\w+)"\} (\S+)', await response.text())
+    return {(operation, float(bound)): float(count) for bound, operation, count in found}
+
+
+async def under_load(stage, people, free, calls_a_second, seconds):
+    dice, waits, failed, claims = random.Random(calls_a_second), [], 0, []
+
+    async def answered(acting, has_answer, screen):
+        began = time.monotonic()
+        try:
+            assert (await acting).acknowledged
+            await screen.until(has_answer, 60)
+        finally:
+            waits.append(time.monotonic() - began)
+
+    async def claim(number, amount):
+        nonlocal failed
+        requester, approver, mine = people[number], people[number + 1], f"£{amount}.00"
+
+        def shown(screen, words):
+            return next((one for one in screen.messages if words in one.text and mine in one.text), None)
+
+        try:
+            await answered(
+                requester.says(f"Reimburse my taxi, £{amount}"), lambda: shown(requester, "confirm"), requester
+            )
+            for screen, words in ((requester, "confirm"), (approver, "Approval needed")):
+                await screen.until(lambda screen=screen, words=words: shown(screen, words), 60)
+                card = shown(screen, words)
+                await answered(screen.clicks(card, 0), lambda card=card: not card.buttons, screen)
+            await requester.until(lambda: shown(requester, "has been paid"), 90)
+        except (AssertionError, TimeoutError):
+            failed += 1
+        free.append(number)
+
+    before, cpu, began = await state_times(stage), (cpu_seconds(stage.server), time.process_time()), time.monotonic()
+    due = began
+    while (due := due + dice.expovariate(calls_a_second / CALLS_A_CLAIM)) < began + seconds:
+        await asyncio.sleep(due - time.monotonic())
+        claims.append(asyncio.create_task(claim(free.pop(0), dice.randrange(10, 500))))
+    busy = [
+        (now - then) / seconds for now, then in zip((cpu_seconds(stage.server), time.process_time()), cpu, strict=True)
+    ]
+    await asyncio.gather(*claims)
+    counts = {key: count - before[key] for key, count in (await state_times(stage)).items()}
+    p99 = {
+        operation: min(
+            bound
+            for (name, bound), count in counts.items()
+            if name == operation and count >= 0.99 * counts[operation, float("inf")]
+        )
+        for operation in ("read", "write")
+    }
+    in_time, waits = sum(wait <= DEADLINE for wait in waits) / len(waits), sorted(waits)
+    print(
+        f"{calls_a_second:>4} calls/s for {seconds} s: {len(claims):,} claims, {failed / len(claims):.2%} failed; "
+        f"{in_time:.2%} of {len(waits):,} answered in {DEADLINE} s (median {waits[len(waits) // 2]:.2f} s, "
+        f"p99 {waits[int(len(waits) * 0.99)]:.2f} s); state p99 within {p99['read'] * 1000:g} ms to read, "
+        f"{p99['write'] * 1000:g} ms to write; "
+        f"server {busy[0]:.0%} of a core and {megabytes(stage.server):.0f} MB, emulators {busy[1]:.0%}",
+        flush=True,
+    )
+    return in_time >= 0.9995 and failed / len(claims) < 0.001
+
+
+async def main(people, waiting, seconds, step_seconds, rest_seconds, postgres):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Postgres(durable=True) if postgres else contextlib.nullcontext() as server,
+    ):
+        create_workspace(Path(folder), datetime.now(UTC))
+        files = Files(Path(folder))
+        async with Stage(files.root, rate_limits=False) as stage:
+            screens, free = populate(files, stage, people), list(range(people))
+            random.Random(1).shuffle(free)
+            stage.env |= {"ERRAND_DATABASE_URL": server.new_database()} if server else {}
+            empty = await at_rest(stage, rest_seconds)
+            await stage.stop()
+            await seed(files, stage.env, people, waiting)
+            full = await at_rest(stage, rest_seconds)
+            for name, one, other in zip(("start-up, s", "idle CPU, %", "memory, MB"), empty, full, strict=True):
+                print(
+                    f"{name:12} empty {one:7.2f}   {waiting:,} waiting {other:7.2f}   ratio {other / one:.2f}",
+                    flush=True,
+                )
+            tune_interpreter()
+            await under_load(stage, screens, free, 23, seconds)
+            rate = 35
+            while step_seconds and await under_load(stage, screens, free, rate, step_seconds):
+                rate = round(rate * 1.35)
+            print(*[line for line in stage.log.read_text().splitlines() if " ERROR " in line][:5], sep="\n", end="")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option, default in {
+        "people": 5000,
+        "waiting": 100_000,
+        "seconds": 600,
+        "step-seconds": 30,
+        "rest-seconds": 20,
+    }.items():
+        parser.add_argument(f"--{option}", type=int, default=default)
+    parser.add_argument("--postgres", action="store_true")
+    asyncio.run(main(**vars(parser.parse_args())))

@@ -1,0 +1,78 @@
+"""Many people on both emulators, and several workers behind them."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+import signal
+
+from tests.support.postgres import free_port
+
+
+def populate(files, stage, count, offices=10):
+    """Each reports to the one after, who is on the other platform. Gives their screens."""
+    rows, screens = ["id,name,office,language,manager,roles,slack,wecom"], []
+    for number in range(count + 1):
+        name, on_slack = f"p{number}", number % 2 == 0
+        account = f"U{number:08}" if on_slack else name
+        screens.append((stage.slack if on_slack else stage.wecom).add_user(account, name))
+        manager, roles = (f"p{number + 1}", "") if number < count else ("", "finance ceo ops hr it tech_director admin")
+        rows.append(
+            f"{name},{name},o{number % offices},en,{manager},{roles},{account * on_slack},{account * (not on_slack)}"
+        )
+    files.write("people.csv", "\n".join(rows))
+    places = "".join(f"\n  o{n}: {{timezone: Europe/London, currency: GBP, calendar: GB-ENG}}" for n in range(offices))
+    files.edit("errand.yaml", "\noffices:", f"\noffices:{places}")
+    files.sql_many("INSERT INTO budgets VALUES (?, 1e9)", [(f"o{number}",) for number in range(offices)])
+    files.sql("CREATE INDEX payments_by_office ON payments (office, amount_cny)")
+    files.sql("CREATE INDEX payments_by_person ON payments (person)")
+    files.sql("PRAGMA journal_mode = WAL")
+    for path in files.without_reports().root.glob("reports/*"):
+        files.edit(path, "owner: sam", f"owner: p{count}")
+    return screens
+
+
+class Cluster:
+    """The platforms call each worker in turn, as a balancer without health checks would."""
+
+    def __init__(self, stage):
+        self.stage, self.workers = stage, {}
+
+    async def __aenter__(self):
+        self._balancing = asyncio.create_task(self._balance())
+        return self
+
+    async def __aexit__(self, *exception):
+        self._balancing.cancel()
+        for worker in list(self.workers):
+            await self.kill(worker)
+
+    async def add(self):
+        self.stage.env["ERRAND_HTTP__PORT"] = str(free_port())
+        await self.stage.start(connected=False)
+        self.workers[self.stage.server] = self.stage.address
+        return self.stage.server
+
+    async def kill(self, worker):
+        del self.workers[worker]
+        if worker.returncode is None:
+            worker.kill()
+        await worker.wait()
+
+    @contextlib.contextmanager
+    def frozen(self, worker):
+        os.kill(worker.pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(worker.pid, signal.SIGCONT)
+
+    def only(self, worker):
+        self._balancing.cancel()
+        self.stage.connect(self.workers[worker])
+
+    async def _balance(self):
+        for turn in itertools.count():
+            if addresses := list(self.workers.values()):
+                self.stage.connect(addresses[turn % len(addresses)])
+            await asyncio.sleep(0.03)
