@@ -3,8 +3,6 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import Field
-
 from config.fields import Text
 from config.people import Person
 from config.tools.base import FileType
@@ -208,7 +206,8 @@ class TaskState(Mutable):
     has_waited: bool = False
     to_recheck: list[str] = []
     locks: list[str] = []
-    ballot: Ballot = Field(default_factory=Ballot)
+    # Copied for each task. A factory would be called at every save, to compare with.
+    ballot: Ballot = Ballot()
     # True while it is being worked out who may decide.
     is_reviewing: bool = False
     # The reason given with the last no.

@@ -108,7 +108,12 @@ async def test_payment_made_after_a_backup_is_not_made_again_after_moving_to_pos
     await command(stage, "resume")
     if effect == "write":
         await stage.people["sam"].clicks(await stage.people["sam"].next_card(PATIENCE), "It went through")
-    await mei.next_message("已付款", PATIENCE)
+    # WeCom drops the conclusion, which she already has word for word.
+    for _ in range(PATIENCE):
+        if [run["status"] for run in await history(stage, "runs")] == ["done"]:
+            break
+    else:
+        pytest.fail("The run did not conclude")
     assert starter.payments == [("mei", 86, "CNY")]
     assert "is whole" in await command(stage, "audit", "verify")
 
