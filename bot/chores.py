@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from bot.commands.people import NO_SOURCE, scheduled_sync
 from bot.messengers import Platforms
 from bot.reloading import Reloader
+from bot.rolling_out import Rollouts
 from bot.scheduling import agenda_of
 from bot.wiring import Running
 from engine.runtime.durable import DurableCarrier
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 # The first round of what is heavy waits, so that a start is quick.
 _SETTLING_SECONDS = 60
 _TIDY_SECONDS = 300
+_JUDGING_SECONDS = 5
 
 
 @dataclass
@@ -29,9 +31,13 @@ class Chores:
     reloaded: asyncio.Event
     _agenda_is_old: asyncio.Event = field(default_factory=asyncio.Event)
 
+    def __post_init__(self) -> None:
+        self._rollouts = Rollouts(self.running)
+
     async def before_listening(self) -> None:
         """So that a server which is stopped at once still leaves its schedules in force."""
         await agenda_of(self.running).start_due(self.running.clock.now())
+        await self._rollouts.follow()
 
     async def take_over(self, worker: str) -> None:
         await self.running.store.deliveries.release(worker)
@@ -42,6 +48,7 @@ class Chores:
         async with asyncio.TaskGroup() as group:
             group.create_task(Upkeep(self.running.engine).as_a_worker())
             group.create_task(self.reloader.keep_watching())
+            group.create_task(every(0.5, self._rollouts.follow, "Following rollouts"))
             while True:
                 self.reloaded.clear()
                 await self._warm_up(group)
@@ -54,6 +61,7 @@ class Chores:
             for job in (Upkeep(running.engine).as_the_leader(), self._keep_the_agenda(), self._follow_people()):
                 group.create_task(job)
             group.create_task(every(drift.EVERY.total_seconds(), self._look_for_drift, "Checking error codes"))
+            group.create_task(every(_JUDGING_SECONDS, self._rollouts.judge, "Judging rollouts"))
             if interval := running.company.workspace.settings.people_sync.every:
                 if sync := scheduled_sync(running, self.platforms):
                     group.create_task(sync.keep(interval))

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from bot import cli_causes, cli_operations, cli_reports, cli_tools
+from bot import cli_causes, cli_changes, cli_operations, cli_reports, cli_tools
 from bot.cli_options import HERE, AsJson, Language, Limit, Now, Workspace
 
 app = typer.Typer(
@@ -27,6 +27,9 @@ app.add_typer(cli_operations.keys_app, name="keys")
 for operation in (cli_operations.backup, cli_operations.restore, cli_operations.pause, cli_operations.resume):
     app.command()(operation)
 app.add_typer(cli_reports.app, name="report")
+app.add_typer(cli_changes.console_app, name="console")
+app.command()(cli_changes.replay)
+app.add_typer(cli_changes.rollout_app, name="rollout")
 slack_app = typer.Typer(help="Setting Slack up.", no_args_is_help=True)
 app.add_typer(slack_app, name="slack")
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli_options import HERE, AsJson, Workspace, parse_day, parse_instant
+from bot.cli_options import HERE, AsJson, Workspace, parse_moment
 
 audit_app = typer.Typer(invoke_without_command=True)
 keys_app = typer.Typer(help="The keys that the state is encrypted under.", no_args_is_help=True)
@@ -15,16 +15,14 @@ keys_app = typer.Typer(help="The keys that the state is encrypted under.", no_ar
 Workflow = Annotated[str | None, typer.Argument(help="Only this workflow's. Default: all writes.")]
 
 
-def _moment(written: str) -> datetime:
-    return parse_instant(written) if "T" in written else datetime.fromisoformat(str(parse_day(written))).astimezone()
-
-
 @audit_app.callback()
 def audit(
     context: typer.Context,
     person: Annotated[str | None, typer.Option(metavar="ID", help="Their requests, and what they did.")] = None,
-    since: Annotated[datetime | None, typer.Option(parser=_moment, metavar="TIME", help="A day, or a time.")] = None,
-    until: Annotated[datetime | None, typer.Option(parser=_moment, metavar="TIME", help="Not included.")] = None,
+    since: Annotated[
+        datetime | None, typer.Option(parser=parse_moment, metavar="TIME", help="A day, or a time.")
+    ] = None,
+    until: Annotated[datetime | None, typer.Option(parser=parse_moment, metavar="TIME", help="Not included.")] = None,
     run: Annotated[str | None, typer.Option(metavar="ID", help="Only this run's.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Export to a .jsonl or .xlsx file.")] = None,
     workspace: Workspace = HERE,

@@ -37,6 +37,10 @@ def parse_day(written: str) -> date:
     raise typer.BadParameter("write a day as 2027-01-04")
 
 
+def parse_moment(written: str) -> datetime:
+    return parse_instant(written) if "T" in written else datetime.fromisoformat(str(parse_day(written))).astimezone()
+
+
 Now = Annotated[
     datetime | None, typer.Option(parser=parse_instant, metavar="TIME", help="Pretend that it is this time.")
 ]

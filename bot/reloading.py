@@ -30,6 +30,7 @@ NEED_A_RESTART = (
     "redis_url",
     "workers",
     "vault",
+    "telemetry",
     "artifacts",
     "master_key",
     "databases",

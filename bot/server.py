@@ -6,9 +6,10 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot.agent_routes import AgentRoutes
+from bot.console.routes import console_routes
+from bot.gauges import Metrics
 from bot.messengers import Messengers
 from bot.output import CommandFailed
 from bot.outside.wiring import outside_routes
@@ -36,9 +37,6 @@ async def listening(running: Running, messengers: Messengers, reloader: Reloader
         report |= {"workspace": reloader.problem} if reloader.problem else {}
         return web.json_response(report, status=503 if any(problems.values()) else 200)
 
-    async def metrics(request: web.Request) -> web.Response:
-        return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
-
     @web.middleware
     async def note_oversized(request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
@@ -48,8 +46,11 @@ async def listening(running: Running, messengers: Messengers, reloader: Reloader
             raise
 
     application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[note_oversized])
-    application.add_routes([web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", metrics)])
+    application.add_routes(
+        [web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", Metrics(running).scrape)]
+    )
     application.add_routes([*AgentRoutes(running).routes(), callback_route(running), *outside_routes(running)])
+    application.add_routes(console_routes(running))
     for routes in messengers.endpoints:
         application.add_routes(routes(inbox))
     # No access log: WeCom's signatures and ciphertext travel in the address.
@@ -63,6 +64,7 @@ async def listening(running: Running, messengers: Messengers, reloader: Reloader
             raise CommandFailed(
                 f"Cannot listen on {http.host}:{http.port}: {cause}. Set ERRAND_HTTP__PORT or __HOST."
             ) from error
-        yield f"http://{http.host}:{runner.addresses[0][1]}"
+        running.address = f"http://{http.host}:{runner.addresses[0][1]}"
+        yield running.address
     finally:
         await runner.cleanup()

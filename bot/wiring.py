@@ -8,13 +8,15 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.company import Company
-from engine.contracts.ports import Artifacts, Channel, Clock, Tool
+from bot.console.links import SignIn
+from engine.contracts.ports import Artifacts, Channel, Clock, Commands, Tool
 from engine.contracts.request import TICKETS_CHANNEL, Arrival
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
 from engine.executor.references import References
 from engine.orchestrator.assistance import Assistant
 from engine.orchestrator.language_model import LanguageModel
+from engine.orchestrator.versions import Version, Versions
 from engine.runtime.carrier import Carrier, InlineCarrier
 from engine.runtime.clocks import VirtualClock
 from engine.runtime.delegating import Delegate
@@ -27,6 +29,7 @@ from engine.runtime.layers import Layers
 from engine.runtime.membership import Alone
 from engine.runtime.outbound.courier import DAY_SECONDS, Courier
 from engine.state.store import Store
+from jobs.reports.activity import Activity
 from jobs.reports.commands import ReportCommands
 from jobs.reports.pipeline import BuildReport, NotifyGroup
 from jobs.reports.subscriptions import Subscribe
@@ -49,6 +52,8 @@ class Running:
     # Where reports' issues are kept, if not in `store`.
     archive: Store | None = None
     membership: Alone = field(default_factory=Alone)
+    # Where the server listens, once it does.
+    address: str | None = None
 
     def __post_init__(self) -> None:
         health = RecentCalls(self.clock)
@@ -70,20 +75,21 @@ class Running:
         built_in: list[Tool] = [
             BuildReport(store.snapshots.get, References(store.artifacts), archive, self.clock, self.model.reword),
             NotifyGroup(courier, archive, self.clock),
+            Activity(archive),
             Subscribe(workspace, store, self.clock),
             Delegate(workspace, store, self.carrier),
         ]
         company.roster.grant(workspace.settings.agents)
         self.tools = company.tools(self._bus, store, built_in)
-        layers = Layers(workspace, store, company.planner, self.tools, has_tickets=TICKETS_CHANNEL in courier.channels)
+        self.versions = Versions(Version(company.planner))
+        layers = Layers(workspace, store, self.versions, self.tools, has_tickets=TICKETS_CHANNEL in courier.channels)
         assistant = Assistant(self.model, company.planner, workspace.settings.llm.enabled)
-        messages = Messages(workspace, store, company.dialogue, store.artifacts, assistant)
+        messages = Messages(workspace, store, company.dialogue, store.artifacts, assistant, self.versions)
         # On a clock that stands still, every message would come in the same minute.
         per_minute = None if self.rehearsal else workspace.settings.messages_per_minute
         teaching = Teaching(workspace, store, self.model, self.rehearsal)
-        reception = Reception(
-            workspace, store, messages, teaching, courier.channels, per_minute, ReportCommands(workspace, store)
-        )
+        commands: list[Commands] = [SignIn(workspace, store, lambda: self.address), ReportCommands(workspace, store)]
+        reception = Reception(workspace, store, messages, teaching, courier.channels, per_minute, commands)
         return Services(store, self.clock, self.carrier, courier, layers, reception, self.membership)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import timedelta
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -139,6 +140,12 @@ def _calendar(name: str) -> str:
     return name
 
 
+def _fraction(written: object) -> Decimal:
+    if not (percent := re.fullmatch(r"(100|\d{1,2}(?:\.\d+)?)\s*%", str(written))):
+        raise ValueError(f"`{written}` is not a percentage. Write it as 10%.")
+    return Decimal(percent[1]) / 100
+
+
 def as_list(written: object) -> object:
     return [written] if isinstance(written, str) else written
 
@@ -149,6 +156,7 @@ Duration = Annotated[
     # As it is read, since a run's plan is stored with some of these.
     PlainSerializer(lambda duration: f"{duration / timedelta(milliseconds=1):.0f}ms", str, when_used="json"),
 ]
+Percentage = Annotated[Decimal, BeforeValidator(_fraction, json_schema_input_type=str)]
 Name = Annotated[str, AfterValidator(_name)]
 # A name that templates and environment variables can spell.
 Identifier = Annotated[str, AfterValidator(_identifier)]

@@ -6,9 +6,9 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from config.fields import Currency, Duration, Name, Names, Spec, Text
+from config.fields import Currency, Duration, Name, Names, Percentage, Spec, Text
 from config.people import EVERYONE, Person
 from config.schedules import WrittenSchedule
 from config.tools.base import ToolSpec
@@ -63,15 +63,7 @@ class Targets(Spec):
     source: WrittenSource
     match: Names = Field(min_length=1)
     # A fraction: rows more than this far under their target are listed.
-    under_by: Decimal
-
-    @field_validator("under_by", mode="before", json_schema_input_type=str)
-    @classmethod
-    def _percentage(cls, written: object) -> Decimal:
-        percent = re.fullmatch(r"(\d{1,2}(?:\.\d+)?)\s*%", str(written))
-        if not percent:
-            raise ValueError(f"`{written}` is not a percentage below 100. Write it as 10%.")
-        return Decimal(percent[1]) / 100
+    under_by: Percentage = Field(lt=1)
 
 
 class Limits(Spec):

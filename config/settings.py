@@ -20,6 +20,7 @@ from config.causes import Prometheus
 from config.databases import MYSQL_SCHEMES
 from config.fields import CalendarName, Currency, Duration, Identifier, Language, Names, Spec, Text, Zone
 from config.language_model import LanguageModelSettings
+from config.observing import Console, Telemetry
 from config.operations import Retention, Vault, WorkerSettings
 from config.outside import ApiKey, Links, Tickets
 from config.people import EVERYONE, Person
@@ -329,6 +330,8 @@ class Settings(BaseSettings):
     people_sync: PeopleSync = PeopleSync()
 
     http: Http = Http()
+    console: Console = Console()
+    telemetry: Telemetry = Telemetry()
     database_url: StateDatabaseUrl = SecretStr("sqlite:///.errand/state.db")
     redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = None
     workers: WorkerSettings = WorkerSettings()

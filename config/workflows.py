@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from config.approvers import Selectors
-from config.fields import Identifier, Name, Names, Spec, Text, as_list, parse_duration
+from config.fields import Identifier, Name, Names, Percentage, Spec, Text, as_list, parse_duration
 from config.tools.aftermath import FollowUp
 
 Tolerance = Literal["block", "degrade", "ignore"]
@@ -147,6 +147,17 @@ class Document(Spec):
     find: FollowUp | None = None
 
 
+class Requirement(Spec):
+    """What the workflow's owner expects of it."""
+
+    # Requests that must start it. Unlike `examples`, they teach the router nothing.
+    samples: list[str] = Field(min_length=1, max_length=200)
+    success_target: Percentage = Decimal("0.95")
+    # How much more often than before a new version may go wrong.
+    failure_tolerance: Percentage = Decimal("0.05")
+    compliance: list[Text] = []
+
+
 class Workflow(Spec):
     name: Name
     title: Text
@@ -171,6 +182,7 @@ class Workflow(Spec):
     # Instead of tasks: the report that it builds for its input `period`, and answers with.
     report: str | None = None
     done: Text | None = None
+    requirement: Requirement | None = None
 
     @property
     def is_sensitive(self) -> bool:

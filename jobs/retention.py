@@ -75,5 +75,7 @@ def old_rows(workspace: Workspace, now: datetime) -> dict[sa.Table, Condition]:
         t.postings: t.postings.c.at < runs,
         t.subscriptions: t.subscriptions.c.report.not_in(reports),
         t.schedules: t.schedules.c.since < now - max(kept.runs, timedelta(days=800)),
+        t.tallies: (t.tallies.c.at < runs) & (t.tallies.c.status != "running"),
+        t.sessions: t.sessions.c.ends < logs,
         t.agents: t.agents.c.seen_at < runs,
     }

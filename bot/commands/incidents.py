@@ -12,7 +12,7 @@ from engine.contracts.run import Run
 _MAX_RUNS_READ = 5000
 
 
-def _incidents_in(runs: list[Run]) -> list[dict[str, Any]]:
+def incidents_in(runs: list[Run]) -> list[dict[str, Any]]:
     members: dict[str, set[str]] = defaultdict(set)
     for run in runs:
         for incident in run.incidents:
@@ -35,7 +35,7 @@ def _incidents_in(runs: list[Run]) -> list[dict[str, Any]]:
 
 async def list_incidents(root: Path, limit: int, *, as_json: bool) -> None:
     async with store_of(root) as store:
-        incidents = _incidents_in(await store.runs.search(_MAX_RUNS_READ, status="running"))
+        incidents = incidents_in(await store.runs.stuck(_MAX_RUNS_READ))
         advice = await store.advice.newest(limit)
     if as_json:
         print_json(to_plain({"incidents": incidents, "advice": advice}))

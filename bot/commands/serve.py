@@ -32,6 +32,7 @@ from engine.runtime.membership import Fenced, Membership
 from engine.state.database import Patience
 from engine.state.masters import VaultMaster
 from engine.state.store import Store
+from engine.tracing import TRACER
 
 log = logging.getLogger(__name__)
 
@@ -41,11 +42,11 @@ _FROZEN_AT = 0.8
 
 
 async def run_server(root: Path, now: datetime | None) -> None:
-    set_up_logging()
     stamp = await asyncio.to_thread(lambda: files_stamp(root.resolve()))
     # Someone's leaving must not stop every other request. An approval that nobody can give opens a ticket.
     company = load_company(root, despite_vacancies=True)
     workspace, settings = company.workspace, company.workspace.settings
+    set_up_logging(as_json=settings.telemetry.logs == "json")
     for warning in company.warnings:
         log.warning("%s", warning)
 
@@ -63,6 +64,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
             log.warning("No messenger is on. Set the ERRAND_SLACK__ or ERRAND_WECOM__ credentials.")
         membership = Membership(store, workspace.workers_folder, settings.workers.dead_after)
         await stack.enter_async_context(membership.joined())
+        stack.enter_context(TRACER.exporting(settings.telemetry, membership.id))
         stop = asyncio.Event()
         for stopping in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(stopping, stop.set)

@@ -24,11 +24,12 @@ def init_workspace(folder: Path, now: datetime, *, blank: bool) -> None:
 def check_workspace(root: Path, *, as_json: bool) -> bool:
     from bot.company import load_company
     from bot.scenarios.checks import scenario_problems
+    from bot.scenarios.requirements import requirement_problems
     from jobs.calendars import calendars_ending
 
     try:
         company = load_company(root)
-        of_scenarios = list(scenario_problems(company))
+        of_scenarios = [*scenario_problems(company), *requirement_problems(company)]
         if errors := [problem for problem in of_scenarios if problem.severity == "error"]:
             raise WorkspaceError(*errors)
     except WorkspaceError as error:

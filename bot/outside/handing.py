@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.wiring import Running
 from engine.contracts.ports import NotStored
-from engine.contracts.request import Click, Job
+from engine.contracts.request import Click, Intervention, Job
 from engine.contracts.run import Run, run_id_of
 from engine.runtime.machine.step import reply_id
 from engine.state.events import StoredEvent
@@ -27,7 +27,7 @@ class Verdict:
     reply: str
 
 
-async def handled(running: Running, event: Click | Job) -> StoredEvent:
+async def handled(running: Running, event: Click | Job | Intervention) -> StoredEvent:
     """If its id was stored before, this is the earlier event."""
     try:
         await running.engine.accept(event)

@@ -109,3 +109,13 @@ def may_withdraw(run: Run) -> bool:
         for task in run.started_tasks
         for state in [run.tasks[task.task_id]]
     )
+
+
+def may_start_again(run: Run) -> bool:
+    """A new run has new idempotency keys, so only if no write of this one can have been made."""
+    written = [
+        state.status == "done" or state.uncertain or state.was_in_doubt or state.refused or run.may_have_written(task)
+        for name, state in run.tasks.items()
+        if run.plan and (task := run.plan.task(name)).is_write
+    ]
+    return run.status == "failed" and bool(run.draft or run.plan) and not any(written)

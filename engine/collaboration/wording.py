@@ -385,3 +385,9 @@ SIMULATED = Text(
     zh="“{step}”只是模拟执行：该工具没有标记 `sandbox: true`。",
 )
 WORDING_FAULT = Text(en="The workflow's closing message has a fault: {fault}", zh="流程的完成提示有误：{fault}")
+
+CANCELLED_BY = Text(en="{name} cancelled it.", zh="{name} 已取消该申请。")
+REASSIGNED_BY = Text(en="{name} has reassigned this to {other}", zh="{name} 已改派给 {other}")
+CARD_GONE = Text(en="That card has been dealt with in the meantime.", zh="这张卡片已被处理。")
+NO_SUCH_COLLEAGUE = Text(en="Nobody in the directory has that id.", zh="通讯录中没有这个 ID。")
+STARTED_AGAIN = Text(en="This is a second try of {id}, which failed.", zh="这是对失败申请 {id} 的重试。")

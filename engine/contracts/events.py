@@ -11,7 +11,7 @@ from engine.contracts.delivery import Attachment, Delivery
 from engine.contracts.diagnosis import Advice, Diagnosis
 from engine.contracts.inquiry import Inquiry
 from engine.contracts.plan import Ask, Plan, Proposal, WantedDocument
-from engine.contracts.request import Click, Reported
+from engine.contracts.request import Click, Intervention, Reported
 from engine.contracts.result import Call, Result
 from engine.contracts.run import Draft
 from engine.contracts.selection import Lesson, Selection
@@ -50,6 +50,14 @@ class Clicked(Contract):
     other: Person | None = None
 
 
+class Intervened(Contract):
+    intervention: Intervention
+    person: Person
+    other: Person | None = None
+    # Whose say the holder has, as a delegate or a manager above.
+    stands_in_for: str | None = None
+
+
 class Reminder(Contract):
     """Someone is due their digest."""
 
@@ -62,6 +70,7 @@ class Planned(Contract):
     turns: int
     proposal: Proposal
     lapses_at: datetime
+    rollout: str | None = None
     duplicate_of: str | None = None
 
 
@@ -93,6 +102,7 @@ class ToolFinished(Contract):
     task_id: str
     attempt: int
     result: Result
+    seconds: float = 0
 
 
 class Diagnosed(Contract):
@@ -168,6 +178,7 @@ Event = (
     | Commissioned
     | Said
     | Clicked
+    | Intervened
     | Planned
     | PeopleFound
     | PanelFound

@@ -143,6 +143,18 @@ class Plan(Contract):
         return next(task for task in added if task.task_id == task_id)
 
     @property
+    def depth(self) -> int:
+        return max(self.levels.values(), default=-1) + 1
+
+    @property
+    def levels(self) -> dict[str, int]:
+        """How many tasks stand before each, on the longest way to it."""
+        levels: dict[str, int] = {}
+        for task in self.tasks:
+            levels[task.task_id] = max((levels[name] + 1 for name in task.depends_on), default=0)
+        return levels
+
+    @property
     def is_high_risk(self) -> bool:
         return any(task.is_high_risk for task in self.tasks)
 

@@ -14,6 +14,7 @@ MAX_FILES = 10
 # An outside ticket system is asked, and answers, like one more owner. No id in a directory has a space.
 TICKETS = Person(id="ticket system", name="the ticket system", office="", language="en")
 TICKETS_CHANNEL = "tickets"
+CONSOLE = "console"
 
 
 class Principal(Contract):
@@ -117,4 +118,18 @@ class Reported(Contract):
     data: Value
 
 
-Arrival = Request | Click | Visit | Job | Reported
+class Intervention(Contract):
+    """What someone who has signed in to the console asks to have done to a run."""
+
+    type: Literal["intervention"] = "intervention"
+    id: str
+    person_id: str
+    run_id: str
+    action: str
+    card_id: str = ""
+    # For reassigning: from whom, and to whom.
+    holder: str = ""
+    other: str = ""
+
+
+Arrival = Request | Click | Visit | Job | Reported | Intervention

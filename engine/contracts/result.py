@@ -119,6 +119,10 @@ class Call(Contract):
         return f"agent:{self.chain[-1]}" if self.chain else "errand" if self.run_id else str(self.principal)
 
     @property
+    def span_key(self) -> str:
+        return f"{self.tool} {self.msg_id or self.args}"
+
+    @property
     def supplied(self) -> dict[str, str]:
         """The parameters that Errand fills in, and that no argument can."""
         facts = {f"{CALLER}_{name}": value for name, value in self.caller.items()}

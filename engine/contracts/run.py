@@ -16,6 +16,7 @@ from engine.contracts.receipt import Receipt
 from engine.contracts.request import Principal
 from engine.contracts.result import Call, Result
 from engine.contracts.selection import Candidate, Need
+from engine.contracts.tally import Counts
 
 Conclusion = Literal["done", "partly_done", "rejected", "expired", "withdrawn", "failed"]
 # The action of a form that answers a clarification.
@@ -96,6 +97,8 @@ class Question(Mutable):
     # The plan that a yes would cover.
     digest: str | None = None
     ask: Ask | None = None
+    opened_at: datetime
+    closed_at: datetime | None = None
     expires_at: datetime
     remind_at: dict[str, datetime] = {}
     escalate_at: datetime | None = None
@@ -278,6 +281,10 @@ class Run(Mutable):
     keep_off: list[str] = []
     # Set once it is restored from a backup: the writes that have since been treated as perhaps made.
     doubted: list[str] | None = None
+    # The rollout that planned it, and the failed run that it tries again.
+    rollout: str | None = None
+    follows: str | None = None
+    counts: Counts = Counts()
     # The status that the requester was last sent.
     shown_status: Notice | None = None
     # The messages and clicks that have changed it.
@@ -337,6 +344,12 @@ class Run(Mutable):
     @property
     def concluded(self) -> bool:
         return self.status not in ("draft", "running")
+
+    @property
+    def is_stuck(self) -> bool:
+        """It will not go on until someone mends something."""
+        is_blocked = not self.concluded and any(state.status == "blocked" for state in self.tasks.values())
+        return is_blocked or any(question.kind == "escalation" for question in self.open_questions)
 
     @property
     def workflow(self) -> str | None:

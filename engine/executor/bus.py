@@ -1,6 +1,7 @@
 """The one way to a tool. Every call is checked for permission, bounded, logged, and ends as a Result."""
 
 import time
+from datetime import timedelta
 from typing import Any
 
 from config.tools.base import ToolSpec
@@ -14,7 +15,9 @@ from engine.executor.last_answers import LastAnswers
 from engine.executor.permissions import refusal_for
 from engine.executor.references import References, encoded
 from engine.executor.registry import Registry
+from engine.metrics import TOOL_CALLS, TOOL_SECONDS
 from engine.text.masking import mask_numbers
+from engine.tracing import TRACER, Attributes
 
 # As aiohttp and SQLAlchemy have them.
 POOL_SIZES = {"http": 100, "sql": 15}
@@ -66,6 +69,8 @@ class Bus:
             result = await self._made(tool, call) if tool else _unknown(call)
         except ToolFailure as failure:
             result = failure.result
+        seconds = time.perf_counter() - started
+        self._measure(tool, call, result, seconds)
         if self._log:
             self._log.note(
                 Passage(
@@ -77,11 +82,22 @@ class Bus:
                     hops=call.hops,
                     error_code=result.error_code,
                     code=mask_numbers(result.codes[0]) if result.codes[1:] else None,
-                    milliseconds=round((time.perf_counter() - started) * 1000),
+                    milliseconds=round(seconds * 1000),
                     size=len(encoded(result.carried)),
                 )
             )
         return result
+
+    def _measure(self, tool: Tool | None, call: Call, result: Result, seconds: float) -> None:
+        # Agents name their own tools, and may name any number.
+        label = "unknown" if tool is None else "agent" if tool.spec.kind == "agent" else call.tool
+        TOOL_CALLS.labels(label, result.error_code or "success").inc()
+        TOOL_SECONDS.labels(label).observe(seconds)
+        if TRACER.is_on:
+            end, name = self.health.clock.now(), call.tool if tool else label
+            about: Attributes = {"tool.name": name, "tool.latency_ms": round(seconds * 1000, 1), "tool.hops": call.hops}
+            start = end - timedelta(seconds=seconds)
+            TRACER.span(f"tool {name}", call.trace_id, call.span_key, start, end, about, result.error_code or "")
 
     async def _made(self, tool: Tool, call: Call) -> Result:
         spec = tool.spec

@@ -33,6 +33,7 @@ _SECOND = Text(en="{task}, who has not approved it already", zh="{task}，须是
 _AFTER = Text(en="{task}; after {others}", zh="{task}，在{others}之后")
 _BEFORE = Text(en="{task}; before {others}", zh="{task}，在{others}之前")
 _IF = Text(en="If {conditions}, add: {tasks}.", zh="如果{conditions}，则增加：{tasks}。")
+_WHEN = Text(en="if {conditions}", zh="如果{conditions}")
 _ALWAYS = Text(en="Always add: {tasks}.", zh="总是增加：{tasks}。")
 _FROM = Text(en="In force from {day}.", zh="自 {day} 起生效。")
 _UNTIL = Text(en="In force until the end of {day}.", zh="有效至 {day}。")
@@ -98,6 +99,16 @@ class Explanation:
         lines["said"] += [_ROLE.format(role=workflow.role)] if workflow.role else []
         return {key: (_HEADINGS[key], found) for key, found in lines.items() if found}
 
+    def when_added(self, task_id: str) -> Text | None:
+        """None for a task that is always there."""
+        adding = [rule for rule in self._rules if any(one.task_id == task_id for one in rule.additions)]
+        if task_id in self._workflow.tasks or not all(rule.conditions for rule in adding):
+            return None
+        return _WHEN.format(conditions=_OR.join(map(self._conditions, adding)))
+
+    def _conditions(self, rule: Rule) -> Text:
+        return _AND.join(words for condition in rule.conditions for words in self._condition(condition))
+
     def _input(self, spec: InputSpec) -> Text:
         labels = {term.code: term.label for term in self._rulebook.terms(spec.of or "")}
         words = _ONE_OF.format(label=spec.label, choices=COMMA.join(labels.values())) if labels else spec.label
@@ -121,8 +132,7 @@ class Explanation:
     def _rule(self, rule: Rule) -> Iterator[Text]:
         yield from filter(None, [rule.additions[0].task.because])
         tasks = _AND.join(self._task(one.task_id, one.task, one.before) for one in rule.additions)
-        conditions = _AND.join(words for condition in rule.conditions for words in self._condition(condition))
-        yield (_IF if rule.conditions else _ALWAYS).format(conditions=conditions, tasks=tasks)
+        yield (_IF if rule.conditions else _ALWAYS).format(conditions=self._conditions(rule), tasks=tasks)
         for phrase, day in ((_FROM, rule.valid_from), (_UNTIL, rule.valid_until)):
             yield from [phrase.format(day=show_date(day))] if day else []
 

@@ -51,7 +51,7 @@ class Planner:
     def __init__(self, workspace: Workspace, rulebook: RuleBook, catalog: Catalog, plan_report: PlanReport) -> None:
         self._workspace, self._rulebook, self._catalog, self._plan_report = workspace, rulebook, catalog, plan_report
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
-        self.workflows = workspace.definitions.workflows
+        self.workflows, self.snapshot = workspace.definitions.workflows, workspace.definitions.snapshot
         self._with_built_in = {**self.workflows, delegation.WORKFLOW.name: delegation.WORKFLOW}
 
     def workflow(self, name: str | None) -> Workflow | None:
@@ -111,7 +111,7 @@ class Planner:
             choices = [Choice(key=one.name, label=one.title, value=one.name) for one in offered]
             question = _OWN_NAME if self.is_for_another(offered[0], draft.turns[0].text, person) else _WHICH_JOB
             return Proposal(outcome="ask", ask=Ask(input=None, question=question, choices=choices))
-        scopes, snapshot = self._workspace.settings.scopes_of(person), self._workspace.definitions.snapshot
+        scopes, snapshot = self._workspace.settings.scopes_of(person), self.snapshot
         if draft.readings and (plan := plan_of(draft.readings, scopes, self._catalog, snapshot)):
             return Proposal(outcome="plan", title=plan.title, inputs=plan.inputs, plan=plan)
         if (workflow := self.workflow(draft.workflow)) is None:
@@ -132,7 +132,7 @@ class Planner:
             return _steps(fresh) != _steps(plan)
         # Its choices come from a tool, or it no longer makes a plan.
         same_day = self.today(person, draft.turns[-1].at) == self.today(person, now)
-        return not (same_day and plan.snapshot == self._workspace.definitions.snapshot)
+        return not (same_day and plan.snapshot == self.snapshot)
 
     def _propose(self, reader: InputReader, draft: Draft, person: Person, fix_tool: FixTool) -> Proposal:
         workflow, fills = reader.workflow, reader.workflow.receipts
@@ -193,7 +193,7 @@ class Planner:
         return Plan(
             workflow=workflow.name,
             title=workflow.title,
-            snapshot=self._workspace.definitions.snapshot,
+            snapshot=self.snapshot,
             scopes=workflow.scopes,
             requester=person.facts,
             inputs=inputs,

@@ -20,6 +20,7 @@ from engine.state.events import EventRef
 from engine.state.keyring import SYSTEM
 from engine.state.statements import Conflict
 from engine.state.store import Change
+from engine.tracing import TRACE_ID
 
 log = logging.getLogger(__name__)
 
@@ -110,6 +111,7 @@ class Engine:
         await self._execute(work)
 
     async def _execute(self, work: Work) -> None:
+        TRACE_ID.set("")
         try:
             match work.kind:
                 case "event":

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import secrets
+import time
 from collections import deque
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -24,13 +25,18 @@ from engine.runtime.loading import load_results, loaded
 from engine.runtime.machine import advance, take_answer
 from engine.runtime.machine.outcomes import INTERRUPTED
 from engine.runtime.membership import Alone
+from engine.runtime.observing import observe
 from engine.runtime.outbound.courier import Courier
+from engine.runtime.tallying import count, tally_of
 from engine.state.examples import Example
 from engine.state.runs import StoredRun
 from engine.state.statements import Conflict
 from engine.state.store import Change, Store
+from engine.tracing import TRACE_ID
 
 log = logging.getLogger(__name__)
+
+_TALLIED = ("concluded", "escalated")
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ class Execution:
             now = self.services.clock.now()
             change = await self._change(meaning.run, meaning.events, now) if meaning.run else Change(stored.owner)
             change.event_key, change.outcome = key, meaning.outcome
-            change.deliveries += meaning.replies
+            change.records, change.deliveries = meaning.records + change.records, change.deliveries + meaning.replies
             change.follow_ups += meaning.follow_ups
             change.ends_delegations_of, change.wakes = meaning.ends_delegations_of, change.wakes + meaning.wakes
             change.inquiries, change.answer = change.inquiries + meaning.inquiries, meaning.answer
@@ -115,6 +121,7 @@ class Execution:
         """What follows from it is carried at once. After a crash, the sweep and the timers see to it."""
         store, carrier = self.services.store, self.services.carrier
         stored = await store.commit(change, now)
+        observe(change, now, self.services.clock.now())
         for delivery in stored.deliveries:
             await carrier.carry(Work("deliver", delivery.id, delivery.lane))
         if stored.events:
@@ -129,6 +136,7 @@ class Execution:
     async def _change(self, stored: StoredRun, happened: list[Event], now: datetime) -> Change:
         run, pending, references = stored.run, deque(happened), References(self.services.store.artifacts)
         change = Change(str(run.principal), run.id, rules=self.services.layers.snapshot)
+        TRACE_ID.set(run.trace_id)
         await load_results(run, references)
         unasked = len(happened)
         while pending:
@@ -161,7 +169,13 @@ class Execution:
                         run.tasks[command.task_id].holder = self._holder
                     case _:
                         pending.append(await self.services.layers.answer(run, command, run.updated_at))
-        change.run = StoredRun(run, stored.version) if run != stored.run else None
+        if run != stored.run:
+            seconds = sum(event.seconds for event in happened if isinstance(event, events.ToolFinished))
+            count(stored.run, run, change.records, seconds)
+            change.run = replace(stored, run=run)
+            change.tally = tally_of(run) if any(one.kind in _TALLIED for one in change.records) else None
+            closed = {one.id for one in stored.run.questions if one.outcome}
+            change.closed_cards = [at for at, one in enumerate(run.questions) if one.outcome and one.id not in closed]
         change.claims = [invoice for invoice in run.invoices if invoice not in stored.run.invoices]
         change.releases = bool(stored.run.invoices) and not run.invoices
         change.locks, change.unlocks = run.locks - stored.run.locks, stored.run.locks - run.locks
@@ -194,8 +208,12 @@ class Execution:
         # lease is nearly spent, as after a database outage, someone else may be about to take the task up.
         ends_by = self.services.clock.now() + run.plan.task(task_id).timeout
         may_call = holder.execution == self._token and ends_by < lease_ends
+        began = time.perf_counter()
         result = await self.services.layers.tools.call(call) if may_call else INTERRUPTED
-        await self.apply(call.run_id, events.ToolFinished(task_id=task_id, attempt=state.attempt, result=result))
+        seconds = time.perf_counter() - began
+        await self.apply(
+            call.run_id, events.ToolFinished(task_id=task_id, attempt=state.attempt, result=result, seconds=seconds)
+        )
         if self.services.layers.has_just_recovered(call.tool):
             waiting = await self.services.store.waits.runs_waiting_for([recovery_of(call.tool)], are_locks=True)
             await wake_now(self.services.carrier, waiting)

@@ -16,8 +16,8 @@ from engine.contracts.request import TICKETS
 from engine.contracts.result import Result
 from engine.contracts.run import INCIDENT, Run
 from engine.contracts.selection import Selection
-from engine.orchestrator.planner import Planner
 from engine.orchestrator.tool_tasks import which_tool
+from engine.orchestrator.versions import Versions
 from engine.runtime.diagnosing import Diagnostics
 from engine.runtime.tools import Tools
 from engine.state.store import Store
@@ -27,11 +27,11 @@ MAX_DOCUMENTS_OFFERED = 5
 
 class Layers:
     def __init__(
-        self, workspace: Workspace, store: Store, planner: Planner, tools: Tools, *, has_tickets: bool
+        self, workspace: Workspace, store: Store, versions: Versions, tools: Tools, *, has_tickets: bool
     ) -> None:
         self._has_tickets = has_tickets
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
-        self._planner, self.tools = planner, tools
+        self._versions, self.tools = versions, tools
         self._diagnostics = Diagnostics(workspace, store, tools.bus.health)
         self.snapshot = workspace.definitions.snapshot
 
@@ -66,16 +66,18 @@ class Layers:
 
     async def _plan(self, run: Run, query: events.MakePlan, now: datetime) -> Event:
         proposal = Proposal(outcome="refuse", reason=wording.REQUESTER_LEFT)
+        version = self._versions.of(query.draft.workflow, run.principal.id)
         if person := self._directory.get(run.principal.id):
-            lookup = partial(self.tools.look_up, run.principal, self.snapshot, run.trace_id)
-            finder = partial(self.tools.finder, self.snapshot)
-            proposal = await self._planner.propose_with(lookup, finder, query.draft, person, run.file_types)
+            lookup = partial(self.tools.look_up, run.principal, version.planner.snapshot, run.trace_id)
+            finder = partial(self.tools.finder, version.planner.snapshot)
+            proposal = await version.planner.propose_with(lookup, finder, query.draft, person, run.file_types)
         if proposal.plan and (taken := await self._store.invoices.taken(proposal.plan.invoices, run.id)):
             reason = wording.INVOICE_TAKEN.format(number=proposal.plan.invoices[taken[0]])
             proposal = proposal.model_copy(update={"outcome": "refuse", "plan": None, "reason": reason})
         return events.Planned(
             turns=len(query.draft.turns),
             proposal=proposal,
+            rollout=version.rollout,
             lapses_at=now + self._settings.drafts_lapse_after,
             duplicate_of=await self._store.runs.duplicate_of(run, proposal.plan) if proposal.plan else None,
         )

@@ -109,6 +109,12 @@ class Deliveries:
     async def of_run(self, run_id: str) -> list[StoredDelivery]:
         return await self._where(deliveries.c.run_id == run_id)
 
+    async def troubled(self, limit: int) -> list[StoredDelivery]:
+        """The newest first."""
+        query = sa.select(deliveries).where(deliveries.c.status.in_(["failed", "unknown", "waiting"]))
+        rows = await self._database.read(query.order_by(deliveries.c.seq.desc()).limit(limit))
+        return [await self._opened(row) for row in rows]
+
     async def shown_in_slot(self, delivery: Delivery) -> StoredDelivery | None:
         """The recipient's copy of the card or status that this delivery would replace."""
         rows = await self._database.fetch(_IN_SLOT, slot=delivery.slot, lane=await self._lane(delivery.to))

@@ -14,7 +14,7 @@ from engine.contracts.request import Arrival, Click, FromAccount, Request, conve
 from engine.state.callbacks import Arrived
 from engine.state.database import Database
 from engine.state.keyring import SYSTEM, Keyring
-from engine.state.statements import Conflict, Prepared, Write, given
+from engine.state.statements import Conflict, Prepared, Write, given, rare
 from engine.state.tables import events
 
 Inbound = Arrival | Undelivered | Reminder
@@ -141,6 +141,19 @@ class Events:
                 group = conversation_of(event.place) if isinstance(event, Request) and event.place else None
                 found.append(Arrived(row.received_at, event.channel, event.type, outcome, 1, sender, row.run_id, group))
         return found
+
+    async def not_understood(self, limit: int) -> list[StoredEvent]:
+        """The newest first."""
+        query = sa.select(events).where(events.c.run_id.is_(None), events.c.outcome == "not_understood")
+        return [
+            await self._opened(row)
+            for row in await self._database.read(query.order_by(events.c.seq.desc()).limit(limit))
+        ]
+
+    def labelling(self, key: str) -> Write:
+        """A Conflict if it is not waiting for a label."""
+        unlabelled = events.update().where(events.c.key == key, events.c.outcome == "not_understood")
+        return rare(unlabelled.values(outcome="labelled"), is_guard=True)
 
     def handling(self, key: str, outcome: str, run_id: str | None) -> Write:
         """A Conflict if someone else has handled it."""

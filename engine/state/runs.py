@@ -4,10 +4,10 @@ import json
 import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -18,11 +18,12 @@ from engine.contracts.run import Run
 from engine.state.database import Database
 from engine.state.keyring import Keyring
 from engine.state.statements import Prepared, Write, given
-from engine.state.tables import events, runs
+from engine.state.tables import events, runs, tallies
 
 IDLE_SECONDS = 300
 MOST_IN_MEMORY = 300
 _PAGE = 200
+_MOST_TROUBLED = 2000
 _JSON = partial(Run.__pydantic_serializer__.to_json, exclude_defaults=True)
 # Retention and erasure leave a row without its content, for the audit log to refer to.
 _IS_KEPT = runs.c.sealed.is_not(None)
@@ -66,6 +67,8 @@ class StoredRun:
     run: Run
     # 0 for a run that has never been saved.
     version: int = 0
+    # The tier that it was read from.
+    level: Literal["memory", "sql"] = field(default="memory", compare=False)
 
 
 class Runs:
@@ -125,8 +128,18 @@ class Runs:
         )
 
     async def newest(self, limit: int, *conditions: sa.ColumnElement[bool]) -> list[Run]:
-        query = sa.select(runs).where(_IS_KEPT, *conditions).order_by(runs.c.created_at.desc()).limit(limit)
-        return [(await self._opened(row)).run for row in await self._database.read(query)]
+        query = sa.select(runs).where(_IS_KEPT, *conditions).order_by(runs.c.created_at.desc(), runs.c.id.desc())
+        return [(await self._opened(row)).run for row in await self._database.read(query.limit(limit))]
+
+    async def stuck(self, limit: int, *conditions: sa.ColumnElement[bool]) -> list[Run]:
+        """The newest first. Only a run that has needed a ticket has a tally before it concludes."""
+        had_trouble = runs.c.id.in_(
+            sa.select(tallies.c.run_id).where(tallies.c.status == sa.literal_column("'running'"))
+        )
+        return [run for run in await self.newest(_MOST_TROUBLED, had_trouble, *conditions) if run.is_stuck][:limit]
+
+    async def count(self, *conditions: sa.ColumnElement[bool]) -> int:
+        return int((await self._database.read(sa.select(sa.func.count()).select_from(runs).where(*conditions)))[0][0])
 
     async def every(self, *conditions: sa.ColumnElement[bool]) -> AsyncIterator[StoredRun]:
         """The oldest first, a page at a time."""
@@ -178,7 +191,8 @@ class Runs:
         return b'{"plan":' + known[1] + b"," + _JSON(run, exclude={"plan"})[1:]
 
     async def _opened(self, row: Any) -> StoredRun:
-        return StoredRun(Run.model_validate_json(await self._keyring.open(row.owner, row.sealed, row.id)), row.version)
+        run = Run.model_validate_json(await self._keyring.open(row.owner, row.sealed, row.id))
+        return StoredRun(run, row.version, "sql")
 
     async def _fingerprint(self, principal: Principal, plan: Plan) -> str | None:
         if not plan.duplicate_when_same:

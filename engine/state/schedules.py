@@ -13,9 +13,12 @@ class Schedules:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    async def all(self) -> dict[str, datetime]:
+        return {row.name: row.since for row in await self._database.read(sa.select(schedules))}
+
     async def done_until(self, starts: Mapping[str, datetime]) -> dict[str, datetime]:
         """One that is not known yet begins at the time given for it."""
-        known = {row.name: row.since for row in await self._database.read(sa.select(schedules))} if starts else {}
+        known = await self.all() if starts else {}
         for name in starts.keys() - known.keys():
             await self._database.write(self._database.insert_once(schedules).values(name=name, since=starts[name]))
         return {**starts, **known}

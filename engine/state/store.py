@@ -20,6 +20,7 @@ from engine.contracts.diagnosis import Advice
 from engine.contracts.events import CountAdvice, Record, Reminder
 from engine.contracts.inquiry import Inquiry
 from engine.contracts.selection import Lesson
+from engine.contracts.tally import Tally
 from engine.local_tier import LocalTier
 from engine.state import tables
 from engine.state.agents import Agents, Answers
@@ -41,9 +42,11 @@ from engine.state.masters import LocalMaster, master_for
 from engine.state.profiles import Profiles
 from engine.state.runs import Runs, StoredRun
 from engine.state.schedules import Schedules
+from engine.state.sessions import Sessions
 from engine.state.snapshots import Snapshots
 from engine.state.statements import Write, rare
 from engine.state.switches import Switches
+from engine.state.tallies import Tallies
 from engine.state.waits import Delegations, Waits, WaitsFor
 from engine.state.workers import Workers
 
@@ -64,6 +67,9 @@ class Change:
     run: StoredRun | None = None
     records: list[Record] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
+    tally: Tally | None = None
+    # The places, among the run's questions, of those that this change closes.
+    closed_cards: list[int] = field(default_factory=list)
     example: Example | None = None
     lessons: list[Lesson] = field(default_factory=list)
     inquiries: list[Inquiry] = field(default_factory=list)
@@ -126,6 +132,8 @@ class Store:
         self.callbacks = Callbacks(database)
         self.switches = Switches(database)
         self.workers = Workers(database)
+        self.tallies = Tallies(database)
+        self.sessions = Sessions(database, keyring)
 
     @classmethod
     async def open(cls, root: Path, settings: Settings) -> Self:
@@ -166,6 +174,7 @@ class Store:
         writes += [await self.waits.locking(name, run_id) for name in sorted(change.locks)]
         writes += [await self.waits.unlocking(name, run_id) for name in change.unlocks]
         writes += await self.waits.changing(run_id, *change.waits) if change.waits else []
+        writes += [self.tallies.saving(change.tally)] if change.tally else []
         records = (change.records or [CHANGED]) if run else [] if run_id else change.records
         writes += await self.audit.insertions(run, records, change.rules, now) if records else []
         deliveries = [
@@ -186,11 +195,11 @@ class Store:
         return Stored([ref for ref, _ in follow_ups], last_in_lanes(ref for ref, _ in deliveries))
 
     async def administer(
-        self, by: str, kind: str, now: datetime, *statements: sa.ClauseElement, **detail: object
+        self, by: str, kind: str, now: datetime, *statements: sa.ClauseElement | Write, **detail: object
     ) -> None:
         """Something done to Errand itself, in one transaction with its audit record."""
         records = await self.audit.insertions(None, [Record(kind=kind, operator=by, detail=detail)], None, now)
-        await self.database.commit([*map(rare, statements), *records])
+        await self.database.commit([*(one if isinstance(one, Write) else rare(one) for one in statements), *records])
         await self.switches.refresh()
 
     async def _rare_writes(self, change: Change, now: datetime) -> list[Write]:

@@ -4,8 +4,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from engine.contracts.rollout import Rollout
 from engine.state.database import Database
-from engine.state.statements import Prepared
+from engine.state.statements import Prepared, Write, rare
 from engine.state.tables import switches
 
 # Every write, and with a colon and its name, those of one workflow.
@@ -13,6 +14,7 @@ PAUSE = "pause"
 # Changes when a key is rotated or destroyed.
 KEYS = "keys"
 RESTORING, RESTORED_AT = "restoring", "restored_at"
+_ROLLOUT = "rollout:"
 _ALL = Prepared(sa.select(switches.c.name, switches.c.value))
 
 
@@ -41,6 +43,19 @@ class Switches:
     def pauses(self) -> dict[str, str]:
         """Who paused each, by workflow. "" stands for all."""
         return {name.partition(":")[2]: by for name, by in self.values.items() if name.partition(":")[0] == PAUSE}
+
+    @property
+    def rollouts(self) -> dict[str, Rollout]:
+        """The last of each workflow."""
+        found = (Rollout.model_validate_json(value) for name, value in self.values.items() if name.startswith(_ROLLOUT))
+        return {rollout.workflow: rollout for rollout in found}
+
+    def setting_rollout(self, rollout: Rollout) -> sa.Insert | sa.Delete:
+        return self.setting(_ROLLOUT + rollout.workflow, rollout.model_dump_json())
+
+    def changing_rollout(self, old: Rollout, new: Rollout) -> Write:
+        same = (switches.c.name == _ROLLOUT + old.workflow, switches.c.value == old.model_dump_json())
+        return rare(switches.update().where(*same).values(value=new.model_dump_json()), is_guard=True)
 
     def was_restored_after(self, time: datetime) -> bool:
         return RESTORED_AT in self.values and datetime.fromisoformat(self.values[RESTORED_AT]) > time

@@ -318,3 +318,25 @@ subscriptions = sa.Table(
     sa.Column("destination", sa.Text, primary_key=True),
     sa.Column("terms", sa.Text, nullable=False),
 )
+
+tallies = sa.Table(
+    "tallies",
+    metadata,
+    sa.Column("run_id", sa.Text, primary_key=True),
+    sa.Column("at", Instant, nullable=False, index=True),
+    sa.Column("workflow", sa.Text, nullable=False),
+    sa.Column("rollout", sa.Text),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("numbers", sa.Text, nullable=False),
+    _index_of("ix_tallies_running", "run_id", where="status = 'running'"),
+)
+
+sessions = sa.Table(
+    "sessions",
+    metadata,
+    # The name of the link that it used up, and a hash of its cookie.
+    sa.Column("link", sa.Text, primary_key=True),
+    sa.Column("token", sa.Text, nullable=False, unique=True),
+    sa.Column("person", sa.Text, nullable=False),
+    sa.Column("ends", Instant, nullable=False),
+)

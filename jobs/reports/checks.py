@@ -9,6 +9,7 @@ from config.settings import variable_for
 from config.tools.base import ToolSpec
 from config.workspace import Workspace
 from engine.orchestrator.checks import NO_PERSON
+from jobs.reports.planning import source_tools
 
 _PATHS: dict[str, KeyPath] = {
     "ready": ("ready", "source"),
@@ -46,7 +47,7 @@ def report_problems(workspace: Workspace) -> Iterator[Problem]:
 
 
 def _faults(workspace: Workspace, report: Report) -> Iterator[Fault]:
-    settings, tools = workspace.settings, workspace.definitions.tools | workspace.definitions.report_tools
+    settings, tools = workspace.settings, source_tools(workspace)
     if workspace.directory.get(report.owner) is None:
         people = [person.id for person in workspace.directory]
         yield ("owner",), f"{NO_PERSON} `{report.owner}` in people.csv.", suggest(report.owner, people)

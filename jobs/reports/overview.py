@@ -1,7 +1,7 @@
 """Where each report stands: when it next goes out, and how its last posts went."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 
 from config.reports import Report
@@ -44,4 +44,24 @@ async def overview(workspace: Workspace, store: Store, now: datetime) -> list[Re
             destinations.append(DestinationState(name, one.state, next(iter(times), None), last.get(name)))
         times = next_times(timetable_of(workspace, report), now) if report.schedule else []
         found.append(ReportState(report, times, destinations))
+    return found
+
+
+async def overdue_reports(workspace: Workspace, store: Store, now: datetime) -> dict[str, timedelta]:
+    """For each scheduled report: how long ago it was due at a destination that has not had it."""
+    stored, since, found = await store.subscriptions.all(), await store.schedules.all(), {}
+    for report in (one for one in workspace.definitions.reports.values() if one.schedule):
+        last, late = await store.issues.last_postings(report.name), [timedelta(0)]
+        built = [one.issue.at for one in await store.issues.newest(1, report.name)]
+        # The last time that it came round, or else when its schedule came into force.
+        in_force = since.get(f"{report.name} {timetable_of(workspace, report).key}", now)
+        for name, one in subscriptions_to(workspace, report, stored).items():
+            due = timetable_of(workspace, report, one.at).latest(now)
+            if one.state != "on" or due is None or due.at < (one.since if one.at else max(one.since, in_force)):
+                continue
+            posting = last.get(name) if name in last and last[name].at >= due.at else None
+            # One that is posted only with exceptions has done its duty by being built.
+            is_quiet = report.post == "exceptions" and not posting and any(at >= due.at for at in built)
+            late += [] if is_quiet or (posting and posting.status == "sent") else [now - due.at]
+        found[report.name] = max(late)
     return found

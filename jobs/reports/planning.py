@@ -12,6 +12,7 @@ from config.workflows import Check, Workflow
 from config.workspace import Workspace
 from engine.contracts.issue import Issue, IssueKind, Order, Style
 from engine.contracts.plan import Input, Plan, Task
+from jobs.reports.activity import ACTIVITY
 from jobs.reports.formats import format_period
 from jobs.reports.orders import order_for, place_ids, still_allowed, today_for
 from jobs.reports.period import Period, query_start
@@ -53,6 +54,10 @@ _WHOLE_DAYS = Text(en="A report covers whole days, and at most three years.", zh
 _NOT_BEGUN = Text(en="That period has not begun yet.", zh="该期间还没有开始。")
 
 
+def source_tools(workspace: Workspace) -> dict[str, ToolSpec]:
+    return workspace.definitions.tools | workspace.definitions.report_tools | {ACTIVITY.name: ACTIVITY}
+
+
 def source_args(report: Report, order: Order, task_id: str) -> dict[str, Any]:
     start = query_start(order) if task_id == "query" else order.start
     return report.sources[task_id].args | {"start": start, "end": order.end}
@@ -64,7 +69,7 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
         because = _BECAUSE.format(title=report.title)
         return Task(task_id=task_id, because=because, required_tools=[tool.name], **usual | details)
 
-    tools, gated = workspace.definitions.tools | workspace.definitions.report_tools, _IS_READY if report.ready else None
+    tools, gated = source_tools(workspace), _IS_READY if report.ready else None
     # A source may fail: the report still goes out, and says what is missing. Its owner is told the first time.
     is_repeat = order.replaces and order.kind != "correction"
     queries = [

@@ -8,6 +8,7 @@ import argparse
 import asyncio
 import contextlib
 import itertools
+import json
 import random
 import tempfile
 import time
@@ -16,6 +17,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from adapters.emulators import NothingArrived
 from config.scaffold import create_workspace
 from tests.support.crowd import Cluster, populate
 from tests.support.forked import ForkedStage
@@ -24,7 +26,7 @@ from tests.support.postgres import Postgres
 from tests.support.services import Redis
 from tests.support.stories import history
 
-DEAD_AFTER, PATIENCE, AT_ONCE = 6, 300, 40
+DEAD_AFTER, PATIENCE, AT_ONCE = 6, 150, 40
 
 
 @contextlib.asynccontextmanager
@@ -128,8 +130,10 @@ async def chaos(root, runs, seed, pause):
                 while len(amounts) < runs or (len(upsets) < 5 and not disturbing.done()):
                     number, turn = free.pop(0), next(turns)
                     amounts.append(amount := 10 + turn % 490)
-                    await claim(people[number], people[number + 1], amount)
-                    free.append(number)
+                    # It shows in the end, as a run that is not done.
+                    with contextlib.suppress(NothingArrived):
+                        await claim(people[number], people[number + 1], amount)
+                        free.append(number)
 
             await asyncio.gather(*(keep_claiming() for _ in range(min(AT_ONCE, runs // 6))))
             enough.set()
@@ -152,6 +156,8 @@ async def chaos(root, runs, seed, pause):
                     for line in postgres.sql(url, f"SELECT status, count(*) FROM {table} GROUP BY 1").splitlines()
                 )
 
+            for run_id in postgres.sql(url, "SELECT id FROM runs WHERE status != 'done' LIMIT 3").split():
+                print(json.dumps(await history(stage, "trace", run_id), ensure_ascii=False), flush=True)
             keys, audit = Counter(key for key, _ in payments), await history(stage, "audit", "verify")
             return {
                 "claims": len(amounts),

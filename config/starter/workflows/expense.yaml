@@ -130,3 +130,11 @@ tasks:
 done:
   en: "Your claim is approved, and {{ amount }} has been paid."
   zh: "你的报销已通过审批，{{ amount }} 已付款。"
+
+# `errand check` tries the samples, and the console shows the workflow against its target.
+requirement:
+  samples: [报销昨天的出租车费58元, "Please reimburse £35 for a team lunch"]
+  success_target: 98%
+  failure_tolerance: 5%
+  compliance:
+    - {en: Nobody approves their own claim., zh: 任何人不得审批自己的报销。}

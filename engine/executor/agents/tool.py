@@ -14,6 +14,7 @@ from engine.executor.agents.roster import Roster
 from engine.executor.kinds.http import HttpPool, failure_of, only_once, raise_for_status, read_json
 from engine.executor.schemas import as_json
 from engine.executor.signing import signed_headers
+from engine.tracing import context_of
 
 # Ahead of the bus's own deadline, which would say less.
 _HEAD_START = 0.98
@@ -79,7 +80,7 @@ class AgentTool:
             async with self.pool.session.post(
                 presence.registration.url,
                 data=body,
-                headers=headers | {"Content-Type": "application/json"},
+                headers=headers | {"Content-Type": "application/json"} | context_of(call.trace_id, call.span_key),
                 allow_redirects=False,
                 middlewares=[only_once],
             ) as response:

@@ -12,6 +12,7 @@ from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.executor.kinds.mcp_sessions import MAX_REPLY_BYTES, McpSessions, SessionForgotten, too_large
 from engine.executor.masking import Mask
 from engine.executor.schemas import as_json
+from engine.tracing import context_of
 
 if TYPE_CHECKING:
     from mcp.types import CallToolResult
@@ -43,6 +44,7 @@ class McpTool:
             raise ToolFailure(ErrorCode.FORBIDDEN, f"the caller has no {', '.join(lacking)}")
         args = call.args | {argument: supplied[name] for argument, name in spec.bind.items()}
         meta = {f"errand/{name}": supplied[name] for name in (CALLER, IDEMPOTENCY_KEY) if supplied[name]}
+        meta |= context_of(call.trace_id, call.span_key)
         async with self.sessions.using(spec) as session:
             offered = await session.offered(spec.remote_name)
             plain = as_json(args, spec.input or offered.input_schema)

@@ -8,7 +8,7 @@ from config.fields import Text
 from config.people import Person
 from engine.collaboration.notices import render
 from engine.contracts.delivery import Delivery, Recipient
-from engine.contracts.events import Event
+from engine.contracts.events import Event, Record
 from engine.contracts.inquiry import Inquiry
 from engine.contracts.request import Click, FromAccount, Principal
 from engine.contracts.run import Notice, Run
@@ -27,6 +27,7 @@ class Meaning:
     replies: list[Delivery] = field(default_factory=list)
     run: StoredRun | None = None
     events: list[Event] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
     # Stored with the rest, and then handled like anything that has arrived.
     follow_ups: list[Inbound] = field(default_factory=list)
     ends_delegations_of: str | None = None

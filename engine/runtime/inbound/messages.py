@@ -19,6 +19,7 @@ from engine.executor.receipts import read_receipt
 from engine.orchestrator.assistance import Assistant
 from engine.orchestrator.dialogue import Dialogue
 from engine.orchestrator.precedents import refers_back
+from engine.orchestrator.versions import Versions
 from engine.runtime.inbound.meaning import Meaning, for_run, new_run, principal_of, reply
 from engine.state.events import StoredEvent
 from engine.state.runs import StoredRun
@@ -40,6 +41,7 @@ class Messages:
     dialogue: Dialogue
     artifacts: Artifacts
     assistant: Assistant
+    versions: Versions
 
     async def is_new_request(self, text: str, after_action: str) -> bool:
         """A reason may well name a job ("claim it next month"), so after one is asked for it takes a whole request."""
@@ -98,7 +100,11 @@ class Messages:
     async def is_outdated(self, run: Run, person: Person, now: datetime) -> bool:
         if not (run.status == "draft" and run.plan and run.draft):
             return False
-        return await asyncio.to_thread(self.assistant.planner.is_outdated, run.plan, run.draft, person, now)
+        version = self.versions.of(run.workflow, person.id)
+        # A version that has been rolled back may have the same steps, and other tools.
+        if run.rollout not in (None, version.rollout):
+            return True
+        return await asyncio.to_thread(version.planner.is_outdated, run.plan, run.draft, person, now)
 
     async def _words(self, request: Request, person: Person, recent: StoredRun | None, now: datetime) -> Meaning:
         self.dialogue.teach(await self.store.examples.by_workflow())

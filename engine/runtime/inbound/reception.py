@@ -1,7 +1,7 @@
 """Who sent an event, whether they may, and which run it is for."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from config.fields import Text
@@ -11,9 +11,10 @@ from engine.collaboration import home, notices, wording
 from engine.contracts import events
 from engine.contracts.delivery import Delivery, DeliveryFailed, Message, Recipient, ReplyLost, TryLater
 from engine.contracts.ports import Channel, Commands
-from engine.contracts.request import Click, FromAccount, Job, Reported, Request, Visit
+from engine.contracts.request import Click, FromAccount, Intervention, Job, Reported, Request, Visit
 from engine.contracts.run import Draft, Notice, Turn, run_id_of
 from engine.runtime.inbound.clicks import Clicks
+from engine.runtime.inbound.interventions import Interventions
 from engine.runtime.inbound.meaning import Meaning, for_run, new_run, principal_of, reply, run_id_from
 from engine.runtime.inbound.messages import Messages
 from engine.runtime.inbound.self_service import SelfService
@@ -35,12 +36,13 @@ class Reception:
         teaching: Teaching,
         channels: Mapping[str, Channel],
         messages_per_minute: int | None,
-        commands: Commands,
+        commands: Sequence[Commands],
     ) -> None:
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
         self._messages, self._channels, self._per_minute = messages, channels, messages_per_minute
         self._clicks, self._teaching = Clicks(workspace, store, messages, teaching), teaching
         self._self_service, self._commands = SelfService(workspace, store), commands
+        self._interventions = Interventions(workspace, store)
 
     def sender(self, event: FromAccount) -> Person | None:
         channel = self._channels.get(event.channel)
@@ -49,6 +51,8 @@ class Reception:
     def owner(self, event: Inbound) -> str:
         if isinstance(event, Job):
             return str(event.principal)
+        if isinstance(event, Intervention):
+            return f"person:{event.person_id}"
         person = self.sender(event) if isinstance(event, FromAccount) else None
         return str(principal_of(person)) if person else SYSTEM
 
@@ -68,6 +72,8 @@ class Reception:
                 return Meaning("repeat", run=await self._store.runs.get(run.run.id))
             run.run.doubted = [] if self._store.switches.was_restored_after(stored.received_at) else None
             return for_run(run, events.Commissioned(plan=event.plan))
+        if isinstance(event, Intervention):
+            return await self._interventions.meaning(event, now)
         if isinstance(event, events.Undelivered | Reported):
             name = event.idempotency_key if isinstance(event, Reported) else event.card_id
             found = await self._store.runs.get(run_id_of(name))
@@ -115,7 +121,10 @@ class Reception:
         return found or await self._messages.meaning(stored, request, person, self._channels[request.channel], now)
 
     async def _command(self, request: Request, person: Person, now: datetime) -> Meaning | None:
-        if (meant := await self._commands(request, person, now)) is None:
+        for commands in self._commands:
+            if meant := await commands(request, person, now):
+                break
+        else:
             return None
         if isinstance(meant, Text):
             return Meaning("command", [reply(request, person, meant)])

@@ -114,7 +114,7 @@ def planned(step: Step, event: Planned) -> None:
     awaited = run.status == "draft" and not run.ending and not run.open_questions
     if not (awaited and run.draft and run.contact and event.turns == len(run.draft.turns)):
         return
-    run.title = proposal.title
+    run.title, run.rollout = proposal.title, event.rollout
     _note_secrets(step, proposal.inputs, proposal.keep_off)
     run.attachments = [file for file in run.attachments if file.ref not in proposal.dropped_files]
     if proposal.ask:
@@ -122,6 +122,7 @@ def planned(step: Step, event: Planned) -> None:
         step.ask("clarification", notice, actions, [run.contact], ask=proposal.ask, expires_at=event.lapses_at)
     elif plan := proposal.plan:
         run.plan, run.warnings = plan, list(proposal.warnings)
+        run.warnings += [wording.STARTED_AGAIN.format(id=run.follows)] if run.follows else []
         _record_plan(step)
         warn_of_duplicate(step, event.duplicate_of)
         if run.draft.is_assisted or any(task.is_write or task.is_approval for task in plan.tasks):

@@ -92,7 +92,8 @@ class Step:
 
     def open(self, kind: CardKind, notice: Notice, actions: dict[str, Text], **rest: Any) -> Question:
         card_id = f"{self.run.id}-{short_hash(f'{self.run.seed} {len(self.run.questions)}')}"
-        self.run.questions.append(question := Question(id=card_id, kind=kind, notice=notice, actions=actions, **rest))
+        question = Question(id=card_id, kind=kind, notice=notice, actions=actions, opened_at=self.now, **rest)
+        self.run.questions.append(question)
         return question
 
     def invite(self, question: Question, person: Person) -> None:
@@ -129,7 +130,7 @@ class Step:
 
     def close(self, question: Question, outcome: Text) -> None:
         """Show the outcome on every copy."""
-        question.outcome = outcome
+        question.outcome, question.closed_at = outcome, self.now
         for person in question.recipients:
             if person.id not in question.unreachable:
                 self._show_outcome(question, person)

@@ -9,7 +9,7 @@ from engine.collaboration.inquiries import about_cause, message_of
 from engine.contracts.events import Clicked, Inquire
 from engine.contracts.inquiry import PREFIX
 from engine.contracts.plan import Task
-from engine.contracts.request import TICKETS
+from engine.contracts.request import CONSOLE, TICKETS
 from engine.contracts.result import Result
 from engine.contracts.run import Question
 from engine.runtime.machine.results import take_result
@@ -60,7 +60,11 @@ def _ask_for_the_cause(step: Step, question: Question, event: Clicked) -> None:
     if state.diagnosis and state.diagnosis.symptom and state.tool and event.person != TICKETS:
         inquiry = about_cause(PREFIX + short_hash(question.id), step.now, event.person, state.tool, state.diagnosis)
         step.commands.append(Inquire(inquiry=inquiry))
-        step.send(recipient_for(event.person, event.click.channel), message_of(inquiry, event.person), slot=inquiry.id)
+        step.send(
+            recipient_for(event.person, None if event.click.channel == CONSOLE else event.click.channel),
+            message_of(inquiry, event.person),
+            slot=inquiry.id,
+        )
 
 
 def _supply(step: Step, task: Task, event: Clicked) -> None:

@@ -13,6 +13,7 @@ from engine.contracts.events import Undelivered
 from engine.contracts.ports import Channel, Clock
 from engine.contracts.result import Call
 from engine.faults import describe_fault
+from engine.metrics import DELIVERIES
 from engine.runtime.carrier import Carrier, Work
 from engine.runtime.membership import Alone
 from engine.runtime.outbound.routes import Route, routes_to
@@ -163,6 +164,7 @@ class Courier:
             return
         delivery, card = stored.delivery, stored.delivery.message.card
         stored.status, stored.reason = status, reason
+        DELIVERIES.labels(stored.channel or "none", status).inc()
         if status in ("failed", "unknown"):
             log.warning("Delivery %s ended %s: %s", delivery.id, status, reason)
         files = delivery.message.attachments if status != "waiting" else []

@@ -1,6 +1,7 @@
 """Sending one call's requests, with their credentials."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import aiohttp
@@ -40,13 +41,13 @@ async def transmit(session: aiohttp.ClientSession, request: Request, *, is_read:
 
 
 class Exchange:
-    def __init__(self, spec: HttpToolSpec, pool: HttpPool) -> None:
-        self._spec, self._pool = spec, pool
+    def __init__(self, spec: HttpToolSpec, pool: HttpPool, trace: Mapping[str, str] = {}) -> None:
+        self._spec, self._pool, self._trace = spec, pool, trace
         self._deadline = time.monotonic() + spec.timeout.total_seconds()
         self.mask = mask_for(spec)
 
     async def send(self, request: Request) -> Reply:
-        token = await self._token()
+        request, token = request.with_headers(self._trace), await self._token()
         reply = await self._attempt(request, token)
         if token and reply.response.status == 401:
             # A request that was refused did nothing, so even a write can be repeated.

@@ -10,6 +10,7 @@ from engine.executor.kinds.http.pool import HttpPool
 from engine.executor.kinds.http.replies import clues_in, parse_json
 from engine.executor.kinds.http.requests import request_for
 from engine.executor.masking import Mask
+from engine.tracing import context_of
 
 MAX_TEXT_KEPT = 1000
 
@@ -20,7 +21,7 @@ class HttpTool:
     pool: HttpPool
 
     async def __call__(self, call: Call) -> object:
-        exchange = Exchange(self.spec, self.pool)
+        exchange = Exchange(self.spec, self.pool, context_of(call.trace_id, call.span_key))
         if call.renews_token:
             self.pool.forget_token(self.spec)
         try:

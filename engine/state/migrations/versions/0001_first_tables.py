@@ -246,3 +246,20 @@ def upgrade() -> None:
         sa.Column("destination", sa.Text, primary_key=True),
         sa.Column("terms", sa.Text, nullable=False),
     )
+    op.create_table(
+        "tallies",
+        sa.Column("run_id", sa.Text, primary_key=True),
+        sa.Column("at", Instant, nullable=False, index=True),
+        sa.Column("workflow", sa.Text, nullable=False),
+        sa.Column("rollout", sa.Text),
+        sa.Column("status", sa.Text, nullable=False),
+        sa.Column("numbers", sa.Text, nullable=False),
+        _index_of("ix_tallies_running", "run_id", where="status = 'running'"),
+    )
+    op.create_table(
+        "sessions",
+        sa.Column("link", sa.Text, primary_key=True),
+        sa.Column("token", sa.Text, nullable=False, unique=True),
+        sa.Column("person", sa.Text, nullable=False),
+        sa.Column("ends", Instant, nullable=False),
+    )

@@ -1,0 +1,1 @@
+"""The web console. Its pages are drawn on the server, and have no script."""

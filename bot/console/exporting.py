@@ -1,0 +1,138 @@
+"""A workflow's runs for a period as a spreadsheet, for finance to reconcile."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from aiohttp import web
+
+from bot.console import wording
+from bot.console.pages import HEADERS
+from bot.console.visitor import Refused, Visitor, not_found
+from bot.spreadsheets import Cell, spreadsheet
+from config.calendars import DAY
+from config.fields import Text
+from engine.collaboration.privacy import without
+from engine.contracts.plan import Input
+from engine.contracts.run import Run
+from engine.state.tables import runs
+from engine.text.masking import MASK
+
+MOST_RUNS = 50_000
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_NAMES_A_RECORD = re.compile(r"(?:^|_)(?:id|ref|reference|no|number)$|[a-z](?:Id|Ref|Reference|No|Number)$")
+_FIRST = [
+    Text(en="Ref", zh="单号"),
+    Text(en="Requested", zh="申请时间"),
+    Text(en="Concluded", zh="结束时间"),
+    Text(en="Status", zh="状态"),
+    Text(en="Requester's id", zh="申请人 ID"),
+    Text(en="Requester", zh="申请人"),
+    Text(en="Office", zh="办公室"),
+]
+_LAST = [
+    Text(en="Approvers", zh="审批人"),
+    Text(en="Writes", zh="写入"),
+    Text(en="Idempotency keys", zh="幂等键"),
+    Text(en="Outside references", zh="外部单号"),
+]
+_CURRENCY, _IN_BASE = (
+    Text(en="{label}: currency", zh="{label}：币种"),
+    Text(en="{label} in {base}", zh="{label}（{base}）"),
+)
+
+
+async def form(visitor: Visitor) -> web.Response:
+    known, today = visitor.workspace.definitions.workflows, visitor.now.astimezone(visitor.zone).date()
+    if not (workflows := [known[name] for name in visitor.reads if name in known]):
+        raise Refused(403, wording.NEEDS_ROLE.format(role=visitor.workspace.settings.operators))
+    return visitor.page("export", workflows=workflows, first=today.replace(day=1), last=today)
+
+
+async def export(visitor: Visitor) -> web.Response:
+    if (workflow := visitor.given.get("workflow", "")) not in visitor.reads:
+        raise not_found()
+    first, last = _period(visitor)
+    since, until = (datetime.combine(day, time(), visitor.zone) for day in (first, last + DAY))
+    wanted = (
+        runs.c.workflow == workflow,
+        runs.c.created_at >= since,
+        runs.c.created_at < until,
+        runs.c.status != "draft",
+    )
+    if await visitor.store.runs.count(*wanted) > MOST_RUNS:
+        raise Refused(400, wording.TOO_MANY_RUNS.format(most=MOST_RUNS))
+    rows = [_row(stored.run, visitor) async for stored in visitor.store.runs.every(*wanted) if stored.run.tasks]
+    start, end = ([one.of(visitor.language) for one in headings] for headings in (_FIRST, _LAST))
+    # By name, since the workflow's inputs may have changed within the period.
+    inputs = {key: heading for _, given, _ in rows for key, (heading, _) in given.items()}
+    cells = [[*before, *(given.get(key, ("", None))[1] for key in inputs), *after] for before, given, after in rows]
+    body = await asyncio.to_thread(spreadsheet, [*start, *inputs.values(), *end], cells)
+    await visitor.administer("exported", workflow=workflow, first=first, last=last, runs=len(rows))
+    name = re.sub(r"[^\w-]", "_", workflow, flags=re.ASCII)
+    headers = HEADERS | {"Content-Disposition": f'attachment; filename="{name}-{first}-{last}.xlsx"'}
+    return web.Response(body=body, content_type=_XLSX, headers=headers)
+
+
+def _period(visitor: Visitor) -> tuple[date, date]:
+    try:
+        first, last = (date.fromisoformat(visitor.given.get(edge, "")) for edge in ("first", "last"))
+    except ValueError:
+        raise Refused(400, wording.BAD_PERIOD) from None
+    if not date(1971, 1, 1) <= first <= last < date(2200, 1, 1):
+        raise Refused(400, wording.BAD_PERIOD)
+    return first, last
+
+
+def _row(run: Run, visitor: Visitor) -> tuple[list[Cell], dict[str, tuple[str, Cell]], list[Cell]]:
+    assert run.plan
+    language, zone, contact = visitor.language, visitor.zone, run.contact
+    times = [run.created_at.astimezone(zone), run.updated_at.astimezone(zone) if run.concluded else None]
+    who = [run.principal.answerable, *([contact.name, contact.office] if contact else ["", ""])]
+    inputs = {
+        f"{name} {number}": (heading.of(language), cell)
+        for name, given in run.plan.inputs.items()
+        for number, (heading, cell) in enumerate(_cells(given, visitor))
+    }
+    writes = {name: state for name, state in run.tasks.items() if run.plan.task(name).is_write and state.tool}
+    statuses = {name: "unknown" if one.uncertain else one.status for name, one in writes.items()}
+    made = (f"{name}: {wording.word(status).of(language)}" for name, status in statuses.items())
+    answers = [
+        data
+        for one in writes.values()
+        for data in (one.submitted, one.result and not one.result.error_code and one.result.data)
+    ]
+    references = dict.fromkeys(found for data in answers for found in _references(data))
+    last: list[Cell] = [
+        ", ".join(f"{one.name} ({one.id})" for one in run.approvers),
+        "; ".join(made),
+        "; ".join(map(run.idempotency_key, writes)),
+        "; ".join(one for one in references if not any(secret in one for secret in run.secrets)),
+    ]
+    return [run.id, *times, wording.word(run.status).of(language), *who], inputs, last
+
+
+def _cells(given: Input, visitor: Visitor) -> Iterator[tuple[Text, Cell]]:
+    match given.value:
+        case _ if given.is_sensitive:
+            yield given.label, MASK
+        case {"amount": Decimal() as amount, "currency": str(currency), "base": Decimal() as base}:
+            yield given.label, amount
+            yield _CURRENCY.format(label=given.label), currency
+            yield _IN_BASE.format(label=given.label, base=visitor.workspace.settings.currencies.base), base
+        case Decimal() | date() as value:
+            yield given.label, value
+        case _:
+            yield given.label, without(given.shown.of(visitor.language), [])
+
+
+def _references(data: Any, depth: int = 2) -> Iterator[str]:
+    """What a system called the record that it made."""
+    for key, value in data.items() if isinstance(data, dict) else []:
+        if isinstance(value, str | int) and _NAMES_A_RECORD.search(key):
+            yield f"{key}={value}"
+        elif depth:
+            yield from _references(value[0] if isinstance(value, list) and value else value, depth - 1)

@@ -1,0 +1,55 @@
+"""Drawing a page, in one language and one time zone."""
+
+from datetime import UTC, datetime, tzinfo
+from typing import Any
+
+from aiohttp import web
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from bot.console import wording
+from config.fields import Language, Text
+from engine.text.durations import show_age
+
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; "
+        "frame-ancestors 'none'; base-uri 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex",
+}
+TEMPLATES = Environment(
+    loader=PackageLoader("bot.console"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def page(template: str, language: Language, zone: tzinfo = UTC, status: int = 200, **values: Any) -> web.Response:
+    def t(words: Text | str | None, chinese: str | None = None) -> str:
+        if isinstance(words, Text):
+            return words.of(language)
+        return chinese if chinese and language == "zh" else words or ""
+
+    def word(name: str) -> str:
+        return t(wording.word(name))
+
+    def when(time: datetime | None, form: str = "%Y-%m-%d %H:%M") -> str:
+        return f"{time.astimezone(zone):{form}}" if time else ""
+
+    def took(seconds: float) -> str:
+        if seconds >= 90:
+            return t(show_age(round(seconds)))
+        return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+
+    helpers = {"t": t, "word": word, "when": when, "took": took, "language": language, "template": template}
+    html = TEMPLATES.get_template(f"{template}.html.jinja").render({"visitor": None, "alert": None} | helpers | values)
+    return web.Response(text=html, status=status, content_type="text/html", headers=HEADERS)
+
+
+def see_other(address: str) -> web.Response:
+    return web.Response(status=303, headers=HEADERS | {"Location": address})

@@ -1,0 +1,139 @@
+"""Finding a run, and its page."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, get_args
+
+import segno
+import sqlalchemy as sa
+from aiohttp import web
+
+from bot.console.graphs import Box, Picture, top_down
+from bot.console.links import address_of
+from bot.console.pages import see_other
+from bot.console.visitor import Visitor, not_found
+from bot.console.wording import word
+from config.fields import Text
+from engine.collaboration.authority import is_requester, may_start_again, may_withdraw
+from engine.collaboration.notices import title_of
+from engine.collaboration.privacy import without
+from engine.collaboration.status import headline
+from engine.contracts.events import Record
+from engine.contracts.plan import Task
+from engine.contracts.run import Conclusion, Run, TaskState
+from engine.runtime.inbound.interventions import successor_of
+from engine.state.tables import runs
+
+_PAGE = 50
+_STATUSES = ("stuck", "running", "draft", *get_args(Conclusion))
+# Of an audit record's details: what anyone who may see the run is shown, and what an operator is besides.
+_PLAIN = ("text", "reason", "conclusion", "people", "from", "to", "for", "of")
+_TECHNICAL = ("tool", "error_code", "root_cause", "confidence", "next_step", "served_by", "via")
+Story = list[tuple[datetime, Record]]
+
+
+@dataclass(frozen=True)
+class Step:
+    task: Task
+    state: TaskState | None
+    seconds: float | None
+    retries: int
+
+
+async def listing(visitor: Visitor) -> web.Response:
+    given, store = visitor.given, visitor.store
+    wanted, status = [visitor.visible_runs, *_conditions(visitor)], given.get("status", "")
+    found = await (store.runs.stuck if status == "stuck" else store.runs.newest)(_PAGE + 1, *wanted)
+    older = visitor.request.rel_url.update_query(before=found[_PAGE - 1].id) if found[_PAGE:] else None
+    stuck = await store.runs.stuck(_PAGE + 1) if visitor.is_operator and not status else []
+    workflows = visitor.workspace.definitions.workflows
+    values = {"older": older, "stuck": len(stuck), "most": _PAGE, "statuses": _STATUSES, "workflows": workflows}
+    return visitor.page("runs", 200, runs=found[:_PAGE], title_of=title_of, **values)
+
+
+def _conditions(visitor: Visitor) -> list[sa.ColumnElement[bool]]:
+    given = visitor.given
+    wanted: list[sa.ColumnElement[bool]] = []
+    if words := given.get("q", "").lower():
+        named = [one.id for one in visitor.workspace.directory if words in one.name.lower()][:200]
+        owners = runs.c.owner.in_([f"person:{name}" for name in (words, *named)])
+        wanted.append(owners | (runs.c.trace_id == words) | runs.c.id.startswith(words, autoescape=True))
+    wanted += [runs.c.workflow == given["workflow"]] if given.get("workflow") else []
+    wanted += [runs.c.status == given["status"]] if given.get("status") not in (None, "", "stuck") else []
+    if last := given.get("before"):
+        earlier = runs.alias()
+        time = sa.select(earlier.c.created_at).where(earlier.c.id == last).scalar_subquery()
+        wanted += [runs.c.created_at <= time, (runs.c.created_at < time) | (runs.c.id < last)]
+    return wanted
+
+
+async def by_trace(visitor: Visitor) -> web.Response:
+    for run in await visitor.store.runs.matching(visitor.request.match_info["trace"]):
+        return see_other(f"/console/runs/{(await visitor.run(run.id)).id}")
+    raise not_found()
+
+
+async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200) -> web.Response:
+    run, store = await visitor.run(visitor.request.match_info["run"]), visitor.store
+    story, is_own = await store.audit.of_run(run), is_requester(run, visitor.person)
+    settings, successor = visitor.workspace.settings, await successor_of(run.id, store)
+    trace = settings.telemetry.trace_url or f"{address_of(settings, visitor.running.address)}/console/traces/"
+    has_successor, may_act = await store.runs.exists(successor), is_own or visitor.is_operator
+
+    def shown(words: Text | str | None) -> str:
+        text = words.of(visitor.language) if isinstance(words, Text) else words or ""
+        return text if is_own else without(text, run.secrets)
+
+    return visitor.page(
+        "run",
+        status,
+        alert=alert,
+        run=run,
+        shown=shown,
+        title=title_of(run),
+        headline=headline(run),
+        graph=_graph(run),
+        steps=[_step(task, run, story) for task in _tasks(run)],
+        story=[(at, record, _details(record, visitor)) for at, record in story],
+        # A card's own notice, and never a delivery, which may hold an approver's signed link.
+        cards=[one for one in run.questions if one.kind != "escalation" or visitor.is_operator],
+        may_cancel=may_act and may_withdraw(run),
+        may_start_again=may_act and may_start_again(run) and not has_successor,
+        successor=successor if has_successor else None,
+        trace=trace + run.trace_id,
+        code=segno.make(trace + run.trace_id, micro=False).svg_data_uri(scale=3, light="#fff"),
+    )
+
+
+def _tasks(run: Run) -> list[Task]:
+    """With the undoings and recoveries that were added."""
+    if run.plan is None:
+        return []
+    return [run.plan.task(name) for name in run.tasks] or run.plan.tasks
+
+
+def _graph(run: Run) -> Picture | None:
+    boxes, after = [], {}
+    for task in _tasks(run):
+        status = run.tasks[task.task_id].status if run.tasks else "waiting"
+        look = "failed" if run.tasks and run.tasks[task.task_id].trouble else status
+        boxes.append(Box(task.task_id, task.title, word(status), look))
+        after[task.task_id] = [other] if (other := task.undoes or task.mends) else task.depends_on
+    return top_down(boxes, after, (150, 64)) if boxes else None
+
+
+def _step(task: Task, run: Run, story: Story) -> Step:
+    own = [(at, record.kind) for at, record in story if record.task_id == task.task_id]
+    state = run.tasks.get(task.task_id)
+    seconds = (own[-1][0] - own[0][0]).total_seconds() if own[1:] else None
+    return Step(task, state, seconds, max(0, sum(kind == "started" for _, kind in own) - 1))
+
+
+def _details(record: Record, visitor: Visitor) -> str:
+    def written(key: str, value: Any) -> str:
+        if key in ("people", "from", "to", "for"):
+            return ", ".join(map(visitor.name_of, value if isinstance(value, list) else [value]))
+        return word(value).of(visitor.language) if key == "conclusion" else str(value)
+
+    keys = (*_PLAIN, *(_TECHNICAL if visitor.is_operator else ()))
+    return " · ".join(written(key, record.detail[key]) for key in keys if record.detail.get(key))

@@ -1,0 +1,105 @@
+"""Someone who is signed in, and what the directory lets them do now."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+from aiohttp import web
+
+from bot.console import wording
+from bot.console.pages import page
+from bot.wiring import Running
+from config.fields import Language, Text
+from config.people import Person
+from config.workspace import Workspace
+from engine.collaboration.authority import is_requester
+from engine.contracts.run import Run
+from engine.state.statements import Write
+from engine.state.store import Store
+from engine.state.tables import runs
+
+LANGUAGE_COOKIE = "errand_language"
+
+
+class Refused(Exception):
+    def __init__(self, status: int, words: Text) -> None:
+        self.status, self.words = status, words
+
+
+def not_found() -> Refused:
+    return Refused(404, wording.NOT_FOUND)
+
+
+@dataclass
+class Visitor:
+    running: Running
+    request: web.Request
+    person: Person
+    session: str
+    # The query of a GET, or the form of a POST.
+    given: Mapping[str, str]
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.running.company.workspace
+
+    @property
+    def store(self) -> Store:
+        return self.running.store
+
+    @property
+    def now(self) -> datetime:
+        return self.running.clock.now()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.workspace.settings.offices[self.person.office].zone
+
+    @property
+    def language(self) -> Language:
+        chosen = self.request.cookies.get(LANGUAGE_COOKIE, self.person.language)
+        return "zh" if chosen == "zh" else "en"
+
+    @property
+    def form_token(self) -> str:
+        return hashlib.sha256(f"form {self.session}".encode()).hexdigest()
+
+    @property
+    def is_operator(self) -> bool:
+        return self.person in self.workspace.directory.holders(self.workspace.settings.operators)
+
+    @property
+    def reads(self) -> list[str]:
+        """The workflows of which they may see everyone's runs."""
+        if self.is_operator:
+            return list(self.workspace.definitions.workflows)
+        readers = self.workspace.settings.console.readers
+        return sorted({name for role, names in readers.items() if role.lower() in self.person.roles for name in names})
+
+    @property
+    def visible_runs(self) -> sa.ColumnElement[bool]:
+        own = runs.c.owner == f"person:{self.person.id}"
+        return sa.true() if self.is_operator else own | (runs.c.workflow.in_(self.reads) & (runs.c.status != "draft"))
+
+    async def run(self, run_id: str) -> Run:
+        """Someone else's looks the same as one that does not exist."""
+        run = stored.run if (stored := await self.store.runs.get(run_id)) else None
+        is_read = run and run.workflow in self.reads and run.status != "draft"
+        if run and (self.is_operator or is_read or is_requester(run, self.person)):
+            return run
+        raise not_found()
+
+    def name_of(self, who: str) -> str:
+        person = self.workspace.directory.get(who.removeprefix("person:"))
+        return person.name if person else who.removeprefix("person:")
+
+    async def administer(self, kind: str, *statements: sa.ClauseElement | Write, **detail: object) -> None:
+        await self.store.administer(f"person:{self.person.id}", kind, self.now, *statements, via="console", **detail)
+
+    def page(self, template: str, status: int = 200, **values: Any) -> web.Response:
+        pauses = self.store.switches.pauses if self.is_operator else {}
+        return page(template, self.language, self.zone, status, visitor=self, pauses=pauses, **values)

@@ -1,0 +1,119 @@
+"""The engine's own names, and the console's answers, for people."""
+
+from config.fields import Text
+
+_WORDS = {
+    # Runs, tasks and deliveries.
+    "draft": ("draft", "草稿"),
+    "running": ("under way", "进行中"),
+    "stuck": ("needs attention", "需要处理"),
+    "done": ("done", "已完成"),
+    "partly_done": ("partly done", "部分完成"),
+    "rejected": ("rejected", "已驳回"),
+    "expired": ("expired", "已过期"),
+    "withdrawn": ("withdrawn", "已撤回"),
+    "failed": ("failed", "失败"),
+    "waiting": ("waiting", "等待中"),
+    "asking": ("with a person", "等待处理"),
+    "retrying": ("to be retried", "等待重试"),
+    "pending": ("pending", "处理中"),
+    "queued": ("queued", "排队中"),
+    "delayed": ("delayed", "延时中"),
+    "blocked": ("behind an incident", "受故障影响"),
+    "recovering": ("recovering", "恢复中"),
+    "paused": ("paused", "已暂停"),
+    "skipped": ("skipped", "已跳过"),
+    "unneeded": ("not needed", "无需执行"),
+    "sending": ("being sent", "发送中"),
+    "sent": ("sent", "已发送"),
+    "unknown": ("unknown", "未知"),
+    "complete": ("complete", "完整"),
+    "incomplete": ("incomplete", "不完整"),
+    "withheld": ("withheld", "未发布"),
+    "on": ("on", "进行中"),
+    "off": ("off", "已关闭"),
+    "healthy": ("healthy", "正常"),
+    "sick": ("failing", "异常"),
+    "idle": ("no recent calls", "近期无调用"),
+    "absent": ("absent", "离线"),
+    "rolled_back": ("rolled back", "已回滚"),
+    "finished": ("finished", "已完成"),
+    "read": ("reads", "只读"),
+    "write": ("writes", "写入"),
+    "idempotent_write": ("writes, repeatably", "幂等写入"),
+    # Cards and messages.
+    "confirmation": ("Confirmation", "确认"),
+    "clarification": ("Question", "澄清"),
+    "approval": ("Approval", "审批"),
+    "escalation": ("Ticket", "工单"),
+    "message": ("Message", "消息"),
+    "status": ("Status", "状态"),
+    "outcome": ("Outcome", "结果"),
+    # The timeline.
+    "requested": ("requested", "发起申请"),
+    "said": ("wrote", "补充说明"),
+    "planned": ("planned", "生成计划"),
+    "asked": ("card sent", "发出卡片"),
+    "confirm": ("confirmed", "确认"),
+    "choose": ("chose", "选择"),
+    "edit": ("changed", "修改"),
+    "cancel": ("cancelled", "取消"),
+    "started": ("started", "开始"),
+    "rechecking": ("checked again", "再次核验"),
+    "succeeded": ("succeeded", "成功"),
+    "errored": ("failed", "出错"),
+    "diagnosed": ("diagnosed", "诊断"),
+    "escalated": ("needs a person", "转人工"),
+    "approve": ("approved", "批准"),
+    "reject": ("rejected", "驳回"),
+    "transfer": ("transferred", "转交"),
+    "send_back": ("sent back", "退回"),
+    "add_signer": ("added a signer", "加签"),
+    "reassign": ("reassigned", "改派"),
+    "retry": ("retried", "重试"),
+    "resend": ("sent again", "重新发送"),
+    "abort": ("stopped", "终止"),
+    "skip": ("skipped", "跳过"),
+    "went_through": ("said that it went through", "确认已生效"),
+    "start_again": ("started again", "重新发起"),
+    "console_refused": ("refused", "操作被拒绝"),
+    "reminded": ("reminded", "提醒"),
+    "nudge": ("nudged", "催办"),
+    "withdraw": ("withdrew it", "撤回"),
+    "reopened": ("reopened", "重新打开"),
+    "routed": ("tool chosen", "选定工具"),
+    "not_needed": ("not needed", "无需执行"),
+    "undelivered": ("not delivered", "未送达"),
+    "concluded": ("concluded", "结束"),
+}
+SIGN_IN = Text(
+    en="Write “console” to the bot, and it sends you a link that signs you in.",
+    zh="给机器人发送“控制台”，即可收到登录链接。",
+)
+BAD_LINK = Text(
+    en="This link has been used, or is too old. Write “console” to the bot for a new one.",
+    zh="链接已使用或已过期。给机器人发送“控制台”即可获得新链接。",
+)
+NEEDS_ROLE = Text(en="This needs the role “{role}”.", zh="此功能需要“{role}”角色。")
+NOT_FOUND = Text(en="There is no such thing, or it is not yours to see.", zh="内容不存在，或你无权查看。")
+STALE_FORM = Text(
+    en="That form did not come from this session, so nothing was done. Open the page again.",
+    zh="表单不是来自当前会话，未执行任何操作。请重新打开页面。",
+)
+NOT_YET = Text(
+    en="It is not confirmed yet. Open the page again in a moment to see whether it was done.",
+    zh="操作尚未确认。请稍后刷新页面查看结果。",
+)
+NOT_POSSIBLE = Text(en="That cannot be done now, so nothing was changed.", zh="当前无法执行该操作，未做任何更改。")
+BAD_PERIOD = Text(
+    en="Give two days as 2027-01-04, the first not after the last.",
+    zh="请按 2027-01-04 的格式填写起止日期，开始不能晚于结束。",
+)
+TOO_MANY_RUNS = Text(
+    en="That period has more than {most:,} runs. Choose a shorter one.", zh="该期间的记录超过 {most:,} 条，请缩短期间。"
+)
+
+
+def word(name: str) -> Text:
+    en, zh = _WORDS.get(name) or (name.replace("_", " "),) * 2
+    return Text(en=en, zh=zh)

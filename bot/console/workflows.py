@@ -1,0 +1,74 @@
+"""Workflows: their rules as a graph, and how they do against their targets."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from aiohttp import web
+
+from bot.console.graphs import Box, Picture, top_down
+from bot.console.visitor import Visitor, not_found
+from bot.rolling_out import tolerance_of
+from config.workflows import Workflow
+from engine.orchestrator.explanation import Explanation
+from engine.orchestrator.graph import merged_specs, title_of
+from jobs.rollouts import doubts_in, evidence_on
+from ontology.rules import RuleBook
+
+_SPAN = timedelta(days=30)
+_MOST_READ = 2000
+
+
+@dataclass(frozen=True)
+class Standing:
+    workflow: Workflow
+    runs: int
+    failures: int
+
+    @property
+    def success(self) -> float:
+        return 1 - self.failures / self.runs
+
+    @property
+    def meets_target(self) -> bool:
+        card = self.workflow.requirement
+        return card is None or self.runs - self.failures >= card.success_target * self.runs
+
+
+async def _standing(workflow: Workflow, visitor: Visitor) -> Standing:
+    found = await visitor.store.tallies.newest(_MOST_READ, workflow.name, visitor.now - _SPAN)
+    concluded = [one for one in found if one.status != "running"]
+    return Standing(workflow, len(concluded), sum(one.has_failed for one in concluded))
+
+
+async def listing(visitor: Visitor) -> web.Response:
+    standings = [await _standing(one, visitor) for one in visitor.workspace.definitions.workflows.values()]
+    return visitor.page("workflows", standings=standings, rollouts=visitor.store.switches.rollouts)
+
+
+async def detail(visitor: Visitor) -> web.Response:
+    workspace, rulebook = visitor.workspace, visitor.running.company.rulebook
+    if (workflow := workspace.definitions.workflows.get(visitor.request.match_info["workflow"])) is None:
+        raise not_found()
+    explanation = Explanation(workflow, rulebook, workspace.settings.currencies.base)
+    rollout = visitor.store.switches.rollouts.get(workflow.name)
+    evidence = await evidence_on(rollout, visitor.store, visitor.now) if rollout else None
+    return visitor.page(
+        "workflow",
+        standing=await _standing(workflow, visitor),
+        graph=_graph(workflow, rulebook, explanation),
+        sections=explanation.sections().values(),
+        rollout=rollout,
+        seen=len(evidence.new) if evidence else 0,
+        doubts=list(doubts_in(evidence, tolerance_of(workspace, workflow.name))) if evidence else [],
+    )
+
+
+def _graph(workflow: Workflow, rulebook: RuleBook, explanation: Explanation) -> Picture | None:
+    specs = merged_specs(workflow, rulebook.rules.get(workflow.name, []))
+    boxes = [
+        Box(name, title_of(name, spec), explanation.when_added(name), "always" if name in workflow.tasks else "by_rule")
+        for name, spec in specs.items()
+    ]
+    longest = max((len(box.note.en) for box in boxes if box.note), default=0)
+    size = (160, 48 + 16 * min(6, -(-longest // 22)))
+    return top_down(boxes, {name: spec.after for name, spec in specs.items()}, size) if boxes else None
