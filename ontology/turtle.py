@@ -1,6 +1,7 @@
 """Parsing Turtle files, and finding the line on which something stands."""
 
 import re
+import threading
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from typing import Any
@@ -25,12 +26,17 @@ def bundled(name: str) -> Graph:
     return Graph().parse(data=files("ontology").joinpath(name).read_text(encoding="utf-8"), format="turtle")
 
 
+# rdflib keeps a query's bindings in the query itself, so two threads would judge by each other's values.
+_ONE_QUERY = threading.Lock()
+
+
 def prepared(sparql: str) -> Query:
     return prepareQuery(sparql, initNs={"er": ER, "rdfs": RDFS, "skos": SKOS})
 
 
 def select(graph: Graph, query: Query, **bindings: Any) -> list[Any]:
-    return list(graph.query(query, initBindings=bindings))
+    with _ONE_QUERY:
+        return list(graph.query(query, initBindings=bindings))
 
 
 def local_name(node: Node) -> str:

@@ -79,6 +79,9 @@ class DurableCarrier:
             )
 
         self._workflow, self._handler = work, handler
+        await self._patiently(self._launch_dbos)
+
+    async def _launch_dbos(self) -> None:
         DBOS(
             config={
                 "name": "errand",
@@ -91,7 +94,12 @@ class DurableCarrier:
                 "use_listen_notify": False,
             }
         )
-        DBOS.launch()
+        try:
+            DBOS.launch()
+        except Exception:
+            DBOS.destroy()
+            asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
+            raise
 
     async def carry(self, work: Work) -> None:
         if work.id in self._in_hand or (work.due and work.due > self._clock.now()):

@@ -47,7 +47,7 @@ def report_problems(workspace: Workspace) -> Iterator[Problem]:
 
 
 def _faults(workspace: Workspace, report: Report) -> Iterator[Fault]:
-    settings, tools = workspace.settings, source_tools(workspace)
+    settings, tools = workspace.settings, source_tools(workspace.definitions)
     if workspace.directory.get(report.owner) is None:
         people = [person.id for person in workspace.directory]
         yield ("owner",), f"{NO_PERSON} `{report.owner}` in people.csv.", suggest(report.owner, people)

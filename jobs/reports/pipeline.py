@@ -22,7 +22,7 @@ from engine.state.store import Store
 from jobs.reports.build import build_report, facts_of
 from jobs.reports.caveats import Facts, gaps_in
 from jobs.reports.period import Period
-from jobs.reports.planning import BUILD, NOTIFY, source_args
+from jobs.reports.planning import BUILD, NOTIFY, source_args, source_tools
 from jobs.reports.summary import summary_of
 from jobs.reports.wording import Wording
 
@@ -109,7 +109,7 @@ class BuildReport:
 
     async def _kept(self, issue: Issue, definitions: Definitions, task_id: str, rows: Rows | None) -> Queried:
         report = definitions.reports[issue.order.report]
-        tool = (definitions.tools | definitions.report_tools)[report.tool_for(task_id)]
+        tool = source_tools(definitions)[report.tool_for(task_id)]
         kept = rows and await self.archive.artifacts.save(
             f"issues/{issue.id}/{task_id}", task_id, rows.packed(), SYSTEM
         )

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from config.calendars import DAY
+from config.definitions import Definitions
 from config.fields import Text
 from config.people import Person
 from config.reports import REPORT_SCOPE, Report
@@ -54,8 +55,8 @@ _WHOLE_DAYS = Text(en="A report covers whole days, and at most three years.", zh
 _NOT_BEGUN = Text(en="That period has not begun yet.", zh="该期间还没有开始。")
 
 
-def source_tools(workspace: Workspace) -> dict[str, ToolSpec]:
-    return workspace.definitions.tools | workspace.definitions.report_tools | {ACTIVITY.name: ACTIVITY}
+def source_tools(definitions: Definitions) -> dict[str, ToolSpec]:
+    return definitions.tools | definitions.report_tools | {ACTIVITY.name: ACTIVITY}
 
 
 def source_args(report: Report, order: Order, task_id: str) -> dict[str, Any]:
@@ -69,7 +70,7 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
         because = _BECAUSE.format(title=report.title)
         return Task(task_id=task_id, because=because, required_tools=[tool.name], **usual | details)
 
-    tools, gated = source_tools(workspace), _IS_READY if report.ready else None
+    tools, gated = source_tools(workspace.definitions), _IS_READY if report.ready else None
     # A source may fail: the report still goes out, and says what is missing. Its owner is told the first time.
     is_repeat = order.replaces and order.kind != "correction"
     queries = [

@@ -62,12 +62,14 @@ async def until_acknowledged(sending):
 
 
 async def claim(requester, approver, amount):
+    earlier = {screen: len(screen.messages) for screen in (requester, approver)}
+
     async def card(screen, title):
         def find():
             return next(
                 (
                     one
-                    for one in reversed(screen.messages)
+                    for one in screen.messages[earlier[screen] :]
                     if one.is_card and title in one.title and f"£{amount}.00" in one.text
                 ),
                 None,

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.console import tabs
 from tests.support.forked import ForkedStage
 
 
@@ -22,3 +23,9 @@ async def socket_stage(starter):
     """Slack in Socket Mode, and WeCom's smart bot."""
     async for opened in staged(starter, sockets=True):
         yield opened
+
+
+@pytest.fixture
+async def tab_of(stage):
+    async with tabs(stage) as opening:
+        yield opening

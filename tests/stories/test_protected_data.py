@@ -1,6 +1,5 @@
 """What people write rests only encrypted, and survives a backup but not an erasure."""
 
-import asyncio
 import base64
 import json
 from pathlib import Path
@@ -8,17 +7,10 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.support.forked import errand
 from tests.support.postgres import free_port
-from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, history
+from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, command, history
 
 ID_NUMBER, CARD_NUMBER = "11010519491231002X", "6222021234567890128"
-
-
-async def command(stage, *arguments, code=0):
-    done = await asyncio.to_thread(errand, *arguments, "-w", stage.root, env=stage.env)
-    assert done.returncode == code, done.stdout + done.stderr
-    return done.stdout + done.stderr
 
 
 def spellings(number):

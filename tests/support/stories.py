@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 from tests.support.forked import errand
 
@@ -53,3 +54,13 @@ async def history(stage, *arguments):
     done = await asyncio.to_thread(errand, *arguments, "--json", "-w", stage.root, env=stage.env)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+async def command(stage, *arguments, code=0):
+    done = await asyncio.to_thread(errand, *arguments, "-w", stage.root, env=stage.env)
+    assert done.returncode == code, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def ref_of(message):
+    return re.search(r"(?:Ref|单号) (\w{10})", message.text)[1]

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../.schemas/report.json
 # Errand's report on itself. Add `to:` with a group, or subscribe one in chat.
-name: errand_weekly
+name: errand-weekly
 title: {en: Errand's week, zh: Errand 周报}
 owner: sam
 readers: [ops]
