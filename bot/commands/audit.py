@@ -62,7 +62,9 @@ async def search_audit(
             details = (
                 "(erased)"
                 if one["is_erased"]
-                else "; ".join(f"{key}: {value}" for key, value in one["detail"].items() if key != "digest")
+                else "; ".join(
+                    f"{key}: {value}" for key, value in one["detail"].items() if key != "digest" and value is not None
+                )
             )
             table.add_row(
                 local_time(one["at"]),
@@ -105,4 +107,6 @@ async def verify_audit(root: Path, *, as_json: bool) -> bool:
         print(
             f"The audit log is whole: {found.records:,} records, of which {found.unsealed:,} are not sealed yet.{head}"
         )
+        if found.head and found.head.renewed:
+            print(f"But the head was made anew at seal {found.head.renewed}, so a cut before that would not show.")
     return not found.problems

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import tempfile
+import zlib
 from datetime import UTC, datetime
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -12,10 +13,10 @@ import sqlalchemy as sa
 from bot.commands.history import store_of
 from bot.commands.operations import operator
 from bot.output import CommandFailed, print_error, print_json
-from config.master_key import KEY_FILE
 from config.workspace import read_settings
 from engine.state import tables
-from engine.state.backups import BadBackup, check_backup, restore_backup, write_backup
+from engine.state.backups import BadBackup, check_backup, check_version, restore_backup, write_backup
+from engine.state.masters import master_for
 from engine.state.store import Store
 from engine.state.switches import RESTORING
 
@@ -25,37 +26,47 @@ async def back_up(root: Path, file: Path, *, as_json: bool) -> None:
         raise CommandFailed(f"{file} exists. Name a new file.")
     try:
         # It has its name only once it is whole.
-        with tempfile.NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.") as draft:
+        with (
+            tempfile.TemporaryDirectory(dir=file.parent, prefix=f".{file.name}.") as folder,
+            tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft,
+        ):
             async with store_of(root) as store:
                 with ZipFile(draft, "w") as archive:
                     manifest = await write_backup(store, archive, datetime.now(UTC))
             draft.flush()
             os.fsync(draft.fileno())
-            os.link(draft.name, file)
+            # Not a hard link, which many network shares lack.
+            await asyncio.to_thread(Path(draft.name).rename, file)
     except OSError as error:
         raise CommandFailed(f"The backup could not be written to {file}: {error.strerror or error}") from None
+    except sa.exc.DBAPIError:
+        raise CommandFailed("The database stopped answering, and no backup was written. Try again.") from None
     if as_json:
         print_json({"file": str(file)} | manifest)
     else:
         print(
             f"Wrote {file}, with {manifest['rows']['runs']:,} runs. "
- f"It cannot be read without the master key ({KEY_FILE}), which is not in it."
+            "It cannot be restored without the master key, which is not in it."
         )
 
 
 async def restore_from(root: Path, file: Path, *, replace: bool, as_json: bool) -> None:
+    settings = read_settings(root)[0]
     try:
         with ZipFile(file) as archive:
+            manifest = await check_backup(archive, master_for(root, settings))
             async with store_of(root) as store:
-                manifest = await check_backup(store, archive)
+                await check_version(store, manifest)
                 if not replace and await store.database.read(sa.select(tables.runs.c.id).limit(1)):
                     raise CommandFailed(
                         "The database already holds runs. Add --replace to lose them, or name an empty one."
                     )
-                await _stop_the_workers(store, read_settings(root)[0].workers.dead_after.total_seconds())
+                await _stop_the_workers(store, settings.workers.dead_after.total_seconds())
                 unfinished = await restore_backup(store, archive, operator(), datetime.now(UTC))
-    except BadZipFile:
-        raise CommandFailed(f"{file} is no backup of Errand's. Use a file that `errand backup` wrote.") from None
+    except (BadZipFile, zlib.error):
+        raise CommandFailed(
+            f"{file} is damaged, or is no backup of Errand's. Use a file that `errand backup` wrote."
+        ) from None
     except BadBackup as error:
         raise CommandFailed(f"{file} cannot be restored. {error}") from None
     except OSError as error:
@@ -65,7 +76,7 @@ async def restore_from(root: Path, file: Path, *, replace: bool, as_json: bool) 
     else:
         print(
             f"Restored the state of {manifest['at']}, with {unfinished:,} unfinished runs. "
- "Each of their writes counts as perhaps made."
+            "Each of their writes counts as perhaps made."
         )
         print("Writes are paused. When you have checked what was done since then, run `errand resume`.")
 

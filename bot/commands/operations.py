@@ -13,6 +13,7 @@ from config.master_key import KEY_FILE, add_new_key
 from config.problems import suggest
 from config.workspace import read_settings, read_workspace
 from engine.state import tables
+from engine.state.backups import HALF_RESTORED
 from engine.state.erasing import erase
 from engine.state.switches import KEYS, RESTORING, pause_of
 
@@ -26,9 +27,17 @@ def operator() -> str:
 
 
 async def set_pause(root: Path, workflow: str | None, *, is_paused: bool) -> None:
-    if is_paused and workflow and workflow not in (known := read_workspace(root).definitions.workflows):
-        raise WrongUsage(f"There is no workflow `{workflow}`. {suggest(workflow, known)}")
     async with store_of(root) as store:
+        # One that is paused may have been removed from the workspace since.
+        if workflow and workflow not in store.switches.pauses:
+            known = read_workspace(root).definitions.workflows
+            if workflow not in known:
+                raise WrongUsage(f"There is no workflow `{workflow}`. {suggest(workflow, known)}")
+        if not is_paused and HALF_RESTORED in store.switches.values:
+            raise CommandFailed(
+                "A restore has not ended, and going on could repeat a payment. "
+                "If it was cut short, run `errand restore FILE --replace` again."
+            )
         changes = [store.switches.setting(pause_of(workflow), operator() if is_paused else None)]
         changes += [] if is_paused or workflow else [store.switches.setting(RESTORING, None)]
         await store.administer(

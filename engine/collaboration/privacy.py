@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from config.fields import Text
+from engine.contracts.card import Card
 from engine.contracts.delivery import Message
 from engine.contracts.events import Record
 from engine.contracts.run import Run
@@ -13,11 +14,13 @@ from engine.text.masking import MASK, mask_numbers
 _WITHHELD = "A file is kept off this platform. 有文件未发送到本平台。"
 # What people typed.
 _FREE_TEXT = ("text",)
+# Unlike \b, it lets a secret begin or end with a sign or a Chinese character, whatever stands beside that.
+_NOT_WITHIN_A_WORD = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
 
 
 def without(text: str, secrets: Sequence[str]) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
-        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", MASK, text)
+        text = re.sub(_NOT_WITHIN_A_WORD + re.escape(secret) + _NOT_WITHIN_A_WORD, MASK, text)
     return mask_numbers(text)
 
 
@@ -40,7 +43,14 @@ def redacted(message: Message, secrets: Sequence[str]) -> Message:
     texts = {"title": without(message.title, secrets), "body": without(message.body, secrets)}
     notes = [without(note, secrets) for note in message.notes] + [_WITHHELD] * bool(message.attachments)
     fields = [(label, without(value, secrets)) for label, value in message.fields]
-    return message.model_copy(update=texts | {"notes": notes, "fields": fields, "attachments": []})
+    card = message.card and _redacted_card(message.card, secrets)
+    return message.model_copy(update=texts | {"notes": notes, "fields": fields, "card": card, "attachments": []})
+
+
+def _redacted_card(card: Card, secrets: Sequence[str]) -> Card:
+    """An outcome quotes the approver's reason, and a form repeats the question."""
+    form = card.form and card.form.model_copy(update={"label": without(card.form.label, secrets)})
+    return card.model_copy(update={"outcome": card.outcome and without(card.outcome, secrets), "form": form})
 
 
 def for_any_platform(text: Text, run: Run) -> Text:

@@ -55,8 +55,7 @@ class Membership(Alone):
     async def joined(self) -> AsyncIterator[None]:
         self._folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self._lock_of(self.id)):
-            await self._wait_for_a_restore()
-            await self._store.workers.join(self.id)
+            await self._join()
             await self._beat()
             try:
                 yield
@@ -130,12 +129,18 @@ class Membership(Alone):
     def _lock_of(self, worker: str) -> Path:
         return self._folder / f"{socket.gethostname()}-{worker}.lock"
 
-    async def _wait_for_a_restore(self) -> None:
-        if RESTORING in self._store.switches.values:
-            log.warning(
-                "The state is being restored, and this worker waits. If that was cut short, run `errand resume`."
-            )
-            while RESTORING in self._store.switches.values:
+    async def _join(self) -> None:
+        """A restore sets its switch and then looks for workers. This does the reverse, so that one sees the other."""
+        while True:
+            await self._store.workers.join(self.id)
+            if not await self._is_restoring():
+                return
+            await self._store.workers.remove(self.id)
+            log.warning("The state is being restored, and this worker waits. If that was cut short, restore again.")
+            while await self._is_restoring():  # noqa: ASYNC110 - Another process ends it.
                 await asyncio.sleep(1)
-                await self._store.switches.refresh()
             self._store.keyring.forget()
+
+    async def _is_restoring(self) -> bool:
+        await self._store.switches.refresh()
+        return RESTORING in self._store.switches.values

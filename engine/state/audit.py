@@ -1,6 +1,5 @@
 """The audit log: a record of each change, written in the change's own transaction, each with a keyed hash."""
 
-import contextlib
 import json
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
+from cryptography.exceptions import InvalidTag
 from pydantic_core import to_json
 
 from engine.contracts.base import from_tagged, to_tagged
@@ -86,9 +86,13 @@ class AuditLog:
         query, after = sa.select(audit).where(*conditions).order_by(audit.c.seq).limit(_PAGE), 0
         while rows := await self._database.read(query.where(audit.c.seq > after)):
             for row in rows:
-                detail, state = {}, None
-                with contextlib.suppress(KeyGone):
+                try:
                     detail, state = json.loads(await self._keyring.open(row.owner, row.sealed, f"{row.run_id} audit"))
+                except KeyGone:
+                    detail, state = {}, None
+                except InvalidTag:
+                    # The rest of the log is needed most when some of it has been tampered with.
+                    detail, state = {"damaged": "see `errand audit verify`"}, {}
                 record = Record(kind=row.kind, task_id=row.task_id, operator=row.operator, detail=from_tagged(detail))
                 yield Entry(row.seq, row.at, row.run_id, row.trace_id, row.owner, record, row.snapshot, state)
             after = rows[-1].seq

@@ -18,7 +18,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from engine.contracts.delivery import Attachment
-from engine.contracts.ports import Artifacts
+from engine.state.artifacts import ArtifactStore
 from engine.state.audit import AUDITOR, mac_of
 from engine.state.database import Database
 from engine.state.keyring import Cipher, Keyring
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 
 HEAD = "audit/head"
 _MOST_RECORDS, _SEALS_READ, _MOST_NAMED = 5000, 50, 20
+_SEALS_IN_A_PAGE = 1000
 _UNSEALED = Prepared(
     sa.select(audit.c.seq, audit.c.mac).where(audit.c.seal.is_(None)).order_by(audit.c.seq).limit(_MOST_RECORDS)
 )
@@ -42,6 +43,8 @@ class Head:
     # The last seal that retention has removed.
     pruned: int = 0
     pruned_hash: str = ""
+    # The last seal that was made without a true head to follow. A cut before it would not show.
+    renewed: int = 0
 
 
 @dataclass
@@ -54,11 +57,11 @@ class Verification:
 
 def _hash_of(cipher: Cipher, number: int, at: datetime, before: str, rows: Iterable[Any]) -> str:
     head = f"{number} {at.timestamp():.0f} {before} ".encode()
-    return cipher.mac(head + b"".join(row.seq.to_bytes(8) + row.mac for row in rows)).hex()
+    return cipher.mac(head + b"".join(row.seq.to_bytes(8, signed=True) + row.mac for row in rows)).hex()
 
 
 class AuditChain:
-    def __init__(self, database: Database, keyring: Keyring, artifacts: Artifacts) -> None:
+    def __init__(self, database: Database, keyring: Keyring, artifacts: ArtifactStore) -> None:
         self._database, self._keyring, self._artifacts = database, keyring, artifacts
         self._changing = asyncio.Lock()
 
@@ -80,11 +83,13 @@ class AuditChain:
     async def _seal(self, rows: Sequence[Any], now: datetime) -> None:
         head, last = await self.head(), await self._database.fetch(_LAST)
         number, before = (last[0].number, last[0].hash) if last else (0, "")
+        renewed = head.renewed if head else 0
         # A tail that was cut must stay a gap. The database is ahead only after a crash between the two writes.
         if head and head.number >= number:
             number, before = head.number, head.hash
-        elif number > (head.number if head else 0) + 1:
-            log.error("The audit log's head was missing or old. Up to seal %d, a cut cannot be ruled out.", number)
+        elif number > (head.number if head else 0) + 1 or (head is None and await self._has_a_head_file()):
+            renewed = number + 1
+            log.error("The audit log's head was lost or old. Before seal %d, a cut cannot be ruled out.", renewed)
         digest = _hash_of(await self._keyring.first(AUDITOR), number + 1, now, before, rows)
         batch = (audit.c.seal.is_(None), audit.c.seq.between(rows[0].seq, rows[-1].seq))
 
@@ -97,15 +102,21 @@ class AuditChain:
                 raise Conflict
 
         await self._database.transact(close)
-        await self._keep(replace(head or Head(), number=number + 1, hash=digest))
+        await self._keep(replace(head or Head(), number=number + 1, hash=digest, renewed=renewed))
 
     async def prune(self, before: datetime) -> None:
         """Whole seals, from the start. The head notes it first, so that it is told from tampering."""
+        # A page at a time, with sealing in between.
+        while await self._prune_a_page(before) == _SEALS_IN_A_PAGE:
+            pass
+
+    async def _prune_a_page(self, before: datetime) -> int:
         async with self._changing:
             if (head := await self.head()) is None:
-                return
+                return 0
+            start = head.pruned
             old = sa.select(seals).where(seals.c.number > head.pruned, seals.c.number <= head.number)
-            page = await self._database.read(old.order_by(seals.c.number).limit(10_000))
+            page = await self._database.read(old.order_by(seals.c.number).limit(_SEALS_IN_A_PAGE))
             # A seal's time counts only if its hash vouches for it, and a broken one is evidence.
             async for seal, problems in self._checked(
                 [one for one in page if one.at < before], head.pruned, head.pruned_hash
@@ -120,21 +131,26 @@ class AuditChain:
             for row in [*done[_SEALS_READ::_SEALS_READ], *done[-1:]]:
                 await self._database.write(audit.delete().where(audit.c.seal <= row.number))
                 await self._database.write(seals.delete().where(seals.c.number <= row.number))
+            return head.pruned - start
 
     async def verify(self) -> Verification:
         # The head is read first, since a server may seal more meanwhile.
+        had_a_file = await self._has_a_head_file()
         found = Verification(head=await self.head())
         head = found.head or Head()
         number, before = head.pruned, head.pruned_hash
-        later = sa.select(seals).order_by(seals.c.number).limit(10_000)
+        later = sa.select(seals).order_by(seals.c.number).limit(_SEALS_IN_A_PAGE)
         while page := await self._database.read(later.where(seals.c.number > number)):
             async for seal, problems in self._checked(page, number, before):
                 is_other = seal.number == head.number and seal.hash != head.hash
                 found.problems += problems + [f"Seal {seal.number} is not the one that the head names."] * is_other
                 found.records += seal.size
             number, before = page[-1].number, page[-1].hash
-        if found.head is None and number > 1:
-            found.problems.append(f"The head, {HEAD} in the artifact store, is missing or damaged.")
+        # Whoever empties the database takes the head's key with it, but not the file.
+        if found.head is None and had_a_file:
+            found.problems.append(f"The head, {HEAD} in the artifact store, is damaged, or the database was replaced.")
+        elif found.head is None and number > 1:
+            found.problems.append(f"The head, {HEAD} in the artifact store, is missing.")
         if head.number > number:
             found.problems.append(f"The tail is cut: the log ends at seal {number}, and the head is at {head.number}.")
         cipher = await self._keyring.first(AUDITOR)
@@ -179,6 +195,12 @@ class AuditChain:
             for words, query in queries.items()
             for row in await self._database.read(query.limit(_MOST_NAMED))
         ]
+
+    async def _has_a_head_file(self) -> bool:
+        with contextlib.suppress(FileNotFoundError):
+            await self._artifacts.shelf.get(HEAD)
+            return True
+        return False
 
     async def _keep(self, head: Head) -> None:
         await self._artifacts.save(HEAD, "head", json.dumps(asdict(head)).encode(), AUDITOR)

@@ -22,12 +22,14 @@ from engine.contracts.run import Run
 from engine.state import tables
 from engine.state.artifacts import inside
 from engine.state.audit_chain import HEAD
-from engine.state.erasing import erase
-from engine.state.keyring import SYSTEM
+from engine.state.erasing import erase, erasures
+from engine.state.keyring import SYSTEM, Master
 from engine.state.runs import IS_ACTIVE, StoredRun
 from engine.state.store import Change, Store
-from engine.state.switches import KEYS, PAUSE, RESTORED_AT, RESTORING
+from engine.state.switches import KEYS, PAUSE, RESTORED_AT, RESTORING, pause_of
 
+# A switch that is set while the backup's rows are in, and its runs' writes are not yet in doubt.
+HALF_RESTORED = "half_restored"
 _MANIFEST, _FILES = "manifest.json", "files/"
 _AT_ONCE = 1000
 _REVISION = sa.text("SELECT version_num FROM alembic_version")
@@ -61,25 +63,33 @@ async def write_backup(store: Store, archive: ZipFile, now: datetime) -> dict[st
     return manifest
 
 
-async def check_backup(store: Store, archive: ZipFile) -> dict[str, Any]:
-    """Before anything is touched. Gives its manifest."""
-    if archive.testzip() or _MANIFEST not in archive.namelist():
+async def check_backup(archive: ZipFile, master: Master) -> dict[str, Any]:
+    """Gives its manifest. Call it before the store is opened, which would give an empty database a key of its own."""
+    if archive.testzip() or _MANIFEST not in archive.namelist() or "keys.jsonl" not in archive.namelist():
         raise BadBackup("It is damaged, or is no backup of Errand's. Use a file that `errand backup` wrote.")
-    manifest: dict[str, Any] = json.loads(archive.read(_MANIFEST))
-    if manifest["revision"] != (await store.database.read(_REVISION))[0].version_num:
-        raise BadBackup("It is from another version of Errand. Restore it with that version, and then upgrade.")
     for row in _rows_in(archive, tables.keys):
         if row["owner"] == SYSTEM:
-            await store.keyring.master.unwrap(row["wrapped"], f"{SYSTEM} {row['version']}")
+            await master.unwrap(row["wrapped"], f"{SYSTEM} {row['version']}")
+    manifest: dict[str, Any] = json.loads(archive.read(_MANIFEST))
     return manifest
+
+
+async def check_version(store: Store, manifest: dict[str, Any]) -> None:
+    if manifest["revision"] != (await store.database.read(_REVISION))[0].version_num:
+        raise BadBackup("It is from another version of Errand. Restore it with that version, and then upgrade.")
 
 
 async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime) -> int:
     """With no worker running. Writes are left paused. Gives the number of unfinished runs."""
     database = store.database
-    owners = sa.select(tables.keys.c.owner).group_by(tables.keys.c.owner)
-    erased = await database.read(owners.having(sa.func.count(tables.keys.c.wrapped) == 0))
-    switches = {PAUSE: by, RESTORING: by, RESTORED_AT: now.isoformat(), KEYS: now.isoformat()}
+    destroyed = [row._asdict() for row in await database.read(tables.keys.select().filter_by(wrapped=None))]
+    gone = {(row["owner"], row["version"]) for row in destroyed}
+    kept = {(row["owner"], row["version"]) for row in _rows_in(archive, tables.keys) if row["wrapped"]}
+    erased = sorted({owner for owner, _ in gone & kept})
+    await store.switches.refresh()
+    # A workflow that was paused since the backup must not go on with all the others.
+    switches = {pause_of(workflow): who for workflow, who in store.switches.pauses.items()}
+    switches |= {PAUSE: by, RESTORING: by, HALF_RESTORED: by, RESTORED_AT: now.isoformat(), KEYS: now.isoformat()}
 
     async def replace(connection: AsyncConnection) -> None:
         for table in tables.metadata.sorted_tables:
@@ -93,6 +103,11 @@ async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime)
                 await connection.execute(
                     sa.select(sa.func.setval(serial, sa.func.coalesce(sa.func.max(table.c.seq), 1)))
                 )
+        # A backup does not bring back whoever has been erased since, even if the restore ends here.
+        for statement in (one for owner in erased for one in erasures(store, owner)):
+            await connection.execute(statement)
+        if destroyed:
+            await connection.execute(database.insert_once(tables.keys), destroyed)
         # Each may have been sent, or have come round, since the backup.
         unsent = tables.deliveries.c.status.in_(["pending", "sending"])
         await connection.execute(tables.deliveries.update().where(unsent).values(status="sending", worker=None))
@@ -109,6 +124,8 @@ async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime)
         await store.artifacts.shelf.put(HEAD, archive.read(_FILES + HEAD))
     else:
         await store.artifacts.shelf.remove(HEAD)
+    # Otherwise the state would again depend on a master key that the operator was told only backups need.
+    await store.keyring.rewrap()
     store.keyring.forget()
     unfinished = 0
     async for stored in store.runs.every(IS_ACTIVE):
@@ -117,10 +134,11 @@ async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime)
         await store.commit(
             Change(str(stored.run.principal), stored.run.id, doubted, [Record(kind="restored", operator=by)]), now
         )
-    # A backup does not bring back whoever has been erased since.
-    for row in erased:
-        await erase(store, row.owner, by, now)
-    await store.administer(by, "restored", now, store.switches.setting(RESTORING, None), unfinished=unfinished)
+        await store.profiles.forget(stored.run.principal.id)
+    for owner in erased:
+        await erase(store, owner, by, now)
+    ended = [store.switches.setting(name, None) for name in (RESTORING, HALF_RESTORED)]
+    await store.administer(by, "restored", now, *ended, unfinished=unfinished)
     return unfinished
 
 

@@ -1,4 +1,4 @@
-"""Erasing a person: their keys are destroyed, so that whatever they wrote or were told can never be read again."""
+"""Erasing a person: their keys are destroyed, so that their requests and messages can never be read again."""
 
 from datetime import datetime
 
@@ -11,22 +11,23 @@ from engine.state.switches import KEYS
 
 
 async def erase(store: Store, owner: str, by: str, now: datetime) -> None:
+    await store.administer(
+        by, "erased", now, *erasures(store, owner), store.switches.setting(KEYS, now.isoformat()), whom=owner
+    )
+    store.keyring.forget()
+    await store.profiles.forget(owner.removeprefix("person:"))
+    await store.database.overwrite_deleted()
+
+
+def erasures(store: Store, owner: str) -> list[sa.Update | sa.Delete]:
     """The audit log keeps its records and their hashes, and each run an empty row."""
     runs = tables.runs
     theirs = sa.select(runs.c.id).where(runs.c.owner == owner)
     owned = (tables.events, tables.deliveries, tables.examples, tables.lessons, tables.answers)
-    await store.administer(
-        by,
-        "erased",
-        now,
+    return [
         store.keyring.destroying(owner),
         *(table.delete().where(table.c.owner == owner) for table in owned),
         *(table.delete().where(table.c.run_id.in_(theirs)) for table in (tables.waits, tables.locks)),
         runs.update().where(runs.c.owner == owner).values(sealed=None, fingerprint=None, snapshot=None, wake_at=None),
         runs.update().where(runs.c.owner == owner, IS_ACTIVE).values(status="withdrawn"),
-        store.switches.setting(KEYS, now.isoformat()),
-        whom=owner,
-    )
-    store.keyring.forget()
-    await store.profiles.forget(owner.removeprefix("person:"))
-    await store.database.overwrite_deleted()
+    ]

@@ -80,18 +80,22 @@ class Keyring:
         self._known = {}
 
     async def rotate(self) -> int:
-        """Wraps every key under the master key as it is now, and gives each owner a new one. Gives their number."""
+        """Wraps every key anew, and gives each owner a new one. Gives their number."""
+        newest = await self.rewrap()
+        for owner, version in newest.items():
+            await self._add(owner, version + 1)
+        self.forget()
+        return len(newest)
+
+    async def rewrap(self) -> dict[str, int]:
+        """Under the master key as it is now. Gives each owner's newest version."""
         rows = await self._database.read(sa.select(keys).where(keys.c.wrapped.is_not(None)).order_by(keys.c.version))
         for row in rows:
             place = f"{row.owner} {row.version}"
             wrapped = await self.master.wrap(await self.master.unwrap(row.wrapped, place), place)
             same = (keys.c.owner == row.owner, keys.c.version == row.version, keys.c.wrapped.is_not(None))
             await self._database.write(keys.update().where(*same).values(wrapped=wrapped))
-        newest = {row.owner: row.version for row in rows}
-        for owner, version in newest.items():
-            await self._add(owner, version + 1)
-        self.forget()
-        return len(newest)
+        return {row.owner: row.version for row in rows}
 
     def destroying(self, owner: str) -> sa.Update:
         """The rows stay, so that no later key is taken for one of these."""

@@ -14,6 +14,8 @@ from engine.state.statements import DIALECTS, Conflict, Prepared, Write
 CONNECTIONS = 8
 # A connection whose far end has vanished says nothing.
 _TIMEOUT_SECONDS = 30
+# A worker that freezes or vanishes in mid-transaction would keep its rows locked from the one that takes over.
+LET_GO = "SET LOCAL idle_in_transaction_session_timeout = '10s'"
 
 
 class PostgresLane:
@@ -45,6 +47,7 @@ class PostgresLane:
             try:
                 if statements[1:]:
                     async with connection.transaction():
+                        await connection.execute(LET_GO)
                         rows = [await connection.fetch(sql, *arguments) for sql, arguments in statements][-1]
                 else:
                     rows = await connection.fetch(statements[0][0], *statements[0][1])

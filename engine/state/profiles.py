@@ -27,6 +27,9 @@ class Profiles:
         return (await self._tier.fields(f"person {person_id}")).get("via")
 
     async def active_runs(self, person_id: str) -> list[str]:
+        # A tier of this worker's own does not hear of the runs that other workers begin.
+        if not self._tier.is_shared:
+            return list(await self._runs.active_of(person_id))
         known = await self._tier.fields(key := f"person {person_id}")
         if float(known.get("checked", 0)) < time.time() - _TRUSTED_SECONDS:
             gone: dict[str, str | None] = {name: None for name in known if name.startswith(_RUN)}

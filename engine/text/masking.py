@@ -63,7 +63,10 @@ _CALLED_A_PHONE = re.compile(
 _MAY_HOLD_A_NUMBER = re.compile(r"\d(?:[\W_]{0,3}\d){5}")
 # Ours: trace ids and hashes.
 _HASH = re.compile(r"(?<![0-9a-z])(?=[0-9]*[a-f])(?:[0-9a-f]{64}|[0-9a-f]{32}|[0-9a-f]{16})(?![0-9a-z])")
-_ACCOUNT = re.compile(r"(?<![\d.])\d{13,}x?(?![\d.]?\d)")
+# Unbroken, or grouped as 6-13, 4-6-5 or 4-4-4-7. The digits after a decimal point are none.
+_ACCOUNT = re.compile(
+    r"(?<!\d)(?<!\d\.)(?:(?:\d{6}[ -])?\d{13,}x?|\d{4}[ -]\d{6}[ -]\d{4,5}|(?:\d{4}[ -]){3}\d{5,7})(?!\.?\d)"
+)
 
 
 def mask(text: str) -> str:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from openpyxl import load_workbook
 
 from config.workspace import read_workspace
-from engine.state import tables
+from engine.state import audit_chain, tables
 from jobs.retention import expire, old_rows
 from tests.support.office import NOW
 from tests.support.states import a_run, saving
@@ -70,7 +70,7 @@ async def test_sealing_on_does_not_heal_a_cut_tail_and_a_missing_head_is_named(s
     await store.chain.seal(NOW)
     assert (await store.chain.verify()).problems == ["The seals from 3 to 3 were removed."]
     await store.artifacts.shelf.remove("audit/head")
-    assert "is missing or damaged" in (await store.chain.verify()).problems[-1]
+    assert "is missing" in (await store.chain.verify()).problems[-1]
 
 
 async def test_records_that_come_while_sealing_are_all_sealed_once(store):
@@ -127,3 +127,30 @@ def test_no_table_is_without_a_bound(starter):
     assert {table.name for table in old_rows(read_workspace(starter.root), NOW)} | bounded_otherwise == {
         *tables.metadata.tables
     }
+
+
+async def test_an_emptied_database_is_found_and_sealing_on_does_not_hide_it(store, starter):
+    await three_seals(store)
+    for table in (tables.audit, tables.seals, tables.runs, tables.keys):
+        await store.database.write(table.delete())
+    store.keyring.forget()
+    assert "the database was replaced" in (await store.chain.verify()).problems[0]
+    for version in range(2):
+        await store.commit(saving(a_run("sam"), version, f"later{version}"), NOW)
+        await store.chain.seal(NOW)
+    assert "made anew at seal 1" in starter.errand("audit", "verify").stdout
+
+
+async def test_an_edited_record_stops_neither_a_search_nor_the_check(store):
+    await three_seals(store)
+    await store.database.write(sa.text("UPDATE audit SET run_id = 'runmei' WHERE seq = 5"))
+    assert [one.seq async for one in store.audit.search() if "damaged" in one.record.detail] == [5]
+    await store.database.write(sa.text("UPDATE audit SET seq = -1 WHERE seq = 2"))
+    assert "reordered" in (await store.chain.verify()).problems[0]
+
+
+async def test_pruning_goes_on_past_one_page_of_seals(store, monkeypatch):
+    monkeypatch.setattr(audit_chain, "_SEALS_IN_A_PAGE", 2)
+    await three_seals(store)
+    await store.chain.prune(NOW + timedelta(days=1))
+    assert await store.database.read(sa.select(tables.audit.c.seq)) == []

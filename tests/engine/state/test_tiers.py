@@ -3,6 +3,7 @@
 import asyncio
 
 import aiohttp
+import asyncpg
 import pytest
 
 from config.problems import WorkspaceError
@@ -10,7 +11,7 @@ from config.workspace import read_settings
 from engine.contracts.result import ErrorCode
 from engine.executor.health import RecentCalls
 from engine.runtime.clocks import SystemClock
-from engine.state import redis_tier, runs
+from engine.state import postgres_lane, redis_tier, runs
 from engine.state.store import Store
 from tests.support.office import NOW
 from tests.support.services import Vault
@@ -95,3 +96,37 @@ async def test_keys_move_from_a_file_to_vault_and_follow_its_rotation(starter, m
         monkeypatch.setenv("ERRAND_VAULT__TOKEN", "wrong-token")
         with pytest.raises(WorkspaceError, match=r"Vault did not decrypt a key \(HTTP 403\)"):
             await opened()
+
+
+async def test_without_redis_a_worker_still_sees_the_runs_that_another_began(store, reopen):
+    assert await store.profiles.active_runs("mei") == []
+    other = await reopen()
+    await other.commit(saving(a_run(), 0, "a"), NOW)
+    await other.close()
+    assert await store.profiles.active_runs("mei") == ["runmei"]
+
+
+async def test_a_worker_frozen_in_mid_transaction_loses_its_locks(starter, postgres, monkeypatch):
+    monkeypatch.setenv("ERRAND_DATABASE_URL", postgres.new_database())
+    monkeypatch.setattr(postgres_lane, "LET_GO", postgres_lane.LET_GO.replace("10s", "300ms"))
+    store, frozen, fetch = (
+        await Store.open(starter.root, read_settings(starter.root)[0]),
+        asyncio.Event(),
+        asyncpg.Connection.fetch,
+    )
+
+    async def freezing(connection, sql, *arguments):
+        rows = await fetch(connection, sql, *arguments)
+        if "INTO switches" in sql and not frozen.is_set():
+            frozen.set()
+            await asyncio.Future()
+        return rows
+
+    monkeypatch.setattr(asyncpg.Connection, "fetch", freezing)
+    first = asyncio.create_task(store.administer("one", "paused", NOW, store.switches.setting("pause", "one")))
+    await frozen.wait()
+    await asyncio.wait_for(store.administer("two", "paused", NOW, store.switches.setting("pause", "two")), 10)
+    assert store.switches.pauses == {"": "two"}
+    first.cancel()
+    await asyncio.gather(first, return_exceptions=True)
+    await store.close()
