@@ -7,10 +7,23 @@ WORKERS ?= $(shell expr `getconf _NPROCESSORS_ONLN` + 1)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-install test-emulate lint format install clean
+.PHONY: demo demo-web chaos bench bench-engine test test-install test-emulate lint format install clean
 
 demo: install
 	@$(BIN)/errand demo
+
+demo-web: install
+	@$(BIN)/errand demo --web
+
+chaos: $(VENV)/.dev
+	$(BIN)/python -m tests.benchmarks.chaos
+
+bench: $(VENV)/.bench
+	@$(BIN)/python -m tests.benchmarks.speed.server
+	@$(BIN)/python -m tests.benchmarks.speed.engine
+
+bench-engine: $(VENV)/.bench
+	@$(BIN)/python -m tests.benchmarks.speed.engine
 
 test: lint
 	$(BIN)/pytest -n $(WORKERS) --maxprocesses 8 --dist worksteal
@@ -49,6 +62,10 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[dev,semantic,ocr]'
+	@touch $@ $(VENV)/.base
+
+$(VENV)/.bench: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[dev,bench]'
 	@touch $@ $(VENV)/.base
 
 # Later versions under this name are an unrelated package.

@@ -2,11 +2,13 @@
 
 import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
+from bot.commands.history import store_of
 from bot.company import Company
 from bot.console.links import SignIn
 from engine.contracts.ports import Artifacts, Channel, Clock, Commands, Tool
@@ -75,7 +77,8 @@ class Running:
         built_in: list[Tool] = [
             BuildReport(store.snapshots.get, References(store.artifacts), archive, self.clock, self.model.reword),
             NotifyGroup(courier, archive, self.clock),
-            Activity(archive),
+            # Scratch state has no runs to report on.
+            Activity(partial(store_of, workspace.root) if self.rehearsal else lambda: nullcontext(store)),
             Subscribe(workspace, store, self.clock),
             Delegate(workspace, store, self.carrier),
         ]

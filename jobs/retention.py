@@ -7,7 +7,6 @@ import sqlalchemy as sa
 from config.workspace import Workspace
 from engine.orchestrator.router import MAX_LEARNED
 from engine.state import tables
-from engine.state.audit_chain import HEAD
 from engine.state.lessons import MAX_LESSONS
 from engine.state.runs import IS_ACTIVE
 from engine.state.store import Store
@@ -16,6 +15,8 @@ EVERY = timedelta(hours=6)
 _AT_ONCE = 1000
 # A file may be sent a little before its request.
 _FILE_MARGIN = timedelta(days=1)
+# A bucket may hold other things too.
+_OUR_FILES = ("received/", "results/", "issues/")
 Condition = sa.ColumnElement[bool]
 
 
@@ -41,7 +42,7 @@ async def expire(store: Store, workspace: Workspace, now: datetime) -> None:
         while await database.write(table.delete().where(key.in_(some))) == _AT_ONCE:
             pass
     for ref, written_at in (await store.artifacts.shelf.listing()).items():
-        if ref != HEAD and written_at < min(now - kept.runs, needed_since):
+        if ref.startswith(_OUR_FILES) and written_at < min(now - kept.runs, needed_since):
             await store.artifacts.shelf.remove(ref)
 
 

@@ -71,7 +71,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
         stack.push_async_callback(_last_saves, store, clock)
 
         lasting = await stack.enter_async_context(_until_the_end())
-        start_anew = partial(_start_anew, workspace, now)
+        start_anew = partial(_start_anew, workspace, now, stop)
         lasting(_unless_fenced(membership.keep_beating(), start_anew))
         carrier = DurableCarrier(store.database.url, clock, membership.id, settings.workers.drain_for)
         built: asyncio.Future[Running] = asyncio.Future()
@@ -111,9 +111,11 @@ async def _until_the_end() -> AsyncIterator[Callable[[Coroutine[None, None, None
             task.cancel()
 
 
-def _start_anew(workspace: Workspace, now: datetime | None, *_: object) -> None:
+def _start_anew(workspace: Workspace, now: datetime | None, stop: asyncio.Event, *_: object) -> None:
     """A worker that others may have given up must not finish anything that it began, so it replaces its process."""
     signal.setitimer(signal.ITIMER_REAL, 0)
+    if stop.is_set():
+        os._exit(0)
     log.warning("This worker was silent for too long, or the state is being restored. It starts anew.")
     options = ["-w", str(workspace.root), *(["--now", now.isoformat()] if now else [])]
     os.execv(sys.executable, [sys.executable, "-P", "-m", "bot", "serve", *options])

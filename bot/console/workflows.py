@@ -70,5 +70,5 @@ def _graph(workflow: Workflow, rulebook: RuleBook, explanation: Explanation) -> 
         for name, spec in specs.items()
     ]
     longest = max((len(box.note.en) for box in boxes if box.note), default=0)
-    size = (160, 48 + 16 * min(6, -(-longest // 22)))
+    size = (150, 48 + 16 * min(6, -(-longest // 20)))
     return top_down(boxes, {name: spec.after for name, spec in specs.items()}, size) if boxes else None

@@ -391,3 +391,11 @@ REASSIGNED_BY = Text(en="{name} has reassigned this to {other}", zh="{name} 已�
 CARD_GONE = Text(en="That card has been dealt with in the meantime.", zh="这张卡片已被处理。")
 NO_SUCH_COLLEAGUE = Text(en="Nobody in the directory has that id.", zh="通讯录中没有这个 ID。")
 STARTED_AGAIN = Text(en="This is a second try of {id}, which failed.", zh="这是对失败申请 {id} 的重试。")
+IN_EITHER_SYSTEM = Text(
+    en="The state was restored from a backup, and “{step}” may have been done since by either of {tools}.",
+    zh="数据已从备份恢复，“{step}”在此期间可能已由 {tools} 之一执行。",
+)
+LOST_IN_A_RESTORE = Text(
+    en="This request has ended without “{step}”, which may have been done in the time that a restore has lost.",
+    zh="该申请已结束且未执行“{step}”，但在备份恢复所丢失的时间里，这一步可能已经执行过。",
+)

@@ -24,6 +24,10 @@ AUDITOR = "audit"
 CHANGED = Record(kind="changed", operator="errand")
 _COVERED = ("run_id", "trace_id", "task_id", "kind", "operator", "snapshot", "owner")
 _INSERT = Prepared(audit.insert().inline().values(given("at", *_COVERED, "sealed", "mac")))
+# A run's version keeps a commit whose answer was lost from being made twice. A record of no run has only its hash.
+_GIVEN = {name: sa.bindparam(name, type_=audit.c[name].type) for name in ("at", *_COVERED, "sealed", "mac")}
+_IS_NEW = ~sa.select(audit.c.seq).where(audit.c.run_id == _GIVEN["run_id"], audit.c.mac == _GIVEN["mac"]).exists()
+_INSERT_ONCE = Prepared(audit.insert().inline().from_select(list(_GIVEN), sa.select(*_GIVEN.values()).where(_IS_NEW)))
 _PAGE = 1000
 
 
@@ -63,7 +67,8 @@ class AuditLog:
             content = to_json([to_tagged(record.detail), state])
             row = common | {"task_id": record.task_id, "kind": record.kind, "operator": record.operator}
             sealed = await self._keyring.seal(owner, content, f"{common['run_id']} audit")
-            writes.append(_INSERT.write(**row, sealed=sealed, mac=mac_of(auditor, row | {"sealed": sealed})))
+            mac = mac_of(auditor, row | {"sealed": sealed})
+            writes.append((_INSERT if run else _INSERT_ONCE).write(**row, sealed=sealed, mac=mac))
         return writes
 
     async def of_run(self, run: Run) -> list[tuple[datetime, Record]]:

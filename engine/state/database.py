@@ -22,7 +22,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 from config.databases import is_sqlite
 from config.problems import Problem, WorkspaceError
 from engine.metrics import STATE_SECONDS
-from engine.state.postgres_lane import PostgresLane
+from engine.state.postgres_lane import LET_GO, PostgresLane
 from engine.state.sqlite_lane import SqliteLane
 from engine.state.statements import Prepared, Write
 
@@ -166,6 +166,8 @@ class Database:
 
         async def attempt() -> Outcome:
             async with self._writer, self._engine.begin() as connection:
+                if not is_sqlite(self.url):
+                    await connection.exec_driver_sql(LET_GO)
                 return await work(connection)
 
         return await self._timed(_WRITES, attempt)

@@ -1,5 +1,7 @@
 """Errand's own runs, as a source for reports: one row for each that concluded."""
 
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
@@ -51,7 +53,7 @@ def row_of(tally: Tally) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Activity:
-    store: Store
+    open_store: Callable[[], AbstractAsyncContextManager[Store]]
     spec = ACTIVITY
 
     async def __call__(self, call: Call) -> object:
@@ -59,6 +61,7 @@ class Activity:
         start, end = (
             datetime.combine(date.fromisoformat(str(call.args[edge])), time(), UTC) for edge in ("start", "end")
         )
-        return [
-            row_of(one) async for one in self.store.tallies.between(start - DAY, end + DAY) if one.status != "running"
-        ]
+        async with self.open_store() as store:
+            return [
+                row_of(one) async for one in store.tallies.between(start - DAY, end + DAY) if one.status != "running"
+            ]

@@ -236,7 +236,9 @@ class Wording:
         return self.order.under_by or Decimal()
 
     def _total(self, total: Total) -> Figure:
-        label = self.say("Total", "合计")
+        # Among other figures, "Total" would not say of what.
+        is_named = self.report.figures and self.report.value in self.report.labels
+        label = self.label(self.report.value) if is_named else self.say("Total", "合计")
         if total.missing_days:
             have, days = total.days_with_data, self.period.length.days
             label = self.say(f"Partial sum ({have} of {days} days)", f"部分小计（{days}天中的{have}天）")

@@ -10,6 +10,7 @@ from engine.contracts.events import CallTool, ChooseTool
 from engine.contracts.plan import Task
 from engine.contracts.result import Call, ErrorCode, Result
 from engine.runtime.machine.context import after_write, values_of
+from engine.runtime.machine.people import escalate
 from engine.runtime.machine.results import take_result
 from engine.runtime.machine.step import Step
 
@@ -59,7 +60,14 @@ def dispatch(step: Step, task: Task, tool: str, args: dict[str, Any]) -> None:
     state.tool, state.args = tool, args if tool in task.aftermath else {}
     if step.run.doubted is not None and step.run.may_have_written(task):
         step.run.doubted.append(task.task_id)
-        fail_at_once(step, task, _RESTORED)
+        if task.required_tools[1:]:
+            # Either system may have it, and neither knows of the other's keys.
+            state.uncertain = state.was_in_doubt = True
+            escalate(
+                step, task, wording.IN_EITHER_SYSTEM.format(step=task.title, tools=" / ".join(task.required_tools))
+            )
+        else:
+            fail_at_once(step, task, _RESTORED)
     else:
         send(step, task, tool, args)
 

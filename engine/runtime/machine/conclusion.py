@@ -29,6 +29,9 @@ def conclude(step: Step) -> None:
     step.record("concluded", conclusion=conclusion, **({"reason": reason.en} if reason else {}))
     for task in (one for one in owed_tasks(run) if run.tasks[one.task_id].status != "failed"):
         step.commands.append(FindOperators(alert=wording.NEVER_RAN.format(step=task.title), excluding=[]))
+    for task in run.plan.tasks if run.plan and run.ending else []:
+        if run.may_have_written(task) and not (task.task_id in run.tasks and run.tasks[task.task_id].finished):
+            step.commands.append(FindOperators(alert=wording.LOST_IN_A_RESTORE.format(step=task.title), excluding=[]))
     teaches = run.draft and run.draft.was_chosen and not run.draft.is_private
     if conclusion == "done" and run.draft and teaches and not step.plan.is_sensitive:
         step.commands.append(Learn(workflow=step.plan.workflow, text=run.draft.turns[0].text))

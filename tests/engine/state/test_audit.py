@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from openpyxl import load_workbook
 
 from config.workspace import read_workspace
+from engine.contracts.events import Record
 from engine.state import audit_chain, tables
 from jobs.retention import expire, old_rows
 from tests.support.office import NOW
@@ -106,6 +107,8 @@ async def test_retention_removes_what_is_old_keeps_what_waits_and_leaves_the_cha
     await three_seals(store)
     old_file = await store.artifacts.save("received/old", "old", b"old", "person:mei")
     os.utime(starter.root / ".errand/files/received/old", (0, NOW.timestamp()))
+    await store.artifacts.shelf.put("someone-elses", b"old")
+    os.utime(starter.root / ".errand/files/someone-elses", (0, 0))
     later = NOW + timedelta(days=30)
     waiting = a_run("sam", status="running").model_copy(update={"created_at": later, "updated_at": later})
     await store.commit(saving(waiting, 0, "waits"), later)
@@ -115,7 +118,7 @@ async def test_retention_removes_what_is_old_keeps_what_waits_and_leaves_the_cha
     assert (len(await store.runs.search(9)), await store.artifacts.read(old_file)) == (4, b"old")
     await expire(store, workspace, NOW + timedelta(days=401))
     assert (await store.runs.search(9), await store.deliveries.of_run("runmei")) == ([waiting], [])
-    assert list(await store.artifacts.shelf.listing()) == ["audit/head"]
+    assert sorted(await store.artifacts.shelf.listing()) == ["audit/head", "someone-elses"]
     assert ((found := await store.chain.verify()).records, found.problems) == (10, [])
     await expire(store, workspace, NOW + timedelta(days=9000))
     assert ((found := await store.chain.verify()).records, found.problems) == (1, [])
@@ -154,3 +157,10 @@ async def test_pruning_goes_on_past_one_page_of_seals(store, monkeypatch):
     await three_seals(store)
     await store.chain.prune(NOW + timedelta(days=1))
     assert await store.database.read(sa.select(tables.audit.c.seq)) == []
+
+
+async def test_record_of_no_run_is_stored_once_though_its_commit_is_made_twice(store):
+    writes = await store.audit.insertions(None, [Record(kind="paused", operator="someone")], None, NOW)
+    for _ in range(2):
+        await store.database.commit(writes)
+    assert [one.record.kind async for one in store.audit.search()] == ["paused"]
