@@ -2,7 +2,8 @@
 
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Annotated, Any, Self
+from functools import cache
+from typing import Annotated, Any, Self, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer, ValidationInfo
 
@@ -21,7 +22,10 @@ class Mutable(BaseModel):
     # Pydantic's own copying, setting and comparing took most of an event's time.
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         copy = object.__new__(type(self))
-        fields = {name: _copied(one) if type(one) in _CHANGEABLE else one for name, one in self.__dict__.items()}
+        fields = self.__dict__.copy()
+        for name in _may_hold_changeables(type(self)):
+            if (kind := type(one := fields[name])) in _CHANGEABLE:
+                fields[name] = _copied(one) if one else kind()
         _set(copy, "__dict__", fields)
         _set(copy, "__pydantic_fields_set__", set())
         _set(copy, "__pydantic_extra__", None)
@@ -42,6 +46,15 @@ class Mutable(BaseModel):
 
 _CHANGEABLE: set[type] = {list, dict}
 _set = object.__setattr__
+
+
+@cache
+def _may_hold_changeables(model: type[BaseModel]) -> tuple[str, ...]:
+    def may_change(kind: Any) -> bool:
+        parts = get_args(kind)[:1] if get_origin(kind) is Annotated else get_args(kind)
+        return kind is Any or (get_origin(kind) or kind) in _CHANGEABLE or any(map(may_change, parts))
+
+    return tuple(name for name, field in model.model_fields.items() if may_change(field.annotation))
 
 
 def _copied(value: Any) -> Any:

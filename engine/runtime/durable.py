@@ -32,6 +32,8 @@ _WORKFLOW = "errand_work"
 _APPLICATION_VERSION = "1"
 # A workflow costs as much as a whole run, so a busy worker starts one only this often.
 _BATCH_SECONDS = 0.04
+# After a batch of this many it waits longer, since they have plenty to do.
+_BUSY, _BUSY_SECONDS = 5, 0.12
 _MOST_IN_A_BATCH = 200
 _DELIVERIES_DRAIN_SECONDS = 3
 _REMOVED_AT_ONCE = 500
@@ -61,7 +63,7 @@ class DurableCarrier:
         self._in_hand: set[str] = set()
         self._waiting: list[tuple[Work, asyncio.Future[None]]] = []
         self._recording: asyncio.Task[None] | None = None
-        self._recorded_at = 0.0
+        self._next_batch_at = 0.0
         self._workflows: set[asyncio.Task[Any]] = set()
         self._running: dict[asyncio.Task[None], Work] = {}
         self._lanes: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
@@ -145,9 +147,9 @@ class DurableCarrier:
 
     async def _keep_recording(self) -> None:
         while self._waiting:
-            await asyncio.sleep(self._recorded_at + _BATCH_SECONDS - time.monotonic())
+            await asyncio.sleep(self._next_batch_at - time.monotonic())
             batch, self._waiting = self._waiting[:_MOST_IN_A_BATCH], self._waiting[_MOST_IN_A_BATCH:]
-            self._recorded_at = time.monotonic()
+            self._next_batch_at = time.monotonic() + (_BUSY_SECONDS if len(batch) >= _BUSY else _BATCH_SECONDS)
             try:
                 await self._patiently(partial(self._record, [work for work, _ in batch]))
             finally:

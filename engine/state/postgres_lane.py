@@ -1,9 +1,10 @@
 """PostgreSQL's quick path. A whole transaction is one statement, and so one round trip."""
 
 import asyncio
+import contextvars
 import re
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import asyncpg
@@ -16,6 +17,9 @@ CONNECTIONS = 8
 _TIMEOUT_SECONDS = 30
 # A worker that freezes or vanishes in mid-transaction would keep its rows locked from the one that takes over.
 LET_GO = "SET LOCAL idle_in_transaction_session_timeout = '10s'"
+# These undo a whole batch, and are the fault of some of it.
+_ONE_OF_THEM = (asyncpg.DataError, asyncpg.IntegrityConstraintViolationError, asyncpg.DeadlockDetectedError)
+_Waiting = tuple[list[Any], asyncio.Future[None]]
 
 
 class PostgresLane:
@@ -24,33 +28,64 @@ class PostgresLane:
         self._options = {name: value for name, value in options.items() if not name.startswith("prepared_statement")}
         self._room = asyncio.Semaphore(CONNECTIONS)
         self._idle: list[asyncpg.Connection] = []
+        self._waiting: dict[str, list[_Waiting]] = {}
+        self._writers: set[asyncio.Task[None]] = set()
 
     async def fetch(self, statement: Prepared, values: Mapping[str, Any]) -> list[Any]:
         compiled = statement.on("postgresql")
-        return compiled.rows(await self._run([(compiled.sql, compiled.arguments(values))]))
+        arguments = compiled.arguments(values)
+        return compiled.rows(await self._run(lambda connection: connection.fetch(compiled.sql, *arguments)))
 
     async def commit(self, writes: Sequence[Write]) -> None:
-        groups = [[write] for write in writes] if any(write.is_ordered for write in writes) else [writes]
         try:
-            await self._run([_as_one(group) for group in groups])
+            if any(write.is_ordered for write in writes):
+                await self._run(partial(_in_order, writes))
+            else:
+                await self._with_its_like(*_as_one(writes))
         except asyncpg.DivisionByZeroError:
             raise Conflict from None
 
     async def close(self) -> None:
+        for writer in self._writers:
+            writer.cancel()
+        await asyncio.gather(*self._writers, return_exceptions=True)
         while self._idle:
             self._idle.pop().terminate()
 
-    async def _run(self, statements: Sequence[tuple[str, list[Any]]]) -> Any:
+    async def _with_its_like(self, sql: str, arguments: list[Any]) -> None:
+        """Transactions of one shape that arrive together share a round trip and a commit."""
+        if sql not in self._waiting:
+            self._waiting[sql] = []
+            self._writers.add(writer := asyncio.create_task(self._keep_writing(sql), context=contextvars.Context()))
+            writer.add_done_callback(self._writers.discard)
+        self._waiting[sql].append((arguments, done := asyncio.get_running_loop().create_future()))
+        await done
+
+    async def _keep_writing(self, sql: str) -> None:
+        while batch := self._waiting[sql]:
+            self._waiting[sql] = []
+            await self._write(sql, batch)
+        del self._waiting[sql]
+
+    async def _write(self, sql: str, batch: list[_Waiting]) -> None:
+        failure = None
+        try:
+            await self._run(lambda connection: connection.executemany(sql, [arguments for arguments, _ in batch]))
+        except Exception as error:  # noqa: BLE001 - It is its callers'.
+            if batch[1:] and isinstance(error, _ONE_OF_THEM):
+                await asyncio.gather(*(self._write(sql, [one]) for one in batch))
+                return
+            failure = error
+        for _, done in batch:
+            if not done.done():
+                done.set_exception(failure) if failure else done.set_result(None)
+
+    async def _run(self, work: Callable[[asyncpg.Connection], Awaitable[Any]]) -> Any:
         async with self._room:
             self._idle = [one for one in self._idle if not one.is_closed()]
             connection = self._idle.pop() if self._idle else await self._connect()
             try:
-                if statements[1:]:
-                    async with connection.transaction():
-                        await connection.execute(LET_GO)
-                        rows = [await connection.fetch(sql, *arguments) for sql, arguments in statements][-1]
-                else:
-                    rows = await connection.fetch(statements[0][0], *statements[0][1])
+                rows = await work(connection)
             except asyncpg.DivisionByZeroError:
                 self._idle.append(connection)
                 raise
@@ -62,6 +97,13 @@ class PostgresLane:
 
     async def _connect(self) -> asyncpg.Connection:
         return await asyncpg.connect(**self._options, statement_cache_size=300, command_timeout=_TIMEOUT_SECONDS)
+
+
+async def _in_order(writes: Sequence[Write], connection: asyncpg.Connection) -> None:
+    async with connection.transaction():
+        await connection.execute(LET_GO)
+        for sql, arguments in (_as_one([write]) for write in writes):
+            await connection.execute(sql, *arguments)
 
 
 def _as_one(writes: Sequence[Write]) -> tuple[str, list[Any]]:

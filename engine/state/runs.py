@@ -2,6 +2,7 @@
 
 import json
 import time
+import zlib
 from collections import OrderedDict
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
@@ -75,7 +76,7 @@ class Runs:
     def __init__(self, database: Database, keyring: Keyring) -> None:
         self._database, self._keyring = database, keyring
         self._live: OrderedDict[str, tuple[StoredRun, float]] = OrderedDict()
-        self._plans: dict[str, tuple[Plan, bytes]] = {}
+        self._plans: dict[str, tuple[Plan | None, bytes]] = {}
 
     async def get(self, run_id: str) -> StoredRun | None:
         """The table says which version is true. Memory only spares fetching and parsing it."""
@@ -174,7 +175,7 @@ class Runs:
             "status": run.status,
             "fingerprint": run.plan and await self._fingerprint(run.principal, run.plan),
             "snapshot": run.plan and run.plan.snapshot,
-            "sealed": await self._keyring.seal(owner, self._as_json(run), run.id),
+            "sealed": await self._keyring.seal(owner, self._packed(run), run.id),
             "updated_at": run.updated_at,
             "wake_at": run.wake_at,
         }
@@ -182,16 +183,16 @@ class Runs:
             return _UPDATE.guard(**row, run=run.id, was=stored.version)
         return _INSERT.guard(**row, id=run.id, trace_id=run.trace_id, owner=owner, created_at=run.created_at)
 
-    def _as_json(self, run: Run) -> bytes:
-        """Most of a run is its plan, which seldom changes and so is written out once."""
-        if run.plan is None:
-            return _JSON(run)
+    def _packed(self, run: Run) -> bytes:
+        """A line of JSON, and then its plan. That is half of it and seldom changes, so it is compressed, once."""
         if (known := self._plans.get(run.id)) is None or known[0] is not run.plan:
-            known = self._plans[run.id] = run.plan, run.plan.model_dump_json().encode()
-        return b'{"plan":' + known[1] + b"," + _JSON(run, exclude={"plan"})[1:]
+            plan = run.plan.model_dump_json().encode() if run.plan else b"null"
+            known = self._plans[run.id] = run.plan, zlib.compress(plan, 1)
+        return _JSON(run, exclude={"plan"}) + b"\n" + known[1]
 
     async def _opened(self, row: Any) -> StoredRun:
-        run = Run.model_validate_json(await self._keyring.open(row.owner, row.sealed, row.id))
+        rest, _, plan = (await self._keyring.open(row.owner, row.sealed, row.id)).partition(b"\n")
+        run = Run.model_validate_json(b'{"plan":' + zlib.decompress(plan) + b"," + rest[1:])
         return StoredRun(run, row.version, "sql")
 
     async def _fingerprint(self, principal: Principal, plan: Plan) -> str | None:

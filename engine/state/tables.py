@@ -72,13 +72,15 @@ runs = sa.Table(
     sa.Column("workflow", sa.Text),
     sa.Column("status", sa.Text, nullable=False),
     # A keyed hash of the inputs that make two requests likely duplicates.
-    sa.Column("fingerprint", sa.Text, index=True),
+    sa.Column("fingerprint", sa.Text),
     sa.Column("snapshot", sa.Text),
     sa.Column("created_at", Instant, nullable=False, index=True),
     sa.Column("updated_at", Instant, nullable=False),
-    sa.Column("wake_at", Instant, index=True),
+    sa.Column("wake_at", Instant),
     # Last, so that SQLite can read the other columns without passing through it.
     sa.Column("sealed", sa.LargeBinary),
+    _index_of("ix_runs_fingerprint", "fingerprint", where="fingerprint IS NOT NULL"),
+    _index_of("ix_runs_wake_at", "wake_at", where="wake_at IS NOT NULL"),
     sa.Index("ix_runs_status_owner", "status", "owner"),
     sa.Index("ix_runs_owner_created_at", "owner", "created_at"),
 )

@@ -42,10 +42,10 @@ async def test_weeks_figures_are_those_of_its_runs(stage, starter, backend):
     figures = {label: value.split()[0] for label, value in posted.fields}
     assert figures["Runs"] == "4"
     assert [figures[name] for name in ("Success", "Needed a person", "Retried", "Understood at first")] == [
-        "75%",
-        "50%",
-        "25%",
-        "75%",
+        "75.0%",
+        "50.0%",
+        "25.0%",
+        "75.0%",
     ]
     assert [round(float(figures[name]), 1) for name in ("Time to approve (h)", "Time to close an incident (h)")] == [
         3,

@@ -49,12 +49,14 @@ def upgrade() -> None:
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("workflow", sa.Text),
         sa.Column("status", sa.Text, nullable=False),
-        sa.Column("fingerprint", sa.Text, index=True),
+        sa.Column("fingerprint", sa.Text),
         sa.Column("snapshot", sa.Text),
         sa.Column("created_at", Instant, nullable=False, index=True),
         sa.Column("updated_at", Instant, nullable=False),
-        sa.Column("wake_at", Instant, index=True),
+        sa.Column("wake_at", Instant),
         sa.Column("sealed", sa.LargeBinary),
+        _index_of("ix_runs_fingerprint", "fingerprint", where="fingerprint IS NOT NULL"),
+        _index_of("ix_runs_wake_at", "wake_at", where="wake_at IS NOT NULL"),
         sa.Index("ix_runs_status_owner", "status", "owner"),
         sa.Index("ix_runs_owner_created_at", "owner", "created_at"),
     )
@@ -263,3 +265,7 @@ def upgrade() -> None:
         sa.Column("person", sa.Text, nullable=False),
         sa.Column("ends", Instant, nullable=False),
     )
+    if op.get_bind().dialect.name == "postgresql":
+        # Ciphertext does not compress, and a row that fits its page is written once instead of in pieces.
+        for table in ("runs", "events", "deliveries"):
+            op.execute(f"ALTER TABLE {table} SET (toast_tuple_target = 8160), ALTER sealed SET STORAGE EXTERNAL")
