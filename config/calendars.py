@@ -1,5 +1,6 @@
 """Working days by country, with China's make-up workdays and an administrator's own days."""
 
+import threading
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cache
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 DAY = timedelta(days=1)
 # Their governments move working days about, a year at a time.
 _ANNOUNCED_YEARLY = ("CN",)
+# `holidays` marks a year as loaded before it loads it, so a second thread would take a holiday for a working day.
+_ONE_LOOKUP = threading.Lock()
 
 
 @cache
@@ -27,9 +30,10 @@ def holidays_of(calendar: str) -> "HolidayBase":
 @cache
 def _is_working_day(calendar: str, day: date) -> bool:
     known = holidays_of(calendar)
-    # A year's make-up workdays are loaded by looking one of its days up, and some belong to the next New Year.
-    known.get(day), known.get(date(day.year + 1, 1, 1))
-    return known.is_working_day(day)
+    with _ONE_LOOKUP:
+        # A year's make-up workdays are loaded by looking one of its days up, and some belong to the next New Year.
+        known.get(day), known.get(date(day.year + 1, 1, 1))
+        return known.is_working_day(day)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Finding the tool for a task that only says what it needs."""
 
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -21,6 +22,7 @@ class ToolFinder:
         self._specs: list[ToolSpec] = []
         self._chooser = Chooser([], embedder)
         self._taught: Sequence[Lesson] = ()
+        self._renewing = threading.Lock()
         self.lessons: Sequence[Lesson] = ()
 
     def select(
@@ -60,13 +62,14 @@ class ToolFinder:
         self.search("warming up", {scope for spec in self._registry.specs() for scope in spec.scopes})
 
     def _current(self) -> Chooser:
-        specs, lessons = self._registry.specs(), self.lessons
-        if specs != self._specs:
-            self._chooser = self._chooser.with_tools(specs)
-        if lessons is not self._taught:
-            self._chooser = self._chooser.with_lessons(lessons)
-        self._specs, self._taught = specs, lessons
-        return self._chooser
+        with self._renewing:
+            specs, lessons = self._registry.specs(), self.lessons
+            if specs != self._specs:
+                self._chooser = self._chooser.with_tools(specs)
+            if lessons is not self._taught:
+                self._chooser = self._chooser.with_lessons(lessons)
+            self._specs, self._taught = specs, lessons
+            return self._chooser
 
 
 def _takes(spec: ToolSpec, args: Mapping[str, Any], to_come: Collection[str]) -> bool:

@@ -80,7 +80,10 @@ class RecentCalls:
         return record
 
     def window(self, tool: str) -> Window:
-        return Window.of([outcome for _, outcome in self._current(tool).calls])
+        """It changes nothing and reads a copy, since the finder asks from a thread while the loop records calls."""
+        record, since = self._records.get(tool), self.clock.now() - SPAN
+        calls = record.calls.copy() if record else ()
+        return Window.of([outcome for at, outcome in calls if at > since])
 
     def is_probe_due(self, spec: ToolSpec) -> bool:
         """Half of the budget is spread out over the five minutes, so that a recovery is noticed in time."""

@@ -53,13 +53,15 @@ def misfit(value: Any, schema: Schema | None) -> str | None:
 
 def _validator_of(schema: Schema) -> Draft202012Validator:
     """Kept beside its schema, so that no other can come to have the same id."""
-    if id(schema) not in _VALIDATORS:
-        if len(_VALIDATORS) >= _MAX_VALIDATORS:
-            _VALIDATORS.clear()
-        # An empty registry, so that a `$ref` is never fetched.
-        validator = Draft202012Validator(as_json(schema, None, decimals_as_text=False), registry=Registry())
-        _VALIDATORS[id(schema)] = schema, validator
-    return _VALIDATORS[id(schema)][1]
+    # Looked up only once, since another thread may clear them at any time.
+    if kept := _VALIDATORS.get(id(schema)):
+        return kept[1]
+    if len(_VALIDATORS) >= _MAX_VALIDATORS:
+        _VALIDATORS.clear()
+    # An empty registry, so that a `$ref` is never fetched.
+    validator = Draft202012Validator(as_json(schema, None, decimals_as_text=False), registry=Registry())
+    _VALIDATORS[id(schema)] = schema, validator
+    return validator
 
 
 def _described(error: ValidationError) -> str:
