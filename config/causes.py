@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field, SecretStr
 
 from config.fields import Spec
-from config.files import read_bytes, read_text, replace_file
+from config.files import is_hidden, read_bytes, read_text, replace_file, unwritable
 from config.problems import Problem, WorkspaceError
 
 FOLDER = "causes"
@@ -23,7 +23,7 @@ class Prometheus(Spec):
 
 def cause_paths(root: Path) -> list[Path]:
     graphs = (path for path in (root / FOLDER).glob("*") if path.suffix.lower() == ".ttl")
-    return [*root.glob(CODES_FILE), *sorted(path for path in graphs if not path.name.startswith((".", "~")))]
+    return [*root.glob(CODES_FILE), *sorted(path for path in graphs if not is_hidden(path))]
 
 
 def read_causes(root: Path) -> dict[str, str]:
@@ -53,6 +53,5 @@ def _existing(root: Path, file: str) -> bytes:
         (root / FOLDER).mkdir(exist_ok=True)
         (root / file).open("ab").close()
     except OSError as error:
-        fix = "Let Errand's user write to its folder."
-        raise WorkspaceError(Problem(file, None, f"The file cannot be written: {error.strerror}.", fix)) from error
+        raise unwritable(file, error) from error
     return read_bytes(root, file)

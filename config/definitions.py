@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from config.files import read_text
+from config.files import is_hidden, read_text
 from config.problems import Origin, Problem, WorkspaceError, suggest
 from config.reports import Report
 from config.tools.base import ToolSpec
@@ -64,12 +64,11 @@ def _is_generated(path: Path) -> bool:
 
 
 def source_paths(root: Path) -> list[Path]:
-    # Names that start with . or ~ are editors' and operating systems' own files.
     return [
         path
         for folder, endings in _ENDINGS.items()
         for path in sorted((root / folder).rglob("*"))
-        if path.suffix.lower() in endings and not path.name.startswith((".", "~"))
+        if path.suffix.lower() in endings and not is_hidden(path)
         if not _is_generated(path.relative_to(root))
     ]
 

@@ -10,6 +10,11 @@ from config.problems import Problem, WorkspaceError
 MAX_FILE_BYTES = 5_000_000
 
 
+def is_hidden(path: Path) -> bool:
+    """Names that start with . or ~ are editors' and operating systems' own files."""
+    return path.name.startswith((".", "~"))
+
+
 def read_bytes(root: Path, file: str) -> bytes:
     try:
         with (root / file).open("rb") as opened:
@@ -53,5 +58,9 @@ def replace_file(root: Path, file: str, old: bytes, new: bytes) -> None:
                 raise WorkspaceError(Problem(file, None, "The file was edited meanwhile.", "Try again."))
             draft.replace(path)
     except OSError as error:
-        fix = "Let Errand's user write to its folder."
-        raise WorkspaceError(Problem(file, None, f"The file cannot be written: {error.strerror}.", fix)) from error
+        raise unwritable(file, error) from error
+
+
+def unwritable(file: str, error: OSError) -> WorkspaceError:
+    fix = "Let Errand's user write to its folder."
+    return WorkspaceError(Problem(file, None, f"The file cannot be written: {error.strerror}.", fix))

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
 from config.fields import Duration, Spec
-from config.files import read_text
+from config.files import is_hidden, read_text
 from config.problems import Fault, Origin, WorkspaceError, suggest
 from config.yaml_files import explain, parse_yaml
 
@@ -152,11 +152,10 @@ class Scenario(Spec):
 
 
 def scenario_files(root: Path) -> list[str]:
-    # Names that start with . or ~ are editors' and operating systems' own files.
     return [
         path.relative_to(root).as_posix()
         for path in sorted((root / SCENARIO_FOLDER).rglob("*"))
-        if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith((".", "~"))
+        if path.suffix.lower() in (".yaml", ".yml") and not is_hidden(path)
     ]
 
 

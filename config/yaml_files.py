@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from config.problems import KeyPath, Origin, Problem, WorkspaceError, suggest
+from config.problems import Fault, KeyPath, Origin, Problem, WorkspaceError, suggest
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -46,7 +46,7 @@ def validated(model: type[Model], data: Mapping[str, Any], origin: Origin) -> Mo
         raise WorkspaceError(*(origin.problem(*found) for found in explain(model, error))) from None
 
 
-def explain(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[KeyPath, str, str]]:
+def explain(model: type[BaseModel], error: ValidationError) -> Iterator[Fault]:
     """Each validation error as its place, what is wrong, and the fix."""
     for detail in error.errors():
         path = tuple(part for part in detail["loc"] if part != "[key]")

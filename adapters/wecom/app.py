@@ -4,7 +4,8 @@ from adapters.base import BaseChannel
 from adapters.downloads import download
 from adapters.pacing import Pace
 from adapters.wecom import content
-from adapters.wecom.api import TASK_ID_TAKEN, Json, WeComApi, WeComRefused, file_body, json_body
+from adapters.wecom.api import Json, WeComApi, WeComRefused, file_body, json_body
+from adapters.wecom.cards import send_card
 from config.people import Directory, Person
 from config.settings import Group
 from engine.contracts.delivery import Attachment, CannotTell, DeliveryFailed, Message, TryLater
@@ -51,13 +52,7 @@ class WeComApp(BaseChannel):
     async def send(self, parcel: Parcel) -> Receipt:
         message = parcel.message
         if message.card and message.card.actions:
-            try:
-                return await self._post(parcel, content.card_of(message, message.card, task_id=parcel.id))
-            except WeComRefused as refusal:
-                # A task id is accepted once, so its refusal proves that the earlier attempt arrived.
-                if parcel.maybe_sent and refusal.code == TASK_ID_TAKEN:
-                    return {}
-                raise
+            return await send_card(parcel, message.card, self._post)
         # WeCom can drop a repeat of the same text. That is safe only for words that are never rightly said twice.
         checked = parcel.unique and not message.attachments
         if parcel.maybe_sent and not (checked and parcel.age < _DUPLICATE_CHECK_SECONDS):

@@ -13,6 +13,7 @@ from adapters.wecom import content
 from adapters.wecom.api import TASK_ID_TAKEN, Json, WeComApi, WeComRefused
 from adapters.wecom.bot_inbound import CHANNEL, BotAccounts
 from adapters.wecom.bot_socket import BotSocket
+from adapters.wecom.cards import send_card
 from config.people import Directory, Person
 from config.settings import Group
 from engine.contracts.delivery import Attachment, CannotTell, Message, NoContact, PayloadRefused, TryLater
@@ -66,13 +67,7 @@ class WeComBot(BaseChannel):
     async def send(self, parcel: Parcel) -> Receipt:
         message = parcel.message
         if message.card and message.card.actions:
-            try:
-                return await self._post(parcel, content.card_of(message, message.card, task_id=parcel.id))
-            except WeComRefused as refusal:
-                # A task id is accepted once, so its refusal proves that the earlier attempt arrived.
-                if parcel.maybe_sent and refusal.code == TASK_ID_TAKEN:
-                    return {}
-                raise
+            return await send_card(parcel, message.card, self._post)
         if parcel.maybe_sent:
             raise CannotTell("the smart bot cannot say whether an interrupted message arrived")
         return await self._post(

@@ -6,11 +6,11 @@ from itertools import count
 from pathlib import Path
 
 from config.definitions import parse_definitions, source_paths
-from config.files import read_text
+from config.files import read_text, unwritable
 from config.openapi.document import Document
 from config.openapi.operations import Drafted, Skipped, draft_tools
 from config.openapi.security import variable_word
-from config.problems import Problem, WorkspaceError
+from config.problems import WorkspaceError
 from config.tools.addresses import ORIGIN
 from config.tools.base import ToolSpec
 from config.tools.http import HttpToolSpec
@@ -98,5 +98,4 @@ def _write(root: Path, tool: Drafted) -> None:
         draft.write_text(tool.text, encoding="utf-8", newline="\n")
         draft.replace(path)
     except OSError as error:
-        fix = "Let Errand's user write to its folder."
-        raise WorkspaceError(Problem(tool.file, None, f"The file cannot be written: {error.strerror}.", fix)) from error
+        raise unwritable(tool.file, error) from error

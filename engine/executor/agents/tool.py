@@ -11,6 +11,7 @@ from config.agents import AgentToolSpec
 from engine.contracts.envelope import Envelope
 from engine.contracts.result import Accepted, Call, ErrorCode, ToolFailure
 from engine.executor.agents.roster import Roster
+from engine.executor.exchange import seconds_allowed
 from engine.executor.kinds.http import HttpPool, failure_of, only_once, raise_for_status, read_json
 from engine.executor.schemas import as_json
 from engine.executor.signing import signed_headers
@@ -31,7 +32,7 @@ class AgentTool:
         if absence := self.roster.absence(self.spec.agent):
             raise ToolFailure(ErrorCode.UNREACHABLE, absence)
         call = call.model_copy(update={"msg_id": call.msg_id or secrets.token_hex(16)})
-        seconds = min(self.spec.timeout, call.timeout or self.spec.timeout).total_seconds()
+        seconds = seconds_allowed(self.spec, call)
         async with self.roster.working_on(call, seconds):
             answer = asyncio.ensure_future(self._post(call))
             try:

@@ -9,15 +9,14 @@ from config.secrets import VARIABLE, value_of
 from config.tools.base import CALLER, IDEMPOTENCY_KEY
 from config.tools.mcp import McpToolSpec
 from engine.contracts.result import Call, ErrorCode, ToolFailure
-from engine.executor.kinds.mcp_sessions import MAX_REPLY_BYTES, McpSessions, SessionForgotten, too_large
+from engine.executor.kinds.limits import MAX_REPLY_BYTES, MAX_REPLY_DEPTH, too_deep, too_large
+from engine.executor.kinds.mcp_sessions import McpSessions, SessionForgotten
 from engine.executor.masking import Mask
 from engine.executor.schemas import as_json
 from engine.tracing import context_of
 
 if TYPE_CHECKING:
     from mcp.types import CallToolResult
-
-MAX_REPLY_DEPTH = 50
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def _data(result: "CallToolResult") -> object:
     if not parts:
         return {"text": "\n".join(texts)}
     if _nests_deeper(parts, MAX_REPLY_DEPTH):
-        raise ToolFailure(ErrorCode.TOO_LARGE, f"the reply nests deeper than {MAX_REPLY_DEPTH} levels")
+        raise too_deep()
     # Servers send a list as one block for each item.
     return parts if parts[1:] else parts[0]
 

@@ -17,15 +17,10 @@ if TYPE_CHECKING:
     from mcp import Client
     from mcp.types import CallToolResult, Tool
 
-MAX_REPLY_BYTES = 5_000_000
 MAX_PAGES = 100
 START_SECONDS = 60
 CLOSE_SECONDS = 10
 IDLE_SECONDS = 600
-
-
-def too_large() -> ToolFailure:
-    return ToolFailure(ErrorCode.TOO_LARGE, "the reply is larger than 5 MB")
 
 
 class SessionForgotten(ToolFailure):

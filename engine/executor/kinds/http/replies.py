@@ -13,9 +13,8 @@ import aiohttp
 
 from engine.contracts.result import Clues, ErrorCode, ToolFailure
 from engine.executor.clues import code_in, marks_in
+from engine.executor.kinds.limits import MAX_REPLY_BYTES, MAX_REPLY_DEPTH, too_deep, too_large
 
-MAX_REPLY_BYTES = 5_000_000
-MAX_REPLY_DEPTH = 50
 MAX_ERROR_BYTES = 4000
 _ERROR_BODY_SECONDS = 0.1
 _STATUS_CODES = {
@@ -106,7 +105,7 @@ async def read_body(response: aiohttp.ClientResponse) -> bytes:
     async for chunk in response.content.iter_any():
         body += chunk
         if len(body) > MAX_REPLY_BYTES:
-            raise ToolFailure(ErrorCode.TOO_LARGE, "the reply is larger than 5 MB")
+            raise too_large()
     return bytes(body)
 
 
@@ -128,5 +127,5 @@ def parse_json(body: bytes, content_type: str) -> Any:
             for item in (one.values() if isinstance(one, dict) else one)
         ]
     if level:
-        raise ToolFailure(ErrorCode.TOO_LARGE, f"the reply nests deeper than {MAX_REPLY_DEPTH} levels")
+        raise too_deep()
     return data
