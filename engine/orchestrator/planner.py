@@ -22,7 +22,7 @@ from engine.orchestrator.improvising import plan_of
 from engine.orchestrator.input_types import Setting, Unusable
 from engine.orchestrator.inputs import InputReader
 from engine.orchestrator.precedents import OTHER_POLICY, policy_day, which_precedent, with_inherited
-from engine.orchestrator.receipts import Claim
+from engine.orchestrator.receipts import ReceiptSheet
 from engine.orchestrator.settling import settle
 from engine.text.dates import show_date
 from engine.text.people import spoken_for
@@ -137,10 +137,10 @@ class Planner:
     def _propose(self, reader: InputReader, draft: Draft, person: Person, fix_tool: FixTool) -> Proposal:
         workflow, fills = reader.workflow, reader.workflow.receipts
         turns = with_inherited(draft)
-        claim = Claim.of(turns, reader.setting.office.currency) if fills else Claim(turns=turns)
-        heard = reader.read(claim.turns)
-        if fills and claim.lines:
-            claim.prefill(fills, reader, heard)
+        sheet = ReceiptSheet.of(turns, reader.setting.office.currency) if fills else ReceiptSheet(turns=turns)
+        heard = reader.read(sheet.turns)
+        if fills and sheet.lines:
+            sheet.prefill(fills, reader, heard)
         first, last = (reader.setting.today(draft.turns[index].at) for index in (0, -1))
         readings, asks = settle(reader, heard, first, last)
         inputs = {
@@ -152,13 +152,13 @@ class Planner:
                 is_sensitive=workflow.inputs[name].sensitive,
             )
             for name, one in readings.items()
-        } | ({RECEIPTS: claim.as_input()} if claim.lines else {})
+        } | ({RECEIPTS: sheet.as_input()} if sheet.lines else {})
         proposal = Proposal(
             outcome="ask",
             workflow=workflow.name,
             title=workflow.title,
             inputs=inputs,
-            dropped_files=claim.dropped,
+            dropped_files=sheet.dropped,
             keep_off=workflow.keep_off,
         )
         if asks:
@@ -179,9 +179,9 @@ class Planner:
             plan = self._plan(workflow, applying(day), inputs, person, fix_tool)
         except Undecided as undecided:
             return proposal.model_copy(update={"ask": undecided.ask})
-        warnings = claim.warnings_on(inputs[fills.amount]) if fills and claim.lines else []
+        warnings = sheet.warnings_on(inputs[fills.amount]) if fills and sheet.lines else []
         warnings += [OTHER_POLICY.format(day=show_date(day))] if day != last else []
-        plan = plan.model_copy(update={"invoices": claim.invoices})
+        plan = plan.model_copy(update={"invoices": sheet.invoices})
         return proposal.model_copy(update={"outcome": "plan", "plan": plan, "warnings": warnings})
 
     def _plan(

@@ -1,4 +1,4 @@
-"""Receipts as the lines of a claim: what they prefill, and how the requester edits them."""
+"""Receipts as the lines of a request: what they prefill, and how the requester edits them."""
 
 import re
 from collections.abc import Sequence
@@ -54,7 +54,7 @@ class _Line:
 
 
 @dataclass
-class Claim:
+class ReceiptSheet:
     """What the turns of a draft make of its receipts."""
 
     lines: list[_Line] = field(default_factory=list)
@@ -67,21 +67,21 @@ class Claim:
     _edited_at: int = 0
 
     @classmethod
-    def of(cls, turns: Sequence[Turn], home: str) -> "Claim":
-        claim = cls()
+    def of(cls, turns: Sequence[Turn], home: str) -> "ReceiptSheet":
+        sheet = cls()
         for turn in turns:
-            if claim.lines and not turn.chosen and is_line_edit(turn.text):
-                claim.warnings = [] if claim._edit(turn.text) else [_NOT_EDITED.format(words=turn.text)]
+            if sheet.lines and not turn.chosen and is_line_edit(turn.text):
+                sheet.warnings = [] if sheet._edit(turn.text) else [_NOT_EDITED.format(words=turn.text)]
                 continue
-            claim.turns.append(turn)
-            claim.warnings = []
+            sheet.turns.append(turn)
+            sheet.warnings = []
             for file, receipt in turn.receipts.items():
-                claim._receipts_at = len(claim.turns)
-                if any(_is_same(receipt, line.receipt) for line in claim.lines):
-                    claim.dropped.append(file)
+                sheet._receipts_at = len(sheet.turns)
+                if any(_is_same(receipt, line.receipt) for line in sheet.lines):
+                    sheet.dropped.append(file)
                 else:
-                    claim.lines.append(_Line(file, receipt, receipt.currency or home, receipt.amount))
-        return claim
+                    sheet.lines.append(_Line(file, receipt, receipt.currency or home, receipt.amount))
+        return sheet
 
     @property
     def invoices(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 Value = TypeVar("Value")
 
 
-class NotClaimable(Exception):
+class NotOneReceipt(Exception):
     """The file takes money back, or holds several invoices, however else it might be read."""
 
 

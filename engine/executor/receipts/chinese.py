@@ -9,7 +9,7 @@ from datetime import date
 from decimal import Decimal
 
 from engine.contracts.receipt import Receipt
-from engine.executor.receipts.certainty import NotClaimable, day_of, sole
+from engine.executor.receipts.certainty import NotOneReceipt, day_of, sole
 from engine.text.numbers import number_of
 
 _HAN = "\u4e00-\u9fff"
@@ -35,11 +35,11 @@ def chinese_invoice(pages: list[str]) -> Receipt | None:
     pages = [_closed_up(page) for page in pages]
     text = "\n".join(pages)
     if _RED.search(text):
-        raise NotClaimable
+        raise NotOneReceipt
     day = _issued(text)
     numbers = {number for page in pages for number in _numbers(page)}
     if len(numbers) > 1:
-        raise NotClaimable
+        raise NotOneReceipt
     if "价税合计" in text:
         amount, description = _total_with_tax(text), _items(text)
     elif re.search("航空运输|民航发展基金", text):

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from engine.contracts.receipt import Receipt
-from engine.executor.receipts.certainty import NotClaimable, sole
+from engine.executor.receipts.certainty import NotOneReceipt, sole
 from engine.executor.receipts.english_dates import issued
 
 _SIGNS = {"US$": "USD", "HK$": "HKD", "NZ$": "NZD", "AU$": "AUD", "CA$": "CAD", "A$": "AUD", "C$": "CAD", "S$": "SGD"}
@@ -44,7 +44,7 @@ def english_receipt(pages: list[str]) -> Receipt | None:
         return None
     invoices, receipts = (set(re.findall(_REFERENCE.format(kind), text)) for kind in ("invoice", "receipt"))
     if len(invoices) > 1 or len(receipts) > 1 or _totals_on_several(pages, invoices | receipts):
-        raise NotClaimable
+        raise NotOneReceipt
     if (amount := _total(text)) is None:
         return None
     currency = _currency(text, amount)
@@ -75,7 +75,7 @@ def _value(row: re.Match[str]) -> Decimal:
 def _total(text: str) -> Decimal | None:
     found = {label: {_value(row) for row in _rows(label, text)} for label in _LABELS}
     if any(value < 0 for value in found["final"] | found["total"]):
-        raise NotClaimable
+        raise NotOneReceipt
     # A paid invoice shows nothing due.
     totals = sorted(found["final"] | found["total"] | {value for value in found["paid"] if value > 0})
     if len(totals) == 1 or (totals and found["final"] == {totals[-1]}):

@@ -3,7 +3,7 @@
 import unicodedata
 
 from engine.contracts.receipt import Receipt
-from engine.executor.receipts.certainty import NotClaimable
+from engine.executor.receipts.certainty import NotOneReceipt
 from engine.executor.receipts.chinese import chinese_invoice, is_chinese_invoice
 from engine.executor.receipts.english import english_receipt
 
@@ -14,7 +14,7 @@ def receipt_in(renderings: list[list[str]]) -> Receipt | None:
     """Renderings of one file may differ in how much they show, and must not contradict each other."""
     try:
         found = [receipt for pages in renderings if (receipt := _receipt([_plain(page) for page in pages]))]
-    except NotClaimable:
+    except NotOneReceipt:
         return None
     if len({one.amount for one in found}) != 1 or len({one.number for one in found} - {None}) > 1:
         return None
@@ -28,7 +28,7 @@ def _receipt(pages: list[str]) -> Receipt | None:
         return english_receipt(pages)
     invoice, other = chinese_invoice(invoices), english_receipt([page for page in pages if page not in invoices])
     if invoice and other and other.amount != invoice.amount:
-        raise NotClaimable
+        raise NotOneReceipt
     return invoice
 
 
