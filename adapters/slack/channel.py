@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from typing import Any
 
 from adapters.base import BaseChannel
 from adapters.pacing import Pace
@@ -121,10 +120,8 @@ class SlackChannel(BaseChannel):
         """Slack has no idempotent post, so an earlier attempt is looked for in the history."""
         await asyncio.sleep(_FILE_SETTLE_SECONDS if parcel.message.attachments else _SETTLE_SECONDS)
         oldest = f"{time.time() - max(parcel.age, 0) - _CLOCK_MARGIN_SECONDS:.6f}"
-        client, query = (
-            self._api.client,
-            dict[str, Any](channel=channel, oldest=oldest, include_all_metadata=True, limit=200),
-        )
+        client = self._api.client
+        query: Json = {"channel": channel, "oldest": oldest, "include_all_metadata": True, "limit": 200}
         for _ in range(_HISTORY_PAGES):
             with self._api.guard(posts=False):
                 page = await (

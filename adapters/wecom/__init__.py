@@ -1,1 +1,1 @@
-"""WeCom: the self-built app, in and out, and group webhooks."""
+"""WeCom: the self-built app and the smart bot, in and out, and group webhooks."""

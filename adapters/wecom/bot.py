@@ -45,13 +45,10 @@ class WeComBot(BaseChannel):
         try:
             # The key comes without its base64 padding, and the file is padded to 32 bytes, not to AES's 16.
             key = base64.b64decode(file.locator["aeskey"] + "==")
-            cipher, unpadder = (
-                Cipher(algorithms.AES(key), modes.CBC(key[:16])).decryptor(),
-                padding.PKCS7(256).unpadder(),
-            )
-            return fetched.name, unpadder.update(
-                cipher.update(fetched.content) + cipher.finalize()
-            ) + unpadder.finalize()
+            cipher = Cipher(algorithms.AES(key), modes.CBC(key[:16])).decryptor()
+            padded = cipher.update(fetched.content) + cipher.finalize()
+            unpadder = padding.PKCS7(256).unpadder()
+            return fetched.name, unpadder.update(padded) + unpadder.finalize()
         except ValueError:
             raise FileUnavailable("it could not be decrypted") from None
 
@@ -120,11 +117,8 @@ class WeComBot(BaseChannel):
         described = {"type": kind, "filename": attachment.name, "total_size": len(data), "total_chunks": len(starts)}
         checksum = {"md5": hashlib.md5(data, usedforsecurity=False).hexdigest()}
         await self._pace.take("uploads of the whole bot")
-        upload = {
-            "upload_id": (await self._socket.request("aibot_upload_media_init", described | checksum, posts=False))[
-                "upload_id"
-            ]
-        }
+        begun = await self._socket.request("aibot_upload_media_init", described | checksum, posts=False)
+        upload = {"upload_id": begun["upload_id"]}
         for index, start in enumerate(starts):
             chunk = {"chunk_index": index, "base64_data": base64.b64encode(data[start : start + _CHUNK_BYTES]).decode()}
             await self._socket.request("aibot_upload_media_chunk", upload | chunk, posts=False)

@@ -99,10 +99,8 @@ class BotInbound:
         account = await self._accounts.account_of(sender) if converting else sender
         if body.get("chattype") != "group" and not event:
             self._accounts.have_written.add(sender.lower())
-        origin, req_id = (
-            {"id": f"{CHANNEL}:{body['msgid']}", "channel": CHANNEL, "account": account},
-            frame["headers"]["req_id"],
-        )
+        origin = {"id": f"{CHANNEL}:{body['msgid']}", "channel": CHANNEL, "account": account}
+        req_id = frame["headers"]["req_id"]
         arrival = _click(origin, event, req_id) if event else self._request(origin, body, req_id)
         # WeCom sends nothing twice on request, so this waits for as long as the database takes.
         while True:

@@ -46,10 +46,8 @@ class Assistant:
             draft = Draft(workflow=name, turns=draft.turns, is_assisted=True)
         if draft.workflow is None:
             return draft
-        reader, missing = (
-            self.planner.reader(workflows[draft.workflow], person),
-            self.planner.propose(draft, person).missing,
-        )
+        reader = self.planner.reader(workflows[draft.workflow], person)
+        missing = self.planner.propose(draft, person).missing
         heard = reader.read(draft.turns)
         # What was heard twice, or unclearly, is the person's to settle.
         wanted = {

@@ -94,10 +94,8 @@ class Dialogue:
             return True
         question = next((one for one in run.open_questions if one.kind == "clarification" and not one.task_id), None)
         asked = question.ask.input if question and question.ask else None
-        reader, also = (
-            self._planner.reader(workflow, person),
-            list(question.ask.also) if question and question.ask else [],
-        )
+        also = list(question.ask.also) if question and question.ask else []
+        reader = self._planner.reader(workflow, person)
         heard = reader.read_turn(Turn(at=now, text=text, asked=asked, also=also))
         # With no word of correction, it is new if it names another job, or repeats a submitted one with new values.
         names_another = workflow.name not in route.workflows and {*route.workflows} & {*self.router.named_in(text)}

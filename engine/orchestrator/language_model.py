@@ -45,10 +45,9 @@ _LOOK_UP = (
 )
 _FAULT = (
     'The message describes a fault in a company\'s system. Set "cause_en" and "cause_zh" to its cause as a '
-    "short clause, "
-    'in English and in Chinese. Set "category" to "data" if a requester\'s input is at fault, and "passes" to '
-    "whether it "
-    'ends by itself. Set "symptom" to how a caller sees it, or to null if the message does not say. The symptoms:\n'
+    'short clause, in English and in Chinese. Set "category" to "data" if a requester\'s input is at fault, and '
+    '"passes" to whether it ends by itself. Set "symptom" to how a caller sees it, or to null if the message does '
+    "not say. The symptoms:\n"
 )
 _REWORD = (
     'The message sums up a report. Set "wording" to the same in fluent, plain words of the same language. Copy every '
@@ -107,10 +106,9 @@ class LanguageModel:
         if not self._may_ask_about(text):
             return None
         if len(tools) > MAX_TOOLS_SHOWN:
-            likeness = NgramIndex([normalise(f"{one.name} {one.description}") for one in tools]).cosines(
-                [normalise(text)]
-            )
-            tools = [tools[at] for at in (-likeness[0]).argsort()[:MAX_TOOLS_SHOWN]]
+            index = NgramIndex([normalise(f"{one.name} {one.description}") for one in tools])
+            likeness = index.cosines([normalise(text)])[0]
+            tools = [tools[at] for at in (-likeness).argsort()[:MAX_TOOLS_SHOWN]]
         parts = {"tool": {"type": "string", "enum": [tool.name for tool in tools]}, "args": {"type": "string"}}
         step = {"type": "object", "properties": parts, "required": list(parts), "additionalProperties": False}
         instructions = _LOOK_UP.format(today=today) + _as_lines([_tool(tool) for tool in tools])
@@ -171,9 +169,8 @@ def _job(workflow: Workflow) -> dict[str, object]:
 
 
 def _tool(tool: ToolSpec) -> dict[str, object]:
-    optional = {*(tool.input or {}).get("properties", {}), *tool.map_input} - {
-        one.name for one in tool.map_input.values()
-    }
+    theirs = {one.name for one in tool.map_input.values()}
+    optional = {*(tool.input or {}).get("properties", {}), *tool.map_input} - theirs
     args = {"required": sorted(tool.required_args), "optional": sorted(optional - tool.required_args)}
     return {"tool": tool.name, "description": tool.description[:300], **args}
 

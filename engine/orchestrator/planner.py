@@ -210,13 +210,9 @@ class Planner:
     def _documents(self, workflow: Workflow, context: Context) -> Iterator[WantedDocument]:
         for name, document in workflow.documents.items():
             if document.when is None or holds(document.when, context):
-                tool = self._catalog.describe(document.find.tool) if document.find else None
-                is_on = document.find and tool and not tool.is_off
-                search = (
-                    {"tool": document.find.tool, "args": fill(document.find.args, context)}
-                    if is_on and document.find
-                    else {}
-                )
+                find, search = document.find, {}
+                if find and (tool := self._catalog.describe(find.tool)) and not tool.is_off:
+                    search = {"tool": find.tool, "args": fill(find.args, context)}
                 yield WantedDocument(name=name, label=document.label, words=document.words, **search)
 
 

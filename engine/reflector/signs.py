@@ -87,16 +87,8 @@ class _Case:
         broken = [one for one in since if one.failure and one.failure.error_code in _BROKEN]
         if len(far := [one for one in broken if one.exchange.system != self.exchange.system]) > 1:
             yield "others_fail", {"tools": _tools(far)}
-        if (
-            len(
-                {
-                    one.failure and one.failure.error_code
-                    for one in broken
-                    if one.exchange.system == self.exchange.system
-                }
-            )
-            > 1
-        ):
+        here = [one.failure for one in broken if one.failure and one.exchange.system == self.exchange.system]
+        if len({failure.error_code for failure in here}) > 1:
             yield "mixed_failures", {}
 
     def load(self) -> Found:

@@ -65,12 +65,8 @@ def raise_for_status(response: aiohttp.ClientResponse, body: bytes = b"") -> Non
 
 
 def clues_in(response: aiohttp.ClientResponse, body: bytes) -> Clues:
-    status, headers, text, code = (
-        response.status,
-        response.headers,
-        body[:MAX_ERROR_BYTES].decode(errors="replace"),
-        None,
-    )
+    status, headers = response.status, response.headers
+    text, code = body[:MAX_ERROR_BYTES].decode(errors="replace"), None
     with contextlib.suppress(ValueError, RecursionError):
         said = json.loads(text)
         code, text = code_in(said), str(said)
