@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from filelock import FileLock
 from pydantic import Field, SecretStr
 
 from config.fields import Spec
@@ -40,7 +41,14 @@ def write_cause(root: Path, name: str, turtle: str) -> str:
 
 
 def map_code(root: Path, tool: str, code: str, symptom: str) -> None:
-    old, key = _existing(root, CODES_FILE), f"{tool}/{code}"
+    _existing(root, CODES_FILE)
+    # Two operators may answer at once, on two workers.
+    with FileLock(root / ".errand" / "causes.lock"):
+        _map_code(root, f"{tool}/{code}", symptom)
+
+
+def _map_code(root: Path, key: str, symptom: str) -> None:
+    old = read_bytes(root, CODES_FILE)
     same = re.compile(rf"""["']?{re.escape(key)}["']?\s*:""")
     lines = [line for line in read_text(root, CODES_FILE).splitlines() if not same.match(line)]
     lines.append(f"{key if re.fullmatch(r'[A-Za-z][A-Za-z0-9_./-]*', key) else json.dumps(key)}: {symptom}")

@@ -16,7 +16,7 @@ from config.people import Person
 from config.settings import Group, WeCom
 
 _UNTRUSTED_IP = 60020
-_NO_SUCH_MEMBER = (40003, 60111)
+_NO_SUCH_MEMBER = (40003, 46004, 60111)
 _NOT_VISIBLE = 60011
 _DISABLED, _NOT_ACTIVATED, _LEFT = 2, 4, 5
 _OUT_OF_RANGE = Verdict(

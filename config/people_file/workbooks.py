@@ -22,8 +22,8 @@ def open_workbook(file: str, content: bytes, *, formulas: bool) -> openpyxl.Work
     try:
         _check_size(file, content)
         # openpyxl warns of each of Excel's extensions that it does not know.
-        with warnings.catch_warnings(action="ignore"):
-            return openpyxl.load_workbook(io.BytesIO(content), data_only=not formulas, rich_text=formulas)
+        warnings.filterwarnings("ignore", module="openpyxl")
+        return openpyxl.load_workbook(io.BytesIO(content), data_only=not formulas, rich_text=formulas)
     except WorkspaceError:
         raise
     except Exception as error:  # A damaged file raises whatever zipfile, zlib or the XML parser happens to.

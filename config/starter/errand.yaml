@@ -22,10 +22,6 @@ approvals:
   escalate_after_working_days: 5
   expire_after_working_days: 10
 
-# Employees see their own runs in the console, and operators everything. These roles see and export more.
-console:
-  readers: {finance: [expense]}
-
 # For SQL tools.
 databases:
   company: sqlite:///data/company.db
@@ -34,6 +30,10 @@ databases:
 grants:
   everyone: [sales.read]
   finance: [budgets.read, payees.read]
+
+# Employees see their own runs in the console, and operators everything. These roles see and export more.
+console:
+  readers: {finance: [expense]}
 
 # Where reports are posted.
 groups:

@@ -198,6 +198,7 @@ def test_check_reports_a_broken_scenario_that_the_server_never_sees(starter, wri
     def seen_by_server():
         return load_company(starter.root).workspace.definitions.snapshot, files_stamp(starter.root)
 
+    starter.write("workflows/expense.yaml", starter.read("workflows/expense.yaml").partition("\nrequirement:")[0])
     before = seen_by_server()
     write("leaver", "- expect: {hears_nothing: someone}")
     assert check_workspace(starter.root, as_json=False)

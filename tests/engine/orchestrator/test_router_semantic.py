@@ -67,7 +67,7 @@ def test_training_draws_a_workflows_examples_together_and_always_starts_from_the
     from sentence_transformers.sentence_transformer.modules import StaticEmbedding
     from tokenizers import Tokenizer, models
 
-    with pytest.raises(CommandFailed, match="Tuning needs 10 workflows or more, and this workspace has 5"):
+    with pytest.raises(CommandFailed, match="Tuning needs 10 workflows or more, and this workspace has 6"):
         train(starter.root)
     for job in "abcdefg":
         starter.write(

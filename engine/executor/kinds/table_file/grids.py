@@ -52,8 +52,8 @@ def sheet_grids(content: bytes) -> Grids:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise Unreadable("it unpacks to more than 1 GB. Remove what the report does not need, or save it as CSV.")
         # openpyxl warns of each of Excel's extensions that it does not know.
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        warnings.filterwarnings("ignore", module="openpyxl")
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     except Unreadable:
         raise
     except Exception as error:  # A damaged file raises whatever zipfile, zlib or the XML parser happens to.
