@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,14 @@ def print_json(value: Any, *, one_line: bool = False) -> None:
 
 def print_error(words: object) -> None:
     print(safe(str(words)), file=sys.stderr)
+
+
+def local_time(time: datetime | str) -> str:
+    return f"{datetime.fromisoformat(str(time)).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def local_minute(time: datetime | str) -> str:
+    return local_time(time).rpartition(":")[0]
 
 
 def table_of(*headings: str) -> Table:

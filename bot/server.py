@@ -1,4 +1,4 @@
-"""The HTTP server: callbacks from platforms and systems, agents' requests, and health checks."""
+"""The HTTP server: callbacks from platforms and systems, agents' requests, the console, metrics and health checks."""
 
 import os
 from collections.abc import AsyncIterator

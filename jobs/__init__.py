@@ -1,1 +1,1 @@
-"""What the clock starts: schedules and the report pipeline."""
+"""What the clock starts: schedules, reports, the people sync, retention, and the watch on drift and rollouts."""

@@ -32,10 +32,8 @@ class DriftWatch:
         if not (counts := await self.store.calls.code_counts(now)):
             return
         graph, directory = causal_graph(self.workspace.causes), self.workspace.directory
-        asked, operators = (
-            await self.store.inquiries.codes_asked_about(),
-            directory.holders(self.workspace.settings.operators),
-        )
+        asked = await self.store.inquiries.codes_asked_about()
+        operators = directory.holders(self.workspace.settings.operators)
         news = [
             about_code(
                 PREFIX + short_hash(f"{count.tool} {count.code} {now.date()}"), now, operators, why, count, graph

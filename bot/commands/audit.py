@@ -2,13 +2,16 @@
 
 import json
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from bot.commands.history import local_time, store_of
-from bot.output import CommandFailed, WrongUsage, console, print_json, safe, table_of, write_files
+from rich.table import Table
+
+from bot.commands.history import store_of
+from bot.output import CommandFailed, WrongUsage, console, local_time, print_json, safe, table_of, write_files
 from bot.spreadsheets import MOST_ROWS, spreadsheet
 from engine.contracts.base import to_plain
 from engine.state.audit import Entry
@@ -57,25 +60,22 @@ async def search_audit(
     elif out:
         print(f"Wrote {count:,} records to {out}.")
     else:
-        table = table_of("Time", "Run", "What", "By", "Details")
-        for one in found:
-            details = (
-                "(erased)"
-                if one["is_erased"]
-                else "; ".join(
-                    f"{key}: {value}" for key, value in one["detail"].items() if key != "digest" and value is not None
-                )
-            )
-            table.add_row(
-                local_time(one["at"]),
-                one["run_id"],
-                f"{one['task_id'] or ''} {one['kind']}".strip(),
-                one["operator"].removeprefix("person:"),
-                safe(details),
-            )
-        console().print(table if found else "No record matches.")
+        console().print(_table(found) if found else "No record matches.")
         if count > len(found):
             print(f"These are the last {len(found)} of {count:,}. --out FILE exports them all.")
+
+
+def _table(records: Iterable[dict[str, Any]]) -> Table:
+    table = table_of("Time", "Run", "What", "By", "Details")
+    for one in records:
+        what, by = f"{one['task_id'] or ''} {one['kind']}".strip(), one["operator"].removeprefix("person:")
+        details = "(erased)" if one["is_erased"] else _in_words(one["detail"])
+        table.add_row(local_time(one["at"]), one["run_id"], what, by, safe(details))
+    return table
+
+
+def _in_words(detail: dict[str, Any]) -> str:
+    return "; ".join(f"{key}: {value}" for key, value in detail.items() if key != "digest" and value is not None)
 
 
 def _exported(records: list[dict[str, Any]], out: Path) -> bytes:

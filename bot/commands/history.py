@@ -3,14 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 from typing import Any, get_args
 
 from rich.table import Table
 
 from bot.commands.failing_hop import failure_of, failure_panel
-from bot.output import CommandFailed, WrongUsage, console, print_json, safe, table_of
+from bot.output import CommandFailed, WrongUsage, console, local_minute, local_time, print_json, safe, table_of
 from config.problems import suggest
 from config.workspace import read_settings
 from engine.contracts.base import to_plain
@@ -46,10 +45,6 @@ def _summary(run: Run) -> dict[str, Any]:
     }
 
 
-def local_time(time: datetime | str) -> str:
-    return f"{datetime.fromisoformat(str(time)).astimezone():%Y-%m-%d %H:%M:%S}"
-
-
 def calls_table(passages: list[Passage]) -> Table:
     table = table_of("Time", "Tool", "From", "For", "Outcome", "Took")
     for one in passages:
@@ -72,7 +67,7 @@ async def list_runs(root: Path, limit: int, status: str | None, person: str | No
         status = f"waits for {', '.join(run['waiting_for'])}" if run["waiting_for"] else run["status"]
         table.add_row(
             run["id"],
-            local_time(run["created_at"])[:-3],
+            local_minute(run["created_at"]),
             run["principal"].removeprefix("person:"),
             run["workflow"],
             status,

@@ -4,8 +4,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from bot.commands.history import local_time, store_of
-from bot.output import console, print_json, safe, table_of
+from bot.commands.history import store_of
+from bot.output import console, local_minute, print_json, safe, table_of
 from engine.contracts.base import to_plain
 from engine.contracts.run import Run
 
@@ -43,11 +43,11 @@ async def list_incidents(root: Path, limit: int, *, as_json: bool) -> None:
     held = table_of("Since", "Fault", "Cause", "Requests", "With", "Trace")
     for one in incidents:
         who, count = ", ".join(one["with"]), str(len(one["runs"]))
-        held.add_row(local_time(one["since"])[:-3], safe(one["fault"]), one["root_cause"], count, who, one["ticket_in"])
+        held.add_row(local_minute(one["since"]), safe(one["fault"]), one["root_cause"], count, who, one["ticket_in"])
     console().print(held if incidents else "No request is held up by a fault.")
     advised = table_of("Since", "Until", "Advice against", "Cause", "Taken", "Declined", "Helped")
     for row in advice:
-        times = (local_time(str(row[key]))[:-3] for key in ("since", "until"))
+        times = (local_minute(str(row[key])) for key in ("since", "until"))
         advised.add_row(*times, *(str(row[key]) for key in ("tool", "cause", "taken", "declined", "helped")))
     if advice:
         console().print("", advised)

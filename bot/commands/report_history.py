@@ -6,11 +6,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from bot.commands.history import local_time, store_of
+from bot.commands.history import store_of
 from bot.company import load_company
-from bot.output import CommandFailed, console, print_error, print_json, safe, table_of, write_files
+from bot.output import CommandFailed, console, local_minute, print_error, print_json, safe, table_of, write_files
 from config.calendars import DAY
 from engine.contracts.base import to_plain
+from engine.contracts.issue import Issue
+from engine.contracts.ports import Artifacts
 from engine.contracts.rows import Rows
 from engine.state.issues import StoredIssue
 from jobs.agenda import workflow_timetable
@@ -48,7 +50,7 @@ async def list_reports(root: Path, now: datetime, *, as_json: bool) -> None:
             table.add_row(
                 safe(to.name),
                 _when(to.next_at) if to.state == "on" else to.state,
-                local_time(to.last.at)[:-3] if to.last else "",
+                local_minute(to.last.at) if to.last else "",
                 safe(status),
             )
         out.print(table if one.destinations else "It is posted nowhere.", "")
@@ -82,24 +84,28 @@ async def list_issues(root: Path, name: str | None, limit: int, *, as_json: bool
         issue, order = stored.issue, stored.issue.order
         days = " to ".join(map(str, dict.fromkeys([order.start, order.end - DAY])))
         state = f"replaced by {stored.replaced_by}" if stored.replaced_by else issue.state
-        table.add_row(issue.id, local_time(issue.at)[:-3], order.report, days, order.kind.replace("_", " "), state)
+        table.add_row(issue.id, local_minute(issue.at), order.report, days, order.kind.replace("_", " "), state)
     console().print(table if issues else "No issue is kept yet.")
+
+
+async def _files_and_rows(issue: Issue, artifacts: Artifacts) -> dict[str, bytes]:
+    contents: dict[str, bytes] = {}
+    for style, files in issue.files.items():
+        contents |= {f"{style}/{file.name}": await artifacts.read(file) for file in files}
+    for query in issue.queries:
+        if query.rows:
+            rows = Rows.unpacked(await artifacts.read(query.rows))
+            lines = (json.dumps(dict(zip(rows.columns, row, strict=True)), ensure_ascii=False) + "\n" for row in rows)
+            contents[f"{query.task_id}.jsonl"] = "".join(lines).encode(errors="replace")
+    return contents
 
 
 async def show_issue(root: Path, issue_id: str, out: Path | None, *, as_json: bool) -> None:
     async with store_of(root) as store:
         if (stored := await store.issues.get(issue_id)) is None:
             raise CommandFailed(f"There is no issue `{issue_id}`. `errand report issues` lists them.")
-        issue, contents = stored.issue, dict[str, bytes]()
-        for style, files in issue.files.items() if out else ():
-            contents |= {f"{style}/{file.name}": await store.artifacts.read(file) for file in files}
-        for query in issue.queries if out else ():
-            if query.rows:
-                rows = Rows.unpacked(await store.artifacts.read(query.rows))
-                lines = (
-                    json.dumps(dict(zip(rows.columns, row, strict=True)), ensure_ascii=False) + "\n" for row in rows
-                )
-                contents[f"{query.task_id}.jsonl"] = "".join(lines).encode(errors="replace")
+        issue = stored.issue
+        contents = await _files_and_rows(issue, store.artifacts) if out else {}
     parameters = issue.order.model_dump(mode="json", exclude={"destinations", "own_style"}, exclude_defaults=True)
     queries = [to_plain(one.model_dump(exclude={"rows"})) | {"failed": one.rows is None} for one in issue.queries]
     written = write_files(contents, out) if out else []

@@ -1,4 +1,4 @@
-"""The state database, the master key, and the SQL tools' databases. All are only read."""
+"""The state database, the master key, Redis, and the SQL tools' databases. All are only read."""
 
 import asyncio
 import os

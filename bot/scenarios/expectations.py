@@ -27,7 +27,7 @@ class Happened:
 
 
 def difference(one: Expectation, happened: Happened) -> list[str]:
-    """Lines that start with - for what was expected, and + for what happened. None if it is met."""
+    """Lines that start with - for what was expected, and + for what happened. No lines if it is met."""
     if one.sql:
         return _rows(one, happened.databases)
     if one.to:

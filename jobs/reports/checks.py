@@ -23,8 +23,8 @@ def report_problems(workspace: Workspace) -> Iterator[Problem]:
     for name in (name for name in definitions.tools if name.startswith("errand-")):
         message = "Names that start with `errand-` are those of built-in tools."
         yield definitions.origins["tools", name].problem(("name",), message, "Rename yours.")
+    mailers = [tool.name for tool in definitions.tools.values() if tool.kind == "smtp"]
     for name, group in groups.items():
-        mailers = [tool.name for tool in definitions.tools.values() if tool.kind == "smtp"]
         if group.mail_tool and group.mail_tool not in mailers:
             fix = suggest(group.mail_tool, mailers, otherwise="Add a tool with `kind: smtp`.")
             yield workspace.settings_origin.problem(

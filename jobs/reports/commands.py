@@ -72,10 +72,10 @@ class ReportCommands:
         if request.files or not (command := read_command(request.text, self.workspace, person, now)):
             return None
         meant = command.reports or [one for one in reports.values() if one.may_be_edited_by(person)]
-        if not meant[1:] and not (meant and meant[0].may_be_edited_by(person)):
-            return _NOT_YOURS.format(owner=owner_of(self.workspace, (meant or [*reports.values()])[0]))
-        if meant[1:]:
+        if len(meant) > 1:
             return _WHICH_REPORT.format(names=COMMA.join(Text.same(one.name) for one in meant))
+        if not (meant and meant[0].may_be_edited_by(person)):
+            return _NOT_YOURS.format(owner=owner_of(self.workspace, (meant or [*reports.values()])[0]))
         report = meant[0]
         if not command.is_clear:
             return _HOW.format(name=report.title)
@@ -91,17 +91,12 @@ class ReportCommands:
     async def _reissue(self, report: Report, command: Command, person: Person) -> Plan | Text:
         if not report.is_owned_by(person):
             return _NOT_YOURS.format(owner=owner_of(self.workspace, report))
-        issues = [
-            one.issue
-            for one in await self.store.issues.standing(
-                report.name, command.period.last_day if command.period else None
-            )
-        ]
-        issues = [
-            one
-            for one in issues
-            if one.id == command.issue_id or (not command.issue_id and one.order.end == issues[0].order.end)
-        ]
+        day = command.period.last_day if command.period else None
+        standing = [one.issue for one in await self.store.issues.standing(report.name, day)]
+        if command.issue_id:
+            issues = [one for one in standing if one.id == command.issue_id]
+        else:
+            issues = [one for one in standing if one.order.end == standing[0].order.end]
         if len(issues) != 1:
             listed = (f"{one.id} ({', '.join(to.name for to in one.order.destinations)})" for one in issues)
             return _WHICH_ISSUE.format(names=COMMA.join(map(Text.same, listed))) if issues else _NO_ISSUE
@@ -157,8 +152,10 @@ class ReportCommands:
         )
 
     def _destination(self, command: Command, request: Request, person: Person) -> Destination | None:
-        if command.group or not request.place:
-            return named_destination(self.workspace, command.group) if command.group else None
+        if command.group:
+            return named_destination(self.workspace, command.group)
+        if not request.place:
+            return None
         here = conversation_of(request.place)
         for name in self.workspace.settings.groups:
             if here in ids_of_group(self.workspace, name):

@@ -2,14 +2,13 @@
 
 from engine.contracts.delivery import Message
 from jobs.reports.figures import Breach, Shortfall
-from jobs.reports.formats import clip, format_step
+from jobs.reports.formats import format_step
 from jobs.reports.wording import Wording
 
 # WeCom takes 2,048 bytes of text, and an adapter's markup needs some of them.
 _MOST_BYTES = 1800
 # About one screen of a phone.
 _MOST_EXCEPTIONS = 10
-_LONGEST_NAME = 32
 
 
 def write_message(wording: Wording, summary: str) -> Message:
@@ -43,7 +42,7 @@ def write_message(wording: Wording, summary: str) -> Message:
 
 
 def _names(wording: Wording, *parts: str) -> str:
-    return " / ".join(clip(wording.name(part), _LONGEST_NAME) for part in parts)
+    return " / ".join(map(wording.short_name, parts))
 
 
 def _under(wording: Wording, shortfall: Shortfall) -> str:

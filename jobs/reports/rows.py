@@ -89,9 +89,8 @@ class RowReader:
 
     def _places(self, rows: Rows, task_id: str, columns: Sequence[str]) -> list[int]:
         """Databases change the case of a name as they please."""
-        known = {name.lower(): at for at, name in enumerate(rows.columns)} | {
-            n: at for at, n in enumerate(rows.columns)
-        }
+        known = {name.lower(): at for at, name in enumerate(rows.columns)}
+        known |= {name: at for at, name in enumerate(rows.columns)}
         lacking = [column for column in columns if column not in known and column.lower() not in known]
         if lacking and (rows.count or rows.columns):
             present = clip(one_line(", ".join(rows.columns)), 200) or "none"

@@ -49,10 +49,8 @@ class Subscribe:
     async def __call__(self, call: Call) -> object:
         """Rights are looked at again, since the card may have waited for days."""
         workspace, destination = self.workspace, Destination.model_validate(call.args["destination"])
-        report, person = (
-            workspace.definitions.reports.get(call.args["report"]),
-            workspace.directory.get(call.principal.id),
-        )
+        report = workspace.definitions.reports.get(call.args["report"])
+        person = workspace.directory.get(call.principal.id)
         if not (report and report.schedule and person and report.may_be_edited_by(person)):
             return {"is_set": False}
         if not still_allowed(workspace, report, [destination]):

@@ -3,10 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from jobs.reports.formats import clip
 from jobs.reports.wording import Wording
 
-_LONGEST_NAME = 32
 _MOST_CHARACTERS = 300
 # A model may use these and no others, so that it can add no name, cause, number or denial.
 _NEUTRAL = re.compile(
@@ -61,6 +59,6 @@ def summary_of(wording: Wording) -> Summary:
     facts = [size]
     if figures.movers[1:]:
         group, amount = figures.movers[0 if up else -1]
-        facts += [name := clip(wording.name(group), _LONGEST_NAME), part := wording.signed(amount)]
+        facts += [name := wording.short_name(group), part := wording.signed(amount)]
         words += wording.say(f", led by {name} ({part})", f"，{name}影响最大（{part}）")
     return Summary(words + wording.say(".", "。"), tuple(facts), (baseline, value), up)

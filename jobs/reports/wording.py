@@ -10,9 +10,10 @@ from config.reports import Measure, Report
 from engine.contracts.issue import Order, Style
 from jobs.reports.caveats import Facts, gaps_in, notices_of
 from jobs.reports.figures import Change, Figures, Total
-from jobs.reports.formats import Numbers, counted, format_days, format_period, one_line
+from jobs.reports.formats import Numbers, clip, counted, format_days, format_period, one_line
 from jobs.reports.period import WEEK, Period
 
+_LONGEST_NAME = 32
 _MARKS = {
     "preview": Text(en="Preview: ", zh="【预览】"),
     "follow_up": Text(en="Update: ", zh="【补发】"),
@@ -66,6 +67,9 @@ class Wording:
     def name(self, text: str) -> str:
         """The data's own text."""
         return one_line(text) or self.say("(blank)", "（空）")
+
+    def short_name(self, text: str) -> str:
+        return clip(self.name(text), _LONGEST_NAME)
 
     def amount(self, amount: Decimal) -> str:
         return self.numbers.exact(amount, self.report.currency)
@@ -265,10 +269,8 @@ class Wording:
 
     def _change(self, total: Total, change: Change) -> Figure:
         base = change.base
-        label, dates = (
-            self.say("Change on ", "较") + self.baseline(base.period),
-            format_period(base.period).of(self.language),
-        )
+        label = self.say("Change on ", "较") + self.baseline(base.period)
+        dates = format_period(base.period).of(self.language)
         if total.missing_days:
             return Figure(label, self.say("not compared, this period is incomplete", "本期数据不完整，未对比"), dates)
         if change.amount is None:

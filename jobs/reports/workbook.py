@@ -1,4 +1,4 @@
-"""The report as an XLSX workbook: the summary, what is under target, and the period's rows."""
+"""The report as an XLSX workbook: the summary, what is under target or outside its limits, and the period's rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
