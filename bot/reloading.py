@@ -140,4 +140,7 @@ def _read_again(old: Company) -> Company:
     }
     if kept:
         log.warning("These settings change only at a restart: %s.", ", ".join(kept))
-    return company_of(replace(workspace, settings=workspace.settings.model_copy(update=kept)), old)
+    # A role that was empty when the server started must not block every edit.
+    had_vacancies = any(warning.message.startswith(VACANCIES) for warning in old.warnings)
+    workspace = replace(workspace, settings=workspace.settings.model_copy(update=kept))
+    return company_of(workspace, old, despite_vacancies=had_vacancies)

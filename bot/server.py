@@ -64,7 +64,7 @@ async def listening(running: Running, messengers: Messengers, reloader: Reloader
             raise CommandFailed(
                 f"Cannot listen on {http.host}:{http.port}: {cause}. Set ERRAND_HTTP__PORT or __HOST."
             ) from error
-        running.address = f"http://{http.host}:{runner.addresses[0][1]}"
+        running.address = f"http://{f'[{http.host}]' if ':' in http.host else http.host}:{runner.addresses[0][1]}"
         yield running.address
     finally:
         await runner.cleanup()

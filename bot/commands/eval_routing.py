@@ -85,7 +85,7 @@ def _row(line: bytes, place: str) -> Row:
         data = json.loads(line.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise CommandFailed(f"{place}: this is not UTF-8. Save the file in that encoding.") from None
-    except ValueError:
+    except (ValueError, RecursionError):
         raise CommandFailed(f"{place}: this is not JSON. {_ROW_FIX}") from None
     for key in ("text", "label"):
         if not (isinstance(data, dict) and isinstance(data.get(key), str) and data[key].strip()):

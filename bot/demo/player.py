@@ -131,7 +131,9 @@ class _Player:
             for file in one.files
         ]
         self._draw(group, shown, files=files)
-        kept = {"chart.png" if file.is_image else "report.xlsx": file.data for one in group.messages for file in one.files}
+        kept = {
+            "chart.png" if file.is_image else "report.xlsx": file.data for one in group.messages for file in one.files
+        }
         write_files(kept, self._stage.root / _REPORT_FOLDER / step.group)
 
     async def _restart(self, at: time | None) -> None:

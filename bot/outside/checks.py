@@ -69,10 +69,6 @@ def _schedule_problems(workspace: Workspace, name: str, scheduled: ScheduledWork
             (*path, "workflow"), f"There is no workflow `{scheduled.workflow}`.", suggest(scheduled.workflow, workflows)
         )
         return
-    if workflow.report:
-        yield origin.problem(
-            (*path, "workflow"), f"`{workflow.name}` is a report.", "Put the schedule in the report's file."
-        )
     if owner and not workflow.may_be_started_by(owner.roles):
         message = f"The schedule `{name}` starts nothing, because its owner lacks the role `{workflow.role}`."
         yield origin.problem((*path, "owner"), message, "Give it an owner who has that role.", warning=True)

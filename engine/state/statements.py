@@ -1,7 +1,7 @@
 """Statements that are compiled once and run on the bare driver. Building one anew costs more than running it."""
 
 from collections import namedtuple
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -34,7 +34,8 @@ class Compiled:
 
     def rows(self, raw: Iterable[Sequence[Any]]) -> list[Any]:
         return [
-            self._row._make([read(one) if read else one for read, one in zip(self._readers, row, strict=True)]) for row in raw
+            self._row._make([read(one) if read else one for read, one in zip(self._readers, row, strict=True)])
+            for row in raw
         ]
 
 

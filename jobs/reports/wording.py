@@ -155,7 +155,7 @@ class Wording:
             remarks.append(
                 self.say(
                     f"Not checked because of a blank value: {counted(unchecked, noun)}.",
-                    f"有{unchecked:,}项因数值为空，未做目标对比。",
+                    f"有{unchecked:,}项因数值为空，未做对比。",
                 )
             )
         return remarks

@@ -109,8 +109,8 @@ async def test_failure_exits_1_and_is_printed_once_with_its_fix(stage):
         "         fix: Check ERRAND_SLACK__BOT_TOKEN, and that the app is still installed.\n"
     ) in done.stdout
     assert (
-        "priya (approves as finance, last resort), sam (approves as it, operator, owns daily-sales, owns errand-weekly): Not looked up"
-        in done.stdout
+        "priya (approves as finance, last resort), "
+        "sam (approves as it, operator, owns daily-sales, owns errand-weekly): Not looked up" in done.stdout
     )
     assert done.stdout.endswith("untested: 7, failed: 1\n")
 

@@ -109,20 +109,20 @@ async def test_without_redis_a_worker_still_sees_the_runs_that_another_began(sto
 async def test_a_worker_frozen_in_mid_transaction_loses_its_locks(starter, postgres, monkeypatch):
     monkeypatch.setenv("ERRAND_DATABASE_URL", postgres.new_database())
     monkeypatch.setattr(postgres_lane, "LET_GO", postgres_lane.LET_GO.replace("10s", "300ms"))
-    store, frozen, fetch = (
+    store, frozen, execute = (
         await Store.open(starter.root, read_settings(starter.root)[0]),
         asyncio.Event(),
-        asyncpg.Connection.fetch,
+        asyncpg.Connection.execute,
     )
 
     async def freezing(connection, sql, *arguments):
-        rows = await fetch(connection, sql, *arguments)
+        rows = await execute(connection, sql, *arguments)
         if "INTO switches" in sql and not frozen.is_set():
             frozen.set()
             await asyncio.Future()
         return rows
 
-    monkeypatch.setattr(asyncpg.Connection, "fetch", freezing)
+    monkeypatch.setattr(asyncpg.Connection, "execute", freezing)
     first = asyncio.create_task(store.administer("one", "paused", NOW, store.switches.setting("pause", "one")))
     await frozen.wait()
     await asyncio.wait_for(store.administer("two", "paused", NOW, store.switches.setting("pause", "two")), 10)
