@@ -39,6 +39,12 @@ async def start_rollout(root: Path, workflow: str, folder: Path, percent: int, o
         )
     ):
         raise CommandFailed(f"{folder} has the same workflows, rules and tools as the workspace. Edit it first.")
+    # Only this workflow's requests are planned by the new version.
+    others = {
+        one.origins["workflows", name].file for one in (own, new) for name in one.workflows if name != workflow
+    } - {one.origins["workflows", workflow].file for one in (own, new)}
+    if len(untried := [file for file in changed if file in others]) == len(changed):
+        raise CommandFailed(f"{folder} changes only {', '.join(untried)}, and not `{workflow}`. Name that workflow.")
     rollout = Rollout(
         id=secrets.token_hex(6),
         workflow=workflow,
@@ -56,6 +62,8 @@ async def start_rollout(root: Path, workflow: str, folder: Path, percent: int, o
         await store.administer(operator(), "rollout_started", now, store.switches.setting_rollout(rollout), **detail)
     people = sorted(rollout.members(company.workspace.directory))
     print(f"The new version of `{workflow}` changes {', '.join(changed)}.")
+    if untried:
+        print(f"This rollout does not try {', '.join(untried)}.")
     print(f"It now goes to {percent}% of {office or 'everyone'}: {', '.join(people[:10])}{' …' * (len(people) > 10)}")
     print(f"Follow it with `errand rollout status`. `errand rollout back {workflow}` takes it back.")
 

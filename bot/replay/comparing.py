@@ -9,6 +9,7 @@ from bot.company import Company
 from bot.replay.course import Course, course_of
 from config.people import Person
 from config.workflows import Workflow
+from engine.collaboration.privacy import without
 from engine.contracts.plan import Input, Plan, Proposal
 from engine.contracts.result import ErrorCode, Result
 from engine.contracts.run import Draft, Run, Turn
@@ -32,7 +33,7 @@ class Comparison:
         if proposal.ask:
             return [*found, f"now be asked for `{proposal.ask.input}`" if proposal.ask.input else "now get a question"]
         if proposal.plan is None:
-            return [*found, f"now be refused: {proposal.reason.en if proposal.reason else ''}"]
+            return [*found, f"now be refused: {without(proposal.reason.en, run.secrets) if proposal.reason else ''}"]
         found += [
             f"have `{name}` read differently"
             for name, given in proposal.plan.inputs.items()
@@ -79,6 +80,8 @@ def _between(was: Course, now: Course) -> Iterator[str]:
         before, after = was.approvals.get(name), now.approvals.get(name)
         if before and after and before != after:
             yield f"need {after} instead of {before}"
+        elif before and after and name in was.by_another ^ now.by_another:
+            yield f"{'now' if name in now.by_another else 'no longer'} need a second person as {after}"
         elif after and after not in was.approvals.values():
             yield f"now need {after}"
         elif before and before not in now.approvals.values():
@@ -87,10 +90,22 @@ def _between(was: Course, now: Course) -> Iterator[str]:
     yield from (f"now have the step `{name}`" for name in sorted(steps_after - steps_before))
     yield from (f"no longer have the step `{name}`" for name in sorted(steps_before - steps_after))
     for name in sorted(was.writes.keys() & now.writes.keys()):
-        (tools_before, args_before), (tools, args) = was.writes[name], now.writes[name]
-        if tools != tools_before:
-            yield f"have `{name}` done by `{tools[0]}`"
-        elif keys := sorted(key for key in {*args, *args_before} if args.get(key) != args_before.get(key)):
-            yield f"have `{name}` done with another {', '.join(f'`{key}`' for key in keys)}"
+        yield from (f"have `{name}` done {how}" for how in _of_a_write(name, was, now))
     yield from (f"now carry the warning: {words}" for words in sorted(now.warnings - was.warnings))
     yield from (f"no longer carry the warning: {words}" for words in sorted(was.warnings - now.warnings))
+
+
+def _of_a_write(name: str, was: Course, now: Course) -> Iterator[str]:
+    (tools_before, args_before), (tools, args) = was.writes[name], now.writes[name]
+    if tools != tools_before:
+        yield f"by {' or else '.join(f'`{tool}`' for tool in tools)}"
+    if tools[:1] == tools_before[:1] and (
+        keys := sorted(key for key in {*args, *args_before} if args.get(key) != args_before.get(key))
+    ):
+        yield f"with another {', '.join(f'`{key}`' for key in keys)}"
+    if now.delays[name] != was.delays[name]:
+        yield "after another delay"
+    # An approval that is new, or gone, has been told already.
+    kept = was.approvals.keys() & now.approvals.keys()
+    for approval in sorted(kept & (was.gates[name] ^ now.gates[name])):
+        yield f"{'only after' if approval in now.gates[name] else 'without waiting for'} {now.approvals[approval]}"

@@ -1,6 +1,7 @@
 """The course that a plan takes, given a recorded run's results and every approval."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 from config import templates
@@ -12,10 +13,15 @@ from engine.runtime.machine.context import values_of
 
 @dataclass
 class Course:
-    # Each by its task: who approves, and the tool and arguments of a write.
+    # Each by its task: who approves, and the tools and arguments of a write.
     approvals: dict[str, str] = field(default_factory=dict)
     writes: dict[str, tuple[list[str], dict[str, Any]]] = field(default_factory=dict)
     reads: set[str] = field(default_factory=set)
+    # The approvals that an earlier approver may not give.
+    by_another: set[str] = field(default_factory=set)
+    # For a write: the approvals that it waits for, by their tasks, and how long it waits after them.
+    gates: dict[str, set[str]] = field(default_factory=dict)
+    delays: dict[str, timedelta | None] = field(default_factory=dict)
     # As the workflow words them, with nobody's values filled in.
     refusal: str | None = None
     warnings: set[str] = field(default_factory=set)
@@ -36,9 +42,12 @@ def course_of(plan: Plan, recorded: Run) -> Course:
         state.status = "done"
         if task.is_approval:
             course.approvals[task.task_id] = _deciders(task)
+            course.by_another.update([task.task_id] * task.second_person)
             continue
         if task.is_write:
-            course.writes[task.task_id] = task.required_tools[:1], task.args | task.late_args
+            course.writes[task.task_id] = task.required_tools, task.args | task.late_args
+            course.gates[task.task_id] = {one.task_id for one in plan.ancestors(task)} & course.approvals.keys()
+            course.delays[task.task_id] = task.delay
         else:
             course.reads.add(task.task_id)
         state.result = _result_for(task, recorded)

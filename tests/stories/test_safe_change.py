@@ -74,6 +74,25 @@ async def test_replay_shows_what_would_differ_and_calls_nothing(stage, starter, 
     assert (backend.received, len(starter.payments)) == ([], 3)
 
 
+async def test_replay_shows_a_write_that_would_not_wait_as_it_did(stage, change):
+    await stage.start()
+    await claim_awaiting(stage, "tom", "give me read access to the billing database for 2 days", "jun")
+    await stage.stop()
+    change.edit("workflows/access.yaml", "after: manager_approval", "after: grant\n    second_person: true")
+    change.edit("workflows/access.yaml", "after: it_approval", "after: manager_approval")
+    change.edit("workflows/access.yaml", "duration.seconds", "duration.seconds * 100")
+    assert {one["would"] for one in (await history(stage, "replay", "--against", change.root))["differences"]} == {
+        "have `grant` done without waiting for it",
+        "now need a second person as it",
+        "have `revoke` done after another delay",
+    }
+
+    start = ("rollout", "start", "expense", "--from", change.root)
+    assert "changes only workflows/access.yaml" in await command(stage, *start, code=1)
+    change.edit("rules/expense.ttl", "er:above 5000 ", "er:above 1000 ")
+    assert "does not try workflows/access.yaml" in await command(stage, *start)
+
+
 async def test_bad_version_is_rolled_back_by_itself_and_its_waiting_runs_conclude(stage, starter, change, backend):
     change.http_tool("payee_status", f"{backend.url}/payee")
     backend.script("/payee", {"on_hold": False}, 403, 403, 403, 403, *[{"on_hold": False}] * 20)
