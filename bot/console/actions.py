@@ -53,6 +53,8 @@ async def on_run(visitor: Visitor) -> web.Response:
 
 async def pause(visitor: Visitor) -> web.Response:
     workflow, pauses = visitor.given.get("workflow") or None, visitor.given.get("action") == "pause"
+    if not pauses and visitor.given.get("action") != "resume":
+        raise Refused(400, wording.NOT_POSSIBLE)
     if pauses and workflow and workflow not in visitor.workspace.definitions.workflows:
         raise not_found()
     setting = visitor.store.switches.setting(pause_of(workflow), f"person:{visitor.person.id}" if pauses else None)

@@ -24,6 +24,11 @@ from engine.text.masking import MASK
 MOST_RUNS = 50_000
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _NAMES_A_RECORD = re.compile(r"(?:^|_)(?:id|ref|reference|no|number)$|[a-z](?:Id|Ref|Reference|No|Number)$")
+_NAMES_A_PERSON = re.compile(
+    r"(?:account|acct|card|phone|mobile|passport|identity|security|insurance|(?:^|_)id)_?(?:no|number)$"
+    r"|(?:national|tax)_?id$",
+    re.IGNORECASE,
+)
 _FIRST = [
     Text(en="Ref", zh="单号"),
     Text(en="Requested", zh="申请时间"),
@@ -95,7 +100,7 @@ def _row(run: Run, visitor: Visitor) -> tuple[list[Cell], dict[str, tuple[str, C
     inputs = {
         f"{name} {number}": (heading.of(language), cell)
         for name, given in run.plan.inputs.items()
-        for number, (heading, cell) in enumerate(_cells(given, visitor))
+        for number, (heading, cell) in enumerate(_cells(given, run, visitor))
     }
     writes = {name: state for name, state in run.tasks.items() if run.plan.task(name).is_write and state.tool}
     statuses = {name: "unknown" if one.uncertain else one.status for name, one in writes.items()}
@@ -115,7 +120,7 @@ def _row(run: Run, visitor: Visitor) -> tuple[list[Cell], dict[str, tuple[str, C
     return [run.id, *times, wording.word(run.status).of(language), *who], inputs, last
 
 
-def _cells(given: Input, visitor: Visitor) -> Iterator[tuple[Text, Cell]]:
+def _cells(given: Input, run: Run, visitor: Visitor) -> Iterator[tuple[Text, Cell]]:
     match given.value:
         case _ if given.is_sensitive:
             yield given.label, MASK
@@ -126,13 +131,13 @@ def _cells(given: Input, visitor: Visitor) -> Iterator[tuple[Text, Cell]]:
         case Decimal() | date() as value:
             yield given.label, value
         case _:
-            yield given.label, without(given.shown.of(visitor.language), [])
+            yield given.label, without(given.shown.of(visitor.language), run.secrets)
 
 
 def _references(data: Any, depth: int = 2) -> Iterator[str]:
     """What a system called the record that it made."""
     for key, value in data.items() if isinstance(data, dict) else []:
-        if isinstance(value, str | int) and _NAMES_A_RECORD.search(key):
+        if isinstance(value, str | int) and _NAMES_A_RECORD.search(key) and not _NAMES_A_PERSON.search(key):
             yield f"{key}={value}"
         elif depth:
             yield from _references(value[0] if isinstance(value, list) and value else value, depth - 1)

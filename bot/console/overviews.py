@@ -10,6 +10,7 @@ from bot.console.graphs import Box, left_to_right
 from bot.console.visitor import Visitor
 from config.workflows import Workflow
 from engine.collaboration.notices import title_of
+from engine.collaboration.privacy import without
 from engine.contracts.request import Request
 from engine.state.deliveries import StoredDelivery
 from engine.text.masking import mask_numbers
@@ -27,7 +28,7 @@ async def incidents(visitor: Visitor) -> web.Response:
     tickets = [(run, one) for run in stuck for one in run.open_questions if one.kind == "escalation"]
     behind = {one["ticket_in"]: len(one["runs"]) for one in incidents_in(stuck)}
     advice = await visitor.store.advice.newest(20)
-    return visitor.page("incidents", tickets=tickets, behind=behind, advice=advice, title_of=title_of)
+    return visitor.page("incidents", tickets=tickets, behind=behind, advice=advice, title_of=title_of, without=without)
 
 
 async def tools(visitor: Visitor) -> web.Response:

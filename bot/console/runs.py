@@ -41,9 +41,7 @@ class Step:
 
 
 async def listing(visitor: Visitor) -> web.Response:
-    given, store = visitor.given, visitor.store
-    wanted, status = [visitor.visible_runs, *_conditions(visitor)], given.get("status", "")
-    found = await (store.runs.stuck if status == "stuck" else store.runs.newest)(_PAGE + 1, *wanted)
+    store, status, found = visitor.store, visitor.given.get("status", ""), await _found(visitor)
     older = visitor.request.rel_url.update_query(before=found[_PAGE - 1].id) if found[_PAGE:] else None
     stuck = await store.runs.stuck(_PAGE + 1) if visitor.is_operator and not status else []
     workflows = visitor.workspace.definitions.workflows
@@ -51,7 +49,21 @@ async def listing(visitor: Visitor) -> web.Response:
     return visitor.page("runs", 200, runs=found[:_PAGE], title_of=title_of, **values)
 
 
-def _conditions(visitor: Visitor) -> list[sa.ColumnElement[bool]]:
+async def _found(visitor: Visitor) -> list[Run]:
+    """More than a page, if there are more."""
+    fetch = visitor.store.runs.stuck if visitor.given.get("status") == "stuck" else visitor.store.runs.newest
+    found: list[Run] = []
+    last = visitor.given.get("before")
+    while len(found) <= _PAGE:
+        some = await fetch(_PAGE + 1, visitor.visible_runs, *_conditions(visitor, last))
+        found += filter(visitor.may_see, some)
+        if len(some) <= _PAGE:
+            break
+        last = some[-1].id
+    return found
+
+
+def _conditions(visitor: Visitor, last: str | None) -> list[sa.ColumnElement[bool]]:
     given = visitor.given
     wanted: list[sa.ColumnElement[bool]] = []
     if words := given.get("q", "").lower():
@@ -60,7 +72,7 @@ def _conditions(visitor: Visitor) -> list[sa.ColumnElement[bool]]:
         wanted.append(owners | (runs.c.trace_id == words) | runs.c.id.startswith(words, autoescape=True))
     wanted += [runs.c.workflow == given["workflow"]] if given.get("workflow") else []
     wanted += [runs.c.status == given["status"]] if given.get("status") not in (None, "", "stuck") else []
-    if last := given.get("before"):
+    if last:
         earlier = runs.alias()
         time = sa.select(earlier.c.created_at).where(earlier.c.id == last).scalar_subquery()
         wanted += [runs.c.created_at <= time, (runs.c.created_at < time) | (runs.c.id < last)]

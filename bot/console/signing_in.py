@@ -2,7 +2,6 @@
 
 import secrets
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from aiohttp import web
 
@@ -79,5 +78,5 @@ async def switch_language(visitor: Visitor) -> web.Response:
 
 def page_before(visitor: Visitor) -> str:
     """Always one of the console's own."""
-    path = urlsplit(visitor.given.get("back", "").replace("[", "")).path
+    path = visitor.given.get("back", "").partition("?")[0]
     return path if path.startswith(f"{HOME}/") and path.isascii() and path.isprintable() else HOME

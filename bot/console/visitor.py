@@ -82,15 +82,19 @@ class Visitor:
 
     @property
     def visible_runs(self) -> sa.ColumnElement[bool]:
+        """As near to `may_see` as the columns allow."""
         own = runs.c.owner == f"person:{self.person.id}"
         return sa.true() if self.is_operator else own | (runs.c.workflow.in_(self.reads) & (runs.c.status != "draft"))
 
+    def may_see(self, run: Run) -> bool:
+        # A draft that was dropped or has lapsed has a conclusion too, but no tasks.
+        is_read = run.workflow in self.reads and bool(run.tasks)
+        return is_read or is_requester(run, self.person) or self.is_operator
+
     async def run(self, run_id: str) -> Run:
         """Someone else's looks the same as one that does not exist."""
-        run = stored.run if (stored := await self.store.runs.get(run_id)) else None
-        is_read = run and run.workflow in self.reads and run.status != "draft"
-        if run and (self.is_operator or is_read or is_requester(run, self.person)):
-            return run
+        if (stored := await self.store.runs.get(run_id)) and self.may_see(stored.run):
+            return stored.run
         raise not_found()
 
     def name_of(self, who: str) -> str:

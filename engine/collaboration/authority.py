@@ -112,10 +112,16 @@ def may_withdraw(run: Run) -> bool:
 
 
 def may_start_again(run: Run) -> bool:
-    """A new run has new idempotency keys, so only if no write of this one can have been made."""
+    """A new run has new idempotency keys, so only if no write of this one can have been made.
+
+    Never a key's or a schedule's request: nobody would confirm it, its plan would miss any newer rule, and a
+    system that was told of the failure may have asked again.
+    """
     written = [
-        state.status == "done" or state.uncertain or state.was_in_doubt or state.refused or run.may_have_written(task)
+        any((state.status == "done", state.submitted, state.uncertain, state.was_in_doubt, state.refused))
+        or run.may_have_written(task)
         for name, state in run.tasks.items()
         if run.plan and (task := run.plan.task(name)).is_write
     ]
-    return run.status == "failed" and bool(run.draft or run.plan) and not any(written)
+    is_a_report = bool(run.plan) and not run.has_requester
+    return run.status == "failed" and bool(run.draft or is_a_report) and not any(written)

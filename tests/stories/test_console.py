@@ -6,8 +6,10 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import openpyxl
+from aiohttp import web
 
 from bot.console.routes import FOR_EVERYONE, FOR_OPERATORS
+from tests.stories.test_outside import SECRET, TAXI, configure, signed
 from tests.support.console import link_of
 from tests.support.postgres import free_port
 from tests.support.stories import (
@@ -110,6 +112,35 @@ async def test_every_route_turns_away_strangers_other_employees_and_forged_forms
     assert (await priya.post(f"/runs/{run}", action="cancel")).status == 403
 
 
+async def test_reader_sees_no_draft_that_was_dropped(stage, tab_of):
+    await stage.start()
+    tom = stage.people["tom"]
+    await tom.says("Reimburse my taxi, £18")
+    await tom.clicks(await confirmation_for(tom), 2)
+    priya, own = await tab_of("priya"), await tab_of("tom")
+    (run,) = await history(stage, "runs")
+    assert run["status"] == "withdrawn"
+    assert [(await tab.get(f"/runs/{run['id']}")).status for tab in (priya, own)] == [404, 200]
+    assert [run["id"] in (await tab.get("")).text for tab in (priya, own)] == [False, True]
+
+
+async def test_odd_forms_break_nothing_and_resume_nothing(stage, tab_of):
+    await stage.start()
+    sam = await tab_of("sam")
+    assert (await sam.post("/pause", action="pause", back="//a]")).url.path == "/console"
+    assert (await sam.post("/pause", action="Pause")).status == 400
+    assert "All writes are paused" in (await sam.get("")).text
+
+
+async def test_trouble_that_quotes_a_sensitive_input_is_masked(stage, starter, backend, tab_of):
+    starter.edit("workflows/expense.yaml", "type: money", "type: money\n    sensitive: true")
+    starter.edit("workflows/expense.yaml", "en: Payment,", "en: Payment of ¥86.00,")
+    run = await stuck_claim(stage, starter, backend, status=web.Response(status=403, text="Not ¥86.00"))
+    sam = await tab_of("sam")
+    assert "“Payment of [hidden]” failed" in (await sam.get("/incidents")).text
+    assert "Not ¥86.00" not in (await sam.get(f"/runs/{run}")).text
+
+
 async def test_users_text_stays_text_on_every_page_and_no_signed_link_is_shown(stage, starter, tab_of):
     starter.edit("people.csv", "Tom Price", MARKUP)
     starter.edit("workflows/expense.yaml", "en: Payment,", f'en: "{MARKUP}",')
@@ -181,6 +212,21 @@ async def test_run_whose_payment_may_have_been_made_does_not_start_again(stage, 
     assert len(backend.calls("/pay")) == 1
 
 
+async def test_failed_run_of_a_key_is_for_its_system_to_ask_again(stage, starter, backend, tab_of):
+    configure(starter, "api_keys:", "  erp: {owner: tom, workflows: [expense]}")
+    starter.http_tool("pay", f"{backend.url}/pay", "idempotent_write")
+    backend.script("/pay", 403)
+    stage.env["ERRAND_API_KEYS__ERP__SECRET"] = SECRET
+    await stage.start()
+    order = {"workflow": "expense", "inputs": TAXI, "idempotency_key": "1"}
+    path = f"/runs/{(await signed(stage, '/api/runs', order, key='erp'))[1]['id']}"
+    await click_until_taken(stage.people["jun"], await stage.people["jun"].next_card(PATIENCE))
+    await stage.people["tom"].next_card(PATIENCE)
+    sam = await tab_of("sam")
+    assert (await sam.post(path, action="abort", card=(await sam.get(path)).field("card"))).status == 200
+    assert (await sam.post(path, action="start_again")).status == 409
+
+
 async def test_nothing_in_the_console_approves_and_reassigning_moves_the_card(stage, starter, tab_of):
     await stage.start()
     old = await claim_awaiting(stage, "mei", "报销打车费86元", "oliver")
@@ -222,7 +268,7 @@ async def test_nothing_in_the_console_approves_and_reassigning_moves_the_card(st
 async def test_finance_exports_amounts_approvers_and_references(stage, starter, backend, tab_of):
     starter.edit("people.csv", "Tom Price", "=1+1")
     starter.http_tool("pay", f"{backend.url}/pay", "idempotent_write")
-    backend.script("/pay", {"data": {"payment_id": "BANK-77", "note": "paid"}})
+    backend.script("/pay", {"data": {"payment_id": "BANK-77", "account_no": "31926819", "note": "paid"}})
     await stage.start()
     card = await claim_awaiting(stage, "tom", "Reimburse my taxi, £18.50", "jun")
     await click_until_taken(stage.people["jun"], card)
