@@ -17,7 +17,7 @@ from unittest import mock
 
 from bot.company import load_company
 from bot.rehearsed_chat import rehearsed_chat
-from config.calendars import shift_working_days
+from config.calendars import Calendar
 from config.scaffold import create_workspace
 from engine.contracts.diagnosis import UNKNOWN, Diagnosis
 from engine.contracts.result import ErrorCode, ToolFailure
@@ -69,7 +69,7 @@ class FlakyBus(Bus):
 
 
 def request(number):
-    day = shift_working_days("GB-ENG", date(2027, 1, 4), number // 6)
+    day = Calendar("GB-ENG").shifted(date(2027, 1, 4), number // 6)
     return [
         ("mei", f"报销打车费{number + 1}元"),
         ("tom", f"Reimburse my taxi, £{number + 1}"),

@@ -325,3 +325,16 @@ async def test_failed_message_is_sent_again_once(stage, starter, tab_of):
     assert "¥86.00" in (await hua.next_message()).text
     assert "Sent again" in (await sam.get("/deliveries")).text
     assert len(hua.messages) == 1
+
+
+async def test_words_typed_beside_a_sensitive_draft_are_not_offered_for_labelling(stage, starter, tab_of):
+    starter.edit("workflows/expense.yaml", "    type: money\n", "    type: money\n    sensitive: true\n")
+    await stage.start()
+    tom = stage.people["tom"]
+    await tom.says("wibble before")
+    await tom.says("Reimburse my taxi, £18")
+    await confirmation_for(tom)
+    await tom.says("wibble after my zorkmids")
+    await tom.until(lambda: len(tom.messages) == 3)
+    page = await (await tab_of("sam")).get("/unclear")
+    assert ("wibble before" in page.text, "wibble after" in page.text) == (True, False)

@@ -249,7 +249,11 @@ def test_check_finds_mistakes_in_keys_and_the_mail_tool(starter):
         "The key `erp` has no secret yet.",
         "The key `erp` is refused, because its owner `tim` is not in people.csv.",
     }
-    starter.edit("errand.yaml", "[expense]}", "[expenses]}\nlinks: {url: 'https://errand.example', mail_tool: pay}")
+    starter.edit(
+        "errand.yaml",
+        "workflows: [expense]}",
+        "workflows: [expenses]}\nlinks: {url: 'https://errand.example', mail_tool: pay}",
+    )
     with pytest.raises(WorkspaceError) as raised:
         load_company(starter.root)
     assert [one.message for one in raised.value.problems] == [

@@ -115,7 +115,8 @@ class Messages:
         run = recent.run if recent else None
         meant = await asyncio.to_thread(self.dialogue.interpret, request, person, run, now, earlier)
         workflows = self.workspace.definitions.workflows
-        if meant is None and not self.dialogue.is_private(request.text, recent.run if recent else None):
+        is_private = meant is None and self.dialogue.is_private(request.text, run)
+        if meant is None and not is_private:
             draft = await self.assistant.improvise(request.text, person, now)
             meant = events.Drafted(draft=draft) if draft else None
         elif isinstance(meant, events.Drafted):
@@ -126,7 +127,9 @@ class Messages:
                 offers = offers.model_copy(
                     update={"notes": [*offers.notes, wording.CARD_WAITING.format(id=recent.run.id)]}
                 )
-            return Meaning("not_understood", [reply(request, person, offers, request.place)])
+            # Operators are shown the others, to label.
+            outcome = "not_understood_private" if is_private else "not_understood"
+            return Meaning(outcome, [reply(request, person, offers, request.place)])
         if recent and isinstance(meant, events.Said):
             return for_run(recent, meant)
         return for_run(new_run(principal_of(person), person, now, request.channel, request.place), meant)

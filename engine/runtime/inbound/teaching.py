@@ -64,7 +64,7 @@ class Teaching:
         try:
             new = await propose(request.text[start.end() :], self.workspace, self.model)
         except NotUnderstood:
-            return Meaning("not_understood", [reply(request, person, inquiries.HOW_TO_DESCRIBE)])
+            return Meaning("cause_not_understood", [reply(request, person, inquiries.HOW_TO_DESCRIBE)])
         graph = causal_graph(self.workspace.causes)
         inquiry = inquiries.about_proposal(PREFIX + short_hash(request.id), now, person, new, graph)
         return Meaning("proposed", cards_of(inquiry, self.workspace.directory, request.channel), inquiries=[inquiry])

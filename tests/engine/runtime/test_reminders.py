@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from config.calendars import after_working_days, is_working_day
+from config.calendars import Calendar
 from tests.support.office import open_office
 
 HOURS = (time(9), time(18))
@@ -26,7 +26,7 @@ HOURS = (time(9), time(18))
     ],
 )
 def test_working_time(calendar, start, days, expected):
-    assert after_working_days(calendar, HOURS, datetime.fromisoformat(start), days) == datetime.fromisoformat(expected)
+    assert Calendar(calendar).after(HOURS, datetime.fromisoformat(start), days) == datetime.fromisoformat(expected)
 
 
 def test_working_time_adds_up_and_ends_in_working_hours():
@@ -34,9 +34,9 @@ def test_working_time_adds_up_and_ends_in_working_hours():
     for _ in range(200):
         start = datetime(2026, 1, 1, tzinfo=ZoneInfo("Europe/London")) + timedelta(minutes=dice.randrange(10**6))
         calendar, first, second = dice.choice(["CN", "GB-ENG"]), dice.randrange(1, 9) / 2, dice.randrange(1, 9) / 2
-        end = after_working_days(calendar, HOURS, after_working_days(calendar, HOURS, start, first), second)
-        assert end == after_working_days(calendar, HOURS, start, first + second)
-        assert (is_working_day(calendar, end.date()), HOURS[0] <= end.time() < HOURS[1]) == (True, True)
+        end = Calendar(calendar).after(HOURS, Calendar(calendar).after(HOURS, start, first), second)
+        assert end == Calendar(calendar).after(HOURS, start, first + second)
+        assert (Calendar(calendar).is_working(end.date()), HOURS[0] <= end.time() < HOURS[1]) == (True, True)
 
 
 async def test_reminder_then_the_next_manager_up_then_expiry(office, starter):
