@@ -54,11 +54,16 @@ def init(
 @app.command()
 def demo(
     folder: Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="Keep its workspace here.")] = None,
+    web: Annotated[bool, typer.Option("--web", help="Play them yourself, on a page on this machine.")] = False,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="The page's port. By default, a free one.")] = None,
 ) -> None:
     """Play the starter's stories through the real server and emulators of both platforms."""
     from bot.demo.player import play_demo
+    from bot.demo.web.command import serve_demo
 
-    asyncio.run(play_demo(folder))
+    if port is not None and not web:
+        raise typer.BadParameter("It is the page's port, so add --web.", param_hint="--port")
+    asyncio.run(serve_demo(folder, port or 0) if web else play_demo(folder))
 
 
 @app.command()

@@ -4,6 +4,7 @@ from adapters.emulators.callbacks import Callback
 from adapters.emulators.faults import FaultKind, Faults
 from adapters.emulators.ledger import Call
 from adapters.emulators.screen import Conversation, NoSuchButton, NothingArrived, Shown, ShownFile
+from adapters.emulators.slack.forms import FormRefused
 from adapters.emulators.slack.server import SlackEmulator
 from adapters.emulators.slack.users import SlackUser
 from adapters.emulators.wecom.bot.inbound import BotCallback
@@ -20,6 +21,7 @@ __all__ = [
     "Conversation",
     "FaultKind",
     "Faults",
+    "FormRefused",
     "NoSuchButton",
     "NothingArrived",
     "Shown",

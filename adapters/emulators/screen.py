@@ -32,6 +32,12 @@ class Button:
     label: str
     definition: Json
 
+    @property
+    def style(self) -> str:
+        """Slack names its styles, and WeCom numbers them."""
+        styles = {"primary": "primary", "danger": "danger", 1: "primary", 3: "danger"}
+        return styles.get(self.definition.get("style"), "plain")
+
 
 @dataclass
 class Content:
@@ -44,6 +50,8 @@ class Content:
     buttons: list[Button] = field(default_factory=list)
     files: list[ShownFile] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
+    # How many characters of the body stand above the fields. None if all of them do.
+    fields_at: int | None = None
 
 
 class Shown:

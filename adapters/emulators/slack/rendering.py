@@ -71,6 +71,8 @@ class _Renderer:
             self._paragraphs.append(self._text(block["text"]))
         if block["type"] == "image":
             self._element(block, block)
+        if block.get("fields") and not self._content.fields:
+            self._content.fields_at = len("\n".join(self._paragraphs))
         for field in block.get("fields", []):
             text = self._text(field)
             labelled = LABELLED_FIELD.fullmatch(text) if field["type"] == "mrkdwn" else None

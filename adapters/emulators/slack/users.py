@@ -8,7 +8,7 @@ from adapters.emulators.server import random_text
 from adapters.emulators.slack import forms
 from adapters.emulators.slack.events import Events
 from adapters.emulators.slack.files import Uploads, describe, describe_as_stub
-from adapters.emulators.slack.rendering import as_sent_by_client
+from adapters.emulators.slack.rendering import as_sent_by_client, decode_entities
 from adapters.emulators.slack.workspace import Channel, Member, Message, Profile, Trigger, Workspace
 
 NamedBytes = tuple[str, bytes]
@@ -43,6 +43,12 @@ class SlackUser(Conversation):
     @property
     def open_modal(self) -> Shown | None:
         return None if self._member.modal is None else self._member.modal.shown
+
+    @property
+    def submit_label(self) -> str:
+        """Of the open modal. Empty if there is nothing to submit."""
+        view = self._member.modal
+        return decode_entities(view.wire["submit"]["text"]) if view and "submit" in view.wire else ""
 
     async def says(
         self, text: str, files: Sequence[NamedBytes] = (), *, stub: bool = False, thread_ts: str | None = None
@@ -109,6 +115,10 @@ class SlackUser(Conversation):
         callback = await self._interact("view_submission", {"view": submitted, "response_urls": []})
         forms.settle(self._workspace, self._member, view, callback)
         return callback
+
+    def closes_modal(self) -> None:
+        """Cancel it. The bot hears nothing."""
+        self._member.modal = None
 
     def _place_of(self, shown: Shown) -> Json:
         for view in (self._member.home, self._member.modal):

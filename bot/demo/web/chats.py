@@ -1,0 +1,101 @@
+"""Both sides of each conversation, and what a person can do in it. The emulators keep only the bot's side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from adapters.emulators import Callback, Conversation, Shown, ShownFile, SlackUser, WeComUser
+from adapters.emulators.screen import Content, image_format
+from bot.demo.stage import Stage
+
+
+class NotTaken(Exception):
+    """The server did not acknowledge what a person did."""
+
+
+@dataclass
+class Chat:
+    id: str
+    platform: str
+    conversation: Conversation
+    clicked: set[str] = field(default_factory=set)
+    _entries: list[Shown] = field(default_factory=list)
+    _own: set[Shown] = field(default_factory=set)
+
+    @property
+    def entries(self) -> list[Shown]:
+        """Oldest first. Nothing is ever removed, so a position names a message."""
+        self._entries += self.conversation.messages[len(self._entries) - len(self._own) :]
+        return self._entries
+
+    @property
+    def person(self) -> SlackUser | WeComUser | None:
+        return self.conversation if isinstance(self.conversation, SlackUser | WeComUser) else None
+
+    @property
+    def modal(self) -> Shown | None:
+        return self.person.open_modal if isinstance(self.person, SlackUser) else None
+
+    def has_said(self, words: str) -> bool:
+        return any(entry.body == words for entry in self._own)
+
+    def has_seen(self, words: str) -> bool:
+        return any(words in message.text for message in self.conversation.messages)
+
+    async def say(self, text: str, files: Sequence[tuple[str, bytes]]) -> None:
+        attached = [ShownFile(name, data, is_image=image_format(data) is not None) for name, data in files]
+        # Before it is sent, since the answer may come ahead of the acknowledgement.
+        entry = Shown("", Content(body=text, files=attached), {})
+        self.entries.append(entry)
+        self._own.add(entry)
+        if isinstance(person := self.person, SlackUser):
+            _check(await person.says(text, files))
+        elif person:
+            # A WeCom message holds one thing.
+            for file in attached:
+                sending = person.sends_image(file.data) if file.is_image else person.sends_file(file.name, file.data)
+                _check(await sending)
+            if text:
+                _check(await person.says(text))
+
+    async def click(self, message: Shown, label: str) -> None:
+        assert self.person is not None
+        _check(await self.person.clicks(message, label))
+        self.clicked.add(label)
+
+    def as_json(self) -> dict[str, Any]:
+        messages = [self._message(position, entry) for position, entry in enumerate(self.entries)]
+        if not (isinstance(self.person, SlackUser) and (modal := self.modal)):
+            return {"messages": messages, "modal": None}
+        form = {"id": modal.id, "title": modal.title, "body": modal.body, "fields": modal.fields, "notes": modal.notes}
+        return {"messages": messages, "modal": form | {"submit": self.person.submit_label}}
+
+    def _message(self, position: int, entry: Shown) -> dict[str, Any]:
+        files = [
+            {"name": file.name, "bytes": len(file.data), "image": file.is_image}
+            | {"url": f"/chats/{self.id}/files/{position}/{number}"}
+            for number, file in enumerate(entry.files)
+        ]
+        above = entry.body[: entry.content.fields_at]
+        return {
+            "version": len(entry.versions),
+            "own": entry in self._own,
+            "card": entry.is_card,
+            "title": entry.title,
+            "body": above,
+            "fields": entry.fields,
+            "below": entry.body.removeprefix(above).lstrip("\n"),
+            "notes": entry.notes,
+            "buttons": [{"label": button.label, "style": button.style} for button in entry.content.buttons],
+            "files": files,
+        }
+
+
+def chats_of(stage: Stage) -> dict[str, Chat]:
+    conversations: dict[str, Conversation] = {**stage.people, **stage.groups}
+    return {name: Chat(name, stage.platforms[one], one) for name, one in conversations.items()}
+
+
+def _check(callback: Callback) -> None:
+    if not callback.acknowledged:
+        raise NotTaken

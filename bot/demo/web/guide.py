@@ -1,0 +1,65 @@
+"""What a newcomer is told to try. All of it comes from the workspace and from the script that `errand demo` checks."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from bot.demo.player import Script
+from bot.demo.web import wording
+from bot.demo.web.chats import Chat
+from config.fields import Language
+from config.files import read_text
+from config.people import PEOPLE_FILE, Person
+from config.people_file.reading import parse_people
+from config.yaml_files import parse_yaml
+
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+
+
+@dataclass(frozen=True)
+class Hint:
+    who: str
+    act: Literal["says", "clicks", "sees"]
+    words: str
+
+    def is_done(self, chat: Chat) -> bool:
+        if self.act == "clicks":
+            return self.words in chat.clicked
+        return chat.has_said(self.words) if self.act == "says" else chat.has_seen(self.words)
+
+
+class Guide:
+    def __init__(self, root: Path, settings: dict[str, Any], script: Script) -> None:
+        self.people = {one.id: one for one in parse_people(read_text(root, PEOPLE_FILE), settings["offices"])}
+        self.operators = [one for one in self.people.values() if settings["operators"] in one.roles]
+        self.hints = _hints(script)
+        self._scripted = {step.says for scene in script.scenes for step in scene.steps}
+        files = sorted(f"workflows/{path.name}" for path in root.glob("workflows/*.yaml"))
+        self._workflows = [parse_yaml(file, read_text(root, file))[0] for file in files]
+
+    def suggestions(self, person: Person) -> list[str]:
+        """An example of each workflow that is open to them, in their language. The script's own come first."""
+        examples = [
+            next((one for one in workflow["examples"] if _language_of(one) == person.language), "")
+            for workflow in self._workflows
+            if "role" not in workflow or workflow["role"] in person.roles
+        ]
+        ordered = sorted(filter(None, examples), key=lambda one: (one not in self._scripted, len(one)))
+        ordered.insert(0 if person in self.operators else 1, wording.CONSOLE.of(person.language))
+        return ordered
+
+
+def _hints(script: Script) -> list[Hint]:
+    """The first scene's plain course: what people do on their own cards, and the last thing that is seen."""
+    steps = script.scenes[0].steps
+    acts = [
+        Hint(step.who, "says", step.says) if step.says else Hint(step.who, "clicks", step.clicks)
+        for step in steps
+        if (step.says or step.clicks) and not step.card_of
+    ]
+    return acts + [Hint(step.who, "sees", step.sees) for step in steps if step.who and step.sees][-1:]
+
+
+def _language_of(words: str) -> Language:
+    return "zh" if _CHINESE.search(words) else "en"

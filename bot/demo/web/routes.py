@@ -1,0 +1,170 @@
+"""The page, the state that it polls, and the actions that it posts."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import ValidationError
+
+from adapters.emulators import FormRefused, NoSuchButton, SlackUser
+from adapters.emulators.screen import image_format
+from bot.demo.web import wording
+from bot.demo.web.chats import Chat, NotTaken
+from bot.demo.web.guard import add_headers, own_page_only
+from bot.demo.web.guide import Guide
+from config.fields import Frozen, Language
+from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
+
+Item = TypeVar("Item")
+
+_STATIC = Path(__file__).parent / "static"
+_TEMPLATES = Environment(
+    loader=PackageLoader("bot.demo.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+class _Click(Frozen):
+    chat: str
+    message: int
+    label: str
+
+
+class _Answers(Frozen):
+    modal: str
+    answers: dict[str, str]
+
+
+def application(chats: dict[str, Chat], guide: Guide, port: int) -> web.Application:
+    routes = _Routes(chats, guide)
+    app = web.Application(middlewares=[own_page_only(port), _explained], client_max_size=MAX_FILE_BYTES)
+    app.on_response_prepare.append(add_headers)
+    app.add_routes(
+        [
+            web.get("/", routes.page),
+            web.get("/state", routes.state),
+            web.get(r"/chats/{chat}/files/{message:\d{1,9}}/{file:\d{1,9}}", routes.file),
+            web.post("/people/{person}/say", routes.say),
+            web.post("/people/{person}/click", routes.click),
+            web.post("/people/{person}/submit", routes.submit),
+            web.post("/people/{person}/dismiss", routes.dismiss),
+            web.static("/static", _STATIC),
+        ]
+    )
+    return app
+
+
+class _Routes:
+    def __init__(self, chats: dict[str, Chat], guide: Guide) -> None:
+        self._chats, self._guide = chats, guide
+        # Tells a page left open that another demo now has the port.
+        self._id = secrets.token_hex(8)
+
+    async def page(self, request: web.Request) -> web.Response:
+        language = _language(request)
+        html = _TEMPLATES.get_template("page.html.jinja").render(
+            demo=self._id,
+            language=language,
+            words={name: text.of(language) for name, text in wording.PAGE.items()},
+            chats=self._chats,
+            guide=self._guide,
+        )
+        return web.Response(text=html, content_type="text/html")
+
+    async def state(self, request: web.Request) -> web.Response:
+        state = {
+            "demo": self._id,
+            "chats": {name: chat.as_json() for name, chat in self._chats.items()},
+            "hints": [hint.is_done(self._chats[hint.who]) for hint in self._guide.hints],
+        }
+        revision = hashlib.sha256(json.dumps(state).encode()).hexdigest()[:16]
+        if request.query.get("known") == revision:
+            return web.Response(status=204)
+        return web.json_response(state | {"revision": revision})
+
+    async def file(self, request: web.Request) -> web.Response:
+        message = _at(self._chat(request.match_info["chat"]).entries, int(request.match_info["message"]))
+        file = _at(message.files, int(request.match_info["file"]))
+        # Anything but a picture is downloaded, so that an attached page cannot run as this one.
+        kind = image_format(file.data)
+        disposition = f"{'inline' if kind else 'attachment'}; filename*=UTF-8''{quote(file.name, safe='')}"
+        content_type = f"image/{kind}" if kind else "application/octet-stream"
+        return web.Response(body=file.data, content_type=content_type, headers={"Content-Disposition": disposition})
+
+    async def say(self, request: web.Request) -> web.Response:
+        chat, form = self._actor(request), await request.post()
+        text = form.get("text", "")
+        text = text.replace("\r\n", "\n").strip() if isinstance(text, str) else ""
+        files = [(one.filename, one.file.read()) for one in form.getall("files", []) if isinstance(one, web.FileField)]
+        if len(files) > MAX_FILES:
+            raise web.HTTPRequestEntityTooLarge(MAX_FILES, len(files))
+        if not text and not files:
+            raise web.HTTPBadRequest(text=wording.EMPTY.of(_language(request)))
+        await chat.say(text, files)
+        return web.Response(status=204)
+
+    async def click(self, request: web.Request) -> web.Response:
+        actor, click = self._actor(request), _Click.model_validate_json(await request.read())
+        await actor.click(_at(self._chat(click.chat).entries, click.message), click.label)
+        return web.Response(status=204)
+
+    async def submit(self, request: web.Request) -> web.Response:
+        chat, form = self._actor(request), _Answers.model_validate_json(await request.read())
+        if not isinstance(chat.person, SlackUser) or not chat.modal or chat.modal.id != form.modal:
+            raise web.HTTPConflict(text=wording.GONE.of(_language(request)))
+        await chat.person.submits(chat.modal, form.answers)
+        return web.Response(status=204)
+
+    async def dismiss(self, request: web.Request) -> web.Response:
+        if isinstance(person := self._actor(request).person, SlackUser):
+            person.closes_modal()
+        return web.Response(status=204)
+
+    def _chat(self, name: str) -> Chat:
+        if name not in self._chats:
+            raise web.HTTPNotFound
+        return self._chats[name]
+
+    def _actor(self, request: web.Request) -> Chat:
+        if not (chat := self._chat(request.match_info["person"])).person:
+            raise web.HTTPNotFound
+        return chat
+
+
+@web.middleware
+async def _explained(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """The page shows a refusal's text as it is."""
+    try:
+        return await handler(request)
+    except ValidationError:
+        raise web.HTTPBadRequest from None
+    except NoSuchButton:
+        status, words = 409, wording.GONE
+    except FormRefused:
+        status, words = 400, wording.BAD_ANSWER
+    except NotTaken:
+        status, words = 502, wording.NOT_TAKEN
+    except web.HTTPRequestEntityTooLarge:
+        status, words = 413, wording.TOO_LARGE.format(count=MAX_FILES, size=MAX_FILE_BYTES // 1_000_000)
+    return web.Response(status=status, text=words.of(_language(request)))
+
+
+def _language(request: web.Request) -> Language:
+    wanted = request.query.get("lang") or request.headers.get("Accept-Language", "")
+    return "zh" if wanted.lower().startswith("zh") else "en"
+
+
+def _at(items: Sequence[Item], position: int) -> Item:
+    if not 0 <= position < len(items):
+        raise web.HTTPNotFound
+    return items[position]

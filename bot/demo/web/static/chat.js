@@ -1,0 +1,120 @@
+// One conversation. Only a message that has changed is drawn again.
+
+import { Composer } from "./composer.js";
+import { drawMessage, drawModal } from "./drawing.js";
+import { act, recall, remember } from "./server.js";
+
+const NEAR_THE_END = 40;
+
+export class Chat {
+  #versions = [];
+  #received = 0;
+  #following = true;
+  #scrolledTo = 0;
+  #modal = null;
+  #opener = null;
+
+  constructor(root, pane) {
+    this.root = root;
+    this.pane = pane;
+    this.id = root.dataset.chat;
+    this.log = root.querySelector(".log");
+    this.picker = pane.root.querySelector(`[data-pick="${this.id}"]`);
+    const form = root.querySelector(".composer");
+    this.composer = form && new Composer(form, this.id, (text, files) => this.#say(text, files));
+    this.log.onscroll = () => {
+      // Only scrolling up stops the following: a picture that loads also moves the end away.
+      const { scrollHeight, scrollTop, clientHeight } = this.log;
+      const atTheEnd = scrollHeight - scrollTop - clientHeight < NEAR_THE_END;
+      this.#following = atTheEnd || (this.#following && scrollTop >= this.#scrolledTo);
+      this.#scrolledTo = scrollTop;
+    };
+    this.log.addEventListener("load", () => this.#keepUp(), true);
+    new ResizeObserver(() => this.#keepUp()).observe(this.log);
+  }
+
+  show(shown) {
+    this.root.hidden = !shown;
+    this.picker.ariaPressed = shown;
+    this.#keepUp();
+    this.#markUnread();
+  }
+
+  update({ messages, modal }) {
+    messages.forEach((message, position) => {
+      if (this.#versions[position] !== message.version) this.#draw(message, position);
+    });
+    this.#received = messages.filter((message) => !message.own).length;
+    this.#updateModal(modal);
+    this.#keepUp();
+    this.#markUnread();
+  }
+
+  #draw(message, position) {
+    const drawn = drawMessage(message, this.root.dataset, (label) => this.#click(position, label));
+    const old = this.log.children[position];
+    const hadFocus = old?.contains(document.activeElement);
+    if (old) old.replaceWith(drawn);
+    else this.log.append(drawn);
+    if (hadFocus) drawn.focus({ preventScroll: true });
+    this.#versions[position] = message.version;
+  }
+
+  #updateModal(modal) {
+    if (this.#modal?.id !== modal?.id) {
+      const hadFocus = this.#modal?.node.contains(document.activeElement);
+      this.#modal?.node.remove();
+      this.#modal = null;
+      for (const behind of this.root.children) behind.inert = Boolean(modal);
+      if (modal) this.#openModal(modal);
+      else if (hadFocus) (this.#opener?.isConnected ? this.#opener : this.log).focus({ preventScroll: true });
+    }
+    if (modal) this.#modal.node.querySelector(".problem").textContent = modal.notes.join("\n");
+  }
+
+  #openModal(modal) {
+    const node = drawModal(
+      modal,
+      (answers) => this.#act(this.id, "submit", { modal: modal.id, answers }),
+      () => this.#act(this.id, "dismiss"),
+    );
+    this.#modal = { id: modal.id, node };
+    this.root.append(node);
+    // It may have been opened by a button in a group.
+    if (this.pane.person === this) this.pane.pick(this);
+    node.querySelector("textarea, button").focus();
+  }
+
+  #say(text, files) {
+    const form = new FormData();
+    form.append("text", text);
+    for (const file of files) form.append("files", file);
+    this.#following = true;
+    return this.#act(this.id, "say", form);
+  }
+
+  #click(message, label) {
+    this.#opener = document.activeElement;
+    this.#following = true;
+    return this.#act(this.pane.person.id, "click", { chat: this.id, message, label });
+  }
+
+  async #act(person, action, details) {
+    const problem = await act(person, action, details);
+    (this.#modal?.node ?? this.root).querySelector(".problem").textContent = problem;
+    return !problem;
+  }
+
+  #keepUp() {
+    if (this.#following) this.log.scrollTop = this.log.scrollHeight;
+  }
+
+  #markUnread() {
+    const key = `read ${this.id}`;
+    if (!this.root.hidden && this.#received) remember(key, this.#received);
+    const unread = this.#received - Number(recall(key));
+    const badge = this.picker.querySelector(".badge");
+    badge.hidden = unread <= 0;
+    badge.firstElementChild.textContent = unread;
+  }
+}

@@ -1,0 +1,89 @@
+// Messages and modals as elements. Words only ever become text nodes, so nothing in them is read as markup.
+
+export const words = JSON.parse(document.body.dataset.words);
+
+// Up to the first character that an address cannot hold, without the punctuation that ends a sentence.
+const ADDRESS = /(http:\/\/[!#-;=?-~]*[\w/=-])/;
+
+export function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+const part = (className, ...children) => element("div", { className }, ...children);
+
+function isLocal(address) {
+  try {
+    const url = new URL(address);
+    return url.hostname === "127.0.0.1" && !url.username && !url.password;
+  } catch {
+    return false;
+  }
+}
+
+function linked(text) {
+  return text
+    .split(ADDRESS)
+    .map((piece, index) =>
+      index % 2 && isLocal(piece) ? element("a", { href: piece, target: "_blank", rel: "noreferrer" }, piece) : piece,
+    );
+}
+
+function drawFile({ name, url, image, bytes }) {
+  if (image) {
+    return element("a", { className: "picture", href: url, target: "_blank" }, element("img", { src: url, alt: name }));
+  }
+  const size = element("small", {}, `${Math.ceil(bytes / 1024)} KB`);
+  return element("a", { className: "file", href: url, download: name }, element("span", {}, name, size));
+}
+
+function drawField([label, value]) {
+  return element("div", {}, element("dt", {}, label), element("dd", {}, ...linked(value)));
+}
+
+export function drawMessage(message, person, onClick) {
+  const { own, card, title, body, fields, below, notes, buttons, files } = message;
+  const drawButton = ({ label, style }) =>
+    element("button", { type: "button", className: style, onclick: () => onClick(label) }, label);
+  const bubble = part(
+    "bubble",
+    title && element("h4", {}, title),
+    body && element("p", { className: "body" }, ...(own ? [body] : linked(body))),
+    fields.length && element("dl", {}, ...fields.map(drawField)),
+    below && element("p", { className: "body" }, ...linked(below)),
+    ...notes.map((note) => element("p", { className: "note" }, ...linked(note))),
+    ...files.map(drawFile),
+    buttons.length && part("buttons", ...buttons.map(drawButton)),
+  );
+  const avatar = own
+    ? element("span", { className: `avatar ${person.tint}`, ariaHidden: "true" }, person.name[0])
+    : element("img", { className: "avatar", src: "/static/errand.svg", alt: "" });
+  const author = part("author", own ? person.name : "Errand", !own && element("small", {}, words.app));
+  const kinds = ["message", own ? "own" : "bot", card && "card", card && !buttons.length && "closed"];
+  const className = kinds.filter(Boolean).join(" ");
+  return element("article", { className, tabIndex: -1 }, avatar, part("content", author, bubble));
+}
+
+export function drawModal({ title, body, fields, submit }, onSubmit, onDismiss) {
+  const boxes = fields.map(([name, value]) => element("textarea", { name, value, rows: 3, required: true }));
+  const form = element(
+    "form",
+    { role: "dialog", ariaLabel: title },
+    element("h4", {}, title),
+    body && element("p", {}, body),
+    ...boxes.map((box) => element("label", {}, box.name, box)),
+    element("p", { className: "problem", role: "alert" }),
+    part(
+      "buttons",
+      element("button", { type: "button", className: "plain", onclick: onDismiss }, words.cancel),
+      submit && element("button", { className: "primary" }, submit),
+    ),
+  );
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    onSubmit(Object.fromEntries(boxes.map((box) => [box.name, box.value])));
+  };
+  form.onkeydown = (event) => event.key === "Escape" && !event.isComposing && onDismiss();
+  return part("modal", form);
+}
