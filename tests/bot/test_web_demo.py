@@ -131,3 +131,31 @@ def test_a_busy_port_is_named_and_leaves_the_folder_alone(tmp_path):
     assert done.returncode == 1
     assert "--port" in done.stderr
     assert not (tmp_path / "demo").exists()
+
+
+async def test_a_claim_fails_in_the_demo_and_the_operator_retries_it_in_the_console(tmp_path):
+    async with chromium() as browser, web_demo(tmp_path / "demo") as address:
+        page, files = await browser.new_page(), Files(tmp_path / "demo")
+        await page.goto(address)
+        files.sql("ALTER TABLE payments RENAME COLUMN category TO kind")
+        await say(page, "mei", "报销打车费86元")
+        await click(page, "mei", "确认")
+        await click(page, "oliver", "Approve")
+        await sees(page, "sam", "Needs attention")
+        files.sql("ALTER TABLE payments RENAME COLUMN kind TO category")
+
+        await say(page, "sam", "console")
+        async with page.expect_popup() as opened:
+            await (await sees(page, "sam", "/console/login/")).get_by_role("link").click()
+        console = await opened.value
+        await console.set_viewport_size({"width": 360, "height": 740})
+        await console.get_by_role("button", name="Sign in as Sam Cole").press("Enter")
+        await console.get_by_role("link", name="need attention").press("Enter")
+        await console.get_by_role("row").filter(has_text="林梅").get_by_role("link").press("Enter")
+        await expect(console.get_by_role("heading", name="“Payment” failed")).to_be_visible()
+        assert await console.evaluate("document.documentElement.scrollWidth") == 360
+        assert files.payments == []
+        await console.get_by_role("button", name="Try again").press("Enter")
+        await expect(console.get_by_role("status")).to_have_text("Done.")
+        await sees(page, "mei", "已付款")
+        assert files.payments == [("mei", 86, "CNY")]
