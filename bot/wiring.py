@@ -8,9 +8,9 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from bot.commands.history import store_of
 from bot.company import Company
 from bot.console.links import SignIn
+from bot.stores import store_of
 from engine.contracts.ports import Artifacts, Channel, Clock, Commands, Tool
 from engine.contracts.request import TICKETS_CHANNEL, Arrival
 from engine.executor.bus import Bus

@@ -10,9 +10,9 @@ from typing import Any
 
 from rich.table import Table
 
-from bot.commands.history import store_of
 from bot.output import CommandFailed, WrongUsage, console, local_time, print_json, safe, table_of, write_files
 from bot.spreadsheets import MOST_ROWS, spreadsheet
+from bot.stores import store_of
 from engine.contracts.base import to_plain
 from engine.state.audit import Entry
 

@@ -10,9 +10,9 @@ from zipfile import BadZipFile, ZipFile
 
 import sqlalchemy as sa
 
-from bot.commands.history import store_of
 from bot.commands.operations import operator
 from bot.output import CommandFailed, print_error, print_json
+from bot.stores import store_of
 from config.workspace import read_settings
 from engine.state import tables
 from engine.state.backups import BadBackup, check_backup, check_version, restore_backup, write_backup

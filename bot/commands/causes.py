@@ -8,8 +8,8 @@ from typing import Any
 import typer
 from rich.tree import Tree
 
-from bot.commands.history import store_of
 from bot.output import CommandFailed, WrongUsage, console, print_json, safe, table_of
+from bot.stores import store_of
 from config.causes import read_causes, write_cause
 from config.problems import suggest
 from config.workspace import Workspace, read_settings, read_workspace

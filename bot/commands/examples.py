@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from bot.commands.history import store_of
 from bot.output import CommandFailed, console, print_json, safe, table_of
+from bot.stores import store_of
 
 
 async def list_examples(root: Path, *, as_json: bool) -> None:

@@ -1,7 +1,5 @@
 """`errand runs`, `errand trace` and `errand callbacks`."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
@@ -10,26 +8,15 @@ from rich.table import Table
 
 from bot.commands.failing_hop import failure_of, failure_panel
 from bot.output import CommandFailed, WrongUsage, console, local_minute, local_time, print_json, safe, table_of
+from bot.stores import store_of
 from config.problems import suggest
-from config.workspace import read_settings
 from engine.contracts.base import to_plain
 from engine.contracts.delivery import Delivery
 from engine.contracts.envelope import Passage
 from engine.contracts.run import Conclusion, Run
-from engine.state.store import Store
 
 _UNTOLD = ("digest", "evidence", "path", "summary", "suggestion", "system")
 _STATUSES = ("draft", "running", *get_args(Conclusion))
-
-
-@asynccontextmanager
-async def store_of(root: Path) -> AsyncIterator[Store]:
-    # Only the settings are read, so that history can be looked at while another file is broken.
-    store = await Store.open(root, read_settings(root)[0])
-    try:
-        yield store
-    finally:
-        await store.close()
 
 
 def _summary(run: Run) -> dict[str, Any]:

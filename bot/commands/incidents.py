@@ -4,8 +4,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from bot.commands.history import store_of
 from bot.output import console, local_minute, print_json, safe, table_of
+from bot.stores import store_of
 from engine.contracts.base import to_plain
 from engine.contracts.run import Run
 

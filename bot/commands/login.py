@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.commands.history import store_of
 from bot.commands.operations import operator
 from bot.console.links import address_of, link_for
 from bot.output import CommandFailed, WrongUsage, print_json
+from bot.stores import store_of
 from config.problems import suggest
 from config.workspace import read_workspace
 from engine.state.sessions import LINK_LASTS

@@ -7,8 +7,8 @@ from pathlib import Path
 import sqlalchemy as sa
 import typer
 
-from bot.commands.history import store_of
 from bot.output import CommandFailed, WrongUsage
+from bot.stores import store_of
 from config.master_key import KEY_FILE, add_new_key
 from config.problems import suggest
 from config.workspace import read_settings, read_workspace

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from bot.commands.history import store_of
 from bot.company import Company, load_company
 from bot.messengers import messengers_of, open_platforms
 from bot.output import CommandFailed, WrongUsage, print_error, print_json, write_files
 from bot.outside.mail_channel import MailChannel
+from bot.stores import store_of
 from bot.wiring import rehearse
 from config.calendars import DAY
 from config.problems import suggest

@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from bot.commands.history import store_of
 from bot.company import load_company
 from bot.output import CommandFailed, console, local_minute, print_error, print_json, safe, table_of, write_files
+from bot.stores import store_of
 from config.calendars import DAY
 from engine.contracts.base import to_plain
 from engine.contracts.issue import Issue

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bot.commands.history import store_of
 from bot.commands.operations import operator
 from bot.company import load_company
 from bot.output import CommandFailed, WrongUsage, console, print_json, safe, table_of
 from bot.rolling_out import company_with, roll_back, tolerance_of
+from bot.stores import store_of
 from config.definitions import read_sources
 from config.problems import suggest
 from config.workspace import read_workspace

@@ -9,10 +9,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from bot.commands.history import calls_table, store_of
+from bot.commands.history import calls_table
 from bot.commands.plan import person_called
 from bot.company import Company, load_company
 from bot.output import WrongUsage, console, print_error, print_json, safe, table_of
+from bot.stores import store_of
 from config.fields import Text
 from config.problems import suggest
 from config.tools.base import ToolSpec

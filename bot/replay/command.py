@@ -6,10 +6,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from bot.commands.history import store_of
 from bot.company import load_company
 from bot.output import WrongUsage, print_json, safe
 from bot.replay.comparing import Comparison
+from bot.stores import store_of
 from config.problems import suggest
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls

@@ -9,9 +9,13 @@ import openpyxl
 from aiohttp import web
 
 from bot.console.routes import FOR_EVERYONE, FOR_OPERATORS
+from bot.stores import store_of
+from engine.state.runs import StoredRun
+from engine.state.store import Change
 from tests.stories.test_outside import SECRET, TAXI, configure, signed
 from tests.support.console import link_of
 from tests.support.postgres import free_port
+from tests.support.states import a_run
 from tests.support.stories import (
     PATIENCE,
     claim_awaiting,
@@ -338,3 +342,17 @@ async def test_words_typed_beside_a_sensitive_draft_are_not_offered_for_labellin
     await tom.until(lambda: len(tom.messages) == 3)
     page = await (await tab_of("sam")).get("/unclear")
     assert ("wibble before" in page.text, "wibble after" in page.text) == (True, False)
+
+
+async def test_pages_of_runs_leave_none_out_though_they_began_at_one_moment(stage, starter, tab_of):
+    async with store_of(starter.root) as store:
+        for number in range(120):
+            run = a_run("tom", status="done").model_copy(update={"id": f"r{number:09}"})
+            await store.commit(Change("person:tom", run.id, StoredRun(run)), run.created_at)
+    await stage.start()
+    tom, query, seen = await tab_of("tom"), [""], []
+    while query:
+        page = await tom.get(query[0])
+        seen += re.findall(r"<code>(r\d+)</code>", page.html)
+        query = re.findall(r'href="/console(\?before=\w+)"', page.html)
+    assert seen == [f"r{number:09}" for number in reversed(range(120))]

@@ -3,7 +3,7 @@
 import asyncio
 from datetime import datetime
 
-from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, confirmation_for
+from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, command, confirmation_for
 
 
 async def test_weeks_figures_are_those_of_its_runs(stage, starter, backend):
@@ -52,3 +52,6 @@ async def test_weeks_figures_are_those_of_its_runs(stage, starter, backend):
         1.5,
     ]
     assert 0 < float(figures["Reflector's confidence"].rstrip("%")) <= 100
+    week = ["--date", "2027-01-11", "--to", "2027-01-17", "--now", "2027-01-18T10:00+00:00"]
+    await command(stage, "report", "run", "errand-weekly", *week, "--out", starter.root / "week")
+    assert "**Runs**: 4" in starter.read("week/report.md")

@@ -4,10 +4,11 @@ import contextlib
 import re
 import sqlite3
 import textwrap
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bot.company import load_company
 from bot.rehearsed_chat import Line, rehearsed_chat
+from jobs.reports.activity import row_of
 from tests.support.forked import errand
 
 # A Tuesday, and a working day in both offices.
@@ -95,6 +96,12 @@ class Office:
         heard = await self.say(who, text)
         assert who in heard.cards("confirmation"), (text, heard.text(who))
         return await self.click(who, "confirm")
+
+    async def activity(self, *columns):
+        """Their sums in the weekly report's rows."""
+        tallies = self.chat.rehearsal.store.tallies.between(NOW, NOW + timedelta(days=999))
+        rows = [row_of(one) async for one in tallies]
+        return [sum(row[column] for row in rows) for column in columns]
 
     async def runs(self):
         return await self.chat.rehearsal.store.runs.search(100)

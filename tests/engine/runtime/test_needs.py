@@ -45,6 +45,7 @@ async def test_tool_is_found_and_the_trace_and_the_lessons_say_how(workflow, bac
     async with open_office(workflow(f"look: {{{task}}}")) as office:
         assert "Job: done" in (await office.say("tom", ASK)).text("tom")
         (trace,), (lesson,) = await routed(office), await office.chat.rehearsal.store.lessons.recent()
+        assert await office.activity("routed", "routed_well", "hops") == [1, 1, 1]
     assert [one.path for one in backend.received] == ["/stock"]
     assert (trace["decided_by"], trace["candidates"][0].startswith("stock ")) == (decided_by, True)
     assert (lesson.chosen.tool, lesson.succeeded) == ("stock", True)

@@ -245,6 +245,7 @@ async def test_three_failures_in_a_row_steer_later_runs_for_a_while_and_that_is_
         await office.wait("15m")
         await claims(office, 1)
         (advice,) = await office.chat.rehearsal.store.advice.newest(5)
+        assert await office.activity("runs", "advised", "advice_helped") == [4, 2, 2]
     assert [one.path[1:] for one in backend.received] == ["pay"] * 4 + ["other"] * 2 + ["pay"]
     assert (advice["tool"], advice["taken"], advice["helped"], advice["declined"]) == ("pay", 2, 2, 0)
 

@@ -44,6 +44,16 @@ async def test_of_twenty_simultaneous_saves_one_wins_and_the_rest_leave_nothing(
     assert (await store.runs.get(run.id)).version == 2
 
 
+async def test_saves_that_share_a_commit_do_not_share_a_conflict(store):
+    people = [f"p{number}" for number in range(30)]
+    await asyncio.gather(*(store.commit(saving(a_run(person), 0, f"{person} 0"), NOW) for person in people))
+    versions = [7 if number % 4 == 1 else 1 for number in range(30)]
+    saves = (store.commit(saving(a_run(one), was, f"{one} 1"), NOW) for one, was in zip(people, versions, strict=True))
+    outcomes = await asyncio.gather(*saves, return_exceptions=True)
+    assert [isinstance(one, Conflict) for one in outcomes] == [was == 7 for was in versions]
+    assert [len(await store.deliveries.of_run(f"run{one}")) for one in people] == [1 + (was == 1) for was in versions]
+
+
 async def test_event_is_stored_once_and_handled_once(store):
     request = Request(id="slack:D1:1.0", channel="slack", account="U1", text="报销\0")
     refs, are_new = zip(
