@@ -19,6 +19,7 @@ from bot.demo.web import wording
 from bot.demo.web.chats import Chat, NotTaken
 from bot.demo.web.guard import add_headers, own_page_only
 from bot.demo.web.guide import Guide
+from bot.output import safe
 from config.fields import Frozen, Language
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
 
@@ -104,7 +105,8 @@ class _Routes:
     async def say(self, request: web.Request) -> web.Response:
         chat, form = self._actor(request), await request.post()
         text = form.get("text", "")
-        text = text.replace("\r\n", "\n").strip() if isinstance(text, str) else ""
+        # WeCom's XML cannot hold control characters, and a form adds a carriage return to each line.
+        text = safe(text).strip() if isinstance(text, str) else ""
         files = [(one.filename, one.file.read()) for one in form.getall("files", []) if isinstance(one, web.FileField)]
         if len(files) > MAX_FILES:
             raise web.HTTPRequestEntityTooLarge(MAX_FILES, len(files))

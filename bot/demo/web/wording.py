@@ -44,7 +44,8 @@ PAGE = {
     "cancel": Text(en="Cancel", zh="取消"),
     "app": Text(en="APP", zh="应用"),
     "console": Text(
-        en="Send the word console for a sign-in link to the web console. {name} is the operator, and sees everything there.",
+        en="Send the word console for a sign-in link to the web console. "
+        "{name} is the operator, and sees everything there.",
         zh="发送“控制台”可获得网页控制台的登录链接。{name} 是运维人员，可以查看全部内容。",
     ),
     "stopped": Text(
