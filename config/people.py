@@ -9,6 +9,7 @@ PEOPLE_FILE = "people.csv"
 PEOPLE_WORKBOOK = "people.xlsx"
 PLATFORMS = ("wecom", "wecom_bot", "slack")
 EVERYONE = "everyone"
+MAX_LEVELS = 50
 
 
 class Person(Spec):
@@ -65,10 +66,10 @@ class Directory:
         return list(self._by_role.get((role or "").lower(), ()))
 
     def line_above(self, person_id: str) -> list[Person]:
-        """The person's manager, that manager's manager, and so on. It ends where it would repeat."""
+        """The person's manager, that manager's manager, and so on. It ends where it would repeat, or at MAX_LEVELS."""
         line: dict[str, Person] = {}
         person = self.get(person_id)
-        while person and (person := self.get(person.manager)) and person.id not in line:
+        while person and (person := self.get(person.manager)) and person.id not in line and len(line) < MAX_LEVELS:
             line[person.id] = person
         return list(line.values())
 

@@ -21,7 +21,8 @@ def directory_of(table: Table, offices: Collection[str]) -> Directory:
     faults = [(row, fault) for row in table.rows for fault in _faults_of_anyone(row)]
     faults += [(row, fault) for row in active for fault in _faults_of_active(row, offices)]
     faults += [*_repeats(table.rows, "id"), *(found for column in PLATFORMS for found in _repeats(active, column))]
-    faults += [found for row in active for found in _line_faults(row, by_id)]
+    sound: set[str] = set()
+    faults += [found for row in active for found in _line_faults(row, by_id, sound)]
     if faults:
         raise WorkspaceError(*(Problem(table.file, row.line, *fault) for row, fault in faults))
     people = [_person(row, _active_manager(row, by_id)) for row in active]
@@ -65,19 +66,29 @@ def _repeats(rows: list[Row], column: str) -> Iterator[tuple[Row, Fault]]:
             yield row, (f"The {column} `{row[column]}` is on line {first} too.", "Give each person their own.")
 
 
-def _line_from(row: Row, by_id: Mapping[str, Row]) -> list[Row]:
-    """The row and those above it, leavers included. It ends where it would repeat."""
+def _line_from(row: Row, by_id: Mapping[str, Row], *, past_the_active: bool = False) -> list[Row]:
+    """The row and those above it, up to the first who has not left. It ends where it would repeat."""
     line = {row.id: row}
     while (above := by_id.get(row.manager)) and above.id not in line:
         line[above.id] = row = above
+        if not (past_the_active or above.has_left):
+            break
     return list(line.values())
 
 
-def _line_faults(row: Row, by_id: Mapping[str, Row]) -> Iterator[tuple[Row, Fault]]:
-    """Of the row, and of the leavers directly above it. Anyone further up has their own turn."""
-    line = _line_from(row, by_id)
+def _line_faults(row: Row, by_id: Mapping[str, Row], sound: set[str]) -> Iterator[tuple[Row, Fault]]:
+    """Of the row, and of the leavers directly above it. Anyone further up has their own turn.
+
+    `sound` gathers those whose line is known to end, so that no line is walked twice.
+    """
+    if row.id in sound or (row.manager in sound and not by_id[row.manager].has_left):
+        sound.add(row.id)
+        return
+    line = _line_from(row, by_id, past_the_active=True)
     top = line[-1]
-    if top.manager and all(above.has_left for above in line[1:]) and top.manager not in by_id:
+    if not top.manager:
+        sound.update(one.id for one in line)
+    elif all(above.has_left for above in line[1:]) and top.manager not in by_id:
         yield top, _unknown_manager(top, by_id)
     elif top.manager in by_id and (top.manager == row.id or all(above.has_left for above in line[1:])):
         loop = " > ".join([*(each.id for each in line), top.manager])

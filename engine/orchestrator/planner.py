@@ -92,7 +92,7 @@ class Planner:
         except ChoicesUnavailable as error:
             return _refusal(workflow, _NO_CHOICES.format(label=error.label))
         if not any(task.writes for task in workflow.tasks.values()):
-            return self.propose(draft, person, fetched)
+            return await asyncio.to_thread(self.propose, draft, person, fetched)
         fixer = ToolFixer(await finder(), self._catalog, workflow.scopes, draft.turns, files)
         return await asyncio.to_thread(self.propose, draft, person, fetched, fixer)
 

@@ -15,6 +15,8 @@ _ADDRESSED = re.compile(r"(?:@|\bid:? ?|工号:? ?)$")
 _ABOUT_A_PERSON = re.compile(r"(?:\b(?:with|ask|tell|cc|invite|behalf of|approver is|manager is) |[给找跟和让请帮由])$")
 _ON_BEHALF = re.compile(r"(?:\b(?:for|behalf of) |[帮替代])$")
 _AND_OTHERS = re.compile(r" and |'s |[和跟与,]|[让叫]我| (?:asked|told|said)\b")
+_MOST_REMEMBERED = 50_000
+_WAYS: dict[int, tuple[Person, tuple[tuple[str, str], ...]]] = {}
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 
 
@@ -23,7 +25,7 @@ def read_people(text: str, people: Iterable[Person]) -> list[Span[tuple[Person, 
     places: dict[tuple[int, int], dict[str, Person]] = {}
     found_at: dict[tuple[str, str], list[int]] = {}
     for person in people:
-        for way in _ways_to_name(person):
+        for way in _remembered_ways(person):
             if way[1] not in text:
                 continue
             if way not in found_at:
@@ -47,6 +49,15 @@ def spoken_for(text: str, people: Iterable[Person]) -> list[Person]:
         if not _AND_OTHERS.match(text, span.end)
         for person in span.value
     ]
+
+
+def _remembered_ways(person: Person) -> tuple[tuple[str, str], ...]:
+    """Every message is searched for everyone. The person is kept too, so that their `id()` stays theirs."""
+    if (known := _WAYS.get(id(person))) is None:
+        if len(_WAYS) >= _MOST_REMEMBERED:
+            _WAYS.clear()
+        known = _WAYS[id(person)] = person, tuple(_ways_to_name(person))
+    return known[1]
 
 
 def _ways_to_name(person: Person) -> Iterator[tuple[str, str]]:
