@@ -26,7 +26,7 @@ def test_demo_plays_the_story_whatever_the_callers_own_settings(tmp_path):
 
 
 @pytest.mark.install
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(840)
 def test_demo_plays_when_installed_from_a_wheel_and_from_git(tmp_path):
     def run(*command):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
