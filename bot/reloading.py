@@ -16,7 +16,7 @@ from config.people import Directory
 from config.people_file.reading import read_people_file
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
-from engine.contracts.delivery import Delivery, Message, Recipient
+from engine.collaboration.notices import to_each
 from engine.faults import describe_fault
 from engine.orchestrator.checks import VACANCIES, workflow_problems
 
@@ -107,15 +107,9 @@ class Reloader:
     async def _tell_operators(self, problems: list[str]) -> None:
         self.problem, workspace = f"{_BROKEN.en} {problems[0].splitlines()[0]}", self.running.company.workspace
         name = hashlib.sha256(repr(self.stamp).encode()).hexdigest()[:24]
+        operators = workspace.directory.holders(workspace.settings.operators)
         await self.running.engine.courier.post(
-            [
-                Delivery(
-                    id=f"reload-{name}-{operator.id}",
-                    to=Recipient(kind="person", id=operator.id),
-                    message=Message(body=_BROKEN.of(operator.language), notes=problems[:_MAX_PROBLEMS_TOLD]),
-                )
-                for operator in workspace.directory.holders(workspace.settings.operators)
-            ]
+            to_each(operators, f"reload-{name}", _BROKEN, problems[:_MAX_PROBLEMS_TOLD])
         )
 
 

@@ -13,7 +13,7 @@ from config.definitions import parse_definitions
 from config.fields import SENTENCES, Text
 from config.problems import Problem, WorkspaceError
 from config.workspace import Workspace
-from engine.contracts.delivery import Delivery, Message, Recipient
+from engine.collaboration.notices import to_each
 from engine.contracts.rollout import Rollout
 from engine.orchestrator.versions import Version
 from engine.runtime.machine.step import ERRAND
@@ -132,13 +132,5 @@ class Rollouts:
             news = SENTENCES.join(filter(None, [_NEWS[new.state].format(**dict(new)), more]))
             log.log(logging.WARNING if new.state == "rolled_back" else logging.INFO, "%s", news.en)
             workspace = running.company.workspace
-            await running.engine.courier.post(
-                [
-                    Delivery(
-                        id=f"rollout-{new.id}-{new.state}-{new.percent}-{operator.id}",
-                        to=Recipient(kind="person", id=operator.id),
-                        message=Message(body=news.of(operator.language)),
-                    )
-                    for operator in workspace.directory.holders(workspace.settings.operators)
-                ]
-            )
+            operators = workspace.directory.holders(workspace.settings.operators)
+            await running.engine.courier.post(to_each(operators, f"rollout-{new.id}-{new.state}-{new.percent}", news))

@@ -14,6 +14,13 @@ def is_requester(run: Run, person: Person) -> bool:
     return person.id == run.principal.answerable
 
 
+def has_a_stake(run: Run, task: Task) -> bool:
+    """Nobody rules on whether their own payment went through or their own access ends, or picks their own approver."""
+    return run.has_requester and bool(
+        run.tasks[task.task_id].uncertain or task.is_approval or task.undoes or task.delay
+    )
+
+
 def was_asked(question: Question, person: Person) -> bool:
     return person.id in (recipient.id for recipient in question.recipients)
 

@@ -1,6 +1,6 @@
 """The content of each card and message, and one person's copy of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from config.fields import COMMA, Language, Text
 from config.people import Person
@@ -9,7 +9,7 @@ from engine.collaboration import wording
 from engine.collaboration.authority import may_amend, may_withdraw
 from engine.contracts.ballot import ADDED, Panel, Vote
 from engine.contracts.card import Action, Card, Form, code_of
-from engine.contracts.delivery import Message
+from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.plan import Ask, Input, Plan, Task
 from engine.contracts.request import TICKETS
 from engine.contracts.run import ANSWER, Notice, Question, Run
@@ -191,6 +191,18 @@ def status_message(run: Run, status: Notice, language: Language) -> Message:
         typed_answers=wording.STATUS_HINT.format(id=run.id).of(language),
     )
     return message.model_copy(update={"title": title_of(run).of(language), "card": card})
+
+
+def to_each(people: Iterable[Person], name: str, words: Text, notes: Sequence[str] = ()) -> list[Delivery]:
+    """A message of no run, in each one's language. Under one `name`, nobody gets it twice."""
+    return [
+        Delivery(
+            id=f"{name}-{person.id}",
+            to=Recipient(kind="person", id=person.id),
+            message=Message(body=words.of(person.language), notes=list(notes)),
+        )
+        for person in people
+    ]
 
 
 def actions_of(labels: Mapping[str, Text], language: Language, *, has_primary: bool = True) -> list[Action]:

@@ -10,7 +10,8 @@ from datetime import timedelta
 from config.fields import Text
 from config.people import Directory
 from config.problems import WorkspaceError
-from engine.contracts.delivery import Delivery, Message, Recipient
+from engine.collaboration.notices import to_each
+from engine.contracts.delivery import Delivery
 from engine.faults import describe_fault
 from jobs.people_sync.sync import Outcome, Sync, SyncFailed
 
@@ -61,12 +62,5 @@ class ScheduledSync:
         # Named for the stop and the file, so that it is told once, however often it recurs or the server restarts.
         name = hashlib.sha256("\n".join(reasons).encode() + outcome.file.content).hexdigest()[:24]
         leaving = {change.id for change in outcome.changes if change.kind == "leave"}
-        return [
-            Delivery(
-                id=f"people-sync-{name}-{operator.id}",
-                to=Recipient(kind="person", id=operator.id),
-                message=Message(body=_STOPPED.of(operator.language), notes=reasons),
-            )
-            for operator in self.directory.holders(self.sync.settings.operators)
-            if operator.id not in leaving
-        ]
+        staying = [one for one in self.directory.holders(self.sync.settings.operators) if one.id not in leaving]
+        return to_each(staying, f"people-sync-{name}", _STOPPED, reasons)

@@ -2,7 +2,7 @@
 
 from config.fields import Text
 from engine.collaboration import wording
-from engine.collaboration.authority import is_requester, may_withdraw, refusal_to_involve
+from engine.collaboration.authority import has_a_stake, is_requester, may_withdraw, refusal_to_involve
 from engine.collaboration.status import headline
 from engine.contracts.events import Clicked, Intervened
 from engine.contracts.request import CONSOLE, Click
@@ -56,8 +56,7 @@ def _refusal(step: Step, question: Question | None, event: Intervened) -> Text |
         return wording.UNKNOWN_CARD
     if state.status != "asking":
         return wording.BEING_TRIED
-    has_a_stake = state.uncertain or task.is_approval or task.undoes or task.delay or action == "skip"
-    if has_a_stake and run.has_requester and is_requester(run, event.person):
+    if is_requester(run, event.person) and (has_a_stake(run, task) or (action == "skip" and run.has_requester)):
         return wording.NOT_ON_OWN_REQUEST
     if action != "reassign":
         return None

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from config.fields import COMMA, Text
 from engine.collaboration import notices, wording
+from engine.collaboration.authority import has_a_stake
 from engine.contracts.events import FindApprovers, FindOperators, FindOwners, OperatorsFound, PeopleFound, Undelivered
 from engine.contracts.plan import Task
 from engine.contracts.run import Notice, Question, TaskState
@@ -15,10 +16,7 @@ def escalate(step: Step, task: Task, trouble: Text, fault: str | None = None) ->
     run, state = step.run, step.run.tasks[task.task_id]
     state.status, state.trouble, state.search = "finding", trouble, state.search + 1
     state.is_reviewing, state.due = False, None
-    # Nobody rules on whether their own payment went through or their own access ends, or picks their own approver.
-    has_a_stake = state.uncertain or task.is_approval or task.undoes or task.delay
-    is_partial = has_a_stake and run.has_requester
-    interested = [run.principal.answerable] if is_partial else []
+    interested = [run.principal.answerable] if has_a_stake(run, task) else []
     step.record("escalated", task.task_id, trouble=trouble.en)
     step.commands.append(
         FindOwners(
