@@ -35,7 +35,7 @@ async def every(seconds: float, job: Callable[[], Awaitable[object]], what: str)
 class Upkeep:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._pauses: dict[str, str] | None = None
+        self._pauses_lifted: int | None = None
         self._keys = engine.services.store.switches.values.get(KEYS)
 
     async def as_a_worker(self) -> None:
@@ -74,9 +74,9 @@ class Upkeep:
         if (keys := store.switches.values.get(KEYS)) != self._keys:
             store.keyring.forget()
         # Every worker wakes them, since one that has not seen the change yet would only put them back.
-        if self._pauses is None or self._pauses.keys() - store.switches.pauses.keys():
+        if (lifted := store.switches.pauses_lifted) != self._pauses_lifted:
             await wake_now(self._engine.services.carrier, await store.waits.runs_waiting_for([PAUSED], are_locks=True))
-        self._keys, self._pauses = keys, store.switches.pauses
+        self._keys, self._pauses_lifted = keys, lifted
 
     async def _meet_the_others(self) -> None:
         services = self._engine.services

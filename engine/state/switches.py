@@ -26,9 +26,13 @@ class Switches:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.values: dict[str, str] = {}
+        # Counted at every reading, since a pause can begin and end between two looks of whoever wakes its runs.
+        self.pauses_lifted = 0
 
     async def refresh(self) -> None:
-        self.values = {row.name: row.value for row in await self._database.fetch(_ALL)}
+        rows = await self._database.fetch(_ALL)
+        paused, self.values = self.pauses, {row.name: row.value for row in rows}
+        self.pauses_lifted += len(paused.keys() - self.pauses.keys())
 
     def setting(self, name: str, value: str | None) -> sa.Insert | sa.Delete:
         """None removes it."""

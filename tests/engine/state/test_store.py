@@ -67,6 +67,12 @@ async def test_event_is_stored_once_and_handled_once(store):
     assert (stored.event, stored.run_id, await store.runs.get("runtom")) == (request, "runmei", None)
 
 
+async def test_pause_that_ends_before_anyone_looks_again_still_counts_as_lifted(store):
+    for value, lifted in (("sam", 0), (None, 1), (None, 1)):
+        await store.administer("sam", "switched", NOW, store.switches.setting("pause:expense", value))
+        assert store.switches.pauses_lifted == lifted
+
+
 async def test_wake_times_compare_across_time_zones(store):
     await store.commit(saving(a_run(tasks={"t": TaskState(status="retrying", due=NOW)}), 0, "a"), NOW)
     in_london = NOW.astimezone(UTC)
