@@ -105,7 +105,11 @@ class Rollouts:
             else:
                 people = rollout.members(company.workspace.directory)
                 new[rollout.workflow] = Version(candidate.planner, rollout.id, people)
-        versions.new, self._followed = new, state
+        before, versions.new, self._followed = versions.new, new, state
+        for name in before.keys() - new.keys():
+            log.info("`%s` is planned by the workspace's own version again.", name)
+        for name, version in new.items():
+            log.info("`%s` is planned by its new version for %d people.", name, len(version.people))
 
     async def judge(self) -> None:
         store, now = self.running.store, self.running.clock.now()

@@ -1,6 +1,6 @@
 """Replaying recorded requests through a change, and rolling one out."""
 
-import asyncio
+import contextlib
 import shutil
 
 import pytest
@@ -33,11 +33,18 @@ async def paid(stage, who, pounds):
     return ref_of(card)
 
 
+@contextlib.asynccontextmanager
+async def until_planned_by(stage, version):
+    """Ends once the server has followed what was done inside."""
+    words = f"is planned by {version}"
+    before = stage.log.read_text().count(words)
+    yield
+    await until(lambda: stage.log.read_text().count(words) > before, words)
+
+
 async def roll_out(stage, change, *options):
-    said = await command(stage, "rollout", "start", "expense", "--from", change.root, *options)
-    # A server looks every second.
-    await asyncio.sleep(3)
-    return said
+    async with until_planned_by(stage, "its new version"):
+        return await command(stage, "rollout", "start", "expense", "--from", change.root, *options)
 
 
 async def test_replay_shows_what_would_differ_and_calls_nothing(stage, starter, change, backend):
@@ -95,7 +102,7 @@ async def test_replay_shows_a_write_that_would_not_wait_as_it_did(stage, change)
 
 async def test_bad_version_is_rolled_back_by_itself_and_its_waiting_runs_conclude(stage, starter, change, backend):
     change.http_tool("payee_status", f"{backend.url}/payee")
-    backend.script("/payee", {"on_hold": False}, 403, 403, 403, 403, *[{"on_hold": False}] * 20)
+    backend.script("/payee", {"on_hold": False}, 403, 403, 403, *[{"on_hold": False}] * 20)
     await stage.start()
     await roll_out(stage, change, "--percent", "100", "--office", "london")
     waiting, tom, sam = (
@@ -107,13 +114,14 @@ async def test_bad_version_is_rolled_back_by_itself_and_its_waiting_runs_conclud
     assert len(backend.received) == 1
     await stage.people["priya"].says("Reimburse my taxi, £7")
     unconfirmed = await confirmation_for(stage.people["priya"])
-    for pounds in range(12, 16):
-        await tom.says(f"Reimburse my taxi, £{pounds}")
-        await click_until_taken(tom, await confirmation_for(tom))
+    # No more than a rollback needs: a fourth might be confirmed after it, and so be planned anew.
+    async with until_planned_by(stage, "the workspace's own"):
+        for pounds in range(12, 15):
+            await tom.says(f"Reimburse my taxi, £{pounds}")
+            await click_until_taken(tom, await confirmation_for(tom))
     assert "needed a ticket" in (await sam.next_message("is rolled back", PATIENCE)).text
     assert [one["state"] for one in await history(stage, "rollout", "status")] == ["rolled_back"]
 
-    await asyncio.sleep(1)
     calls = len(backend.received)
     await click_until_taken(stage.people["priya"], unconfirmed)
     await click_until_taken(stage.people["priya"], await confirmation_for(stage.people["priya"]))
@@ -125,11 +133,11 @@ async def test_bad_version_is_rolled_back_by_itself_and_its_waiting_runs_conclud
     await click_until_taken(stage.people["oliver"], elsewhere)
     # They are one incident, with one ticket.
     await click_until_taken(sam, await sam.next_card(PATIENCE))
-    for _ in range(4):
+    for _ in range(3):
         await click_until_taken(stage.people["jun"], await stage.people["jun"].next_card(PATIENCE))
-    for _ in range(5):
+    for _ in range(4):
         await tom.next_message("has been paid", PATIENCE)
-    assert [run["status"] for run in await history(stage, "runs")] == ["done"] * 7
+    assert [run["status"] for run in await history(stage, "runs")] == ["done"] * 6
 
 
 async def test_good_version_steps_up_keeps_later_rules_and_is_taken_back_by_one_command(stage, starter, change):
@@ -141,15 +149,15 @@ async def test_good_version_steps_up_keeps_later_rules_and_is_taken_back_by_one_
         await paid(stage, "tom", pounds)
     await stage.people["sam"].next_message("now goes to 100%", PATIENCE)
 
-    starter.edit("rules/expense.ttl", "er:above 5000 ", "er:above 500 ")
-    await until(lambda: "reloaded" in stage.log.read_text())
-    await asyncio.sleep(2)
+    await until(lambda: stage.log.read_text().count("is planned by its new version") == 3)
+    async with until_planned_by(stage, "its new version"):
+        starter.edit("rules/expense.ttl", "er:above 5000 ", "er:above 500 ")
     await click_until_taken(stage.people["jun"], await claim_awaiting(stage, "tom", "Reimburse my taxi, £99", "jun"))
     await click_until_taken(stage.people["priya"], await stage.people["priya"].next_card(PATIENCE))
     await stage.people["tom"].next_message("Cheers!", PATIENCE)
 
-    await command(stage, "rollout", "back", "expense")
-    await asyncio.sleep(3)
+    async with until_planned_by(stage, "the workspace's own"):
+        await command(stage, "rollout", "back", "expense")
     await paid(stage, "tom", 12)
     assert sum("Cheers!" in one.text for one in stage.people["tom"].messages) == 3
 
