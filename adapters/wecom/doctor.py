@@ -9,14 +9,13 @@ from functools import partial
 import aiohttp
 
 from adapters.findings import TROUBLES, Checkup, Finding, Verdict, failure, in_time, look_up, verdict_of
-from adapters.wecom.api import WeComApi, WeComRefused, file_body
+from adapters.wecom.api import NO_SUCH_MEMBER, WeComApi, WeComRefused, file_body
 from adapters.wecom.bot_inbound import CHANNEL
 from adapters.wecom.bot_socket import BotSocket
 from config.people import Person
 from config.settings import Group, WeCom
 
 _UNTRUSTED_IP = 60020
-_NO_SUCH_MEMBER = (40003, 46004, 60111)
 _NOT_VISIBLE = 60011
 _DISABLED, _NOT_ACTIVATED, _LEFT = 2, 4, 5
 _OUT_OF_RANGE = Verdict(
@@ -112,7 +111,7 @@ async def _member(api: WeComApi, userid: str) -> Verdict:
     except WeComRefused as refusal:
         if refusal.code == _NOT_VISIBLE:
             return _OUT_OF_RANGE
-        if refusal.code not in _NO_SUCH_MEMBER:
+        if refusal.code not in NO_SUCH_MEMBER:
             raise
         fix = "Put their account (账号) from WeCom's contacts into people.csv."
         return Verdict("failed", "WeCom knows nobody with their userid.", fix)

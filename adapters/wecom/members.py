@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Collection, Iterator, Mapping
 
-from adapters.wecom.api import Json, WeComApi, WeComRefused
+from adapters.wecom.api import NO_SUCH_MEMBER, Json, WeComApi, WeComRefused
 from engine.contracts.members import Listing, Member, patiently
 
 _DISABLED, _LEFT = 2, 5
-_NO_SUCH_MEMBER = (60111, 46004)
 _OUT_OF_RANGE = 60011
 _AT_ONCE = 5
 
@@ -57,7 +56,7 @@ class WeComMembers:
         try:
             return await self._call("user/get", userid=userid)
         except WeComRefused as refusal:
-            if refusal.code in _NO_SUCH_MEMBER:
+            if refusal.code in NO_SUCH_MEMBER:
                 return {"status": _LEFT}
             if refusal.code == _OUT_OF_RANGE:
                 return None
