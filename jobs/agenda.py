@@ -16,7 +16,8 @@ from config.people import Person
 from config.reports import Covers, Report
 from config.schedules import ScheduledWorkflow
 from config.workspace import Workspace
-from engine.contracts.delivery import Delivery, Message, Recipient
+from engine.collaboration.notices import to_each
+from engine.contracts.delivery import Delivery
 from engine.contracts.issue import Issue, Subscription
 from engine.contracts.plan import Plan
 from engine.contracts.ports import Clock, Inbox, NotStored
@@ -160,7 +161,8 @@ class Agenda:
             await self.inbox.accept(Job(id=name, principal=principal, plan=plan))
             return
         owner = self.workspace.directory.get(scheduled.owner)
-        await self._tell([owner] if owner else self._operators, name, _NOT_STARTED.format(name=schedule, reason=plan))
+        words = _NOT_STARTED.format(name=schedule, reason=plan)
+        await self.post(to_each([owner] if owner else self._operators, reply_id(name), words))
 
     async def _try_again(self, subscriptions: list[Subscription], now: datetime) -> list[datetime | None]:
         upcoming = []
@@ -185,20 +187,8 @@ class Agenda:
 
     async def _warn_of_calendars(self, now: datetime) -> None:
         for name, warning in calendars_ending(self.workspace.settings, now.date()).items():
-            await self._tell(self._operators, f"calendar {name} {now.isocalendar()[:2]}", warning)
+            await self.post(to_each(self._operators, reply_id(f"calendar {name} {now.isocalendar()[:2]}"), warning))
 
     @property
     def _operators(self) -> list[Person]:
         return self.workspace.directory.holders(self.workspace.settings.operators)
-
-    async def _tell(self, people: list[Person], occasion: str, words: Text) -> None:
-        await self.post(
-            [
-                Delivery(
-                    id=reply_id(f"{occasion} {one.id}"),
-                    to=Recipient(kind="person", id=one.id),
-                    message=Message(body=words.of(one.language)),
-                )
-                for one in people
-            ]
-        )
