@@ -17,6 +17,7 @@ class FileFormat(Spec):
     decimal_mark: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     encoding: str = "utf-8-sig"
+    total_is_a_name: bool = False
 
     @field_validator("encoding")
     @classmethod

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Literal
 
+from config.calendars import DAY
 from config.fields import Text
 from config.reports import Report
 from engine.contracts.issue import Issue, Order
@@ -116,6 +117,16 @@ def notices_of(order: Order, facts: Facts, amount: Callable[[Decimal], str]) -> 
     if facts.is_open and facts.figures:
         yield _OPEN.format(time=f"{now:%H:%M}")
     if facts.as_of and facts.is_stale(order):
-        age = now - facts.as_of
-        unit = timedelta(hours=1) if age >= timedelta(hours=1) else timedelta(minutes=1)
-        yield _STALE.format(when=format_moment(facts.as_of), age=show_duration(age // unit * unit))
+        yield _age_of(facts.as_of, now)
+
+
+def alerts_on(order: Order, facts: Facts) -> list[Text]:
+    """For the owner, besides the gaps. An export made late on the last day is too usual to be one."""
+    is_old = facts.as_of and facts.as_of.date() < order.end - DAY
+    return [Text.same(facts.fault), *([_age_of(facts.as_of, facts.now)] if facts.as_of and is_old else [])]
+
+
+def _age_of(as_of: datetime, now: datetime) -> Text:
+    age = now - as_of
+    unit = timedelta(hours=1) if age >= timedelta(hours=1) else timedelta(minutes=1)
+    return _STALE.format(when=format_moment(as_of), age=show_duration(age // unit * unit))

@@ -154,15 +154,16 @@ def _change(total: Total, base: Total) -> Change:
 
 
 def _measured(measure: Measure, tally: Tally, period: Period) -> Decimal | None:
-    def summed(column: str) -> Decimal | None:
-        found = [tally.sums[column][day] for day in period.days if day in tally.sums[column]]
-        return sum(found, Decimal()) if found else None
-
     if measure.percentile:
         values = sorted(value for day in period.days for value in tally.values[measure.of].get(day, ()))
         return values[math.ceil(len(values) * measure.percentile / 100) - 1] if values else None
-    amount, per = summed(measure.of), summed(measure.per) if measure.per else Decimal(1)
-    return amount / per if amount is not None and per else None
+    if measure.per:
+        days = tally.ratios[measure.of, measure.per]
+        pairs = [days[day] for day in period.days if day in days]
+        whole = sum(whole for _, whole in pairs)
+        return sum((part for part, _ in pairs), Decimal()) / whole if whole else None
+    found = [tally.sums[measure.of][day] for day in period.days if day in tally.sums[measure.of]]
+    return sum(found, Decimal()) if found else None
 
 
 def _trend(report: Report, order: Order, tally: Tally) -> list[Step]:

@@ -20,7 +20,7 @@ from engine.state.issues import Posting
 from engine.state.keyring import SYSTEM
 from engine.state.store import Store
 from jobs.reports.build import build_report, facts_of
-from jobs.reports.caveats import Facts, gaps_in
+from jobs.reports.caveats import Facts, alerts_on, gaps_in
 from jobs.reports.period import Period
 from jobs.reports.planning import BUILD, NOTIFY, source_args, source_tools
 from jobs.reports.summary import summary_of
@@ -77,7 +77,7 @@ class BuildReport:
         again = next_try(report, issue, now)
         await self.archive.issues.add(issue.model_copy(update={"files": files, "queries": queries}), again)
         alert = SENTENCES.join(
-            filter(lambda text: text.en, [issue.gaps, Text.same(facts.fault), *[_WILL_FOLLOW] * bool(again)])
+            filter(lambda text: text.en, [issue.gaps, *alerts_on(order, facts), *[_WILL_FOLLOW] * bool(again)])
         )
         result = {"is_news": issue.state != "withheld", "alert": alert.model_dump(), "fault": facts.fault}
         return result | {"messages": messages, "answer": order.own_style and messages[order.own_style.key]}

@@ -30,6 +30,11 @@ class Tally:
         self.sums: dict[str, dict[date, Decimal]] = {column: defaultdict(Decimal) for column in columns}
         ranked = {one.of for one in report.figures.values() if one.percentile}
         self.values: dict[str, dict[date, list[Decimal]]] = {column: defaultdict(list) for column in ranked}
+        # Both sums of each ratio, by day, over the rows that have both.
+        self.ratios: dict[tuple[str, str], dict[date, tuple[Decimal, Decimal]]] = {
+            (one.of, one.per): {} for one in report.figures.values() if one.per
+        }
+        self._pairs = [(columns.index(of), columns.index(per), days) for (of, per), days in self.ratios.items()]
         self.blanks: Counter[date] = Counter()
         # Every combination of `limits.by`, on whichever day.
         self.limited_known: set[Combination] = {()} if self._limited == [] else set()
@@ -58,6 +63,10 @@ class Tally:
                     self.values[column][day].append(number)
             elif day in self._period:
                 self.blanks_in[column] += 1
+        for of, per, days in self._pairs:
+            if (part := row.numbers[of]) is not None and (whole := row.numbers[per]) is not None:
+                parts, wholes = days.get(day, (0, 0))
+                days[day] = parts + part, wholes + whole
         if self._limited:
             self.limited_known.add(tuple([row.names[at] for at in self._limited]))
         if value is None:

@@ -119,6 +119,12 @@ def test_further_figures_are_sums_ratios_and_percentiles():
     ]
 
 
+def test_a_ratio_leaves_out_both_halves_of_a_row_that_lacks_one():
+    rows = [row(10, amount) | {"profit": profit} for amount, profit in ((100, 20), (900, None), (None, 50))]
+    figures = {"margin": {"of": "profit", "per": "amount", "show": "percent"}}
+    assert build(rows, figures=figures).message.fields[-1] == ("margin", "20.0% (without blank values)")
+
+
 @pytest.mark.parametrize(
     ("actual", "goal", "notes"),
     [

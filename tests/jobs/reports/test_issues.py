@@ -1,5 +1,10 @@
 """A scheduled report whose data is late, half loaded or wrong."""
 
+import os
+from datetime import datetime
+
+import pytest
+
 from jobs.reports import pipeline
 from tests.support.office import open_office
 
@@ -39,6 +44,22 @@ async def test_failed_source_gives_a_report_on_time_an_alert_and_a_follow_up(sta
         assert await office.wait("30m") == []
         starter.sql("ALTER TABLE away RENAME TO sales")
         assert "Total: CN¥777.00" in (await office.wait("1h")).text("sales_london")
+
+
+@pytest.mark.parametrize(("saved", "is_told"), [("2026-12-14T18:00Z", True), ("2026-12-15T18:00Z", False)])
+async def test_owner_is_told_of_a_file_saved_before_the_last_day_began(starter, saved, is_told):
+    starter.without_reports().write("data/calls.csv", "day,calls\n2026-12-14,4\n")
+    os.utime(starter.root / "data/calls.csv", (0, datetime.fromisoformat(saved).timestamp()))
+    starter.write(
+        "reports/calls.yaml",
+        "{name: calls, title: Calls, owner: sam, office: london, schedule: every day at 09:00, to: sales_london,"
+        " source: data/calls.csv, date: day, value: calls, no_rows: zero}",
+    )
+    async with open_office(starter, reports=True) as office:
+        await office.wait("12h")
+        heard = await office.wait("24h")
+    assert "before the period ended" in heard.text("sales_london")
+    assert ("before the period ended" in heard.text("sam")) is is_told
 
 
 async def test_half_loaded_table_is_waited_for_and_never_shown(starter):

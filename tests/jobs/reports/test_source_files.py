@@ -138,6 +138,25 @@ async def test_a_total_labelled_in_a_column_that_the_report_does_not_use_is_left
     assert await groups_in(tmp_path, f"day,shop,warehouse,amount,refund\n{rows}") == [("N", 12)]
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "2026-03-02,A,5\n2026-03-03,B,7\n2026-03-02,Total,5\n2026-03-03,TOTAL,7",
+        "2026-03-03,Total,12.01\n2026-03-02,A,5\n2026-03-03,B,7",
+        "2026-03-02,A,5\n2026-03-03,B,7\n2026-03-03,Sum,12\n2026-03-03,Total,\nMarch,Total,99\n2026-03-03,合计,99",
+    ],
+)
+async def test_totals_by_day_or_above_or_below_their_rows_are_left_out(tmp_path, rows):
+    assert await groups_in(tmp_path, f"day,warehouse,amount\n{rows}\n") == [("B", 7), ("A", 5)]
+
+
+async def test_a_customer_called_total_is_not_dropped_in_silence(tmp_path):
+    content = "day,warehouse,amount\n2026-03-02,Shell,50\n2026-03-02,Total,80\n2026-03-02,BP,20\n,Total,150\n"
+    with pytest.raises(ToolFailure, match=r"row 3 says `Total`, and is not the sum.*total_is_a_name"):
+        await groups_in(tmp_path, content)
+    assert await groups_in(tmp_path, content, total_is_a_name=True) == [("Total", 80), ("Shell", 50), ("BP", 20)]
+
+
 async def test_an_unquoted_thousands_separator_is_not_hidden_by_an_empty_last_column(tmp_path):
     with pytest.raises(ToolFailure, match="row 2 has more cells"):
         await groups_in(tmp_path, "day,warehouse,amount,note\n2026-03-02,N,1,234.50,\n2026-03-02,N,5,\n")

@@ -2,17 +2,16 @@
 
 import asyncio
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from functools import lru_cache
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from config.calendars import DAY
-from config.people_file.table import HEADER_WITHIN, tidy
+from config.people_file.table import HEADER_WITHIN
 from config.tools.table_file import TableFileSpec
 from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.contracts.rows import Rows
@@ -20,24 +19,11 @@ from engine.executor.kinds.table_file.dates import Dates
 from engine.executor.kinds.table_file.grids import MAX_COLUMNS, Grids, Lines, Merged, sheet_grids, text_grids
 from engine.executor.kinds.table_file.numbers import Numbers
 from engine.executor.kinds.table_file.problems import Unreadable, quoted
+from engine.executor.kinds.table_file.totals import NAMES, Doubtful, Entry, folded, insist_on_sums, total_of
 
 MAX_BYTES = 500_000_000
-_TOTAL_WORD = r"(?:(?<![a-z])(?:grand |sub-? ?)?totals?(?![a-z])|^sum$|^sum:|[合总小共]计|汇总):?"
-_TOTAL = re.compile(rf"(?P<before>.{{0,60}}?) ?{_TOTAL_WORD}|{_TOTAL_WORD} ?(?:for |of )?(?P<after>.{{1,60}})")
-_MAY_BE_TOTAL = re.compile("total|sum|计|汇总", re.IGNORECASE)
 # What an unquoted 1,234.50 falls into.
 _SPLIT_NUMBER = re.compile(r"\D{0,4}\d{1,3},\d{3}(\.\d+)?\)?")
-
-
-@lru_cache(maxsize=4096)
-def _folded(cell: str) -> str:
-    return " ".join(tidy(unicodedata.normalize("NFKC", cell)).casefold().replace("_", " ").split())
-
-
-def _total_of(cell: object) -> str | None:
-    """What a cell such as "North total" is the total of, which for a bare "Total" is nothing."""
-    found = isinstance(cell, str) and _MAY_BE_TOTAL.search(cell) and _TOTAL.fullmatch(_folded(cell))
-    return (found["before"] or found["after"] or "") if found else None
 
 
 def _text(cell: object) -> object:
@@ -72,9 +58,12 @@ class TableFileTool:
         readers: list[Dates | Numbers] = [Dates(name, spec.format.date_order) for name in spec.dates]
         readers += [Numbers(name, spec.format.decimal_mark) for name in spec.numbers]
         seen = Rows(columns := [*spec.dates, *spec.numbers, *spec.texts])
-        seen.add(_shown_to(readers, _Table(spec, columns, is_workbook).rows(grids)))
+        seen.add(_shown_to(readers, (table := _Table(spec, columns, is_workbook)).rows(grids)))
         for reader in readers:
             reader.settle()
+        entry = partial(_entry, readers[: len(spec.dates) + 1])
+        if doubtful := [(one, found) for one in table.doubtful if (found := entry(one.cells))]:
+            insist_on_sums(doubtful, (entry(row) or (None, 0) for row in seen))
         # A day more at each end, for times that fall on another day in the report's zone.
         first, after = (start - DAY).isoformat(), (end + 2 * DAY).isoformat()
         rows = Rows(columns, as_of=datetime.fromtimestamp(status.st_mtime, UTC) if spec.dates else None)
@@ -86,18 +75,27 @@ class TableFileTool:
         return rows
 
 
+def _entry(readers: Sequence[Dates | Numbers], cells: Sequence[Any]) -> Entry | None:
+    """None if its day or its amount is blank, or is not written as the others are."""
+    try:
+        *days, amount = [reader.read(cell) for reader, cell in zip(readers, cells, strict=False)]
+        return str(days[0])[:10] if days else None, float(str(amount))
+    except (KeyError, ValueError):
+        return None
+
+
 def _shown(cell: object) -> object:
     return cell.value if isinstance(cell, Merged) else cell
 
 
 def _header(row: Sequence[Any]) -> list[str]:
-    return [_folded(str(_shown(cell) or "")) for cell in row]
+    return [folded(str(_shown(cell) or "")) for cell in row]
 
 
 def _has_header(grids: Grids, spec: TableFileSpec, column: str) -> bool:
     """Whether the table has this column besides those that it must have."""
-    wanted, sheet = {*map(_folded, [column, *spec.numbers, *spec.texts])}, _folded(spec.format.sheet or "")
-    named = [grid for name, grid in grids.items() if _folded(name) == sheet] if sheet else []
+    wanted, sheet = {*map(folded, [column, *spec.numbers, *spec.texts])}, folded(spec.format.sheet or "")
+    named = [grid for name, grid in grids.items() if folded(name) == sheet] if sheet else []
     rows = (row for grid in named or grids.values() for _, row in islice(grid(), HEADER_WITHIN))
     return any(wanted <= {*_header(row)} for row in rows)
 
@@ -128,16 +126,18 @@ class _Table:
     spec: TableFileSpec
     columns: list[str]
     is_workbook: bool
+    # Left out of `rows`, and noted as that goes.
+    doubtful: list[Doubtful] = field(default_factory=list)
 
     def rows(self, grids: Grids) -> Lines:
         """The cells of `columns`, in the rows that are data."""
         lines, header = self._below_header(grids)
-        places = [header.index(_folded(column)) for column in self.columns]
+        places = [header.index(folded(column)) for column in self.columns]
         numbers = range(len(self.spec.dates), len(self.spec.dates) + len(self.spec.numbers))
         amounts = [places[at] for at in numbers]
         # A total's label may be in a column that the report does not use, to the left of the amounts.
         labels = sorted({*places, *range(min(amounts))} - {*amounts})
-        last, above = max(places), list[Any](header)
+        last, above, count = max(places), list[Any](header), 0
         for line, row in lines if self.is_workbook else _unshifted(lines, len(header), amounts):
             row = row if len(row) > last else [*row, *[None] * (last + 1 - len(row))]
             cells = [row[place] for place in places]
@@ -147,19 +147,24 @@ class _Table:
                     (None if at in numbers else cell.value) if isinstance(cell, Merged) else cell
                     for at, cell in enumerate(cells)
                 ]
-            # A row of totals would count everything twice.
-            totals = {at: total for at in labels if (total := _total_of(_shown(row[at]))) is not None}
+            totals = {at: total for at in labels if (total := total_of(_shown(row[at]))) is not None}
+            named = [_shown(row[at]) for at in totals if at != places[0] and folded(_shown(row[at])) in NAMES]
             if totals and any(
-                not total or at in places[: numbers[0]] or total == _folded(str(_shown(above[at])))
+                (not total and _shown(row[at]) not in named)
+                or at in places[: numbers[0]]
+                or (total and total == folded(str(_shown(above[at]))))
                 for at, total in totals.items()
             ):
                 continue
-            if not cells[0 if self.spec.dates else len(numbers)] and any(_total_of(cell) is not None for cell in row):
+            if not cells[0 if self.spec.dates else len(numbers)] and any(total_of(cell) is not None for cell in row):
+                continue
+            if named and not self.spec.format.total_is_a_name:
+                self.doubtful.append(Doubtful(line, str(named[0]), count, cells))
                 continue
             if all(not _text(cells[at]) and cells[at] != 0 for at in numbers) and self._is_note(cells, row):
                 continue
-            if not (isinstance(value := cells[numbers[0]], str) and _folded(value) == header[places[numbers[0]]]):
-                above = [*row]
+            if not (isinstance(value := cells[numbers[0]], str) and folded(value) == header[places[numbers[0]]]):
+                above, count = [*row], count + 1
                 yield line, cells
 
     def _is_note(self, cells: Sequence[Any], row: Sequence[Any]) -> bool:
@@ -169,9 +174,9 @@ class _Table:
         return (len(filled) <= 1 and not is_a_day) or not any(map(_text, cells))
 
     def _below_header(self, grids: Grids) -> tuple[Lines, list[str]]:
-        wanted, sheet = [_folded(column) for column in self.columns], self.spec.format.sheet
+        wanted, sheet = [folded(column) for column in self.columns], self.spec.format.sheet
         if sheet and self.is_workbook:
-            if not (named := {name: grid for name, grid in grids.items() if _folded(name) == _folded(sheet)}):
+            if not (named := {name: grid for name, grid in grids.items() if folded(name) == folded(sheet)}):
                 raise Unreadable(f"it has no sheet `{sheet}`. Its sheets are: {', '.join(grids)}.")
             grids = named
         found: dict[str, tuple[Lines, list[str]]] = {}
@@ -184,7 +189,7 @@ class _Table:
                     break
                 closest = max(closest, header, key=lambda one: (len({*one} & {*wanted}), len({*one} - {""})))
         if not found:
-            lacking = next(column for column in self.columns if _folded(column) not in closest)
+            lacking = next(column for column in self.columns if folded(column) not in closest)
             has = ", ".join(map(quoted, filter(None, closest[:20]))) or "nothing"
             fix = "Correct the name in the report or in the file."
             raise Unreadable(f"no header has the column `{lacking}`. The closest row has: {has}. {fix}")
@@ -193,6 +198,6 @@ class _Table:
                 f"the sheets {' and '.join(map(quoted, found))} have the columns. Add `sheet` to the source."
             )
         lines, header = next(iter(found.values()))
-        if twice := next((column for column in self.columns if header.count(_folded(column)) > 1), None):
+        if twice := next((column for column in self.columns if header.count(folded(column)) > 1), None):
             raise Unreadable(f"two columns are headed `{twice}`. Rename one.")
         return lines, header

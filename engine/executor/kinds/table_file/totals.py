@@ -1,0 +1,63 @@
+"""Rows of totals, which would count everything twice, and how they are told from a customer called Total."""
+
+import re
+import unicodedata
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from config.people_file.table import tidy
+from engine.executor.kinds.table_file.problems import Unreadable, quoted
+
+# The words that may also be a name.
+NAMES = ("total", "sum")
+_WORD = r"(?:(?<![a-z])(?:grand |sub-? ?)?totals?(?![a-z])|^sum$|^sum:|[合总小共]计|汇总):?"
+_TOTAL = re.compile(rf"(?P<before>.{{0,60}}?) ?{_WORD}|{_WORD} ?(?:for |of )?(?P<after>.{{1,60}})")
+_MAY_BE_TOTAL = re.compile("total|sum|计|汇总", re.IGNORECASE)
+# A total is often worked out before its rows are rounded.
+_ROUNDING = 0.005
+
+
+class Doubtful(NamedTuple):
+    """A row that would be ordinary data but for its label."""
+
+    line: int
+    label: str
+    rows_above: int
+    cells: Sequence[Any]
+
+
+# A row's day, or None in a table without days, and its amount.
+Entry = tuple[str | None, float]
+
+
+@lru_cache(maxsize=4096)
+def folded(cell: str) -> str:
+    return " ".join(tidy(unicodedata.normalize("NFKC", cell)).casefold().replace("_", " ").split())
+
+
+def total_of(cell: object) -> str | None:
+    """What a cell such as "North total" is the total of, which for a bare "Total" is nothing."""
+    found = isinstance(cell, str) and _MAY_BE_TOTAL.search(cell) and _TOTAL.fullmatch(folded(cell))
+    return (found["before"] or found["after"] or "") if found else None
+
+
+def insist_on_sums(doubtful: Iterable[tuple[Doubtful, Entry]], rows: Iterable[Entry]) -> None:
+    """Each must be the sum of its day's rows, or of rows that end just above it or begin just below."""
+    running, days = array("d", [0]), defaultdict[str | None, float](float)
+    for day, amount in rows:
+        running.append(running[-1] + amount)
+        days[day] += amount
+    in_order = sorted(running)
+    for row, (day, amount) in doubtful:
+        slack, here = abs(amount) * _ROUNDING, running[row.rows_above]
+        ends = ((end, bisect_left(in_order, end - slack)) for end in (here - amount, here + amount))
+        is_of_neighbours = any(at < len(in_order) and in_order[at] <= end + slack for end, at in ends)
+        if not (is_of_neighbours or abs(days[day] - amount) <= slack):
+            raise Unreadable(
+                f"row {row.line} says {quoted(row.label)}, and is not the sum of its day or of the rows next to it. "
+                "If that is a name, add `total_is_a_name: true` to the source. If it is a total, remove the row."
+            )
