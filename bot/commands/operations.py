@@ -13,9 +13,8 @@ from config.master_key import KEY_FILE, add_new_key
 from config.problems import suggest
 from config.workspace import read_settings, read_workspace
 from engine.state import tables
-from engine.state.backups import HALF_RESTORED
 from engine.state.erasing import erase
-from engine.state.switches import KEYS, RESTORING, pause_of
+from engine.state.switches import HALF_RESTORED, KEYS, RESTORING, pause_of
 
 
 def operator() -> str:

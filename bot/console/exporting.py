@@ -102,8 +102,11 @@ def _row(run: Run, visitor: Visitor) -> tuple[list[Cell], dict[str, tuple[str, C
         for name, given in run.plan.inputs.items()
         for number, (heading, cell) in enumerate(_cells(given, run, visitor))
     }
-    writes = {name: state for name, state in run.tasks.items() if run.plan.task(name).is_write and state.tool}
-    statuses = {name: "unknown" if one.uncertain else one.status for name, one in writes.items()}
+    lost = {name for name, one in run.tasks.items() if run.may_have_written(run.plan.task(name)) and not one.finished}
+    writes = {
+        name: one for name, one in run.tasks.items() if name in lost or (run.plan.task(name).is_write and one.tool)
+    }
+    statuses = {name: "unknown" if one.uncertain or name in lost else one.status for name, one in writes.items()}
     made = (f"{name}: {wording.word(status).of(language)}" for name, status in statuses.items())
     answers = [
         data

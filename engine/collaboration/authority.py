@@ -126,6 +126,7 @@ def may_start_again(run: Run) -> bool:
     """
     written = [
         any((state.status == "done", state.submitted, state.uncertain, state.was_in_doubt, state.refused))
+        or state.met_a_conflict
         or run.may_have_written(task)
         for name, state in run.tasks.items()
         if run.plan and (task := run.plan.task(name)).is_write

@@ -55,7 +55,9 @@ class Panels:
             Seat(
                 key=key,
                 holders=[
-                    one for one in self._with_extras(key, holders, ballot, barred) if one.person.id not in unreachable
+                    one
+                    for one in self._with_extras(key, holders, ballot, barred | {*ballot.moved_by})
+                    if one.person.id not in unreachable
                 ],
             )
             for key, holders in own.items()

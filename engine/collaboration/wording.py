@@ -391,10 +391,26 @@ REASSIGNED_BY = Text(en="{name} has reassigned this to {other}", zh="{name} 已�
 CARD_GONE = Text(en="That card has been dealt with in the meantime.", zh="这张卡片已被处理。")
 NO_SUCH_COLLEAGUE = Text(en="Nobody in the directory has that id.", zh="通讯录中没有这个 ID。")
 STARTED_AGAIN = Text(en="This is a second try of {id}, which failed.", zh="这是对失败申请 {id} 的重试。")
-IN_EITHER_SYSTEM = Text(
-    en="The state was restored from a backup, and “{step}” may have been done since by either of {tools}.",
-    zh="数据已从备份恢复，“{step}”在此期间可能已由 {tools} 之一执行。",
+PERHAPS_DONE_SINCE = Text(
+    en="The state was restored from a backup, and “{step}” may have been done since.",
+    zh="数据已从备份恢复，“{step}”在此期间可能已经执行。",
 )
+IN_EITHER_SYSTEM = Text(en="Look in either of {tools}.", zh="请在 {tools} 中分别核对。")
+FAILS_ITS_CHECK = Text(en="That may be why a check now says: {refusal}", zh="这可能是复核未通过的原因：{refusal}")
+MAY_HAVE = {
+    "ended": Text(
+        en="In the lost time this request was withdrawn, rejected or given up. Stop it, unless that was a mistake.",
+        zh="在丢失的这段时间里，该申请已被撤回、驳回或终止。如非误操作，请终止它。",
+    ),
+    "been_retried": Text(
+        en="It had met trouble, so look also for a second try, which has another reference.",
+        zh="该申请曾遇到故障，请一并核对是否已用其他单号重试。",
+    ),
+    "changed": Text(
+        en="Its details may have been others then, so compare them too.",
+        zh="当时的申请内容可能与现在不同，请一并核对。",
+    ),
+}
 LOST_IN_A_RESTORE = Text(
     en="This request has ended without “{step}”, which may have been done in the time that a restore has lost.",
     zh="该申请已结束且未执行“{step}”，但在备份恢复所丢失的时间里，这一步可能已经执行过。",

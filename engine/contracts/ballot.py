@@ -28,6 +28,8 @@ class Ballot(Mutable):
     signers: list[str] = []
     # By seat: whom an operator chose, when nobody else could be asked.
     reassigned: dict[str, str] = {}
+    # Operators who have moved it, and so must not get it back as someone's delegate or manager.
+    moved_by: list[str] = []
     # The manager of each person who has held a seat, for when that person leaves.
     managers: dict[str, str] = {}
     is_escalated: bool = False

@@ -103,6 +103,7 @@ class Question(Mutable):
     remind_at: dict[str, datetime] = {}
     escalate_at: datetime | None = None
     changes_at: datetime | None = None
+    resend_at: datetime | None = None
     outcome: Text | None = None
 
     @property
@@ -115,7 +116,7 @@ class Question(Mutable):
     @property
     def due(self) -> datetime:
         reminders = (self.remind_at.get(person.id) for person in self.awaited)
-        return min(filter(None, [self.expires_at, self.escalate_at, self.changes_at, *reminders]))
+        return min(filter(None, [self.expires_at, self.escalate_at, self.changes_at, self.resend_at, *reminders]))
 
     @property
     def takes_typing(self) -> bool:
@@ -223,6 +224,11 @@ class TaskState(Mutable):
         return self.status in ("done", "skipped", "unneeded")
 
     @property
+    def met_a_conflict(self) -> bool:
+        """That may mean "made already", and a new idempotency key would get past it."""
+        return bool(self.result and "http_409" in self.result.codes)
+
+    @property
     def is_in_flight(self) -> bool:
         """Its outcome is still to be learnt."""
         is_looked_up = self.status == "retrying" and self.phase == "lookup"
@@ -281,6 +287,9 @@ class Run(Mutable):
     keep_off: list[str] = []
     # Set once it is restored from a backup: the writes that have since been treated as perhaps made.
     doubted: list[str] | None = None
+    restored_at: datetime | None = None
+    # What else may have happened in the lost time, which no idempotency key would guard against.
+    may_have: Literal["ended", "been_retried", "changed"] | None = None
     # The rollout that planned it, and the failed run that it tries again.
     rollout: str | None = None
     follows: str | None = None

@@ -80,6 +80,5 @@ def _may_mend(run: Run) -> bool:
 
 
 def _surely_not_made(state: TaskState) -> bool:
-    """A conflict may mean "made already", and a mended request would get past it with its new key."""
-    is_refused = state.result and state.result.error_code and "http_409" not in state.result.codes
+    is_refused = state.result and state.result.error_code and not state.met_a_conflict
     return bool(is_refused) and not (state.was_in_doubt or state.submitted or state.status in ("running", "done"))

@@ -18,18 +18,16 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from config.databases import is_sqlite
 from engine.contracts.events import Record
-from engine.contracts.run import Run
 from engine.state import tables
 from engine.state.artifacts import inside
 from engine.state.audit_chain import HEAD
 from engine.state.erasing import erase, erasures
 from engine.state.keyring import SYSTEM, Master
+from engine.state.lost_time import Since
 from engine.state.runs import IS_ACTIVE, StoredRun
 from engine.state.store import Change, Store
-from engine.state.switches import KEYS, PAUSE, RESTORED_AT, RESTORING, pause_of
+from engine.state.switches import HALF_RESTORED, KEYS, PAUSE, RESTORED_AT, RESTORING
 
-# A switch that is set while the backup's rows are in, and its runs' writes are not yet in doubt.
-HALF_RESTORED = "half_restored"
 _MANIFEST, _FILES = "manifest.json", "files/"
 _AT_ONCE = 1000
 _REVISION = sa.text("SELECT version_num FROM alembic_version")
@@ -86,10 +84,9 @@ async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime)
     gone = {(row["owner"], row["version"]) for row in destroyed}
     kept = {(row["owner"], row["version"]) for row in _rows_in(archive, tables.keys) if row["wrapped"]}
     erased = sorted({owner for owner, _ in gone & kept})
-    await store.switches.refresh()
-    # A workflow that was paused since the backup must not go on with all the others.
-    switches = {pause_of(workflow): who for workflow, who in store.switches.pauses.items()}
-    switches |= {PAUSE: by, RESTORING: by, HALF_RESTORED: by, RESTORED_AT: now.isoformat(), KEYS: now.isoformat()}
+    active = {row["id"] for row in _rows_in(archive, tables.runs) if row["status"] in ("draft", "running")}
+    since = await Since.known_to(store, active)
+    switches = {PAUSE: by, RESTORING: by, RESTORED_AT: now.isoformat(), KEYS: now.isoformat()}
 
     async def replace(connection: AsyncConnection) -> None:
         for table in tables.metadata.sorted_tables:
@@ -113,8 +110,8 @@ async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime)
         await connection.execute(tables.deliveries.update().where(unsent).values(status="sending", worker=None))
         await connection.execute(tables.schedules.update().values(since=now))
         await connection.execute(tables.issues.update().values(next_try_at=None))
-        for name, value in switches.items():
-            await connection.execute(store.switches.setting(name, value))
+        for change in (*since.statements, *(store.switches.setting(name, value) for name, value in switches.items())):
+            await connection.execute(change)
 
     for name in archive.namelist():
         if name.startswith(_FILES) and name != _FILES + HEAD:
@@ -130,7 +127,7 @@ async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime)
     unfinished = 0
     async for stored in store.runs.every(IS_ACTIVE):
         unfinished += 1
-        doubted = StoredRun(_doubted(stored.run, now), stored.version)
+        doubted = StoredRun(since.doubted(stored.run, now), stored.version)
         await store.commit(
             Change(str(stored.run.principal), stored.run.id, doubted, [Record(kind="restored", operator=by)]), now
         )
@@ -140,19 +137,6 @@ async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime)
     ended = [store.switches.setting(name, None) for name in (RESTORING, HALF_RESTORED)]
     await store.administer(by, "restored", now, *ended, unfinished=unfinished)
     return unfinished
-
-
-def _doubted(run: Run, now: datetime) -> Run:
-    """A call that was under way is given up at once, which is doubt enough for that one."""
-    run = run.model_copy(deep=True)
-    under_way = {name: state for name, state in run.tasks.items() if state.status == "running"}
-    run.doubted, run.updated_at = (
-        [name for name, state in under_way.items() if state.phase == "call"],
-        max(now, run.updated_at),
-    )
-    for state in under_way.values():
-        state.due = now
-    return run
 
 
 def _written(value: object) -> str:

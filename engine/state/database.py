@@ -35,13 +35,16 @@ _OUTAGE_ERRORS = (
     asyncpg.PostgresError,
     asyncpg.InterfaceError,
     asyncpg.InternalClientError,
-    sqlite3.OperationalError,
+    sqlite3.DatabaseError,
     OSError,
 )
 _OUR_MISTAKES = (
     sa.exc.IntegrityError,
     sa.exc.DataError,
     sa.exc.ProgrammingError,
+    sqlite3.IntegrityError,
+    sqlite3.DataError,
+    sqlite3.ProgrammingError,
     asyncpg.IntegrityConstraintViolationError,
     asyncpg.DataError,
     asyncpg.SyntaxOrAccessError,
@@ -80,6 +83,7 @@ class Patience:
                 except _OUR_MISTAKES:
                     raise
                 except _OUTAGE_ERRORS as error:
+                    _raise_if_damaged(error)
                     if not self.is_away:
                         log.warning("%s is unavailable (%s). Work waits for it.", self._what, _cause(error))
                     self._held_up.add(attempt)
@@ -117,6 +121,7 @@ class Database:
                 await connection.run_sync(_upgrade)
         except _OUTAGE_ERRORS as error:
             await self.close()
+            _raise_if_damaged(error)
             raise StateUnavailable(
                 f"The state database {self.url.render_as_string()} cannot be opened ({_cause(error)}).",
                 "Check that it is running, and `database_url` or ERRAND_DATABASE_URL.",
@@ -220,6 +225,14 @@ def _upgrade(connection: sa.Connection) -> None:
     timescale = "SELECT 1 FROM pg_extension WHERE extname = 'timescaledb'"
     if not is_sqlite(connection.engine.url) and connection.exec_driver_sql(timescale).first():
         connection.exec_driver_sql(_HYPERTABLE)
+
+
+def _raise_if_damaged(error: Exception) -> None:
+    """No waiting would mend that."""
+    code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)
+    if code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        fix = "Move its files (by default .errand/state*) aside, and run `errand restore` with a backup."
+        raise StateUnavailable(f"The state database is damaged ({_cause(error)}).", fix) from None
 
 
 def _cause(error: Exception) -> str:

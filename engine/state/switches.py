@@ -14,6 +14,8 @@ PAUSE = "pause"
 # Changes when a key is rotated or destroyed.
 KEYS = "keys"
 RESTORING, RESTORED_AT = "restoring", "restored_at"
+# Set while a backup's rows are in, and its runs' writes are not yet in doubt.
+HALF_RESTORED = "half_restored"
 _ROLLOUT = "rollout:"
 _ALL = Prepared(sa.select(switches.c.name, switches.c.value))
 

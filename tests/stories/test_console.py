@@ -216,6 +216,16 @@ async def test_run_whose_payment_may_have_been_made_does_not_start_again(stage, 
     assert len(backend.calls("/pay")) == 1
 
 
+async def test_payment_refused_as_a_conflict_does_not_start_again(stage, starter, backend, tab_of):
+    starter.http_tool("pay", f"{backend.url}/pay", "idempotent_write")
+    backend.script("/pay", 409)
+    await stage.start()
+    card = await claim_awaiting(stage, "tom", "Reimburse my taxi, £9", "jun")
+    await click_until_taken(stage.people["jun"], card)
+    await stage.people["tom"].next_message("failed", PATIENCE)
+    assert (await (await tab_of("sam")).post(f"/runs/{ref_of(card)}", action="start_again")).status == 409
+
+
 async def test_failed_run_of_a_key_is_for_its_system_to_ask_again(stage, starter, backend, tab_of):
     configure(starter, "api_keys:", "  erp: {owner: tom, workflows: [expense]}")
     starter.http_tool("pay", f"{backend.url}/pay", "idempotent_write")
@@ -233,6 +243,9 @@ async def test_failed_run_of_a_key_is_for_its_system_to_ask_again(stage, starter
 
 async def test_nothing_in_the_console_approves_and_reassigning_moves_the_card(stage, starter, tab_of):
     await stage.start()
+    await stage.people["priya"].says("Delegate my approvals to Sam until next Friday")
+    await click_until_taken(stage.people["priya"], await confirmation_for(stage.people["priya"]))
+    await stage.people["priya"].next_message("Done", PATIENCE)
     old = await claim_awaiting(stage, "mei", "报销打车费86元", "oliver")
     path, sam = f"/runs/{ref_of(old)}", await tab_of("sam")
     card = {"card": (await sam.get(path)).field("card"), "holder": "oliver"}
@@ -254,6 +267,8 @@ async def test_nothing_in_the_console_approves_and_reassigning_moves_the_card(st
     assert starter.payments == []
     await sam.post("/pause", action="resume", workflow="expense")
     await stage.people["mei"].next_message("已付款", PATIENCE)
+    # Not even as the delegate of whoever he chose.
+    assert not any(one.is_card for one in stage.people["sam"].messages)
     kinds = [one["kind"] for one in await history(stage, "audit", "--person", "sam")]
     assert [kind for kind in kinds if kind != "console_refused"] == [
         "signed_in",

@@ -61,6 +61,8 @@ class Interventions:
         again = new_run(failed.principal, contact, now, failed.via)
         again.run.id, again.run.attachments, again.run.applied = name, failed.attachments, [asked.id]
         again.run.follows = failed.id
+        # The same second try may have been made in the time that a restore has lost.
+        again.run.doubted = [] if self.store.switches.was_restored_after(failed.updated_at) else None
         note = events.Record(kind="start_again", operator=f"person:{asked.person_id}", detail={"of": failed.id})
         if failed.draft:
             return Meaning("applied", run=again, events=[events.Drafted(draft=failed.draft)], records=[note])

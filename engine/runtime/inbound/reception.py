@@ -23,6 +23,7 @@ from engine.runtime.machine.step import reply_id
 from engine.state.events import Inbound, StoredEvent
 from engine.state.keyring import SYSTEM
 from engine.state.store import Store
+from engine.state.switches import RESTORED_AT
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +58,11 @@ class Reception:
         return str(principal_of(person)) if person else SYSTEM
 
     def reminder_for(self, person: Person, now: datetime) -> events.Reminder:
-        """Its id holds their day, so that however many requests remind them, they get one digest."""
+        """Its id holds their day, so that however many requests remind them, they get one digest, or one a restore."""
         office = self._settings.offices.get(person.office)
         day = now.astimezone(office.zone if office else None).date()
-        return events.Reminder(id=f"digest:{person.id}:{day}", person_id=person.id)
+        restored = self._store.switches.values.get(RESTORED_AT, "")
+        return events.Reminder(id=f"digest:{person.id}:{day}{restored}", person_id=person.id)
 
     async def meaning(self, stored: StoredEvent, now: datetime) -> Meaning:
         event = stored.event

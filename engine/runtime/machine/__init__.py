@@ -35,6 +35,7 @@ def _woke(step: Step, event: events.Woke) -> None:
     for state in step.run.tasks.values():
         if state.status == "paused" and not step.is_paused:
             state.status = "waiting"
+    people.resend(step)
     documents.woke(step)
     rechecking.woke(step)
     incidents.woke(step, event)

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from config import templates
+from config.fields import SENTENCES, Text
 from engine.collaboration import wording
 from engine.collaboration.authority import approvals_before, may_write
 from engine.contracts.events import CallTool, ChooseTool
@@ -58,18 +59,26 @@ def fail_at_once(step: Step, task: Task, result: Result) -> None:
 def dispatch(step: Step, task: Task, tool: str, args: dict[str, Any]) -> None:
     state = step.run.tasks[task.task_id]
     state.tool, state.args = tool, args if tool in task.aftermath else {}
-    if step.run.doubted is not None and step.run.may_have_written(task):
-        step.run.doubted.append(task.task_id)
-        if task.required_tools[1:]:
-            # Either system may have it, and neither knows of the other's keys.
-            state.uncertain = state.was_in_doubt = True
-            escalate(
-                step, task, wording.IN_EITHER_SYSTEM.format(step=task.title, tools=" / ".join(task.required_tools))
-            )
-        else:
-            fail_at_once(step, task, _RESTORED)
-    else:
+    if not step.run.may_have_written(task):
         send(step, task, tool, args)
+    elif step.run.may_have:
+        hand_over_after_a_restore(step, task, wording.MAY_HAVE[step.run.may_have])
+    elif task.required_tools[1:]:
+        # Neither system knows of the other's keys.
+        hand_over_after_a_restore(step, task, wording.IN_EITHER_SYSTEM.format(tools=" / ".join(task.required_tools)))
+    else:
+        step.run.doubted = [*(step.run.doubted or []), task.task_id]
+        fail_at_once(step, task, _RESTORED)
+
+
+def hand_over_after_a_restore(step: Step, task: Task, why: Text) -> None:
+    run, state = step.run, step.run.tasks[task.task_id]
+    run.doubted = [*(run.doubted or []), task.task_id]
+    state.uncertain = state.was_in_doubt = True
+    state.tool, state.phase = state.tool or task.required_tools[0], "call"
+    # An earlier ticket says nothing of this.
+    step.close_all(wording.NOT_NEEDED, task.task_id)
+    escalate(step, task, SENTENCES.join([wording.PERHAPS_DONE_SINCE.format(step=task.title), why]))
 
 
 def follow_up(step: Step, task: Task) -> None:

@@ -77,6 +77,7 @@ def reopen(step: Step, outcome: Text, why: Text, lapses_at: datetime) -> None:
     run.kept_signers |= {name: state.ballot.signers for name, state in run.tasks.items() if state.ballot.signers}
     run.status, run.tasks, run.invoices, run.retries, run.nudged_at = "draft", {}, [], 0, None
     run.confirmed_digest = run.confirmed_at = None
+    run.may_have = run.may_have or (None if run.doubted is None else "changed")
     step.show_status()
     actions = {"resubmit": wording.RESUBMIT, "cancel": wording.CANCEL}
     step.ask("clarification", notice, actions, [run.contact], expires_at=lapses_at)

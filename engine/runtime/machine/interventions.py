@@ -75,6 +75,7 @@ def _reassign(step: Step, question: Question, event: Intervened) -> None:
     holder = next(one for one in question.awaited if one.id == event.intervention.holder)
     state = step.run.tasks[question.task_id]
     state.ballot.transfers += [(name, event.other.id) for name in (holder.id, event.stands_in_for) if name]
+    state.ballot.moved_by.append(event.person.id)
     state.unreachable = [name for name in state.unreachable if name != event.other.id]
     step.excuse(question, holder, wording.REASSIGNED_BY.format(name=event.person.name, other=event.other.name))
     approvals.seek(step, step.plan.task(question.task_id))

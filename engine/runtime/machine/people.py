@@ -69,6 +69,13 @@ def undelivered(step: Step, event: Undelivered) -> None:
             step.commands.append(FindOperators(alert=trouble, excluding=question.unreachable))
 
 
+def resend(step: Step) -> None:
+    for question in (one for one in step.run.open_questions if one.resend_at):
+        question.resend_at = None
+        for person in question.awaited:
+            step.invite(question, person)
+
+
 def expire_questions(step: Step) -> None:
     for question in step.run.open_questions:
         if question.expires_at > step.now:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from config import templates
+from engine.collaboration import wording
 from engine.contracts.events import LocksFound, TakeLocks
 from engine.contracts.plan import Task
 from engine.contracts.result import ErrorCode, Result
@@ -56,7 +57,9 @@ def answered(step: Step, task: Task, result: Result) -> None:
         _could_not(step, task, source, Result.error(ErrorCode.BAD_REPLY, str(fault)))
         return
     step.record("rechecked", task.task_id, check=source.task_id, passed=not refusal)
-    if refusal:
+    if refusal and step.run.may_have_written(task) and not step.run.is_halted(task):
+        calls.hand_over_after_a_restore(step, task, wording.FAILS_ITS_CHECK.format(refusal=refusal))
+    elif refusal:
         state.status, state.phase = "failed", "call"
         step.end("rejected", refusal)
     elif step.run.is_halted(task):

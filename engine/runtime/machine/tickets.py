@@ -44,6 +44,7 @@ def handled(step: Step, question: Question, event: Clicked) -> None:
         state.result = Result.success(state.submitted) if state.submitted else state.result
     elif action == "reassign" and event.other:
         state.ballot.reassigned[state.vacant_seat or ""] = event.other.id
+        state.ballot.moved_by.append(event.person.id)
         state.ballot.transfers = [one for one in state.ballot.transfers if one[0] != event.other.id]
         state.status, state.unreachable = "waiting", [name for name in state.unreachable if name != event.other.id]
     else:

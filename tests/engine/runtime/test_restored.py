@@ -1,28 +1,157 @@
-"""Runs that a restore has put in doubt."""
+"""Restores after which a run takes another course than it did in the lost time."""
 
-from engine.state.runs import StoredRun
-from engine.state.store import Change
-from tests.support.office import NOW, open_office
+import contextlib
+import io
+from zipfile import ZipFile
+
+import pytest
+
+from engine.contracts.request import Intervention
+from engine.runtime.carrier import wake_now
+from engine.state.backups import restore_backup, write_backup
+from engine.state.switches import PAUSE
+from tests.support.office import Heard, open_office
+
+CLAIM = "Reimburse my taxi, £18"
 
 
-async def restored_claim(office):
-    await office.submit("mei", "报销打车费86元")
-    store, (run,) = office.chat.rehearsal.store, await office.runs()
-    version = (await store.runs.get(run.id)).version
-    await store.commit(Change("person:mei", run.id, StoredRun(run.model_copy(update={"doubted": []}), version)), NOW)
+@contextlib.asynccontextmanager
+async def lost(office):
+    """What happens inside is lost to a restore. It gives what people hear once writes are resumed."""
+    rehearsal, file, heard = office.chat.rehearsal, io.BytesIO(), Heard()
+    store = rehearsal.store
+    with ZipFile(file, "w") as archive:
+        await write_backup(store, archive, rehearsal.clock.now())
+    yield heard
+    await office.wait("1s")
+    with ZipFile(file) as archive:
+        await restore_backup(store, archive, "command", rehearsal.clock.now())
+    await store.administer("command", "resumed", rehearsal.clock.now(), store.switches.setting(PAUSE, None))
+    before = len(office.chat.terminal.posts)
+    await wake_now(rehearsal.carrier, [run.id for run in await office.runs()])
+    await office.wait("1s")
+    heard += office.chat.terminal.posts[before:]
+
+
+async def in_the_console(office, action, **more):
+    run, rehearsal = (await office.runs())[-1], office.chat.rehearsal
+    before = len(office.chat.terminal.posts)
+    await rehearsal.submit(Intervention(id=f"{action}{before}", person_id="sam", run_id=run.id, action=action, **more))
+    return Heard(office.chat.terminal.posts[before:])
+
+
+async def test_card_from_the_lost_time_approves_nothing_and_the_open_question_is_asked_again(office, starter):
+    await office.say("tom", "Please reimburse my taxi")
+    async with lost(office) as afterwards:
+        await office.submit("tom", "£18")
+        old = (await office.runs())[0].open_questions[0].id
+    assert "tom" in afterwards.cards("clarification")
+    await office.submit("tom", "£180")
+    (run,) = await office.runs()
+    assert old not in [question.id for question in run.questions]
+    assert "details may have been others" in (await office.click("jun", "approve")).text("sam")
+    assert starter.payments == []
+
+
+async def test_approver_is_told_what_waits_again_and_it_is_paid_once(office, starter):
+    await office.submit("tom", CLAIM)
+    async with lost(office) as afterwards:
+        await office.click("jun", "approve")
+    assert "£18.00" in afterwards.cards("digest")["jun"].text
+    assert "has been paid" in (await office.click("jun", "approve")).text("tom")
+    assert starter.payments == [("tom", 18, "GBP")]
+
+
+async def test_claim_amended_after_a_restore_is_not_said_to_be_paid(office, starter):
+    await office.submit("tom", CLAIM)
+    async with lost(office):
+        await office.click("jun", "approve")
+    await office.click("tom", "amend")
+    await office.submit("tom", "£28")
+    heard = await office.click("jun", "approve")
+    assert ("has been paid" in heard.text("tom"), "compare them too" in heard.text("sam")) == (False, True)
+
+
+async def test_write_that_now_fails_its_own_check_goes_to_a_person(office):
+    await office.submit("tom", "I'd like annual leave next Wednesday")
+    async with lost(office):
+        await office.click("jun", "approve")
+    assert "a check now says" in (await office.click("jun", "approve")).text("sam")
+    await office.click("sam", "went_through")
+    assert [run.status for run in await office.runs()] == ["done"]
 
 
 async def test_write_that_either_of_two_systems_may_have_goes_to_a_person(starter, backend):
     starter.http_tool("pay", f"{backend.url}/pay", "idempotent_write", fallback="other_bank")
     starter.http_tool("other_bank", f"{backend.url}/other", "idempotent_write")
     async with open_office(starter) as office:
-        await restored_claim(office)
-        assert "either of pay / other_bank" in (await office.click("oliver", "approve")).text("sam")
+        await office.submit("tom", CLAIM)
+        async with lost(office):
+            pass
+        assert "either of pay / other_bank" in (await office.click("jun", "approve")).text("sam")
         await office.wait("2h")
-        assert "已付款" in (await office.click("sam", "went_through")).text("mei")
+        assert "has been paid" in (await office.click("sam", "went_through")).text("tom")
         assert backend.received == []
 
 
-async def test_operators_hear_of_a_request_that_ends_and_may_have_been_paid(office):
-    await restored_claim(office)
-    assert "“Payment”, which may have been done" in (await office.click("oliver", "reject")).text("sam")
+async def test_call_under_way_at_the_backup_is_not_repeated_if_the_other_system_may_have_paid(starter, backend):
+    starter.http_tool("pay", f"{backend.url}/pay", "idempotent_write", fallback="other_bank")
+    starter.http_tool("other_bank", f"{backend.url}/other", "idempotent_write")
+    afterwards = []
+    async with open_office(starter) as office, contextlib.AsyncExitStack() as losing:
+
+        async def back_up_and_refuse():
+            afterwards.append(await losing.enter_async_context(lost(office)))
+            return 429
+
+        backend.script("/pay", back_up_and_refuse, *[429] * 20)
+        await office.submit("tom", CLAIM)
+        await office.click("jun", "approve")
+        await office.wait("10m")
+        assert len(backend.calls("/other")) == 1
+        backend.received.clear()
+        await losing.aclose()
+        assert "either of pay / other_bank" in Heard(afterwards[0] + await office.wait("10m")).text("sam")
+        assert backend.received == []
+
+
+@pytest.mark.parametrize("is_stopped_first", [False, True])
+async def test_second_try_in_the_lost_time_is_not_paid_again(starter, backend, is_stopped_first):
+    starter.http_tool("pay", f"{backend.url}/pay", "write")
+    backend.script("/pay", 403)
+
+    async def try_again():
+        await in_the_console(office, "start_again")
+        await office.click("tom", "confirm")
+        return await office.click("jun", "approve")
+
+    async with open_office(starter) as office:
+        await office.submit("tom", CLAIM)
+        await office.click("jun", "approve")
+        await (office.click("sam", "abort") if is_stopped_first else office.wait("1s"))
+        async with lost(office):
+            await (office.wait("1s") if is_stopped_first else office.click("sam", "abort"))
+            await try_again()
+        assert len(backend.received) == 2
+        heard = await (try_again() if is_stopped_first else office.click("sam", "retry"))
+        assert "It went through" in [one.label for one in heard.cards("escalation")["sam"].card.actions]
+        assert len(backend.received) == 2
+
+
+async def test_withdrawn_claim_and_ended_delegation_do_not_come_back_to_life(office, starter):
+    await office.submit("jun", "Delegate my approvals to Priya until next Friday")
+    await office.submit("tom", CLAIM)
+    async with lost(office):
+        await office.click("tom", "withdraw")
+        await office.say("jun", "Stop delegating")
+    assert await office.chat.rehearsal.store.delegations.not_over(office.chat.rehearsal.clock.now()) == []
+    assert "was withdrawn, rejected or given up" in (await office.click("jun", "approve")).text("sam")
+    assert starter.payments == []
+
+
+async def test_delegation_that_still_stands_is_kept_and_operators_hear_of_an_end_in_doubt(office):
+    await office.submit("jun", "Delegate my approvals to Priya until next Friday")
+    await office.submit("tom", CLAIM)
+    async with lost(office):
+        pass
+    assert "“Payment”, which may have been done" in (await office.click("priya", "reject")).text("sam")

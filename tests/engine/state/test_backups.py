@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import subprocess
 from datetime import timedelta
 from zipfile import ZipFile
@@ -14,7 +15,7 @@ from engine.state import tables
 from engine.state.backups import restore_backup
 from engine.state.erasing import erase
 from engine.state.switches import RESTORING
-from tests.support.office import NOW
+from tests.support.office import NOW, Files
 from tests.support.states import a_run, saving
 
 
@@ -67,6 +68,16 @@ async def test_a_workflow_paused_since_the_backup_stays_paused(starter, backup):
     assert starter.errand("resume").stdout == "Paused: the writes of expense.\n"
 
 
+async def test_a_rollback_since_the_backup_stands(store, starter, tmp_path):
+    shutil.copytree(starter.root, change := tmp_path / "change", ignore=shutil.ignore_patterns(".errand"))
+    Files(change).edit("workflows/expense.yaml", "has been paid.", "has been paid!")
+    assert starter.errand("rollout", "start", "expense", "--from", change).returncode == 0
+    starter.errand("backup", backup := tmp_path / "backup.zip")
+    starter.errand("rollout", "back", "expense")
+    await restore(store, backup)
+    assert store.switches.rollouts["expense"].state == "rolled_back"
+
+
 async def test_a_worker_that_starts_as_a_restore_begins_waits_for_it(store, tmp_path):
     async def work():
         async with Membership(store, tmp_path, timedelta(seconds=20)).joined():
@@ -112,6 +123,18 @@ def test_a_backup_with_garbled_bytes_is_refused(starter, tmp_path):
     backup.write_bytes(content[:start] + b"\xff" * 20 + content[start + 20 :])
     refused = starter.errand("restore", backup)
     assert (refused.returncode, "is damaged" in refused.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("start", [0, 8192])
+def test_a_damaged_database_is_named_with_its_fix_and_not_waited_for(starter, tmp_path, start):
+    starter.errand("backup", backup := tmp_path / "backup.zip")
+    content = (state := starter.root / ".errand/state.db").read_bytes()
+    state.write_bytes(content[:start] + b"\xff" * (len(content) - start))
+    refused = starter.errand("restore", backup, "--replace")
+    assert (refused.returncode, "is damaged" in refused.stderr, "aside" in refused.stderr) == (1, True, True)
+    for path in list(state.parent.glob("state*")):
+        path.unlink()
+    assert starter.errand("restore", backup).returncode == 0
 
 
 async def test_no_file_of_sqlites_keeps_an_erased_key(store, starter):

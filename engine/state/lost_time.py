@@ -1,0 +1,65 @@
+"""The time between a backup and its restore: what may have happened in it, and what the old state still knows of it."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+import sqlalchemy as sa
+
+from engine.contracts.run import Run
+from engine.state import tables
+from engine.state.store import Store
+from engine.state.switches import HALF_RESTORED, pause_of
+
+_STOPPED = ("withdrawn", "rejected", "expired", "failed")
+_TERMS = sa.tuple_(*(tables.delegations.c[name] for name in ("person", "delegate", "starts", "ends")))
+
+
+@dataclass(frozen=True)
+class Since:
+    """Only what has stopped something is taken from the state that is replaced, since that may be the bad one."""
+
+    stopped_runs: set[str]
+    # Each is applied to the backup's rows.
+    statements: list[sa.Executable]
+
+    @classmethod
+    async def known_to(cls, store: Store, unfinished: Collection[str]) -> Self:
+        database, switches, runs = store.database, store.switches, tables.runs
+        await switches.refresh()
+        ended = await database.read(sa.select(runs.c.id).where(runs.c.status.in_(_STOPPED)))
+        # A restore that was cut short has replaced the rows, and left its findings.
+        stopped = {row.id for row in ended if row.id in unfinished}
+        stopped |= {*json.loads(switches.values.get(HALF_RESTORED, "[]"))}
+        statements: list[sa.Executable] = [switches.setting(HALF_RESTORED, json.dumps(sorted(stopped)))]
+        statements += [switches.setting(pause_of(workflow), who) for workflow, who in switches.pauses.items()]
+        statements += [switches.setting_rollout(one) for one in switches.rollouts.values() if one.state != "on"]
+        if await database.read(sa.select(runs.c.id).limit(1)):
+            standing = await database.read(sa.select(*_TERMS.clauses))
+            statements.append(tables.delegations.delete().where(_TERMS.not_in(standing)))
+        return cls(stopped, statements)
+
+    def doubted(self, run: Run, now: datetime) -> Run:
+        run = run.model_copy(deep=True)
+        run.restored_at = run.updated_at = max(now, run.updated_at)
+        if run.id in self.stopped_runs:
+            run.may_have = "ended"
+        elif run.counts.tickets:
+            run.may_have = "been_retried"
+        elif run.status == "draft":
+            run.may_have = "changed"
+        run.doubted = []
+        for task in run.started_tasks:
+            state = run.tasks[task.task_id]
+            # A call under way is given up at once. That is doubt enough, where it is safe to make it again.
+            if state.status == "running" and state.phase == "call" and not (run.may_have or task.required_tools[1:]):
+                run.doubted.append(task.task_id)
+        for state in run.tasks.values():
+            state.due = now if state.status == "running" else state.due
+        # A card that was answered since has lost its buttons. Approvers get one digest, however many they have.
+        for question in run.open_questions:
+            question.remind_at = dict.fromkeys(question.remind_at, now)
+            question.resend_at = None if question.kind == "approval" else now
+        return run
