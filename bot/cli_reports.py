@@ -21,7 +21,12 @@ def run(
     out: Out = None,
     day: Annotated[
         date | None,
-        typer.Option("--date", parser=parse_day, metavar="DAY", help="The day it covers. Default: yesterday."),
+        typer.Option(
+            "--date",
+            parser=parse_day,
+            metavar="DAY",
+            help="The day it covers. Default: yesterday, or what its schedule covers.",
+        ),
     ] = None,
     last: Annotated[
         date | None, typer.Option("--to", parser=parse_day, metavar="DAY", help="The last day, if it covers several.")

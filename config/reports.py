@@ -145,6 +145,8 @@ class Report(Spec):
     loaded_at: str | None = None
     # What a day without rows means.
     no_rows: Literal["missing", "zero"] = "missing"
+    # With `working`, the office's days off need no rows, and have no daily target or lower limit.
+    days: Literal["all", "working"] = "all"
     chart_by: str | None = None
     trend_days: int = Field(default=14, ge=0, le=400)
     # One of `figures` to draw in the trend, instead of `value`.
@@ -199,7 +201,8 @@ class Report(Spec):
                 tool: ToolSpec = SqlToolSpec(kind="sql", database=source.database or "", sql=source.sql, **common)
             elif source.file:
                 written = FileFormat(**source.model_dump(include={*FileFormat.model_fields}))
-                tool = TableFileSpec(kind="file", path=source.file, format=written, **self._columns(task_id), **common)
+                common |= {"path": source.file, "format": written, "currency": self.currency}
+                tool = TableFileSpec(kind="file", **self._columns(task_id), **common)
             else:
                 continue
             tools.append(tool.model_copy(update={"name": self.tool_for(task_id)}))

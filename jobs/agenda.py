@@ -8,12 +8,13 @@ import contextlib
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
+from config.calendars import DAY
 from config.fields import Text
 from config.people import Person
-from config.reports import Covers, Report
+from config.reports import Report
 from config.schedules import ScheduledWorkflow
 from config.workspace import Workspace
 from engine.collaboration.notices import to_each
@@ -24,13 +25,14 @@ from engine.contracts.ports import Clock, Inbox, NotStored
 from engine.contracts.request import Job, Principal
 from engine.faults import describe_fault
 from engine.runtime.machine.step import reply_id
+from engine.state.schedules import Terms
 from engine.state.store import Store
 from jobs.calendars import calendars_ending
-from jobs.reports.orders import office_of, order_for
-from jobs.reports.period import covered
+from jobs.reports.orders import order_for
 from jobs.reports.pipeline import next_try
 from jobs.reports.planning import plan_again, plan_report
 from jobs.reports.subscriptions import subscriptions_to
+from jobs.reports.timing import period_at, timetable_of
 from jobs.schedules import Occurrence, Timetable
 
 log = logging.getLogger(__name__)
@@ -40,7 +42,6 @@ _LONGEST_SLEEP = timedelta(seconds=10)
 _NOT_STARTED = Text(
     en="The schedule “{name}” could not start its request: {reason}", zh="定时任务“{name}”未能发起：{reason}"
 )
-_USUALLY_COVERS: dict[str, Covers] = {"first_of_month": "last_month", "last_of_month": "month_to_date"}
 
 # Gives the plan, or why there is none.
 PlanWorkflow = Callable[[Principal, ScheduledWorkflow], Awaitable[Plan | str]]
@@ -55,16 +56,10 @@ class Entry:
     since: datetime | None = None
 
     @property
-    def key(self) -> str:
-        """Changes when the schedule does."""
-        return f"{self.name} {self.timetable.key}" + (f" {self.since.timestamp()}" if self.since else "")
-
-
-def timetable_of(workspace: Workspace, report: Report, at: str | None = None) -> Timetable:
-    assert report.schedule
-    moves = at and report.schedule.time_of_day
-    schedule = report.schedule.moved_to(time.fromisoformat(at)) if at and moves else report.schedule
-    return Timetable(schedule, office_of(workspace, report))
+    def terms(self) -> Terms:
+        """A group that moves its own time has a new entry, which may owe it today's. An edited file has none."""
+        own = f" {self.timetable.schedule.time_of_day} {self.since.timestamp()}" if self.since else ""
+        return Terms(self.name + own, self.timetable.key)
 
 
 def workflow_timetable(workspace: Workspace, scheduled: ScheduledWorkflow) -> Timetable:
@@ -114,10 +109,11 @@ class Agenda:
     async def start_due(self, now: datetime) -> datetime | None:
         """Gives the next time at which something is. After downtime, only the latest missed one is started."""
         entries = list(self._entries(subscriptions := await self.store.subscriptions.all()))
-        done_until = await self.store.schedules.done_until({entry.key: entry.since or now for entry in entries})
+        starts = {entry.terms: max(entry.since or now, now - DAY) for entry in entries}
+        done_until = await self.store.schedules.done_until(starts, now)
         upcoming: list[datetime | None] = []
         for entry in entries:
-            if (due := entry.timetable.latest(now)) and due.at > done_until[entry.key]:
+            if (due := entry.timetable.latest(now)) and due.at > done_until[entry.terms]:
                 await self._start(entry, due)
             upcoming += [next((one.at for one in entry.timetable.after(now)), None)]
         return min(filter(None, [*upcoming, *await self._try_again(subscriptions, now)]), default=None)
@@ -130,7 +126,7 @@ class Agenda:
         except Exception as error:  # noqa: BLE001 - It stays due, and must not hold up the others.
             log.error("The schedule %s could not start: %s", entry.name, describe_fault(error))
         else:
-            await self.store.schedules.advance(entry.key, due.at)
+            await self.store.schedules.advance(entry.terms, due.at)
 
     def _entries(self, stored: list[Subscription]) -> Iterator[Entry]:
         workspace = self.workspace
@@ -147,9 +143,7 @@ class Agenda:
 
     async def _report(self, report: Report, subscriptions: list[Subscription], name: str, due: Occurrence) -> None:
         if destinations := [one.destination for one in subscriptions if one.since <= due.at]:
-            timetable = timetable_of(self.workspace, report)
-            covers = report.covers or _USUALLY_COVERS.get(timetable.schedule.only, "since_last")
-            period = covered(covers, due.wall.date(), timetable.day_before(due))
+            period = period_at(self.workspace, report, due)
             order = order_for(self.workspace, report, period, "scheduled", destinations=destinations, due=due.at)
             await self.inbox.accept(
                 Job(id=name, principal=principal_of(report), plan=plan_report(self.workspace, report, order))

@@ -24,11 +24,12 @@ from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
 from engine.runtime.clocks import SystemClock
 from engine.state.store import Store
-from jobs.reports.orders import order_for, today_for
+from jobs.reports.orders import order_for
 from jobs.reports.pages import CHART_FILE
 from jobs.reports.period import Period
 from jobs.reports.planning import plan_again, plan_report
 from jobs.reports.subscriptions import subscriptions_to
+from jobs.reports.timing import usual_period
 
 
 @dataclass(frozen=True)
@@ -59,21 +60,22 @@ async def run_report(
 ) -> None:
     company = load_company(root)
     workspace, report = company.workspace, report_called(company, name)
-    day, owner = day or today_for(workspace, report, now) - DAY, workspace.directory.get(report.owner)
+    owner = workspace.directory.get(report.owner)
+    period = Period(day, (last or day) + DAY) if day else usual_period(workspace, report, now)
     style = Style(language="zh" if (language or (owner and owner.language)) == "zh" else "en")
     async with store_of(root) if send else contextlib.nullcontext() as archive:
         subscribed = subscriptions_to(workspace, report, await archive.subscriptions.all()) if archive else {}
         destinations = [one.destination for one in subscribed.values() if one.state == "on"]
         if send and not destinations:
             raise CommandFailed(f"`{name}` has no groups to be sent to. Add `to:` to its file.")
-        period, details = Period(day, (last or day) + DAY), {"destinations": destinations, "own_style": style}
+        details = {"destinations": destinations, "own_style": style}
         order = order_for(workspace, report, period, "sent_by_hand", **details)
         outcome = await _carry_out(company, plan_report(workspace, report, order), now, archive)
     if out and outcome.files:
         # A report without a chart must not sit beside the chart of an earlier one.
         with contextlib.suppress(OSError):
             (out / CHART_FILE).unlink()
-    _tell(outcome.run, write_files(outcome.files, out) if out else [], day, as_json=as_json)
+    _tell(outcome.run, write_files(outcome.files, out) if out else [], period.start, as_json=as_json)
 
 
 async def reissue_report(root: Path, issue_id: str, reason: str, now: datetime, *, as_json: bool) -> None:
@@ -116,7 +118,7 @@ def _tell(run: Run, files: list[str], day: date, *, as_json: bool) -> None:
     sent = [name.removeprefix("notify_") for name, data in run.results.items() if data and name.startswith("notify_")]
     fault = (run.results.get("report") or {}).get("fault")
     errors = [*run.errors, *([fault] if fault else [])]
-    warnings = [warning.en.replace(f" {fault}", "") for warning in run.warnings]
+    warnings = [warning.en.replace(f" {fault}", "") if fault else warning.en for warning in run.warnings]
     if as_json:
         told = {"files": files, "sent": sent, "warnings": warnings, "errors": errors}
         print_json({"status": "partly_done" if fault else run.status, "date": str(day)} | told)

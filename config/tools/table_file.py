@@ -42,6 +42,8 @@ class TableFileSpec(ToolSpec):
     dates: list[str]
     numbers: list[str]
     texts: list[str]
+    # That of the first of `numbers`.
+    currency: str | None = None
     # Takes the place of `dates` if the file has such a column.
     optional_date: str | None = None
 

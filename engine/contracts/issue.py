@@ -40,6 +40,8 @@ class Order(Contract):
     granularity: Granularity
     # The first day of the trend, if there is one.
     trend_start: date | None = None
+    # Those on which it expects no rows, as far back as it may look.
+    days_off: list[date] = []
     under_by: Decimal | None = None
     below: Decimal | None = None
     above: Decimal | None = None

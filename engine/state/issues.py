@@ -50,6 +50,14 @@ class Issues:
         same = (issues.c.id == stored.issue.id, issues.c.tries == stored.tries, issues.c.replaced_by.is_(None))
         await self._database.write(issues.update().where(*same).values(tries=stored.tries + 1, next_try_at=next_try_at))
 
+    async def stop_completing_those_like(self, newer: Issue) -> None:
+        """Of several issues for the same days and groups, only the last gets an update."""
+        order, groups = newer.order, {one.name for one in newer.order.destinations}
+        same = (issues.c.report == order.report, issues.c.starts == order.start, issues.c.ends == order.end)
+        for stored in await self._newest(1000, *same, issues.c.id != newer.id, issues.c.next_try_at.is_not(None)):
+            if {one.name for one in stored.issue.order.destinations} <= groups:
+                await self.tried(stored, None)
+
     async def get(self, issue_id: str) -> StoredIssue | None:
         return next(iter(await self._newest(1, issues.c.id == issue_id)), None)
 

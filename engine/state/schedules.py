@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -9,21 +10,29 @@ from engine.state.database import Database
 from engine.state.tables import schedules
 
 
+class Terms(NamedTuple):
+    name: str
+    timetable: str
+
+
 class Schedules:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def all(self) -> dict[str, datetime]:
-        return {row.name: row.since for row in await self._database.read(sa.select(schedules))}
+    async def all(self) -> dict[Terms, datetime]:
+        return {Terms(row.name, row.timetable): row.since for row in await self._database.read(sa.select(schedules))}
 
-    async def done_until(self, starts: Mapping[str, datetime]) -> dict[str, datetime]:
-        """One that is not known yet begins at the time given for it."""
-        known = await self.all() if starts else {}
-        for name in starts.keys() - known.keys():
-            await self._database.write(self._database.insert_once(schedules).values(name=name, since=starts[name]))
-        return {**starts, **known}
+    async def done_until(self, starts: Mapping[Terms, datetime], now: datetime) -> dict[Terms, datetime]:
+        """A new one begins at the time given for it, and a changed one now. Those that are not given are forgotten."""
+        known = await self.all()
+        for gone in known.keys() - starts.keys():
+            await self._database.write(schedules.delete().filter_by(**gone._asdict()))
+        names = {one.name for one in known}
+        for new in starts.keys() - known.keys():
+            known[new] = now if new.name in names else starts[new]
+            await self._database.write(self._database.insert_once(schedules).values(**new._asdict(), since=known[new]))
+        return known
 
-    async def advance(self, name: str, to: datetime) -> None:
-        await self._database.write(
-            schedules.update().where(schedules.c.name == name, schedules.c.since < to).values(since=to)
-        )
+    async def advance(self, terms: Terms, to: datetime) -> None:
+        earlier = schedules.update().filter_by(**terms._asdict()).where(schedules.c.since < to)
+        await self._database.write(earlier.values(since=to))

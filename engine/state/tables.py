@@ -160,6 +160,7 @@ schedules = sa.Table(
     "schedules",
     metadata,
     sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("timetable", sa.Text, nullable=False),
     sa.Column("since", Instant, nullable=False),
 )
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
-from config.calendars import DAY
 from config.reports import REPORT_SCOPE
 from config.tools.base import ToolSpec
 from engine.contracts.result import Call
@@ -57,11 +56,8 @@ class Activity:
     spec = ACTIVITY
 
     async def __call__(self, call: Call) -> object:
-        # A day more at each end, since the report counts days in its own zone and drops the rest.
         start, end = (
             datetime.combine(date.fromisoformat(str(call.args[edge])), time(), UTC) for edge in ("start", "end")
         )
         async with self.open_store() as store:
-            return [
-                row_of(one) async for one in store.tallies.between(start - DAY, end + DAY) if one.status != "running"
-            ]
+            return [row_of(one) async for one in store.tallies.between(start, end) if one.status != "running"]

@@ -35,6 +35,10 @@ _NO_TARGETS = Text(
 _MISSING_DAYS = Text(
     en="No data for {days}. That is missing data, not zero.", zh="{days}没有数据，属于数据缺失，并不代表为零。"
 )
+_ABSENT = Text(
+    en="Not checked against the limit, for lack of rows on some day ({count:,}): {names}.",
+    zh="以下{count:,}项缺少某天的数据，未与阈值对比：{names}。",
+)
 _LATE = Text(en="This report was sent late.", zh="本报告为延迟补发。")
 _STALE = Text(
     en="The data is from {when} ({age} old), before the period ended.",
@@ -93,6 +97,9 @@ def gaps_in(report: Report, facts: Facts) -> list[Text]:
         gaps.append(
             Text(en=f"Left out for having no value: {counted(blanks, 'row')}.", zh=f"有{blanks:,}行数值为空，未计入。")
         )
+    if absent := facts.figures.limit_check and facts.figures.limit_check.absent:
+        names = clip(one_line(", ".join(" / ".join(one) for one in absent[:20])), 150)
+        gaps.append(_ABSENT.format(count=len(absent), names=names))
     if report.targets and check is None:
         gaps.append(_TARGETS_FAILED)
     if check and not check.checked and not check.unchecked:

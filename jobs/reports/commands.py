@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from config.calendars import DAY
 from config.fields import COMMA, Text
 from config.people import Person
 from config.reports import REPORT_SCOPE, Report
@@ -15,10 +14,10 @@ from engine.contracts.plan import Input, Plan, Task
 from engine.contracts.request import Request, conversation_of
 from engine.state.store import Store
 from jobs.reports.command_words import Command, read_command
-from jobs.reports.orders import ids_of_group, named_destination, office_of, still_allowed, today_for
-from jobs.reports.period import Period
+from jobs.reports.orders import ids_of_group, named_destination, office_of, still_allowed
 from jobs.reports.planning import owner_of, plan_again, plan_answer
 from jobs.reports.subscriptions import SUBSCRIBE, subscriptions_to
+from jobs.reports.timing import usual_period
 
 _HOW = Text(
     en="I did not follow that. Say, for example: “subscribe this group to {name} at 9:30”, "
@@ -80,10 +79,8 @@ class ReportCommands:
         if not command.is_clear:
             return _HOW.format(name=report.title)
         if command.verb == "preview":
-            today = today_for(self.workspace, report, now)
-            return plan_answer(
-                self.workspace, report, command.period or Period(today - DAY, today), "preview", person, now
-            )
+            period = command.period or usual_period(self.workspace, report, now)
+            return plan_answer(self.workspace, report, period, "preview", person, now)
         if command.verb == "reissue":
             return await self._reissue(report, command, person)
         return await self._change(report, command, request, person)

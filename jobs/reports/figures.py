@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Context, Decimal, localcontext
@@ -10,7 +10,7 @@ from itertools import product
 
 from config.reports import Measure, Report
 from engine.contracts.issue import Order
-from jobs.reports.period import Period
+from jobs.reports.period import Period, baselines_of
 from jobs.reports.rows import Row, Target
 from jobs.reports.tally import Combination, Tally
 
@@ -28,10 +28,17 @@ class Total:
     # Days without a single value.
     missing_days: list[date]
     blank_rows: int
+    # Days off without rows.
+    closed_days: int
+
+    @property
+    def days_due(self) -> int:
+        """With none missing, even a period of days off has a total."""
+        return self.period.length.days - (self.closed_days if self.missing_days else 0)
 
     @property
     def days_with_data(self) -> int:
-        return self.period.length.days - len(self.missing_days)
+        return self.days_due - len(self.missing_days)
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,8 @@ class Checked:
     checked: int
     # Those with a blank value.
     unchecked: int
+    # Those that had rows lately, and lack them on a day on which others have some.
+    absent: Sequence[Combination] = ()
 
 
 @dataclass(frozen=True)
@@ -100,16 +109,16 @@ def compute_figures(
 ) -> Figures:
     period = Period.of(order)
     with localcontext(_EXACT):
-        tally = Tally(report, period, rows)
+        tally = Tally(report, order, rows)
         total = _total(report, tally, period)
-        changes = [_change(total, _total(report, tally, baseline)) for baseline in period.baselines]
+        changes = [_change(total, _total(report, tally, baseline)) for baseline in baselines_of(order)]
         is_comparable = changes[0].amount is not None
         moved = {
             name: tally.groups.get(name, 0) - tally.groups_before.get(name, Decimal())
             for name in tally.groups | tally.groups_before
         }
         shortfalls, target_check = _against_targets(tally, targets, total, order.under_by)
-        breaches, limit_check = _against_limits(report, tally, order, today)
+        breaches, limit_check = _against_limits(report, tally, order, total, today)
         return Figures(
             tally=tally,
             total=total,
@@ -138,11 +147,13 @@ def _ranked(sums: Mapping[str, Decimal]) -> Ranking:
 
 def _total(report: Report, tally: Tally, period: Period) -> Total:
     sums, days = tally.sums[report.value], period.days
+    due = {*days} - tally.days_off if report.no_rows == "missing" else ()
     return Total(
         period=period,
         amount=sum((sums[day] for day in days if day in sums), Decimal()),
-        missing_days=[day for day in days if day not in sums and (report.no_rows == "missing" or tally.blanks[day])],
+        missing_days=[day for day in days if day not in sums and (day in due or tally.blanks[day])],
         blank_rows=sum(tally.blanks[day] for day in days),
+        closed_days=sum(day in tally.days_off and day not in sums and not tally.blanks[day] for day in days),
     )
 
 
@@ -182,35 +193,52 @@ def _against_targets(
         return [], None
     # A missing day adds nothing to the target, so it cannot put anything under it.
     days = {*total.period.days} - {*total.missing_days}
-    given: dict[Combination, Decimal] = defaultdict(Decimal)
     due: dict[Combination, Decimal] = defaultdict(Decimal)
-    for one in targets:
-        if one.daily and (one.day is None or one.day in total.period):
-            given[one.combination] += one.daily
-            due[one.combination] += one.daily * (len(days) if one.day is None else int(one.day in days))
-    with_target = {combination for combination, amount in given.items() if amount > 0}
-    checkable, shortfalls = with_target - tally.matched_blank, []
+    working, every_day = len(days - tally.days_off), set[Combination]()
+    dated: set[tuple[Combination, date]] = set()
+    for one in (one for one in targets if one.daily and one.daily > 0):
+        if one.day is None:
+            every_day.add(one.combination)
+        elif one.day in total.period:
+            dated.add((one.combination, one.day))
+        else:
+            continue
+        due[one.combination] += (one.daily or 0) * (working if one.day is None else one.day in days)
+    checkable, shortfalls = due.keys() - tally.matched_blank, []
     for combination in checkable:
-        target, actual = due[combination], tally.matched.get(combination, Decimal())
+        # Sales on a day without a target do not make up for another day.
+        by_day, target = tally.matched.get(combination, {}), due[combination]
+        actual = sum(
+            (by_day[day] for day in by_day if combination in every_day or (combination, day) in dated), Decimal()
+        )
         if target > 0 and target - actual > target * under_by:
             shortfalls.append(Shortfall(combination, actual, target, fraction=(target - actual) / target))
     shortfalls.sort(key=lambda shortfall: (-shortfall.fraction, -shortfall.target, shortfall.combination))
-    return shortfalls, Checked(len(checkable), len(with_target - checkable))
+    return shortfalls, Checked(len(checkable), len(due) - len(checkable))
 
 
-def _against_limits(report: Report, tally: Tally, order: Order, today: date) -> tuple[list[Breach], Checked | None]:
+def _against_limits(
+    report: Report, tally: Tally, order: Order, total: Total, today: date
+) -> tuple[list[Breach], Checked | None]:
     if order.below is None and order.above is None:
         return [], None
     keys, breaches = {*tally.limited}, []
-    if report.no_rows == "zero" and order.below is not None:
-        keys.update(product(Period.of(order).days, tally.limited_known))
+    days = {*total.period.days} - tally.days_off - {*total.missing_days} if order.below is not None else set()
+    absent: set[Combination] = set()
+    if report.no_rows == "zero":
+        keys.update(product(days, tally.limited_known))
+    else:
+        since = baselines_of(order)[0].start
+        lately = [one for one, last in tally.limited_known.items() if last >= since]
+        present, over = keys | tally.limited_blank, [day for day in days if day < today]
+        absent = {one for one in lately if any((day, one) not in present for day in over)}
     # A day that is not over may yet reach the lower limit.
     checkable = {key for key in keys - tally.limited_blank if key[0] < today or order.above is not None}
     for key in checkable:
         actual = tally.limited.get(key, Decimal())
-        if order.below is not None and actual < order.below and key[0] < today:
+        if order.below is not None and actual < order.below and key[0] < today and key[0] not in tally.days_off:
             breaches.append(Breach(*key, actual, order.below))
         elif order.above is not None and actual > order.above:
             breaches.append(Breach(*key, actual, order.above))
     breaches.sort(key=lambda breach: (-abs(breach.actual - breach.limit), breach.day, breach.combination))
-    return breaches, Checked(len(checkable), len(tally.limited_blank))
+    return breaches, Checked(len(checkable), len(tally.limited_blank), sorted(absent))

@@ -12,6 +12,8 @@ from engine.contracts.delivery import Recipient
 from engine.contracts.issue import Destination, Granularity, IssueKind, Order, Style
 from jobs.reports.period import Period, step_start
 
+_LONGEST_BREAK = 45 * DAY
+
 
 def office_of(workspace: Workspace, report: Report) -> Office:
     owner, offices = workspace.directory.get(report.owner), workspace.settings.offices
@@ -26,14 +28,19 @@ def today_for(workspace: Workspace, report: Report, now: datetime) -> date:
 def order_for(workspace: Workspace, report: Report, period: Period, kind: IssueKind, **details: Any) -> Order:
     days = max(period.length.days, report.trend_days)
     granularity: Granularity = report.granularity or ("day" if days <= 45 else "week" if days <= 200 else "month")
+    office = office_of(workspace, report)
+    looked_at = (
+        Period(period.start - 2 * DAY * days - _LONGEST_BREAK, period.end).days if report.days == "working" else []
+    )
     return Order(
         report=report.name,
         kind=kind,
         start=period.start,
         end=period.end,
-        zone=office_of(workspace, report).timezone,
+        zone=office.timezone,
         granularity=granularity,
         trend_start=step_start(period.end - DAY * days, granularity) if report.trend_days else None,
+        days_off=[day for day in looked_at if not office.working_days.is_working(day)],
         under_by=report.targets and report.targets.under_by,
         below=report.limits and report.limits.below,
         above=report.limits and report.limits.above,

@@ -7,9 +7,10 @@ from itertools import islice
 from config.reports import Report
 from config.workspace import Workspace
 from engine.state.issues import Posting
+from engine.state.schedules import Terms
 from engine.state.store import Store
-from jobs.agenda import timetable_of
 from jobs.reports.subscriptions import subscriptions_to
+from jobs.reports.timing import timetable_of
 from jobs.schedules import Timetable
 
 _TIMES_SHOWN = 3
@@ -54,7 +55,7 @@ async def overdue_reports(workspace: Workspace, store: Store, now: datetime) -> 
         last, late = await store.issues.last_postings(report.name), [timedelta(0)]
         built = [one.issue.at for one in await store.issues.newest(1, report.name)]
         # The last time that it came round, or else when its schedule came into force.
-        in_force = since.get(f"{report.name} {timetable_of(workspace, report).key}", now)
+        in_force = since.get(Terms(report.name, timetable_of(workspace, report).key), now)
         for name, one in subscriptions_to(workspace, report, stored).items():
             due = timetable_of(workspace, report, one.at).latest(now)
             if one.state != "on" or due is None or due.at < (one.since if one.at else max(one.since, in_force)):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import count, islice
 from typing import Self
 
 from config.calendars import DAY
@@ -74,9 +75,20 @@ class Period:
         ]
 
 
+def baselines_of(order: Order) -> list[Period]:
+    """With days off, the previous period is one with as many working days, so that Monday's is Friday."""
+    period, off = Period.of(order), set(order.days_off)
+    previous, *others = period.baselines
+    if not period.months and len({*previous.days} - off) != (wanted := len({*period.days} - off)) and wanted:
+        earlier = (day for back in count(1) if (day := period.start - DAY * back) not in off)
+        days = list(islice(earlier, wanted))
+        previous = Period(days[-1], days[0] + DAY)
+    return [previous, *(one for one in others if one.start != previous.start)]
+
+
 def query_start(order: Order) -> date:
     """The earliest day that the comparisons and the trend need."""
-    return min(order.trend_start or order.start, *(baseline.start for baseline in Period.of(order).baselines))
+    return min(order.trend_start or order.start, *(baseline.start for baseline in baselines_of(order)))
 
 
 def covered(covers: Covers, today: date, last_time: date) -> Period:

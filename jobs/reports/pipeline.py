@@ -76,6 +76,8 @@ class BuildReport:
             return _dropped(order, "it has been replaced already")
         again = next_try(report, issue, now)
         await self.archive.issues.add(issue.model_copy(update={"files": files, "queries": queries}), again)
+        if issue.state != "withheld":
+            await self.archive.issues.stop_completing_those_like(issue)
         alert = SENTENCES.join(
             filter(lambda text: text.en, [issue.gaps, *alerts_on(order, facts), *[_WILL_FOLLOW] * bool(again)])
         )

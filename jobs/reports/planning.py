@@ -60,8 +60,9 @@ def source_tools(definitions: Definitions) -> dict[str, ToolSpec]:
 
 
 def source_args(report: Report, order: Order, task_id: str) -> dict[str, Any]:
-    start = query_start(order) if task_id == "query" else order.start
-    return report.sources[task_id].args | {"start": start, "end": order.end}
+    # A source may cut its days in another zone than the report's, so it is asked for one more at each end.
+    start, end = (query_start(order) - DAY, order.end + DAY) if task_id == "query" else (order.start, order.end)
+    return report.sources[task_id].args | {"start": start, "end": end}
 
 
 def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:

@@ -58,14 +58,16 @@ class Subscribe:
         old = subscriptions_to(workspace, report, await self.store.subscriptions.all()).get(destination.name)
         now = self.clock.now().astimezone(office_of(workspace, report).zone)
         state, at, since = call.args["state"], call.args["at"] or (old.at if old and old.state != "off" else None), now
-        if old and old.state == "on" == state:
+        if old and state == "on":
             was_at = time.fromisoformat(old.at) if old.at else report.schedule.time_of_day
             # Whichever way its time moves, the group gets today's exactly once.
             midnight = datetime.combine(now.date(), time(), now.tzinfo)
-            has_had_it = (
-                was_at and was_at <= now.time() and old.since <= datetime.combine(now.date(), was_at, now.tzinfo)
-            )
-            since = old.since if at == old.at else midnight + DAY if has_had_it else max(midnight, old.since)
+            was_due = was_at and datetime.combine(now.date(), was_at, now.tzinfo)
+            if old.state == "on":
+                has_had_it = was_due and old.since <= was_due <= now
+                since = old.since if at == old.at else midnight + DAY if has_had_it else max(midnight, old.since)
+            elif was_due and was_due <= old.since:
+                since = midnight + DAY
         new = Subscription(report=report.name, destination=destination, state=state, at=at, since=since, by=person.id)
         await self.store.subscriptions.set(new)
         return {"is_set": True}

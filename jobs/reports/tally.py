@@ -6,7 +6,8 @@ from datetime import date
 from decimal import Decimal
 
 from config.reports import Report
-from jobs.reports.period import Period
+from engine.contracts.issue import Order
+from jobs.reports.period import Period, baselines_of, query_start
 from jobs.reports.rows import Row
 
 Combination = tuple[str, ...]
@@ -16,8 +17,8 @@ MOST_ROWS_KEPT = 100_000
 class Tally:
     """A key whose values are all blank has no sum."""
 
-    def __init__(self, report: Report, period: Period, rows: Iterable[Row]) -> None:
-        self._period, self._before = period, period.baselines[0]
+    def __init__(self, report: Report, order: Order, rows: Iterable[Row]) -> None:
+        self._period, self._before, self.days_off = Period.of(order), baselines_of(order)[0], set(order.days_off)
         names, columns = report.name_columns, report.number_columns
 
         def places(wanted: Iterable[str | None]) -> list[int]:
@@ -36,8 +37,8 @@ class Tally:
         }
         self._pairs = [(columns.index(of), columns.index(per), days) for (of, per), days in self.ratios.items()]
         self.blanks: Counter[date] = Counter()
-        # Every combination of `limits.by`, on whichever day.
-        self.limited_known: set[Combination] = {()} if self._limited == [] else set()
+        # Every combination of `limits.by`, with the last day on which it has a row.
+        self.limited_known: dict[Combination, date] = {(): date.min} if self._limited == [] else {}
         # Of the period alone.
         self.count = self.negatives = 0
         self.negative_sum = Decimal()
@@ -46,13 +47,15 @@ class Tally:
         self.groups: dict[str, Decimal] = defaultdict(Decimal)
         self.groups_before: dict[str, Decimal] = defaultdict(Decimal)
         self.top: dict[str, Decimal] = defaultdict(Decimal)
-        self.matched: dict[Combination, Decimal] = defaultdict(Decimal)
+        self.matched: dict[Combination, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
         self.limited: dict[tuple[date, Combination], Decimal] = defaultdict(Decimal)
         # Those with a blank value, which could be the very amount that they lack.
         self.matched_blank: set[Combination] = set()
         self.limited_blank: set[tuple[date, Combination]] = set()
+        wanted = Period(query_start(order), order.end)
         for row in rows:
-            self._add(row)
+            if row.day in wanted:
+                self._add(row)
 
     def _add(self, row: Row) -> None:
         day, value = row.day, row.numbers[0]
@@ -68,7 +71,8 @@ class Tally:
                 parts, wholes = days.get(day, (0, 0))
                 days[day] = parts + part, wholes + whole
         if self._limited:
-            self.limited_known.add(tuple([row.names[at] for at in self._limited]))
+            limited = tuple([row.names[at] for at in self._limited])
+            self.limited_known[limited] = max(day, self.limited_known.get(limited, day))
         if value is None:
             self.blanks[day] += 1
         if day in self._period:
@@ -92,6 +96,6 @@ class Tally:
             self.groups[names[at]] += value
         for at in self._top:
             self.top[names[at]] += value
-        self.matched[matched] += value
+        self.matched[matched][row.day] += value
         if self._limited is not None:
             self.limited[row.day, limited] += value

@@ -35,6 +35,11 @@ class Figure:
     aside: str = ""
 
 
+def _spaced(*words: str) -> str:
+    """Chinese runs on, but a column's own name must stand apart."""
+    return " ".join("".join(f" {word} " if word.isascii() else word for word in words).split())
+
+
 @dataclass(frozen=True)
 class Wording:
     report: Report
@@ -158,6 +163,11 @@ class Wording:
                     f"有{unchecked:,}项因数值为空，未做对比。",
                 )
             )
+        # Someone may have asked for one warehouse's.
+        if self.order.kind == "asked" and (labels := list(map(self.label, self.report.name_columns))):
+            remarks.append(
+                self.say(f"Not filtered by {' or '.join(labels)}.", _spaced("未按", "、".join(labels), "筛选。"))
+            )
         return remarks
 
     @property
@@ -202,12 +212,12 @@ class Wording:
     def trend_heading(self) -> str:
         step = {"day": "日", "week": "周", "month": "月"}[self.order.granularity]
         value = self.label(self.report.trend_of or self.report.value)
-        return self.say(f"{value} by {self.order.granularity}", f"每{step}{value}")
+        return self.say(f"{value} by {self.order.granularity}", _spaced(f"每{step}", value))
 
     @property
     def groups_heading(self) -> str:
         value, group = self.label(self.report.value), self.label(self.report.chart_by or "")
-        return self.say(f"{value} by {group}", f"各{group}{value}")
+        return self.say(f"{value} by {group}", _spaced("各", group, value))
 
     @property
     def coverage(self) -> str:
@@ -220,7 +230,7 @@ class Wording:
         if not total.days_with_data:
             return self.say("No data for this period", "本期无数据")
         if total.missing_days:
-            have, days = total.days_with_data, self.period.length.days
+            have, days = total.days_with_data, total.days_due
             return self.say(f"Partial: {have} of {days} days have data", f"数据不完整：{days}天中仅{have}天有数据")
         return self.say("Blank values left out", "不含空值") if total.blank_rows else ""
 
@@ -244,7 +254,7 @@ class Wording:
         is_named = self.report.figures and self.report.value in self.report.labels
         label = self.label(self.report.value) if is_named else self.say("Total", "合计")
         if total.missing_days:
-            have, days = total.days_with_data, self.period.length.days
+            have, days = total.days_with_data, total.days_due
             label = self.say(f"Partial sum ({have} of {days} days)", f"部分小计（{days}天中的{have}天）")
         elif self.facts.is_open:
             label = self.say("So far", "截至目前")
@@ -294,6 +304,11 @@ class Wording:
             return self.say("the month before", "上月")
         if self.period.months:
             return self.say(f"the previous {months} months", f"前{months}个月")
+        if baseline not in self.period.baselines:
+            days = len({*baseline.days} - {*self.order.days_off})
+            return self.say(
+                "the working day before" if days == 1 else f"the previous {days} working days", f"前{days}个工作日"
+            )
         if shift == DAY:
             return self.say("the day before", "前一日")
         if shift == WEEK:

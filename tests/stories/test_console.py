@@ -245,7 +245,7 @@ async def test_nothing_in_the_console_approves_and_reassigning_moves_the_card(st
     await stage.start()
     await stage.people["priya"].says("Delegate my approvals to Sam until next Friday")
     await click_until_taken(stage.people["priya"], await confirmation_for(stage.people["priya"]))
-    await stage.people["priya"].next_message("Done", PATIENCE)
+    await stage.people["priya"].next_message("done", PATIENCE)
     old = await claim_awaiting(stage, "mei", "报销打车费86元", "oliver")
     path, sam = f"/runs/{ref_of(old)}", await tab_of("sam")
     card = {"card": (await sam.get(path)).field("card"), "holder": "oliver"}

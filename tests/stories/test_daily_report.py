@@ -108,7 +108,7 @@ async def test_report_is_sent_by_command(stage, starter):
 
     shown = await history(stage, "report", "show", issue["id"], "--out", stage.root / "kept")
     assert shown["replaced_by"]
-    assert shown["queries"][0]["args"] == {"start": "2026-11-18", "end": "2026-12-02"}
+    assert shown["queries"][0]["args"] == {"start": "2026-11-17", "end": "2026-12-03"}
     assert "FROM sales" in shown["queries"][0]["query"]
     rows = list(map(json.loads, starter.read("kept/query.jsonl").splitlines()))
     assert round(sum(float(row["amount"]) for row in rows if row["day"] == "2026-12-01"), 2) == float(issue["total"])

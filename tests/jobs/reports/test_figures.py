@@ -195,3 +195,34 @@ def test_an_unusable_target_names_its_own_source():
     built = build([row(10, 1)], [target("lots")])
     assert "Row 1 of `targets` has `lots`" in built.facts.fault
     assert built.message.fields[0] == ("Total", "CN¥1.00")
+
+
+def test_only_days_with_a_target_above_zero_count_against_it():
+    goals = {"A": (100, None, 0), "B": (100, 100, -100)}
+    targets = [row(13 + at, one, sku=sku) for sku, three in goals.items() for at, one in enumerate(three)]
+    figures = worded([row(day, 40, sku=sku) for day in (13, 14, 15) for sku in goals], targets, WEEKEND).figures
+    assert sorted((one.combination[1], one.actual, one.target) for one in figures.shortfalls) == [
+        ("A", 40, 100),
+        ("B", 80, 200),
+    ]
+
+
+def test_a_business_that_closes_at_weekends_is_compared_by_working_days():
+    rows = [row(day, day * 10) for day in range(2, 21) if date(2026, 3, day).weekday() < 5]
+    options = {"days": "working", "limits": {"below": 50}}
+    weekend = build(rows, [target(130)], WEEKEND, **options)
+    assert weekend.message.fields[:2] == [
+        ("Total", "CN¥130.00"),
+        ("Change on the working day before", "+8.3% (+CN¥10.00)"),
+    ]
+    assert (weekend.gaps, weekend.facts.has_exceptions) == ([], False)
+    monday = build(rows, period=Period(date(2026, 3, 16), date(2026, 3, 17)), **options)
+    assert monday.message.fields[1] == ("Change on the working day before", "+23.1% (+CN¥30.00)")
+    assert build(rows[:-6], period=WEEKEND, **options).message.fields == [("Total", "no data")]
+
+
+def test_a_group_that_stops_reporting_is_named_and_not_passed():
+    rows = [row(day, 99, shop) for day, shop in ((3, "Closed"), (9, "North"), (9, "South"), (10, "North"))]
+    assert [gap.en for gap in build(rows, limits={"by": "warehouse", "below": 50}).gaps] == [
+        "Not checked against the limit, for lack of rows on some day (1): South."
+    ]

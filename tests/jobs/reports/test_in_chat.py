@@ -1,5 +1,10 @@
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 
+from bot.scheduling import agenda_of
+from config.workspace import read_workspace
 from tests.support.language_model import assisted
 from tests.support.office import open_office
 
@@ -126,3 +131,35 @@ async def test_a_word_of_the_reports_title_is_not_taken_for_a_group(starter):
             "ops_room"
         )
         assert "sales gets" in (await change(office, "subscribe sales to daily sales")).text("sam")
+
+
+async def test_an_answer_says_that_it_is_not_filtered(office):
+    assert "Not filtered by Warehouse or SKU." in (await office.say("tom", "sales for Wuhan yesterday")).text("tom")
+
+
+async def test_a_group_that_pauses_and_comes_back_for_later_does_not_get_todays_again(office):
+    await change(office, "subscribe this group to daily sales")
+    assert "ops_room" in reached(await office.wait("23h5m"))
+    await change(office, "pause daily sales")
+    await change(office, "subscribe this group to daily sales at 9:30")
+    assert reached(await office.wait("2h")) == []
+    assert reached(await office.wait("23h")).count("ops_room") == 1
+
+
+async def test_a_preview_is_of_the_days_that_the_schedule_covers(starter):
+    starter.edit(REPORT, "every working day", "every Monday")
+    async with open_office(starter, reports=True) as office:
+        assert "7 – 13 Dec 2026" in (await office.say("sam", "preview daily sales")).text("sam")
+
+
+async def test_an_edited_schedule_makes_up_for_nothing_even_when_it_is_edited_back(office, starter):
+    await change(office, "subscribe this group to daily sales at 9:30")
+    running, posts = office.chat.rehearsal.running, office.chat.terminal.posts
+    await office.wait("1m")
+    before, was = len(posts), "every working day"
+    for days in ("every Monday", "every Sunday", was):
+        starter.edit(REPORT, f"schedule: {was}", f"schedule: {(was := days)}")
+        agenda = replace(agenda_of(running), workspace=read_workspace(starter.root))
+        await agenda.start_due(running.clock.now())
+        await office.chat.rehearsal.carrier.run_until(running.clock.now() + timedelta(days=1))
+    assert reached(posts[before:]) == []

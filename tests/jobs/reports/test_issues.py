@@ -32,6 +32,14 @@ async def test_day_with_no_rows_is_posted_as_missing_and_followed_up_once_when_t
     assert titles(heard, "sales_shenzhen") == ["【补发】销售日报 · 2026年12月15日周二"]
 
 
+async def test_several_issues_for_one_day_are_followed_up_once(starter):
+    starter.edit(REPORT, "every working day at 09:00", '"0 9,10,11 * * *"')
+    async with open_office(starter, reports=True) as office:
+        await office.wait("25h1m")
+        starter.sql(SALE, 777)
+        assert titles(await office.wait("5h")) == ["Update: Daily sales · Tue 15 Dec 2026"]
+
+
 async def test_failed_source_gives_a_report_on_time_an_alert_and_a_follow_up(starter):
     starter.sql(SALE, 777)
     starter.sql("ALTER TABLE sales RENAME TO away")
@@ -107,7 +115,7 @@ async def test_any_read_tool_is_a_source(starter, backend):
     backend.script("/sales", {"count": 1, "items": [{"day": "2026-12-14", "warehouse": "N", "sku": "A", "amount": 5}]})
     async with open_office(starter) as office:
         assert "Total: CN¥5.00" in (await office.say("tom", "sales for yesterday")).text("tom")
-    assert dict(backend.received[0].query) == {"start": "2026-12-01", "end": "2026-12-15"}
+    assert dict(backend.received[0].query) == {"start": "2026-11-30", "end": "2026-12-16"}
 
 
 async def test_update_is_not_posted_to_a_group_that_has_unsubscribed(starter):

@@ -102,7 +102,7 @@ async def test_what_is_ambiguous_is_refused_until_the_source_says(tmp_path, rows
             "row 3 has `1,5` under `amount`, with another decimal mark than `1.5`",
         ),
         ("13/03/2026,N,1\n03/14/2026,N,1", "row 3 has `03/14/2026` under `day`, in another order than `13/03/2026`"),
-        ("2026-03-02,N,£1\n2026-03-02,N,€1", "earlier amounts are in £"),
+        ("2026-03-02,N,¥1\n2026-03-02,N,€1", "earlier amounts are in ¥"),
         ("2026-03-02,N,#DIV/0!", "which is not a number"),
         ("2026-03-02,N,1,234.50", "row 2 has more cells than the header"),
         ("2026-03-02,N,1.2 Mio", "which is not a number"),
@@ -177,3 +177,36 @@ async def test_a_file_of_targets_may_have_a_row_for_each_day(tmp_path, content):
     call = Call(tool=spec.name, args=days, principal=Principal(kind="command", id="test"), scopes=[], snapshot="")
     figures = worded([row(day, 50) for day in (13, 14, 15)], await TableFileTool(spec, tmp_path)(call), WEEKEND).figures
     assert [(one.actual, one.target) for one in figures.shortfalls] == [(150, 300)]
+
+
+@pytest.mark.parametrize("label", ["Daily total", "Total for day", "当日合计"])
+async def test_a_days_total_is_left_out(tmp_path, label):
+    content = f"day,warehouse,amount\n2026-03-02,A,100\n2026-03-02,B,50\n2026-03-02,{label},150\n"
+    assert await groups_in(tmp_path, content) == [("A", 100), ("B", 50)]
+
+
+async def test_an_unknown_kind_of_total_is_not_counted_twice(tmp_path):
+    content = "day,warehouse,amount\n2026-03-02,A,100\n2026-03-02,B,50\n2026-03-02,Retail total,150\n"
+    with pytest.raises(ToolFailure, match="row 4 says `Retail total`, and is the sum"):
+        await groups_in(tmp_path, content)
+
+
+@pytest.mark.parametrize("amount", ["$5", "5 EUR", "£5"])
+async def test_another_currency_is_not_shown_as_the_reports(tmp_path, amount):
+    with pytest.raises(ToolFailure, match="the report is in CNY"):
+        await groups_in(tmp_path, f"day,warehouse,amount\n2026-03-02,A,{amount}\n")
+
+
+@pytest.mark.parametrize("office", ["shenzhen", "new_york"])
+def test_times_kept_in_utc_give_whole_local_days_and_a_warning_keeps_its_spaces(starter, tmp_path, office):
+    new_york = "offices:\n  new_york: {timezone: America/New_York, currency: GBP, calendar: US}\n"
+    starter.edit("errand.yaml", "offices:\n", new_york)
+    starter.sql("CREATE TABLE calls (at, calls)")
+    hours = [(f"2026-03-{day:02}T{hour:02}:00:00+00:00",) for day in range(1, 21) for hour in range(24)]
+    starter.sql_many("INSERT INTO calls VALUES (?, 1)", hours)
+    source = "{database: company, sql: 'SELECT * FROM calls WHERE at >= :start AND at < :end'}"
+    keys = f"name: calls, title: Calls, owner: tom, office: {office}, date: at, value: calls, trend_days: 0"
+    starter.write("reports/calls.yaml", f"{{{keys}, source: {source}}}")
+    starter.errand("report", "run", "calls", "--date", "2026-03-17", "--out", tmp_path / "out")
+    assert (tmp_path / "out/report.md").read_text().count("no change") == 2
+    assert "No data for " in starter.errand("report", "run", "calls", "--out", tmp_path / "out").stderr

@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 
-from babel.numbers import is_currency
+from babel.numbers import get_currency_symbol, is_currency
 
 from engine.executor.kinds.table_file.problems import Unreadable, quoted
 
@@ -52,13 +52,22 @@ def _readings(text: str) -> tuple[dict[str, str | None], str | None]:
     # Three other letters may well be a scale, as in 1.2 Mio.
     if unit and re.fullmatch("[A-Z]{3}", unit) and unit not in ("RMB", "PCS") and not is_currency(unit):
         return {}, None
-    return readings, _SAME_UNITS.get(unit, unit)
+    return readings, unit
+
+
+def _may_mean(unit: str, currency: str) -> bool:
+    """Many currencies are written with $, and Taiwan and Hong Kong write 元 too."""
+    sign = get_currency_symbol(currency, "en")[-1]
+    if unit in ("元", "RMB") or is_currency(unit):
+        return currency in {"元": ("CNY", "TWD", "HKD", "MOP"), "RMB": ("CNY",)}.get(unit, (unit,))
+    return unit.endswith(sign) or (sign.isalpha() and unit.endswith("$"))
 
 
 class Numbers:
     """Shown every cell first, and then asked for each."""
 
-    def __init__(self, column: str, mark: str | None) -> None:
+    def __init__(self, column: str, mark: str | None, currency: str | None) -> None:
+        self._currency = currency
         self._column, self._is_given = column, mark is not None
         self._marks = [mark] if mark else list(_DIGITS)
         self._settled_by = self._in_doubt = ""
@@ -69,7 +78,11 @@ class Numbers:
             if not isinstance(cell, int | float | str | None) or isinstance(cell, bool):
                 raise Unreadable(f"{self._place(cell, line)}, which is not a number. Correct the cell.")
             return
-        readings, unit = _readings(cell)
+        readings, written = _readings(cell)
+        unit = written and _SAME_UNITS.get(written, written)
+        if written and self._currency and not self._unit and not _may_mean(written, self._currency):
+            fix = "Correct the report's `currency`, or convert the column."
+            raise Unreadable(f"{self._place(cell, line)}, and the report is in {self._currency}. {fix}")
         if unit and unit != (self._unit or unit):
             fix = "Convert the column to one currency."
             raise Unreadable(f"{self._place(cell, line)}, and earlier amounts are in {self._unit}. {fix}")

@@ -19,9 +19,18 @@ from engine.executor.kinds.table_file.dates import Dates
 from engine.executor.kinds.table_file.grids import MAX_COLUMNS, Grids, Lines, Merged, sheet_grids, text_grids
 from engine.executor.kinds.table_file.numbers import Numbers
 from engine.executor.kinds.table_file.problems import Unreadable, quoted
-from engine.executor.kinds.table_file.totals import NAMES, Doubtful, Entry, folded, insist_on_sums, total_of
+from engine.executor.kinds.table_file.totals import (
+    NAMES,
+    Doubtful,
+    Entry,
+    folded,
+    insist_on_names,
+    insist_on_sums,
+    total_of,
+)
 
 MAX_BYTES = 500_000_000
+_MOST_DOUBTED = 200
 # What an unquoted 1,234.50 falls into.
 _SPLIT_NUMBER = re.compile(r"\D{0,4}\d{1,3},\d{3}(\.\d+)?\)?")
 
@@ -56,14 +65,18 @@ class TableFileTool:
         if spec.optional_date and _has_header(grids, spec, spec.optional_date):
             spec = spec.model_copy(update={"dates": [spec.optional_date]})
         readers: list[Dates | Numbers] = [Dates(name, spec.format.date_order) for name in spec.dates]
-        readers += [Numbers(name, spec.format.decimal_mark) for name in spec.numbers]
+        readers += [
+            Numbers(name, spec.format.decimal_mark, None if at else spec.currency)
+            for at, name in enumerate(spec.numbers)
+        ]
         seen = Rows(columns := [*spec.dates, *spec.numbers, *spec.texts])
         seen.add(_shown_to(readers, (table := _Table(spec, columns, is_workbook)).rows(grids)))
         for reader in readers:
             reader.settle()
         entry = partial(_entry, readers[: len(spec.dates) + 1])
-        if doubtful := [(one, found) for one in table.doubtful if (found := entry(one.cells))]:
-            insist_on_sums(doubtful, (entry(row) or (None, 0) for row in seen))
+        for noted, insist in ((table.left_out, insist_on_sums), (table.kept, insist_on_names)):
+            if doubtful := [(one, found) for one in noted if (found := entry(one.cells))]:
+                insist(doubtful, (entry(row) or (None, 0) for row in seen))
         # A day more at each end, for times that fall on another day in the report's zone.
         first, after = (start - DAY).isoformat(), (end + 2 * DAY).isoformat()
         rows = Rows(columns, as_of=datetime.fromtimestamp(status.st_mtime, UTC) if spec.dates else None)
@@ -126,8 +139,9 @@ class _Table:
     spec: TableFileSpec
     columns: list[str]
     is_workbook: bool
-    # Left out of `rows`, and noted as that goes.
-    doubtful: list[Doubtful] = field(default_factory=list)
+    # What `rows` could judge only by its label, noted as that goes.
+    left_out: list[Doubtful] = field(default_factory=list)
+    kept: list[Doubtful] = field(default_factory=list)
 
     def rows(self, grids: Grids) -> Lines:
         """The cells of `columns`, in the rows that are data."""
@@ -159,11 +173,13 @@ class _Table:
             if not cells[0 if self.spec.dates else len(numbers)] and any(total_of(cell) is not None for cell in row):
                 continue
             if named and not self.spec.format.total_is_a_name:
-                self.doubtful.append(Doubtful(line, str(named[0]), count, cells))
+                self.left_out.append(Doubtful(line, str(named[0]), count, cells))
                 continue
             if all(not _text(cells[at]) and cells[at] != 0 for at in numbers) and self._is_note(cells, row):
                 continue
             if not (isinstance(value := cells[numbers[0]], str) and folded(value) == header[places[numbers[0]]]):
+                if totals and not self.spec.format.total_is_a_name and len(self.kept) < _MOST_DOUBTED:
+                    self.kept.append(Doubtful(line, str(_shown(row[min(totals)])), count, cells))
                 above, count = [*row], count + 1
                 yield line, cells
 

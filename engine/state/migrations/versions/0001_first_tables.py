@@ -121,6 +121,7 @@ def upgrade() -> None:
     op.create_table(
         "schedules",
         sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("timetable", sa.Text, nullable=False),
         sa.Column("since", Instant, nullable=False),
     )
     op.create_table(
