@@ -1,4 +1,4 @@
-"""PostgreSQL's quick path. A whole transaction is one statement, and so one round trip."""
+"""PostgreSQL's quick path. A whole transaction is one statement, and statements of one shape share a round trip."""
 
 import asyncio
 import contextvars
@@ -19,7 +19,7 @@ _TIMEOUT_SECONDS = 30
 LET_GO = "SET LOCAL idle_in_transaction_session_timeout = '10s'"
 # These undo a whole batch, and are the fault of some of it.
 _ONE_OF_THEM = (asyncpg.DataError, asyncpg.IntegrityConstraintViolationError, asyncpg.DeadlockDetectedError)
-_Waiting = tuple[list[Any], asyncio.Future[None]]
+_Waiting = tuple[list[Any], asyncio.Future[list[Any]]]
 
 
 class PostgresLane:
@@ -29,12 +29,13 @@ class PostgresLane:
         self._room = asyncio.Semaphore(CONNECTIONS)
         self._idle: list[asyncpg.Connection] = []
         self._waiting: dict[str, list[_Waiting]] = {}
-        self._writers: set[asyncio.Task[None]] = set()
+        self._senders: set[asyncio.Task[None]] = set()
 
     async def fetch(self, statement: Prepared, values: Mapping[str, Any]) -> list[Any]:
         compiled = statement.on("postgresql")
         arguments = compiled.arguments(values)
-        return compiled.rows(await self._run(lambda connection: connection.fetch(compiled.sql, *arguments)))
+        numbered = f"SELECT ${len(arguments) + 1}::integer, {compiled.sql.removeprefix('SELECT ')}"
+        return compiled.rows(await self._with_its_like(numbered, arguments))
 
     async def commit(self, writes: Sequence[Write]) -> None:
         try:
@@ -46,39 +47,45 @@ class PostgresLane:
             raise Conflict from None
 
     async def close(self) -> None:
-        for writer in self._writers:
-            writer.cancel()
-        await asyncio.gather(*self._writers, return_exceptions=True)
+        for sender in self._senders:
+            sender.cancel()
+        await asyncio.gather(*self._senders, return_exceptions=True)
         while self._idle:
             self._idle.pop().terminate()
 
-    async def _with_its_like(self, sql: str, arguments: list[Any]) -> None:
-        """Transactions of one shape that arrive together share a round trip and a commit."""
+    async def _with_its_like(self, sql: str, arguments: list[Any]) -> list[Any]:
+        """Those that arrive together share a round trip and a commit. None joins one that has already left."""
         if sql not in self._waiting:
             self._waiting[sql] = []
-            self._writers.add(writer := asyncio.create_task(self._keep_writing(sql), context=contextvars.Context()))
-            writer.add_done_callback(self._writers.discard)
+            self._senders.add(sender := asyncio.create_task(self._keep_sending(sql), context=contextvars.Context()))
+            sender.add_done_callback(self._senders.discard)
         self._waiting[sql].append((arguments, done := asyncio.get_running_loop().create_future()))
-        await done
+        return await done
 
-    async def _keep_writing(self, sql: str) -> None:
+    async def _keep_sending(self, sql: str) -> None:
         while batch := self._waiting[sql]:
             self._waiting[sql] = []
-            await self._write(sql, batch)
+            await self._send(sql, batch)
         del self._waiting[sql]
 
-    async def _write(self, sql: str, batch: list[_Waiting]) -> None:
-        failure = None
+    async def _send(self, sql: str, batch: list[_Waiting]) -> None:
+        failure, answers = None, [list[Any]() for _ in batch]
         try:
-            await self._run(lambda connection: connection.executemany(sql, [arguments for arguments, _ in batch]))
+            if sql.startswith("SELECT"):
+                # Each row comes with the number of whoever asked for it.
+                numbered = [(*arguments, number) for number, (arguments, _) in enumerate(batch)]
+                for number, *row in await self._run(lambda connection: connection.fetchmany(sql, numbered)):
+                    answers[number].append(row)
+            else:
+                await self._run(lambda connection: connection.executemany(sql, [arguments for arguments, _ in batch]))
         except Exception as error:  # noqa: BLE001 - It is its callers'.
             if batch[1:] and isinstance(error, _ONE_OF_THEM):
-                await asyncio.gather(*(self._write(sql, [one]) for one in batch))
+                await asyncio.gather(*(self._send(sql, [one]) for one in batch))
                 return
             failure = error
-        for _, done in batch:
+        for (_, done), rows in zip(batch, answers, strict=True):
             if not done.done():
-                done.set_exception(failure) if failure else done.set_result(None)
+                done.set_exception(failure) if failure else done.set_result(rows)
 
     async def _run(self, work: Callable[[asyncpg.Connection], Awaitable[Any]]) -> Any:
         async with self._room:
