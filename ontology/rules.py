@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from rdflib import RDFS, SKOS, Literal
@@ -94,6 +95,8 @@ class RuleBook:
             self.rules.setdefault(str(workflow), []).append(self._rule(node))
         self._classes = {local_name(node): node for node in self._graph.objects(None, RDFS.subClassOf)}
         self._terms: dict[str, list[Term]] = {}
+        # A request is planned several times, and SPARQL is slow.
+        self._passes = lru_cache(maxsize=1024)(self._ask)
 
     @property
     def classes(self) -> list[str]:
@@ -134,7 +137,10 @@ class RuleBook:
             return False
         value = Literal(fact.code if isinstance(fact, Term) else fact)
         term: Any = fact.node if isinstance(fact, Term) else value
-        return bool(select(self._graph, _HOLDS, condition=condition.node, value=value, term=term)[0])
+        return self._passes(condition.node, value, term)
+
+    def _ask(self, condition: Node, value: Literal, term: Node) -> bool:
+        return bool(select(self._graph, _HOLDS, condition=condition, value=value, term=term)[0])
 
     def _term(self, node: Node, code: str) -> Term:
         labels = list(self._graph.objects(node, RDFS.label))

@@ -117,7 +117,7 @@ class Engine:
                 case "event":
                     await Execution(self.services, work).handle_event()
                 case "wake":
-                    await Execution(self.services, work).apply(work.subject.split()[0], Woke(), not_before=work.due)
+                    await Execution(self.services, work).apply(work.subject.split()[0], [Woke()], not_before=work.due)
                 case "deliver":
                     await self.services.courier.send_up_to(DeliveryRef(work.subject, work.lane or ""))
         except Exception as error:  # noqa: BLE001 - Work that raises is never carried again, so it must be seen.

@@ -58,6 +58,7 @@ class Execution:
     work: Work
     _token: str = field(default_factory=lambda: secrets.token_hex(8))
     _taken_up: set[tuple[str, int]] = field(default_factory=set)
+    _results: list[Event] = field(default_factory=list)
     _in_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     # True after a Conflict, which may have been a commit of its own whose answer was lost.
     _has_lost: bool = False
@@ -90,26 +91,27 @@ class Execution:
         if admitted and (isinstance(event, Visit) or (isinstance(event, Click) and event.from_home)):
             await self.services.reception.show_home(event)
 
-    async def apply(self, run_id: str, event: Event, not_before: datetime | None = None) -> None:
+    async def apply(self, run_id: str, happened: list[Event], not_before: datetime | None = None) -> None:
+        """A waking, or the results of calls."""
         try:
-            run, is_saved = await self._commit(run_id, event, not_before)
+            run, is_saved = await self._commit(run_id, happened, not_before)
         except Exception as error:  # noqa: BLE001 - Nobody would send this event again, so the run must conclude.
             log.error("Run %s failed unexpectedly: %s", run_id, describe_fault(error))
-            run, is_saved = await self._commit(run_id, events.Broke(), not_before)
+            run, is_saved = await self._commit(run_id, [events.Broke()], not_before)
         if run:
             await self._take_work(run, is_dispatched=is_saved)
 
-    async def _commit(self, run_id: str, event: Event, not_before: datetime | None) -> tuple[Run | None, bool]:
+    async def _commit(self, run_id: str, happened: list[Event], not_before: datetime | None) -> tuple[Run | None, bool]:
         runs = self.services.store.runs
-        # Results that come together would only undo each other's work.
+        # Two commits at once would only undo each other's work.
         async with self._in_turn:
             # A result is tried on the copy in memory first. Saving it by its version proves that it was true.
-            stored = runs.remembered(run_id) if isinstance(event, events.ToolFinished) else None
+            stored = runs.remembered(run_id) if isinstance(happened[0], events.ToolFinished) else None
             while found := stored or await runs.get(run_id):
                 now = self.services.clock.now()
-                if isinstance(event, events.Woke):
-                    event = await self.services.layers.waking(found.run)
-                change = await self._change(found, [event], max(now, not_before or now))
+                if isinstance(happened[0], events.Woke):
+                    happened = [await self.services.layers.waking(found.run)]
+                change = await self._change(found, happened, max(now, not_before or now))
                 with contextlib.suppress(Conflict):
                     if change.run or not stored:
                         await self._save(change, now)
@@ -211,9 +213,14 @@ class Execution:
         began = time.perf_counter()
         result = await self.services.layers.tools.call(call) if may_call else INTERRUPTED
         seconds = time.perf_counter() - began
-        await self.apply(
-            call.run_id, events.ToolFinished(task_id=task_id, attempt=state.attempt, result=result, seconds=seconds)
+        self._results.append(
+            events.ToolFinished(task_id=task_id, attempt=state.attempt, result=result, seconds=seconds)
         )
+        # Results that come together share a commit.
+        await asyncio.sleep(0)
+        if results := self._results:
+            self._results = []
+            await self.apply(call.run_id, results)
         if self.services.layers.has_just_recovered(call.tool):
             waiting = await self.services.store.waits.runs_waiting_for([recovery_of(call.tool)], are_locks=True)
             await wake_now(self.services.carrier, waiting)

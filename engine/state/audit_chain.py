@@ -15,14 +15,13 @@ from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from engine.contracts.delivery import Attachment
 from engine.state.artifacts import ArtifactStore
 from engine.state.audit import AUDITOR, mac_of
 from engine.state.database import Database
 from engine.state.keyring import Cipher, Keyring
-from engine.state.statements import Conflict, Prepared
+from engine.state.statements import Conflict, Prepared, given
 from engine.state.tables import audit, runs, seals
 
 log = logging.getLogger(__name__)
@@ -34,6 +33,18 @@ _UNSEALED = Prepared(
     sa.select(audit.c.seq, audit.c.mac).where(audit.c.seal.is_(None)).order_by(audit.c.seq).limit(_MOST_RECORDS)
 )
 _LAST = Prepared(sa.select(seals.c.number, seals.c.hash).order_by(seals.c.number.desc()).limit(1))
+_ADD = Prepared(seals.insert().inline().values(given("number", "at", "size", "hash")), once=True)
+
+
+def _in_the_batch(records: sa.FromClause) -> sa.ColumnElement[bool]:
+    return records.c.seal.is_(None) & records.c.seq.between(sa.bindparam("first"), sa.bindparam("last"))
+
+
+# On PostgreSQL a record with an earlier number may have been committed since the batch was read.
+_SIZE = sa.select(sa.func.count()).where(_in_the_batch(audit.alias())).scalar_subquery()
+_MARK = Prepared(
+    audit.update().where(_in_the_batch(audit), sa.bindparam("size") == _SIZE).values(seal=sa.bindparam("number"))
+)
 
 
 @dataclass(frozen=True)
@@ -91,17 +102,9 @@ class AuditChain:
             renewed = number + 1
             log.error("The audit log's head was lost or old. Before seal %d, a cut cannot be ruled out.", renewed)
         digest = _hash_of(await self._keyring.first(AUDITOR), number + 1, now, before, rows)
-        batch = (audit.c.seal.is_(None), audit.c.seq.between(rows[0].seq, rows[-1].seq))
-
-        async def close(connection: AsyncConnection) -> None:
-            seal = self._database.insert_once(seals).values(number=number + 1, at=now, size=len(rows), hash=digest)
-            if not (await connection.execute(seal)).rowcount:
-                raise Conflict
-            # On PostgreSQL a record with an earlier number may have been committed since.
-            if (await connection.execute(audit.update().where(*batch).values(seal=number + 1))).rowcount != len(rows):
-                raise Conflict
-
-        await self._database.transact(close)
+        seal = {"number": number + 1, "at": now, "size": len(rows), "hash": digest}
+        marking = _MARK.guard(first=rows[0].seq, last=rows[-1].seq, size=len(rows), number=number + 1)
+        await self._database.commit([_ADD.guard(**seal), marking])
         await self._keep(replace(head or Head(), number=number + 1, hash=digest, renewed=renewed))
 
     async def prune(self, before: datetime) -> None:

@@ -1,5 +1,6 @@
 """Every call that passes the bus. Lines are written in batches, so that no call waits for its own."""
 
+import asyncio
 from collections import Counter, defaultdict, deque
 from datetime import datetime, timedelta
 
@@ -10,24 +11,35 @@ from engine.contracts.health import SPAN, Outcome, Window
 from engine.contracts.inquiry import CodeCount
 from engine.contracts.result import NEVER_SENT
 from engine.state.database import Database
+from engine.state.statements import Prepared, given
 from engine.state.tables import calls
 
 WEEK = timedelta(days=7)
 MAX_UNSAVED = 100_000
 _FIELDS = [calls.c[name] for name in Passage.model_fields]
+_INSERT = Prepared(calls.insert().inline().values(given(*Passage.model_fields)))
+_AT_ONCE = 500
 
 
 class CallLog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._unsaved: deque[Passage] = deque(maxlen=MAX_UNSAVED)
+        self._saving: asyncio.Task[None] | None = None
 
     def note(self, passage: Passage) -> None:
         self._unsaved.append(passage)
 
     async def save(self) -> None:
-        if rows := [dict(self._unsaved.popleft()) for _ in range(len(self._unsaved))]:
-            await self._database.transact(lambda connection: connection.execute(calls.insert(), rows))
+        """Lines that it has taken are written even if it is cancelled, and the next call waits for them."""
+        self._saving = asyncio.create_task(self._save_after(self._saving))
+        await asyncio.shield(self._saving)
+
+    async def _save_after(self, earlier: asyncio.Task[None] | None) -> None:
+        if earlier:
+            await asyncio.wait([earlier])
+        while rows := [vars(self._unsaved.popleft()) for _ in range(min(len(self._unsaved), _AT_ONCE))]:
+            await self._database.commit([_INSERT.writes(rows)])
 
     async def newest(self, limit: int, *, trace_id: str | None = None) -> list[Passage]:
         query = sa.select(*_FIELDS).order_by(calls.c.seq.desc()).limit(limit)

@@ -13,6 +13,8 @@ import sqlalchemy as sa
 from engine.state.statements import DIALECTS, Conflict, Prepared, Write
 
 CONNECTIONS = 8
+# Few enough that this process can go on with one batch's answers while the database does the next.
+_MOST_AT_ONCE = 12
 # A connection whose far end has vanished says nothing.
 _TIMEOUT_SECONDS = 30
 # A worker that freezes or vanishes in mid-transaction would keep its rows locked from the one that takes over.
@@ -59,12 +61,13 @@ class PostgresLane:
             self._waiting[sql] = []
             self._senders.add(sender := asyncio.create_task(self._keep_sending(sql), context=contextvars.Context()))
             sender.add_done_callback(self._senders.discard)
-        self._waiting[sql].append((arguments, done := asyncio.get_running_loop().create_future()))
+        done: asyncio.Future[list[Any]] = asyncio.get_running_loop().create_future()
+        self._waiting[sql].append((arguments, done))
         return await done
 
     async def _keep_sending(self, sql: str) -> None:
-        while batch := self._waiting[sql]:
-            self._waiting[sql] = []
+        while batch := self._waiting[sql][:_MOST_AT_ONCE]:
+            del self._waiting[sql][:_MOST_AT_ONCE]
             await self._send(sql, batch)
         del self._waiting[sql]
 
@@ -109,8 +112,13 @@ class PostgresLane:
 async def _in_order(writes: Sequence[Write], connection: asyncpg.Connection) -> None:
     async with connection.transaction():
         await connection.execute(LET_GO)
-        for sql, arguments in (_as_one([write]) for write in writes):
-            await connection.execute(sql, *arguments)
+        for write in writes:
+            if write.rows:
+                compiled = write.statement.on("postgresql")
+                await connection.executemany(compiled.sql, list(map(compiled.arguments, write.rows)))
+            else:
+                sql, arguments = _as_one([write])
+                await connection.execute(sql, *arguments)
 
 
 def _as_one(writes: Sequence[Write]) -> tuple[str, list[Any]]:

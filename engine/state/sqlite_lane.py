@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import sqlite3
+import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -12,18 +13,21 @@ from engine.state.statements import Conflict, Prepared, Write
 
 _LOCK_WAIT_SECONDS, _LOCK_POLL_SECONDS = 2, 0.005
 _MOST_AT_ONCE = 100
+# The share of its time that the event loop may spend in commits, and how much of that it may save up.
+_SHARE, _MOST_SAVED_SECONDS = 0.15, 0.05
 _Waiting = tuple[Sequence[Write], asyncio.Future[None]]
 
 
 class SqliteLane:
     """Statements run on the event loop, where they take microseconds: a thread would wait for the interpreter's lock
-    after each. Only the flush has a thread."""
+    after each. So does the flush while that is quick and seldom. On a slow disk, or under load, it has a thread."""
 
     def __init__(self, path: str, one_writer: asyncio.Lock, pragmas: Sequence[str]) -> None:
         self._path, self._one_writer, self._pragmas = path, one_writer, pragmas
         self._waiting: list[_Waiting] = []
         self._writing: asyncio.Task[None] | None = None
         self._flusher = ThreadPoolExecutor(1, "state-flush")
+        self._time_spent_until = 0.0
 
     @cached_property
     def _reader(self) -> sqlite3.Connection:
@@ -38,6 +42,8 @@ class SqliteLane:
         return compiled.rows(self._reader.execute(compiled.sql, compiled.arguments(values)).fetchall())
 
     async def commit(self, writes: Sequence[Write]) -> None:
+        if self._has_committed_at_once(writes):
+            return
         self._waiting.append((writes, done := asyncio.get_running_loop().create_future()))
         if self._writing is None or self._writing.done():
             self._writing = asyncio.create_task(self._keep_writing(), context=contextvars.Context())
@@ -57,6 +63,26 @@ class SqliteLane:
         for pragma in self._pragmas:
             connection.execute(pragma)
         return connection
+
+    def _has_committed_at_once(self, writes: Sequence[Write]) -> bool:
+        """Handing a commit to another task and a thread takes far longer than a quick disk does."""
+        began = time.perf_counter()
+        if self._waiting or self._one_writer.locked() or began < self._time_spent_until:
+            return False
+        try:
+            self._writer.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError:
+            return False
+        try:
+            self._execute(writes)
+            self._flush()
+        except BaseException:
+            self._writer.rollback()
+            raise
+        finally:
+            unspent = max(self._time_spent_until, began - _MOST_SAVED_SECONDS / _SHARE)
+            self._time_spent_until = unspent + (time.perf_counter() - began) / _SHARE
+        return True
 
     async def _keep_writing(self) -> None:
         while self._waiting:
@@ -89,10 +115,7 @@ class SqliteLane:
         execute, failure = self._writer.execute, None
         execute("SAVEPOINT one")
         try:
-            for write in writes:
-                compiled = write.statement.on("sqlite")
-                if not execute(compiled.sql, compiled.arguments(write.values)).rowcount and write.is_guard:
-                    raise Conflict
+            self._execute(writes)
         except sqlite3.OperationalError:
             raise
         except Exception as error:  # noqa: BLE001 - It is its own caller's, and must not undo the others.
@@ -100,6 +123,13 @@ class SqliteLane:
             failure = error
         execute("RELEASE one")
         return failure
+
+    def _execute(self, writes: Sequence[Write]) -> None:
+        for write in writes:
+            compiled = write.statement.on("sqlite")
+            changed = self._writer.executemany(compiled.sql, map(compiled.arguments, write.rows or [write.values]))
+            if write.is_guard and not changed.rowcount:
+                raise Conflict
 
     def _flush(self) -> None:
         self._writer.commit()

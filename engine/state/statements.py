@@ -55,6 +55,9 @@ class Prepared:
     def write(self, **values: Any) -> "Write":
         return Write(self, values)
 
+    def writes(self, rows: Sequence[Mapping[str, Any]]) -> "Write":
+        return Write(self, {}, is_ordered=True, rows=rows)
+
     def guard(self, **values: Any) -> "Write":
         return Write(self, values, is_guard=True)
 
@@ -66,6 +69,8 @@ class Write(NamedTuple):
     is_guard: bool = False
     # True if it may touch a row that another of its transaction does.
     is_ordered: bool = False
+    # In place of `values`, to run it once for each.
+    rows: Sequence[Mapping[str, Any]] = ()
 
 
 def rare(statement: sa.ClauseElement, *, is_guard: bool = False) -> Write:

@@ -6,6 +6,7 @@ the state's commits are watched where they are flushed, and DBOS's and the tools
 
 import json
 import os
+import re
 import signal
 import sys
 import threading
@@ -26,6 +27,7 @@ ORDER = ROOT / "crash.json"
 commit = DefaultDialect.do_commit
 counting = threading.Lock()
 passed = {}
+BY_THE_CLOCK = re.compile(r"INSERT INTO (calls|seals) |UPDATE workers ")
 
 
 def boundary(database, side):
@@ -50,19 +52,27 @@ def watched_commit(dialect, connection):
     cursor.execute("PRAGMA database_list")
     database = Path(cursor.fetchall()[0][2]).name
     if database == "state.db":
-        # Logs and seals, which come by the clock.
+        # These come by the clock.
         return commit(dialect, connection)
     boundary(database, "before")
     commit(dialect, connection)
     return boundary(database, "after")
 
 
+def watched_execute(lane, writes):
+    lane.has_news = getattr(lane, "has_news", False) or not BY_THE_CLOCK.match(writes[0].statement.on("sqlite").sql)
+    execute(lane, writes)
+
+
 def watched_flush(lane):
+    if not vars(lane).pop("has_news", False):
+        return flush(lane)
     boundary("state.db", "before")
     flush(lane)
-    boundary("state.db", "after")
+    return boundary("state.db", "after")
 
 
+execute, SqliteLane._execute = SqliteLane._execute, watched_execute
 flush, SqliteLane._flush = SqliteLane._flush, watched_flush
 DefaultDialect.do_commit = watched_commit
 sys.argv = ["errand", "serve", "-w", str(ROOT)]
