@@ -14,7 +14,7 @@ from engine.state.statements import Conflict, Prepared, Write
 _LOCK_WAIT_SECONDS, _LOCK_POLL_SECONDS = 2, 0.005
 _MOST_AT_ONCE = 100
 # The share of its time that the event loop may spend in commits, and how much of that it may save up.
-_SHARE, _MOST_SAVED_SECONDS = 0.15, 0.05
+_SHARE, _MOST_SAVED_SECONDS = 0.2, 0.2
 _Waiting = tuple[Sequence[Write], asyncio.Future[None]]
 
 
