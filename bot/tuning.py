@@ -12,6 +12,5 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 def tune_interpreter() -> None:
     """Once everything is loaded. What exists by then lasts, so the collector need not look at it again."""
     sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.collect()
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

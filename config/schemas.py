@@ -1,7 +1,7 @@
 """JSON Schemas of the workspace's YAML files, for editors."""
 
 import json
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from config.workflows import Workflow
 SCHEMA_FOLDER = ".schemas"
 
 
+@cache
 def file_schemas() -> dict[str, dict[str, Any]]:
     kinds: dict[str, Any] = {
         "settings": Settings,

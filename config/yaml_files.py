@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
 import yaml
@@ -19,10 +20,36 @@ _SYNTAX_FIX = (
 )
 
 
+class _TooBig(Exception):
+    """With the line at which it became so."""
+
+
+class _BoundedLoader(yaml.BaseLoader):
+    """Gives up at a limit, since PyYAML needs seconds for what lies beyond. Aliases are counted later."""
+
+    _depth = _nodes = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        self._depth, self._nodes = self._depth + 1, self._nodes + 1
+        # A key is a node too.
+        if self._depth > MAX_DEPTH + 1 or self._nodes > 2 * MAX_VALUES:
+            raise _TooBig(self.peek_event().start_mark.line + 1)  # type: ignore[no-untyped-call]
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+
+# A reload reads every file again, and most have not changed.
+@lru_cache(maxsize=128)
+def _composed(text: str) -> yaml.Node | None:
+    node: yaml.Node | None = yaml.compose(text, Loader=_BoundedLoader)
+    return node
+
+
 def parse_yaml(file: str, text: str) -> tuple[dict[str, Any], Origin]:
     reader = _Reader(file)
     try:
-        node = yaml.compose(text, Loader=yaml.BaseLoader)
+        node = _composed(text)
     except yaml.MarkedYAMLError as error:
         # An unclosed bracket or quote is noticed late; its start is where the fix goes.
         unclosed = error.context_mark if re.search("flow|quoted|simple key", error.context or "") else None
@@ -31,8 +58,8 @@ def parse_yaml(file: str, text: str) -> tuple[dict[str, Any], Origin]:
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise reader.error(line, "This line holds a control character.", "Retype the line.") from error
-    except RecursionError as error:
-        raise reader.too_big(1) from error
+    except _TooBig as error:
+        raise reader.too_big(error.args[0]) from error
     data = {} if node is None else reader.value(node, ())
     if not isinstance(data, dict):
         raise reader.error(1, "The file is not a set of keys.", "Write one definition, as `key: value` lines.")

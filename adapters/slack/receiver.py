@@ -27,6 +27,8 @@ class SlackReceiver:
         self._has_warned = False
         # Left to itself Bolt would call auth.test first and, if that failed, acknowledge the event unread.
         self._bolt = AsyncApp(
+            # Without a name, Bolt reads the source of the whole stack to find one.
+            name="errand",
             signing_secret=settings.signing_secret.get_secret_value(),
             client=AsyncWebClient(base_url=settings.api_url),
             authorize=_already_authorised,

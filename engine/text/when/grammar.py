@@ -50,7 +50,7 @@ def _mentions(text: str, speaker: Speaker) -> list[Mention]:
             except FAILURES:
                 mention = UNCLEAR
             found.append(replace(mention, start=match.start(), end=match.end()))
-        text = pattern.sub(lambda match: "\0" * len(match[0]), text)
+            text = text[: match.start()] + "\0" * len(match[0]) + text[match.end() :]
     return sorted(found, key=lambda mention: mention.start)
 
 
