@@ -1,7 +1,9 @@
 import os
+import shutil
 
 import pytest
 
+from bot.tuning import tune_interpreter
 from config.scaffold import create_workspace
 from tests.support.backend import Backend
 from tests.support.office import NOW, Files, open_office
@@ -10,6 +12,17 @@ from tests.support.services import Redis
 
 # For the processes that the tests start. A fork must not inherit a thread pool.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def pytest_collection_modifyitems(items):
+    """The long ones first, so that no worker is left with one when the others are done."""
+
+    def seconds_allowed(item):
+        mark = item.get_closest_marker("timeout")
+        return mark.args[0] if mark else int("stage" in item.fixturenames)
+
+    items.sort(key=seconds_allowed, reverse=True)
+    tune_interpreter()
 
 
 @pytest.fixture(autouse=True)
@@ -22,10 +35,15 @@ def _no_outside_settings(monkeypatch):
     monkeypatch.setenv("ERRAND_ROUTING__MODEL", "none")
 
 
+@pytest.fixture(scope="session")
+def _fresh_starter(tmp_path_factory):
+    create_workspace(root := tmp_path_factory.mktemp("starter"), NOW)
+    return root
+
+
 @pytest.fixture
-def starter(tmp_path):
-    create_workspace(tmp_path / "workspace", NOW)
-    return Files(tmp_path / "workspace")
+def starter(tmp_path, _fresh_starter):
+    return Files(shutil.copytree(_fresh_starter, tmp_path / "workspace"))
 
 
 @pytest.fixture

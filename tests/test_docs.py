@@ -36,6 +36,7 @@ async def test_workflow_rule_term_and_tools_of_the_docs_work_together(starter, b
     ]
 
 
+@pytest.mark.timeout(400)
 def test_tutorial_works_as_written(tmp_path):
     """Each file is saved, each command is run, and a block of text is part of what the commands before it printed."""
     script, expected = ["set -e"], []

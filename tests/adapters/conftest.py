@@ -6,11 +6,11 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from bot.demo.stage import Stage
 from bot.messengers import messengers_of, open_platforms
 from config.workspace import read_workspace
 from engine.contracts.ports import NotStored, Parcel
 from engine.state.store import Store
+from tests.support.forked import ForkedStage
 from tests.support.stories import until
 
 # Each way to reach someone: whether it needs the stage's sockets, and whom it reaches.
@@ -68,7 +68,7 @@ async def line_to(starter, monkeypatch, tmp_path):
 
         async def line(way, **overrides):
             sockets, name = WAYS[way]
-            stage = await stack.enter_async_context(Stage(starter.root, sockets=sockets))
+            stage = await stack.enter_async_context(ForkedStage(starter.root, sockets=sockets))
             for variable, value in (stage.env | overrides).items():
                 monkeypatch.setenv(variable, value)
             workspace, store, inbox = read_workspace(starter.root), await Store.scratch(tmp_path), Inbox()

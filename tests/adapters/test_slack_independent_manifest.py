@@ -6,9 +6,8 @@ import pytest
 
 from adapters.slack.manifest import SCOPES
 from bot.commands.manifest import print_manifest
-from bot.demo.stage import Stage
 from bot.output import WrongUsage
-from tests.support.forked import errand
+from tests.support.forked import ForkedStage, errand
 from tests.support.office import NOW
 from tests.support.stories import PATIENCE, until
 
@@ -49,7 +48,7 @@ def test_name_or_address_that_slack_would_refuse_is_wrong_usage(name, url):
 
 async def test_claim_with_a_file_and_lost_replies_needs_no_scope_beyond_the_manifests(starter):
     starter.edit("people.csv", "london,en,jun,", "london,en,oliver,")
-    async with Stage(starter.without_reports().root, sockets=True) as stage:
+    async with ForkedStage(starter.without_reports().root, sockets=True) as stage:
         slack, tom, oliver = stage.slack, stage.people["tom"], stage.people["oliver"]
         slack.scopes = SCOPES
         slack.add_channel("C0PRIVATE", "private", is_private=True)

@@ -8,11 +8,10 @@ import pytest
 from filelock import FileLock
 
 from adapters import findings
-from bot.demo.stage import Stage
 from bot.doctor.command import run_doctor
 from config.workspace import read_settings
 from engine.state.store import Store
-from tests.support.forked import errand
+from tests.support.forked import ForkedStage, errand
 from tests.support.office import NOW
 from tests.support.postgres import free_port
 
@@ -30,7 +29,7 @@ class Results(dict):
 @pytest.fixture
 async def stage(starter):
     """Slack over HTTP, and WeCom's app."""
-    async with Stage(starter.root) as opened:
+    async with ForkedStage(starter.root) as opened:
         opened.env["ERRAND_WECOM__BOT_URL"] = opened.wecom.bot.url
         yield opened
 
@@ -38,7 +37,7 @@ async def stage(starter):
 @pytest.fixture
 async def sockets(starter):
     """Socket Mode, and the smart bot."""
-    async with Stage(starter.root, sockets=True) as opened:
+    async with ForkedStage(starter.root, sockets=True) as opened:
         yield opened
 
 

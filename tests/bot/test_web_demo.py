@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import aiohttp
+import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import CHECKOUT, chromium, click, play_as, say, sees, web_demo
@@ -12,6 +13,7 @@ MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 LINKS = "http://127.0.0.1:9/a?b=c, http://127.0.0.1.example.com/ http://127.0.0.1@example.com/"
 
 
+@pytest.mark.timeout(400)
 async def test_a_newcomer_plays_the_starter_in_a_browser(tmp_path):
     """One test, since the demo takes most of the time to start."""
     async with chromium() as browser, web_demo(tmp_path / "demo") as address:
@@ -133,6 +135,7 @@ def test_a_busy_port_is_named_and_leaves_the_folder_alone(tmp_path):
     assert not (tmp_path / "demo").exists()
 
 
+@pytest.mark.timeout(400)
 async def test_a_claim_fails_in_the_demo_and_the_operator_retries_it_in_the_console(tmp_path):
     async with chromium() as browser, web_demo(tmp_path / "demo") as address:
         page, files = await browser.new_page(), Files(tmp_path / "demo")

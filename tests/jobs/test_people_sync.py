@@ -10,19 +10,18 @@ import pytest
 from openpyxl.worksheet.table import Table
 
 from bot.commands.people import run_sync
-from bot.demo.stage import Stage
 from bot.output import CommandFailed
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
 from jobs.people_sync import sync as sync_module
-from tests.support.forked import errand
+from tests.support.forked import ForkedStage, errand
 
 FORMULAS = ["=1+1", "@Person 2", "'=Person 3", '-Person;=1+1, "4"']
 
 
 @pytest.fixture
 async def stage(starter, monkeypatch):
-    async with Stage(starter.root) as opened:
+    async with ForkedStage(starter.root) as opened:
         for name, value in (opened.slack.env | opened.wecom.env).items():
             monkeypatch.setenv(name, value)
         yield opened

@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from bot.demo.stage import Stage
 from config.workspace import read_settings
 from engine.state.store import Store
+from tests.support.forked import ForkedStage
 from tests.support.stories import until
 
 SEED, PEOPLE, PROBABILITY = 7, 150, 0.08
@@ -98,7 +98,7 @@ def compare(deliveries, screens):
 
 @pytest.mark.timeout(600)
 async def test_no_delivery_is_silently_lost_or_doubled_and_no_decision_counts_twice(starter):
-    async with Stage(starter.root, sockets=True, rate_limits=False) as stage:
+    async with ForkedStage(starter.root, sockets=True, rate_limits=False) as stage:
         screens, upsets = populate(starter, stage), Counter()
         stage.env |= stage.wecom.env | {"ERRAND_WECOM__BOT_RETAKE_AFTER": "1s"}
         stage.slack.slow_seconds = stage.wecom.slow_seconds = 4

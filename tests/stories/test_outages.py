@@ -5,7 +5,7 @@ import sqlite3
 import aiohttp
 import pytest
 
-from bot.demo.stage import Stage
+from tests.support.forked import ForkedStage
 from tests.support.postgres import Postgres
 from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, history, say_until_taken, until
 
@@ -74,7 +74,7 @@ async def test_postgresql_away_for_ten_seconds_loses_no_acknowledged_event(start
             yield
             postgres.start()
 
-        async with Stage(starter.root) as stage:
+        async with ForkedStage(starter.root) as stage:
             stage.env["ERRAND_DATABASE_URL"] = postgres.new_database()
             await ride_out(stage, starter, backend, away)
 

@@ -197,6 +197,7 @@ class Storm:
 
 
 @pytest.mark.parametrize("effect", ["idempotent_write", "write"])
+@pytest.mark.timeout(400)
 def test_no_write_is_commanded_without_its_approvals_and_every_run_concludes_once(tmp_path, effect):
     create_workspace(tmp_path, NOW)
     Files(tmp_path).edit("tools/pay.yaml", "effect: idempotent_write", f"effect: {effect}")
