@@ -20,7 +20,8 @@ from engine.collaboration.privacy import without
 from engine.collaboration.status import headline
 from engine.contracts.events import Record
 from engine.contracts.plan import Task
-from engine.contracts.run import Conclusion, Run, TaskState
+from engine.contracts.run import Conclusion, Run
+from engine.contracts.task_state import TaskState
 from engine.runtime.inbound.interventions import successor_of
 from engine.state.tables import runs
 

@@ -12,8 +12,9 @@ from bot.outside.handing import NotYet, verdict_on
 from bot.wiring import Running
 from config.people import Person
 from engine.collaboration import links, wording
+from engine.contracts.question import Question
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Click
-from engine.contracts.run import Question, Run
+from engine.contracts.run import Run
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from config.fields import COMMA, Text
 from config.people import Person
 from engine.collaboration import notices, wording
-from engine.contracts.run import Question, Run
+from engine.contracts.question import Question
+from engine.contracts.run import Run
 from engine.runtime.machine.decisions import MAX_REASON_CHARACTERS
 
 ACTIONS = {"approve": wording.APPROVE, "reject": wording.REJECT}

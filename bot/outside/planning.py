@@ -9,10 +9,10 @@ from bot.outside.inputs import Given, given
 from bot.wiring import Running
 from config.people import Person
 from config.workflows import Workflow
+from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Plan, Proposal
 from engine.contracts.request import Principal
 from engine.contracts.result import Result
-from engine.contracts.run import Draft, Turn
 
 
 async def plan_for(

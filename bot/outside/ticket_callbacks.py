@@ -14,8 +14,9 @@ from bot.outside.handing import verdict_on
 from bot.wiring import Running
 from config.fields import Frozen
 from engine.collaboration import wording
+from engine.contracts.question import Question
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, TICKETS, TICKETS_CHANNEL, Click
-from engine.contracts.run import Question, Run, run_id_of
+from engine.contracts.run import Run, run_id_of
 from engine.executor.signing import TIMESTAMP, is_signed
 
 # As the engine takes it from a person.

@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from bot.company import load_company
-from bot.output import WrongUsage, print_json, safe
+from bot.output import WrongUsage, print_error, print_json, safe
 from bot.replay.comparing import Comparison
 from bot.stores import store_of
 from config.problems import suggest
@@ -44,6 +44,9 @@ async def run_replay(
                 for difference in dict.fromkeys(await comparison.differences(run)):
                     differing[run.plan.workflow, difference].append(run.id)
     found = sorted(differing.items(), key=lambda one: (one[0][0], -len(one[1])))
+    tools, other_tools = own.workspace.definitions.tools, other.workspace.definitions.tools
+    for name in sorted(name for name in tools.keys() & other_tools.keys() if tools[name] != other_tools[name]):
+        print_error(f"warning: The tool `{name}` has changed, and its recorded results were used. A rollout tries it.")
     changed = len({run_id for ids in differing.values() for run_id in ids})
     if as_json:
         differences = [

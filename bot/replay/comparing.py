@@ -10,9 +10,10 @@ from bot.replay.course import Course, course_of
 from config.people import Person
 from config.workflows import Workflow
 from engine.collaboration.privacy import without
-from engine.contracts.plan import Input, Plan, Proposal
+from engine.contracts.draft import Draft, Turn
+from engine.contracts.plan import Plan, Proposal
 from engine.contracts.result import ErrorCode, Result
-from engine.contracts.run import Draft, Run, Turn
+from engine.contracts.run import Run
 from engine.runtime.tools import Tools
 
 
@@ -37,7 +38,7 @@ class Comparison:
         found += [
             f"have `{name}` read differently"
             for name, given in proposal.plan.inputs.items()
-            if name in run.plan.inputs and _meant(given) != _meant(run.plan.inputs[name])
+            if name in run.plan.inputs and given.meant != run.plan.inputs[name].meant
         ]
         return [*found, *_between(course_of(run.plan, run), course_of(proposal.plan, run))]
 
@@ -63,11 +64,6 @@ class Comparison:
         draft = run.draft or Draft(workflow=workflow.name, turns=[Turn(at=run.created_at), *turns])
         finder = partial(self.tools.finder, self.other.workspace.definitions.snapshot)
         return await self.other.planner.propose_with(recorded_choice, finder, draft, person, run.file_types)
-
-
-def _meant(given: Input) -> object:
-    """Without what follows from exchange rates."""
-    return given.value | {"base": None} if isinstance(given.value, dict) else given.value
 
 
 def _between(was: Course, now: Course) -> Iterator[str]:

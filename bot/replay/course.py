@@ -7,7 +7,8 @@ from typing import Any
 from config import templates
 from engine.contracts.plan import Plan, Task
 from engine.contracts.result import Result
-from engine.contracts.run import Run, TaskState
+from engine.contracts.run import Run
+from engine.contracts.task_state import TaskState
 from engine.runtime.machine.context import values_of
 
 

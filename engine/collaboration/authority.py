@@ -4,8 +4,9 @@ from config.fields import Text
 from config.people import Person
 from engine.collaboration import links, wording
 from engine.contracts.plan import Plan, Task
+from engine.contracts.question import ANSWER, Question
 from engine.contracts.request import Click
-from engine.contracts.run import ANSWER, Question, Run
+from engine.contracts.run import Run
 
 MAX_MOVES = 20
 

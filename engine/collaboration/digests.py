@@ -10,7 +10,8 @@ from engine.collaboration.authority import is_decided_singly
 from engine.collaboration.privacy import for_any_platform
 from engine.contracts.card import Card, code_of
 from engine.contracts.delivery import Message
-from engine.contracts.run import Notice, Question, Run
+from engine.contracts.question import Notice, Question
+from engine.contracts.run import Run
 
 PREFIX = "digest-"
 MAX_LISTED = 50

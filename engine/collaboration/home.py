@@ -7,7 +7,8 @@ from engine.collaboration.authority import was_asked
 from engine.collaboration.privacy import for_any_platform, redacted
 from engine.collaboration.status import headline
 from engine.contracts.delivery import Home, HomeSection, Message
-from engine.contracts.run import Notice, Run
+from engine.contracts.question import Notice
+from engine.contracts.run import Run
 
 MAX_RUNS_READ = 200
 MAX_CARDS = 10

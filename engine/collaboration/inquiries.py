@@ -10,7 +10,7 @@ from engine.contracts.card import Card
 from engine.contracts.delivery import Message
 from engine.contracts.diagnosis import UNKNOWN, Diagnosis
 from engine.contracts.inquiry import CodeCount, Inquiry, NewCause
-from engine.contracts.run import Notice
+from engine.contracts.question import Notice
 from ontology.causal_graph import CausalGraph
 
 ANSWER = "is:"

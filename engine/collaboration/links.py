@@ -5,7 +5,8 @@ from datetime import datetime
 from urllib.parse import urlencode
 
 from config.people import Person
-from engine.contracts.run import Question, Run
+from engine.contracts.question import Question
+from engine.contracts.run import Run
 
 CHANNEL = "link"
 MAIL_CHANNEL = "mail"

@@ -11,8 +11,9 @@ from engine.contracts.ballot import ADDED, Panel, Vote
 from engine.contracts.card import Action, Card, Form, code_of
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.plan import Ask, Input, Plan, Task
+from engine.contracts.question import ANSWER, Notice, Question
 from engine.contracts.request import TICKETS
-from engine.contracts.run import ANSWER, Notice, Question, Run
+from engine.contracts.run import Run
 
 MAX_OFFERS = 10
 _DANGEROUS = ("reject", "abort", "withdraw")

@@ -5,7 +5,8 @@ from datetime import timedelta
 from config.fields import COMMA, Text
 from engine.collaboration import wording
 from engine.collaboration.notices import names, title_of, voters, warnings_of
-from engine.contracts.run import Notice, Run
+from engine.contracts.question import Notice
+from engine.contracts.run import Run
 from engine.text.durations import show_duration
 
 _MARKS = {"done": "✓", "skipped": "–", "failed": "✗", "waiting": "○", "delayed": "○", "paused": "○"}

@@ -9,11 +9,11 @@ from engine.contracts.ballot import Panel
 from engine.contracts.base import Contract, Value
 from engine.contracts.delivery import Attachment, Delivery
 from engine.contracts.diagnosis import Advice, Diagnosis
+from engine.contracts.draft import Draft
 from engine.contracts.inquiry import Inquiry
 from engine.contracts.plan import Ask, Plan, Proposal, WantedDocument
 from engine.contracts.request import Click, Intervention, Reported
 from engine.contracts.result import Call, Result
-from engine.contracts.run import Draft
 from engine.contracts.selection import Lesson, Selection
 
 

@@ -22,6 +22,11 @@ class Input(Contract):
     typed: str = ""
     is_sensitive: bool = False
 
+    @property
+    def meant(self) -> object:
+        """Without `base`, which moves with the exchange rate while the request stays the same."""
+        return self.value | {"base": None} if isinstance(self.value, dict) else self.value
+
 
 class Aftermath(Contract):
     """What may follow a call to one tool."""

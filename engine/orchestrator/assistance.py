@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from config.people import Person
+from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Choice
-from engine.contracts.run import Draft, Turn
 from engine.orchestrator.improvising import readings_in
 from engine.orchestrator.language_model import LanguageModel, WantedInput
 from engine.orchestrator.planner import Planner

@@ -7,9 +7,10 @@ from functools import partial
 
 from config.people import Person
 from config.workflows import Workflow
+from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Drafted, Said
 from engine.contracts.request import Request
-from engine.contracts.run import Draft, Run, Turn
+from engine.contracts.run import Run
 from engine.orchestrator import delegation
 from engine.orchestrator.planner import Planner
 from engine.orchestrator.precedents import precedents_in

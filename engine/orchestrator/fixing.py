@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from config.fields import Text
 from config.tools.base import FileType
+from engine.contracts.draft import Turn
 from engine.contracts.plan import Ask, Task
 from engine.contracts.ports import Catalog, Finder
-from engine.contracts.run import Turn
 from engine.contracts.selection import Selection
 from engine.orchestrator.input_types import Unusable
 from engine.orchestrator.tool_tasks import which_tool

@@ -8,7 +8,7 @@ from typing import Any
 
 from config.calendars import DAY
 from config.workflows import Workflow
-from engine.contracts.run import Turn
+from engine.contracts.draft import Turn
 from engine.orchestrator.input_types import TYPES, InputType, Setting
 from engine.text.durations import read_durations
 from engine.text.money import Amount

@@ -11,9 +11,9 @@ from config.templates import Context, TemplateFault, fill, holds
 from config.tools.base import FileType, ToolSpec
 from config.workflows import RECEIPTS, Workflow
 from config.workspace import Workspace
+from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Ask, Choice, Input, Plan, Proposal, WantedDocument
 from engine.contracts.ports import Catalog, Finder
-from engine.contracts.run import Draft, Turn
 from engine.orchestrator import delegation
 from engine.orchestrator.choices import ChoicesUnavailable, Lookup, fetch_choices
 from engine.orchestrator.fixing import ToolFixer, Undecided

@@ -6,8 +6,9 @@ from datetime import date
 
 from config.fields import COMMA, Text
 from config.workflows import Workflow
+from engine.contracts.draft import Draft, Precedent, Turn
 from engine.contracts.plan import Ask, Choice
-from engine.contracts.run import Draft, Precedent, Run, Turn
+from engine.contracts.run import Run
 from engine.text.dates import show_date
 from engine.text.spans import normalise
 

@@ -7,9 +7,9 @@ from decimal import Decimal
 
 from config.fields import COMMA, NEWLINE, Text
 from config.workflows import Receipts
+from engine.contracts.draft import Turn
 from engine.contracts.plan import Input
 from engine.contracts.receipt import Receipt
-from engine.contracts.run import Turn
 from engine.orchestrator.input_types import Unusable
 from engine.orchestrator.inputs import Heard, InputReader
 from engine.text.dates import show_date

@@ -15,7 +15,8 @@ from engine.contracts import events
 from engine.contracts.events import Event
 from engine.contracts.ports import Clock
 from engine.contracts.request import Click, Visit
-from engine.contracts.run import INCIDENT, Holder, Run, recovery_of
+from engine.contracts.run import INCIDENT, Run, recovery_of
+from engine.contracts.task_state import Holder
 from engine.executor.references import References
 from engine.faults import describe_fault
 from engine.runtime.carrier import Carrier, Work, wake_now

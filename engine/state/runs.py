@@ -198,7 +198,5 @@ class Runs:
     async def _fingerprint(self, principal: Principal, plan: Plan) -> str | None:
         if not plan.duplicate_when_same:
             return None
-        values = [to_plain(plan.inputs[name].value) for name in plan.duplicate_when_same]
-        # `base` moves with the exchange rate, and the same claim stays the same claim.
-        same = [value | {"base": None} if isinstance(value, dict) else value for value in values]
+        same = [to_plain(plan.inputs[name].meant) for name in plan.duplicate_when_same]
         return await self._keyring.blind(str(principal), json.dumps([plan.workflow, same], sort_keys=True))

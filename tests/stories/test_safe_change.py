@@ -1,6 +1,7 @@
 """Replaying recorded requests through a change, and rolling one out."""
 
 import contextlib
+import re
 import shutil
 
 import pytest
@@ -63,7 +64,9 @@ async def test_replay_shows_what_would_differ_and_calls_nothing(stage, starter, 
     change.http_tool("pay", f"{backend.url}/pay", "idempotent_write")
     change.edit("rules/expense.ttl", "er:above 5000 ", "er:above 1000 ")
     assert await differences() == {"now need finance": {runs[200], runs[400]}}
-    assert "Expense claim: 2 of 3 would now need finance" in await command(stage, "replay", "--against", change.root)
+    said = await command(stage, "replay", "--against", change.root)
+    assert "Expense claim: 2 of 3 would now need finance" in said
+    assert re.findall(r"The tool `(\w+)` has changed", said) == ["pay"]
 
     # With the budget as it was recorded, and not as it is now.
     starter.sql("UPDATE budgets SET amount = 0")

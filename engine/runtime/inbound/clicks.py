@@ -13,8 +13,9 @@ from engine.collaboration.panels import Panels
 from engine.contracts import events, inquiry
 from engine.contracts.card import CODE_CHARACTERS, Card
 from engine.contracts.delivery import Delivery, Recipient
+from engine.contracts.question import Question
 from engine.contracts.request import Click, Request
-from engine.contracts.run import Question, Run, run_id_of
+from engine.contracts.run import Run, run_id_of
 from engine.runtime.inbound.meaning import Meaning, principal_of, prompt, reply
 from engine.runtime.inbound.messages import Messages
 from engine.runtime.inbound.teaching import Teaching

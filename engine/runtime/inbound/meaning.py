@@ -10,8 +10,9 @@ from engine.collaboration.notices import render
 from engine.contracts.delivery import Delivery, Recipient
 from engine.contracts.events import Event, Record
 from engine.contracts.inquiry import Inquiry
+from engine.contracts.question import Notice
 from engine.contracts.request import Click, FromAccount, Principal
-from engine.contracts.run import Notice, Run
+from engine.contracts.run import Run
 from engine.runtime.machine.step import recipient_for, reply_id
 from engine.state.events import Inbound
 from engine.state.runs import StoredRun

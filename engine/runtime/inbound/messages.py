@@ -13,8 +13,9 @@ from engine.contracts import events
 from engine.contracts.delivery import Attachment, safe_name
 from engine.contracts.events import Event
 from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavailable
+from engine.contracts.question import Notice
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHARACTERS, Request
-from engine.contracts.run import Notice, Run
+from engine.contracts.run import Run
 from engine.executor.receipts import read_receipt
 from engine.orchestrator.assistance import Assistant
 from engine.orchestrator.dialogue import Dialogue

@@ -10,9 +10,11 @@ from config.workspace import Workspace
 from engine.collaboration import home, notices, wording
 from engine.contracts import events
 from engine.contracts.delivery import Delivery, DeliveryFailed, Message, Recipient, ReplyLost, TryLater
+from engine.contracts.draft import Draft, Turn
 from engine.contracts.ports import Channel, Commands
+from engine.contracts.question import Notice
 from engine.contracts.request import Click, FromAccount, Intervention, Job, Reported, Request, Visit
-from engine.contracts.run import Draft, Notice, Turn, run_id_of
+from engine.contracts.run import run_id_of
 from engine.runtime.inbound.clicks import Clicks
 from engine.runtime.inbound.interventions import Interventions
 from engine.runtime.inbound.meaning import Meaning, for_run, new_run, principal_of, reply, run_id_from

@@ -9,8 +9,9 @@ from config.workspace import Workspace
 from engine.collaboration import digests, home, notices, wording
 from engine.collaboration.status import status_of
 from engine.contracts.delivery import Delivery, Recipient
+from engine.contracts.question import Notice
 from engine.contracts.request import Click, Request
-from engine.contracts.run import Notice, Run
+from engine.contracts.run import Run
 from engine.runtime.inbound.meaning import Meaning, reply
 from engine.runtime.machine.step import reply_id, short_hash
 from engine.state.store import Store

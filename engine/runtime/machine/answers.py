@@ -6,8 +6,8 @@ from engine.collaboration.authority import refusal_for, refusal_to_involve, was_
 from engine.collaboration.notices import card_message
 from engine.contracts.delivery import Delivery, Recipient
 from engine.contracts.events import Clicked, Deliver
+from engine.contracts.question import ANSWER, Question
 from engine.contracts.request import Click
-from engine.contracts.run import ANSWER, Question
 from engine.runtime.machine import choosing, decisions, documents, drafting, requester, tickets
 from engine.runtime.machine.step import Step, reply_id
 

@@ -8,7 +8,7 @@ from engine.contracts.ballot import Holder, Panel
 from engine.contracts.delivery import Recipient
 from engine.contracts.events import FindApprovers, PanelFound, Remind
 from engine.contracts.plan import Task
-from engine.contracts.run import Notice, Question
+from engine.contracts.question import Notice, Question
 from engine.runtime.machine.drafting import warn_of_duplicate
 from engine.runtime.machine.people import escalate
 from engine.runtime.machine.step import Step

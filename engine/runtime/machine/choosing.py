@@ -2,8 +2,8 @@
 
 from engine.collaboration import wording
 from engine.contracts.events import CountAdvice, ToolChosen
+from engine.contracts.question import Notice, Question
 from engine.contracts.result import ErrorCode, Result
-from engine.contracts.run import Notice, Question
 from engine.runtime.machine import calls
 from engine.runtime.machine.drafting import CHOOSE, choice_actions
 from engine.runtime.machine.step import Step

@@ -10,8 +10,9 @@ from engine.collaboration.authority import owed_tasks
 from engine.contracts.delivery import Message, Recipient
 from engine.contracts.events import FindOperators, Learn
 from engine.contracts.plan import Task
+from engine.contracts.question import Notice
 from engine.contracts.request import conversation_of
-from engine.contracts.run import Conclusion, Notice, Run
+from engine.contracts.run import Conclusion, Run
 from engine.runtime.machine.context import worded
 from engine.runtime.machine.step import Step
 from engine.text.durations import show_age

@@ -5,7 +5,7 @@ from engine.collaboration.authority import may_amend
 from engine.contracts.ballot import ADDED, Vote
 from engine.contracts.events import Clicked
 from engine.contracts.plan import Task
-from engine.contracts.run import Notice, Question
+from engine.contracts.question import Notice, Question
 from engine.runtime.machine import approvals, drafting
 from engine.runtime.machine.step import Step
 

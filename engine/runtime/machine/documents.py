@@ -7,8 +7,8 @@ from engine.collaboration import wording
 from engine.contracts.delivery import Attachment
 from engine.contracts.events import DocumentsFound, FindDocument
 from engine.contracts.plan import Ask, Choice
+from engine.contracts.question import Notice, Question
 from engine.contracts.request import MAX_FILES
-from engine.contracts.run import Notice, Question
 from engine.runtime.machine import drafting
 from engine.runtime.machine.step import Step
 

@@ -5,10 +5,12 @@ from datetime import datetime
 from config.fields import Text
 from engine.collaboration import notices, wording
 from engine.contracts.delivery import Attachment
+from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Commissioned, Drafted, MakePlan, Planned, Said
 from engine.contracts.plan import Ask, Choice, Input, Plan
+from engine.contracts.question import Notice, Question
 from engine.contracts.receipt import Receipt
-from engine.contracts.run import Draft, Notice, Question, TaskState, Turn
+from engine.contracts.task_state import TaskState
 from engine.runtime.machine.step import Step
 
 MAX_TURNS = 30

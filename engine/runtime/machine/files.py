@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 from config.fields import COMMA, Text
 from engine.collaboration import wording
 from engine.contracts.events import Attached
+from engine.contracts.question import Notice
 from engine.contracts.receipt import Receipt
 from engine.contracts.request import MAX_FILES
-from engine.contracts.run import Notice
 from engine.runtime.machine import approvals, drafting
 from engine.runtime.machine.step import Step
 

@@ -6,7 +6,8 @@ from engine.collaboration import notices, wording
 from engine.contracts.diagnosis import Diagnosis
 from engine.contracts.events import PeopleFound, Woke
 from engine.contracts.plan import Task
-from engine.contracts.run import Incident, Notice, Question, TaskState
+from engine.contracts.question import Notice, Question
+from engine.contracts.task_state import Incident, TaskState
 from engine.orchestrator.recovery import is_repeatable
 from engine.runtime.machine.step import Step
 

@@ -5,8 +5,8 @@ from engine.collaboration import wording
 from engine.collaboration.authority import has_a_stake, is_requester, may_withdraw, refusal_to_involve
 from engine.collaboration.status import headline
 from engine.contracts.events import Clicked, Intervened
+from engine.contracts.question import Question
 from engine.contracts.request import CONSOLE, Click
-from engine.contracts.run import Question
 from engine.runtime.machine import approvals, tickets
 from engine.runtime.machine.step import Step
 

@@ -7,7 +7,8 @@ from engine.collaboration import notices, wording
 from engine.collaboration.authority import has_a_stake
 from engine.contracts.events import FindApprovers, FindOperators, FindOwners, OperatorsFound, PeopleFound, Undelivered
 from engine.contracts.plan import Task
-from engine.contracts.run import Notice, Question, TaskState
+from engine.contracts.question import Notice, Question
+from engine.contracts.task_state import TaskState
 from engine.runtime.machine import incidents
 from engine.runtime.machine.step import Step
 

@@ -8,8 +8,9 @@ from engine.collaboration import wording
 from engine.contracts.diagnosis import Diagnosis
 from engine.contracts.events import Advise, Diagnosed
 from engine.contracts.plan import Task
+from engine.contracts.question import Notice
 from engine.contracts.result import ErrorCode, Result
-from engine.contracts.run import Notice, TaskState
+from engine.contracts.task_state import TaskState
 from engine.orchestrator.recovery import Recovery, recovery_for
 from engine.runtime.machine import calls, drafting, incidents
 from engine.runtime.machine.context import worded

@@ -14,8 +14,9 @@ from engine.contracts.card import CardKind
 from engine.contracts.delivery import Attachment, Delivery, Message, Recipient
 from engine.contracts.events import Command, Deliver, Record
 from engine.contracts.plan import Plan
+from engine.contracts.question import Notice, Question
 from engine.contracts.request import TICKETS, TICKETS_CHANNEL
-from engine.contracts.run import Conclusion, Ending, Notice, Question, Run
+from engine.contracts.run import Conclusion, Ending, Run
 
 ERRAND = "errand"
 

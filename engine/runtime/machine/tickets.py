@@ -9,9 +9,9 @@ from engine.collaboration.inquiries import about_cause, message_of
 from engine.contracts.events import Clicked, Inquire
 from engine.contracts.inquiry import PREFIX
 from engine.contracts.plan import Task
+from engine.contracts.question import Question
 from engine.contracts.request import CONSOLE, TICKETS
 from engine.contracts.result import Result
-from engine.contracts.run import Question
 from engine.runtime.machine.results import take_result
 from engine.runtime.machine.step import Step, recipient_for, short_hash
 

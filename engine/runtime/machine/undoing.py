@@ -1,6 +1,6 @@
 """Taking back the finished writes of a run that will not complete, the last one first."""
 
-from engine.contracts.run import TaskState
+from engine.contracts.task_state import TaskState
 from engine.runtime.machine import calls
 from engine.runtime.machine.step import Step
 

@@ -69,8 +69,8 @@ async def errand(folder, url):
     from adapters.terminal import Terminal
     from bot.company import load_company
     from bot.wiring import running_engine
+    from engine.contracts.draft import Draft, Turn
     from engine.contracts.request import Click, Job, Principal
-    from engine.contracts.run import Draft, Turn
     from engine.runtime.clocks import SystemClock
     from engine.runtime.durable import DurableCarrier
     from engine.runtime.membership import Membership

@@ -13,9 +13,10 @@ from config.scaffold import create_workspace
 from engine.collaboration.panels import Panels
 from engine.collaboration.people import find_owners
 from engine.contracts import events
+from engine.contracts.draft import Draft, Turn
 from engine.contracts.request import Click, Principal
 from engine.contracts.result import ErrorCode, Result
-from engine.contracts.run import Draft, Run, Turn
+from engine.contracts.run import Run
 from engine.executor.health import RecentCalls
 from engine.reflector.reflector import Reflector
 from engine.runtime.clocks import VirtualClock

@@ -14,7 +14,7 @@ from engine.contracts.envelope import Passage
 from engine.contracts.events import CountAdvice
 from engine.contracts.inquiry import Inquiry
 from engine.contracts.request import Request
-from engine.contracts.run import TaskState
+from engine.contracts.task_state import TaskState
 from engine.state import tables
 from engine.state.keyring import KeyGone
 from engine.state.statements import Conflict

@@ -1,0 +1,47 @@
+"""What a requester has said so far, from which a run is planned."""
+
+from datetime import datetime
+
+from config.fields import Text
+from engine.contracts.base import Contract, Mutable
+from engine.contracts.plan import Choice, Plan, Reading
+from engine.contracts.receipt import Receipt
+
+
+class Turn(Contract):
+    """Something that the requester typed or chose while the run was a draft."""
+
+    at: datetime
+    text: str = ""
+    # The input that they had been asked for.
+    asked: str | None = None
+    also: list[str] = []
+    chosen: Choice | None = None
+    # By the ref of the file that each was read from.
+    receipts: dict[str, Receipt] = {}
+
+
+class Precedent(Contract):
+    """An earlier request of the same person's."""
+
+    workflow: str
+    shown: Text
+    inputs: dict[str, str]
+
+
+class Draft(Mutable):
+    workflow: str | None
+    # The workflows to choose from, while it is in doubt.
+    candidates: list[str] = []
+    turns: list[Turn]
+    # Whether the requester picked the workflow on a card, and whether a language model proposed any of this.
+    was_chosen: bool = False
+    is_assisted: bool = False
+    # Its words may have been meant for a workflow with a sensitive input.
+    is_private: bool = False
+    # Instead of a workflow.
+    readings: list[Reading] = []
+    fixed: Plan | None = None
+    # Those to choose from, and then what was taken over from the chosen one.
+    precedents: list[Precedent] = []
+    inherited: dict[str, str] = {}

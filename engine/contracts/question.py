@@ -1,0 +1,68 @@
+"""What a run tells people, and what it asks them."""
+
+from datetime import datetime
+
+from config.fields import Text
+from config.people import Person
+from engine.contracts.base import Contract, Mutable
+from engine.contracts.card import CardKind
+from engine.contracts.plan import Ask
+
+# The action of a form that answers a clarification.
+ANSWER = "answer"
+
+
+class Notice(Contract):
+    """A message in both languages, before it is addressed to anyone."""
+
+    title: Text | None = None
+    body: Text | None = None
+    fields: list[tuple[Text, Text]] = []
+    notes: list[Text] = []
+
+
+class Question(Mutable):
+    """A card, in every copy. It stays in the run once closed, so that a late click can be told the outcome."""
+
+    id: str
+    kind: CardKind
+    task_id: str | None = None
+    notice: Notice
+    actions: dict[str, Text]
+    recipients: list[Person] = []
+    # Why a copy is closed while the card is still open, and those copies that are yet to show it.
+    excused: dict[str, Text] = {}
+    unshown: list[str] = []
+    # What came with a click for changing that person's copy, until it is used.
+    update_tokens: dict[str, str] = {}
+    # The name of the person whose say it is, by the id of whoever has it for them.
+    standing_in: dict[str, str] = {}
+    unreachable: list[str] = []
+    not_yet_reached: list[str] = []
+    # The plan that a yes would cover.
+    digest: str | None = None
+    ask: Ask | None = None
+    opened_at: datetime
+    closed_at: datetime | None = None
+    expires_at: datetime
+    remind_at: dict[str, datetime] = {}
+    escalate_at: datetime | None = None
+    changes_at: datetime | None = None
+    resend_at: datetime | None = None
+    outcome: Text | None = None
+
+    @property
+    def awaited(self) -> list[Person]:
+        return [one for one in self.recipients if not self.outcome_for(one) and one.id not in self.unreachable]
+
+    def outcome_for(self, person: Person) -> Text | None:
+        return self.outcome or self.excused.get(person.id)
+
+    @property
+    def due(self) -> datetime:
+        reminders = (self.remind_at.get(person.id) for person in self.awaited)
+        return min(filter(None, [self.expires_at, self.escalate_at, self.changes_at, self.resend_at, *reminders]))
+
+    @property
+    def takes_typing(self) -> bool:
+        return self.kind == "clarification" and not (self.ask and self.ask.input is None)
