@@ -2,8 +2,8 @@ PYTHON ?= python3
 NODE ?= node
 VENV := .venv
 EMULATE := .emulate
-# One more than there are cores, since many tests wait for servers.
-WORKERS ?= $(shell expr `getconf _NPROCESSORS_ONLN` + 1)
+# Two more than there are cores, since many tests wait for servers.
+WORKERS ?= $(shell expr `getconf _NPROCESSORS_ONLN` + 2)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 

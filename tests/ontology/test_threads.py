@@ -8,7 +8,8 @@ from tests.support.office import NOW
 
 def test_rules_judged_on_several_threads_do_not_mix_their_amounts(starter):
     book, interval = RuleBook({"rules/expense.ttl": starter.read("rules/expense.ttl")}), sys.getswitchinterval()
-    amounts = [10, 6000, 60_000] * 60
+    # All different, since answers are remembered.
+    amounts = [base + more for more in range(60) for base in (10, 6000, 60_000)]
     sys.setswitchinterval(1e-6)
     try:
         with ThreadPoolExecutor(4) as pool:

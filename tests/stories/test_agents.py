@@ -60,7 +60,7 @@ async def test_agents_that_pass_work_back_and_forth_or_too_far_are_stopped(stage
         assert (code(await boss.call("a.far", hops=-9)), d.received) == ((508, "loop"), [])
         assert (await boss.call("b.far"))[0] == 200
         assert [d.received[0][key] for key in ("from", "to", "hops")] == ["agent:c", "d.far", 3]
-        assert d.received[0]["trace_id"] == b.received[-1]["trace_id"]
+        assert d.received[0]["trace_id"] == b.received[-1]["trace_id"] == d.headers["traceparent"].split("-")[1]
 
 
 async def test_agent_has_only_its_grant_and_never_more_than_the_call_that_it_serves(stage, starter, backend):

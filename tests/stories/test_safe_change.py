@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from tests.support.crowd import Cluster
 from tests.support.office import Files
 from tests.support.stories import (
     PATIENCE,
@@ -35,12 +36,12 @@ async def paid(stage, who, pounds):
 
 
 @contextlib.asynccontextmanager
-async def until_planned_by(stage, version):
-    """Ends once the server has followed what was done inside."""
+async def until_planned_by(stage, version, workers=1):
+    """Ends once each worker has followed what was done inside."""
     words = f"is planned by {version}"
     before = stage.log.read_text().count(words)
     yield
-    await until(lambda: stage.log.read_text().count(words) > before, words)
+    await until(lambda: stage.log.read_text().count(words) >= before + workers, words)
 
 
 async def roll_out(stage, change, *options):
@@ -141,6 +142,24 @@ async def test_bad_version_is_rolled_back_by_itself_and_its_waiting_runs_conclud
     for _ in range(4):
         await tom.next_message("has been paid", PATIENCE)
     assert [run["status"] for run in await history(stage, "runs")] == ["done"] * 6
+
+
+async def test_every_worker_follows_a_rollback_that_the_leader_makes(stage, change, backend, postgres):
+    change.http_tool("payee_status", f"{backend.url}/payee")
+    backend.script("/payee", *[403] * 99)
+    stage.env["ERRAND_DATABASE_URL"], tom = postgres.new_database(), stage.people["tom"]
+    async with Cluster(stage) as cluster:
+        await cluster.add()
+        cluster.only(await cluster.add())
+        async with until_planned_by(stage, "its new version", workers=2):
+            await command(stage, "rollout", "start", "expense", "--from", change.root, "--percent", "100")
+        async with until_planned_by(stage, "the workspace's own", workers=2):
+            for pounds in range(12, 15):
+                await tom.says(f"Reimburse my taxi, £{pounds}")
+                await click_until_taken(tom, await confirmation_for(tom))
+        await paid(stage, "priya", 7)
+        await stage.people["sam"].next_message("is rolled back", PATIENCE)
+    assert sum("is rolled back" in one.text for one in stage.people["sam"].messages) == 1
 
 
 async def test_good_version_steps_up_keeps_later_rules_and_is_taken_back_by_one_command(stage, starter, change):

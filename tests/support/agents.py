@@ -35,6 +35,7 @@ class Agent:
 
     async def take(self, request):
         self.received.append(envelope := await request.json())
+        self.headers = request.headers
         return web.json_response(await self._tools[envelope["to"]](envelope))
 
 

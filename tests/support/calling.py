@@ -12,9 +12,11 @@ from engine.executor.health import RecentCalls
 from engine.executor.registry import Registry
 from engine.runtime.clocks import SystemClock
 
+TRACE_ID = "ab" * 16
+
 
 def call_of(tool, args, scopes=(), key="key-1", who="mei"):
-    ids = {"run_id": "r", "trace_id": "t", "snapshot": "s", "principal": Principal(kind="person", id=who)}
+    ids = {"run_id": "r", "trace_id": TRACE_ID, "snapshot": "s", "principal": Principal(kind="person", id=who)}
     caller = {"id": who, "email": f"{who}@example.com"}
     return Call(tool=tool, args=args, scopes=list(scopes), idempotency_key=key, caller=caller, **ids)
 

@@ -26,6 +26,7 @@ def new_server(calls):
         """Stock level of a SKU: 库存"""
         calls.append(sku)
         meta = {key: value for key, value in context.request_context.meta.items() if key.startswith("errand/")}
+        meta["trace"] = context.request_context.meta.get("traceparent", "")[3:35]
         return {"sku": sku, "price": price, "user": user, "meta": meta, "pid": os.getpid()}
 
     @server.tool(name="text.say")

@@ -15,7 +15,7 @@ from bot.output import CommandFailed, WrongUsage
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
 from engine.executor.kinds import mcp_sessions
-from tests.support.calling import calling
+from tests.support.calling import TRACE_ID, calling
 from tests.support.mcp_server import COMMAND, HttpServer
 from tests.support.postgres import free_port
 
@@ -63,7 +63,7 @@ async def test_calls_share_a_session_that_outlives_their_tasks_timeouts_and_fail
     mcp_tool(starter, "absent", server)
     async with calling(starter) as call:
         first = await asyncio.create_task(call("stock", sku="灯", price=Decimal("0.10"), user="tom@example.com"))
-        meta = {"errand/caller": "mei", "errand/idempotency_key": "key-1"}
+        meta = {"errand/caller": "mei", "errand/idempotency_key": "key-1", "trace": TRACE_ID}
         pid = first.data["pid"]
         assert first.data == {"sku": "灯", "price": Decimal("0.1"), "user": "mei@example.com", "meta": meta, "pid": pid}
 

@@ -187,3 +187,22 @@ async def test_codes_are_counted_by_week_and_an_inquiry_is_answered_once(store):
     assert [(one.tool, one.symptom, one.cause) for one in await store.inquiries.verdicts()] == [
         ("erp", "timeout", "network")
     ]
+
+
+async def test_reads_that_go_together_each_get_their_own_rows(store):
+    for person in ("mei", "tom"):
+        await store.commit(saving(a_run(person), 0, person), NOW)
+    names = ["runmei", "nobody", "runtom"] * 10
+    found = await asyncio.gather(*map(store.runs.get, names))
+    assert [one.run.id if one else "nobody" for one in found] == names
+
+
+async def test_call_log_loses_no_line_when_its_saving_is_cancelled(store):
+    origin = {"sender": "errand", "principal": "person:mei", "trace_id": "t", "hops": 1, "milliseconds": 1, "size": 1}
+    for _ in range(1200):
+        store.calls.note(Passage(at=NOW, tool="erp", error_code=None, **origin))
+    saving_lines = asyncio.create_task(store.calls.save())
+    await asyncio.sleep(0)
+    saving_lines.cancel()
+    await store.calls.save()
+    assert len(await store.calls.newest(9999)) == 1200
