@@ -92,6 +92,8 @@ class TaskState(Mutable):
     # True from a write's first unknown outcome until a success or a person settles it.
     uncertain: bool = False
     was_in_doubt: bool = False
+    # True while a restore has left it in a doubt that its idempotency key does not cover.
+    is_key_no_guard: bool = False
     # True if a check refused its result.
     refused: bool = False
     is_supplied: bool = False

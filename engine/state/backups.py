@@ -85,8 +85,8 @@ async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime)
     kept = {(row["owner"], row["version"]) for row in _rows_in(archive, tables.keys) if row["wrapped"]}
     erased = sorted({owner for owner, _ in gone & kept})
     active = {row["id"] for row in _rows_in(archive, tables.runs) if row["status"] in ("draft", "running")}
-    since = await Since.known_to(store, active)
-    switches = {PAUSE: by, RESTORING: by, RESTORED_AT: now.isoformat(), KEYS: now.isoformat()}
+    since = await Since.known_to(store, active, datetime.fromisoformat(json.loads(archive.read(_MANIFEST))["at"]))
+    switches = {PAUSE: by, RESTORING: by, HALF_RESTORED: by, RESTORED_AT: now.isoformat(), KEYS: now.isoformat()}
 
     async def replace(connection: AsyncConnection) -> None:
         for table in tables.metadata.sorted_tables:

@@ -4,15 +4,17 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Self
+from typing import Literal, Self
 
 import sqlalchemy as sa
 
 from engine.contracts.run import Run
 from engine.state import tables
 from engine.state.store import Store
-from engine.state.switches import HALF_RESTORED, pause_of
+from engine.state.switches import pause_of
 
+# A switch that keeps them for the next restore, which may be of the same backup.
+_FINDINGS = "lost_time"
 _STOPPED = ("withdrawn", "rejected", "expired", "failed")
 _TERMS = sa.tuple_(*(tables.delegations.c[name] for name in ("person", "delegate", "starts", "ends")))
 
@@ -21,31 +23,34 @@ _TERMS = sa.tuple_(*(tables.delegations.c[name] for name in ("person", "delegate
 class Since:
     """Only what has stopped something is taken from the state that is replaced, since that may be the bad one."""
 
-    stopped_runs: set[str]
+    # By run.
+    findings: dict[str, Literal["ended", "changed"]]
     # Each is applied to the backup's rows.
     statements: list[sa.Executable]
 
     @classmethod
-    async def known_to(cls, store: Store, unfinished: Collection[str]) -> Self:
-        database, switches, runs = store.database, store.switches, tables.runs
+    async def known_to(cls, store: Store, unfinished: Collection[str], backed_up: datetime) -> Self:
+        database, switches, runs, audit = store.database, store.switches, tables.runs, tables.audit
         await switches.refresh()
+        amended = await database.read(
+            sa.select(audit.c.run_id).where(audit.c.kind == "reopened", audit.c.at >= backed_up)
+        )
         ended = await database.read(sa.select(runs.c.id).where(runs.c.status.in_(_STOPPED)))
-        # A restore that was cut short has replaced the rows, and left its findings.
-        stopped = {row.id for row in ended if row.id in unfinished}
-        stopped |= {*json.loads(switches.values.get(HALF_RESTORED, "[]"))}
-        statements: list[sa.Executable] = [switches.setting(HALF_RESTORED, json.dumps(sorted(stopped)))]
+        found = {row.run_id: "changed" for row in amended} | json.loads(switches.values.get(_FINDINGS, "{}"))
+        found = {name: one for name, one in (found | {row.id: "ended" for row in ended}).items() if name in unfinished}
+        statements: list[sa.Executable] = [switches.setting(_FINDINGS, json.dumps(found))]
         statements += [switches.setting(pause_of(workflow), who) for workflow, who in switches.pauses.items()]
         statements += [switches.setting_rollout(one) for one in switches.rollouts.values() if one.state != "on"]
         if await database.read(sa.select(runs.c.id).limit(1)):
             standing = await database.read(sa.select(*_TERMS.clauses))
             statements.append(tables.delegations.delete().where(_TERMS.not_in(standing)))
-        return cls(stopped, statements)
+        return cls(found, statements)
 
     def doubted(self, run: Run, now: datetime) -> Run:
         run = run.model_copy(deep=True)
         run.restored_at = run.updated_at = max(now, run.updated_at)
-        if run.id in self.stopped_runs:
-            run.may_have = "ended"
+        if run.id in self.findings:
+            run.may_have = self.findings[run.id]
         elif run.counts.tickets:
             run.may_have = "been_retried"
         elif run.status == "draft":

@@ -17,6 +17,7 @@ from engine.state.keyring import Cipher
 
 _FROM_VAULT = b"vault:"
 RESTORE_KEY = f"Restore {KEY_FILE} from your backup, or set ERRAND_MASTER_KEY to the right one."
+_OR_REPLACE = "To replace that state from a backup, move it aside first."
 
 
 class LocalMaster:
@@ -35,7 +36,7 @@ class LocalMaster:
         for cipher in self._ciphers():
             with contextlib.suppress(InvalidTag):
                 return cipher.open(wrapped, place)
-        raise StateUnavailable("The state was written with another master key.", RESTORE_KEY)
+        raise StateUnavailable("The state was written with another master key.", f"{RESTORE_KEY} {_OR_REPLACE}")
 
     def _ciphers(self) -> list[Cipher]:
         if not (keys := self._keys()):

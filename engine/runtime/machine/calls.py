@@ -61,24 +61,27 @@ def dispatch(step: Step, task: Task, tool: str, args: dict[str, Any]) -> None:
     state.tool, state.args = tool, args if tool in task.aftermath else {}
     if not step.run.may_have_written(task):
         send(step, task, tool, args)
-    elif step.run.may_have:
-        hand_over_after_a_restore(step, task, wording.MAY_HAVE[step.run.may_have])
-    elif task.required_tools[1:]:
-        # Neither system knows of the other's keys.
-        hand_over_after_a_restore(step, task, wording.IN_EITHER_SYSTEM.format(tools=" / ".join(task.required_tools)))
+    elif step.run.may_have or task.required_tools[1:]:
+        hand_over_after_a_restore(step, task)
     else:
         step.run.doubted = [*(step.run.doubted or []), task.task_id]
         fail_at_once(step, task, _RESTORED)
 
 
-def hand_over_after_a_restore(step: Step, task: Task, why: Text) -> None:
+def hand_over_after_a_restore(step: Step, task: Task, *more: Text) -> None:
     run, state = step.run, step.run.tasks[task.task_id]
     run.doubted = [*(run.doubted or []), task.task_id]
-    state.uncertain = state.was_in_doubt = True
+    state.uncertain = state.was_in_doubt = state.is_key_no_guard = True
     state.tool, state.phase = state.tool or task.required_tools[0], "call"
     # An earlier ticket says nothing of this.
     step.close_all(wording.NOT_NEEDED, task.task_id)
-    escalate(step, task, SENTENCES.join([wording.PERHAPS_DONE_SINCE.format(step=task.title), why]))
+    why = [
+        wording.PERHAPS_DONE_SINCE.format(step=task.title),
+        *([wording.MAY_HAVE[run.may_have]] if run.may_have else []),
+    ]
+    # Neither system knows of the other's keys.
+    why += [wording.IN_EITHER_SYSTEM.format(tools=" / ".join(task.required_tools))] if task.required_tools[1:] else []
+    escalate(step, task, SENTENCES.join([*why, *more]))
 
 
 def follow_up(step: Step, task: Task) -> None:

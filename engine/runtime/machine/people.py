@@ -128,12 +128,13 @@ def stop_waiting(step: Step, task: Task) -> None:
 def _ticket_actions(task: Task, state: TaskState) -> dict[str, Text]:
     if task.is_approval:
         return {"reassign": wording.REASSIGN, "abort": wording.ABORT}
-    retry = {"retry": wording.DID_NOT_HAPPEN if state.uncertain and task.effect == "write" else wording.RETRY}
+    may_double = state.uncertain and (task.effect == "write" or state.is_key_no_guard)
+    retry = {"retry": wording.DID_NOT_HAPPEN if may_double else wording.RETRY}
     settled = {"went_through": wording.WENT_THROUGH} if state.uncertain else {}
     if task.undoes and not state.uncertain:
         settled = {"went_through": wording.UNDONE_BY_HAND}
     # The first button is the one that cannot double a write.
-    actions = settled | retry if task.effect == "write" and state.uncertain else retry | settled
+    actions = settled | retry if may_double else retry | settled
     # A result for a write says that it was made, which only doubt leaves open.
     actions |= {"supply": wording.SUPPLY} if not task.undoes and (state.uncertain or not task.is_write) else {}
     actions |= {"skip": wording.SKIP} if task.failure_tolerance_level != "block" else {}

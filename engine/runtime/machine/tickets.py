@@ -53,7 +53,8 @@ def handled(step: Step, question: Question, event: Clicked) -> None:
         # A recovery may be a write, which this click does not cover.
         state.tried = [way for way in state.tried if way == "recover"]
         # For a write that cannot be repeated safely, this button is the person's word that it did not happen.
-        state.uncertain = state.uncertain and task.effect != "write" and not step.run.is_halted(task)
+        is_their_word = task.effect == "write" or state.is_key_no_guard or step.run.is_halted(task)
+        state.uncertain, state.is_key_no_guard = state.uncertain and not is_their_word, False
 
 
 def _ask_for_the_cause(step: Step, question: Question, event: Clicked) -> None:

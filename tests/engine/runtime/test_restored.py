@@ -62,23 +62,32 @@ async def test_approver_is_told_what_waits_again_and_it_is_paid_once(office, sta
     assert starter.payments == [("tom", 18, "GBP")]
 
 
-async def test_claim_amended_after_a_restore_is_not_said_to_be_paid(office, starter):
+@pytest.mark.parametrize("in_the_lost_time", [False, True])
+async def test_amended_claim_is_not_said_to_be_paid_at_another_amount(office, in_the_lost_time):
+    async def amend():
+        await office.click("tom", "amend")
+        await office.submit("tom", "£28")
+
     await office.submit("tom", CLAIM)
     async with lost(office):
+        if in_the_lost_time:
+            await amend()
         await office.click("jun", "approve")
-    await office.click("tom", "amend")
-    await office.submit("tom", "£28")
+    if not in_the_lost_time:
+        await amend()
     heard = await office.click("jun", "approve")
     assert ("has been paid" in heard.text("tom"), "compare them too" in heard.text("sam")) == (False, True)
 
 
-async def test_write_that_now_fails_its_own_check_goes_to_a_person(office):
+@pytest.mark.parametrize(("answer", "conclusion"), [("went_through", "done"), ("retry", "rejected")])
+async def test_write_that_now_fails_its_own_check_goes_to_a_person(office, starter, answer, conclusion):
     await office.submit("tom", "I'd like annual leave next Wednesday")
     async with lost(office):
         await office.click("jun", "approve")
     assert "a check now says" in (await office.click("jun", "approve")).text("sam")
-    await office.click("sam", "went_through")
-    assert [run.status for run in await office.runs()] == ["done"]
+    await office.click("sam", answer)
+    assert [run.status for run in await office.runs()] == [conclusion]
+    assert starter.sql("SELECT count(*) FROM leave_bookings WHERE starts = '2026-12-23'") == [(1,)]
 
 
 async def test_write_that_either_of_two_systems_may_have_goes_to_a_person(starter, backend):
@@ -115,9 +124,9 @@ async def test_call_under_way_at_the_backup_is_not_repeated_if_the_other_system_
         assert backend.received == []
 
 
-@pytest.mark.parametrize("is_stopped_first", [False, True])
-async def test_second_try_in_the_lost_time_is_not_paid_again(starter, backend, is_stopped_first):
-    starter.http_tool("pay", f"{backend.url}/pay", "write")
+@pytest.mark.parametrize(("effect", "is_stopped_first"), [("idempotent_write", False), ("write", True)])
+async def test_second_try_in_the_lost_time_is_not_paid_again(starter, backend, effect, is_stopped_first):
+    starter.http_tool("pay", f"{backend.url}/pay", effect)
     backend.script("/pay", 403)
 
     async def try_again():
@@ -134,14 +143,15 @@ async def test_second_try_in_the_lost_time_is_not_paid_again(starter, backend, i
             await try_again()
         assert len(backend.received) == 2
         heard = await (try_again() if is_stopped_first else office.click("sam", "retry"))
-        assert "It went through" in [one.label for one in heard.cards("escalation")["sam"].card.actions]
+        assert heard.cards("escalation")["sam"].card.actions[0].id == "went_through"
         assert len(backend.received) == 2
 
 
 async def test_withdrawn_claim_and_ended_delegation_do_not_come_back_to_life(office, starter):
     await office.submit("jun", "Delegate my approvals to Priya until next Friday")
     await office.submit("tom", CLAIM)
-    async with lost(office):
+    # Restored twice over.
+    async with lost(office), lost(office):
         await office.click("tom", "withdraw")
         await office.say("jun", "Stop delegating")
     assert await office.chat.rehearsal.store.delegations.not_over(office.chat.rehearsal.clock.now()) == []
