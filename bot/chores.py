@@ -36,7 +36,8 @@ class Chores:
 
     async def before_listening(self) -> None:
         """So that a server which is stopped at once still leaves its schedules in force."""
-        await agenda_of(self.running).start_due(self.running.clock.now())
+        if self.running.engine.services.membership.leads:
+            await agenda_of(self.running).start_due(self.running.clock.now())
         await self._rollouts.follow()
 
     async def take_over(self, worker: str) -> None:

@@ -57,6 +57,10 @@ class Order(Contract):
     left_today_out: bool = False
 
     @property
+    def is_all_days_off(self) -> bool:
+        return sum(self.start <= day < self.end for day in self.days_off) == (self.end - self.start).days
+
+    @property
     def styles(self) -> list[Style]:
         wanted = [*(one.style for one in self.destinations), self.own_style]
         return list({style.key: style for style in wanted if style}.values())

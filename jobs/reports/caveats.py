@@ -45,6 +45,7 @@ _STALE = Text(
     zh="数据更新于{when}（{age}前），早于本期结束时间。",
 )
 _OPEN = Text(en="The day is not over: these are the figures up to {time}.", zh="当天尚未结束，以下是截至{time}的数据。")
+_DAYS_OFF = Text(en="This period has no working day, so nothing is compared.", zh="本期没有工作日，未做对比。")
 _TODAY_LEFT_OUT = Text(en="Today is not over, so it is left out.", zh="今天尚未结束，未计入。")
 _COMPLETES = Text(en="Data that the report of {when} lacked has arrived.", zh="{when}的报告所缺的数据已到。")
 _CORRECTS = Text(en="This replaces the report of {when}.", zh="本报告取代{when}发出的报告。")
@@ -119,6 +120,8 @@ def notices_of(order: Order, facts: Facts, amount: Callable[[Decimal], str]) -> 
             yield _REASON.format(reason=clip(one_line(order.reason), 120))
     if order.kind == "scheduled" and order.due and now - order.due > LATE_AFTER:
         yield _LATE
+    if order.is_all_days_off:
+        yield _DAYS_OFF
     if order.left_today_out:
         yield _TODAY_LEFT_OUT
     if facts.is_open and facts.figures:

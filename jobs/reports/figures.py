@@ -112,6 +112,8 @@ def compute_figures(
         tally = Tally(report, order, rows)
         total = _total(report, tally, period)
         changes = [_change(total, _total(report, tally, baseline)) for baseline in baselines_of(order)]
+        if order.is_all_days_off:
+            changes = [Change(changes[0].base, amount=None, fraction=None)]
         is_comparable = changes[0].amount is not None
         moved = {
             name: tally.groups.get(name, 0) - tally.groups_before.get(name, Decimal())
@@ -181,6 +183,8 @@ def _trend(report: Report, order: Order, tally: Tally) -> list[Step]:
     steps = []
     for whole in Period(order.trend_start, order.end).steps(order.granularity) if order.trend_start else []:
         total = _total(report, tally, part := Period(whole.start, min(whole.end, order.end)))
+        if total.closed_days == part.length.days:
+            continue
         amount = _measured(report.figures[report.trend_of], tally, part) if report.trend_of else total.amount
         steps.append(Step(part, amount if total.days_with_data else None, part == whole and not total.missing_days))
     return steps

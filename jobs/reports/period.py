@@ -79,11 +79,12 @@ def baselines_of(order: Order) -> list[Period]:
     """With days off, the previous period is one with as many working days, so that Monday's is Friday."""
     period, off = Period.of(order), set(order.days_off)
     previous, *others = period.baselines
-    if not period.months and len({*previous.days} - off) != (wanted := len({*period.days} - off)) and wanted:
+    wanted = len({*period.days} - off)
+    if wanted and not period.months and len({*previous.days} - off) != wanted:
         earlier = (day for back in count(1) if (day := period.start - DAY * back) not in off)
         days = list(islice(earlier, wanted))
         previous = Period(days[-1], days[0] + DAY)
-    return [previous, *(one for one in others if one.start != previous.start)]
+    return [previous, *(one for one in others if one.start != previous.start and len({*one.days} - off) == wanted)]
 
 
 def query_start(order: Order) -> date:

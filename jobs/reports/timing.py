@@ -31,4 +31,7 @@ def usual_period(workspace: Workspace, report: Report, now: datetime) -> Period:
     is_daily = schedule is None or (schedule.line.endswith("* * *") and schedule.only in ("any", "working"))
     if not is_daily and (last := timetable_of(workspace, report).latest(now)):
         return period_at(workspace, report, last)
-    return covered(report.covers or "yesterday", today, today - DAY)
+    last_open = (
+        office_of(workspace, report).working_days.shifted(today, -1) if report.days == "working" else today - DAY
+    )
+    return covered(report.covers or "since_last", today, last_open)

@@ -125,7 +125,8 @@ class Wording:
         total = self.figures.total
         if not total.days_with_data:
             return [Figure(self.say("Total", "合计"), self.say("no data", "无数据"))]
-        changes = [] if self.facts.is_open else [self._change(total, change) for change in self.figures.changes]
+        is_compared = not (self.facts.is_open or self.order.is_all_days_off)
+        changes = [self._change(total, change) for change in self.figures.changes if is_compared]
         return [
             self._total(total),
             *changes,
@@ -176,7 +177,7 @@ class Wording:
         if self.figures is None:
             return ""
         total, check = self.figures.total, self.figures.target_check
-        if not (check and check.checked and total.days_with_data) or self.facts.is_open:
+        if not (check and check.checked and total.days_with_data) or self.facts.is_open or self.order.is_all_days_off:
             return ""
         threshold = f"{(self._under_by * 100).normalize():f}%"
         under = len(self.figures.shortfalls)

@@ -218,6 +218,10 @@ def test_a_business_that_closes_at_weekends_is_compared_by_working_days():
     assert (weekend.gaps, weekend.facts.has_exceptions) == ([], False)
     monday = build(rows, period=Period(date(2026, 3, 16), date(2026, 3, 17)), **options)
     assert monday.message.fields[1] == ("Change on the working day before", "+23.1% (+CN¥30.00)")
+    closed = build(rows, [target(130)], Period(date(2026, 3, 14), date(2026, 3, 16)), trend_days=7, **options)
+    assert (closed.message.fields, closed.message.notes) == ([("Total", "CN¥0.00")], [])
+    assert "no working day" in closed.message.body
+    assert [step.period.start.day for step in closed.facts.figures.trend] == [9, 10, 11, 12, 13]
     assert build(rows[:-6], period=WEEKEND, **options).message.fields == [("Total", "no data")]
 
 

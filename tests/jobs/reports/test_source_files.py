@@ -1,5 +1,6 @@
 """CSV and XLSX sources, as people really save them."""
 
+import random
 from datetime import date
 from decimal import Decimal
 
@@ -142,7 +143,7 @@ async def test_a_total_labelled_in_a_column_that_the_report_does_not_use_is_left
     "rows",
     [
         "2026-03-02,A,5\n2026-03-03,B,7\n2026-03-02,Total,5\n2026-03-03,TOTAL,7",
-        "2026-03-03,Total,12.01\n2026-03-02,A,5\n2026-03-03,B,7",
+        "2026-03-03,Total,12\n2026-03-02,A,5\n2026-03-03,B,7",
         "2026-03-02,A,5\n2026-03-03,B,7\n2026-03-03,Sum,12\n2026-03-03,Total,\nMarch,Total,99\n2026-03-03,合计,99",
     ],
 )
@@ -185,13 +186,34 @@ async def test_a_days_total_is_left_out(tmp_path, label):
     assert await groups_in(tmp_path, content) == [("A", 100), ("B", 50)]
 
 
-async def test_an_unknown_kind_of_total_is_not_counted_twice(tmp_path):
-    content = "day,warehouse,amount\n2026-03-02,A,100\n2026-03-02,B,50\n2026-03-02,Retail total,150\n"
-    with pytest.raises(ToolFailure, match="row 4 says `Retail total`, and is the sum"):
-        await groups_in(tmp_path, content)
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "2026-03-02,A,100\n2026-03-02,B,50\n2026-03-02,Retail total,150",
+        "2026-03-02,Retail total,150\n2026-03-02,A,100\n2026-03-02,B,50",
+        "2026-03-02,A,7\n2026-03-02,Retail total,7\n2026-03-03,A,100\n2026-03-03,B,50\n2026-03-03,Retail total,150",
+    ],
+)
+async def test_an_unknown_kind_of_total_is_not_counted_twice(tmp_path, rows):
+    with pytest.raises(ToolFailure, match="says `Retail total`, and is the sum"):
+        await groups_in(tmp_path, f"day,warehouse,amount\n{rows}\n")
 
 
-@pytest.mark.parametrize("amount", ["$5", "5 EUR", "£5"])
+@pytest.mark.parametrize("seed", range(10))
+async def test_among_many_rows_a_large_customer_is_not_taken_for_their_total(tmp_path, seed):
+    dice = random.Random(seed)
+    rows = [f"2026-03-{day:02},S{shop},{dice.randint(100, 300)}" for day in range(2, 14) for shop in range(40)]
+    rows.insert(400, f"2026-03-11,Total,{dice.randint(20_000, 60_000)}")
+    with pytest.raises(ToolFailure, match="total_is_a_name"):
+        await groups_in(tmp_path, "\n".join(["day,warehouse,amount", *rows]))
+
+
+async def test_a_wrong_total_long_ago_does_not_stop_a_report(tmp_path):
+    content = "day,warehouse,amount\n2026-01-05,A,10\n2026-01-05,Total,21\n2026-03-02,A,5\n"
+    assert await groups_in(tmp_path, content) == [("A", 5)]
+
+
+@pytest.mark.parametrize("amount", ["$5", "5 EUR", "£5", "JP¥5"])
 async def test_another_currency_is_not_shown_as_the_reports(tmp_path, amount):
     with pytest.raises(ToolFailure, match="the report is in CNY"):
         await groups_in(tmp_path, f"day,warehouse,amount\n2026-03-02,A,{amount}\n")

@@ -57,10 +57,11 @@ def _readings(text: str) -> tuple[dict[str, str | None], str | None]:
 
 def _may_mean(unit: str, currency: str) -> bool:
     """Many currencies are written with $, and Taiwan and Hong Kong write 元 too."""
-    sign = get_currency_symbol(currency, "en")[-1]
+    symbol, country = get_currency_symbol(currency, "en"), unit[:-1]
     if unit in ("元", "RMB") or is_currency(unit):
         return currency in {"元": ("CNY", "TWD", "HKD", "MOP"), "RMB": ("CNY",)}.get(unit, (unit,))
-    return unit.endswith(sign) or (sign.isalpha() and unit.endswith("$"))
+    has_its_sign = unit[-1] == symbol[-1] or (symbol.isalpha() and unit[-1] == "$")
+    return unit == symbol or (has_its_sign and currency.startswith(country))
 
 
 class Numbers:

@@ -30,7 +30,6 @@ from engine.executor.kinds.table_file.totals import (
 )
 
 MAX_BYTES = 500_000_000
-_MOST_DOUBTED = 200
 # What an unquoted 1,234.50 falls into.
 _SPLIT_NUMBER = re.compile(r"\D{0,4}\d{1,3},\d{3}(\.\d+)?\)?")
 
@@ -73,12 +72,14 @@ class TableFileTool:
         seen.add(_shown_to(readers, (table := _Table(spec, columns, is_workbook)).rows(grids)))
         for reader in readers:
             reader.settle()
+        # A day more at each end, for times that fall on another day in the report's zone.
+        first, after = (start - DAY).isoformat(), (end + 2 * DAY).isoformat()
         entry = partial(_entry, readers[: len(spec.dates) + 1])
         for noted, insist in ((table.left_out, insist_on_sums), (table.kept, insist_on_names)):
             if doubtful := [(one, found) for one in noted if (found := entry(one.cells))]:
-                insist(doubtful, (entry(row) or (None, 0) for row in seen))
-        # A day more at each end, for times that fall on another day in the report's zone.
-        first, after = (start - DAY).isoformat(), (end + 2 * DAY).isoformat()
+                insist(
+                    doubtful, (entry(row) or (None, 0.0) for row in seen), lambda day: not day or first <= day < after
+                )
         rows = Rows(columns, as_of=datetime.fromtimestamp(status.st_mtime, UTC) if spec.dates else None)
         rows.add(
             [*(reader.read(cell) for reader, cell in zip(readers, row, strict=False)), *map(_text, row[len(readers) :])]
@@ -178,7 +179,7 @@ class _Table:
             if all(not _text(cells[at]) and cells[at] != 0 for at in numbers) and self._is_note(cells, row):
                 continue
             if not (isinstance(value := cells[numbers[0]], str) and folded(value) == header[places[numbers[0]]]):
-                if totals and not self.spec.format.total_is_a_name and len(self.kept) < _MOST_DOUBTED:
+                if totals and not self.spec.format.total_is_a_name:
                     self.kept.append(Doubtful(line, str(_shown(row[min(totals)])), count, cells))
                 above, count = [*row], count + 1
                 yield line, cells
