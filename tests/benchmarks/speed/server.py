@@ -6,6 +6,7 @@ A claim is a message, two clicks and five tool calls. Claims arrive at random, w
 import argparse
 import asyncio
 import contextlib
+import itertools
 import os
 import random
 import re
@@ -29,6 +30,8 @@ from tests.support.office import Files, open_office
 from tests.support.postgres import Postgres
 
 CALLS_A_CLAIM, DEADLINE = 5, 3
+# A claim's cards are known by its amount, so no two have the same.
+_PENCE = itertools.count(1000)
 
 
 async def seed(files, env, people, count):
@@ -107,7 +110,7 @@ async def under_load(stage, people, free, calls_a_second, seconds):
 
     async def claim(number, amount):
         nonlocal failed
-        requester, approver, mine = people[number], people[number + 1], f"£{amount}.00"
+        requester, approver, mine = people[number], people[number + 1], f"£{amount}"
 
         def shown(screen, words):
             return next((one for one in screen.messages if words in one.text and mine in one.text), None)
@@ -129,7 +132,7 @@ async def under_load(stage, people, free, calls_a_second, seconds):
     due = began
     while (due := due + dice.expovariate(calls_a_second / CALLS_A_CLAIM)) < began + seconds:
         await asyncio.sleep(due - time.monotonic())
-        claims.append(asyncio.create_task(claim(free.pop(0), dice.randrange(10, 500))))
+        claims.append(asyncio.create_task(claim(free.pop(0), f"{next(_PENCE) / 100:.2f}")))
     busy = [
         (now - then) / seconds for now, then in zip((cpu_seconds(stage.server), time.process_time()), cpu, strict=True)
     ]
