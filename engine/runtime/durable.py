@@ -32,8 +32,8 @@ _WORKFLOW = "errand_work"
 _APPLICATION_VERSION = "1"
 # A workflow costs as much as a whole run, so a busy worker starts one only this often.
 _BATCH_SECONDS = 0.04
-# After a batch of this many it waits longer, since they have plenty to do.
-_BUSY, _BUSY_SECONDS = 5, 0.12
+# After a batch of this many it waits up to three times as long, while it has more in hand than waiting.
+_BUSY = 5
 _MOST_IN_A_BATCH = 200
 _DELIVERIES_DRAIN_SECONDS = 3
 _REMOVED_AT_ONCE = 500
@@ -146,10 +146,14 @@ class DurableCarrier:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
 
     async def _keep_recording(self) -> None:
+        batch: list[tuple[Work, asyncio.Future[None]]] = []
         while self._waiting:
             await asyncio.sleep(self._next_batch_at - time.monotonic())
+            for _ in range(8):
+                if len(batch) >= _BUSY and len(self._running) > len(self._waiting):
+                    await asyncio.sleep(_BATCH_SECONDS / 4)
             batch, self._waiting = self._waiting[:_MOST_IN_A_BATCH], self._waiting[_MOST_IN_A_BATCH:]
-            self._next_batch_at = time.monotonic() + (_BUSY_SECONDS if len(batch) >= _BUSY else _BATCH_SECONDS)
+            self._next_batch_at = time.monotonic() + _BATCH_SECONDS
             try:
                 await self._patiently(partial(self._record, [work for work, _ in batch]))
             finally:

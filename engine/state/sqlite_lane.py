@@ -15,6 +15,8 @@ _LOCK_WAIT_SECONDS, _LOCK_POLL_SECONDS = 2, 0.005
 _MOST_AT_ONCE = 100
 # The share of its time that the event loop may spend in commits, and how much of that it may save up.
 _SHARE, _MOST_SAVED_SECONDS = 0.2, 0.2
+# After a batch of this many, sharing commits pays for a while.
+_CROWD, _CROWDED_SECONDS = 8, 0.5
 _Waiting = tuple[Sequence[Write], asyncio.Future[None]]
 
 
@@ -27,7 +29,7 @@ class SqliteLane:
         self._waiting: list[_Waiting] = []
         self._writing: asyncio.Task[None] | None = None
         self._flusher = ThreadPoolExecutor(1, "state-flush")
-        self._time_spent_until = 0.0
+        self._time_spent_until = self._crowded_until = 0.0
 
     @cached_property
     def _reader(self) -> sqlite3.Connection:
@@ -67,7 +69,7 @@ class SqliteLane:
     def _has_committed_at_once(self, writes: Sequence[Write]) -> bool:
         """Handing a commit to another task and a thread takes far longer than a quick disk does."""
         began = time.perf_counter()
-        if self._waiting or self._one_writer.locked() or began < self._time_spent_until:
+        if self._waiting or self._one_writer.locked() or began < max(self._time_spent_until, self._crowded_until):
             return False
         try:
             self._writer.execute("BEGIN IMMEDIATE")
@@ -88,6 +90,8 @@ class SqliteLane:
         while self._waiting:
             async with self._one_writer:
                 batch, self._waiting = self._waiting[:_MOST_AT_ONCE], self._waiting[_MOST_AT_ONCE:]
+                if len(batch) >= _CROWD:
+                    self._crowded_until = time.perf_counter() + _CROWDED_SECONDS
                 try:
                     await self._begin()
                     errors = [self._attempt(writes) for writes, _ in batch]
