@@ -109,6 +109,10 @@ class Run(Mutable):
         """In the time that a restore has lost."""
         return task.is_write and self.doubted is not None and task.task_id not in self.doubted
 
+    def is_beyond_its_key(self, task: Task) -> bool:
+        """Whether the lost time may have made this write in a way that its idempotency key would not catch."""
+        return bool(self.may_have or task.required_tools[1:])
+
     def aftermath(self, task: Task) -> Aftermath:
         return task.aftermath.get(self.tasks[task.task_id].tool or "") or _NO_AFTERMATH
 

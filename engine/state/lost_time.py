@@ -59,7 +59,7 @@ class Since:
         for task in run.started_tasks:
             state = run.tasks[task.task_id]
             # A call under way is given up at once. That is doubt enough, where it is safe to make it again.
-            if state.status == "running" and state.phase == "call" and not (run.may_have or task.required_tools[1:]):
+            if state.status == "running" and state.phase == "call" and not run.is_beyond_its_key(task):
                 run.doubted.append(task.task_id)
         for state in run.tasks.values():
             state.due = now if state.status == "running" else state.due

@@ -61,7 +61,7 @@ def dispatch(step: Step, task: Task, tool: str, args: dict[str, Any]) -> None:
     state.tool, state.args = tool, args if tool in task.aftermath else {}
     if not step.run.may_have_written(task):
         send(step, task, tool, args)
-    elif step.run.may_have or task.required_tools[1:]:
+    elif step.run.is_beyond_its_key(task):
         hand_over_after_a_restore(step, task)
     else:
         step.run.doubted = [*(step.run.doubted or []), task.task_id]
