@@ -4,10 +4,10 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from aiohttp import web
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.console import wording
 from config.fields import Language, Text
+from engine.html_templates import templates_of
 from engine.text.durations import show_age
 
 HEADERS = {
@@ -20,13 +20,7 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Robots-Tag": "noindex",
 }
-TEMPLATES = Environment(
-    loader=PackageLoader("bot.console"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+TEMPLATES = templates_of("bot.console")
 
 
 def page(template: str, language: Language, zone: tzinfo = UTC, status: int = 200, **values: Any) -> web.Response:

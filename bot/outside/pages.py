@@ -4,13 +4,13 @@ import secrets
 from typing import Any
 
 from aiohttp import web
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from config.fields import COMMA, Text
 from config.people import Person
 from engine.collaboration import notices, wording
 from engine.contracts.question import Question
 from engine.contracts.run import Run
+from engine.html_templates import templates_of
 from engine.runtime.machine.decisions import MAX_REASON_CHARACTERS
 
 ACTIONS = {"approve": wording.APPROVE, "reject": wording.REJECT}
@@ -29,13 +29,7 @@ _REASON = Text(en="Reason, if you reject it (optional)", zh="驳回原因（选�
 _DECIDING_AS = Text(en="You are deciding as {name}.", zh="当前审批人：{name}")
 _FILES_IN_CHAT = Text(en="The files are with the card in chat.", zh="附件请在聊天中查看。")
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("bot.outside"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of("bot.outside")
 
 
 def card(run: Run, question: Question, person: Person, alert: str = "", status: int = 200) -> web.Response:

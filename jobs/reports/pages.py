@@ -5,8 +5,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from engine.html_templates import templates_of
 from jobs.reports.figures import Figures
 from jobs.reports.wording import Wording
 
@@ -21,14 +20,7 @@ def _escape_markdown(value: object) -> str:
     return _MARKUP.sub(r"\\\g<0>", str(value))
 
 
-_HTML = Environment(
-    loader=PackageLoader("jobs.reports"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+_HTML = templates_of("jobs.reports", keep_trailing_newline=True)
 _MARKDOWN = _HTML.overlay(autoescape=False, finalize=_escape_markdown)
 
 

@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import ValidationError
 
 from adapters.emulators import FormRefused, NoSuchButton, SlackUser
@@ -22,17 +21,12 @@ from bot.demo.web.guide import Guide
 from bot.output import safe
 from config.fields import Frozen, Language
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
+from engine.html_templates import templates_of
 
 Item = TypeVar("Item")
 
 _STATIC = Path(__file__).parent / "static"
-_TEMPLATES = Environment(
-    loader=PackageLoader("bot.demo.web"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of("bot.demo.web")
 
 
 class _Click(Frozen):
