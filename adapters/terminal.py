@@ -10,7 +10,7 @@ from config.people import Directory, Person
 from config.settings import Group
 from engine.contracts.card import Card
 from engine.contracts.delivery import Message
-from engine.contracts.ports import FileTooLarge, FileUnavailable, Parcel, Receipt
+from engine.contracts.ports import FileTooLarge, FileUnavailable, OutboundMessage, Receipt
 from engine.contracts.request import MAX_FILE_BYTES, RemoteFile
 
 
@@ -43,11 +43,11 @@ class Terminal(BaseChannel):
     def split(self, message: Message) -> list[Message]:
         return [message]
 
-    async def send(self, parcel: Parcel) -> Receipt:
-        return self._post(parcel, is_update=False)
+    async def send(self, outbound: OutboundMessage) -> Receipt:
+        return self._post(outbound, is_update=False)
 
-    async def update(self, parcel: Parcel, receipt: Receipt, token: str | None) -> Receipt:
-        return self._post(parcel, is_update=True)
+    async def update(self, outbound: OutboundMessage, receipt: Receipt, token: str | None) -> Receipt:
+        return self._post(outbound, is_update=True)
 
     def card_named(self, name: str) -> str | None:
         return next((card_id for card_id, given in self._card_names.items() if name in (given, card_id)), None)
@@ -59,10 +59,10 @@ class Terminal(BaseChannel):
         offering = [card.id for card in cards if any(offered.id == action for offered in card.actions)]
         return next(reversed([card_id for card_id in offering if card_id not in closed] or offering), None)
 
-    def _post(self, parcel: Parcel, *, is_update: bool) -> Receipt:
-        card = parcel.message.card
+    def _post(self, outbound: OutboundMessage, *, is_update: bool) -> Receipt:
+        card = outbound.message.card
         name = self._name(card) if card else None
-        self.posts.append(post := Post(parcel.address, parcel.message, name, is_update))
+        self.posts.append(post := Post(outbound.address, outbound.message, name, is_update))
         self.show(post)
         return {}
 

@@ -14,20 +14,20 @@ from config.people_file.samples import sample_problems
 from config.problems import KeyPath, Problem, WorkspaceError, suggest
 from config.workspace import Workspace, explained, read_workspace
 from engine.contracts.ports import Tool
+from engine.conversation.dialogue import Dialogue
 from engine.executor.agents.roster import Roster
 from engine.executor.bus import Bus
 from engine.executor.checks import tool_problems
 from engine.executor.connections import Connections
 from engine.executor.registry import Registry
-from engine.orchestrator.checks import VACANCIES, workflow_problems
-from engine.orchestrator.dialogue import Dialogue
-from engine.orchestrator.planner import Planner
+from engine.nlp.embeddings import Embedder, open_embedder
+from engine.orchestrator.checks.workflows import VACANCIES, workflow_problems
+from engine.orchestrator.planning.planner import Planner
 from engine.reflector.checks import cause_problems
 from engine.runtime.clocks import SystemClock
 from engine.runtime.delegating import Delegate
 from engine.runtime.tools import Tools
 from engine.state.store import Store
-from engine.text.embeddings import Embedder, open_embedder
 from jobs.reports.checks import report_problems
 from jobs.reports.planning import plan_workflow
 from ontology.rules import RuleBook

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from bot.cli.stores import store_of
 from bot.company import Company, company_of
-from bot.stores import store_of
 from config.people import Directory, Person
 from config.people_file.reading import read_people_file, read_statuses
 from config.workspace import Workspace, read_workspace
 from engine.contracts.request import TICKETS
-from engine.state import tables
-from engine.state.people import nameless
-from engine.state.runs import IS_ACTIVE
+from engine.state.db import tables
+from engine.state.repositories.people import nameless
+from engine.state.repositories.runs import IS_ACTIVE
 from engine.state.store import Store
 from jobs.people_changes import Review, ids_handed_on, review, with_leavers_only
 

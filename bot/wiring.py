@@ -8,33 +8,33 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from bot.cli.stores import store_of
 from bot.company import Company
 from bot.console.links import SignIn
-from bot.stores import store_of
 from config.databases import is_sqlite
 from config.operations import WorkerSettings
 from engine.contracts.ports import Artifacts, Channel, Clock, Commands, Tool
 from engine.contracts.request import TICKETS_CHANNEL, Arrival
+from engine.conversation.messages import Messages
+from engine.conversation.router import InboundRouter
+from engine.conversation.teaching import Teaching
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
 from engine.executor.references import References
-from engine.orchestrator.assistance import Assistant
-from engine.orchestrator.language_model import LanguageModel
-from engine.orchestrator.versions import Version, Versions
+from engine.orchestrator.llm.assistance import Assistant
+from engine.orchestrator.llm.language_model import LanguageModel
+from engine.orchestrator.planning.versions import Version, Versions
 from engine.runtime.clocks import VirtualClock
 from engine.runtime.delegating import Delegate
 from engine.runtime.engine import Engine
-from engine.runtime.execution import Services
-from engine.runtime.inbound.messages import Messages
-from engine.runtime.inbound.reception import Reception
-from engine.runtime.inbound.teaching import Teaching
-from engine.runtime.layers import Layers
 from engine.runtime.membership import Alone
-from engine.runtime.outbound.courier import DAY_SECONDS, Courier
+from engine.runtime.outbox.sender import DAY_SECONDS, OutboxSender
+from engine.runtime.processor import Services
 from engine.runtime.queues.local import LocalQueue
 from engine.runtime.queues.virtual import VirtualQueue
 from engine.runtime.queues.work import WorkQueue
-from engine.state.database import Database
+from engine.runtime.resolver import QueryResolver
+from engine.state.db.database import Database
 from engine.state.store import Store
 from jobs.reports.activity import Activity
 from jobs.reports.commands import ReportCommands
@@ -78,11 +78,11 @@ class Running:
     def _services(self) -> Services:
         company, store, workspace = self.company, self.store, self.company.workspace
         patience = _COMMAND_PATIENCE_SECONDS if self.rehearsal else DAY_SECONDS
-        courier = Courier(workspace, store, self.queue, self.clock, self.channels, self.membership, patience)
+        outbox = OutboxSender(workspace, store, self.queue, self.clock, self.channels, self.membership, patience)
         archive = self.archive or store
         built_in: list[Tool] = [
             BuildReport(store.snapshots.get, References(store.artifacts), archive, self.clock, self.model.reword),
-            NotifyGroup(courier, archive, self.clock),
+            NotifyGroup(outbox, archive, self.clock),
             # Scratch state has no runs to report on.
             Activity(partial(store_of, workspace.root) if self.rehearsal else lambda: nullcontext(store)),
             Subscribe(workspace, store, self.clock),
@@ -91,7 +91,9 @@ class Running:
         company.roster.grant(workspace.settings.agents)
         self.tools = company.tools(self._bus, store, built_in)
         self.versions = Versions(Version(company.planner))
-        layers = Layers(workspace, store, self.versions, self.tools, has_tickets=TICKETS_CHANNEL in courier.channels)
+        layers = QueryResolver(
+            workspace, store, self.versions, self.tools, has_tickets=TICKETS_CHANNEL in outbox.channels
+        )
         assistant = Assistant(self.model, company.planner, workspace.settings.llm.enabled)
         messages = Messages(
             workspace, store, company.dialogue, store.artifacts, assistant, self.versions, self.rehearsal
@@ -100,8 +102,8 @@ class Running:
         per_minute = None if self.rehearsal else workspace.settings.messages_per_minute
         teaching = Teaching(workspace, store, self.model, self.rehearsal)
         commands: list[Commands] = [SignIn(workspace, store, lambda: self.address), ReportCommands(workspace, store)]
-        reception = Reception(workspace, store, messages, teaching, courier.channels, per_minute, commands)
-        return Services(workspace, store, self.clock, self.queue, courier, layers, reception, self.membership)
+        inbound = InboundRouter(workspace, store, messages, teaching, outbox.channels, per_minute, commands)
+        return Services(workspace, store, self.clock, self.queue, outbox, layers, inbound, self.membership)
 
 
 def queue_for(database: Database, clock: Clock, workers: WorkerSettings) -> WorkQueue:
@@ -140,7 +142,7 @@ async def running_engine(
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class DryRun:
     """The real engine on scratch state and a virtual clock."""
 
     running: Running
@@ -165,7 +167,7 @@ async def rehearse(
     channels: Callable[[Artifacts], Sequence[Channel]],
     new_bus: Callable[..., Bus] = Bus,
     archive: Store | None = None,
-) -> AsyncIterator[Rehearsal]:
+) -> AsyncIterator[DryRun]:
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="errand-")))
         store, clock = await Store.scratch(folder), VirtualClock(now)
@@ -181,4 +183,4 @@ async def rehearse(
             new_bus=new_bus,
             archive=archive,
         )
-        yield Rehearsal(await stack.enter_async_context(running), store, queue, clock)
+        yield DryRun(await stack.enter_async_context(running), store, queue, clock)

@@ -98,7 +98,7 @@ class Expectation(_OneKind):
         return self
 
 
-class Step(_OneKind):
+class ScenarioStep(_OneKind):
     kinds = {
         "say": {"as", "files", "in"},
         "files": {"as", "in"},
@@ -144,7 +144,7 @@ class Scenario(Spec):
     )
     setup: dict[str, str] = Field(default={}, description="SQL to run first, by the name of a SQLite database.")
     reports: bool = Field(default=False, description="True to run the scheduled reports while time passes.")
-    steps: list[Step] = Field(max_length=MAX_STEPS)
+    steps: list[ScenarioStep] = Field(max_length=MAX_STEPS)
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:
@@ -192,6 +192,6 @@ def _as_written(fault: Fault) -> Fault:
     path, message, fix = fault
     key = next((part for part in reversed(path) if isinstance(part, str)), "")
     if message.endswith("is not a known key."):
-        model: type[Spec] = Scenario if len(path) == 1 else Step if len(path) == 3 else Expectation
+        model: type[Spec] = Scenario if len(path) == 1 else ScenarioStep if len(path) == 3 else Expectation
         fix = suggest(key, [field.alias or name for name, field in model.model_fields.items()])
     return path, message.replace(".".join(map(str, path)), key, 1), fix

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from config.approvers import Selectors
 from config.fields import Identifier, Name, Names, Percentage, Spec, Text, as_list, parse_duration
-from config.tools.aftermath import FollowUp
+from config.tools.follow_up import FollowUp
 
 Tolerance = Literal["block", "degrade", "ignore"]
 Quorum = Literal["any", "all"] | Annotated[int, Field(ge=1, le=20)]

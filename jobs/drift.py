@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from config.workspace import Workspace
-from engine.collaboration.inquiries import about_code
+from engine.approvals.inquiries import about_code
 from engine.contracts.inquiry import PREFIX
+from engine.conversation.teaching import cards_of
 from engine.reflector.drift import drifts
-from engine.runtime.inbound.teaching import cards_of
-from engine.runtime.machine.step import short_hash
-from engine.runtime.outbound.courier import Courier
-from engine.state.keyring import SYSTEM
+from engine.run.machine.step import short_hash
+from engine.runtime.outbox.sender import OutboxSender
+from engine.state.crypto.keyring import SYSTEM
 from engine.state.store import Change, Store
 from ontology.causes import causal_graph
 
@@ -24,7 +24,7 @@ _MAX_AT_ONCE = 3
 class DriftWatch:
     workspace: Workspace
     store: Store
-    courier: Courier
+    outbox: OutboxSender
 
     async def check(self, now: datetime) -> None:
         """The operators get one card for each, which is both the alert and the task of labelling it."""
@@ -43,4 +43,4 @@ class DriftWatch:
         ][:_MAX_AT_ONCE]
         cards = [card for inquiry in news for card in cards_of(inquiry, directory)]
         if cards:
-            await self.courier.post(cards, Change(SYSTEM, inquiries=news))
+            await self.outbox.post(cards, Change(SYSTEM, inquiries=news))

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from engine.contracts.delivery import Attachment
-from engine.contracts.run import Run
-from engine.state.runs import IS_ACTIVE
+from engine.run.state.run import Run
+from engine.state.db.tables import runs
+from engine.state.repositories.runs import IS_ACTIVE
 from engine.state.store import Store
-from engine.state.tables import runs
 
 # A file may be sent a little before its request.
 FILE_MARGIN = timedelta(days=1)

@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from config.workspace import Workspace
-from engine.orchestrator.router import MAX_LEARNED
-from engine.state import tables
-from engine.state.audit_expiry import empty_records
-from engine.state.lessons import MAX_LESSONS
-from engine.state.people import LEFT
-from engine.state.runs import IS_ACTIVE
+from engine.orchestrator.routing.router import MAX_LEARNED
+from engine.state.audit.expiry import empty_records
+from engine.state.db import tables
+from engine.state.repositories.lessons import MAX_LESSONS
+from engine.state.repositories.people import LEFT
+from engine.state.repositories.runs import IS_ACTIVE
 from engine.state.store import Store
 from jobs.expired_files import FILE_MARGIN, files_of_runs, remove_files
 
@@ -84,7 +84,7 @@ def old_rows(workspace: Workspace, now: datetime) -> dict[sa.Table, Condition]:
         t.postings: t.postings.c.at < runs,
         t.subscriptions: t.subscriptions.c.report.not_in(reports),
         t.schedules: t.schedules.c.since < now - max(kept.runs, timedelta(days=800)),
-        t.tallies: (t.tallies.c.at < runs) & t.tallies.c.run_id.not_in(unfinished),
+        t.run_stats: (t.tallies.c.at < runs) & t.tallies.c.run_id.not_in(unfinished),
         t.sessions: t.sessions.c.ends < logs,
         t.people: (t.people.c.state == LEFT) & (t.people.c.since < audit),
         t.agents: t.agents.c.seen_at < runs,

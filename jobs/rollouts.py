@@ -9,9 +9,9 @@ from scipy.special import bdtrc
 
 from config.fields import SENTENCES, Text
 from engine.contracts.rollout import STEPS, Rollout
-from engine.contracts.tally import Tally
+from engine.contracts.run_stats import RunStats
+from engine.state.db.tables import tallies
 from engine.state.store import Store
-from engine.state.tables import tallies
 
 USUAL_SPAN = timedelta(days=14)
 DEFAULT_TOLERANCE = 0.05
@@ -47,16 +47,16 @@ class Doubt(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    new: list[Tally]
-    usual: list[Tally]
+    new: list[RunStats]
+    usual: list[RunStats]
 
 
 async def evidence_on(rollout: Rollout, store: Store, now: datetime) -> Evidence:
     name, column = rollout.workflow, tallies.c.rollout
     most = max(_MOST_READ, _PATIENCE * rollout.runs_per_step)
     both = (
-        await store.tallies.newest(most, name, rollout.step_began, column == rollout.id),
-        await store.tallies.newest(_MOST_READ, name, min(now, rollout.step_began) - USUAL_SPAN, column.is_(None)),
+        await store.run_stats.newest(most, name, rollout.step_began, column == rollout.id),
+        await store.run_stats.newest(_MOST_READ, name, min(now, rollout.step_began) - USUAL_SPAN, column.is_(None)),
     )
     # A draft that its requester dropped has tried nothing.
     return Evidence(
@@ -96,18 +96,18 @@ def judged(rollout: Rollout, evidence: Evidence, tolerance: float, now: datetime
     return rollout
 
 
-def _runs_gone_wrong(runs: Sequence[Tally]) -> tuple[int, int]:
+def _runs_gone_wrong(runs: Sequence[RunStats]) -> tuple[int, int]:
     return sum(one.went_wrong for one in runs), len(runs)
 
 
-def _runs_with_trouble(runs: Sequence[Tally]) -> int:
+def _runs_with_trouble(runs: Sequence[RunStats]) -> int:
     return sum(one.went_wrong or one.counts.failed_calls > 0 for one in runs)
 
 
-def _calls_failed(runs: Sequence[Tally]) -> tuple[int, int]:
+def _calls_failed(runs: Sequence[RunStats]) -> tuple[int, int]:
     return sum(one.counts.failed_calls for one in runs), sum(one.counts.calls for one in runs)
 
 
-def _confidence(runs: Sequence[Tally]) -> float | None:
+def _confidence(runs: Sequence[RunStats]) -> float | None:
     diagnoses = sum(one.counts.diagnoses for one in runs)
     return sum(one.counts.confidence for one in runs) / diagnoses if diagnoses >= _FEW else None

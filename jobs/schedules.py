@@ -10,7 +10,7 @@ from cronsim import CronSim
 from config.calendars import DAY
 from config.schedules import Schedule
 from config.settings import Office
-from engine.contracts.issue import Granularity
+from engine.contracts.edition import Granularity
 from jobs.reports.period import step_start
 
 # Further than the clocks ever change.

@@ -4,7 +4,7 @@ from config.calendars import DAY
 from config.fields import COMMA, Text
 from config.reports import Report
 from config.workspace import Workspace
-from engine.contracts.issue import Order
+from engine.contracts.edition import Order
 from jobs.reports.formats import format_moment, format_period
 from jobs.reports.period import Period
 from jobs.reports.timing import covers_of, period_at

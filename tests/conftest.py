@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from bot.tuning import tune_interpreter
+from bot.server.tuning import tune_interpreter
 from config.scaffold import create_workspace
 from tests.support.backend import Backend
 from tests.support.office import NOW, Files, open_office

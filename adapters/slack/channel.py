@@ -12,7 +12,7 @@ from adapters.splitting import split_message
 from config.people import Directory, Person
 from config.settings import Group
 from engine.contracts.delivery import CannotTell, DeliveryFailed, Home, Message, TryLater
-from engine.contracts.ports import Artifacts, Parcel, Receipt
+from engine.contracts.ports import Artifacts, OutboundMessage, Receipt
 from engine.contracts.request import RemoteFile, conversation_of
 
 NO_SUCH_USER = ("user_not_found", "user_not_visible")
@@ -76,10 +76,10 @@ class SlackChannel(BaseChannel):
     def split(self, message: Message) -> list[Message]:
         return split_message(message, blocks.fits, blocks.SECTION_CHARACTERS, blocks.escaped_length)
 
-    async def send(self, parcel: Parcel) -> Receipt:
-        conversation, _, thread = parcel.address.partition(" ")
-        channel, message = await self._channel_of(conversation), parcel.message
-        if parcel.maybe_sent and (receipt := await self._find(channel, thread, parcel)):
+    async def send(self, outbound: OutboundMessage) -> Receipt:
+        conversation, _, thread = outbound.address.partition(" ")
+        channel, message = await self._channel_of(conversation), outbound.message
+        if outbound.maybe_sent and (receipt := await self._find(channel, thread, outbound)):
             return receipt
         await self._pace.take(channel)
         if message.attachments:
@@ -90,7 +90,7 @@ class SlackChannel(BaseChannel):
             posted = await self._api.client.chat_postMessage(
                 channel=channel,
                 thread_ts=thread or None,
-                metadata={"event_type": _METADATA_TYPE, "event_payload": {"id": parcel.id}},
+                metadata={"event_type": _METADATA_TYPE, "event_payload": {"id": outbound.id}},
                 mrkdwn=False,
                 unfurl_links=False,
                 unfurl_media=False,
@@ -98,17 +98,17 @@ class SlackChannel(BaseChannel):
             )
         return {"channel": posted["channel"], "ts": posted["ts"]}
 
-    async def update(self, parcel: Parcel, receipt: Receipt, token: str | None) -> Receipt:
+    async def update(self, outbound: OutboundMessage, receipt: Receipt, token: str | None) -> Receipt:
         if "ts" not in receipt:
-            return await self.send(parcel)
+            return await self.send(outbound)
         try:
             with self._api.guard(posts=True, call="chat.update"):
-                content = blocks.content_of(parcel.message)
+                content = blocks.content_of(outbound.message)
                 await self._api.client.chat_update(channel=receipt["channel"], ts=receipt["ts"], **content)
         except SlackRefused as refusal:
             if refusal.error not in _GONE:
                 raise
-            return await self.send(parcel)
+            return await self.send(outbound)
         return receipt
 
     async def show_home(self, account: str, home: Home) -> None:
@@ -124,10 +124,10 @@ class SlackChannel(BaseChannel):
             self._direct_channels[conversation] = opened["channel"]["id"]
         return self._direct_channels[conversation]
 
-    async def _find(self, channel: str, thread: str, parcel: Parcel) -> Receipt | None:
+    async def _find(self, channel: str, thread: str, outbound: OutboundMessage) -> Receipt | None:
         """Slack has no idempotent post, so an earlier attempt is looked for in the history."""
-        await asyncio.sleep(_FILE_SETTLE_SECONDS if parcel.message.attachments else _SETTLE_SECONDS)
-        oldest = f"{time.time() - max(parcel.age, 0) - _CLOCK_MARGIN_SECONDS:.6f}"
+        await asyncio.sleep(_FILE_SETTLE_SECONDS if outbound.message.attachments else _SETTLE_SECONDS)
+        oldest = f"{time.time() - max(outbound.age, 0) - _CLOCK_MARGIN_SECONDS:.6f}"
         client = self._api.client
         query: Json = {"channel": channel, "oldest": oldest, "include_all_metadata": True, "limit": 200}
         for _ in range(_HISTORY_PAGES):
@@ -138,7 +138,7 @@ class SlackChannel(BaseChannel):
                     else client.conversations_history(**query)
                 )
             for message in page["messages"]:
-                if _is_post_of(message, parcel):
+                if _is_post_of(message, outbound):
                     return {"channel": channel, "ts": message["ts"]}
             if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
                 return None
@@ -159,9 +159,9 @@ def is_shared_outside(channel: Json) -> bool:
     return bool(channel.get("is_ext_shared") or channel.get("is_pending_ext_shared"))
 
 
-def _is_post_of(message: Json, parcel: Parcel) -> bool:
-    if parcel.message.attachments:
+def _is_post_of(message: Json, outbound: OutboundMessage) -> bool:
+    if outbound.message.attachments:
         # A shared file takes no metadata, so its name and its comment must tell it apart.
-        named = any(file.get("name") == parcel.message.attachments[0].name for file in message.get("files", []))
-        return named and message.get("text", "") == parcel.message.footer
-    return bool(message.get("metadata", {}).get("event_payload", {}).get("id") == parcel.id)
+        named = any(file.get("name") == outbound.message.attachments[0].name for file in message.get("files", []))
+        return named and message.get("text", "") == outbound.message.footer
+    return bool(message.get("metadata", {}).get("event_payload", {}).get("id") == outbound.id)

@@ -6,7 +6,7 @@ from typing import Any
 from adapters.slack.api import Json, SlackApi, SlackRefused
 from adapters.slack.channel import is_member
 from engine.contracts.delivery import TryLater
-from engine.contracts.members import Listing, Member, patiently
+from engine.contracts.members import Listing, Member, with_retries
 
 _PAGE = 200
 # Slack does not flag it as a bot.
@@ -20,7 +20,7 @@ class SlackMembers:
         self._api = api
 
     async def listing(self, known: Collection[str]) -> Listing:
-        installation = await patiently(self._api.installation)
+        installation = await with_retries(self._api.installation)
         users = await self._all_users()
         # In a Grid organisation, colleagues from its other workspaces are not listed.
         for account in sorted({account.upper() for account in known} - users.keys()):
@@ -58,7 +58,7 @@ class SlackMembers:
             with self._api.guard(posts=False):
                 return await self._api.client.api_call(method, http_verb="GET", params=query | {"include_locale": 1})
 
-        return await patiently(once)
+        return await with_retries(once)
 
 
 def _member(user: Json) -> Member:

@@ -9,7 +9,7 @@ from adapters.wecom.cards import send_card
 from config.people import Directory, Person
 from config.settings import Group
 from engine.contracts.delivery import Attachment, CannotTell, DeliveryFailed, Message, TryLater
-from engine.contracts.ports import Artifacts, FileUnavailable, Outage, Parcel, Receipt
+from engine.contracts.ports import Artifacts, FileUnavailable, Outage, OutboundMessage, Receipt
 from engine.contracts.request import RemoteFile
 
 _CODE_SPENT = (42022, 60140)
@@ -52,31 +52,31 @@ class WeComApp(BaseChannel):
     def split(self, message: Message) -> list[Message]:
         return content.split(message, content.APP)
 
-    async def send(self, parcel: Parcel) -> Receipt:
-        message = parcel.message
+    async def send(self, outbound: OutboundMessage) -> Receipt:
+        message = outbound.message
         if message.card and message.card.actions:
-            return await send_card(parcel, message.card, self._post) | {"task_id": parcel.id}
+            return await send_card(outbound, message.card, self._post) | {"task_id": outbound.id}
         # WeCom can drop a repeat of the same text. That is safe only for words that are never rightly said twice.
-        checked = parcel.unique and not message.attachments
-        if parcel.maybe_sent and not (checked and parcel.age < _DUPLICATE_CHECK_SECONDS):
+        checked = outbound.unique and not message.attachments
+        if outbound.maybe_sent and not (checked and outbound.age < _DUPLICATE_CHECK_SECONDS):
             raise CannotTell("WeCom cannot say whether an interrupted message arrived")
         body = await self._media(message.attachments[0]) if message.attachments else content.text_of(message)
         check = {"enable_duplicate_check": 1, "duplicate_check_interval": _DUPLICATE_CHECK_SECONDS}
-        return await self._post(parcel, body | check if checked else body)
+        return await self._post(outbound, body | check if checked else body)
 
-    async def update(self, parcel: Parcel, receipt: Receipt, token: str | None) -> Receipt:
+    async def update(self, outbound: OutboundMessage, receipt: Receipt, token: str | None) -> Receipt:
         # Each code works once, for 72 hours. The click's is the fresher.
         for code in filter(None, (token, receipt.get("response_code"))):
-            if await self._close(parcel, code, receipt.get("task_id")):
+            if await self._close(outbound, code, receipt.get("task_id")):
                 return {}
-        return await self.send(content.outcome_alone(parcel))
+        return await self.send(content.outcome_alone(outbound))
 
-    async def _close(self, parcel: Parcel, code: str, task_id: str | None) -> bool:
+    async def _close(self, outbound: OutboundMessage, code: str, task_id: str | None) -> bool:
         """The whole card is replaced, so that its heading changes. If WeCom refuses that, its buttons still go."""
-        if not (card := parcel.message.card):
+        if not (card := outbound.message.card):
             return False
-        target = self._agent | {"userids": [parcel.address], "response_code": code}
-        whole = content.greyed_card_of(parcel.message, card, task_id)
+        target = self._agent | {"userids": [outbound.address], "response_code": code}
+        whole = content.greyed_card_of(outbound.message, card, task_id)
         for change in ({"template_card": whole}, {"button": {"replace_name": card.outcome}}):
             try:
                 await self._api.call_as_app("message/update_template_card", json_body(target | change), posts=True)
@@ -89,10 +89,10 @@ class WeComApp(BaseChannel):
                 return True
         return False
 
-    async def _post(self, parcel: Parcel, body: Json) -> Receipt:
-        await self._pace.take(parcel.address.lower())
+    async def _post(self, outbound: OutboundMessage, body: Json) -> Receipt:
+        await self._pace.take(outbound.address.lower())
         sent = await self._api.call_as_app(
-            "message/send", json_body(self._agent | {"touser": parcel.address} | body), posts=True
+            "message/send", json_body(self._agent | {"touser": outbound.address} | body), posts=True
         )
         if sent.get("invaliduser") or sent.get("unlicenseduser"):
             raise WeComRefused(_NO_VALID_RECIPIENT)

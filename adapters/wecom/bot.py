@@ -17,7 +17,7 @@ from adapters.wecom.cards import send_card
 from config.people import Directory, Person
 from config.settings import Group
 from engine.contracts.delivery import Attachment, CannotTell, Message, NoContact, TryLater
-from engine.contracts.ports import Artifacts, FileUnavailable, Parcel, Receipt
+from engine.contracts.ports import Artifacts, FileUnavailable, OutboundMessage, Receipt
 from engine.contracts.request import RemoteFile
 
 _CHUNK_BYTES = 512 * 1024
@@ -61,42 +61,43 @@ class WeComBot(BaseChannel):
     def split(self, message: Message) -> list[Message]:
         return content.split(message, content.BOT)
 
-    async def send(self, parcel: Parcel) -> Receipt:
+    async def send(self, outbound: OutboundMessage) -> Receipt:
         try:
-            receipt = await self._send(parcel)
+            receipt = await self._send(outbound)
         except WeComOutage as outage:
             self._socket.connection.down(str(outage), "send")
             raise
         self._socket.connection.up("send")
         return receipt
 
-    async def _send(self, parcel: Parcel) -> Receipt:
-        message = parcel.message
+    async def _send(self, outbound: OutboundMessage) -> Receipt:
+        message = outbound.message
         if message.card and message.card.actions:
-            return await send_card(parcel, message.card, self._post)
-        if parcel.maybe_sent:
+            return await send_card(outbound, message.card, self._post)
+        if outbound.maybe_sent:
             raise CannotTell("the smart bot cannot say whether an interrupted message arrived")
         return await self._post(
-            parcel, await self._upload(message.attachments[0]) if message.attachments else content.markdown_of(message)
+            outbound,
+            await self._upload(message.attachments[0]) if message.attachments else content.markdown_of(message),
         )
 
-    async def update(self, parcel: Parcel, receipt: Receipt, token: str | None) -> Receipt:
+    async def update(self, outbound: OutboundMessage, receipt: Receipt, token: str | None) -> Receipt:
         """A card can be changed only in the five seconds after a click on it."""
-        if token and parcel.message.card:
+        if token and outbound.message.card:
             task_id, _, req_id = token.partition(" ")
-            closed = content.closed_card_of(parcel.message, parcel.message.card, task_id)
+            closed = content.closed_card_of(outbound.message, outbound.message.card, task_id)
             try:
-                await self._pace.take(parcel.address)
+                await self._pace.take(outbound.address)
                 body = {"response_type": "update_template_card", "template_card": closed}
                 await self._socket.request("aibot_respond_update_msg", body, posts=True, answering=req_id)
             except WeComRefused:
                 pass
             else:
                 return {}
-        return await self.send(content.outcome_alone(parcel))
+        return await self.send(content.outcome_alone(outbound))
 
-    async def _post(self, parcel: Parcel, body: Json) -> Receipt:
-        chat, in_group, req_id = parcel.address.partition(" ")
+    async def _post(self, outbound: OutboundMessage, body: Json) -> Receipt:
+        chat, in_group, req_id = outbound.address.partition(" ")
         if not self._socket.is_subscribed:
             raise TryLater(f"the smart bot is not connected: {self._socket.connection.problem}")
         await self._pace.take(chat)

@@ -5,16 +5,18 @@ from collections.abc import Awaitable, Callable
 from adapters.wecom.api import TASK_ID_TAKEN, FormRefused, Json, WeComRefused
 from adapters.wecom.content import card_of
 from engine.contracts.card import Card
-from engine.contracts.ports import Parcel, Receipt
+from engine.contracts.ports import OutboundMessage, Receipt
 
 
-async def send_card(parcel: Parcel, card: Card, post: Callable[[Parcel, Json], Awaitable[Receipt]]) -> Receipt:
+async def send_card(
+    outbound: OutboundMessage, card: Card, post: Callable[[OutboundMessage, Json], Awaitable[Receipt]]
+) -> Receipt:
     try:
-        return await post(parcel, card_of(parcel.message, card, task_id=parcel.id))
+        return await post(outbound, card_of(outbound.message, card, task_id=outbound.id))
     except WeComRefused as refusal:
         if refusal.code != TASK_ID_TAKEN:
             raise
         # A task id is accepted once, so its refusal proves that the earlier attempt arrived.
-        if parcel.maybe_sent:
+        if outbound.maybe_sent:
             return {}
         raise FormRefused(refusal.code) from refusal

@@ -8,7 +8,7 @@ from adapters.splitting import Measure, has_buttons, split_message, utf8_bytes
 from adapters.wecom.api import Json
 from engine.contracts.card import Action, Card
 from engine.contracts.delivery import Attachment, Message
-from engine.contracts.ports import NothingToChange, Parcel
+from engine.contracts.ports import NothingToChange, OutboundMessage
 
 _MAX_BUTTONS = 6
 _MAX_FIELDS = 6
@@ -82,11 +82,11 @@ def greyed_card_of(message: Message, card: Card, task_id: str | None) -> Json:
     return dict(card_of(message, with_a_button, task_id or "")["template_card"], replace_text=card.outcome)
 
 
-def outcome_alone(parcel: Parcel) -> Parcel:
+def outcome_alone(outbound: OutboundMessage) -> OutboundMessage:
     """What is posted when a card can no longer be changed. A status or a digest has no news of its own."""
-    if parcel.message.card and parcel.message.card.kind in ("status", "digest"):
+    if outbound.message.card and outbound.message.card.kind in ("status", "digest"):
         raise NothingToChange
-    return replace(parcel, message=parcel.message.model_copy(update={"body": "", "fields": [], "notes": []}))
+    return replace(outbound, message=outbound.message.model_copy(update={"body": "", "fields": [], "notes": []}))
 
 
 def card_and_action(button_key: str) -> tuple[str, str]:

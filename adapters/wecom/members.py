@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection, Iterator, Mapping
 
 from adapters.wecom.api import NO_SUCH_MEMBER, Json, WeComApi, WeComRefused
-from engine.contracts.members import Listing, Member, patiently
+from engine.contracts.members import Listing, Member, with_retries
 
 _DISABLED, _LEFT = 2, 5
 # WeCom gives even its codes for an unknown member to one who is only outside the visible range.
@@ -71,7 +71,7 @@ class WeComMembers:
             raise
 
     async def _call(self, method: str, **query: str) -> Json:
-        return await patiently(lambda: self._api.call_as_app(method, None, posts=False, **query))
+        return await with_retries(lambda: self._api.call_as_app(method, None, posts=False, **query))
 
 
 def _member(user: Json, departments: Mapping[int, Json]) -> Member:

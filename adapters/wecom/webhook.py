@@ -10,7 +10,7 @@ from adapters.wecom.api import Json, WeComApi, file_body, json_body
 from config.people import Person
 from config.settings import Group
 from engine.contracts.delivery import Attachment, CannotTell, Message
-from engine.contracts.ports import Artifacts, Parcel, Receipt
+from engine.contracts.ports import Artifacts, OutboundMessage, Receipt
 
 _INLINE_IMAGE_BYTES = 2_000_000
 
@@ -30,17 +30,17 @@ class WeComWebhook(BaseChannel):
     def split(self, message: Message) -> list[Message]:
         return content.split(message, content.APP)
 
-    async def send(self, parcel: Parcel) -> Receipt:
-        if parcel.maybe_sent:
+    async def send(self, outbound: OutboundMessage) -> Receipt:
+        if outbound.maybe_sent:
             raise CannotTell("a WeCom webhook cannot say whether an interrupted post arrived")
-        key, files = {"key": parcel.address}, parcel.message.attachments
-        await self._pace.take(parcel.address)
-        body = await self._media(files[0], key) if files else content.text_of(parcel.message)
+        key, files = {"key": outbound.address}, outbound.message.attachments
+        await self._pace.take(outbound.address)
+        body = await self._media(files[0], key) if files else content.text_of(outbound.message)
         await self._api.call("webhook/send", key, json_body(body), posts=True)
         return {}
 
-    async def update(self, parcel: Parcel, receipt: Receipt, token: str | None) -> Receipt:
-        return await self.send(parcel)
+    async def update(self, outbound: OutboundMessage, receipt: Receipt, token: str | None) -> Receipt:
+        return await self.send(outbound)
 
     async def _media(self, attachment: Attachment, key: dict[str, str]) -> Json:
         data = await self._artifacts.read(attachment)

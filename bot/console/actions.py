@@ -11,14 +11,14 @@ from bot.console.pages import see_other
 from bot.console.signing_in import page_before
 from bot.console.visitor import Refused, Visitor, not_found
 from bot.outside.handing import NotYet, handled
-from bot.rolling_out import roll_back
+from bot.server.rollouts import roll_back
 from config.fields import Text
-from engine.collaboration.authority import is_requester
+from engine.approvals.authority import is_requester
 from engine.contracts.request import Intervention, Request
-from engine.state.examples import Example
-from engine.state.statements import Conflict
-from engine.state.switches import pause_of
-from engine.text.masking import mask_numbers
+from engine.nlp.masking import mask_numbers
+from engine.state.db.statements import Conflict
+from engine.state.repositories.examples import Example
+from engine.state.repositories.switches import pause_of
 
 
 def _done(address: str) -> web.Response:
@@ -81,7 +81,7 @@ async def resend(visitor: Visitor) -> web.Response:
     _, insertion = await store.deliveries.insertion(copy, stored.run_id, stored.owner, visitor.now)
     with contextlib.suppress(Conflict):
         await visitor.administer("resent", insertion._replace(is_guard=True), delivery=stored.delivery.id)
-    await visitor.running.engine.courier.dispatch()
+    await visitor.running.engine.outbox.dispatch()
     return _done("/console/deliveries")
 
 

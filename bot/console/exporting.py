@@ -11,15 +11,15 @@ from aiohttp import web
 
 from bot.console import wording
 from bot.console.pages import HEADERS
+from bot.console.spreadsheets import Cell, spreadsheet
 from bot.console.visitor import Refused, Visitor, not_found
-from bot.spreadsheets import Cell, spreadsheet
 from config.calendars import DAY
 from config.fields import Text
-from engine.collaboration.privacy import without
+from engine.approvals.privacy import without
 from engine.contracts.plan import Input
-from engine.contracts.run import Run
-from engine.state.tables import runs
-from engine.text.masking import MASK
+from engine.nlp.masking import MASK
+from engine.run.state.run import Run
+from engine.state.db.tables import runs
 
 MOST_RUNS = 50_000
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"

@@ -12,9 +12,9 @@ from config.people import Person
 from config.settings import Settings
 from config.workspace import Workspace
 from engine.contracts.request import Request
-from engine.state.sessions import LINK_LASTS
+from engine.nlp.spans import normalise
+from engine.state.repositories.sessions import LINK_LASTS
 from engine.state.store import Store
-from engine.text.spans import normalise
 
 _ASKS = re.compile(
     r"(?:please |请|/)?(?:(?:open |log ?in to |sign in to )?(?:the )?console|(?:打开|登录)?控制台)[?!.。]*"

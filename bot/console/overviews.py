@@ -5,15 +5,15 @@ from itertools import pairwise
 
 from aiohttp import web
 
-from bot.commands.incidents import incidents_in
+from bot.cli.commands.incidents import incidents_in
 from bot.console.graphs import Box, left_to_right
 from bot.console.visitor import Visitor
 from config.workflows import Workflow
-from engine.collaboration.notices import title_of
-from engine.collaboration.privacy import without
+from engine.approvals.notices import title_of
+from engine.approvals.privacy import without
 from engine.contracts.request import Request
-from engine.state.deliveries import StoredDelivery
-from engine.text.masking import mask_numbers
+from engine.nlp.masking import mask_numbers
+from engine.state.repositories.deliveries import StoredDelivery
 from jobs.reports.overview import overview
 from ontology.causes import causal_graph
 

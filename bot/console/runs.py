@@ -14,16 +14,17 @@ from bot.console.pages import see_other
 from bot.console.visitor import Visitor, not_found
 from bot.console.wording import word
 from config.fields import Text
-from engine.collaboration.authority import is_requester, may_start_again, may_withdraw
-from engine.collaboration.notices import title_of
-from engine.collaboration.privacy import without
-from engine.collaboration.status import headline
+from engine.approvals.authority import is_requester, may_start_again, may_withdraw
+from engine.approvals.notices import title_of
+from engine.approvals.privacy import without
+from engine.approvals.status import headline
+from engine.contracts.conclusion import Conclusion
 from engine.contracts.events import Record
 from engine.contracts.plan import Task
-from engine.contracts.run import Conclusion, Run
-from engine.contracts.task_state import TaskState
-from engine.runtime.inbound.interventions import successor_of
-from engine.state.tables import runs
+from engine.conversation.interventions import successor_of
+from engine.run.state.run import Run
+from engine.run.state.task import TaskState
+from engine.state.db.tables import runs
 
 _PAGE = 50
 _STATUSES = ("stuck", "running", "draft", *get_args(Conclusion))
@@ -34,7 +35,7 @@ Story = list[tuple[datetime, Record]]
 
 
 @dataclass(frozen=True)
-class Step:
+class StepRow:
     task: Task
     state: TaskState | None
     seconds: float | None
@@ -136,11 +137,11 @@ def _graph(run: Run) -> Picture | None:
     return top_down(boxes, after, (150, 64)) if boxes else None
 
 
-def _step(task: Task, run: Run, story: Story) -> Step:
+def _step(task: Task, run: Run, story: Story) -> StepRow:
     own = [(at, record.kind) for at, record in story if record.task_id == task.task_id]
     state = run.tasks.get(task.task_id)
     seconds = (own[-1][0] - own[0][0]).total_seconds() if own[1:] else None
-    return Step(task, state, seconds, max(0, sum(kind == "started" for _, kind in own) - 1))
+    return StepRow(task, state, seconds, max(0, sum(kind == "started" for _, kind in own) - 1))
 
 
 def _details(record: Record, visitor: Visitor) -> str:

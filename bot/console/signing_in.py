@@ -12,7 +12,7 @@ from bot.console.visitor import LANGUAGE_COOKIE, Visitor
 from bot.wiring import Running
 from config.fields import Text
 from config.people import Person
-from engine.state.statements import Conflict
+from engine.state.db.statements import Conflict
 
 SESSION_COOKIE = "errand_session"
 HOME = "/console"

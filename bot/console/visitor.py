@@ -16,11 +16,11 @@ from bot.wiring import Running
 from config.fields import Language, Text
 from config.people import Person
 from config.workspace import Workspace
-from engine.collaboration.authority import is_requester
-from engine.contracts.run import Run
-from engine.state.statements import Write
+from engine.approvals.authority import is_requester
+from engine.run.state.run import Run
+from engine.state.db.statements import Write
+from engine.state.db.tables import runs
 from engine.state.store import Store
-from engine.state.tables import runs
 
 LANGUAGE_COOKIE = "errand_language"
 

@@ -7,10 +7,10 @@ from aiohttp import web
 
 from bot.console.graphs import Box, Picture, top_down
 from bot.console.visitor import Visitor, not_found
-from bot.rolling_out import tolerance_of
+from bot.server.rollouts import tolerance_of
 from config.workflows import Workflow
-from engine.orchestrator.explanation import Explanation
-from engine.orchestrator.graph import merged_specs, title_of
+from engine.orchestrator.planning.explanation import Explanation
+from engine.orchestrator.planning.graph import merged_specs, title_of
 from jobs.rollouts import doubts_in, evidence_on
 from ontology.rules import RuleBook
 
@@ -35,7 +35,7 @@ class Standing:
 
 
 async def _standing(workflow: Workflow, visitor: Visitor) -> Standing:
-    found = await visitor.store.tallies.newest(_MOST_READ, workflow.name, visitor.now - _SPAN)
+    found = await visitor.store.run_stats.newest(_MOST_READ, workflow.name, visitor.now - _SPAN)
     concluded = [one for one in found if one.status != "running"]
     return Standing(workflow, len(concluded), sum(one.has_failed for one in concluded))
 

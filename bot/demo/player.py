@@ -11,8 +11,8 @@ from typing import Any
 from pydantic import Field
 
 from adapters.emulators import Conversation, NoSuchButton, NothingArrived, Shown
+from bot.cli.output import CARD_WIDTH, CommandFailed, card_panel, console, table_of, write_files
 from bot.demo.stage import Stage
-from bot.output import CARD_WIDTH, CommandFailed, card_panel, console, table_of, write_files
 from config.calendars import DAY
 from config.fields import Spec
 from config.files import read_text
@@ -25,7 +25,7 @@ _PATIENCE_SECONDS = 90
 _REPORT_FOLDER = "posted"
 
 
-class Step(Spec):
+class ScriptLine(Spec):
     who: str = Field(default="", alias="as")
     group: str = ""
     says: str = ""
@@ -44,7 +44,7 @@ class Step(Spec):
 
 class Scene(Spec):
     title: str
-    steps: list[Step]
+    steps: list[ScriptLine]
 
 
 class Script(Spec):
@@ -90,7 +90,7 @@ class _Player:
         self.clock = ShiftedClock(datetime.combine(self._day, time(8, 15), self._zone))
         self._cards: dict[str, Shown] = {}
 
-    async def play(self, step: Step) -> None:
+    async def play(self, step: ScriptLine) -> None:
         if step.restart:
             await self._restart(step.clock)
         elif step.query:
@@ -100,7 +100,7 @@ class _Player:
         else:
             await self._act(step)
 
-    async def _act(self, step: Step) -> None:
+    async def _act(self, step: ScriptLine) -> None:
         person = self._stage.people[step.who]
         if step.says:
             self._out.print(f"\n{self._label(person)} writes: {step.says}", style="bold")
@@ -122,7 +122,7 @@ class _Player:
             self._cards |= {step.who: shown} if shown.is_card else {}
             self._draw(person, shown)
 
-    async def _see_report(self, step: Step, group: Conversation) -> None:
+    async def _see_report(self, step: ScriptLine, group: Conversation) -> None:
         shown = await group.next_message(step.sees, _PATIENCE_SECONDS)
         await group.until(lambda: sum(len(one.files) for one in group.messages) == step.files, _PATIENCE_SECONDS)
         files = [
@@ -144,7 +144,7 @@ class _Player:
         self._out.print(f"\nThe server is {words}.", style="bold red")
         await self._stage.start(self.clock.now())
 
-    def _query(self, step: Step) -> None:
+    def _query(self, step: ScriptLine) -> None:
         path = self._stage.root / self._settings["databases"][step.database].removeprefix("sqlite:///")
         with contextlib.closing(sqlite3.connect(path)) as database:
             cursor = database.execute(step.query)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from adapters.emulators import BotUser, Conversation, SlackEmulator, SlackUser, WeComEmulator, WeComUser
-from bot.output import CommandFailed
+from bot.cli.output import CommandFailed
 from config.files import read_text
 from config.people import PEOPLE_FILE
 from config.people_file.reading import parse_people

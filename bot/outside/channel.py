@@ -6,7 +6,7 @@ from adapters.base import BaseChannel
 from config.people import Person
 from config.settings import Group
 from engine.contracts.delivery import Message
-from engine.contracts.ports import Parcel, Receipt
+from engine.contracts.ports import OutboundMessage, Receipt
 
 
 class SideChannel(BaseChannel, ABC):
@@ -19,7 +19,7 @@ class SideChannel(BaseChannel, ABC):
         return [message]
 
     @abstractmethod
-    async def send(self, parcel: Parcel) -> Receipt: ...
+    async def send(self, outbound: OutboundMessage) -> Receipt: ...
 
-    async def update(self, parcel: Parcel, receipt: Receipt, token: str | None) -> Receipt:
-        return await self.send(parcel)
+    async def update(self, outbound: OutboundMessage, receipt: Receipt, token: str | None) -> Receipt:
+        return await self.send(outbound)

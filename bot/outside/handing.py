@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from bot.wiring import Running
 from engine.contracts.ports import NotStored
 from engine.contracts.request import Click, Intervention, Job
-from engine.contracts.run import Run, run_id_of
-from engine.runtime.machine.step import reply_id
-from engine.state.events import StoredEvent
+from engine.run.machine.step import reply_id
+from engine.run.state.run import Run, run_id_of
+from engine.state.repositories.events import StoredEvent
 
 WAIT_SECONDS = 10
 _POLL_SECONDS = 0.1
@@ -19,7 +19,7 @@ class NotYet(Exception):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Handling:
     # As it is after the click.
     run: Run
     is_taken: bool
@@ -41,11 +41,11 @@ async def handled(running: Running, event: Click | Job | Intervention) -> Stored
         raise NotYet from None
 
 
-async def verdict_on(running: Running, click: Click) -> Verdict:
+async def verdict_on(running: Running, click: Click) -> Handling:
     await handled(running, click)
     stored = await running.store.runs.get(run_id_of(click.card_id))
     assert stored
     # Someone who has lost their say since the card was sent is applied too, and then told so.
     reply = await running.store.deliveries.get(reply_id(click.id))
     is_taken = click.id in stored.run.applied and reply is None
-    return Verdict(stored.run, is_taken, reply.delivery.message.text if reply else "")
+    return Handling(stored.run, is_taken, reply.delivery.message.text if reply else "")

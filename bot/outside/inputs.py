@@ -8,8 +8,8 @@ from typing import Any
 
 from config.workflows import InputSpec
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
-from engine.text.durations import show_duration
-from engine.text.periods import Period, as_typed
+from engine.nlp.durations import show_duration
+from engine.nlp.periods import Period, as_typed
 
 _NUMERAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 _HALVES = (time(), time(12))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from bot.outside.channel import SideChannel
 from config.people import Directory, Person
-from engine.collaboration import links
+from engine.approvals import links
 from engine.contracts.delivery import DeliveryFailed
-from engine.contracts.ports import Parcel, Receipt
+from engine.contracts.ports import OutboundMessage, Receipt
 
 
 @dataclass
@@ -17,5 +17,5 @@ class LinkChannel(SideChannel):
     def identify(self, account: str) -> Person | None:
         return self.directory.get(account)
 
-    async def send(self, parcel: Parcel) -> Receipt:
+    async def send(self, outbound: OutboundMessage) -> Receipt:
         raise DeliveryFailed("a link carries no messages")

@@ -11,10 +11,11 @@ from bot.outside import pages
 from bot.outside.handing import NotYet, verdict_on
 from bot.wiring import Running
 from config.people import Person
-from engine.collaboration import links, wording
+from engine.approvals import links
 from engine.contracts.delivery import TryLater
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Click
-from engine.contracts.run import Run
+from engine.i18n import wording
+from engine.run.state.run import Run
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class LinkPage:
     async def _is_shut_out(self, person: Person) -> bool:
         """Whether each of their chat accounts is deactivated, which often comes before the directory says so."""
         verdicts = []
-        for channel in self.running.engine.courier.channels.values():
+        for channel in self.running.engine.outbox.channels.values():
             if address := channel.address_of(person.id, person):
                 try:
                     verdicts.append(not await channel.admits(address))

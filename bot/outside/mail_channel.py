@@ -8,9 +8,9 @@ from bot.outside.channel import SideChannel
 from config.people import Person
 from config.settings import Group
 from config.workspace import Workspace
-from engine.collaboration import links
+from engine.approvals import links
 from engine.contracts.delivery import CannotTell, DeliveryFailed, TryLater
-from engine.contracts.ports import Artifacts, Parcel, Receipt
+from engine.contracts.ports import Artifacts, OutboundMessage, Receipt
 from engine.contracts.request import Principal
 from engine.contracts.result import Call, ErrorCode, Result
 
@@ -30,11 +30,11 @@ class MailChannel(SideChannel):
     def address_of(self, name: str, recipient: Person | Group) -> str | None:
         return name if isinstance(recipient, Group) and recipient.email else None
 
-    async def send(self, parcel: Parcel) -> Receipt:
-        if parcel.maybe_sent:
+    async def send(self, outbound: OutboundMessage) -> Receipt:
+        if outbound.maybe_sent:
             raise CannotTell("a mail server cannot say whether an interrupted mail arrived")
-        workspace, message = self.workspace(), parcel.message
-        settings, group = workspace.settings.links, workspace.settings.groups.get(parcel.address)
+        workspace, message = self.workspace(), outbound.message
+        settings, group = workspace.settings.links, workspace.settings.groups.get(outbound.address)
         tool = group.mail_tool if group else settings.url and settings.mail_tool
         if not (spec := workspace.definitions.tools.get(tool or "")):
             raise DeliveryFailed("no tool is set to mail it any more")
@@ -46,10 +46,10 @@ class MailChannel(SideChannel):
         result = await self.call(
             Call(
                 tool=spec.name,
-                args=letter | {"to": group.email if group else parcel.address},
+                args=letter | {"to": group.email if group else outbound.address},
                 principal=Principal(kind="command", id="mail"),
                 scopes=spec.scopes,
-                idempotency_key=parcel.id,
+                idempotency_key=outbound.id,
                 snapshot=workspace.definitions.snapshot,
             )
         )

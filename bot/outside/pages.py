@@ -6,13 +6,14 @@ from typing import Any
 from aiohttp import web
 
 from config.fields import COMMA, Text
-from engine.collaboration import notices, wording
-from engine.collaboration.links import Bearer
-from engine.collaboration.privacy import redacted
-from engine.contracts.run import Run
+from engine.approvals import notices
+from engine.approvals.links import Bearer
+from engine.approvals.privacy import redacted
 from engine.html_templates import templates_of
-from engine.runtime.machine.decisions import MAX_REASON_CHARACTERS
-from engine.text.secrets import without
+from engine.i18n import wording
+from engine.nlp.secrets import without
+from engine.run.machine.decisions import MAX_REASON_CHARACTERS
+from engine.run.state.run import Run
 
 ACTIONS = {"approve": wording.APPROVE, "reject": wording.REJECT}
 NOT_CONFIRMED = Text(

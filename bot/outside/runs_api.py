@@ -15,7 +15,7 @@ from bot.wiring import Running
 from config.fields import Frozen
 from config.outside import ApiKey
 from config.people import Person
-from engine.collaboration.status import headline
+from engine.approvals.status import headline
 from engine.contracts.base import to_tagged
 from engine.contracts.plan import Plan
 from engine.contracts.request import Job, Principal

@@ -13,11 +13,11 @@ from bot.outside.bodies import Refused, answering, read
 from bot.outside.handing import verdict_on
 from bot.wiring import Running
 from config.fields import Frozen
-from engine.collaboration import wording
-from engine.contracts.question import Question
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, TICKETS, TICKETS_CHANNEL, Click
-from engine.contracts.run import Run, run_id_of
 from engine.executor.signing import TIMESTAMP, is_signed
+from engine.i18n import wording
+from engine.run.state.question import Question
+from engine.run.state.run import Run, run_id_of
 
 # As the engine takes it from a person.
 _MAX_BRACKETS = 100

@@ -9,14 +9,14 @@ import aiohttp
 from bot.outside.channel import SideChannel
 from bot.wiring import Running
 from config.people import Person
-from engine.collaboration import wording
 from engine.contracts.delivery import DeliveryFailed, ReplyLost, TryLater
-from engine.contracts.ports import Parcel, Receipt
+from engine.contracts.ports import OutboundMessage, Receipt
 from engine.contracts.request import TICKETS, TICKETS_CHANNEL
 from engine.contracts.result import ErrorCode, Result, ToolFailure
 from engine.executor.kinds.http.encoding import compact_json
 from engine.executor.kinds.http.replies import failure_of, raise_for_status
 from engine.executor.signing import signed_headers
+from engine.i18n import wording
 from engine.state.store import Store
 
 TIMEOUT_SECONDS = 15
@@ -30,10 +30,10 @@ class TicketChannel(SideChannel):
     def identify(self, account: str) -> Person | None:
         return TICKETS if account == TICKETS.id else None
 
-    async def send(self, parcel: Parcel) -> Receipt:
+    async def send(self, outbound: OutboundMessage) -> Receipt:
         """A post that may have arrived is made again with the same `id`, by which the receiver drops it."""
         running = await asyncio.shield(self.running)
-        settings, body = running.company.workspace.settings.tickets, compact_json(await _event(parcel, running.store))
+        settings, body = running.company.workspace.settings.tickets, compact_json(await _event(outbound, running.store))
         assert settings.url and settings.secret
         headers = signed_headers(settings.secret.get_secret_value(), body, running.clock.now())
         try:
@@ -62,14 +62,14 @@ def _delivery_error(result: Result) -> Exception:
     return ReplyLost(reason) if result.outcome_unknown else TryLater(reason, result.data.get("retry_after", 0))
 
 
-async def _event(parcel: Parcel, store: Store) -> dict[str, Any]:
-    # A parcel's id is its delivery's, and then the number of the part.
-    sent = await store.deliveries.get(parcel.id.rpartition("-")[0])
+async def _event(outbound: OutboundMessage, store: Store) -> dict[str, Any]:
+    # A outbound's id is its delivery's, and then the number of the part.
+    sent = await store.deliveries.get(outbound.id.rpartition("-")[0])
     assert sent
     stored = await store.runs.get(sent.run_id) if sent.run_id else None
-    message, card, trace_id = parcel.message, parcel.message.card, stored and stored.run.trace_id
+    message, card, trace_id = outbound.message, outbound.message.card, stored and stored.run.trace_id
     event = {
-        "id": parcel.id,
+        "id": outbound.id,
         "event": "reply" if card is None else "closed" if card.outcome else "opened",
         "ticket": card.id if card else sent.delivery.goes_with,
         "run_id": sent.run_id,

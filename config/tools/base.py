@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from config.fields import Duration, Name, Names, Spec
 from config.problems import Fault, suggest
 from config.secrets import VARIABLE, is_set
-from config.tools.aftermath import Lookup, Pending, Recover, Undo
+from config.tools.follow_up import Lookup, Pending, Recover, Undo
 from config.tools.json_schema import JsonSchema
 from config.tools.mappings import Mapping
 

@@ -53,7 +53,7 @@ class Timing(Contract):
     expires_at: datetime
 
 
-class Holder(Contract):
+class Assignee(Contract):
     person: Person
     for_whom: Person | None = None
     # True for a delegate, and for a manager who is asked because time has passed. Neither puts the expiry off.
@@ -62,7 +62,7 @@ class Holder(Contract):
 
 class Seat(Contract):
     key: str
-    holders: list[Holder]
+    holders: list[Assignee]
 
 
 class Panel(Contract):
@@ -92,10 +92,10 @@ class Panel(Contract):
         return self.lacking <= 0 and not any(seat.key.startswith(ADDED) for seat in self.seats)
 
     @property
-    def holders(self) -> dict[str, Holder]:
+    def holders(self) -> dict[str, Assignee]:
         return {holder.person.id: holder for seat in reversed(self.seats) for holder in reversed(seat.holders)}
 
-    def seat_for(self, person_id: str) -> tuple[str, Holder] | None:
+    def seat_for(self, person_id: str) -> tuple[str, Assignee] | None:
         """Their own seat comes before one that they hold for someone else."""
         held = [(seat.key, holder) for seat in self.seats for holder in seat.holders if holder.person.id == person_id]
         return min(held, key=lambda pair: pair[1].for_whom is not None, default=None)

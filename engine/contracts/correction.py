@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from config.tools.base import Effect
 from engine.contracts.base import Contract, Value
-from engine.contracts.plan import Aftermath
+from engine.contracts.plan import FollowUpPolicy
 
 
 class Correction(Contract):
@@ -18,7 +18,7 @@ class Correction(Contract):
     effect: Effect
     timeout: timedelta
     # What may follow a call to it, and the other tools that this names.
-    aftermath: Aftermath | None = None
+    aftermath: FollowUpPolicy | None = None
     helpers: list[str] = []
     scopes: list[str]
     # The task's argument templates, if the workflow now gives the tool others.

@@ -48,7 +48,7 @@ class Diagnosis(Contract):
     advice: Advice | None = None
 
 
-class Verdict(Contract):
+class CauseVerdict(Contract):
     """A person's word on what the cause really was."""
 
     at: datetime

@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
         return self.error_code is not None and self.error_code not in CALLERS_FAULTS
 
 
-class Sighting(NamedTuple):
+class CallSample(NamedTuple):
     """One call that reached its tool."""
 
     # Among all calls. Many may share one time.

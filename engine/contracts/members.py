@@ -43,7 +43,7 @@ class MemberSource(Protocol):
         """Every member, and the fate of each `known` account. It is whole, or raises DeliveryFailed or TryLater."""
 
 
-async def patiently(read: Callable[[], Awaitable[Answer]]) -> Answer:
+async def with_retries(read: Callable[[], Awaitable[Answer]]) -> Answer:
     """A source repeats one call, not its whole listing, after the wait that the platform asks for."""
     for pause in _PAUSES_SECONDS:
         try:

@@ -6,8 +6,8 @@ from datetime import timedelta
 from typing import Any, Literal
 
 from config.fields import Text
-from config.tools.aftermath import Lookup, Pending
 from config.tools.base import Effect
+from config.tools.follow_up import Lookup, Pending
 from config.workflows import Check, Quorum, Tolerance
 from engine.contracts.base import Contract, Value
 from engine.contracts.redaction import Secret
@@ -37,7 +37,7 @@ class Input(Contract):
         return self.value | {"base": None} if isinstance(self.value, dict) else self.value
 
 
-class Aftermath(Contract):
+class FollowUpPolicy(Contract):
     """What may follow a call to one tool."""
 
     lookup: Lookup | None = None
@@ -85,7 +85,7 @@ class Task(Contract):
     # How the tool of a write with a need was fixed.
     selection: Selection | None = None
     # By tool.
-    aftermath: dict[str, Aftermath] = {}
+    aftermath: dict[str, FollowUpPolicy] = {}
     # For an undo: the task that it takes back.
     undoes: str | None = None
     # For a recovery: the task whose failure it mends.

@@ -12,7 +12,7 @@ from config.settings import Group
 from config.tools.base import ToolSpec
 from engine.contracts.delivery import Attachment, Delivery, DeliveryFailed, DeliveryStatus, Home, Message, ReplyLost
 from engine.contracts.envelope import Passage
-from engine.contracts.health import Sighting, Window
+from engine.contracts.health import CallSample, Window
 from engine.contracts.plan import Plan
 from engine.contracts.request import Arrival, RemoteFile, Request
 from engine.contracts.result import Call, Result
@@ -27,7 +27,7 @@ class Clock(Protocol):
 
 
 @dataclass(frozen=True)
-class Parcel:
+class OutboundMessage:
     """One part of a delivery, addressed on one channel."""
 
     # The same for every attempt at this part.
@@ -96,9 +96,9 @@ class Channel(Protocol):
     def split(self, message: Message) -> Sequence[Message]:
         """The parts, each one post within the platform's limits. A card's buttons are in the last."""
 
-    async def send(self, parcel: Parcel) -> Receipt: ...
+    async def send(self, outbound: OutboundMessage) -> Receipt: ...
 
-    async def update(self, parcel: Parcel, receipt: Receipt, token: str | None) -> Receipt:
+    async def update(self, outbound: OutboundMessage, receipt: Receipt, token: str | None) -> Receipt:
         """Replace what `send` posted, taking a closed card's buttons away, or else post the message anew."""
 
     async def show_home(self, account: str, home: Home) -> None: ...
@@ -182,10 +182,10 @@ class AnswerBook(Protocol):
     async def keep(self, msg_id: str, owner: str, result: Result) -> None: ...
 
 
-class Sightings(Protocol):
-    def recent(self) -> list[Sighting]: ...
+class CallSamples(Protocol):
+    def recent(self) -> list[CallSample]: ...
 
-    def last(self, tool: str, count: int) -> list[Sighting]: ...
+    def last(self, tool: str, count: int) -> list[CallSample]: ...
 
 
 class Health(Protocol):
@@ -193,7 +193,7 @@ class Health(Protocol):
     def clock(self) -> Clock: ...
 
     @property
-    def sightings(self) -> Sightings: ...
+    def sightings(self) -> CallSamples: ...
 
     def window(self, tool: str) -> Window: ...
 

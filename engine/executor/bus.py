@@ -16,8 +16,8 @@ from engine.executor.permissions import refusal_for
 from engine.executor.references import References, encoded
 from engine.executor.registry import Registry
 from engine.metrics import TOOL_CALLS, TOOL_SECONDS
-from engine.text.masking import mask_numbers
-from engine.text.secrets import said_by_the_tool
+from engine.nlp.masking import mask_numbers
+from engine.nlp.secrets import said_by_the_tool
 from engine.tracing import TRACER, Attributes
 
 # As aiohttp and SQLAlchemy have them.
@@ -122,7 +122,7 @@ class Bus:
 
     async def _watched(self, tool: Tool, call: Call, theirs: dict[str, Any], *, drew: bool) -> Result:
         spec, system, started = tool.spec, tool.spec.system, time.perf_counter()
-        with self.health.sightings.under_way(system) as at_once:
+        with self.health.samples.under_way(system) as at_once:
             result = await exchange(tool, call, theirs)
             seen = Exchange(
                 tool=spec.name,
@@ -136,7 +136,7 @@ class Bus:
             )
         result = result.model_copy(update={"exchange": seen}) if result.error_code else result
         self.health.record(spec.name, result.error_code, seen.seconds, drew=drew)
-        self.health.sightings.add(seen, _for_other_runs(result))
+        self.health.samples.add(seen, _for_other_runs(result))
         return result
 
 

@@ -12,7 +12,7 @@ from config.settings import variable_for
 from config.tools.base import IDEMPOTENCY_KEY, ToolSpec
 from config.tools.sql import SqlToolSpec
 from config.workspace import Workspace
-from engine.executor.kinds.python import python_problems
+from engine.executor.kinds.python.tool import python_problems
 
 
 def tool_problems(workspace: Workspace) -> Iterator[Problem]:

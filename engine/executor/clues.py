@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from engine.text.masking import mask_numbers
+from engine.nlp.masking import mask_numbers
 
 MAX_CHARACTERS_READ = 4000
 _SAYS = {

@@ -11,13 +11,13 @@ from config.tools.table_file import TableFileSpec
 from config.workspace import Workspace
 from engine.contracts.ports import Tool
 from engine.executor.kinds.http import HttpPool, HttpTool
-from engine.executor.kinds.imap import ImapTool
-from engine.executor.kinds.mcp import McpTool
-from engine.executor.kinds.mcp_sessions import McpSessions
-from engine.executor.kinds.python import python_tool
-from engine.executor.kinds.smtp import SmtpTool
-from engine.executor.kinds.sql import SqlPools, SqlTool
-from engine.executor.kinds.table_file.tool import TableFileTool
+from engine.executor.kinds.mail.imap import ImapTool
+from engine.executor.kinds.mail.smtp import SmtpTool
+from engine.executor.kinds.mcp.sessions import McpSessions
+from engine.executor.kinds.mcp.tool import McpTool
+from engine.executor.kinds.python.tool import python_tool
+from engine.executor.kinds.sql.tool import SqlPools, SqlTool
+from engine.executor.kinds.table.tool import TableFileTool
 from engine.executor.sandboxes import Sandboxes
 
 

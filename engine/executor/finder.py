@@ -11,7 +11,7 @@ from engine.executor.exchange import checked_args
 from engine.executor.health import RecentCalls
 from engine.executor.registry import Registry
 from engine.executor.routing.chooser import Chooser
-from engine.text.embeddings import Embedder
+from engine.nlp.embeddings import Embedder
 
 
 class ToolFinder:

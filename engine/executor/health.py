@@ -9,7 +9,7 @@ from config.tools.base import ToolSpec
 from engine.contracts.health import SPAN, Outcome, Window, is_healthy
 from engine.contracts.ports import Clock
 from engine.contracts.result import ErrorCode
-from engine.executor.sightings import Sightings
+from engine.executor.call_samples import CallSamples
 from engine.local_tier import LocalTier
 
 MAX_CALLS_KEPT = 1000
@@ -31,7 +31,7 @@ class _Record:
 
 class RecentCalls:
     def __init__(self, clock: Clock) -> None:
-        self.clock, self.sightings = clock, Sightings(clock)
+        self.clock, self.samples = clock, CallSamples(clock)
         self._records: dict[str, _Record] = defaultdict(_Record)
         # Each other worker's calls, failures and last failure, by tool.
         self._others: dict[str, list[tuple[int, int, float]]] = {}

@@ -8,8 +8,8 @@ from typing import Literal
 from engine.contracts.diagnosis import Diagnosis
 from engine.contracts.plan import Task
 from engine.contracts.result import ErrorCode, Result
-from engine.contracts.run import Run
-from engine.contracts.task_state import TaskState
+from engine.run.state.run import Run
+from engine.run.state.task import TaskState
 
 BACKOFF_SECONDS = (3, 9, 27)
 # Each wait is shortened by up to this share, so that runs which failed together do not return together.

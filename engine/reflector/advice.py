@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from engine.contracts.diagnosis import Advice
-from engine.contracts.health import Sighting
+from engine.contracts.health import CallSample
 from engine.contracts.result import CALLERS_FAULTS
 
 IN_A_ROW = 3
@@ -12,7 +12,7 @@ WITHIN = timedelta(hours=1)
 LASTS = timedelta(minutes=15)
 
 
-def advice_on(tool: str, last: Sequence[Sighting], cause: str, now: datetime) -> Advice | None:
+def advice_on(tool: str, last: Sequence[CallSample], cause: str, now: datetime) -> Advice | None:
     faults = [one for one in last if one.failure and one.failure.error_code not in CALLERS_FAULTS]
     if sum(one.at > now - WITHIN for one in faults) < IN_A_ROW:
         return None

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from config.fields import Text
 from engine.contracts.inquiry import NewCause
-from engine.text.spans import normalise
+from engine.nlp.spans import normalise
 from ontology.causal_graph import CausalGraph, Node
 from ontology.causes import CAUSES
 from ontology.turtle import ER

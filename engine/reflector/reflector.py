@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from config.fields import COMMA, Text
-from engine.contracts.diagnosis import UNKNOWN, Diagnosis, Suspect, Verdict
-from engine.contracts.health import Sighting
+from engine.contracts.diagnosis import UNKNOWN, CauseVerdict, Diagnosis, Suspect
+from engine.contracts.health import CallSample
 from engine.contracts.plan import Task
 from engine.contracts.ports import Health
 from engine.contracts.result import ErrorCode, Result
@@ -59,14 +59,14 @@ class Reflector:
         result: Result,
         tool: str | None = None,
         *,
-        verdicts: Iterable[Verdict] = (),
+        verdicts: Iterable[CauseVerdict] = (),
         measured: Collection[str] = (),
     ) -> Diagnosis:
         """`measured` names the signs whose queries gave something."""
         if result.status == "success":
             return _HEALTHY
         tool, now = tool or next(iter(task.required_tools), ""), self._health.clock.now()
-        telling, recent = self._telling(tool, result), self._health.sightings.recent()
+        telling, recent = self._telling(tool, result), self._health.samples.recent()
         symptom, signs = self._symptom(tool, telling), signs_of(tool, telling, recent)
         signs |= {name: {} for name in measured}
         weighed = [(_weight(path, signs), path) for path in self._paths(tool, telling)]
@@ -100,14 +100,14 @@ class Reflector:
             signs=sorted(signs),
             suspects=suspects,
             fault={"system": system, "tool": f"{tool} ({symptom.name})"}.get(reach),
-            advice=advice_on(tool, self._health.sightings.last(tool, IN_A_ROW), name, now),
+            advice=advice_on(tool, self._health.samples.last(tool, IN_A_ROW), name, now),
         )
 
     def _telling(self, tool: str, result: Result) -> Result:
         """A call that was held back says nothing itself. The failure that led to that does."""
         if result.error_code != ErrorCode.HELD_BACK:
             return result
-        failures = [one.failure for one in self._health.sightings.recent() if one.tool == tool and one.failure]
+        failures = [one.failure for one in self._health.samples.recent() if one.tool == tool and one.failure]
         return failures[-1] if failures else result
 
     def _symptom(self, tool: str, result: Result) -> Symptom:
@@ -144,7 +144,7 @@ def _chances(weighed: list[tuple[float, Path]]) -> dict[str, float]:
     return chances
 
 
-def _facts(tool: str, result: Result, telling: Result, recent: list[Sighting]) -> list[Text]:
+def _facts(tool: str, result: Result, telling: Result, recent: list[CallSample]) -> list[Text]:
     lines = [Text.same(one.described) for one in ((result,) if telling is result else (result, telling))]
     own = [one for one in recent if one.tool == tool]
     return lines + ([_WINDOW.format(failures=sum(bool(one.failure) for one in own), calls=len(own))] if own else [])

@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 from statistics import median
 
-from engine.contracts.health import ENOUGH_CALLS, Sighting
+from engine.contracts.health import ENOUGH_CALLS, CallSample
 from engine.contracts.result import ErrorCode, Exchange, Result
 
 Found = Iterator[tuple[str, dict[str, object]]]
@@ -26,7 +26,7 @@ _SAY_NOTHING = {"web_page", "signed", "alone", "rate_low", "usual_size", "worked
 _BROKEN = (ErrorCode.TIMEOUT, ErrorCode.CONNECTION_LOST)
 
 
-def signs_of(tool: str, result: Result, recent: Sequence[Sighting]) -> dict[str, dict[str, object]]:
+def signs_of(tool: str, result: Result, recent: Sequence[CallSample]) -> dict[str, dict[str, object]]:
     signs: dict[str, dict[str, object]] = {mark: {} for mark in (result.clues.marks if result.clues else [])}
     if (seconds := result.data.get("retry_after")) is not None:
         signs |= {"retry_after": {"seconds": seconds}} | ({"long_wait": {}} if seconds >= _LONG_WAIT_SECONDS else {})
@@ -44,14 +44,14 @@ class _Case:
     tool: str
     result: Result
     exchange: Exchange
-    recent: Sequence[Sighting]
+    recent: Sequence[CallSample]
 
     @cached_property
-    def own(self) -> list[Sighting]:
+    def own(self) -> list[CallSample]:
         return [one for one in self.recent if one.tool == self.tool]
 
     @cached_property
-    def on_system(self) -> list[Sighting]:
+    def on_system(self) -> list[CallSample]:
         return [one for one in self.recent if one.exchange.system == self.exchange.system]
 
     @cached_property
@@ -136,12 +136,12 @@ class _Case:
         elif since and share <= _QUICK:
             yield "otherwise_quick", {}
 
-    def _is_alike(self, other: Sighting) -> bool:
+    def _is_alike(self, other: CallSample) -> bool:
         if other.failure is None:
             return False
         both = (other.failure, self.result)
         return all(one.error_code in _BROKEN for one in both) or other.failure.codes == self.result.codes
 
 
-def _tools(sightings: list[Sighting]) -> str:
+def _tools(sightings: list[CallSample]) -> str:
     return ", ".join(sorted({one.tool for one in sightings})[:5])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 
-from engine.contracts.diagnosis import Verdict
+from engine.contracts.diagnosis import CauseVerdict
 
 FRESH_FOR = timedelta(hours=24)
 _HALF_LIFE = timedelta(days=30)
@@ -14,7 +14,7 @@ _GRAPH = 0.7
 
 
 def weights_of(
-    verdicts: Iterable[Verdict], tool: str, symptom: str, signs: Collection[str], now: datetime
+    verdicts: Iterable[CauseVerdict], tool: str, symptom: str, signs: Collection[str], now: datetime
 ) -> dict[str, float]:
     """By cause. A verdict counts by how alike its signs were, and by its age."""
     weights: dict[str, float] = defaultdict(float)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from config.definitions import Definitions
 from engine.contracts.correction import Correction
 from engine.contracts.plan import Task
-from engine.contracts.run import Run
-from engine.orchestrator.tool_tasks import reachable_from, taken_from
+from engine.orchestrator.planning.tool_tasks import reachable_from, taken_from
+from engine.run.state.run import Run
 from engine.runtime.tool_differences import changed_lines, sends_the_same
 from engine.runtime.tools import Tools
-from engine.state.snapshots import SnapshotUnreadable
+from engine.state.repositories.snapshots import SnapshotUnreadable
 from engine.state.store import Store
 
 

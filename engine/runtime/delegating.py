@@ -7,7 +7,7 @@ from config.tools.base import ToolSpec
 from config.workspace import Workspace
 from engine.contracts.ballot import Delegation
 from engine.contracts.result import Call
-from engine.orchestrator import delegation
+from engine.orchestrator.planning import delegation
 from engine.runtime.queues.work import WorkQueue, wake_now
 from engine.state.store import Store
 

@@ -7,20 +7,20 @@ import weakref
 from collections.abc import Coroutine, Iterator
 from datetime import timedelta
 
-from engine.collaboration import wording
 from engine.contracts.delivery import TryLater
 from engine.contracts.events import Woke
 from engine.contracts.ports import NotStored
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Arrival, Click, FromAccount, Job, Request
+from engine.conversation.routed import reply
 from engine.faults import describe_fault
-from engine.runtime.execution import Execution, Services
-from engine.runtime.inbound.meaning import reply
-from engine.runtime.outbound.courier import Courier
+from engine.i18n import wording
+from engine.runtime.outbox.sender import OutboxSender
+from engine.runtime.processor import RunProcessor, Services
 from engine.runtime.queues.work import Work, wake_now, wakings
-from engine.state.deliveries import DeliveryRef
-from engine.state.events import EventRef
-from engine.state.keyring import SYSTEM
-from engine.state.statements import Conflict
+from engine.state.crypto.keyring import SYSTEM
+from engine.state.db.statements import Conflict
+from engine.state.repositories.deliveries import DeliveryRef
+from engine.state.repositories.events import EventRef
 from engine.state.store import Change
 
 log = logging.getLogger(__name__)
@@ -38,8 +38,8 @@ class Engine:
         self._lanes: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
 
     @property
-    def courier(self) -> Courier:
-        return self.services.courier
+    def outbox(self) -> OutboxSender:
+        return self.services.outbox
 
     def rewire(self, services: Services) -> None:
         """For work from now on. Work in hand finishes with what it has."""
@@ -48,13 +48,13 @@ class Engine:
     async def start(self) -> None:
         await self.services.queue.start(self._handle)
         await self.sweep()
-        await self.courier.retry_waiting()
+        await self.outbox.retry_waiting()
 
     async def sweep(self, after: timedelta | None = None, nonce: str = "") -> None:
         """Queues whatever is stored and not done, as after a crash or a restore. Queueing it twice does no harm."""
         unhandled = await self.services.store.events.unhandled(self.services.clock.now() - after if after else None)
         await self.services.queue.enqueue([Work("event", ref.key, ref.lane, nonce=nonce) for ref in unhandled])
-        await self.courier.dispatch()
+        await self.outbox.dispatch()
 
     async def take_over(self, worker: str) -> None:
         """From one that is dead or has stopped: its messages, and the calls that it had begun."""
@@ -68,7 +68,7 @@ class Engine:
 
     async def review(self, *, only_leavers: bool = False) -> None:
         """After a change to the directory: approvals move to whoever should have them now."""
-        present = self.services.layers.people_present if only_leavers else set()
+        present = self.services.resolver.people_present if only_leavers else set()
         await wake_now(self.services.queue, await self.services.store.waits.runs_with_others_than(present))
 
     async def stop(self) -> None:
@@ -98,7 +98,7 @@ class Engine:
         self.services.store.callbacks.note(channel, kind, outcome, self.services.clock.now())
 
     async def _store(self, event: Arrival) -> None:
-        owner, queue = self.services.reception.owner(event), self.services.queue
+        owner, queue = self.services.inbound.owner(event), self.services.queue
         if isinstance(event, Request):
             # Enough is kept to see that it is too long, and nothing of what a stranger sent.
             kept = {"text": event.text[: MAX_MESSAGE_CHARACTERS + 1]}
@@ -122,12 +122,12 @@ class Engine:
                 case "event":
                     await self._handle_event(work)
                 case "wake":
-                    await Execution(self.services).apply(work.subject, [Woke()], not_before=work.due)
+                    await RunProcessor(self.services).apply(work.subject, [Woke()], not_before=work.due)
                 case "recover":
-                    await Execution(self.services).recover(work.subject)
+                    await RunProcessor(self.services).recover(work.subject)
                 case "deliver":
                     async with self._in_order(work.lane):
-                        await self.services.courier.send_up_to(DeliveryRef(work.subject, work.lane or ""))
+                        await self.services.outbox.send_up_to(DeliveryRef(work.subject, work.lane or ""))
 
     async def _handle_event(self, work: Work) -> None:
         """One person's messages are understood in order. The calls that follow hold up nobody's next message."""
@@ -142,7 +142,7 @@ class Engine:
         """While the platform cannot say whether the sender is a member, their event waits, and their next ones too."""
         pause = 0.5
         while True:
-            execution = Execution(self.services)
+            execution = RunProcessor(self.services)
             try:
                 handled = await execution.handle_event(key)
             except TryLater as later:
@@ -159,13 +159,13 @@ class Engine:
         if (stored := await self.services.store.events.get(key)) is None:
             return
         change = Change(stored.owner, event_key=key, outcome="fault")
-        if isinstance(stored.event, Request | Click) and (person := self.services.reception.sender(stored.event)):
+        if isinstance(stored.event, Request | Click) and (person := self.services.inbound.sender(stored.event)):
             change.deliveries.append(reply(stored.event, person, wording.INTERNAL_FAULT))
         # A job that could not be started stays unhandled, so that the sweep tries it again.
         if not isinstance(stored.event, Job):
             with contextlib.suppress(Conflict):
                 await self.services.store.commit(change, self.services.clock.now())
-        await self.services.courier.dispatch()
+        await self.services.outbox.dispatch()
 
 
 def _work_for(ref: EventRef) -> Work:

@@ -5,8 +5,8 @@ import re
 
 from engine.contracts.plan import Plan
 from engine.contracts.result import ErrorCode, Result, ToolFailure
-from engine.contracts.run import Run
 from engine.executor.references import References
+from engine.run.state.run import Run
 
 
 async def loaded(result: Result, run: Run, task_id: str, references: References) -> Result:

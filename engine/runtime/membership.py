@@ -16,9 +16,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from config.databases import is_sqlite
+from engine.state.repositories.switches import RESTORING
+from engine.state.repositories.workers import Worker
 from engine.state.store import Store
-from engine.state.switches import RESTORING
-from engine.state.workers import Worker
 
 log = logging.getLogger(__name__)
 

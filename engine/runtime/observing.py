@@ -4,7 +4,7 @@ import logging
 from datetime import datetime
 
 from engine import metrics
-from engine.contracts.run import Run
+from engine.run.state.run import Run
 from engine.state.store import Change
 from engine.tracing import ROOT, TRACER, Attributes
 

@@ -4,13 +4,13 @@ import hashlib
 from dataclasses import dataclass, field
 
 from config.fields import Text
-from engine.collaboration import wording
-from engine.collaboration.notices import to_each
+from engine.approvals.notices import to_each
+from engine.i18n import wording
 from engine.runtime.engine import Engine
 from engine.runtime.queues.work import wake_now
-from engine.state import tables
-from engine.state.documents import SetAside
-from engine.state.runs import IS_ACTIVE
+from engine.state.db import tables
+from engine.state.db.documents import SetAside
+from engine.state.repositories.runs import IS_ACTIVE
 
 _MOST_LISTED = 5
 _TO_OPERATORS = Text(
@@ -35,7 +35,7 @@ class SetAsideReporter:
         name = hashlib.sha256(str(rows).encode()).hexdigest()[:24]
         words, listed = _TO_OPERATORS.format(count=len(rows)), [str(row) for row in rows[:_MOST_LISTED]]
         operators = services.workspace.directory.holders(services.workspace.settings.operators)
-        await services.courier.post(to_each(operators, f"unreadable-{name}", words, listed))
+        await services.outbox.post(to_each(operators, f"unreadable-{name}", words, listed))
         self._reported.update(rows)
 
     async def _put_on_hold(self, row: SetAside) -> None:
@@ -45,4 +45,4 @@ class SetAsideReporter:
         await wake_now(services.queue, await services.store.waits.release_locks_of(row.key))
         if requester := services.workspace.directory.get(row.owner.removeprefix("person:")):
             words = wording.REQUEST_UNREADABLE.format(id=row.key)
-            await services.courier.post(to_each([requester], f"unreadable-{row.key}", words))
+            await services.outbox.post(to_each([requester], f"unreadable-{row.key}", words))

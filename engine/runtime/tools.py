@@ -12,10 +12,10 @@ from engine.executor.agents.roster import Roster
 from engine.executor.bus import Bus
 from engine.executor.finder import ToolFinder
 from engine.executor.registry import Registry
-from engine.runtime.machine.missing import CALLER_MISSING
-from engine.state.snapshots import SnapshotUnreadable
+from engine.nlp.embeddings import Embedder
+from engine.run.machine.missing import CALLER_MISSING
+from engine.state.repositories.snapshots import SnapshotUnreadable
 from engine.state.store import Store
-from engine.text.embeddings import Embedder
 
 # What is looked up is used at once, so it never travels by reference.
 WHOLE = 10**9

@@ -5,13 +5,13 @@ import logging
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
-from engine.contracts.run import PAUSED
 from engine.faults import describe_fault
+from engine.run.state.run import PAUSED
 from engine.runtime.engine import Engine
-from engine.runtime.outbound.courier import LEADER
+from engine.runtime.outbox.sender import LEADER
 from engine.runtime.queues.work import Work, wake_now
 from engine.runtime.set_aside import SetAsideReporter
-from engine.state.switches import KEYS
+from engine.state.repositories.switches import KEYS
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class Upkeep:
             Work("wake", run_id, due=due)
             for run_id, due in (await services.store.runs.overdue(services.clock.now())).items()
         ]
-        if services.courier.has_a_leaders_channel:
+        if services.outbox.has_a_leaders_channel:
             works += [
                 Work("deliver", ref.id, ref.lane) for ref in await services.store.deliveries.last_unsent(worker=LEADER)
             ]
@@ -82,9 +82,9 @@ class Upkeep:
 
     async def _meet_the_others(self) -> None:
         services = self._engine.services
-        await services.layers.tools.roster.refresh()
+        await services.resolver.tools.roster.refresh()
         if services.store.shared.is_shared:
-            await services.layers.tools.bus.health.share(services.store.shared, services.membership.id)
+            await services.resolver.tools.bus.health.share(services.store.shared, services.membership.id)
 
     async def _drop_idle(self) -> None:
         self._engine.services.store.runs.drop_idle()

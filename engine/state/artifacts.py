@@ -13,7 +13,7 @@ from cryptography.exceptions import InvalidTag
 from config.artifacts import ArtifactSettings
 from engine.contracts.delivery import Attachment
 from engine.state.bucket import Bucket
-from engine.state.keyring import KeyGone, Keyring
+from engine.state.crypto.keyring import KeyGone, Keyring
 
 _IMAGE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
 
@@ -36,14 +36,14 @@ class ArtifactStore:
         self.shelf, self._keyring = shelf, keyring
 
     async def save(self, ref: str, name: str, content: bytes, owner: str | None = None) -> Attachment:
-        kept = await self._keyring.seal(owner, content, ref) if owner else content
+        kept = await self._keyring.encrypt(owner, content, ref) if owner else content
         await self.shelf.put(inside(ref), kept)
         return Attachment(name=name, ref=ref, is_image=content.startswith(_IMAGE_SIGNATURES), owner=owner)
 
     async def read(self, attachment: Attachment) -> bytes:
         kept = await self.shelf.get(inside(attachment.ref))
         try:
-            return await self._keyring.open(attachment.owner, kept, attachment.ref) if attachment.owner else kept
+            return await self._keyring.decrypt(attachment.owner, kept, attachment.ref) if attachment.owner else kept
         except (InvalidTag, KeyGone):
             raise FileNotFoundError("The file is not under this key.") from None
 

@@ -18,16 +18,16 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from config.databases import is_sqlite
 from engine.contracts.events import Record
-from engine.state import tables
 from engine.state.artifacts import inside
-from engine.state.audit_chain import HEAD
-from engine.state.documents import FORMAT
+from engine.state.audit.chain import HEAD
+from engine.state.crypto.keyring import SYSTEM, Master
+from engine.state.db import tables
+from engine.state.db.documents import FORMAT
 from engine.state.erasing import erase, erasures
-from engine.state.keyring import SYSTEM, Master
 from engine.state.lost_time import Since
-from engine.state.runs import IS_ACTIVE, StoredRun
+from engine.state.repositories.runs import IS_ACTIVE, StoredRun
+from engine.state.repositories.switches import HALF_RESTORED, KEYS, PAUSE, RESTORED_AT, RESTORING
 from engine.state.store import Change, Store
-from engine.state.switches import HALF_RESTORED, KEYS, PAUSE, RESTORED_AT, RESTORING
 
 _MANIFEST, _FILES = "manifest.json", "files/"
 _AT_ONCE = 1000

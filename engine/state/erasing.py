@@ -4,11 +4,11 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from engine.state import tables
-from engine.state.people import LEFT
-from engine.state.runs import IS_ACTIVE
+from engine.state.db import tables
+from engine.state.repositories.people import LEFT
+from engine.state.repositories.runs import IS_ACTIVE
+from engine.state.repositories.switches import KEYS
 from engine.state.store import Store
-from engine.state.switches import KEYS
 
 
 async def erase(store: Store, owner: str, by: str, now: datetime) -> None:

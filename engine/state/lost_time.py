@@ -9,10 +9,10 @@ from typing import Any, Literal, Self
 import sqlalchemy as sa
 
 from config.fields import Text
-from engine.contracts.run import Run
-from engine.state import tables
+from engine.run.state.run import Run
+from engine.state.db import tables
+from engine.state.repositories.switches import pause_of
 from engine.state.store import Store
-from engine.state.switches import pause_of
 
 # A switch that keeps them for the next restore, which may be of the same backup.
 _FINDINGS = "lost_time"

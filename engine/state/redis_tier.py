@@ -24,7 +24,7 @@ from redis.exceptions import (
 
 from config.problems import Problem, WorkspaceError
 from engine.local_tier import PACE_MARGIN_SECONDS, LocalTier
-from engine.state.keyring import SYSTEM, KeyGone, Keyring
+from engine.state.crypto.keyring import SYSTEM, KeyGone, Keyring
 
 log = logging.getLogger(__name__)
 
@@ -109,7 +109,8 @@ class RedisTier(LocalTier):
             return await super().fields(key)
         try:
             opened = {
-                name: await self._keyring.open(SYSTEM, value, f"{key} {name.decode()}") for name, value in found.items()
+                name: await self._keyring.decrypt(SYSTEM, value, f"{key} {name.decode()}")
+                for name, value in found.items()
             }
         except (InvalidTag, KeyGone):
             await self.drop(key)
@@ -124,7 +125,7 @@ class RedisTier(LocalTier):
                     pipeline.hdel(name, field)
                 else:
                     pipeline.hset(
-                        name, mapping={field: await self._keyring.seal(SYSTEM, value.encode(), f"{key} {field}")}
+                        name, mapping={field: await self._keyring.encrypt(SYSTEM, value.encode(), f"{key} {field}")}
                     )
             return await pipeline.expire(name, math.ceil(seconds)).execute()
 
@@ -155,7 +156,7 @@ class RedisTier(LocalTier):
         await self._redis.aclose()
 
     async def _tried(self, key: str, act: Callable[[str], Awaitable[Any] | Any], *, changes: bool = False) -> Any:
-        name = f"errand:{key.partition(' ')[0]}:{await self._keyring.blind(SYSTEM, key)}"
+        name = f"errand:{key.partition(' ')[0]}:{await self._keyring.blind_index(SYSTEM, key)}"
         try:
             if self._away_until is None or time.monotonic() >= self._away_until:
                 if missed := list(self._missed):

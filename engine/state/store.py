@@ -20,38 +20,38 @@ from engine.contracts.delivery import Delivery
 from engine.contracts.diagnosis import Advice
 from engine.contracts.events import CountAdvice, Record, Reminder
 from engine.contracts.inquiry import Inquiry
+from engine.contracts.run_stats import RunStats
 from engine.contracts.selection import Lesson
-from engine.contracts.tally import Tally
 from engine.local_tier import LocalTier
-from engine.state import tables
-from engine.state.agents import Agents, Answers
 from engine.state.artifacts import open_artifacts
-from engine.state.audit import CHANGED, AuditLog
-from engine.state.audit_chain import AuditChain
-from engine.state.call_log import CallLog
-from engine.state.callbacks import Callbacks
-from engine.state.database import Database
-from engine.state.deliveries import Deliveries, DeliveryRef, last_in_lanes
-from engine.state.documents import Documents
-from engine.state.events import EventRef, Events, Inbound
-from engine.state.examples import Example, Examples
-from engine.state.invoices import Invoices
-from engine.state.issues import Issues, Subscriptions
-from engine.state.keyring import SYSTEM, Keyring, Master
-from engine.state.learning import Advices, Inquiries
-from engine.state.lessons import Lessons
-from engine.state.masters import LocalMaster, master_for
-from engine.state.people import KnownPeople
-from engine.state.profiles import Profiles
-from engine.state.runs import Runs, StoredRun
-from engine.state.schedules import Schedules
-from engine.state.sessions import Sessions
-from engine.state.snapshots import Snapshots
-from engine.state.statements import Write, rare
-from engine.state.switches import Switches
-from engine.state.tallies import Tallies
-from engine.state.waits import Delegations, Waits, WaitsFor
-from engine.state.workers import Workers
+from engine.state.audit.chain import AuditChain
+from engine.state.audit.log import CHANGED, AuditLog
+from engine.state.crypto.keyring import SYSTEM, Keyring, Master
+from engine.state.crypto.masters import LocalMaster, master_for
+from engine.state.db import tables
+from engine.state.db.database import Database
+from engine.state.db.documents import Documents
+from engine.state.db.statements import Write, rare
+from engine.state.repositories.agents import Agents, Answers
+from engine.state.repositories.call_log import CallLog
+from engine.state.repositories.callbacks import Callbacks
+from engine.state.repositories.deliveries import Deliveries, DeliveryRef, last_in_lanes
+from engine.state.repositories.editions import Editions, Subscriptions
+from engine.state.repositories.events import EventRef, Events, Inbound
+from engine.state.repositories.examples import Example, Examples
+from engine.state.repositories.invoices import Invoices
+from engine.state.repositories.learning import Advices, Inquiries
+from engine.state.repositories.lessons import Lessons
+from engine.state.repositories.people import KnownPeople
+from engine.state.repositories.profiles import Profiles
+from engine.state.repositories.run_stats import RunStatsTable
+from engine.state.repositories.runs import Runs, StoredRun
+from engine.state.repositories.schedules import Schedules
+from engine.state.repositories.sessions import Sessions
+from engine.state.repositories.snapshots import Snapshots
+from engine.state.repositories.switches import Switches
+from engine.state.repositories.waits import Delegations, Waits, WaitsFor
+from engine.state.repositories.workers import Workers
 
 
 class Answer(NamedTuple):
@@ -70,7 +70,7 @@ class Change:
     run: StoredRun | None = None
     records: list[Record] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
-    tally: Tally | None = None
+    tally: RunStats | None = None
     # The places, among the run's questions, of those that this change closes.
     closed_cards: list[int] = field(default_factory=list)
     example: Example | None = None
@@ -130,13 +130,13 @@ class Store:
         self.lessons = Lessons(database, documents)
         self.inquiries = Inquiries(database, documents)
         self.advice = Advices(database)
-        self.issues = Issues(database, documents)
+        self.issues = Editions(database, documents)
         self.subscriptions = Subscriptions(database, documents)
         self.schedules = Schedules(database)
         self.callbacks = Callbacks(database)
         self.switches = Switches(database, documents)
         self.workers = Workers(database)
-        self.tallies = Tallies(database, documents)
+        self.run_stats = RunStatsTable(database, documents)
         self.people = KnownPeople(database, documents)
         self.sessions = Sessions(database, keyring)
 
@@ -184,7 +184,7 @@ class Store:
         writes += [await self.waits.locking(name, run_id) for name in sorted(change.locks)]
         writes += [await self.waits.unlocking(name, run_id) for name in change.unlocks]
         writes += await self.waits.changing(run_id, *change.waits) if change.waits else []
-        writes += [self.tallies.saving(change.tally)] if change.tally else []
+        writes += [self.run_stats.saving(change.tally)] if change.tally else []
         records = (change.records or [CHANGED]) if run else [] if run_id else change.records
         writes += await self.audit.insertions(run, records, change.rules, now) if records else []
         deliveries = [

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from engine.state import tables
+from engine.state.db import tables
 from engine.state.store import Store
 
 _PAGE = 500

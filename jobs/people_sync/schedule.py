@@ -10,7 +10,7 @@ from datetime import timedelta
 from config.fields import Text
 from config.people import Directory, some_of
 from config.problems import WorkspaceError
-from engine.collaboration.notices import to_each
+from engine.approvals.notices import to_each
 from engine.contracts.delivery import Delivery
 from engine.faults import describe_fault
 from jobs.people_sync.sync import Outcome, Sync, SyncFailed

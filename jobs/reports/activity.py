@@ -9,7 +9,7 @@ from typing import Any
 from config.reports import REPORT_SCOPE
 from config.tools.base import ToolSpec
 from engine.contracts.result import Call
-from engine.contracts.tally import Tally
+from engine.contracts.run_stats import RunStats
 from engine.state.store import Store
 
 ACTIVITY = ToolSpec(
@@ -22,7 +22,7 @@ ACTIVITY = ToolSpec(
 )
 
 
-def row_of(tally: Tally) -> dict[str, Any]:
+def row_of(tally: RunStats) -> dict[str, Any]:
     counts = tally.counts
     return {
         "at": tally.at.isoformat(),
@@ -60,4 +60,4 @@ class Activity:
             datetime.combine(date.fromisoformat(str(call.args[edge])), time(), UTC) for edge in ("start", "end")
         )
         async with self.open_store() as store:
-            return [row_of(one) async for one in store.tallies.between(start, end) if one.status != "running"]
+            return [row_of(one) async for one in store.run_stats.between(start, end) if one.status != "running"]

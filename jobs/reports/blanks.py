@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from engine.contracts.rows import LINE, Rows
-from engine.executor.kinds.table_file.headings import is_flow
+from engine.executor.kinds.table.headings import is_flow
 
 
 def _is_a_figure(cell: object) -> bool:

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from config.reports import Report
 from engine.contracts.delivery import Message
-from engine.contracts.issue import Order
+from engine.contracts.edition import Order
 from engine.contracts.rows import Rows
 from jobs.reports.caveats import Facts
 from jobs.reports.figures import compute_figures

@@ -9,8 +9,8 @@ from typing import Literal
 from config.calendars import DAY
 from config.fields import Text
 from config.reports import Report
-from engine.contracts.issue import Issue, Order
-from engine.text.durations import show_duration
+from engine.contracts.edition import Order, ReportEdition
+from engine.nlp.durations import show_duration
 from jobs.reports.figures import Figures
 from jobs.reports.formats import clip, counted, format_days, format_moment, one_line
 from jobs.reports.source_notes import SourceNotes
@@ -69,7 +69,7 @@ class Facts:
     as_of: datetime | None = None
     # True while the period's last day is not over.
     is_open: bool = False
-    replaced: Issue | None = None
+    replaced: ReportEdition | None = None
     sources: Sequence[SourceNotes] = ()
 
     @property

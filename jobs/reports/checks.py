@@ -8,8 +8,8 @@ from config.reports import ANYWHERE, REPORT_SCOPE, Report, Source
 from config.settings import variable_for
 from config.tools.base import ToolSpec
 from config.workspace import Workspace
-from engine.executor.kinds.table_file.tool import locate
-from engine.orchestrator.checks import NO_PERSON
+from engine.executor.kinds.table.tool import locate
+from engine.orchestrator.checks.workflows import NO_PERSON
 from jobs.reports.planning import source_tools
 
 _PATHS: dict[str, KeyPath] = {

@@ -8,9 +8,9 @@ from config.people import Person
 from config.reports import Report
 from config.schedules import time_in
 from config.workspace import Workspace
-from engine.text.dates import Speaker
-from engine.text.periods import read_periods
-from engine.text.spans import blank, normalise
+from engine.nlp.dates import Speaker
+from engine.nlp.periods import read_periods
+from engine.nlp.spans import blank, normalise
 from jobs.reports.period import Period
 
 # In order, since 取消订阅 holds 订阅.

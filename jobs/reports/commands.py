@@ -10,7 +10,7 @@ from config.reports import REPORT_SCOPE, Report
 from config.workflows import Check
 from config.workspace import Workspace
 from engine.contracts.delivery import Recipient
-from engine.contracts.issue import Destination, Style
+from engine.contracts.edition import Destination, Style
 from engine.contracts.plan import Input, Plan, Task
 from engine.contracts.request import Request, conversation_of
 from engine.state.store import Store

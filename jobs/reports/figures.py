@@ -9,7 +9,7 @@ from decimal import Context, Decimal, localcontext
 from itertools import product
 
 from config.reports import Measure, Report
-from engine.contracts.issue import Order
+from engine.contracts.edition import Order
 from jobs.reports.period import Period, baselines_of
 from jobs.reports.rows import Row, Target
 from jobs.reports.tally import Combination, Tally

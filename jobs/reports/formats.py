@@ -11,7 +11,7 @@ from babel.numbers import format_currency, format_decimal, get_currency_precisio
 
 from config.calendars import DAY
 from config.fields import COMMA, Language, Text
-from engine.contracts.issue import Style
+from engine.contracts.edition import Style
 from jobs.reports.period import Period
 
 LOCALES: dict[Language, str] = {"en": "en_GB", "zh": "zh_CN"}

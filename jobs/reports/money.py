@@ -11,7 +11,7 @@ from babel.numbers import get_currency_precision
 
 from config.reports import Report, Source
 from engine.contracts.rows import Rows
-from engine.executor.kinds.table_file.currencies import (
+from engine.executor.kinds.table.currencies import (
     SAMPLE_ROWS,
     Unit,
     currency_columns,
@@ -19,8 +19,8 @@ from engine.executor.kinds.table_file.currencies import (
     unit_in_heading,
     unit_named,
 )
-from engine.executor.kinds.table_file.headings import folded, is_converted, is_foreign, is_money
-from engine.executor.kinds.table_file.problems import quoted
+from engine.executor.kinds.table.headings import folded, is_converted, is_foreign, is_money
+from engine.executor.kinds.table.problems import quoted
 
 _WHICH_COLUMN = (
     "Add `currency_column` to the source: the column with this amount's currency, or false if it is converted already."

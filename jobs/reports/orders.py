@@ -9,7 +9,7 @@ from config.reports import ANYWHERE, Report
 from config.settings import Office
 from config.workspace import Workspace
 from engine.contracts.delivery import Recipient
-from engine.contracts.issue import Destination, Granularity, IssueKind, Order, Style
+from engine.contracts.edition import Destination, Granularity, IssueKind, Order, Style
 from jobs.reports.period import Period, step_start
 
 _LONGEST_BREAK = 45 * DAY

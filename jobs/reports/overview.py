@@ -6,8 +6,8 @@ from itertools import islice
 
 from config.reports import Report
 from config.workspace import Workspace
-from engine.state.issues import Posting
-from engine.state.schedules import Terms
+from engine.state.repositories.editions import Posting
+from engine.state.repositories.schedules import Terms
 from engine.state.store import Store
 from jobs.reports.subscriptions import subscriptions_to
 from jobs.reports.timing import timetable_of

@@ -7,7 +7,7 @@ from typing import Self
 
 from config.calendars import DAY
 from config.reports import Covers
-from engine.contracts.issue import Granularity, Order
+from engine.contracts.edition import Granularity, Order
 
 WEEK = timedelta(days=7)
 MAX_DAYS = 1100

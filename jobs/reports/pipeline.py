@@ -11,14 +11,14 @@ from config.fields import SENTENCES, Text
 from config.reports import Report
 from config.tools.base import ToolSpec
 from engine.contracts.delivery import Attachment, Delivery, Message
-from engine.contracts.issue import Destination, Issue, Order, Queried
+from engine.contracts.edition import Destination, Order, Queried, ReportEdition
 from engine.contracts.ports import Clock, Outbox
 from engine.contracts.request import conversation_of
 from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.contracts.rows import Rows
 from engine.executor.references import References
-from engine.state.issues import Posting
-from engine.state.keyring import SYSTEM
+from engine.state.crypto.keyring import SYSTEM
+from engine.state.repositories.editions import Posting
 from engine.state.store import Store
 from jobs.reports.build import build_report, facts_of
 from jobs.reports.caveats import Facts, alerts_on, gaps_in
@@ -33,7 +33,7 @@ _IN_CHAT, _BY_MAIL = (".png", ".xlsx"), (".html",)
 _NO_NEWS = {"is_news": False, "alert": Text.same("").model_dump()}
 
 
-def next_try(report: Report, issue: Issue, now: datetime) -> datetime | None:
+def next_try(report: Report, issue: ReportEdition, now: datetime) -> datetime | None:
     """Ever more slowly: after half the time so far."""
     if issue.state == "waiting" and report.ready:
         return now + report.ready.every
@@ -96,7 +96,7 @@ class BuildReport:
         return order.model_copy(update={"group_styles": styles})
 
     async def _written(
-        self, issue: Issue, report: Report, facts: Facts
+        self, issue: ReportEdition, report: Report, facts: Facts
     ) -> tuple[dict[str, Any], dict[str, list[Attachment]]]:
         messages, files, order = {}, {}, issue.order
         for style in order.styles:
@@ -120,7 +120,7 @@ class BuildReport:
             messages[style.key] = message.model_dump(mode="json")
         return messages, files
 
-    async def _kept(self, issue: Issue, definitions: Definitions, task_id: str, rows: Rows | None) -> Queried:
+    async def _kept(self, issue: ReportEdition, definitions: Definitions, task_id: str, rows: Rows | None) -> Queried:
         report = definitions.reports[issue.order.report]
         tool = source_tools(definitions)[report.tool_for(task_id)]
         kept = rows and await self.archive.artifacts.save(
@@ -133,13 +133,13 @@ class BuildReport:
         )
 
 
-def _issue(call: Call, report: Report, order: Order, facts: Facts) -> Issue:
+def _issue(call: Call, report: Report, order: Order, facts: Facts) -> ReportEdition:
     gaps, is_scheduled = gaps_in(report, facts), order.kind == "scheduled"
     may_wait = is_scheduled and report.ready and order.due and facts.now < order.due + report.ready.wait
     has_nothing_to_say = (
         is_scheduled and report.post == "exceptions" and not (facts.has_exceptions or gaps or facts.is_stale(order))
     )
-    return Issue(
+    return ReportEdition(
         id=call.run_id,
         at=facts.now,
         order=order,
@@ -158,7 +158,7 @@ def _dropped(order: Order, reason: str) -> object:
     return _NO_NEWS
 
 
-def _improves(issue: Issue, earlier: Issue) -> bool:
+def _improves(issue: ReportEdition, earlier: ReportEdition) -> bool:
     if earlier.state == "waiting":
         return issue.state != "waiting"
     is_first_figure = earlier.total is None or issue.order.kind == "correction"

@@ -11,7 +11,7 @@ from config.reports import REPORT_SCOPE, Report
 from config.tools.base import ToolSpec
 from config.workflows import Check, Workflow
 from config.workspace import Workspace
-from engine.contracts.issue import Issue, IssueKind, Order, Style
+from engine.contracts.edition import IssueKind, Order, ReportEdition, Style
 from engine.contracts.plan import Input, Plan, Task
 from jobs.reports.activity import ACTIVITY
 from jobs.reports.formats import format_period
@@ -119,7 +119,7 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
     )
 
 
-def plan_again(workspace: Workspace, report: Report, issue: Issue, kind: IssueKind, **details: Any) -> Plan:
+def plan_again(workspace: Workspace, report: Report, issue: ReportEdition, kind: IssueKind, **details: Any) -> Plan:
     """For the same days and destinations, by the report as it is now."""
     details |= {"destinations": still_allowed(workspace, report, issue.order.destinations), "due": issue.order.due}
     order = order_for(workspace, report, Period.of(issue.order), kind, replaces=issue.id, **details)

@@ -11,14 +11,14 @@ from zoneinfo import ZoneInfo
 
 from config.calendars import DAY
 from config.reports import Report
-from engine.contracts.issue import Order
+from engine.contracts.edition import Order
 from engine.contracts.rows import LINE, Note, Rows
-from engine.executor.kinds.table_file.headings import folded
-from engine.executor.kinds.table_file.numbers import amount_in
-from engine.executor.kinds.table_file.scales import has_own_scale
-from engine.executor.kinds.table_file.totals import Entry, Label, judge_totals, label_of, wrong_total
-from engine.executor.kinds.table_file.undated import YEAR
-from engine.executor.kinds.table_file.unlabelled import unlabelled_totals
+from engine.executor.kinds.table.headings import folded
+from engine.executor.kinds.table.numbers import amount_in
+from engine.executor.kinds.table.scales import has_own_scale
+from engine.executor.kinds.table.totals import Entry, Label, judge_totals, label_of, wrong_total
+from engine.executor.kinds.table.undated import YEAR
+from engine.executor.kinds.table.unlabelled import unlabelled_totals
 from jobs.reports.blanks import Blanks
 from jobs.reports.formats import clip, one_line
 from jobs.reports.money import Conversions, Converter, NoRate

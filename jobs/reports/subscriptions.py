@@ -8,7 +8,7 @@ from config.calendars import DAY
 from config.reports import REPORT_SCOPE, Report
 from config.tools.base import ToolSpec
 from config.workspace import Workspace
-from engine.contracts.issue import Destination, Subscription
+from engine.contracts.edition import Destination, Subscription
 from engine.contracts.ports import Clock
 from engine.contracts.result import Call
 from engine.state.store import Store

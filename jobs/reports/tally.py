@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 from config.reports import Report
-from engine.contracts.issue import Order
+from engine.contracts.edition import Order
 from jobs.reports.period import Period, baselines_of
 from jobs.reports.rows import Row
 

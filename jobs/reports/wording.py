@@ -7,8 +7,8 @@ from functools import cached_property
 from config.calendars import DAY
 from config.fields import Language, Text
 from config.reports import Measure, Report
-from engine.contracts.issue import Order, Style
-from engine.executor.kinds.table_file.scales import without_unit
+from engine.contracts.edition import Order, Style
+from engine.executor.kinds.table.scales import without_unit
 from jobs.reports.caveats import Facts, gaps_in, notices_of
 from jobs.reports.figures import Change, Figures, Total
 from jobs.reports.formats import Numbers, clip, counted, format_days, format_period, one_line

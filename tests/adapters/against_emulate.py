@@ -19,7 +19,7 @@ from adapters.slack.channel import SlackChannel
 from adapters.slack.doctor import check_slack
 from adapters.slack.inbound import SlackInbound
 from config.settings import Group, Slack
-from engine.contracts.ports import Parcel
+from engine.contracts.ports import OutboundMessage
 from engine.contracts.request import RemoteFile
 from tests.support.postgres import free_port
 from tests.support.slack_samples import made_samples
@@ -83,8 +83,8 @@ def channel(api, samples, monkeypatch):
     return SlackChannel(api, samples.workspace.directory, samples)
 
 
-def parcel(address, message):
-    return Parcel(secrets.token_hex(6), address, message)
+def outbound(address, message):
+    return OutboundMessage(secrets.token_hex(6), address, message)
 
 
 async def history(api, conversation):
@@ -95,7 +95,7 @@ async def test_every_kind_of_message_is_stored_as_it_was_sent(api, channel, samp
     parts = [part for kind in samples.messages.values() for message in kind for part in channel.split(message)]
     sent = {}
     for part in (part for part in parts if not part.attachments):
-        receipt = await channel.send(parcel(MEMBER, part))
+        receipt = await channel.send(outbound(MEMBER, part))
         sent[receipt["ts"]] = blocks.blocks_of(part)
     assert len(sent) > 30
     assert receipt["channel"].startswith("D")
@@ -104,19 +104,19 @@ async def test_every_kind_of_message_is_stored_as_it_was_sent(api, channel, samp
 
 async def test_closed_card_replaces_the_open_one_and_is_posted_anew_once_that_is_deleted(api, channel, samples):
     card, closed = (channel.split(samples.messages[kind][0])[-1] for kind in ("approval", "closed approval"))
-    receipt = await channel.send(parcel(MEMBER, card))
-    assert await channel.update(parcel(MEMBER, closed), receipt, None) == receipt
+    receipt = await channel.send(outbound(MEMBER, card))
+    assert await channel.update(outbound(MEMBER, closed), receipt, None) == receipt
     (shown,) = await history(api, receipt["channel"])
     assert shown["blocks"] == blocks.blocks_of(closed)
     await api.client.chat_delete(**receipt)
-    again = await channel.update(parcel(MEMBER, closed), receipt, None)
+    again = await channel.update(outbound(MEMBER, closed), receipt, None)
     assert [one["ts"] for one in await history(api, receipt["channel"])] == [again["ts"]] != [receipt["ts"]]
 
 
 async def test_post_whose_reply_was_lost_is_found_in_a_channel_and_in_a_thread(api, channel, samples):
-    first = parcel(CHANNEL, samples.messages["text"][0])
+    first = outbound(CHANNEL, samples.messages["text"][0])
     parent = await channel.send(first)
-    second = parcel(f"{CHANNEL} {parent['ts']}", samples.messages["text"][0])
+    second = outbound(f"{CHANNEL} {parent['ts']}", samples.messages["text"][0])
     reply = await channel.send(second)
     assert await channel.send(replace(first, maybe_sent=True)) == parent
     assert await channel.send(replace(second, maybe_sent=True)) == reply
@@ -127,7 +127,7 @@ async def test_post_whose_reply_was_lost_is_found_in_a_channel_and_in_a_thread(a
 
 async def test_reports_files_are_shared_once_and_download_unchanged(api, channel, samples):
     report = next(message for message in samples.messages["report"] if message.title.startswith("Daily"))
-    parcels = [parcel(CHANNEL, part) for part in channel.split(report) if part.attachments]
+    parcels = [outbound(CHANNEL, part) for part in channel.split(report) if part.attachments]
     for one in parcels:
         receipt, (file,) = await channel.send(one), one.message.attachments
         fetched = await channel.fetch(RemoteFile(locator={"id": receipt["file"]}))
@@ -161,7 +161,7 @@ async def test_member_is_admitted_and_the_bot_is_not(channel):
 
 async def test_unknown_channel_is_refused_with_its_fix(channel, samples):
     with pytest.raises(SlackRefused, match=r"channel_not_found.*/invite"):
-        await channel.send(parcel("C0NOWHERE", samples.messages["text"][0]))
+        await channel.send(outbound("C0NOWHERE", samples.messages["text"][0]))
 
 
 async def test_doctor_sees_the_bot_join_a_channel_and_tells_a_member_from_nobody(api, samples):

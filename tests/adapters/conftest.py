@@ -8,7 +8,7 @@ from aiohttp.test_utils import TestServer
 
 from bot.messengers import messengers_of, open_platforms
 from config.workspace import read_workspace
-from engine.contracts.ports import NotStored, Parcel
+from engine.contracts.ports import NotStored, OutboundMessage
 from engine.state.store import Store
 from tests.support.forked import ForkedStage
 from tests.support.stories import until
@@ -54,12 +54,12 @@ class Line:
         }
         self.platform = stage.slack if self.channel.name == "slack" else stage.wecom
 
-    def parcel(self, message, **details):
+    def outbound(self, message, **details):
         self.count += 1
-        return replace(Parcel(f"part-{self.count}", self.address, message), **details)
+        return replace(OutboundMessage(f"part-{self.count}", self.address, message), **details)
 
     async def send(self, message):
-        return [await self.channel.send(self.parcel(part)) for part in self.channel.split(message)][-1]
+        return [await self.channel.send(self.outbound(part)) for part in self.channel.split(message)][-1]
 
 
 @pytest.fixture

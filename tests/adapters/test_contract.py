@@ -90,7 +90,7 @@ async def test_card_of_any_length_shows_everything_takes_a_click_and_then_shows_
     click = await line.inbox.next()
     assert (click.card_id, click.action) == (CARD.id, "reject")
     closed = message.model_copy(update={"card": Card(id=CARD.id, kind="approval", outcome="已驳回")})
-    await line.channel.update(line.parcel(line.channel.split(closed)[-1]), receipt, click.update_token)
+    await line.channel.update(line.outbound(line.channel.split(closed)[-1]), receipt, click.update_token)
     assert (await clicking).acknowledged
     assert "已驳回" in card.text
     assert not {"Yes", "No"} & set(card.buttons)
@@ -99,14 +99,14 @@ async def test_card_of_any_length_shows_everything_takes_a_click_and_then_shows_
 
 async def send_through(line, message, fault):
     """As the engine does. False if the channel cannot tell whether it arrived."""
-    parcel = line.parcel(message)
+    outbound = line.outbound(message)
     line.platform.faults.inject(POSTS[line.channel.name], fault)
     with pytest.raises(ReplyLost):
-        await line.channel.send(parcel)
+        await line.channel.send(outbound)
     for _ in range(100):
         with contextlib.suppress(TryLater):
             try:
-                await line.channel.send(replace(parcel, maybe_sent=True))
+                await line.channel.send(replace(outbound, maybe_sent=True))
             except CannotTell:
                 return False
             return True

@@ -42,7 +42,7 @@ async def test_update_is_drawn_from_stored_state_and_measured_again(line_to, bod
     line, card = await line_to("slack"), Card(id="c", kind="approval", actions=[Action(id="approve", label="Yes")])
     receipt = await line.send(Message(body=body, card=card))
     closed = Message(body=body, card=Card(id="c", kind="approval", outcome="Approved"))
-    await line.channel.update(line.parcel(closed), receipt, None)
+    await line.channel.update(line.outbound(closed), receipt, None)
     assert [(shown.body, shown.buttons) for shown in line.screen.messages] == [(f"{body}\nApproved", [])]
 
 

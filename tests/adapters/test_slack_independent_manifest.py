@@ -5,8 +5,8 @@ import json
 import pytest
 
 from adapters.slack.manifest import SCOPES
-from bot.commands.manifest import print_manifest
-from bot.output import WrongUsage
+from bot.cli.commands.manifest import print_manifest
+from bot.cli.output import WrongUsage
 from tests.support.forked import ForkedStage, errand
 from tests.support.office import NOW
 from tests.support.stories import PATIENCE, until

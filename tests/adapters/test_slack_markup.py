@@ -66,5 +66,5 @@ async def test_nothing_above_a_button_is_folded_away(line_to):
     line, lines = await line_to("slack"), [f"line {number}" for number in range(9)]
     card = Card(id="c", kind="approval", actions=[Action(id="approve", label="Yes")])
     receipt = await line.send(Message(body="\n".join(lines), notes=[*lines, "⚠ A duplicate"], card=card))
-    await line.channel.update(line.parcel(Message(notes=lines, card=card)), receipt, None)
+    await line.channel.update(line.outbound(Message(notes=lines, card=card)), receipt, None)
     assert line.stage.slack.warnings == []

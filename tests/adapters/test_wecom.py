@@ -157,7 +157,7 @@ async def test_used_response_code_gives_way_to_the_next_and_then_to_a_message(li
     await line.screen.clicks(card := line.screen.messages[0], "Yes")
     token = (await line.inbox.next()).update_token
     for _ in range(3):
-        await line.channel.update(line.parcel(CLOSED), receipt, token)
+        await line.channel.update(line.outbound(CLOSED), receipt, token)
     assert (len(card.versions), [shown.text for shown in line.screen.messages[1:]]) == (3, ["审批\n已过期"])
 
 
@@ -221,7 +221,7 @@ async def test_bot_stays_away_when_another_program_takes_its_connection(line_to)
 async def test_bot_cannot_write_first(line_to):
     line = await line_to("wecom_bot")
     with pytest.raises(NoContact):
-        await line.channel.send(line.parcel(Message(title="审批", card=CARD), address="demo-jun"))
+        await line.channel.send(line.outbound(Message(title="审批", card=CARD), address="demo-jun"))
 
 
 async def test_large_upload_goes_in_chunks(line_to):
@@ -236,7 +236,7 @@ async def test_card_that_can_no_longer_be_changed_has_its_outcome_posted(line_to
     line = await line_to(way)
     receipt = await line.send(Message(title="审批", card=CARD))
     line.stage.wecom.clock.advance(73 * 3600)
-    await line.channel.update(line.parcel(CLOSED), receipt, "part-1-0 too-late")
+    await line.channel.update(line.outbound(CLOSED), receipt, "part-1-0 too-late")
     assert line.screen.messages[-1].text == "审批\n已过期"
 
 

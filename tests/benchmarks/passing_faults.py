@@ -16,7 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 from bot.company import load_company
-from bot.rehearsed_chat import rehearsed_chat
+from bot.testing.dry_run_chat import rehearsed_chat
 from config.calendars import Calendar
 from config.scaffold import create_workspace
 from engine.contracts.diagnosis import UNKNOWN, Diagnosis

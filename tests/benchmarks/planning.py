@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bot.commands.plan import propose
+from bot.cli.commands.plan import propose
 from bot.company import load_company
 from config.scaffold import create_workspace
 from tests.support.office import NOW, Files

@@ -12,7 +12,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from bot.commands.plan import as_data, propose
+from bot.cli.commands.plan import as_data, propose
 from bot.company import load_company
 from config.scaffold import create_workspace
 from tests.support.office import NOW

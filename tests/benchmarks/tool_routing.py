@@ -25,7 +25,7 @@ from config.tools.base import ToolSpec
 from engine.contracts.selection import Need
 from engine.executor.routing.chooser import Chooser
 from engine.executor.routing.wording import spelt_out
-from engine.text.embeddings import Embedder
+from engine.nlp.embeddings import Embedder
 
 DRAW = 37
 SEEDS = range(5)

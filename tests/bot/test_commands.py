@@ -151,5 +151,5 @@ def test_help_does_not_import_the_engine():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "bot", "--help"], capture_output=True, text=True, check=True
     )
-    assert "bot.cli" in done.stderr
+    assert "bot.cli.app" in done.stderr
     assert " engine" not in done.stderr

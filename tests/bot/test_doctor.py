@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 
 from adapters import findings
-from bot.doctor.command import run_doctor
+from bot.cli.doctor.command import run_doctor
 from config.workspace import read_settings
 from engine.state.store import Store
 from tests.support.forked import ForkedStage, errand

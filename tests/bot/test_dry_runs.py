@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bot.doctor.hosts import check_tools
+from bot.cli.doctor.hosts import check_tools
 from config.workspace import read_workspace
 from tests.support.office import NOW, open_office
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from bot.commands.eval_dates import evaluate_dates
-from bot.output import CommandFailed
+from bot.cli.commands.eval_dates import evaluate_dates
+from bot.cli.output import CommandFailed
 
 
 def row(text, **changes):

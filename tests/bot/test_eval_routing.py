@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from bot.commands.eval_routing import evaluate_routing
-from bot.output import CommandFailed
+from bot.cli.commands.eval_routing import evaluate_routing
+from bot.cli.output import CommandFailed
 
 TRAIN = [
     *((text, "office/desk") for text in ("book a desk", "reserve a desk", "I need a desk")),

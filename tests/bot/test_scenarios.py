@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from bot.commands.workspace import check_workspace
+from bot.cli.commands.workspace import check_workspace
+from bot.cli.output import CommandFailed, WrongUsage
 from bot.company import load_company
-from bot.output import CommandFailed, WrongUsage
-from bot.reloading import files_stamp
-from bot.scenarios.command import run_scenarios
+from bot.server.reloading import files_stamp
+from bot.testing.scenarios.command import run_scenarios
 
 NOW = "now: 2026-12-15T10:00+08:00\n"
 CLAIM = """\

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from bot.commands.tools_import import import_tools
-from bot.commands.workspace import check_workspace
-from bot.output import CommandFailed, WrongUsage
+from bot.cli.commands.tools_import import import_tools
+from bot.cli.commands.workspace import check_workspace
+from bot.cli.output import CommandFailed, WrongUsage
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
 from engine.executor.schemas import misfit

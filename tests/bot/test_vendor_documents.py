@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from bot.commands.tools_import import import_tools
-from bot.output import CommandFailed, WrongUsage
+from bot.cli.commands.tools_import import import_tools
+from bot.cli.output import CommandFailed, WrongUsage
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
 from tests.support.calling import calling

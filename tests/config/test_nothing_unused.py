@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from bot.commands.rollout import sources_in
+from bot.cli.commands.rollout import sources_in
 from bot.company import load_company
 from config.definitions import parse_definitions, read_sources
 from config.problems import WorkspaceError

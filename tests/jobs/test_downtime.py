@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from bot.scheduling import agenda_of
+from bot.server.scheduling import agenda_of
 from tests.support.office import Heard, open_office
 
 REPORT = "reports/daily-sales.yaml"

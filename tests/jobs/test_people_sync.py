@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 from openpyxl.worksheet.table import Table
 
-from bot.commands.people import run_sync
-from bot.output import CommandFailed
+from bot.cli.commands.people import run_sync
+from bot.cli.output import CommandFailed
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
 from jobs.people_sync import sync as sync_module

@@ -3,10 +3,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.rolling_out import with_changes
+from bot.server.rollouts import with_changes
 from config.problems import WorkspaceError
 from engine.contracts.rollout import STEPS, Rollout
-from engine.contracts.tally import Counts, Tally
+from engine.contracts.run_stats import Counts, RunStats
 from jobs.rollouts import Evidence, judged
 from tests.support.office import NOW
 
@@ -17,7 +17,7 @@ def runs(count, status="done", **counts):
     same = {"run_id": "", "at": NOW, "workflow": "w", "rollout": None, "seconds": 1, "was_understood": True}
     same |= {"is_refused": status == "rejected", "is_degraded": False, "approvals": 0, "approval_seconds": 0}
     counted = Counts(**{"calls": 5, "tool_seconds": 0.4} | counts)
-    return [Tally(status=status, routed=0, routed_well=0, counts=counted, **same)] * count
+    return [RunStats(status=status, routed=0, routed_well=0, counts=counted, **same)] * count
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from config.schedules import WrittenSchedule
 from config.settings import Office
-from jobs.agenda import Agenda
+from jobs.scheduler import Scheduler
 from jobs.schedules import Timetable
 from tests.support.office import open_office
 
@@ -132,7 +132,7 @@ async def test_a_schedule_that_cannot_start_holds_up_no_other(starter, monkeypat
     async def broken(*_):
         raise KeyError
 
-    monkeypatch.setattr(Agenda, "_report", broken)
+    monkeypatch.setattr(Scheduler, "_report", broken)
     inputs = "inputs: {amount: £40, category: other}"
     scheduled = f"schedules:\n  parking: {{when: every Wednesday at 10:00, workflow: expense, owner: tom, {inputs}}}\n"
     starter.write("errand.yaml", starter.read("errand.yaml") + scheduled)

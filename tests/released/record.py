@@ -20,8 +20,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from unittest import mock
 
-from bot.demo.stage import Stage
 from bot.stores import store_of
+
+from bot.demo.stage import Stage
 from config.scaffold import create_workspace
 from engine.contracts.request import Request
 from tests.support.backend import Backend

@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
-from bot.stores import store_of
+from bot.cli.stores import store_of
 from config.scaffold import create_workspace
-from engine.contracts.task_state import TaskState
-from engine.state import tables
+from engine.run.state.task import TaskState
+from engine.state.db import tables
 from tests.released.recordings import FORMATS, Recording
 from tests.support.office import NOW
 from tests.support.states import a_run, saving
 
-MIGRATIONS = Path(tables.__file__).with_name("migrations") / "versions"
+MIGRATIONS = Path(tables.__file__).parents[1] / "migrations" / "versions"
 
 
 @pytest.fixture(params=FORMATS, ids=lambda path: path.name)
@@ -37,7 +37,7 @@ def models_in(value):
 
 
 async def test_no_field_of_a_released_run_is_left_to_todays_default(recording):
-    released = json.loads((MIGRATIONS.parents[1] / "upgrades/run_1_defaults.json").read_text())
+    released = json.loads((MIGRATIONS.parents[1] / "db/upgrades/run_1_defaults.json").read_text())
     async with store_of(recording.files.root) as store:
         runs = await store.runs.search(100)
     # A plan was always stored whole.

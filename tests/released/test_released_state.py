@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from bot.commands import backups
+from bot.cli.commands import backups
 from tests.released.recordings import FORMATS, Recording
 from tests.support.forked import ForkedStage
 from tests.support.stories import PATIENCE, click_until_taken, command, history, until

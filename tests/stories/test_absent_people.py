@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from bot.commands.people_changes import accept_changes, mark_missing_as_left
-from bot.output import CommandFailed
-from bot.reloading import Reloader
+from bot.cli.commands.people_changes import accept_changes, mark_missing_as_left
+from bot.cli.output import CommandFailed
+from bot.server.reloading import Reloader
 from engine.contracts.request import Intervention
 from tests.support.office import NOW, Heard, open_office
 from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, command, say_until_taken, until

@@ -10,7 +10,7 @@ from aiohttp.test_utils import TestServer
 from bot.company import load_company
 from bot.messengers import messengers_of, open_platforms
 from bot.wiring import rehearse
-from engine.runtime.outbound import text_copies
+from engine.runtime.outbox import text_copies
 from tests.support.forked import ForkedStage
 from tests.support.office import NOW
 from tests.support.stories import until

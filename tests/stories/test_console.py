@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 import openpyxl
 from aiohttp import web
 
+from bot.cli.stores import store_of
 from bot.console.routes import FOR_EVERYONE, FOR_OPERATORS
-from bot.stores import store_of
-from engine.state.runs import StoredRun
+from engine.state.repositories.runs import StoredRun
 from engine.state.store import Change
 from tests.stories.test_outside import SECRET, TAXI, configure, signed
 from tests.support.console import link_of

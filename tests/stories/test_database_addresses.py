@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from bot.doctor.databases import check_databases, check_state
+from bot.cli.doctor.databases import check_databases, check_state
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
 from tests.support.calling import calling

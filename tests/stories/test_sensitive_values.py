@@ -7,7 +7,7 @@ import re
 import pytest
 from aiosmtpd.smtp import SMTP
 
-from engine.collaboration.privacy import redacted
+from engine.approvals.privacy import redacted
 from engine.contracts.delivery import Delivery
 from tests.stories.test_outside import configure, link_of, visit
 from tests.support.office import open_office
@@ -171,7 +171,7 @@ async def test_a_tools_words_about_one_request_are_no_evidence_on_anothers_ticke
         await office.submit("tom", "I request a bonus of £187,654")
         await office.click("jun", "approve")
         await office.click("grace", "approve")
-        seen = office.chat.rehearsal.running.tools.bus.health.sightings.last("book", 1)
+        seen = office.chat.rehearsal.running.tools.bus.health.samples.last("book", 1)
         assert seen[0].failure.described == "server_error: an earlier call failed"
 
 

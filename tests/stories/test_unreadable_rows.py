@@ -1,8 +1,8 @@
 import json
 from datetime import timedelta
 
-from bot.stores import store_of
-from engine.state import tables
+from bot.cli.stores import store_of
+from engine.state.db import tables
 from tests.support.office import NOW
 from tests.support.states import a_run, saving
 from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, command, history, ref_of
@@ -13,7 +13,7 @@ STATE = ".errand/state.db"
 async def rewrite(store, run_id, owner, change):
     """Sealed as Errand would, so that only its content is wrong."""
     (row,) = await store.database.read(tables.runs.select().filter_by(id=run_id))
-    changed = await store.keyring.seal(owner, change(await store.keyring.open(owner, row.sealed, run_id)), run_id)
+    changed = await store.keyring.encrypt(owner, change(await store.keyring.decrypt(owner, row.sealed, run_id)), run_id)
     await store.database.write(tables.runs.update().filter_by(id=run_id).values(sealed=changed))
     return row.sealed
 

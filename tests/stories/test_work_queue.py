@@ -6,7 +6,7 @@ from unittest import mock
 
 import aiohttp
 
-from bot.stores import store_of
+from bot.cli.stores import store_of
 from engine.contracts.request import Request
 from engine.runtime.queues.work import MOST_AT_ONCE
 from tests.support.stories import PATIENCE, command, confirmation_for, until

@@ -19,9 +19,9 @@ import sklearn.feature_extraction
 import sklearn.linear_model  # noqa: F401
 from sqlalchemy.engine.default import DefaultDialect
 
-import bot.commands.serve  # noqa: F401
-from bot.cli import main
-from engine.state.database import Database
+import bot.cli.commands.serve  # noqa: F401
+from bot.cli.app import main
+from engine.state.db.database import Database
 
 ROOT = Path(sys.argv[1])
 ORDER = ROOT / "crash.json"

@@ -12,12 +12,19 @@ import tempfile
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from bot.cli import main
+from bot.cli.app import main
 from bot.demo.stage import Stage
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    [__name__, "bot.commands.serve", "bot.doctor.command", "jobs.reports.chart", "pyshacl", "sklearn.linear_model"]
+    [
+        __name__,
+        "bot.cli.commands.serve",
+        "bot.cli.doctor.command",
+        "jobs.reports.chart",
+        "pyshacl",
+        "sklearn.linear_model",
+    ]
 )
 
 

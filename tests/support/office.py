@@ -7,7 +7,7 @@ import textwrap
 from datetime import datetime, timedelta
 
 from bot.company import load_company
-from bot.rehearsed_chat import Line, rehearsed_chat
+from bot.testing.dry_run_chat import Line, rehearsed_chat
 from jobs.reports.activity import row_of
 from tests.support.forked import errand
 
@@ -99,7 +99,7 @@ class Office:
 
     async def activity(self, *columns):
         """Their sums in the weekly report's rows."""
-        tallies = self.chat.rehearsal.store.tallies.between(NOW, NOW + timedelta(days=999))
+        tallies = self.chat.rehearsal.store.run_stats.between(NOW, NOW + timedelta(days=999))
         rows = [row_of(one) async for one in tallies]
         return [sum(row[column] for row in rows) for column in columns]
 

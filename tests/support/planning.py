@@ -1,6 +1,6 @@
 """Planning without running, and adding a rule to the starter."""
 
-from bot.commands.plan import propose
+from bot.cli.commands.plan import propose
 from bot.company import load_company
 from tests.support.office import NOW
 

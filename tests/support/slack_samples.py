@@ -10,9 +10,9 @@ import pytest
 
 from config.scaffold import create_workspace
 from config.workspace import Workspace
-from engine.collaboration.home import home_of
-from engine.collaboration.notices import render
-from engine.collaboration.status import status_of
+from engine.approvals.home import home_of
+from engine.approvals.notices import render
+from engine.approvals.status import status_of
 from engine.contracts.delivery import Home, Message
 from tests.support.office import NOW, Files, open_office
 

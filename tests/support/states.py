@@ -3,8 +3,8 @@
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.events import Record
 from engine.contracts.request import Principal
-from engine.contracts.run import Run
-from engine.state.runs import StoredRun
+from engine.run.state.run import Run
+from engine.state.repositories.runs import StoredRun
 from engine.state.store import Change
 from tests.support.office import NOW
 

@@ -14,11 +14,11 @@ from pydantic import ValidationError
 
 from adapters.emulators import FormRefused, NoSuchButton, SlackUser
 from adapters.emulators.screen import image_format
+from bot.cli.output import safe
 from bot.demo.web import wording
 from bot.demo.web.chats import Chat, NotTaken
 from bot.demo.web.guard import add_headers, own_page_only
 from bot.demo.web.guide import Guide
-from bot.output import safe
 from config.fields import Frozen, Language
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
 from engine.html_templates import templates_of

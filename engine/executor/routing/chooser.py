@@ -9,8 +9,8 @@ from engine.contracts.selection import Candidate, Lesson, Need, Selection
 from engine.executor.routing.look_alikes import interchangeable
 from engine.executor.routing.ranker import Ranker, proven_ranker, weighted
 from engine.executor.routing.similarity import COMPARED_CHARACTERS, ToolIndex
-from engine.text.embeddings import Embedder
-from engine.text.vector_cache import Vectors
+from engine.nlp.embeddings import Embedder
+from engine.nlp.vector_cache import Vectors
 
 CANDIDATES = 3
 

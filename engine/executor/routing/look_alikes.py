@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from config.tools.base import ToolSpec
 from engine.executor.routing.wording import spelt_out, telling_words
-from engine.text.ngrams import NgramIndex
+from engine.nlp.ngrams import NgramIndex
 
 _SAME_DESCRIPTION = 0.65
 # The lesser likeness to the need, as a share of the greater.

@@ -8,9 +8,9 @@ import numpy as np
 from config.tools.base import ToolSpec
 from engine.contracts.selection import Lesson
 from engine.executor.routing.wording import spelt_out, telling_words
-from engine.text.embeddings import Embedder
-from engine.text.ngrams import NgramIndex
-from engine.text.vector_cache import Vectors
+from engine.nlp.embeddings import Embedder
+from engine.nlp.ngrams import NgramIndex
+from engine.nlp.vector_cache import Vectors
 
 LEARNED_PER_TOOL = 5
 COMPARED_CHARACTERS = 1000

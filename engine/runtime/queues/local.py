@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from engine.contracts.ports import Clock
 from engine.runtime.queues.work import MOST_AT_ONCE, Handler, Work
-from engine.state.statements import Write
+from engine.state.db.statements import Write
 
 _DELIVERIES_DRAIN_SECONDS = 3
 

@@ -23,8 +23,8 @@ from config.postgres import asyncpg_arguments
 from engine.faults import describe_fault
 from engine.runtime.queues.local import LocalQueue
 from engine.runtime.queues.work import MOST_AT_ONCE, Handler, Work
-from engine.state.database import Database, Patience
-from engine.state.statements import Prepared, Write, given
+from engine.state.db.database import Database, RetryPolicy
+from engine.state.db.statements import Prepared, Write, given
 
 log = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
@@ -53,7 +53,7 @@ class _ReconnectingDriver(AsyncpgDriver):
 
     def __init__(self, url: sa.URL) -> None:
         super().__init__(None)
-        self._url, self.patiently = url, Patience("The work queue's database")
+        self._url, self.with_retries = url, RetryPolicy("The work queue's database")
         self._listeners: dict[str, NotifyCallback] = {}
         self._one_at_a_time = asyncio.Lock()
 
@@ -86,7 +86,7 @@ class _ReconnectingDriver(AsyncpgDriver):
                     self.close()
                     raise
 
-        return await self.patiently(attempt)
+        return await self.with_retries(attempt)
 
     async def _connect(self) -> None:
         self._connection = await asyncpg.connect(**asyncpg_arguments(self._url), command_timeout=_ANSWER_SECONDS)
@@ -110,7 +110,7 @@ class PostgresQueue:
 
     @property
     def problem(self) -> str | None:
-        return "unavailable" if self._driver.patiently.is_away else self._fault
+        return "unavailable" if self._driver.with_retries.is_away else self._fault
 
     async def start(self, handler: Handler) -> None:
         # It logs each job, and an outage that Errand reports itself.

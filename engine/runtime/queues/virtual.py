@@ -6,7 +6,7 @@ from datetime import datetime
 
 from engine.runtime.clocks import VirtualClock
 from engine.runtime.queues.work import Handler, Work
-from engine.state.statements import Write
+from engine.state.db.statements import Write
 
 
 class VirtualQueue:

@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Literal, Protocol
 
-from engine.state.statements import Write
+from engine.state.db.statements import Write
 
 # How many events and wakings one worker handles at once. The rest wait their turn.
 MOST_AT_ONCE = 500

@@ -1,4 +1,4 @@
-"""Run by Alembic, on the connection that `engine.state.database` hands it."""
+"""Run by Alembic, on the connection that `engine.state.db.database` hands it."""
 
 from alembic import context
 

@@ -19,11 +19,11 @@ from pathlib import Path
 import aiohttp
 
 from bot.demo.stage import Stage
-from bot.tuning import tune_interpreter
+from bot.server.tuning import tune_interpreter
 from config.scaffold import create_workspace
 from config.workspace import read_workspace
 from engine.contracts.request import Principal
-from engine.state.runs import StoredRun
+from engine.state.repositories.runs import StoredRun
 from engine.state.store import Store
 from tests.support.crowd import populate
 from tests.support.office import Files, open_office

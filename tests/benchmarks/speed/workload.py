@@ -16,7 +16,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, TypedDict
 
-from bot.tuning import tune_interpreter
+from bot.server.tuning import tune_interpreter
 
 AT_ONCE, WARM_UP = 50, 50
 WORKFLOW = """

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from config.tools.mail import ImapToolSpec
 from engine.contracts.result import ToolFailure
-from engine.executor.kinds.imap import ImapTool
-from engine.executor.mail.checking import check_mail
+from engine.executor.kinds.mail.checking import check_mail
+from engine.executor.kinds.mail.imap import ImapTool
 from engine.executor.schemas import as_json, misfit
 from tests.support.calling import call_of
 from tests.support.dovecot import Dovecot

@@ -13,7 +13,7 @@ from aiosmtpd.smtp import SMTP, AuthResult
 
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
-from engine.executor.mail.checking import check_mail
+from engine.executor.kinds.mail.checking import check_mail
 from tests.support.calling import calling
 from tests.support.http_system import open_system
 

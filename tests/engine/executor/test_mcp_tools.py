@@ -9,12 +9,12 @@ from decimal import Decimal
 import pytest
 from starlette.responses import Response
 
-from bot.commands.tools_import_mcp import import_mcp
-from bot.doctor.hosts import check_tools
-from bot.output import CommandFailed, WrongUsage
+from bot.cli.commands.tools_import_mcp import import_mcp
+from bot.cli.doctor.hosts import check_tools
+from bot.cli.output import CommandFailed, WrongUsage
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
-from engine.executor.kinds import mcp_sessions
+from engine.executor.kinds.mcp import sessions as mcp_sessions
 from tests.support.calling import TRACE_ID, calling
 from tests.support.mcp_server import COMMAND, HttpServer
 from tests.support.postgres import free_port

@@ -10,7 +10,7 @@ import pytest
 from config.definitions import parse_definitions, read_sources
 from config.workspace import read_workspace
 from engine.executor.connections import Connections
-from engine.executor.kinds.python import MAX_OVERDUE_THREADS, python_problems
+from engine.executor.kinds.python.tool import MAX_OVERDUE_THREADS, python_problems
 from engine.executor.schemas import as_json, misfit
 from tests.support.calling import call_of, calling
 

@@ -7,9 +7,9 @@ import pytest
 from defusedxml import EntitiesForbidden
 
 from engine.contracts.receipt import Receipt
-from engine.executor.receipts import read_receipt
-from engine.executor.receipts.ofd import MAX_PART_BYTES
-from engine.executor.receipts.understanding import receipt_of
+from engine.documents import read_receipt
+from engine.documents.ofd import MAX_PART_BYTES
+from engine.documents.understanding import receipt_of
 from tests.support.receipts import invoice_page, ofd_of, pdf_of, till_page, toll_page
 
 NUMBER, DAY = "26312000000123456789", date(2026, 3, 4)

@@ -10,9 +10,9 @@ from PIL import Image
 from pypdf import PdfWriter
 
 from engine.contracts.receipt import Receipt
-from engine.executor.receipts import ocr_is_installed, read_receipt
-from engine.executor.receipts.pages import texts_of
-from engine.executor.receipts.understanding import receipt_in
+from engine.documents import ocr_is_installed, read_receipt
+from engine.documents.pages import texts_of
+from engine.documents.understanding import receipt_in
 from tests.support.receipts import in_capitals, invoice_page, invoice_pdf, pdf_of, picture_of, saved, till_page
 
 NUMBER, DAY = "26312000000123456789", date(2026, 3, 4)

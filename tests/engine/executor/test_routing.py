@@ -13,7 +13,7 @@ from config.tools.base import ToolSpec
 from engine.contracts.selection import Candidate, Lesson, Need, Selection
 from engine.executor.routing.chooser import Chooser
 from engine.executor.routing.similarity import LEARNED_PER_TOOL
-from engine.text.embeddings import Embedder, open_embedder
+from engine.nlp.embeddings import Embedder, open_embedder
 from tests.benchmarks import tool_routing
 from tests.benchmarks.tool_simulation import simulate
 

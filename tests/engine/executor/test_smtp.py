@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from config.tools.mail import SmtpToolSpec
 from engine.contracts.result import Result, ToolFailure
-from engine.executor.kinds.smtp import SmtpTool
-from engine.executor.mail.checking import check_mail
+from engine.executor.kinds.mail.checking import check_mail
+from engine.executor.kinds.mail.smtp import SmtpTool
 from engine.executor.schemas import misfit
 from tests.support.calling import call_of
 from tests.support.certificates import loopback_certificate

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from bot.doctor.databases import check_databases
+from bot.cli.doctor.databases import check_databases
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
 from tests.support.calling import calling

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from bot.commands.plan import as_data
+from bot.cli.commands.plan import as_data
 from bot.company import load_company
 from config.scaffold import create_workspace
 from tests.support.office import NOW, Files, open_office

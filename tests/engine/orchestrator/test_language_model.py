@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from config.language_model import LanguageModelSettings
 from config.workflows import Workflow
-from engine.orchestrator.language_model import LanguageModel, WantedInput
+from engine.nlp.masking import mask
+from engine.orchestrator.llm.language_model import LanguageModel, WantedInput
 from engine.runtime.clocks import VirtualClock
-from engine.text.masking import mask
 from tests.support.language_model import API_KEY, ScriptedModel, completion, drip, drop, endless, stall
 
 TODAY = date(2026, 12, 15)

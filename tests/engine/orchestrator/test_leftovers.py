@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.commands.plan import as_data
+from bot.cli.commands.plan import as_data
 from bot.company import load_company
 from config.scaffold import create_workspace
 from tests.support.language_model import assisted

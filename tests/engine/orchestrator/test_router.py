@@ -7,7 +7,7 @@ import pytest
 from bot.company import load_company
 from config.scaffold import create_workspace
 from config.workflows import Workflow
-from engine.orchestrator.router import MAX_LEARNED, Route, Router
+from engine.orchestrator.routing.router import MAX_LEARNED, Route, Router
 from ontology.rules import RuleBook
 from tests.support.office import NOW
 

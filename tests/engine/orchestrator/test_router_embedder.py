@@ -9,9 +9,9 @@ import pytest
 
 from config.routing import Routing
 from config.workflows import Workflow
-from engine.orchestrator.router import Route, Router
-from engine.text import embeddings
-from engine.text.embeddings import CACHE_FILE, describe_router, open_embedder
+from engine.nlp import embeddings
+from engine.nlp.embeddings import CACHE_FILE, describe_router, open_embedder
+from engine.orchestrator.routing.router import Route, Router
 from ontology.rules import RuleBook
 
 EXAMPLES = ["book a desk", "reserve a desk", "i need a desk"]
@@ -105,7 +105,7 @@ def test_without_the_extra_the_description_says_how_to_get_it(tmp_path, monkeypa
 
 def test_opening_an_embedder_imports_nothing_heavy():
     script = (
-        "import sys; import engine.orchestrator.router; from engine.text.embeddings import *;"
+        "import sys; import engine.orchestrator.routing.router; from engine.nlp.embeddings import *;"
         "open_embedder(Routing(), Path()); print({'torch', 'sklearn', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -5,13 +5,13 @@ from importlib.util import find_spec
 
 import pytest
 
-from bot.commands.train import TUNED_MODEL, train
+from bot.cli.commands.train import TUNED_MODEL, train
+from bot.cli.output import CommandFailed
 from bot.company import load_company
-from bot.output import CommandFailed
 from config.routing import Routing
 from config.workflows import Workflow
-from engine.orchestrator.router import Route, Router
-from engine.text.embeddings import open_embedder
+from engine.nlp.embeddings import open_embedder
+from engine.orchestrator.routing.router import Route, Router
 from ontology.rules import RuleBook
 
 pytestmark = pytest.mark.semantic
@@ -82,7 +82,7 @@ def test_training_draws_a_workflows_examples_together_and_always_starts_from_the
     words = ["?", *(job + number for job in "abcdefg" for number in "123")]
     table = StaticEmbedding(Tokenizer(models.WordLevel({word: at for at, word in enumerate(words)}, "?")), None, 32)
     SentenceTransformer(modules=[table], device="cpu").save(str(starter.root / "tiny"), create_model_card=False)
-    monkeypatch.setattr("engine.text.fine_tuning._LEARNING_RATE", 0.1)
+    monkeypatch.setattr("engine.nlp.fine_tuning._LEARNING_RATE", 0.1)
 
     def likeness(model):
         first, second = open_embedder(Routing(model=model), starter.root).embed(["a1", "a2"])

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from engine.contracts.diagnosis import Verdict
+from engine.contracts.diagnosis import CauseVerdict
 from engine.contracts.plan import Task
 from engine.contracts.result import Clues, ErrorCode, Exchange, Result
 from engine.executor.health import RecentCalls
@@ -35,7 +35,7 @@ def diagnose(*calls, verdicts=(), later=timedelta(0), causes=None):
         exchange = Exchange(**{"tool": "erp"} | usual | given)
         result = (result or Result.success({})).model_copy(update={"exchange": exchange})
         clock.move_to(clock.now() + timedelta(seconds=12))
-        health.sightings.add(exchange, result)
+        health.samples.add(exchange, result)
     clock.move_to(clock.now() + later)
     return Reflector(health, causes).diagnose(TASK, result, verdicts=verdicts)
 
@@ -95,7 +95,7 @@ def test_verdicts_move_later_diagnoses_and_old_ones_count_for_less():
     first = diagnose(TIMEOUT)
 
     def after(age, tool="erp"):
-        verdict = Verdict(at=NOW - age, tool=tool, symptom="timeout", signs=first.signs, cause="network")
+        verdict = CauseVerdict(at=NOW - age, tool=tool, symptom="timeout", signs=first.signs, cause="network")
         diagnosis = diagnose(TIMEOUT, verdicts=[verdict])
         return diagnosis.root_cause, next(one.probability for one in diagnosis.suspects if one.cause == "network")
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from engine.executor.receipts.understanding import receipt_of
-from engine.runtime.inbound import files as filing
+from engine.conversation import files as filing
+from engine.documents.understanding import receipt_of
 from tests.support.receipts import invoice_page, invoice_pdf, ofd_of, pdf_of, till_page, toll_page
 
 DAY, TAXI_NUMBER = "2026-12-03", "26442000000000000001"

@@ -10,17 +10,17 @@ import pytest
 
 from bot.company import load_company
 from config.scaffold import create_workspace
-from engine.collaboration.panels import Panels
-from engine.collaboration.people import find_owners
+from engine.approvals.approvers import ApproverResolver
+from engine.approvals.people import find_owners
 from engine.contracts import events
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.request import Click, Principal
 from engine.contracts.result import ErrorCode, Result
-from engine.contracts.run import Run
 from engine.executor.health import RecentCalls
 from engine.reflector.reflector import Reflector
+from engine.run.machine import advance
+from engine.run.state.run import Run
 from engine.runtime.clocks import VirtualClock
-from engine.runtime.machine import advance
 from tests.support.office import NOW, Files
 
 AMOUNTS = [86, 5000, 5001, 50000, 50001]
@@ -159,7 +159,9 @@ class Storm:
 
     def panel(self, task_id):
         workspace = self.company.workspace
-        return Panels(workspace.directory, workspace.settings, [], self.now).of(self.run, self.run.plan.task(task_id))
+        return ApproverResolver(workspace.directory, workspace.settings, [], self.now).of(
+            self.run, self.run.plan.task(task_id)
+        )
 
     def as_it_stands(self, event):
         """As the server would add to a click each time that it applies it."""

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from bot.rehearsed_chat import NoSuchCard
+from bot.testing.dry_run_chat import NoSuchCard
 from config.people import Directory
 from tests.support.office import open_office
 

@@ -8,9 +8,9 @@ import pytest
 
 from engine.contracts.request import Intervention
 from engine.runtime.queues.work import wake_now
-from engine.state import tables
 from engine.state.backups import restore_backup, write_backup
-from engine.state.switches import PAUSE
+from engine.state.db import tables
+from engine.state.repositories.switches import PAUSE
 from tests.support.office import Heard, open_office
 
 CLAIM = "Reimburse my taxi, £18"

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from config.artifacts import ArtifactSettings
 from engine.contracts.delivery import Attachment
 from engine.state.artifacts import open_artifacts
-from engine.state.database import Database
-from engine.state.keyring import Keyring
-from engine.state.masters import LocalMaster
+from engine.state.crypto.keyring import Keyring
+from engine.state.crypto.masters import LocalMaster
+from engine.state.db.database import Database
 from tests.support.postgres import free_port
 
 KEY = {"access_key_id": "test-id", "secret_access_key": "test-secret"}

@@ -8,7 +8,8 @@ from openpyxl import load_workbook
 
 from config.workspace import read_workspace
 from engine.contracts.events import Record
-from engine.state import audit_chain, tables
+from engine.state.audit import chain as audit_chain
+from engine.state.db import tables
 from jobs.retention import expire, old_rows
 from tests.support.office import NOW
 from tests.support.states import a_run, saving

@@ -9,12 +9,12 @@ from zipfile import ZipFile
 
 import pytest
 
-from bot.commands.backups import back_up
+from bot.cli.commands.backups import back_up
 from engine.runtime.membership import Membership
-from engine.state import tables
 from engine.state.backups import restore_backup
+from engine.state.db import tables
 from engine.state.erasing import erase
-from engine.state.switches import RESTORING
+from engine.state.repositories.switches import RESTORING
 from tests.support.office import NOW, Files
 from tests.support.states import a_run, saving
 
@@ -55,7 +55,7 @@ async def test_an_erasure_outlasts_a_rehiring_and_a_restore_from_before_they_cam
     await store.commit(saving(a_run("tom"), 0, "a"), NOW)
     await back_up(starter.root, later, as_json=True)
     await erase(store, "person:tom", "command", NOW)
-    await store.keyring.seal("person:tom", b"He is back, with a new key.", "")
+    await store.keyring.encrypt("person:tom", b"He is back, with a new key.", "")
     for backup in (earlier, later):
         await restore(store, backup)
         assert await store.runs.search(9) == []

@@ -8,9 +8,9 @@ import sqlalchemy as sa
 from config.workspace import read_workspace
 from engine.contracts.request import Principal
 from engine.contracts.result import Result
-from engine.contracts.task_state import TaskState
 from engine.executor.references import References
-from engine.state import tables
+from engine.run.state.task import TaskState
+from engine.state.db import tables
 from engine.state.erasing import erase
 from jobs.retention import expire
 from tests.support.office import NOW

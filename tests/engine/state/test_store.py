@@ -14,9 +14,9 @@ from engine.contracts.envelope import Passage
 from engine.contracts.events import CountAdvice
 from engine.contracts.inquiry import Inquiry
 from engine.contracts.request import Request
-from engine.contracts.task_state import TaskState
-from engine.state import tables
-from engine.state.statements import Conflict
+from engine.run.state.task import TaskState
+from engine.state.db import tables
+from engine.state.db.statements import Conflict
 from engine.state.store import Answer, Change, Store
 from tests.support.office import NOW
 from tests.support.postgres import free_port

@@ -11,7 +11,9 @@ from config.workspace import read_settings
 from engine.contracts.result import ErrorCode
 from engine.executor.health import RecentCalls
 from engine.runtime.clocks import SystemClock
-from engine.state import postgres_lane, redis_tier, runs
+from engine.state import redis_tier
+from engine.state.db import postgres_driver as postgres_lane
+from engine.state.repositories import runs
 from engine.state.store import Store
 from tests.support.office import NOW
 from tests.support.services import Vault

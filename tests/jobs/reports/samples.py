@@ -11,7 +11,7 @@ from config.people import Directory
 from config.reports import Report
 from config.settings import Currencies, Office
 from engine.contracts.delivery import Message
-from engine.contracts.issue import Style
+from engine.contracts.edition import Style
 from engine.contracts.rows import Rows
 from jobs.reports.build import build_report, facts_of
 from jobs.reports.caveats import Facts, gaps_in

@@ -13,7 +13,7 @@ from config.reports import Report
 from engine.contracts.request import Principal
 from engine.contracts.result import Call
 from engine.contracts.rows import Rows
-from engine.executor.kinds.table_file.tool import TableFileTool
+from engine.executor.kinds.table.tool import TableFileTool
 from jobs.reports.message import write_message
 from jobs.reports.period import Period
 from tests.jobs.reports.samples import WRITTEN, worded

@@ -10,7 +10,7 @@ from openpyxl import Workbook
 from config.reports import Report
 from engine.contracts.request import Principal
 from engine.contracts.result import Call, ErrorCode, ToolFailure
-from engine.executor.kinds.table_file.tool import TableFileTool
+from engine.executor.kinds.table.tool import TableFileTool
 from jobs.reports.period import Period
 from tests.jobs.reports.samples import WEEKEND, WRITTEN, row, worded
 

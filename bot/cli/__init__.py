@@ -1,0 +1,1 @@
+"""The `errand` command: its options here, and what each subcommand does in `commands`."""

@@ -1,0 +1,300 @@
+"""The `errand` command: its subcommands and their options."""
+
+import asyncio
+import io
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli import causes, changes, operations, people, reports, tools
+from bot.cli.options import HERE, AsJson, Language, Limit, Now, Workspace
+
+app = typer.Typer(
+    help="Errand carries out employees' requests from WeCom and Slack.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Its tracebacks would print local variables, secrets among them.
+    pretty_exceptions_enable=False,
+)
+app.add_typer(tools.app, name="tools")
+app.add_typer(causes.app, name="causes")
+app.command()(causes.incidents)
+app.add_typer(operations.audit_app, name="audit")
+app.add_typer(operations.keys_app, name="keys")
+app.command("verify")(operations.verify_state)
+for operation in (operations.backup, operations.restore, operations.pause, operations.resume):
+    app.command()(operation)
+app.add_typer(reports.app, name="report")
+app.add_typer(changes.console_app, name="console")
+app.command()(changes.replay)
+app.add_typer(changes.rollout_app, name="rollout")
+slack_app = typer.Typer(help="Setting Slack up.", no_args_is_help=True)
+app.add_typer(slack_app, name="slack")
+
+people_app = typer.Typer(help="The directory.", no_args_is_help=True)
+app.add_typer(people_app, name="people")
+for people_command in (people.status, people.accept, people.left, operations.erase):
+    people_app.command()(people_command)
+examples_app = typer.Typer(help="Phrases that the server has learnt.", no_args_is_help=True)
+app.add_typer(examples_app, name="examples")
+eval_app = typer.Typer(help="Measuring how well messages are understood.", no_args_is_help=True)
+app.add_typer(eval_app, name="eval")
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    blank: Annotated[bool, typer.Option("--blank", help="Leave the fictional company out.")] = False,
+    now: Now = None,
+) -> None:
+    """Write a new workspace, with a fictional company to try things on."""
+    from bot.cli.commands.workspace import init_workspace
+
+    init_workspace(folder, now or datetime.now(UTC), blank=blank)
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="Keep its workspace here.")] = None,
+    web: Annotated[bool, typer.Option("--web", help="Play them yourself, on a page on this machine.")] = False,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="The page's port. By default, a free one.")] = None,
+) -> None:
+    """Play the starter's stories through the real server and emulators of both platforms."""
+    from bot.demo.player import play_demo
+    from bot.demo.web.command import serve_demo
+
+    if port is not None and not web:
+        raise typer.BadParameter("It is the page's port, so add --web.", param_hint="--port")
+    asyncio.run(serve_demo(folder, port or 0) if web else play_demo(folder))
+
+
+@app.command()
+def check(workspace: Workspace = HERE, as_json: AsJson = False) -> None:
+    """Find mistakes in the workspace, without connecting to anything."""
+    from bot.cli.commands.workspace import check_workspace
+
+    raise typer.Exit(0 if check_workspace(workspace, as_json=as_json) else 1)
+
+
+@app.command()
+def doctor(
+    connect_bot: Annotated[
+        bool,
+        typer.Option("--connect-bot", help="Try WeCom's smart bot too. A server elsewhere loses its connection."),
+    ] = False,
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Try each credential, scope, destination and service, and name each fix. Nothing is posted."""
+    from bot.cli.doctor.command import run_doctor
+
+    raise typer.Exit(0 if asyncio.run(run_doctor(workspace, as_json=as_json, connect_bot=connect_bot)) else 1)
+
+
+@slack_app.command()
+def manifest(
+    url: Annotated[str | None, typer.Option(help="Errand's public address. Without it, Socket Mode is used.")] = None,
+    name: Annotated[str, typer.Option(help="What the app is called.")] = "Errand",
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Print the manifest from which Slack creates the app."""
+    from bot.cli.commands.manifest import print_manifest
+
+    print_manifest(name, url)
+
+
+@people_app.command("sync")
+def people_sync(
+    apply: Annotated[bool, typer.Option("--apply", help="Write the changes to the people file.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Go on however many people would be marked left.")] = False,
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Preview who has joined and left, according to WeCom and Slack."""
+    from bot.cli.commands.people import run_sync
+
+    raise typer.Exit(0 if asyncio.run(run_sync(workspace, apply=apply, force=force, as_json=as_json)) else 1)
+
+
+@app.command()
+def plan(
+    text: Annotated[str, typer.Argument(help="The request, as someone would type it.")],
+    person: Annotated[str, typer.Option("--as", metavar="ID", help="Who asks.")],
+    workspace: Workspace = HERE,
+    now: Now = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what a request would do, and why. Nothing is done."""
+    from bot.cli.commands.plan import show_plan
+
+    asyncio.run(show_plan(workspace, text, person, now or datetime.now(UTC), as_json=as_json))
+
+
+@app.command()
+def explain(
+    workflow: Annotated[str, typer.Argument(help="The workflow's name.")],
+    language: Language = Language.EN,
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Say in plain words what a workflow does, and what its rules are."""
+    from bot.cli.commands.explain import explain_workflow
+
+    explain_workflow(workspace, workflow, "zh" if language == Language.ZH else "en", as_json=as_json)
+
+
+@examples_app.command("list")
+def examples_list(workspace: Workspace = HERE, as_json: AsJson = False) -> None:
+    """List the phrases that the server has learnt from choices made on cards."""
+    from bot.cli.commands.examples import list_examples
+
+    asyncio.run(list_examples(workspace, as_json=as_json))
+
+
+@examples_app.command("remove")
+def examples_remove(example: Annotated[str, typer.Argument(metavar="ID")], workspace: Workspace = HERE) -> None:
+    """Forget one."""
+    from bot.cli.commands.examples import remove_example
+
+    asyncio.run(remove_example(workspace, example))
+
+
+@app.command()
+def train(workspace: Workspace = HERE) -> None:
+    """Fine-tune the embedding model on the workflows' examples. It needs the `semantic` extra."""
+    from bot.cli.commands import train as command
+
+    command.train(workspace)
+
+
+@eval_app.command("routing")
+def eval_routing(
+    train: Annotated[Path, typer.Option(metavar="FILE", help="The examples: JSON lines of {text, label}.")],
+    test: Annotated[Path, typer.Option(metavar="FILE", help="The messages. The label `oos` is out of scope.")],
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Measure how well the workflow is chosen, and show what is confused."""
+    from bot.cli.commands.eval_routing import evaluate_routing
+
+    evaluate_routing(workspace, train, test, as_json=as_json)
+
+
+@eval_app.command("dates")
+def eval_dates(
+    file: Annotated[Path, typer.Argument(help="JSON lines of {text, now, start, end}.")],
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Measure how well dates and periods are read."""
+    from bot.cli.commands.eval_dates import evaluate_dates
+
+    evaluate_dates(file, as_json=as_json)
+
+
+@app.command()
+def chat(
+    person: Annotated[str | None, typer.Option("--as", metavar="ID", help="Whom to start as.")] = None,
+    workspace: Workspace = HERE,
+    now: Now = None,
+    as_json: AsJson = False,
+) -> None:
+    """Chat in the terminal as anyone. Only tools marked `sandbox` really write."""
+    from bot.cli.commands.chat import run_chat
+
+    asyncio.run(run_chat(workspace, person, now or datetime.now(UTC), as_json=as_json))
+
+
+@app.command()
+def test(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Names, or their starts.")] = None,
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Play the workspace's scenarios on scratch state and a virtual clock."""
+    from bot.testing.scenarios.command import run_scenarios
+
+    raise typer.Exit(0 if asyncio.run(run_scenarios(workspace, names or [], as_json=as_json)) else 1)
+
+
+@app.command()
+def serve(workspace: Workspace = HERE, now: Now = None) -> None:
+    """Run the bot."""
+    from bot.cli.commands.serve import run_server
+
+    asyncio.run(run_server(workspace, now))
+
+
+@app.command()
+def runs(
+    status: Annotated[str | None, typer.Option(help="Only runs with this status.")] = None,
+    person: Annotated[str | None, typer.Option(metavar="ID", help="Only this person's.")] = None,
+    limit: Limit = 50,
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """List the server's runs."""
+    from bot.cli.commands.history import list_runs
+
+    asyncio.run(list_runs(workspace, limit, status, person, as_json=as_json))
+
+
+@app.command()
+def trace(
+    run: Annotated[str, typer.Argument(metavar="ID", help="A run's id, the start of one, or its trace id.")],
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Tell one run's story."""
+    from bot.cli.commands.history import show_trace
+
+    asyncio.run(show_trace(workspace, run, as_json=as_json))
+
+
+@app.command()
+def callbacks(
+    limit: Limit = 50,
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """List what has arrived from the platforms, and what became of it."""
+    from bot.cli.commands.history import list_callbacks
+
+    asyncio.run(list_callbacks(workspace, limit, as_json=as_json))
+
+
+@app.command()
+def schema(
+    write: Annotated[bool, typer.Option("--write", help="Renew the workspace's .schemas/ instead.")] = False,
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Print the JSON Schemas of the YAML files and of the engine's contracts."""
+    from bot.cli.output import print_json
+    from config.schemas import file_schemas, write_schemas
+    from config.workspace import read_settings
+    from engine.contracts.schemas import json_schemas
+
+    if write:
+        read_settings(workspace)
+        write_schemas(workspace)
+    else:
+        print_json(json_schemas() | file_schemas())
+
+
+def main() -> None:
+    from bot.cli.output import CommandFailed, WrongUsage, print_error
+    from config.problems import WorkspaceError
+
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="errand")
+    except (CommandFailed, WorkspaceError) as error:
+        print_error(error)
+        raise SystemExit(2 if isinstance(error, WrongUsage) else 1) from None

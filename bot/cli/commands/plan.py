@@ -1,0 +1,111 @@
+"""`errand plan`."""
+
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bot.cli.output import WrongUsage, console, print_json, safe, table_of
+from bot.company import Company, load_company
+from config.fields import Language, Text
+from config.people import Person
+from config.problems import suggest
+from engine.contracts.base import to_plain
+from engine.contracts.events import Drafted
+from engine.contracts.plan import Proposal, Task
+from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Principal, Request
+from engine.executor.bus import Bus
+from engine.executor.health import RecentCalls
+from engine.i18n import wording
+from engine.orchestrator.llm.assistance import Assistant
+from engine.orchestrator.llm.language_model import LanguageModel
+from engine.runtime.clocks import VirtualClock
+
+_NO_JOB = Text(en="No workflow matches that.", zh="没有与之匹配的流程。")
+_DERIVED = ("base", "days", "days_next_year", "hours")
+_TASK_KEYS = {"task_id", "depends_on", "required_tools", "required_role", "failure_tolerance_level"}
+
+
+def person_called(company: Company, person_id: str) -> Person:
+    directory = company.workspace.directory
+    if person := directory.get(person_id):
+        return person
+    fix = suggest(person_id, [person.id for person in directory], otherwise="Or add them there.")
+    raise WrongUsage(f"`{person_id}` is not in people.csv. {fix}")
+
+
+async def propose(company: Company, text: str, person: Person, now: datetime) -> Proposal:
+    """As the server would, but for the examples that it has learnt. Only tools that give choices are called."""
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        return Proposal(outcome="refuse", reason=wording.TOO_LONG.format(limit=MAX_MESSAGE_CHARACTERS))
+    request = Request(id="plan", channel="terminal", account=person.id, text=text.encode(errors="replace").decode())
+    meant, clock = company.dialogue.interpret(request, person, None, now), VirtualClock(now)
+    if not isinstance(meant, Drafted):
+        return Proposal(outcome="refuse", reason=_NO_JOB)
+    model, caller = LanguageModel(company.workspace.settings.llm, clock), Principal(kind="person", id=person.id)
+    tools, snapshot = company.tools(Bus(RecentCalls(clock)), None), company.workspace.definitions.snapshot
+    lookup, finder = partial(tools.look_up, caller, snapshot, ""), partial(tools.finder, snapshot)
+    try:
+        draft = await Assistant(model, company.planner, company.workspace.settings.llm.enabled).improve(
+            meant.draft, person, now
+        )
+        return await company.planner.propose_with(lookup, finder, draft, person)
+    finally:
+        await model.close()
+        await company.connections.close()
+
+
+def as_data(proposal: Proposal, language: Language) -> dict[str, Any]:
+    tasks = proposal.plan.tasks if proposal.plan else []
+    contingent = {task.task_id for task in tasks if task.only_if}
+
+    def described(task: Task) -> dict[str, Any]:
+        after = [one for one in task.depends_on if task.only_if or one not in contingent]
+        return task.model_dump(include=_TASK_KEYS) | {"depends_on": after, "because": task.because.of(language)}
+
+    values = {name: to_plain(given.value) for name, given in proposal.inputs.items()}
+    return {
+        "outcome": proposal.outcome,
+        "workflow": proposal.workflow,
+        "inputs": {
+            name: {part: one for part, one in value.items() if part not in _DERIVED}
+            if isinstance(value, dict)
+            else value
+            for name, value in values.items()
+        },
+        "missing": proposal.missing,
+        "tasks": [described(task) for task in tasks if not task.only_if],
+        "contingent_tasks": [described(task) for task in tasks if task.only_if],
+        "question": proposal.ask and proposal.ask.question.of(language),
+        "choices": [choice.value for choice in proposal.ask.choices] if proposal.ask else [],
+        "reason": proposal.reason and proposal.reason.of(language),
+    }
+
+
+async def show_plan(root: Path, text: str, person_id: str, now: datetime, *, as_json: bool) -> None:
+    company = load_company(root)
+    person = person_called(company, person_id)
+    proposal, language = await propose(company, text, person, now), person.language
+    if as_json:
+        print_json(as_data(proposal, language))
+        return
+    out = console()
+    if proposal.title:
+        out.print(f"{proposal.title.of(language)} ({proposal.workflow})", style="bold")
+    for name, given in proposal.inputs.items():
+        out.print(safe(f"  {name}: {given.shown.of(language)}"))
+    if proposal.reason:
+        out.print(safe(f"Errand would refuse: {proposal.reason.of(language)}"))
+    if proposal.ask:
+        choices = " / ".join(choice.label.of(language) for choice in proposal.ask.choices)
+        out.print(safe(f"Errand would ask: {proposal.ask.question.of(language)} {choices}"))
+    if proposal.plan:
+        table = table_of("Task", "Does", "After", "Because")
+        for task in proposal.plan.tasks:
+            tools = ", else ".join(task.required_tools) or f"a tool for “{task.need and task.need.text}”"
+            does = f"ask {task.required_role}" if task.is_approval else f"call {tools}"
+            does += ", if needed" if task.only_if else ""
+            table.add_row(task.task_id, does, "\n".join(task.depends_on), task.because.of(language))
+        out.print("", table)
+        for document in proposal.plan.documents:
+            out.print(safe(f"It should come with: {document.label.of(language)}"))

@@ -1,0 +1,135 @@
+"""`errand report run` and `errand report reissue`."""
+
+import contextlib
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+from bot.cli.output import CommandFailed, WrongUsage, print_error, print_json, write_files
+from bot.cli.pretending import refuse_on_real_state
+from bot.cli.stores import store_of
+from bot.company import Company, load_company
+from bot.messengers import messengers_of, open_platforms
+from bot.outside.mail_channel import MailChannel
+from bot.wiring import rehearse
+from config.calendars import DAY
+from config.problems import suggest
+from config.reports import Report
+from engine.contracts.edition import Style
+from engine.contracts.plan import Plan
+from engine.contracts.ports import Artifacts, Channel
+from engine.contracts.request import Job, Principal
+from engine.executor.bus import Bus
+from engine.executor.health import RecentCalls
+from engine.run.state.run import Run
+from engine.runtime.clocks import SystemClock
+from engine.state.store import Store
+from jobs.reports.orders import order_for
+from jobs.reports.pages import CHART_FILE
+from jobs.reports.period import Period
+from jobs.reports.planning import plan_again, plan_report
+from jobs.reports.subscriptions import subscriptions_to
+from jobs.reports.timing import usual_period
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    run: Run
+    # In the style that was asked for.
+    files: dict[str, bytes]
+
+
+def report_called(company: Company, name: str) -> Report:
+    reports = company.workspace.definitions.reports
+    if name not in reports:
+        raise WrongUsage(f"There is no report `{name}`. {suggest(name, reports, otherwise='Or add it to reports/.')}")
+    return reports[name]
+
+
+async def run_report(
+    root: Path,
+    name: str,
+    day: date | None,
+    last: date | None,
+    pretended: datetime | None,
+    out: Path | None,
+    language: str | None,
+    *,
+    send: bool,
+    as_json: bool,
+) -> None:
+    company = load_company(root)
+    workspace, report = company.workspace, report_called(company, name)
+    owner, now = workspace.directory.get(report.owner), pretended or datetime.now(UTC)
+    period = Period(day, (last or day) + DAY) if day else usual_period(workspace, report, now)
+    style = Style(language="zh" if (language or (owner and owner.language)) == "zh" else "en")
+    async with store_of(root) if send else contextlib.nullcontext() as archive:
+        if archive and pretended:
+            await refuse_on_real_state(archive, workspace.settings)
+        subscribed = subscriptions_to(workspace, report, await archive.subscriptions.all()) if archive else {}
+        destinations = [one.destination for one in subscribed.values() if one.state == "on"]
+        if send and not destinations:
+            raise CommandFailed(f"`{name}` has no groups to be sent to. Add `to:` to its file.")
+        details = {"destinations": destinations, "own_style": style}
+        order = order_for(workspace, report, period, "sent_by_hand", **details)
+        outcome = await _carry_out(company, plan_report(workspace, report, order), now, archive)
+    if out and outcome.files:
+        # A report without a chart must not sit beside the chart of an earlier one.
+        with contextlib.suppress(OSError):
+            (out / CHART_FILE).unlink()
+    _tell(outcome.run, write_files(outcome.files, out) if out else [], period.start, as_json=as_json)
+
+
+async def reissue_report(root: Path, issue_id: str, reason: str, pretended: datetime | None, *, as_json: bool) -> None:
+    company, now = load_company(root), pretended or datetime.now(UTC)
+    async with store_of(root) as archive:
+        if pretended:
+            await refuse_on_real_state(archive, company.workspace.settings)
+        stored = await archive.issues.get(issue_id)
+        if not (stored and stored.issue.order.destinations and stored.issue.state != "waiting"):
+            raise CommandFailed(f"No issue `{issue_id}` was posted. `errand report issues` lists them.")
+        if stored.replaced_by:
+            raise CommandFailed(f"`{issue_id}` has been replaced by `{stored.replaced_by}`. Reissue that one.")
+        report = report_called(company, stored.issue.order.report)
+        plan = plan_again(company.workspace, report, stored.issue, "correction", reason=reason)
+        outcome = await _carry_out(company, plan, now, archive)
+    _tell(outcome.run, [], stored.issue.order.start, as_json=as_json)
+
+
+async def _carry_out(company: Company, plan: Plan, now: datetime, archive: Store | None) -> _Outcome:
+    workspace, tools = company.workspace, company.tools(Bus(RecentCalls(SystemClock())), None)
+    async with open_platforms(workspace.settings) as platforms:
+
+        def channels(files: Artifacts) -> list[Channel]:
+            mail = MailChannel(lambda: workspace, tools.call, files)
+            return [*messengers_of(workspace, platforms, files, with_bot=False).channels, mail]
+
+        async with rehearse(company, now, channels, archive=archive) as rehearsal:
+            # With no owner, whoever typed the command hears the outcome, and nobody is messaged.
+            await rehearsal.submit(
+                Job(id=secrets.token_hex(8), principal=Principal(kind="command", id="report"), plan=plan)
+            )
+            # Retries fall due at once on the virtual clock.
+            await rehearsal.queue.run_until(now + timedelta(days=1))
+            (run,), kept = await rehearsal.store.runs.search(1), archive or rehearsal.store
+            stored = await kept.issues.get(run.id)
+            style = stored and stored.issue.order.own_style
+            files = stored.issue.files[style.key] if stored and style else []
+            return _Outcome(run, {file.name: await kept.artifacts.read(file) for file in files})
+
+
+def _tell(run: Run, files: list[str], day: date, *, as_json: bool) -> None:
+    sent = [name.removeprefix("notify_") for name, data in run.results.items() if data and name.startswith("notify_")]
+    fault = (run.results.get("report") or {}).get("fault")
+    errors = [*run.errors, *([fault] if fault else [])]
+    warnings = [warning.en.replace(f" {fault}", "") if fault else warning.en for warning in run.warnings]
+    if as_json:
+        told = {"files": files, "sent": sent, "warnings": warnings, "errors": errors}
+        print_json({"status": "partly_done" if fault else run.status, "date": str(day)} | told)
+    else:
+        print("\n".join([*files, *(f"Sent to {group}" for group in sent)]))
+    for warning in warnings:
+        print_error(f"warning: {warning}")
+    if errors or run.status != "done":
+        raise CommandFailed("\n".join(f"error: {error}" for error in errors))

@@ -1,0 +1,62 @@
+"""`errand init` and `errand check`."""
+
+import shlex
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+
+from bot.cli.output import print_json, safe
+from config.problems import WorkspaceError
+from config.scaffold import create_workspace
+
+
+def init_workspace(folder: Path, now: datetime, *, blank: bool) -> None:
+    create_workspace(folder, now, blank=blank)
+    steps = (
+        ["add your colleagues to people.csv, and your offices to errand.yaml", "errand check"]
+        if blank
+        else ['errand plan "I need £42.50 back for a client lunch" --as tom', "errand chat --as mei"]
+    )
+    print(f"Wrote a workspace to {folder}. Back up .errand/key: what Errand stores cannot be read without it.")
+    print("\nNext:", f"cd {shlex.quote(str(folder))}", *steps, sep="\n  ")
+
+
+def check_workspace(root: Path, *, as_json: bool) -> bool:
+    from bot.company import load_company
+    from bot.testing.scenarios.checks import scenario_problems
+    from bot.testing.scenarios.requirements import requirement_problems
+    from jobs.calendars import calendars_ending
+
+    try:
+        company = load_company(root)
+        of_scenarios = [*scenario_problems(company), *requirement_problems(company)]
+        if errors := [problem for problem in of_scenarios if problem.severity == "error"]:
+            raise WorkspaceError(*errors)
+    except WorkspaceError as error:
+        ok, problems, summary = False, error.problems, f"{_count(len(error.problems), 'error')}."
+    else:
+        definitions = company.workspace.definitions
+        counts = [
+            _count(len(company.workspace.directory), "person", "people"),
+            _count(len(definitions.workflows), "workflow"),
+            _count(sum(map(len, company.rulebook.rules.values())), "rule"),
+            _count(len(definitions.tools), "tool"),
+            _count(len(definitions.reports), "report"),
+        ]
+        ending = calendars_ending(company.workspace.settings, datetime.now(UTC).date())
+        of_calendars = [
+            company.workspace.settings_origin.problem(("offices", name), f"{cause}.", fix, warning=True)
+            for name, words in ending.items()
+            for cause, _, fix in [words.en.partition(". ")]
+        ]
+        ok, problems = True, [*company.warnings, *of_scenarios, *of_calendars]
+        summary = f"The workspace is in order: {', '.join(counts)}."
+    if as_json:
+        print_json({"ok": ok, "problems": [asdict(problem) for problem in problems]})
+    else:
+        print(*(safe(str(problem)) for problem in problems), summary, sep="\n")
+    return ok
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"

@@ -1,0 +1,35 @@
+"""`--now` is for rehearsals. On real state it would expire requests, and post reports on the wrong day."""
+
+from urllib.parse import urlsplit
+
+from bot.cli.output import WrongUsage
+from config.settings import Settings
+from engine.state.store import Store
+
+# A switch that says on which clock a server last ran.
+_CLOCK = "clock"
+_REAL, _PRETENDED = "real", "pretended"
+_REFUSAL = (
+    "--now is refused, because a server has run on this state at the real time, and its requests and schedules would "
+    "follow the pretended one. Leave --now out, or rehearse with `errand chat --now` or in a workspace with new state."
+)
+
+
+async def refuse_on_real_state(store: Store, settings: Settings) -> None:
+    await store.switches.refresh()
+    clock = store.switches.values.get(_CLOCK)
+    # State from before the clock was noted counts as real, unless it is being played on the emulators.
+    may_be_real = clock is None and not _is_emulated(settings)
+    if clock == _REAL or (may_be_real and (await store.runs.count() or await store.schedules.all())):
+        raise WrongUsage(_REFUSAL)
+
+
+async def note_the_clock(store: Store, *, is_pretended: bool) -> None:
+    await store.database.write(store.switches.setting(_CLOCK, _PRETENDED if is_pretended else _REAL))
+
+
+def _is_emulated(settings: Settings) -> bool:
+    slack, wecom = settings.slack, settings.wecom
+    addresses = [(slack.enabled, slack.api_url), (wecom.app_enabled, wecom.api_url), (wecom.bot_enabled, wecom.bot_url)]
+    hosts = {urlsplit(address).hostname for is_on, address in addresses if is_on}
+    return bool(hosts) and hosts <= {"127.0.0.1", "localhost", "::1"}

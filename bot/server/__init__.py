@@ -1,0 +1,1 @@
+"""The running server: its HTTP routes and its background jobs."""

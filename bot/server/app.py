@@ -1,0 +1,72 @@
+"""The HTTP server: callbacks from platforms and systems, agents' requests, the console, metrics and health checks."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from bot.cli.output import CommandFailed
+from bot.console.routes import console_routes
+from bot.messengers import Messengers
+from bot.outside.wiring import outside_routes
+from bot.server.agent_routes import AgentRoutes
+from bot.server.gauges import Metrics
+from bot.server.reloading import Reloader
+from bot.server.tool_callbacks import callback_route
+from bot.wiring import Running
+
+MAX_BODY_BYTES = 1024 * 1024
+
+
+@asynccontextmanager
+async def listening(running: Running, messengers: Messengers, reloader: Reloader) -> AsyncIterator[str]:
+    """Serve until the block ends, giving the address."""
+    http, inbox, database = running.company.workspace.settings.http, running.engine, running.store.database
+
+    async def alive(request: web.Request) -> web.Response:
+        return web.json_response({"status": "ok"})
+
+    async def ready(request: web.Request) -> web.Response:
+        problems = {"database": None if await database.is_reachable() else "unavailable"}
+        problems |= {"work_queue": running.queue.problem} if running.queue.problem else {}
+        connections = messengers.connections + messengers.leaders_connections * running.membership.leads
+        connections += [connection for connection in messengers.without_heartbeat if connection.problem]
+        problems |= {connection.name: connection.problem for connection in connections}
+        report = {name: problem or "ok" for name, problem in problems.items()}
+        # A broken edit is shown, and leaves the server as ready as it was.
+        report |= {"workspace": reloader.problem} if reloader.problem else {}
+        return web.json_response(report, status=503 if any(problems.values()) else 200)
+
+    @web.middleware
+    async def note_oversized(request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            return await handler(request)
+        except web.HTTPRequestEntityTooLarge:
+            inbox.note(request.path.split("/")[1], "unread", "too_large")
+            raise
+
+    application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[note_oversized])
+    application.add_routes(
+        [web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", Metrics(running).scrape)]
+    )
+    application.add_routes([*AgentRoutes(running).routes(), callback_route(running), *outside_routes(running)])
+    application.add_routes(console_routes(running))
+    for routes in messengers.endpoints:
+        application.add_routes(routes(inbox))
+    # No access log: WeCom's signatures and ciphertext travel in the address.
+    runner = web.AppRunner(application, access_log=None, shutdown_timeout=3)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, http.host, http.port).start()
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise CommandFailed(
+                f"Cannot listen on {http.host}:{http.port}: {cause}. Set ERRAND_HTTP__PORT or __HOST."
+            ) from error
+        running.address = f"http://{f'[{http.host}]' if ':' in http.host else http.host}:{runner.addresses[0][1]}"
+        yield running.address
+    finally:
+        await runner.cleanup()

@@ -1,0 +1,1 @@
+"""Trying a workspace before it goes live: dry runs, scenarios, replays and tool tests."""

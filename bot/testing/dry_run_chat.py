@@ -1,0 +1,89 @@
+"""A chat in which one person plays everyone: the lines that it takes, and what each does."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from adapters.terminal import Post, Terminal
+from bot.company import Company
+from bot.server.scheduling import agenda_of
+from bot.wiring import DryRun, rehearse
+from config.fields import Spec
+from config.scenarios import Wait
+from engine.contracts.request import Click, RemoteFile, Request
+from engine.executor.bus import Bus
+
+
+class Line(Spec):
+    who: str | None = Field(default=None, alias="as")
+    say: str | None = None
+    click: str | None = None
+    card: str | None = None
+    values: dict[str, str] = {}
+    files: list[str] = []
+    group: str | None = Field(default=None, alias="in")
+    wait: Wait | None = None
+
+    @model_validator(mode="after")
+    def _one_act(self) -> Self:
+        acts = [self.say is not None or bool(self.files), self.click is not None, self.wait is not None]
+        if sum(acts) != 1 or (self.who is None and self.wait is None):
+            raise ValueError("a line does one thing. Give it `as` and `say`, or `as` and `click`, or `wait`.")
+        return self
+
+
+class NoSuchCard(Exception):
+    pass
+
+
+@dataclass
+class RehearsedChat:
+    company: Company
+    rehearsal: DryRun
+    terminal: Terminal
+    runs_reports: bool = True
+    _lines: int = 0
+
+    async def take(self, line: Line) -> None:
+        self._lines += 1
+        origin = {"id": f"line-{self._lines}", "channel": self.terminal.name, "account": line.who}
+        if line.wait:
+            await self._wait(line.wait)
+        elif line.click is not None:
+            card_id = self._card(line.who or "", line.click, line.card)
+            await self.rehearsal.submit(Click(**origin, card_id=card_id, action=line.click, values=line.values))
+        else:
+            files = [RemoteFile(name=Path(path).name, locator={"path": path}) for path in line.files]
+            await self.rehearsal.submit(Request(**origin, text=line.say or "", files=files, place=line.group))
+
+    def _card(self, person_id: str, action: str, name: str | None) -> str:
+        if card_id := self.terminal.card_named(name) if name else self.terminal.newest_card(person_id, action):
+            return card_id
+        raise NoSuchCard(f"There is no card `{name}`." if name else f"{person_id} has no card with `{action}`.")
+
+    async def _wait(self, duration: timedelta) -> None:
+        clock, queue, agenda = self.rehearsal.clock, self.rehearsal.queue, agenda_of(self.rehearsal.running)
+        end = clock.now() + duration
+        while self.runs_reports:
+            await agenda.start_due(clock.now())
+            await self.rehearsal.settle()
+            # What was just started may have set a time of its own, and so may any timer.
+            upcoming = [await agenda.start_due(clock.now()), queue.next_timer]
+            if clock.now() >= end:
+                break
+            await queue.run_until(min(filter(None, [*upcoming, end])))
+        await queue.run_until(end)
+
+
+@asynccontextmanager
+async def rehearsed_chat(
+    company: Company, now: datetime, show: Callable[[Post], None], new_bus: Callable[..., Bus] = Bus
+) -> AsyncIterator[RehearsedChat]:
+    terminal = Terminal(company.workspace.directory, show)
+    async with rehearse(company, now, lambda _: [terminal], new_bus) as rehearsal:
+        yield RehearsedChat(company, rehearsal, terminal)

@@ -1,0 +1,121 @@
+"""Comparing what a scenario expects with what happened."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal, InvalidOperation
+from itertools import zip_longest
+from typing import Any
+
+from adapters.terminal import Post
+from bot.testing.scenarios.databases import Copies, SqlFailed
+from bot.testing.scenarios.showing import news_in, shown, shown_post
+from config.scenarios import Expectation
+from engine.contracts.base import to_plain
+from engine.run.state.run import Run
+
+
+@dataclass(frozen=True)
+class Happened:
+    # Since someone last said, clicked or waited.
+    posts: Sequence[Post]
+    # People's requests, oldest first.
+    runs: Sequence[Run]
+    calls: Mapping[str, Sequence[dict[str, Any]]]
+    databases: Copies
+
+
+def difference(one: Expectation, happened: Happened) -> list[str]:
+    """Lines that start with - for what was expected, and + for what happened. No lines if it is met."""
+    if one.sql:
+        return _rows(one, happened.databases)
+    if one.to:
+        instead = _messages(one, happened.posts)
+    elif one.called:
+        instead = _calls(one, happened.calls.get(one.called, []))
+    elif one.status:
+        instead = _status(one, happened.runs)
+    else:
+        instead = [
+            shown_post(post) for name in one.hears_nothing for post in _to(name, happened.posts) if not post.is_update
+        ]
+    return [f"- {shown(one.written)[1:-1]}", *(f"+ {line}" for line in instead)] if instead else []
+
+
+def _to(name: str, posts: Sequence[Post]) -> list[Post]:
+    return [post for post in posts if post.to.lower() == name.lower()]
+
+
+def _is_often_enough(one: Expectation, count: int) -> bool:
+    return count > 0 if one.times is None else count == one.times
+
+
+def _messages(one: Expectation, posts: Sequence[Post]) -> list[str]:
+    theirs = _to(one.to or "", posts)
+    fitting = [post for post in theirs if not _lacks(one, post)]
+    if _is_often_enough(one, len(fitting)):
+        return []
+    if fitting:
+        return [f"{len(fitting)} such:", *map(shown_post, fitting)]
+    return [f"{shown_post(post)}  (lacks {', '.join(_lacks(one, post))})" for post in theirs] or [
+        f"{one.to} heard nothing"
+    ]
+
+
+def _lacks(one: Expectation, post: Post) -> list[str]:
+    card, text = None if post.is_update else post.message.card, _folded(news_in(post))
+    offered = [action.id for action in card.actions] if card else []
+    return [
+        *([f"a new {one.card} card"] if one.card and not (card and card.kind == one.card) else []),
+        *(f'"{words}"' for words in one.text if _folded(words) not in text),
+        *(f"the action {action}" for action in one.actions if action not in offered),
+    ]
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _status(one: Expectation, runs: Sequence[Run]) -> list[str]:
+    theirs = [run for run in runs if one.of is None or run.principal.id == one.of.lower()]
+    if not theirs:
+        return [f"{one.of} has made no request" if one.of else "nobody has made a request"]
+    return [] if theirs[-1].status == one.status else [f"status: {theirs[-1].status}", *theirs[-1].errors]
+
+
+def _calls(one: Expectation, calls: Sequence[dict[str, Any]]) -> list[str]:
+    fitting = sum(_fits(one.args, args) for args in calls)
+    if _is_often_enough(one, fitting):
+        return []
+    count = f"called: {one.called}, times: {len(calls)}" + (f", of which {fitting} fit" if one.args and calls else "")
+    return [count, *(f"with: {shown(args)}" for args in calls)]
+
+
+def _rows(one: Expectation, databases: Copies) -> list[str]:
+    heading = f"  {' '.join((one.sql or '').split())}"
+    try:
+        found = databases.rows(one.database, one.sql or "")
+    except SqlFailed as error:
+        return [heading, f"+ the query failed: {error}"]
+    lines = [heading]
+    for wanted, row in zip_longest(one.rows or [], found):
+        if wanted is not None and _fits(wanted, row):
+            lines.append(f"  {shown(row)}")
+        else:
+            lines += [f"- {'no row' if wanted is None else shown(wanted)}", f"+ {shown(row) if row else 'no row'}"]
+    return lines if any(line.startswith("+") for line in lines) else []
+
+
+def _fits(wanted: object, found: object) -> bool:
+    """Keys that are not named do not matter, and neither does the spelling of a number or a time."""
+    if isinstance(wanted, dict):
+        return isinstance(found, dict) and all(key in found and _fits(item, found[key]) for key, item in wanted.items())
+    if isinstance(wanted, list):
+        return isinstance(found, list) and len(wanted) == len(found) and all(map(_fits, wanted, found))
+    with suppress(ValueError, InvalidOperation):
+        if isinstance(found, datetime):
+            return datetime.fromisoformat(str(wanted)) == found
+        if type(wanted) in (int, Decimal) and isinstance(found, str):
+            return wanted == Decimal(found)
+    return wanted == found or wanted == to_plain(found)

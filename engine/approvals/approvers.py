@@ -1,0 +1,223 @@
+"""Who may decide an approval now. This is the one place where that is worked out, for a card as for a click."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from config.approvers import PERSON, managers_up, person_in
+from config.people import Directory, Person
+from config.settings import Settings
+from engine.contracts.ballot import ADDED, Assignee, Ballot, Delegation, Panel, Seat, Timing, Vote
+from engine.contracts.plan import Task
+from engine.run.state.run import Run
+
+# Groups of people, of which the first that has anyone left is asked.
+Tiers = list[list[Person]]
+
+
+def timing_for(person: Person, settings: Settings, now: datetime) -> Timing:
+    # A missing person's office may have closed since.
+    office = settings.offices.get(person.office) or next(iter(settings.offices.values()))
+    rules = settings.approvals
+
+    def after(days: float) -> datetime:
+        return office.working_days.after(office.open_hours, now.astimezone(office.zone), days).astimezone(now.tzinfo)
+
+    return Timing(
+        remind_at=after(rules.remind_after_working_days),
+        escalate_at=after(rules.escalate_after_working_days),
+        expires_at=after(rules.expire_after_working_days),
+    )
+
+
+@dataclass(frozen=True)
+class ApproverResolver:
+    directory: Directory
+    settings: Settings
+    delegations: Sequence[Delegation]
+    now: datetime
+
+    @property
+    def _people(self) -> Directory:
+        """A missing person keeps their seat. They cannot use it, so the approval waits for them."""
+        return self.directory.with_missing
+
+    def of(self, run: Run, task: Task) -> Panel:
+        requester, ballot = run.principal.answerable, run.tasks[task.task_id].ballot
+        if self._people.get(requester) is None:
+            return Panel(requester_left=requester in self.directory.left, lacking=1, is_feasible=False)
+        earlier = [vote for name, state in run.tasks.items() if name != task.task_id for vote in state.ballot.yeses]
+        needs_another = _needs_another_person(run, task)
+        barred = {requester, *ballot.counted, *(Ballot(votes=earlier).counted if needs_another else ())}
+        tiers, lacking = self._seats(task, requester, ballot, barred)
+        own: dict[str, list[Assignee]] = {}
+        for key, groups in tiers.items():
+            # Whoever alone can fill one seat is not waited for in another.
+            spoken_for = {holders[0].person.id for holders in own.values() if len(holders) == 1}
+            own[key] = self._own_holders(key, groups, ballot, barred | spoken_for)
+        if carried := self._carried(own, [] if ballot.votes or needs_another else earlier, lacking):
+            return Panel(lacking=lacking, carried=carried, copy_to=self._named(task.copy_to, requester))
+        unreachable = run.tasks[task.task_id].unreachable
+        seats = [
+            Seat(
+                key=key,
+                holders=[
+                    one
+                    for one in self._with_extras(key, holders, ballot, barred | {*ballot.moved_by})
+                    if one.person.id not in unreachable
+                ],
+            )
+            for key, holders in own.items()
+            if lacking > 0 or key.startswith(ADDED)
+        ]
+        seats = self._without_needless_waits(seats, lacking, run)
+        people = {
+            one.id: one for seat in seats for holder in seat.holders for one in (holder.person, holder.for_whom) if one
+        }
+        edges = [edge for one in self.delegations if one.person in people for edge in (one.starts, one.ends)]
+        links = self.settings.links
+        return Panel(
+            seats=seats,
+            lacking=lacking,
+            is_feasible=_is_feasible(seats, lacking),
+            timing={name: timing_for(person, self.settings, self.now) for name, person in people.items()},
+            above={name: above for name, person in people.items() if (above := self._people.get(person.manager))},
+            copy_to=self._named(task.copy_to, requester),
+            changes_at=min((edge for edge in edges if edge > self.now), default=None),
+            link_url=links.url,
+            link_lasts=links.last_for,
+            mails_links=bool(links.mail_tool),
+        )
+
+    def _without_needless_waits(self, seats: list[Seat], lacking: int, run: Run) -> list[Seat]:
+        """No new card goes to a missing person, if those who are present can decide without them."""
+        asked = {person.id for question in run.open_questions for person in question.awaited}
+        absent = self.directory.missing.keys() - asked
+        if not absent:
+            return seats
+        present = [
+            Seat(key=seat.key, holders=[holder for holder in seat.holders if holder.person.id not in absent])
+            for seat in seats
+        ]
+        return present if _is_feasible(present, lacking) else seats
+
+    def _seats(self, task: Task, requester: str, ballot: Ballot, barred: set[str]) -> tuple[dict[str, Tiers], int]:
+        """The seats without a vote, and how many more yeses the quorum needs."""
+        # Roles come first: someone who is both the manager and the only one in HR is needed for HR.
+        selectors = sorted(task.approvers, key=lambda selector: bool(managers_up(selector)))
+        tiers = {selector: self._tiers(selector, requester, ballot) for selector in selectors}
+        voted = {vote.seat for vote in ballot.votes if not vote.seat.startswith(ADDED)}
+        if task.quorum == "any":
+            named = [person for groups in tiers.values() for group in groups[:1] for person in group]
+            seats = {" or ".join(selectors): [named, *(group for groups in tiers.values() for group in groups[1:])]}
+        elif task.quorum == "all" and len(selectors) > 1:
+            seats = tiers
+        else:
+            seats = self._a_seat_each(tiers, task.quorum, voted, barred - ballot.counted)
+        needed = {"any": 1, "all": max(1, len(voted | seats.keys()))}.get(str(task.quorum)) or int(task.quorum)
+        seats |= {ADDED + name: self._tiers(PERSON + name, requester, ballot) for name in ballot.signers}
+        taken = {vote.seat for vote in ballot.votes}
+        lacking = needed - sum(not vote.seat.startswith(ADDED) for vote in ballot.yeses)
+        return {key: groups for key, groups in seats.items() if key not in taken}, lacking
+
+    def _a_seat_each(
+        self, tiers: dict[str, Tiers], quorum: str | int, voted: set[str], unfit: set[str]
+    ) -> dict[str, Tiers]:
+        seats: dict[str, Tiers] = {}
+        spare: dict[str, Tiers] = {}
+        for selector, groups in tiers.items():
+            if managers_up(selector) or person_in(selector):
+                spare[selector] = groups
+                name = next((person.id for group in groups[:1] for person in group), None)
+                if name not in unfit and PERSON + (name or "") not in seats:
+                    seats[selector] = spare.pop(selector)
+                continue
+            for person in groups[0] if groups else []:
+                (spare if person.id in unfit else seats).setdefault(PERSON + person.id, [[person]])
+                if person.id in unfit:
+                    spare[PERSON + person.id] = groups[1:]
+        # The seat of someone who may not decide goes up the line, if the others are too few.
+        short = (1 if quorum == "all" else int(quorum)) - len(seats.keys() | voted)
+        vacant: dict[str, Tiers] = {f"vacant {number}": [] for number in range(max(0, short) + len(voted) + 1)}
+        return seats | dict([one for one in (spare | vacant).items() if one[0] not in voted][: max(0, short)])
+
+    def _tiers(self, selector: str, requester: str, ballot: Ballot) -> Tiers:
+        line = [[person] for person in self._people.line_above(requester)]
+        last = self._people.holders(self.settings.approvals.last_resort)
+        if steps := managers_up(selector):
+            return [*(line[steps - 1 :] or line[-1:]), last]
+        name = person_in(selector)
+        named = self._people.holders(selector) if name is None else self._or_successor(name, ballot)
+        # A role that nobody holds admits nobody: falling back would quietly swap the approval for a weaker one.
+        return [named, *line, last] if named else []
+
+    def _or_successor(self, name: str, ballot: Ballot) -> list[Person]:
+        person = self._people.get(name) or self._people.get(ballot.managers.get(name))
+        return [person] if person else []
+
+    def _own_holders(self, key: str, tiers: Tiers, ballot: Ballot, barred: set[str]) -> list[Assignee]:
+        chosen = self._people.get(ballot.reassigned.get(key))
+        groups = ([one for one in group if one.id not in barred] for group in ([chosen] if chosen else [], *tiers))
+        holders = []
+        for person in next(filter(None, groups), []):
+            name = person.id
+            for source, target in ballot.transfers:
+                name = target if source == name else name
+            # It comes back if they have left, or have used their say in another seat.
+            moved = self._people.get(name) if name != person.id and name not in barred else None
+            holders.append(Assignee(person=moved, for_whom=person) if moved else Assignee(person=person))
+        return holders
+
+    def _with_extras(self, key: str, holders: list[Assignee], ballot: Ballot, barred: set[str]) -> list[Assignee]:
+        extras = []
+        for holder in holders:
+            away = (
+                one for one in self.delegations if one.person == holder.person.id and one.starts <= self.now < one.ends
+            )
+            others = [self._people.get(one.delegate) for one in away]
+            # Only a manager's say passes up the line. A role's would be weakened by it.
+            if ballot.is_escalated and managers_up(key):
+                others.append(self._people.get((holder.for_whom or holder.person).manager))
+            for other in filter(None, others):
+                # Whoever has passed their own say on has used it.
+                if other.id not in barred and not any(other.id == source for source, _ in ballot.transfers):
+                    extras.append(Assignee(person=other, for_whom=holder.for_whom or holder.person, is_extra=True))
+        return holders + extras
+
+    def _carried(self, own: dict[str, list[Assignee]], earlier: list[Vote], lacking: int) -> list[Vote]:
+        carried: dict[str, Vote] = {}
+        for key, holders in (one for one in own.items() if not one[0].startswith(ADDED)):
+            entitled = {holder.person.id for holder in holders if holder.for_whom is None} - carried.keys()
+            if vote := next((vote for vote in earlier if vote.person.id in entitled), None):
+                carried[vote.person.id] = Vote(seat=key, person=vote.person, digest=vote.digest)
+        return list(carried.values())[: max(0, lacking)]
+
+    def _named(self, selectors: Sequence[str], requester: str) -> list[Person]:
+        groups = [group for selector in selectors for group in self._tiers(selector, requester, Ballot())[:1]]
+        return list({person.id: person for group in groups for person in group if person.id != requester}.values())
+
+
+def _needs_another_person(run: Run, task: Task) -> bool:
+    """An approval that demands a second person may come first. Then it is the next one that must bring them."""
+    others = {name: state for name, state in run.tasks.items() if name != task.task_id and state.ballot.yeses}
+    demanded = any(one.second_person and one.task_id in others for one in (run.plan.tasks if run.plan else []))
+    people = {vote.person.id for state in others.values() for vote in state.ballot.yeses}
+    return task.second_person or (demanded and len(people) < 2)
+
+
+def _is_feasible(seats: list[Seat], lacking: int) -> bool:
+    """A matching of seats to different people, which must take in every added seat."""
+    seated: dict[str, Seat] = {}
+
+    def fill(seat: Seat, tried: set[str]) -> bool:
+        for name in (holder.person.id for holder in seat.holders):
+            if name not in tried and (tried.add(name) or name not in seated or fill(seated[name], tried)):  # type: ignore[func-returns-value]
+                seated[name] = seat
+                return True
+        return False
+
+    added = [seat for seat in seats if seat.key.startswith(ADDED)]
+    return (
+        all(fill(seat, set()) for seat in added)
+        and sum(fill(one, set()) for one in seats if one not in added) >= lacking
+    )

@@ -1,0 +1,137 @@
+"""Who may answer a card, and whether a write has all the yeses that it needs."""
+
+from config.fields import Text
+from config.people import Person
+from engine.approvals import links
+from engine.contracts.plan import Plan, Task
+from engine.contracts.request import Click
+from engine.i18n import wording
+from engine.run.state.question import ANSWER, Question
+from engine.run.state.run import Run
+
+MAX_MOVES = 20
+
+
+def is_requester(run: Run, person: Person) -> bool:
+    return person.id == run.principal.answerable
+
+
+def has_a_stake(run: Run, task: Task) -> bool:
+    """Nobody rules on whether their own payment went through or their own access ends, or picks their own approver."""
+    return run.has_requester and bool(
+        run.tasks[task.task_id].uncertain or task.is_approval or task.undoes or task.delay
+    )
+
+
+def was_asked(question: Question, person: Person) -> bool:
+    return person.id in (recipient.id for recipient in question.recipients)
+
+
+def is_decided_singly(run: Run) -> bool:
+    return bool(run.warnings or run.missing_documents or run.keep_off or (run.plan and run.plan.is_high_risk))
+
+
+def refusal_for(run: Run, question: Question, person: Person, click: Click) -> Text | None:
+    # Checked before membership: a requester may hold the very role that decides.
+    if question.kind == "approval" and is_requester(run, person):
+        return wording.OWN_REQUEST
+    # Checked before the outcome, which is no business of a bystander's.
+    if not was_asked(question, person):
+        return wording.NOT_YOURS
+    if outcome := question.outcome_for(person):
+        return wording.ALREADY_CLOSED.format(outcome=outcome)
+    if click.action not in question.actions and not (click.action == ANSWER and question.takes_typing):
+        return wording.UNKNOWN_CARD
+    if question.kind == "escalation" and run.tasks[question.task_id or ""].status != "asking":
+        return wording.BEING_TRIED
+    if click.in_batch and is_decided_singly(run):
+        return wording.DECIDE_SINGLY.format(id=run.id)
+    if click.channel == links.CHANNEL and (question.kind != "approval" or (run.plan and run.plan.is_high_risk)):
+        return wording.NOT_BY_LINK
+    if click.action in ("supply", "skip", "move") and is_requester(run, person) and run.has_requester:
+        return wording.NOT_ON_OWN_REQUEST
+    return None
+
+
+def refusal_to_involve(run: Run, question: Question, by: Person, other: Person, action: str) -> Text | None:
+    """Why an approval cannot be transferred or reassigned to `other`, or `other` be added to it."""
+    assert run.plan and question.task_id
+    task, ballot = run.plan.task(question.task_id), run.tasks[question.task_id].ballot
+    if is_requester(run, other):
+        return wording.NOT_TO_REQUESTER
+    if other.id == by.id:
+        return wording.NOT_TO_YOURSELF
+    if other.id in ballot.counted or (task.second_person and other in run.approvers):
+        return wording.HAS_HAD_A_SAY.format(name=other.name)
+    is_shared = task.quorum != "any" or ballot.signers or action == "add_signer"
+    if question.kind == "approval" and is_shared and other.id in (person.id for person in question.awaited):
+        return wording.ALREADY_ASKED.format(name=other.name)
+    return wording.TOO_MANY_MOVES if len(ballot.transfers) + len(ballot.signers) >= MAX_MOVES else None
+
+
+def approvals_before(run: Run, plan: Plan, task: Task) -> list[Task]:
+    earlier = plan.ancestors(plan.task(task.undoes or task.mends or task.task_id))
+    return [
+        one for one in earlier if one.is_approval and not (one.only_if and run.tasks[one.task_id].status == "unneeded")
+    ]
+
+
+def may_write(run: Run, plan: Plan, task: Task) -> bool:
+    """The last gate before a write. The order of the graph should already ensure it."""
+    if task.undoes:
+        return run.tasks[task.undoes].status == "done" or run.tasks[task.undoes].refused
+    digest = plan.digest
+    if run.principal.kind == "person" and run.confirmed_digest != digest:
+        return False
+    return all(
+        state.status == "done"
+        and state.ballot.yeses
+        and all(vote.digest == digest and not is_requester(run, vote.person) for vote in state.ballot.yeses)
+        for state in (run.tasks[one.task_id] for one in approvals_before(run, plan, task))
+    )
+
+
+def may_amend(run: Run) -> bool:
+    """Not once anything may have been written, since a new plan would not know of it."""
+    is_untouched = not any(task.is_write and run.tasks[task.task_id].tool for task in run.started_tasks)
+    has_inputs = bool(run.draft and run.plan and run.plan.is_editable)
+    return run.status == "running" and not run.ending and has_inputs and is_untouched
+
+
+def owed_tasks(run: Run) -> list[Task]:
+    """Delayed tasks, such as a revocation, that follow a write which nothing else would take back."""
+    return [
+        task
+        for task in run.started_tasks
+        if run.plan and task.delay and not run.tasks[task.task_id].finished
+        if any(
+            one.is_write and run.tasks[one.task_id].status == "done" and not run.aftermath(one).undo
+            for one in run.plan.ancestors(task)
+        )
+    ]
+
+
+def may_withdraw(run: Run) -> bool:
+    """Not while a write that cannot be taken back may be happening, or is still to be followed up."""
+    return not (run.concluded or run.ending or owed_tasks(run)) and not any(
+        task.is_write and state.tool and (state.is_in_flight or state.uncertain) and not run.aftermath(task).undo
+        for task in run.started_tasks
+        for state in [run.tasks[task.task_id]]
+    )
+
+
+def may_start_again(run: Run) -> bool:
+    """A new run has new idempotency keys, so only if no write of this one can have been made.
+
+    Never a key's or a schedule's request: nobody would confirm it, its plan would miss any newer rule, and a
+    system that was told of the failure may have asked again.
+    """
+    written = [
+        any((state.status == "done", state.submitted, state.uncertain, state.was_in_doubt, state.refused))
+        or state.met_a_conflict
+        or run.may_have_written(task)
+        for name, state in run.tasks.items()
+        if run.plan and (task := run.plan.task(name)).is_write
+    ]
+    is_a_report = bool(run.plan) and not run.has_requester
+    return run.status == "failed" and bool(run.draft or is_a_report) and not any(written)

@@ -1,0 +1,278 @@
+"""The content of each card and message, and one person's copy of it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from config.fields import COMMA, Language, Text
+from config.people import Person
+from config.workflows import RECEIPTS, Workflow
+from engine.approvals.authority import may_amend, may_withdraw
+from engine.contracts.ballot import ADDED, Panel, Vote
+from engine.contracts.card import Action, Card, Form, code_of
+from engine.contracts.delivery import Delivery, Message, Recipient
+from engine.contracts.plan import Ask, Input, Plan, Task
+from engine.contracts.request import TICKETS
+from engine.i18n import wording
+from engine.run.state.question import ANSWER, Notice, Question
+from engine.run.state.run import Run
+
+MAX_OFFERS = 10
+_CLOSED = Text(en="Closed", zh="已关闭")
+_CLOSED_TITLE = Text(en="{outcome}: {title}", zh="{outcome}：{title}")
+_DANGEROUS = ("reject", "abort", "withdraw")
+
+
+def title_of(run: Run) -> Text:
+    return run.title or wording.REQUEST
+
+
+def names(people: Iterable[Person], between: Text = wording.OR) -> Text:
+    return between.join(wording.TICKET_SYSTEM if one == TICKETS else Text.same(one.name) for one in people)
+
+
+def fields_of(inputs: Mapping[str, Input]) -> list[tuple[Text, Text]]:
+    return [(given.label, given.shown) for given in inputs.values()]
+
+
+def warnings_of(run: Run) -> list[Text]:
+    lacking = [wording.NO_DOCUMENT.format(document=one.label) for one in run.missing_documents]
+    return [wording.WARNING.format(warning=warning) for warning in (*run.warnings, *lacking)]
+
+
+def confirmation(run: Run, plan: Plan) -> Notice:
+    steps = Text.same(" → ").join(
+        task.title for task in plan.tasks if (task.is_approval or task.is_write) and not task.only_if
+    )
+    return Notice(
+        title=wording.CONFIRM_TITLE.format(title=plan.title),
+        fields=[*fields_of(plan.inputs), *_files_field(run), *_systems_field(plan)],
+        notes=[
+            *warnings_of(run),
+            *([wording.EDIT_LINES] if RECEIPTS in plan.inputs and plan.inputs[RECEIPTS].value[1:] else []),
+            *([wording.STEPS.format(steps=steps)] if steps.en else []),
+        ],
+    )
+
+
+def clarification(run: Run, ask: Ask, known: Mapping[str, Input]) -> Notice:
+    options = wording.OPTIONS.format(options=COMMA.join(choice.label for choice in ask.choices))
+    hints = [] if ask.input is None else [options if ask.choices else wording.TYPE_IT]
+    hints += [wording.ALSO_NEEDED.format(labels=COMMA.join(ask.also.values()))] if ask.also else []
+    # A button's label may be cut short.
+    listed = ask.choices if run.draft and run.draft.precedents else []
+    hints += [Text.same("{number}. {line}").format(number=one.key, line=one.label) for one in listed]
+    return Notice(title=title_of(run), body=ask.question, fields=fields_of(known), notes=hints)
+
+
+def voters(votes: Iterable[Vote]) -> Text:
+    return COMMA.join(
+        wording.FOR_WHOM.format(name=vote.person.name, whom=vote.for_whom.name)
+        if vote.for_whom
+        else Text.same(vote.person.name)
+        for vote in {vote.person.id: vote for vote in votes}.values()
+    )
+
+
+def copy(run: Run, plan: Plan, outcome: Text) -> Notice:
+    fields = [*_requester_field(run), *fields_of(plan.inputs)]
+    return Notice(title=wording.COPY_TITLE.format(title=plan.title), body=outcome, fields=fields)
+
+
+def nudge(run: Run, question: Question) -> Notice:
+    body = wording.NUDGE_FROM.format(name=run.contact.name if run.contact else "", title=title_of(run))
+    return Notice(body=body, fields=question.notice.fields)
+
+
+def approval(run: Run, plan: Plan, task: Task, panel: Panel) -> Notice:
+    votes = [vote for state in run.tasks.values() for vote in state.ballot.votes]
+    decided = {wording.APPROVED_SO_FAR: True, wording.REJECTED_SO_FAR: False}
+    needed = max(0, panel.lacking) + sum(seat.key.startswith(ADDED) for seat in panel.seats)
+    return Notice(
+        title=wording.APPROVAL_TITLE.format(title=plan.title),
+        fields=[
+            *_requester_field(run),
+            *fields_of(plan.inputs),
+            *_files_field(run),
+            *_systems_field(plan),
+            *(
+                (label, voters(cast))
+                for label, is_yes in decided.items()
+                if (cast := [one for one in votes if one.is_yes == is_yes])
+            ),
+        ],
+        notes=[
+            *warnings_of(run),
+            *([wording.HIGH_RISK] if plan.is_high_risk else []),
+            wording.WHY.format(because=task.because),
+            *([wording.STILL_NEEDED.format(count=needed)] if needed > 1 else []),
+        ],
+    )
+
+
+def escalation(run: Run, trouble: Text, task: Task | None = None) -> Notice:
+    notes = []
+    if task:
+        state = run.tasks[task.task_id]
+        if state.uncertain:
+            notes.append(wording.CHECK_FIRST.format(step=task.title, key=run.idempotency_key(task.task_id)))
+        if task.is_approval:
+            notes.append(wording.HOW_TO_UNSTICK)
+        if correction := state.correction:
+            notes += [wording.CORRECTED.format(tool=correction.tool), *map(Text.same, correction.difference)]
+        if diagnosis := state.diagnosis:
+            sure = wording.CONFIDENCE.format(cause=diagnosis.root_cause, percent=round(diagnosis.confidence * 100))
+            notes += filter(None, [diagnosis.suggestion, diagnosis.category and sure, *diagnosis.evidence])
+        if incident := state.incident:
+            notes += [
+                wording.KEEPS_TRYING,
+                *([wording.WAITING_BEHIND.format(count=incident.behind)] * bool(incident.behind)),
+            ]
+    return Notice(
+        title=wording.ESCALATION_TITLE.format(title=title_of(run)),
+        body=trouble,
+        fields=_requester_field(run),
+        notes=[*notes, wording.TRACE.format(id=run.trace_id)],
+    )
+
+
+def offers(workflows: Iterable[Workflow], person: Person) -> Notice:
+    """What this person can ask for, each with an example in their language."""
+    lines = []
+    for workflow in workflows:
+        if workflow.may_be_started_by(person.roles):
+            by_language = {any("一" <= c <= "鿿" for c in phrase): phrase for phrase in reversed(workflow.examples)}
+            example = by_language.get(person.language == "zh", workflow.examples[0])
+            lines.append(wording.OFFER.format(title=workflow.title, example=example))
+    return Notice(body=wording.NOT_UNDERSTOOD if lines else wording.NO_WORKFLOWS, notes=lines[:MAX_OFFERS])
+
+
+def help_for(workflows: Iterable[Workflow], person: Person) -> Notice:
+    return Notice(body=wording.HELP, notes=[*offers(workflows, person).notes, *wording.COMMANDS])
+
+
+def render(notice: Notice, language: Language, run_id: str | None = None) -> Message:
+    return Message(
+        title=notice.title.of(language) if notice.title else "",
+        body=notice.body.of(language) if notice.body else "",
+        fields=[(label.of(language), value.of(language)) for label, value in notice.fields],
+        notes=[note.of(language) for note in notice.notes],
+        footer=wording.REFERENCE.format(id=run_id).of(language) if run_id else "",
+    )
+
+
+def card_message(run: Run, question: Question, person: Person) -> Message:
+    """One person's copy."""
+    notice, language = question.notice, person.language
+    if name := question.standing_in.get(person.id):
+        notice = notice.model_copy(update={"notes": [*notice.notes, wording.STANDING_IN.format(name=name)]})
+    if outcome := question.outcome_for(person):
+        card = Card(id=question.id, kind=question.kind, outcome=outcome.of(language))
+        notice = notice.model_copy(update={"title": _closed_title(run, question, outcome)})
+    else:
+        # Among choices none is the recommended one.
+        actions = actions_of(question.actions, language, has_primary=not question.ask)
+        hint = typed_answers(actions, question.id, language)
+        card = Card(
+            id=question.id, kind=question.kind, actions=actions, form=_form(question, language), typed_answers=hint
+        )
+    return render(notice, language, run.id).model_copy(update={"card": card})
+
+
+def _closed_title(run: Run, question: Question, outcome: Text) -> Text:
+    """The heading no longer asks for anything. It leaves out the detail after an outcome's colon."""
+    start = Text(en=outcome.en.partition(":")[0], zh=outcome.zh.partition("：")[0])
+    return _CLOSED_TITLE.format(outcome=_CLOSED if question.kind == "escalation" else start, title=title_of(run))
+
+
+def status_message(run: Run, status: Notice, language: Language) -> Message:
+    """With the buttons for what its requester can still do."""
+    allowed = {
+        "nudge": any(question.task_id for question in run.open_questions),
+        "amend": may_amend(run),
+        "withdraw": may_withdraw(run),
+    }
+    labels = {
+        name: label for name, label in wording.STATUS_ACTIONS.items() if allowed[name] and run.status == "running"
+    }
+    message, actions = render(status, language, run.id), actions_of(labels, language, has_primary=False)
+    if not actions:
+        return message
+    card = Card(
+        id=run.status_card,
+        kind="status",
+        actions=actions,
+        typed_answers=wording.STATUS_HINT.format(id=run.id).of(language),
+    )
+    return message.model_copy(update={"title": title_of(run).of(language), "card": card})
+
+
+def to_each(people: Iterable[Person], name: str, words: Text, notes: Sequence[str] = ()) -> list[Delivery]:
+    """A message of no run, in each one's language. Under one `name`, nobody gets it twice."""
+    return [
+        Delivery(
+            id=f"{name}-{person.id}",
+            to=Recipient(kind="person", id=person.id),
+            message=Message(body=words.of(person.language), notes=list(notes)),
+        )
+        for person in people
+    ]
+
+
+def actions_of(labels: Mapping[str, Text], language: Language, *, has_primary: bool = True) -> list[Action]:
+    def form(key: str, label: Text) -> Form | None:
+        if key not in wording.PROMPTS:
+            return None
+        name, question = wording.PROMPTS[key]
+        return Form(
+            action=key,
+            key=name,
+            button=label.of(language),
+            label=question.of(language),
+            submit=wording.SEND.of(language),
+        )
+
+    first = next(iter(labels), None) if has_primary else None
+    return [
+        Action(
+            id=key,
+            label=label.of(language),
+            style="primary" if key == first else "danger" if key in _DANGEROUS else "plain",
+            form=form(key, label),
+        )
+        for key, label in labels.items()
+    ]
+
+
+def typed_answers(actions: list[Action], card_id: str, language: Language) -> str:
+    lines = [f"{one.label.rstrip('…')} {code_of(card_id)}{' …' if one.form else ''}" for one in actions]
+    typed = wording.OR.join(wording.QUOTED.format(words=line) for line in lines)
+    return wording.REPLY_WITH.format(answers=typed).of(language) if actions else ""
+
+
+def _form(question: Question, language: Language) -> Form | None:
+    if not (question.takes_typing and question.notice.body):
+        return None
+    button, label, submit = (text.of(language) for text in (wording.TYPE_ANSWER, question.notice.body, wording.SEND))
+    return Form(action=ANSWER, key="text", button=button, label=label, submit=submit)
+
+
+def _files_field(run: Run) -> list[tuple[Text, Text]]:
+    return [(wording.FILES, COMMA.join(Text.same(file.name) for file in run.attachments))] if run.attachments else []
+
+
+def _systems_field(plan: Plan) -> list[tuple[Text, Text]]:
+    """A write's tool is part of what is agreed to, unless the workflow itself names it."""
+    return [(task.title, Text.same(task.required_tools[0])) for task in plan.tasks if task.selection]
+
+
+def _requester_field(run: Run) -> list[tuple[Text, Text]]:
+    return (
+        [(wording.FROM, Text.same(run.contact.name))]
+        if run.contact and run.principal.kind == "person"
+        else _sent_by(run)
+    )
+
+
+def _sent_by(run: Run) -> list[tuple[Text, Text]]:
+    if not (run.has_requester and run.contact):
+        return []
+    return [(wording.FROM, wording.FOR_WHOM.format(name=run.principal.id, whom=run.contact.name))]

@@ -1,0 +1,70 @@
+"""Where a run stands: each step, and whom it waits for."""
+
+from datetime import timedelta
+
+from config.fields import COMMA, Language, Text
+from engine.approvals.notices import names, render, title_of, voters, warnings_of
+from engine.contracts.card import Card
+from engine.contracts.delivery import Message
+from engine.i18n import wording
+from engine.nlp.durations import show_duration
+from engine.run.state.question import Notice
+from engine.run.state.run import Run
+
+_MARKS = {"done": "✓", "skipped": "–", "failed": "✗", "waiting": "○", "delayed": "○", "paused": "○"}
+_UNDER_WAY = "▶"
+_AWAITS_ROW = Text(
+    en="{title}: it waits until the requester is back in the directory, and then goes on by itself.",
+    zh="{title}：申请人暂时不在通讯录中，恢复后会自动继续。",
+)
+_WITH_REQUESTER = Text(en="{title}: waiting for the requester's answer.", zh="{title}：等待申请人回复。")
+_CLOSED = Text(en="Closed", zh="已结束")
+_SEE_BELOW = Text(en="See further down", zh="最新进度见下方")
+
+
+def headline(run: Run, *, to_requester: bool = True) -> Text:
+    title, with_requester = title_of(run), wording.WITH_YOU if to_requester else _WITH_REQUESTER
+    if run.status != "draft" and run.status != "running":
+        return wording.CONCLUSIONS[run.status].format(title=title)
+    for question in run.open_questions:
+        words = {"approval": wording.WAITING_FOR, "escalation": wording.WITH_OWNER}.get(question.kind, with_requester)
+        task = run.plan.task(question.task_id) if run.plan and question.task_id else None
+        is_any = task is None or (task.quorum == "any" and not run.tasks[task.task_id].ballot.signers)
+        return words.format(title=title, names=names(question.awaited, wording.OR if is_any else COMMA))
+    for task in run.started_tasks:
+        if run.tasks[task.task_id].status == "blocked":
+            return wording.BLOCKED.format(title=title)
+        if run.tasks[task.task_id].status == "paused":
+            return (_AWAITS_ROW if run.tasks[task.task_id].awaits_requester else wording.PAUSED).format(title=title)
+        if run.tasks[task.task_id].phase == "poll":
+            return wording.SUBMITTED.format(title=title, step=task.title)
+        if (state := run.tasks[task.task_id]).status == "delayed" and state.due:
+            return wording.SCHEDULED.format(
+                title=title, step=task.title, wait=show_duration(task.delay or timedelta(0))
+            )
+    return (with_requester if run.status == "draft" else wording.UNDER_WAY).format(title=title)
+
+
+def status_of(run: Run) -> Notice:
+    steps = []
+    for task in run.started_tasks:
+        state = run.tasks[task.task_id]
+        if task.only_if and state.status in ("waiting", "unneeded"):
+            continue
+        mark = _MARKS.get(state.status, _MARKS["waiting"] if run.concluded else _UNDER_WAY)
+        words = wording.STEP_BY if state.ballot.yeses else wording.STEP
+        steps.append(words.format(mark=mark, step=task.title, name=voters(state.ballot.yeses)))
+    return Notice(body=headline(run), notes=steps + warnings_of(run))
+
+
+def final_status(run: Run, language: Language) -> Message:
+    """The status card of a run that has concluded."""
+    status = status_of(run)
+    message = render(Notice(title=status.body, notes=status.notes), language, run.id)
+    return message.model_copy(update={"card": Card(id=run.status_card, kind="status", outcome=_CLOSED.of(language))})
+
+
+def superseded(status: Message, card_id: str, language: Language) -> Message:
+    """A status card that a newer one follows. It may never be changed again, so it says nothing that could age."""
+    card = Card(id=card_id, kind="status", outcome=_SEE_BELOW.of(language))
+    return Message(title=status.title, footer=status.footer, card=card)

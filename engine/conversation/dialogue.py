@@ -1,0 +1,156 @@
+"""What a message means: a new request, or something about the person's open draft."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import partial
+
+from config.people import Person
+from config.workflows import Workflow
+from engine.contracts.draft import Draft, Turn
+from engine.contracts.events import Drafted, Said
+from engine.contracts.request import Request
+from engine.nlp.embeddings import Embedder
+from engine.nlp.money import Amount
+from engine.nlp.spans import normalise, without_denials
+from engine.nlp.speech_acts import SpeechAct, read_moods
+from engine.orchestrator.inputs.receipts import is_line_edit
+from engine.orchestrator.planning import delegation
+from engine.orchestrator.planning.planner import Planner
+from engine.orchestrator.planning.precedents import precedents_in
+from engine.orchestrator.routing.router import Route, Router
+from engine.run.state.run import Run
+from ontology.rules import RuleBook
+
+_CANCELS = re.compile(
+    r"(?:please |请|帮我)?(?:cancel(?: it| that| this)?|never ?mind|forget it|stop"
+    r"|取消|撤回|算了|不用\w{0,4}了|不\w{1,2}了)"
+    r"(?:,? (?:please|thanks))?[吧.!。]*"
+)
+# What may stand around the new value in a correction.
+_FILLER = re.compile(
+    r"\b(?:no|sorry|oops|actually|please|make|change|should|be|i|meant|instead|it|it's|that|was|is|the|to|a|for|on|but)\b"
+    r"|不好意思|抱歉|不对|[写说弄]?错了|改成|改为|应该|其实|而?是|[哦啊吧的把]"
+)
+_CORRECTS = re.compile(
+    r"\b(?:no|not|sorry|oops|actually|make|change|should|meant|instead)\b|不好意思|抱歉|不对|不是|错了|改|应该|其实"
+)
+_YES_BUT = re.compile(
+    r"(?:(?:yes|yeah|yep|ok|okay|right|correct|fine|sure|almost|nearly|looks good|confirm|all good"
+    r"|[对是好]的?|嗯+|没错|可以|行|确认|没问题)\W*)?(?:(?:but|except|only|though|however)\b|不过|但是?|可是|只是|就是)"
+)
+
+
+class Dialogue:
+    def __init__(self, planner: Planner, rulebook: RuleBook, embedder: Embedder | None) -> None:
+        self._workflows, self._planner = planner.workflows, planner
+        self._new_router = partial(Router, self._workflows, rulebook, embedder)
+        self._learned: Mapping[str, Sequence[str]] = {}
+        self.router = self._new_router()
+
+    def teach(self, learned: Mapping[str, Sequence[str]]) -> None:
+        """The next message waits while the router is trained."""
+        if learned != self._learned:
+            self.router, self._learned = self._new_router(learned), learned
+
+    def retrain(self, learned: Mapping[str, Sequence[str]]) -> bool:
+        """Call it from a thread. The old router answers until the new one is ready. False if nothing is new."""
+        if learned == self._learned:
+            return False
+        router = self._new_router(learned)
+        router.warm_up()
+        self.router, self._learned = router, learned
+        return True
+
+    def is_cancellation(self, text: str) -> bool:
+        return bool(_CANCELS.fullmatch(normalise(text)))
+
+    def is_whole_request(self, text: str, route: Route) -> bool:
+        return self.router.names_in_full(text, route.workflows[0])
+
+    def interpret(
+        self, request: Request, person: Person, run: Run | None, now: datetime, earlier: Sequence[Run] = ()
+    ) -> Drafted | Said | None:
+        """`run` is the unfinished one that the person last dealt with. None when the message is neither."""
+        text = request.text.strip()
+        if run and self.is_cancellation(text):
+            return Said(id=request.id, text=text, cancels=True)
+        turns = [Turn(at=now, text=text)]
+        if delegation.ASKS_FOR_IT.search(normalise(text)):
+            return Drafted(draft=Draft(workflow=delegation.WORKFLOW.name, turns=turns, is_private=True))
+        route = self.router.route(text)
+        if earlier and not (route.outcome == "act" and self.is_whole_request(text, route)):
+            named = self.router.named_in(text) or ([run.workflow or ""] if run and run.status == "draft" else [])
+            meant = {name: one for name, one in self._workflows.items() if one.may_be_started_by(person.roles)}
+            if precedents := precedents_in(earlier, {name: meant[name] for name in meant if name in named} or meant):
+                return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))
+        if run and self._continues(run, text, route, person, now):
+            return Said(id=request.id, text=text)
+        if route.outcome == "refuse":
+            return None
+        is_private = self.is_private(text, run, route.workflows)
+        if route.outcome == "act" and not self._planner.is_for_another(
+            self._workflows[route.workflows[0]], text, person
+        ):
+            return Drafted(draft=Draft(workflow=route.workflows[0], turns=turns, is_private=is_private))
+        # Nobody is offered a job that they may not start.
+        allowed = [name for name in route.workflows if self._workflows[name].may_be_started_by(person.roles)]
+        draft = Draft(workflow=None, candidates=allowed, turns=turns, is_private=is_private)
+        return Drafted(draft=draft) if allowed else None
+
+    def is_private(self, text: str, run: Run | None, likely: Sequence[str] = ()) -> bool:
+        """Whether it may have been meant for a workflow with a sensitive input."""
+        touched = {*likely, *self.router.named_in(text), run.workflow if run and run.status == "draft" else ""}
+        return any(one.is_sensitive for name, one in self._workflows.items() if name in touched)
+
+    def _continues(self, run: Run, text: str, route: Route, person: Person, now: datetime) -> bool:
+        if not (run.draft and (workflow := self._planner.workflow(run.workflow))):
+            return False
+        if is_line_edit(text) and any(turn.receipts for turn in run.draft.turns):
+            return True
+        question = next((one for one in run.open_questions if one.kind == "clarification" and not one.task_id), None)
+        asked = question.ask.input if question and question.ask else None
+        also = list(question.ask.also) if question and question.ask else []
+        reader = self._planner.reader(workflow, person)
+        heard = reader.read_turn(Turn(at=now, text=text, asked=asked, also=also))
+        # With no word of correction, it is new if it names another job, or repeats a submitted one with new values.
+        names_another = workflow.name not in route.workflows and {*route.workflows} & {*self.router.named_in(text)}
+        is_new = names_another or (run.status != "draft" and len(heard) > 1)
+        if is_new and route.outcome == "act" and not _CORRECTS.search(normalise(text)):
+            return False
+        if heard and self._is_correction(workflow, text, len(heard)):
+            return True
+        is_request = route.outcome == "act"
+        amounts = [value for values in heard.values() for value in values if isinstance(value, Amount)]
+        if any(amount.is_only_a_currency for amount in amounts):
+            return True
+        if heard and run.status == "draft" and not is_request and _agrees_in_part(normalise(text)):
+            return True
+        # "Sorry, it was £5 each" has more than a new value, and must not leave the old one standing.
+        doubted = any(amount.said_in for amount in amounts)
+        if doubted and not is_request and _CORRECTS.search(normalise(text)):
+            return True
+        if question is None or not is_request or route.workflows != [workflow.name]:
+            return question is not None and not is_request
+        # An answer often sounds like the request itself. It is a new one only if it contradicts what was said.
+        said = {name: values for turn in run.draft.turns for name, values in reader.read_turn(turn).items()}
+        return asked is None or all(said.get(name, values) == values for name, values in heard.items() if name != asked)
+
+    def _is_correction(self, workflow: Workflow, text: str, inputs_heard: int) -> bool:
+        """It says nothing but new values. Several values with no word of correction are a request in shorthand."""
+        plain = rest = normalise(text)
+        if agreement := _YES_BUT.match(plain):
+            rest = plain[agreement.end() :]
+        labels = [normalise(word) for spec in workflow.inputs.values() for word in (spec.label.en, spec.label.zh)]
+        if plain.partition(":")[0].strip() in labels:
+            return True
+        for label in labels:
+            rest = rest.replace(label, " ")
+        rest = _FILLER.sub(" ", without_denials(rest))
+        return self.router.is_only_values(rest) and (inputs_heard == 1 or rest != plain)
+
+
+def _agrees_in_part(text: str) -> bool:
+    """ "Yes, but I took it yesterday" corrects, and "OK, but when is it paid?" does not."""
+    agreement = _YES_BUT.match(text)
+    return agreement is not None and SpeechAct.QUESTION not in read_moods(text[agreement.end() :].strip()).moods

@@ -1,0 +1,138 @@
+"""A colleague's message: its words, its files, and where it is answered."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+from datetime import datetime
+
+from config.fields import Text
+from config.people import Person
+from config.workspace import Workspace
+from engine.approvals import notices
+from engine.contracts import events
+from engine.contracts.delivery import Attachment, safe_name
+from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavailable
+from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHARACTERS, Request
+from engine.conversation.dialogue import Dialogue
+from engine.conversation.files import FILE_KEPT_FOR, Filing
+from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
+from engine.i18n import wording
+from engine.orchestrator.llm.assistance import Assistant
+from engine.orchestrator.planning.precedents import refers_back
+from engine.orchestrator.planning.versions import Versions
+from engine.run.state.run import Run
+from engine.state.repositories.events import StoredEvent
+from engine.state.repositories.runs import StoredRun
+from engine.state.store import Store
+
+log = logging.getLogger(__name__)
+
+_EARLIER_RUNS_READ = 50
+_QUOTE_UNREAD = Text(
+    en="I read your own words, and not the text that you quoted.", zh="我只读取了你写的话，没有读取引用的文字。"
+)
+
+
+@dataclass(frozen=True)
+class Messages:
+    workspace: Workspace
+    store: Store
+    dialogue: Dialogue
+    artifacts: Artifacts
+    assistant: Assistant
+    versions: Versions
+    # A server retrains in the background instead.
+    is_dry_run: bool
+
+    async def is_new_request(self, text: str, after_action: str) -> bool:
+        """A reason may well name a job ("claim it next month"), so after one is asked for it takes a whole request."""
+        route = await asyncio.to_thread(self.dialogue.router.route, text)
+        if route.outcome != "act":
+            return False
+        if wording.PROMPTS.get(after_action, ("",))[0] == "reason":
+            return self.dialogue.is_whole_request(text, route)
+        workflow = self.workspace.definitions.workflows[route.workflows[0]]
+        return workflow.name in self.dialogue.router.named_in(text) if workflow.keywords else not text[0].isdigit()
+
+    async def route(
+        self, stored: StoredEvent, request: Request, person: Person, channel: Channel, now: datetime
+    ) -> RoutedEvent:
+        if len(request.text) > MAX_MESSAGE_CHARACTERS:
+            words = wording.TOO_LONG.format(limit=MAX_MESSAGE_CHARACTERS)
+            return RoutedEvent("too_long", [reply(request, person, words, request.place)])
+        attachments, troubles = await self._fetch(stored, request, channel)
+        recent = await self.store.runs.last_dealt_with(principal_of(person))
+        loose = await self.store.events.loose_files(stored, stored.received_at - FILE_KEPT_FOR)
+        filing = Filing(self.workspace, self.store, self.artifacts, request, person, stored.received_at, recent, loose)
+        meaning = await filing.command(attachments)
+        if meaning is None:
+            meaning = RoutedEvent("file_lost")
+            if request.text.strip():
+                meaning = await self._words(request, person, recent, now)
+            elif not (attachments or troubles):
+                words = wording.UNREADABLE if request.unreadable else wording.EMPTY
+                meaning = RoutedEvent("empty", [reply(request, person, words, request.place)])
+            meaning = await filing.place(meaning, attachments)
+        troubles += [_QUOTE_UNREAD] if request.has_unread_quote else []
+        meaning.replies += [reply(request, person, trouble) for trouble in troubles]
+        return meaning
+
+    async def is_outdated(self, run: Run, person: Person, now: datetime) -> bool:
+        if not (run.status == "draft" and run.plan and run.draft):
+            return False
+        version = self.versions.of(run.workflow, person.id)
+        # A version that has been rolled back may have the same steps, and other tools.
+        if run.rollout not in (None, version.rollout):
+            return True
+        return await asyncio.to_thread(version.planner.is_outdated, run.plan, run.draft, person, now)
+
+    async def _words(self, request: Request, person: Person, recent: StoredRun | None, now: datetime) -> RoutedEvent:
+        if self.is_dry_run:
+            self.dialogue.teach(await self.store.examples.by_workflow())
+        earlier = (
+            await self.store.runs.search(_EARLIER_RUNS_READ, person=person.id) if refers_back(request.text) else []
+        )
+        # Off the loop: the first message also trains the router.
+        run = recent.run if recent else None
+        meant = await asyncio.to_thread(self.dialogue.interpret, request, person, run, now, earlier)
+        workflows = self.workspace.definitions.workflows
+        is_private = meant is None and self.dialogue.is_private(request.text, run)
+        if meant is None and not is_private:
+            draft = await self.assistant.improvise(request.text, person, now)
+            meant = events.Drafted(draft=draft) if draft else None
+        elif isinstance(meant, events.Drafted):
+            meant = events.Drafted(draft=await self.assistant.improve(meant.draft, person, now))
+        if meant is None:
+            offers = notices.offers(workflows.values(), person)
+            if recent and recent.run.status == "draft" and not request.place:
+                offers = offers.model_copy(
+                    update={"notes": [*offers.notes, wording.CARD_WAITING.format(id=recent.run.id)]}
+                )
+            # Operators are shown the others, to label.
+            outcome = "not_understood_private" if is_private else "not_understood"
+            return RoutedEvent(outcome, [reply(request, person, offers, request.place)])
+        if recent and isinstance(meant, events.Said):
+            return for_run(recent, meant)
+        return for_run(new_run(principal_of(person), person, now, request.channel, request.place), meant)
+
+    async def _fetch(
+        self, stored: StoredEvent, request: Request, channel: Channel
+    ) -> tuple[list[Attachment], list[Text]]:
+        """The files that could be fetched, and what to tell the sender of the others."""
+        attachments = list(request.attachments)
+        troubles = [wording.TOO_MANY_FILES.format(limit=MAX_FILES)] if request.files[MAX_FILES:] else []
+        for index, file in enumerate(request.files[:MAX_FILES]):
+            ref = f"received/{stored.key}-{index}"
+            if any(attachment.ref == ref for attachment in attachments):
+                continue
+            try:
+                name, content = await channel.fetch(file)
+                attachments.append(await self.artifacts.save(ref, safe_name(name, content), content, stored.owner))
+            except FileUnavailable as error:
+                log.warning("A file from %s could not be fetched: %s", stored.owner, error)
+                words = wording.FILE_TOO_LARGE if isinstance(error, FileTooLarge) else wording.FILE_LOST
+                troubles.append(words.format(name=safe_name(file.name, b""), limit=MAX_FILE_BYTES // 10**6))
+        if attachments != request.attachments:
+            # The platform's link lasts minutes, and a later message may still claim these.
+            await self.store.events.rewrite(stored, request.model_copy(update={"attachments": attachments}))
+        return attachments, troubles

@@ -1,0 +1,80 @@
+"""What an event comes to: events for one run, replies that belong to none, or both."""
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from config.fields import Text
+from config.people import Person
+from engine.approvals.notices import render
+from engine.contracts.delivery import Delivery, Recipient
+from engine.contracts.events import Event, Record
+from engine.contracts.inquiry import Inquiry
+from engine.contracts.request import Click, FromAccount, Principal
+from engine.run.machine.step import recipient_for, reply_id
+from engine.run.state.question import Notice
+from engine.run.state.run import Run
+from engine.state.repositories.events import Inbound
+from engine.state.repositories.runs import StoredRun
+from engine.state.store import Answer
+
+# No look-alike letters: people read run ids aloud and type them.
+_ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
+
+
+@dataclass
+class RoutedEvent:
+    outcome: str
+    replies: list[Delivery] = field(default_factory=list)
+    run: StoredRun | None = None
+    events: list[Event] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    # Stored with the rest, and then handled like anything that has arrived.
+    follow_ups: list[Inbound] = field(default_factory=list)
+    ends_delegations_of: str | None = None
+    wakes: list[str] = field(default_factory=list)
+    inquiries: list[Inquiry] = field(default_factory=list)
+    answer: Answer | None = None
+
+
+def for_run(stored: StoredRun, *events: Event) -> RoutedEvent:
+    return RoutedEvent("applied", run=stored, events=list(events))
+
+
+def reply(event: FromAccount, person: Person, words: Notice | Text, place: str | None = None) -> Delivery:
+    """In private, unless a place in a group is given."""
+    message = render(Notice(body=words) if isinstance(words, Text) else words, person.language)
+    to = Recipient(kind="address", id=place, via=event.channel) if place else recipient_for(person, event.channel)
+    return Delivery(id=reply_id(f"{event.id} {message.text}"), to=to, message=message)
+
+
+def prompt(click: Click, person: Person, question: Text, *, is_typed: bool) -> RoutedEvent:
+    """Only a stored click can be answered by the next message. After a typed one, the whole line is typed again."""
+    return RoutedEvent("prompted_again" if is_typed else "prompted", [reply(click, person, question)])
+
+
+def principal_of(person: Person) -> Principal:
+    return Principal(kind="person", id=person.id)
+
+
+def run_id_from(digits: str) -> str:
+    number, base = int(digits, 16), len(_ID_ALPHABET)
+    return "".join(_ID_ALPHABET[number // base**place % base] for place in range(10))
+
+
+def new_run(
+    principal: Principal, contact: Person | None, now: datetime, via: str | None = None, place: str | None = None
+) -> StoredRun:
+    return StoredRun(
+        Run(
+            id=run_id_from(secrets.token_hex(16)),
+            trace_id=secrets.token_hex(16),
+            seed=secrets.token_hex(16),
+            principal=principal,
+            contact=contact,
+            via=via,
+            place=place,
+            created_at=now,
+            updated_at=now,
+        )
+    )

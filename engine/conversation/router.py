@@ -1,0 +1,184 @@
+"""Who sent an event, whether they may, and which run it is for."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+
+from config.fields import Text
+from config.people import Person
+from config.workspace import Workspace
+from engine.approvals import home, notices
+from engine.contracts import events
+from engine.contracts.delivery import Delivery, DeliveryFailed, Message, Recipient, ReplyLost, TryLater
+from engine.contracts.draft import Draft, Turn
+from engine.contracts.ports import Channel, Commands
+from engine.contracts.request import Click, FromAccount, Intervention, Job, Reported, Request, Visit
+from engine.conversation.clicks import Clicks, asks_for_a_reason
+from engine.conversation.interventions import Interventions
+from engine.conversation.messages import Messages
+from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply, run_id_from
+from engine.conversation.self_service import SelfService
+from engine.conversation.short_answers import ShortAnswer, ShortAnswers
+from engine.conversation.teaching import Teaching
+from engine.i18n import wording
+from engine.run.machine.step import reply_id
+from engine.run.state.question import Notice
+from engine.run.state.run import run_id_of
+from engine.state.crypto.keyring import SYSTEM
+from engine.state.repositories.events import Inbound, StoredEvent
+from engine.state.repositories.switches import RESTORED_AT
+from engine.state.store import Store
+
+log = logging.getLogger(__name__)
+
+
+class InboundRouter:
+    def __init__(
+        self,
+        workspace: Workspace,
+        store: Store,
+        messages: Messages,
+        teaching: Teaching,
+        channels: Mapping[str, Channel],
+        messages_per_minute: int | None,
+        commands: Sequence[Commands],
+    ) -> None:
+        self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
+        self._messages, self._channels, self._per_minute = messages, channels, messages_per_minute
+        self._clicks, self._teaching = Clicks(workspace, store, messages, teaching), teaching
+        self._self_service, self._commands = SelfService(workspace, store), commands
+        self._short_answers = ShortAnswers(store)
+        self._interventions = Interventions(workspace, store)
+
+    def sender(self, event: FromAccount) -> Person | None:
+        channel = self._channels.get(event.channel)
+        return channel.identify(event.account) if channel else None
+
+    def owner(self, event: Inbound) -> str:
+        if isinstance(event, Job):
+            return str(event.principal)
+        if isinstance(event, Intervention):
+            return f"person:{event.person_id}"
+        person = self.sender(event) if isinstance(event, FromAccount) else None
+        return str(principal_of(person)) if person else SYSTEM
+
+    def reminder_for(self, person: Person, now: datetime) -> events.Reminder:
+        """Its id holds their day, so that however many requests remind them, they get one digest, or one a restore."""
+        office = self._settings.offices.get(person.office)
+        day = now.astimezone(office.zone if office else None).date()
+        restored = self._store.switches.values.get(RESTORED_AT, "")
+        return events.Reminder(id=f"digest:{person.id}:{day}{restored}", person_id=person.id)
+
+    async def route(self, stored: StoredEvent, now: datetime) -> RoutedEvent:
+        event = stored.event
+        if isinstance(event, Job):
+            run = new_run(event.principal, self._directory.get(event.principal.owner), now)
+            # Sent again after a restore, it has the same idempotency keys.
+            run.run.id = run_id_from(await self._store.keyring.blind_index(SYSTEM, f"run {event.id}"))
+            if await self._store.runs.exists(run.run.id):
+                return RoutedEvent("repeat", run=await self._store.runs.get(run.run.id))
+            run.run.doubted = [] if self._store.switches.was_restored_after(stored.received_at) else None
+            return for_run(run, events.Commissioned(plan=event.plan))
+        if isinstance(event, Intervention):
+            return await self._interventions.meaning(event, now)
+        if isinstance(event, events.Undelivered | Reported):
+            name = event.idempotency_key if isinstance(event, Reported) else event.card_id
+            found = await self._store.runs.get(run_id_of(name))
+            return for_run(found, event) if found else RoutedEvent("unknown_card")
+        if isinstance(event, events.Detached):
+            return RoutedEvent("detached", run=await self._store.runs.get(event.run_id), events=[event])
+        if isinstance(event, events.Reminder):
+            reminded = self._directory.get(event.person_id)
+            digest = await self._self_service.digest(reminded, event.id) if reminded else None
+            return RoutedEvent("reminded", [digest] if digest else [])
+        person = self.sender(event)
+        if isinstance(event, Request) and (flood := await self._flood(stored, event, person)):
+            return flood
+        if person is None or not await self._channels[event.channel].admits(event.account):
+            return self._refuse(event, now, listed=person is not None)
+        if isinstance(event, Visit):
+            return RoutedEvent("home")
+        if isinstance(event, Click):
+            return await self._clicks.meaning(event, person, now)
+        return await self._request(stored, event, person, now)
+
+    async def show_home(self, event: Visit | Click) -> None:
+        """A page, not a message: if it cannot be shown now, the next visit draws it afresh."""
+        channel, person = self._channels[event.channel], self.sender(event)
+        if person is None:
+            return
+        waiting = await self._self_service.runs_waiting_on(person)
+        own = await self._store.runs.search(home.MAX_REQUESTS, person=person.id)
+        try:
+            await channel.show_home(event.account, home.home_of(person, waiting, own))
+        except (DeliveryFailed, TryLater, ReplyLost) as error:
+            log.warning("The home page of %s could not be shown: %s", person.id, error)
+
+    async def _request(self, stored: StoredEvent, request: Request, person: Person, now: datetime) -> RoutedEvent:
+        meant: Click | RoutedEvent | None = await self._clicks.typed(request, person)
+        answer = None if meant else await self._clicks.prompted(stored, request)
+        short = (
+            None
+            if meant
+            else await self._short_answers.meaning(request, person, stored.received_at, is_prompted=answer is not None)
+        )
+        if isinstance(short, ShortAnswer) and not short.is_certain:
+            return await self._clicks.tentative(short.click, person, now)
+        meant = short.click if isinstance(short, ShortAnswer) else short or meant
+        # After "to whom?", 撤回 is a second thought about that, and not about a request of their own.
+        if answer and not meant and self._messages.dialogue.is_cancellation(request.text):
+            return RoutedEvent("prompt_dropped", [reply(request, person, wording.PROMPT_DROPPED)])
+        found = meant or await self._teaching.described(request, person, now)
+        found = found or await self._self_service.meaning(request, person, now)
+        found = found or await self._command(request, person, now)
+        if found is None and answer and asks_for_a_reason(answer):
+            return await self._clicks.tentative(answer, person, now)
+        if found is None and answer and not await self._messages.is_new_request(request.text, answer.action):
+            found = answer
+        if isinstance(found, Click):
+            return await self._clicks.meaning(found, person, now, is_typed=True)
+        return found or await self._messages.meaning(stored, request, person, self._channels[request.channel], now)
+
+    async def _command(self, request: Request, person: Person, now: datetime) -> RoutedEvent | None:
+        for commands in self._commands:
+            if meant := await commands(request, person, now):
+                break
+        else:
+            return None
+        if isinstance(meant, Text):
+            return RoutedEvent("command", [reply(request, person, meant)])
+        draft = Draft(workflow=None, fixed=meant, turns=[Turn(at=now, text=request.text)])
+        run = new_run(principal_of(person), person, now, request.channel, request.place)
+        return for_run(run, events.Drafted(draft=draft))
+
+    async def _flood(self, stored: StoredEvent, request: Request, person: Person | None) -> RoutedEvent | None:
+        if self._per_minute is None:
+            return None
+        recent = await self._store.events.outcomes_before(stored, stored.received_at - timedelta(minutes=1))
+        if sum(outcome != "too_many" for outcome in recent) < self._per_minute:
+            return None
+        if person is None or "too_many" in recent:
+            return RoutedEvent("too_many")
+        return RoutedEvent("too_many", [reply(request, person, wording.TOO_MANY.format(limit=self._per_minute))])
+
+    def _refuse(self, event: FromAccount, now: datetime, *, listed: bool) -> RoutedEvent:
+        outcome = "not_a_member" if listed else "stranger"
+        if isinstance(event, Visit):
+            return RoutedEvent(outcome)
+        log.warning("Refused the %s account %r: %s.", event.channel, event.account, outcome.replace("_", " "))
+        operators = self._directory.holders(self._settings.operators)
+        whom = self._settings.whom_to_ask or (notices.names(operators) if operators else wording.ADMINISTRATOR)
+        both = wording.STRANGER.format(account=event.account, whom=whom)
+        to = Recipient(
+            kind="address", id=(isinstance(event, Request) and event.place) or event.account, via=event.channel
+        )
+        replies = [Delivery(id=reply_id(event.id), to=to, message=Message(body=f"{both.zh}\n{both.en}"))]
+        alert = (wording.NOT_A_MEMBER if listed else wording.UNKNOWN_SENDER).format(
+            account=event.account, channel=event.channel
+        )
+        for operator in operators:
+            # The id holds the day, so each operator hears of an account once a day.
+            name = reply_id(f"{operator.id} {event.channel} {event.account} {now.date()}")
+            message = notices.render(Notice(body=alert), operator.language)
+            replies.append(Delivery(id=name, to=Recipient(kind="person", id=operator.id), message=message))
+        return RoutedEvent(outcome, replies)

@@ -1,0 +1,130 @@
+"""What people can ask of Errand itself: help, their requests, what waits on them, and acting on a request by name."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from config.people import Person
+from config.workspace import Workspace
+from engine.approvals import digests, home, notices
+from engine.approvals.status import status_of
+from engine.contracts.delivery import Delivery, Recipient
+from engine.contracts.request import Click, Request
+from engine.conversation.routed import RoutedEvent, reply
+from engine.i18n import wording
+from engine.nlp.spans import normalise
+from engine.run.machine.step import reply_id, short_hash
+from engine.run.state.question import Notice
+from engine.run.state.run import Run
+from engine.state.store import Store
+
+_COMMANDS = {
+    "help": r"help|what can you (?:do|help (?:me )?with)|menu|帮助|菜单|你能做什么|你会做?什么|怎么用",
+    "mine": r"(?:show |list )?my requests|(?:查看?)?我的(?:申请|请求|单子)",
+    "waiting": r"(?:what(?:'s| is) )?waiting (?:on|for) me|my approvals|to-?do"
+    r"|(?:我的)?(?:待办|待审批?)|待我(?:审批|处理)|我的审批",
+    "status": r"status(?: of)?|any (?:news|update)|(?:查看?|查询)?(?:进度|状态)|到哪了|批了[吗没]",
+    "nudge": r"nudge|chase|催办|催一下|催",
+    "amend": r"amend|修改申请|修改单号?",
+    "withdraw": r"withdraw|撤回|撤销",
+    "stop_delegating": r"(?:stop|end|cancel) (?:my )?delegati(?:ng|on)|(?:取消|结束|停止)(?:审批)?委托",
+}
+_REFERENCE = (
+    r"(?: ?(?:it|申请|(?:my |the )?request|(?:my|the) (?P<noun>[a-z]+)))?"
+    r"(?:[ ?:,#]*(?:ref |单号)?[ :#]*(?P<ref>[2-9a-z]{10}))?"
+)
+_PATTERNS = {
+    name: re.compile(rf"“?(?:please |请|帮我|/)?(?:{words}){_REFERENCE}(?:,? please)?[吧?!.。”]*")
+    for name, words in _COMMANDS.items()
+}
+
+
+@dataclass(frozen=True)
+class SelfService:
+    workspace: Workspace
+    store: Store
+
+    async def route(self, request: Request, person: Person, now: datetime) -> RoutedEvent | Click | None:
+        """None if the message is none of these. The answers are private, wherever it was asked."""
+        text = normalise(request.text)
+        name, found = next(((name, hit) for name, one in _PATTERNS.items() if (hit := one.fullmatch(text))), ("", None))
+        if found is None or request.files:
+            return None
+        if name == "help":
+            return RoutedEvent(
+                "help",
+                [reply(request, person, notices.help_for(self.workspace.definitions.workflows.values(), person))],
+            )
+        if name == "waiting":
+            digest = await self.digest(person, request.id, request.channel)
+            return RoutedEvent("waiting", [digest or reply(request, person, wording.NOTHING_WAITS)])
+        if name == "stop_delegating":
+            return await self._stop_delegating(request, person, now)
+        own = await self._own(person, found["ref"])
+        if noun := found["noun"]:
+            own = [run for run in own if noun in normalise(notices.title_of(run).en).split()]
+            if not own:
+                return None
+        unfinished = [run for run in own if not run.concluded]
+        if not own:
+            return RoutedEvent(
+                name, [reply(request, person, wording.NO_SUCH_REQUEST if found["ref"] else wording.NO_REQUESTS)]
+            )
+        if name == "mine":
+            return RoutedEvent(
+                name, [reply(request, person, Notice(title=wording.MY_REQUESTS, notes=list(map(home.line_of, own))))]
+            )
+        meant = unfinished or own[:1]
+        if len(meant) > 1:
+            hint = wording.NAME_ONE.format(words=request.text.strip().rstrip("?？!！.。吧"), id=meant[0].id)
+            return RoutedEvent(name, [reply(request, person, Notice(body=hint, notes=list(map(home.line_of, meant))))])
+        if name == "status":
+            message = notices.status_message(meant[0], status_of(meant[0]), person.language)
+            to = Recipient(kind="person", id=person.id, via=request.channel)
+            return RoutedEvent(
+                name,
+                [
+                    Delivery(
+                        id=reply_id(request.id),
+                        to=to,
+                        message=message,
+                        # So that it is closed when the request ends.
+                        slot=message.card and message.card.id,
+                        keep_off=meant[0].keep_off,
+                        secrets=meant[0].secrets,
+                    )
+                ],
+            )
+        return Click(**request.origin, card_id=meant[0].status_card, action=name)
+
+    async def digest(self, person: Person, occasion: str, via: str | None = None) -> Delivery | None:
+        if not (waiting := digests.waiting_on(person, await self.runs_waiting_on(person))):
+            return None
+        card_id = digests.PREFIX + short_hash(f"{occasion} {waiting[0][0].seed}")
+        to = Recipient(kind="person", id=person.id, via=via)
+        return Delivery(
+            id=reply_id(occasion), to=to, message=digests.digest_for(person, waiting, card_id), slot=card_id
+        )
+
+    async def runs_waiting_on(self, person: Person) -> list[Run]:
+        ids = (await self.store.waits.runs_waiting_for([person.id]))[: home.MAX_RUNS_READ]
+        return [stored.run for run_id in ids if (stored := await self.store.runs.get(run_id))]
+
+    async def _own(self, person: Person, reference: str | None) -> list[Run]:
+        if reference:
+            stored = await self.store.runs.get(reference)
+            return [stored.run] if stored and stored.run.principal.answerable == person.id else []
+        active = [
+            await self.store.runs.get(name)
+            for name in (await self.store.profiles.active_runs(person.id))[: home.MAX_RUNS_READ]
+        ]
+        running = [one.run for one in active if one and one.run.status == "running"][-home.MAX_REQUESTS :]
+        recent = await self.store.runs.search(home.MAX_REQUESTS, person=person.id)
+        return list({run.id: run for run in (*recent, *running)}.values())
+
+    async def _stop_delegating(self, request: Request, person: Person, now: datetime) -> RoutedEvent:
+        if not any(one.person == person.id for one in await self.store.delegations.not_over(now)):
+            return RoutedEvent("stop_delegating", [reply(request, person, wording.NOT_DELEGATING)])
+        waiting = await self.store.waits.runs_waiting_for([person.id])
+        replies = [reply(request, person, wording.DELEGATION_ENDED)]
+        return RoutedEvent("stop_delegating", replies, ends_delegations_of=person.id, wakes=waiting)

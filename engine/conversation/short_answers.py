@@ -1,0 +1,154 @@
+"""A word or a choice typed under an open card, such as "yes", 同意 or "2": the click that it stands for."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from config.people import Person
+from engine.approvals import digests, home, notices
+from engine.approvals.privacy import for_any_platform
+from engine.contracts.card import code_of
+from engine.contracts.delivery import Recipient
+from engine.contracts.request import Click, Request
+from engine.conversation.routed import RoutedEvent, principal_of, reply
+from engine.i18n import wording
+from engine.nlp.spans import normalise
+from engine.run.state.question import Notice, Question
+from engine.run.state.run import Run
+from engine.state.store import Store
+
+_WORDS = {
+    "approve": r"(?:i )?approved?(?: it)?|我?同意|批准|通过|批了|准了",
+    "reject": r"(?:i )?reject(?:ed)?(?: it)?|驳回|拒绝|不同意|不批",
+    "confirm": r"(?:yes,? )?(?:confirm(?:ed)?|submit)(?: it)?|确认(?:提交)?|提交",
+    "yes": r"yes|y|yep|yeah|correct|go ahead|确定|是的?|对的?|没错",
+    # These may only mean "noted".
+    "ok": r"ok|okay|sure|fine|looks good|好的?|可以|行|嗯+|没问题",
+    "no": r"no|cancel|never ?mind|不|不是|不对|取消|算了",
+}
+_PATTERNS = {
+    name: re.compile(rf"(?:please |请)?(?:{words})(?:[,，]? ?(?:please|thanks|thank you|谢谢))?[吧啊.!。]*")
+    for name, words in _WORDS.items()
+}
+_REJECTS_BECAUSE = re.compile(rf"(?:{_WORDS['reject']}) ?[,:，：。.] ?(?P<reason>.+)", re.IGNORECASE | re.DOTALL)
+_ORDINALS = ("1|first|一", "2|second|二", "3|third|三", "4|fourth|四")
+_NTH = [re.compile(rf"(?:the |第)?(?:{words})(?: one|个|项|条)?[.。]?") for words in _ORDINALS]
+_LONGEST_LABEL = 200
+
+
+@dataclass(frozen=True)
+class ShortAnswer:
+    click: Click
+    # False if it must be shown back before it decides anything.
+    is_certain: bool = True
+
+
+@dataclass(frozen=True)
+class _Option:
+    run: Run
+    card: Question
+    action: str
+
+
+@dataclass(frozen=True)
+class ShortAnswers:
+    store: Store
+
+    async def route(
+        self, request: Request, person: Person, typed_at: datetime, *, is_prompted: bool
+    ) -> ShortAnswer | RoutedEvent | None:
+        """None if the message is something else. `is_prompted` is true after a button has asked them for words."""
+        text = normalise(request.text)
+        if request.files or len(text) > _LONGEST_LABEL:
+            return None
+        word = next((name for name, pattern in _PATTERNS.items() if pattern.fullmatch(text)), None)
+        reason = ""
+        if with_reason := _REJECTS_BECAUSE.fullmatch(request.text.strip()):
+            word, reason = word or "reject", "" if word else with_reason["reason"]
+        if word and not request.place and (meant := await self._by_word(word, reason, request, person, typed_at)):
+            return meant
+        recent = None if is_prompted else await self.store.runs.last_dealt_with(principal_of(person))
+        for card in recent.run.open_questions if recent else []:
+            is_theirs = card.kind in ("clarification", "confirmation") and card.opened_at <= typed_at
+            if is_theirs and (action := _named(card, text)):
+                return ShortAnswer(Click(**request.origin, card_id=card.id, action=action))
+        return None
+
+    async def _by_word(
+        self, word: str, reason: str, request: Request, person: Person, typed_at: datetime
+    ) -> ShortAnswer | RoutedEvent | None:
+        last = await self.store.deliveries.last_slot(Recipient(kind="person", id=person.id), typed_at)
+        run_ids = (await self.store.waits.runs_waiting_for([person.id]))[: home.MAX_RUNS_READ]
+        runs = [stored.run for run_id in run_ids if (stored := await self.store.runs.get(run_id))]
+        for run in runs:
+            for read_back in run.open_read_backs:
+                if read_back.question.id == last and (action := _on_read_back(word, read_back.action)):
+                    return ShortAnswer(Click(**request.origin, card_id=last, action=action))
+        cards = [(run, card) for run in runs for card in run.open_questions if person.id in _awaited(card)]
+        asked = [card for _, card in cards if card.kind == "clarification"]
+        # It is the answer to that question, whatever else waits.
+        if question := next((card for card in asked if card.id == last), None):
+            is_a_yes = word in ("confirm", "yes", "ok") and question.ask and len(question.ask.choices) == 1
+            click = Click(**request.origin, card_id=question.id, action=next(iter(question.actions), ""))
+            return ShortAnswer(click) if is_a_yes else None
+        seen = [(run, card) for run, card in cards if card.opened_at <= typed_at]
+        options = [_Option(run, card, action) for run, card in seen if (action := _on_card(word, card))]
+        if named_kind := {"approve": "approval", "confirm": "confirmation"}.get(word):
+            options = [option for option in options if option.card.kind == named_kind or option.card.id == last]
+        is_under_one = any(option.card.id == last for option in options)
+        # After anything else, a yes may be the answer to that.
+        if not options or (word in ("yes", "ok") and not is_under_one):
+            return None
+        if options[1:]:
+            return RoutedEvent("which_card", [reply(request, person, _which(options))])
+        (option,) = options
+        # A card that has just arrived may have come between a question of theirs and their answer to it.
+        is_plain = word in ("approve", "reject") or (word != "ok" and not asked)
+        is_certain = option.card.kind != "approval" or (is_under_one and is_plain and not reason)
+        click = Click(**request.origin, card_id=option.card.id, action=option.action, values={"reason": reason})
+        return ShortAnswer(click, is_certain)
+
+
+def _awaited(card: Question) -> list[str]:
+    return [person.id for person in card.awaited]
+
+
+def _on_card(word: str, card: Question) -> str | None:
+    agrees = word in ("approve", "confirm", "yes", "ok")
+    if card.kind == "approval":
+        return "approve" if agrees else "reject" if word == "reject" else None
+    return "confirm" if agrees and card.kind == "confirmation" else None
+
+
+def _on_read_back(word: str, decision: str) -> str | None:
+    if word == "no":
+        return "cancel"
+    # 同意 under "Reject this?" may well be a change of mind.
+    return "confirm" if word in ("confirm", "yes", "ok") or decision.startswith(word) else None
+
+
+def _named(card: Question, text: str) -> str | None:
+    """The button with this very label or, among offered jobs and earlier requests, with this number."""
+    labelled = [
+        action
+        for action, label in card.actions.items()
+        if text.strip("“”\"'.。") in {normalise(words).rstrip(".") for words in (label.en, label.zh)}
+    ]
+    if len(labelled) == 1:
+        return labelled[0]
+    place = next((at for at, nth in enumerate(_NTH) if nth.fullmatch(text)), None)
+    if place is not None and card.ask and card.ask.input is None and card.ask.choices[place:]:
+        return list(card.actions)[place]
+    return None
+
+
+def _which(options: list[_Option]) -> Notice:
+    lines = [
+        wording.CARD_TO_NAME.format(
+            words=option.card.actions[option.action],
+            code=code_of(option.card.id),
+            line=for_any_platform(digests.line_of(option.run), option.run),
+        )
+        for option in options[: notices.MAX_OFFERS]
+    ]
+    return Notice(body=wording.WHICH_CARD, notes=lines)

@@ -1,0 +1,1 @@
+"""Tools that are a Python function in the workspace."""

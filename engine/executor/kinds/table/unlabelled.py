@@ -1,0 +1,75 @@
+"""Rows that add up like totals, under a name that gives nothing away. They may be data, so they are only named."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from engine.executor.kinds.table.totals import Entry
+
+_MOST_ROWS = 50_000
+# Among more rows than this, some row of a single day equals its neighbours by chance.
+_FEW_ROWS = 12
+# A column's place, and a name in it.
+_Name = tuple[int, str]
+
+
+class _Row(NamedTuple):
+    place: int
+    cents: int
+    names: list[_Name]
+
+
+def unlabelled_totals(
+    entries: Iterable[Entry], judged: Collection[int], is_wanted: Callable[[str], bool]
+) -> dict[int, tuple[str, str]]:
+    """The name and the day of each, by its place among the entries. Its name adds up on every day that it has."""
+    days: dict[str, list[_Row]] = defaultdict(list)
+    count = 0
+    for place, (day, amount, cells) in enumerate(entries):
+        if day is None or place in judged or not 0 < abs(amount) < 1e15 or not is_wanted(day):
+            continue
+        if (count := count + 1) > _MOST_ROWS:
+            return {}
+        names = [(column, cell) for column, cell in enumerate(cells) if isinstance(cell, str)]
+        days[day].append(_Row(place, round(amount * 100), names))
+    present, fitting = Counter[_Name](), Counter[_Name]()
+    for rows in days.values():
+        present.update({name for row in rows for name in row.names})
+        by_runs = _sums_of_neighbours(rows) if len(days) > 2 or len(rows) <= _FEW_ROWS else set()
+        fitting.update(_sums_of_the_day(rows) | by_runs)
+    suspects = {
+        name
+        for name, times in fitting.items()
+        if times == present[name] and times * 2 > len(days) and any(map(str.isalpha, name[1]))
+    }
+    return {
+        row.place: (name[1].strip(), day)
+        for day, rows in days.items()
+        for row in rows
+        for name in reversed(row.names)
+        if name in suspects
+    }
+
+
+def _sums_of_the_day(rows: Sequence[_Row]) -> set[_Name]:
+    sums = Counter[_Name]()
+    for row in rows:
+        for name in row.names:
+            sums[name] += row.cents
+    whole, names_in = sum(row.cents for row in rows), Counter(column for column, _ in sums)
+    # A total is often worked out before its rows are rounded.
+    slack = min(len(rows), abs(whole) // 1000)
+    return {name for name, cents in sums.items() if names_in[name[0]] > 2 and abs(whole - 2 * cents) <= slack}
+
+
+def _sums_of_neighbours(rows: Sequence[_Row]) -> set[_Name]:
+    """The names whose every row is the sum of two or more rows just above or below it."""
+    running = list(accumulate((row.cents for row in rows), initial=0))
+    places = {total: place for place, total in enumerate(running)}
+    fitting, others = set[_Name](), set[_Name]()
+    for place, row in enumerate(rows):
+        start = places.get(running[place] - row.cents, place)
+        end = places.get(running[place + 1] + row.cents, place)
+        (fitting if start <= place - 2 or end >= place + 3 else others).update(row.names)
+    return fitting - others

@@ -1,0 +1,1 @@
+"""What Errand itself says to people, and its catalogues of translations."""

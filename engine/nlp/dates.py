@@ -1,0 +1,37 @@
+"""Single days in a sentence. A longer period or an impossible date is reported as unclear, never passed over."""
+
+import re
+from datetime import date
+
+from babel.dates import format_date
+
+from config.fields import Text
+from engine.nlp.spans import Span
+from engine.nlp.when.calendar import Speaker
+from engine.nlp.when.grammar import named_periods
+from engine.nlp.when.lengths import lengths_beside, with_length
+
+__all__ = ["Speaker", "read_dates", "show_date"]
+
+# Only these tie a length to a day. In "starts on Monday, 3 days a week" the day stands.
+_LASTING = re.compile(r"(?:[起请休假年病事调的共连]|开始| |off|leave|from|for|starting){0,12}")
+
+
+def read_dates(text: str, speaker: Speaker) -> list[Span[date | None]]:
+    named = named_periods(text, speaker)
+    if len(named) == 1:
+        day = named[0]
+        for length in lengths_beside(text, named):
+            gap = text[min(day.end, length.end) : max(day.start, length.start)]
+            # Half of a day is still that day.
+            if length.value.unit.endswith(("day", "week")) and length.value.count != 0.5 and _LASTING.fullmatch(gap):
+                named = [with_length(day, length, speaker)]
+    return [
+        Span(span.start, span.end, period.first_day if period and period.first_day == period.last_day else None)
+        for span in named
+        for period in (span.value,)
+    ]
+
+
+def show_date(day: date) -> Text:
+    return Text(en=format_date(day, "EEE d MMM y", locale="en"), zh=format_date(day, "y年M月d日 EEE", locale="zh"))

@@ -1,0 +1,59 @@
+"""A request made for someone whom the directory cannot tell: 帮小王请假, "book leave for my assistant"."""
+
+import re
+from collections.abc import Sequence
+
+from engine.nlp import everyday
+from engine.nlp.places import read_places
+from engine.nlp.spans import normalise
+from engine.nlp.surnames import CHINESE
+from engine.nlp.when.words import MONTH, SHORT_WEEKDAY, WEEKDAY
+
+_SURNAME = f"[{''.join(sorted(CHINESE))}]"
+_WORKMATE = (
+    "(?:我们?的?|我?们?(?:部门|组里?|团队)的?|一?[个位名]|新来?的?)?"
+    "(?:同事|同学|助理|秘书|下属|组员|员工|实习生|徒弟|领导|老板|主管|经理|上司|朋友|别人)"
+)
+_FAMILIAR = f"(?:[小老阿]{_SURNAME}|{_SURNAME}(?:[总工哥姐]|经理|老师|主管))"
+_NAMED = f"(?:小[{everyday.HAN}]|(?!周[一二三四五六日末]){_SURNAME}[{everyday.HAN}]{{1,2}}|[a-z]{{2,20}}|[他她]们?)"
+_WHEN = "[今明后昨下本这周天个上午星期一二三四五六日月号0-9也要想需再 ]{0,10}"
+# What is bought or paid for a colleague is still the speaker's own cost, so only verbs of applying count.
+_APPLIES = "请(?![客吃喝])|休|报(?!名)|申请|提交|补(?![习课])|发起"
+_ROLE = (
+    r"(?:my|our|an?|the|one of my) (?:new )?(?:assistant|pa|secretary|colleague|co-?worker|team ?mate|team member"
+    r"|(?:direct )?report(?<!the report)(?<!a report)|intern|trainee|employee|boss|(?:line )?manager|director|friend)"
+)
+_IN_ENGLISH = re.compile(
+    rf"(?<!cover )(?<!covering )(?<!waiting )(?<!care )(?<!in )(?<!gift )(?<!present )(?<!cake )(?<!flowers )"
+    rf"\bfor (?:{_ROLE}|him|someone|somebody)\b(?!['’]| and\b)"
+    r"|\bfor her(?=$|[,.]| (?:on|from|next|this|today|tomorrow)\b)"
+    r"|\bbehalf of (?!me\b|myself|the (?:company|team))|\bon (?:his|her|their|\w+'s) behalf"
+    rf"|^{_ROLE} (?:needs|wants|would like)(?! (?:me|us)\b)|\b(?:book|put|sign|mark) {_ROLE} (?:off|down|as|on)\b"
+)
+_FOR_A_NAME = re.compile(r"(\w+) for ([A-Z][a-z]+)\b(?!['’])")
+_OCCASION = re.compile(
+    rf"{MONTH}|{WEEKDAY}|{SHORT_WEEKDAY}|to(?:day|morrow|night)|yesterday|christmas|xmas|easter|eid|diwali|ramadan"
+    "|passover|hanukkah|thanksgiving|chinese|lunar|spring|summer|autumn|winter|boxing|project"
+)
+
+
+def is_for_someone_else(typed: str, keywords: Sequence[str]) -> bool:
+    """`keywords` are the words that name the job."""
+    text = normalise(typed)
+    if _IN_ENGLISH.search(text):
+        return True
+    named = [re.escape(word) for word in keywords if not word.isascii() and "垫" not in word]
+    applies = f"{_WHEN}(?:[办提][理个一下]{{0,3}})?(?:{'|'.join([_APPLIES, *named])})"
+    helped = f"[帮替代给] ?(?:{_WORKMATE}{_FAMILIAR}?|{_FAMILIAR}|{_NAMED}){applies}"
+    return bool(re.search(f"{helped}|^(?:{_WORKMATE}|{_FAMILIAR}){applies}[^我]*$", text))
+
+
+def is_for_a_stranger(typed: str, keywords: Sequence[str]) -> bool:
+    """Whether a capitalised name follows the job: "book leave for John"."""
+    last_words = {word.split()[-1] for word in keywords if word}
+    return any(
+        job.lower() in last_words and not (name in everyday.ENGLISH or _OCCASION.fullmatch(name))
+        for job, written in _FOR_A_NAME.findall(typed)
+        for name in [written.lower()]
+        if not any(read_places(name))
+    )

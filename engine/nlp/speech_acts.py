@@ -1,0 +1,103 @@
+"""Ways of naming a job without asking for it: a question about it, a negation, or a remark on it."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class SpeechAct(StrEnum):
+    QUESTION = "question"
+    NEGATION = "negation"
+    REMARK = "remark"
+
+
+_CLAUSE_END = re.compile(r"(?<=[?!;。])\s*|(?<!\d),\s*|,(?!\d)\s*|\.\s+|\s+(?:-|but)\s+")
+_LEAD_IN = r"^(?:(?:hi|hey|hello|ok|okay|so|and|also|um|sorry|actually|just|please|btw)\s+)*"
+_WH = r"(?:how|what|when|why|where|who|whose|which)"
+_VERDICT = (
+    r"(?:great|good|nice|lovely|fun|amazing|awesome|wonderful|fantastic|brilliant|relaxing|smooth|easy|quick"
+    r"|awful|terrible|horrible|annoying|confusing|slow|boring|painful|a pain|a nightmare|a mess)"
+)
+# Questions in form only.
+_POLITE = re.compile(
+    r"\b(?:is it|would it be) (?:ok|okay|alright|all right|fine|possible)\b|\b(?:how|what) about\b"
+    r"|\b(?:do you )?mind \w+ing\b|\bdo you mind\b|\bis there any (?:chance|way)\b"
+    r"|\b(?:wondering|ask|check) (?:if|whether) (?:i|you|we) c\w+"
+    r"|能不能|可不可以|行不行|好不好|是否可以|能否|不好意思|不得不|不怎么|没什么|有什么问题"
+)
+# "Sarah, who starts on Monday" and "when I was in Leeds" ask nothing.
+_RELATIVE = re.compile(r", (?:who|whose|which)\b(?=[^?]*$)|^(?:when|where) (?=(?:i|we)\b[^?]*$)")
+_PATTERNS = {
+    SpeechAct.QUESTION: re.compile(
+        rf"{_LEAD_IN}(?:{_WH}(?:'?s)?\b|(?:is|are|was|were|am|does|did|has|should)(?:n'?t)? "
+        r"(?:i|we|you|he|she|they|it|there|my|our|the|this|that|an?|any\w*)\b|(?:do|have) (?:i|we|you|they|my)\b)"
+        rf"|\b(?:tell me|know|explain|wonder\w*|ask|show me|check|see) (?:{_WH}|if|whether|about)\b"
+        rf"|\bquestions? (?:about|on)\b|\b(?:any (?:update|news)|status of)\b|{_LEAD_IN}(?:explain|tell me)\b"
+        r"|^(?:is|are|was|were|does|did|has|should)\b.*\?"
+        r"|怎么|怎样|咋|如何|为什么|为啥|什么|啥|多久|多少|多长|哪|谁|是否|是不是|有没有|要不要|需不需要"
+        r"|了[吗么嘛没]|没有\?|[有剩要能]\w{0,2}几|^(?!.*(?:能|可以|帮|麻烦|[行好]吗)).*[要有是]\w*吗"
+        # A topic alone, as typed into a search box.
+        r"|^(?!.*\b(?:start|begin|run|change|update|new)\b)(?:\S+ ){1,3}(?:policy|rules|process|balance|status)\W*$"
+        r"|^(?!.*(?:发起|启动|开始|提交|[走办改]))\w*(?:标准|流程|政策|规定|制度|余额|进度|状态)\W*$"
+    ),
+    SpeechAct.NEGATION: re.compile(
+        r"\b(?:(?:do|does|did|wo)n'?t|(?:do|does|did|will) not|no longer) (?:\w+ )?(?:want|need|wish|be \w+ing)\b"
+        rf"|\bno need\b|\b(?:not|no longer) (?:needed|required|going to|taking|claiming|requesting|asking)\b"
+        rf"|\bnever ?mind\b|\bchanged my mind\b|\bnot\b.*\b(?:any ?more|after all)\b"
+        rf"|(?:{_LEAD_IN}|\b(?:to|you|i) (?:please )?)(?:cancel|withdraw|undo|scrap|revoke|forget)\b"
+        rf"|{_LEAD_IN}(?:don'?t|do not|stop)\b(?! (?:forget|feel|have))"
+        r"|(?:回头|以后|改天|到时候?)再?报|不用|不要|不想|不需要|无需|不必|不打算|先不|暂不|算了|(?<![特区分级类告性个识])别(?![的人忘])"
+        r"|不(?![了舒小见行好动能来在])\w{1,3}了|取消(?!了)|撤回|撤销|作废"
+    ),
+    SpeechAct.REMARK: re.compile(
+        rf"\b(?:was|were|is|are|went|been) (?:(?:so|really|very|too|such|pretty|quite) )*(?:{_VERDICT}|well)\b"
+        r"|\bi (?:really )?(?:hate|loved|enjoyed)\b|\b(?:thanks|thank you) for\b|\bhope you\b|^(?:enjoy|happy)\b"
+        r"|\b(?:i|i've|i have|we|we've) already (?!paid|spent|bought)"
+        r"|\b(?:got|been|was) (?:approved|paid|reimbursed|rejected)\b"
+        r"|^(?:i |just )*(?:got|received) (?:my|the)\b(?!.*\b(?:please|need|can you)\b).*\b(?:refund|money|\w+ment)\b"
+        r"|(?:真|太|很|好|挺|超)(?:是|的)?(?:开心|愉快|爽|棒|不错|麻烦|慢|快(?!要)|顺利|方便|复杂|烦|难用|好吃)"
+        # Hearsay, news of other people, and trouble with some system.
+        r"|\b(?:apparently|i heard?)\b|听说|据说|[真太好]贵|涨[到价了]|(?:上限|标准|规定)是|^reminder\b"
+        r"|[他她]\w{0,10}[请休]\w{0,3}假"
+        r"|我是\w{0,12}的\W*$"
+        r"|(?:\bis|\bare|'s|(?<!\bi)(?<!\bi')(?: will|ll) be) (?:off|away|on (?:\w+ )?(?:leave|holiday|vacation))\b"
+        r"|(?<!\bi) (?:took|takes|is taking|has)\b.{0,30}\b(?:off|leave)\b"
+        r"|\b(?:system|portal|page|app|site)\b.{0,24}\b(?:down|broken|errors?|crash\w*|not working)\b"
+        r"|(?:系统|页面|网站)\w{0,8}(?:挂了|崩|[登打进用]\w?不[上开去了]|报错|维护)"
+        r"|已经?\w{0,2}(?:报|请|休|批|办|提交|到账)\w{0,2}[了过]|到账了|愉快|快乐"
+    ),
+}
+# 打车能报销吗 may ask about the rules or ask for the job.
+_MAYBE_QUESTION = re.compile(r"^(?!.*[我你您帮])\w+(?:能|可以)\w+吗")
+_COURTESY = re.compile(
+    r"\b(?:please|pls|kindly|(?:can|could|would|will) you)\b"
+    r"|(?:能不能|可不可以|能否|能|可以)?(?:麻烦你?|帮我|帮忙)|一下|(?:可以|好|行)吗"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    moods: frozenset[SpeechAct]
+    # The clauses that may still be a request.
+    rest: str
+
+
+def read_moods(text: str) -> Reading:
+    """It takes normalised text."""
+    moods: set[SpeechAct] = set()
+    rest = []
+    for clause in filter(None, _CLAUSE_END.split(_RELATIVE.sub(" ", text.replace("’", "'")))):
+        bare = _POLITE.sub("~", clause)
+        found = {mood for mood, pattern in _PATTERNS.items() if pattern.search(bare)}
+        moods |= found
+        if not found:
+            rest.append(clause)
+        if _MAYBE_QUESTION.search(bare):
+            moods.add(SpeechAct.QUESTION)
+    return Reading(frozenset(moods), ", ".join(rest))
+
+
+def without_courtesy(text: str) -> str:
+    """Polite words fit every job, so in a short sentence they would drown the word that names one."""
+    bare = _COURTESY.sub(" ", text)
+    return text if bare == text else re.sub(r"吗\W*$", "", bare)

@@ -1,0 +1,61 @@
+"""Ontology terms in a sentence, by their labels and synonyms."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from engine.nlp.spans import Span, blank, normalise
+from ontology.rules import Term
+
+_DENIED = re.compile(r"(?:(?<![南是除])非|没有|\b(?:no|non|without)(?: an?)?[ -])$")
+
+
+class Glossary(tuple[Term, ...]):
+    """Terms, indexed by how their words begin, so that reading takes no longer when there are thousands."""
+
+    def __init__(self, terms: Iterable[Term] = ()) -> None:
+        self._by_start: dict[str, list[tuple[str, Term]]] = {}
+        self._by_end: dict[str, list[tuple[str, Term]]] = {}
+        for term in self:
+            for word in filter(None, dict.fromkeys(map(normalise, term.words))):
+                self._by_start.setdefault(word[:3], []).append((word, term))
+                self._by_end.setdefault(word[-2:], []).append((word, term))
+        self._initials = {start[0] for start in self._by_start}
+
+    def narrower(self, word: str) -> list[tuple[str, Term]]:
+        """Terms that are named by a qualifier and this word, each with its qualifier: 高级 for 算法工程师."""
+        longer = self._by_end.get(word[-2:], ())
+        return [(other.removesuffix(word).strip(), term) for other, term in longer if other.endswith(word)]
+
+    def words_in(self, text: str) -> list[tuple[str, Term]]:
+        """The longest first."""
+        places = [at for at, character in enumerate(text) if character in self._initials]
+        starts = dict.fromkeys(text[at : at + size] for at in places for size in (1, 2, 3))
+        found = [entry for start in starts for entry in self._by_start.get(start, ()) if entry[0] in text]
+        return sorted(found, key=lambda entry: -len(entry[0]))
+
+
+def read_terms(text: str, terms: Iterable[Term]) -> list[Span[Term]]:
+    """Longer words win, so that 火车票 is not also read as 车票. A word that two terms share gives both."""
+    found: list[Span[Term]] = []
+    spans_of: dict[str, list[tuple[int, int]]] = {}
+    for word, term in (terms if isinstance(terms, Glossary) else Glossary(terms)).words_in(text):
+        if word not in spans_of:
+            pattern = rf"(?<![a-z]){re.escape(word)}(?:e?s)?(?![a-z])" if word.isascii() else re.escape(word)
+            spans_of[word] = [match.span() for match in re.finditer(pattern, blank(text, found))]
+        found += [Span(*span, term) for span in spans_of[word]]
+    return sorted(found, key=lambda span: span.start)
+
+
+def possible_terms(text: str, spans: Sequence[Span[Term]], terms: Iterable[Term]) -> list[Term | None]:
+    """The terms said, with None for one that is denied, and with any narrower term whose words are said apart."""
+    glossary = terms if isinstance(terms, Glossary) else Glossary(terms)
+    rest = blank(text, spans)
+    found: list[Term | None] = []
+    for span in spans:
+        found.append(None if _DENIED.search(text[max(0, span.start - 12) : span.start]) else span.value)
+        found += [term for extra, term in glossary.narrower(text[span.start : span.end]) if _has_word(rest, extra)]
+    return found
+
+
+def _has_word(text: str, word: str) -> bool:
+    return len(word) > 1 and bool(re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", text))

@@ -1,0 +1,1 @@
+"""What `errand check` finds wrong with workflows and rules."""

@@ -1,0 +1,117 @@
+"""Rules that are well written and yet suspect: they apply to nobody today, or their wording gives another figure."""
+
+import operator
+import re
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+
+from config.problems import Fault, suggest
+from config.workflows import Workflow
+from config.workspace import Workspace
+from engine.nlp.numbers import CHINESE, number_of
+from ontology.rules import Condition, Rule, RuleBook, as_number
+
+_DIGITS = re.compile(r"(?<![a-z0-9.])[0-9]+(?:[,.][0-9]+)*(?: ?[百千万亿]+|[kw](?![a-z]))?")
+_COMPARED = re.compile(
+    r"(?:above|over|below|under|than|at least|at most|up to|exceed\w*|超过|超出|高于|低于|大于|小于|不足|达到|满)"
+    rf"[\s£$¥€]*({_DIGITS.pattern}|[{CHINESE}]+)"
+)
+# A percentage for a fraction, and days for hours.
+_OTHER_UNITS = (Decimal(1), Decimal("0.01"), Decimal(24))
+_ALL_MUST_HOLD = "A rule applies only when all its conditions hold: for either of two, write two rules."
+_COMPARE = {"above": operator.gt, "atLeast": operator.ge, "below": operator.lt, "atMost": operator.le}
+_DAY_RANGES = {"days_left_in_month": (1, 31), "days_left_in_quarter": (1, 92)}
+
+
+def rule_doubts(rule: Rule, workflow: Workflow, workspace: Workspace, rulebook: RuleBook) -> Iterator[Fault]:
+    yield from _stale_figures(rule, workspace.settings.currencies.accepted.values())
+    by_subject: dict[tuple[str, str], list[Condition]] = {}
+    for condition in rule.conditions:
+        subject = "" if condition.source == "requester" else condition.name
+        by_subject.setdefault((condition.source, subject), []).append(condition)
+    for (source, name), conditions in by_subject.items():
+        spec = workflow.inputs.get(name.partition(".")[0]) if source == "input" else None
+        if source == "requester" or (spec and spec.type == "person"):
+            yield from _nobody_fits(conditions, workspace)
+        elif spec and (terms := rulebook.terms(spec.of or "")):
+            if not any(all(rulebook.holds(condition, term) for condition in conditions) for term in terms):
+                yield (source,), f"No `{name}` meets all the conditions.", _ALL_MUST_HOLD
+        else:
+            ranges = {"number": (spec.min, spec.max), "money": (0, None)} if spec else {}
+            limits = _DAY_RANGES.get(name.partition(".")[2]) or ranges.get(spec.type if spec else "", (None, None))
+            if not _some_value_fits(conditions, *limits):
+                yield (source,), f"No possible `{name}` meets the conditions.", f"Correct a limit. {_ALL_MUST_HOLD}"
+
+
+def lapsed(rule: Rule, rules: Sequence[Rule], today: date) -> Iterator[Fault]:
+    """One that has been succeeded by another is kept for requests about earlier days."""
+    in_force = [other for other in rules if not other.valid_until or other.valid_until >= today]
+    still_added = {addition.task_id for other in in_force for addition in other.additions}
+    if gone := [addition.task_id for addition in rule.additions if addition.task_id not in still_added]:
+        message = f"The rule ended on {rule.valid_until}, and no other adds `{gone[0]}`."
+        yield ("validUntil",), message, "Correct the date, write its successor, or remove it."
+
+
+def _nobody_fits(conditions: Sequence[Condition], workspace: Workspace) -> Iterator[Fault]:
+    people = [person.facts for person in workspace.directory]
+    faults: list[Fault] = []
+    for condition in conditions:
+        column = _column(condition)
+        cells = {facts.get(column, "").lower() for facts in people}
+        for value in map(str, condition.literals("equals")):
+            if value.lower() not in cells:
+                fix = f"{suggest(value.lower(), cells - {''})} Or correct people.csv."
+                faults.append((("equals",), f"Nobody's `{column}` is `{value}` today.", fix))
+    fitting = (all(_meets(test, facts.get(_column(test), "")) for test in conditions) for facts in people)
+    if not (faults or any(fitting)):
+        message = "Nobody in people.csv meets the conditions today, so the rule never applies."
+        faults.append(((conditions[0].source,), message, f"Correct one of the two. {_ALL_MUST_HOLD}"))
+    yield from faults
+
+
+def _column(condition: Condition) -> str:
+    return condition.name if condition.source == "requester" else condition.name.partition(".")[2] or "id"
+
+
+def _meets(condition: Condition, cell: str) -> bool:
+    """As the rule book would judge, without a query for each of ten thousand people."""
+    wanted = [str(value).lower() for value in condition.literals("equals")]
+    if wanted and cell.lower() not in wanted:
+        return False
+    number = as_number(cell)
+    return all(number is not None and _COMPARE[test](number, limit) for test, limit in condition.limits.items())
+
+
+def _some_value_fits(conditions: Sequence[Condition], least: Decimal | int | None, most: Decimal | int | None) -> bool:
+    edges = [limit for condition in conditions for limit in condition.limits.values()]
+    if not edges:
+        texts = [str(value) for condition in conditions for value in condition.literals("equals")]
+        return not texts or any(all(_meets(condition, text) for condition in conditions) for text in texts)
+    edges += [Decimal(edge) for edge in (least, most) if edge is not None]
+    # If any number fits, then so does an edge, a number beyond one, or the middle of two.
+    trials = {edge + step for edge in edges for step in (-1, 0, 1)} | {(a + b) / 2 for a in edges for b in edges}
+    possible = [trial for trial in trials if (least is None or trial >= least) and (most is None or trial <= most)]
+    return any(all(_meets(condition, f"{trial:f}") for condition in conditions) for trial in possible)
+
+
+def _stale_figures(rule: Rule, rates: Collection[Decimal]) -> Iterator[Fault]:
+    limits = [(test, limit) for condition in rule.conditions for test, limit in condition.limits.items()]
+    because = rule.additions[0].task.because
+    factors = {*_OTHER_UNITS, *rates}
+    for words in dict.fromkeys((because.en, because.zh) if because else ()):
+        compared = _figures(_COMPARED.findall(words.lower()))
+        figures = _figures(_DIGITS.findall(words.lower())) | compared
+        meant = {figure * factor for figure in figures.values() for factor in factors}
+        unsaid = [test for test, limit in limits if limit not in meant]
+        known = {limit for _, limit in limits} | {addition.task.quorum for addition in rule.additions}
+        # Once every limit is said, a figure that is not compared with anything is something else, such as a clause.
+        for written, figure in (figures if unsaid else compared).items():
+            if not any(figure * factor in known for factor in factors):
+                fix = f"Write {{{{ {unsaid[0]} }}}} there, which stands for the limit." if unsaid else "Correct it."
+                yield ("because",), f"The wording says {written}, and no condition of the rule does.", fix
+                break
+
+
+def _figures(written: Sequence[str]) -> dict[str, Decimal]:
+    return {words: figure for words in written if (figure := number_of(words)) is not None}

@@ -1,0 +1,272 @@
+"""Whether workflows and rules agree with each other, with the tools and with the directory."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from config import templates
+from config.approvers import MANAGER, managers_up, person_in
+from config.problems import Fault, KeyPath, Origin, Problem, suggest
+from config.tools.base import is_supplied
+from config.workflows import RECEIPTS, Choices, InputSpec, TaskSpec, Workflow
+from config.workspace import Workspace
+from engine.contracts.ports import Catalog
+from engine.orchestrator.checks.conditions import condition_faults
+from engine.orchestrator.checks.risks import unguarded
+from engine.orchestrator.checks.rule_doubts import lapsed, rule_doubts
+from engine.orchestrator.checks.task_doubts import task_doubts
+from engine.orchestrator.checks.templates import damage, follow_up_problems
+from engine.orchestrator.inputs.types import TYPES, Setting
+from engine.orchestrator.planning.graph import ancestors, merged_specs
+from engine.orchestrator.planning.tool_tasks import reachable_from, with_backup
+from ontology.rules import Rule, RuleBook
+
+_PARTS: dict[str, Collection[str]] = {
+    "money": ("amount", "currency", "base"),
+    "period": ("start", "end", "days", "days_next_year"),
+    "duration": ("seconds", "hours"),
+    "date": ("year", "month", "day", "strftime"),
+}
+_RECEIPT_PARTS = {"amount": "money", "date": "date", "category": "term"}
+_ANY_DAY = date(2001, 1, 1)
+_PERSON_FACTS = ("id", "name", "email", "office", "language", "manager")
+
+# How the problems begin that someone's leaving can cause.
+VACANCIES = NOBODY_HOLDS, NO_PERSON, TOO_FEW = "Nobody holds the role", "There is no person", "Too few people are named"
+
+
+def workflow_problems(workspace: Workspace, rulebook: RuleBook, catalog: Catalog) -> Iterator[Problem]:
+    workflows = workspace.definitions.workflows
+    for name in rulebook.rules.keys() - workflows.keys():
+        for rule in rulebook.rules[name]:
+            yield rulebook.origin(rule.node, name).problem(
+                (), f"There is no workflow `{name}`.", suggest(name, workflows)
+            )
+    for workflow in workflows.values():
+        origin = workspace.definitions.origins["workflows", workflow.name]
+        yield from _Checker(workspace, rulebook, catalog, workflow).problems(origin)
+    inputs = [spec for workflow in workflows.values() for spec in workflow.inputs.values()]
+    yield from rulebook.class_problems({spec.of for spec in inputs if spec.of})
+    yield from follow_up_problems(workspace)
+
+
+@dataclass
+class _Checker:
+    workspace: Workspace
+    rulebook: RuleBook
+    catalog: Catalog
+    workflow: Workflow
+
+    def __post_init__(self) -> None:
+        self.rules = self.rulebook.rules.get(self.workflow.name, [])
+        self.own = merged_specs(self.workflow, [])
+        self.all = merged_specs(self.workflow, self.rules)
+        self.roles = {role for person in self.workspace.directory for role in person.roles}
+        self.columns = {*_PERSON_FACTS, *(column for person in self.workspace.directory for column in person.columns)}
+
+    def problems(self, origin: Origin) -> Iterator[Problem]:
+        errors = list(self._errors(origin))
+        # A doubt is worth raising only about what is otherwise well written.
+        is_sound = all(error.message.startswith(VACANCIES) for error in errors)
+        yield from errors
+        yield from self._warnings(origin) if is_sound else ()
+
+    def _warnings(self, origin: Origin) -> Iterator[Problem]:
+        for task_id, task in self.workflow.tasks.items():
+            for path, message, fix in task_doubts(task, self.all, self.catalog):
+                yield origin.problem(("tasks", task_id, *path), message, fix, warning=True)
+        for rule in self.rules:
+            tasks = [addition.task for addition in rule.additions]
+            doubts = [doubt for task in tasks for doubt in task_doubts(task, self.all, self.catalog)]
+            doubts += lapsed(rule, self.rules, datetime.now(UTC).date())
+            for path, message, fix in (*doubts, *rule_doubts(rule, self.workflow, self.workspace, self.rulebook)):
+                yield self.rulebook.origin(rule.node, str(path[-1])).problem((), message, fix, warning=True)
+
+    def _errors(self, origin: Origin) -> Iterator[Problem]:
+        yield from (origin.problem(*fault) for fault in self._workflow_faults())
+        for task_id, task in self.workflow.tasks.items():
+            for path, message, fix in self._task_faults(task, ancestors(self.own, task_id)):
+                yield origin.problem(("tasks", task_id, *path), message, fix)
+        for rule in self.rules:
+            for path, message, fix in self._rule_faults(rule):
+                yield self.rulebook.origin(rule.node, str(path[-1])).problem((), message, fix)
+        for by, task_id, tool in unguarded(self.workflow, self.rules, self.catalog):
+            message = f"`{tool}` is high risk, and `{task_id}` could call it with no approval."
+            fix = "Put an approval before it, in the workflow itself or in the rule that adds it."
+            yield (self.rulebook.origin(by.node, task_id) if by else origin).problem(("tasks", task_id), message, fix)
+        try:
+            TopologicalSorter({task_id: spec.after for task_id, spec in self.all.items()}).prepare()
+        except CycleError as error:
+            cycle = error.args[1]
+            added = [(rule, one.task_id) for rule in self.rules for one in rule.additions if one.task_id in cycle]
+            place = self.rulebook.origin(added[0][0].node, added[0][1]) if added else origin
+            message = f"These tasks wait for each other: {' > '.join(cycle)}."
+            yield place.problem(("tasks", cycle[0], "after"), message, "Remove one `after` or `before` among them.")
+
+    def _workflow_faults(self) -> Iterator[Fault]:
+        workflow = self.workflow
+        if workflow.report and workflow.report not in (reports := self.workspace.definitions.reports):
+            yield ("report",), f"There is no report `{workflow.report}`.", suggest(workflow.report, reports)
+        if workflow.report and self.rules:
+            yield (
+                ("report",),
+                "Rules cannot add tasks to a report.",
+                "Remove the rules, and use the report's `readers`.",
+            )
+        if workflow.role:
+            yield from self._role_faults(("role",), workflow.role)
+        for name in set(workflow.duplicate_when_same) - workflow.inputs.keys():
+            yield ("duplicate_when_same",), f"There is no input `{name}`.", suggest(name, workflow.inputs)
+        for name, spec in workflow.inputs.items():
+            codes = [term.code for term in self.rulebook.terms(spec.of or "")]
+            if spec.of and not codes:
+                fix = suggest(spec.of, self.rulebook.classes, otherwise="Or give it subclasses with a skos:notation.")
+                yield ("inputs", name, "of"), f"The rules have no terms of the class `{spec.of}`.", fix
+            elif spec.of and spec.default is not None and spec.default not in codes:
+                yield ("inputs", name, "default"), f"`{spec.default}` is not a term.", suggest(str(spec.default), codes)
+            elif spec.choices:
+                yield from self._choices_faults(("inputs", name, "choices"), spec.choices)
+            elif spec.default is not None and not self._is_readable(spec):
+                yield ("inputs", name, "default"), f"`{spec.default}` cannot be read.", "Write it as a person would."
+        for part, name in workflow.receipts.model_dump(exclude_none=True).items() if workflow.receipts else ():
+            fitting = [one for one, spec in workflow.inputs.items() if spec.type == _RECEIPT_PARTS[part]]
+            if name not in fitting:
+                yield ("receipts", part), f"There is no {_RECEIPT_PARTS[part]} input `{name}`.", suggest(name, fitting)
+        for name, document in workflow.documents.items():
+            written = [templates.as_template(document.when or "true"), document.find and document.find.args]
+            yield from self._early_faults(("documents", name), written)
+            if document.find:
+                yield from self._read_faults(("documents", name, "find"), document.find.tool, document.find.args)
+        if workflow.done:
+            yield from self._template_faults(("done",), workflow.done.model_dump(), set(self.own), wording=True)
+
+    def _is_readable(self, spec: InputSpec) -> bool:
+        settings = self.workspace.settings
+        setting = Setting(next(iter(settings.offices.values())), settings.currencies, self.workspace.directory)
+        heard = TYPES[spec.type](spec, setting, self.rulebook.terms(spec.of or "")).default(_ANY_DAY)
+        return len(heard) == 1 and heard[0] is not None
+
+    def _read_faults(self, path: KeyPath, name: str, args: Mapping[str, Any]) -> Iterator[Fault]:
+        for inner, message, fix in self._tool_faults(name, args):
+            yield (*path, *inner), message, fix
+        if (tool := self.catalog.describe(name)) and tool.effect != "read" and tool.kind != "agent":
+            yield (*path, "tool"), f"`{tool.name}` writes.", "Use a tool with `effect: read` here."
+        elif tool and tool.risk == "high":
+            yield (*path, "tool"), f"`{tool.name}` is high risk.", "Use another: this is called before any approval."
+
+    def _early_faults(self, path: KeyPath, template: Any) -> Iterator[Fault]:
+        faults = list(self._template_faults(path, template, set()))
+        if not faults and {name for name, _ in templates.references(template)} & {"tasks", "files"}:
+            faults.append((path, "This is worked out before the request starts.", "Read only inputs and `requester`."))
+        yield from faults
+
+    def _choices_faults(self, path: KeyPath, choices: Choices) -> Iterator[Fault]:
+        yield from self._read_faults(path, choices.tool, choices.args)
+        faults = list(self._template_faults((*path, "args"), choices.args, set()))
+        if not faults and {name for name, _ in templates.references(choices.args)} - {"requester"}:
+            faults.append(((*path, "args"), "Choices are fetched before any input is known.", "Read only `requester`."))
+        yield from faults
+
+    def _task_faults(self, task: TaskSpec, earlier: set[str]) -> Iterator[Fault]:
+        for name in set(task.after) - self.all.keys():
+            yield ("after",), f"There is no task `{name}`.", suggest(name, self.all)
+        for key, selectors in (("approver", task.approver), ("copy_to", task.copy_to)):
+            for selector in selectors:
+                yield from self._selector_faults((key,), selector)
+        if isinstance(task.quorum, int) and task.quorum > (most := sum(map(self._most_people, task.approver))):
+            yield ("quorum",), f"{TOO_FEW} for {task.quorum} approvals: there are {most}.", "Lower it, or name more."
+        early = {"delay": task.delay, "checks": [check.recheck for check in task.checks]}
+        for key, template in early.items():
+            yield from self._early_faults((key,), template)
+        if task.tell:
+            yield from self._template_faults(("tell",), task.tell.model_dump(), set(self.all), wording=True)
+        if task.tool:
+            yield from self._tool_faults(task.tool, task.args)
+        if task.needs:
+            yield from self._early_faults(("needs",), task.needs)
+        for name, argument in task.args.items():
+            yield from self._template_faults(("args", name), argument, earlier)
+        for index, check in enumerate(task.checks):
+            condition = templates.as_template(check.expect)
+            yield from self._template_faults(("checks", index, "expect"), condition, earlier, result=True)
+            if templates.is_always_true(check.expect):
+                yield ("checks", index, "expect"), "This condition is always true.", "Take away the inner quotes."
+            for key, words in check.model_dump(include={"refuse", "warn"}).items():
+                yield from self._template_faults(("checks", index, key), words, earlier, result=True, wording=True)
+
+    def _selector_faults(self, path: KeyPath, selector: str) -> Iterator[Fault]:
+        directory, name = self.workspace.directory, person_in(selector)
+        if name and not directory.get(name):
+            yield path, f"{NO_PERSON} `{name}` in people.csv.", suggest(name, [one.id for one in directory])
+        elif selector not in self.roles and directory.get(selector):
+            yield path, f"`{selector}` is a person, not a role.", f"Write `person:{selector}`."
+        elif not (name or managers_up(selector)):
+            yield from self._role_faults(path, selector)
+
+    def _most_people(self, selector: str) -> int:
+        return len(self.workspace.directory.holders(selector)) or 1
+
+    def _role_faults(self, path: KeyPath, role: str) -> Iterator[Fault]:
+        if role.lower() not in self.roles:
+            fix = suggest(role, {*self.roles, MANAGER}, otherwise="Or give someone this role in people.csv.")
+            yield path, f"{NOBODY_HOLDS} `{role}`.", fix
+
+    def _tool_faults(self, name: str, args: Mapping[str, Any]) -> Iterator[Fault]:
+        if (tool := self.catalog.describe(name)) is None:
+            fix = suggest(name, self.workspace.definitions.tools, otherwise="Or add its file to tools/.")
+            yield ("tool",), f"There is no tool `{name}`.", fix
+            return
+        for called in reachable_from(tool, self.catalog):
+            for scope in set(called.scopes) - set(self.workflow.scopes):
+                fix = f"Add it to the `scopes` of `{self.workflow.name}`."
+                yield ("tool",), f"`{called.name}` needs the scope `{scope}`.", fix
+        for called in with_backup(tool, self.catalog):
+            for argument in called.required_args - args.keys():
+                yield ("args",), f"`{called.name}` needs the argument `{argument}`.", "Add it to this task's arguments."
+        for argument in filter(is_supplied, args):
+            yield ("args", argument), f"Errand itself supplies `{argument}`.", "Remove it, or give it another name."
+
+    def _template_faults(
+        self, path: KeyPath, template: Any, earlier: set[str], *, result: bool = False, wording: bool = False
+    ) -> Iterator[Fault]:
+        try:
+            references = templates.references(template)
+        except templates.TemplateFault as fault:
+            yield path, f"{fault}", "Write a template as {{ name }}, and a condition as `result.count > 0`."
+            return
+        types = {name: "text" if wording else spec.type for name, spec in self.workflow.inputs.items()}
+        parts = {name: _PARTS.get(kind, ()) for name, kind in types.items()} | {
+            "requester": self.columns,
+            "tasks": earlier,
+        }
+        names = {*parts, "files", RECEIPTS, *(["result"] if result else [])}
+        for name, part in references:
+            if name not in names:
+                yield path, f"Nothing here is called `{name}`.", suggest(name, names)
+            elif part == templates.WHOLE and types.get(name) in ("money", "period", "duration"):
+                yield path, f"`{name}` has parts.", f"Use {' or '.join(f'{name}.{one}' for one in parts[name])}."
+            elif part and name in parts and part not in parts[name]:
+                other = "A task can read only those that it comes after." if name == "tasks" else ""
+                yield path, f"`{name}` has no `{part}` here.", suggest(part, parts[name], otherwise=other)
+        yield from damage(path, template, names, wording=wording)
+
+    def _rule_faults(self, rule: Rule) -> Iterator[Fault]:
+        for condition in rule.conditions:
+            yield from condition_faults(condition, self.workflow, self.workspace, self.rulebook, self.columns)
+        if rule.valid_from and rule.valid_until and rule.valid_from > rule.valid_until:
+            yield ("validUntil",), "The rule ends before it begins.", "Correct one of the two days."
+        with_rule = merged_specs(self.workflow, [rule])
+        for addition in rule.additions:
+            task, first = addition.task, self.all[addition.task_id]
+            if (task.tool, task.approver, task.quorum, task.args) != (
+                first.tool,
+                first.approver,
+                first.quorum,
+                first.args,
+            ):
+                yield (addition.task_id,), f"Another task is called `{addition.task_id}`.", "Give this one its own id."
+            for name in set(addition.before) - self.all.keys():
+                yield ("before",), f"There is no task `{name}`.", suggest(name, self.all)
+            yield from self._task_faults(task, ancestors(with_rule, addition.task_id))

@@ -1,0 +1,1 @@
+"""Reading a workflow's inputs from what the requester said."""

@@ -1,0 +1,232 @@
+"""Receipts as the lines of a request: what they prefill, and how the requester edits them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from config.fields import COMMA, NEWLINE, SENTENCES, Text
+from config.workflows import Receipts
+from engine.contracts.delivery import Attachment
+from engine.contracts.draft import Turn
+from engine.contracts.plan import Ask, Choice, Input
+from engine.contracts.receipt import Receipt
+from engine.nlp.dates import show_date
+from engine.nlp.money import Amount, in_minor_units, read_amounts, show_money
+from engine.nlp.numbers import number_of
+from engine.nlp.spans import normalise
+from engine.nlp.terms import read_terms
+from engine.orchestrator.inputs.reader import Heard, InputReader
+from engine.orchestrator.inputs.receipt_warnings import gaps_in, receipt_warnings, show_figure
+from engine.orchestrator.inputs.settling import MAX_CHOICES_SHOWN
+from engine.orchestrator.inputs.types import Unusable
+
+_WHICH = r"(?:(?:line|receipt|no\.|#|第) ?)(?P<line>[0-9]{1,2}(?![0-9.]|,[0-9])|[一二三四五六七八九十])[张行条笔个]?"
+_CHANGE = re.compile(rf"(?:change |make |把)?{_WHICH}(?: ?(?::|is|should be|to|改成|改为|只?报|是))? ?(?P<amount>.+)")
+_REMOVAL = re.compile(rf"(?:(?:remove|delete|drop|删除|删掉|去掉) ?{_WHICH})[.。!]?")
+_LABEL = Text(en="Receipts", zh="票据")
+_NUMBER = Text(en="no. {number}", zh="号码 {number}")
+_EDITED = Text(en="{claimed} (the receipt says {amount})", zh="{claimed}（票面 {amount}）")
+_WHICH_TOTAL = Text(en="What is the whole amount?", zh="请问总金额是多少？")
+_WHICH_CURRENCY = Text(en="What is the whole amount, and in which currency?", zh="请问总金额是多少，是什么币种？")
+_MIXED = Text(
+    en="These receipts are in different currencies. Please make a request for each currency.",
+    zh="这些票据的币种不同，请按币种分别申请。",
+)
+_NOT_EDITED = Text(en="I could not apply “{words}” to the receipts.", zh="无法按“{words}”修改票据。")
+
+
+def is_line_edit(text: str) -> bool:
+    return bool(_REMOVAL.fullmatch(plain := normalise(text)) or _CHANGE.fullmatch(plain))
+
+
+@dataclass(frozen=True)
+class _Line:
+    file: Attachment
+    receipt: Receipt
+    # None until the receipt or the requester says which.
+    currency: str | None
+    claimed: Decimal
+
+    def shown(self, number: int) -> Text:
+        claimed = show_figure(self.claimed, self.currency)
+        amount = show_figure(self.receipt.amount, self.receipt.currency)
+        parts = [
+            claimed if claimed == amount else _EDITED.format(claimed=claimed, amount=amount),
+            show_date(self.receipt.day) if self.receipt.day else None,
+            _NUMBER.format(number=self.receipt.number) if self.receipt.number else None,
+        ]
+        return Text.same(f"{number}. {{line}}").format(line=COMMA.join(filter(None, parts)))
+
+
+@dataclass
+class ReceiptSheet:
+    """What the turns of a draft make of its receipts."""
+
+    lines: list[_Line] = field(default_factory=list)
+    unread: list[Attachment] = field(default_factory=list)
+    # The turns that are not edits of a line.
+    turns: list[Turn] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    warnings: list[Text] = field(default_factory=list)
+    # How many of those turns came no later than the last file that was added or removed, and than the last edit.
+    _files_at: int = 0
+    _edited_at: int = 0
+    # Set when the files give no total, and what was typed does not make up for that.
+    _ask: Ask | None = None
+
+    @classmethod
+    def of(cls, turns: Sequence[Turn], home: str) -> "ReceiptSheet":
+        sheet = cls()
+        for turn in turns:
+            if sheet.lines and not turn.chosen and is_line_edit(turn.text):
+                sheet.warnings = [] if sheet._edit(turn.text, home) else [_NOT_EDITED.format(words=turn.text)]
+                continue
+            sheet.turns.append(turn)
+            sheet.warnings = []
+            sheet._take_files(turn)
+        return sheet
+
+    @property
+    def files(self) -> list[Attachment]:
+        return [line.file for line in self.lines] + self.unread
+
+    @property
+    def invoices(self) -> dict[str, str]:
+        """The number of each invoice and the name of each file, by its identity."""
+        return {identity: name for file in self.files for identity, name in file.identities.items()}
+
+    @property
+    def _total(self) -> Decimal:
+        return sum((line.claimed for line in self.lines), Decimal(0))
+
+    def prefill(self, fills: Receipts, reader: InputReader, heard: Heard) -> None:
+        """What was typed stands, except that a total typed before the receipts must agree with them."""
+        currencies = {line.currency for line in self.lines}
+        if len(currencies - {None}) > 1:
+            raise Unusable(_MIXED, final=True)
+        if None in currencies and self._complete_answers(fills.amount, reader):
+            heard.update(reader.read(self.turns))
+        said_at = {name: at for at, turn in enumerate(self.turns, 1) for name in reader.read_turn(turn)}
+        currency = None if None in currencies else self.lines[0].currency
+        typed_at = said_at.get(fills.amount, 0)
+        typed = heard.get(fills.amount, []) if typed_at > self._edited_at else []
+        typed = [_in_currency(amount, currency) for amount in typed]
+        if self.unread or not currency:
+            heard[fills.amount] = self._without_a_total(fills.amount, typed, typed_at, reader)
+        elif typed and typed_at > self._files_at:
+            heard[fills.amount] = typed
+        else:
+            heard[fills.amount] = [*typed, Amount(self._total, currency)]
+        days = [line.receipt.day for line in self.lines if line.receipt.day]
+        if fills.date and fills.date not in said_at and days:
+            heard[fills.date] = [max(days)]
+        if fills.category and fills.category not in said_at:
+            words = normalise(" ".join(line.receipt.description for line in self.lines))
+            if terms := read_terms(words, reader.types[fills.category].terms):
+                heard[fills.category] = [span.value for span in terms]
+
+    def explain(self, ask: Ask) -> Ask:
+        """The question for the amount says what the files lack. If none was read, any question does."""
+        if self.unread and not self.lines:
+            return ask.model_copy(update={"question": SENTENCES.join([*gaps_in(self.unread), ask.question])})
+        if self._ask and self._ask.input == ask.input:
+            return self._ask.model_copy(update={"also": ask.also})
+        return ask
+
+    def as_input(self) -> Input:
+        value = [
+            {"number": line.receipt.number, "amount": line.claimed, "currency": line.currency, "date": line.receipt.day}
+            for line in self.lines
+        ]
+        shown = NEWLINE.join(line.shown(number) for number, line in enumerate(self.lines, 1))
+        return Input(label=_LABEL, value=value, shown=shown)
+
+    def warnings_on(self, claimed: Input) -> list[Text]:
+        return self.warnings + receipt_warnings(self.files, claimed)
+
+    def _take_files(self, turn: Turn) -> None:
+        files = {file.ref: file for file in turn.files}
+        for ref, receipt in turn.receipts.items():
+            if any(receipt.is_copy_of(line.receipt) for line in self.lines):
+                self.dropped.append(ref)
+            else:
+                # A turn that an earlier version stored has only the receipts.
+                file = files.get(ref) or Attachment(name=receipt.description, ref=ref, receipt=receipt)
+                self.lines.append(_Line(file, receipt, receipt.currency, receipt.amount))
+        self.unread += [file for file in turn.files if file.is_unread]
+        self.lines = [line for line in self.lines if line.file.ref not in turn.removed]
+        self.unread = [file for file in self.unread if file.ref not in turn.removed]
+        if turn.receipts or turn.files or turn.removed:
+            self._files_at = len(self.turns)
+
+    def _complete_answers(self, name: str, reader: InputReader) -> bool:
+        """An answer that only names a currency is about the figure that was asked about. True if there was one."""
+        figure = None if self.unread or any(line.currency for line in self.lines) else self._total
+        was_completed = False
+        for index, turn in enumerate(self.turns):
+            if values := [amount.value for amount in reader.read_turn(turn).get(name, []) if amount and amount.value]:
+                figure = values[-1]
+            elif figure and turn.asked == name and index >= self._files_at:
+                completed = turn.model_copy(update={"text": f"{figure} {turn.text}"})
+                if any(amount and amount.currency for amount in reader.read_turn(completed).get(name, [])):
+                    self.turns[index], was_completed = completed, True
+        return was_completed
+
+    def _without_a_total(
+        self, name: str, typed: list[Amount | None], typed_at: int, reader: InputReader
+    ) -> list[Amount | None]:
+        """Only the requester can say what the whole is. A button that they pressed covers no later file."""
+        amount = typed[0] if len(typed) == 1 else None
+        accepted = sorted(reader.setting.currencies.accepted)
+        if amount and amount.value is not None and amount.currency:
+            is_doubtful = self.turns[typed_at - 1].chosen is not None or amount.value < self._total
+            if typed_at > self._files_at or not is_doubtful:
+                if amount.value == self._total and amount.currency in accepted:
+                    self.lines = [replace(line, currency=line.currency or amount.currency) for line in self.lines]
+                return [amount]
+        currencies = {line.currency for line in self.lines}
+        offered = [amount for amount in typed if amount]
+        if len(currencies) == 1 and (None not in currencies or not (offered or self.unread)):
+            offered.append(Amount(self._total, self.lines[0].currency))
+        question = _WHICH_CURRENCY if None in currencies else _WHICH_TOTAL
+        choices = _choices(offered, accepted)
+        self._ask = Ask(input=name, question=SENTENCES.join([*gaps_in(self.files), question]), choices=choices)
+        return [None]
+
+    def _edit(self, text: str, home: str) -> bool:
+        match = _REMOVAL.fullmatch(plain := normalise(text)) or _CHANGE.fullmatch(plain)
+        assert match
+        index = int(number_of(match["line"]) or 0) - 1
+        if not 0 <= index < len(self.lines):
+            return False
+        line = self.lines[index]
+        if match.re is _REMOVAL:
+            self.dropped.append(self.lines.pop(index).file.ref)
+        else:
+            amounts = [span.value for span in read_amounts(match["amount"], line.currency or home)]
+            if len(amounts) != 1:
+                return False
+            currency = amounts[0].currency or line.currency
+            claimed = in_minor_units(amounts[0].value or Decimal(0), currency or home)
+            if not claimed or claimed < 0 or line.receipt.currency not in (None, currency):
+                return False
+            self.lines[index] = replace(line, claimed=claimed, currency=currency)
+        self._edited_at = len(self.turns)
+        return True
+
+
+def _in_currency(amount: Amount | None, currency: str | None) -> Amount | None:
+    """A bare figure is in the currency of the receipts."""
+    return replace(amount, currency=currency) if amount and amount.value is not None and not amount.currency else amount
+
+
+def _choices(amounts: Sequence[Amount], accepted: Sequence[str]) -> list[Choice]:
+    """An amount without a currency is offered in each."""
+    choices = {}
+    for amount in amounts:
+        for currency in (code for code in accepted if amount.currency in (None, code)):
+            if (value := in_minor_units(amount.value or Decimal(0), currency)) and value > 0:
+                key = f"{currency}{value}"
+                choices[key] = Choice(key=key, label=show_money(value, currency), value=f"{currency} {value}")
+    return list(choices.values())[:MAX_CHOICES_SHOWN]

@@ -1,0 +1,73 @@
+"""From what was heard of each input to its value, or to the question that it needs."""
+
+from datetime import date
+from typing import Any
+
+from config.fields import SENTENCES, Text
+from engine.contracts.plan import Ask, Choice
+from engine.orchestrator.inputs.base import Doubt, InputType, Reading, Unusable
+from engine.orchestrator.inputs.reader import LEAVE_OUT, Heard, InputReader
+
+MAX_CHOICES_SHOWN = 12
+_WHAT_IS = Text(en="{label}?", zh="请问{label}是？")
+_WHICH_ONE = Text(en="I found more than one.", zh="我读到了不止一个。")
+_MAY_BE_GIVEN = Text(
+    en="Some of your message may be about “{label}”, which decides the steps.",
+    zh="你的消息里可能提到了“{label}”，它会影响办理步骤。",
+)
+_SKIP = Choice(key="-", label=Text(en="Leave it out", zh="不填"), value=LEAVE_OUT)
+
+
+def settle(reader: InputReader, heard: Heard, first: date, last: date) -> tuple[dict[str, Reading], dict[str, Ask]]:
+    """A draft may run past midnight, and the "today" of either end of it stays acceptable."""
+    settled = {
+        name: _settle(kind, heard.get(name, []), first if kind.spec.looks == "future" else last)
+        for name, kind in reader.types.items()
+        if heard.get(name) or not kind.spec.optional
+    }
+    readings = {name: one for name, one in settled.items() if isinstance(one, Reading)}
+    asks = {name: one for name, one in settled.items() if isinstance(one, Ask)}
+    for name, ask in list(asks.items())[:1]:
+        also = {other: reader.types[other].spec.label for other in asks if reader.go_together(name, other)}
+        asks[name] = ask.model_copy(update={"also": also})
+    return readings, asks
+
+
+def ask_optional(kind: InputType, today: date) -> Ask:
+    """The question for an optional input that may have been given in words that were not understood."""
+    return _ask(kind, [], today, _MAY_BE_GIVEN.format(label=kind.spec.label))
+
+
+def _settle(kind: InputType, heard: list[Any], today: date) -> Reading | Ask:
+    """The input, or the question that it needs. Raises Unusable for a value that ends the request."""
+    doubts: list[Doubt] = []
+    values: list[Any] = []
+    for value in heard:
+        doubt = kind.doubt_about(value)
+        doubts += [doubt] if doubt else []
+        values += doubt.offers if doubt else [value]
+    try:
+        found = list({reading.typed: reading for reading in (kind.accept(value, today) for value in values)}.values())
+    except Unusable as unusable:
+        if unusable.final:
+            raise
+        return _ask(kind, [], today, unusable.reason)
+    if len(found) == 1 and not doubts:
+        return found[0]
+    # Beside something that could not be read, the rest would be offered as if it were all that was said.
+    is_partial = any(not (doubt.offers or doubt.may_be_stray) for doubt in doubts)
+    if is_partial and kind.family in ("number", "time", "duration"):
+        found = []
+    return _ask(kind, found, today, doubts[0].reason if doubts else _WHICH_ONE if heard else None)
+
+
+def _ask(kind: InputType, found: list[Reading], today: date, reason: Text | None) -> Ask:
+    question = kind.spec.ask or _WHAT_IS.format(label=kind.spec.label)
+    if not found and len(kind.terms) <= MAX_CHOICES_SHOWN:
+        found = [kind.accept(term, today) for term in kind.terms]
+    choices = [
+        Choice(key=reading.typed.replace(" ", "")[:60], label=reading.shown, value=reading.typed)
+        for reading in found[:MAX_CHOICES_SHOWN]
+    ]
+    choices += [_SKIP] if kind.spec.optional else []
+    return Ask(input=kind.name, question=SENTENCES.join([reason, question]) if reason else question, choices=choices)

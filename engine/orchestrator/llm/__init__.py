@@ -1,0 +1,1 @@
+"""The optional language model, whose proposals are checked like anything typed."""

@@ -1,0 +1,72 @@
+"""Asking the language model about what the rules left unsure. It can only add what a person could have typed."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from config.people import Person
+from engine.contracts.draft import Draft, Turn
+from engine.contracts.plan import Choice
+from engine.nlp.spans import normalise
+from engine.nlp.speech_acts import SpeechAct, read_moods
+from engine.orchestrator.llm.improvising import readings_in
+from engine.orchestrator.llm.language_model import LanguageModel, WantedInput
+from engine.orchestrator.planning.planner import Planner
+
+_SMALL_TALK_BYTES = 15
+
+
+@dataclass(frozen=True)
+class Assistant:
+    model: LanguageModel
+    planner: Planner
+    is_on: bool
+
+    async def improvise(self, text: str, person: Person, now: datetime) -> Draft | None:
+        """For a message that no workflow covers: reads that may answer it, within the person's own scopes."""
+        # Small talk is not worth a call.
+        is_question = SpeechAct.QUESTION in read_moods(normalise(text)).moods or len(text.encode()) > _SMALL_TALK_BYTES
+        if not (self.is_on and is_question and (tools := self.planner.readable_by(person))):
+            return None
+        readings = readings_in(await self.model.propose_reads(text, tools, self.planner.today(person, now)))
+        draft = Draft(workflow=None, turns=[Turn(at=now, text=text)], readings=readings, is_assisted=True)
+        return draft if readings and self.planner.propose(draft, person).plan else None
+
+    async def improve(self, draft: Draft, person: Person, now: datetime) -> Draft:
+        """The same draft if the model is off, or has nothing usable."""
+        workflows, text = self.planner.workflows, draft.turns[0].text
+        if draft.is_private:
+            return draft
+        concerned = [workflows[name] for name in draft.candidates or [draft.workflow or ""]]
+        # A sensitive value that no reader has found cannot be masked, so such a message does not leave at all.
+        if not self.is_on or any(workflow.is_sensitive for workflow in concerned):
+            return draft
+        if self.planner.is_for_another(concerned[0], text, person):
+            return draft
+        if draft.candidates and (name := await self.model.choose_workflow(text, concerned)):
+            draft = Draft(workflow=name, turns=draft.turns, is_assisted=True)
+        if draft.workflow is None:
+            return draft
+        reader = self.planner.reader(workflows[draft.workflow], person)
+        missing = self.planner.propose(draft, person).missing
+        heard = reader.read(draft.turns)
+        today = reader.setting.today(now)
+        # A quotation leaves out what stood beside it, so a figure must be one that is read in the whole message too.
+        figures = {
+            name: [value for value in reader.candidates(name, text, today) if not kind.doubt_about(value)]
+            for name, kind in reader.types.items()
+            if kind.family in ("number", "duration")
+        }
+        # What was heard twice, or unclearly, is the person's to settle.
+        wanted = {
+            name: WantedInput(kind.spec.type, kind.spec.label.en, [term.code for term in kind.terms])
+            for name, kind in reader.types.items()
+            if name in missing and name not in heard and not kind.spec.choices and figures.get(name) != []
+        }
+        proposed = await self.model.read_inputs(text, wanted, today) if wanted else {}
+        for name, words in proposed.items():
+            turn = Turn(at=now, asked=name, chosen=Choice(key=name, label=reader.types[name].spec.label, value=words))
+            if name in figures and not all(value in figures[name] for value in reader.read_turn(turn).get(name, [])):
+                continue
+            tried = Draft(workflow=draft.workflow, turns=[*draft.turns, turn], is_assisted=True)
+            draft = tried if name in self.planner.propose(tried, person).inputs else draft
+        return draft

@@ -1,0 +1,176 @@
+"""The task graph: a workflow's own tasks, and those that its rules add."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
+from graphlib import TopologicalSorter
+
+from config import templates
+from config.fields import SENTENCES, Text, parse_duration
+from config.workflows import TaskSpec, Workflow
+from engine.contracts.plan import Task
+from engine.contracts.ports import Catalog
+from engine.contracts.selection import Need, Selection
+from engine.orchestrator.planning.tool_tasks import taken_from
+from ontology.rules import Condition, Rule
+
+# Finds the tool of a write that only says what it needs.
+FixTool = Callable[[Task], Selection | None]
+
+_KNOWN_LATER = {("tasks", None), ("files", None)}
+_SIGNS = {"above": ">", "atLeast": ">=", "below": "<", "atMost": "<="}
+_ALWAYS = Text(en="Every “{title}” has this step.", zh="每次“{title}”都有这一步。")
+
+
+def merged_specs(workflow: Workflow, rules: Iterable[Rule]) -> dict[str, TaskSpec]:
+    """Each task with all that it follows. An order with a task that is not in this plan does not apply."""
+    specs = dict(workflow.tasks)
+    rules = list(rules)
+    additions = [addition for rule in rules for addition in rule.additions]
+    for rule in rules:
+        awaited = [condition.name.partition(".")[0] for condition in rule.on_results]
+        for addition in rule.additions:
+            task = addition.task.model_copy(update={"after": addition.task.after + awaited})
+            specs[addition.task_id] = _joined(specs.get(addition.task_id), task)
+    after = {task_id: [one for one in spec.after if one in specs] for task_id, spec in specs.items()}
+    for addition in additions:
+        for later in after.keys() & addition.before:
+            after[later].append(addition.task_id)
+    return {task_id: spec.model_copy(update={"after": after[task_id]}) for task_id, spec in specs.items()}
+
+
+def ancestors(specs: Mapping[str, TaskSpec], task_id: str) -> set[str]:
+    found: set[str] = set()
+    pending = list(specs[task_id].after)
+    while pending:
+        if (earlier := pending.pop()) not in found:
+            found.add(earlier)
+            pending += specs[earlier].after
+    return found
+
+
+def build_tasks(
+    workflow: Workflow, rules: Sequence[Rule], catalog: Catalog, context: templates.Context, fix_tool: FixTool
+) -> list[Task]:
+    specs = merged_specs(workflow, rules)
+    tasks = {task_id: _task(workflow, task_id, spec, catalog, context, fix_tool) for task_id, spec in specs.items()}
+    # A write waits for every approval that is not itself placed after it, so a forgotten order cannot let it slip by.
+    for write in (task_id for task_id, task in tasks.items() if task.is_write):
+        for approval in (task_id for task_id, spec in specs.items() if spec.approver):
+            if write not in ancestors(specs, approval) and approval not in ancestors(specs, write):
+                specs[write].after.append(approval)
+    order = list(TopologicalSorter({task_id: spec.after for task_id, spec in specs.items()}).static_order())
+    return [
+        tasks[task_id].model_copy(
+            update={
+                "depends_on": [earlier for earlier in order if earlier in specs[task_id].after],
+                "only_if": None if task_id in workflow.tasks else _only_if(task_id, rules),
+            }
+            | _rechecks(task_id, tasks, specs, context)
+        )
+        for task_id in order
+    ]
+
+
+def _task(
+    workflow: Workflow, task_id: str, spec: TaskSpec, catalog: Catalog, context: templates.Context, fix_tool: FixTool
+) -> Task:
+    late = {name: arg for name, arg in spec.args.items() if _KNOWN_LATER & templates.references(arg)}
+    task = Task(
+        task_id=task_id,
+        required_role=", ".join(spec.approver) or None,
+        approvers=spec.approver,
+        quorum=spec.quorum,
+        copy_to=spec.copy_to,
+        ask_owner=spec.ask_owner,
+        delay=_delay(spec.delay, context) if spec.delay else None,
+        tell=spec.tell,
+        failure_tolerance_level=spec.on_failure,
+        because=spec.because or _ALWAYS.format(title=workflow.title),
+        title=title_of(task_id, spec),
+        effect="write" if spec.writes else "read",
+        args=templates.fill({name: arg for name, arg in spec.args.items() if name not in late}, context),
+        late_args=late,
+        checks=spec.checks,
+        second_person=spec.second_person,
+        need=spec.mode and Need(text=str(templates.fill(spec.needs, context)), tags=spec.tags, mode=spec.mode),
+    )
+    if task.need and not spec.writes:
+        # Twice the slowest tool that may be found, since a backup may follow it.
+        return task.model_copy(
+            update={"timeout": 2 * max([task.timeout, *(one.timeout for one in catalog.usable(workflow.scopes))])}
+        )
+    selection = fix_tool(task) if task.need else None
+    if (tool := catalog.describe((selection.tool if selection else spec.tool) or "")) is None:
+        if spec.tool and not task.need:
+            raise templates.TemplateFault(f"there is no tool `{spec.tool}` now")
+        return task
+    details = taken_from(tool, task_id, task.title, catalog) | {"selection": selection}
+    if tool.notifies and "on_failure" not in spec.model_fields_set:
+        details["failure_tolerance_level"] = "degrade"
+    return task.model_copy(update=details)
+
+
+def _delay(written: str, context: templates.Context) -> timedelta:
+    filled = templates.fill(written, context)
+    try:
+        return parse_duration(filled if isinstance(filled, str) else f"{filled}s")
+    except ValueError as error:
+        raise templates.TemplateFault(str(error)) from None
+
+
+def _rechecks(
+    task_id: str, tasks: Mapping[str, Task], specs: Mapping[str, TaskSpec], context: templates.Context
+) -> dict[str, object]:
+    """Only the first write after a check runs it again: a later one would see the first one's effect."""
+    earlier = ancestors(specs, task_id)
+    passed = {name for write in earlier if tasks[write].is_write for name in (write, *ancestors(specs, write))}
+    sources = [tasks[name] for name in sorted(earlier - passed) if any(one.recheck for one in tasks[name].checks)]
+    if not (sources and tasks[task_id].is_write):
+        return {}
+    locks = {
+        f"{next(iter(source.required_tools), source.task_id)} {templates.fill(check.recheck, context)}"
+        for source in sources
+        for check in source.checks
+        if check.recheck
+    }
+    timeout = max(task.timeout for task in (tasks[task_id], *sources))
+    return {"rechecks": [source.task_id for source in sources], "locks": sorted(locks), "timeout": timeout}
+
+
+def title_of(task_id: str, spec: TaskSpec) -> Text:
+    return spec.title or Text.same(task_id.replace("_", " ").capitalize())
+
+
+def _only_if(task_id: str, rules: Sequence[Rule]) -> str | None:
+    """What must hold of earlier results for the task to be needed. It is part of the plan, so that a run which waits
+    keeps the rule as it was, and an approval covers whatever the rule may add."""
+    asking = [rule for rule in rules if any(addition.task_id == task_id for addition in rule.additions)]
+    if not all(rule.on_results for rule in asking):
+        return None
+    return " or ".join(" and ".join(map(_expression, rule.on_results)) for rule in asking)
+
+
+def _expression(condition: Condition) -> str:
+    subject = "tasks" + "".join(f"[{part!r}]" for part in condition.name.split("."))
+    tests = [
+        f"{subject} {sign} '{limit}' | decimal" for test, sign in _SIGNS.items() for limit in condition.literals(test)
+    ]
+    if either := [f"{subject} | is_same({str(one)!r})" for one in condition.literals("equals")]:
+        tests.append(f"({' or '.join(either)})")
+    return " and ".join(tests)
+
+
+def _joined(first: TaskSpec | None, second: TaskSpec) -> TaskSpec:
+    """Two rules that ask for the same task give one task, with both reasons."""
+    if first is None:
+        return second
+    reasons = SENTENCES.join(spec.because for spec in (first, second) if spec.because)
+    strictest = first.second_person or second.second_person
+    return first.model_copy(
+        update={
+            "because": reasons,
+            "after": first.after + second.after,
+            "second_person": strictest,
+            "copy_to": first.copy_to + second.copy_to,
+        }
+    )

@@ -1,0 +1,240 @@
+"""From a draft to a plan, the next question, or a refusal."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from datetime import date, datetime
+from functools import cache, partial
+
+from config.fields import Text
+from config.people import Person
+from config.templates import Context, TemplateFault, fill, holds
+from config.tools.base import FileType, ToolSpec
+from config.workflows import RECEIPTS, Workflow
+from config.workspace import Workspace
+from engine.contracts.draft import Draft, Turn
+from engine.contracts.plan import Ask, Choice, Input, Plan, Proposal, WantedDocument
+from engine.contracts.ports import Catalog, Finder
+from engine.nlp.dates import show_date
+from engine.nlp.others import is_for_a_stranger, is_for_someone_else
+from engine.nlp.people import is_about_a_mention, spoken_for
+from engine.nlp.spans import normalise
+from engine.nlp.terms import Glossary
+from engine.orchestrator.inputs.choices import Lookup, fetch_choices
+from engine.orchestrator.inputs.reader import InputReader
+from engine.orchestrator.inputs.receipts import ReceiptSheet
+from engine.orchestrator.inputs.settling import ask_optional, settle
+from engine.orchestrator.inputs.types import Setting, Unusable
+from engine.orchestrator.inputs.unread import possibly_given
+from engine.orchestrator.llm.improvising import plan_of
+from engine.orchestrator.planning import delegation
+from engine.orchestrator.planning.fixing import ToolFixer, Undecided
+from engine.orchestrator.planning.graph import FixTool, build_tasks
+from engine.orchestrator.planning.precedents import OTHER_POLICY, policy_day, which_precedent, with_inherited
+from engine.orchestrator.planning.secrets import with_secrets
+from ontology.rules import Rule, RuleBook, Term
+
+# Gives the plan of a workflow that is a report, or the reason why this person cannot have it.
+PlanReport = Callable[[Workflow, dict[str, Input], Person, datetime], Plan | Text]
+
+_WHICH_JOB = Text(en="Do you want to start one of these?", zh="你是要办理下面这件事吗？")
+_OWN_NAME = Text(
+    en="I can start this only in your own name, not for someone else. Is it for you?",
+    zh="我只能以你本人的名义发起，不能替别人办理。是你自己要办理吗？",
+)
+_GONE = Text(en="This kind of request is no longer offered.", zh="该流程已不再提供。")
+_NEEDS_ROLE = Text(en="Only people with the role “{role}” can start this.", zh="只有“{role}”角色的同事可以发起。")
+_FAULTY = Text(en="The workflow has a fault: {fault}", zh="流程定义有误：{fault}")
+
+
+class Planner:
+    def __init__(self, workspace: Workspace, rulebook: RuleBook, catalog: Catalog, plan_report: PlanReport) -> None:
+        self._workspace, self._rulebook, self._catalog, self._plan_report = workspace, rulebook, catalog, plan_report
+        self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
+        self.workflows, self.snapshot = workspace.definitions.workflows, workspace.definitions.snapshot
+        self._with_built_in = {**self.workflows, delegation.WORKFLOW.name: delegation.WORKFLOW}
+
+    def workflow(self, name: str | None) -> Workflow | None:
+        return self._with_built_in.get(name or "")
+
+    def reader(self, workflow: Workflow, person: Person, fetched: Mapping[str, Sequence[Term]] = {}) -> InputReader:
+        settings = self._workspace.settings
+        terms = {name: self._glossary(spec.of) for name, spec in workflow.inputs.items() if spec.of}
+        setting = Setting(settings.offices[person.office], settings.currencies, self._workspace.directory)
+        return InputReader(workflow, setting, {**terms, **fetched})
+
+    def is_for_another(self, workflow: Workflow, text: str, person: Person) -> bool:
+        if any(spec.type in ("person", "name") for spec in workflow.inputs.values()):
+            return False
+        meant = spoken_for(normalise(text), self._workspace.directory)
+        if meant:
+            return person not in meant
+        # After a claim, a capitalised word is as likely a shop's name.
+        takes_money = any(spec.type == "money" for spec in workflow.inputs.values())
+        is_stranger = not takes_money and is_for_a_stranger(text, workflow.keywords)
+        return is_stranger or is_about_a_mention(normalise(text)) or is_for_someone_else(text, workflow.keywords)
+
+    def today(self, person: Person, now: datetime) -> date:
+        return now.astimezone(self._workspace.settings.offices[person.office].zone).date()
+
+    def readable_by(self, person: Person) -> list[ToolSpec]:
+        return [one for one in self._catalog.usable(self._workspace.settings.scopes_of(person)) if one.effect == "read"]
+
+    async def propose_with(
+        self,
+        lookup: Lookup,
+        finder: Callable[[], Awaitable[Finder]],
+        draft: Draft,
+        person: Person,
+        files: Sequence[FileType] = (),
+    ) -> Proposal:
+        """As `propose`, with the choices that come from read tools, and with a tool for each write that needs one."""
+        workflow = self.workflow(draft.workflow)
+        if workflow is None or not workflow.may_be_started_by(person.roles):
+            return self.propose(draft, person)
+        try:
+            fetched = await fetch_choices(workflow, person, lookup)
+        except Unusable as unusable:
+            return _refusal(workflow, unusable.reason)
+        if not any(task.writes for task in workflow.tasks.values()):
+            return await asyncio.to_thread(self.propose, draft, person, fetched)
+        fixer = ToolFixer(await finder(), self._catalog, workflow.scopes, draft.turns, files)
+        return await asyncio.to_thread(self.propose, draft, person, fetched, fixer)
+
+    def propose(
+        self,
+        draft: Draft,
+        person: Person,
+        fetched: Mapping[str, Sequence[Term]] = {},
+        fix_tool: FixTool = lambda _: None,
+    ) -> Proposal:
+        if plan := draft.fixed:
+            return Proposal(outcome="plan", workflow=plan.workflow, title=plan.title, inputs=plan.inputs, plan=plan)
+        if draft.precedents:
+            return Proposal(outcome="ask", ask=which_precedent(draft.precedents))
+        if offered := [self.workflows[name] for name in draft.candidates if name in self.workflows]:
+            choices = [Choice(key=one.name, label=one.title, value=one.name) for one in offered]
+            question = _OWN_NAME if self.is_for_another(offered[0], draft.turns[0].text, person) else _WHICH_JOB
+            return Proposal(outcome="ask", ask=Ask(input=None, question=question, choices=choices))
+        scopes, snapshot = self._workspace.settings.scopes_of(person), self.snapshot
+        if draft.readings and (plan := plan_of(draft.readings, scopes, self._catalog, snapshot)):
+            return Proposal(outcome="plan", title=plan.title, inputs=plan.inputs, plan=plan)
+        if (workflow := self.workflow(draft.workflow)) is None:
+            return Proposal(outcome="refuse", reason=_GONE)
+        if not workflow.may_be_started_by(person.roles):
+            return _refusal(workflow, _NEEDS_ROLE.format(role=workflow.role))
+        try:
+            proposal = self._propose(self.reader(workflow, person, fetched), draft, person, fix_tool)
+        except Unusable as unusable:
+            proposal = _refusal(workflow, unusable.reason)
+        except TemplateFault as fault:
+            proposal = _refusal(workflow, _FAULTY.format(fault=fault))
+        return with_secrets(proposal, workflow, self._rulebook.rules.get(workflow.name, []))
+
+    def is_outdated(self, plan: Plan, draft: Draft, person: Person, now: datetime) -> bool:
+        """Whether the draft would get other steps now, after an edit to the rules or on a rule's first day."""
+        today = draft.model_copy(update={"turns": [*draft.turns, Turn(at=now)]})
+        if fresh := self.propose(today, person).plan:
+            return _steps(fresh) != _steps(plan)
+        # Its choices come from a tool, or it no longer makes a plan.
+        same_day = self.today(person, draft.turns[-1].at) == self.today(person, now)
+        return not (same_day and plan.snapshot == self.snapshot)
+
+    def _propose(self, reader: InputReader, draft: Draft, person: Person, fix_tool: FixTool) -> Proposal:
+        workflow, fills = reader.workflow, reader.workflow.receipts
+        turns = with_inherited(draft)
+        sheet = ReceiptSheet.of(turns, reader.setting.office.currency) if fills else ReceiptSheet(turns=turns)
+        heard = reader.read(sheet.turns)
+        if fills and sheet.lines:
+            sheet.prefill(fills, reader, heard)
+        first, last = (reader.setting.today(draft.turns[index].at) for index in (0, -1))
+        readings, asks = settle(reader, heard, first, last)
+        # Last of all, since the other answers may explain the words that were not understood.
+        for name in [] if asks else possibly_given(reader, self._decisive(workflow), draft.turns, heard):
+            asks[name] = ask_optional(reader.types[name], last)
+            readings.pop(name, None)
+        inputs = {
+            name: Input(
+                label=workflow.inputs[name].label,
+                value=one.value,
+                shown=one.shown,
+                typed=one.typed,
+                is_sensitive=workflow.inputs[name].sensitive,
+            )
+            for name, one in readings.items()
+        } | ({RECEIPTS: sheet.as_input()} if sheet.lines else {})
+        proposal = Proposal(
+            outcome="ask",
+            workflow=workflow.name,
+            title=workflow.title,
+            inputs=inputs,
+            dropped_files=sheet.dropped,
+            keep_off=workflow.keep_off,
+        )
+        if asks:
+            return proposal.model_copy(update={"missing": list(asks), "ask": sheet.explain(next(iter(asks.values())))})
+        if workflow.report:
+            if isinstance(report := self._plan_report(workflow, inputs, person, draft.turns[-1].at), Text):
+                return _refusal(workflow, report)
+            return proposal.model_copy(update={"outcome": "plan", "plan": report})
+        facts = {
+            f"{name}.{part}".rstrip("."): fact for name, one in readings.items() for part, fact in one.facts.items()
+        }
+        applying = partial(self._rulebook.applying, workflow.name, facts, person.facts)
+        then = next((given.value for given in inputs.values() if isinstance(given.value, date)), last)
+        day = policy_day(draft, then, last) if applying(then) != applying(last) else last
+        if isinstance(day, Ask):
+            return proposal.model_copy(update={"ask": day})
+        try:
+            plan = self._plan(workflow, applying(day), inputs, person, fix_tool)
+        except Undecided as undecided:
+            return proposal.model_copy(update={"ask": undecided.ask})
+        warnings = sheet.warnings_on(inputs[fills.amount]) if fills and fills.amount in inputs else []
+        warnings += [OTHER_POLICY.format(day=show_date(day))] if day != last else []
+        plan = plan.model_copy(update={"invoices": sheet.invoices})
+        return proposal.model_copy(update={"outcome": "plan", "plan": plan, "warnings": warnings})
+
+    def _decisive(self, workflow: Workflow) -> set[str]:
+        """The inputs that a rule depends on."""
+        conditions = (
+            condition for rule in self._rulebook.rules.get(workflow.name, []) for condition in rule.conditions
+        )
+        return {condition.name.partition(".")[0] for condition in conditions if condition.source == "input"}
+
+    def _plan(
+        self, workflow: Workflow, rules: Sequence[Rule], inputs: dict[str, Input], person: Person, fix_tool: FixTool
+    ) -> Plan:
+        left_out = [name for name in (*workflow.inputs, RECEIPTS) if name not in inputs]
+        context = dict.fromkeys(left_out) | {name: given.value for name, given in inputs.items()}
+        context["requester"] = person.facts
+        return Plan(
+            workflow=workflow.name,
+            title=workflow.title,
+            snapshot=self.snapshot,
+            scopes=workflow.scopes,
+            requester=person.facts,
+            inputs=inputs,
+            left_out=left_out,
+            tasks=build_tasks(workflow, rules, self._catalog, context, fix_tool),
+            documents=list(self._documents(workflow, context)),
+            duplicate_when_same=[name for name in workflow.duplicate_when_same if name in inputs],
+            done=workflow.done,
+            public=workflow.public,
+            is_sensitive=workflow.is_sensitive,
+            keep_off=workflow.keep_off,
+        )
+
+    def _documents(self, workflow: Workflow, context: Context) -> Iterator[WantedDocument]:
+        for name, document in workflow.documents.items():
+            if document.when is None or holds(document.when, context):
+                find, search = document.find, {}
+                if find and (tool := self._catalog.describe(find.tool)) and not tool.is_off:
+                    search = {"tool": find.tool, "args": fill(find.args, context)}
+                yield WantedDocument(name=name, label=document.label, words=document.words, **search)
+
+
+def _steps(plan: Plan) -> set[tuple[object, ...]]:
+    return {(task.task_id, task.required_role, task.quorum, task.second_person, task.only_if) for task in plan.tasks}
+
+
+def _refusal(workflow: Workflow, reason: Text) -> Proposal:
+    return Proposal(outcome="refuse", workflow=workflow.name, title=workflow.title, reason=reason)

@@ -1,0 +1,87 @@
+"""What a task takes over from its tool: the effect, the time allowed, the backup, and what may follow a write."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from config.fields import NEWLINE, Text
+from config.tools.base import ToolSpec
+from config.tools.http import HttpToolSpec
+from engine.contracts.plan import Ask, Choice, FollowUpPolicy, Task
+from engine.contracts.ports import Catalog
+from engine.contracts.selection import Selection
+
+_WHICH_TOOL = Text(en="Which system should I use for “{title}”?", zh="“{title}”要用哪个系统？")
+_UNDO = Text(en="Undoing “{title}”", zh="撤销“{title}”")
+_RECOVER = Text(en="Preparing “{title}”", zh="为“{title}”做准备")
+_RECOVER_BECAUSE = Text(en="Its tool says what mends this failure.", zh="该工具声明了此类失败的补救办法。")
+_UNDO_BECAUSE = Text(en="The request did not complete.", zh="该请求未能完成。")
+
+
+def with_backup(tool: ToolSpec, catalog: Catalog) -> list[ToolSpec]:
+    return [tool, *filter(None, [catalog.describe(tool.fallback or "")])]
+
+
+def reachable_from(tool: ToolSpec, catalog: Catalog) -> list[ToolSpec]:
+    """Every tool that a task which names this one may call."""
+
+    def helpers(spec: ToolSpec, *keys: str) -> Iterator[ToolSpec]:
+        return filter(None, (catalog.describe(name) for key, name in spec.helpers.items() if key in keys))
+
+    called = with_backup(tool, catalog)
+    called += [undo for spec in called for undo in helpers(spec, "undo", "recover")]
+    return called + [asked for spec in called for asked in helpers(spec, "lookup", "pending")]
+
+
+def taken_from(tool: ToolSpec, task_id: str, title: Text, catalog: Catalog, *, is_undo: bool = False) -> dict[str, Any]:
+    """Fields of a Task."""
+    tools = [tool] if is_undo else with_backup(tool, catalog)
+    longest = max(one.timeout for one in reachable_from(tool, catalog))
+    aftermath = {
+        one.name: FollowUpPolicy(
+            lookup=one.lookup,
+            pending=one.pending or None,
+            notifies=one.notifies,
+            undo=None if is_undo else _undo(one, task_id + "-backup" * index, task_id, title, catalog),
+            has_token=isinstance(one, HttpToolSpec) and one.auth.oauth2 is not None,
+            recovery=None if is_undo else _recovery(one, task_id + "-backup" * index, task_id, title, catalog),
+            recovers_from=one.recover.when if one.recover and not is_undo else [],
+        )
+        for index, one in enumerate(tools)
+    }
+    return {
+        "required_tools": [one.name for one in tools],
+        "is_high_risk": any(one.risk == "high" for one in reachable_from(tool, catalog)),
+        "effect": "write" if any(one.effect == "write" for one in tools) else tool.effect,
+        # A read that fails goes on to its backup within the same call.
+        "timeout": sum((one.timeout for one in tools[1:] if tool.effect == "read"), longest),
+        "aftermath": {name: one for name, one in aftermath.items() if one != FollowUpPolicy()},
+    }
+
+
+def which_tool(name: str | None, title: Text, selection: Selection, catalog: Catalog) -> Ask | None:
+    """The question for a person, if the selection leaves one."""
+    tools = [] if selection.tool else filter(None, (catalog.describe(one.tool) for one in selection.candidates))
+    choices = [Choice(key=tool.name, label=Text.same(tool.name), value=tool.name) for tool in tools]
+    listed = [
+        Text.same(f"{one.key}: {tool.description[:200]}") for one in choices if (tool := catalog.describe(one.key))
+    ]
+    question = NEWLINE.join([_WHICH_TOOL.format(title=title), *listed])
+    return Ask(input=name, question=question, choices=choices) if choices else None
+
+
+def _undo(tool: ToolSpec, name: str, undoes: str, title: Text, catalog: Catalog) -> Task | None:
+    if not (tool.undo and (undoing := catalog.describe(tool.undo.tool))):
+        return None
+    task_id, title = f"undo-{name}", _UNDO.format(title=title)
+    details = taken_from(undoing, task_id, title, catalog, is_undo=True)
+    return Task(task_id=task_id, title=title, because=_UNDO_BECAUSE, undoes=undoes, late_args=tool.undo.args, **details)
+
+
+def _recovery(tool: ToolSpec, name: str, mends: str, title: Text, catalog: Catalog) -> Task | None:
+    if not (tool.recover and (mending := catalog.describe(tool.recover.tool))):
+        return None
+    task_id, title = f"recover-{name}", _RECOVER.format(title=title)
+    details = taken_from(mending, task_id, title, catalog, is_undo=True) | {"failure_tolerance_level": "ignore"}
+    return Task(
+        task_id=task_id, title=title, because=_RECOVER_BECAUSE, mends=mends, late_args=tool.recover.args, **details
+    )

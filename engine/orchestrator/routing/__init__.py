@@ -1,0 +1,1 @@
+"""Choosing the workflow that a message asks for."""

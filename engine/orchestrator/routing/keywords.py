@@ -1,0 +1,90 @@
+"""Which workflows a message names outright, and whether it gives what they need."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+from functools import cache
+
+from config.workflows import InputSpec, Workflow
+from engine.nlp.dates import Speaker
+from engine.nlp.durations import read_durations
+from engine.nlp.money import read_amounts
+from engine.nlp.spans import blank, normalise
+from engine.nlp.terms import Glossary, read_terms
+from engine.nlp.when.grammar import named_periods
+from ontology.rules import RuleBook
+
+# For finding where dates are, not which they are.
+ANYONE = Speaker(date(2000, 1, 1), "past", day_first=True)
+_BY_FORM = ("date", "period", "duration", "money")
+
+
+class Keywords:
+    """It takes normalised text."""
+
+    def __init__(self, workflows: Mapping[str, Workflow], rulebook: RuleBook) -> None:
+        self._workflows = workflows
+        self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
+        self._patterns = {
+            name: re.compile("|".join(_pattern_of(normalise(word)) for word in one.keywords))
+            for name, one in workflows.items()
+            if one.keywords
+        }
+        # Shorter words have too many neighbours that are words themselves.
+        written = " ".join(word for one in workflows.values() for word in one.keywords)
+        self._words = dict.fromkeys(re.findall("[a-z]{6,}", written.lower()))
+
+    def respelt(self, text: str) -> str:
+        """With each word that is one slip away from a keyword's put right: "expence", "onbaord"."""
+
+        def meant(word: re.Match[str]) -> str:
+            near = (one for one in self._words if one[0] == word[0][0] and _is_one_slip(word[0], one))
+            return word[0] if word[0] in self._words else next(near, word[0])
+
+        return re.sub("[a-z]{5,}", meant, text)
+
+    def named_in(self, text: str) -> list[str]:
+        if not self._patterns:
+            return []
+        text = blank(text, named_periods(text, ANYONE))
+        text = blank(text, read_durations(text))
+        return [name for name, pattern in self._patterns.items() if pattern.search(text)]
+
+    def share_given(self, text: str, workflow: str) -> float:
+        """Of the required inputs that can be told by their form."""
+        given = [
+            self._gives(text, spec)
+            for spec in self._workflows[workflow].inputs.values()
+            if spec.default is None and not spec.optional and (spec.of or spec.type in _BY_FORM)
+        ]
+        return sum(given) / len(given) if given else 0.0
+
+    def _gives(self, text: str, spec: InputSpec) -> bool:
+        match spec.type:
+            case "date" | "period":
+                return bool(named_periods(text, ANYONE))
+            case "duration":
+                return bool(read_durations(text))
+            case "money":
+                return bool(read_amounts(blank(text, named_periods(text, ANYONE))))
+        return bool(spec.of and read_terms(text, self._glossary(spec.of)))
+
+
+def _is_one_slip(typed: str, word: str) -> bool:
+    """A letter dropped, added, changed or swapped with the next, before the word's ending."""
+    at = next((at for at, letter in enumerate(word) if typed[at : at + 1] != letter), len(word))
+    typed, word = typed[at:], word[at:]
+    swapped = typed[1::-1] + typed[2:]
+    return len(word) > 1 and (word in (typed[1:], swapped) or word[1:] in (typed, typed[1:]))
+
+
+def _pattern_of(keyword: str) -> str:
+    """Dates and lengths may stand inside it: 请三天假, "take Friday off". A `*` is one that must."""
+    if keyword.isascii():
+        gap = r"\x00*(?: | (?:the |an? )?\x00[\x00 ]*)"
+        return rf"(?<![a-z]){gap.join(map(_part, keyword.split()))}(?![a-z])"
+    return r"\x00*".join(map(_part, keyword))
+
+
+def _part(written: str) -> str:
+    return r"\x00" if written == "*" else re.escape(written)

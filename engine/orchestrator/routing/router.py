@@ -1,0 +1,213 @@
+"""Choosing the workflow: act on one, ask among a few, or refuse."""
+
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from config.workflows import Workflow
+from engine.nlp.classifier import Classifier, Example, Score
+from engine.nlp.durations import read_durations
+from engine.nlp.embeddings import Embedder
+from engine.nlp.money import read_amounts
+from engine.nlp.ngrams import tag
+from engine.nlp.spans import blank, normalise
+from engine.nlp.speech_acts import SpeechAct, read_moods, without_courtesy
+from engine.nlp.terms import Glossary, read_terms
+from engine.nlp.vector_cache import Vectors
+from engine.nlp.when.grammar import named_periods
+from engine.orchestrator.routing.keywords import ANYONE, Keywords
+from ontology.rules import RuleBook
+
+CHOICES = 3
+# Training time and memory grow with the square of the examples.
+MAX_LEARNED = 30
+_NO_JOB = ""
+# A workflow with this share of questions among its examples is asked for by questions. Negations likewise.
+_USUAL_SHARE = 0.2
+
+# With these to compare against, even a workspace with one workflow can tell a request from chatter.
+_CHATTER = (
+    "hello|hi there|good morning|thanks a lot|ok|bye|who are you?|what can you do?|help|tell me a joke"
+    "|what time is it?|what's the weather like today?|how are you?|I have a question|is anyone there?"
+    "|my laptop is broken|I can't log in|where is the meeting?|see you at 3|I need some help with this"
+    "|can you do something for me please|I want to know more|how does this work?|that was for yesterday"
+    "|你好|在吗|早上好|谢谢|好的|再见|你是谁|你能做什么|帮助|讲个笑话|现在几点|今天天气怎么样|我有个问题"
+    "|电脑坏了|登录不了|会议在哪里开|3点见|帮我看一下|我想了解一下|这个怎么用|昨天的事怎么样了|辛苦了"
+)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    act_probability: float
+    act_similarity: float
+    # Of the choices together.
+    ask_probability: float
+    ask_similarity: float
+    # So like an example that keywords have no say.
+    near_copy: float
+
+
+# Chosen by cross-validation; docs/routing.md has the method.
+LEXICAL = Thresholds(
+    act_probability=0.55, act_similarity=0.12, ask_probability=0.25, ask_similarity=0.06, near_copy=0.4
+)
+SEMANTIC = Thresholds(act_probability=0.7, act_similarity=0.3, ask_probability=0.25, ask_similarity=0.2, near_copy=0.55)
+
+
+@dataclass(frozen=True)
+class Route:
+    outcome: Literal["act", "ask", "refuse"]
+    workflows: list[str] = field(default_factory=list)
+    # The likeliest workflows, whatever the outcome.
+    ranking: list[Score] = field(default_factory=list, compare=False)
+
+
+def plain(text: str) -> str:
+    # Spaces between Chinese characters mean nothing, and would break up n-grams.
+    return re.sub(r"(?<=[\u3000-\u9fff]) (?=[\u3000-\u9fff])", "", normalise(text))
+
+
+def _decided(scores: Sequence[Score], limits: Thresholds) -> Route:
+    ranking = [score for score in scores if score.label != _NO_JOB][:CHOICES]
+    best = ranking[0]
+    if best.probability >= limits.act_probability and best.similarity >= limits.act_similarity:
+        return Route("act", [best.label], ranking)
+    likely = [score for score in ranking if score.similarity >= limits.ask_similarity]
+    if sum(score.probability for score in likely) < limits.ask_probability:
+        return Route("refuse", [], ranking)
+    return Route("ask", [score.label for score in likely], ranking)
+
+
+class Router:
+    """It trains on first use, so call it from a thread. `learned` has more examples by workflow, oldest first."""
+
+    def __init__(
+        self,
+        workflows: Mapping[str, Workflow],
+        rulebook: RuleBook,
+        embedder: Embedder | None = None,
+        learned: Mapping[str, Sequence[str]] = {},
+    ) -> None:
+        self._workflows = workflows
+        self._embedder = embedder
+        self._learned = {name: list(learned[name])[-MAX_LEARNED:] for name in workflows if name in learned}
+        classes = sorted({spec.of for one in workflows.values() for spec in one.inputs.values() if spec.of})
+        self._class_of = {term: name for name in classes for term in rulebook.terms(name)}
+        self._terms = Glossary(self._class_of)
+        self._keywords = Keywords(workflows, rulebook)
+        self._training = threading.Lock()
+        self._classifier: Classifier | None = None
+
+    def warm_up(self) -> None:
+        self.route("warming up")
+
+    def is_only_values(self, text: str) -> bool:
+        return not re.search(r"[^\W\d]", self._pattern(normalise(text)).partition("\0")[0])
+
+    def named_in(self, text: str) -> list[str]:
+        return self._keywords.named_in(plain(text))
+
+    def names_in_full(self, text: str, workflow: str) -> bool:
+        """Whether it has one of the workflow's keywords, and all that the workflow needs."""
+        return workflow in self.named_in(text) and self._keywords.share_given(plain(text), workflow) == 1
+
+    def route(self, text: str) -> Route:
+        return self.route_all([text])[0]
+
+    def route_all(self, texts: Sequence[str]) -> list[Route]:
+        """Quicker than one at a time, since the model takes them in batches."""
+        if not (self._workflows and texts):
+            return [Route("refuse") for _ in texts]
+        texts = [self._keywords.respelt(plain(text)) for text in texts]
+        return [self._by_mood(text, route) for text, route in zip(texts, self._by_likeness(texts), strict=True)]
+
+    def _by_mood(self, text: str, route: Route) -> Route:
+        if route.outcome == "refuse":
+            return route
+        best = route.workflows[0]
+        reading = read_moods(text)
+        share = self._share_of(reading.moods, best)
+        if share >= _USUAL_SHARE:
+            return route
+        # "I paid 20 for a taxi, how do I claim it?" holds a request beside its question.
+        if share > 0 or (reading.rest and best in self._by_likeness([reading.rest])[0].workflows):
+            return Route("ask", route.workflows, route.ranking)
+        # A question about the job that it names is no request for another that is asked for by questions.
+        meant = [name for name in route.workflows if name in (self._keywords.named_in(text) or [name])]
+        fitting = [name for name in meant if self._share_of(reading.moods, name) >= _USUAL_SHARE]
+        return Route("ask" if fitting else "refuse", fitting, route.ranking)
+
+    def _by_likeness(self, texts: Sequence[str]) -> list[Route]:
+        classifier = self._trained()
+        vectors = self._embedder.embed(texts) if self._embedder else None
+        routes = []
+        for at, text in enumerate(texts):
+            vector, limits = (None, LEXICAL) if vectors is None else (vectors[at], SEMANTIC)
+            scores = classifier.scores(self._pattern(without_courtesy(text)), vector, limit=CHOICES + 1)
+            routes.append(self._by_keywords(text, _decided(scores, limits), scores[0], limits))
+        return routes
+
+    def _by_keywords(self, text: str, route: Route, closest: Score, limits: Thresholds) -> Route:
+        """Details dilute likeness, so a long request is told by the word that names its job."""
+        if closest.similarity >= limits.near_copy and (route.outcome == "act" or closest.label == _NO_JOB):
+            return route
+        named = self._keywords.named_in(text)
+        if route.outcome == "act":
+            meant = route.workflows[0]
+            if meant in named or not (named or self._workflows[meant].keywords):
+                return route
+            return Route("ask", [meant, *named][:CHOICES], route.ranking)
+        given = {name: share for name in named if (share := self._keywords.share_given(text, name))}
+        if not given:
+            return route
+        sure = [name for name, share in given.items() if share == 1] or [*given.keys() & route.workflows[:1]]
+        if len(sure) == 1:
+            return Route("act", sure, route.ranking)
+        return Route("ask", list(given)[:CHOICES], route.ranking)
+
+    def _share_of(self, moods: frozenset[SpeechAct], workflow: str) -> float:
+        """The share of the workflow's examples that have the rarest of these moods."""
+        if not moods:
+            return 1.0
+        # Learned examples do not count: a few clicks must not turn questions into requests.
+        examples = [read_moods(plain(example)).moods for example in self._workflows[workflow].examples]
+        return min(sum(mood in example for example in examples) for mood in moods) / len(examples)
+
+    def _trained(self) -> Classifier:
+        with self._training:
+            if self._classifier is None:
+                self._classifier = self._train()
+            return self._classifier
+
+    def _train(self) -> Classifier:
+        written = [Example(plain(phrase), _NO_JOB, gives_way=True) for phrase in _CHATTER.split("|")]
+        for name, one in self._workflows.items():
+            titles = filter(None, dict.fromkeys([one.title.en, one.title.zh]))
+            written += [Example(plain(phrase), name) for phrase in (*one.examples, *titles)]
+            written += [Example(plain(phrase), _NO_JOB) for phrase in one.not_examples]
+        learned = [Example(plain(phrase), name) for name, phrases in self._learned.items() for phrase in phrases]
+        examples = [replace(one, text=self._pattern(without_courtesy(one.text))) for one in written + learned]
+        return Classifier(examples, self._embedded([one.text for one in written], [one.text for one in learned]))
+
+    def _embedded(self, written: Sequence[str], learned: Sequence[str]) -> Vectors | None:
+        if self._embedder is None or (vectors := self._embedder.embed_examples(written)) is None:
+            return None
+        # Learned examples are people's own words, so they stay out of the cache on disk.
+        private = self._embedder.embed(learned) if learned else None
+        return vectors if private is None else np.vstack([vectors, private])
+
+    def _pattern(self, text: str) -> str:
+        """The sentence with its values replaced by their kinds, so that one example stands for all such values."""
+        # Dates and lengths are read apart: as one period, 下周一请假三天 would lose its verb.
+        text = blank(text, named_periods(text, ANYONE))
+        durations = read_durations(text)
+        text = blank(text, durations)
+        amounts = [span for span in read_amounts(text) if span.value.currency or span.value.doubt not in (None, "word")]
+        text = blank(text, amounts)
+        terms = read_terms(text, self._terms)
+        kinds = ["money"] * len(amounts) + ["duration"] * len(durations) + [self._class_of[one.value] for one in terms]
+        return blank(text, terms).replace("\0", " ") + "".join(map(tag, kinds))

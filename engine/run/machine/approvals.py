@@ -1,0 +1,161 @@
+"""An approval's card: keeping it with the people who may decide it, reminding them, and closing it."""
+
+from config.fields import COMMA, Text
+from config.people import Person
+from engine.approvals import links, notices
+from engine.approvals.authority import may_amend
+from engine.contracts.ballot import Assignee, Panel
+from engine.contracts.delivery import Recipient
+from engine.contracts.events import FindApprovers, PanelFound, Remind, Twin
+from engine.contracts.plan import Task
+from engine.i18n import wording
+from engine.run.machine import duplicates
+from engine.run.machine.people import escalate
+from engine.run.machine.step import Step
+from engine.run.state.question import Notice, Question
+
+
+def seek(step: Step, task: Task) -> None:
+    state = step.run.tasks[task.task_id]
+    state.search, state.is_reviewing = state.search + 1, True
+    state.status = "finding" if state.status == "waiting" else state.status
+    step.commands.append(FindApprovers(task_id=task.task_id, search=state.search))
+
+
+def review(step: Step) -> None:
+    """Time has passed, or the directory or a delegation has changed."""
+    for question in step.run.open_questions:
+        task = step.plan.task(question.task_id) if question.task_id else None
+        if task and task.is_approval and not step.run.tasks[task.task_id].is_reviewing:
+            seek(step, task)
+
+
+def found(step: Step, event: PanelFound) -> None:
+    run, panel = step.run, event.panel
+    state = run.tasks.get(event.task_id)
+    if run.ending or not state or state.status not in ("finding", "asking") or state.search != event.search:
+        return
+    task, state.is_reviewing, state.search = step.plan.task(event.task_id), False, state.search + 1
+    # A warning that no approver is going to see is left for the check before the write.
+    is_to_be_asked = panel.is_feasible and not (panel.is_complete or panel.carried)
+    if is_to_be_asked:
+        _warn_of_twins(step, task, event.twins)
+    if (question := follow(step, task, panel)) and question.kind == "approval":
+        _chase(step, task, question, panel)
+
+
+def _warn_of_twins(step: Step, task: Task, twins: list[Twin]) -> None:
+    if not (card := step.run.question_on(task.task_id)):
+        duplicates.warn_of_any(step, twins)
+    elif duplicates.news_in(step, twins) and card.kind == "approval":
+        # A new card, since some platforms cannot change one that is open.
+        step.close(card, wording.NEW_WARNING)
+
+
+def follow(step: Step, task: Task, panel: Panel) -> Question | None:
+    """Bring the task and its card into line with the panel. Gives the card that is then open."""
+    run, state = step.run, step.run.tasks[task.task_id]
+    ballot, question = state.ballot, run.question_on(task.task_id)
+    ballot.copy_to = panel.copy_to
+    ballot.managers |= {name: above.id for name, above in panel.above.items()}
+    if panel.requester_left:
+        step.close_all(wording.REQUESTER_LEFT)
+        step.end("withdrawn", wording.REQUESTER_LEFT)
+    elif panel.carried:
+        ballot.votes += panel.carried
+        step.record("already_approved", task.task_id, person=", ".join(vote.person.id for vote in panel.carried))
+        seek(step, task)
+    elif panel.is_complete:
+        state.status, state.trouble, state.is_reviewing = "done", None, False
+        decide(step, task, wording.APPROVED_BY.format(name=notices.voters(ballot.yeses)))
+    elif panel.is_feasible:
+        return _ask(step, task, question, panel)
+    elif noes := [vote for vote in ballot.votes if not vote.is_yes]:
+        reject(step, task, noes[-1].person, state.rejection)
+    elif question is None or question.kind == "approval":
+        state.vacant_seat = min(panel.seats, key=lambda seat: len(seat.holders)).key if panel.seats else None
+        step.close_all(wording.REASSIGNED, task.task_id)
+        unreached = [person for one in run.questions for person in one.recipients if person.id in state.unreachable]
+        trouble = wording.CARD_UNDELIVERED.format(
+            names=notices.names({one.id: one for one in unreached}.values(), COMMA)
+        )
+        escalate(step, task, trouble if unreached else wording.NO_APPROVER.format(step=task.title))
+    else:
+        return question
+    return None
+
+
+def decide(step: Step, task: Task, outcome: Text) -> None:
+    step.close_all(outcome, task.task_id)
+    for person in step.run.tasks[task.task_id].ballot.copy_to:
+        step.tell(person, notices.copy(step.run, step.plan, outcome))
+
+
+def reject(step: Step, task: Task, by: Person, reason: str) -> None:
+    step.run.tasks[task.task_id].status = "failed"
+    decide(step, task, wording.REJECTED_BY.format(name=by.name))
+    sentence = wording.WAS_REJECTED.format(name=by.name)
+    step.end("rejected", wording.WITH_REASON.format(sentence=sentence, reason=reason) if reason else sentence)
+
+
+def _ask(step: Step, task: Task, question: Question | None, panel: Panel) -> Question:
+    run, state, holders = step.run, step.run.tasks[task.task_id], panel.holders
+    notice, state.status, state.trouble = notices.approval(run, step.plan, task, panel), "asking", None
+    if question is None or question.kind != "approval":
+        step.close_all(wording.NOT_NEEDED, task.task_id)
+        actions = {
+            name: label for name, label in wording.APPROVAL_ACTIONS.items() if name != "send_back" or may_amend(run)
+        }
+        question = step.open(
+            "approval", notice, actions, task_id=task.task_id, digest=step.plan.digest, expires_at=step.now
+        )
+    has_changed, question.notice, question.changes_at = question.notice != notice, notice, panel.changes_at
+    for person in question.awaited:
+        if person.id not in holders:
+            step.excuse(question, person, wording.REASSIGNED)
+        elif has_changed:
+            step.show(question, person, purpose="status")
+    if fresh := [one for name, one in holders.items() if name not in (person.id for person in question.awaited)]:
+        step.record("asked", task.task_id, card="approval", people=[holder.person.id for holder in fresh])
+    for holder in fresh:
+        _bring_in(step, question, holder, panel)
+    return question
+
+
+def _bring_in(step: Step, question: Question, holder: Assignee, panel: Panel) -> None:
+    person, timing = holder.person, panel.timing[holder.person.id]
+    question.remind_at[person.id] = timing.remind_at
+    if not holder.is_extra or question.expires_at <= step.now:
+        question.expires_at = max(question.expires_at, timing.expires_at)
+        question.escalate_at = max(question.escalate_at or timing.escalate_at, timing.escalate_at)
+    if holder.for_whom:
+        question.standing_in[person.id] = holder.for_whom.name
+    step.invite(question, person)
+    if panel.link_url and not step.plan.is_high_risk:
+        link = links.link_for(panel.link_url, step.run, question, person, step.now + panel.link_lasts)
+        notice = Notice(title=question.notice.title, body=wording.LINK.format(link=link))
+        message = notices.render(notice, person.language, step.run.id)
+        step.send(step.recipient(person), message.as_plain_text(), goes_with=question.id)
+        if panel.mails_links and person.email:
+            mailed = links.link_for(
+                panel.link_url, step.run, question, person, step.now + panel.link_lasts, mailed=True
+            )
+            message = message.model_copy(update={"body": message.body.replace(link, mailed)})
+            step.send(Recipient(kind="address", id=person.email, via=links.MAIL_CHANNEL), message)
+
+
+def _chase(step: Step, task: Task, question: Question, panel: Panel) -> None:
+    for person in question.awaited:
+        if question.remind_at[person.id] <= step.now:
+            question.remind_at[person.id] = panel.timing[person.id].remind_at
+            step.record("reminded", task.task_id, person=person.id)
+            step.commands.append(Remind(person=person))
+    if question.escalate_at and question.escalate_at <= step.now:
+        question.escalate_at, step.run.tasks[task.task_id].ballot.is_escalated = None, True
+        late = [person for person in question.awaited if not panel.holders[person.id].is_extra]
+        above = {one.id: one for person in late if (one := panel.above.get(person.id))}
+        step.record("escalated_up", task.task_id, people=list(above))
+        for manager in (one for one in above.values() if one.id != step.run.principal.answerable):
+            names = notices.names((one for one in late if panel.above.get(one.id) == manager), COMMA)
+            step.tell(manager, Notice(body=wording.OVERDUE.format(title=step.plan.title, names=names)))
+        seek(step, task)

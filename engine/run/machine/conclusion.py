@@ -1,0 +1,132 @@
+"""The end of a run, and what its requester is told."""
+
+from collections.abc import Iterator
+
+from config.fields import Text
+from config.templates import TemplateFault
+from engine.approvals import notices
+from engine.approvals.answers import shown_results
+from engine.approvals.authority import owed_tasks
+from engine.approvals.status import final_status, status_of
+from engine.contracts.conclusion import Conclusion
+from engine.contracts.delivery import Message, Recipient
+from engine.contracts.events import FindOperators, Learn
+from engine.contracts.plan import Task
+from engine.contracts.request import conversation_of
+from engine.i18n import wording
+from engine.nlp.durations import show_age
+from engine.run.machine.context import worded
+from engine.run.machine.step import Step
+from engine.run.state.question import Notice
+from engine.run.state.run import Run
+
+
+def conclude(step: Step) -> None:
+    run = step.run
+    conclusion: Conclusion = run.ending.conclusion if run.ending else "partly_done" if any(_shortfalls(run)) else "done"
+    reason = run.ending.reason if run.ending else _done_wording(run) if conclusion == "done" else None
+    run.status, run.seeking, run.seeking_since = conclusion, None, None
+    for state in run.tasks.values():
+        state.due = None
+    if run.ending and not any(_may_stand(run, task) for task in _tasks(run)):
+        run.invoices = []
+    step.record("concluded", conclusion=conclusion, **({"reason": reason.en} if reason else {}))
+    for task in (one for one in owed_tasks(run) if run.tasks[one.task_id].status != "failed"):
+        step.commands.append(FindOperators(alert=wording.NEVER_RAN.format(step=task.title), excluding=[]))
+    for task in run.plan.tasks if run.plan and run.ending else []:
+        if run.may_have_written(task) and not (task.task_id in run.tasks and run.tasks[task.task_id].finished):
+            step.commands.append(FindOperators(alert=wording.LOST_IN_A_RESTORE.format(step=task.title), excluding=[]))
+    teaches = run.draft and run.draft.was_chosen and not run.draft.is_private
+    if conclusion == "done" and run.draft and teaches and not step.plan.is_sensitive:
+        step.commands.append(Learn(workflow=step.plan.workflow, text=run.draft.turns[0].text))
+    _close_status(step)
+    # The owner of a schedule hears only of what went wrong.
+    if run.contact and (run.principal.kind == "person" or conclusion != "done" or run.warnings):
+        answer = _answer(run)
+        message = answer or notices.render(_notice(run, conclusion, reason), run.contact.language, run.id)
+        # Only a result is public. A refusal has its reasons, and they are the requester's own business.
+        place = run.place if (answer or conclusion == "done") and _is_public(run) else None
+        if place:
+            step.send(Recipient(kind="address", id=place, via=run.via), _answer(run, "answer_in_group") or message)
+        # After a wait the group may be out of reach, so whoever was spoken to in private is told there too.
+        if run.went_private or not place:
+            step.send(step.recipient(run.contact), message)
+
+
+def _close_status(step: Step) -> None:
+    run = step.run
+    if run.contact and run.shown_status:
+        run.shown_status = status_of(run)
+        message = final_status(run, run.contact.language)
+        step.send(step.recipient(run.contact), message, purpose="status", slot=run.status_card)
+
+
+def _answer(run: Run, key: str = "answer") -> Message | None:
+    result = run.results.get(run.plan.answered_by or "") if run.plan and not run.ending else None
+    return Message.model_validate(result[key]) if result and key in result else None
+
+
+def _is_public(run: Run) -> bool:
+    if not (run.place and run.plan and run.plan.public):
+        return False
+    return run.plan.places is None or conversation_of(run.place) in run.plan.places
+
+
+def _tasks(run: Run) -> list[Task]:
+    """With those that were added to mend them."""
+    planned = run.started_tasks
+    return planned + [one for task in planned if (one := run.aftermath(task).recovery) and one.task_id in run.tasks]
+
+
+def _undo_status(run: Run, task: Task) -> str | None:
+    undo = run.aftermath(task).undo
+    return run.tasks[undo.task_id].status if undo and undo.task_id in run.tasks else None
+
+
+def _may_stand(run: Run, task: Task) -> bool:
+    state = run.tasks[task.task_id]
+    return task.is_write and (
+        state.uncertain or run.may_have_written(task) or (state.status == "done" and _undo_status(run, task) != "done")
+    )
+
+
+def _notice(run: Run, conclusion: Conclusion, reason: Text | None) -> Notice:
+    notes = [*(shown_results(run) if run.plan and run.plan.is_improvised else []), *_shortfalls(run)]
+    for task in _tasks(run):
+        state = run.tasks[task.task_id]
+        if state.result and state.result.simulated:
+            notes.append(wording.SIMULATED.format(step=task.title))
+        elif state.result and state.result.age is not None:
+            notes.append(wording.STALE.format(step=task.title, age=show_age(state.result.age)))
+        elif task.is_write and (state.status == "done" or _undo_status(run, task)) and conclusion != "done":
+            words = {None: wording.ALREADY_DONE, "done": wording.UNDONE}.get(
+                _undo_status(run, task), wording.NOT_UNDONE
+            )
+            notes.append(words.format(step=task.title))
+    if run.principal.kind != "person":
+        notes += [*notices.warnings_of(run), *map(Text.same, run.errors)]
+    return Notice(
+        title=wording.CONCLUSIONS[conclusion].format(title=notices.title_of(run)),
+        body=reason,
+        fields=notices.fields_of(run.plan.inputs) if run.plan else [],
+        notes=notes,
+    )
+
+
+def _shortfalls(run: Run) -> Iterator[Text]:
+    for task in _tasks(run):
+        state = run.tasks[task.task_id]
+        if state.uncertain or (run.may_have_written(task) and not state.finished):
+            yield wording.NOT_KNOWN.format(step=task.title)
+        elif state.status == "skipped" and state.diagnosis and task.failure_tolerance_level == "degrade":
+            yield wording.TASK_FAILED.format(step=task.title, cause=state.diagnosis.summary)
+
+
+def _done_wording(run: Run) -> Text | None:
+    # The workflow's own words claim an effect, which a simulated write did not have.
+    if not (run.plan and run.plan.done) or run.simulated:
+        return None
+    try:
+        return worded(run.plan.done, run)
+    except TemplateFault as fault:
+        return wording.WORDING_FAULT.format(fault=fault)

@@ -1,0 +1,38 @@
+"""What a run's templates can read."""
+
+from typing import Any
+
+from config import templates
+from config.fields import Language, Text
+from config.tools.base import IDEMPOTENCY_KEY
+from engine.approvals.secrets import note_wording
+from engine.run.state.run import Run
+
+
+def values_of(run: Run) -> dict[str, Any]:
+    assert run.plan is not None
+    inputs = {name: given.value for name, given in run.plan.inputs.items()}
+    files = [{"name": file.name, "type": file.type, "file_ref": file.ref} for file in run.attachments]
+    more = {"requester": run.plan.requester, "tasks": run.results, "files": files}
+    return dict.fromkeys(run.plan.left_out) | inputs | more
+
+
+def after_write(run: Run, task_id: str) -> dict[str, Any]:
+    """For a tool's own templates: those of its undo, its look-up and its polls."""
+    state = run.tasks[task_id]
+    result = state.result.data if state.result and state.result.status == "success" else state.submitted
+    return {"args": state.args, "result": result, IDEMPOTENCY_KEY: run.idempotency_key(task_id)}
+
+
+def worded(template: Text, run: Run, **more: Any) -> Text:
+    """In wording for people, an input stands for the way that it is shown to them."""
+
+    def filled(language: Language) -> str:
+        shown = {name: given.shown.of(language) for name, given in (run.plan.inputs if run.plan else {}).items()}
+        shown |= dict.fromkeys(run.plan.left_out if run.plan else [], "")
+        context = values_of(run) | shown | more
+        text = str(templates.fill(template.of(language), context))
+        note_wording(run, template.of(language), text, context)
+        return text
+
+    return Text(en=filled("en"), zh=filled("zh"))

@@ -1,0 +1,198 @@
+"""A run before it starts: being understood, asked about, corrected and confirmed."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from config.fields import Text
+from engine.approvals import notices
+from engine.approvals.secrets import note_plan
+from engine.contracts.delivery import Attachment
+from engine.contracts.draft import Draft, Turn
+from engine.contracts.events import Commissioned, Drafted, MakePlan, Planned, Said
+from engine.contracts.plan import Ask, Choice, Plan
+from engine.i18n import wording
+from engine.run.machine import duplicates
+from engine.run.machine.step import Step
+from engine.run.state.question import Notice, Question
+from engine.run.state.task import TaskState
+
+MAX_TURNS = 30
+CHOOSE, FIND = "choose:", "find:"
+
+
+def drafted(step: Step, event: Drafted) -> None:
+    if step.run.draft is None and step.run.plan is None:
+        step.run.draft = event.draft.model_copy(deep=True)
+        turns = step.run.draft.turns
+        turns[0] = _with_files(turns[0], _unplanned_files(step))
+        step.record("requested", by=str(step.run.principal), text=turns[0].text)
+        step.commands.append(MakePlan(draft=step.run.draft.model_copy(deep=True)))
+
+
+def _unplanned_files(step: Step) -> list[Attachment]:
+    known = _draft(step).file_refs
+    return [file for file in step.run.attachments if (file.receipt or file.is_unread) and file.ref not in known]
+
+
+def _with_files(turn: Turn, files: list[Attachment]) -> Turn:
+    receipts = {file.ref: file.receipt for file in files if file.receipt}
+    return turn.model_copy(update={"receipts": turn.receipts | receipts, "files": turn.files + files})
+
+
+def commissioned(step: Step, event: Commissioned) -> None:
+    if step.run.draft is None and step.run.plan is None:
+        step.run.plan, step.run.title = event.plan, event.plan.title
+        note_plan(step.run, event.plan)
+        step.record("requested", by=str(step.run.principal))
+        _record_plan(step)
+        start(step)
+
+
+def said(step: Step, event: Said) -> None:
+    run = step.run
+    if event.id in run.applied or run.contact is None or run.draft is None:
+        return
+    if run.status != "draft" or run.ending:
+        words = wording.TOO_LATE if run.concluded or run.ending else wording.ALREADY_SUBMITTED
+        step.reply(event.id, run.contact, run.via, words.format(id=run.id))
+        return
+    run.applied.append(event.id)
+    step.record("said", by=str(run.principal), text=event.text)
+    if event.cancels:
+        step.close_all(wording.CANCELLED)
+        step.end("withdrawn", wording.YOU_CANCELLED)
+        return
+    question = next(iter(run.open_questions), None)
+    step.close_all(wording.REPLACED if question and question.kind == "confirmation" else wording.ANSWERED)
+    typed(step, question, event.text)
+
+
+def typed(step: Step, question: Question | None, text: str) -> None:
+    ask = question and question.ask
+    _add_turn(step, Turn(at=step.now, text=text, asked=ask.input if ask else None, also=list(ask.also) if ask else []))
+
+
+def reopen(step: Step, outcome: Text, why: Text, lapses_at: datetime) -> None:
+    """Back to a draft, in which the requester is asked what to change."""
+    run = step.run
+    assert run.contact
+    notice = Notice(
+        title=run.title, body=why, fields=notices.fields_of(step.plan.inputs), notes=[_what_to_change(step.plan)]
+    )
+    back_to_draft(step, outcome)
+    actions = {"resubmit": wording.RESUBMIT, "cancel": wording.CANCEL}
+    step.ask("clarification", notice, actions, [run.contact], expires_at=lapses_at)
+
+
+def back_to_draft(step: Step, outcome: Text) -> None:
+    """Every approval is void. It must be planned and confirmed anew."""
+    run = step.run
+    step.close_all(outcome)
+    step.record("reopened", voided=[person.id for person in run.approvers])
+    if late := _unplanned_files(step):
+        _draft(step).turns.append(_with_files(Turn(at=step.now), late))
+    run.counted_to = max(max(state.attempt, state.search) for state in run.tasks.values())
+    run.kept_signers |= {name: state.ballot.signers for name, state in run.tasks.items() if state.ballot.signers}
+    run.status, run.tasks, run.invoices, run.retries, run.nudged_at = "draft", {}, [], 0, None
+    run.confirmed_digest = run.confirmed_at = run.to_confirm = None
+    run.may_have = run.may_have or (None if run.doubted is None else "changed")
+    step.show_status()
+
+
+def plan_again(step: Step, removed: Sequence[str] = ()) -> None:
+    """With any files that have come since the last plan, and without those that are removed."""
+    _add_turn(step, _with_files(Turn(at=step.now, removed=list(removed)), _unplanned_files(step)))
+
+
+def choice_actions(ask: Ask) -> dict[str, Text]:
+    actions = {f"{CHOOSE}{choice.key}": choice.label for choice in ask.choices}
+    return actions | {"cancel": wording.CANCEL} if actions else {}
+
+
+def chose(step: Step, ask: Ask, choice: Choice) -> None:
+    if ask.input is None:
+        draft = _draft(step)
+        draft.inherited = draft.precedents[int(choice.key) - 1].inputs if draft.precedents else {}
+        draft.workflow, draft.candidates, draft.was_chosen, draft.precedents = (
+            choice.value,
+            [],
+            not draft.precedents,
+            [],
+        )
+    _add_turn(step, Turn(at=step.now, asked=ask.input, chosen=choice))
+
+
+def edit(step: Step, confirmation: Question) -> None:
+    notice = Notice(title=step.run.title, body=_what_to_change(step.plan))
+    step.ask("clarification", notice, {}, confirmation.recipients, expires_at=confirmation.expires_at)
+
+
+def planned(step: Step, event: Planned) -> None:
+    run, proposal = step.run, event.proposal
+    awaited = run.status == "draft" and not run.ending and not run.open_questions
+    if not (awaited and run.draft and run.contact and event.turns == len(run.draft.turns)):
+        return
+    run.title, run.rollout = proposal.title, event.rollout
+    note_plan(run, proposal)
+    run.attachments = [file for file in run.attachments if file.ref not in proposal.dropped_files]
+    if proposal.ask:
+        actions, notice = choice_actions(proposal.ask), notices.clarification(run, proposal.ask, proposal.inputs)
+        step.ask("clarification", notice, actions, [run.contact], ask=proposal.ask, expires_at=event.lapses_at)
+    elif plan := proposal.plan:
+        run.plan, run.warnings = plan, list(proposal.warnings)
+        run.warnings += [wording.STARTED_AGAIN.format(id=run.follows)] if run.follows else []
+        _record_plan(step)
+        duplicates.warn_of_any(step, event.twins)
+        if run.draft.is_assisted or any(task.is_write or task.is_approval for task in plan.tasks):
+            finds = {
+                FIND + one.name: wording.FIND.format(document=one.label) for one in run.missing_documents if one.tool
+            }
+            edit = {"edit": wording.EDIT} if plan.is_editable else {}
+            actions = {"confirm": wording.CONFIRM} | finds | edit | {"cancel": wording.CANCEL}
+            notice = notices.confirmation(run, plan)
+            step.ask("confirmation", notice, actions, [run.contact], digest=plan.digest, expires_at=event.lapses_at)
+        else:
+            start(step)
+    else:
+        step.end("rejected", proposal.reason)
+
+
+def start(step: Step) -> None:
+    run = step.run
+    run.status, run.invoices = "running", list(step.plan.invoices)
+    run.to_confirm, run.turned_down, run.warned_late, run.moved_tools = None, None, [], {}
+    run.tasks = {
+        task.task_id: TaskState(status="waiting", attempt=run.counted_to, search=run.counted_to)
+        for task in step.plan.tasks
+    }
+    for task in step.plan.tasks:
+        run.tasks[task.task_id].ballot.signers = list(run.kept_signers.get(task.task_id, []))
+        if task.selection:
+            run.tasks[task.task_id].candidates = task.selection.candidates
+            step.record("routed", task.task_id, **task.selection.traced)
+
+
+def _what_to_change(plan: Plan) -> Text:
+    return wording.WHAT_TO_CHANGE.format(label=next((given.label for given in plan.inputs.values()), wording.REQUEST))
+
+
+def _draft(step: Step) -> Draft:
+    assert step.run.draft is not None
+    return step.run.draft
+
+
+def _add_turn(step: Step, turn: Turn) -> None:
+    draft = _draft(step)
+    draft.turns.append(turn)
+    step.run.plan, step.run.warnings, step.run.seeking, step.run.seeking_since = None, [], None, None
+    if len(draft.turns) > MAX_TURNS:
+        step.end("failed", wording.TOO_MANY_TURNS)
+    else:
+        step.commands.append(MakePlan(draft=draft.model_copy(deep=True)))
+
+
+def _record_plan(step: Step) -> None:
+    plan = step.plan
+    inputs = {name: given.shown.en for name, given in plan.inputs.items()}
+    tasks = [task.task_id for task in plan.tasks]
+    step.record("planned", workflow=plan.workflow, inputs=inputs, tasks=tasks, digest=plan.digest)

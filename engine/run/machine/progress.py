@@ -1,0 +1,91 @@
+"""After every event: start what is ready, or conclude."""
+
+from config.templates import TemplateFault, holds
+from engine.contracts.plan import Task
+from engine.i18n import wording
+from engine.run.machine import approvals, asking_again, calls, incidents, people, rechecking, remedies, undoing
+from engine.run.machine.conclusion import conclude
+from engine.run.machine.context import values_of
+from engine.run.machine.step import Step
+from engine.run.state.run import Run
+
+
+def progress(step: Step) -> None:
+    run = step.run
+    if run.concluded:
+        return
+    if run.status == "running":
+        incidents.settle(step)
+        remedies.go_on_recovering(step)
+        _start_ready(step)
+    if run.ending:
+        incidents.settle(step)
+        step.close_all(wording.NOT_NEEDED)
+        _hand_over_doubts(step)
+        if not (any(state.is_in_flight for state in run.tasks.values()) or undoing.goes_on(step)):
+            conclude(step)
+    elif run.status == "running" and all(state.finished for state in run.tasks.values()):
+        conclude(step)
+    elif run.status == "running":
+        asking_again.ask_requester(step)
+        step.show_status()
+    _let_go(run)
+
+
+def _start_ready(step: Step) -> None:
+    run = step.run
+    for task in step.plan.tasks:
+        ready = run.tasks[task.task_id].status == "waiting" and all(run.tasks[one].finished for one in task.depends_on)
+        if run.ending or not ready or asking_again.is_held_back(step, task):
+            continue
+        state = run.tasks[task.task_id]
+        if task.only_if and not _is_called_for(task, run):
+            state.status = "unneeded"
+            step.record("not_needed", task.task_id)
+        elif task.delay and not state.has_waited:
+            state.status, state.due, state.has_waited = "delayed", step.now + task.delay, True
+        # A write that may have been made would count against itself.
+        elif task.is_write and not state.uncertain and rechecking.is_needed(step, task):
+            rechecking.begin(step, task)
+        elif not task.is_approval:
+            calls.start(step, task)
+        # One approval at a time, so that each knows who has approved before it.
+        elif not any(
+            one.is_approval and run.tasks[one.task_id].status in ("finding", "asking") for one in step.plan.tasks
+        ):
+            approvals.seek(step, task)
+
+
+def _hand_over_doubts(step: Step) -> None:
+    """A write that may have been made, and will now not be repeated, goes to its owner."""
+    for task_id, state in step.run.tasks.items():
+        task = step.plan.task(task_id)
+        if (
+            state.uncertain
+            and state.status in ("retrying", "waiting", "paused")
+            and state.phase == "call"
+            and not task.undoes
+        ):
+            state.due = None
+            people.escalate(step, task, wording.NOT_KNOWN.format(step=task.title))
+
+
+def _let_go(run: Run) -> None:
+    """Locks are kept through the write and its quick retries, and never while people or days are waited for."""
+    for state in run.tasks.values():
+        is_busy = state.status in ("choosing", "running", "diagnosing") or (
+            state.status == "retrying" and state.uncertain
+        )
+        if not is_busy or state.phase == "poll" or run.concluded:
+            state.locks = []
+
+
+def _is_called_for(task: Task, run: Run) -> bool:
+    # Nobody can spare a request its review by typing in a result.
+    if any(run.tasks[name].is_supplied for name in task.depends_on):
+        return True
+    try:
+        return holds(task.only_if or "", values_of(run))
+    except TemplateFault:
+        # A result that cannot be judged must not spare a request its review.
+        return True

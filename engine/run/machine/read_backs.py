@@ -1,0 +1,69 @@
+"""Showing typed words back with their request, so that they decide nothing until their author confirms them."""
+
+from config.fields import Text
+from engine.approvals.authority import refusal_for
+from engine.contracts.events import Clicked
+from engine.i18n import wording
+from engine.run.machine.step import Step
+from engine.run.state.question import Notice, Question, ReadBack
+
+NEW_REQUEST = "new_request"
+_MOST_KEPT = 30
+_REASON = Text(en="Your reason", zh="你的理由")
+_REJECT = (Text(en="Reject this?", zh="确认驳回？"), Text(en="Yes, reject", zh="确认驳回"))
+_ASKED = {
+    "approve": (Text(en="Approve this?", zh="确认同意？"), Text(en="Yes, approve", zh="确认同意")),
+    "reject": _REJECT,
+    "reject_why": _REJECT,
+    "send_back": (Text(en="Send this back?", zh="确认退回？"), Text(en="Yes, send back", zh="确认退回")),
+}
+_TITLE = Text(en="{question} {title}", zh="{question}{title}")
+_NOT_A_REASON = Text(en="It is a new request", zh="这是新的申请")
+_RETYPE = Text(en="To change the reason, type it again.", zh="如需修改理由，请重新输入。")
+
+
+def offer(step: Step, card: Question, event: Clicked) -> None:
+    run, person, click = step.run, event.person, event.click
+    for earlier in run.open_read_backs:
+        if earlier.card_id == card.id and earlier.question.recipients[0].id == person.id:
+            step.close(earlier.question, wording.REPLACED)
+    asked, agree = _ASKED[click.action]
+    reason = click.values.get("reason", "")
+    notice = Notice(
+        title=_TITLE.format(question=asked, title=step.plan.title),
+        fields=[*([(_REASON, Text.same(reason))] if reason else []), *card.notice.fields],
+        notes=[_RETYPE] if reason else card.notice.notes,
+    )
+    actions = {"confirm": agree} | ({NEW_REQUEST: _NOT_A_REASON} if event.may_be_a_request else {})
+    question = Question(
+        id=step.new_id(f"read-back {click.id}"),
+        kind="confirmation",
+        notice=notice,
+        actions=actions | {"cancel": wording.CANCEL},
+        recipients=[person],
+        opened_at=step.now,
+        expires_at=card.expires_at,
+    )
+    read_back = ReadBack(question=question, card_id=card.id, action=click.action, reason=reason)
+    run.read_backs = [*run.read_backs[-_MOST_KEPT:], read_back]
+    step.record("read_back", card.task_id, f"person:{person.id}", action=click.action, reason=reason)
+    step.show(question, person)
+
+
+def answered(step: Step, read_back: ReadBack, event: Clicked) -> None:
+    """It only closes the card. A yes comes with a click of its own on the card that it is about."""
+    question, click = read_back.question, event.click
+    if refusal := refusal_for(step.run, question, event.person, click):
+        step.reply(click.id, event.person, click.channel, refusal)
+        return
+    step.run.applied.append(click.id)
+    if click.update_token:
+        question.update_tokens[event.person.id] = click.update_token
+    step.close(question, wording.CONFIRMED if click.action == "confirm" else wording.STILL_OPEN)
+
+
+def close_outdated(step: Step) -> None:
+    for read_back in step.run.open_read_backs:
+        card = step.run.card(read_back.card_id)
+        if outcome := card and card.outcome_for(read_back.question.recipients[0]):
+            step.close(read_back.question, outcome)

@@ -1,0 +1,67 @@
+"""Taking a task's result."""
+
+from config import templates
+from config.fields import Text
+from engine.contracts.events import CountAdvice, Diagnose, Teach
+from engine.contracts.plan import Task
+from engine.contracts.result import ErrorCode, Result
+from engine.contracts.selection import Lesson
+from engine.run.machine.context import values_of, worded
+from engine.run.machine.step import Step
+
+_TRACED = {"error_code", "simulated", "summary", "served_by", "age", "conversions"}
+
+
+def take_result(step: Step, task: Task, result: Result, *, was_sent: bool = True) -> None:
+    state = step.run.tasks[task.task_id]
+    is_unknown = state.uncertain or (was_sent and result.outcome_unknown)
+    # Someone said that it had not been made, and the system now turns it down: it may be a duplicate.
+    is_unknown = is_unknown or (
+        was_sent and state.was_in_doubt and result.error_code == ErrorCode.REJECTED and not state.submitted
+    )
+    state.uncertain = task.is_write and result.status == "error" and is_unknown
+    refusal = None
+    if result.status == "success" and not result.simulated:
+        try:
+            refusal = _run_checks(step, task, result)
+        except templates.TemplateFault as fault:
+            # A check that cannot be worked out has not passed. A write that it follows has still been made.
+            result = Result.error(ErrorCode.BAD_REPLY, f"it answered with success, but {fault}")
+            state.uncertain = task.is_write
+    state.was_in_doubt = state.was_in_doubt or state.uncertain
+    state.status, state.result, state.phase = "diagnosing", result, "call"
+    state.call = state.holder = state.due = state.pending_until = None
+    state.trouble = state.trouble if state.incident else None
+    detail = result.model_dump(include=_TRACED, exclude_none=True)
+    step.record("succeeded" if result.status == "success" else "errored", task.task_id, **detail)
+    _teach(step, task, result)
+    if state.advice is not None:
+        helped = result.status == "success" and state.tool != task.required_tools[0]
+        step.record("advice_helped" if helped else "advice_did_not_help", task.task_id)
+        step.commands += [CountAdvice(number=state.advice, what="helped")] if helped else []
+        state.advice = None
+    if refusal:
+        state.refused = True
+        step.end("rejected", refusal)
+    step.commands.append(Diagnose(task_id=task.task_id, attempt=state.attempt, result=result))
+
+
+def _run_checks(step: Step, task: Task, result: Result) -> Text | None:
+    for check in task.checks:
+        if templates.holds(check.expect, values_of(step.run) | {"result": result.data}):
+            continue
+        if check.refuse:
+            return worded(check.refuse, step.run, result=result.data)
+        if check.warn:
+            step.warn(worded(check.warn, step.run, result=result.data))
+    return None
+
+
+def _teach(step: Step, task: Task, result: Result) -> None:
+    state = step.run.tasks[task.task_id]
+    chosen = next((one for one in state.candidates if one.tool == state.tool), None)
+    # An answer from elsewhere, or a call that was never made, says nothing of the choice.
+    is_own = not (result.simulated or result.error_code in (ErrorCode.HELD_BACK, ErrorCode.INTERRUPTED))
+    if task.need and chosen and is_own and not step.plan.is_sensitive:
+        succeeded = result.status == "success" and not result.served_by and result.age is None
+        step.commands.append(Teach(lesson=Lesson(need=step.run.need_of(task), chosen=chosen, succeeded=succeeded)))

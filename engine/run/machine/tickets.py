@@ -1,0 +1,81 @@
+"""What the owner of a ticket can do. None of it stands in for an approval."""
+
+import json
+from decimal import Decimal
+from typing import Any
+
+from engine.approvals.inquiries import about_cause, message_of
+from engine.contracts.events import Clicked, Inquire
+from engine.contracts.inquiry import PREFIX
+from engine.contracts.plan import Task
+from engine.contracts.request import CONSOLE, TICKETS
+from engine.contracts.result import Result
+from engine.i18n import wording
+from engine.run.machine import moving
+from engine.run.machine.results import take_result
+from engine.run.machine.step import Step, recipient_for, short_hash
+from engine.run.state.question import Question
+
+
+def supplied_in(event: Clicked) -> Any:
+    """Raises ValueError."""
+    try:
+        data = json.loads(event.click.typed, parse_float=Decimal, parse_constant=lambda _: None)
+    except RecursionError:
+        raise ValueError from None
+    if not isinstance(data, dict | list) or sum(map(event.click.typed.count, "[{")) > 100:
+        raise ValueError
+    return data
+
+
+def handled(step: Step, question: Question, event: Clicked) -> None:
+    task, action = step.plan.task(question.task_id or ""), event.click.action
+    state = step.run.tasks[task.task_id]
+    trouble, state.trouble, state.due = state.trouble, None, None
+    _ask_for_the_cause(step, question, event)
+    if action == "abort":
+        state.status = "failed"
+        step.end("failed", wording.STOPPED_BY.format(trouble=trouble, name=event.person.name))
+    elif action == "skip":
+        state.status = "skipped"
+    elif action == "supply":
+        _supply(step, task, event)
+    elif action == "went_through":
+        state.status, state.uncertain = "done", False
+        state.result = Result.success(state.submitted) if state.submitted else state.result
+    elif action == "move" and state.correction:
+        state.uncertain = state.is_key_no_guard = False
+        moving.move(step, task, state.correction, f"person:{event.person.id}")
+    elif action == "reassign" and event.other:
+        state.ballot.reassigned[state.vacant_seat or ""] = event.other.id
+        state.ballot.moved_by.append(event.person.id)
+        state.ballot.transfers = [one for one in state.ballot.transfers if one[0] != event.other.id]
+        state.status, state.unreachable = "waiting", [name for name in state.unreachable if name != event.other.id]
+    else:
+        state.status, state.retries, state.lookups, state.unreachable = "waiting", 0, 0, []
+        state.is_by_hand, state.switched_to, step.run.retries = True, None, 0
+        # A recovery may be a write, which this click does not cover.
+        state.tried = [way for way in state.tried if way == "recover"]
+        # For a write that cannot be repeated safely, this button is the person's word that it did not happen.
+        is_their_word = task.effect == "write" or state.is_key_no_guard or step.run.is_halted(task)
+        state.uncertain, state.is_key_no_guard = state.uncertain and not is_their_word, False
+
+
+def _ask_for_the_cause(step: Step, question: Question, event: Clicked) -> None:
+    state = step.run.tasks[question.task_id or ""]
+    if state.diagnosis and state.diagnosis.symptom and state.tool and event.person != TICKETS:
+        inquiry = about_cause(PREFIX + short_hash(question.id), step.now, event.person, state.tool, state.diagnosis)
+        step.commands.append(Inquire(inquiry=inquiry))
+        step.send(
+            recipient_for(event.person, None if event.click.channel == CONSOLE else event.click.channel),
+            message_of(inquiry, event.person),
+            slot=inquiry.id,
+        )
+
+
+def _supply(step: Step, task: Task, event: Clicked) -> None:
+    """The task's checks still apply to it, and whoever approves later is told where it came from."""
+    state = step.run.tasks[task.task_id]
+    state.is_supplied, state.attempt = True, state.attempt + 1
+    step.warn(wording.SUPPLIED_BY.format(step=task.title, name=event.person.name))
+    take_result(step, task, Result.success(supplied_in(event)))

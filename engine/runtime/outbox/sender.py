@@ -1,0 +1,260 @@
+"""Sending stored deliveries, in order for each recipient, and recording what truly became of them."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from config.workspace import Workspace
+from engine.approvals.status import superseded
+from engine.contracts.delivery import CannotTell, Delivery, DeliveryFailed, DeliveryStatus, Message, NoContact
+from engine.contracts.events import Undelivered
+from engine.contracts.ports import Channel, Clock, NothingToChange
+from engine.contracts.result import Call
+from engine.faults import describe_fault
+from engine.metrics import DELIVERIES
+from engine.runtime.membership import Alone
+from engine.runtime.outbox.audience import Withheld, in_private
+from engine.runtime.outbox.closing import finished_digests
+from engine.runtime.outbox.routes import Route, routes_to
+from engine.runtime.outbox.sending import ChannelDown, Sending
+from engine.runtime.outbox.text_copies import TextCopies
+from engine.runtime.queues.work import Work, WorkQueue
+from engine.state.crypto.keyring import SYSTEM
+from engine.state.db.statements import Conflict
+from engine.state.repositories.deliveries import DeliveryRef, StoredDelivery
+from engine.state.store import Change, Store
+
+log = logging.getLogger(__name__)
+
+DAY_SECONDS = 86_400
+# Stands for the worker of a delivery that only the leader can send.
+LEADER = "leader"
+_FIRST_LOOK_SECONDS, _LAST_LOOK_SECONDS = 0.05, 5
+_ASK_NOTHING = ("status", "digest", "inquiry")
+_BEHIND = "an earlier message waits for them to write to the bot"
+
+
+class OutboxSender:
+    def __init__(
+        self,
+        workspace: Workspace,
+        store: Store,
+        queue: WorkQueue,
+        clock: Clock,
+        channels: Sequence[Channel],
+        membership: Alone,
+        patience_seconds: float = DAY_SECONDS,
+    ) -> None:
+        self._workspace, self._store, self._queue, self._clock = workspace, store, queue, clock
+        self.channels = {channel.name: channel for channel in channels}
+        self._membership, self._patience = membership, patience_seconds
+        self._text_copies = TextCopies(store, self.post)
+
+    @property
+    def has_a_leaders_channel(self) -> bool:
+        return any(channel.is_the_leaders for channel in self.channels.values())
+
+    async def dispatch(self, run_id: str | None = None) -> None:
+        """Queue the unsent deliveries: those of one run, or all."""
+        await self._enqueue(await self._store.deliveries.last_unsent(run_id=run_id))
+
+    async def post(self, deliveries: list[Delivery], change: Change | None = None) -> None:
+        """Messages that no event of a run's has made. One whose id is already stored is dropped."""
+        change = replace(change or Change(SYSTEM), deliveries=deliveries)
+        await self._enqueue((await self._store.commit(change, self._clock.now())).deliveries)
+
+    async def retry_waiting(self) -> None:
+        """Another channel may have been set up since."""
+        await self._enqueue(await self._store.deliveries.last_waiting(), self._clock.now())
+
+    async def _enqueue(self, refs: list[DeliveryRef], due: datetime | None = None) -> None:
+        await self._queue.enqueue([Work("deliver", ref.id, ref.lane, due) for ref in refs])
+
+    async def deliver(self, call: Call, delivery: Delivery) -> tuple[DeliveryStatus, str]:
+        await self.post([delivery], Change(str(call.principal), call.run_id))
+        # The row is watched because another worker may do the sending. The caller's timeout ends the wait.
+        while True:
+            stored = await self._store.deliveries.get(delivery.id)
+            if stored and stored.status not in ("pending", "sending"):
+                return stored.status, stored.reason or ""
+            await asyncio.sleep(0.1)
+
+    async def send_up_to(self, ref: DeliveryRef) -> None:
+        """While another worker has one of the lane's deliveries, those behind it wait."""
+        pause = _FIRST_LOOK_SECONDS
+        while True:
+            with contextlib.suppress(Conflict):
+                return await self._send_up_to(ref)
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, _LAST_LOOK_SECONDS)
+
+    async def _send_up_to(self, ref: DeliveryRef) -> None:
+        """Deliveries that wait for first contact are tried again here: the reply to that contact is behind them."""
+        batch, blocked = await self._store.deliveries.unsent_up_to(ref), False
+        for index, stored in enumerate(batch):
+            if stored.worker not in (None, self._membership.id, LEADER if self._membership.leads else None):
+                raise Conflict
+            stored.worker = self._membership.id
+            # Before it is settled, so that a crash in between leaves no digest open.
+            if closings := await finished_digests(stored.delivery, self._workspace.directory, self._store):
+                await self.post(closings, Change(f"person:{stored.delivery.to.id}"))
+            if _is_overtaken(stored, batch[index + 1 :]):
+                await self._settle(stored, "unneeded", "it was out of date before it could be sent")
+            elif blocked:
+                await self._settle(stored, "waiting", _BEHIND)
+            else:
+                await self._settle(stored, *await self._outcome_of(stored))
+                blocked = stored.status == "waiting"
+
+    async def _outcome_of(self, stored: StoredDelivery) -> tuple[DeliveryStatus, str]:
+        try:
+            return await self._send(stored), "this channel has no need of it"
+        except NothingToChange:
+            return "unneeded", "its card can no longer be changed"
+        except Withheld as error:
+            return await self._withhold(stored, error)
+        except NoContact as error:
+            return "waiting", str(error)
+        except DeliveryFailed as error:
+            return "failed", str(error)
+        except CannotTell as error:
+            return "unknown", str(error)
+        except Conflict:
+            raise
+        except Exception as error:  # noqa: BLE001 - One delivery's bug must not block those behind it.
+            log.error("Delivery %s failed unexpectedly: %s", stored.delivery.id, describe_fault(error))
+            return "unknown", f"the adapter raised {type(error).__name__}"
+
+    async def _withhold(self, stored: StoredDelivery, error: Withheld) -> tuple[DeliveryStatus, str]:
+        if (private := in_private(stored)) is None:
+            return "failed", str(error)
+        # A request that has gone on in private says everything there too.
+        others = await self._store.deliveries.of_run(stored.run_id) if stored.run_id else []
+        if not any(str(other.delivery.to) == stored.owner for other in others):
+            await self.post([private], Change(stored.owner, stored.run_id))
+        return "unneeded", "outsiders may read there, so it was answered in private"
+
+    async def _send(self, stored: StoredDelivery) -> DeliveryStatus:
+        delivery, deliveries = stored.delivery, self._store.deliveries
+        is_a_version = delivery.slot and (delivery.purpose != "message" or _is_a_status_card(delivery.message))
+        original = await deliveries.shown_in_slot(delivery) if is_a_version else None
+        begun = stored.channel if stored.status == "sending" or stored.parts_sent else None
+        only = begun or (original.channel if original and _closes(delivery) else None)
+        routes, refusals = await self._routes(delivery, only), []
+        while routes:
+            route = routes.pop(0)
+            shown = original if original and original.channel == route.channel.name else None
+            if not _is_needed(delivery, route.channel, shown):
+                return "unneeded"
+            if route.channel.is_the_leaders and not self._membership.leads:
+                stored.worker, stored.status = LEADER, "pending" if stored.status == "waiting" else stored.status
+                await deliveries.save(stored)
+                raise Conflict
+            old = self._superseded(delivery, route.channel, shown)
+            try:
+                await Sending(
+                    deliveries, self._clock, self._membership, stored, route, shown, self._patience, routes, old
+                ).run()
+            except DeliveryFailed as error:
+                if stored.parts_sent or isinstance(error, Withheld):
+                    raise
+                stored.status, stored.as_text = "pending", False
+                refusals.append(error)
+                routes += [route] if isinstance(error, ChannelDown) else []
+            else:
+                if route.channel.may_hide_cards:
+                    await self._text_copies.follow(stored)
+                return "sent"
+        waits = any(isinstance(error, NoContact) for error in refusals)
+        raise (NoContact if waits else DeliveryFailed)("; ".join(dict.fromkeys(map(str, refusals))))
+
+    def _superseded(self, delivery: Delivery, channel: Channel, shown: StoredDelivery | None) -> Message | None:
+        """A request has one live status card, since only the newest is closed at its end."""
+        is_posted_anew = delivery.purpose == "message" or (
+            delivery.purpose == "milestone" and not channel.edits_messages
+        )
+        person = self._workspace.directory.get(delivery.to.id)
+        if not (is_posted_anew and person and shown and _can_be_closed(shown, channel)):
+            return None
+        return superseded(shown.delivery.message, delivery.slot or "", person.language)
+
+    async def _routes(self, delivery: Delivery, only: str | None) -> list[Route]:
+        """One that may carry all of it comes first, then one that is up, and then the one that they last used."""
+        routes = routes_to(delivery.to, self._workspace, self.channels, only)
+        via = delivery.to.via or (await self._store.profiles.last_channel(delivery.to.id) if routes[1:] else None)
+
+        def rank(route: Route) -> tuple[bool, ...]:
+            is_up = route.channel.is_up or (route.channel.is_the_leaders and not self._membership.leads)
+            return route.is_kept_off(delivery), not is_up, route.channel.name != via
+
+        return sorted(routes, key=rank)
+
+    async def _settle(self, stored: StoredDelivery, status: DeliveryStatus, reason: str) -> None:
+        if status == stored.status:
+            return
+        delivery, card = stored.delivery, stored.delivery.message.card
+        stored.status, stored.reason = status, reason
+        DELIVERIES.labels(stored.channel or "none", status).inc()
+        if status in ("failed", "unknown"):
+            log.warning("Delivery %s ended %s: %s", delivery.id, status, reason)
+        files = delivery.message.attachments if status != "waiting" else []
+        card_id = (
+            card.id
+            if card and card.actions and card.kind not in _ASK_NOTHING
+            else delivery.goes_with
+            if files
+            else None
+        )
+        if status == "unneeded" or card_id is None:
+            await self._store.deliveries.save(stored)
+            return
+        # The run hears of it through an event stored in the same transaction, so a crash cannot part the two.
+        event = Undelivered(
+            id=f"{status}:{delivery.id}",
+            card_id=card_id,
+            file=files[0].name if files else None,
+            person_id=delivery.to.id,
+            reason=reason,
+            waits=status == "waiting",
+        )
+        ref, insertion = await self._store.events.insertion(event, stored.owner, self._clock.now())
+        works = [Work("event", ref.key)]
+        await self._store.deliveries.save(stored, insertion, *self._queue.insertions(works))
+        self._queue.committed(works)
+
+
+def _is_overtaken(stored: StoredDelivery, later: list[StoredDelivery]) -> bool:
+    """A card, or what goes with it, that closed while it waited for first contact, or a status with a newer one."""
+    delivery, slot = stored.delivery, stored.delivery.slot or stored.delivery.goes_with
+    same_slot = [one for one in later if slot and one.delivery.slot == slot and one.delivery.purpose != "message"]
+    if stored.status == "waiting" or (stored.status == "pending" and delivery.purpose == "status"):
+        return bool(same_slot)
+    return False
+
+
+def _is_a_status_card(message: Message) -> bool:
+    return message.card is not None and message.card.kind == "status"
+
+
+def _closes(delivery: Delivery) -> bool:
+    return bool(delivery.message.card and delivery.message.card.outcome)
+
+
+def _can_be_closed(shown: StoredDelivery, channel: Channel) -> bool:
+    card = shown.delivery.message.card
+    return bool(card and card.actions) and not shown.as_text and (channel.edits_messages or channel.closes_cards)
+
+
+def _is_needed(delivery: Delivery, channel: Channel, shown: StoredDelivery | None) -> bool:
+    """Where a message cannot be changed, only what is news is posted, so that the chat is not flooded."""
+    if delivery.purpose == "status":
+        return shown is not None and (channel.edits_messages or (_closes(delivery) and _can_be_closed(shown, channel)))
+    if delivery.purpose == "outcome":
+        card = shown.delivery.message.card if shown else None
+        had_buttons = card is not None and bool(card.actions or (card.form and channel.opens_forms))
+        was_closed = card is not None and card.outcome is not None and channel.edits_messages
+        return had_buttons or was_closed or delivery.update_token is not None
+    return True

@@ -1,0 +1,1 @@
+"""The database: its connections, tables, statements and stored documents."""

@@ -1,0 +1,223 @@
+"""Runs, each one row with a version. Those of live conversations are also in memory."""
+
+import json
+import time
+import zlib
+from collections import OrderedDict
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from engine.contracts.base import to_plain
+from engine.contracts.events import Twin
+from engine.contracts.plan import Plan
+from engine.contracts.request import Principal
+from engine.run.state.run import Run
+from engine.state.crypto.keyring import Keyring
+from engine.state.db.database import Database
+from engine.state.db.documents import Documents, Kind
+from engine.state.db.statements import Prepared, Write, given
+from engine.state.db.tables import events, runs, tallies
+from engine.state.db.upgrades import run_1
+
+IDLE_SECONDS = 300
+MOST_IN_MEMORY = 300
+_PAGE = 200
+_MOST_TROUBLED = 2000
+_MOST_TWINS = 10
+_LONGEST_LEASE = timedelta(hours=1)
+# Retention and erasure leave a row without its content, for the audit log to refer to.
+_IS_KEPT = runs.c.sealed.is_not(None)
+IS_ACTIVE = (runs.c.status == sa.literal_column("'draft'")) | (runs.c.status == sa.literal_column("'running'"))
+_CHANGING = ("version", "workflow", "status", "fingerprint", "snapshot", "sealed", "updated_at", "wake_at")
+_INSERT = Prepared(runs.insert().inline().values(given("id", "trace_id", "owner", "created_at", *_CHANGING)), once=True)
+_UPDATE = Prepared(
+    runs.update()
+    .where(runs.c.id == sa.bindparam("run"), runs.c.version == sa.bindparam("was"))
+    .values(given(*_CHANGING))
+)
+_IF_CHANGED = sa.case((runs.c.version != sa.bindparam("known"), runs.c.sealed)).label("sealed")
+_GET = Prepared(
+    sa.select(runs.c.id, runs.c.owner, runs.c.version, _IF_CHANGED).where(runs.c.id == sa.bindparam("run"), _IS_KEPT)
+)
+_EXISTS = Prepared(sa.select(runs.c.id).where(runs.c.id == sa.bindparam("run")))
+_DUE = sa.select(runs.c.id, runs.c.wake_at).where(runs.c.wake_at <= sa.bindparam("now")).order_by(runs.c.wake_at)
+_OVERDUE = Prepared(_DUE.limit(_PAGE))
+_LAST_DEALT_WITH = Prepared(
+    sa.select(runs.c.id)
+    .join(events, events.c.run_id == runs.c.id)
+    .where(
+        runs.c.owner == sa.bindparam("owner"), IS_ACTIVE, events.c.owner == runs.c.owner, events.c.outcome == "applied"
+    )
+    .order_by(events.c.seq.desc())
+    .limit(1)
+)
+_TWINS = Prepared(
+    sa.select(runs.c.id, runs.c.status)
+    .where(runs.c.fingerprint == sa.bindparam("fingerprint"))
+    .order_by(runs.c.created_at)
+)
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    run: Run
+    # 0 for a run that has never been saved.
+    version: int = 0
+    # The tier that it was read from.
+    level: Literal["memory", "sql"] = field(default="memory", compare=False)
+
+
+def _unpacked(stored: bytes) -> Run:
+    rest, _, plan = stored.partition(b"\n")
+    return Run.model_validate_json(b'{"plan":' + zlib.decompress(plan) + b"," + rest[1:])
+
+
+class Runs:
+    def __init__(self, database: Database, keyring: Keyring, documents: Documents) -> None:
+        self._database, self._keyring, self._documents = database, keyring, documents
+        self._kind = Kind(runs.name, self._packed, _unpacked, {1: run_1.to_format_2})
+        self._live: OrderedDict[str, tuple[StoredRun, float]] = OrderedDict()
+        self._plans: dict[str, tuple[Plan | None, bytes]] = {}
+
+    async def get(self, run_id: str) -> StoredRun | None:
+        """None also if it is set aside. The table says which version is true, and memory only spares parsing it."""
+        known = self.remembered(run_id)
+        for row in await self._database.fetch(_GET, run=run_id, known=known.version if known else 0):
+            return await self.opened(row) if row.sealed else known
+        return None
+
+    async def exists(self, run_id: str) -> bool:
+        return bool(await self._database.fetch(_EXISTS, run=run_id))
+
+    def remembered(self, run_id: str) -> StoredRun | None:
+        """It may be out of date, so only a change that is then saved by its version may rest on it."""
+        return self._live[run_id][0] if run_id in self._live else None
+
+    def remember(self, committed: StoredRun) -> None:
+        self._live.pop(committed.run.id, None)
+        if not committed.run.concluded:
+            self._live[committed.run.id] = committed, time.monotonic()
+        self.drop_idle()
+
+    def drop_idle(self) -> None:
+        since = time.monotonic() - IDLE_SECONDS
+        while self._live and (len(self._live) > MOST_IN_MEMORY or next(iter(self._live.values()))[1] < since):
+            self._live.popitem(last=False)
+        if len(self._plans) > 2 * len(self._live):
+            self._plans = {name: one for name, one in self._plans.items() if name in self._live}
+
+    async def last_dealt_with(self, principal: Principal) -> StoredRun | None:
+        """The unfinished run of their own that this principal last wrote to or clicked on."""
+        rows = await self._database.fetch(_LAST_DEALT_WITH, owner=str(principal))
+        return await self.get(rows[0].id) if rows else None
+
+    async def active_of(self, person_id: str) -> dict[str, str]:
+        """The workflow of each."""
+        query = sa.select(runs.c.id, runs.c.workflow).where(runs.c.owner == f"person:{person_id}", IS_ACTIVE)
+        return {row.id: row.workflow or "" for row in await self._database.read(query)}
+
+    async def search(self, limit: int, *, status: str | None = None, person: str | None = None) -> list[Run]:
+        wanted = {runs.c.status: status, runs.c.owner: person and str(Principal(kind="person", id=person.lower()))}
+        return await self.newest(limit, *(column == value for column, value in wanted.items() if value))
+
+    async def matching(self, prefix: str) -> list[Run]:
+        """By the start of a run id, or a whole trace id."""
+        start = prefix.lower()
+        return await self.newest(
+            10,
+            runs.c.id.between(start, start + "z" * 10) & runs.c.id.startswith(start, autoescape=True)
+            | (runs.c.trace_id == start),
+        )
+
+    async def newest(self, limit: int, *conditions: sa.ColumnElement[bool]) -> list[Run]:
+        query = sa.select(runs).where(_IS_KEPT, *conditions).order_by(runs.c.created_at.desc(), runs.c.id.desc())
+        rows = await self._database.read(query.limit(limit))
+        return [stored.run for row in rows if (stored := await self.opened(row))]
+
+    async def stuck(self, limit: int, *conditions: sa.ColumnElement[bool]) -> list[Run]:
+        """The newest first. Only a run that has needed a ticket has a tally before it concludes."""
+        had_trouble = runs.c.id.in_(
+            sa.select(tallies.c.run_id).where(tallies.c.status == sa.literal_column("'running'"))
+        )
+        return [run for run in await self.newest(_MOST_TROUBLED, had_trouble, *conditions) if run.is_stuck][:limit]
+
+    async def count(self, *conditions: sa.ColumnElement[bool]) -> int:
+        return int((await self._database.read(sa.select(sa.func.count()).select_from(runs).where(*conditions)))[0][0])
+
+    async def every(self, *conditions: sa.ColumnElement[bool]) -> AsyncIterator[StoredRun]:
+        """The oldest first, a page at a time."""
+        query = sa.select(runs).where(_IS_KEPT, *conditions).order_by(runs.c.created_at, runs.c.id).limit(_PAGE)
+        page = query
+        while rows := await self._database.read(page):
+            for row in rows:
+                if stored := await self.opened(row):
+                    yield stored
+            last = rows[-1]
+            is_later = (runs.c.created_at > last.created_at) | (runs.c.id > last.id)
+            page = query.where(runs.c.created_at >= last.created_at, is_later)
+
+    async def overdue(self, now: datetime) -> dict[str, datetime]:
+        """The first few, each with its time."""
+        if not (aside := self._documents.keys_set_aside(runs.name)):
+            return {row.id: row.wake_at for row in await self._database.fetch(_OVERDUE, now=now)}
+        # They stay overdue, and must not fill the page.
+        rows = await self._database.read(_DUE.params(now=now).limit(_PAGE + len(aside)))
+        return {row.id: row.wake_at for row in rows if row.id not in aside}
+
+    async def perhaps_calling(self, now: datetime) -> list[str]:
+        """A call's lease is its run's wake time, and is short. A longer one than this is waited out."""
+        soon = sa.select(runs.c.id, runs.c.wake_at, runs.c.updated_at).where(runs.c.wake_at <= now + _LONGEST_LEASE)
+        return [row.id for row in await self._database.read(soon) if row.wake_at - row.updated_at <= _LONGEST_LEASE]
+
+    def is_set_aside(self, run_id: str) -> bool:
+        return (runs.name, run_id) in self._documents.set_aside
+
+    async def twins_of(self, run: Run, plan: Plan) -> list[Twin]:
+        """The oldest few that are under way, and that are carried out."""
+        if (fingerprint := await self._fingerprint(run.principal, plan)) is None:
+            return []
+        rows = [row for row in await self._database.fetch(_TWINS, fingerprint=fingerprint) if row.id != run.id]
+        done = [row.id for row in rows if row.status in ("done", "partly_done")]
+        twins = [Twin(run_id=run_id, has_written=True) for run_id in done[:_MOST_TWINS]]
+        for row in [row for row in rows if row.status == "running"][:_MOST_TWINS]:
+            stored = await self.get(row.id)
+            twins.append(Twin(run_id=row.id, has_written=stored is None or stored.run.has_written))
+        return twins
+
+    async def saving(self, stored: StoredRun) -> Write:
+        """A Conflict if the run has been saved since `stored.version`."""
+        run, owner = stored.run, str(stored.run.principal)
+        row = {
+            "version": stored.version + 1,
+            "workflow": run.workflow,
+            "status": run.status,
+            "fingerprint": run.plan and await self._fingerprint(run.principal, run.plan),
+            "snapshot": run.plan and run.plan.snapshot,
+            "sealed": await self._documents.encrypt(self._kind, run, owner, run.id),
+            "updated_at": run.updated_at,
+            "wake_at": run.wake_at,
+        }
+        if stored.version:
+            return _UPDATE.guard(**row, run=run.id, was=stored.version)
+        return _INSERT.guard(**row, id=run.id, trace_id=run.trace_id, owner=owner, created_at=run.created_at)
+
+    def _packed(self, run: Run) -> bytes:
+        """A line of JSON, and then its plan. That is half of it and seldom changes, so it is compressed, once."""
+        if (known := self._plans.get(run.id)) is None or known[0] is not run.plan:
+            plan = run.plan.model_dump_json().encode() if run.plan else b"null"
+            known = self._plans[run.id] = run.plan, zlib.compress(plan, 1)
+        return Run.__pydantic_serializer__.to_json(run, exclude={"plan"}) + b"\n" + known[1]
+
+    async def opened(self, row: Any) -> StoredRun | None:
+        run = await self._documents.decrypt(self._kind, row.sealed, row.owner, row.id)
+        return StoredRun(run, row.version, "sql") if run else None
+
+    async def _fingerprint(self, principal: Principal, plan: Plan) -> str | None:
+        if not plan.duplicate_when_same:
+            return None
+        same = [to_plain(plan.inputs[name].meant) for name in plan.duplicate_when_same]
+        return await self._keyring.blind_index(str(principal), json.dumps([plan.workflow, same], sort_keys=True))
