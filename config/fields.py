@@ -1,10 +1,9 @@
 """The field types that every kind of workspace file shares."""
 
 import re
-from collections.abc import Iterable
 from datetime import timedelta
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from babel.numbers import is_currency
@@ -14,15 +13,10 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    GetJsonSchemaHandler,
     PlainSerializer,
-    model_validator,
 )
-from pydantic_core import CoreSchema
 
 from config.calendars import holidays_of
-
-Language = Literal["en", "zh"]
 
 
 def cheap_defaults(model: type[BaseModel]) -> None:
@@ -49,51 +43,6 @@ class Spec(Frozen):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-
-class Text(Spec):
-    """Wording in both languages. In a file, a plain string or a single language stands for both."""
-
-    en: str
-    zh: str
-
-    @model_validator(mode="before")
-    @classmethod
-    def _fill_in(cls, written: Any) -> Any:
-        if isinstance(written, str):
-            return {"en": written, "zh": written}
-        if isinstance(written, dict) and len(written) == 1:
-            return dict.fromkeys(("en", "zh"), *written.values()) | written
-        return written
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        if handler.mode == "serialization":
-            return handler(schema)
-        either = {"properties": {"en": {"type": "string"}, "zh": {"type": "string"}}, "additionalProperties": False}
-        return {"type": ["string", "object"], "minProperties": 1} | either
-
-    @classmethod
-    def same(cls, words: str) -> Self:
-        return cls(en=words, zh=words)
-
-    def of(self, language: Language) -> str:
-        return self.zh if language == "zh" else self.en
-
-    def format(self, **parts: object) -> "Text":
-        def filled(language: Language) -> str:
-            words = {name: part.of(language) if isinstance(part, Text) else part for name, part in parts.items()}
-            return self.of(language).format(**words)
-
-        return Text(en=filled("en"), zh=filled("zh"))
-
-    def join(self, parts: Iterable["Text"]) -> "Text":
-        texts = list(parts)
-        return Text(en=self.en.join(text.en for text in texts), zh=self.zh.join(text.zh for text in texts))
-
-
-COMMA = Text(en=", ", zh="、")
-SENTENCES = Text(en=" ", zh="")
-NEWLINE = Text.same("\n")
 
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _DURATION_PART = re.compile(r"(\d{1,12}(?:\.\d+)?)\s*(ms|s|m|h|d)\s*")

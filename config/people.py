@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from config.fields import Language, Spec
+from config.fields import Spec
 from config.problems import Problem
+from config.text import Language
 
 PEOPLE_FILE = "people.csv"
 PEOPLE_WORKBOOK = "people.xlsx"

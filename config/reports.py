@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from config.fields import Currency, Duration, Name, Names, Percentage, Spec, Text
+from config.fields import Currency, Duration, Name, Names, Percentage, Spec
 from config.people import EVERYONE, Person
 from config.schedules import WrittenSchedule
+from config.text import Text
 from config.tools.base import ToolSpec
 from config.tools.sql import SqlToolSpec, Statement
 from config.tools.table_file import FileFormat, TableFileSpec, table_path

@@ -19,7 +19,7 @@ from config.artifacts import ArtifactSettings
 from config.calendars import Calendar
 from config.causes import Prometheus
 from config.databases import MYSQL_SCHEMES
-from config.fields import CalendarName, Currency, Duration, Identifier, Language, Names, Spec, Text, Zone
+from config.fields import CalendarName, Currency, Duration, Identifier, Names, Spec, Zone
 from config.language_model import LanguageModelSettings
 from config.observing import Console, Telemetry
 from config.operations import Retention, Vault, WorkerSettings
@@ -29,6 +29,7 @@ from config.postgres import check_options
 from config.problems import KeyPath, Origin, Problem, WorkspaceError
 from config.routing import Routing
 from config.schedules import Schedule, ScheduledWorkflow
+from config.text import Language, Text
 from config.tools.mail import Addresses
 from config.yaml_files import explain, parse_yaml
 

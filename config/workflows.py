@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from config.approvers import Selectors
-from config.fields import Identifier, Name, Names, Percentage, Spec, Text, as_list, parse_duration
+from config.fields import Identifier, Name, Names, Percentage, Spec, as_list, parse_duration
+from config.text import Text
 from config.tools.follow_up import FollowUp
 
 Tolerance = Literal["block", "degrade", "ignore"]

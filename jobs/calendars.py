@@ -2,15 +2,14 @@
 
 from datetime import date, timedelta
 
-from config.fields import Text
 from config.settings import Settings
+from config.text import Text
+from engine.i18n import _
 
 NOTICE = timedelta(days=45)
-_ENDS = Text(
-    en="The holidays and make-up workdays of the office `{office}` are known only until {day}. Upgrade the `holidays` "
-    "package, or enter next year's as the office's `workdays` and `days_off`, and set `calendar_entered_until`.",
-    zh="办公室 `{office}` 的节假日与调休数据只到 {day}。请升级 `holidays` 包，或在该办公室的 `workdays` 和 `days_off` "
-    "中填入下一年的安排，并设置 `calendar_entered_until`。",
+_ENDS = _(
+    "The holidays and make-up workdays of the office `{office}` are known only until {day}. Upgrade the `holidays` "
+    "package, or enter next year's as the office's `workdays` and `days_off`, and set `calendar_entered_until`."
 )
 
 

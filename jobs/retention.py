@@ -84,7 +84,7 @@ def old_rows(workspace: Workspace, now: datetime) -> dict[sa.Table, Condition]:
         t.postings: t.postings.c.at < runs,
         t.subscriptions: t.subscriptions.c.report.not_in(reports),
         t.schedules: t.schedules.c.since < now - max(kept.runs, timedelta(days=800)),
-        t.run_stats: (t.tallies.c.at < runs) & t.tallies.c.run_id.not_in(unfinished),
+        t.tallies: (t.tallies.c.at < runs) & t.tallies.c.run_id.not_in(unfinished),
         t.sessions: t.sessions.c.ends < logs,
         t.people: (t.people.c.state == LEFT) & (t.people.c.since < audit),
         t.agents: t.agents.c.seen_at < runs,

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from scipy.special import bdtrc
 
-from config.fields import SENTENCES, Text
+from config.text import Text
 from engine.contracts.rollout import STEPS, Rollout
 from engine.contracts.run_stats import RunStats
+from engine.i18n import _
+from engine.i18n.punctuation import SENTENCES
 from engine.state.db.tables import tallies
 from engine.state.store import Store
 
@@ -23,22 +25,10 @@ _SLOWER, _SLOWER_BY_SECONDS = 2, 0.5
 _LESS_SURE = 0.15
 # A step that is neither good nor clearly bad is given up after this many times its runs.
 _PATIENCE = 3
-_ERRORS = Text(
-    en="{count} of {total} runs failed, were refused or needed a ticket; {allowed:.0%} is allowed.",
-    zh="{total} 次运行中有 {count} 次失败、被拒或需要人工处理，允许的比例是 {allowed:.0%}。",
-)
-_CALLS = Text(
-    en="{count} of {total} calls to tools failed; {allowed:.0%} is allowed.",
-    zh="{total} 次工具调用中有 {count} 次失败，允许的比例是 {allowed:.0%}。",
-)
-_SLOW = Text(
-    en="Its tools take {new:.1f} s for a run, against {usual:.1f} s.",
-    zh="每次运行的工具耗时为 {new:.1f} 秒，原版本为 {usual:.1f} 秒。",
-)
-_UNSURE = Text(
-    en="The reflector's confidence is {new:.2f}, against {usual:.2f}.",
-    zh="诊断置信度为 {new:.2f}，原版本为 {usual:.2f}。",
-)
+_ERRORS = _("{count} of {total} runs failed, were refused or needed a ticket; {allowed:.0%} is allowed.")
+_CALLS = _("{count} of {total} calls to tools failed; {allowed:.0%} is allowed.")
+_SLOW = _("Its tools take {new:.1f} s for a run, against {usual:.1f} s.")
+_UNSURE = _("The reflector's confidence is {new:.2f}, against {usual:.2f}.")
 
 
 class Doubt(NamedTuple):

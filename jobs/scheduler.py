@@ -12,10 +12,10 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from config.calendars import DAY
-from config.fields import Text
 from config.people import Person
 from config.reports import Report
 from config.schedules import ScheduledWorkflow
+from config.text import Text
 from config.workspace import Workspace
 from engine.approvals.notices import to_each
 from engine.contracts.delivery import Delivery
@@ -24,6 +24,7 @@ from engine.contracts.plan import Plan
 from engine.contracts.ports import Clock, Inbox, NotStored
 from engine.contracts.request import Job, Principal
 from engine.faults import describe_fault
+from engine.i18n import _
 from engine.run.machine.step import reply_id
 from engine.state.repositories.schedules import Terms
 from engine.state.store import Store
@@ -42,13 +43,10 @@ log = logging.getLogger(__name__)
 
 # Short sleeps follow new subscriptions, a clock that is adjusted, and a machine that was suspended.
 _LONGEST_SLEEP = timedelta(seconds=10)
-_NOT_STARTED = Text(
-    en="The schedule “{name}” could not start its request: {reason}", zh="定时任务“{name}”未能发起：{reason}"
-)
-_SET_BACK = Text(
-    en="The server's clock has gone back from {was} or later to {now} (UTC). Schedules go on from the earlier time. "
-    "Workflows that were started ahead of their time are not started again.",
-    zh="服务器时钟已从{was}或更晚回拨到{now}（UTC）。定时任务按回拨后的时间继续，已提前发起的流程不会重复发起。",
+_NOT_STARTED = _("The schedule “{name}” could not start its request: {reason}")
+_SET_BACK = _(
+    "The server's clock has gone back from {was} or later to {now} (UTC). Schedules go on from the earlier time. "
+    "Workflows that were started ahead of their time are not started again."
 )
 
 # Gives the plan for the time at which it was due, or why there is none.

@@ -1,30 +1,27 @@
 """What an owner is told of the times that a schedule missed."""
 
 from config.calendars import DAY
-from config.fields import COMMA, Text
 from config.reports import Report
+from config.text import Text
 from config.workspace import Workspace
 from engine.contracts.edition import Order
+from engine.i18n import _
+from engine.i18n.punctuation import COMMA
 from jobs.reports.formats import format_moment, format_period
 from jobs.reports.period import Period
 from jobs.reports.timing import covers_of, period_at
 from jobs.schedules import Occurrence
 
-_SKIPPED_WORKFLOW = Text(
-    en="Errand was not running when the schedule “{name}” came round, so it made no request for: {times}. "
-    "Make any that are still needed yourself.",
-    zh="Errand 停机期间，定时任务“{name}”在以下时间未发起：{times}。如仍需要，请自行发起。",
+_SKIPPED_WORKFLOW = _(
+    "Errand was not running when the schedule “{name}” came round, so it made no request for: {times}. "
+    "Make any that are still needed yourself."
 )
-_SKIPPED_REPORT = Text(
-    en="Errand was not running when “{title}” was due, so {groups} did not get it for: {times}. {remedy}",
-    zh="Errand 停机期间，“{title}”在以下时间未发送到 {groups}：{times}。{remedy}",
+_SKIPPED_REPORT = _("Errand was not running when “{title}” was due, so {groups} did not get it for: {times}. {remedy}")
+_IS_COVERED = _("The issue for {period} covers those days.")
+_SEND_BY_HAND = _(
+    "To post the days that were left out, run `errand report run {name} --date {first} --to {last} --send`."
 )
-_IS_COVERED = Text(en="The issue for {period} covers those days.", zh="{period}的报告已包含这些日期。")
-_SEND_BY_HAND = Text(
-    en="To post the days that were left out, run `errand report run {name} --date {first} --to {last} --send`.",
-    zh="如需补发遗漏的日期，请运行 `errand report run {name} --date {first} --to {last} --send`。",
-)
-_MANY_TIMES = Text(en="{count:,} times from {first} to {last}", zh="{first}至{last}，共{count:,}次")
+_MANY_TIMES = _("{count:,} times from {first} to {last}")
 _MOST_TIMES_NAMED = 6
 
 

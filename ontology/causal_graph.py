@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from config.fields import Text
+from config.text import Text
 
 Category = Literal["tool", "data", "logic"]
 # How far a cause reaches: every tool on the same system, every call to this tool, or this request alone.

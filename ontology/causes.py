@@ -10,8 +10,8 @@ from rdflib import RDF, RDFS, Literal, Namespace
 from rdflib.term import Node as Term
 
 from config.causes import CODES_FILE
-from config.fields import Text
 from config.problems import Problem, WorkspaceError, suggest
+from config.text import Text
 from config.yaml_files import parse_yaml
 from ontology.causal_graph import Category, CausalGraph, Cause, Impact, Node, Reach, Sign, Symptom
 from ontology.turtle import ER, TurtleFiles, local_name, text_of

@@ -11,8 +11,8 @@ from typing import Any
 from rdflib import RDFS, SKOS, Literal
 from rdflib.term import Node
 
-from config.fields import Text
 from config.problems import Origin, Problem, WorkspaceError, suggest
+from config.text import Text, Written
 from config.workflows import TaskSpec
 from config.yaml_files import validated
 from ontology.statements import unused_classes
@@ -182,7 +182,7 @@ class RuleBook:
             return words
 
         written = text_of(self._graph.objects(node, ER.because))
-        return written and Text(en=filled(written.en), zh=filled(written.zh))
+        return written and Written({"en": filled(written.en), "zh": filled(written.zh)})
 
     def _day(self, node: Node, word: str) -> date | None:
         written = self._graph.value(node, ER[word])

@@ -12,8 +12,8 @@ from rdflib.plugins.sparql import prepareQuery
 from rdflib.plugins.sparql.sparql import Query
 from rdflib.term import Node
 
-from config.fields import Text
 from config.problems import Problem, WorkspaceError
+from config.text import Text, Written
 
 ER = Namespace("urn:errand:vocabulary#")
 _PREFIX = re.compile(r"(?i)prefix\s+([\w.-]*):\s*<([^>]*)>")
@@ -51,7 +51,7 @@ def text_of(literals: Iterable[Node]) -> Text | None:
     if not words:
         return None
     other = words.get("") or next(iter(words.values()))
-    return Text(en=words.get("en", other), zh=words.get("zh", other))
+    return Written({"en": words.get("en", other), "zh": words.get("zh", other)})
 
 
 class TurtleFiles:

@@ -14,9 +14,10 @@ from bot.console.pages import HEADERS
 from bot.console.spreadsheets import Cell, spreadsheet
 from bot.console.visitor import Refused, Visitor, not_found
 from config.calendars import DAY
-from config.fields import Text
+from config.text import Text
 from engine.approvals.privacy import without
 from engine.contracts.plan import Input
+from engine.i18n import _
 from engine.nlp.masking import MASK
 from engine.run.state.run import Run
 from engine.state.db.tables import runs
@@ -30,24 +31,24 @@ _NAMES_A_PERSON = re.compile(
     re.IGNORECASE,
 )
 _FIRST = [
-    Text(en="Ref", zh="单号"),
-    Text(en="Requested", zh="申请时间"),
-    Text(en="Concluded", zh="结束时间"),
-    Text(en="Status", zh="状态"),
-    Text(en="Requester's id", zh="申请人 ID"),
-    Text(en="Requester", zh="申请人"),
-    Text(en="Office", zh="办公室"),
+    _("Ref"),
+    _("Requested"),
+    _("Concluded"),
+    _("Status"),
+    _("Requester's id"),
+    _("Requester"),
+    _("Office"),
 ]
 _LAST = [
-    Text(en="Approvers", zh="审批人"),
-    Text(en="Writes", zh="写入"),
-    Text(en="Idempotency keys", zh="幂等键"),
-    Text(en="Outside references", zh="外部单号"),
-    Text(en="Turned down", zh="被拒原因"),
+    _("Approvers"),
+    _("Writes"),
+    _("Idempotency keys"),
+    _("Outside references"),
+    _("Turned down"),
 ]
 _CURRENCY, _IN_BASE = (
-    Text(en="{label}: currency", zh="{label}：币种"),
-    Text(en="{label} in {base}", zh="{label}（{base}）"),
+    _("{label}: currency"),
+    _("{label} in {base}"),
 )
 
 

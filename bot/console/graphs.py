@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from statistics import mean
 
-from config.fields import Text
+from config.text import Text
 
 Edge = tuple[str, str]
 _MARGIN = 2

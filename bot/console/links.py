@@ -7,11 +7,12 @@ from datetime import datetime
 
 from yarl import URL
 
-from config.fields import Text
 from config.people import Person
 from config.settings import Settings
+from config.text import Text
 from config.workspace import Workspace
 from engine.contracts.request import Request
+from engine.i18n import _
 from engine.nlp.spans import normalise
 from engine.state.repositories.sessions import LINK_LASTS
 from engine.state.store import Store
@@ -19,14 +20,8 @@ from engine.state.store import Store
 _ASKS = re.compile(
     r"(?:please |请|/)?(?:(?:open |log ?in to |sign in to )?(?:the )?console|(?:打开|登录)?控制台)[?!.。]*"
 )
-_LINK = Text(
-    en="This link signs you in to the console once, within {minutes} minutes. Do not pass it on.\n{link}",
-    zh="这个链接可登录控制台一次，{minutes} 分钟内有效，请勿转发。\n{link}",
-)
-_NO_CONSOLE = Text(
-    en="There is no console here. `errand serve` has one, unless its port is turned off.",
-    zh="这里没有控制台。`errand serve` 开启端口后才有。",
-)
+_LINK = _("This link signs you in to the console once, within {minutes} minutes. Do not pass it on.\n{link}")
+_NO_CONSOLE = _("There is no console here. `errand serve` has one, unless its port is turned off.")
 _EVERYWHERE = ("0.0.0.0", "::")
 
 

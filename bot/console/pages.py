@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import web
 
 from bot.console import wording
-from config.fields import Language, Text
+from config.text import Language, Text
 from engine.html_templates import templates_of
 from engine.nlp.durations import show_age
 

@@ -13,7 +13,7 @@ from bot.console.links import address_of
 from bot.console.pages import see_other
 from bot.console.visitor import Visitor, not_found
 from bot.console.wording import word
-from config.fields import Text
+from config.text import Text
 from engine.approvals.authority import is_requester, may_start_again, may_withdraw
 from engine.approvals.notices import title_of
 from engine.approvals.privacy import without

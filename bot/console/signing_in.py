@@ -10,8 +10,8 @@ from bot.console.links import address_of
 from bot.console.pages import page, see_other
 from bot.console.visitor import LANGUAGE_COOKIE, Visitor
 from bot.wiring import Running
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from engine.state.db.statements import Conflict
 
 SESSION_COOKIE = "errand_session"

@@ -13,8 +13,8 @@ from aiohttp import web
 from bot.console import wording
 from bot.console.pages import page
 from bot.wiring import Running
-from config.fields import Language, Text
 from config.people import Person
+from config.text import Language, Text
 from config.workspace import Workspace
 from engine.approvals.authority import is_requester
 from engine.run.state.run import Run

@@ -1,6 +1,7 @@
 """The engine's own names, and the console's answers, for people."""
 
-from config.fields import Text
+from config.text import Text, Written
+from engine.i18n import _
 
 _WORDS = {
     # Runs, tasks and deliveries.
@@ -93,34 +94,17 @@ _WORDS = {
     "undelivered": ("not delivered", "未送达"),
     "concluded": ("concluded", "结束"),
 }
-SIGN_IN = Text(
-    en="Write “console” to the bot, and it sends you a link that signs you in.",
-    zh="给机器人发送“控制台”，即可收到登录链接。",
-)
-BAD_LINK = Text(
-    en="This link has been used, or is too old. Write “console” to the bot for a new one.",
-    zh="链接已使用或已过期。给机器人发送“控制台”即可获得新链接。",
-)
-NEEDS_ROLE = Text(en="This needs the role “{role}”.", zh="此功能需要“{role}”角色。")
-NOT_FOUND = Text(en="There is no such thing, or it is not yours to see.", zh="内容不存在，或你无权查看。")
-STALE_FORM = Text(
-    en="That form did not come from this session, so nothing was done. Open the page again.",
-    zh="表单不是来自当前会话，未执行任何操作。请重新打开页面。",
-)
-NOT_YET = Text(
-    en="It is not confirmed yet. Open the page again in a moment to see whether it was done.",
-    zh="操作尚未确认。请稍后刷新页面查看结果。",
-)
-NOT_POSSIBLE = Text(en="That cannot be done now, so nothing was changed.", zh="当前无法执行该操作，未做任何更改。")
-BAD_PERIOD = Text(
-    en="Give two days as 2027-01-04, the first not after the last.",
-    zh="请按 2027-01-04 的格式填写起止日期，开始不能晚于结束。",
-)
-TOO_MANY_RUNS = Text(
-    en="That period has more than {most:,} runs. Choose a shorter one.", zh="该期间的记录超过 {most:,} 条，请缩短期间。"
-)
+SIGN_IN = _("Write “console” to the bot, and it sends you a link that signs you in.")
+BAD_LINK = _("This link has been used, or is too old. Write “console” to the bot for a new one.")
+NEEDS_ROLE = _("This needs the role “{role}”.")
+NOT_FOUND = _("There is no such thing, or it is not yours to see.")
+STALE_FORM = _("That form did not come from this session, so nothing was done. Open the page again.")
+NOT_YET = _("It is not confirmed yet. Open the page again in a moment to see whether it was done.")
+NOT_POSSIBLE = _("That cannot be done now, so nothing was changed.")
+BAD_PERIOD = _("Give two days as 2027-01-04, the first not after the last.")
+TOO_MANY_RUNS = _("That period has more than {most:,} runs. Choose a shorter one.")
 
 
 def word(name: str) -> Text:
     en, zh = _WORDS.get(name) or (name.replace("_", " "),) * 2
-    return Text(en=en, zh=zh)
+    return Written({"en": en, "zh": zh})

@@ -5,31 +5,23 @@ from typing import Any
 
 from aiohttp import web
 
-from config.fields import COMMA, Text
 from engine.approvals import notices
 from engine.approvals.links import Bearer
 from engine.approvals.privacy import redacted
 from engine.html_templates import templates_of
-from engine.i18n import wording
+from engine.i18n import _, wording
+from engine.i18n.punctuation import COMMA
 from engine.nlp.secrets import without
 from engine.run.machine.decisions import MAX_REASON_CHARACTERS
 from engine.run.state.run import Run
 
 ACTIONS = {"approve": wording.APPROVE, "reject": wording.REJECT}
-NOT_CONFIRMED = Text(
-    en="Your decision is not confirmed yet. Open the link again in a moment to see whether it was taken.",
-    zh="你的决定尚未确认。请稍后重新打开链接，查看是否已生效。",
-)
-NOT_TAKEN = Text(
-    en="Your decision was not taken. Please use the card in chat.", zh="你的操作没有生效，请使用聊天中的卡片。"
-)
-_REFUSED = Text(
-    en="This link is not valid, or has expired. Please use the card in chat.",
-    zh="链接无效或已过期，请使用聊天中的卡片。",
-)
-_REASON = Text(en="Reason, if you reject it (optional)", zh="驳回原因（选填）")
-_DECIDING_AS = Text(en="You are deciding as {name}.", zh="当前审批人：{name}")
-_FILES_IN_CHAT = Text(en="The files are with the card in chat.", zh="附件请在聊天中查看。")
+NOT_CONFIRMED = _("Your decision is not confirmed yet. Open the link again in a moment to see whether it was taken.")
+NOT_TAKEN = _("Your decision was not taken. Please use the card in chat.")
+_REFUSED = _("This link is not valid, or has expired. Please use the card in chat.")
+_REASON = _("Reason, if you reject it (optional)")
+_DECIDING_AS = _("You are deciding as {name}.")
+_FILES_IN_CHAT = _("The files are with the card in chat.")
 
 _TEMPLATES = templates_of("bot.outside")
 

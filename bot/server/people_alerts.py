@@ -4,24 +4,20 @@ import hashlib
 from collections import defaultdict
 
 from bot.wiring import Running
-from config.fields import Text
 from config.people import Person, some_of
+from config.text import Text
 from engine.approvals.notices import to_each
 from engine.contracts.delivery import Recipient
+from engine.i18n import _
 from engine.state.store import Store
 
 _MAX_NOTES = 10
-_MISSING = Text(
-    en="These people are missing from {file}, and are not marked as left. They can do nothing, and the requests "
+_MISSING = _(
+    "These people are missing from {file}, and are not marked as left. They can do nothing, and the requests "
     "named here wait until their rows return. If they have left, run `errand people left ID`. "
-    "An approval can be reassigned in the console.",
-    zh="以下人员已不在 {file} 中，但未标记为离职。他们暂时无法操作，所列单号会等到其记录恢复后自动继续。"
-    "如已离职，请运行 `errand people left 工号`。审批也可以在控制台改派。",
+    "An approval can be reassigned in the console."
 )
-HELD_BACK = Text(
-    en="A change to {file} is held back, and no request has been ended by it. See `errand people status`.",
-    zh="{file} 的一项修改已暂缓生效，没有任何申请因此终止。详情请运行 `errand people status`。",
-)
+HELD_BACK = _("A change to {file} is held back, and no request has been ended by it. See `errand people status`.")
 
 
 async def runs_waiting_on(store: Store, person_id: str) -> list[str]:

@@ -13,7 +13,6 @@ from bot.server.people_alerts import HELD_BACK, tell_about_people, tell_operator
 from bot.wiring import Running
 from config.causes import cause_paths
 from config.definitions import source_paths
-from config.fields import Text
 from config.layout import watched_paths
 from config.people import Directory, Person, some_of
 from config.people_file.reading import people_paths, read_people_file
@@ -21,6 +20,7 @@ from config.problems import WorkspaceError
 from config.scenarios import scenario_files
 from config.workspace import Workspace
 from engine.faults import describe_fault
+from engine.i18n import _
 from engine.orchestrator.checks.workflows import VACANCIES, workflow_problems
 from engine.run.state.run import PAUSED
 from engine.runtime.queues.work import wake_now
@@ -49,10 +49,7 @@ NEED_A_RESTART = (
     "people_sync",
 )
 _MAX_PROBLEMS_TOLD = 5
-_BROKEN = Text(
-    en="An edit to the workspace has errors, so the last good version is still running. See `errand check`.",
-    zh="工作区的修改有错误，目前仍在运行上一个正确的版本。详情请运行 `errand check`。",
-)
+_BROKEN = _("An edit to the workspace has errors, so the last good version is still running. See `errand check`.")
 
 
 def files_stamp(root: Path) -> list[tuple[Path, int, int]]:

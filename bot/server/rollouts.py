@@ -10,11 +10,13 @@ from datetime import datetime
 from bot.company import Company, company_of
 from bot.wiring import Running
 from config.definitions import parse_definitions
-from config.fields import SENTENCES, Text
 from config.problems import Problem, WorkspaceError
+from config.text import Text
 from config.workspace import Workspace
 from engine.approvals.notices import to_each
 from engine.contracts.rollout import Rollout
+from engine.i18n import _
+from engine.i18n.punctuation import SENTENCES
 from engine.orchestrator.planning.versions import Version
 from engine.run.machine.step import ERRAND
 from engine.state.db.statements import Conflict
@@ -24,21 +26,12 @@ from jobs.rollouts import DEFAULT_TOLERANCE, evidence_on, judged
 log = logging.getLogger(__name__)
 
 _NEWS = {
-    "on": Text(
-        en="The new version of “{workflow}” holds up, and now goes to {percent}%.",
-        zh="“{workflow}”的新版本运行正常，现已扩大到 {percent}%。",
-    ),
-    "rolled_back": Text(
-        en="The new version of “{workflow}” is rolled back. Requests under way keep their plans.",
-        zh="“{workflow}”的新版本已回滚。进行中的申请仍按原计划执行。",
-    ),
-    "finished": Text(
-        en="The new version of “{workflow}” is now the workspace's own.",
-        zh="“{workflow}”的新版本已成为工作区的正式版本。",
-    ),
+    "on": _("The new version of “{workflow}” holds up, and now goes to {percent}%."),
+    "rolled_back": _("The new version of “{workflow}” is rolled back. Requests under way keep their plans."),
+    "finished": _("The new version of “{workflow}” is now the workspace's own."),
 }
-_COPY_IN = Text(en="Copy its files into the workspace to finish.", zh="将其文件复制到工作区即可完成发布。")
-_BY_HAND = Text(en="It was rolled back by hand.", zh="已手动回滚。")
+_COPY_IN = _("Copy its files into the workspace to finish.")
+_BY_HAND = _("It was rolled back by hand.")
 _KINDS = {"on": "rollout_widened", "rolled_back": "rolled_back", "finished": "rollout_finished"}
 
 

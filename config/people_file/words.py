@@ -5,8 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal
 
-from config.fields import Language
 from config.people import PLATFORMS
+from config.text import Language
 
 REQUIRED = ("id", "name", "office", "manager")
 KNOWN = (*REQUIRED, "language", "email", "roles", "status", *PLATFORMS)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from config.fields import Text
+from config.text import Text
 from engine.contracts.base import to_plain
 from engine.i18n import wording
 from engine.run.state.run import Run

@@ -1,7 +1,7 @@
 """Who may answer a card, and whether a write has all the yeses that it needs."""
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from engine.approvals import links
 from engine.contracts.plan import Plan, Task
 from engine.contracts.request import Click

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from config.fields import Language, Text
 from config.people import Person
+from config.text import Language, Text
 from engine.approvals import notices
 from engine.approvals.authority import is_decided_singly
 from engine.approvals.privacy import for_any_platform
 from engine.contracts.card import Card, code_of
 from engine.contracts.delivery import Message
-from engine.i18n import wording
+from engine.i18n import _, wording
 from engine.run.state.question import Notice, Question
 from engine.run.state.run import Run
 
 PREFIX = "digest-"
 MAX_LISTED = 50
-_CLOSED_TITLE = Text(en="Closed: {count}", zh="已结束：{count} 项")
+_CLOSED_TITLE = _("Closed: {count}")
 _DOT = Text.same(" · ")
 
 

@@ -1,7 +1,7 @@
 """A person's own page: what waits on them, and their requests."""
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from engine.approvals import notices
 from engine.approvals.authority import was_asked
 from engine.approvals.privacy import for_any_platform, redacted

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from config.fields import COMMA, Language, Text
 from config.people import Person
+from config.text import Language, Text, Written
 from config.workflows import RECEIPTS, Workflow
 from engine.approvals.authority import may_amend, may_withdraw
 from engine.contracts.ballot import ADDED, Panel, Vote
@@ -11,13 +11,14 @@ from engine.contracts.card import Action, Card, Form, code_of
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.plan import Ask, Input, Plan, Task
 from engine.contracts.request import TICKETS
-from engine.i18n import wording
+from engine.i18n import _, pgettext, wording
+from engine.i18n.punctuation import COMMA
 from engine.run.state.question import ANSWER, Notice, Question
 from engine.run.state.run import Run
 
 MAX_OFFERS = 10
-_CLOSED = Text(en="Closed", zh="已关闭")
-_CLOSED_TITLE = Text(en="{outcome}: {title}", zh="{outcome}：{title}")
+_CLOSED = _("Closed")
+_CLOSED_TITLE = pgettext("closed title", "{outcome}: {title}")
 _DANGEROUS = ("reject", "abort", "withdraw")
 
 
@@ -179,7 +180,7 @@ def card_message(run: Run, question: Question, person: Person) -> Message:
 
 def _closed_title(run: Run, question: Question, outcome: Text) -> Text:
     """The heading no longer asks for anything. It leaves out the detail after an outcome's colon."""
-    start = Text(en=outcome.en.partition(":")[0], zh=outcome.zh.partition("：")[0])
+    start = Written({"en": outcome.en.partition(":")[0], "zh": outcome.zh.partition("：")[0]})
     return _CLOSED_TITLE.format(outcome=_CLOSED if question.kind == "escalation" else start, title=title_of(run))
 
 

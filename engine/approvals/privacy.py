@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from config.fields import Text
+from config.text import Text, Written
 from engine.contracts.delivery import Delivery, Message
 from engine.contracts.events import Record
 from engine.contracts.redaction import Redaction, Secret
@@ -53,4 +53,4 @@ def kept_off(delivery: Delivery, run: Run) -> Delivery:
 
 def for_any_platform(text: Text, run: Run) -> Text:
     """For a list of several requests, which goes out as one message."""
-    return Text(en=without(text.en, run.secrets), zh=without(text.zh, run.secrets)) if run.keep_off else text
+    return Written({"en": without(text.en, run.secrets), "zh": without(text.zh, run.secrets)}) if run.keep_off else text

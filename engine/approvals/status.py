@@ -2,24 +2,22 @@
 
 from datetime import timedelta
 
-from config.fields import COMMA, Language, Text
+from config.text import Language, Text
 from engine.approvals.notices import names, render, title_of, voters, warnings_of
 from engine.contracts.card import Card
 from engine.contracts.delivery import Message
-from engine.i18n import wording
+from engine.i18n import _, pgettext, wording
+from engine.i18n.punctuation import COMMA
 from engine.nlp.durations import show_duration
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
 
 _MARKS = {"done": "✓", "skipped": "–", "failed": "✗", "waiting": "○", "delayed": "○", "paused": "○"}
 _UNDER_WAY = "▶"
-_AWAITS_ROW = Text(
-    en="{title}: it waits until the requester is back in the directory, and then goes on by itself.",
-    zh="{title}：申请人暂时不在通讯录中，恢复后会自动继续。",
-)
-_WITH_REQUESTER = Text(en="{title}: waiting for the requester's answer.", zh="{title}：等待申请人回复。")
-_CLOSED = Text(en="Closed", zh="已结束")
-_SEE_BELOW = Text(en="See further down", zh="最新进度见下方")
+_AWAITS_ROW = _("{title}: it waits until the requester is back in the directory, and then goes on by itself.")
+_WITH_REQUESTER = _("{title}: waiting for the requester's answer.")
+_CLOSED = pgettext("closed", "Closed")
+_SEE_BELOW = _("See further down")
 
 
 def headline(run: Run, *, to_requester: bool = True) -> Text:

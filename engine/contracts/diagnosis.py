@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from config.fields import Text
+from config.text import Text
 from engine.contracts.base import Contract
 
 UNKNOWN = "unknown"

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from config.fields import Text
+from config.text import Text
 from engine.contracts.base import Contract, Mutable
 from engine.contracts.delivery import Attachment
 from engine.contracts.plan import Choice, Plan, Reading

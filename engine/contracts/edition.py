@@ -4,7 +4,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Literal
 
-from config.fields import Language, Text
+from config.text import Language, Text
 from engine.contracts.base import Contract, Value
 from engine.contracts.delivery import Attachment, Recipient
 

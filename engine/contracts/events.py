@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from engine.contracts.ballot import Panel
 from engine.contracts.base import Contract, Value
 from engine.contracts.correction import Correction

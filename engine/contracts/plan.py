@@ -3,9 +3,11 @@
 import hashlib
 import json
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from config.fields import Text
+from pydantic import AfterValidator
+
+from config.text import Text, Written
 from config.tools.base import Effect
 from config.tools.follow_up import Lookup, Pending
 from config.workflows import Check, Quorum, Tolerance
@@ -18,15 +20,17 @@ _COVERED: dict[str, Any] = {
     "workflow": True,
     "snapshot": True,
     "requester": True,
-    "inputs": {"__all__": {"label", "value", "shown", "typed", "is_sensitive"}},
+    "inputs": {"__all__": {"value", "typed", "is_sensitive"}},
 }
+# An approval covers what was shown, so a later edit to a catalogue must not change it.
+Shown = Annotated[Text, AfterValidator(lambda text: Written(text.variants))]
 
 
 class Input(Contract):
-    label: Text
+    label: Shown
     # Money is {"amount", "currency", "base"}, where `base` is the unrounded amount in the base currency.
     value: Value
-    shown: Text
+    shown: Shown
     # Words that are read as this very value.
     typed: str = ""
     is_sensitive: bool = False
@@ -190,6 +194,10 @@ class Plan(Contract):
     def digest(self) -> str:
         """What a confirmation or an approval covers: the inputs, the writes, and the tools as they were defined."""
         covered = self.model_dump(mode="json", include=_COVERED)
+        for name, given in self.inputs.items():
+            # Only these two languages, so that adding a catalogue voids no approval.
+            covered["inputs"][name]["label"] = {"en": given.label.en, "zh": given.label.zh}
+            covered["inputs"][name]["shown"] = {"en": given.shown.en, "zh": given.shown.zh}
         covered["writes"] = [
             task.model_dump(mode="json", include={"task_id", "required_tools", "args", "late_args", "only_if", "delay"})
             for task in self.tasks

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from config.agents import Registration
-from config.fields import Text
 from config.people import Person
 from config.settings import Group
+from config.text import Text
 from config.tools.base import ToolSpec
 from engine.contracts.delivery import Attachment, Delivery, DeliveryFailed, DeliveryStatus, Home, Message, ReplyLost
 from engine.contracts.envelope import Passage
@@ -193,7 +193,7 @@ class Health(Protocol):
     def clock(self) -> Clock: ...
 
     @property
-    def sightings(self) -> CallSamples: ...
+    def samples(self) -> CallSamples: ...
 
     def window(self, tool: str) -> Window: ...
 

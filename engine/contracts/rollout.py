@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from engine.contracts.base import Contract
 
 STEPS = (1, 5, 25, 50, 100)

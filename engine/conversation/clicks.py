@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from config.fields import SENTENCES, Text
 from config.people import Person
+from config.text import Text
 from config.workspace import Workspace
 from engine.approvals import digests, notices
 from engine.approvals.approvers import ApproverResolver
@@ -18,6 +18,7 @@ from engine.conversation.messages import Messages
 from engine.conversation.routed import RoutedEvent, prompt, reply
 from engine.conversation.teaching import Teaching
 from engine.i18n import wording
+from engine.i18n.punctuation import SENTENCES
 from engine.nlp.people import read_people
 from engine.nlp.spans import normalise
 from engine.run.machine.read_backs import NEW_REQUEST
@@ -77,7 +78,7 @@ class Clicks:
 
     async def tentative(self, click: Click, person: Person, now: datetime) -> RoutedEvent:
         """A decision that was read from a message is shown back, and waits for a click."""
-        meaning = await self.meaning(click, person, now, is_typed=True)
+        meaning = await self.route(click, person, now, is_typed=True)
         if not (meaning.outcome == "applied" and isinstance(event := meaning.events[0], events.Clicked)):
             return meaning
         is_request = bool(click.typed) and await self.messages.is_new_request(click.typed, click.action)
@@ -129,7 +130,7 @@ class Clicks:
         decision = Click(
             **origin, card_id=read_back.card_id, action=read_back.action, values={"reason": read_back.reason}
         )
-        meaning = await self.meaning(decision, event.person, now)
+        meaning = await self.route(decision, event.person, now)
         meaning.events.insert(0, event)
         return meaning
 

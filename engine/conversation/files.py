@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from config.workspace import Workspace
 from engine.approvals import notices
 from engine.approvals.privacy import kept_off

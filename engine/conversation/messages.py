@@ -5,8 +5,8 @@ import logging
 from dataclasses import dataclass
 from datetime import datetime
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from config.workspace import Workspace
 from engine.approvals import notices
 from engine.contracts import events
@@ -16,7 +16,7 @@ from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHAR
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.files import FILE_KEPT_FOR, Filing
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
-from engine.i18n import wording
+from engine.i18n import _, wording
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.planning.precedents import refers_back
 from engine.orchestrator.planning.versions import Versions
@@ -28,9 +28,7 @@ from engine.state.store import Store
 log = logging.getLogger(__name__)
 
 _EARLIER_RUNS_READ = 50
-_QUOTE_UNREAD = Text(
-    en="I read your own words, and not the text that you quoted.", zh="我只读取了你写的话，没有读取引用的文字。"
-)
+_QUOTE_UNREAD = _("I read your own words, and not the text that you quoted.")
 
 
 @dataclass(frozen=True)

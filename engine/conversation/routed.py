@@ -4,8 +4,8 @@ import secrets
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from engine.approvals.notices import render
 from engine.contracts.delivery import Delivery, Recipient
 from engine.contracts.events import Event, Record

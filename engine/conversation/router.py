@@ -4,8 +4,8 @@ import logging
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from config.workspace import Workspace
 from engine.approvals import home, notices
 from engine.contracts import events
@@ -80,7 +80,7 @@ class InboundRouter:
             run.run.doubted = [] if self._store.switches.was_restored_after(stored.received_at) else None
             return for_run(run, events.Commissioned(plan=event.plan))
         if isinstance(event, Intervention):
-            return await self._interventions.meaning(event, now)
+            return await self._interventions.route(event, now)
         if isinstance(event, events.Undelivered | Reported):
             name = event.idempotency_key if isinstance(event, Reported) else event.card_id
             found = await self._store.runs.get(run_id_of(name))
@@ -99,7 +99,7 @@ class InboundRouter:
         if isinstance(event, Visit):
             return RoutedEvent("home")
         if isinstance(event, Click):
-            return await self._clicks.meaning(event, person, now)
+            return await self._clicks.route(event, person, now)
         return await self._request(stored, event, person, now)
 
     async def show_home(self, event: Visit | Click) -> None:
@@ -120,7 +120,7 @@ class InboundRouter:
         short = (
             None
             if meant
-            else await self._short_answers.meaning(request, person, stored.received_at, is_prompted=answer is not None)
+            else await self._short_answers.route(request, person, stored.received_at, is_prompted=answer is not None)
         )
         if isinstance(short, ShortAnswer) and not short.is_certain:
             return await self._clicks.tentative(short.click, person, now)
@@ -129,15 +129,15 @@ class InboundRouter:
         if answer and not meant and self._messages.dialogue.is_cancellation(request.text):
             return RoutedEvent("prompt_dropped", [reply(request, person, wording.PROMPT_DROPPED)])
         found = meant or await self._teaching.described(request, person, now)
-        found = found or await self._self_service.meaning(request, person, now)
+        found = found or await self._self_service.route(request, person, now)
         found = found or await self._command(request, person, now)
         if found is None and answer and asks_for_a_reason(answer):
             return await self._clicks.tentative(answer, person, now)
         if found is None and answer and not await self._messages.is_new_request(request.text, answer.action):
             found = answer
         if isinstance(found, Click):
-            return await self._clicks.meaning(found, person, now, is_typed=True)
-        return found or await self._messages.meaning(stored, request, person, self._channels[request.channel], now)
+            return await self._clicks.route(found, person, now, is_typed=True)
+        return found or await self._messages.route(stored, request, person, self._channels[request.channel], now)
 
     async def _command(self, request: Request, person: Person, now: datetime) -> RoutedEvent | None:
         for commands in self._commands:

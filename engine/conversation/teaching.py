@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from config.causes import map_code, write_cause
-from config.fields import COMMA, SENTENCES, Text
 from config.people import Directory, Person
 from config.problems import WorkspaceError
+from config.text import Text
 from config.workspace import Workspace
 from engine.approvals import inquiries
 from engine.contracts.delivery import Delivery, Recipient
@@ -17,6 +17,7 @@ from engine.contracts.inquiry import PREFIX, Inquiry, NewCause
 from engine.contracts.request import Click, Request
 from engine.conversation.routed import RoutedEvent, prompt, reply
 from engine.i18n import wording
+from engine.i18n.punctuation import COMMA, SENTENCES
 from engine.nlp.spans import normalise
 from engine.orchestrator.llm.language_model import LanguageModel
 from engine.reflector.proposals import NotUnderstood, proposal_for, turtle_of

@@ -5,7 +5,7 @@ from datetime import date
 
 from babel.dates import format_date
 
-from config.fields import Text
+from config.text import Text, Written
 from engine.nlp.spans import Span
 from engine.nlp.when.calendar import Speaker
 from engine.nlp.when.grammar import named_periods
@@ -34,4 +34,6 @@ def read_dates(text: str, speaker: Speaker) -> list[Span[date | None]]:
 
 
 def show_date(day: date) -> Text:
-    return Text(en=format_date(day, "EEE d MMM y", locale="en"), zh=format_date(day, "y年M月d日 EEE", locale="zh"))
+    return Written(
+        {"en": format_date(day, "EEE d MMM y", locale="en"), "zh": format_date(day, "y年M月d日 EEE", locale="zh")}
+    )

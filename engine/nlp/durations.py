@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
-from config.fields import Text
+from config.text import Text, Written
 from engine.nlp.numbers import number_of
 from engine.nlp.qualifiers import is_bounded, is_per_unit
 from engine.nlp.spans import Span
@@ -125,7 +125,7 @@ def show_duration(duration: timedelta) -> Text:
         if count:
             english.append(f"{count} {unit}{'s' * (count != 1)}")
             chinese.append(f"{count}{word}")
-    return Text(en=" ".join(english) or "0 minutes", zh="".join(chinese) or "0分钟")
+    return Written({"en": " ".join(english) or "0 minutes", "zh": "".join(chinese) or "0分钟"})
 
 
 def show_age(seconds: int) -> Text:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from babel.numbers import format_currency, get_currency_precision
 
-from config.fields import Text
+from config.text import Text, Written
 from engine.nlp import everyday, qualifiers, shares
 from engine.nlp.currencies import GENERIC, LOCAL, called, currencies_in, currency_at, currency_of
 from engine.nlp.identifiers import Identifier, read_identifiers
@@ -322,4 +322,6 @@ def in_minor_units(amount: Decimal, currency: str) -> Decimal | None:
 
 
 def show_money(amount: Decimal, currency: str) -> Text:
-    return Text(en=format_currency(amount, currency, locale="en"), zh=format_currency(amount, currency, locale="zh"))
+    return Written(
+        {"en": format_currency(amount, currency, locale="en"), "zh": format_currency(amount, currency, locale="zh")}
+    )

@@ -2,7 +2,8 @@
 
 import re
 
-from config.fields import Text
+from config.text import Text
+from engine.i18n import _
 from engine.nlp.dates import show_date
 from engine.nlp.spans import Span, blank
 from engine.nlp.when.calendar import DAY, Period, Speaker, days_from, half_of, months_from
@@ -25,8 +26,8 @@ _BARE_YEAR = re.compile(
 )
 _OPENS_BEFORE = re.compile(r"(?:\b(?:from|starting(?: on)?) |从)$")
 _OPENS_AFTER = re.compile(r"起|开始")
-_MORNING, _AFTERNOON = Text(en="{day} morning", zh="{day} 上午"), Text(en="{day} afternoon", zh="{day} 下午")
-_RANGE = Text(en="{first} to {last}", zh="{first} 至 {last}")
+_MORNING, _AFTERNOON = _("{day} morning"), _("{day} afternoon")
+_RANGE = _("{first} to {last}")
 
 
 def read_periods(text: str, speaker: Speaker) -> list[Span[Period | None]]:

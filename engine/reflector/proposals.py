@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from config.fields import Text
+from config.text import Written
 from engine.contracts.inquiry import NewCause
 from engine.nlp.spans import normalise
 from ontology.causal_graph import CausalGraph, Node
@@ -59,7 +59,7 @@ def proposal_for(
     is_data = _ABOUT_DATA.search(normalise(sentence)) or model.get("category") == "data"
     return NewCause(
         name=_name_for(labels[0], graph),
-        label=Text(en=labels[0], zh=labels[1]),
+        label=Written({"en": labels[0], "zh": labels[1]}),
         category="data" if is_data else "tool",
         transient=bool(_PASSES.search(normalise(sentence))) or model.get("passes") == "yes",
         via=_named_in(sentence, graph.intermediates.values()),

@@ -5,29 +5,26 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
-from config.fields import COMMA, Text
+from config.text import Text
 from engine.contracts.diagnosis import UNKNOWN, CauseVerdict, Diagnosis, Suspect
 from engine.contracts.health import CallSample
 from engine.contracts.plan import Task
 from engine.contracts.ports import Health
 from engine.contracts.result import ErrorCode, Result
+from engine.i18n import _
+from engine.i18n.punctuation import COMMA
 from engine.reflector.advice import IN_A_ROW, advice_on
 from engine.reflector.signs import signs_of
 from engine.reflector.verdicts import blended, weights_of
 from ontology.causal_graph import CausalGraph, Path, Symptom
 from ontology.causes import causal_graph
 
-_HEALTHY = Diagnosis(root_cause="none", summary=Text(en="it worked", zh="成功"), confidence=1, impact="none")
-_UNEXPLAINED = Text(en="{symptom}, and the cause is not known", zh="{symptom}，原因不明")
-_READ_THE_LOG = Text(en="Read the server's log, and the system's own.", zh="请查看服务器日志和该系统自身的日志。")
-_WINDOW = Text(
-    en="{failures} of the {calls} calls to this tool in the last 5 minutes failed.",
-    zh="该工具最近 5 分钟的 {calls} 次调用中，有 {failures} 次失败。",
-)
-_CONFIRMED = Text(
-    en="People have named this cause for such failures before.", zh="此前的类似故障，有人确认过是这个原因。"
-)
-_OR_ELSE = Text(en="It may be that: {causes}.", zh="可能的原因：{causes}。")
+_HEALTHY = Diagnosis(root_cause="none", summary=_("it worked"), confidence=1, impact="none")
+_UNEXPLAINED = _("{symptom}, and the cause is not known")
+_READ_THE_LOG = _("Read the server's log, and the system's own.")
+_WINDOW = _("{failures} of the {calls} calls to this tool in the last 5 minutes failed.")
+_CONFIRMED = _("People have named this cause for such failures before.")
+_OR_ELSE = _("It may be that: {causes}.")
 _SURE_ENOUGH, _SURE_WITHOUT_SIGNS = 0.5, 0.6
 # Trying again costs little, so a fair chance that it will pass is enough.
 _MAY_PASS = 0.25

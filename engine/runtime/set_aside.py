@@ -3,9 +3,8 @@
 import hashlib
 from dataclasses import dataclass, field
 
-from config.fields import Text
 from engine.approvals.notices import to_each
-from engine.i18n import wording
+from engine.i18n import _, wording
 from engine.runtime.engine import Engine
 from engine.runtime.queues.work import wake_now
 from engine.state.db import tables
@@ -13,9 +12,8 @@ from engine.state.db.documents import SetAside
 from engine.state.repositories.runs import IS_ACTIVE
 
 _MOST_LISTED = 5
-_TO_OPERATORS = Text(
-    en="Stored rows that cannot be read: {count}. They are set aside, and all else goes on. See `errand verify`.",
-    zh="有 {count} 条已存储的记录无法读取，已被搁置，其他请求不受影响。详情请运行 `errand verify`。",
+_TO_OPERATORS = _(
+    "Stored rows that cannot be read: {count}. They are set aside, and all else goes on. See `errand verify`."
 )
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 import sqlalchemy as sa
 
-from config.fields import Text
+from engine.i18n import _
 from engine.run.state.run import Run
 from engine.state.db import tables
 from engine.state.repositories.switches import pause_of
@@ -17,16 +17,11 @@ from engine.state.store import Store
 # A switch that keeps them for the next restore, which may be of the same backup.
 _FINDINGS = "lost_time"
 _STOPPED = ("withdrawn", "rejected", "expired", "failed")
-_CONFIRM = Text(
-    en="Errand was restored from a backup, and has lost what happened to this request since. Confirm it only if you "
-    "have not withdrawn or changed it, and nobody has rejected it.",
-    zh="Errand 已从备份恢复，这条申请在备份之后的进展已丢失。"
-    "只有在你没有撤回或修改、也没有人驳回过它的情况下，才请确认。",
+_CONFIRM = _(
+    "Errand was restored from a backup, and has lost what happened to this request since. Confirm it only if you "
+    "have not withdrawn or changed it, and nobody has rejected it."
 )
-_WARNING = Text(
-    en="This request was restored from a backup. It may have been rejected or withdrawn since.",
-    zh="这条申请是从备份恢复的，备份之后它可能已被驳回或撤回。",
-)
+_WARNING = _("This request was restored from a backup. It may have been rejected or withdrawn since.")
 _TERMS = sa.tuple_(*(tables.delegations.c[name] for name in ("person", "delegate", "starts", "ends")))
 
 

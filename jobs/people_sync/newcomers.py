@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
-from config.fields import Language
 from config.settings import Settings
+from config.text import Language
 from engine.contracts.members import Member
 
 _LONGEST_ID = 56

@@ -7,25 +7,20 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
-from config.fields import Text
 from config.people import Directory, some_of
 from config.problems import WorkspaceError
 from engine.approvals.notices import to_each
 from engine.contracts.delivery import Delivery
 from engine.faults import describe_fault
+from engine.i18n import _
 from jobs.people_sync.sync import Outcome, Sync, SyncFailed
 
 log = logging.getLogger(__name__)
 
-_STOPPED = Text(
-    en="The people sync stopped and changed nothing, so any leavers still have access. See `errand people sync`.",
-    zh="通讯录同步已中止，未做任何更改，离职人员仍可使用。详情请运行 `errand people sync`。",
-)
-_UNSEEN = Text(
-    en="WeCom no longer shows these people. They may be deleted, or only outside the app's visible range, so they stay "
-    "active. If they have left, set their status to `left` in the people file.",
-    zh="企业微信已查不到以下人员。他们可能已被删除，也可能只是不在应用的可见范围内，因此仍按在职处理。"
-    "如已离职，请在人员表中把状态改为“离职”。",
+_STOPPED = _("The people sync stopped and changed nothing, so any leavers still have access. See `errand people sync`.")
+_UNSEEN = _(
+    "WeCom no longer shows these people. They may be deleted, or only outside the app's visible range, so they stay "
+    "active. If they have left, set their status to `left` in the people file."
 )
 _MAX_REASONS = 5
 

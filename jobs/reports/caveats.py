@@ -7,9 +7,10 @@ from decimal import Decimal
 from typing import Literal
 
 from config.calendars import DAY
-from config.fields import Text
 from config.reports import Report
+from config.text import Text, Written
 from engine.contracts.edition import Order, ReportEdition
+from engine.i18n import _
 from engine.nlp.durations import show_duration
 from jobs.reports.figures import Figures
 from jobs.reports.formats import clip, counted, format_days, format_moment, one_line
@@ -18,43 +19,26 @@ from jobs.reports.source_notes import SourceNotes
 LATE_AFTER = timedelta(minutes=10)
 Trouble = Literal["failed", "unreadable", "not_ready"]
 
-_NOT_ZERO = Text(
-    en="{cause}, so there are no figures. This does not mean zero.", zh="{cause}，本期没有数据可报，并不代表为零。"
-)
+_NOT_ZERO = _("{cause}, so there are no figures. This does not mean zero.")
 _CAUSES: dict[Trouble, Text] = {
-    "failed": Text(en="The data source failed", zh="数据源查询失败"),
-    "unreadable": Text(en="The data source's rows could not be read", zh="数据源的内容无法识别"),
-    "not_ready": Text(en="The data is not fully loaded yet", zh="数据尚未加载完成"),
+    "failed": _("The data source failed"),
+    "unreadable": _("The data source's rows could not be read"),
+    "not_ready": _("The data is not fully loaded yet"),
 }
-_TARGETS_FAILED = Text(
-    en="The targets source failed, so nothing was checked against its target.", zh="目标数据源查询失败，未做目标对比。"
-)
-_NO_TARGETS = Text(
-    en="The targets source has no target above zero, so nothing was checked against one.",
-    zh="目标数据源中没有大于零的目标，未做目标对比。",
-)
-_MISSING_DAYS = Text(
-    en="No data for {days}. That is missing data, not zero.", zh="{days}没有数据，属于数据缺失，并不代表为零。"
-)
-_ABSENT = Text(
-    en="Not checked against the limit, for lack of rows on some day ({count:,}): {names}.",
-    zh="以下{count:,}项缺少某天的数据，未与阈值对比：{names}。",
-)
-_LATE = Text(en="This report was sent late.", zh="本报告为延迟补发。")
-_STALE = Text(
-    en="The data is from {when} ({age} old), before the period ended.",
-    zh="数据更新于{when}（{age}前），早于本期结束时间。",
-)
-_OPEN = Text(en="The day is not over: these are the figures up to {time}.", zh="当天尚未结束，以下是截至{time}的数据。")
-_DAYS_OFF = Text(en="This period has no working day, so nothing is compared.", zh="本期没有工作日，未做对比。")
-_TODAY_LEFT_OUT = Text(en="Today is not over, so it is left out.", zh="今天尚未结束，未计入。")
-_COMPLETES = Text(en="Data that the report of {when} lacked has arrived.", zh="{when}的报告所缺的数据已到。")
-_CORRECTS = Text(en="This replaces the report of {when}.", zh="本报告取代{when}发出的报告。")
-_WAS_WITHHELD = Text(
-    en="The report of {when} was not posted, since it showed no exceptions.", zh="{when}的报告因无异常而未发出。"
-)
-_IT_GAVE = Text(en="That one gave {total}.", zh="原报告的数字为{total}。")
-_REASON = Text(en="Reason: {reason}", zh="更正原因：{reason}")
+_TARGETS_FAILED = _("The targets source failed, so nothing was checked against its target.")
+_NO_TARGETS = _("The targets source has no target above zero, so nothing was checked against one.")
+_MISSING_DAYS = _("No data for {days}. That is missing data, not zero.")
+_ABSENT = _("Not checked against the limit, for lack of rows on some day ({count:,}): {names}.")
+_LATE = _("This report was sent late.")
+_STALE = _("The data is from {when} ({age} old), before the period ended.")
+_OPEN = _("The day is not over: these are the figures up to {time}.")
+_DAYS_OFF = _("This period has no working day, so nothing is compared.")
+_TODAY_LEFT_OUT = _("Today is not over, so it is left out.")
+_COMPLETES = _("Data that the report of {when} lacked has arrived.")
+_CORRECTS = _("This replaces the report of {when}.")
+_WAS_WITHHELD = _("The report of {when} was not posted, since it showed no exceptions.")
+_IT_GAVE = _("That one gave {total}.")
+_REASON = _("Reason: {reason}")
 
 
 @dataclass(frozen=True)
@@ -98,7 +82,12 @@ def gaps_in(report: Report, facts: Facts) -> list[Text]:
         gaps.append(_MISSING_DAYS.format(days=format_days(total.missing_days)))
     if blanks := total.blank_rows:
         gaps.append(
-            Text(en=f"Left out for having no value: {counted(blanks, 'row')}.", zh=f"有{blanks:,}行数值为空，未计入。")
+            Written(
+                {
+                    "en": f"Left out for having no value: {counted(blanks, 'row')}.",
+                    "zh": f"有{blanks:,}行数值为空，未计入。",
+                }
+            )
         )
     if absent := facts.figures.limit_check and facts.figures.limit_check.absent:
         names = clip(one_line(", ".join(" / ".join(one) for one in absent[:20])), 150)

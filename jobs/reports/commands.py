@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from config.calendars import DAY
-from config.fields import COMMA, Text
 from config.people import Person
 from config.reports import REPORT_SCOPE, Report
+from config.text import Text
 from config.workflows import Check
 from config.workspace import Workspace
 from engine.contracts.delivery import Recipient
 from engine.contracts.edition import Destination, Style
 from engine.contracts.plan import Input, Plan, Task
 from engine.contracts.request import Request, conversation_of
+from engine.i18n import _
+from engine.i18n.punctuation import COMMA
 from engine.state.store import Store
 from jobs.reports.command_words import Command, read_command
 from jobs.reports.orders import ids_of_group, named_destination, office_of, still_allowed
@@ -20,45 +22,32 @@ from jobs.reports.planning import owner_of, plan_again, plan_answer
 from jobs.reports.subscriptions import SUBSCRIBE, subscriptions_to
 from jobs.reports.timing import usual_period
 
-_HOW = Text(
-    en="I did not follow that. Say, for example: “subscribe this group to {name} at 9:30”, "
+_HOW = _(
+    "I did not follow that. Say, for example: “subscribe this group to {name} at 9:30”, "
     "“move {name} to 10:00”, “pause {name}”, “resume {name}”, “unsubscribe from {name}”, “preview {name}”, "
-    "or “reissue {name} for yesterday: why”.",
-    zh="没太明白。可以这样说：“本群订阅{name} 9:30”“{name}改到10:00”“暂停{name}”“恢复{name}”“退订{name}”"
-    "“预览{name}”或“更正昨天的{name}：原因”。",
+    "or “reissue {name} for yesterday: why”."
 )
-_WHICH_REPORT = Text(en="Please say it again with the report's name: {names}.", zh="请带上报表名称再说一次：{names}。")
-_WHICH_GROUP = Text(
-    en="Say that in the group itself, or name the group: {names}.", zh="请在群里对我说，或带上群名：{names}。"
-)
-_NOT_YOURS = Text(
-    en="You may not do that with this report. Please ask {owner}.", zh="你没有这份报表的相应权限，请联系 {owner}。"
-)
-_NOT_THERE = Text(
-    en="This report may not be posted in that group. Please ask {owner}.", zh="这份报表不能发到该群，请联系 {owner}。"
-)
-_NO_SCHEDULE = Text(en="This report has no schedule.", zh="这份报表没有定时计划。")
-_MANY_TIMES = Text(
-    en="This report goes out several times a day, so it cannot be moved.", zh="这份报表每天发送多次，不能改时间。"
-)
-_NOT_SUBSCRIBED = Text(en="That group is not subscribed to this report.", zh="该群没有订阅这份报表。")
-_NO_ISSUE = Text(en="No issue of this report was posted for that day.", zh="没有找到那一天已发出的报表。")
-_WHICH_ISSUE = Text(
-    en="Several posts cover that day. Say it again with the id of one: {names}.",
-    zh="那一天发过多份，请带上编号再说一次：{names}。",
-)
-_NO_LONGER = Text(en="That is no longer allowed.", zh="该操作已不被允许。")
-_BECAUSE = Text(en="You asked for it.", zh="应你的要求。")
-_REPORT, _GROUP, _TIME = Text(en="Report", zh="报表"), Text(en="Group", zh="群"), Text(en="Time", zh="时间")
-_REASON, _REISSUE = Text(en="Reason", zh="原因"), Text(en="Correction of {title}", zh="更正{title}")
-_FROM_NOW_ON = Text(en="{group} gets “{report}” from now on.", zh="{group} 将按时收到“{report}”。")
+_WHICH_REPORT = _("Please say it again with the report's name: {names}.")
+_WHICH_GROUP = _("Say that in the group itself, or name the group: {names}.")
+_NOT_YOURS = _("You may not do that with this report. Please ask {owner}.")
+_NOT_THERE = _("This report may not be posted in that group. Please ask {owner}.")
+_NO_SCHEDULE = _("This report has no schedule.")
+_MANY_TIMES = _("This report goes out several times a day, so it cannot be moved.")
+_NOT_SUBSCRIBED = _("That group is not subscribed to this report.")
+_NO_ISSUE = _("No issue of this report was posted for that day.")
+_WHICH_ISSUE = _("Several posts cover that day. Say it again with the id of one: {names}.")
+_NO_LONGER = _("That is no longer allowed.")
+_BECAUSE = _("You asked for it.")
+_REPORT, _GROUP, _TIME = _("Report"), _("Group"), _("Time")
+_REASON, _REISSUE = _("Reason"), _("Correction of {title}")
+_FROM_NOW_ON = _("{group} gets “{report}” from now on.")
 # The state that each leaves, its title, and what is said when it is done.
 _CHANGES = {
-    "subscribe": ("on", Text(en="Subscription", zh="订阅报表"), _FROM_NOW_ON),
-    "resume": ("on", Text(en="Resuming a report", zh="恢复报表"), _FROM_NOW_ON),
-    "move": (None, Text(en="A new time for a report", zh="修改报表时间"), None),
-    "pause": ("paused", Text(en="Pausing a report", zh="暂停报表"), None),
-    "unsubscribe": ("off", Text(en="Ending a subscription", zh="退订报表"), None),
+    "subscribe": ("on", _("Subscription"), _FROM_NOW_ON),
+    "resume": ("on", _("Resuming a report"), _FROM_NOW_ON),
+    "move": (None, _("A new time for a report"), None),
+    "pause": ("paused", _("Pausing a report"), None),
+    "unsubscribe": ("off", _("Ending a subscription"), None),
 }
 
 

@@ -10,8 +10,10 @@ from babel.dates import format_interval, format_skeleton
 from babel.numbers import format_currency, format_decimal, get_currency_precision, get_currency_symbol
 
 from config.calendars import DAY
-from config.fields import COMMA, Language, Text
+from config.text import Language, Text, Written
 from engine.contracts.edition import Style
+from engine.i18n import _
+from engine.i18n.punctuation import COMMA
 from jobs.reports.period import Period
 
 LOCALES: dict[Language, str] = {"en": "en_GB", "zh": "zh_CN"}
@@ -92,7 +94,7 @@ def format_period(period: Period) -> Text:
             return one_line(format_skeleton("yMMMM", period.start, locale=LOCALES[language]))
         return one_line(format_interval(period.start, period.last_day, "yMMMd", locale=LOCALES[language]))
 
-    return Text(en=written("en"), zh=written("zh"))
+    return Written({"en": written("en"), "zh": written("zh")})
 
 
 def format_days(days: list[date]) -> Text:
@@ -104,9 +106,7 @@ def format_days(days: list[date]) -> Text:
     named = COMMA.join(format_period(span) for span in spans[:_MOST_SPANS])
     if len(spans) <= _MOST_SPANS:
         return named
-    return Text(en="{named} and others ({count} days in all)", zh="{named}等（共{count}天）").format(
-        named=named, count=len(days)
-    )
+    return _("{named} and others ({count} days in all)").format(named=named, count=len(days))
 
 
 def _rounded(amount: Decimal, decimals: int) -> Decimal:

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from config.definitions import Definitions
-from config.fields import SENTENCES, Text
 from config.reports import Report
+from config.text import Text
 from config.tools.base import ToolSpec
 from engine.contracts.delivery import Attachment, Delivery, Message
 from engine.contracts.edition import Destination, Order, Queried, ReportEdition
@@ -17,6 +17,8 @@ from engine.contracts.request import conversation_of
 from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.contracts.rows import Rows
 from engine.executor.references import References
+from engine.i18n import _
+from engine.i18n.punctuation import SENTENCES
 from engine.state.crypto.keyring import SYSTEM
 from engine.state.repositories.editions import Posting
 from engine.state.store import Store
@@ -28,9 +30,9 @@ from jobs.reports.summary import summary_of
 from jobs.reports.wording import Wording
 
 _FIRST_RETRY, _SLOWEST_RETRY, _RETRY_FOR = timedelta(minutes=5), timedelta(hours=2), timedelta(days=3)
-_WILL_FOLLOW = Text(en="An update is posted if the data comes within three days.", zh="数据在三天内到达后会自动补发。")
+_WILL_FOLLOW = _("An update is posted if the data comes within three days.")
 _IN_CHAT, _BY_MAIL = (".png", ".xlsx"), (".html",)
-_NO_NEWS = {"is_news": False, "alert": Text.same("").model_dump()}
+_NO_NEWS = {"is_news": False, "alert": Text.same("").variants}
 
 
 def next_try(report: Report, issue: ReportEdition, now: datetime) -> datetime | None:
@@ -82,7 +84,7 @@ class BuildReport:
         alert = SENTENCES.join(
             filter(lambda text: text.en, [issue.gaps, *alerts_on(order, facts), *[_WILL_FOLLOW] * bool(again)])
         )
-        result = {"is_news": issue.state != "withheld", "alert": alert.model_dump(), "fault": facts.fault}
+        result = {"is_news": issue.state != "withheld", "alert": alert.variants, "fault": facts.fault}
         for style in order.group_styles.values():
             result["answer_in_group"] = messages[style.key]
         return result | {"messages": messages, "answer": order.own_style and messages[order.own_style.key]}

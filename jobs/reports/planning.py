@@ -5,14 +5,15 @@ from typing import Any
 
 from config.calendars import DAY
 from config.definitions import Definitions
-from config.fields import Text
 from config.people import Person
 from config.reports import REPORT_SCOPE, Report
+from config.text import Text, Written
 from config.tools.base import ToolSpec
 from config.workflows import Check, Workflow
 from config.workspace import Workspace
 from engine.contracts.edition import IssueKind, Order, ReportEdition, Style
 from engine.contracts.plan import Input, Plan, Task
+from engine.i18n import _
 from jobs.reports.activity import ACTIVITY
 from jobs.reports.formats import format_period
 from jobs.reports.orders import order_for, place_ids, still_allowed, styles_by_group, today_for
@@ -36,22 +37,22 @@ NOTIFY = ToolSpec(
     sandbox=True,
 )
 
-PERIOD = Text(en="Period", zh="期间")
-_BECAUSE = Text(en="The report “{title}” has this step.", zh="报表“{title}”有这一步。")
+PERIOD = _("Period")
+_BECAUSE = _("The report “{title}” has this step.")
 _TITLES = {
-    "ready": Text(en="Check that the data is ready", zh="检查数据是否就绪"),
-    "query": Text(en="Fetch the rows", zh="查询数据"),
-    "query_targets": Text(en="Fetch the targets", zh="查询目标"),
-    "report": Text(en="Build the report", zh="生成报表"),
+    "ready": _("Check that the data is ready"),
+    "query": _("Fetch the rows"),
+    "query_targets": _("Fetch the targets"),
+    "report": _("Build the report"),
 }
-_NOTIFY = Text(en="Post to {group}", zh="发送到 {group}")
-_NO_ALERT = Check(expect="not result.alert.en", warn=Text(en="{{ result.alert.en }}", zh="{{ result.alert.zh }}"))
-_IS_READY = "tasks.ready | is_yes"
-NOT_A_READER = Text(
-    en="You may not see this report. Please ask {owner}.", zh="你没有权限查看这份报表，请联系 {owner}。"
+_NOTIFY = _("Post to {group}")
+_NO_ALERT = Check(
+    expect="not result.alert.en", warn=Written({"en": "{{ result.alert.en }}", "zh": "{{ result.alert.zh }}"})
 )
-_WHOLE_DAYS = Text(en="A report covers whole days, and at most three years.", zh="报表按整天统计，最长三年。")
-_NOT_BEGUN = Text(en="That period has not begun yet.", zh="该期间还没有开始。")
+_IS_READY = "tasks.ready | is_yes"
+NOT_A_READER = _("You may not see this report. Please ask {owner}.")
+_WHOLE_DAYS = _("A report covers whole days, and at most three years.")
+_NOT_BEGUN = _("That period has not begun yet.")
 
 
 def source_tools(definitions: Definitions) -> dict[str, ToolSpec]:

@@ -5,41 +5,32 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
-from config.fields import COMMA, Text
+from config.text import Text
 from engine.contracts.rows import Note
+from engine.i18n import _, pgettext
+from engine.i18n.punctuation import COMMA
 from jobs.reports.formats import Numbers, clip, format_days, one_line
 from jobs.reports.money import Conversions
 
 _MOST_NAMED = 3
 _BY_KIND = {
-    "total": Text(en="Left out as totals of other rows: {rows}.", zh="以下是其他行的合计，未计入：{rows}。"),
-    "undated": Text(en="Left out for having no date: {rows}.", zh="以下没有日期，未计入：{rows}。"),
-    "counted": Text(
-        en="Counted as data, not being the sum of other rows: {rows}.",
-        zh="以下不等于其他行之和，已按数据计入：{rows}。",
-    ),
-    "doubtful": Text(
-        en="Counted, although equal to the sum of other rows: {rows}. If that is a total, the figures are too high.",
-        zh="以下恰好等于其他行之和，已计入：{rows}。如果是合计行，则数字偏高。",
+    "total": _("Left out as totals of other rows: {rows}."),
+    "undated": _("Left out for having no date: {rows}."),
+    "counted": _("Counted as data, not being the sum of other rows: {rows}."),
+    "doubtful": _(
+        "Counted, although equal to the sum of other rows: {rows}. If that is a total, the figures are too high."
     ),
 }
-_ROW = Text(en="row {line}", zh="第{line}行")
-_NAMED_ROW = Text(en="“{label}” (row {line})", zh="“{label}”（第{line}行）")
-_AND_MORE = Text(en="{rows} and {count:,} more", zh="{rows}及另外{count:,}行")
-_OF_TARGETS = Text(en="{rows} of the targets", zh="目标数据中的{rows}")
-_CONVERTED = Text(en="Converted to {currency}: {amounts}.", zh="已折算为 {currency}：{amounts}。")
-_SCALED = Text(
-    en="Multiplied by {factor}, as the source says: {words}.", zh="已按数据源注明的单位乘以 {factor}：{words}。"
-)
-_QUOTED = Text(en="“{words}”", zh="“{words}”")
-_AT_A_RATE = Text(en="{currency} {amount} at {rate}", zh="{currency} {amount}（汇率 {rate}）")
-_UNNAMED = Text(
-    en="Rows that name no currency count as {currency} ({count:,}).", zh="有{count:,}行未注明币种，按 {currency} 计入。"
-)
-_EARLIER_FAULTS = Text(
-    en="A row of {days} cannot be read, so that is left out of the comparisons and the trend.",
-    zh="{days}有无法识别的行，未用于对比和趋势。",
-)
+_ROW = _("row {line}")
+_NAMED_ROW = _("“{label}” (row {line})")
+_AND_MORE = _("{rows} and {count:,} more")
+_OF_TARGETS = _("{rows} of the targets")
+_CONVERTED = _("Converted to {currency}: {amounts}.")
+_SCALED = _("Multiplied by {factor}, as the source says: {words}.")
+_QUOTED = pgettext("quoted", "“{words}”")
+_AT_A_RATE = _("{currency} {amount} at {rate}")
+_UNNAMED = _("Rows that name no currency count as {currency} ({count:,}).")
+_EARLIER_FAULTS = _("A row of {days} cannot be read, so that is left out of the comparisons and the trend.")
 
 
 @dataclass(frozen=True)

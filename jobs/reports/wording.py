@@ -5,10 +5,11 @@ from decimal import Decimal
 from functools import cached_property
 
 from config.calendars import DAY
-from config.fields import Language, Text
 from config.reports import Measure, Report
+from config.text import Language, Text
 from engine.contracts.edition import Order, Style
 from engine.executor.kinds.table.scales import without_unit
+from engine.i18n import _
 from jobs.reports.caveats import Facts, gaps_in, notices_of
 from jobs.reports.figures import Change, Figures, Total
 from jobs.reports.formats import Numbers, clip, counted, format_days, format_period, one_line
@@ -17,9 +18,9 @@ from jobs.reports.period import WEEK, Period
 
 _LONGEST_NAME = 32
 _MARKS = {
-    "preview": Text(en="Preview: ", zh="【预览】"),
-    "follow_up": Text(en="Update: ", zh="【补发】"),
-    "correction": Text(en="Correction: ", zh="【更正】"),
+    "preview": _("Preview: "),
+    "follow_up": _("Update: "),
+    "correction": _("Correction: "),
 }
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from bot.cli.output import CommandFailed, console, print_json, safe, table_of
-from config.fields import Text
 from config.files import decode, on_disk
 from config.routing import Routing
 from config.settings import SETTINGS_FILE, variable_for
+from config.text import Text
 from config.workflows import Workflow
 from config.workspace import read_settings
 from engine.nlp.embeddings import describe_router, open_embedder

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from bot.cli.output import WrongUsage, print_json, safe
 from bot.company import load_company
-from config.fields import Language
 from config.problems import suggest
+from config.text import Language
 from engine.orchestrator.planning.explanation import Explanation
 
 

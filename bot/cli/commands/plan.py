@@ -7,21 +7,21 @@ from typing import Any
 
 from bot.cli.output import WrongUsage, console, print_json, safe, table_of
 from bot.company import Company, load_company
-from config.fields import Language, Text
 from config.people import Person
 from config.problems import suggest
+from config.text import Language
 from engine.contracts.base import to_plain
 from engine.contracts.events import Drafted
 from engine.contracts.plan import Proposal, Task
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Principal, Request
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
-from engine.i18n import wording
+from engine.i18n import _, wording
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.llm.language_model import LanguageModel
 from engine.runtime.clocks import VirtualClock
 
-_NO_JOB = Text(en="No workflow matches that.", zh="没有与之匹配的流程。")
+_NO_JOB = _("No workflow matches that.")
 _DERIVED = ("base", "days", "days_next_year", "hours")
 _TASK_KEYS = {"task_id", "depends_on", "required_tools", "required_role", "failure_tolerance_level"}
 

@@ -14,8 +14,8 @@ from bot.cli.commands.plan import person_called
 from bot.cli.output import WrongUsage, console, print_error, print_json, safe, table_of
 from bot.cli.stores import store_of
 from bot.company import Company, load_company
-from config.fields import Text
 from config.problems import suggest
+from config.text import Text
 from config.tools.base import ToolSpec
 from engine.contracts.base import to_plain
 from engine.contracts.health import Window

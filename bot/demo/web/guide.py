@@ -8,10 +8,10 @@ from typing import Any, Literal
 from bot.demo.player import Script
 from bot.demo.web import wording
 from bot.demo.web.chats import Chat
-from config.fields import Language
 from config.files import read_text
 from config.people import PEOPLE_FILE, Person
 from config.people_file.reading import parse_people
+from config.text import Language
 from config.yaml_files import parse_yaml
 
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")

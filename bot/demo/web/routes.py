@@ -19,7 +19,8 @@ from bot.demo.web import wording
 from bot.demo.web.chats import Chat, NotTaken
 from bot.demo.web.guard import add_headers, own_page_only
 from bot.demo.web.guide import Guide
-from config.fields import Frozen, Language
+from config.fields import Frozen
+from config.text import Language
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
 from engine.html_templates import templates_of
 

@@ -140,7 +140,7 @@ class _Checker:
             if document.find:
                 yield from self._read_faults(("documents", name, "find"), document.find.tool, document.find.args)
         if workflow.done:
-            yield from self._template_faults(("done",), workflow.done.model_dump(), set(self.own), wording=True)
+            yield from self._template_faults(("done",), workflow.done.variants, set(self.own), wording=True)
 
     def _is_readable(self, spec: InputSpec) -> bool:
         settings = self.workspace.settings
@@ -181,7 +181,7 @@ class _Checker:
         for key, template in early.items():
             yield from self._early_faults((key,), template)
         if task.tell:
-            yield from self._template_faults(("tell",), task.tell.model_dump(), set(self.all), wording=True)
+            yield from self._template_faults(("tell",), task.tell.variants, set(self.all), wording=True)
         if task.tool:
             yield from self._tool_faults(task.tool, task.args)
         if task.needs:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, ClassVar
 
-from config.fields import Text
 from config.people import Directory
 from config.settings import Currencies, Office
+from config.text import Text
 from config.workflows import InputSpec
+from engine.i18n import _
 from engine.nlp import everyday
 from engine.nlp.dates import Speaker, show_date
 from engine.nlp.division import Division, divide
@@ -18,9 +19,9 @@ from engine.nlp.spans import Span, normalise
 from ontology.rules import Fact, Term
 
 _MONTH_FIRST_COUNTRIES = ("CN", "HK", "JP", "KR", "TW", "US")
-UNCLEAR = Text(en="I could not read that for certain.", zh="我没能确定你的意思。")
-_IN_THE_FUTURE = Text(en="{day} is in the future.", zh="{day} 还没到。")
-_IN_THE_PAST = Text(en="{day} has already passed.", zh="{day} 已经过去了。")
+UNCLEAR = _("I could not read that for certain.")
+_IN_THE_FUTURE = _("{day} is in the future.")
+_IN_THE_PAST = _("{day} has already passed.")
 
 
 class Unusable(Exception):

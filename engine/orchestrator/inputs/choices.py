@@ -6,24 +6,19 @@ from typing import Any
 from rdflib import Literal
 
 from config import templates
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from config.workflows import Workflow
 from engine.contracts.result import Result
+from engine.i18n import _
 from engine.orchestrator.inputs.types import Unusable
 from ontology.rules import Term
 
 # Calls a tool with these arguments and scopes.
 Lookup = Callable[[str, dict[str, Any], list[str]], Awaitable[Result]]
 
-_UNAVAILABLE = Text(
-    en="The choices for “{label}” could not be fetched. Please try again later.",
-    zh="暂时无法获取“{label}”的选项，请稍后再试。",
-)
-_NONE = Text(
-    en="There is no “{label}” for you to choose, so this request cannot be made.",
-    zh="目前没有你可以选择的“{label}”，所以无法发起这个申请。",
-)
+_UNAVAILABLE = _("The choices for “{label}” could not be fetched. Please try again later.")
+_NONE = _("There is no “{label}” for you to choose, so this request cannot be made.")
 
 
 async def fetch_choices(workflow: Workflow, person: Person, lookup: Lookup) -> dict[str, Sequence[Term]]:

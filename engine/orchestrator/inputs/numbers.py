@@ -5,7 +5,9 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from config.fields import COMMA, Text
+from config.text import Text
+from engine.i18n import _
+from engine.i18n.punctuation import COMMA
 from engine.nlp import everyday, qualifiers
 from engine.nlp.currencies import LOCAL, called, currency_at, currency_of, is_code
 from engine.nlp.division import Division
@@ -19,32 +21,23 @@ _ID = re.compile(r"(?<![a-z])(?:id|no|number|code)(?![a-z])|[号码]")
 _REFERENCE = re.compile("ref|order|ticket|case|phone|tel|mobile|call|单|电话|手机")
 _AMOUNT_DOUBTS = {
     "figure": UNCLEAR,
-    "bound": Text(en="I need the exact amount.", zh="需要准确的金额。"),
-    "rate": Text(en="That may be the price of one, and I need the total.", zh="这可能是单价，我需要的是总金额。"),
-    "share": Text(
-        en="That cost may be shared, and I need the part that is yours.",
-        zh="这笔费用可能是分摊的，我需要你承担的金额。",
-    ),
-    "word": Text(en="Please give the amount with its currency.", zh="请写明金额和币种。"),
+    "bound": _("I need the exact amount."),
+    "rate": _("That may be the price of one, and I need the total."),
+    "share": _("That cost may be shared, and I need the part that is yours."),
+    "word": _("Please give the amount with its currency."),
 }
-_WHICH_CURRENCY = Text(
-    en="I cannot tell which currency “{name}” is. Please give the amount with one of these: {accepted}.",
-    zh="无法确定“{name}”是哪种货币，请在金额旁写明币种：{accepted}。",
-)
-_MAYBE_FOREIGN = Text(
-    en="That may be in another currency. Please give the amount with one of these: {accepted}.",
-    zh="这可能是外币，请在金额旁写明币种：{accepted}。",
-)
+_WHICH_CURRENCY = _("I cannot tell which currency “{name}” is. Please give the amount with one of these: {accepted}.")
+_MAYBE_FOREIGN = _("That may be in another currency. Please give the amount with one of these: {accepted}.")
 _LEAD_IN = re.compile(
     rf"(?:{'|'.join([*sorted(everyday.ENGLISH), 'currency', 'yeah', 'wait'])})(?![a-z'])"
     rf"|{everyday.CHINESE.pattern}|币种|单位|不过|[对但哦嗯好]|[ ,:]"
 )
-_NOT_POSITIVE = Text(en="An amount must be above zero.", zh="金额必须大于零。")
-_TOO_LARGE = Text(en="That amount is too large.", zh="金额过大。")
-_TOO_PRECISE = Text(en="That amount has too many decimals.", zh="金额的小数位数过多。")
-_AT_LEAST = Text(en="It must be at least {limit}.", zh="不能小于 {limit}。")
-_AT_MOST = Text(en="It must be at most {limit}.", zh="不能大于 {limit}。")
-_OTHER_CURRENCY = Text(en="{code} is not accepted. Please use {accepted}.", zh="不支持币种 {code}，请使用 {accepted}。")
+_NOT_POSITIVE = _("An amount must be above zero.")
+_TOO_LARGE = _("That amount is too large.")
+_TOO_PRECISE = _("That amount has too many decimals.")
+_AT_LEAST = _("It must be at least {limit}.")
+_AT_MOST = _("It must be at most {limit}.")
+_OTHER_CURRENCY = _("{code} is not accepted. Please use {accepted}.")
 
 
 class MoneyInput(InputType):

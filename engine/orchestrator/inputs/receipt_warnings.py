@@ -3,31 +3,21 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from config.fields import COMMA, Text
+from config.text import Text
 from engine.contracts.delivery import Attachment
 from engine.contracts.plan import Input
 from engine.contracts.receipt import Receipt
+from engine.i18n import _
+from engine.i18n.punctuation import COMMA
 from engine.nlp.money import show_money
 
-_NOT_READ = Text(
-    en="Not read, so not checked against the amount: {names}.", zh="以下附件未能识别，没有与金额核对：{names}。"
-)
-_NO_CURRENCY = Text(
-    en="“{name}” shows {figure}, in a currency that could not be read.",
-    zh="“{name}”的票面金额为 {figure}，币种未能识别。",
-)
-_OTHER_CURRENCY = Text(
-    en="The amount and the receipts ({totals}) are not in one currency.", zh="金额与票据（{totals}）的币种不一致。"
-)
-_OVER = Text(en="The amount is more than the receipts show ({total}).", zh="金额大于票据合计（{total}）。")
-_OVER_THOSE_READ = Text(
-    en="The amount is more than the receipts that were read show ({total}).", zh="金额大于已识别的票据合计（{total}）。"
-)
-_UNDER = Text(en="The amount is less than the receipts show ({total}).", zh="金额小于票据合计（{total}）。")
-_LIKELY_CLAIMED = Text(
-    en="Likely duplicate: request {id} has already claimed the amount of {names}, with no receipt for it.",
-    zh="疑似重复报销：单号 {id} 已报销过与 {names} 相同的金额，当时没有对应的票据。",
-)
+_NOT_READ = _("Not read, so not checked against the amount: {names}.")
+_NO_CURRENCY = _("“{name}” shows {figure}, in a currency that could not be read.")
+_OTHER_CURRENCY = _("The amount and the receipts ({totals}) are not in one currency.")
+_OVER = _("The amount is more than the receipts show ({total}).")
+_OVER_THOSE_READ = _("The amount is more than the receipts that were read show ({total}).")
+_UNDER = _("The amount is less than the receipts show ({total}).")
+_LIKELY_CLAIMED = _("Likely duplicate: request {id} has already claimed the amount of {names}, with no receipt for it.")
 
 
 def show_figure(amount: Decimal, currency: str | None) -> Text:

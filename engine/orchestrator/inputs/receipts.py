@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from config.fields import COMMA, NEWLINE, SENTENCES, Text
+from config.text import Text
 from config.workflows import Receipts
 from engine.contracts.delivery import Attachment
 from engine.contracts.draft import Turn
 from engine.contracts.plan import Ask, Choice, Input
 from engine.contracts.receipt import Receipt
+from engine.i18n import _
+from engine.i18n.punctuation import COMMA, NEWLINE, SENTENCES
 from engine.nlp.dates import show_date
 from engine.nlp.money import Amount, in_minor_units, read_amounts, show_money
 from engine.nlp.numbers import number_of
@@ -24,16 +26,13 @@ from engine.orchestrator.inputs.types import Unusable
 _WHICH = r"(?:(?:line|receipt|no\.|#|第) ?)(?P<line>[0-9]{1,2}(?![0-9.]|,[0-9])|[一二三四五六七八九十])[张行条笔个]?"
 _CHANGE = re.compile(rf"(?:change |make |把)?{_WHICH}(?: ?(?::|is|should be|to|改成|改为|只?报|是))? ?(?P<amount>.+)")
 _REMOVAL = re.compile(rf"(?:(?:remove|delete|drop|删除|删掉|去掉) ?{_WHICH})[.。!]?")
-_LABEL = Text(en="Receipts", zh="票据")
-_NUMBER = Text(en="no. {number}", zh="号码 {number}")
-_EDITED = Text(en="{claimed} (the receipt says {amount})", zh="{claimed}（票面 {amount}）")
-_WHICH_TOTAL = Text(en="What is the whole amount?", zh="请问总金额是多少？")
-_WHICH_CURRENCY = Text(en="What is the whole amount, and in which currency?", zh="请问总金额是多少，是什么币种？")
-_MIXED = Text(
-    en="These receipts are in different currencies. Please make a request for each currency.",
-    zh="这些票据的币种不同，请按币种分别申请。",
-)
-_NOT_EDITED = Text(en="I could not apply “{words}” to the receipts.", zh="无法按“{words}”修改票据。")
+_LABEL = _("Receipts")
+_NUMBER = _("no. {number}")
+_EDITED = _("{claimed} (the receipt says {amount})")
+_WHICH_TOTAL = _("What is the whole amount?")
+_WHICH_CURRENCY = _("What is the whole amount, and in which currency?")
+_MIXED = _("These receipts are in different currencies. Please make a request for each currency.")
+_NOT_EDITED = _("I could not apply “{words}” to the receipts.")
 
 
 def is_line_edit(text: str) -> bool:

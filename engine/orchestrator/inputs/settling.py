@@ -3,19 +3,18 @@
 from datetime import date
 from typing import Any
 
-from config.fields import SENTENCES, Text
+from config.text import Text
 from engine.contracts.plan import Ask, Choice
+from engine.i18n import _, pgettext
+from engine.i18n.punctuation import SENTENCES
 from engine.orchestrator.inputs.base import Doubt, InputType, Reading, Unusable
 from engine.orchestrator.inputs.reader import LEAVE_OUT, Heard, InputReader
 
 MAX_CHOICES_SHOWN = 12
-_WHAT_IS = Text(en="{label}?", zh="请问{label}是？")
-_WHICH_ONE = Text(en="I found more than one.", zh="我读到了不止一个。")
-_MAY_BE_GIVEN = Text(
-    en="Some of your message may be about “{label}”, which decides the steps.",
-    zh="你的消息里可能提到了“{label}”，它会影响办理步骤。",
-)
-_SKIP = Choice(key="-", label=Text(en="Leave it out", zh="不填"), value=LEAVE_OUT)
+_WHAT_IS = pgettext("what is", "{label}?")
+_WHICH_ONE = _("I found more than one.")
+_MAY_BE_GIVEN = _("Some of your message may be about “{label}”, which decides the steps.")
+_SKIP = Choice(key="-", label=_("Leave it out"), value=LEAVE_OUT)
 
 
 def settle(reader: InputReader, heard: Heard, first: date, last: date) -> tuple[dict[str, Reading], dict[str, Ask]]:

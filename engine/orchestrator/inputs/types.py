@@ -6,8 +6,9 @@ from datetime import date, time, timedelta
 from decimal import Decimal
 
 from config.calendars import DAY
-from config.fields import Text
 from config.people import Person
+from config.text import Text
+from engine.i18n import _
 from engine.nlp import everyday, periods
 from engine.nlp.dates import read_dates, show_date
 from engine.nlp.division import Division
@@ -26,8 +27,8 @@ PEOPLE = ""
 _LABEL_TO_CODE = r"(?: ?(?:number|no|code|id|is|编?号码?|代码|[:#.是为]))* ?"
 MAX_PERIOD = timedelta(days=3660)
 
-_TOO_LONG = Text(en="That is more than ten years.", zh="时间超过了十年。")
-_WORKING_DAYS = Text(en="{period} (working days: {days})", zh="{period}（{days} 个工作日）")
+_TOO_LONG = _("That is more than ten years.")
+_WORKING_DAYS = _("{period} (working days: {days})")
 
 
 class DateInput(InputType):

@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Any
 
-from config.fields import Text
+from config.text import Text
 from engine.contracts.base import to_plain
 from engine.contracts.plan import Input, Plan, Reading, Task
 from engine.contracts.ports import Catalog
+from engine.i18n import _
 from engine.orchestrator.planning.tool_tasks import taken_from
 
 QUESTION = "question"
@@ -17,9 +18,9 @@ MAX_STEPS = 5
 MAX_ARGUMENT_CHARACTERS = 500
 # "$1.id" is the `id` in the first step's result.
 _EARLIER = re.compile(r"\$([1-9])((?:\.[A-Za-z0-9_]{1,40}){0,4})")
-_TITLE = Text(en="Your question", zh="你的问题")
-_BECAUSE = Text(en="A language model proposed it for this question.", zh="语言模型为这个问题建议了这一步。")
-_STEP = Text(en="Look up ({number})", zh="查询（{number}）")
+_TITLE = _("Your question")
+_BECAUSE = _("A language model proposed it for this question.")
+_STEP = _("Look up ({number})")
 
 
 def readings_in(proposed: Any) -> list[Reading]:

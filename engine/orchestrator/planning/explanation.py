@@ -3,63 +3,61 @@
 from collections.abc import Iterator
 
 from config.approvers import managers_up, person_in
-from config.fields import COMMA, Text
+from config.text import Text, Written
 from config.workflows import InputSpec, TaskSpec, Workflow
+from engine.i18n import _, pgettext
+from engine.i18n.punctuation import COMMA
 from engine.nlp.dates import show_date
 from engine.orchestrator.planning.graph import merged_specs, title_of
 from ontology.rules import Condition, Rule, RuleBook
 
 _HEADINGS = {
-    "said": Text(en="Said like", zh="可以这样说"),
-    "inputs": Text(en="It needs", zh="需要的信息"),
-    "tasks": Text(en="It always", zh="固定步骤"),
-    "rules": Text(en="Rules", zh="规则"),
+    "said": _("Said like"),
+    "inputs": _("It needs"),
+    "tasks": _("It always"),
+    "rules": _("Rules"),
 }
-_ROLE = Text(en="Only people with the role “{role}” can start it.", zh="只有“{role}”角色的同事可以发起。")
-_REPORT = Text(en="Builds the report “{name}”, and answers with it", zh="生成报表“{name}”并回复")
-_ONE_OF = Text(en="{label}: one of {choices}", zh="{label}：{choices} 之一")
-_DEFAULT = Text(en="{input} (if not said: {default})", zh="{input}（默认：{default}）")
-_OPTIONAL = Text(en="{input} (optional)", zh="{input}（可不填）")
-_DOCUMENT = Text(en="{label} (a file, where it applies)", zh="{label}（附件，适用时）")
-_TODAY = Text(en="today", zh="今天")
-_BY = Text(en="{title}, by {who}", zh="{title}（由{who}决定）")
-_COPY = Text(en="{task}, copied to {who}", zh="{task}，抄送{who}")
-_MANAGER = Text(en="the requester's manager", zh="申请人的主管")
-_HIGHER = Text(en="the manager {steps} levels above the requester", zh="申请人往上第 {steps} 级主管")
-_ANY_HOLDER = Text(en="anyone with the role “{role}”", zh="任一“{role}”角色的同事")
-_EVERY_HOLDER = Text(en="everyone with the role “{role}”", zh="所有“{role}”角色的同事")
-_SOME_OF = Text(en="{count} of {who}", zh="{who}中的 {count} 人")
-_SECOND = Text(en="{task}, who has not approved it already", zh="{task}，须是尚未审批过的另一人")
-_AFTER = Text(en="{task}; after {others}", zh="{task}，在{others}之后")
-_BEFORE = Text(en="{task}; before {others}", zh="{task}，在{others}之前")
-_IF = Text(en="If {conditions}, add: {tasks}.", zh="如果{conditions}，则增加：{tasks}。")
-_WHEN = Text(en="if {conditions}", zh="如果{conditions}")
-_ALWAYS = Text(en="Always add: {tasks}.", zh="总是增加：{tasks}。")
-_FROM = Text(en="In force from {day}.", zh="自 {day} 起生效。")
-_UNTIL = Text(en="In force until the end of {day}.", zh="有效至 {day}。")
-_AND, _OR, _LINES = Text(en=" and ", zh="，且"), Text(en=" or ", zh="或"), Text.same("\n    ")
+_ROLE = _("Only people with the role “{role}” can start it.")
+_REPORT = _("Builds the report “{name}”, and answers with it")
+_ONE_OF = _("{label}: one of {choices}")
+_DEFAULT = _("{input} (if not said: {default})")
+_OPTIONAL = _("{input} (optional)")
+_DOCUMENT = _("{label} (a file, where it applies)")
+_TODAY = _("today")
+_BY = _("{title}, by {who}")
+_COPY = _("{task}, copied to {who}")
+_MANAGER = _("the requester's manager")
+_HIGHER = _("the manager {steps} levels above the requester")
+_ANY_HOLDER = _("anyone with the role “{role}”")
+_EVERY_HOLDER = _("everyone with the role “{role}”")
+_SOME_OF = _("{count} of {who}")
+_SECOND = _("{task}, who has not approved it already")
+_AFTER = _("{task}; after {others}")
+_BEFORE = _("{task}; before {others}")
+_IF = _("If {conditions}, add: {tasks}.")
+_WHEN = _("if {conditions}")
+_ALWAYS = _("Always add: {tasks}.")
+_FROM = _("In force from {day}.")
+_UNTIL = _("In force until the end of {day}.")
+_AND, _OR, _LINES = _(" and "), pgettext("explanation", " or "), Text.same("\n    ")
 _TESTS = {
-    "above": Text(en="{subject} is above {value}", zh="{subject}大于 {value}"),
-    "atLeast": Text(en="{subject} is at least {value}", zh="{subject}不小于 {value}"),
-    "below": Text(en="{subject} is below {value}", zh="{subject}小于 {value}"),
-    "atMost": Text(en="{subject} is at most {value}", zh="{subject}不大于 {value}"),
-    "equals": Text(en="{subject} is {value}", zh="{subject}是{value}"),
-    "isA": Text(en="{subject} is {value}", zh="{subject}是{value}"),
+    "above": _("{subject} is above {value}"),
+    "atLeast": _("{subject} is at least {value}"),
+    "below": _("{subject} is below {value}"),
+    "atMost": _("{subject} is at most {value}"),
+    "equals": _("{subject} is {value}"),
+    "isA": _("{subject} is {value}"),
 }
 _SUBJECTS = {
-    "requester": Text(en="the requester's {name}", zh="申请人的 {name} "),
-    "result": Text(en="“{part}” in the result of “{label}”", zh="“{label}”结果中的“{part}”"),
-    "": Text(en="“{label}”", zh="“{label}”"),
-    "days_ahead": Text(en="the number of days until “{label}”", zh="距“{label}”的天数"),
-    "days_left_in_month": Text(
-        en="the number of days left in the month from “{label}”", zh="自“{label}”起当月剩余天数"
-    ),
-    "days_left_in_quarter": Text(
-        en="the number of days left in the quarter from “{label}”", zh="自“{label}”起本季度剩余天数"
-    ),
+    "requester": _("the requester's {name}"),
+    "result": _("“{part}” in the result of “{label}”"),
+    "": pgettext("explanation", "“{label}”"),
+    "days_ahead": _("the number of days until “{label}”"),
+    "days_left_in_month": _("the number of days left in the month from “{label}”"),
+    "days_left_in_quarter": _("the number of days left in the quarter from “{label}”"),
 }
-_PART = Text(en="the {part} of “{label}”", zh="“{label}”的 {part} ")
-_UNITS = {"period": Text(en=" days", zh=" 天"), "duration": Text(en=" hours", zh=" 小时")}
+_PART = _("the {part} of “{label}”")
+_UNITS = {"period": _(" days"), "duration": _(" hours")}
 
 
 def _named(selector: str, holders: Text) -> Text:
@@ -71,7 +69,7 @@ def _named(selector: str, holders: Text) -> Text:
 def _deciders(spec: TaskSpec) -> Text:
     is_each = spec.quorum == "all" and len(spec.approver) > 1
     named = [_named(one, _ANY_HOLDER if spec.quorum == "any" or is_each else _EVERY_HOLDER) for one in spec.approver]
-    who = (_OR if spec.quorum == "any" else Text(en=" and ", zh="和")).join(named)
+    who = (_OR if spec.quorum == "any" else pgettext("explanation", " and ")).join(named)
     return _SOME_OF.format(count=spec.quorum, who=who) if isinstance(spec.quorum, int) else who
 
 
@@ -88,8 +86,8 @@ class Explanation:
             [one for one in workflow.examples if any("一" <= c <= "鿿" for c in one) == zh] for zh in (False, True)
         ]
         en, zh = (phrases or workflow.examples for phrases in in_each)
-        lines = {
-            "said": [Text(en=one, zh=other) for one, other in zip(en[:3], zh, strict=False)],
+        lines: dict[str, list[Text]] = {
+            "said": [Written({"en": one, "zh": other}) for one, other in zip(en[:3], zh, strict=False)],
             "inputs": list(map(self._input, workflow.inputs.values())),
             "tasks": [self._task(name, spec, ()) for name, spec in workflow.tasks.items()],
             "rules": [_LINES.join(self._rule(rule)) for rule in self._rules],

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from config.fields import Text
 from config.tools.base import FileType
 from engine.contracts.draft import Turn
 from engine.contracts.plan import Ask, Task
 from engine.contracts.ports import Catalog, Finder
 from engine.contracts.selection import Selection
+from engine.i18n import _
 from engine.orchestrator.inputs.types import Unusable
 from engine.orchestrator.planning.tool_tasks import which_tool
 
-_NO_TOOL = Text(en="No system is available for “{title}”.", zh="“{title}”目前没有可用的系统。")
+_NO_TOOL = _("No system is available for “{title}”.")
 
 
 class Undecided(Exception):

@@ -5,11 +5,14 @@ from datetime import timedelta
 from graphlib import TopologicalSorter
 
 from config import templates
-from config.fields import SENTENCES, Text, parse_duration
+from config.fields import parse_duration
+from config.text import Text
 from config.workflows import TaskSpec, Workflow
 from engine.contracts.plan import Task
 from engine.contracts.ports import Catalog
 from engine.contracts.selection import Need, Selection
+from engine.i18n import _
+from engine.i18n.punctuation import SENTENCES
 from engine.orchestrator.planning.tool_tasks import taken_from
 from ontology.rules import Condition, Rule
 
@@ -18,7 +21,7 @@ FixTool = Callable[[Task], Selection | None]
 
 _KNOWN_LATER = {("tasks", None), ("files", None)}
 _SIGNS = {"above": ">", "atLeast": ">=", "below": "<", "atMost": "<="}
-_ALWAYS = Text(en="Every “{title}” has this step.", zh="每次“{title}”都有这一步。")
+_ALWAYS = _("Every “{title}” has this step.")
 
 
 def merged_specs(workflow: Workflow, rules: Iterable[Rule]) -> dict[str, TaskSpec]:

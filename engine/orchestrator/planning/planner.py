@@ -5,15 +5,16 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import cache, partial
 
-from config.fields import Text
 from config.people import Person
 from config.templates import Context, TemplateFault, fill, holds
+from config.text import Text
 from config.tools.base import FileType, ToolSpec
 from config.workflows import RECEIPTS, Workflow
 from config.workspace import Workspace
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Ask, Choice, Input, Plan, Proposal, WantedDocument
 from engine.contracts.ports import Catalog, Finder
+from engine.i18n import _
 from engine.nlp.dates import show_date
 from engine.nlp.others import is_for_a_stranger, is_for_someone_else
 from engine.nlp.people import is_about_a_mention, spoken_for
@@ -36,14 +37,11 @@ from ontology.rules import Rule, RuleBook, Term
 # Gives the plan of a workflow that is a report, or the reason why this person cannot have it.
 PlanReport = Callable[[Workflow, dict[str, Input], Person, datetime], Plan | Text]
 
-_WHICH_JOB = Text(en="Do you want to start one of these?", zh="你是要办理下面这件事吗？")
-_OWN_NAME = Text(
-    en="I can start this only in your own name, not for someone else. Is it for you?",
-    zh="我只能以你本人的名义发起，不能替别人办理。是你自己要办理吗？",
-)
-_GONE = Text(en="This kind of request is no longer offered.", zh="该流程已不再提供。")
-_NEEDS_ROLE = Text(en="Only people with the role “{role}” can start this.", zh="只有“{role}”角色的同事可以发起。")
-_FAULTY = Text(en="The workflow has a fault: {fault}", zh="流程定义有误：{fault}")
+_WHICH_JOB = _("Do you want to start one of these?")
+_OWN_NAME = _("I can start this only in your own name, not for someone else. Is it for you?")
+_GONE = _("This kind of request is no longer offered.")
+_NEEDS_ROLE = _("Only people with the role “{role}” can start this.")
+_FAULTY = _("The workflow has a fault: {fault}")
 
 
 class Planner:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from config.fields import COMMA, Text
+from config.text import Text, Written
 from config.workflows import Workflow
 from engine.contracts.draft import Draft, Precedent, Turn
 from engine.contracts.plan import Ask, Choice
+from engine.i18n import _
+from engine.i18n.punctuation import COMMA
 from engine.nlp.dates import show_date
 from engine.nlp.secrets import without
 from engine.nlp.spans import normalise
@@ -21,13 +23,11 @@ _AS_BEFORE = re.compile(
 )
 # What was true of that time only.
 _NOT_REPEATED = ("date", "period", "name")
-_WHICH_EARLIER = Text(en="Like which of your earlier requests?", zh="要参照你之前的哪一次申请？")
-_WHICH_POLICY = Text(
-    en="The rules have changed between {day} and today. Which apply?", zh="{day} 和今天适用的规则不同，按哪一版办理？"
-)
-_OF_THAT_DAY = Text(en="Those of that day", zh="按当时的规则")
-_OF_TODAY = Text(en="Today's", zh="按现行规则")
-OTHER_POLICY = Text(en="The requester chose the rules in force on {day}.", zh="申请人选择了 {day} 适用的规则。")
+_WHICH_EARLIER = _("Like which of your earlier requests?")
+_WHICH_POLICY = _("The rules have changed between {day} and today. Which apply?")
+_OF_THAT_DAY = _("Those of that day")
+_OF_TODAY = _("Today's")
+OTHER_POLICY = _("The requester chose the rules in force on {day}.")
 
 
 def refers_back(text: str) -> bool:
@@ -53,7 +53,7 @@ def precedents_in(earlier: Sequence[Run], workflows: Mapping[str, Workflow]) -> 
 
 
 def _without_secrets(words: Text, run: Run) -> Text:
-    return Text(en=without(words.en, run.secrets), zh=without(words.zh, run.secrets))
+    return Written({"en": without(words.en, run.secrets), "zh": without(words.zh, run.secrets)})
 
 
 def which_precedent(precedents: Sequence[Precedent]) -> Ask:

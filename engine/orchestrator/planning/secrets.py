@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from config.fields import Text
+from config.text import Text
 from config.workflows import RECEIPTS, InputSpec, Workflow
 from engine.contracts.plan import Ask, Plan, Proposal
 from engine.contracts.redaction import Redaction, Secret

@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
-from config.fields import NEWLINE, Text
+from config.text import Text
 from config.tools.base import ToolSpec
 from config.tools.http import HttpToolSpec
 from engine.contracts.plan import Ask, Choice, FollowUpPolicy, Task
 from engine.contracts.ports import Catalog
 from engine.contracts.selection import Selection
+from engine.i18n import _
+from engine.i18n.punctuation import NEWLINE
 
-_WHICH_TOOL = Text(en="Which system should I use for “{title}”?", zh="“{title}”要用哪个系统？")
-_UNDO = Text(en="Undoing “{title}”", zh="撤销“{title}”")
-_RECOVER = Text(en="Preparing “{title}”", zh="为“{title}”做准备")
-_RECOVER_BECAUSE = Text(en="Its tool says what mends this failure.", zh="该工具声明了此类失败的补救办法。")
-_UNDO_BECAUSE = Text(en="The request did not complete.", zh="该请求未能完成。")
+_WHICH_TOOL = _("Which system should I use for “{title}”?")
+_UNDO = _("Undoing “{title}”")
+_RECOVER = _("Preparing “{title}”")
+_RECOVER_BECAUSE = _("Its tool says what mends this failure.")
+_UNDO_BECAUSE = _("The request did not complete.")
 
 
 def with_backup(tool: ToolSpec, catalog: Catalog) -> list[ToolSpec]:

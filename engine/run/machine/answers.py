@@ -1,6 +1,6 @@
 """A click on a card."""
 
-from config.fields import Text
+from config.text import Text
 from engine.approvals.authority import refusal_for, refusal_to_involve, was_asked
 from engine.approvals.notices import card_message
 from engine.contracts.delivery import Delivery, Recipient

@@ -1,7 +1,7 @@
 """An approval's card: keeping it with the people who may decide it, reminding them, and closing it."""
 
-from config.fields import COMMA, Text
 from config.people import Person
+from config.text import Text
 from engine.approvals import links, notices
 from engine.approvals.authority import may_amend
 from engine.contracts.ballot import Assignee, Panel
@@ -9,6 +9,7 @@ from engine.contracts.delivery import Recipient
 from engine.contracts.events import FindApprovers, PanelFound, Remind, Twin
 from engine.contracts.plan import Task
 from engine.i18n import wording
+from engine.i18n.punctuation import COMMA
 from engine.run.machine import duplicates
 from engine.run.machine.people import escalate
 from engine.run.machine.step import Step

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from config.fields import Text
+from config.text import Text
 from engine.approvals import notices
 from engine.approvals.authority import approvals_before
 from engine.contracts.plan import Task

@@ -4,12 +4,13 @@ from datetime import timedelta
 from typing import Any
 
 from config import templates
-from config.fields import SENTENCES, Text
+from config.text import Text
 from engine.approvals.authority import approvals_before, may_write
 from engine.contracts.events import CallTool, ChooseTool
 from engine.contracts.plan import Task
 from engine.contracts.result import Call, ErrorCode, Result
 from engine.i18n import wording
+from engine.i18n.punctuation import SENTENCES
 from engine.run.machine.context import after_write, values_of
 from engine.run.machine.people import escalate
 from engine.run.machine.results import take_result

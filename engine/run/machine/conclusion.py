@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from config.fields import Text
 from config.templates import TemplateFault
+from config.text import Text
 from engine.approvals import notices
 from engine.approvals.answers import shown_results
 from engine.approvals.authority import owed_tasks

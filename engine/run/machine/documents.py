@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from config.fields import Text
+from config.text import Text
 from engine.contracts.delivery import Attachment
 from engine.contracts.events import DocumentsFound, FindDocument
 from engine.contracts.plan import Ask, Choice

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from config.fields import Text
+from config.text import Text
 from engine.approvals import notices
 from engine.approvals.secrets import note_plan
 from engine.contracts.delivery import Attachment

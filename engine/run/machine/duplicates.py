@@ -1,6 +1,6 @@
 """Keeping a run's warning of likely duplicates true."""
 
-from config.fields import Text
+from config.text import Text
 from engine.contracts.events import Twin
 from engine.i18n import wording
 from engine.run.machine.step import Step

@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from config.fields import Text
+from config.text import Text
 from engine.approvals.authority import may_amend
 from engine.contracts.delivery import Attachment
 from engine.contracts.draft import Turn

@@ -1,6 +1,6 @@
 """What an operator can do to a run from the console. None of it stands in for an approval."""
 
-from config.fields import Text
+from config.text import Text
 from engine.approvals.authority import has_a_stake, is_requester, may_withdraw, refusal_to_involve
 from engine.approvals.status import headline
 from engine.contracts.events import Clicked, Intervened

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from config.fields import COMMA, Text
+from config.text import Text
 from engine.approvals import notices
 from engine.approvals.authority import has_a_stake
 from engine.approvals.people import RECIPIENT_MISSING
@@ -16,16 +16,14 @@ from engine.contracts.events import (
     Woke,
 )
 from engine.contracts.plan import Task
-from engine.i18n import wording
+from engine.i18n import _, wording
+from engine.i18n.punctuation import COMMA
 from engine.run.machine import incidents, moving
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice, Question
 from engine.run.state.task import TaskState
 
-_AWAITS_ROW = Text(
-    en="The card for {names} waits until they are back in the directory, or an operator reassigns it.",
-    zh="{names} 暂时不在通讯录中，卡片会在其恢复后送达，也可以由管理员改派。",
-)
+_AWAITS_ROW = _("The card for {names} waits until they are back in the directory, or an operator reassigns it.")
 
 
 def escalate(step: Step, task: Task, trouble: Text, fault: str | None = None) -> None:

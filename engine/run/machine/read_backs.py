@@ -1,25 +1,25 @@
 """Showing typed words back with their request, so that they decide nothing until their author confirms them."""
 
-from config.fields import Text
+from config.text import Text
 from engine.approvals.authority import refusal_for
 from engine.contracts.events import Clicked
-from engine.i18n import wording
+from engine.i18n import _, pgettext, wording
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice, Question, ReadBack
 
 NEW_REQUEST = "new_request"
 _MOST_KEPT = 30
-_REASON = Text(en="Your reason", zh="你的理由")
-_REJECT = (Text(en="Reject this?", zh="确认驳回？"), Text(en="Yes, reject", zh="确认驳回"))
+_REASON = _("Your reason")
+_REJECT = (_("Reject this?"), _("Yes, reject"))
 _ASKED = {
-    "approve": (Text(en="Approve this?", zh="确认同意？"), Text(en="Yes, approve", zh="确认同意")),
+    "approve": (_("Approve this?"), _("Yes, approve")),
     "reject": _REJECT,
     "reject_why": _REJECT,
-    "send_back": (Text(en="Send this back?", zh="确认退回？"), Text(en="Yes, send back", zh="确认退回")),
+    "send_back": (_("Send this back?"), _("Yes, send back")),
 }
-_TITLE = Text(en="{question} {title}", zh="{question}{title}")
-_NOT_A_REASON = Text(en="It is a new request", zh="这是新的申请")
-_RETYPE = Text(en="To change the reason, type it again.", zh="如需修改理由，请重新输入。")
+_TITLE = pgettext("title", "{question} {title}")
+_NOT_A_REASON = _("It is a new request")
+_RETYPE = _("To change the reason, type it again.")
 
 
 def offer(step: Step, card: Question, event: Clicked) -> None:

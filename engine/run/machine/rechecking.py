@@ -6,7 +6,7 @@ A warning that is new by then sends the request back to those who agreed to it w
 from datetime import timedelta
 
 from config import templates
-from config.fields import Text
+from config.text import Text
 from config.workflows import Check
 from engine.contracts.events import LocksFound, TakeLocks
 from engine.contracts.plan import Task

@@ -3,12 +3,13 @@
 import contextlib
 
 from config import templates
-from config.fields import NEWLINE, SENTENCES, Text
+from config.text import Text
 from engine.contracts.diagnosis import Diagnosis
 from engine.contracts.events import Advise, Diagnosed, FindOperators
 from engine.contracts.plan import Task
 from engine.contracts.result import ErrorCode, Result
 from engine.i18n import wording
+from engine.i18n.punctuation import NEWLINE, SENTENCES
 from engine.orchestrator.recovery import Recovery, recovery_for
 from engine.run.machine import calls, drafting, incidents
 from engine.run.machine.context import worded

@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
-from config.fields import COMMA, Text
+from config.text import Text
 from engine.approvals import notices
 from engine.approvals.authority import is_requester, may_amend, may_withdraw
 from engine.approvals.status import final_status, headline, superseded
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.events import Clicked, Deliver
 from engine.i18n import wording
+from engine.i18n.punctuation import COMMA
 from engine.run.machine import drafting
 from engine.run.machine.step import Step, reply_id
 from engine.run.state.question import Notice

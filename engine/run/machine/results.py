@@ -1,7 +1,7 @@
 """Taking a task's result."""
 
 from config import templates
-from config.fields import Text
+from config.text import Text
 from engine.contracts.events import CountAdvice, Diagnose, Teach
 from engine.contracts.plan import Task
 from engine.contracts.result import ErrorCode, Result

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from engine.approvals.notices import card_message, render, status_message
 from engine.approvals.secrets import note_state
 from engine.approvals.status import status_of

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from engine.contracts.base import Contract, Mutable
 from engine.contracts.card import CardKind
 from engine.contracts.plan import Ask

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from config.fields import Text
 from config.people import Person
+from config.text import Text
 from config.tools.base import FileType
 from engine.contracts.base import Contract, Mutable
 from engine.contracts.conclusion import Conclusion

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from config.fields import Text
+from config.text import Text
 from engine.contracts.ballot import Ballot
 from engine.contracts.base import Contract, Mutable, Value
 from engine.contracts.correction import Correction

@@ -1,7 +1,7 @@
 """Closing a digest once each request on it has been decided, wherever and by whom."""
 
-from config.fields import Text
 from config.people import Directory, Person
+from config.text import Text
 from engine.approvals import digests
 from engine.contracts.delivery import Delivery
 from engine.i18n import wording

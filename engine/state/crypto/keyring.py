@@ -56,7 +56,7 @@ class Keyring:
     async def encrypt(self, owner: str, plain: bytes, place: str) -> bytes:
         versions = self._known.get(owner) or await self._ensured(owner)
         newest = max(versions)
-        return newest.to_bytes(_VERSION_BYTES) + versions[newest].seal(plain, place)
+        return newest.to_bytes(_VERSION_BYTES) + versions[newest].encrypt(plain, place)
 
     async def decrypt(self, owner: str, sealed: bytes, place: str) -> bytes:
         version = int.from_bytes(sealed[:_VERSION_BYTES])

@@ -28,7 +28,7 @@ class LocalMaster:
         self._keys = keys
 
     async def wrap(self, key: bytes, place: str) -> bytes:
-        return self._ciphers()[0].seal(key, place)
+        return self._ciphers()[0].encrypt(key, place)
 
     async def unwrap(self, wrapped: bytes, place: str) -> bytes:
         if wrapped.startswith(_FROM_VAULT):

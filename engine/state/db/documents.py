@@ -9,12 +9,14 @@ import re
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from cryptography.exceptions import InvalidTag
 from pydantic import TypeAdapter
 
 from config.problems import WorkspaceError
+from config.text import STORED
 from engine.state.crypto.keyring import KeyGone, Keyring
 
 log = logging.getLogger(__name__)
@@ -22,7 +24,7 @@ log = logging.getLogger(__name__)
 Document = TypeVar("Document")
 
 # Raise it when a stored field is renamed, removed or given another meaning. Format 1 has no number in front.
-FORMAT = 2
+FORMAT = 3
 _HEADER = re.compile(rb"errand/(\d{1,4}) ")
 # What reading a document of the wrong shape raises, in an upgrade or in pydantic.
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, zlib.error, WorkspaceError)
@@ -57,7 +59,7 @@ class Kind(Generic[Document]):
 def model_kind(table: str, model: type[Document]) -> Kind[Document]:
     """Stored with every field, so that no later default can change it."""
     adapter = TypeAdapter(model)
-    return Kind(table, adapter.dump_json, adapter.validate_json)
+    return Kind(table, partial(adapter.dump_json, context=STORED), adapter.validate_json)
 
 
 def json_kind(table: str) -> Kind[Any]:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from config.text import STORED
 from engine.contracts.base import to_plain
 from engine.contracts.events import Twin
 from engine.contracts.plan import Plan
@@ -208,9 +209,9 @@ class Runs:
     def _packed(self, run: Run) -> bytes:
         """A line of JSON, and then its plan. That is half of it and seldom changes, so it is compressed, once."""
         if (known := self._plans.get(run.id)) is None or known[0] is not run.plan:
-            plan = run.plan.model_dump_json().encode() if run.plan else b"null"
+            plan = run.plan.model_dump_json(context=STORED).encode() if run.plan else b"null"
             known = self._plans[run.id] = run.plan, zlib.compress(plan, 1)
-        return Run.__pydantic_serializer__.to_json(run, exclude={"plan"}) + b"\n" + known[1]
+        return Run.__pydantic_serializer__.to_json(run, exclude={"plan"}, context=STORED) + b"\n" + known[1]
 
     async def opened(self, row: Any) -> StoredRun | None:
         run = await self._documents.decrypt(self._kind, row.sealed, row.owner, row.id)

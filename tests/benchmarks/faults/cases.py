@@ -4,7 +4,7 @@ import asyncio
 import random
 from dataclasses import dataclass
 
-from config.fields import Text
+from config.text import Text
 from engine.contracts.plan import Task
 from engine.reflector.reflector import Reflector
 from tests.benchmarks.faults import access, capacity, contents, outages
