@@ -1,4 +1,4 @@
-# The base install: no torch, and no model to download. See docs/operations.md.
+# The base install: no torch, and no model to download. See docs/guides/operations.md.
 FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .

@@ -1,4 +1,4 @@
-# Two workers on one machine. docs/operations.md says how to write .env and make ./workspace.
+# Two workers on one machine. docs/guides/operations.md says how to write .env and make ./workspace.
 name: errand
 
 x-worker: &worker

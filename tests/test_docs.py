@@ -12,7 +12,7 @@ from tests.support.office import open_office
 
 CHECKOUT = Path(__file__).parents[1]
 CUT = "cut-here"
-PAGES = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]
+PAGES = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md")]
 
 
 def examples(page, language):
@@ -21,10 +21,10 @@ def examples(page, language):
 
 async def test_workflow_rule_term_and_tools_of_the_docs_work_together(starter, backend, monkeypatch):
     monkeypatch.setenv("ERP_TOKEN", "t")
-    starter.write("workflows/restock.yaml", examples("workflows.md", "yaml")[0])
-    starter.write("tools/order.yaml", examples("tools-http.md", "yaml")[0] + "sandbox: true")
+    starter.write("workflows/restock.yaml", examples("guides/workflows.md", "yaml")[0])
+    starter.write("tools/order.yaml", examples("reference/tools-http.md", "yaml")[0] + "sandbox: true")
     starter.edit("tools/order.yaml", "${ERP_URL}", backend.url)
-    starter.write("rules/more.ttl", "".join(examples("workflows.md", "turtle")))
+    starter.write("rules/more.ttl", "".join(examples("guides/workflows.md", "turtle")))
     async with open_office(starter) as office:
         assert ("类别", "停车") in (await office.say("mei", "报销车位费20元")).cards("confirmation")["mei"].fields
         await office.say("tom", "order 120 more lamps")
@@ -40,7 +40,8 @@ async def test_workflow_rule_term_and_tools_of_the_docs_work_together(starter, b
 def test_tutorial_works_as_written(tmp_path):
     """Each file is saved, each command is run, and a block of text is part of what the commands before it printed."""
     script, expected = ["set -e"], []
-    for before, kind, block in re.findall(r"(?s)(.*?)```(\w+)\n(.*?)```", (CHECKOUT / "docs/tutorial.md").read_text()):
+    tutorial = (CHECKOUT / "docs/getting-started/tutorial.md").read_text(encoding="utf-8")
+    for before, kind, block in re.findall(r"(?s)(.*?)```(\w+)\n(.*?)```", tutorial):
         if kind == "text":
             script.append(f"echo {CUT}")
             expected.append(block.strip())
@@ -64,7 +65,7 @@ def anchors_of(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: str(page.relative_to(CHECKOUT)))
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / file if file else page

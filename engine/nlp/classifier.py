@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.nlp.ngrams import Matrix, NgramIndex
 from engine.nlp.vector_cache import Vectors
 
-# Chosen by cross-validation; docs/routing.md has the method.
+# Chosen by cross-validation; docs/reference/routing.md has the method.
 _MEANING_WEIGHT = 1.5
 _INVERSE_PENALTY = 100
 _NEIGHBOURS = 3

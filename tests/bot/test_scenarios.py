@@ -46,7 +46,7 @@ def failing(verdicts):
 
 
 async def test_starter_and_manual_pass_on_used_data_and_leave_it_alone(starter, play):
-    manual = (Path(__file__).parents[2] / "docs/scenarios.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/guides/scenarios.md").read_text(encoding="utf-8")
     starter.write("scenarios/manual.yaml", re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)[0])
     starter.sql("INSERT INTO payments (idempotency_key, person, amount, currency) VALUES ('k', 'mei', 86, 'CNY')")
     starter.sql("INSERT INTO payment_holds (person) VALUES ('mei')")

@@ -131,7 +131,8 @@ async def test_heartbeats_tell_slow_from_dead_and_a_stale_agent_gets_no_calls(st
 
 
 async def test_example_agent_serves_a_workflow_as_its_page_describes(stage, starter):
-    settings, workflow = re.findall(r"```yaml\n(.*?)```", (CHECKOUT / "docs/agents.md").read_text(), re.DOTALL)[:2]
+    guide = (CHECKOUT / "docs/guides/agents.md").read_text()
+    settings, workflow = re.findall(r"```yaml\n(.*?)```", guide, re.DOTALL)[:2]
     starter.write("errand.yaml", starter.read("errand.yaml") + settings)
     starter.write("workflows/best_seller.yaml", workflow)
     stage.env["ERRAND_AGENTS__REPORTING__TOKEN"] = stage.env["AGENT_TOKEN"] = token_of("reporting")

@@ -6,7 +6,7 @@ import yaml
 from engine.executor.kinds.http import signature_check
 from tests.support.http_system import spec_of
 
-PAGE = Path(__file__).parents[4] / "docs/tools-http.md"
+PAGE = Path(__file__).parents[4] / "docs/reference/tools-http.md"
 
 
 async def test_manuals_examples_are_valid_and_its_sample_is_signed_right(monkeypatch):
