@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from functools import cached_property, partial
 from pathlib import Path
 
-from bot.outside.checks import outside_problems
 from config.causes import CODES_FILE
+from config.outside_checks import outside_problems
 from config.people import PEOPLE_FILE, Directory, some_of
 from config.people_file.samples import sample_problems
 from config.problems import KeyPath, Problem, WorkspaceError, suggest

@@ -10,7 +10,7 @@ from bot.console.overviews import AGAIN, is_resendable, labels_of
 from bot.console.pages import see_other
 from bot.console.signing_in import page_before
 from bot.console.visitor import Refused, Visitor, not_found
-from bot.outside.handing import NotYet, handled
+from bot.server.handling import NotYet, handled
 from bot.server.rollouts import roll_back
 from config.text import Written
 from engine.approvals.authority import is_requester

@@ -10,10 +10,10 @@ from aiohttp.typedefs import Handler
 from bot.cli.output import CommandFailed
 from bot.console.routes import console_routes
 from bot.messengers import Messengers
-from bot.outside.wiring import outside_routes
 from bot.server.agent_routes import AgentRoutes
 from bot.server.gauges import Metrics
 from bot.server.reloading import Reloader
+from bot.server.side_channels import outside_routes
 from bot.server.tool_callbacks import callback_route
 from bot.wiring import Running
 

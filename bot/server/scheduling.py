@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from bot.outside.bodies import Refused
-from bot.outside.planning import plan_for
+from bot.server.json_routes import Refused
+from bot.server.runs_api.planning import plan_for
 from bot.wiring import Running
 from config.schedules import ScheduledWorkflow
 from engine.contracts.plan import Plan

@@ -1,25 +1,14 @@
 """The people file as separated text."""
 
-import codecs
-import contextlib
 import csv
 import io
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from config.files import decode
-from config.people_file.table import HEADER_WITHIN, Edits, Grid, Table, known_columns, mistake, table_of
-from config.problems import WorkspaceError
+from config.people_file.table import HEADER_WITHIN, Grid, Table, known_columns, mistake, table_of
 
 _SEPARATORS = ",;\t|"
-_ENCODINGS = (
-    (b"", "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (b"", "gb18030"),
-    (b"", "cp1252"),
-)
 # Where a spreadsheet would see a formula start, whichever separator it splits by. An apostrophe there makes it text.
 _CELL_START, _FORMULA = r"(^|[,;])", r"""(?=['" ]*[-=+@＝＋－＠])"""
 
@@ -32,53 +21,15 @@ class _Record:
 
 class CsvFile:
     def __init__(self, name: str, content: bytes) -> None:
-        self._name, self._content = name, content
         lines = _lines(name, content)
-        self._separator = _separator_of(lines[:HEADER_WITHIN])
-        self._records = _records(name, lines, self._separator)
-        grid = {line: list(map(_unguarded, record.cells)) for line, record in self._records.items()}
+        self.separator = _separator_of(lines[:HEADER_WITHIN])
+        self.records = _records(name, lines, self.separator)
+        grid = {line: list(map(_unguarded, record.cells)) for line, record in self.records.items()}
         self.table: Table = table_of(name, grid)
         for line, cells in grid.items():
             if line > self.table.header_line and any(map(str.strip, cells[len(self.table.columns) :])):
-                fix = f"Put quotes around a cell that holds `{self._separator}`."
+                fix = f"Put quotes around a cell that holds `{self.separator}`."
                 raise mistake(name, line, "This row has more cells than the header.", fix)
-
-    def edited(self, edits: Edits) -> bytes:
-        """Rows that do not change stay as they were written, so that a diff shows only the changes."""
-        table, header = self.table, self._records[self.table.header_line].text
-        ending = _ending(header) or "\n"
-        new_columns = edits.columns_missing_from(table)
-        columns = table.columns + new_columns
-        changed = edits.changed
-        if new_columns:
-            changed = {row.line: {} for row in table.rows} | changed | {table.header_line: {c: c for c in new_columns}}
-
-        def written(old: list[str], new: dict[str, str]) -> str:
-            padded = zip(columns, old + [""] * len(columns), strict=False)
-            return self._joined(_guarded(new[column]) if column in new else cell for column, cell in padded) + ending
-
-        texts = {
-            line: written(record.cells, changed[line]) if line in changed else record.text
-            for line, record in self._records.items()
-        }
-        last = table.rows[-1].line if table.rows else table.header_line
-        texts[last] += ("" if _ending(texts[last]) else ending) + "".join(written([], new) for new in edits.added)
-        return self._encoded("".join(texts.values()))
-
-    def _encoded(self, text: str) -> bytes:
-        """As the file was saved, if that holds every character and reads back. Otherwise as Excel's "CSV UTF-8"."""
-        before = "".join(record.text for record in self._records.values())
-        for mark, codec in _ENCODINGS:
-            if mark + before.encode(codec, "replace") == self._content:
-                encoded = mark + text.encode(codec, "replace")
-                with contextlib.suppress(WorkspaceError):
-                    if decode(self._name, encoded) == text:
-                        return encoded
-        return text.encode("utf-8-sig")
-
-    def _joined(self, cells: Iterable[str]) -> str:
-        csv.writer(text := io.StringIO(), delimiter=self._separator).writerow(cells)
-        return text.getvalue().removesuffix("\r\n")
 
 
 def loose_grids(name: str, content: bytes) -> list[Grid]:
@@ -115,11 +66,8 @@ def _records(name: str, lines: list[str], separator: str) -> dict[int, _Record]:
     return records
 
 
-def _ending(text: str) -> str:
-    return text[len(text.rstrip("\r\n")) :]
-
-
-def _guarded(text: str) -> str:
+def guarded(text: str) -> str:
+    """As a cell that no spreadsheet takes for a formula."""
     return re.sub(_CELL_START + _FORMULA, r"\1'", text)
 
 

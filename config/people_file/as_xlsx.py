@@ -1,16 +1,14 @@
 """The people file as an Excel workbook. A line is a row of its sheet."""
 
-import io
 import re
 from collections.abc import Iterator
 from datetime import datetime, time
 
 from openpyxl import Workbook
-from openpyxl.cell import Cell, MergedCell
-from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.cell import Cell
 from openpyxl.worksheet.worksheet import Worksheet
 
-from config.people_file.table import Edits, Grid, Table, header_line_of, known_columns, mistake, table_of
+from config.people_file.table import Grid, Table, header_line_of, known_columns, mistake, table_of
 from config.people_file.words import REQUIRED
 from config.people_file.workbooks import open_workbook
 
@@ -22,36 +20,18 @@ _INEXACT_FROM = 10**15
 
 class XlsxFile:
     def __init__(self, name: str, content: bytes) -> None:
-        self._name, self._content = name, content
         workbook = open_workbook(name, content, formulas=False)
         grids = _grids(name, workbook)
-        self._title = _people_sheet(name, grids)
-        self.table: Table = table_of(name, grids.get(self._title, {}))
-        self._last_line = max(grids[self._title])
-        written = _filled_cells(open_workbook(name, content, formulas=True)[self._title])
-        self._formulas = [cell for cell in written if cell.data_type == "f" and cell.row >= self.table.header_line]
-        for cell in self._formulas:
+        self.title = _people_sheet(name, grids)
+        self.table: Table = table_of(name, grids.get(self.title, {}))
+        self.last_line = max(grids[self.title])
+        written = _filled_cells(open_workbook(name, content, formulas=True)[self.title])
+        self.formulas = [cell for cell in written if cell.data_type == "f" and cell.row >= self.table.header_line]
+        for cell in self.formulas:
             # A formula that gave empty text is saved with a type. One that was never worked out is not.
-            if (saved := workbook[self._title][cell.coordinate]).value is None and saved.data_type == "n":
+            if (saved := workbook[self.title][cell.coordinate]).value is None and saved.data_type == "n":
                 message = f"The formula in {cell.coordinate} has no saved value."
                 raise mistake(name, cell.row, message, "Open the file in Excel, and save it.")
-
-    def edited(self, edits: Edits) -> bytes:
-        if self._formulas:
-            # openpyxl saves a formula without its value, and the value is what is read.
-            message = f"{self._formulas[0].coordinate} holds a formula, whose value would be lost in saving."
-            fix = "Copy the sheet's rows, and paste them back as values."
-            raise mistake(self._name, self._formulas[0].row, message, fix)
-        workbook, table = open_workbook(self._name, self._content, formulas=True), self.table
-        sheet, new_columns = workbook[self._title], edits.columns_missing_from(table)
-        columns = table.columns + new_columns
-        added = dict(enumerate(edits.added, start=self._last_line + 1))
-        for line, cells in (edits.changed | added | {table.header_line: {c: c for c in new_columns}}).items():
-            for column, text in cells.items():
-                _set_text(self._name, sheet, line, columns.index(column) + 1, text)
-        _extend_filters(sheet, self._last_line, len(added))
-        workbook.save(saved := io.BytesIO())
-        return saved.getvalue()
 
 
 def loose_grids(name: str, content: bytes) -> list[Grid]:
@@ -101,21 +81,3 @@ def _people_sheet(name: str, grids: dict[str, Grid]) -> str:
         message = f"The sheets `{complete[0]}` and `{complete[1]}` both list people."
         raise mistake(name, None, message, "Put everyone on one sheet, and hide or remove the other.")
     return complete[0] if complete else max(found, key=lambda title: len(found[title]), default="")
-
-
-def _set_text(name: str, sheet: Worksheet, line: int, column: int, text: str) -> None:
-    cell = sheet.cell(line, column)
-    if isinstance(cell, MergedCell) or any(cell.coordinate in merged for merged in sheet.merged_cells.ranges):
-        raise mistake(name, line, f"{cell.coordinate} must change, but is merged.", "Unmerge it.")
-    cell.value = text
-    # openpyxl takes text that starts with = for a formula, and so would Excel once the cell is edited.
-    cell.data_type, cell.number_format = "s", "@"
-
-
-def _extend_filters(sheet: Worksheet, last_line: int, rows: int) -> None:
-    """Otherwise sorting and filtering in Excel would leave the new rows out."""
-    tables = list(sheet.tables.values())
-    for ranged in (sheet.auto_filter, *tables, *(table.autoFilter for table in tables)):
-        if ranged is not None and ranged.ref and (cells := CellRange(ranged.ref)).max_row == last_line:
-            cells.expand(down=rows)
-            ranged.ref = cells.coord

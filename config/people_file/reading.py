@@ -3,45 +3,38 @@
 import contextlib
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from config.files import read_bytes, within_limit
 from config.people import PEOPLE_FILE, PEOPLE_WORKBOOK, Directory
 from config.people_file import as_csv
 from config.people_file.rows import directory_of
-from config.people_file.table import Edits, Table, mistake, statuses_in
+from config.people_file.table import mistake, statuses_in
 from config.people_file.words import USUAL_HEADER, Status
 from config.problems import WorkspaceError
 from config.settings import Office
 
-
-class _Format(Protocol):
-    table: Table
-
-    def edited(self, edits: Edits) -> bytes: ...
+if TYPE_CHECKING:
+    from config.people_file.as_xlsx import XlsxFile
 
 
 class PeopleFile:
     def __init__(self, name: str, content: bytes, remembered: Collection[str] = ()) -> None:
         """`remembered` holds the ids that a server has known. As managers, they need no row."""
         self.name, self.content, self._remembered = name, within_limit(name, content), remembered
-        self._format: _Format
+        self.parsed: as_csv.CsvFile | XlsxFile
         if name.lower() == PEOPLE_WORKBOOK:
             # openpyxl is slow to import, and every command reads the people.
-            from config.people_file.as_xlsx import XlsxFile
+            from config.people_file import as_xlsx
 
-            self._format = XlsxFile(name, content)
+            self.parsed = as_xlsx.XlsxFile(name, content)
         else:
-            self._format = as_csv.CsvFile(name, content)
-        self.table = self._format.table
+            self.parsed = as_csv.CsvFile(name, content)
+        self.table = self.parsed.table
 
     def directory(self, offices: Mapping[str, Office]) -> Directory:
         other_names = {other.lower(): name for name, office in offices.items() for other in office.also_called}
         return directory_of(self.table, other_names | {name: name for name in offices}, self._remembered)
-
-    def edited(self, edits: Edits) -> "PeopleFile":
-        """The file as it would be saved and read back. Nothing is written."""
-        return PeopleFile(self.name, self._format.edited(edits))
 
 
 def people_paths(root: Path) -> list[Path]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 
 from config.people_file.words import KNOWN, REQUIRED, USUAL_HEADER, Status, column_called, flags_a_leaver, status_called
@@ -54,18 +54,6 @@ class Table:
     # By position. A column without a heading is "".
     columns: list[str]
     rows: list[Row]
-
-
-@dataclass(frozen=True)
-class Edits:
-    """Cells to set in existing rows, by line, and rows to add."""
-
-    changed: dict[int, dict[str, str]] = field(default_factory=dict)
-    added: list[dict[str, str]] = field(default_factory=list)
-
-    def columns_missing_from(self, table: Table) -> list[str]:
-        used = {column for cells in (*self.changed.values(), *self.added) for column in cells}
-        return [column for column in KNOWN if column in used and column not in table.columns]
 
 
 def mistake(file: str, line: int | None, message: str, fix: str) -> WorkspaceError:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from config.people import some_of
-from config.people_file.table import Edits, Row, Table, tidy
+from config.people_file.table import Row, Table, tidy
 from config.people_file.words import LEFT, roles_in
 from config.settings import Settings
 from engine.contracts.members import Listing, Member
+from jobs.people_sync.edits import Edits
 from jobs.people_sync.newcomers import language_for, new_id, office_for
 
 _LONGEST_TEXT = 200

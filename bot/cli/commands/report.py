@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
+from adapters.mail.channel import MailChannel
 from bot.cli.output import CommandFailed, WrongUsage, print_error, print_json, write_files
 from bot.cli.pretending import refuse_on_real_state
 from bot.cli.stores import store_of
 from bot.company import Company, load_company
 from bot.messengers import messengers_of, open_platforms
-from bot.outside.mail_channel import MailChannel
 from bot.wiring import rehearse
 from config.calendars import DAY
 from config.problems import suggest

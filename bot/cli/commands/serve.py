@@ -17,11 +17,11 @@ from bot.cli.output import CommandFailed
 from bot.cli.pretending import note_the_clock, refuse_on_real_state
 from bot.known_people import company_to_serve
 from bot.messengers import messengers_of, open_platforms
-from bot.outside.wiring import outside_channels
 from bot.server.app import listening
 from bot.server.background_jobs import BackgroundJobs
 from bot.server.logs import set_up_logging
 from bot.server.reloading import Reloader, files_stamp
+from bot.server.side_channels import outside_channels
 from bot.server.tuning import tune_interpreter
 from bot.wiring import Running, queue_for, running_engine
 from config.databases import async_url, is_sqlite
@@ -78,7 +78,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
         lasting(_unless_fenced(membership.keep_beating(), start_anew))
         queue = queue_for(store.database, clock, settings.workers)
         built: asyncio.Future[Running] = asyncio.Future()
-        channels = [*messengers.channels, *outside_channels(workspace, built, store.artifacts)]
+        channels = [*messengers.channels, *outside_channels(workspace, built, store, clock)]
         running = await stack.enter_async_context(
             running_engine(company, store, queue, clock, channels, membership=membership)
         )

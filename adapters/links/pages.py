@@ -23,7 +23,7 @@ _REASON = _("Reason, if you reject it (optional)")
 _DECIDING_AS = _("You are deciding as {name}.")
 _FILES_IN_CHAT = _("The files are with the card in chat.")
 
-_TEMPLATES = templates_of("bot.outside")
+_TEMPLATES = templates_of("adapters.links")
 
 
 def card(run: Run, bearer: Bearer, alert: str = "", status: int = 200) -> web.Response:
@@ -31,7 +31,7 @@ def card(run: Run, bearer: Bearer, alert: str = "", status: int = 200) -> web.Re
     language, message = person.language, notices.card_message(run, question, person)
     # The card's own list lacks the files that came after it.
     files, names = wording.FILES.of(language), COMMA.of(language).join(file.name for file in run.attachments)
-    fields = [one for one in message.fields if one[0] != files or not names.startswith(one[1])]
+    fields = [(label, text) for label, text in message.fields if label != files or not names.startswith(text)]
     if names:
         fields.append((files, names))
         message = message.model_copy(update={"fields": fields, "notes": [*message.notes, _FILES_IN_CHAT.of(language)]})

@@ -5,8 +5,8 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from bot.outside.bodies import Refused
-from bot.outside.inputs import Given, given
+from bot.server.json_routes import Refused
+from bot.server.runs_api.inputs import Given, given
 from bot.wiring import Running
 from config.people import Person
 from config.workflows import Workflow

@@ -8,9 +8,9 @@ from typing import Any
 from aiohttp import web
 from pydantic import Field
 
-from bot.outside.bodies import Refused, answering, read
-from bot.outside.handing import handled
-from bot.outside.planning import plan_for
+from bot.server.handling import handled
+from bot.server.json_routes import Refused, answering, read
+from bot.server.runs_api.planning import plan_for
 from bot.wiring import Running
 from config.fields import Frozen
 from config.outside import ApiKey

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl
 
 from aiohttp import web
 
-from bot.outside import pages
-from bot.outside.handing import NotYet, verdict_on
+from adapters.links import pages
+from bot.server.handling import NotYet, verdict_on
 from bot.wiring import Running
 from config.people import Person
 from engine.approvals import links
@@ -51,7 +51,7 @@ class LinkPage:
             verdict = await verdict_on(self.running, click)
         except NotYet:
             return pages.card(*found, pages.NOT_CONFIRMED.of(person.language), 503)
-        run, question = verdict.run, next(one for one in verdict.run.questions if one.id == question.id)
+        run, question = verdict.run, next(asked for asked in verdict.run.questions if asked.id == question.id)
         bearer = bearer._replace(question=question)
         if verdict.is_taken:
             return pages.card(run, bearer)

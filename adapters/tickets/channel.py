@@ -1,16 +1,16 @@
 """Posting tickets to an outside system, signed."""
 
-import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
 
-from bot.outside.channel import SideChannel
-from bot.wiring import Running
+from adapters.side_channel import SideChannel
+from config.outside import Tickets
 from config.people import Person
 from engine.contracts.delivery import DeliveryFailed, ReplyLost, TryLater
-from engine.contracts.ports import OutboundMessage, Receipt
+from engine.contracts.ports import Clock, OutboundMessage, Receipt
 from engine.contracts.request import TICKETS, TICKETS_CHANNEL
 from engine.contracts.result import ErrorCode, Result, ToolFailure
 from engine.executor.kinds.http.encoding import compact_json
@@ -24,7 +24,11 @@ TIMEOUT_SECONDS = 15
 
 @dataclass
 class TicketChannel(SideChannel):
-    running: asyncio.Future[Running]
+    settings: Tickets
+    store: Store
+    clock: Clock
+    # The HTTP tools' session, which exists once the engine does.
+    session: Callable[[], Awaitable[aiohttp.ClientSession]]
     name = TICKETS_CHANNEL
 
     def identify(self, account: str) -> Person | None:
@@ -32,12 +36,12 @@ class TicketChannel(SideChannel):
 
     async def send(self, outbound: OutboundMessage) -> Receipt:
         """A post that may have arrived is made again with the same `id`, by which the receiver drops it."""
-        running = await asyncio.shield(self.running)
-        settings, body = running.company.workspace.settings.tickets, compact_json(await _event(outbound, running.store))
+        settings, session = self.settings, await self.session()
+        body = compact_json(await _event(outbound, self.store))
         assert settings.url and settings.secret
-        headers = signed_headers(settings.secret.get_secret_value(), body, running.clock.now())
+        headers = signed_headers(settings.secret.get_secret_value(), body, self.clock.now())
         try:
-            async with running.company.connections.http.session.post(
+            async with session.post(
                 settings.url,
                 data=body,
                 headers=headers | {"Content-Type": "application/json"},
@@ -63,14 +67,15 @@ def _delivery_error(result: Result) -> Exception:
 
 
 async def _event(outbound: OutboundMessage, store: Store) -> dict[str, Any]:
-    # A outbound's id is its delivery's, and then the number of the part.
+    # An outbound message's id is its delivery's, and then the number of the part.
     sent = await store.deliveries.get(outbound.id.rpartition("-")[0])
     assert sent
     stored = await store.runs.get(sent.run_id) if sent.run_id else None
-    message, card, trace_id = outbound.message, outbound.message.card, stored and stored.run.trace_id
+    message, card = outbound.message, outbound.message.card
+    trace_id = stored and stored.run.trace_id
     event = {
         "id": outbound.id,
-        "event": "reply" if card is None else "closed" if card.outcome else "opened",
+        "event": "reply",
         "ticket": card.id if card else sent.delivery.goes_with,
         "run_id": sent.run_id,
         "trace_id": trace_id,
@@ -78,10 +83,14 @@ async def _event(outbound: OutboundMessage, store: Store) -> dict[str, Any]:
     if card is None:
         return event | {"text": message.text}
     return event | {
+        "event": "closed" if card.outcome else "opened",
         "title": message.title,
         "fields": dict(message.fields),
         "diagnosis": message.body,
         "suggested_steps": [note for note in message.notes if note != wording.TRACE.format(id=trace_id).en],
-        "actions": [{"action": one.id, "label": one.label, "needs": one.form and one.form.key} for one in card.actions],
+        "actions": [
+            {"action": action.id, "label": action.label, "needs": action.form and action.form.key}
+            for action in card.actions
+        ],
         "outcome": card.outcome,
     }

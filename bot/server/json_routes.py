@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 
-from bot.outside.handing import NotYet
+from bot.server.handling import NotYet
 from engine.contracts.result import ToolFailure
 from engine.executor.kinds.http.replies import parse_json
 
@@ -45,5 +45,5 @@ def read(body: bytes, model: type[Body]) -> Body:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        faults = [f"`{'.'.join(map(str, one['loc']))[:100]}`: {one['msg']}." for one in error.errors()[:10]]
+        faults = [f"`{'.'.join(map(str, fault['loc']))[:100]}`: {fault['msg']}." for fault in error.errors()[:10]]
         raise Refused(400, "bad_body", " ".join(faults)) from None

@@ -9,8 +9,8 @@ from typing import Any
 from aiohttp import web
 from pydantic import Field
 
-from bot.outside.bodies import Refused, answering, read
-from bot.outside.handing import verdict_on
+from bot.server.handling import verdict_on
+from bot.server.json_routes import Refused, answering, read
 from bot.wiring import Running
 from config.fields import Frozen
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, TICKETS, TICKETS_CHANNEL, Click
@@ -57,7 +57,7 @@ class TicketCallbacks:
             )
             verdict = await verdict_on(self.running, click)
             if not _was_taken(verdict.run, name):
-                _check_open(next(one for one in verdict.run.questions if one.id == question.id))
+                _check_open(next(asked for asked in verdict.run.questions if asked.id == question.id))
                 raise Refused(422, "refused", verdict.reply or "It was not taken. See the server's log.")
         return web.json_response({"taken": True, "run_id": run.id})
 
@@ -86,7 +86,7 @@ class TicketCallbacks:
 
 
 def _was_taken(run: Run, name: str) -> bool:
-    return any(one.startswith(name) for one in run.applied)
+    return any(event_id.startswith(name) for event_id in run.applied)
 
 
 def _check_open(question: Question) -> None:

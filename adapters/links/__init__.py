@@ -1,0 +1,1 @@
+"""Signed links, through which an approver decides outside chat."""

@@ -1,0 +1,1 @@
+"""A ticket system that takes the place of the operators."""

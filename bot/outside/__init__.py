@@ -1,1 +1,0 @@
-"""Ways in and out besides chat: signed links, a ticket system, and keys that start runs."""

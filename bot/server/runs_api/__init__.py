@@ -1,0 +1,1 @@
+"""The HTTP API through which another system starts a run."""
