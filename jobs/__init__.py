@@ -1,1 +1,1 @@
-"""What the clock starts: schedules, reports, the people sync, retention, and the watch on drift and rollouts."""
+"""What the clock starts: schedules, reports, the people sync, housekeeping, and the watch on drift and rollouts."""

@@ -3,8 +3,6 @@
 Each start has an id that every worker would give it, so the inbox takes it once.
 """
 
-import asyncio
-import contextlib
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
@@ -21,11 +19,12 @@ from engine.approvals.notices import to_each
 from engine.contracts.delivery import Delivery
 from engine.contracts.edition import ReportEdition, Subscription
 from engine.contracts.plan import Plan
-from engine.contracts.ports import Clock, Inbox, NotStored
+from engine.contracts.ports import Inbox, NotStored
 from engine.contracts.request import Job, Principal
 from engine.faults import describe_fault
 from engine.i18n import _
 from engine.run.machine.step import reply_id
+from engine.state.repositories.editions import StoredEdition
 from engine.state.repositories.schedules import Terms
 from engine.state.store import Store
 from jobs.calendars import calendars_ending
@@ -41,8 +40,6 @@ from jobs.skipped import skipped_report, skipped_workflow
 
 log = logging.getLogger(__name__)
 
-# Short sleeps follow new subscriptions, a clock that is adjusted, and a machine that was suspended.
-_LONGEST_SLEEP = timedelta(seconds=10)
 _NOT_STARTED = _("The schedule “{name}” could not start its request: {reason}")
 _SET_BACK = _(
     "The server's clock has gone back from {was} or later to {now} (UTC). Schedules go on from the earlier time. "
@@ -79,16 +76,16 @@ def principal_of(report: Report) -> Principal:
     return Principal(kind="schedule", id=report.name, owner=report.owner.lower())
 
 
-def _for_subscribers(issue: ReportEdition, subscriptions: list[Subscription]) -> ReportEdition:
+def _for_subscribers(edition: ReportEdition, subscriptions: list[Subscription]) -> ReportEdition:
     """Without the groups that have paused or unsubscribed since it was built."""
-    order = issue.order
+    order = edition.order
     left = {
-        one.destination.name
-        for one in subscriptions
-        if one.report == order.report and one.state != "on" and one.since >= issue.at
+        subscription.destination.name
+        for subscription in subscriptions
+        if subscription.report == order.report and subscription.state != "on" and subscription.since >= edition.at
     }
-    staying = [one for one in order.destinations if one.name not in left]
-    return issue.model_copy(update={"order": order.model_copy(update={"destinations": staying})})
+    staying = [destination for destination in order.destinations if destination.name not in left]
+    return edition.model_copy(update={"order": order.model_copy(update={"destinations": staying})})
 
 
 @dataclass(frozen=True)
@@ -99,36 +96,26 @@ class Scheduler:
     post: Callable[[list[Delivery]], Awaitable[None]]
     plan_workflow: PlanWorkflow
 
-    async def keep(self, clock: Clock) -> None:
-        """Runs until it is cancelled."""
-        warned_on = None
-        while True:
-            upcoming = (now := clock.now()) + _LONGEST_SLEEP
-            try:
-                with contextlib.suppress(NotStored):
-                    upcoming = min(upcoming, await self.start_due(now) or upcoming)
-                if warned_on != now.date():
-                    await self._warn_of_calendars(now)
-                    warned_on = now.date()
-            except Exception as error:  # noqa: BLE001 - The next look makes up for it.
-                log.error("The schedules could not be looked at: %s", describe_fault(error))
-            await asyncio.sleep(min(upcoming - clock.now(), _LONGEST_SLEEP).total_seconds())
-
     async def start_due(self, now: datetime) -> datetime | None:
         """Gives the next time at which something is. After downtime, only the latest missed one is started."""
-        entries = list(self._entries(subscriptions := await self._subscriptions(now)))
+        subscriptions = await self._subscriptions(now)
+        entries = list(self._entries(subscriptions))
         starts = {entry.terms: max(entry.since or now, now - DAY) for entry in entries}
         done_until = await self.store.schedules.done_until(starts, now)
-        if ahead := [
-            entry for entry in entries if done_until[entry.terms] > max(starts[entry.terms], now) + CLOCK_SLACK
-        ]:
+        ahead = [entry for entry in entries if done_until[entry.terms] > max(starts[entry.terms], now) + CLOCK_SLACK]
+        if ahead:
             done_until |= await self._set_back(ahead, max(done_until.values()), now)
-        upcoming: list[datetime | None] = []
+        upcoming = []
         for entry in entries:
-            if (due := entry.timetable.latest(now)) and due.at > done_until[entry.terms]:
-                await self._start(entry, due, done_until[entry.terms])
-            upcoming += [next((one.at for one in entry.timetable.after(now)), None)]
-        return min(filter(None, [*upcoming, *await self._try_again(subscriptions, now)]), default=None)
+            latest, following = entry.timetable.latest(now), next(entry.timetable.after(now), None)
+            if latest and latest.at > done_until[entry.terms]:
+                await self._start(entry, latest, done_until[entry.terms])
+            if following:
+                upcoming.append(following.at)
+        for stored in await self.store.issues.awaiting_data():
+            if next_try_at := await self._try_again(stored, subscriptions, now):
+                upcoming.append(next_try_at)
+        return min(upcoming, default=None)
 
     async def _subscriptions(self, now: datetime) -> list[Subscription]:
         """One that was made while the clock was ahead holds from now. Otherwise none waits for more than a day."""
@@ -164,13 +151,17 @@ class Scheduler:
 
     def _entries(self, stored: list[Subscription]) -> Iterator[Entry]:
         workspace = self.workspace
-        for report in (one for one in workspace.definitions.reports.values() if one.schedule):
-            active = [one for one in subscriptions_to(workspace, report, stored).values() if one.state == "on"]
-            together = [one for one in active if not one.at]
+        for report in workspace.definitions.reports.values():
+            if not report.schedule:
+                continue
+            groups = [group for group in subscriptions_to(workspace, report, stored).values() if group.state == "on"]
+            together = [group for group in groups if not group.at]
             yield Entry(report.name, timetable_of(workspace, report), partial(self._report, report, together))
-            for one in (one for one in active if one.at):
-                name, timetable = f"{report.name}:{one.destination.name}", timetable_of(workspace, report, one.at)
-                yield Entry(name, timetable, partial(self._report, report, [one]), one.since - timedelta(seconds=1))
+            for group in groups:
+                if group.at:
+                    name, since = f"{report.name}:{group.destination.name}", group.since - timedelta(seconds=1)
+                    timetable = timetable_of(workspace, report, group.at)
+                    yield Entry(name, timetable, partial(self._report, report, [group]), since)
         for name, scheduled in workspace.settings.schedules.items():
             timetable = workflow_timetable(workspace, scheduled)
             yield Entry(f"workflow:{name}", timetable, partial(self._workflow, name, scheduled), is_report=False)
@@ -208,31 +199,29 @@ class Scheduler:
         owner = self.workspace.directory.get(owner_id)
         await self.post(to_each([owner] if owner else self._operators, reply_id(name), words))
 
-    async def _try_again(self, subscriptions: list[Subscription], now: datetime) -> list[datetime | None]:
-        upcoming = []
-        for stored in await self.store.issues.awaiting_data():
-            issue, again = stored.issue, stored.next_try_at
-            if issue.at > now + DAY:
-                # It was built while the clock was ahead, and its days get their own issues.
-                await self.store.issues.tried(stored, again := None)
-            elif again and again <= now:
-                issue = _for_subscribers(issue, subscriptions)
-                report = (
-                    self.workspace.definitions.reports.get(issue.order.report) if issue.order.destinations else None
-                )
-                again = next_try(report, issue, now) if report else None
-                if report:
-                    plan = plan_again(
-                        self.workspace, report, issue, "scheduled" if issue.state == "waiting" else "follow_up"
-                    )
-                    await self.inbox.accept(
-                        Job(id=f"again:{issue.id}:{stored.tries}", principal=principal_of(report), plan=plan)
-                    )
-                await self.store.issues.tried(stored, again)
-            upcoming.append(again)
-        return upcoming
+    async def _try_again(
+        self, stored: StoredEdition, subscriptions: list[Subscription], now: datetime
+    ) -> datetime | None:
+        """Builds an edition that lacked data again if it is time to. Gives the time of the next try."""
+        if stored.issue.at > now + DAY:
+            # It was built while the clock was ahead, and its days get their own editions.
+            await self.store.issues.tried(stored, None)
+            return None
+        if stored.next_try_at is None or stored.next_try_at > now:
+            return stored.next_try_at
+        edition, next_try_at = _for_subscribers(stored.issue, subscriptions), None
+        report = self.workspace.definitions.reports.get(edition.order.report)
+        if report and edition.order.destinations:
+            next_try_at = next_try(report, edition, now)
+            plan = plan_again(
+                self.workspace, report, edition, "scheduled" if edition.state == "waiting" else "follow_up"
+            )
+            job_id = f"again:{edition.id}:{stored.tries}"
+            await self.inbox.accept(Job(id=job_id, principal=principal_of(report), plan=plan))
+        await self.store.issues.tried(stored, next_try_at)
+        return next_try_at
 
-    async def _warn_of_calendars(self, now: datetime) -> None:
+    async def warn_of_calendars(self, now: datetime) -> None:
         for name, warning in calendars_ending(self.workspace.settings, now.date()).items():
             await self.post(to_each(self._operators, reply_id(f"calendar {name} {now.isocalendar()[:2]}"), warning))
 

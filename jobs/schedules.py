@@ -32,7 +32,7 @@ class Timetable:
     office: Office
 
     def after(self, time: datetime) -> Iterator[Occurrence]:
-        return (one for one in self._from(time - _CLOCK_CHANGE, backwards=False) if one.at > time)
+        return (due for due in self._from(time - _CLOCK_CHANGE, backwards=False) if due.at > time)
 
     def until(self, time: datetime) -> Iterator[Occurrence]:
         """The latest first."""
@@ -63,8 +63,10 @@ class Timetable:
 
     def _counts(self, day: date) -> bool:
         calendar, only = self.office.working_days, self.schedule.only
-        if only in ("any", "working") or not calendar.is_working(day):
-            return only == "any" or calendar.is_working(day)
+        if only == "any":
+            return True
+        if only == "working" or not calendar.is_working(day):
+            return calendar.is_working(day)
         neighbour = calendar.shifted(day, -1 if only.startswith("first") else 1)
         unit: Granularity = "month" if only.endswith("month") else "week"
         return step_start(neighbour, unit) != step_start(day, unit)

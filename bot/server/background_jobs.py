@@ -1,4 +1,4 @@
-"""What a server does besides answering: every worker's chores, and the leader's."""
+"""What a server does besides answering: the jobs of every worker, and those that only the leader runs."""
 
 import asyncio
 import logging
@@ -8,18 +8,16 @@ from bot.cli.commands.people import NO_SOURCE, scheduled_sync
 from bot.messengers import Platforms
 from bot.server.reloading import Reloader
 from bot.server.rollouts import Rollouts
-from bot.server.scheduling import agenda_of
+from bot.server.scheduling import scheduler_of
 from bot.wiring import Running
-from engine.runtime.upkeep import Upkeep, every
 from jobs import drift, retention
+from jobs.housekeeping import Housekeeping
+from jobs.runner import job_runner
 
 log = logging.getLogger(__name__)
 
 # The first round of what is heavy waits, so that a start is quick.
 _SETTLING_SECONDS = 60
-_TIDY_SECONDS = 300
-_JUDGING_SECONDS = 5
-_LEARNING_SECONDS = 1
 
 
 @dataclass
@@ -28,7 +26,7 @@ class BackgroundJobs:
     platforms: Platforms
     reloader: Reloader
     reloaded: asyncio.Event
-    _agenda_is_old: asyncio.Event = field(default_factory=asyncio.Event)
+    _schedules_changed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def __post_init__(self) -> None:
         self._rollouts = Rollouts(self.running)
@@ -36,42 +34,44 @@ class BackgroundJobs:
     async def before_listening(self) -> None:
         """So that a server which is stopped at once still leaves its schedules in force."""
         if self.running.engine.services.membership.leads:
-            await agenda_of(self.running).start_due(self.running.clock.now())
+            await scheduler_of(self.running).start_due(self.running.clock.now())
         await self._rollouts.follow()
 
     async def as_a_worker(self) -> None:
-        async with asyncio.TaskGroup() as group:
-            group.create_task(Upkeep(self.running.engine).as_a_worker())
+        """Runs until it is cancelled."""
+        async with job_runner() as jobs, asyncio.TaskGroup() as group:
+            Housekeeping(self.running.engine).add_worker_jobs(jobs)
+            jobs.every(0.5, self._rollouts.follow, "Following rollouts")
+            jobs.every(1, self._retrain, "Retraining the router")
             group.create_task(self.reloader.keep_watching())
-            group.create_task(every(0.5, self._rollouts.follow, "Following rollouts"))
-            group.create_task(every(_LEARNING_SECONDS, self._retrain, "Retraining the router"))
             while True:
                 self.reloaded.clear()
                 await self._warm_up(group)
                 await self.reloaded.wait()
-                self._agenda_is_old.set()
+                self._schedules_changed.set()
 
     async def as_the_leader(self) -> None:
+        """Runs until it is cancelled, as when another worker takes the lead. It can then be called again."""
         running = self.running
-        async with asyncio.TaskGroup() as group:
-            for job in (Upkeep(running.engine).as_the_leader(), self._keep_the_agenda(), self._follow_people()):
-                group.create_task(job)
-            group.create_task(every(drift.EVERY.total_seconds(), self._look_for_drift, "Checking error codes"))
-            group.create_task(every(_JUDGING_SECONDS, self._rollouts.judge, "Judging rollouts"))
+        async with job_runner() as jobs, asyncio.TaskGroup() as group:
+            Housekeeping(running.engine).add_leader_jobs(jobs)
+            jobs.every(drift.EVERY.total_seconds(), self._look_for_drift, "Checking error codes")
+            jobs.every(5, self._rollouts.judge, "Judging rollouts")
+            jobs.every(300, running.queue.tidy, "Removing finished work", delay=_SETTLING_SECONDS)
+            jobs.every(retention.EVERY.total_seconds(), self._expire, "Retention", delay=_SETTLING_SECONDS)
             if interval := running.company.workspace.settings.people_sync.every:
-                if sync := scheduled_sync(running, self.platforms, self.reloader.reload):
-                    group.create_task(sync.keep(interval))
+                if sync := scheduled_sync(running, self.platforms, self._reload):
+                    jobs.every(interval.total_seconds(), sync.run, "The people sync")
                 else:
                     log.warning(NO_SOURCE)
-            await asyncio.sleep(_SETTLING_SECONDS)
-            group.create_task(every(_TIDY_SECONDS, running.queue.tidy, "Removing finished work"))
-            group.create_task(every(retention.EVERY.total_seconds(), self._expire, "Retention"))
+            group.create_task(self._run_schedules())
+            group.create_task(self._follow_people())
 
     async def _warm_up(self, group: asyncio.TaskGroup) -> None:
         """Trains the router, so that the first person to write does not wait for it."""
         company = self.running.company
         group.create_task(asyncio.to_thread(company.dialogue.router.warm_up))
-        if any(task.mode for one in company.planner.workflows.values() for task in one.tasks.values()):
+        if any(task.mode for workflow in company.planner.workflows.values() for task in workflow.tasks.values()):
             finder = await self.running.tools.finder(company.workspace.definitions.snapshot)
             group.create_task(asyncio.to_thread(finder.warm_up))
 
@@ -80,20 +80,37 @@ class BackgroundJobs:
         if await asyncio.to_thread(self.running.company.dialogue.retrain, learned):
             log.info("The router was retrained. Learnt examples: %d.", sum(map(len, learned.values())))
 
-    async def _keep_the_agenda(self) -> None:
+    async def _run_schedules(self) -> None:
         """Begun again for each version of the workspace."""
-        async with asyncio.TaskGroup() as group:
-            while True:
-                self._agenda_is_old.clear()
-                keeping = group.create_task(agenda_of(self.running).keep(self.running.clock))
-                await self._agenda_is_old.wait()
-                keeping.cancel()
+        clock = self.running.clock
+        while True:
+            self._schedules_changed.clear()
+            async with job_runner() as jobs:
+                jobs.when_due(clock, scheduler_of(self.running).start_due, "Starting the schedules")
+                jobs.every(
+                    3600, lambda: scheduler_of(self.running).warn_of_calendars(clock.now()), "Checking calendars"
+                )
+                await self._schedules_changed.wait()
 
     async def _follow_people(self) -> None:
+        changed = self.reloader.people_changed
         await self.running.engine.review(only_leavers=True)
-        while await self.reloader.people_changed.wait():
-            self.reloader.people_changed.clear()
-            await self.running.engine.review()
+        while await changed.wait():
+            changed.clear()
+            try:
+                await self.running.engine.review()
+            except asyncio.CancelledError:
+                changed.set()
+                raise
+
+    async def _reload(self) -> None:
+        try:
+            await self.reloader.reload()
+        except asyncio.CancelledError:
+            # The files then count as unread, so the watcher finishes what was cut short.
+            self.reloader.stamp = []
+            self.reloader.people_changed.set()
+            raise
 
     async def _look_for_drift(self) -> None:
         running = self.running

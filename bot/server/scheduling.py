@@ -1,4 +1,4 @@
-"""The agenda of a running engine."""
+"""The scheduler of a running engine."""
 
 from datetime import datetime
 
@@ -11,7 +11,7 @@ from engine.contracts.request import Principal
 from jobs.scheduler import Scheduler
 
 
-def agenda_of(running: Running) -> Scheduler:
+def scheduler_of(running: Running) -> Scheduler:
     workspace = running.company.workspace
 
     async def plan(principal: Principal, scheduled: ScheduledWorkflow, due: datetime) -> Plan | str:

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from adapters.terminal import Post, Terminal
 from bot.company import Company
-from bot.server.scheduling import agenda_of
+from bot.server.scheduling import scheduler_of
 from bot.wiring import DryRun, rehearse
 from config.fields import Spec
 from config.scenarios import Wait
@@ -67,13 +67,13 @@ class RehearsedChat:
         raise NoSuchCard(f"There is no card `{name}`." if name else f"{person_id} has no card with `{action}`.")
 
     async def _wait(self, duration: timedelta) -> None:
-        clock, queue, agenda = self.rehearsal.clock, self.rehearsal.queue, agenda_of(self.rehearsal.running)
+        clock, queue, scheduler = self.rehearsal.clock, self.rehearsal.queue, scheduler_of(self.rehearsal.running)
         end = clock.now() + duration
         while self.runs_reports:
-            await agenda.start_due(clock.now())
+            await scheduler.start_due(clock.now())
             await self.rehearsal.settle()
             # What was just started may have set a time of its own, and so may any timer.
-            upcoming = [await agenda.start_due(clock.now()), queue.next_timer]
+            upcoming = [await scheduler.start_due(clock.now()), queue.next_timer]
             if clock.now() >= end:
                 break
             await queue.run_until(min(filter(None, [*upcoming, end])))

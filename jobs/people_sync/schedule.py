@@ -1,17 +1,14 @@
 """Syncing while the server runs."""
 
-import asyncio
 import hashlib
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import timedelta
 
-from config.people import Directory, some_of
+from config.people import Directory, Person, some_of
 from config.problems import WorkspaceError
 from engine.approvals.notices import to_each
 from engine.contracts.delivery import Delivery
-from engine.faults import describe_fault
 from engine.i18n import _
 from jobs.people_sync.sync import Outcome, Sync, SyncFailed
 
@@ -35,19 +32,12 @@ class ScheduledSync:
     # Has the server read the file again.
     reload: Callable[[], Awaitable[None]]
 
-    async def keep(self, every: timedelta) -> None:
-        """Runs until it is cancelled. It starts at once, so that frequent restarts cannot put it off for ever."""
-        while True:
-            try:
-                await self._once()
-            except (SyncFailed, WorkspaceError) as error:
-                log.warning("The people sync failed: %s", error)
-            except Exception as error:  # noqa: BLE001 - The server must outlive its sync.
-                log.error("The people sync failed unexpectedly: %s", describe_fault(error))
-            await asyncio.sleep(every.total_seconds())
-
-    async def _once(self) -> None:
-        outcome = await self.sync.run(apply=True)
+    async def run(self) -> None:
+        try:
+            outcome = await self.sync.run(apply=True)
+        except (SyncFailed, WorkspaceError) as error:
+            log.warning("The people sync failed: %s", error)
+            return
         if outcome.stops:
             log.warning("The people sync stopped, and changed nothing:\n%s", "\n".join(map(str, outcome.stops)))
             await self.post(self._alerts(outcome))
@@ -56,18 +46,21 @@ class ScheduledSync:
             await self.reload()
         if outcome.unseen:
             name = hashlib.sha256(" ".join(outcome.unseen).encode()).hexdigest()[:24]
-            operators = self.directory.holders(self.sync.settings.operators)
-            await self.post(to_each(operators, f"people-unseen-{name}", _UNSEEN, [some_of(outcome.unseen)]))
+            await self.post(to_each(self._operators, f"people-unseen-{name}", _UNSEEN, [some_of(outcome.unseen)]))
         for change in outcome.changes:
             log.info("People sync: %s %s.", change.kind, change.id)
         if outcome.written:
             for remark in (*outcome.notes, *outcome.warnings):
                 log.warning("People sync: %s", remark)
 
+    @property
+    def _operators(self) -> list[Person]:
+        return self.directory.holders(self.sync.settings.operators)
+
     def _alerts(self, outcome: Outcome) -> list[Delivery]:
         reasons = [f"{stop.file}: {stop.message} {stop.fix}" for stop in outcome.stops[:_MAX_REASONS]]
         # Named for the stop and the file, so that it is told once, however often it recurs or the server restarts.
         name = hashlib.sha256("\n".join(reasons).encode() + outcome.file.content).hexdigest()[:24]
         leaving = {change.id for change in outcome.changes if change.kind == "leave"}
-        staying = [one for one in self.directory.holders(self.sync.settings.operators) if one.id not in leaving]
+        staying = [person for person in self._operators if person.id not in leaving]
         return to_each(staying, f"people-sync-{name}", _STOPPED, reasons)

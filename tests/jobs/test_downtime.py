@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from bot.server.scheduling import agenda_of
+from bot.server.scheduling import scheduler_of
 from tests.support.office import Heard, open_office
 
 REPORT = "reports/daily-sales.yaml"
@@ -20,7 +20,7 @@ async def back_at(office, time):
     rehearsal, posts = office.chat.rehearsal, office.chat.terminal.posts
     before = len(posts)
     rehearsal.clock._now = at(time)
-    await agenda_of(rehearsal.running).start_due(at(time))
+    await scheduler_of(rehearsal.running).start_due(at(time))
     await rehearsal.settle()
     return Heard(posts[before:])
 

@@ -74,8 +74,9 @@ async def errand(folder, url):
     from engine.contracts.request import Click, Job, Principal
     from engine.runtime.clocks import SystemClock
     from engine.runtime.membership import Membership
-    from engine.runtime.upkeep import Upkeep
     from engine.state.store import Store
+    from jobs.housekeeping import Housekeeping
+    from jobs.runner import job_runner
 
     os.environ |= {"ERRAND_ROUTING__MODEL": "none"} | ({"ERRAND_DATABASE_URL": url} if url else {})
     write_workspace(folder)
@@ -105,12 +106,12 @@ async def errand(folder, url):
     async with (
         membership.joined(),
         running_engine(company, store, queue, clock, [terminal], membership=membership) as running,
+        job_runner() as jobs,
     ):
-        upkeep = Upkeep(running.engine)
-        chores = [
-            asyncio.create_task(one)
-            for one in (upkeep.as_a_worker(), upkeep.as_the_leader(), membership.keep_beating())
-        ]
+        housekeeping = Housekeeping(running.engine)
+        housekeeping.add_worker_jobs(jobs)
+        housekeeping.add_leader_jobs(jobs)
+        chores = [asyncio.create_task(membership.keep_beating())]
 
         async def run(number, lane):
             principal = Principal(kind="api", id=f"key{lane}", owner=f"p{lane}")

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.server.scheduling import agenda_of
+from bot.server.scheduling import scheduler_of
 from config.workspace import read_workspace
 from tests.support.language_model import assisted
 from tests.support.office import open_office
@@ -159,8 +159,8 @@ async def test_an_edited_schedule_makes_up_for_nothing_even_when_it_is_edited_ba
     before, was = len(posts), "every working day"
     for days in ("every Monday", "every Sunday", was):
         starter.edit(REPORT, f"schedule: {was}", f"schedule: {(was := days)}")
-        agenda = replace(agenda_of(running), workspace=read_workspace(starter.root))
-        await agenda.start_due(running.clock.now())
+        scheduler = replace(scheduler_of(running), workspace=read_workspace(starter.root))
+        await scheduler.start_due(running.clock.now())
         await office.chat.rehearsal.queue.run_until(running.clock.now() + timedelta(days=1))
     assert reached(posts[before:]) == []
 

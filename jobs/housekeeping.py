@@ -1,62 +1,39 @@
-"""What a worker does by the clock: timers, sweeps, seals, and keeping up with the other workers."""
+"""The engine's own periodic jobs: timers, sweeps, seals, and keeping up with the other workers."""
 
-import asyncio
-import logging
-from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
-from engine.faults import describe_fault
 from engine.run.state.run import PAUSED
 from engine.runtime.engine import Engine
 from engine.runtime.outbox.sender import LEADER
 from engine.runtime.queues.work import Work, wake_now
 from engine.runtime.set_aside import SetAsideReporter
 from engine.state.repositories.switches import KEYS
-
-log = logging.getLogger(__name__)
+from jobs.runner import JobRunner
 
 # Work is left to whoever stored it for this long.
 _SWEEP_AFTER = timedelta(seconds=30)
 
 
-async def every(seconds: float, job: Callable[[], Awaitable[object]], what: str) -> None:
-    """Until it is cancelled. A round that fails is made up for by the next."""
-    is_failing = False
-    while True:
-        try:
-            await job()
-            is_failing = False
-        except Exception as error:  # noqa: BLE001 - The server must outlive any chore.
-            if not is_failing:
-                log.error("%s failed: %s", what, error if isinstance(error, OSError) else describe_fault(error))
-            is_failing = True
-        await asyncio.sleep(seconds)
-
-
-class Upkeep:
+class Housekeeping:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._pauses_lifted: int | None = None
         self._keys = engine.services.store.switches.values.get(KEYS)
 
-    async def as_a_worker(self) -> None:
+    def add_worker_jobs(self, jobs: JobRunner) -> None:
         store = self._engine.services.store
-        async with asyncio.TaskGroup() as group:
-            group.create_task(every(1, self._follow_switches, "Reading the switches"))
-            group.create_task(every(2, self._meet_the_others, "Sharing health"))
-            group.create_task(every(1, store.calls.save, "Saving the call log"))
-            group.create_task(every(1, store.callbacks.save, "Saving the callbacks"))
-            group.create_task(every(1, SetAsideReporter(self._engine).report, "Reporting unreadable rows"))
-            group.create_task(every(30, self._drop_idle, "Dropping what is idle"))
+        jobs.every(1, self._follow_switches, "Reading the switches")
+        jobs.every(2, self._share_health, "Sharing health")
+        jobs.every(1, store.calls.save, "Saving the call log")
+        jobs.every(1, store.callbacks.save, "Saving the callbacks")
+        jobs.every(1, SetAsideReporter(self._engine).report, "Reporting unreadable rows")
+        jobs.every(30, self._drop_idle, "Dropping what is idle")
 
-    async def as_the_leader(self) -> None:
+    def add_leader_jobs(self, jobs: JobRunner) -> None:
         services = self._engine.services
-        async with asyncio.TaskGroup() as group:
-            group.create_task(every(0.5, self._fire_timers, "Firing timers"))
-            group.create_task(
-                every(2, lambda: services.store.chain.seal(services.clock.now()), "Sealing the audit log")
-            )
-            group.create_task(every(_SWEEP_AFTER.seconds, lambda: self._engine.sweep(_SWEEP_AFTER), "Sweeping"))
+        jobs.every(0.5, self._fire_timers, "Firing timers")
+        jobs.every(2, lambda: services.store.chain.seal(services.clock.now()), "Sealing the audit log")
+        jobs.every(_SWEEP_AFTER.seconds, lambda: self._engine.sweep(_SWEEP_AFTER), "Sweeping")
 
     async def _fire_timers(self) -> None:
         services = self._engine.services
@@ -80,7 +57,7 @@ class Upkeep:
             await wake_now(self._engine.services.queue, await store.waits.runs_waiting_for([PAUSED], are_locks=True))
         self._keys, self._pauses_lifted = keys, lifted
 
-    async def _meet_the_others(self) -> None:
+    async def _share_health(self) -> None:
         services = self._engine.services
         await services.resolver.tools.roster.refresh()
         if services.store.shared.is_shared:
