@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import cached_property, partial
 from pathlib import Path
 
+from config.cache import Cache
 from config.causes import CODES_FILE
 from config.outside_checks import outside_problems
 from config.people import PEOPLE_FILE, Directory, some_of
@@ -58,7 +59,7 @@ class Company:
 
     @cached_property
     def dialogue(self) -> Dialogue:
-        return Dialogue(self.planner, self.rulebook, self.embedder)
+        return Dialogue(self.planner, self.rulebook, self.embedder, Cache(self.workspace.state_folder))
 
     def with_directory(self, directory: Directory) -> "Company":
         return replace(self, workspace=replace(self.workspace, directory=directory))
@@ -72,7 +73,7 @@ def load_company(root: Path, *, despite_vacancies: bool = False) -> Company:
 def company_of(workspace: Workspace, running: Company | None = None, *, despite_vacancies: bool = False) -> Company:
     """It takes over the pools and the model of the version that is running, if one is."""
     try:
-        rulebook = RuleBook(workspace.definitions.rule_sources)
+        rulebook = RuleBook(workspace.definitions.rule_sources, Cache(workspace.state_folder))
     except WorkspaceError as error:
         raise explained(workspace.root, error.problems) from None
     connections = running.connections if running else Connections(workspace)

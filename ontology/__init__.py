@@ -1,1 +1,1 @@
-"""The rule vocabulary and the causal graph in Turtle, and the SPARQL that reads them."""
+"""The rule vocabulary and the causal graph in Turtle, and the code that reads them."""

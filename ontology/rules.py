@@ -1,40 +1,28 @@
-"""A workspace's rules and terms. Files are parsed and queries prepared once; a plan only runs the queries."""
+"""A workspace's rules and terms. Files are parsed once; a plan only tests the conditions."""
 
+import operator
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
-from rdflib import RDFS, SKOS, Literal
+from rdflib import RDF, RDFS, SKOS, Literal
 from rdflib.term import Node
 
+from config.cache import Cache
 from config.problems import Origin, Problem, WorkspaceError, suggest
 from config.text import Text, Written
 from config.workflows import TaskSpec
 from config.yaml_files import validated
 from ontology.statements import unused_classes
-from ontology.turtle import ER, TurtleFiles, local_name, prepared, select, text_of
+from ontology.turtle import ER, TurtleFiles, local_name, text_of
 from ontology.validation import shape_problems
 
-_RULES = prepared("SELECT ?rule ?workflow WHERE { ?rule a er:Rule ; er:workflow ?workflow } ORDER BY ?rule")
-_TERMS = prepared("SELECT ?term ?code WHERE { ?term rdfs:subClassOf+ ?class . ?term skos:notation ?code }")
-_HOLDS = prepared("""
-    ASK {
-        FILTER NOT EXISTS { ?condition er:above ?limit FILTER (!(?value > ?limit)) }
-        FILTER NOT EXISTS { ?condition er:atLeast ?limit FILTER (!(?value >= ?limit)) }
-        FILTER NOT EXISTS { ?condition er:below ?limit FILTER (!(?value < ?limit)) }
-        FILTER NOT EXISTS { ?condition er:atMost ?limit FILTER (!(?value <= ?limit)) }
-        FILTER (NOT EXISTS { ?condition er:equals ?any }
-                || EXISTS { ?condition er:equals ?text FILTER (LCASE(STR(?text)) = LCASE(STR(?value))) })
-        FILTER (NOT EXISTS { ?condition er:isA ?any }
-                || EXISTS { ?condition er:isA ?class . ?term rdfs:subClassOf* ?class })
-    }
-""")
 _PLACEHOLDER = re.compile(r"\{\{\s*([\w.]+)\s*\}\}")
-NUMBER_TESTS = frozenset({"above", "atLeast", "below", "atMost"})
+_COMPARISONS = {"above": operator.gt, "atLeast": operator.ge, "below": operator.lt, "atMost": operator.le}
+NUMBER_TESTS = frozenset(_COMPARISONS)
 
 
 @dataclass(frozen=True)
@@ -92,18 +80,17 @@ def as_number(cell: str) -> Decimal | None:
 
 
 class RuleBook:
-    def __init__(self, sources: Mapping[str, str]) -> None:
+    def __init__(self, sources: Mapping[str, str], cache: Cache | None = None) -> None:
         self._files = TurtleFiles(sources)
         self._graph = self._files.graph
-        if sources and (problems := shape_problems(self._files)):
+        if sources and (problems := shape_problems(self._files, cache)):
             raise WorkspaceError(*problems)
         self.rules: dict[str, list[Rule]] = {}
-        for node, workflow in select(self._graph, _RULES):
-            self.rules.setdefault(str(workflow), []).append(self._rule(node))
+        for node in sorted(self._graph.subjects(RDF.type, ER.Rule), key=str):
+            for workflow in self._strings(node, "workflow"):
+                self.rules.setdefault(workflow, []).append(self._rule(node))
         self._classes = {local_name(node): node for node in self._graph.objects(None, RDFS.subClassOf)}
         self._terms: dict[str, list[Term]] = {}
-        # A request is planned several times, and SPARQL is slow.
-        self._passes = lru_cache(maxsize=1024)(self._ask)
 
     @property
     def classes(self) -> list[str]:
@@ -112,9 +99,10 @@ class RuleBook:
     def terms(self, class_name: str) -> list[Term]:
         """The subclasses of a class that have a code, in the order of the file."""
         if class_name in self._classes and class_name not in self._terms:
-            found = dict(select(self._graph, _TERMS, **{"class": self._classes[class_name]}))
-            nodes = sorted(found, key=self._files.place)
-            self._terms[class_name] = [self._term(node, str(found[node])) for node in nodes]
+            _, *subclasses = self._graph.transitive_subjects(RDFS.subClassOf, self._classes[class_name])
+            codes = {node: code for node in subclasses if node for code in self._graph.objects(node, SKOS.notation)}
+            nodes = sorted(codes, key=self._files.place)
+            self._terms[class_name] = [self._term(node, str(codes[node])) for node in nodes]
         return self._terms.get(class_name, [])
 
     def is_a(self, term: Term, node: Node) -> bool:
@@ -125,12 +113,13 @@ class RuleBook:
     ) -> list[Rule]:
         """The rules in force whose conditions hold, but for those on results."""
         facts = {"input": inputs, "requester": requester}
-        return [
-            rule
-            for rule in self.rules.get(workflow, [])
-            if (rule.valid_from or day) <= day <= (rule.valid_until or day)
-            and all(self.holds(one, facts[one.source].get(one.name)) for one in rule.conditions if one.source in facts)
-        ]
+        applying = []
+        for rule in self.rules.get(workflow, []):
+            in_force = (rule.valid_from or day) <= day <= (rule.valid_until or day)
+            known = [condition for condition in rule.conditions if condition.source in facts]
+            if in_force and all(self.holds(test, facts[test.source].get(test.name)) for test in known):
+                applying.append(rule)
+        return applying
 
     def class_problems(self, chosen_from: Collection[str]) -> Iterator[Problem]:
         return unused_classes(self._files, chosen_from)
@@ -145,12 +134,15 @@ class RuleBook:
             fact = as_number(fact)
         if fact is None:
             return False
-        value = Literal(fact.code if isinstance(fact, Term) else fact)
-        term: Any = fact.node if isinstance(fact, Term) else value
-        return self._passes(condition.node, value, term)
-
-    def _ask(self, condition: Node, value: Literal, term: Node) -> bool:
-        return bool(select(self._graph, _HOLDS, condition=condition, value=value, term=term)[0])
+        for test, limit in condition.limits.items():
+            if isinstance(fact, str | Term) or not _COMPARISONS[test](fact, limit):
+                return False
+        text = fact.code if isinstance(fact, Term) else str(Literal(fact))
+        allowed = [str(value).lower() for value in condition.literals("equals")]
+        if allowed and text.lower() not in allowed:
+            return False
+        classes = condition.tests.get("isA")
+        return not classes or (isinstance(fact, Term) and any(self.is_a(fact, node) for node in classes))
 
     def _term(self, node: Node, code: str) -> Term:
         labels = list(self._graph.objects(node, RDFS.label))
@@ -158,7 +150,7 @@ class RuleBook:
         return Term(node, code, text_of(labels) or Text.same(code), tuple(sorted(words)))
 
     def _rule(self, node: Node) -> Rule:
-        conditions = [self._condition(one) for one in self._graph.objects(node, ER.when)]
+        conditions = [self._condition(part) for part in self._graph.objects(node, ER.when)]
         # A graph has no order, and a plan must be the same each time that the files are read.
         conditions.sort(key=lambda condition: (condition.source, condition.name, repr(condition.tests)))
         because = self._because(node, conditions)
@@ -207,7 +199,7 @@ class RuleBook:
             "because": because,
             "after": self._strings(node, "after"),
             "tool": self._value(node, "tool"),
-            "args": {self._value(one, "name"): self._value(one, "value") for one in arguments},
+            "args": {self._value(argument, "name"): self._value(argument, "value") for argument in arguments},
             "on_failure": self._value(node, "onFailure") or "block",
             "approver": self._strings(node, "approver"),
             "quorum": self._value(node, "quorum") or "any",

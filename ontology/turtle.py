@@ -1,15 +1,11 @@
 """Parsing Turtle files, and finding the line on which something stands."""
 
 import re
-import threading
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
-from typing import Any
 
-from rdflib import RDFS, SKOS, BNode, Graph, Literal, Namespace, URIRef
+from rdflib import BNode, Graph, Literal, Namespace, URIRef
 from rdflib.plugins.parsers.notation3 import BadSyntax
-from rdflib.plugins.sparql import prepareQuery
-from rdflib.plugins.sparql.sparql import Query
 from rdflib.term import Node
 
 from config.problems import Problem, WorkspaceError
@@ -26,19 +22,6 @@ _SYNTAX_FIX = (
 
 def bundled(name: str) -> Graph:
     return Graph().parse(data=files("ontology").joinpath(name).read_text(encoding="utf-8"), format="turtle")
-
-
-# rdflib keeps a query's bindings in the query itself, so two threads would judge by each other's values.
-_ONE_QUERY = threading.Lock()
-
-
-def prepared(sparql: str) -> Query:
-    return prepareQuery(sparql, initNs={"er": ER, "rdfs": RDFS, "skos": SKOS})
-
-
-def select(graph: Graph, query: Query, **bindings: Any) -> list[Any]:
-    with _ONE_QUERY:
-        return list(graph.query(query, initBindings=bindings))
 
 
 def local_name(node: Node) -> str:
@@ -60,7 +43,7 @@ class TurtleFiles:
     def __init__(self, sources: Mapping[str, str]) -> None:
         self.graph = Graph()
         self.parts: dict[str, Graph] = {}
-        self._sources = sources
+        self.sources = sources
         self._statements: dict[str, tuple[str, dict[str, int]]] = {}
         self._file_of: dict[Node, str] = {}
         problems = []
@@ -81,12 +64,12 @@ class TurtleFiles:
 
     def prefixes(self, file: str) -> list[tuple[str, str, int]]:
         """Each prefix that the file declares, with its address and its line."""
-        lines = enumerate(self._sources[file].split("\n"), 1)
+        lines = enumerate(self.sources[file].split("\n"), 1)
         return [(prefix, address, number) for number, line in lines for prefix, address in _PREFIX.findall(line)]
 
     def rule_names(self, file: str) -> list[tuple[str, int]]:
         """With their lines. The graph cannot tell that a name is given twice."""
-        lines = enumerate(self._sources[file].split("\n"), 1)
+        lines = enumerate(self.sources[file].split("\n"), 1)
         return [(found[1], number) for number, line in lines if (found := _RULE_START.match(line))]
 
     def place(self, node: Node, near: str = "") -> tuple[str, int]:
@@ -97,9 +80,9 @@ class TurtleFiles:
             if parent is None:
                 break
             seen.add(node := parent)
-        file = self._file_of.get(node, next(iter(self._sources)))
+        file = self._file_of.get(node, next(iter(self.sources)))
         if file not in self._statements:
-            self._statements[file] = _statements_in(self._sources[file])
+            self._statements[file] = _statements_in(self.sources[file])
         text, starts = self._statements[file]
         statement = isinstance(node, URIRef) and local_name(node) in starts
         start = starts[local_name(node)] if statement else 0

@@ -1,18 +1,21 @@
 """Checking rule files against the vocabulary and its SHACL shapes."""
 
 from collections.abc import Iterator
+from importlib import metadata, resources
 
 from rdflib import RDF, SH, Graph, URIRef
 
+from config.cache import Cache
 from config.problems import Problem, suggest
 from ontology.statements import unreached_nodes, unread_words
 from ontology.turtle import ER, TurtleFiles, bundled, local_name
 
 
-def shape_problems(files: TurtleFiles) -> list[Problem]:
+def shape_problems(files: TurtleFiles, cache: Cache | None) -> list[Problem]:
     # A typo also breaks a shape, and its own message is the clearer one.
     typos = list(unread_words(files)) or list(_typos(files)) or list(_same_names(files))
-    return [*_empty_files(files), *(typos or list(_violations(files)) or unreached_nodes(files))]
+    problems = typos or _cached_violations(files, cache) or list(unreached_nodes(files))
+    return [*_empty_files(files), *problems]
 
 
 def _empty_files(files: TurtleFiles) -> Iterator[Problem]:
@@ -41,6 +44,18 @@ def _typos(files: TurtleFiles) -> Iterator[Problem]:
             if isinstance(word, URIRef) and word.startswith(ER) and name not in known:
                 fix = suggest(f"er:{name}", (f"er:{other}" for other in known))
                 yield files.problem(subject, name, f"`er:{name}` is not a word of the vocabulary.", fix)
+
+
+def _cached_violations(files: TurtleFiles, cache: Cache | None) -> list[Problem]:
+    """Only the fact that there were none is kept."""
+    shapes = resources.files("ontology").joinpath("shapes.ttl").read_bytes()
+    inputs = repr((metadata.version("pyshacl"), shapes, dict(files.sources))).encode()
+    if cache and cache.read("rules", inputs):
+        return []
+    violations = list(_violations(files))
+    if cache and not violations:
+        cache.write("rules", inputs, b"valid")
+    return violations
 
 
 def _violations(files: TurtleFiles) -> Iterator[Problem]:

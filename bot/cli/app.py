@@ -1,6 +1,8 @@
 """The `errand` command: its subcommands and their options."""
 
 import asyncio
+import atexit
+import gc
 import io
 import sys
 from datetime import UTC, datetime
@@ -287,6 +289,10 @@ def schema(
 
 
 def main() -> None:
+    # Nearly all that a command allocates is modules and definitions, which last. Searching them for garbage, while
+    # they load and again at exit, took a quarter of its time.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     from bot.cli.output import CommandFailed, WrongUsage, print_error
     from config.problems import WorkspaceError
 

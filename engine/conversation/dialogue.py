@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import partial
 
+from config.cache import Cache
 from config.people import Person
 from config.workflows import Workflow
 from engine.contracts.draft import Draft, Turn
@@ -42,9 +43,9 @@ _YES_BUT = re.compile(
 
 
 class Dialogue:
-    def __init__(self, planner: Planner, rulebook: RuleBook, embedder: Embedder | None) -> None:
+    def __init__(self, planner: Planner, rulebook: RuleBook, embedder: Embedder | None, cache: Cache) -> None:
         self._workflows, self._planner = planner.workflows, planner
-        self._new_router = partial(Router, self._workflows, rulebook, embedder)
+        self._new_router = partial(Router, self._workflows, rulebook, embedder, cache=cache)
         self._learned: Mapping[str, Sequence[str]] = {}
         self.router = self._new_router()
 

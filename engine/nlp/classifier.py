@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from config.cache import Cache
 from engine.nlp.ngrams import Matrix, NgramIndex
 from engine.nlp.vector_cache import Vectors
 
 # Chosen by cross-validation; docs/reference/routing.md has the method.
 _MEANING_WEIGHT = 1.5
-_INVERSE_PENALTY = 100
+_REGRESSION = {"C": 100, "class_weight": "balanced", "max_iter": 1000}
 _NEIGHBOURS = 3
+# It allows repeated examples.
+_RIDGE = 1e-3
 _SAME_SPELLING = 0.45
 _SAME_MEANING = 0.75
 
@@ -39,29 +42,18 @@ class Classifier:
     It takes normalised text and needs two labels or more. Give `vectors` for every sentence, or for none.
     """
 
-    def __init__(self, examples: Sequence[Example], vectors: Vectors | None = None) -> None:
-        # These imports take over a second, which commands that route nothing should not pay.
-        from scipy.linalg import cholesky, solve_triangular
-        from sklearn.linear_model import LogisticRegression
-
+    def __init__(self, examples: Sequence[Example], vectors: Vectors | None = None, cache: Cache | None = None) -> None:
         texts = [example.text for example in examples]
         self._ngrams = NgramIndex(texts)
         self._vectors = vectors
         spelling, meaning = self._cosines(texts, vectors)
         self._kept = _without_clashes(examples, spelling, meaning)
-        labels = np.array([examples[at].label for at in self._kept])
-        kernel = _kernel(spelling, meaning)[np.ix_(self._kept, self._kept)]
-        # The rows of this factor are features whose dot products are the kernel. The ridge allows repeated examples.
-        features = cholesky(kernel + 1e-3 * np.eye(len(labels)), lower=True)
-        model = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=1000).fit(features, labels)
-        weights, bias = model.coef_, model.intercept_
-        if len(weights) == 1:
-            # With two labels, scikit-learn gives only the second one's odds.
-            weights, bias = np.vstack([0 * weights, weights]), np.append(0, bias)
-        self._weights = solve_triangular(features.T, weights.T)
-        self._bias = bias
-        self._labels = [str(label) for label in model.classes_]
-        self._members = [self._kept[labels == label] for label in self._labels]
+        labels = [examples[at].label for at in self._kept]
+        kernel = _kernel(spelling, meaning)[np.ix_(self._kept, self._kept)] + _RIDGE * np.eye(len(labels))
+        parameters = _cached_fit(kernel, labels, cache) if cache else _fit(kernel, labels)
+        self._weights, self._bias = parameters[:-1], parameters[-1]
+        self._labels = sorted(set(labels))
+        self._members = [self._kept[np.array(labels) == label] for label in self._labels]
 
     def scores(self, text: str, vector: Vectors | None = None, *, limit: int) -> list[Score]:
         """The likeliest labels, best first."""
@@ -84,6 +76,32 @@ class Classifier:
         return self._ngrams.cosines(texts), (vectors @ self._vectors.T).astype(np.float64)
 
 
+def _fit(kernel: Matrix, labels: Sequence[str]) -> Matrix:
+    """A column for each label in sorted order: a weight for each example, and then the bias."""
+    # These imports take a second, which is most of what the cache saves.
+    from scipy.linalg import cholesky, solve_triangular
+    from sklearn.linear_model import LogisticRegression
+
+    # The rows of this factor are features whose dot products are the kernel.
+    features = cholesky(kernel, lower=True)
+    model = LogisticRegression(**_REGRESSION).fit(features, labels)
+    weights, bias = model.coef_, model.intercept_
+    if len(weights) == 1:
+        # With two labels, scikit-learn gives only the second one's odds.
+        weights, bias = np.vstack([0 * weights, weights]), np.append(0, bias)
+    return np.vstack([solve_triangular(features.T, weights.T), bias])
+
+
+def _cached_fit(kernel: Matrix, labels: Sequence[str], cache: Cache) -> Matrix:
+    # Any change in the examples, or in how they are read, changes the kernel.
+    inputs = repr((_REGRESSION, labels)).encode() + kernel.tobytes()
+    if stored := cache.read("router", inputs):
+        return np.frombuffer(stored).reshape(len(labels) + 1, -1)
+    parameters = _fit(kernel, labels)
+    cache.write("router", inputs, parameters.tobytes())
+    return parameters
+
+
 def _kernel(spelling: Matrix, meaning: Matrix | None) -> Matrix:
     return spelling if meaning is None else spelling + _MEANING_WEIGHT * np.exp(meaning - 1)
 
@@ -94,5 +112,5 @@ def _without_clashes(examples: Sequence[Example], spelling: Matrix, meaning: Mat
     alike = spelling >= _SAME_SPELLING
     if meaning is not None:
         alike |= meaning >= _SAME_MEANING
-    clashes = [one.gives_way and alike[at, labels != one.label].any() for at, one in enumerate(examples)]
+    clashes = [example.gives_way and alike[at, labels != example.label].any() for at, example in enumerate(examples)]
     return np.flatnonzero(np.logical_not(clashes))

@@ -1,11 +1,13 @@
-"""How alike sentences are in their spelling: TF-IDF over character n-grams, words and pairs of words."""
+"""How alike sentences are in their spelling: TF-IDF over character n-grams, words and pairs of words.
+
+scikit-learn's vectorizer would leave unknown n-grams out of a sentence's length, and takes a second to import.
+"""
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,43 +45,44 @@ def _words(text: str) -> Counter[str]:
 
 
 class _TfIdf:
+    """An inverted index: for each n-gram, the examples that have it and its weight in each."""
+
     def __init__(self, grams_of: Callable[[str], Counter[str]], examples: Sequence[str]) -> None:
         self._grams_of = grams_of
         self._total = len(examples)
-        self._examples_with = Counter(gram for example in examples for gram in grams_of(example))
-        self._column = {gram: column for column, gram in enumerate(self._examples_with)}
-        self._examples = self._vectors(examples).T.tocsr()
+        counts = [grams_of(example) for example in examples]
+        self._examples_with = Counter(gram for grams in counts for gram in grams)
+        positions, weights = defaultdict(list), defaultdict(list)
+        for position, grams in enumerate(counts):
+            for gram, weight in self._unit_vector(grams).items():
+                positions[gram].append(position)
+                weights[gram].append(weight)
+        self._postings = {gram: (np.array(positions[gram]), np.array(weights[gram])) for gram in positions}
 
-    def cosines(self, texts: Sequence[str]) -> Matrix:
-        return np.asarray((self._vectors(texts) @ self._examples).toarray())
+    def cosines(self, text: str) -> Matrix:
+        cosines = np.zeros(self._total)
+        for gram, weight in self._unit_vector(self._grams_of(text)).items():
+            if gram in self._postings:
+                positions, weights = self._postings[gram]
+                cosines[positions] += weight * weights
+        return cosines
 
-    def _vectors(self, texts: Sequence[str]) -> Any:
-        from scipy.sparse import csr_array
-
-        values: list[float] = []
-        columns: list[int] = []
-        ends = [0]
-        for text in texts:
-            weights = {
-                gram: (1 + math.log(count)) * (1 + math.log((1 + self._total) / (1 + self._examples_with[gram])))
-                for gram, count in self._grams_of(text).items()
-            }
-            # N-grams that no example has still count in the length, so one shared word does not make a match.
-            length = math.hypot(*weights.values())
-            known = [gram for gram in weights if gram in self._column]
-            values += [weights[gram] / length for gram in known]
-            columns += [self._column[gram] for gram in known]
-            ends.append(len(columns))
-        return csr_array((values, columns, ends), shape=(len(texts), len(self._column)), dtype=float)
+    def _unit_vector(self, grams: Counter[str]) -> dict[str, float]:
+        weights = {
+            gram: (1 + math.log(count)) * (1 + math.log((1 + self._total) / (1 + self._examples_with[gram])))
+            for gram, count in grams.items()
+        }
+        # N-grams that no example has still count in the length, so one shared word does not make a match.
+        length = math.hypot(*weights.values())
+        return {gram: weight / length for gram, weight in weights.items()}
 
 
 class NgramIndex:
     """It takes normalised text."""
 
     def __init__(self, examples: Sequence[str]) -> None:
-        self._views = [_TfIdf(_characters, examples), _TfIdf(_words, examples)]
+        self._characters, self._words = _TfIdf(_characters, examples), _TfIdf(_words, examples)
 
     def cosines(self, texts: Sequence[str]) -> Matrix:
         """A row for each text and a column for each example."""
-        characters, words = (view.cosines(texts) for view in self._views)
-        return (characters + words) / 2
+        return np.array([(self._characters.cosines(text) + self._words.cosines(text)) / 2 for text in texts])

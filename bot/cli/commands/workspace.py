@@ -1,7 +1,8 @@
 """`errand init` and `errand check`."""
 
 import shlex
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,7 +12,13 @@ from config.scaffold import create_workspace
 
 
 def init_workspace(folder: Path, now: datetime, *, blank: bool) -> None:
+    from bot.company import load_company
+
     create_workspace(folder, now, blank=blank)
+    # It fills the cache, so that the first command is as quick as any. A mistake in the environment's settings is
+    # for that command to report.
+    with suppress(WorkspaceError):
+        replace(load_company(folder), embedder=None).dialogue.router.warm_up()
     steps = (
         ["add your colleagues to people.csv, and your offices to errand.yaml", "errand check"]
         if blank

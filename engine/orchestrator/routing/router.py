@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from config.cache import Cache
 from config.workflows import Workflow
 from engine.nlp.classifier import Classifier, Example, Score
 from engine.nlp.durations import read_durations
@@ -91,9 +92,11 @@ class Router:
         rulebook: RuleBook,
         embedder: Embedder | None = None,
         learned: Mapping[str, Sequence[str]] = {},
+        cache: Cache | None = None,
     ) -> None:
         self._workflows = workflows
         self._embedder = embedder
+        self._cache = cache
         self._learned = {name: list(learned[name])[-MAX_LEARNED:] for name in workflows if name in learned}
         classes = sorted({spec.of for one in workflows.values() for spec in one.inputs.values() if spec.of})
         self._class_of = {term: name for name in classes for term in rulebook.terms(name)}
@@ -191,12 +194,13 @@ class Router:
             written += [Example(plain(phrase), _NO_JOB) for phrase in one.not_examples]
         learned = [Example(plain(phrase), name) for name, phrases in self._learned.items() for phrase in phrases]
         examples = [replace(one, text=self._pattern(without_courtesy(one.text))) for one in written + learned]
-        return Classifier(examples, self._embedded([one.text for one in written], [one.text for one in learned]))
+        vectors = self._embedded([one.text for one in written], [one.text for one in learned])
+        # Learned examples are people's own words, so nothing that is derived from them goes to disk.
+        return Classifier(examples, vectors, None if learned else self._cache)
 
     def _embedded(self, written: Sequence[str], learned: Sequence[str]) -> Vectors | None:
         if self._embedder is None or (vectors := self._embedder.embed_examples(written)) is None:
             return None
-        # Learned examples are people's own words, so they stay out of the cache on disk.
         private = self._embedder.embed(learned) if learned else None
         return vectors if private is None else np.vstack([vectors, private])
 
