@@ -6,26 +6,27 @@ Fifty are under way at once, or one.
 
 import asyncio
 import contextlib
+import importlib
 import json
-import operator
-import sqlite3
 import sys
 import time
 from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, TypedDict
+
+import uvloop
 
 from bot.server.tuning import tune_interpreter
 
 AT_ONCE, WARM_UP = 50, 50
-WORKFLOW = """
+HEAD = """
 name: job
 title: Job
 examples: [one, two, three]
 scopes: [bench]
 inputs: {number: {type: number, label: Number}}
-tasks:
+tasks:"""
+FOUR_READS = """
   a: {tool: look, args: {number: "{{ number }}"}}
   b: {tool: look, after: a, args: {number: "{{ number }}"}}
   c: {tool: look, after: a, args: {number: "{{ number }}"}}
@@ -33,6 +34,16 @@ tasks:
   approval: {approver: manager, after: d}
   e: {tool: act, after: approval, args: {number: "{{ number }}"}}
 """
+# Every write comes after the approval.
+FIVE_WRITES = """
+  approval: {approver: manager}
+  a: {tool: act, after: approval, args: {number: "{{ number }}"}}
+  b: {tool: act, after: a, args: {number: "{{ number }}"}}
+  c: {tool: act, after: a, args: {number: "{{ number }}"}}
+  d: {tool: act, after: [b, c], args: {number: "{{ number }}"}}
+  e: {tool: act, after: d, args: {number: "{{ number }}"}}
+"""
+WORKFLOWS = {"errand": HEAD + FOUR_READS, "errand-writes": HEAD + FIVE_WRITES}
 TOOLS = """
 async def look(number: int) -> dict:
     return {"number": number}
@@ -43,13 +54,13 @@ async def act(number: int, idempotency_key: str) -> dict:
 """
 
 
-def write_workspace(root):
+def write_workspace(root, workflow):
     from config.scaffold import create_workspace
 
     create_workspace(root, datetime.now(UTC), blank=True)
     people = [f"p{n},P{n},main,en,m{n},,U{n:08}\nm{n},M{n},main,en,,admin,W{n:08}" for n in range(AT_ONCE)]
     (root / "people.csv").write_text("\n".join(["id,name,office,language,manager,roles,slack", *people]))
-    (root / "workflows/job.yaml").write_text(WORKFLOW)
+    (root / "workflows/job.yaml").write_text(workflow)
     (root / "tools/steps.py").write_text(TOOLS)
     for name, effect in (("look", "read"), ("act", "idempotent_write")):
         spec = {
@@ -63,7 +74,7 @@ def write_workspace(root):
 
 
 @contextlib.asynccontextmanager
-async def errand(folder, url):
+async def errand(folder, url, workflow):
     """The server's engine, with its queue, encryption, the audit log and its sealing, and each card stored and sent."""
     import os
 
@@ -79,7 +90,7 @@ async def errand(folder, url):
     from jobs.runner import job_runner
 
     os.environ |= {"ERRAND_ROUTING__MODEL": "none"} | ({"ERRAND_DATABASE_URL": url} if url else {})
-    write_workspace(folder)
+    write_workspace(folder, workflow)
     company, clock = load_company(folder), SystemClock()
     workspace, cards, ends = company.workspace, defaultdict(asyncio.Queue), defaultdict(asyncio.Event)
     store = await Store.open(folder, workspace.settings)
@@ -135,83 +146,14 @@ async def errand(folder, url):
     await store.close()
 
 
-class State(TypedDict):
-    number: int
-    done: Annotated[list, operator.add]
-
-
-@contextlib.asynccontextmanager
-async def langgraph(folder, url):
-    from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
-    from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
-    from langgraph.graph import END, START, StateGraph
-    from langgraph.types import Command, interrupt
-    from psycopg.rows import dict_row
-    from psycopg_pool import AsyncConnectionPool
-
-    def step(name):
-        async def act(state):
-            return {"done": [name]}
-
-        return act
-
-    async def approved_step(state):
-        return {"done": ["e"] if interrupt("approve?") else []}
-
-    builder = StateGraph(State)
-    for name in "abcd":
-        builder.add_node(name, step(name))
-    builder.add_node("e", approved_step)
-    for edge in ((START, "a"), ("a", "b"), ("a", "c"), (["b", "c"], "d"), ("d", "e"), ("e", END)):
-        builder.add_edge(*edge)
-    async with contextlib.AsyncExitStack() as stack:
-        if url:
-            options = {"autocommit": True, "prepare_threshold": 0, "row_factory": dict_row}
-            saver = AsyncPostgresSaver(
-                await stack.enter_async_context(AsyncConnectionPool(url, max_size=10, kwargs=options, open=False))
-            )
-        else:
-            saver = await stack.enter_async_context(AsyncSqliteSaver.from_conn_string(str(folder / "graph.db")))
-            await saver.conn.execute("PRAGMA synchronous = FULL")
-        await saver.setup()
-        graph = builder.compile(checkpointer=saver)
-
-        async def run(number, lane):
-            config = {"configurable": {"thread_id": str(number)}}
-            await graph.ainvoke({"number": number, "done": []}, config, durability="sync")
-            assert len((await graph.ainvoke(Command(resume=True), config, durability="sync"))["done"]) == 5
-
-        yield run, lambda: asyncio.sleep(0)
-
-
-@contextlib.asynccontextmanager
-async def commits(folder, url):
-    """Eight commits of one small row, each flushed by itself."""
-    import asyncpg
-
-    async with contextlib.AsyncExitStack() as stack:
-        if url:
-            execute = (await stack.enter_async_context(asyncpg.create_pool(url, max_size=10))).execute
-        else:
-            database = stack.enter_context(
-                contextlib.closing(sqlite3.connect(folder / "bare.db", isolation_level=None))
-            )
-            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
-
-            async def execute(statement):
-                database.execute(statement)
-
-        await execute("CREATE TABLE steps (run INTEGER, step INTEGER, PRIMARY KEY (run, step))")
-
-        async def run(number, lane):
-            for step in range(8):
-                await execute(f"INSERT INTO steps VALUES ({number}, {step})")
-
-        yield run, lambda: asyncio.sleep(0)
+def opened(name, folder, url):
+    if name in WORKFLOWS:
+        return errand(folder, url, WORKFLOWS[name])
+    return importlib.import_module(f"tests.benchmarks.speed.peers.{name}").contender(folder, url)
 
 
 async def measure(contender, folder, url, runs, at_once):
-    async with {"errand": errand, "langgraph": langgraph, "commits": commits}[contender](folder, url) as (run, finish):
+    async with opened(contender, folder, url) as (run, finish):
 
         async def drive(numbers):
             async def one_after_another(lane):
@@ -230,4 +172,5 @@ async def measure(contender, folder, url, runs, at_once):
 
 
 if __name__ == "__main__":
-    asyncio.run(measure(sys.argv[1], Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]), int(sys.argv[5])))
+    # The same event loop for every contender.
+    uvloop.run(measure(sys.argv[1], Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]), int(sys.argv[5])))
