@@ -4,6 +4,7 @@ A text is a workspace's own words, a message of the catalogues, or is put togeth
 what it is made of, and becomes words only when someone reads it.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
@@ -112,11 +113,26 @@ class Message(Text):
         self._id, self._context = message_id, context
 
     def of(self, language: Language) -> str:
-        return catalogues.translate(language, self._id, self._context)
+        return catalogues.translate(language, self._id, self._context) or self._id
 
     @cached_property
     def stored(self) -> Any:
         return ["message", self._id, self._context]
+
+
+class Plural(Text):
+    """A message whose form depends on a count."""
+
+    def __init__(self, singular: str, plural: str, count: int) -> None:
+        self._singular, self._plural, self._count = singular, plural, count
+
+    def of(self, language: Language) -> str:
+        english = self._singular if self._count == 1 else self._plural
+        return catalogues.translate(language, self._singular, None, self._count) or english
+
+    @cached_property
+    def stored(self) -> Any:
+        return ["plural", self._singular, self._plural, self._count]
 
 
 class Formatted(Text):
@@ -156,6 +172,8 @@ def restored(stored: Any) -> Text:
             return Text.same(stored)
         case ["message", message_id, context]:
             return Message(message_id, context)
+        case ["plural", singular, plural, count]:
+            return Plural(singular, plural, count)
         case ["format", template, arguments]:
             parts = {
                 name: restored(part) if isinstance(part, list | dict) else part for name, part in arguments.items()
@@ -178,7 +196,7 @@ def _validated(written: object, info: ValidationInfo) -> Text:
     if info.mode == "json":
         return restored(written)
     if isinstance(written, dict) and written:
-        return Written({language_code(language): _words(words) for language, words in written.items()})
+        return Written({_language_code(language): _words(words) for language, words in written.items()})
     return Text.same(_words(written))
 
 
@@ -189,7 +207,11 @@ def _words(written: object) -> str:
 
 
 @cache
-def language_code(written: object) -> Language:
-    if not (isinstance(written, str) and localedata.exists(written)):
+def is_language(code: object) -> bool:
+    return isinstance(code, str) and bool(re.fullmatch("[a-z]{2,3}", code)) and localedata.exists(code)
+
+
+def _language_code(written: object) -> Language:
+    if not is_language(written):
         raise ValueError(f"`{written}` is not a language. Use its ISO code, such as en or zh.")
-    return written
+    return str(written)

@@ -1,16 +1,20 @@
 """One company's folder."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from config import catalogues
 from config.causes import read_causes
 from config.definitions import Definitions, parse_definitions, read_sources
 from config.file_checks import definition_texts, file_problems
 from config.files import on_disk
+from config.languages import how_to_add, read_catalogues, workspace_languages
 from config.lookalikes import read_definition, with_likely_cause
 from config.people import Directory
 from config.people_file.reading import PeopleFile, read_people_file
+from config.people_file.table import Table
+from config.people_file.words import language_called
 from config.problems import Origin, Problem, WorkspaceError
 from config.settings import SETTINGS_FILE, Settings, parse_settings
 
@@ -54,25 +58,43 @@ def read_workspace(root: Path, people: PeopleFile | None = None) -> Workspace:
     """Read each file by itself. Whether the files agree with each other is checked by those who use them.
 
     `people` stands in for the file on disk, so that a new version can be checked before it is written.
+    The catalogues of a workspace without errors are in use from then on.
     """
     problems: list[Problem] = []
     try:
         settings, origin = read_settings(root)
-        directory = (people or read_people_file(root)).directory(settings.offices)
+        people = people or read_people_file(root)
+        problems += _unknown_languages(workspace_languages(root), people.table, settings, origin)
+        directory = people.directory(settings.offices)
     except WorkspaceError as error:
         problems += error.problems
     try:
         definitions, causes = parse_definitions(read_sources(root)), read_causes(root)
     except WorkspaceError as error:
         problems += error.problems
-    slips = file_problems(root) if on_disk(root, SETTINGS_FILE).is_file() else []
+    translations, slips = read_catalogues(root)
+    if on_disk(root, SETTINGS_FILE).is_file():
+        slips += file_problems(root)
     errors = [slip for slip in slips if slip.severity == "error"]
     # What a parser makes of a file with a slip is less clear than the slip itself.
     slipped = {error.file for error in errors}
     errors += [problem for problem in problems if problem.file not in slipped]
     if errors:
         raise explained(root, errors)
+    catalogues.use(translations)
     return Workspace(root.resolve(), settings, origin, directory, definitions, causes, slips)
+
+
+def _unknown_languages(known: list[str], people: Table, settings: Settings, origin: Origin) -> Iterator[Problem]:
+    for name, group in settings.groups.items():
+        if group.language not in known:
+            message = f"`{group.language}` is not a language that Errand writes."
+            yield origin.problem(("groups", name, "language"), message, how_to_add(group.language, known))
+    for row in people.rows:
+        language = language_called(row["language"])
+        if language and language not in known and not row.has_left:
+            message = f"`{row['language']}` is not a language that Errand writes."
+            yield Problem(people.file, row.line, message, how_to_add(language, known))
 
 
 def explained(root: Path, errors: Iterable[Problem]) -> WorkspaceError:

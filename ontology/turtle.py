@@ -8,6 +8,7 @@ from rdflib import BNode, Graph, Literal, Namespace, URIRef
 from rdflib.plugins.parsers.notation3 import BadSyntax
 from rdflib.term import Node
 
+from config import catalogues
 from config.problems import Problem, WorkspaceError
 from config.text import Text, Written
 
@@ -28,13 +29,16 @@ def local_name(node: Node) -> str:
     return re.split(r"[#/:]", str(node))[-1]
 
 
-def text_of(literals: Iterable[Node]) -> Text | None:
-    """The wording among `literals`. One that is missing in a language is taken from another."""
-    words = {(one.language or "")[:2]: str(one) for one in sorted(x for x in literals if isinstance(x, Literal))}
+def text_of(nodes: Iterable[Node]) -> Text | None:
+    """The wording among `nodes`. For a language that is missing, the untagged stands in, or else the English."""
+    literals = [node for node in nodes if isinstance(node, Literal)]
+    words = {(literal.language or "").lower().partition("-")[0]: str(literal) for literal in sorted(literals)}
     if not words:
         return None
-    other = words.get("") or next(iter(words.values()))
-    return Written({"en": words.get("en", other), "zh": words.get("zh", other)})
+    if "" in words:
+        untagged = words.pop("")
+        words = dict.fromkeys(catalogues.languages(), untagged) | words
+    return Written(words)
 
 
 class TurtleFiles:

@@ -8,7 +8,7 @@ from aiohttp import web
 from bot.console import wording
 from config.text import Language, Text
 from engine.html_templates import templates_of
-from engine.nlp.durations import show_age
+from engine.i18n.formats import show_age
 
 HEADERS = {
     "Cache-Control": "no-store",

@@ -13,6 +13,7 @@ from bot.server.people_alerts import HELD_BACK, tell_about_people, tell_operator
 from bot.wiring import Running
 from config.causes import cause_paths
 from config.definitions import source_paths
+from config.languages import catalogue_paths
 from config.layout import watched_paths
 from config.people import Directory, Person, some_of
 from config.people_file.reading import people_paths, read_people_file
@@ -54,7 +55,8 @@ _BROKEN = _("An edit to the workspace has errors, so the last good version is st
 
 def files_stamp(root: Path) -> list[tuple[Path, int, int]]:
     stamp = []
-    for path in [*root.glob("errand.[yY][aA][mM][lL]"), *people_paths(root), *source_paths(root), *cause_paths(root)]:
+    settings = root.glob("errand.[yY][aA][mM][lL]")
+    for path in [*settings, *people_paths(root), *source_paths(root), *cause_paths(root), *catalogue_paths(root)]:
         try:
             stamp.append((path, (status := path.stat()).st_mtime_ns, status.st_size))
         except OSError:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from config.people import PLATFORMS
-from config.text import Language
+from config.text import Language, is_language
 
 REQUIRED = ("id", "name", "office", "manager")
 KNOWN = (*REQUIRED, "language", "email", "roles", "status", *PLATFORMS)
@@ -74,7 +74,8 @@ def is_leaving_date(heading: str) -> bool:
 
 
 def language_called(written: str) -> Language | None:
-    return _LANGUAGES.get(re.split("[-_]", written.lower())[0])
+    name = re.split("[-_]", written.lower())[0]
+    return _LANGUAGES.get(name) or (name if is_language(name) else None)
 
 
 def status_called(written: str) -> Status | None:

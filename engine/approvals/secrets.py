@@ -11,7 +11,7 @@ from config import templates
 from config.workflows import RECEIPTS
 from engine.contracts.plan import Input, Plan, Proposal
 from engine.contracts.redaction import Redaction, Secret
-from engine.nlp.durations import show_duration
+from engine.i18n.formats import show_duration
 from engine.nlp.masking import MASK
 from engine.nlp.secrets import said_by_the_tool, without, without_figures
 from engine.run.state.run import Run

@@ -7,8 +7,8 @@ from engine.approvals.notices import names, render, title_of, voters, warnings_o
 from engine.contracts.card import Card
 from engine.contracts.delivery import Message
 from engine.i18n import _, pgettext, wording
+from engine.i18n.formats import show_duration
 from engine.i18n.punctuation import COMMA
-from engine.nlp.durations import show_duration
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
 

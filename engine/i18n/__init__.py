@@ -1,12 +1,6 @@
 """What Errand itself says to people. The code has the English, and `locale/` has the translations."""
 
-from pathlib import Path
-
-from config import catalogues
-from config.text import Message, Text
-
-LOCALE = Path(__file__).parent / "locale"
-catalogues.bind(LOCALE)
+from config.text import Message, Plural, Text
 
 
 def _(message: str) -> Text:
@@ -17,3 +11,8 @@ def _(message: str) -> Text:
 def pgettext(context: str, message: str) -> Text:
     """For English that needs another translation here than elsewhere."""
     return Message(message, context)
+
+
+def ngettext(singular: str, plural: str, count: int, **arguments: object) -> Text:
+    """In the form that the reader's language has for `count`, with `{count}` and the other arguments filled in."""
+    return Plural(singular, plural, count).format(count=count, **arguments)

@@ -3,15 +3,12 @@
 import re
 from datetime import date
 
-from babel.dates import format_date
-
-from config.text import Text, Written
 from engine.nlp.spans import Span
 from engine.nlp.when.calendar import Speaker
 from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.lengths import lengths_beside, with_length
 
-__all__ = ["Speaker", "read_dates", "show_date"]
+__all__ = ["Speaker", "read_dates"]
 
 # Only these tie a length to a day. In "starts on Monday, 3 days a week" the day stands.
 _LASTING = re.compile(r"(?:[起请休假年病事调的共连]|开始| |off|leave|from|for|starting){0,12}")
@@ -31,9 +28,3 @@ def read_dates(text: str, speaker: Speaker) -> list[Span[date | None]]:
         for span in named
         for period in (span.value,)
     ]
-
-
-def show_date(day: date) -> Text:
-    return Written(
-        {"en": format_date(day, "EEE d MMM y", locale="en"), "zh": format_date(day, "y年M月d日 EEE", locale="zh")}
-    )

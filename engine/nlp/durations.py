@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
-from config.text import Text, Written
 from engine.nlp.numbers import number_of
 from engine.nlp.qualifiers import is_bounded, is_per_unit
 from engine.nlp.spans import Span
@@ -116,18 +115,3 @@ def _without_rates(spans: list[Span[timedelta | None]], text: str) -> list[Span[
         Span(span.start, span.end, None) if any(span == rate or span.start == rate.end + 1 for rate in rates) else span
         for span in spans
     ]
-
-
-def show_duration(duration: timedelta) -> Text:
-    rest, english, chinese = int(duration.total_seconds()), [], []
-    for unit, word in (("day", "天"), ("hour", "小时"), ("minute", "分钟"), ("second", "秒")):
-        count, rest = divmod(rest, _SECONDS[unit])
-        if count:
-            english.append(f"{count} {unit}{'s' * (count != 1)}")
-            chinese.append(f"{count}{word}")
-    return Written({"en": " ".join(english) or "0 minutes", "zh": "".join(chinese) or "0分钟"})
-
-
-def show_age(seconds: int) -> Text:
-    """In whole minutes, rounded up."""
-    return show_duration(timedelta(minutes=max(1, -(-seconds // 60))))

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
-from babel.numbers import format_currency, get_currency_precision
+from babel.numbers import get_currency_precision
 
-from config.text import Text, Written
 from engine.nlp import everyday, qualifiers, shares
 from engine.nlp.currencies import GENERIC, LOCAL, called, currencies_in, currency_at, currency_of
 from engine.nlp.identifiers import Identifier, read_identifiers
@@ -319,9 +318,3 @@ def in_minor_units(amount: Decimal, currency: str) -> Decimal | None:
     """The amount with its currency's decimals, or None if it has more than can be paid."""
     rounded = amount.quantize(Decimal(10) ** -get_currency_precision(currency))
     return rounded if rounded == amount else None
-
-
-def show_money(amount: Decimal, currency: str) -> Text:
-    return Written(
-        {"en": format_currency(amount, currency, locale="en"), "zh": format_currency(amount, currency, locale="zh")}
-    )

@@ -4,7 +4,7 @@ import re
 
 from config.text import Text
 from engine.i18n import _
-from engine.nlp.dates import show_date
+from engine.i18n.formats import show_date
 from engine.nlp.spans import Span, blank
 from engine.nlp.when.calendar import DAY, Period, Speaker, days_from, half_of, months_from
 from engine.nlp.when.clocks import has_clock_beside

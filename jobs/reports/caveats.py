@@ -11,7 +11,7 @@ from config.reports import Report
 from config.text import Text, Written
 from engine.contracts.edition import Order, ReportEdition
 from engine.i18n import _
-from engine.nlp.durations import show_duration
+from engine.i18n.formats import show_duration
 from jobs.reports.figures import Figures
 from jobs.reports.formats import clip, counted, format_days, format_moment, one_line
 from jobs.reports.source_notes import SourceNotes

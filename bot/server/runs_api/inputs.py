@@ -8,7 +8,7 @@ from typing import Any
 
 from config.workflows import InputSpec
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
-from engine.nlp.durations import show_duration
+from engine.i18n.formats import show_duration
 from engine.nlp.periods import Period, as_typed
 
 _NUMERAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")

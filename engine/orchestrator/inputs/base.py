@@ -12,8 +12,9 @@ from config.settings import Currencies, Office
 from config.text import Text
 from config.workflows import InputSpec
 from engine.i18n import _
+from engine.i18n.formats import show_date
 from engine.nlp import everyday
-from engine.nlp.dates import Speaker, show_date
+from engine.nlp.dates import Speaker
 from engine.nlp.division import Division, divide
 from engine.nlp.spans import Span, normalise
 from ontology.rules import Fact, Term

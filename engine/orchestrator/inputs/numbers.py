@@ -7,11 +7,12 @@ from typing import Any
 
 from config.text import Text
 from engine.i18n import _
+from engine.i18n.formats import show_money
 from engine.i18n.punctuation import COMMA
 from engine.nlp import everyday, qualifiers
 from engine.nlp.currencies import LOCAL, called, currency_at, currency_of, is_code
 from engine.nlp.division import Division
-from engine.nlp.money import Amount, in_minor_units, read_amounts, show_money
+from engine.nlp.money import Amount, in_minor_units, read_amounts
 from engine.nlp.numbers import read_numbers
 from engine.nlp.spans import Span, blank
 from engine.orchestrator.inputs.base import UNCLEAR, Doubt, InputType, Reading, Unusable

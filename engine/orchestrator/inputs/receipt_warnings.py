@@ -8,8 +8,8 @@ from engine.contracts.delivery import Attachment
 from engine.contracts.plan import Input
 from engine.contracts.receipt import Receipt
 from engine.i18n import _
+from engine.i18n.formats import show_money
 from engine.i18n.punctuation import COMMA
-from engine.nlp.money import show_money
 
 _NOT_READ = _("Not read, so not checked against the amount: {names}.")
 _NO_CURRENCY = _("“{name}” shows {figure}, in a currency that could not be read.")

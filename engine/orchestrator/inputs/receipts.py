@@ -12,9 +12,9 @@ from engine.contracts.draft import Turn
 from engine.contracts.plan import Ask, Choice, Input
 from engine.contracts.receipt import Receipt
 from engine.i18n import _
+from engine.i18n.formats import show_date, show_money
 from engine.i18n.punctuation import COMMA, NEWLINE, SENTENCES
-from engine.nlp.dates import show_date
-from engine.nlp.money import Amount, in_minor_units, read_amounts, show_money
+from engine.nlp.money import Amount, in_minor_units, read_amounts
 from engine.nlp.numbers import number_of
 from engine.nlp.spans import normalise
 from engine.nlp.terms import read_terms

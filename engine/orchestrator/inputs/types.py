@@ -9,10 +9,11 @@ from config.calendars import DAY
 from config.people import Person
 from config.text import Text
 from engine.i18n import _
+from engine.i18n.formats import show_date, show_duration
 from engine.nlp import everyday, periods
-from engine.nlp.dates import read_dates, show_date
+from engine.nlp.dates import read_dates
 from engine.nlp.division import Division
-from engine.nlp.durations import read_durations, show_duration
+from engine.nlp.durations import read_durations
 from engine.nlp.money import counts_something
 from engine.nlp.spans import Span, normalise
 from engine.nlp.terms import possible_terms, read_terms

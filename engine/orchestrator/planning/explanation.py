@@ -6,8 +6,8 @@ from config.approvers import managers_up, person_in
 from config.text import Text, Written
 from config.workflows import InputSpec, TaskSpec, Workflow
 from engine.i18n import _, pgettext
+from engine.i18n.formats import show_date
 from engine.i18n.punctuation import COMMA
-from engine.nlp.dates import show_date
 from engine.orchestrator.planning.graph import merged_specs, title_of
 from ontology.rules import Condition, Rule, RuleBook
 

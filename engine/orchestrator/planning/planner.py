@@ -15,7 +15,7 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Ask, Choice, Input, Plan, Proposal, WantedDocument
 from engine.contracts.ports import Catalog, Finder
 from engine.i18n import _
-from engine.nlp.dates import show_date
+from engine.i18n.formats import show_date
 from engine.nlp.others import is_for_a_stranger, is_for_someone_else
 from engine.nlp.people import is_about_a_mention, spoken_for
 from engine.nlp.spans import normalise

@@ -9,8 +9,8 @@ from config.workflows import Workflow
 from engine.contracts.draft import Draft, Precedent, Turn
 from engine.contracts.plan import Ask, Choice
 from engine.i18n import _
+from engine.i18n.formats import show_date
 from engine.i18n.punctuation import COMMA
-from engine.nlp.dates import show_date
 from engine.nlp.secrets import without
 from engine.nlp.spans import normalise
 from engine.run.state.run import Run

@@ -14,7 +14,7 @@ from engine.contracts.events import FindOperators, Learn
 from engine.contracts.plan import Task
 from engine.contracts.request import conversation_of
 from engine.i18n import wording
-from engine.nlp.durations import show_age
+from engine.i18n.formats import show_age
 from engine.run.machine.context import worded
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice

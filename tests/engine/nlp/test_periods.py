@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.i18n.formats import show_duration
 from engine.nlp.dates import Speaker, read_dates
-from engine.nlp.durations import read_durations, show_duration
+from engine.nlp.durations import read_durations
 from engine.nlp.money import read_amounts
 from engine.nlp.names import read_new_names
 from engine.nlp.periods import Period, as_typed, read_periods, show_period

@@ -1,0 +1,21 @@
+"""Telling which language someone reads, or has written."""
+
+import re
+from collections.abc import Sequence
+
+from config import catalogues
+from config.catalogues import SOURCE_LANGUAGE
+from config.text import Language
+
+_HAN = re.compile("[\u4e00-\u9fff]")
+
+
+def language_for(tags: str) -> Language:
+    """For a locale such as fr-CA, or a browser's list of them, of which the first counts."""
+    wanted = re.split("[-_,;]", tags.strip().lower())[0]
+    return wanted if wanted in catalogues.languages() else SOURCE_LANGUAGE
+
+
+def written_in(language: Language, phrases: Sequence[str]) -> list[str]:
+    """Those in the script of `language`. Nothing else tells the language of a workflow's examples."""
+    return [phrase for phrase in phrases if bool(_HAN.search(phrase)) == (language == "zh")]
