@@ -125,6 +125,20 @@ async def test_file_names_are_read_in_every_encoding(dovecot, me, header):
     assert (found["subject"], found["file"]) == ("机票", {"name": "行程单镕.pdf", "content_base64": "JVBERg=="})
 
 
+@pytest.mark.parametrize(
+    ("written", "subject"),
+    [
+        ("Fw: 全部 =?utf-8?q?=E6=9C=BA=E7=A5=A8?= café".encode(), "Fw: 全部 机票 café"),
+        (b"=?unknown-8bit?b?5py656Wo?=\n =?ISO-8859-1*fr?Q?_caf=E9?=", "机票 café"),
+        (b"=?utf-8?B?x?=", "=?utf-8?B?x?="),
+    ],
+)
+async def test_mixed_or_damaged_subject_is_read_as_far_as_it_can_be(dovecot, me, written, subject):
+    dovecot.deliver_raw(me, with_part(b"Content-Type: application/pdf; name=a.pdf", subject=written))
+    dovecot.deliver_raw(me, with_part(b"Content-Type: application/pdf; name*=x; name*1=y; name*1*=z"))
+    assert subject in [found["subject"] for found in await search(me)]
+
+
 async def test_forwarded_and_bare_files_are_found_but_not_logos_or_oversized_ones(dovecot, me):
     inner = with_part(b"Content-Type: application/pdf; name=inner.pdf", b"inner").replace(b"--b", b"--c")
     dovecot.deliver_raw(me, with_part(b"Content-Type: message/rfc822", inner.replace(b'"b"', b'"c"')))

@@ -1,16 +1,12 @@
 """Text in mail headers, as Chinese mail systems really encode it."""
 
-import base64
-import binascii
-import contextlib
-import re
-from collections.abc import Mapping
+from collections.abc import Sequence
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.parser import HeaderParser
-from email.utils import getaddresses
-from urllib.parse import unquote_to_bytes
+from email.utils import decode_params, getaddresses, unquote
 
-_WORD = rb"=\?([\w-]+)(?:\*[\w-]+)?\?([bBqQ])\?([^?]*)\?="
-# Senders that declare these use characters from their superset.
+# Senders that declare these use characters from their superset, GB18030.
 _CHINESE = ("gb2312", "gbk", "gb_2312-80", "x-gbk", "cp936")
 _RECIPIENT_HEADERS = ("To", "Cc", "Delivered-To")
 
@@ -33,41 +29,42 @@ class Headers:
 
 
 def decoded(raw: bytes) -> str:
-    pieces, end = [], 0
-    # Neighbouring words are joined before decoding, since some senders split a character between two.
-    pending, charset = b"", ""
-    for word in re.finditer(_WORD, raw):
-        between, declared = raw[end : word.start()], word[1].decode().lower()
-        if between.strip() or declared != charset:
-            pieces += [_text(pending, charset), _text(between) if between.strip() else ""]
-            pending = b""
-        pending, charset, end = pending + _unpacked(word[2], word[3]), declared, word.end()
-    return " ".join("".join([*pieces, _text(pending, charset), _text(raw[end:])]).split())
-
-
-def parameter(parameters: Mapping[bytes, bytes], name: bytes) -> str:
-    """A MIME parameter, whether it is plain, in encoded words, or percent-encoded and in sections."""
-    sections = sorted(
-        (int(key[1] or 0), bool(key[2]), value)
-        for written, value in parameters.items()
-        if (key := re.fullmatch(name + rb"(?=\*)(?:\*([0-9]{1,3}))?(\*)?", written))
-    )
-    if not any(is_encoded for _, is_encoded, _ in sections):
-        return decoded(b"".join(value for *_, value in sections) or parameters.get(name, b""))
-    joined = b"".join(unquote_to_bytes(value) if is_encoded else value for _, is_encoded, value in sections)
-    declared = re.match(rb"([\w-]*)'[\w-]*'", joined)
-    return _text(joined[declared.end() :], declared[1].decode().lower()) if declared else _text(joined)
-
-
-def _unpacked(encoding: bytes, text: bytes) -> bytes:
+    """`decode_header` joins neighbouring words before they are decoded, so a character may be split between two."""
+    text = " ".join(_text(raw).split())
     try:
-        return base64.b64decode(text + b"==") if encoding in b"bB" else binascii.a2b_qp(text, header=True)
-    except binascii.Error:
+        words = decode_header(text)
+    except HeaderParseError:
         return text
+    return " ".join("".join(_word(content, charset) for content, charset in words).split())
 
 
-def _text(raw: bytes, charset: str = "") -> str:
-    for candidate in ("gb18030" if charset in _CHINESE else charset or "utf-8", "utf-8", "gb18030"):
-        with contextlib.suppress(LookupError, ValueError):
-            return raw.decode(candidate)
-    return raw.decode("latin-1")
+def parameter(names_and_values: Sequence[bytes | None], name: str) -> str:
+    """A MIME parameter, whether it is plain, in encoded words, or percent-encoded and in sections."""
+    items = [(item or b"").decode("latin-1") for item in names_and_values]
+    pairs = zip(map(str.lower, items[::2]), items[1::2], strict=False)
+    try:
+        # It takes the first pair for the header's own value.
+        value = dict(decode_params([("", ""), *pairs])).get(name, "")
+    except (TypeError, ValueError):
+        # Its sections cannot be put in order. One such message must not spoil the search.
+        return ""
+    if isinstance(value, str):
+        return decoded(unquote(value).encode("latin-1"))
+    charset, _language, text = value
+    return _text(unquote(text).encode("latin-1"), charset or "")
+
+
+def _word(content: bytes | str, charset: str | None) -> str:
+    if isinstance(content, str):
+        return content
+    # `decode_header` gives the text between encoded words in this encoding.
+    return _text(content, charset) if charset else content.decode("raw-unicode-escape", errors="replace")
+
+
+def _text(raw: bytes, declared: str = "") -> str:
+    """Text that declares no charset is UTF-8, or else raw GBK, which Chinese mail systems still send."""
+    charset = declared.lower().partition("*")[0].removeprefix("unknown-8bit")
+    try:
+        return raw.decode("gb18030" if charset in _CHINESE else charset or "utf-8")
+    except (LookupError, ValueError):
+        return raw.decode("gb18030", errors="replace")

@@ -1,14 +1,17 @@
-"""One read-only visit to an IMAP mailbox. imaplib blocks, so the visit is in a thread, which a cancel cuts off."""
+"""One read-only visit to an IMAP mailbox. IMAPClient blocks, so it runs in a thread, which a cancel cuts off."""
 
 import asyncio
-import base64
 import contextlib
 import imaplib
 import re
 import socket
 import threading
 from collections.abc import Callable, Iterator
+from email.utils import quote
 from typing import TypeVar
+
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from config.secrets import expand
 from config.tools.addresses import PLACEHOLDER
@@ -43,7 +46,9 @@ class _Line:
                 self._socket = None
 
 
-class _Client(imaplib.IMAP4):
+class _Connection(imaplib.IMAP4):
+    """One that can be cut off, and that reads only so much."""
+
     def __init__(self, server: Server, line: _Line, seconds: float) -> None:
         self._server, self._line, self._bytes_read = server, line, 0
         super().__init__(server.host, server.port, seconds)
@@ -63,9 +68,19 @@ class _Client(imaplib.IMAP4):
         return super().read(size)
 
 
-async def visit(
-    spec: ImapToolSpec, email: str | None, work: Callable[[imaplib.IMAP4], Found], token: str | None
-) -> Found:
+class _Client(IMAPClient):  # type: ignore[misc]
+    def __init__(self, connection: _Connection, seconds: float) -> None:
+        self._connection = connection
+        super().__init__(connection.host, connection.port, ssl=False, timeout=seconds)
+        self.normalise_times = False
+        # IMAPClient would offer every line to the debug log, tokens and mail included.
+        connection.debug = 0
+
+    def _create_IMAP4(self) -> _Connection:  # noqa: N802
+        return self._connection
+
+
+async def visit(spec: ImapToolSpec, email: str | None, work: Callable[[IMAPClient], Found], token: str | None) -> Found:
     """Do `work` in the folder that `email` may search. With None, only connect."""
     line = _Line()
 
@@ -73,9 +88,7 @@ async def visit(
         with _connected(spec, line) as client:
             if email is not None:
                 _log_in(client, spec, email, token)
-                _introduce(client)
-                if client.select(quoted(_folder_name(expand(spec.folder))), readonly=True)[0] != "OK":
-                    raise ToolFailure(ErrorCode.NOT_FOUND, "the server would not open the folder: check `folder`")
+                _open_folder(client, expand(spec.folder))
             return work(client)
 
     try:
@@ -84,61 +97,59 @@ async def visit(
         line.cut()
 
 
-def quoted(text: str) -> str:
-    if not (text.isascii() and text.isprintable()):
-        raise ToolFailure(ErrorCode.MISCONFIGURED, "`login` and `password` must be printable ASCII")
-    return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
-
-
 @contextlib.contextmanager
-def _connected(spec: ImapToolSpec, line: _Line) -> Iterator[imaplib.IMAP4]:
+def _connected(spec: ImapToolSpec, line: _Line) -> Iterator[IMAPClient]:
     """The server's own words can quote a login, so none of them is passed on."""
-    server = Server.of(spec)
+    server, seconds = Server.of(spec), spec.timeout.total_seconds()
     try:
-        client = _Client(server, line, spec.timeout.total_seconds())
-    except (OSError, imaplib.IMAP4.error) as error:
+        client = _Client(_Connection(server, line, seconds), seconds)
+    except (OSError, IMAPClientError) as error:
         raise server.unreachable(error) from None
     try:
         if server.security == "starttls":
             _start_tls(client, server)
         yield client
-        with contextlib.suppress(OSError, imaplib.IMAP4.error):
+        with contextlib.suppress(OSError, IMAPClientError):
             client.logout()
-    except (OSError, imaplib.IMAP4.abort):
+    except (OSError, IMAPClientAbortError):
         raise ToolFailure(ErrorCode.CONNECTION_LOST, "the connection to the mail server broke") from None
-    except imaplib.IMAP4.error:
+    except IMAPClientError as error:
+        # IMAPClient words a NO in this way, and has no class for it.
+        if re.match(r"\w+ failed: ", str(error)):
+            raise ToolFailure(ErrorCode.SERVER_ERROR, "the mail server could not carry out the search") from None
         raise ToolFailure(ErrorCode.BAD_REPLY, "the mail server did not understand the search") from None
     finally:
         with contextlib.suppress(OSError):
             client.shutdown()
 
 
-def _start_tls(client: imaplib.IMAP4, server: Server) -> None:
+def _start_tls(client: IMAPClient, server: Server) -> None:
     try:
         client.starttls(server.tls)
     except OSError as error:
         raise server.unreachable(error) from None
-    except imaplib.IMAP4.error:
+    except IMAPClientError:
         raise server.lacks_starttls() from None
 
 
-def _log_in(client: imaplib.IMAP4, spec: ImapToolSpec, email: str, token: str | None) -> None:
+def _log_in(client: IMAPClient, spec: ImapToolSpec, email: str, token: str | None) -> None:
     login, act_as = (expand(PLACEHOLDER.sub(lambda _: email, written)) for written in (spec.login, spec.act_as or ""))
     password = expand(spec.password or "")
     try:
         if token:
             # A refusal comes as a second challenge, which takes an empty answer.
             answers = iter([f"user={login}\x01auth=Bearer {token}\x01\x01".encode()])
-            client.authenticate("XOAUTH2", lambda _: next(answers, b""))
+            client.sasl_login("XOAUTH2", lambda _: next(answers, b""))
         elif act_as:
-            client.authenticate("PLAIN", lambda _: f"{act_as}\0{login}\0{password}".encode())
+            client.plain_login(login, password, act_as)
+        elif not all(text.isascii() and text.isprintable() for text in (login, password)):
+            raise ToolFailure(ErrorCode.MISCONFIGURED, "`login` and `password` must be printable ASCII")
         else:
-            # imaplib quotes the password, and not the name.
-            quoted(password)
-            client.login(quoted(login), password)
-    except imaplib.IMAP4.abort:
-        raise
-    except imaplib.IMAP4.error as error:
+            # IMAPClient quotes the password, and not the name.
+            client.login(f'"{quote(login)}"', password)
+    except LoginError as error:
+        if isinstance(error.__context__, IMAPClientAbortError):
+            raise error.__context__ from None
         if "[UNAVAILABLE]" in str(error):
             raise ToolFailure(ErrorCode.BUSY, "the mail server cannot check logins at the moment") from None
         hint = "" if spec.is_shared else ", and that this person has a mailbox"
@@ -146,17 +157,13 @@ def _log_in(client: imaplib.IMAP4, spec: ImapToolSpec, email: str, token: str | 
         raise ToolFailure(ErrorCode.UNAUTHORIZED, message) from None
 
 
-def _introduce(client: imaplib.IMAP4) -> None:
-    """163 and 126 open no folder for a client that has not given its name (RFC 2971)."""
-    _, offered = client.capability()
-    if "ID" in (*client.capabilities, *(offered[-1] or b"").decode("latin-1").upper().split()):
-        client.xatom("ID", '("name" "Errand" "version" "1" "vendor" "Errand")')
-
-
-def _folder_name(name: str) -> str:
-    """IMAP's own variant of UTF-7."""
-
-    def shifted(run: re.Match[str]) -> str:
-        return "&" + base64.b64encode(run[0].encode("utf-16-be"), b"+,").decode().rstrip("=") + "-"
-
-    return re.sub(r"[^ -~]+", shifted, name.replace("&", "&-"))
+def _open_folder(client: IMAPClient, folder: str) -> None:
+    # 163 and 126 open no folder for a client that has not given its name (RFC 2971).
+    if client.has_capability("ID"):
+        client.id_({"name": "Errand", "version": "1", "vendor": "Errand"})
+    try:
+        client.select_folder(folder, readonly=True)
+    except IMAPClientAbortError:
+        raise
+    except IMAPClientError:
+        raise ToolFailure(ErrorCode.NOT_FOUND, "the server would not open the folder: check `folder`") from None
