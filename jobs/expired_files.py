@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from engine.contracts.delivery import Attachment
-from engine.run.state.run import Run
+from engine.run.state.run import RUN, Run
 from engine.state.db.tables import runs
 from engine.state.repositories.runs import IS_ACTIVE
 from engine.state.store import Store
@@ -68,7 +68,7 @@ async def _held_by(store: Store, wanted: Condition) -> _Holdings:
 
 
 async def _files_of(store: Store, run: Run) -> set[str]:
-    names = {f"issues/{run.id}", *_OURS.findall(run.model_dump_json())}
+    names = {f"issues/{run.id}", *_OURS.findall(RUN.dump_json(run).decode())}
     # A large result is a file, which may name further ones.
     for state in run.tasks.values():
         if state.result and state.result.data_ref:

@@ -74,7 +74,7 @@ def old_rows(workspace: Workspace, now: datetime) -> dict[sa.Table, Condition]:
         t.calls: t.calls.c.at < logs,
         t.callbacks: t.callbacks.c.minute < logs,
         t.answers: t.answers.c.at < runs,
-        t.invoices: (t.invoices.c.at < audit) & t.invoices.c.run_id.not_in(unfinished),
+        t.reservations: (t.reservations.c.at < audit) & t.reservations.c.run_id.not_in(unfinished),
         t.examples: newer_examples.scalar_subquery() >= MAX_LEARNED,
         t.lessons: t.lessons.c.seq <= last_lesson - MAX_LESSONS,
         t.delegations: t.delegations.c.ends < logs,

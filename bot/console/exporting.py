@@ -104,13 +104,15 @@ def _row(run: Run, visitor: Visitor) -> tuple[list[Cell], dict[str, tuple[str, C
         for number, (heading, cell) in enumerate(_cells(given, run, visitor))
     }
     lost = {name for name, one in run.tasks.items() if run.may_have_written(plan.task(name)) and not one.finished}
-    writes = {name: one for name, one in run.tasks.items() if name in lost or (plan.task(name).is_write and one.tool)}
-    statuses = {name: "unknown" if one.uncertain or name in lost else one.status for name, one in writes.items()}
+    writes = {
+        name: one for name, one in run.tasks.items() if name in lost or (plan.task(name).is_write and one.call.tool)
+    }
+    statuses = {name: "unknown" if one.call.uncertain or name in lost else one.status for name, one in writes.items()}
     made = (f"{name}: {wording.word(status).of(language)}" for name, status in statuses.items())
     answers = [
         data
         for one in writes.values()
-        for data in (one.submitted, one.result and not one.result.error_code and one.result.data)
+        for data in (one.call.submitted, one.result and not one.result.error_code and one.result.data)
     ]
     references = dict.fromkeys(found for data in answers for found in _references(data))
     last: list[Cell] = [

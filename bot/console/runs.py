@@ -133,7 +133,7 @@ def _graph(run: Run) -> Picture | None:
         status = run.tasks[task.task_id].status if run.tasks else "waiting"
         look = "failed" if run.tasks and run.tasks[task.task_id].trouble else status
         boxes.append(Box(task.task_id, task.title, word(status), look))
-        after[task.task_id] = [other] if (other := task.undoes or task.mends) else task.depends_on
+        after[task.task_id] = [other] if (other := task.undoes or task.repairs) else task.depends_on
     return top_down(boxes, after, (150, 64)) if boxes else None
 
 

@@ -52,8 +52,8 @@ async def _secret(running: Running, tool: str, key: str) -> tuple[str, str]:
     stored = await running.store.runs.get(run_id_of(key)) if key.isascii() and key.isprintable() else None
     task_id = key.partition("-")[2]
     if stored and (plan := stored.run.plan) and task_id in stored.run.tasks:
-        aftermath = plan.task(task_id).aftermath.get(tool)
+        policy = plan.task(task_id).follow_ups.get(tool)
         with contextlib.suppress(Unset):
-            if aftermath and aftermath.pending:
-                return expand(aftermath.pending.callback_secret or ""), plan.snapshot
+            if policy and policy.pending:
+                return expand(policy.pending.callback_secret or ""), plan.snapshot
     return "", ""

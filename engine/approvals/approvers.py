@@ -7,8 +7,9 @@ from datetime import datetime
 from config.approvers import PERSON, managers_up, person_in
 from config.people import Directory, Person
 from config.settings import Settings
-from engine.contracts.ballot import ADDED, Assignee, Ballot, Delegation, Panel, Seat, Timing, Vote
+from engine.contracts.ballot import ADDED, Assignee, Delegation, Panel, Seat, Timing, Vote
 from engine.contracts.plan import Task
+from engine.run.state.ballot import Ballot
 from engine.run.state.run import Run
 
 # Groups of people, of which the first that has anyone left is asked.

@@ -19,7 +19,7 @@ def is_requester(run: Run, person: Person) -> bool:
 def has_a_stake(run: Run, task: Task) -> bool:
     """Nobody rules on whether their own payment went through or their own access ends, or picks their own approver."""
     return run.has_requester and bool(
-        run.tasks[task.task_id].uncertain or task.is_approval or task.undoes or task.delay
+        run.tasks[task.task_id].call.uncertain or task.is_approval or task.undoes or task.delay
     )
 
 
@@ -70,7 +70,7 @@ def refusal_to_involve(run: Run, question: Question, by: Person, other: Person, 
 
 
 def approvals_before(run: Run, plan: Plan, task: Task) -> list[Task]:
-    earlier = plan.ancestors(plan.task(task.undoes or task.mends or task.task_id))
+    earlier = plan.ancestors(plan.task(task.undoes or task.repairs or task.task_id))
     return [
         one for one in earlier if one.is_approval and not (one.only_if and run.tasks[one.task_id].status == "unneeded")
     ]
@@ -79,7 +79,7 @@ def approvals_before(run: Run, plan: Plan, task: Task) -> list[Task]:
 def may_write(run: Run, plan: Plan, task: Task) -> bool:
     """The last gate before a write. The order of the graph should already ensure it."""
     if task.undoes:
-        return run.tasks[task.undoes].status == "done" or run.tasks[task.undoes].refused
+        return run.tasks[task.undoes].status == "done" or run.tasks[task.undoes].call.refused
     digest = plan.digest
     if run.principal.kind == "person" and run.confirmed_digest != digest:
         return False
@@ -93,7 +93,7 @@ def may_write(run: Run, plan: Plan, task: Task) -> bool:
 
 def may_amend(run: Run) -> bool:
     """Not once anything may have been written, since a new plan would not know of it."""
-    is_untouched = not any(task.is_write and run.tasks[task.task_id].tool for task in run.started_tasks)
+    is_untouched = not any(task.is_write and run.tasks[task.task_id].call.tool for task in run.started_tasks)
     has_inputs = bool(run.draft and run.plan and run.plan.is_editable)
     return run.status == "running" and not run.ending and has_inputs and is_untouched
 
@@ -105,7 +105,7 @@ def owed_tasks(run: Run) -> list[Task]:
         for task in run.started_tasks
         if run.plan and task.delay and not run.tasks[task.task_id].finished
         if any(
-            one.is_write and run.tasks[one.task_id].status == "done" and not run.aftermath(one).undo
+            one.is_write and run.tasks[one.task_id].status == "done" and not run.follow_up(one).undo
             for one in run.plan.ancestors(task)
         )
     ]
@@ -114,7 +114,10 @@ def owed_tasks(run: Run) -> list[Task]:
 def may_withdraw(run: Run) -> bool:
     """Not while a write that cannot be taken back may be happening, or is still to be followed up."""
     return not (run.concluded or run.ending or owed_tasks(run)) and not any(
-        task.is_write and state.tool and (state.is_in_flight or state.uncertain) and not run.aftermath(task).undo
+        task.is_write
+        and state.call.tool
+        and (state.is_in_flight or state.call.uncertain)
+        and not run.follow_up(task).undo
         for task in run.started_tasks
         for state in [run.tasks[task.task_id]]
     )
@@ -127,7 +130,15 @@ def may_start_again(run: Run) -> bool:
     system that was told of the failure may have asked again.
     """
     written = [
-        any((state.status == "done", state.submitted, state.uncertain, state.was_in_doubt, state.refused))
+        any(
+            (
+                state.status == "done",
+                state.call.submitted,
+                state.call.uncertain,
+                state.call.was_in_doubt,
+                state.call.refused,
+            )
+        )
         or state.met_a_conflict
         or run.may_have_written(task)
         for name, state in run.tasks.items()

@@ -113,16 +113,16 @@ def escalation(run: Run, trouble: Text, task: Task | None = None) -> Notice:
     notes = []
     if task:
         state = run.tasks[task.task_id]
-        if state.uncertain:
+        if state.call.uncertain:
             notes.append(wording.CHECK_FIRST.format(step=task.title, key=run.idempotency_key(task.task_id)))
         if task.is_approval:
             notes.append(wording.HOW_TO_UNSTICK)
-        if correction := state.correction:
+        if correction := state.recovery.correction:
             notes += [wording.CORRECTED.format(tool=correction.tool), *map(Text.same, correction.difference)]
-        if diagnosis := state.diagnosis:
+        if diagnosis := state.recovery.diagnosis:
             sure = wording.CONFIDENCE.format(cause=diagnosis.root_cause, percent=round(diagnosis.confidence * 100))
             notes += filter(None, [diagnosis.suggestion, diagnosis.category and sure, *diagnosis.evidence])
-        if incident := state.incident:
+        if incident := state.recovery.incident:
             notes += [
                 wording.KEEPS_TRYING,
                 *([wording.WAITING_BEHIND.format(count=incident.behind)] * bool(incident.behind)),

@@ -34,7 +34,7 @@ def headline(run: Run, *, to_requester: bool = True) -> Text:
             return wording.BLOCKED.format(title=title)
         if run.tasks[task.task_id].status == "paused":
             return (_AWAITS_ROW if run.tasks[task.task_id].awaits_requester else wording.PAUSED).format(title=title)
-        if run.tasks[task.task_id].phase == "poll":
+        if run.tasks[task.task_id].call.phase == "poll":
             return wording.SUBMITTED.format(title=title, step=task.title)
         if (state := run.tasks[task.task_id]).status == "delayed" and state.due:
             return wording.SCHEDULED.format(

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from config.people import Person
-from engine.contracts.base import Contract, Mutable
+from engine.contracts.base import Contract
 
 # A seat that an approver added. It must say yes whatever the quorum is.
 ADDED = "added:"
@@ -17,32 +17,6 @@ class Vote(Contract):
     is_yes: bool = True
     # The plan that it covers.
     digest: str
-
-
-class Ballot(Mutable):
-    """What people have done. Who may do what next is worked out from this and the directory, each time."""
-
-    votes: list[Vote] = []
-    # From whom to whom, in order.
-    transfers: list[tuple[str, str]] = []
-    signers: list[str] = []
-    # By seat: whom an operator chose, when nobody else could be asked.
-    reassigned: dict[str, str] = {}
-    # Operators who have moved it, and so must not get it back as someone's delegate or manager.
-    moved_by: list[str] = []
-    # The manager of each person who has held a seat, for when that person leaves.
-    managers: dict[str, str] = {}
-    is_escalated: bool = False
-    copy_to: list[Person] = []
-
-    @property
-    def yeses(self) -> list[Vote]:
-        return [vote for vote in self.votes if vote.is_yes]
-
-    @property
-    def counted(self) -> set[str]:
-        """Nobody counts twice, whether they clicked or someone clicked for them."""
-        return {person.id for vote in self.votes for person in (vote.person, vote.for_whom) if person}
 
 
 class Timing(Contract):

@@ -18,7 +18,7 @@ class Correction(Contract):
     effect: Effect
     timeout: timedelta
     # What may follow a call to it, and the other tools that this names.
-    aftermath: FollowUpPolicy | None = None
+    follow_up: FollowUpPolicy | None = None
     helpers: list[str] = []
     scopes: list[str]
     # The task's argument templates, if the workflow now gives the tool others.

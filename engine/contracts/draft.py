@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from config.text import Text
-from engine.contracts.base import Contract, Mutable
+from engine.contracts.base import Contract
 from engine.contracts.delivery import Attachment
 from engine.contracts.plan import Choice, Plan, Reading
 from engine.contracts.receipt import Receipt
@@ -34,7 +34,7 @@ class Precedent(Contract):
     inputs: dict[str, str]
 
 
-class Draft(Mutable):
+class Draft(Contract):
     workflow: str | None
     # The workflows to choose from, while it is in doubt.
     candidates: list[str] = []

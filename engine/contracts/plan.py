@@ -89,11 +89,11 @@ class Task(Contract):
     # How the tool of a write with a need was fixed.
     selection: Selection | None = None
     # By tool.
-    aftermath: dict[str, FollowUpPolicy] = {}
+    follow_ups: dict[str, FollowUpPolicy] = {}
     # For an undo: the task that it takes back.
     undoes: str | None = None
-    # For a recovery: the task whose failure it mends.
-    mends: str | None = None
+    # For a recovery: the task whose failure it repairs.
+    repairs: str | None = None
 
     @property
     def is_approval(self) -> bool:
@@ -139,8 +139,8 @@ class Plan(Contract):
     done: Text | None = None
     public: bool = False
     documents: list[WantedDocument] = []
-    # The number of each invoice that it claims, by its identity.
-    invoices: dict[str, str] = {}
+    # The unique things that no other run may use, such as its receipts: the name of each, by its identity.
+    reservations: dict[str, str] = {}
     # True if no workflow is behind it. Its results are then its answer.
     is_improvised: bool = False
     # True if it came ready, and its inputs cannot be changed.
@@ -158,7 +158,7 @@ class Plan(Contract):
         for task in self.tasks:
             if task.task_id == task_id:
                 return task
-        after = (one for task in self.tasks for one in task.aftermath.values())
+        after = (one for task in self.tasks for one in task.follow_ups.values())
         added = (task for one in after for task in (one.undo, one.recovery) if task)
         return next(task for task in added if task.task_id == task_id)
 

@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from engine.contracts.base import Contract, Mutable
+from engine.contracts.base import Contract
 
 
-class Counts(Mutable):
+class Counts(Contract):
     """What a run counts as it goes, since its state would not show it afterwards."""
 
     calls: int = 0

@@ -144,7 +144,7 @@ class Clicks:
         if run.plan and event.click.action == "confirm":
             if await self.messages.is_outdated(run, event.person, now):
                 return {"standing": "rules_changed"}
-            if await self.store.invoices.taken(run.plan.invoices, run.id):
+            if await self.store.reservations.taken(run.plan.reservations, run.id):
                 return {"standing": "invoice_taken"}
         return {}
 

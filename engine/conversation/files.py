@@ -130,7 +130,7 @@ class Filing:
         return Attached(
             id=f"{self.request.id} files",
             attachments=files,
-            taken=await self.store.invoices.taken(identities, run.id),
+            taken=await self.store.reservations.taken(identities, run.id),
             amount_input=self._amount_input(run.workflow),
         )
 
@@ -145,7 +145,7 @@ class Filing:
         if file.identity:
             return file
         content = await self.artifacts.read(file)
-        found = {"receipt": await read_receipt(content), "identity": await self.store.invoices.identity_of(content)}
+        found = {"receipt": await read_receipt(content), "identity": await self.store.reservations.identity_of(content)}
         return file.model_copy(update=found)
 
     async def _claim_from_draft(self, meaning: RoutedEvent, earlier: Run) -> None:

@@ -25,7 +25,7 @@ class Corrections:
         assert run.plan
         task, state = run.plan.task(task_id), run.tasks[task_id]
         # It may be a recheck's tool that failed, and not the task's own.
-        failed = state.result.exchange.tool if state.result and state.result.exchange else state.tool
+        failed = state.result.exchange.tool if state.result and state.result.exchange else state.call.tool
         spec, pinned = self.current.tools.get(failed or ""), run.snapshot_of(failed or "")
         if not (spec and state.result and state.result.error_code) or pinned == self.current.snapshot:
             return None
@@ -55,7 +55,7 @@ class Corrections:
             difference=changed_lines(before, after, [spec, was or spec]),
             effect=spec.effect,
             timeout=taken["timeout"],
-            aftermath=taken["aftermath"].get(spec.name),
+            follow_up=taken["follow_ups"].get(spec.name),
             helpers=[helper.name for helper in reached if helper.name not in task.required_tools],
             scopes=[scope for tool in reached for scope in tool.scopes if workflow and scope in workflow.scopes],
             args=args,

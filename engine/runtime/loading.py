@@ -36,4 +36,4 @@ def _is_read_inside(plan: Plan, task_id: str) -> bool:
         templates += [repr(other.checks), other.only_if or ""]
         templates += [repr(arg) for arg in other.late_args.values() if not whole.fullmatch(str(arg))]
     named = re.compile(rf"\btasks\b(?!\.)|\btasks\.{task_id}\b")
-    return bool(plan.is_improvised or task.checks or task.aftermath or any(map(named.search, templates)))
+    return bool(plan.is_improvised or task.checks or task.follow_ups or any(map(named.search, templates)))

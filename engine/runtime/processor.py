@@ -21,8 +21,8 @@ from engine.executor.references import References
 from engine.faults import describe_fault
 from engine.run.machine import advance, take_answer
 from engine.run.machine.outcomes import INTERRUPTED
+from engine.run.state.call import LeaseOwner
 from engine.run.state.run import INCIDENT, Run, recovery_of
-from engine.run.state.task import LeaseOwner
 from engine.runtime.loading import load_results, loaded
 from engine.runtime.membership import Alone
 from engine.runtime.observing import observe
@@ -110,9 +110,9 @@ class RunProcessor:
             return
         alive = {worker.id for worker in await self.services.store.workers.all() if not worker.is_out}
         interrupted: list[Event] = [
-            events.ToolFinished(task_id=task_id, attempt=state.attempt, result=INTERRUPTED)
+            events.ToolFinished(task_id=task_id, attempt=state.call.attempt, result=INTERRUPTED)
             for task_id, state in stored.run.tasks.items()
-            if state.holder and state.holder.worker not in alive
+            if state.call.owner and state.call.owner.worker not in alive
         ]
         if interrupted:
             await self.apply(run_id, interrupted)
@@ -199,7 +199,7 @@ class RunProcessor:
                     case events.CountAdvice():
                         change.advice_uses.append(command)
                     case events.CallTool():
-                        run.tasks[command.task_id].holder = self._owner
+                        run.tasks[command.task_id].call.owner = self._owner
                     case _:
                         pending.append(await self.services.resolver.answer(run, command, run.updated_at))
         if run != stored.run:
@@ -209,8 +209,8 @@ class RunProcessor:
             change.tally = stats_of(run) if any(one.kind in _TALLIED for one in change.records) else None
             closed = {one.id for one in stored.run.questions if one.outcome}
             change.closed_cards = [at for at, one in enumerate(run.questions) if one.outcome and one.id not in closed]
-        change.claims = [invoice for invoice in run.invoices if invoice not in stored.run.invoices]
-        change.releases = [invoice for invoice in stored.run.invoices if invoice not in run.invoices]
+        change.claims = [invoice for invoice in run.reservations if invoice not in stored.run.reservations]
+        change.releases = [invoice for invoice in stored.run.reservations if invoice not in run.reservations]
         change.locks, change.unlocks = run.locks - stored.run.locks, stored.run.locks - run.locks
         before, after = stored.run.waits_for, run.waits_for
         change.waits = (before, after) if before != after else None
@@ -232,8 +232,8 @@ class RunProcessor:
         async with asyncio.TaskGroup() as group:
             for task_id, state in run.tasks.items():
                 # Only calls that this very execution started: taking up anyone's would double a write in flight.
-                if state.holder == self._owner and (task_id, state.attempt) not in self._taken_up:
-                    self._taken_up.add((task_id, state.attempt))
+                if state.call.owner == self._owner and (task_id, state.call.attempt) not in self._taken_up:
+                    self._taken_up.add((task_id, state.call.attempt))
                     group.create_task(self._call(run, task_id))
             if not is_dispatched:
                 await self.services.outbox.dispatch(run.id)
@@ -242,7 +242,7 @@ class RunProcessor:
 
     async def _call(self, run: Run, task_id: str) -> None:
         state = run.tasks[task_id]
-        call, lease_ends = state.call, state.due
+        call, lease_ends = state.call.request, state.due
         assert run.plan and call and lease_ends
         await self.services.membership.until_fit()
         # Once the lease is nearly spent, as after a database outage, someone else may be about to take the task up.
@@ -252,7 +252,7 @@ class RunProcessor:
         result = await self.services.resolver.tools.call(call) if may_call else INTERRUPTED
         seconds = time.perf_counter() - began
         self._results.append(
-            events.ToolFinished(task_id=task_id, attempt=state.attempt, result=result, seconds=seconds)
+            events.ToolFinished(task_id=task_id, attempt=state.call.attempt, result=result, seconds=seconds)
         )
         # Results that come together share a commit.
         await asyncio.sleep(0)

@@ -62,7 +62,7 @@ class QueryResolver:
             case events.ChooseTool():
                 return await self._tool(run, query, now)
         assert run.plan and isinstance(query, events.Diagnose)
-        task, tool = run.plan.task(query.task_id), run.tasks[query.task_id].tool
+        task, tool = run.plan.task(query.task_id), run.tasks[query.task_id].call.tool
         # It may be a recheck's tool that failed, and not the task's own.
         tool = query.result.exchange.tool if query.result.exchange else tool
         return events.Diagnosed(
@@ -83,8 +83,8 @@ class QueryResolver:
             lookup = partial(self.tools.look_up, run.principal, version.planner.snapshot, run.trace_id)
             finder = partial(self.tools.finder, version.planner.snapshot)
             proposal = await version.planner.propose_with(lookup, finder, query.draft, person, run.file_types)
-        if proposal.plan and (taken := await self._store.invoices.taken(proposal.plan.invoices, run.id)):
-            reason = claimed_already(taken[0], proposal.plan.invoices[taken[0]])
+        if proposal.plan and (taken := await self._store.reservations.taken(proposal.plan.reservations, run.id)):
+            reason = claimed_already(taken[0], proposal.plan.reservations[taken[0]])
             proposal = proposal.model_copy(update={"outcome": "refuse", "plan": None, "reason": reason})
         return events.Planned(
             turns=len(query.draft.turns),
@@ -100,8 +100,11 @@ class QueryResolver:
 
     async def waking(self, run: Run) -> events.Woke:
         """With whatever has changed outside the run that it may be waiting for."""
-        waits, led = self._store.waits, [one for one in run.tasks.values() if one.incident and one.incident.leads]
-        last = [seen for one in led for seen in self.tools.bus.health.samples.last(one.tool or "", 1)]
+        waits, led = (
+            self._store.waits,
+            [one for one in run.tasks.values() if one.recovery.incident and one.recovery.incident.leads],
+        )
+        last = [seen for one in led for seen in self.tools.bus.health.samples.last(one.call.tool or "", 1)]
         return events.Woke(
             requester_left=run.principal.kind == "person" and run.principal.id in self._directory.left,
             requester_missing=self._directory.is_missing(run.principal.answerable),
@@ -167,9 +170,11 @@ class QueryResolver:
             first, backup = map(registry.describe, task.required_tools)
             advised = await self._store.advice.in_force(now)
             # The bus steers a read by health itself, within the call.
-            is_sick = first and task.is_write and bus.avoids(first, state.is_retry)
+            is_sick = first and task.is_write and bus.avoids(first, state.recovery.is_retry)
             is_better = backup and backup.name not in advised and not bus.avoids(backup, is_retry=False)
-            advice = None if state.is_by_hand or state.incident else advised.get(task.required_tools[0])
+            advice = (
+                None if state.recovery.is_by_hand or state.recovery.incident else advised.get(task.required_tools[0])
+            )
             switches = bool(is_better and (is_sick or advice is not None))
             selection = Selection(
                 tool=task.required_tools[switches],
@@ -179,7 +184,7 @@ class QueryResolver:
         else:
             finder = await self.tools.finder(run.plan.snapshot)
             selection = await asyncio.to_thread(
-                finder.select, run.need_of(task), state.args, run.plan.scopes, writes=False
+                finder.select, run.need_of(task), state.call.args, run.plan.scopes, writes=False
             )
         return events.ToolChosen(
             task_id=query.task_id,

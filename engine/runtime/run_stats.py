@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.contracts.events import Record
-from engine.contracts.run_stats import RunStats
+from engine.contracts.run_stats import Counts, RunStats
 from engine.i18n import wording
 from engine.run.state.run import Run
 
@@ -19,20 +19,21 @@ _COUNTED = {
 
 
 def count(before: Run, run: Run, records: Sequence[Record], tool_seconds: float) -> None:
-    counts = run.counts
+    counts = vars(run.counts).copy()
     for record in records:
         for name in _COUNTED.get(record.kind, ()):
-            setattr(counts, name, getattr(counts, name) + 1)
+            counts[name] += 1
         if record.kind == "diagnosed":
-            counts.confidence += float(record.detail["confidence"])
+            counts["confidence"] += float(record.detail["confidence"])
         elif record.kind == "started" and (earlier := before.tasks.get(record.task_id or "")):
-            counts.retries += bool(earlier.result and earlier.result.error_code)
-    counts.tool_seconds = round(counts.tool_seconds + tool_seconds, 4)
-    first_tickets = {one.task_id: one for one in reversed(run.questions) if one.kind == "escalation"}
+            counts["retries"] += bool(earlier.result and earlier.result.error_code)
+    counts["tool_seconds"] = round(counts["tool_seconds"] + tool_seconds, 4)
+    first_tickets = {card.task_id: card for card in reversed(run.questions) if card.kind == "escalation"}
     for task_id, ticket in first_tickets.items():
         if _is_over(run, task_id or "") and not _is_over(before, task_id or ""):
-            counts.incidents += 1
-            counts.incident_seconds += (run.updated_at - ticket.opened_at).total_seconds()
+            counts["incidents"] += 1
+            counts["incident_seconds"] += (run.updated_at - ticket.opened_at).total_seconds()
+    run.counts = Counts(**counts)
 
 
 def _is_over(run: Run, task_id: str) -> bool:
@@ -49,7 +50,7 @@ def stats_of(run: Run) -> RunStats:
         if one.kind == "approval" and one.closed_at and one.task_id in run.tasks
         if run.tasks[one.task_id].ballot.votes
     ]
-    routed = [one for one in states if one.candidates and one.result]
+    routed = [one for one in states if one.call.candidates and one.result]
     return RunStats(
         run_id=run.id,
         at=run.updated_at,
@@ -68,8 +69,9 @@ def stats_of(run: Run) -> RunStats:
         routed=len(routed),
         routed_well=sum(
             one.status == "done"
-            and not one.is_supplied
-            and ((one.result and one.result.served_by) or one.tool) in [candidate.tool for candidate in one.candidates]
+            and not one.call.is_supplied
+            and ((one.result and one.result.served_by) or one.call.tool)
+            in [candidate.tool for candidate in one.call.candidates]
             for one in routed
         ),
         counts=run.counts,

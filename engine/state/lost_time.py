@@ -56,7 +56,7 @@ class Since:
         return cls(found, statements)
 
     def doubted(self, run: Run, now: datetime) -> Run:
-        run = run.model_copy(deep=True)
+        run = run.copy()
         run.restored_at = run.updated_at = max(now, run.updated_at)
         if (finding := self.findings.get(run.id, "unknown")) != "unknown":
             run.may_have = finding
@@ -70,7 +70,7 @@ class Since:
         for task in run.started_tasks:
             state = run.tasks[task.task_id]
             # A call under way is given up at once. That is doubt enough, where it is safe to make it again.
-            if state.status == "running" and state.phase == "call" and not run.is_beyond_its_key(task):
+            if state.status == "running" and state.call.phase == "call" and not run.is_beyond_its_key(task):
                 run.doubted.append(task.task_id)
         for state in run.tasks.values():
             state.due = now if state.status == "running" else state.due

@@ -39,11 +39,11 @@ from engine.state.repositories.deliveries import Deliveries, DeliveryRef, last_i
 from engine.state.repositories.editions import Editions, Subscriptions
 from engine.state.repositories.events import EventRef, Events, Inbound
 from engine.state.repositories.examples import Example, Examples
-from engine.state.repositories.invoices import Invoices
 from engine.state.repositories.learning import Advices, Inquiries
 from engine.state.repositories.lessons import Lessons
 from engine.state.repositories.people import KnownPeople
 from engine.state.repositories.profiles import Profiles
+from engine.state.repositories.reservations import Reservations
 from engine.state.repositories.run_stats import RunStatsTable
 from engine.state.repositories.runs import Runs, StoredRun
 from engine.state.repositories.schedules import Schedules
@@ -79,7 +79,7 @@ class Change:
     answer: Answer | None = None
     advice: list[Advice] = field(default_factory=list)
     advice_uses: list[CountAdvice] = field(default_factory=list)
-    # The invoices that the run takes, and those that it gives up.
+    # The reservations that the run takes, and those that it gives up.
     claims: list[str] = field(default_factory=list)
     releases: list[str] = field(default_factory=list)
     locks: set[str] = field(default_factory=set)
@@ -124,7 +124,7 @@ class Store:
         self.calls = CallLog(database)
         self.agents = Agents(database, documents)
         self.answers = Answers(database, keyring, documents)
-        self.invoices = Invoices(database, keyring)
+        self.reservations = Reservations(database, keyring)
         self.waits = Waits(database, keyring)
         self.delegations = Delegations(database)
         self.lessons = Lessons(database, documents)
@@ -216,9 +216,9 @@ class Store:
 
     async def _rare_writes(self, change: Change, now: datetime) -> list[Write]:
         run_id = change.run_id or ""
-        guards: list[sa.ClauseElement] = [await self.invoices.claiming(one, run_id, now) for one in change.claims]
+        guards: list[sa.ClauseElement] = [await self.reservations.reserving(one, run_id, now) for one in change.claims]
         guards += [self.inquiries.answering(*change.answer)] if change.answer else []
-        others: list[sa.ClauseElement] = [await self.invoices.releasing(held, run_id) for held in change.releases]
+        others: list[sa.ClauseElement] = [await self.reservations.releasing(held, run_id) for held in change.releases]
         others += [self.delegations.ending(change.ends_delegations_of)] if change.ends_delegations_of else []
         others += [await self.lessons.insertion(one, change.owner, now) for one in change.lessons]
         others += [await self.examples.insertion(change.example)] if change.example else []

@@ -5,12 +5,15 @@ import json
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.cli.stores import store_of
 from config.scaffold import create_workspace
+from engine.run.state.mutable import Mutable
 from engine.run.state.task import TaskState
 from engine.state.db import tables
+from engine.state.db.upgrades import format_1, format_2
 from tests.released.recordings import FORMATS, Recording
 from tests.support.office import NOW
 from tests.support.states import a_run, saving
@@ -28,32 +31,46 @@ def test_released_migration_is_never_edited():
     assert digest == "780a0b4acab5cec70c47d4594848f2ab60d7f19276c44f2f6ece09146e8db1f3"
 
 
-def models_in(value):
-    if isinstance(value, BaseModel):
-        yield value
-        value = dict(value)
-    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from models_in(part)
+def left_to_defaults(model, stored):
+    """The fields of a model, and of those within it, that its JSON does not give."""
+    if isinstance(model, BaseModel | Mutable):
+        name = type(model).__name__
+        yield from ((name, field) for field in vars(model) if field not in stored)
+        model = vars(model)
+    if isinstance(model, dict):
+        for key in model.keys() & stored.keys():
+            yield from left_to_defaults(model[key], stored[key])
+    elif isinstance(model, list):
+        for item, stored_item in zip(model, stored, strict=True):
+            yield from left_to_defaults(item, stored_item)
+
+
+async def stored_runs(store):
+    for row in await store.database.read(sa.select(tables.runs)):
+        yield (await store.runs.opened(row)).run, await store.keyring.decrypt(row.owner, row.sealed, row.id)
 
 
 async def test_no_field_of_a_released_run_is_left_to_todays_default(recording):
-    released = json.loads((MIGRATIONS.parents[1] / "db/upgrades/run_1_defaults.json").read_text())
+    missing = set()
     async with store_of(recording.files.root) as store:
-        runs = await store.runs.search(100)
-    # A plan was always stored whole.
-    models = [model for run in runs for model in models_in(run.model_copy(update={"plan": None}))]
-    assert {"Run", "TaskState", "Vote", "Question", "Call", "Incident"} <= {type(model).__name__ for model in models}
-    for model in models:
-        assert {*released.get(type(model).__name__, {}).get("defaults", ())} <= model.model_fields_set
+        async for run, stored in stored_runs(store):
+            upgraded = format_2.upgrade_run(format_1.upgrade_run(stored))
+            missing |= {*left_to_defaults(run, json.loads(upgraded.partition(b"\n")[0]))}
+    released = json.loads((MIGRATIONS.parents[1] / "db/upgrades/format_1_defaults.json").read_text())
+    for part in ("CallState", "RecoveryState"):
+        released[part] = released["TaskState"]
+    # Fields that are newer than the release have to be.
+    assert ("Run", "read_backs") in missing
+    assert not [(model, field) for model, field in missing if field in released.get(model, {}).get("defaults", ())]
 
 
 async def test_run_is_stored_with_every_field(starter):
     async with store_of(starter.root) as store:
         await store.commit(saving(a_run(tasks={"pay": TaskState(status="waiting")}), 0, "a"), NOW)
-    async with store_of(starter.root) as store:
-        run = (await store.runs.get("runmei")).run
-    for model in models_in(run):
-        assert model.model_fields_set == {*type(model).model_fields}
+        ((run, stored),) = [found async for found in stored_runs(store)]
+    head = json.loads(stored.partition(b" ")[2].partition(b"\n")[0])
+    # The plan is stored after it.
+    assert [*left_to_defaults(run, head)] == [("Run", "plan")]
 
 
 def defaults_in(schema, path=()):

@@ -77,7 +77,7 @@ async def show_trace(root: Path, wanted: str, *, as_json: bool) -> None:
         "tasks": [
             {"task_id": task.task_id, "because": task.because.en}
             | (
-                run.tasks[task.task_id].model_dump(include={"status", "attempt"})
+                {"status": run.tasks[task.task_id].status, "attempt": run.tasks[task.task_id].call.attempt}
                 if run.tasks
                 else {"status": "waiting"}
             )

@@ -19,17 +19,17 @@ def incidents_in(runs: list[Run]) -> list[dict[str, Any]]:
             members[incident.name].add(run.id)
     return [
         {
-            "fault": state.incident.fault,
-            "root_cause": state.diagnosis.root_cause,
-            "since": state.held_since,
+            "fault": state.recovery.incident.fault,
+            "root_cause": state.recovery.diagnosis.root_cause,
+            "since": state.recovery.held_since,
             "with": [person.id for one in run.open_questions if one.task_id == task_id for person in one.awaited],
             "ticket_in": run.id,
-            "runs": sorted(members[state.incident.name]),
+            "runs": sorted(members[state.recovery.incident.name]),
             "next_try": state.due,
         }
         for run in runs
         for task_id, state in run.tasks.items()
-        if state.incident and state.incident.leads and state.diagnosis
+        if state.recovery.incident and state.recovery.incident.leads and state.recovery.diagnosis
     ]
 
 

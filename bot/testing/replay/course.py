@@ -1,6 +1,6 @@
 """The course that a plan takes, given a recorded run's results and every approval."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
@@ -32,9 +32,7 @@ class Course:
 
 def course_of(plan: Plan, recorded: Run) -> Course:
     course = Course()
-    run = recorded.model_copy(
-        update={"plan": plan, "tasks": {one.task_id: TaskState(status="waiting") for one in plan.tasks}}
-    )
+    run = replace(recorded, plan=plan, tasks={task.task_id: TaskState(status="waiting") for task in plan.tasks})
     for task in plan.tasks:
         state = run.tasks[task.task_id]
         if task.only_if and not _is_called_for(task, run, course):

@@ -188,7 +188,7 @@ class Planner:
             return proposal.model_copy(update={"ask": undecided.ask})
         warnings = sheet.warnings_on(inputs[fills.amount]) if fills and fills.amount in inputs else []
         warnings += [OTHER_POLICY.format(day=show_date(day))] if day != last else []
-        plan = plan.model_copy(update={"invoices": sheet.invoices})
+        plan = plan.model_copy(update={"reservations": sheet.invoices})
         return proposal.model_copy(update={"outcome": "plan", "plan": plan, "warnings": warnings})
 
     def _decisive(self, workflow: Workflow) -> set[str]:

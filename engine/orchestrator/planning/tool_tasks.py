@@ -38,7 +38,7 @@ def taken_from(tool: ToolSpec, task_id: str, title: Text, catalog: Catalog, *, i
     """Fields of a Task."""
     tools = [tool] if is_undo else with_backup(tool, catalog)
     longest = max(one.timeout for one in reachable_from(tool, catalog))
-    aftermath = {
+    policy = {
         one.name: FollowUpPolicy(
             lookup=one.lookup,
             pending=one.pending or None,
@@ -56,7 +56,7 @@ def taken_from(tool: ToolSpec, task_id: str, title: Text, catalog: Catalog, *, i
         "effect": "write" if any(one.effect == "write" for one in tools) else tool.effect,
         # A read that fails goes on to its backup within the same call.
         "timeout": sum((one.timeout for one in tools[1:] if tool.effect == "read"), longest),
-        "aftermath": {name: one for name, one in aftermath.items() if one != FollowUpPolicy()},
+        "follow_ups": {name: one for name, one in policy.items() if one != FollowUpPolicy()},
     }
 
 
@@ -79,11 +79,11 @@ def _undo(tool: ToolSpec, name: str, undoes: str, title: Text, catalog: Catalog)
     return Task(task_id=task_id, title=title, because=_UNDO_BECAUSE, undoes=undoes, late_args=tool.undo.args, **details)
 
 
-def _recovery(tool: ToolSpec, name: str, mends: str, title: Text, catalog: Catalog) -> Task | None:
+def _recovery(tool: ToolSpec, name: str, repairs: str, title: Text, catalog: Catalog) -> Task | None:
     if not (tool.recover and (mending := catalog.describe(tool.recover.tool))):
         return None
     task_id, title = f"recover-{name}", _RECOVER.format(title=title)
     details = taken_from(mending, task_id, title, catalog, is_undo=True) | {"failure_tolerance_level": "ignore"}
     return Task(
-        task_id=task_id, title=title, because=_RECOVER_BECAUSE, mends=mends, late_args=tool.recover.args, **details
+        task_id=task_id, title=title, because=_RECOVER_BECAUSE, repairs=repairs, late_args=tool.recover.args, **details
     )

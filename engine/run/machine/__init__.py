@@ -79,7 +79,7 @@ _HANDLERS: dict[type, Callable[[Step, Any], None]] = {
 def advance(run: Run, event: Event, now: datetime, *, is_paused: bool = False) -> tuple[Run, list[Command]]:
     """The run after the event, and what must be done about it. An event applied twice changes nothing."""
     # Never backwards: a timer's id holds its due time, so no later timer may be given a time already used.
-    step = Step(run.model_copy(deep=True), max(now, run.updated_at), is_paused)
+    step = Step(run.copy(), max(now, run.updated_at), is_paused)
     _apply(step, event)
     if step.run != run:
         step.run.updated_at = step.now

@@ -18,7 +18,7 @@ from engine.run.state.question import Notice, Question
 
 def seek(step: Step, task: Task) -> None:
     state = step.run.tasks[task.task_id]
-    state.search, state.is_reviewing = state.search + 1, True
+    state.search, state.ballot.is_reviewing = state.search + 1, True
     state.status = "finding" if state.status == "waiting" else state.status
     step.commands.append(FindApprovers(task_id=task.task_id, search=state.search))
 
@@ -27,7 +27,7 @@ def review(step: Step) -> None:
     """Time has passed, or the directory or a delegation has changed."""
     for question in step.run.open_questions:
         task = step.plan.task(question.task_id) if question.task_id else None
-        if task and task.is_approval and not step.run.tasks[task.task_id].is_reviewing:
+        if task and task.is_approval and not step.run.tasks[task.task_id].ballot.is_reviewing:
             seek(step, task)
 
 
@@ -36,7 +36,7 @@ def found(step: Step, event: PanelFound) -> None:
     state = run.tasks.get(event.task_id)
     if run.ending or not state or state.status not in ("finding", "asking") or state.search != event.search:
         return
-    task, state.is_reviewing, state.search = step.plan.task(event.task_id), False, state.search + 1
+    task, state.ballot.is_reviewing, state.search = step.plan.task(event.task_id), False, state.search + 1
     # A warning that no approver is going to see is left for the check before the write.
     is_to_be_asked = panel.is_feasible and not (panel.is_complete or panel.carried)
     if is_to_be_asked:
@@ -67,14 +67,14 @@ def follow(step: Step, task: Task, panel: Panel) -> Question | None:
         step.record("already_approved", task.task_id, person=", ".join(vote.person.id for vote in panel.carried))
         seek(step, task)
     elif panel.is_complete:
-        state.status, state.trouble, state.is_reviewing = "done", None, False
+        state.status, state.trouble, state.ballot.is_reviewing = "done", None, False
         decide(step, task, wording.APPROVED_BY.format(name=notices.voters(ballot.yeses)))
     elif panel.is_feasible:
         return _ask(step, task, question, panel)
     elif noes := [vote for vote in ballot.votes if not vote.is_yes]:
-        reject(step, task, noes[-1].person, state.rejection)
+        reject(step, task, noes[-1].person, state.ballot.rejection)
     elif question is None or question.kind == "approval":
-        state.vacant_seat = min(panel.seats, key=lambda seat: len(seat.holders)).key if panel.seats else None
+        state.ballot.vacant_seat = min(panel.seats, key=lambda seat: len(seat.holders)).key if panel.seats else None
         step.close_all(wording.REASSIGNED, task.task_id)
         unreached = [person for one in run.questions for person in one.recipients if person.id in state.unreachable]
         trouble = wording.CARD_UNDELIVERED.format(

@@ -15,7 +15,7 @@ _TO_CONFIRM = timedelta(days=14)
 def approve_again(step: Step, write: Task, why: Text) -> None:
     """The write waits until its approvers have decided anew or, if it has none, until its requester confirms."""
     run, state = step.run, step.run.tasks[write.task_id]
-    state.status, state.phase, state.to_recheck = "waiting", "call", []
+    state.status, state.call.phase, state.call.to_recheck = "waiting", "call", []
     step.record("asked_again", write.task_id, reason=why.en, voided=[person.id for person in run.approvers])
     step.warn(why)
     needed = approvals_before(run, step.plan, write)

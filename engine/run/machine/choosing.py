@@ -19,15 +19,15 @@ def chosen(step: Step, event: ToolChosen) -> None:
         state.status = "waiting"
         return
     if selection.decided_by != "plan":
-        state.candidates = selection.candidates or state.candidates
+        state.call.candidates = selection.candidates or state.call.candidates
         step.record("routed", task.task_id, **selection.traced)
-    if selection.advice is not None and not state.tool:
+    if selection.advice is not None and not state.call.tool:
         is_taken = selection.tool != task.required_tools[0]
         step.record("advice_taken" if is_taken else "advice_declined", task.task_id, against=task.required_tools[0])
         step.commands.append(CountAdvice(number=selection.advice, what="taken" if is_taken else "declined"))
-        state.advice = selection.advice if is_taken else None
+        state.call.advice = selection.advice if is_taken else None
     if selection.tool:
-        calls.dispatch(step, task, selection.tool, state.args)
+        calls.dispatch(step, task, selection.tool, state.call.args)
     elif event.ask and run.contact:
         state.status = "asking"
         notice = Notice(title=step.plan.title, body=event.ask.question)
@@ -44,4 +44,4 @@ def picked(step: Step, question: Question, action: str) -> None:
     if action == "cancel":
         step.end("withdrawn", wording.YOU_STOPPED)
     else:
-        state.tool, state.is_chosen_by_hand = action.removeprefix(CHOOSE), True
+        state.call.tool, state.call.is_chosen_by_hand = action.removeprefix(CHOOSE), True

@@ -29,7 +29,7 @@ def conclude(step: Step) -> None:
     for state in run.tasks.values():
         state.due = None
     if run.ending and not any(_may_stand(run, task) for task in _tasks(run)):
-        run.invoices = []
+        run.reservations = []
     step.record("concluded", conclusion=conclusion, **({"reason": reason.en} if reason else {}))
     for task in (one for one in owed_tasks(run) if run.tasks[one.task_id].status != "failed"):
         step.commands.append(FindOperators(alert=wording.NEVER_RAN.format(step=task.title), excluding=[]))
@@ -75,18 +75,20 @@ def _is_public(run: Run) -> bool:
 def _tasks(run: Run) -> list[Task]:
     """With those that were added to mend them."""
     planned = run.started_tasks
-    return planned + [one for task in planned if (one := run.aftermath(task).recovery) and one.task_id in run.tasks]
+    return planned + [one for task in planned if (one := run.follow_up(task).recovery) and one.task_id in run.tasks]
 
 
 def _undo_status(run: Run, task: Task) -> str | None:
-    undo = run.aftermath(task).undo
+    undo = run.follow_up(task).undo
     return run.tasks[undo.task_id].status if undo and undo.task_id in run.tasks else None
 
 
 def _may_stand(run: Run, task: Task) -> bool:
     state = run.tasks[task.task_id]
     return task.is_write and (
-        state.uncertain or run.may_have_written(task) or (state.status == "done" and _undo_status(run, task) != "done")
+        state.call.uncertain
+        or run.may_have_written(task)
+        or (state.status == "done" and _undo_status(run, task) != "done")
     )
 
 
@@ -116,10 +118,10 @@ def _notice(run: Run, conclusion: Conclusion, reason: Text | None) -> Notice:
 def _shortfalls(run: Run) -> Iterator[Text]:
     for task in _tasks(run):
         state = run.tasks[task.task_id]
-        if state.uncertain or (run.may_have_written(task) and not state.finished):
+        if state.call.uncertain or (run.may_have_written(task) and not state.finished):
             yield wording.NOT_KNOWN.format(step=task.title)
-        elif state.status == "skipped" and state.diagnosis and task.failure_tolerance_level == "degrade":
-            yield wording.TASK_FAILED.format(step=task.title, cause=state.diagnosis.summary)
+        elif state.status == "skipped" and state.recovery.diagnosis and task.failure_tolerance_level == "degrade":
+            yield wording.TASK_FAILED.format(step=task.title, cause=state.recovery.diagnosis.summary)
 
 
 def _done_wording(run: Run) -> Text | None:

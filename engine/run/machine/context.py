@@ -20,8 +20,8 @@ def values_of(run: Run) -> dict[str, Any]:
 def after_write(run: Run, task_id: str) -> dict[str, Any]:
     """For a tool's own templates: those of its undo, its look-up and its polls."""
     state = run.tasks[task_id]
-    result = state.result.data if state.result and state.result.status == "success" else state.submitted
-    return {"args": state.args, "result": result, IDEMPOTENCY_KEY: run.idempotency_key(task_id)}
+    result = state.result.data if state.result and state.result.status == "success" else state.call.submitted
+    return {"args": state.call.args, "result": result, IDEMPOTENCY_KEY: run.idempotency_key(task_id)}
 
 
 def worded(template: Text, run: Run, **more: Any) -> Text:

@@ -52,10 +52,10 @@ def decided(step: Step, question: Question, event: Clicked) -> None:
 def _vote(step: Step, task: Task, question: Question, event: Clicked, vote: Vote) -> None:
     state = step.run.tasks[task.task_id]
     state.ballot.votes.append(vote)
-    state.rejection = state.rejection if vote.is_yes else _reason(event)
+    state.ballot.rejection = state.ballot.rejection if vote.is_yes else _reason(event)
     # Only a numbered quorum can outlive a no.
     if not vote.is_yes and (isinstance(task.quorum, str) or vote.seat.startswith(ADDED)):
-        approvals.reject(step, task, vote.person, state.rejection)
+        approvals.reject(step, task, vote.person, state.ballot.rejection)
     else:
         words = wording.APPROVED_BY if vote.is_yes else wording.REJECTED_BY
         step.excuse(question, vote.person, words.format(name=vote.person.name), for_now=True)

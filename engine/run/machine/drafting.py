@@ -14,7 +14,6 @@ from engine.i18n import wording
 from engine.run.machine import duplicates
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice, Question
-from engine.run.state.task import TaskState
 
 MAX_TURNS = 30
 CHOOSE, FIND = "choose:", "find:"
@@ -22,11 +21,11 @@ CHOOSE, FIND = "choose:", "find:"
 
 def drafted(step: Step, event: Drafted) -> None:
     if step.run.draft is None and step.run.plan is None:
-        step.run.draft = event.draft.model_copy(deep=True)
-        turns = step.run.draft.turns
-        turns[0] = _with_files(turns[0], _unplanned_files(step))
-        step.record("requested", by=str(step.run.principal), text=turns[0].text)
-        step.commands.append(MakePlan(draft=step.run.draft.model_copy(deep=True)))
+        step.run.draft = event.draft
+        first, *later = event.draft.turns
+        revise(step, turns=[_with_files(first, _unplanned_files(step)), *later])
+        step.record("requested", by=str(step.run.principal), text=first.text)
+        step.commands.append(MakePlan(draft=_draft(step)))
 
 
 def _unplanned_files(step: Step) -> list[Attachment]:
@@ -90,10 +89,10 @@ def back_to_draft(step: Step, outcome: Text) -> None:
     step.close_all(outcome)
     step.record("reopened", voided=[person.id for person in run.approvers])
     if late := _unplanned_files(step):
-        _draft(step).turns.append(_with_files(Turn(at=step.now), late))
-    run.counted_to = max(max(state.attempt, state.search) for state in run.tasks.values())
+        revise(step, turns=[*_draft(step).turns, _with_files(Turn(at=step.now), late)])
+    run.counted_to = max(max(state.call.attempt, state.search) for state in run.tasks.values())
     run.kept_signers |= {name: state.ballot.signers for name, state in run.tasks.items() if state.ballot.signers}
-    run.status, run.tasks, run.invoices, run.retries, run.nudged_at = "draft", {}, [], 0, None
+    run.status, run.tasks, run.reservations, run.retries, run.nudged_at = "draft", {}, [], 0, None
     run.confirmed_digest = run.confirmed_at = run.to_confirm = None
     run.may_have = run.may_have or (None if run.doubted is None else "changed")
     step.show_status()
@@ -111,13 +110,10 @@ def choice_actions(ask: Ask) -> dict[str, Text]:
 
 def chose(step: Step, ask: Ask, choice: Choice) -> None:
     if ask.input is None:
-        draft = _draft(step)
-        draft.inherited = draft.precedents[int(choice.key) - 1].inputs if draft.precedents else {}
-        draft.workflow, draft.candidates, draft.was_chosen, draft.precedents = (
-            choice.value,
-            [],
-            not draft.precedents,
-            [],
+        precedents = _draft(step).precedents
+        inherited = precedents[int(choice.key) - 1].inputs if precedents else {}
+        revise(
+            step, workflow=choice.value, inherited=inherited, was_chosen=not precedents, candidates=[], precedents=[]
         )
     _add_turn(step, Turn(at=step.now, asked=ask.input, chosen=choice))
 
@@ -159,16 +155,13 @@ def planned(step: Step, event: Planned) -> None:
 
 def start(step: Step) -> None:
     run = step.run
-    run.status, run.invoices = "running", list(step.plan.invoices)
+    run.status, run.reservations = "running", list(step.plan.reservations)
     run.to_confirm, run.turned_down, run.warned_late, run.moved_tools = None, None, [], {}
-    run.tasks = {
-        task.task_id: TaskState(status="waiting", attempt=run.counted_to, search=run.counted_to)
-        for task in step.plan.tasks
-    }
+    run.tasks = {task.task_id: run.new_task_state() for task in step.plan.tasks}
     for task in step.plan.tasks:
         run.tasks[task.task_id].ballot.signers = list(run.kept_signers.get(task.task_id, []))
         if task.selection:
-            run.tasks[task.task_id].candidates = task.selection.candidates
+            run.tasks[task.task_id].call.candidates = task.selection.candidates
             step.record("routed", task.task_id, **task.selection.traced)
 
 
@@ -181,14 +174,18 @@ def _draft(step: Step) -> Draft:
     return step.run.draft
 
 
+def revise(step: Step, **changes: object) -> None:
+    step.run.draft = _draft(step).model_copy(update=changes)
+
+
 def _add_turn(step: Step, turn: Turn) -> None:
+    revise(step, turns=[*_draft(step).turns, turn])
     draft = _draft(step)
-    draft.turns.append(turn)
     step.run.plan, step.run.warnings, step.run.seeking, step.run.seeking_since = None, [], None, None
     if len(draft.turns) > MAX_TURNS:
         step.end("failed", wording.TOO_MANY_TURNS)
     else:
-        step.commands.append(MakePlan(draft=draft.model_copy(deep=True)))
+        step.commands.append(MakePlan(draft=draft))
 
 
 def _record_plan(step: Step) -> None:

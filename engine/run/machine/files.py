@@ -70,9 +70,9 @@ def detached(step: Step, event: Detached) -> None:
     step.record("detached", by=str(run.principal), files=[file.name for file in removed])
     told = file_wording.REMOVED.format(names=names_of(removed))
     if run.status == "running" and not was_planned_on:
-        run.draft.turns.append(Turn(at=step.now, removed=event.refs))
+        drafting.revise(step, turns=[*run.draft.turns, Turn(at=step.now, removed=event.refs)])
         freed = {identity for file in removed for identity in file.identities}
-        run.invoices = [identity for identity in run.invoices if identity not in freed]
+        run.reservations = [identity for identity in run.reservations if identity not in freed]
         warnings = _warn_anew(step, outdated, event.amount_input)
         step.tell_requester(Notice(body=told, notes=warnings))
         news = file_wording.REMOVED_BY.format(name=run.contact.name, names=names_of(removed))
@@ -135,8 +135,8 @@ def _reserve(step: Step, files: list[Attachment], taken: list[str]) -> None:
         for identity, name in file.identities.items():
             if identity in taken:
                 step.end("rejected", claimed_already(identity, name))
-            elif identity not in step.run.invoices:
-                step.run.invoices.append(identity)
+            elif identity not in step.run.reservations:
+                step.run.reservations.append(identity)
 
 
 def _warnings(run: Run, amount_input: str | None) -> list[Text]:

@@ -13,9 +13,9 @@ _BEFORE_ESCALATION, _BEFORE_EXPIRY = timedelta(days=4), timedelta(days=7)
 
 def hold_call(step: Step, event: ToolFinished) -> None:
     state = step.run.tasks.get(event.task_id)
-    if state and state.attempt == event.attempt and state.status == "running" and not step.run.concluded:
-        state.status, state.phase, state.awaits_requester = "paused", "call", True
-        state.call = state.holder = state.due = None
+    if state and state.call.attempt == event.attempt and state.status == "running" and not step.run.concluded:
+        state.status, state.call.phase, state.awaits_requester = "paused", "call", True
+        state.end_call()
         step.record("paused", event.task_id, missing=step.run.principal.answerable)
 
 

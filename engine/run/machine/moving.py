@@ -23,10 +23,16 @@ def move(step: Step, task: Task, correction: Correction, by: str) -> None:
     run.confirmed_digest = run.plan.digest if was_confirmed else run.confirmed_digest
     detail = {"tool": correction.tool, "was": before, "now": correction.snapshot, "difference": correction.difference}
     step.record("moved", task.task_id, by, correction=correction.key, **detail)
-    state.correction = None
+    state.recovery.correction = None
     incidents.let_go(step, state)
-    state.status, state.retries, state.lookups, state.switched_to, run.retries = "waiting", 0, 0, None, 0
-    state.trouble, state.due, state.is_by_hand = None, None, True
+    state.status, state.recovery.retries, state.recovery.lookups, state.recovery.switched_to, run.retries = (
+        "waiting",
+        0,
+        0,
+        None,
+        0,
+    )
+    state.trouble, state.due, state.recovery.is_by_hand = None, None, True
     is_the_write = task.is_write and correction.tool in task.required_tools
     if is_the_write and not task.undoes and (has_other_args or correction.takes_other_args):
         why = wording.SENT_DIFFERENTLY.format(step=task.title, difference=" ".join(correction.difference))
@@ -48,8 +54,8 @@ def _corrected(task: Task, correction: Correction, *, has_other_args: bool) -> T
     if correction.effect == "write" and correction.tool in task.required_tools:
         update["effect"] = "write"
     if correction.tool in task.required_tools:
-        others = {tool: aftermath for tool, aftermath in task.aftermath.items() if tool != correction.tool}
-        update["aftermath"] = others | ({correction.tool: correction.aftermath} if correction.aftermath else {})
+        others = {tool: policy for tool, policy in task.follow_ups.items() if tool != correction.tool}
+        update["follow_ups"] = others | ({correction.tool: correction.follow_up} if correction.follow_up else {})
     if has_other_args:
         update |= {"args": {}, "late_args": correction.args}
     return task.model_copy(update=update)

@@ -29,14 +29,14 @@ _AWAITS_ROW = _("The card for {names} waits until they are back in the directory
 def escalate(step: Step, task: Task, trouble: Text, fault: str | None = None) -> None:
     run, state = step.run, step.run.tasks[task.task_id]
     state.status, state.trouble, state.search = "finding", trouble, state.search + 1
-    state.is_reviewing, state.due = False, None
+    state.ballot.is_reviewing, state.due = False, None
     interested = [run.principal.answerable] if has_a_stake(run, task) else []
     step.record("escalated", task.task_id, trouble=trouble.en)
     step.commands.append(
         FindOwners(
             task_id=task.task_id,
             search=state.search,
-            tool=state.tool or next(iter(task.required_tools), None),
+            tool=state.call.tool or next(iter(task.required_tools), None),
             excluding=interested + state.unreachable,
             fault=fault,
         )
@@ -49,11 +49,11 @@ def found(step: Step, event: PeopleFound) -> None:
     if state is None or state.status != "finding" or state.search != event.search:
         return
     task = step.plan.task(event.task_id)
-    if not (state.trouble and (state.uncertain or not run.is_halted(task))):
+    if not (state.trouble and (state.call.uncertain or not run.is_halted(task))):
         return
-    state.correction = correction = event.correction
+    state.recovery.correction = correction = event.correction
     # A write that may have been made needs a person's word first, for each run.
-    if correction and correction.accepted_by and not state.uncertain:
+    if correction and correction.accepted_by and not state.call.uncertain:
         moving.move(step, task, correction, correction.accepted_by)
     else:
         _ask_for_help(step, task, state.trouble, event)
@@ -65,9 +65,9 @@ def offer_corrections(step: Step, event: Woke) -> None:
         state, correction = step.run.tasks.get(ticket.task_id or ""), event.corrections.get(ticket.task_id or "")
         if not (state and state.trouble and state.status == "asking" and ticket.kind == "escalation"):
             continue
-        if (correction and correction.key) != (state.correction and state.correction.key):
+        if (correction and correction.key) != (state.recovery.correction and state.recovery.correction.key):
             step.close(ticket, wording.TOOL_CHANGED)
-            fault = state.incident.fault if state.incident else None
+            fault = state.recovery.incident.fault if state.recovery.incident else None
             escalate(step, step.plan.task(ticket.task_id or ""), state.trouble, fault)
 
 
@@ -88,13 +88,13 @@ def undelivered(step: Step, event: Undelivered) -> None:
     if state:
         state.unreachable.append(event.person_id)
     if state and question.kind == "approval":
-        state.search, state.is_reviewing = state.search + 1, True
+        state.search, state.ballot.is_reviewing = state.search + 1, True
         step.commands.append(FindApprovers(task_id=question.task_id or "", search=state.search))
     elif not question.awaited:
         step.close(question, wording.NOT_DELIVERED)
         trouble = wording.CARD_UNDELIVERED.format(names=notices.names(question.recipients, COMMA))
         if state and state.status == "asking":
-            fault = state.incident.fault if state.incident else None
+            fault = state.recovery.incident.fault if state.recovery.incident else None
             escalate(step, step.plan.task(question.task_id or ""), state.trouble or trouble, fault)
         elif state is None:
             step.end("failed", trouble)
@@ -138,7 +138,7 @@ def _ask_for_help(step: Step, task: Task, trouble: Text, event: PeopleFound) -> 
     if not incidents.joins(step, task, event):
         state.status = "asking"
         # Taking over an incident does not begin its wait again.
-        ends = state.gives_up_at if state.incident else None
+        ends = state.recovery.gives_up_at if state.recovery.incident else None
         expires_at = max(ends, step.now + timedelta(days=1)) if ends else event.expires_at
         notice, actions = notices.escalation(run, trouble, task), _ticket_actions(task, state)
         step.ask("escalation", notice, actions, event.people, task_id=task.task_id, expires_at=expires_at)
@@ -149,8 +149,8 @@ def _ask_for_help(step: Step, task: Task, trouble: Text, event: PeopleFound) -> 
 def stop_waiting(step: Step, task: Task) -> None:
     """Behind an incident that has outlasted a ticket's time. A write that may have been made gets its own."""
     state = step.run.tasks[task.task_id]
-    state.incident = state.due = None
-    if state.uncertain and state.trouble:
+    state.recovery.incident = state.due = None
+    if state.call.uncertain and state.trouble:
         escalate(step, task, state.trouble)
     else:
         _give_up(step, task, wording.NOT_MENDED.format(trouble=state.trouble))
@@ -159,18 +159,18 @@ def stop_waiting(step: Step, task: Task) -> None:
 def _ticket_actions(task: Task, state: TaskState) -> dict[str, Text]:
     if task.is_approval:
         return {"reassign": wording.REASSIGN, "abort": wording.ABORT}
-    may_double = state.uncertain and (task.effect == "write" or state.is_key_no_guard)
+    may_double = state.call.uncertain and (task.effect == "write" or state.call.is_key_no_guard)
     retry = {"retry": wording.DID_NOT_HAPPEN if may_double else wording.RETRY}
-    settled = {"went_through": wording.WENT_THROUGH} if state.uncertain else {}
-    if task.undoes and not state.uncertain:
+    settled = {"went_through": wording.WENT_THROUGH} if state.call.uncertain else {}
+    if task.undoes and not state.call.uncertain:
         settled = {"went_through": wording.UNDONE_BY_HAND}
     # The first button is the one that cannot double a write.
     actions = settled | retry if may_double else retry | settled
-    if state.correction:
-        move = {"move": wording.DID_NOT_HAPPEN_MOVE if state.uncertain else wording.MOVE}
-        actions = actions | move if state.uncertain else move | actions
+    if state.recovery.correction:
+        move = {"move": wording.DID_NOT_HAPPEN_MOVE if state.call.uncertain else wording.MOVE}
+        actions = actions | move if state.call.uncertain else move | actions
     # A result for a write says that it was made, which only doubt leaves open.
-    actions |= {"supply": wording.SUPPLY} if not task.undoes and (state.uncertain or not task.is_write) else {}
+    actions |= {"supply": wording.SUPPLY} if not task.undoes and (state.call.uncertain or not task.is_write) else {}
     actions |= {"skip": wording.SKIP} if task.failure_tolerance_level != "block" else {}
     return actions | {"abort": wording.LEAVE_IT if task.undoes else wording.ABORT}
 

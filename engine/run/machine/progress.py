@@ -45,7 +45,7 @@ def _start_ready(step: Step) -> None:
         elif task.delay and not state.has_waited:
             state.status, state.due, state.has_waited = "delayed", step.now + task.delay, True
         # A write that may have been made would count against itself.
-        elif task.is_write and not state.uncertain and rechecking.is_needed(step, task):
+        elif task.is_write and not state.call.uncertain and rechecking.is_needed(step, task):
             rechecking.begin(step, task)
         elif not task.is_approval:
             calls.start(step, task)
@@ -61,9 +61,9 @@ def _hand_over_doubts(step: Step) -> None:
     for task_id, state in step.run.tasks.items():
         task = step.plan.task(task_id)
         if (
-            state.uncertain
+            state.call.uncertain
             and state.status in ("retrying", "waiting", "paused")
-            and state.phase == "call"
+            and state.call.phase == "call"
             and not task.undoes
         ):
             state.due = None
@@ -74,15 +74,15 @@ def _let_go(run: Run) -> None:
     """Locks are kept through the write and its quick retries, and never while people or days are waited for."""
     for state in run.tasks.values():
         is_busy = state.status in ("choosing", "running", "diagnosing") or (
-            state.status == "retrying" and state.uncertain
+            state.status == "retrying" and state.call.uncertain
         )
-        if not is_busy or state.phase == "poll" or run.concluded:
-            state.locks = []
+        if not is_busy or state.call.phase == "poll" or run.concluded:
+            state.call.locks = []
 
 
 def _is_called_for(task: Task, run: Run) -> bool:
     # Nobody can spare a request its review by typing in a result.
-    if any(run.tasks[name].is_supplied for name in task.depends_on):
+    if any(run.tasks[name].call.is_supplied for name in task.depends_on):
         return True
     try:
         return holds(task.only_if or "", values_of(run))

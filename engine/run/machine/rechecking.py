@@ -37,7 +37,7 @@ def _warning_sources(step: Step, write: Task) -> list[str]:
         return []
     reads = [task for task in earlier if not task.is_write and any(check.warn for check in task.checks)]
     states = {task.task_id: step.run.tasks[task.task_id] for task in reads}
-    return [name for name, state in states.items() if state.status == "done" and not state.is_supplied]
+    return [name for name, state in states.items() if state.status == "done" and not state.call.is_supplied]
 
 
 def begin(step: Step, task: Task) -> None:
@@ -58,7 +58,10 @@ def locks_found(step: Step, event: LocksFound) -> None:
     elif _is_first(step) and (warning := duplicates.news_in(step, event.twins)):
         asking_again.approve_again(step, task, warning)
     else:
-        state.locks, state.to_recheck = task.locks, list(dict.fromkeys([*task.rechecks, *_warning_sources(step, task)]))
+        state.call.locks, state.call.to_recheck = (
+            task.locks,
+            list(dict.fromkeys([*task.rechecks, *_warning_sources(step, task)])),
+        )
         _next(step, task)
 
 
@@ -70,8 +73,8 @@ def woke(step: Step) -> None:
 
 def answered(step: Step, task: Task, result: Result) -> None:
     state = step.run.tasks[task.task_id]
-    source = step.plan.task(state.to_recheck.pop(0))
-    state.call = state.holder = state.due = None
+    source = step.plan.task(state.call.to_recheck.pop(0))
+    state.end_call()
     if result.error_code and source.task_id not in task.rechecks and source.failure_tolerance_level != "block":
         _next(step, task)
         return
@@ -90,10 +93,10 @@ def answered(step: Step, task: Task, result: Result) -> None:
     if refusal and step.run.may_have_written(task) and not step.run.is_halted(task):
         calls.hand_over_after_a_restore(step, task, wording.FAILS_ITS_CHECK.format(refusal=refusal))
     elif refusal:
-        state.status, state.phase = "failed", "call"
+        state.status, state.call.phase = "failed", "call"
         step.end("rejected", refusal)
     elif step.run.is_halted(task):
-        state.status, state.phase = "waiting", "call"
+        state.status, state.call.phase = "waiting", "call"
     elif warnings:
         asking_again.approve_again(step, task, warnings[0])
     else:
@@ -121,17 +124,17 @@ def _new_warnings(step: Step, source: Task, result: Result) -> list[Text]:
 
 def _next(step: Step, task: Task) -> None:
     state = step.run.tasks[task.task_id]
-    state.phase = "recheck" if state.to_recheck else "call"
-    if not state.to_recheck:
+    state.call.phase = "recheck" if state.call.to_recheck else "call"
+    if not state.call.to_recheck:
         calls.start(step, task)
         return
-    source = step.plan.task(state.to_recheck[0])
+    source = step.plan.task(state.call.to_recheck[0])
     try:
         args = source.args | templates.fill(source.late_args, values_of(step.run))
     except templates.TemplateFault as fault:
         _could_not(step, task, source, Result.error(ErrorCode.BAD_ARGUMENTS, str(fault)))
         return
-    calls.send(step, task, step.run.tasks[source.task_id].tool or next(iter(source.required_tools), ""), args)
+    calls.send(step, task, step.run.tasks[source.task_id].call.tool or next(iter(source.required_tools), ""), args)
 
 
 def _could_not(step: Step, task: Task, source: Task, result: Result) -> None:

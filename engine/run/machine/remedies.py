@@ -17,20 +17,19 @@ from engine.run.machine.people import escalate
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice
 from engine.run.state.run import TurnedDown
-from engine.run.state.task import TaskState
 
 
 def diagnosed(step: Step, event: Diagnosed) -> None:
     run, diagnosis = step.run, event.diagnosis
     state = run.tasks.get(event.task_id)
-    if not (state and state.result and state.status == "diagnosing" and state.attempt == event.attempt):
+    if not (state and state.result and state.status == "diagnosing" and state.call.attempt == event.attempt):
         return
     if (diagnosis.impact == "none") != (state.result.status == "success"):
         return
-    task, state.diagnosis = step.plan.task(event.task_id), diagnosis
+    task, state.recovery.diagnosis = step.plan.task(event.task_id), diagnosis
     if state.result.status == "success":
-        state.status = "failed" if state.refused else "done"
-        if task.tell and not (state.refused or state.result.simulated or run.ending):
+        state.status = "failed" if state.call.refused else "done"
+        if task.tell and not (state.call.refused or state.result.simulated or run.ending):
             with contextlib.suppress(templates.TemplateFault):
                 step.tell_requester(Notice(body=worded(task.tell, run)))
         return
@@ -39,8 +38,8 @@ def diagnosed(step: Step, event: Diagnosed) -> None:
     if incidents.is_unchanged(step, task, diagnosis):
         return
     # A write's rechecks are other tools, each with retries of its own.
-    if (failed := state.result.exchange) and failed.tool != state.last_failed:
-        state.retries, state.last_failed = 0, failed.tool
+    if (failed := state.result.exchange) and failed.tool != state.recovery.last_failed:
+        state.recovery.retries, state.recovery.last_failed = 0, failed.tool
     recovery = recovery_for(run, task, state.result, diagnosis)
     _record(step, task, state.result, diagnosis, recovery)
     _act(step, task, recovery, event)
@@ -51,7 +50,7 @@ def _record(step: Step, task: Task, result: Result, diagnosis: Diagnosis, recove
         "diagnosed",
         task.task_id,
         **diagnosis.model_dump(include={"root_cause", "category", "confidence", "impact", "path"}),
-        tool=result.exchange.tool if result.exchange else step.run.tasks[task.task_id].tool,
+        tool=result.exchange.tool if result.exchange else step.run.tasks[task.task_id].call.tool,
         system=result.exchange and result.exchange.system,
         summary=diagnosis.summary.en,
         suggestion=diagnosis.suggestion and diagnosis.suggestion.en,
@@ -65,13 +64,13 @@ def _act(step: Step, task: Task, recovery: Recovery, event: Diagnosed) -> None:
     trouble = wording.TASK_FAILED.format(step=task.title, cause=event.diagnosis.summary)
     if recovery.step == "degrade":
         state.status = "skipped"
-    elif recovery.step == "fail" or (run.is_halted(task) and not state.uncertain):
+    elif recovery.step == "fail" or (run.is_halted(task) and not state.call.uncertain):
         state.status = "failed"
         step.end("failed", _report_refusal(step, task, trouble))
     elif recovery.step == "escalate":
         escalate(step, task, trouble, incidents.fault_shared(step, task, event.diagnosis))
     elif recovery.step == "mend":
-        run.mends += 1
+        run.repairs += 1
         why = wording.PLEASE_MEND.format(trouble=_report_refusal(step, task, trouble, wording.BACK_WITH_REQUESTER))
         why = SENTENCES.join([why, wording.APPROVALS_VOID]) if run.approvers else why
         drafting.reopen(step, wording.BEING_AMENDED, why, event.lapses_at)
@@ -80,11 +79,13 @@ def _act(step: Step, task: Task, recovery: Recovery, event: Diagnosed) -> None:
     else:
         state.status, state.due = "retrying", step.now + recovery.delay
         if recovery.step == "look_up":
-            state.phase, state.lookups = "lookup", state.lookups + 1
+            state.call.phase, state.recovery.lookups = "lookup", state.recovery.lookups + 1
         elif recovery.delay:
-            state.retries, run.retries = state.retries + 1, run.retries + 1
+            state.recovery.retries, run.retries = state.recovery.retries + 1, run.retries + 1
             # One that was held back has not had its try.
-            state.is_retry = state.is_retry or not (state.result and state.result.error_code == ErrorCode.HELD_BACK)
+            state.recovery.is_retry = state.recovery.is_retry or not (
+                state.result and state.result.error_code == ErrorCode.HELD_BACK
+            )
 
 
 def _report_refusal(step: Step, task: Task, trouble: Text, *more: Text) -> Text:
@@ -104,24 +105,22 @@ def _report_refusal(step: Step, task: Task, trouble: Text, *more: Text) -> Text:
 def _try_otherwise(step: Step, task: Task, way: str) -> None:
     """Each way is tried once for a task."""
     state = step.run.tasks[task.task_id]
-    state.status, state.tried = "waiting", [*state.tried, way]
+    state.status, state.recovery.tried = "waiting", [*state.recovery.tried, way]
     if way == "refresh":
-        state.renews_token = True
+        state.recovery.renews_token = True
     elif way == "switch":
-        state.switched_to = next(tool for tool in task.required_tools if tool != state.tool)
-        state.retries = 0
-    elif added := step.run.aftermath(task).recovery:
-        state.status, step.run.tasks[added.task_id] = (
-            "recovering",
-            TaskState(status="waiting", attempt=step.run.counted_to),
-        )
+        state.recovery.switched_to = next(tool for tool in task.required_tools if tool != state.call.tool)
+        state.recovery.retries = 0
+    elif added := step.run.follow_up(task).recovery:
+        state.status = "recovering"
+        step.run.tasks[added.task_id] = step.run.new_task_state()
         step.record("added", added.task_id, tool=added.required_tools[0], before=task.task_id)
 
 
 def go_on_recovering(step: Step) -> None:
     """A task waits for the one that was added to mend it, however that ends."""
     for task in step.plan.tasks:
-        state, added = step.run.tasks[task.task_id], step.run.aftermath(task).recovery
+        state, added = step.run.tasks[task.task_id], step.run.follow_up(task).recovery
         if state.status != "recovering" or added is None:
             continue
         if step.run.tasks[added.task_id].finished or step.run.ending:

@@ -14,12 +14,12 @@ _TRACED = {"error_code", "simulated", "summary", "served_by", "age", "conversion
 
 def take_result(step: Step, task: Task, result: Result, *, was_sent: bool = True) -> None:
     state = step.run.tasks[task.task_id]
-    is_unknown = state.uncertain or (was_sent and result.outcome_unknown)
+    is_unknown = state.call.uncertain or (was_sent and result.outcome_unknown)
     # Someone said that it had not been made, and the system now turns it down: it may be a duplicate.
     is_unknown = is_unknown or (
-        was_sent and state.was_in_doubt and result.error_code == ErrorCode.REJECTED and not state.submitted
+        was_sent and state.call.was_in_doubt and result.error_code == ErrorCode.REJECTED and not state.call.submitted
     )
-    state.uncertain = task.is_write and result.status == "error" and is_unknown
+    state.call.uncertain = task.is_write and result.status == "error" and is_unknown
     refusal = None
     if result.status == "success" and not result.simulated:
         try:
@@ -27,23 +27,24 @@ def take_result(step: Step, task: Task, result: Result, *, was_sent: bool = True
         except templates.TemplateFault as fault:
             # A check that cannot be worked out has not passed. A write that it follows has still been made.
             result = Result.error(ErrorCode.BAD_REPLY, f"it answered with success, but {fault}")
-            state.uncertain = task.is_write
-    state.was_in_doubt = state.was_in_doubt or state.uncertain
-    state.status, state.result, state.phase = "diagnosing", result, "call"
-    state.call = state.holder = state.due = state.pending_until = None
-    state.trouble = state.trouble if state.incident else None
+            state.call.uncertain = task.is_write
+    state.call.was_in_doubt = state.call.was_in_doubt or state.call.uncertain
+    state.status, state.result, state.call.phase = "diagnosing", result, "call"
+    state.end_call()
+    state.call.pending_until = None
+    state.trouble = state.trouble if state.recovery.incident else None
     detail = result.model_dump(include=_TRACED, exclude_none=True)
     step.record("succeeded" if result.status == "success" else "errored", task.task_id, **detail)
     _teach(step, task, result)
-    if state.advice is not None:
-        helped = result.status == "success" and state.tool != task.required_tools[0]
+    if state.call.advice is not None:
+        helped = result.status == "success" and state.call.tool != task.required_tools[0]
         step.record("advice_helped" if helped else "advice_did_not_help", task.task_id)
-        step.commands += [CountAdvice(number=state.advice, what="helped")] if helped else []
-        state.advice = None
+        step.commands += [CountAdvice(number=state.call.advice, what="helped")] if helped else []
+        state.call.advice = None
     if refusal:
-        state.refused = True
+        state.call.refused = True
         step.end("rejected", refusal)
-    step.commands.append(Diagnose(task_id=task.task_id, attempt=state.attempt, result=result))
+    step.commands.append(Diagnose(task_id=task.task_id, attempt=state.call.attempt, result=result))
 
 
 def _run_checks(step: Step, task: Task, result: Result) -> Text | None:
@@ -59,7 +60,7 @@ def _run_checks(step: Step, task: Task, result: Result) -> Text | None:
 
 def _teach(step: Step, task: Task, result: Result) -> None:
     state = step.run.tasks[task.task_id]
-    chosen = next((one for one in state.candidates if one.tool == state.tool), None)
+    chosen = next((one for one in state.call.candidates if one.tool == state.call.tool), None)
     # An answer from elsewhere, or a call that was never made, says nothing of the choice.
     is_own = not (result.simulated or result.error_code in (ErrorCode.HELD_BACK, ErrorCode.INTERRUPTED))
     if task.need and chosen and is_own and not step.plan.is_sensitive:

@@ -134,7 +134,7 @@ class Step:
             self._show_outcome(question, person)
 
     def show_excused(self) -> None:
-        if any(state.is_reviewing for state in self.run.tasks.values()):
+        if any(state.ballot.is_reviewing for state in self.run.tasks.values()):
             return
         for question in self.run.open_questions:
             for person in (one for one in question.recipients if one.id in question.unshown):
@@ -154,7 +154,7 @@ class Step:
     def close_all(self, outcome: Text, task_id: str | None = None) -> None:
         """Those of one task, or else all but those that outlast the decision to end: an undo's, and a doubt's."""
         for question in self.run.open_questions:
-            stays = (name := question.task_id) and (self.plan.task(name).undoes or self.run.tasks[name].uncertain)
+            stays = (name := question.task_id) and (self.plan.task(name).undoes or self.run.tasks[name].call.uncertain)
             if question.task_id == task_id if task_id else not stays:
                 self.close(question, outcome)
 
@@ -165,7 +165,7 @@ class Step:
             return
         # The answer to a query is about to come, in the same transaction.
         in_between = any(state.status in ("finding", "choosing", "diagnosing") for state in run.tasks.values())
-        in_between = in_between or any(state.is_reviewing for state in run.tasks.values())
+        in_between = in_between or any(state.ballot.is_reviewing for state in run.tasks.values())
         if (in_between and not run.concluded) or (status := status_of(run)) == run.shown_status:
             return
         waits = any(one.kind == "approval" for one in run.open_questions) or any(

@@ -41,30 +41,32 @@ def handled(step: Step, question: Question, event: Clicked) -> None:
     elif action == "supply":
         _supply(step, task, event)
     elif action == "went_through":
-        state.status, state.uncertain = "done", False
-        state.result = Result.success(state.submitted) if state.submitted else state.result
-    elif action == "move" and state.correction:
-        state.uncertain = state.is_key_no_guard = False
-        moving.move(step, task, state.correction, f"person:{event.person.id}")
+        state.status, state.call.uncertain = "done", False
+        state.result = Result.success(state.call.submitted) if state.call.submitted else state.result
+    elif action == "move" and state.recovery.correction:
+        state.call.uncertain = state.call.is_key_no_guard = False
+        moving.move(step, task, state.recovery.correction, f"person:{event.person.id}")
     elif action == "reassign" and event.other:
-        state.ballot.reassigned[state.vacant_seat or ""] = event.other.id
+        state.ballot.reassigned[state.ballot.vacant_seat or ""] = event.other.id
         state.ballot.moved_by.append(event.person.id)
         state.ballot.transfers = [one for one in state.ballot.transfers if one[0] != event.other.id]
         state.status, state.unreachable = "waiting", [name for name in state.unreachable if name != event.other.id]
     else:
-        state.status, state.retries, state.lookups, state.unreachable = "waiting", 0, 0, []
-        state.is_by_hand, state.switched_to, step.run.retries = True, None, 0
+        state.status, state.recovery.retries, state.recovery.lookups, state.unreachable = "waiting", 0, 0, []
+        state.recovery.is_by_hand, state.recovery.switched_to, step.run.retries = True, None, 0
         # A recovery may be a write, which this click does not cover.
-        state.tried = [way for way in state.tried if way == "recover"]
+        state.recovery.tried = [way for way in state.recovery.tried if way == "recover"]
         # For a write that cannot be repeated safely, this button is the person's word that it did not happen.
-        is_their_word = task.effect == "write" or state.is_key_no_guard or step.run.is_halted(task)
-        state.uncertain, state.is_key_no_guard = state.uncertain and not is_their_word, False
+        is_their_word = task.effect == "write" or state.call.is_key_no_guard or step.run.is_halted(task)
+        state.call.uncertain, state.call.is_key_no_guard = state.call.uncertain and not is_their_word, False
 
 
 def _ask_for_the_cause(step: Step, question: Question, event: Clicked) -> None:
     state = step.run.tasks[question.task_id or ""]
-    if state.diagnosis and state.diagnosis.symptom and state.tool and event.person != TICKETS:
-        inquiry = about_cause(PREFIX + short_hash(question.id), step.now, event.person, state.tool, state.diagnosis)
+    if state.recovery.diagnosis and state.recovery.diagnosis.symptom and state.call.tool and event.person != TICKETS:
+        inquiry = about_cause(
+            PREFIX + short_hash(question.id), step.now, event.person, state.call.tool, state.recovery.diagnosis
+        )
         step.commands.append(Inquire(inquiry=inquiry))
         step.send(
             recipient_for(event.person, None if event.click.channel == CONSOLE else event.click.channel),
@@ -76,6 +78,6 @@ def _ask_for_the_cause(step: Step, question: Question, event: Clicked) -> None:
 def _supply(step: Step, task: Task, event: Clicked) -> None:
     """The task's checks still apply to it, and whoever approves later is told where it came from."""
     state = step.run.tasks[task.task_id]
-    state.is_supplied, state.attempt = True, state.attempt + 1
+    state.call.is_supplied, state.call.attempt = True, state.call.attempt + 1
     step.warn(wording.SUPPLIED_BY.format(step=task.title, name=event.person.name))
     take_result(step, task, Result.success(supplied_in(event)))

@@ -10,11 +10,11 @@ def goes_on(step: Step) -> bool:
     run = step.run
     tasks = run.started_tasks
     failed = [task for task in tasks if run.tasks[task.task_id].status == "failed"]
-    if failed and all(run.aftermath(task).notifies for task in failed):
+    if failed and all(run.follow_up(task).notifies for task in failed):
         return False
     for task in reversed(tasks):
-        state, undo = run.tasks[task.task_id], run.aftermath(task).undo
-        if not undo or not (state.status == "done" or state.refused) or (state.result and state.result.simulated):
+        state, undo = run.tasks[task.task_id], run.follow_up(task).undo
+        if not undo or not (state.status == "done" or state.call.refused) or (state.result and state.result.simulated):
             continue
         undoing = run.tasks.setdefault(undo.task_id, TaskState(status="waiting"))
         if undoing.status == "waiting":

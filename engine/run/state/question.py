@@ -1,12 +1,14 @@
 """What a run tells people, and what it asks them."""
 
+from dataclasses import field
 from datetime import datetime
 
 from config.people import Person
 from config.text import Text
-from engine.contracts.base import Contract, Mutable
+from engine.contracts.base import Contract
 from engine.contracts.card import CardKind
 from engine.contracts.plan import Ask
+from engine.run.state.mutable import Mutable
 
 # The action of a form that answers a clarification.
 ANSWER = "answer"
@@ -29,23 +31,23 @@ class Question(Mutable):
     task_id: str | None = None
     notice: Notice
     actions: dict[str, Text]
-    recipients: list[Person] = []
+    recipients: list[Person] = field(default_factory=list)
     # Why a copy is closed while the card is still open, and those copies that are yet to show it.
-    excused: dict[str, Text] = {}
-    unshown: list[str] = []
+    excused: dict[str, Text] = field(default_factory=dict)
+    unshown: list[str] = field(default_factory=list)
     # What came with a click for changing that person's copy, until it is used.
-    update_tokens: dict[str, str] = {}
+    update_tokens: dict[str, str] = field(default_factory=dict)
     # The name of the person whose say it is, by the id of whoever has it for them.
-    standing_in: dict[str, str] = {}
-    unreachable: list[str] = []
-    not_yet_reached: list[str] = []
+    standing_in: dict[str, str] = field(default_factory=dict)
+    unreachable: list[str] = field(default_factory=list)
+    not_yet_reached: list[str] = field(default_factory=list)
     # The plan that a yes would cover.
     digest: str | None = None
     ask: Ask | None = None
     opened_at: datetime
     closed_at: datetime | None = None
     expires_at: datetime
-    remind_at: dict[str, datetime] = {}
+    remind_at: dict[str, datetime] = field(default_factory=dict)
     escalate_at: datetime | None = None
     changes_at: datetime | None = None
     resend_at: datetime | None = None

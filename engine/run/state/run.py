@@ -1,12 +1,15 @@
 """A run: one request being carried out. This is the whole of its checkpoint."""
 
+from dataclasses import field
 from datetime import datetime
 from typing import Any, Literal
+
+from pydantic import TypeAdapter
 
 from config.people import Person
 from config.text import Text
 from config.tools.base import FileType
-from engine.contracts.base import Contract, Mutable
+from engine.contracts.base import Contract
 from engine.contracts.conclusion import Conclusion
 from engine.contracts.delivery import Attachment
 from engine.contracts.draft import Draft
@@ -15,8 +18,11 @@ from engine.contracts.redaction import Secret
 from engine.contracts.request import Principal
 from engine.contracts.run_stats import Counts
 from engine.contracts.selection import Need
+from engine.run.state.call import CallState
+from engine.run.state.mutable import Mutable
 from engine.run.state.question import Notice, Question, ReadBack
-from engine.run.state.task import Incident, TaskState
+from engine.run.state.recovery import Incident
+from engine.run.state.task import TaskState
 
 # How the name of an incident's lock begins. No tool's name has a colon.
 INCIDENT = "incident: "
@@ -60,38 +66,38 @@ class Run(Mutable):
     confirmed_digest: str | None = None
     confirmed_at: datetime | None = None
     confirmed_with_files: bool = False
-    tasks: dict[str, TaskState] = {}
-    questions: list[Question] = []
-    read_backs: list[ReadBack] = []
-    warnings: list[Text] = []
+    tasks: dict[str, TaskState] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+    read_backs: list[ReadBack] = field(default_factory=list)
+    warnings: list[Text] = field(default_factory=list)
     # The likely duplicates that it warns of, and the checks that began to warn only just before its write.
-    twins: list[str] = []
-    warned_late: list[str] = []
+    twins: list[str] = field(default_factory=list)
+    warned_late: list[str] = field(default_factory=list)
     # Why its requester must confirm it again before it writes, while they must.
     to_confirm: Text | None = None
     # Kept until it is submitted again.
     turned_down: TurnedDown | None = None
     # By tool: the later snapshot that its owner has moved this run to.
-    moved_tools: dict[str, str] = {}
+    moved_tools: dict[str, str] = field(default_factory=dict)
     # Set once the end is decided. Calls in flight still finish before it is announced.
     ending: Ending | None = None
-    alerts: list[Text] = []
-    attachments: list[Attachment] = []
-    # The identities of the invoices that it holds, so that nobody else can claim them.
-    invoices: list[str] = []
+    alerts: list[Text] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+    # The identities of the unique things that it holds, so that no other run can use them.
+    reservations: list[str] = field(default_factory=list)
     seeking: WantedDocument | None = None
     seeking_since: datetime | None = None
     retries: int = 0
-    # How often its requester has been asked to mend an input.
-    mends: int = 0
+    # How often its requester has been asked to repair an input.
+    repairs: int = 0
     nudged_at: datetime | None = None
     # How far each task's attempts had counted before an amendment, so that no late answer is taken for a new one.
     counted_to: int = 0
     # By task: the signers that approvers added before an amendment, who must approve after it too.
-    kept_signers: dict[str, list[str]] = {}
+    kept_signers: dict[str, list[str]] = field(default_factory=dict)
     # Its sensitive inputs as written, what was made of them, and the platforms that must not get them.
-    secrets: list[Secret] = []
-    keep_off: list[str] = []
+    secrets: list[Secret] = field(default_factory=list)
+    keep_off: list[str] = field(default_factory=list)
     # Set once it is restored from a backup: the writes that have since been treated as perhaps made.
     doubted: list[str] | None = None
     restored_at: datetime | None = None
@@ -104,9 +110,9 @@ class Run(Mutable):
     # The status that the requester was last sent.
     shown_status: Notice | None = None
     # The messages and clicks that have changed it.
-    applied: list[str] = []
+    applied: list[str] = field(default_factory=list)
     # A hash of each message sent.
-    sent: list[str] = []
+    sent: list[str] = field(default_factory=list)
 
     @property
     def can_take_files(self) -> bool:
@@ -126,6 +132,9 @@ class Run(Mutable):
             return self.updated_at > since
         return self.can_take_files and not self.confirmed_with_files and (self.confirmed_at or since) > since
 
+    def new_task_state(self) -> TaskState:
+        return TaskState(status="waiting", search=self.counted_to, call=CallState(attempt=self.counted_to))
+
     def is_halted(self, task: Task) -> bool:
         """Once the end is decided, only an undo may start."""
         return self.ending is not None and not task.undoes
@@ -144,7 +153,10 @@ class Run(Mutable):
     def has_written(self) -> bool:
         """Or may have, or is doing so."""
         writes = [self.tasks[task.task_id] for task in self.started_tasks if task.is_write]
-        return any(state.status == "done" or state.uncertain or (state.tool and state.is_in_flight) for state in writes)
+        return any(
+            state.status == "done" or state.call.uncertain or (state.call.tool and state.is_in_flight)
+            for state in writes
+        )
 
     def is_beyond_its_key(self, task: Task) -> bool:
         """Whether the lost time may have made this write in a way that its idempotency key would not catch."""
@@ -154,8 +166,8 @@ class Run(Mutable):
         assert self.plan
         return self.moved_tools.get(tool, self.plan.snapshot)
 
-    def aftermath(self, task: Task) -> FollowUpPolicy:
-        return task.aftermath.get(self.tasks[task.task_id].tool or "") or _NO_FOLLOW_UP
+    def follow_up(self, task: Task) -> FollowUpPolicy:
+        return task.follow_ups.get(self.tasks[task.task_id].call.tool or "") or _NO_FOLLOW_UP
 
     def need_of(self, task: Task) -> Need:
         assert task.need
@@ -175,8 +187,8 @@ class Run(Mutable):
         return [one for one in wanted if not any(counts(file, one) for file in self.attachments)]
 
     def idempotency_key(self, task_id: str) -> str:
-        """A mended request is another one. A system that remembers keys would give it the old refusal."""
-        return f"{self.id}-{task_id}" + (f".{self.mends}" if self.mends else "")
+        """A repaired request is another one. A system that remembers keys would give it the old refusal."""
+        return f"{self.id}-{task_id}" + (f".{self.repairs}" if self.repairs else "")
 
     @property
     def has_requester(self) -> bool:
@@ -237,11 +249,11 @@ class Run(Mutable):
     @property
     def locks(self) -> set[str]:
         led = {one.name for one in self.incidents if one.leads}
-        return led | {name for state in self.tasks.values() for name in state.locks}
+        return led | {name for state in self.tasks.values() for name in state.call.locks}
 
     @property
     def incidents(self) -> list[Incident]:
-        return [state.incident for state in self.tasks.values() if state.incident]
+        return [state.recovery.incident for state in self.tasks.values() if state.recovery.incident]
 
     @property
     def waits_for(self) -> tuple[set[str], set[str]]:
@@ -250,7 +262,9 @@ class Run(Mutable):
         people = {person.id for question in self.open_questions for person in question.awaited}
         names = {name for task in queued for name in task.locks} | {one.name for one in self.incidents if not one.leads}
         names |= {
-            recovery_of(one.tool) for one in self.tasks.values() if one.incident and one.incident.leads and one.tool
+            recovery_of(one.call.tool)
+            for one in self.tasks.values()
+            if one.recovery.incident and one.recovery.incident.leads and one.call.tool
         }
         names |= {PAUSED for one in self.tasks.values() if one.status == "paused"}
         return people, set() if self.concluded else names
@@ -273,6 +287,9 @@ class Run(Mutable):
             for task_id, state in self.tasks.items()
             if state.finished
         }
+
+
+RUN = TypeAdapter(Run)
 
 
 def recovery_of(tool: str) -> str:

@@ -220,7 +220,7 @@ answers = sa.Table(
     sa.Column("sealed", sa.LargeBinary),
 )
 
-invoices = sa.Table(
+reservations = sa.Table(
     "invoices",
     metadata,
     sa.Column("hash", sa.Text, primary_key=True),

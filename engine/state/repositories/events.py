@@ -4,11 +4,13 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Any
 
 import sqlalchemy as sa
 from pydantic import Field, TypeAdapter
 
+from config.text import STORED
 from engine.contracts.delivery import Attachment
 from engine.contracts.events import Detached, Reminder, Undelivered
 from engine.contracts.request import Arrival, Click, FromAccount, Request, conversation_of
@@ -17,11 +19,14 @@ from engine.state.db.database import Database
 from engine.state.db.documents import Documents, Kind
 from engine.state.db.statements import Conflict, Prepared, Write, given, rare
 from engine.state.db.tables import events
+from engine.state.db.upgrades import format_2
 from engine.state.repositories.callbacks import Arrived
 
 Inbound = Arrival | Undelivered | Reminder | Detached
 _INBOUND: TypeAdapter[Inbound] = TypeAdapter(Annotated[Inbound, Field(discriminator="type")])
-_KIND = Kind(events.name, _INBOUND.dump_json, _INBOUND.validate_json)
+_KIND = Kind(
+    events.name, partial(_INBOUND.dump_json, context=STORED), _INBOUND.validate_json, {2: format_2.upgrade_event}
+)
 _INSERT = Prepared(events.insert().inline().values(given("key", "lane", "owner", "sealed", "received_at")), once=True)
 _GET = Prepared(sa.select(events).where(events.c.key == sa.bindparam("key")))
 _HANDLE = Prepared(

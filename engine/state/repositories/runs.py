@@ -16,13 +16,13 @@ from engine.contracts.base import to_plain
 from engine.contracts.events import Twin
 from engine.contracts.plan import Plan
 from engine.contracts.request import Principal
-from engine.run.state.run import Run
+from engine.run.state.run import RUN, Run
 from engine.state.crypto.keyring import Keyring
 from engine.state.db.database import Database
 from engine.state.db.documents import Documents, Kind
 from engine.state.db.statements import Prepared, Write, given
 from engine.state.db.tables import events, runs, tallies
-from engine.state.db.upgrades import run_1
+from engine.state.db.upgrades import format_1, format_2
 
 IDLE_SECONDS = 300
 MOST_IN_MEMORY = 300
@@ -74,13 +74,13 @@ class StoredRun:
 
 def _unpacked(stored: bytes) -> Run:
     rest, _, plan = stored.partition(b"\n")
-    return Run.model_validate_json(b'{"plan":' + zlib.decompress(plan) + b"," + rest[1:])
+    return RUN.validate_json(b'{"plan":' + zlib.decompress(plan) + b"," + rest[1:])
 
 
 class Runs:
     def __init__(self, database: Database, keyring: Keyring, documents: Documents) -> None:
         self._database, self._keyring, self._documents = database, keyring, documents
-        self._kind = Kind(runs.name, self._packed, _unpacked, {1: run_1.to_format_2})
+        self._kind = Kind(runs.name, self._packed, _unpacked, {1: format_1.upgrade_run, 2: format_2.upgrade_run})
         self._live: OrderedDict[str, tuple[StoredRun, float]] = OrderedDict()
         self._plans: dict[str, tuple[Plan | None, bytes]] = {}
 
@@ -211,7 +211,7 @@ class Runs:
         if (known := self._plans.get(run.id)) is None or known[0] is not run.plan:
             plan = run.plan.model_dump_json(context=STORED).encode() if run.plan else b"null"
             known = self._plans[run.id] = run.plan, zlib.compress(plan, 1)
-        return Run.__pydantic_serializer__.to_json(run, exclude={"plan"}, context=STORED) + b"\n" + known[1]
+        return RUN.dump_json(run, exclude={"plan"}, context=STORED) + b"\n" + known[1]
 
     async def opened(self, row: Any) -> StoredRun | None:
         run = await self._documents.decrypt(self._kind, row.sealed, row.owner, row.id)

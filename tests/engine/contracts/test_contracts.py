@@ -23,7 +23,7 @@ async def test_real_plans_results_diagnoses_and_deliveries_fit_the_exported_sche
     (run,) = await office.runs()
     delivery = (await office.chat.rehearsal.store.deliveries.of_run(run.id))[0].delivery
     state, schemas = run.tasks["check_budget"], json_schemas()
-    examples = {"plan": run.plan, "result": state.result, "diagnosis": state.diagnosis}
+    examples = {"plan": run.plan, "result": state.result, "diagnosis": state.recovery.diagnosis}
     for name, example in (examples | {"delivery": delivery, "card": delivery.message.card}).items():
         jsonschema.validate(json.loads(example.model_dump_json()), schemas[name])
     assert not jsonschema.Draft202012Validator(schemas["request"]).is_valid({"text": "with no sender"})

@@ -2,6 +2,7 @@
 
 import pytest
 
+from engine.run.state.run import RUN
 from tests.support.office import open_office
 
 ASK = "check the stock level"
@@ -141,4 +142,4 @@ async def test_5000_rows_travel_as_a_reference_and_can_still_be_read_inside(stoc
     assert backend.calls("/total")[0].body == {"rows": rows}
     assert run.tasks["look"].result.summary.startswith("5,000 rows of sku, level")
     assert travelled["stock"] < len(str(rows)) / 100
-    assert len(run.model_dump_json()) < len(str(rows)) / 10
+    assert len(RUN.dump_json(run).decode()) < len(str(rows)) / 10

@@ -19,7 +19,7 @@ from engine.contracts.result import ErrorCode, Result
 from engine.executor.health import RecentCalls
 from engine.reflector.reflector import Reflector
 from engine.run.machine import advance
-from engine.run.state.run import Run
+from engine.run.state.run import RUN, Run
 from engine.runtime.clocks import VirtualClock
 from tests.support.office import NOW, Files
 
@@ -91,7 +91,7 @@ class Storm:
 
     def race(self, first, second):
         """Both read the same row. The loser's result is thrown away, and its event applied again."""
-        before = self.run.model_copy(deep=True)
+        before = self.run.copy()
         advance(self.run, self.as_it_stands(second), self.now)
         assert self.run == before
         self.apply(first)
@@ -107,7 +107,7 @@ class Storm:
         assert again == run or isinstance(event, events.Woke), (event, repeated)
         repeated = [one for one in repeated if not isinstance(one, events.FindApprovers | events.TakeLocks)]
         assert all(isinstance(one, events.Deliver) and one.delivery.id.startswith("reply-") for one in repeated)
-        self.run = Run.model_validate_json(run.model_dump_json())
+        self.run = RUN.validate_json(RUN.dump_json(run).decode())
         for command in commands:
             self.obey(command)
 

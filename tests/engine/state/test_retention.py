@@ -1,6 +1,7 @@
 """A run's files and rows go when its own retention ends, whatever other runs wait."""
 
 import os
+from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -26,7 +27,7 @@ async def a_file(store, starter, name, owner, written=NOW):
 
 
 async def keep(store, run, at=NOW, **more):
-    run = run.model_copy(update={"created_at": at, "updated_at": at})
+    run = replace(run, created_at=at, updated_at=at)
     await store.commit(saving(run, 0, run.id, **more), at)
     await store.chain.seal(at)
 
@@ -72,7 +73,7 @@ async def test_a_waiting_run_keeps_its_own_rows_and_audit_records_and_nobody_els
     await store.chain.seal(NOW + 4 * DAY)
 
     await files_after(store, starter, 4000)
-    for column in (tables.runs.c.id, tables.invoices.c.run_id, tables.deliveries.c.run_id):
+    for column in (tables.runs.c.id, tables.reservations.c.run_id, tables.deliveries.c.run_id):
         assert await store.database.read(sa.select(column)) == [("runsam",)]
     assert [entry.run_id async for entry in store.audit.search()] == ["runsam"]
     assert {row.owner for row in await store.database.read(sa.select(tables.audit))} == {"person:sam", ""}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 
-def to_format_2(stored: bytes) -> bytes:
+def upgrade_run(stored: bytes) -> bytes:
     run, _, plan = stored.partition(b"\n")
     filled = _filled(json.loads(run), "Run")
     for state in filled["tasks"].values():
@@ -19,7 +19,7 @@ def to_format_2(stored: bytes) -> bytes:
 @cache
 def _models() -> dict[str, Any]:
     """For each model of format 1: its defaults, and which fields hold other models. A * marks a list or a map."""
-    models: dict[str, Any] = json.loads(Path(__file__).with_name("run_1_defaults.json").read_bytes())
+    models: dict[str, Any] = json.loads(Path(__file__).with_name("format_1_defaults.json").read_bytes())
     return models
 
 

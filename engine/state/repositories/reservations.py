@@ -1,4 +1,4 @@
-"""Which invoices and files have been claimed, by anyone. Only a keyed hash of each is kept."""
+"""The unique things that runs hold, such as receipts and their files. Only a keyed hash of each is kept."""
 
 import hashlib
 from collections.abc import Collection
@@ -9,15 +9,15 @@ import sqlalchemy as sa
 from engine.contracts.delivery import FILE_IDENTITY
 from engine.state.crypto.keyring import SYSTEM, Keyring
 from engine.state.db.database import Database
-from engine.state.db.tables import invoices
+from engine.state.db.tables import reservations
 
 
-class Invoices:
+class Reservations:
     def __init__(self, database: Database, keyring: Keyring) -> None:
         self._database, self._keyring = database, keyring
 
     async def identity_of(self, content: bytes) -> str:
-        """Keyed, so that nobody who has a file can tell from the database that it was claimed."""
+        """Keyed, so that nobody who has a file can tell from the database that it was sent in."""
         return FILE_IDENTITY + await self._keyring.blind_index(SYSTEM, f"file {hashlib.sha256(content).hexdigest()}")
 
     async def taken(self, identities: Collection[str], run_id: str) -> list[str]:
@@ -25,16 +25,19 @@ class Invoices:
         if not identities:
             return []
         hashed = {await self._hashed(identity): identity for identity in identities}
-        query = sa.select(invoices.c.hash).where(invoices.c.hash.in_(hashed), invoices.c.run_id != run_id)
+        query = sa.select(reservations.c.hash).where(reservations.c.hash.in_(hashed), reservations.c.run_id != run_id)
         held = {row.hash for row in await self._database.read(query)}
         return [identity for digest, identity in hashed.items() if digest in held]
 
-    async def claiming(self, identity: str, run_id: str, now: datetime) -> sa.Insert:
+    async def reserving(self, identity: str, run_id: str, now: datetime) -> sa.Insert:
         """Changes no row if it is taken."""
-        return self._database.insert_once(invoices).values(hash=await self._hashed(identity), run_id=run_id, at=now)
+        return self._database.insert_once(reservations).values(hash=await self._hashed(identity), run_id=run_id, at=now)
 
     async def releasing(self, identity: str, run_id: str) -> sa.Delete:
-        return invoices.delete().where(invoices.c.hash == await self._hashed(identity), invoices.c.run_id == run_id)
+        return reservations.delete().where(
+            reservations.c.hash == await self._hashed(identity), reservations.c.run_id == run_id
+        )
 
     async def _hashed(self, identity: str) -> str:
+        # Stored hashes were made with this word.
         return await self._keyring.blind_index(SYSTEM, f"invoice {identity}")
