@@ -62,6 +62,10 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop")
 
+    @property
+    def pid(self):
+        return int((self._folder / "data/postmaster.pid").read_text().split()[0])
+
     def new_database(self):
         name = f"test_{secrets.token_hex(6)}"
         self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "errand", name)

@@ -1,14 +1,9 @@
-"""The whole server over the wire: empty and with many approvals waiting, under a steady load, and then under more.
-
-A claim is a message, two clicks and five tool calls. Claims arrive at random, whether or not earlier ones are done.
-"""
+"""The whole server over the wire: empty and with many approvals waiting, under a steady load, and then under more."""
 
 import argparse
 import asyncio
 import contextlib
-import itertools
 import os
-import random
 import re
 import statistics
 import tempfile
@@ -25,13 +20,10 @@ from config.workspace import read_workspace
 from engine.contracts.request import Principal
 from engine.state.repositories.runs import StoredRun
 from engine.state.store import Store
+from tests.benchmarks.speed.load import Crowd, cpu_seconds, megabytes
 from tests.support.crowd import populate
 from tests.support.office import Files, open_office
 from tests.support.postgres import Postgres
-
-CALLS_A_CLAIM, DEADLINE = 5, 3
-# A claim's cards are known by its amount, so no two have the same.
-_PENCE = itertools.count(1000)
 
 
 async def seed(files, env, people, count):
@@ -69,14 +61,6 @@ async def seed(files, env, people, count):
     await store.close()
 
 
-def cpu_seconds(process):
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{process.pid}/task").glob("*/schedstat")) / 1e9
-
-
-def megabytes(process):
-    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1000
-
-
 async def at_rest(stage, seconds):
     starts = []
     for _ in range(3):
@@ -86,9 +70,13 @@ async def at_rest(stage, seconds):
         await stage.start()
         starts.append(time.monotonic() - began)
     await asyncio.sleep(6)
-    before = cpu_seconds(stage.server)
+    before = cpu_seconds(stage.server.pid)
     await asyncio.sleep(seconds)
-    return statistics.median(starts), (cpu_seconds(stage.server) - before) / seconds * 100, megabytes(stage.server)
+    return (
+        statistics.median(starts),
+        (cpu_seconds(stage.server.pid) - before) / seconds * 100,
+        megabytes(stage.server.pid),
+    )
 
 
 async def state_times(stage):
@@ -97,46 +85,10 @@ async def state_times(stage):
     return {(operation, float(bound)): float(count) for bound, operation, count in found}
 
 
-async def under_load(stage, people, free, calls_a_second, seconds):
-    dice, waits, failed, claims = random.Random(calls_a_second), [], 0, []
-
-    async def answered(acting, has_answer, screen):
-        began = time.monotonic()
-        try:
-            assert (await acting).acknowledged
-            await screen.until(has_answer, 60)
-        finally:
-            waits.append(time.monotonic() - began)
-
-    async def claim(number, amount):
-        nonlocal failed
-        requester, approver, mine = people[number], people[number + 1], f"£{amount}"
-
-        def shown(screen, words):
-            return next((one for one in screen.messages if words in one.text and mine in one.text), None)
-
-        try:
-            await answered(
-                requester.says(f"Reimburse my taxi, £{amount}"), lambda: shown(requester, "confirm"), requester
-            )
-            for screen, words in ((requester, "confirm"), (approver, "Approval needed")):
-                await screen.until(lambda screen=screen, words=words: shown(screen, words), 60)
-                card = shown(screen, words)
-                await answered(screen.clicks(card, 0), lambda card=card: not card.buttons, screen)
-            await requester.until(lambda: shown(requester, "has been paid"), 90)
-        except (AssertionError, TimeoutError):
-            failed += 1
-        free.append(number)
-
-    before, cpu, began = await state_times(stage), (cpu_seconds(stage.server), time.process_time()), time.monotonic()
-    due = began
-    while (due := due + dice.expovariate(calls_a_second / CALLS_A_CLAIM)) < began + seconds:
-        await asyncio.sleep(due - time.monotonic())
-        claims.append(asyncio.create_task(claim(free.pop(0), f"{next(_PENCE) / 100:.2f}")))
-    busy = [
-        (now - then) / seconds for now, then in zip((cpu_seconds(stage.server), time.process_time()), cpu, strict=True)
-    ]
-    await asyncio.gather(*claims)
+async def under_load(stage, crowd, calls_a_second, seconds):
+    before, cpu, own_cpu = await state_times(stage), cpu_seconds(stage.server.pid), time.process_time()
+    outcome = await crowd.send(calls_a_second, seconds)
+    busy = (cpu_seconds(stage.server.pid) - cpu) / seconds, (time.process_time() - own_cpu) / seconds
     counts = {key: count - before[key] for key, count in (await state_times(stage)).items()}
     p99 = {
         operation: min(
@@ -146,16 +98,13 @@ async def under_load(stage, people, free, calls_a_second, seconds):
         )
         for operation in ("read", "write")
     }
-    in_time, waits = sum(wait <= DEADLINE for wait in waits) / len(waits), sorted(waits)
     print(
-        f"{calls_a_second:>4} calls/s for {seconds} s: {len(claims):,} claims, {failed / len(claims):.2%} failed; "
-        f"{in_time:.2%} of {len(waits):,} answered in {DEADLINE} s (median {waits[len(waits) // 2]:.2f} s, "
-        f"p99 {waits[int(len(waits) * 0.99)]:.2f} s); state p99 within {p99['read'] * 1000:g} ms to read, "
+        f"{calls_a_second:>4} calls/s for {seconds} s: {outcome}; state p99 within {p99['read'] * 1000:g} ms to read, "
         f"{p99['write'] * 1000:g} ms to write; "
-        f"server {busy[0]:.0%} of a core and {megabytes(stage.server):.0f} MB, emulators {busy[1]:.0%}",
+        f"server {busy[0]:.0%} of a core and {megabytes(stage.server.pid):.0f} MB, emulators {busy[1]:.0%}",
         flush=True,
     )
-    return in_time >= 0.9995 and failed / len(claims) < 0.001
+    return outcome.holds
 
 
 async def main(people, waiting, seconds, step_seconds, rest_seconds, postgres):
@@ -166,22 +115,21 @@ async def main(people, waiting, seconds, step_seconds, rest_seconds, postgres):
         create_workspace(Path(folder), datetime.now(UTC))
         files = Files(Path(folder))
         async with Stage(files.root, rate_limits=False) as stage:
-            screens, free = populate(files, stage, people), list(range(people))
-            random.Random(1).shuffle(free)
+            crowd = Crowd(populate(files, stage, people))
             stage.env |= {"ERRAND_DATABASE_URL": server.new_database()} if server else {}
             empty = await at_rest(stage, rest_seconds)
             await stage.stop()
             await seed(files, stage.env, people, waiting)
             full = await at_rest(stage, rest_seconds)
-            for name, one, other in zip(("start-up, s", "idle CPU, %", "memory, MB"), empty, full, strict=True):
+            for name, alone, loaded in zip(("start-up, s", "idle CPU, %", "memory, MB"), empty, full, strict=True):
                 print(
-                    f"{name:12} empty {one:7.2f}   {waiting:,} waiting {other:7.2f}   ratio {other / one:.2f}",
+                    f"{name:12} empty {alone:7.2f}   {waiting:,} waiting {loaded:7.2f}   ratio {loaded / alone:.2f}",
                     flush=True,
                 )
             tune_interpreter()
-            await under_load(stage, screens, free, 23, seconds)
+            await under_load(stage, crowd, 23, seconds)
             rate = 35
-            while step_seconds and await under_load(stage, screens, free, rate, step_seconds):
+            while step_seconds and await under_load(stage, crowd, rate, step_seconds):
                 rate = round(rate * 1.35)
             print(*[line for line in stage.log.read_text().splitlines() if " ERROR " in line][:5], sep="\n", end="")
 
