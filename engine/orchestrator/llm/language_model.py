@@ -16,8 +16,9 @@ from engine.local_tier import LocalTier
 from engine.nlp.masking import MASK, mask
 from engine.nlp.ngrams import NgramIndex
 from engine.nlp.spans import normalise
-from engine.orchestrator.llm.completions import Completions, NoAnswer
+from engine.orchestrator.llm.completions import Completions
 from engine.orchestrator.llm.quotes import quoted
+from engine.orchestrator.llm.replies import NoAnswer
 
 log = logging.getLogger(__name__)
 
