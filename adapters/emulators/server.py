@@ -139,4 +139,4 @@ def json_object(body: bytes, error_code: str | int) -> Json:
 
 
 def random_text(length: int, alphabet: str = string.ascii_uppercase + string.digits) -> str:
-    return "".join(secrets.choice(alphabet) for _ in range(length))
+    return "".join(alphabet[byte % len(alphabet)] for byte in secrets.token_bytes(length))

@@ -110,14 +110,17 @@ class App:
         if arguments.get("toparty") or arguments.get("totag"):
             raise Refused(errors.BAD_PARAMETER, "the emulator does not send to departments or tags")
         touser = text_field(arguments, "touser", code=errors.NO_VALID_RECIPIENT)
-        reachable = {userid: None for userid, each in self._directory.profiles.items() if each.hears_the_app}
-        named = list(reachable if touser == "@all" else dict.fromkeys(touser.lower().split("|")))
+        profiles = self._directory.profiles
+        if touser == "@all":
+            named = [userid for userid, profile in profiles.items() if profile.hears_the_app]
+        else:
+            named = list(dict.fromkeys(touser.lower().split("|")))
         if touser != "@all" and len(named) > MAX_RECIPIENTS:
             raise Refused(errors.BAD_PARAMETER, f"touser names over {MAX_RECIPIENTS} members")
-        known = [userid for userid in named if userid in reachable]
+        known = [userid for userid in named if userid in profiles and profiles[userid].hears_the_app]
         if not known:
             raise Refused(errors.NO_VALID_RECIPIENT, f"nobody in {touser!r} is a member in the app's visible range")
-        return known, [userid for userid in named if userid not in reachable]
+        return known, [userid for userid in named if userid not in known]
 
     def _duplicate_of(self, fingerprint: str, arguments: Json) -> Json | None:
         if arguments.get("enable_duplicate_check") != 1:
