@@ -14,7 +14,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from mcp.types import INVALID_PARAMS
 
 from engine.contracts.result import ErrorCode, ToolFailure
-from engine.executor.kinds.mcp.sessions import Address, SessionForgotten
+from engine.executor.kinds.mcp.server import Address, SessionForgotten
 from engine.executor.kinds.mcp.transport import HttpTrouble, over_http
 
 # They quote addresses, and whatever a server sends.

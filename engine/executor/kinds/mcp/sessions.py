@@ -5,13 +5,12 @@ import contextlib
 import contextvars
 import importlib
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from config.secrets import expand
 from config.tools.mcp import McpServer
 from engine.contracts.result import ErrorCode, ToolFailure
+from engine.executor.kinds.mcp.server import Address, SessionForgotten
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -21,30 +20,6 @@ MAX_PAGES = 100
 START_SECONDS = 60
 CLOSE_SECONDS = 10
 IDLE_SECONDS = 600
-
-
-class SessionForgotten(ToolFailure):
-    """The server has restarted, and turned the request away unread."""
-
-    def __init__(self) -> None:
-        super().__init__(ErrorCode.UNREACHABLE, "the MCP server does not keep its session")
-
-
-@dataclass(frozen=True, repr=False)
-class Address:
-    """With its variables filled in, so that a rotated secret gets a new session."""
-
-    command: tuple[str, ...]
-    env: frozenset[tuple[str, str]]
-    url: str
-    headers: frozenset[tuple[str, str]]
-
-    @classmethod
-    def of(cls, server: McpServer) -> "Address":
-        env, headers = (
-            frozenset((name, expand(value)) for name, value in pairs.items()) for pairs in (server.env, server.headers)
-        )
-        return cls(tuple(map(expand, server.command)), env, expand(server.url or ""), headers)
 
 
 class Session:

@@ -10,7 +10,8 @@ from config.tools.base import CALLER, IDEMPOTENCY_KEY
 from config.tools.mcp import McpToolSpec
 from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.executor.kinds.limits import MAX_REPLY_BYTES, MAX_REPLY_DEPTH, too_deep, too_large
-from engine.executor.kinds.mcp.sessions import McpSessions, SessionForgotten
+from engine.executor.kinds.mcp.server import SessionForgotten
+from engine.executor.kinds.mcp.sessions import McpSessions
 from engine.executor.masking import Mask
 from engine.executor.schemas import as_json
 from engine.tracing import context_of

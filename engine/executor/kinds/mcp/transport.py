@@ -13,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from engine.contracts.result import ErrorCode, ToolFailure
 from engine.executor.kinds.limits import MAX_REPLY_BYTES, too_large
-from engine.executor.kinds.mcp.sessions import Address
+from engine.executor.kinds.mcp.server import Address
 
 # Other statuses are left to the SDK, which learns from them which version of the protocol a server speaks.
 _REFUSALS = {401: ErrorCode.UNAUTHORIZED, 403: ErrorCode.UNAUTHORIZED, 429: ErrorCode.RATE_LIMITED}
