@@ -21,10 +21,10 @@ def person_in(selector: str) -> str | None:
 
 
 def _selectors(written: list[str]) -> list[str]:
-    selectors = [one.strip().lower() for one in written]
-    for one in selectors:
-        if not one or (":" in one and not (managers_up(one) or person_in(one))):
-            raise ValueError(f"`{one}` names nobody. Write a role, `manager`, `manager:2` or `person:ID`.")
+    selectors = [selector.strip().lower() for selector in written]
+    for selector in selectors:
+        if not selector or (":" in selector and not (managers_up(selector) or person_in(selector))):
+            raise ValueError(f"`{selector}` names nobody. Write a role, `manager`, `manager:2` or `person:ID`.")
     if len(set(selectors)) < len(selectors):
         raise ValueError("someone is named twice. For two holders of one role, write `quorum: 2`.")
     return selectors

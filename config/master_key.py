@@ -42,7 +42,7 @@ def read_keys(root: Path, settings: Settings) -> list[bytes]:
     else:
         return []
     try:
-        keys = [base64.b64decode(one, validate=True) for one in re.split(rb"[\s,]+", written.strip())]
+        keys = [base64.b64decode(key, validate=True) for key in re.split(rb"[\s,]+", written.strip())]
     except ValueError:
         keys = [b""]
     if any(len(key) != KEY_BYTES for key in keys):

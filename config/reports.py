@@ -188,7 +188,7 @@ class Report(Spec):
 
     @property
     def number_columns(self) -> list[str]:
-        parts = [column for one in self.figures.values() for column in (one.of, one.per) if column]
+        parts = [column for measure in self.figures.values() for column in (measure.of, measure.per) if column]
         return list(dict.fromkeys([self.value, *parts]))
 
     def tool_for(self, task_id: str) -> str:

@@ -34,7 +34,7 @@ def _is_same(value: Any, wanted: str) -> bool:
     """Whatever type a tool gave: 1, 1.0, "1" and true are one value."""
     if value is None:
         raise ValueError("it is empty")
-    left, right = ({"true": "1", "false": "0"}.get(text := str(one).strip().lower(), text) for one in (value, wanted))
+    left, right = ({"true": "1", "false": "0"}.get(text := str(side).strip().lower(), text) for side in (value, wanted))
     try:
         return left == right or Decimal(left) == Decimal(right)
     except InvalidOperation:

@@ -50,7 +50,7 @@ async def evidence_on(rollout: Rollout, store: Store, now: datetime) -> Evidence
     )
     # A draft that its requester dropped has tried nothing.
     return Evidence(
-        *([one for one in some if one.counts.calls or one.went_wrong or one.status == "done"] for some in both)
+        *([run for run in some if run.counts.calls or run.went_wrong or run.status == "done"] for some in both)
     )
 
 
@@ -63,7 +63,7 @@ def doubts_in(evidence: Evidence, tolerance: float) -> Iterator[Doubt]:
             # One run's retries are not so many pieces of evidence.
             is_certain = bdtrc(count - 1, total, allowed) < _BEYOND_DOUBT and _runs_with_trouble(new) >= 3
             yield Doubt(words.format(count=count, total=total, allowed=allowed), is_certain)
-    times, times_before = ([one.counts.tool_seconds for one in some if one.status == "done"] for some in evidence)
+    times, times_before = ([run.counts.tool_seconds for run in some if run.status == "done"] for some in evidence)
     if (
         min(len(times), len(times_before)) >= _FEW
         and median(times) > _SLOWER * median(times_before) + _SLOWER_BY_SECONDS
@@ -76,9 +76,9 @@ def doubts_in(evidence: Evidence, tolerance: float) -> Iterator[Doubt]:
 
 def judged(rollout: Rollout, evidence: Evidence, tolerance: float, now: datetime) -> Rollout:
     doubts, seen = list(doubts_in(evidence, tolerance)), len(evidence.new)
-    if doubts and (any(one.is_certain for one in doubts) or seen >= _PATIENCE * rollout.runs_per_step):
+    if doubts and (any(doubt.is_certain for doubt in doubts) or seen >= _PATIENCE * rollout.runs_per_step):
         return rollout.model_copy(
-            update={"state": "rolled_back", "reason": SENTENCES.join(one.words for one in doubts)}
+            update={"state": "rolled_back", "reason": SENTENCES.join(doubt.words for doubt in doubts)}
         )
     if not doubts and seen >= rollout.runs_per_step and rollout.percent < STEPS[-1]:
         percent = next(step for step in STEPS if step > rollout.percent)
@@ -87,17 +87,17 @@ def judged(rollout: Rollout, evidence: Evidence, tolerance: float, now: datetime
 
 
 def _runs_gone_wrong(runs: Sequence[RunStats]) -> tuple[int, int]:
-    return sum(one.went_wrong for one in runs), len(runs)
+    return sum(run.went_wrong for run in runs), len(runs)
 
 
 def _runs_with_trouble(runs: Sequence[RunStats]) -> int:
-    return sum(one.went_wrong or one.counts.failed_calls > 0 for one in runs)
+    return sum(run.went_wrong or run.counts.failed_calls > 0 for run in runs)
 
 
 def _calls_failed(runs: Sequence[RunStats]) -> tuple[int, int]:
-    return sum(one.counts.failed_calls for one in runs), sum(one.counts.calls for one in runs)
+    return sum(run.counts.failed_calls for run in runs), sum(run.counts.calls for run in runs)
 
 
 def _confidence(runs: Sequence[RunStats]) -> float | None:
-    diagnoses = sum(one.counts.diagnoses for one in runs)
-    return sum(one.counts.confidence for one in runs) / diagnoses if diagnoses >= _FEW else None
+    diagnoses = sum(run.counts.diagnoses for run in runs)
+    return sum(run.counts.confidence for run in runs) / diagnoses if diagnoses >= _FEW else None

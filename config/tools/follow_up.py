@@ -13,7 +13,7 @@ from config.secrets import Secret
 
 
 def _as_texts(written: object) -> list[str]:
-    return [str(one) for one in (written if isinstance(written, list) else [written])]
+    return [str(item) for item in (written if isinstance(written, list) else [written])]
 
 
 class FollowUp(Spec):

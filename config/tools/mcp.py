@@ -82,6 +82,8 @@ class McpToolSpec(McpServer, ToolSpec):
                 if isinstance(required := schema.get("required"), list):
                     schema["required"] = [name for name in required if name not in list(bound)]
                 if isinstance(properties := schema.get("properties"), dict):
-                    schema["properties"] = {name: one for name, one in properties.items() if name not in bound}
+                    schema["properties"] = {
+                        name: described for name, described in properties.items() if name not in bound
+                    }
                 return {**written, "input": schema}
         return written

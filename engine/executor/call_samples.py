@@ -38,7 +38,8 @@ class CallSamples:
         """The oldest first."""
         since = self._clock.now() - SPAN
         return sorted(
-            (one for seen in self._seen.values() for one in seen if one.at > since), key=lambda one: one.order
+            (sample for seen in self._seen.values() for sample in seen if sample.at > since),
+            key=lambda sample: sample.order,
         )
 
     def last(self, tool: str, count: int) -> list[CallSample]:

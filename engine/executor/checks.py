@@ -75,7 +75,10 @@ def _aftermath_faults(tool: ToolSpec, tools: Mapping[str, ToolSpec]) -> Iterator
             yield (key,), f"`{tool.helpers[key]}` needs the argument `{name}`.", "Add it to `args` here."
         if any(templates.is_always_true(condition) for condition in conditions.get(key, []) if condition):
             yield (key,), "A condition here is always true.", "Take away the inner quotes."
-        written = [step and step.args, *(templates.as_template(one) for one in conditions.get(key, []) if one)]
+        written = [
+            step and step.args,
+            *(templates.as_template(condition) for condition in conditions.get(key, []) if condition),
+        ]
         try:
             names = {name for name, _ in templates.references(written)}
         except templates.TemplateFault as fault:

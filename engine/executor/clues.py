@@ -49,7 +49,7 @@ def _as_code(key: str, value: object) -> str | None:
 
 def code_in(reply: Any) -> str | None:
     """The system's own error code, from where systems usually put it."""
-    levels = [one for one in (reply, isinstance(reply, dict) and reply.get("error")) if isinstance(one, dict)]
+    levels = [level for level in (reply, isinstance(reply, dict) and reply.get("error")) if isinstance(level, dict)]
     return next(filter(None, (_as_code(key, level.get(key)) for level in levels for key in _CODE_KEYS)), None)
 
 

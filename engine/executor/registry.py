@@ -34,4 +34,6 @@ class Registry:
 
     def usable(self, scopes: Collection[str]) -> list[ToolSpec]:
         absent = {spec.name for spec in self._roster if self._roster.absence(spec.agent)}
-        return [one for one in self.specs() if {*one.scopes} <= {*scopes} and not (one.is_off or one.name in absent)]
+        return [
+            spec for spec in self.specs() if {*spec.scopes} <= {*scopes} and not (spec.is_off or spec.name in absent)
+        ]

@@ -21,7 +21,7 @@ def as_json(value: Any, schema: Schema | None, *, decimals_as_text: bool = True)
     root = schema or {}
 
     def plain(value: Any, described: list[Any]) -> Any:
-        parts = [part for one in described for part in _alternatives(one, root)]
+        parts = [part for option in described for part in _alternatives(option, root)]
         match value:
             case dict():
                 return {key: plain(item, [_of_property(part, key) for part in parts]) for key, item in value.items()}
@@ -127,11 +127,11 @@ def _alternatives(schema: Any, root: Schema, depth: int = 0) -> Iterator[Schema]
     if not isinstance(schema, dict) or depth > _MAX_REFERENCES:
         return
     yield schema
-    inner = [one for key in ("anyOf", "oneOf", "allOf") for one in _listed(schema.get(key))]
+    inner = [option for key in ("anyOf", "oneOf", "allOf") for option in _listed(schema.get(key))]
     if str(schema.get("$ref")).startswith("#/"):
         target: Any = root
         for step in schema["$ref"][2:].split("/"):
             target = target.get(step) if isinstance(target, dict) else None
         inner.append(target)
-    for one in inner:
-        yield from _alternatives(one, root, depth + 1)
+    for option in inner:
+        yield from _alternatives(option, root, depth + 1)

@@ -13,7 +13,7 @@ LASTS = timedelta(minutes=15)
 
 
 def advice_on(tool: str, last: Sequence[CallSample], cause: str, now: datetime) -> Advice | None:
-    faults = [one for one in last if one.failure and one.failure.error_code not in CALLERS_FAULTS]
-    if sum(one.at > now - WITHIN for one in faults) < IN_A_ROW:
+    faults = [sample for sample in last if sample.failure and sample.failure.error_code not in CALLERS_FAULTS]
+    if sum(sample.at > now - WITHIN for sample in faults) < IN_A_ROW:
         return None
     return Advice(tool=tool, cause=cause, since=now, until=now + LASTS)

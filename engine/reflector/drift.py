@@ -21,7 +21,7 @@ def is_known(count: CodeCount, graph: CausalGraph) -> bool:
 
 def drifts(counts: Iterable[CodeCount], graph: CausalGraph) -> Iterator[tuple[Literal["new", "moved"], CodeCount]]:
     """The most frequent first."""
-    for count in sorted(counts, key=lambda one: -one.times):
+    for count in sorted(counts, key=lambda count: -count.times):
         if count.times and not count.times_before and not is_known(count, graph):
             yield "new", count
         elif _has_moved(count):

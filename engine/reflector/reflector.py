@@ -48,7 +48,7 @@ class Reflector:
         result = self._telling(tool, result)
         named = {name for path in self._paths(tool, result) for node in path.nodes for name in node.evidence}
         signs = (self.graph.signs[name] for name in sorted(named))
-        return {one.name: one.query for one in signs if one.query and (not one.tools or tool in one.tools)}
+        return {sign.name: sign.query for sign in signs if sign.query and (not sign.tools or tool in sign.tools)}
 
     def diagnose(
         self,
@@ -75,12 +75,19 @@ class Reflector:
         path = max((pair for pair in weighed if pair[1].cause is best), key=lambda pair: pair[0], default=(0, None))[1]
         shown = self._shown(signs, path)
         cause = best if confidence >= (_SURE_ENOUGH if shown or learnt else _SURE_WITHOUT_SIGNS) else None
-        reach = max(("request", "tool", "system"), key=lambda it: sum(p for one, p in causes if one.affects == it))
+        reach = max(
+            ("request", "tool", "system"), key=lambda it: sum(p for candidate, p in causes if candidate.affects == it)
+        )
         system = telling.exchange.system if telling.exchange else tool
-        suspects = [Suspect(cause=one.name, label=one.label, probability=round(p, 2)) for one, p in causes[:_SUSPECTS]]
+        suspects = [
+            Suspect(cause=candidate.name, label=candidate.label, probability=round(p, 2))
+            for candidate, p in causes[:_SUSPECTS]
+        ]
         evidence = [*_facts(tool, result, telling, recent), *shown]
         evidence += [_CONFIRMED] if cause and learnt.get(cause.name, 0) >= _SURE_ENOUGH / 2 else []
-        evidence += [_OR_ELSE.format(causes=COMMA.join(one.label for one in suspects))] if best and not cause else []
+        evidence += (
+            [_OR_ELSE.format(causes=COMMA.join(suspect.label for suspect in suspects))] if best and not cause else []
+        )
         impact = (cause and cause.impact) or (symptom.impact if not cause else "escalate")
         name = cause.name if cause else UNKNOWN
         return Diagnosis(
@@ -89,7 +96,7 @@ class Reflector:
             category=cause and cause.category,
             confidence=round(confidence, 2),
             impact=impact if task.failure_tolerance_level == "block" else "degradable",
-            transient=sum(chance for one, chance in causes if one.transient) >= _MAY_PASS,
+            transient=sum(chance for candidate, chance in causes if candidate.transient) >= _MAY_PASS,
             suggestion=(cause and cause.suggestion) or _READ_THE_LOG,
             evidence=evidence,
             symptom=symptom.name,
@@ -104,7 +111,9 @@ class Reflector:
         """A call that was held back says nothing itself. The failure that led to that does."""
         if result.error_code != ErrorCode.HELD_BACK:
             return result
-        failures = [one.failure for one in self._health.samples.recent() if one.tool == tool and one.failure]
+        failures = [
+            sample.failure for sample in self._health.samples.recent() if sample.tool == tool and sample.failure
+        ]
         return failures[-1] if failures else result
 
     def _symptom(self, tool: str, result: Result) -> Symptom:
@@ -118,8 +127,12 @@ class Reflector:
             for path in self.graph.paths[self._symptom(tool, result).name]
             if not path.cause.tools or tool in path.cause.tools
         ]
-        named = [one for one in self.graph.causes.values() if one.codes & {*result.codes}]
-        by_code = [Path(one, (), _NAMES_THE_CODE) for one in named if not one.tools or tool in one.tools]
+        named = [candidate for candidate in self.graph.causes.values() if candidate.codes & {*result.codes}]
+        by_code = [
+            Path(candidate, (), _NAMES_THE_CODE)
+            for candidate in named
+            if not candidate.tools or tool in candidate.tools
+        ]
         return [path for path in paths if not path.cause.codes] + by_code
 
     def _shown(self, signs: Mapping[str, Mapping[str, object]], path: Path | None) -> list[Text]:
@@ -142,6 +155,8 @@ def _chances(weighed: list[tuple[float, Path]]) -> dict[str, float]:
 
 
 def _facts(tool: str, result: Result, telling: Result, recent: list[CallSample]) -> list[Text]:
-    lines = [Text.same(one.described) for one in ((result,) if telling is result else (result, telling))]
-    own = [one for one in recent if one.tool == tool]
-    return lines + ([_WINDOW.format(failures=sum(bool(one.failure) for one in own), calls=len(own))] if own else [])
+    lines = [Text.same(outcome.described) for outcome in ((result,) if telling is result else (result, telling))]
+    own = [sample for sample in recent if sample.tool == tool]
+    return lines + (
+        [_WINDOW.format(failures=sum(bool(sample.failure) for sample in own), calls=len(own))] if own else []
+    )

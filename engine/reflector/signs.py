@@ -48,52 +48,60 @@ class _Case:
 
     @cached_property
     def own(self) -> list[CallSample]:
-        return [one for one in self.recent if one.tool == self.tool]
+        return [sample for sample in self.recent if sample.tool == self.tool]
 
     @cached_property
     def on_system(self) -> list[CallSample]:
-        return [one for one in self.recent if one.exchange.system == self.exchange.system]
+        return [sample for sample in self.recent if sample.exchange.system == self.exchange.system]
 
     @cached_property
     def onset(self) -> int:
-        alike = [one.order for one in self.own[-_EPISODE_CALLS:] if self._is_alike(one)]
+        alike = [sample.order for sample in self.own[-_EPISODE_CALLS:] if self._is_alike(sample)]
         return min(alike, default=self.recent[-1].order + 1 if self.recent else 0)
 
     def history(self) -> Found:
-        since = [one for one in self.own if one.order >= self.onset]
-        last_success = max((one.order for one in self.own if not one.failure), default=-1)
-        streak = [one for one in self.own if one.order > last_success]
-        worked = [one for one in since if not one.failure]
+        since = [sample for sample in self.own if sample.order >= self.onset]
+        last_success = max((sample.order for sample in self.own if not sample.failure), default=-1)
+        streak = [sample for sample in self.own if sample.order > last_success]
+        worked = [sample for sample in since if not sample.failure]
         if len(streak) >= ENOUGH_CALLS:
             yield "keeps_failing", {"count": len(streak)}
-        if len(people := {one.exchange.caller for one in streak if self._is_alike(one)}) > 1:
+        if len(people := {sample.exchange.caller for sample in streak if self._is_alike(sample)}) > 1:
             yield "everyone_fails", {"count": len(people)}
-        failed_for = {one.exchange.caller for one in since if self._is_alike(one)}
-        if worked and failed_for == {self.exchange.caller} and not failed_for & {one.exchange.caller for one in worked}:
+        failed_for = {sample.exchange.caller for sample in since if self._is_alike(sample)}
+        if (
+            worked
+            and failed_for == {self.exchange.caller}
+            and not failed_for & {sample.exchange.caller for sample in worked}
+        ):
             yield "only_this_caller", {"count": len(worked)}
         # A lone failure long before a run of them is something else.
         elif worked and not (len(streak) >= ENOUGH_CALLS and len(since) - len(worked) - len(streak) <= 1):
             yield "comes_and_goes", {"count": len(worked)}
-        if before := sum(not one.failure and one.order < self.onset for one in self.own):
+        if before := sum(not sample.failure and sample.order < self.onset for sample in self.own):
             yield "worked_before", {"count": before}
         elif last_success < 0 and len(streak) >= ENOUGH_CALLS:
             yield "never_worked", {"count": len(streak)}
 
     def neighbours(self) -> Found:
-        since = [one for one in self.recent if one.order >= self.onset]
-        near = [one for one in since if one.tool != self.tool and one.exchange.system == self.exchange.system]
-        failed = [one for one in near if one.failure]
+        since = [sample for sample in self.recent if sample.order >= self.onset]
+        near = [
+            sample for sample in since if sample.tool != self.tool and sample.exchange.system == self.exchange.system
+        ]
+        failed = [sample for sample in near if sample.failure]
         if near and len(failed) * 3 >= len(near) * 2:
             yield "system_fails", {"system": self.exchange.system, "tools": _tools(failed)}
         elif near and len(failed) * 3 <= len(near):
             yield (
                 "system_works",
-                {"system": self.exchange.system, "tools": _tools([one for one in near if not one.failure])},
+                {"system": self.exchange.system, "tools": _tools([sample for sample in near if not sample.failure])},
             )
-        broken = [one for one in since if one.failure and one.failure.error_code in _BROKEN]
-        if len(far := [one for one in broken if one.exchange.system != self.exchange.system]) > 1:
+        broken = [sample for sample in since if sample.failure and sample.failure.error_code in _BROKEN]
+        if len(far := [sample for sample in broken if sample.exchange.system != self.exchange.system]) > 1:
             yield "others_fail", {"tools": _tools(far)}
-        here = [one.failure for one in broken if one.failure and one.exchange.system == self.exchange.system]
+        here = [
+            sample.failure for sample in broken if sample.failure and sample.exchange.system == self.exchange.system
+        ]
         if len({failure.error_code for failure in here}) > 1:
             yield "mixed_failures", {}
 
@@ -106,32 +114,35 @@ class _Case:
         if pool and at_once > pool:
             yield "pool_full", {"count": pool}
         # As it was when the trouble began: the retries that follow are its effect.
-        if not (began := next((one.at for one in self.own if one.order >= self.onset), None)):
+        if not (began := next((sample.at for sample in self.own if sample.order >= self.onset), None)):
             return
-        burst = sum(began - _BURST < one.at <= began for one in self.on_system)
-        earlier = [one.at for one in self.on_system if one.at <= began - _BURST]
+        burst = sum(began - _BURST < sample.at <= began for sample in self.on_system)
+        earlier = [sample.at for sample in self.on_system if sample.at <= began - _BURST]
         usual = len(earlier) * _BURST / max(began - min(earlier), _MINUTE) if earlier else 0
         if burst >= max(_BURST_CALLS, _TIMES_THE_USUAL * usual):
             yield "rate_high", {"count": burst}
-        elif (count := sum(began - _MINUTE < one.at <= began for one in self.on_system)) < ENOUGH_CALLS:
+        elif (count := sum(began - _MINUTE < sample.at <= began for sample in self.on_system)) < ENOUGH_CALLS:
             yield "rate_low", {"count": count}
 
     def size(self) -> Found:
-        sent, most = self.exchange.sent, max((one.exchange.sent for one in self.own if not one.failure), default=0)
+        sent, most = (
+            self.exchange.sent,
+            max((sample.exchange.sent for sample in self.own if not sample.failure), default=0),
+        )
         if sent >= (max(_LARGE_BYTES, _TIMES_THE_USUAL * most) if most else _LARGE_ANYWHERE_BYTES):
             yield "larger", {"size": f"{sent:,}", "most": f"{most:,}"}
         elif sent <= max(most, _LARGE_BYTES // 2):
             yield "usual_size", {"size": f"{sent:,}"}
 
     def speed(self) -> Found:
-        worked = [one for one in self.on_system if not one.failure]
-        since = [one for one in worked if one.order >= self.onset]
+        worked = [sample for sample in self.on_system if not sample.failure]
+        since = [sample for sample in worked if sample.order >= self.onset]
         # Those just before the first failure count too: a system slows down before it stops answering.
         if not (latest := since[-5:] or worked[-1:]):
             return
-        share = median(one.exchange.seconds / one.exchange.timeout for one in latest)
+        share = median(sample.exchange.seconds / sample.exchange.timeout for sample in latest)
         if share >= _SLOW:
-            took = median(one.exchange.seconds for one in latest)
+            took = median(sample.exchange.seconds for sample in latest)
             yield "slowing", {"took": f"{took:.2g}", "limit": f"{self.exchange.timeout:g}"}
         elif since and share <= _QUICK:
             yield "otherwise_quick", {}
@@ -140,8 +151,8 @@ class _Case:
         if other.failure is None:
             return False
         both = (other.failure, self.result)
-        return all(one.error_code in _BROKEN for one in both) or other.failure.codes == self.result.codes
+        return all(failure.error_code in _BROKEN for failure in both) or other.failure.codes == self.result.codes
 
 
 def _tools(sightings: list[CallSample]) -> str:
-    return ", ".join(sorted({one.tool for one in sightings})[:5])
+    return ", ".join(sorted({sample.tool for sample in sightings})[:5])

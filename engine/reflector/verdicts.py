@@ -18,12 +18,12 @@ def weights_of(
 ) -> dict[str, float]:
     """By cause. A verdict counts by how alike its signs were, and by its age."""
     weights: dict[str, float] = defaultdict(float)
-    for one in verdicts:
-        if one.symptom == symptom:
-            either, age = {*one.signs, *signs}, now - one.at
-            likeness = (len({*one.signs} & {*signs}) / len(either)) ** 2 if either else 1
+    for verdict in verdicts:
+        if verdict.symptom == symptom:
+            either, age = {*verdict.signs, *signs}, now - verdict.at
+            likeness = (len({*verdict.signs} & {*signs}) / len(either)) ** 2 if either else 1
             freshness = 1 if age <= FRESH_FOR else _WHEN_OLD * 0.5 ** (age / _HALF_LIFE)
-            weights[one.cause] += likeness * freshness * (1 if one.tool == tool else _OF_ANOTHER_TOOL)
+            weights[verdict.cause] += likeness * freshness * (1 if verdict.tool == tool else _OF_ANOTHER_TOOL)
     return weights
 
 

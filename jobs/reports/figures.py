@@ -127,10 +127,10 @@ def compute_figures(
             changes=changes,
             measures={
                 name: (
-                    _measured(one, tally, period),
-                    _measured(one, tally, changes[0].base.period) if is_comparable else None,
+                    _measured(measure, tally, period),
+                    _measured(measure, tally, changes[0].base.period) if is_comparable else None,
                 )
-                for name, one in report.figures.items()
+                for name, measure in report.figures.items()
             },
             trend=_trend(report, order, tally),
             groups=_ranked(tally.groups),
@@ -208,14 +208,14 @@ def _against_targets(
     due: dict[Combination, Decimal] = defaultdict(Decimal)
     working, every_day = len(days - tally.days_off), set[Combination]()
     dated: set[tuple[Combination, date]] = set()
-    for one in (one for one in targets if one.daily and one.daily > 0):
-        if one.day is None:
-            every_day.add(one.combination)
-        elif one.day in total.period:
-            dated.add((one.combination, one.day))
+    for entry in (entry for entry in targets if entry.daily and entry.daily > 0):
+        if entry.day is None:
+            every_day.add(entry.combination)
+        elif entry.day in total.period:
+            dated.add((entry.combination, entry.day))
         else:
             continue
-        due[one.combination] += (one.daily or 0) * (working if one.day is None else one.day in days)
+        due[entry.combination] += (entry.daily or 0) * (working if entry.day is None else entry.day in days)
     checkable, shortfalls = due.keys() - tally.matched_blank, []
     for combination in checkable:
         # Sales on a day without a target do not make up for another day.
@@ -241,9 +241,9 @@ def _against_limits(
         keys.update(product(days, tally.limited_known))
     else:
         since = baselines_of(order)[0].start
-        lately = [one for one, last in tally.limited_known.items() if last >= since]
+        lately = [combination for combination, last in tally.limited_known.items() if last >= since]
         present, over = keys | tally.limited_blank, [day for day in days if day < today]
-        absent = {one for one in lately if any((day, one) not in present for day in over)}
+        absent = {combination for combination in lately if any((day, combination) not in present for day in over)}
     # A day that is not over may yet reach the lower limit.
     checkable = {key for key in keys - tally.limited_blank if key[0] < today or order.above is not None}
     for key in checkable:

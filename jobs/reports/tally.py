@@ -29,11 +29,11 @@ class Tally:
         self._limited = places(report.limits.by) if report.limits else None
         # By column, and then by day.
         self.sums: dict[str, dict[date, Decimal]] = {column: defaultdict(Decimal) for column in columns}
-        ranked = {one.of for one in report.figures.values() if one.percentile}
+        ranked = {measure.of for measure in report.figures.values() if measure.percentile}
         self.values: dict[str, dict[date, list[Decimal]]] = {column: defaultdict(list) for column in ranked}
         # Both sums of each ratio, by day, over the rows that have both.
         self.ratios: dict[tuple[str, str], dict[date, tuple[Decimal, Decimal]]] = {
-            (one.of, one.per): {} for one in report.figures.values() if one.per
+            (measure.of, measure.per): {} for measure in report.figures.values() if measure.per
         }
         self._pairs = [(columns.index(of), columns.index(per), days) for (of, per), days in self.ratios.items()]
         self.blanks: Counter[date] = Counter()

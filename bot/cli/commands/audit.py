@@ -67,10 +67,10 @@ async def search_audit(
 
 def _table(records: Iterable[dict[str, Any]]) -> Table:
     table = table_of("Time", "Run", "What", "By", "Details")
-    for one in records:
-        what, by = f"{one['task_id'] or ''} {one['kind']}".strip(), one["operator"].removeprefix("person:")
-        details = "(erased)" if one["is_erased"] else _in_words(one["detail"])
-        table.add_row(local_time(one["at"]), one["run_id"], what, by, safe(details))
+    for record in records:
+        what, by = f"{record['task_id'] or ''} {record['kind']}".strip(), record["operator"].removeprefix("person:")
+        details = "(erased)" if record["is_erased"] else _in_words(record["detail"])
+        table.add_row(local_time(record["at"]), record["run_id"], what, by, safe(details))
     return table
 
 
@@ -80,10 +80,13 @@ def _in_words(detail: dict[str, Any]) -> str:
 
 def _exported(records: list[dict[str, Any]], out: Path) -> bytes:
     if out.suffix.lower() == ".jsonl":
-        return "".join(json.dumps(one, ensure_ascii=False) + "\n" for one in records).encode()
+        return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
     rows = (
-        [cell if isinstance(cell, str | int | None) else json.dumps(cell, ensure_ascii=False) for cell in one.values()]
-        for one in records
+        [
+            cell if isinstance(cell, str | int | None) else json.dumps(cell, ensure_ascii=False)
+            for cell in record.values()
+        ]
+        for record in records
     )
     return spreadsheet(list(records[0]) if records else ["seq"], rows)
 

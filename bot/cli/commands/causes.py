@@ -66,9 +66,9 @@ def _print_trees(graph: CausalGraph, chains: list[tuple[str, ...]], *, is_whole:
             console().print(tree)
     if is_whole:
         symptoms = table_of("Symptom", "RoutedEvent", "Codes")
-        for one in graph.symptoms.values():
-            codes = [*sorted(one.codes), *(code for code, name in graph.mapped.items() if name == one.name)]
-            symptoms.add_row(one.name, safe(one.label.en), safe(", ".join(codes)))
+        for symptom in graph.symptoms.values():
+            codes = [*sorted(symptom.codes), *(code for code, name in graph.mapped.items() if name == symptom.name)]
+            symptoms.add_row(symptom.name, safe(symptom.label.en), safe(", ".join(codes)))
         console().print("", symptoms)
 
 
@@ -99,7 +99,9 @@ def add_cause(root: Path, sentence: str, *, is_confirmed: bool, as_json: bool) -
 async def list_codes(root: Path, *, as_json: bool) -> None:
     graph = _graph_of(root)
     async with store_of(root) as store:
-        counts = sorted(await store.calls.code_counts(SystemClock().now()), key=lambda one: (one.tool, -one.times))
+        counts = sorted(
+            await store.calls.code_counts(SystemClock().now()), key=lambda count: (count.tool, -count.times)
+        )
     drifted = {(count.tool, count.code): why for why, count in drifts(counts, graph)}
     rows: list[dict[str, Any]] = [
         count.model_dump()

@@ -135,7 +135,7 @@ def _confusions(routed: Sequence[Routed]) -> list[dict[str, Any]]:
             confusion = found.setdefault((row.label, chosen), first)
             confusion["rows"] += 1
             confusion["acted"] += acted
-    return sorted(found.values(), key=lambda one: (-one["acted"], -one["rows"]))
+    return sorted(found.values(), key=lambda group: (-group["acted"], -group["rows"]))
 
 
 def _show(heading: str, figures: dict[str, float], confusions: Sequence[dict[str, Any]]) -> None:

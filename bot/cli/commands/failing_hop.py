@@ -14,19 +14,23 @@ from engine.run.state.run import Run
 
 def failure_of(records: list[Record], calls: list[Passage], run: Run) -> dict[str, Any] | None:
     """The last one of a task that it stopped, or else the last one."""
-    diagnosed = [one for one in records if one.kind == "diagnosed"]
-    standing = [one for one in diagnosed if (state := run.tasks.get(one.task_id or "")) and state.status != "done"]
+    diagnosed = [event for event in records if event.kind == "diagnosed"]
+    standing = [
+        event for event in diagnosed if (state := run.tasks.get(event.task_id or "")) and state.status != "done"
+    ]
     if not diagnosed:
         return None
     record = (standing or diagnosed)[-1]
-    own = max((at for at, one in enumerate(calls) if one.tool == record.detail["tool"] and one.error_code), default=0)
+    own = max(
+        (at for at, call in enumerate(calls) if call.tool == record.detail["tool"] and call.error_code), default=0
+    )
     # An agent's own calls are logged before the call to it.
-    behind = list(takewhile(lambda one: one.hops > 1, reversed(calls[:own])))
-    deepest = max((one for one in behind if one.error_code), key=lambda one: one.hops, default=None)
+    behind = list(takewhile(lambda call: call.hops > 1, reversed(calls[:own])))
+    deepest = max((call for call in behind if call.error_code), key=lambda call: call.hops, default=None)
     return dict(record.detail) | {
         "task_id": record.task_id,
         "behind_it": deepest and f"{deepest.sender} → {deepest.tool}: {deepest.error_code}",
-        "times": sum(one.task_id == record.task_id for one in diagnosed),
+        "times": sum(event.task_id == record.task_id for event in diagnosed),
         "is_over": not standing,
     }
 

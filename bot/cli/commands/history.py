@@ -35,10 +35,12 @@ def _summary(run: Run) -> dict[str, Any]:
 
 def calls_table(passages: list[Passage]) -> Table:
     table = table_of("Time", "Tool", "From", "For", "Outcome", "Took")
-    for one in passages:
-        who = (name.removeprefix("person:") for name in (one.sender, one.principal))
-        outcome = f"{one.error_code} {one.code or ''}".strip() if one.error_code else f"{one.size:,} bytes"
-        table.add_row(local_time(one.at), one.tool or "(unknown)", *who, outcome, f"{one.milliseconds} ms")
+    for passage in passages:
+        who = (name.removeprefix("person:") for name in (passage.sender, passage.principal))
+        outcome = (
+            f"{passage.error_code} {passage.code or ''}".strip() if passage.error_code else f"{passage.size:,} bytes"
+        )
+        table.add_row(local_time(passage.at), passage.tool or "(unknown)", *who, outcome, f"{passage.milliseconds} ms")
     return table
 
 
@@ -88,14 +90,14 @@ async def show_trace(root: Path, wanted: str, *, as_json: bool) -> None:
         "calls": [passage.model_dump(mode="json") for passage in calls],
         "deliveries": [
             {
-                "at": one.created_at.isoformat(),
-                "to": str(one.delivery.to),
-                "kind": _kind_of(one.delivery),
-                "channel": one.channel,
-                "status": one.status,
-                "reason": one.reason,
+                "at": delivery.created_at.isoformat(),
+                "to": str(delivery.delivery.to),
+                "kind": _kind_of(delivery.delivery),
+                "channel": delivery.channel,
+                "status": delivery.status,
+                "reason": delivery.reason,
             }
-            for one in deliveries
+            for delivery in deliveries
         ],
     }
     if as_json:
@@ -130,12 +132,12 @@ def _tell(trace: dict[str, Any]) -> None:
             f"{event['task_id'] or ''} {event['kind']}".strip(),
             safe("; ".join(filter(None, [by, *details]))),
         )
-    for one in trace["deliveries"]:
-        status = f"{one['status']}: {one['reason']}" if one["reason"] else one["status"]
+    for delivery in trace["deliveries"]:
+        status = f"{delivery['status']}: {delivery['reason']}" if delivery["reason"] else delivery["status"]
         sent.add_row(
-            local_time(one["at"]),
-            f"{one['to'].partition(':')[2]} ({one['channel'] or 'no channel'})",
-            one["kind"],
+            local_time(delivery["at"]),
+            f"{delivery['to'].partition(':')[2]} ({delivery['channel'] or 'no channel'})",
+            delivery["kind"],
             status,
         )
     out = console()
@@ -162,13 +164,13 @@ def _kind_of(delivery: Delivery) -> str:
 async def list_callbacks(root: Path, limit: int, *, as_json: bool) -> None:
     async with store_of(root) as store:
         both = await store.events.newest(limit) + await store.callbacks.newest(limit)
-    newest = sorted(both, key=lambda one: one.at, reverse=True)[:limit]
+    newest = sorted(both, key=lambda passage: passage.at, reverse=True)[:limit]
     if as_json:
-        print_json([asdict(one) | {"at": one.at.isoformat()} for one in newest])
+        print_json([asdict(passage) | {"at": passage.at.isoformat()} for passage in newest])
         return
     table = table_of("Time", "Channel", "Kind", "From", "Outcome", "Run")
-    for one in newest:
-        sender = safe(" in ".join(filter(None, [one.sender, one.group]))).removeprefix("person:")
-        outcome = one.outcome + (f" ×{one.times}" if one.times > 1 else "")
-        table.add_row(local_time(one.at), one.channel, one.kind, sender, outcome, one.run_id)
+    for passage in newest:
+        sender = safe(" in ".join(filter(None, [passage.sender, passage.group]))).removeprefix("person:")
+        outcome = passage.outcome + (f" ×{passage.times}" if passage.times > 1 else "")
+        table.add_row(local_time(passage.at), passage.channel, passage.kind, sender, outcome, passage.run_id)
     console().print(table if newest else "Nothing has arrived from any platform yet.")

@@ -22,7 +22,12 @@ def incidents_in(runs: list[Run]) -> list[dict[str, Any]]:
             "fault": state.recovery.incident.fault,
             "root_cause": state.recovery.diagnosis.root_cause,
             "since": state.recovery.held_since,
-            "with": [person.id for one in run.open_questions if one.task_id == task_id for person in one.awaited],
+            "with": [
+                person.id
+                for question in run.open_questions
+                if question.task_id == task_id
+                for person in question.awaited
+            ],
             "ticket_in": run.id,
             "runs": sorted(members[state.recovery.incident.name]),
             "next_try": state.due,
@@ -41,9 +46,16 @@ async def list_incidents(root: Path, limit: int, *, as_json: bool) -> None:
         print_json(to_plain({"incidents": incidents, "advice": advice}))
         return
     held = table_of("Since", "Fault", "Cause", "Requests", "With", "Trace")
-    for one in incidents:
-        who, count = ", ".join(one["with"]), str(len(one["runs"]))
-        held.add_row(local_minute(one["since"]), safe(one["fault"]), one["root_cause"], count, who, one["ticket_in"])
+    for incident in incidents:
+        who, count = ", ".join(incident["with"]), str(len(incident["runs"]))
+        held.add_row(
+            local_minute(incident["since"]),
+            safe(incident["fault"]),
+            incident["root_cause"],
+            count,
+            who,
+            incident["ticket_in"],
+        )
     console().print(held if incidents else "No request is held up by a fault.")
     advised = table_of("Since", "Until", "Advice against", "Cause", "Taken", "Declined", "Helped")
     for row in advice:

@@ -18,7 +18,7 @@ async def print_link(root: Path, person_id: str | None, *, as_json: bool) -> Non
     person = directory.get(person_id) if person_id else next(iter(directory.holders(settings.operators)), None)
     if person is None and person_id:
         raise WrongUsage(
-            f"`{person_id}` is not in {directory.file}. {suggest(person_id, [one.id for one in directory])}"
+            f"`{person_id}` is not in {directory.file}. {suggest(person_id, [known.id for known in directory])}"
         )
     if person is None:
         raise CommandFailed(f"Nobody holds the role `{settings.operators}`. Give it to someone, or use --as ID.")

@@ -29,23 +29,29 @@ async def list_reports(root: Path, now: datetime, *, as_json: bool) -> None:
     async with store_of(root) as store:
         reports = await overview(workspace, store, now)
     schedules = workspace.settings.schedules
-    times = {name: next_times(workflow_timetable(workspace, one), now) for name, one in schedules.items()}
+    times = {name: next_times(workflow_timetable(workspace, scheduled), now) for name, scheduled in schedules.items()}
     for warning in calendars_ending(workspace.settings, now.date()).values():
         print_error(f"warning: {warning.en}")
     if as_json:
         listed = [
-            {"name": one.report.name, "next": one.next_times, "destinations": list(map(asdict, one.destinations))}
-            for one in reports
+            {
+                "name": report.report.name,
+                "next": report.next_times,
+                "destinations": list(map(asdict, report.destinations)),
+            }
+            for report in reports
         ]
-        others = [{"name": name, "workflow": one.workflow, "next": times[name]} for name, one in schedules.items()]
+        others = [
+            {"name": name, "workflow": scheduled.workflow, "next": times[name]} for name, scheduled in schedules.items()
+        ]
         print_json(to_plain({"reports": listed, "schedules": others}))
         return
     out = console()
-    for one in reports:
-        out.print(f"{one.report.name}: {one.report.title.en}", style="bold")
-        out.print(f"Next: {_upcoming(one.next_times)}")
+    for report in reports:
+        out.print(f"{report.report.name}: {report.report.title.en}", style="bold")
+        out.print(f"Next: {_upcoming(report.next_times)}")
         table = table_of("Destination", "Next", "Last post", "Status")
-        for to in one.destinations:
+        for to in report.destinations:
             status = ": ".join(filter(None, [to.last.status, to.last.reason])) if to.last else "nothing yet"
             table.add_row(
                 safe(to.name),
@@ -53,7 +59,7 @@ async def list_reports(root: Path, now: datetime, *, as_json: bool) -> None:
                 local_minute(to.last.at) if to.last else "",
                 safe(status),
             )
-        out.print(table if one.destinations else "It is posted nowhere.", "")
+        out.print(table if report.destinations else "It is posted nowhere.", "")
     for name, scheduled in schedules.items():
         out.print(f"{name}: starts {scheduled.workflow}", style="bold")
         out.print(f"Next: {_upcoming(times[name])}\n")
@@ -70,7 +76,12 @@ def _summary(stored: StoredEdition) -> dict[str, Any]:
     summary = issue.model_dump(include={"id", "at", "state", "total"}) | order.model_dump(
         include={"report", "kind", "start", "end"}
     )
-    return dict(to_plain(summary | {"to": [one.name for one in order.destinations], "replaced_by": stored.replaced_by}))
+    return dict(
+        to_plain(
+            summary
+            | {"to": [destination.name for destination in order.destinations], "replaced_by": stored.replaced_by}
+        )
+    )
 
 
 async def list_issues(root: Path, name: str | None, limit: int, *, as_json: bool) -> None:
@@ -109,15 +120,15 @@ async def show_issue(root: Path, issue_id: str, out: Path | None, *, as_json: bo
     parameters = issue.order.model_dump(
         mode="json", exclude={"destinations", "own_style", "group_styles"}, exclude_defaults=True
     )
-    queries = [to_plain(one.model_dump(exclude={"rows"})) | {"failed": one.rows is None} for one in issue.queries]
+    queries = [to_plain(query.model_dump(exclude={"rows"})) | {"failed": query.rows is None} for query in issue.queries]
     written = write_files(contents, out) if out else []
     if as_json:
         more = {"snapshot": issue.snapshot, "gaps": issue.gaps.en, "parameters": parameters, "queries": queries}
         print_json(_summary(stored) | more | {"files": written})
         return
     print(safe("\n".join(f"{name}: {value}" for name, value in (_summary(stored) | parameters).items() if value)))
-    for one in queries:
-        given = "it failed" if one["failed"] else f"{one['count']:,} rows"
-        args = json.dumps(one["args"], ensure_ascii=False)
-        print(safe(f"\n{one['tool']} with {args}: {given}\n{one['query'] or ''}".rstrip()))
+    for query in queries:
+        given = "it failed" if query["failed"] else f"{query['count']:,} rows"
+        args = json.dumps(query["args"], ensure_ascii=False)
+        print(safe(f"\n{query['tool']} with {args}: {given}\n{query['query'] or ''}".rstrip()))
     print(*["", *written] if written else [], sep="\n")

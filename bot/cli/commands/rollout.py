@@ -44,8 +44,11 @@ async def start_rollout(root: Path, workflow: str, folder: Path, percent: int, o
         raise CommandFailed(f"{folder} has the same workflows, rules and tools as the workspace. Edit it first.")
     # Only this workflow's requests are planned by the new version.
     others = {
-        one.origins["workflows", name].file for one in (own, new) for name in one.workflows if name != workflow
-    } - {one.origins["workflows", workflow].file for one in (own, new)}
+        version.origins["workflows", name].file
+        for version in (own, new)
+        for name in version.workflows
+        if name != workflow
+    } - {version.origins["workflows", workflow].file for version in (own, new)}
     if len(untried := [file for file in changed if file in others]) == len(changed):
         raise CommandFailed(f"{folder} changes only {', '.join(untried)}, and not `{workflow}`. Name that workflow.")
     rollout = Rollout(
@@ -84,12 +87,12 @@ async def show_rollouts(root: Path, *, as_json: bool) -> None:
     async with store_of(root) as store:
         for rollout in store.switches.rollouts.values():
             evidence = await evidence_on(rollout, store, datetime.now(UTC))
-            doubts = [one.words for one in doubts_in(evidence, tolerance_of(workspace, rollout.workflow))]
+            doubts = [doubt.words for doubt in doubts_in(evidence, tolerance_of(workspace, rollout.workflow))]
             rows.append(
                 rollout.model_dump(mode="json", include={"workflow", "state", "percent", "office", "runs_per_step"})
                 | {
                     "runs": len(evidence.new),
-                    "notes": [one.en for one in ([rollout.reason] if rollout.reason else doubts)],
+                    "notes": [note.en for note in ([rollout.reason] if rollout.reason else doubts)],
                 }
             )
     if as_json:

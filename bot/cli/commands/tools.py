@@ -99,11 +99,12 @@ async def call_tool(root: Path, name: str, written: str, person_id: str, *, as_j
     spec = company.registry.describe(name)
     if as_json:
         told = {
-            part: one and one.en for part, one in (("summary", diagnosis.summary), ("suggestion", diagnosis.suggestion))
+            part: text and text.en
+            for part, text in (("summary", diagnosis.summary), ("suggestion", diagnosis.suggestion))
         }
         listed = {
             "evidence": [line.en for line in diagnosis.evidence],
-            "suspects": {one.cause: one.probability for one in diagnosis.suspects},
+            "suspects": {suspect.cause: suspect.probability for suspect in diagnosis.suspects},
         }
         plain = diagnosis.model_dump(exclude={"advice", "fault", "signs"}) | told | listed
         print_json(to_plain(result.model_dump(exclude={"clues", "exchange"})) | {"diagnosis": plain})
@@ -112,7 +113,7 @@ async def call_tool(root: Path, name: str, written: str, person_id: str, *, as_j
     else:
         fix = diagnosis.suggestion.en if diagnosis.suggestion else ""
         if spec is None:
-            fix = suggest(name, [one.name for one in company.registry.specs()])
+            fix = suggest(name, [spec.name for spec in company.registry.specs()])
         elif result.error_code == "forbidden":
             fix = "This command only reads." if spec.effect != "read" else "See `grants` in errand.yaml."
         elif result.error_code == "bad_arguments":

@@ -47,7 +47,7 @@ def import_tools(
             {
                 "written": [tool.file for tool in imported.written],
                 "unchanged": [tool.file for tool in imported.unchanged],
-                "skipped": [asdict(one) for one in imported.skipped],
+                "skipped": [asdict(skipped) for skipped in imported.skipped],
                 "notes": {tool.file: tool.notes for tool in tools if tool.notes},
                 "hosts": hosts,
                 "variables": variables,
@@ -71,9 +71,9 @@ def _report(imported: Imported, hosts: list[str], variables: list[str], scopes: 
     for tool in imported.written:
         lines += [
             f"Wrote {tool.file} ({tool.spec.effect}): {tool.operation}",
-            *(f"  note: {one}" for one in tool.notes),
+            *(f"  note: {note}" for note in tool.notes),
         ]
-    lines += [f"Skipped {one.operation}: {one.reason}." for one in imported.skipped]
+    lines += [f"Skipped {skipped.operation}: {skipped.reason}." for skipped in imported.skipped]
     lines.append(
         f"{len(imported.written)} written, {len(imported.unchanged)} unchanged, {len(imported.skipped)} skipped."
     )

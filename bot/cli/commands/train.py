@@ -39,7 +39,7 @@ def train(root: Path) -> None:
     except ModelUnavailable as error:
         raise CommandFailed(str(error)) from None
     # Learned examples are left out: they are people's words, and removing one could not take it out of the weights.
-    examples = [[plain(example) for example in one.examples] for one in workflows.values()]
+    examples = [[plain(example) for example in workflow.examples] for workflow in workflows.values()]
     for _ in track(fine_tune(model, examples), "Tuning", total=STEPS, console=console(), transient=True):
         pass
     folder.parent.mkdir(mode=0o700, exist_ok=True)

@@ -42,14 +42,16 @@ class Arguments:
 
     def tool_keys(self, method: str, base: str, path: str, parameters: list[Any], body: Any) -> Keys:
         by_place: dict[str, dict[str, Keys]] = {"path": {}, "query": {}, "header": {}, "cookie": {}}
-        for parameter in (self._document.resolved(one, "parameters") for one in parameters):
+        for parameter in (self._document.resolved(written, "parameters") for written in parameters):
             place, name = str(parameter.get("in")), str(parameter.get("name") or "")
             if place not in by_place or not name:
                 raise Unusable("a parameter has no name, or is not in the path, the query, a header or a cookie")
             # The operation's own come last, and replace the path's.
             by_place[place][name.lower() if place == "header" else name] = parameter | {"name": name}
         fixed = {name.lower() for name in (*self._in_url, *re.findall(r"[?&]([^=&]+)", path))}
-        in_query = [one for name, one in by_place["query"].items() if quote(name, safe="").lower() not in fixed]
+        in_query = [
+            parameter for name, parameter in by_place["query"].items() if quote(name, safe="").lower() not in fixed
+        ]
         for parameter in in_query:
             if not is_supplied(parameter["name"]):
                 self._add_to_query(parameter)

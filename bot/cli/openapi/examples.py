@@ -52,11 +52,11 @@ class Examples:
         return {}
 
     def _values(self, holder: Keys) -> list[Any]:
-        for one in (holder, self._resolved(holder.get("schema"))):
-            several = one.get("examples")
+        for source in (holder, self._resolved(holder.get("schema"))):
+            several = source.get("examples")
             if isinstance(several, dict):
                 several = [self._resolved(example).get("value") for example in several.values()]
-            values = [one.get("example"), *(several if isinstance(several, list) else ())]
+            values = [source.get("example"), *(several if isinstance(several, list) else ())]
             if found := [value for value in values if value is not None]:
                 return found
         return []

@@ -111,7 +111,9 @@ def _with_own_variables(
         return any(origins_of(spec) - trusted[name] for name in named)
 
     attempts = (draft(stem if number == 1 else f"{stem}_{number}") for number in count(1))
-    return next(tools for tools in attempts if not any(isinstance(one, Drafted) and borrows(one.spec) for one in tools))
+    return next(
+        tools for tools in attempts if not any(isinstance(tool, Drafted) and borrows(tool.spec) for tool in tools)
+    )
 
 
 def _existing_tools(root: Path) -> dict[str, ToolSpec]:

@@ -23,7 +23,9 @@ def output_of(
 ) -> tuple[Keys | None, str | None]:
     """The outline of a success, if every success has a schema, and the type to ask for if there is a choice."""
     described, accept = [], None
-    successes = [one for status, one in keys(operation.get("responses"), "responses").items() if status.startswith("2")]
+    successes = [
+        response for status, response in keys(operation.get("responses"), "responses").items() if status.startswith("2")
+    ]
     try:
         offers = [media_types(document.resolved(response, "responses")) for response in successes]
         for offered in offers:

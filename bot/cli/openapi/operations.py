@@ -163,7 +163,7 @@ def _unique(name: str, taken: set[str]) -> str:
     # Some file systems do not tell capitals from small letters.
     endings = ("" if number == 1 else f"_{number}" for number in count(1))
     names = (name[: _MAX_NAME - len(ending)] + ending for ending in endings)
-    free = next(one for one in names if one.lower() not in taken)
+    free = next(candidate for candidate in names if candidate.lower() not in taken)
     taken.add(free.lower())
     return free
 

@@ -145,11 +145,13 @@ class Schemas:
         required = schema["required"] if isinstance(schema.get("required"), list) else []
         found = {
             "properties": {
-                name: self._convert(one, place.in_field()) for name, one in named.items() if name not in place.hidden
+                name: self._convert(field, place.in_field())
+                for name, field in named.items()
+                if name not in place.hidden
             },
             "patternProperties": {
-                name: self._convert(one, place.inside())
-                for name, one in patterns.items()
+                name: self._convert(field, place.inside())
+                for name, field in patterns.items()
                 if is_pattern(name, self._notes)
             },
             "required": [name for name in dict.fromkeys(map(str, required)) if name not in place.hidden],
@@ -161,7 +163,7 @@ class Schemas:
             name
             for part in self._all_of(schema)
             for name, described in keys(part.get("properties"), "properties").items()
-            if any(one.get("readOnly") is True for one in self._all_of(described))
+            if any(part.get("readOnly") is True for part in self._all_of(described))
         }
 
     def _all_of(self, schema: Any) -> list[Keys]:

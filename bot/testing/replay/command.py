@@ -29,7 +29,7 @@ async def run_replay(
     if workflow and workflow not in known:
         raise WrongUsage(f"There is no workflow `{workflow}`. {suggest(workflow, known)}")
     # A report's own figures are what `errand report run` shows.
-    names = [name for name, one in known.items() if workflow in (None, name) and not one.report]
+    names = [name for name, spec in known.items() if workflow in (None, name) and not spec.report]
     wanted: list[sa.ColumnElement[bool]] = [runs.c.workflow.in_(names), runs.c.snapshot.is_not(None)]
     totals: Counter[str] = Counter()
     differing: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -43,7 +43,7 @@ async def run_replay(
                 totals[run.plan.workflow] += 1
                 for difference in dict.fromkeys(await comparison.differences(run)):
                     differing[run.plan.workflow, difference].append(run.id)
-    found = sorted(differing.items(), key=lambda one: (one[0][0], -len(one[1])))
+    found = sorted(differing.items(), key=lambda item: (item[0][0], -len(item[1])))
     tools, other_tools = own.workspace.definitions.tools, other.workspace.definitions.tools
     for name in sorted(name for name in tools.keys() & other_tools.keys() if tools[name] != other_tools[name]):
         print_error(f"warning: The tool `{name}` has changed, and its recorded results were used. A rollout tries it.")

@@ -44,7 +44,7 @@ class Comparison:
 
     def _routing(self, run: Run) -> Iterator[str]:
         if run.draft and not run.draft.inherited:
-            was, now = (one.dialogue.router.route(run.draft.turns[0].text) for one in (self.own, self.other))
+            was, now = (company.dialogue.router.route(run.draft.turns[0].text) for company in (self.own, self.other))
             if now.outcome == "act" and now.workflows[0] != run.workflow and now.workflows != was.workflows:
                 yield f"now be taken for `{now.workflows[0]}`"
             elif was.outcome == "act" and now.outcome != "act":
@@ -82,7 +82,7 @@ def _between(was: Course, now: Course) -> Iterator[str]:
             yield f"now need {after}"
         elif before and before not in now.approvals.values():
             yield f"no longer need {before}"
-    steps_before, steps_after = ({*one.writes, *one.reads} for one in (was, now))
+    steps_before, steps_after = ({*course.writes, *course.reads} for course in (was, now))
     yield from (f"now have the step `{name}`" for name in sorted(steps_after - steps_before))
     yield from (f"no longer have the step `{name}`" for name in sorted(steps_before - steps_after))
     for name in sorted(was.writes.keys() & now.writes.keys()):

@@ -45,7 +45,9 @@ def course_of(plan: Plan, recorded: Run) -> Course:
             continue
         if task.is_write:
             course.writes[task.task_id] = task.required_tools, task.args | task.late_args
-            course.gates[task.task_id] = {one.task_id for one in plan.ancestors(task)} & course.approvals.keys()
+            course.gates[task.task_id] = {
+                ancestor.task_id for ancestor in plan.ancestors(task)
+            } & course.approvals.keys()
             course.delays[task.task_id] = task.delay
         else:
             course.reads.add(task.task_id)
@@ -65,7 +67,9 @@ def _result_for(task: Task, recorded: Run) -> Result | None:
     """Only of the very same question. Another one might have had another answer."""
     for old in recorded.started_tasks:
         result = recorded.tasks[old.task_id].result
-        asked, asked_then = ((one.required_tools[:1], one.need, one.args, one.late_args) for one in (task, old))
+        asked, asked_then = (
+            (version.required_tools[:1], version.need, version.args, version.late_args) for version in (task, old)
+        )
         if asked == asked_then and result and result.status == "success":
             return result
     return None

@@ -58,17 +58,17 @@ class _Names:
             if not (folder / file).is_file():
                 yield self._origin.problem((*at, "files"), f"There is no file `{file}`.", "Put it beside the scenario.")
 
-    def _expectation(self, at: KeyPath, one: Expectation) -> Iterator[Problem]:
-        yield from self._person((*at, "to"), one.to, self._groups)
-        for name in one.hears_nothing:
+    def _expectation(self, at: KeyPath, expectation: Expectation) -> Iterator[Problem]:
+        yield from self._person((*at, "to"), expectation.to, self._groups)
+        for name in expectation.hears_nothing:
             yield from self._person((*at, "hears_nothing"), name, self._groups)
-        yield from self._person((*at, "of"), one.of)
-        yield from self._tool((*at, "called"), one.called)
-        yield from self._among((*at, "card"), one.card, "kind of card", get_args(CardKind))
-        yield from self._among((*at, "status"), one.status, "status", _STATUSES)
-        if one.database:
-            yield from self._database((*at, "database"), one.database)
-        elif one.sql and len(self._databases) != 1:
+        yield from self._person((*at, "of"), expectation.of)
+        yield from self._tool((*at, "called"), expectation.called)
+        yield from self._among((*at, "card"), expectation.card, "kind of card", get_args(CardKind))
+        yield from self._among((*at, "status"), expectation.status, "status", _STATUSES)
+        if expectation.database:
+            yield from self._database((*at, "database"), expectation.database)
+        elif expectation.sql and len(self._databases) != 1:
             message = f"The workspace has {len(self._databases)} SQLite databases."
             fix = "Name one with `database:`." if self._databases else "Expect the tool's call instead, with `called:`."
             yield self._origin.problem((*at, "sql"), message, fix)

@@ -75,11 +75,11 @@ def _told(verdict: ScenarioResult) -> Iterator[str]:
     yield f"{'ok  ' if verdict.ok else 'FAIL'}  {verdict.name}" + (f": {verdict.title}" if verdict.title else "")
     yield from map(str, verdict.problems)
     if failure := verdict.failure:
-        for one in failure.differences:
-            yield f"{verdict.file}:{one.line}: step {failure.step} ({failure.does})"
-            yield from (f"    {line}" for line in one.diff[:MAX_DIFF_LINES])
-            if len(one.diff) > MAX_DIFF_LINES:
-                yield f"    … and {len(one.diff) - MAX_DIFF_LINES} more lines, which --json shows"
+        for difference in failure.differences:
+            yield f"{verdict.file}:{difference.line}: step {failure.step} ({failure.does})"
+            yield from (f"    {line}" for line in difference.diff[:MAX_DIFF_LINES])
+            if len(difference.diff) > MAX_DIFF_LINES:
+                yield f"    … and {len(difference.diff) - MAX_DIFF_LINES} more lines, which --json shows"
         yield "  (- expected, + happened)" + (" The last messages:" if failure.last_messages else "")
         yield from (f"    {message}" for message in failure.last_messages)
     if not verdict.ok:

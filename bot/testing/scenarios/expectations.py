@@ -26,50 +26,57 @@ class Happened:
     databases: Copies
 
 
-def difference(one: Expectation, happened: Happened) -> list[str]:
+def difference(expectation: Expectation, happened: Happened) -> list[str]:
     """Lines that start with - for what was expected, and + for what happened. No lines if it is met."""
-    if one.sql:
-        return _rows(one, happened.databases)
-    if one.to:
-        instead = _messages(one, happened.posts)
-    elif one.called:
-        instead = _calls(one, happened.calls.get(one.called, []))
-    elif one.status:
-        instead = _status(one, happened.runs)
+    if expectation.sql:
+        return _rows(expectation, happened.databases)
+    if expectation.to:
+        instead = _messages(expectation, happened.posts)
+    elif expectation.called:
+        instead = _calls(expectation, happened.calls.get(expectation.called, []))
+    elif expectation.status:
+        instead = _status(expectation, happened.runs)
     else:
         instead = [
-            shown_post(post) for name in one.hears_nothing for post in _to(name, happened.posts) if not post.is_update
+            shown_post(post)
+            for name in expectation.hears_nothing
+            for post in _to(name, happened.posts)
+            if not post.is_update
         ]
-    return [f"- {shown(one.written)[1:-1]}", *(f"+ {line}" for line in instead)] if instead else []
+    return [f"- {shown(expectation.written)[1:-1]}", *(f"+ {line}" for line in instead)] if instead else []
 
 
 def _to(name: str, posts: Sequence[Post]) -> list[Post]:
     return [post for post in posts if post.to.lower() == name.lower()]
 
 
-def _is_often_enough(one: Expectation, count: int) -> bool:
-    return count > 0 if one.times is None else count == one.times
+def _is_often_enough(expectation: Expectation, count: int) -> bool:
+    return count > 0 if expectation.times is None else count == expectation.times
 
 
-def _messages(one: Expectation, posts: Sequence[Post]) -> list[str]:
-    theirs = _to(one.to or "", posts)
-    fitting = [post for post in theirs if not _lacks(one, post)]
-    if _is_often_enough(one, len(fitting)):
+def _messages(expectation: Expectation, posts: Sequence[Post]) -> list[str]:
+    theirs = _to(expectation.to or "", posts)
+    fitting = [post for post in theirs if not _lacks(expectation, post)]
+    if _is_often_enough(expectation, len(fitting)):
         return []
     if fitting:
         return [f"{len(fitting)} such:", *map(shown_post, fitting)]
-    return [f"{shown_post(post)}  (lacks {', '.join(_lacks(one, post))})" for post in theirs] or [
-        f"{one.to} heard nothing"
+    return [f"{shown_post(post)}  (lacks {', '.join(_lacks(expectation, post))})" for post in theirs] or [
+        f"{expectation.to} heard nothing"
     ]
 
 
-def _lacks(one: Expectation, post: Post) -> list[str]:
+def _lacks(expectation: Expectation, post: Post) -> list[str]:
     card, text = None if post.is_update else post.message.card, _folded(news_in(post))
     offered = [action.id for action in card.actions] if card else []
     return [
-        *([f"a new {one.card} card"] if one.card and not (card and card.kind == one.card) else []),
-        *(f'"{words}"' for words in one.text if _folded(words) not in text),
-        *(f"the action {action}" for action in one.actions if action not in offered),
+        *(
+            [f"a new {expectation.card} card"]
+            if expectation.card and not (card and card.kind == expectation.card)
+            else []
+        ),
+        *(f'"{words}"' for words in expectation.text if _folded(words) not in text),
+        *(f"the action {action}" for action in expectation.actions if action not in offered),
     ]
 
 
@@ -77,29 +84,31 @@ def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _status(one: Expectation, runs: Sequence[Run]) -> list[str]:
-    theirs = [run for run in runs if one.of is None or run.principal.id == one.of.lower()]
+def _status(expectation: Expectation, runs: Sequence[Run]) -> list[str]:
+    theirs = [run for run in runs if expectation.of is None or run.principal.id == expectation.of.lower()]
     if not theirs:
-        return [f"{one.of} has made no request" if one.of else "nobody has made a request"]
-    return [] if theirs[-1].status == one.status else [f"status: {theirs[-1].status}", *theirs[-1].errors]
+        return [f"{expectation.of} has made no request" if expectation.of else "nobody has made a request"]
+    return [] if theirs[-1].status == expectation.status else [f"status: {theirs[-1].status}", *theirs[-1].errors]
 
 
-def _calls(one: Expectation, calls: Sequence[dict[str, Any]]) -> list[str]:
-    fitting = sum(_fits(one.args, args) for args in calls)
-    if _is_often_enough(one, fitting):
+def _calls(expectation: Expectation, calls: Sequence[dict[str, Any]]) -> list[str]:
+    fitting = sum(_fits(expectation.args, args) for args in calls)
+    if _is_often_enough(expectation, fitting):
         return []
-    count = f"called: {one.called}, times: {len(calls)}" + (f", of which {fitting} fit" if one.args and calls else "")
+    count = f"called: {expectation.called}, times: {len(calls)}" + (
+        f", of which {fitting} fit" if expectation.args and calls else ""
+    )
     return [count, *(f"with: {shown(args)}" for args in calls)]
 
 
-def _rows(one: Expectation, databases: Copies) -> list[str]:
-    heading = f"  {' '.join((one.sql or '').split())}"
+def _rows(expectation: Expectation, databases: Copies) -> list[str]:
+    heading = f"  {' '.join((expectation.sql or '').split())}"
     try:
-        found = databases.rows(one.database, one.sql or "")
+        found = databases.rows(expectation.database, expectation.sql or "")
     except SqlFailed as error:
         return [heading, f"+ the query failed: {error}"]
     lines = [heading]
-    for wanted, row in zip_longest(one.rows or [], found):
+    for wanted, row in zip_longest(expectation.rows or [], found):
         if wanted is not None and _fits(wanted, row):
             lines.append(f"  {shown(row)}")
         else:

@@ -126,6 +126,6 @@ class _Player:
 
     def _no_card(self, holder: str, action: str) -> list[str]:
         cards = [post.message.card for post in self.chat.terminal.posts if post.to == holder.lower()]
-        offered = list(dict.fromkeys(one.id for card in cards if card for one in card.actions))
+        offered = list(dict.fromkeys(offer.id for card in cards if card for offer in card.actions))
         instead = f"their cards have {shown(offered)}" if offered else "they have no card to click"
         return [f"- {holder} has a card with the action {action}", f"+ {instead}"]

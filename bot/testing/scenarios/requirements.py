@@ -10,7 +10,7 @@ from config.scenarios import read_scenario, scenario_files
 
 def requirement_problems(company: Company) -> Iterator[Problem]:
     definitions = company.workspace.definitions
-    cards = {name: one.requirement for name, one in definitions.workflows.items() if one.requirement}
+    cards = {name: workflow.requirement for name, workflow in definitions.workflows.items() if workflow.requirement}
     if not cards:
         return
     router, said = company.dialogue.router, []

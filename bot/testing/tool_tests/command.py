@@ -27,7 +27,7 @@ async def test_tools(
                 raise WrongUsage(f"There is no tool `{name}`. {suggest(name, known)}")
         directory = company.workspace.directory
         stand_ins = [*directory.holders(company.workspace.settings.operators), *directory]
-        person = person_called(company, person_id or next((one.id for one in stand_ins), ""))
+        person = person_called(company, person_id or next((stand_in.id for stand_in in stand_ins), ""))
         for spec in (known[name] for name in names or sorted(known)):
             tool = company.registry.get(spec.name)
             assert tool
@@ -43,6 +43,7 @@ async def test_tools(
             if isinstance(spec, HttpToolSpec) and spec.auth.hmac:
                 checked = await signature_check(spec, trial.fitting_args())
                 findings += [
-                    Finding(f"{spec.name} signature ({one.subject})", one.status, one.detail) for one in checked
+                    Finding(f"{spec.name} signature ({finding.subject})", finding.status, finding.detail)
+                    for finding in checked
                 ]
     return print_findings(findings, as_json=as_json)

@@ -121,7 +121,7 @@ class Trial:
     def _spoilt(self) -> Iterator[tuple[str, dict[str, Any]]]:
         good = self.calls[0].args or {}
         for name, value in good.items():
-            yield f"no `{name}`", {other: one for other, one in good.items() if other != name}
+            yield f"no `{name}`", {other: value for other, value in good.items() if other != name}
             yield f"`{name}` of another type", good | {name: -1 if isinstance(value, str) else "text"}
             if isinstance(value, str):
                 yield from ((f"`{name}` ({what})", good | {name: odd}) for what, odd in _ODD_VALUES.items())

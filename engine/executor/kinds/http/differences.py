@@ -9,17 +9,17 @@ _AROUND = 20
 _STRING = r'"(?:[^"\\]|\\.)*"'
 
 
-def first_difference(labels: tuple[str, str], one: str, other: str) -> str:
-    at = next((index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), None)
-    at = min(len(one), len(other)) if at is None else at
-    shown = [repr(text[max(at - _AROUND, 0) : at + _AROUND]) for text in (one, other)]
-    return f"They differ at byte {len(one[:at].encode()) + 1}: {labels[0]} {shown[0]}, {labels[1]} {shown[1]}."
+def first_difference(labels: tuple[str, str], first: str, other: str) -> str:
+    at = next((index for index, pair in enumerate(zip(first, other, strict=False)) if pair[0] != pair[1]), None)
+    at = min(len(first), len(other)) if at is None else at
+    shown = [repr(text[max(at - _AROUND, 0) : at + _AROUND]) for text in (first, other)]
+    return f"They differ at byte {len(first[:at].encode()) + 1}: {labels[0]} {shown[0]}, {labels[1]} {shown[1]}."
 
 
-def likely_causes(one: str, other: str) -> list[str]:
+def likely_causes(first: str, other: str) -> list[str]:
     """How two spellings of one JSON value differ."""
     try:
-        if json.loads(one) != json.loads(other):
+        if json.loads(first) != json.loads(other):
             return ["the content"]
     except (ValueError, RecursionError):
         return ["the content"]
@@ -29,4 +29,4 @@ def likely_causes(one: str, other: str) -> list[str]:
         "escaping": lambda text: sorted(re.findall(_STRING, text)),
         "how numbers are written": lambda text: sorted(re.findall(r"[-0-9][-+.eE0-9]*", re.sub(_STRING, "", text))),
     }
-    return [name for name, aspect in aspects.items() if aspect(one) != aspect(other)]
+    return [name for name, aspect in aspects.items() if aspect(first) != aspect(other)]

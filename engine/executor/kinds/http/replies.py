@@ -125,9 +125,9 @@ def parse_json(body: bytes, content_type: str) -> Any:
     for _ in range(MAX_REPLY_DEPTH):
         level = [
             item
-            for one in level
-            if isinstance(one, dict | list)
-            for item in (one.values() if isinstance(one, dict) else one)
+            for container in level
+            if isinstance(container, dict | list)
+            for item in (container.values() if isinstance(container, dict) else container)
         ]
     if level:
         raise too_deep()

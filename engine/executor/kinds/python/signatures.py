@@ -27,8 +27,12 @@ class Signature:
             raise Unusable(f"A type hint is wrong: {error}.", "Import that type at the top of the file.") from None
         _refuse_unusable(function, self.parameters.values(), hints)
         try:
-            self._given = _model([one for one in self.parameters.values() if not is_supplied(one.name)], hints)
-            self._supplied = _model([one for one in self.parameters.values() if is_supplied(one.name)], hints)
+            self._given = _model(
+                [parameter for parameter in self.parameters.values() if not is_supplied(parameter.name)], hints
+            )
+            self._supplied = _model(
+                [parameter for parameter in self.parameters.values() if is_supplied(parameter.name)], hints
+            )
             self._result: TypeAdapter[Any] = TypeAdapter(hints.get("return", Any))
             self.input = self._given.model_json_schema()
             self.output = self._result.json_schema(mode="serialization") or None
@@ -59,21 +63,23 @@ def _refuse_unusable(
 ) -> None:
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise Unusable("A tool cannot yield.", "Return a list.")
-    for one in parameters:
-        if one.kind not in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY):
-            raise Unusable(f"`{one.name}` cannot be passed by name.", "Name each parameter, without /, * or **.")
-        if one.name not in hints:
-            raise Unusable(f"The parameter `{one.name}` has no type.", f"Add a hint, such as `{one.name}: str`.")
+    for parameter in parameters:
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            raise Unusable(f"`{parameter.name}` cannot be passed by name.", "Name each parameter, without /, * or **.")
+        if parameter.name not in hints:
+            raise Unusable(
+                f"The parameter `{parameter.name}` has no type.", f"Add a hint, such as `{parameter.name}: str`."
+            )
 
 
 def _model(parameters: list[inspect.Parameter], hints: Mapping[str, Any]) -> type[BaseModel]:
     # By alias, since a parameter may have a name that pydantic keeps for itself, such as `schema`.
     fields: dict[str, Any] = {
         f"p{index}": (
-            Annotated[hints[one.name], Field(alias=one.name)],
-            ... if one.default is one.empty else one.default,
+            Annotated[hints[parameter.name], Field(alias=parameter.name)],
+            ... if parameter.default is parameter.empty else parameter.default,
         )
-        for index, one in enumerate(parameters)
+        for index, parameter in enumerate(parameters)
     }
     return create_model("Arguments", __config__=ConfigDict(extra="forbid", coerce_numbers_to_str=True), **fields)
 
@@ -83,7 +89,9 @@ def _converted(model: type[BaseModel], values: Mapping[str, Any], code: ErrorCod
         valid = model.model_validate(values)
     except ValidationError as error:
         # A validator's own message can quote the value.
-        faults = [f"`{'.'.join(map(str, one['loc']))}`: {one['type'].replace('_', ' ')}" for one in error.errors()]
+        faults = [
+            f"`{'.'.join(map(str, fault['loc']))}`: {fault['type'].replace('_', ' ')}" for fault in error.errors()
+        ]
         raise ToolFailure(code, f"the function cannot take {'; '.join(faults)[:300]}") from None
     return {field.alias or name: getattr(valid, name) for name, field in model.model_fields.items()}
 

@@ -120,7 +120,7 @@ def _find(spec: PythonToolSpec, code: PinnedCode, origin: Origin) -> Any:
         raise WorkspaceError(Problem(*code.place_of(error) or (spec.file, 1), *_unloadable(error, code))) from None
     function: Any = vars(module).get(spec.function_name)
     if not inspect.isfunction(inspect.unwrap(function)):
-        functions = [name for name, one in vars(module).items() if inspect.isfunction(one)]
+        functions = [name for name, member in vars(module).items() if inspect.isfunction(member)]
         fix = suggest(spec.function_name, functions, otherwise="Define it at the top level of that file.")
         raise WorkspaceError(origin.problem(("function",), f"{spec.file} has no function `{spec.function_name}`.", fix))
     return function
