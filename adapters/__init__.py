@@ -1,1 +1,1 @@
-"""Messengers: Slack, WeCom and the terminal, and emulators of both platforms."""
+"""Ways to reach people and systems: a folder for each messenger, and e-mail, links, tickets and the terminal."""

@@ -1,10 +1,64 @@
-"""What a channel does unless it says otherwise."""
+"""What a messenger's folder builds on: its adapter, and the adapter's channels."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from adapters.connection import Connection
-from config.people import Person
+from adapters.findings import Checkup
+from config.people import Directory, Person
+from config.settings import Settings
+from config.workspace import Workspace
 from engine.contracts.delivery import Home
-from engine.contracts.ports import FileUnavailable
+from engine.contracts.members import MemberSource
+from engine.contracts.ports import Artifacts, Channel, FileUnavailable, Inbox
 from engine.contracts.request import RemoteFile
+from engine.local_tier import LocalTier
+
+if TYPE_CHECKING:
+    from aiohttp import ClientSession, web
+
+Listener = Callable[[Inbox], Coroutine[None, None, None]]
+
+
+@dataclass
+class Wiring:
+    """What the adapters give the server."""
+
+    # In order of preference.
+    channels: list[Channel] = field(default_factory=list)
+    # Tried after every messenger's `channels`.
+    fallback_channels: list[Channel] = field(default_factory=list)
+    connections: list[Connection] = field(default_factory=list)
+    # Only a post shows how these are, so they are named only while they have a problem.
+    without_heartbeat: list[Connection] = field(default_factory=list)
+    endpoints: list[Callable[[Inbox], list["web.RouteDef"]]] = field(default_factory=list)
+    # Each runs for as long as the server does.
+    listeners: list[Listener] = field(default_factory=list)
+    # Only the leading worker runs these, and has these connections.
+    leaders_listeners: list[Listener] = field(default_factory=list)
+    leaders_connections: list[Connection] = field(default_factory=list)
+
+
+class Adapter(ABC):
+    """One messenger at run time. It is made even without credentials, and connects to nothing until it is used."""
+
+    @abstractmethod
+    def __init__(self, settings: Settings, session: "ClientSession", shared: LocalTier | None) -> None:
+        """`session` goes through the messenger's proxy. `shared` is what the workers have in common."""
+
+    @abstractmethod
+    def wire(self, wiring: Wiring, directory: Directory, artifacts: Artifacts, *, exclusive: bool) -> None:
+        """Add whatever the settings turn on. `exclusive` allows a connection that only one program can hold."""
+
+    @abstractmethod
+    async def check(self, workspace: Workspace, people: Sequence[Person], *, exclusive: bool) -> Checkup:
+        """For `errand doctor`: try the credentials, the groups and these people, and post nothing."""
+
+    def members(self) -> MemberSource | None:
+        """For `errand people sync`, if the settings allow it."""
+        return None
 
 
 class BaseChannel:

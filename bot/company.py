@@ -9,6 +9,7 @@ from pathlib import Path
 
 from config.cache import Cache
 from config.causes import CODES_FILE
+from config.messengers import usual_columns
 from config.outside_checks import outside_problems
 from config.people import PEOPLE_FILE, Directory, some_of
 from config.people_file.samples import sample_problems
@@ -123,7 +124,8 @@ def _people_problems(workspace: Workspace) -> Iterator[Problem]:
     yield from sample_problems(directory)
     if unreachable := [person.id for person in directory if not person.accounts]:
         message = f"No messenger can reach {some_of(unreachable)}."
-        yield Problem(directory.file, None, message, "Fill in their `wecom` or `slack` column.", "warning")
+        columns = " or ".join(f"`{column}`" for column in usual_columns())
+        yield Problem(directory.file, None, message, f"Fill in their {columns} column.", "warning")
 
 
 def _misspelt_roles(workspace: Workspace) -> Iterator[Problem]:

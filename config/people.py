@@ -10,7 +10,6 @@ from config.text import Language
 
 PEOPLE_FILE = "people.csv"
 PEOPLE_WORKBOOK = "people.xlsx"
-PLATFORMS = ("wecom", "wecom_bot", "slack")
 EVERYONE = "everyone"
 MAX_LEVELS = 50
 

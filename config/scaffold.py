@@ -5,6 +5,8 @@ from datetime import datetime
 from pathlib import Path
 
 from config.master_key import write_new_key
+from config.people import PEOPLE_FILE
+from config.people_file.words import usual_header
 from config.problems import Problem, WorkspaceError
 from config.schemas import write_schemas
 from config.starter.sample_data import write_sample_data
@@ -29,7 +31,9 @@ def create_workspace(root: Path, now: datetime, *, blank: bool = False) -> None:
         (root / ".gitignore").write_text(f"# The key, the state and files.\n{STATE_FOLDER}/\n", encoding="utf-8")
         write_new_key(root)
         write_schemas(root)
-        if not blank:
+        if blank:
+            (root / PEOPLE_FILE).write_text(f"{usual_header()}\n", encoding="utf-8")
+        else:
             write_sample_data(root, now)
     except OSError as error:
         message = f"The workspace cannot be written: {error.strerror}."

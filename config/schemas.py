@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from config.reports import Report
 from config.scenarios import Scenario
-from config.settings import Settings
+from config.settings import settings_model
 from config.tools.kinds import TOOL_KINDS
 from config.workflows import Workflow
 
@@ -20,7 +20,7 @@ SCHEMA_FOLDER = ".schemas"
 @cache
 def file_schemas() -> dict[str, dict[str, Any]]:
     kinds: dict[str, Any] = {
-        "settings": Settings,
+        "settings": settings_model(),
         "workflow": Workflow,
         "tool": reduce(or_, TOOL_KINDS.values()),
         "report": Report,

@@ -4,16 +4,17 @@ import os
 import re
 from datetime import date, time, timedelta
 from decimal import Decimal
-from functools import cached_property
-from typing import Annotated, Any, ClassVar, Self
-from urllib.parse import parse_qs, urlsplit
+from functools import cache, cached_property
+from types import GenericAlias
+from typing import Annotated, Any, Self, TypeVar
 from zoneinfo import ZoneInfo
 
 from babel import Locale, UnknownLocaleError
-from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, Field, SecretStr, ValidationError, create_model, field_validator, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 from sqlalchemy import make_url
 
+from config import messengers
 from config.agents import AgentGrant
 from config.artifacts import ArtifactSettings
 from config.calendars import Calendar
@@ -21,6 +22,7 @@ from config.causes import Prometheus
 from config.databases import MYSQL_SCHEMES
 from config.fields import CalendarName, Currency, Duration, Identifier, Names, Spec, Zone
 from config.language_model import LanguageModelSettings
+from config.messengers import MessengerSettings
 from config.observing import Console, Telemetry
 from config.operations import Retention, Vault, WorkerSettings
 from config.outside import ApiKey, Links, Tickets
@@ -35,11 +37,7 @@ from config.yaml_files import explain, parse_yaml
 
 SETTINGS_FILE = "errand.yaml"
 
-
-def _base_url(url: str) -> str:
-    if not re.match(r"https?://[^/\s]+", url):
-        raise ValueError("this is not a web address. Start it with https://.")
-    return url.rstrip("/") + "/"
+Section = TypeVar("Section", bound=MessengerSettings)
 
 
 def _database_url(url: SecretStr) -> SecretStr:
@@ -79,7 +77,6 @@ def _redis_url(url: SecretStr) -> SecretStr:
     return url
 
 
-BaseUrl = Annotated[str, AfterValidator(_base_url)]
 DatabaseUrl = Annotated[SecretStr, AfterValidator(_database_url)]
 StateDatabaseUrl = Annotated[DatabaseUrl, AfterValidator(_state_database_url)]
 
@@ -117,11 +114,8 @@ class Office(Spec):
 
     def under(self, schedule: Schedule) -> "Office":
         """With the schedule's own zone and calendar, where it has them."""
-        own = (
-            self.model_dump(include={"timezone", "currency"})
-            if schedule.calendar not in (None, self.calendar)
-            else self.model_dump()
-        )
+        has_own_calendar = schedule.calendar not in (None, self.calendar)
+        own = self.model_dump(include={"timezone", "currency"} if has_own_calendar else None)
         return Office(**own | schedule.model_dump(include={"timezone", "calendar"}, exclude_none=True))
 
     @cached_property
@@ -160,7 +154,7 @@ class Approvals(Spec):
 class PeopleSync(Spec):
     # Without it, the server never syncs by itself.
     every: Duration | None = None
-    # The office of a new person, by WeCom department (its name or id) or Slack time zone.
+    # The office of a new person, by the department (its name or id) or the time zone in their messenger's profile.
     offices: dict[str, Identifier] = {}
     default_office: Identifier | None = None
     # A sync stops when its leavers are above both.
@@ -177,16 +171,26 @@ class Group(Spec):
     email: Addresses = []
     # The `smtp` tool that sends to them.
     mail_tool: str | None = None
-    slack_channel: str | None = None
     # Whether reports are posted even if the channel is shared with people outside the company.
     allow_outsiders: bool = False
-    wecom_webhook: SecretStr | None = None
-    # The smart bot's id for the group.
-    wecom_chat: str | None = None
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        """On messengers, by key. `group_model` gives a group these keys."""
+        found = {}
+        for address in messengers.group_addresses():
+            if value := getattr(self, address.key):
+                found[address.key] = value.get_secret_value() if address.is_secret else value
+        return found
+
+    @property
+    def chat_ids(self) -> list[str]:
+        public = [address.key for address in messengers.group_addresses() if not address.is_secret]
+        return [self.addresses[key] for key in public if key in self.addresses]
 
     @property
     def has_address(self) -> bool:
-        return bool(self.slack_channel or self.wecom_webhook or self.wecom_chat or self.email)
+        return bool(self.addresses or self.email)
 
     @field_validator("numbers")
     @classmethod
@@ -196,24 +200,13 @@ class Group(Spec):
         except (ValueError, UnknownLocaleError):
             raise ValueError(f"`{name}` is not a locale. Write one such as en_US, de_DE or zh_CN.") from None
 
-    @field_validator("slack_channel")
-    @classmethod
-    def _channel_id(cls, channel: str) -> str:
-        if not re.fullmatch(r"[CG][A-Z0-9]+", channel):
-            raise ValueError(f"`{channel}` is not a channel id. Copy it from the channel's details: it starts with C.")
-        return channel
-
-    @field_validator("wecom_webhook")
-    @classmethod
-    def _key_alone(cls, pasted: SecretStr) -> SecretStr:
-        # WeCom shows the whole address, so that is what people paste.
-        keys = parse_qs(urlsplit(pasted.get_secret_value()).query).get("key")
-        return SecretStr(keys[0]) if keys else pasted
-
     @model_validator(mode="after")
     def _one_platform(self) -> Self:
-        if sum(map(bool, (self.slack_channel, self.wecom_webhook or self.wecom_chat, self.email))) > 1:
-            raise ValueError("a group is on one platform. Make one group each for Slack, WeCom and e-mail.")
+        specs = [spec for spec in messengers.by_name() if spec.group_addresses]
+        used = [spec for spec in specs if any(address.key in self.addresses for address in spec.group_addresses)]
+        if len(used) > 1 or (used and self.email):
+            titles = ", ".join(spec.title for spec in specs)
+            raise ValueError(f"a group is on one platform. Make one group each for {titles} and e-mail.")
         if bool(self.email) != bool(self.mail_tool):
             raise ValueError("`email` and `mail_tool` go together. Name an `smtp` tool, and whom it sends to.")
         return self
@@ -225,91 +218,8 @@ class Http(Spec):
     port: int = Field(default=8080, ge=0, le=65535)
 
 
-class Messenger(Spec):
-    """Each way of connecting is on once all its credentials are set. Some without the rest are a mistake."""
-
-    prefix: ClassVar[str]
-    ways: ClassVar[tuple[tuple[str, ...], ...]]
-
-    # For this platform alone. The usual proxy variables are not read.
-    proxy: SecretStr | None = None
-
-    def _has(self, way: tuple[str, ...]) -> bool:
-        return all(getattr(self, name) for name in way)
-
-    @field_validator("proxy")
-    @classmethod
-    def _http_proxy(cls, proxy: SecretStr) -> SecretStr:
-        _base_url(proxy.get_secret_value())
-        return proxy
-
-    @model_validator(mode="after")
-    def _all_or_none(self) -> Self:
-        used = {name for way in self.ways if self._has(way) for name in way}
-        begun = [way for way in self.ways if any(getattr(self, name) and name not in used for name in way)]
-        if begun:
-            missing = (
-                ", ".join(self.prefix + name.upper() for name in way if not getattr(self, name)) for way in begun
-            )
-            raise ValueError(f"only some credentials are set. Also set {' or '.join(missing)}.")
-        return self
-
-
-class Slack(Messenger):
-    prefix = "ERRAND_SLACK__"
-    ways = (("bot_token", "app_token"), ("bot_token", "signing_secret"))
-
-    bot_token: SecretStr = SecretStr("")
-    app_token: SecretStr = SecretStr("")
-    signing_secret: SecretStr = SecretStr("")
-    api_url: BaseUrl = "https://slack.com/api/"
-
-    @property
-    def enabled(self) -> bool:
-        return bool(self.bot_token)
-
-
-class WeCom(Messenger):
-    prefix = "ERRAND_WECOM__"
-    ways = (("corp_id", "agent_id", "secret", "token", "aes_key"), ("bot_id", "bot_secret"), ("corp_id", "secret"))
-
-    corp_id: str = ""
-    agent_id: int = 0
-    secret: SecretStr = SecretStr("")
-    token: SecretStr = SecretStr("")
-    aes_key: SecretStr = SecretStr("")
-    api_url: BaseUrl = "https://qyapi.weixin.qq.com/cgi-bin/"
-
-    bot_id: str = ""
-    bot_secret: SecretStr = SecretStr("")
-    bot_url: str = Field(default="wss://openws.work.weixin.qq.com", pattern=r"^wss?://\S+$")
-    # As it is mentioned in groups. Needed only if it has a space in it.
-    bot_name: str = ""
-    # How long to stay away after another program took the bot's one connection.
-    bot_retake_after: Duration = timedelta(minutes=1)
-
-    @property
-    def app_enabled(self) -> bool:
-        return self._has(self.ways[0])
-
-    @property
-    def bot_enabled(self) -> bool:
-        return self._has(self.ways[1])
-
-    @property
-    def directory_enabled(self) -> bool:
-        """An app's secret alone is enough to read the directory, and to convert the bot's encrypted ids."""
-        return self._has(self.ways[2])
-
-    @field_validator("aes_key")
-    @classmethod
-    def _whole_key(cls, key: SecretStr) -> SecretStr:
-        if key and not re.fullmatch(r"[A-Za-z0-9+/]{43}", key.get_secret_value()):
-            raise ValueError("this is not an EncodingAESKey. Copy all 43 characters from the app's callback settings.")
-        return key
-
-
 class Settings(BaseSettings):
+    # Without the messengers' sections, which `settings_model` adds.
     model_config = SettingsConfigDict(
         env_prefix="ERRAND_",
         env_nested_delimiter="__",
@@ -317,6 +227,7 @@ class Settings(BaseSettings):
         extra="forbid",
         frozen=True,
         hide_input_in_errors=True,
+        defer_build=True,
     )
 
     offices: dict[Identifier, Office] = Field(min_length=1)
@@ -348,11 +259,17 @@ class Settings(BaseSettings):
     vault: Vault = Vault()
     artifacts: ArtifactSettings = ArtifactSettings()
     master_key: SecretStr | None = None
-    slack: Slack = Slack()
-    wecom: WeCom = WeCom()
     routing: Routing = Routing()
     llm: LanguageModelSettings = LanguageModelSettings()
     prometheus: Prometheus = Prometheus()
+
+    def section(self, model: type[Section]) -> Section:
+        section: Section = getattr(self, model.section)
+        return section
+
+    @property
+    def messenger_sections(self) -> list[MessengerSettings]:
+        return [self.section(spec.settings) for spec in messengers.by_name()]
 
     def scopes_of(self, person: Person) -> list[str]:
         mine = (EVERYONE, person.id, *person.roles)
@@ -370,12 +287,25 @@ class Settings(BaseSettings):
         return env_settings, init_settings
 
 
+@cache
+def group_model() -> type[Group]:
+    keys: dict[str, Any] = {address.key: (address.annotation | None, None) for address in messengers.group_addresses()}
+    return create_model("Group", __base__=Group, __doc__=Group.__doc__, **keys)
+
+
+@cache
+def settings_model() -> type[Settings]:
+    fields: dict[str, Any] = {spec.name: (spec.settings, spec.settings()) for spec in messengers.by_name()}
+    fields["groups"] = (GenericAlias(dict, (Identifier, group_model())), {})
+    return create_model("Settings", __base__=Settings, **fields)
+
+
 def parse_settings(text: str) -> tuple[Settings, Origin]:
     data, origin = parse_yaml(SETTINGS_FILE, text)
     try:
-        return Settings(**data), origin
+        return settings_model()(**data), origin
     except ValidationError as error:
-        raise WorkspaceError(*(_located(origin, *found) for found in explain(Settings, error))) from None
+        raise WorkspaceError(*(_located(origin, *found) for found in explain(settings_model(), error))) from None
     except SettingsError as error:
         fix = "Set one value in each variable, with __ between the levels, as in ERRAND_HTTP__PORT=8080."
         raise WorkspaceError(Problem("environment", None, f"A variable cannot be read: {error}.", fix)) from None
@@ -383,6 +313,19 @@ def parse_settings(text: str) -> tuple[Settings, Origin]:
 
 def variable_for(*path: str | int) -> str:
     return "ERRAND_" + "__".join(map(str, path)).upper()
+
+
+def address_variables(group: str) -> str:
+    """For an error that says how to give a group an address."""
+    return " or ".join(variable_for("groups", group, address.key) for address in messengers.usual_group_addresses())
+
+
+def address_fix(group: str) -> str:
+    """As `address_variables`, for someone who is editing errand.yaml."""
+    usual = messengers.usual_group_addresses()
+    keys = " or ".join(f"`{address.key}`" for address in usual if not address.is_secret)
+    variables = " or ".join(variable_for("groups", group, address.key) for address in usual if address.is_secret)
+    return f"Give it a {keys}, or set {variables}."
 
 
 def _located(origin: Origin, path: KeyPath, message: str, fix: str) -> Problem:

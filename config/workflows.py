@@ -8,12 +8,12 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from config.approvers import Selectors
 from config.fields import Identifier, Name, Names, Percentage, Spec, as_list, parse_duration
+from config.messengers import MessengerName
 from config.text import Text
 from config.tools.follow_up import FollowUp
 
 Tolerance = Literal["block", "degrade", "ignore"]
 Quorum = Literal["any", "all"] | Annotated[int, Field(ge=1, le=20)]
-Platform = Literal["slack", "wecom"]
 Mode = Literal["person", "rules", "model"]
 RECEIPTS = "receipts"
 RESERVED_NAMES = ("requester", "tasks", "result", "files", RECEIPTS)
@@ -174,7 +174,9 @@ class Workflow(Spec):
     # True to post its result in the group where it was asked for.
     public: bool = False
     # Platforms that get neither its attachments nor its sensitive inputs.
-    keep_off: Annotated[list[Platform], BeforeValidator(as_list, json_schema_input_type=Platform | list[Platform])] = []
+    keep_off: Annotated[
+        list[MessengerName], BeforeValidator(as_list, json_schema_input_type=MessengerName | list[MessengerName])
+    ] = []
     scopes: Names = []
     inputs: dict[Identifier, InputSpec] = {}
     receipts: Receipts | None = None

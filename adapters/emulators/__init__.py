@@ -1,34 +1,35 @@
-"""Loopback servers that speak Slack's and WeCom's protocols and refuse what the platforms refuse."""
+"""What the emulators share.
 
+An emulator is a loopback server that speaks a platform's protocol, and refuses what the platform refuses. Each one is
+in its messenger's folder, and its classes can be imported from here too.
+"""
+
+import importlib
+from typing import Any
+
+from adapters import registry
 from adapters.emulators.callbacks import Callback
 from adapters.emulators.faults import FaultKind, Faults
 from adapters.emulators.ledger import Call
 from adapters.emulators.screen import Conversation, NoSuchButton, NothingArrived, Shown, ShownFile
-from adapters.emulators.slack.forms import FormRefused
-from adapters.emulators.slack.server import SlackEmulator
-from adapters.emulators.slack.users import SlackUser
-from adapters.emulators.wecom.bot.inbound import BotCallback
-from adapters.emulators.wecom.bot.smart_bot import SmartBot
-from adapters.emulators.wecom.bot.users import BotUser
-from adapters.emulators.wecom.server import WeComEmulator
-from adapters.emulators.wecom.users import WeComUser
 
 __all__ = [
-    "BotCallback",
-    "BotUser",
     "Call",
     "Callback",
     "Conversation",
     "FaultKind",
     "Faults",
-    "FormRefused",
     "NoSuchButton",
     "NothingArrived",
     "Shown",
     "ShownFile",
-    "SlackEmulator",
-    "SlackUser",
-    "SmartBot",
-    "WeComEmulator",
-    "WeComUser",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # Only a class: an import asks here for submodules too, while an emulator is half loaded.
+    if name[0].isupper():
+        for messenger in registry.messengers():
+            if messenger.emulator and hasattr(package := importlib.import_module(messenger.emulator), name):
+                return getattr(package, name)
+    raise AttributeError(f"No emulator has `{name}`.")

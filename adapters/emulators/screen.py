@@ -34,7 +34,7 @@ class Button:
 
     @property
     def style(self) -> str:
-        """Slack names its styles, and WeCom numbers them."""
+        """A platform either names its styles or numbers them."""
         styles = {"primary": "primary", "danger": "danger", 1: "primary", 3: "danger"}
         return styles.get(self.definition.get("style"), "plain")
 

@@ -10,7 +10,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.connection import Connection, error_page
-from config.settings import Slack
+from adapters.slack.settings import Slack
 from engine.contracts.delivery import DeliveryFailed, PayloadRefused, ReplyLost, TryLater
 from engine.contracts.ports import Outage
 from engine.local_tier import LocalTier

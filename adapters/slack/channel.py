@@ -71,7 +71,9 @@ class SlackChannel(BaseChannel):
         return await fetch_file(self._api, file)
 
     def address_of(self, name: str, recipient: Person | Group) -> str | None:
-        return recipient.slack_channel if isinstance(recipient, Group) else recipient.accounts.get("slack")
+        if isinstance(recipient, Group):
+            return recipient.addresses.get("slack_channel")
+        return recipient.accounts.get("slack")
 
     def split(self, message: Message) -> list[Message]:
         return split_message(message, blocks.fits, blocks.SECTION_CHARACTERS, blocks.escaped_length)

@@ -38,7 +38,7 @@ _SIGNING_SECRET = Verdict(
 async def check_slack(api: SlackApi, groups: Mapping[str, Group], people: Sequence[Person]) -> Checkup:
     if not api.settings.enabled:
         return Checkup()
-    channels = {name: group.slack_channel for name, group in groups.items() if group.slack_channel}
+    channels = [name for name, group in groups.items() if "slack_channel" in group.addresses]
     accounts = {person.id: person.accounts["slack"] for person in people if "slack" in person.accounts}
     (token, *scopes), receiving = await asyncio.gather(_bot_token(api), _receiving(api))
     findings = [token, *scopes, *receiving]
@@ -96,7 +96,7 @@ async def _app_token(api: SlackApi) -> Verdict:
 
 
 async def _channel(api: SlackApi, group: Group) -> Verdict:
-    channel_id = group.slack_channel or ""
+    channel_id = group.addresses["slack_channel"]
     with api.guard(posts=False):
         channel = (await api.client.conversations_info(channel=channel_id))["channel"]
     name = f"#{channel.get('name', channel_id)}"

@@ -1,8 +1,8 @@
 """The manifest from which Slack creates the app, and the scopes in it."""
 
-from adapters.slack.api import Json
-from adapters.slack.receiver import PATH
+from typing import Any
 
+PATH = "/slack/events"
 MAX_NAME_CHARACTERS = 35
 EMAIL_SCOPE = "users:read.email"
 # Each bot scope, and what Errand does with it.
@@ -23,7 +23,7 @@ SCOPES = {
 BOT_EVENTS = ("app_home_opened", "app_mention", "message.im")
 
 
-def manifest_of(name: str, public_url: str | None) -> Json:
+def manifest_of(name: str, public_url: str | None) -> dict[str, Any]:
     """Without `public_url` the app is in Socket Mode."""
     address = {"request_url": public_url.rstrip("/").removesuffix(PATH) + PATH} if public_url else {}
     return {

@@ -13,11 +13,11 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.slack.api import QUIET
 from adapters.slack.inbound import SlackInbound
+from adapters.slack.manifest import PATH
 from engine.contracts.ports import NotStored
 
 log = logging.getLogger(__name__)
 
-PATH = "/slack/events"
 _REFUSALS = {401: "wrong_signature", 500: "malformed", 503: "not_stored"}
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import aiohttp
 
 from adapters.connection import Connection, error_page
-from config.settings import WeCom
+from adapters.wecom.settings import WeCom
 from engine.contracts.delivery import DeliveryFailed, PayloadRefused, ReplyLost, TryLater
 from engine.contracts.ports import GatewayFailed, Outage
 from engine.local_tier import LocalTier

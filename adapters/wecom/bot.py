@@ -54,7 +54,8 @@ class WeComBot(BaseChannel):
 
     def address_of(self, name: str, recipient: Person | Group) -> str | None:
         if isinstance(recipient, Group):
-            return recipient.wecom_chat and f"{recipient.wecom_chat} "
+            chat = recipient.addresses.get("wecom_chat")
+            return f"{chat} " if chat else None
         userid = recipient.accounts.get("wecom")
         return recipient.accounts.get(CHANNEL) or (userid and self._accounts.chat_of(userid))
 

@@ -12,7 +12,7 @@ import aiohttp
 from adapters.connection import Connection
 from adapters.sockets import SOCKET_ERRORS, frames_of, open_socket
 from adapters.wecom.api import Json, error_of
-from config.settings import WeCom
+from adapters.wecom.settings import WeCom
 from engine.contracts.delivery import DeliveryFailed, ReplyLost, TryLater
 
 PING_SECONDS = 15

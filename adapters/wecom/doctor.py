@@ -11,9 +11,9 @@ import aiohttp
 from adapters.findings import TROUBLES, Checkup, Finding, Verdict, failure, in_time, look_up, verdict_of
 from adapters.wecom.api import NO_SUCH_MEMBER, WeComApi, WeComRefused, file_body
 from adapters.wecom.bot_inbound import CHANNEL
-from adapters.wecom.bot_socket import BotSocket
+from adapters.wecom.settings import WeCom
 from config.people import Person
-from config.settings import Group, WeCom
+from config.settings import Group
 
 _UNTRUSTED_IP = 60020
 _NOT_VISIBLE = 60011
@@ -39,20 +39,10 @@ _BOT_GROUP = Verdict(
 
 
 async def check_wecom(api: WeComApi, groups: Mapping[str, Group], people: Sequence[Person]) -> Checkup:
-    """All but the smart bot's credentials, which `check_bot` tries."""
+    """All but the smart bot's credentials, which `check_smart_bot` tries."""
     (findings, members), of_groups = await asyncio.gather(_app(api, people), _groups(api, groups))
     reached = {person.id: _reach(api.settings, person, members.get(person.id)) for person in people}
     return Checkup(findings, {person: verdict for person, verdict in reached.items() if verdict}, of_groups)
-
-
-async def check_bot(api: WeComApi) -> Verdict:
-    """This takes the bot's one connection from whoever has it."""
-
-    async def subscribe() -> Verdict:
-        async with BotSocket(api.settings, api.session).subscribed(lambda frame: None):
-            return Verdict("ok", "WeCom accepts its id and secret.")
-
-    return await verdict_of(subscribe())
 
 
 async def _app(api: WeComApi, people: Sequence[Person]) -> tuple[list[Finding], dict[str, Verdict]]:
@@ -134,9 +124,11 @@ def _reach(settings: WeCom, person: Person, member: Verdict | None) -> Verdict |
 
 
 async def _groups(api: WeComApi, groups: Mapping[str, Group]) -> dict[str, Verdict]:
-    keys = {name: group.wecom_webhook.get_secret_value() for name, group in groups.items() if group.wecom_webhook}
+    keys = {
+        name: group.addresses["wecom_webhook"] for name, group in groups.items() if "wecom_webhook" in group.addresses
+    }
     verdicts = await asyncio.gather(*(verdict_of(_webhook(api, key)) for key in keys.values()))
-    by_bot = [name for name, group in groups.items() if group.wecom_chat and api.settings.bot_enabled]
+    by_bot = [name for name, group in groups.items() if "wecom_chat" in group.addresses and api.settings.bot_enabled]
     return dict.fromkeys(by_bot, _BOT_GROUP) | dict(zip(keys, verdicts, strict=True))
 
 

@@ -13,7 +13,7 @@ from wechatpy.enterprise.crypto import PrpCrypto
 from wechatpy.exceptions import WeChatException
 
 from adapters.wecom.content import card_and_action
-from config.settings import WeCom
+from adapters.wecom.settings import WeCom
 from engine.contracts.ports import Inbox, NotStored
 from engine.contracts.request import Click, RemoteFile, Request
 

@@ -24,8 +24,7 @@ class WeComWebhook(BaseChannel):
         self._pace = Pace(api.shared, self.name, {60: 20})
 
     def address_of(self, name: str, recipient: Person | Group) -> str | None:
-        key = recipient.wecom_webhook if isinstance(recipient, Group) else None
-        return key.get_secret_value() if key else None
+        return recipient.addresses.get("wecom_webhook") if isinstance(recipient, Group) else None
 
     def split(self, message: Message) -> list[Message]:
         return content.split(message, content.APP)

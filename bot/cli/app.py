@@ -11,11 +11,14 @@ from typing import Annotated
 
 import typer
 
+from adapters import registry
 from bot.cli import causes, changes, operations, people, reports, tools
 from bot.cli.options import HERE, AsJson, Language, Limit, Now, Workspace
 
+_MESSENGERS = " and ".join(messenger.title for messenger in registry.messengers())
+
 app = typer.Typer(
-    help="Errand carries out employees' requests from WeCom and Slack.",
+    help=f"Errand carries out employees' requests from {_MESSENGERS}.",
     no_args_is_help=True,
     add_completion=False,
     # Its tracebacks would print local variables, secrets among them.
@@ -33,8 +36,9 @@ app.add_typer(reports.app, name="report")
 app.add_typer(changes.console_app, name="console")
 app.command()(changes.replay)
 app.add_typer(changes.rollout_app, name="rollout")
-slack_app = typer.Typer(help="Setting Slack up.", no_args_is_help=True)
-app.add_typer(slack_app, name="slack")
+for messenger in registry.messengers():
+    if messenger.commands:
+        app.add_typer(messenger.commands, name=messenger.name)
 
 people_app = typer.Typer(help="The directory.", no_args_is_help=True)
 app.add_typer(people_app, name="people")
@@ -85,7 +89,7 @@ def check(workspace: Workspace = HERE, as_json: AsJson = False) -> None:
 def doctor(
     connect_bot: Annotated[
         bool,
-        typer.Option("--connect-bot", help="Try WeCom's smart bot too. A server elsewhere loses its connection."),
+        typer.Option("--connect-bot", help="Also try a bot that has only one connection. A server elsewhere loses it."),
     ] = False,
     workspace: Workspace = HERE,
     as_json: AsJson = False,
@@ -96,19 +100,6 @@ def doctor(
     raise typer.Exit(0 if asyncio.run(run_doctor(workspace, as_json=as_json, connect_bot=connect_bot)) else 1)
 
 
-@slack_app.command()
-def manifest(
-    url: Annotated[str | None, typer.Option(help="Errand's public address. Without it, Socket Mode is used.")] = None,
-    name: Annotated[str, typer.Option(help="What the app is called.")] = "Errand",
-    workspace: Workspace = HERE,
-    as_json: AsJson = False,
-) -> None:
-    """Print the manifest from which Slack creates the app."""
-    from bot.cli.commands.manifest import print_manifest
-
-    print_manifest(name, url)
-
-
 @people_app.command("sync")
 def people_sync(
     apply: Annotated[bool, typer.Option("--apply", help="Write the changes to the people file.")] = False,
@@ -116,7 +107,7 @@ def people_sync(
     workspace: Workspace = HERE,
     as_json: AsJson = False,
 ) -> None:
-    """Preview who has joined and left, according to WeCom and Slack."""
+    """Preview who has joined and left, according to the messengers."""
     from bot.cli.commands.people import run_sync
 
     raise typer.Exit(0 if asyncio.run(run_sync(workspace, apply=apply, force=force, as_json=as_json)) else 1)

@@ -29,7 +29,5 @@ async def note_the_clock(store: Store, *, is_pretended: bool) -> None:
 
 
 def _is_emulated(settings: Settings) -> bool:
-    slack, wecom = settings.slack, settings.wecom
-    addresses = [(slack.enabled, slack.api_url), (wecom.app_enabled, wecom.api_url), (wecom.bot_enabled, wecom.bot_url)]
-    hosts = {urlsplit(address).hostname for is_on, address in addresses if is_on}
+    hosts = {urlsplit(url).hostname for section in settings.messenger_sections for url in section.urls_in_use}
     return bool(hosts) and hosts <= {"127.0.0.1", "localhost", "::1"}

@@ -10,7 +10,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from adapters.emulators import BotUser, Conversation, SlackEmulator, SlackUser, WeComEmulator, WeComUser
+from adapters.emulators import Conversation
+from adapters.slack.emulator import SlackEmulator, SlackUser
+from adapters.wecom.emulator import BotUser, WeComEmulator, WeComUser
 from bot.cli.output import CommandFailed
 from config.files import read_text
 from config.people import PEOPLE_FILE
@@ -108,7 +110,7 @@ class Stage:
     @property
     def refusals(self) -> list[str]:
         """Without those of a card that WeCom already has, which is how one cut off by a kill is found to have come."""
-        return [one for one in self.slack.refusals + self.wecom.refusals if not one.endswith("was used before")]
+        return [text for text in self.slack.refusals + self.wecom.refusals if not text.endswith("was used before")]
 
     async def kill(self) -> None:
         """As `kill -9` does."""

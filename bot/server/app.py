@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from adapters.base import Wiring
 from bot.cli.output import CommandFailed
 from bot.console.routes import console_routes
-from bot.messengers import Messengers
 from bot.server.agent_routes import AgentRoutes
 from bot.server.gauges import Metrics
 from bot.server.reloading import Reloader
@@ -21,7 +21,7 @@ MAX_BODY_BYTES = 1024 * 1024
 
 
 @asynccontextmanager
-async def listening(running: Running, messengers: Messengers, reloader: Reloader) -> AsyncIterator[str]:
+async def listening(running: Running, messengers: Wiring, reloader: Reloader) -> AsyncIterator[str]:
     """Serve until the block ends, giving the address."""
     http, inbox, database = running.company.workspace.settings.http, running.engine, running.store.database
 
@@ -31,7 +31,9 @@ async def listening(running: Running, messengers: Messengers, reloader: Reloader
     async def ready(request: web.Request) -> web.Response:
         problems = {"database": None if await database.is_reachable() else "unavailable"}
         problems |= {"work_queue": running.queue.problem} if running.queue.problem else {}
-        connections = messengers.connections + messengers.leaders_connections * running.membership.leads
+        connections = list(messengers.connections)
+        if running.membership.leads:
+            connections += messengers.leaders_connections
         connections += [connection for connection in messengers.without_heartbeat if connection.problem]
         problems |= {connection.name: connection.problem for connection in connections}
         report = {name: problem or "ok" for name, problem in problems.items()}
@@ -55,7 +57,7 @@ async def listening(running: Running, messengers: Messengers, reloader: Reloader
     application.add_routes(console_routes(running))
     for routes in messengers.endpoints:
         application.add_routes(routes(inbox))
-    # No access log: WeCom's signatures and ciphertext travel in the address.
+    # No access log: some platforms' signatures and ciphertext travel in the address.
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=3)
     await runner.setup()
     try:

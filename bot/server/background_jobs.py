@@ -4,7 +4,7 @@ import asyncio
 import logging
 from dataclasses import dataclass, field
 
-from bot.cli.commands.people import NO_SOURCE, scheduled_sync
+from bot.cli.commands.people import no_source, scheduled_sync
 from bot.messengers import Platforms
 from bot.server.reloading import Reloader
 from bot.server.rollouts import Rollouts
@@ -63,7 +63,7 @@ class BackgroundJobs:
                 if sync := scheduled_sync(running, self.platforms, self._reload):
                     jobs.every(interval.total_seconds(), sync.run, "The people sync")
                 else:
-                    log.warning(NO_SOURCE)
+                    log.warning(no_source())
             group.create_task(self._run_schedules())
             group.create_task(self._follow_people())
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from adapters import registry
 from bot.company import Company, company_of
 from bot.known_people import Register
 from bot.server.people_alerts import HELD_BACK, tell_about_people, tell_operators
@@ -42,8 +43,7 @@ NEED_A_RESTART = (
     "artifacts",
     "master_key",
     "databases",
-    "slack",
-    "wecom",
+    *(messenger.name for messenger in registry.messengers()),
     "tickets",
     "routing",
     "llm",

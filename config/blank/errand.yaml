@@ -19,5 +19,5 @@ databases: {}
 # Where reports are posted, such as `sales: {language: en, slack_channel: C0123456789}`.
 groups: {}
 
-# Keeps people.csv in step with WeCom and Slack while the server runs. Preview it with `errand people sync`.
+# Keeps people.csv in step with the messengers while the server runs. Preview it with `errand people sync`.
 # people_sync: {every: 6h}

@@ -10,7 +10,7 @@ from config.people import PEOPLE_FILE, PEOPLE_WORKBOOK, Directory
 from config.people_file import as_csv
 from config.people_file.rows import directory_of
 from config.people_file.table import mistake, statuses_in
-from config.people_file.words import USUAL_HEADER, Status
+from config.people_file.words import Status, usual_header
 from config.problems import WorkspaceError
 from config.settings import Office
 
@@ -45,7 +45,7 @@ def people_paths(root: Path) -> list[Path]:
 def read_people_file(root: Path, remembered: Collection[str] = ()) -> PeopleFile:
     present = [path.name for path in people_paths(root)]
     if not present:
-        fix = f"Save the list of people under one of these names, with the header: {USUAL_HEADER}"
+        fix = f"Save the list of people under one of these names, with the header: {usual_header()}"
         if misnamed := next(root.glob("[Pp]eople*"), None):
             fix = f"If {misnamed.name} is the list of people, save it under one of these names."
         raise mistake(PEOPLE_FILE, None, f"There is neither {PEOPLE_FILE} nor {PEOPLE_WORKBOOK}.", fix)

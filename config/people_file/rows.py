@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from config.people import PLATFORMS, Directory, Person, some_of
+from config.messengers import account_columns
+from config.people import Directory, Person, some_of
 from config.people_file.table import Row, Table
-from config.people_file.words import KNOWN, is_leaving_date, language_called, roles_in, status_called
+from config.people_file.words import is_leaving_date, language_called, own_columns, roles_in, status_called
 from config.problems import Problem, WorkspaceError, suggest
 
 # What is wrong, and the fix.
@@ -23,7 +24,9 @@ def directory_of(table: Table, offices: Mapping[str, str], remembered: Collectio
     active = [row for row in rows if not row.has_left]
     faults = [(row, fault) for row in rows for fault in _faults_of_anyone(row)]
     faults += [(row, fault) for row in active for fault in _faults_of_active(row, offices)]
-    faults += [*_repeats(rows, "id"), *(found for column in PLATFORMS for found in _repeats(active, column))]
+    faults += _repeats(rows, "id")
+    for column in account_columns():
+        faults += _repeats(active, column.name)
     sound: set[str] = set()
     faults += [found for row in active if row.id for found in _line_faults(row, by_id, sound)]
     if faults:
@@ -60,10 +63,10 @@ def _faults_of_active(row: Row, offices: Collection[str]) -> Iterator[Fault]:
         yield f"`{row['office']}` is not an office in errand.yaml.", fix
     if row["language"] and language_called(row["language"]) is None:
         yield f"`{row['language']}` is not a language that Errand writes.", "Use en or zh."
-    if (slack := row["slack"]) and not re.fullmatch(r"[UW][A-Z0-9]+", slack.upper()):
-        yield f"`{slack}` is not a Slack member id.", 'Use "Copy member ID" in their profile: it starts with U or W.'
-    if (wecom := row["wecom"]) and not re.fullmatch(r"\w[\w.@-]{0,63}", wecom):
-        yield f"`{wecom}` is not a WeCom userid.", "Copy the member's account (账号) from WeCom's contacts."
+    for accounts in account_columns():
+        account = row[accounts.name]
+        if account and accounts.pattern and not re.fullmatch(accounts.pattern, accounts.normalise(account)):
+            yield f"`{account}` is not {accounts.called}.", accounts.fix
     for column in ("name", "email", "roles"):
         if row[column] in _SPREADSHEET_ERRORS:
             yield f"The {column} cell holds the error `{row[column]}`.", "Correct its formula, or type the value."
@@ -97,7 +100,7 @@ def _line_faults(row: Row, by_id: Mapping[str, Row], sound: set[str]) -> Iterato
     line = _line_from(row, by_id, past_the_active=True)
     top = line[-1]
     if not top.manager:
-        sound.update(one.id for one in line)
+        sound.update(member.id for member in line)
     elif all(above.has_left for above in line[1:]) and top.manager not in by_id:
         yield top, _unknown_manager(top, by_id)
     elif top.manager in by_id and (top.manager == row.id or all(above.has_left for above in line[1:])):
@@ -129,7 +132,9 @@ def _departed_managers(file: str, active: list[Row], by_id: Mapping[str, Row]) -
 
 
 def _unread_statuses(table: Table) -> Iterator[Problem]:
-    for column in (column for column in table.columns if column not in KNOWN and "status" not in table.columns):
+    if "status" in table.columns:
+        return
+    for column in (column for column in table.columns if column not in own_columns()):
         if marked := [row for row in table.rows if status_called(row[column]) == "left" and not row.has_left]:
             message = f"`{marked[0].id}` counts as active, though the column `{column}` says `{marked[0][column]}`."
             yield Problem(table.file, marked[0].line, message, "If it tells who has left, head it `status`.", "warning")
@@ -143,7 +148,6 @@ def _leaving_dates(table: Table, active: list[Row]) -> Iterator[Problem]:
 
 
 def _person(row: Row, manager: str | None, offices: Mapping[str, str]) -> Person:
-    accounts = {"wecom": row["wecom"], "wecom_bot": row["wecom_bot"], "slack": row["slack"].upper()}
     return Person(
         id=row.id,
         name=" ".join(row["name"].split()),
@@ -152,6 +156,6 @@ def _person(row: Row, manager: str | None, offices: Mapping[str, str]) -> Person
         language=language_called(row["language"]) or ("zh" if _CHINESE.search(row["name"]) else "en"),
         manager=manager,
         roles=roles_in(row["roles"]),
-        accounts={platform: account for platform, account in accounts.items() if account},
-        columns={column: cell for column, cell in row.cells.items() if column not in KNOWN},
+        accounts={column.name: column.normalise(row[column.name]) for column in account_columns() if row[column.name]},
+        columns={column: cell for column, cell in row.cells.items() if column not in own_columns()},
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from config.people import PLATFORMS, Directory, Person, some_of
+from config.people import Directory, Person, some_of
 from config.people_file.reading import read_people_file
 from config.people_file.table import Row
 from config.problems import Problem
@@ -20,4 +20,6 @@ def sample_problems(directory: Directory) -> Iterator[Problem]:
 
 def _is_same(person: Person, sample: Row) -> bool:
     """A name alone proves nothing, since a real colleague may share it."""
-    return person.email == sample["email"] or any(person.accounts.get(each) == sample[each] for each in PLATFORMS)
+    return person.email == sample["email"] or any(
+        account == sample[column] for column, account in person.accounts.items()
+    )

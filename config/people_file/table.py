@@ -6,14 +6,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from config.people_file.words import KNOWN, REQUIRED, USUAL_HEADER, Status, column_called, flags_a_leaver, status_called
+from config.people_file.words import (
+    REQUIRED,
+    Status,
+    code_columns,
+    column_called,
+    flags_a_leaver,
+    status_called,
+    usual_header,
+)
 from config.problems import Problem, WorkspaceError
 
 # Each record's cells, by the line on which it starts.
 Grid = Mapping[int, Sequence[str]]
 
 HEADER_WITHIN = 50
-_CODES = ("id", "manager", "office", "language", "status", "wecom", "slack")
 _OF_AN_ID = ("工号", "id")
 # They come along when an id is pasted from a web page or a chat.
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
@@ -38,7 +45,7 @@ class Row:
     @property
     def status(self) -> Status | None:
         """None if it is not understood."""
-        if any(flags_a_leaver(heading, cell) for heading, cell in self.cells.items() if heading not in KNOWN):
+        if any(flags_a_leaver(heading, cell) for heading, cell in self.cells.items()):
             return "left"
         return status_called(self["status"])
 
@@ -66,7 +73,7 @@ def tidy(cell: str) -> str:
 
 def _plain(column: str, cell: str) -> str:
     """A Chinese keyboard types `１００１`, and a script saves `1001.0`. As an id, each is `1001`."""
-    if column not in _CODES:
+    if column not in code_columns():
         return cell
     return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", cell))
 
@@ -84,7 +91,7 @@ def header_line_of(grid: Grid) -> int | None:
 def table_of(file: str, grid: Grid) -> Table:
     if (header_line := header_line_of(grid)) is None:
         message = "No header with the columns `id` and `name` was found."
-        raise mistake(file, 1, message, f"Start the file with: {USUAL_HEADER}")
+        raise mistake(file, 1, message, f"Start the file with: {usual_header()}")
     columns = _columns(file, header_line, [tidy(cell).lower() for cell in grid[header_line]])
     rows = []
     for line, cells in grid.items():
@@ -129,7 +136,7 @@ def _columns(file: str, line: int, headings: list[str]) -> list[str]:
         for index in (index for index in managers if not headings[index].endswith(_OF_AN_ID)):
             columns[index] = headings[index]
     if missing := [column for column in REQUIRED if column not in columns]:
-        raise mistake(file, line, f"The header lacks the column `{missing[0]}`.", f"The usual one is: {USUAL_HEADER}")
+        raise mistake(file, line, f"The header lacks the column `{missing[0]}`.", f"The usual one is: {usual_header()}")
     if twice := next((column for column in columns if column and columns.count(column) > 1), None):
         written = " and ".join(f"`{headings[index]}`" for index, column in enumerate(columns) if column == twice)
         raise mistake(file, line, f"The column `{twice}` is there twice, as {written}.", "Remove or rename one.")

@@ -2,15 +2,13 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
-from config.people import PLATFORMS
+from config import messengers
 from config.text import Language, is_language
 
 REQUIRED = ("id", "name", "office", "manager")
-KNOWN = (*REQUIRED, "language", "email", "roles", "status", *PLATFORMS)
-USUAL_HEADER = "id,name,email,office,language,manager,roles,wecom,slack"
 LEFT = "left"
 
 Status = Literal["active", "left", "not_started"]
@@ -25,12 +23,8 @@ _ALIASES = {
     "manager": "managerid linemanager reportsto 上级 直属上级 直接上级 直属领导 汇报对象 上级工号 直属上级工号",
     "roles": "角色",
     "status": "employmentstatus employeestatus 状态 在职状态 员工状态 人员状态 任职状态",
-    "wecom": "wecomid wecomuserid 企业微信 企业微信账号 企业微信帐号 企微账号",
-    "wecom_bot": "wecombot",
-    "slack": "slackid slackmemberid slack账号",
     "department": "部门",
 }
-_COLUMNS = {alias: column for column, aliases in _ALIASES.items() for alias in (column, *aliases.split())}
 _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("en", "english", "英文", "英语"), "en"),
     **dict.fromkeys(("zh", "chinese", "中文", "简体中文", "汉语"), "zh"),
@@ -55,6 +49,31 @@ _FLAGS = {
 _LEAVING_DATE = re.compile(r"(?:leaving|termination|exit)date|last(?:working)?day|离职(?:日期|时间)|最后工作日")
 
 
+@cache
+def own_columns() -> tuple[str, ...]:
+    """Those that mean something to Errand. Any other is one of a person's `columns`."""
+    accounts = [column.name for column in messengers.account_columns()]
+    return (*REQUIRED, "language", "email", "roles", "status", *accounts)
+
+
+@cache
+def code_columns() -> frozenset[str]:
+    """Those that hold an id or a keyword, and never free text."""
+    accounts = [column.name for column in messengers.account_columns() if column.pattern]
+    return frozenset(("id", "manager", "office", "language", "status", *accounts))
+
+
+def usual_header() -> str:
+    return ",".join(("id", "name", "email", "office", "language", "manager", "roles", *messengers.usual_columns()))
+
+
+@cache
+def _columns_by_heading() -> dict[str, str]:
+    headings = {column: aliases.split() for column, aliases in _ALIASES.items()}
+    headings |= {column.name: list(column.headings) for column in messengers.account_columns()}
+    return {heading: column for column, aliases in headings.items() for heading in (_bare(column), *aliases)}
+
+
 @lru_cache(maxsize=1024)
 def _bare(heading: str) -> str:
     """Templates mark headings with stars and hints, as in `*姓名（必填）`."""
@@ -62,7 +81,7 @@ def _bare(heading: str) -> str:
 
 
 def column_called(heading: str) -> str | None:
-    return _COLUMNS.get(_bare(heading))
+    return _columns_by_heading().get(_bare(heading))
 
 
 def flags_a_leaver(heading: str, cell: str) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from config.people_file.table import Table
-from config.people_file.words import KNOWN
+from config.people_file.words import own_columns
 
 
 @dataclass(frozen=True)
@@ -14,4 +14,4 @@ class Edits:
 
     def columns_missing_from(self, table: Table) -> list[str]:
         used = {column for cells in (*self.changed.values(), *self.added) for column in cells}
-        return [column for column in KNOWN if column in used and column not in table.columns]
+        return [column for column in own_columns() if column in used and column not in table.columns]

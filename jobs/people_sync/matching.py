@@ -170,7 +170,7 @@ class _Matcher:
             "id": new_id(entry["email"], accounts[0].account, taken),
             "name": accounts[0].name,
             "office": office_for(accounts, self._settings),
-            "language": language_for(accounts, on_wecom="wecom" in entry.accounts),
+            "language": language_for(entry.accounts),
         }
         if accounts[0].department and "department" in self._table.columns:
             cells["department"] = accounts[0].department

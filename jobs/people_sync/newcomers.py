@@ -1,9 +1,9 @@
 """The id, office and language that a new person starts with."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import count
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from config import messengers
 from config.settings import Settings
 from config.text import Language
 from engine.contracts.members import Member
@@ -15,7 +15,11 @@ def new_id(email: str, account: str, taken: Collection[str]) -> str:
     """Never from the name, which people can change at will."""
     usable = (re.sub(r"[^\w.-]", "", source.lower()).strip("._-") for source in (email.partition("@")[0], account))
     stem = next(filter(None, usable), "person")[:_LONGEST_ID]
-    return next(each for number in count(1) if (each := stem if number == 1 else f"{stem}-{number}") not in taken)
+    candidate, number = stem, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{stem}-{number}"
+    return candidate
 
 
 def office_for(accounts: Sequence[Member], settings: Settings) -> str:
@@ -30,7 +34,9 @@ def _offices_at(places: list[str], settings: Settings) -> Iterator[str]:
         yield from (name for name, office in settings.offices.items() if place in (name, office.timezone.lower()))
 
 
-def language_for(accounts: Sequence[Member], *, on_wecom: bool) -> Language:
-    if locale := next((member.locale for member in accounts if member.locale), ""):
-        return "zh" if locale.lower().startswith("zh") else "en"
-    return "zh" if on_wecom else "en"
+def language_for(accounts: Mapping[str, Member]) -> Language:
+    """`accounts` are by messenger."""
+    for member in accounts.values():
+        if member.locale:
+            return "zh" if member.locale.lower().startswith("zh") else "en"
+    return next(spec.usual_language for spec in messengers.by_rank() if spec.name in accounts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from config.people import EVERYONE
 from config.problems import Fault, KeyPath, Problem, suggest
 from config.reports import ANYWHERE, REPORT_SCOPE, Report, Source
-from config.settings import variable_for
+from config.settings import address_fix
 from config.tools.base import ToolSpec
 from config.workspace import Workspace
 from engine.executor.kinds.table.tool import locate
@@ -42,7 +42,7 @@ def report_problems(workspace: Workspace) -> Iterator[Problem]:
         yield from (origin.problem(*fault, warning=True) for fault in _doubts(workspace, report))
         for name in groups.keys() & report.to:
             if not groups[name].has_address:
-                fix = f"Give it a `slack_channel`, or set {variable_for('groups', name, 'wecom_webhook')}."
+                fix = address_fix(name)
                 message = f"The group `{name}` has no address yet, so reports cannot be posted to it."
                 yield workspace.settings_origin.problem(("groups", name), message, fix, warning=True)
 

@@ -64,7 +64,7 @@ def place_ids(workspace: Workspace, report: Report) -> list[str] | None:
 
 def ids_of_group(workspace: Workspace, name: str) -> list[str]:
     group = workspace.settings.groups.get(name)
-    return list(filter(None, [name, group.slack_channel, group.wecom_chat])) if group else []
+    return [name, *group.chat_ids] if group else []
 
 
 def styles_by_group(workspace: Workspace, report: Report) -> dict[str, Style]:

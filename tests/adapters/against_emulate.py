@@ -18,7 +18,8 @@ from adapters.slack.api import SlackApi, SlackRefused
 from adapters.slack.channel import SlackChannel
 from adapters.slack.doctor import check_slack
 from adapters.slack.inbound import SlackInbound
-from config.settings import Group, Slack
+from adapters.slack.settings import Slack
+from config.settings import group_model
 from engine.contracts.ports import OutboundMessage
 from engine.contracts.request import RemoteFile
 from tests.support.postgres import free_port
@@ -167,7 +168,7 @@ async def test_unknown_channel_is_refused_with_its_fix(channel, samples):
 async def test_doctor_sees_the_bot_join_a_channel_and_tells_a_member_from_nobody(api, samples):
     grace, oliver = (samples.workspace.directory.get(name) for name in ("grace", "oliver"))
     people = [grace.model_copy(update={"accounts": {"slack": MEMBER}}), oliver]
-    groups = {"sales": Group(slack_channel=CHANNEL)}
+    groups = {"sales": group_model()(slack_channel=CHANNEL)}
     assert (await check_slack(api, groups, people)).groups["sales"].message == "The bot is not in #general."
     await api.client.conversations_join(channel=CHANNEL)
     checkup = await check_slack(api, groups, people)

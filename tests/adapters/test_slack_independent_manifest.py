@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from typer import Exit
 
+from adapters.slack.commands import manifest
 from adapters.slack.manifest import SCOPES
-from bot.cli.commands.manifest import print_manifest
-from bot.cli.output import WrongUsage
 from tests.support.forked import ForkedStage, errand
 from tests.support.office import NOW
 from tests.support.stories import PATIENCE, until
@@ -34,16 +34,18 @@ def test_manifest_is_for_socket_mode_unless_it_is_given_an_address():
 
 
 def test_address_that_already_ends_in_the_path_is_kept(capsys):
-    print_manifest("Errand", address := "https://example.com/slack/events")
+    manifest(address := "https://example.com/slack/events")
     assert json.loads(capsys.readouterr().out)["settings"]["interactivity"]["request_url"] == address
 
 
 @pytest.mark.parametrize(
     ("name", "url"), [("", None), ("E" * 36, None), ("Errand", "example.com"), ("Errand", "http://example.com")]
 )
-def test_name_or_address_that_slack_would_refuse_is_wrong_usage(name, url):
-    with pytest.raises(WrongUsage, match="--url" if url else "--name"):
-        print_manifest(name, url)
+def test_name_or_address_that_slack_would_refuse_is_wrong_usage(name, url, capsys):
+    with pytest.raises(Exit) as stopped:
+        manifest(url, name)
+    assert stopped.value.exit_code == 2
+    assert ("--url" if url else "--name") in capsys.readouterr().err
 
 
 async def test_claim_with_a_file_and_lost_replies_needs_no_scope_beyond_the_manifests(starter):

@@ -10,7 +10,7 @@ from slack_sdk.models.views import View
 from adapters.slack import blocks, views
 from adapters.slack.api import SlackApi
 from adapters.slack.channel import SlackChannel
-from config.settings import Slack
+from adapters.slack.settings import Slack
 from engine.contracts.card import Action
 from engine.contracts.delivery import Home, HomeSection
 from tests.support.slack_samples import made_samples

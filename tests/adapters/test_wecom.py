@@ -11,8 +11,8 @@ from aiohttp.test_utils import TestClient, TestServer
 from adapters.wecom import bot_socket
 from adapters.wecom.mentions import OwnMention
 from adapters.wecom.receiver import WeComReceiver
+from adapters.wecom.settings import WeCom
 from config.people import Directory, Person
-from config.settings import WeCom
 from engine.contracts.card import Action, Card
 from engine.contracts.delivery import Message, NoContact, PayloadRefused, TryLater
 from engine.contracts.ports import FileTooLarge, FileUnavailable

@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 
 from adapters.emulators.screen import Shown
-from adapters.emulators.slack.rendering import render
-from adapters.emulators.slack.workspace import Channel, Message
-from adapters.emulators.wecom.cards import render_card
+from adapters.slack.emulator.rendering import render
+from adapters.slack.emulator.workspace import Channel, Message
+from adapters.wecom.emulator.cards import render_card
 from tests.support.office import Files
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))

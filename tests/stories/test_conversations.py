@@ -110,7 +110,7 @@ async def test_mention_is_answered_in_its_thread_and_only_a_public_workflow_show
 
 
 async def test_card_that_a_platform_refuses_goes_as_text_and_is_answered_by_typing(stage, starter, monkeypatch):
-    monkeypatch.setattr("adapters.emulators.slack.blocks.MAX_BLOCKS_CHARACTERS", 10)
+    monkeypatch.setattr("adapters.slack.emulator.blocks.MAX_BLOCKS_CHARACTERS", 10)
     oliver, mei = stage.people["oliver"], stage.people["mei"]
     await stage.start(NOW)
     await mei.says("报销打车费86元")

@@ -4,8 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from adapters.slack.members import SlackMembers
-from adapters.wecom.members import WeComMembers
+from adapters import registry
 from bot.cli.commands.people_changes import record_leavers
 from bot.cli.output import CommandFailed, print_json, safe
 from bot.company import company_of
@@ -13,23 +12,22 @@ from bot.messengers import Platforms, open_platforms
 from bot.wiring import Running
 from config.people_file.reading import PeopleFile
 from config.problems import Problem
-from config.settings import Settings
 from config.workspace import read_settings, read_workspace
 from engine.contracts.members import MemberSource
 from jobs.people_sync.schedule import ScheduledSync
 from jobs.people_sync.sync import Outcome, Sync, SyncFailed
 
-NO_SOURCE = (
-    "There is no platform to sync people from. "
-    "Set ERRAND_WECOM__CORP_ID and ERRAND_WECOM__SECRET, or the ERRAND_SLACK__ credentials."
-)
+
+def no_source() -> str:
+    needs = [messenger.sync_needs for messenger in registry.messengers() if messenger.sync_needs]
+    return f"There is no platform to sync people from. Set {', or '.join(needs)}."
 
 
 async def run_sync(root: Path, *, apply: bool, force: bool, as_json: bool) -> bool:
     settings, _ = read_settings(root)
     async with open_platforms(settings) as platforms:
-        if not (sources := _sources(settings, platforms)):
-            raise CommandFailed(NO_SOURCE)
+        if not (sources := _sources(platforms)):
+            raise CommandFailed(no_source())
         sync = Sync(root, settings, sources, lambda people: company_of(read_workspace(root, people)).warnings)
         try:
             outcome = await sync.run(apply=apply, force=force)
@@ -65,16 +63,15 @@ def scheduled_sync(
         return company_of(read_workspace(current.root, people)).warnings
 
     workspace = running.company.workspace
-    if not (sources := _sources(workspace.settings, platforms)):
+    if not (sources := _sources(platforms)):
         return None
     sync = Sync(workspace.root, workspace.settings, sources, check)
     return ScheduledSync(sync, workspace.directory, running.engine.outbox.post, reload)
 
 
-def _sources(settings: Settings, platforms: Platforms) -> list[MemberSource]:
-    # WeCom first: its names are set by an administrator, and a new person is named by their first account.
-    sources: list[MemberSource] = [WeComMembers(platforms.wecom)] if settings.wecom.directory_enabled else []
-    return [*sources, SlackMembers(platforms.slack)] if settings.slack.enabled else sources
+def _sources(platforms: Platforms) -> list[MemberSource]:
+    sources = [adapter.members() for adapter in platforms.values()]
+    return [source for source in sources if source]
 
 
 def _lines(outcome: Outcome) -> list[str]:

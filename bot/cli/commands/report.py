@@ -103,7 +103,7 @@ async def _carry_out(company: Company, plan: Plan, now: datetime, archive: Store
 
         def channels(files: Artifacts) -> list[Channel]:
             mail = MailChannel(lambda: workspace, tools.call, files)
-            return [*messengers_of(workspace, platforms, files, with_bot=False).channels, mail]
+            return [*messengers_of(workspace, platforms, files, exclusive=False).channels, mail]
 
         async with rehearse(company, now, channels, archive=archive) as rehearsal:
             # With no owner, whoever typed the command hears the outcome, and nobody is messaged.

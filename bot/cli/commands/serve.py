@@ -25,6 +25,7 @@ from bot.server.side_channels import outside_channels
 from bot.server.tuning import tune_interpreter
 from bot.wiring import Running, queue_for, running_engine
 from config.databases import async_url, is_sqlite
+from config.messengers import credentials_hint
 from config.workspace import Workspace
 from engine.contracts.ports import Clock
 from engine.runtime.clocks import ShiftedClock, SystemClock
@@ -64,7 +65,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
         platforms = await stack.enter_async_context(open_platforms(settings, store.shared))
         messengers = messengers_of(workspace, platforms, store.artifacts)
         if not (connections := messengers.connections + messengers.leaders_connections):
-            log.warning("No messenger is on. Set the ERRAND_SLACK__ or ERRAND_WECOM__ credentials.")
+            log.warning("No messenger is on. Set %s.", credentials_hint())
         membership = Membership(store, workspace.workers_folder, settings.workers.dead_after)
         await stack.enter_async_context(membership.joined())
         stack.enter_context(TRACER.exporting(settings.telemetry, membership.id))

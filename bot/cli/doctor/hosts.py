@@ -10,6 +10,7 @@ from adapters import findings
 from adapters.findings import Finding, Verdict
 from bot.cli.doctor.mcp_servers import check_mcp_tools
 from bot.cli.doctor.sandboxes import check_sandboxes
+from config import messengers
 from config.secrets import VARIABLE, is_set, value_of
 from config.settings import Settings
 from config.tools.http import HttpToolSpec
@@ -50,18 +51,19 @@ async def check_proxies(settings: Settings) -> list[Finding]:
     async def check(subject: str, variable: str, url: str) -> Finding:
         # Not even the host is shown: a password with a / in it would be taken for the host's port.
         host = _host_of(url)
-        if trouble := await _trouble_with(host) if host else "is not a web address":
+        trouble = await _trouble_with(host) if host else "is not a web address"
+        if trouble:
             return Finding(subject, "failed", f"It {trouble}.", f"Check that it is running, and {variable}.")
         return Finding(subject, "ok", "It accepts a connection.")
 
-    platforms = {"Slack proxy": settings.slack, "WeCom proxy": settings.wecom}
-    return await asyncio.gather(
-        *(
-            check(subject, f"{platform.prefix}PROXY", platform.proxy.get_secret_value())
-            for subject, platform in platforms.items()
-            if platform.proxy
-        )
-    )
+    checks = []
+    for messenger in messengers.by_name():
+        section = settings.section(messenger.settings)
+        if section.proxy:
+            checks.append(
+                check(f"{messenger.title} proxy", section.variable("proxy"), section.proxy.get_secret_value())
+            )
+    return await asyncio.gather(*checks)
 
 
 def _variable(name: str) -> str:

@@ -6,14 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from adapters.findings import Checkup, Finding, Status, Verdict
 from bot.company import Company
 from config.approvers import managers_up, person_in
+from config.messengers import usual_columns
 from config.people import Person
 
 _BEST_FIRST: tuple[Status, ...] = ("ok", "untested", "warning", "failed")
-_NO_ACCOUNT = Verdict(
-    "failed",
-    "They have no account on a connected platform.",
-    "Fill in their `slack` or `wecom` column in people.csv, or connect the platform that they are on.",
-)
 
 
 def duties_of(company: Company) -> dict[str, list[str]]:
@@ -41,14 +37,17 @@ def duties_of(company: Company) -> dict[str, list[str]]:
 
 
 def people_findings(duties: Mapping[str, list[str]], checkups: Sequence[Checkup]) -> Iterator[Finding]:
+    columns = " or ".join(f"`{column}`" for column in sorted(usual_columns()))
+    fix = f"Fill in their {columns} column in people.csv, or connect the platform that they are on."
+    no_account = Verdict("failed", "They have no account on a connected platform.", fix)
     reached = 0
     for person_id, own in duties.items():
-        verdicts = [checkup.people[person_id] for checkup in checkups if person_id in checkup.people] or [_NO_ACCOUNT]
+        verdicts = [checkup.people[person_id] for checkup in checkups if person_id in checkup.people] or [no_account]
         best = min((verdict.status for verdict in verdicts), key=_BEST_FIRST.index)
         reached += best == "ok"
         for verdict in verdicts:
             # A dead account beside another is worth mending, but a delivery moves on to the other.
-            status = "warning" if verdict.status == "failed" != best else verdict.status
+            status = "warning" if verdict.status == "failed" and best != "failed" else verdict.status
             if status != "ok":
                 yield Finding(f"{person_id} ({', '.join(own)})", status, verdict.message, verdict.fix)
     if reached:

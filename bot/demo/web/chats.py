@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from adapters.emulators import Callback, Conversation, Shown, ShownFile, SlackUser, WeComUser
+from adapters.emulators import Callback, Conversation, Shown, ShownFile
 from adapters.emulators.screen import Content, image_format
+from adapters.slack.emulator import SlackUser
+from adapters.wecom.emulator import WeComUser
 from bot.demo.stage import Stage
 
 

@@ -12,8 +12,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
-from adapters.emulators import FormRefused, NoSuchButton, SlackUser
+from adapters.emulators import NoSuchButton
 from adapters.emulators.screen import image_format
+from adapters.slack.emulator import FormRefused, SlackUser
 from bot.cli.output import safe
 from bot.demo.web import wording
 from bot.demo.web.chats import Chat, NotTaken

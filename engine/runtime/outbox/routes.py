@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from config.settings import Group, variable_for
+from config.settings import Group, address_variables
 from config.workspace import Workspace
 from engine.approvals.people import RECIPIENT_MISSING
 from engine.contracts.delivery import Delivery, DeliveryFailed, NoContact, Recipient
@@ -37,6 +37,6 @@ def routes_to(to: Recipient, workspace: Workspace, channels: Mapping[str, Channe
     if routes:
         return [route for route in routes if route.channel.name == only] or routes
     if to.kind == "group":
-        variables = " or ".join(variable_for("groups", to.id, key) for key in ("slack_channel", "wecom_webhook"))
+        variables = address_variables(to.id)
         raise DeliveryFailed(f"the group `{to.id}` is on no connected platform: set {variables}, and its credentials")
     raise DeliveryFailed(f"`{to.id}` has no account on a connected platform: add one in people.csv")

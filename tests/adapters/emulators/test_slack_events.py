@@ -7,7 +7,7 @@ from aiohttp import web
 from slack_sdk.signature import SignatureVerifier
 
 from adapters.emulators import NoSuchButton
-from adapters.emulators.slack import events
+from adapters.slack.emulator import events
 
 APPROVE = {"type": "button", "text": {"type": "plain_text", "text": "Approve"}, "action_id": "yes", "value": "req7"}
 CARD = [{"type": "actions", "block_id": "ask7", "elements": [APPROVE]}]

@@ -9,7 +9,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
 from adapters.emulators import NothingArrived, SlackEmulator
-from adapters.emulators.slack import events, sockets
+from adapters.slack.emulator import events, sockets
 
 WHY = {"type": "plain_text", "text": "Why"}
 CARD = [{"type": "actions", "elements": [{"type": "button", "text": WHY}]}]

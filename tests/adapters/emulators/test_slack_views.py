@@ -3,7 +3,7 @@ from aiohttp import web
 from slack_sdk.errors import SlackApiError
 
 from adapters.emulators import NoSuchButton
-from adapters.emulators.slack import FormRefused
+from adapters.slack.emulator import FormRefused
 
 
 def plain(text):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from adapters.emulators.wecom.cipher import CallbackCipher, MediaCipher
+from adapters.wecom.emulator.cipher import CallbackCipher, MediaCipher
 
 VECTORS = json.loads(Path(__file__).with_name("wecom-crypto-vectors.json").read_text(encoding="utf-8"))
 

@@ -4,7 +4,7 @@ import hashlib
 import pytest
 
 from adapters.emulators import ShownFile
-from adapters.emulators.wecom.cipher import MediaCipher
+from adapters.wecom.emulator.cipher import MediaCipher
 
 CSV = b"a,b,c\n1,2,3\n"
 

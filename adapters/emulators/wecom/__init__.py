@@ -1,1 +1,0 @@
-"""WeCom: a self-built app, a smart bot and group webhooks."""

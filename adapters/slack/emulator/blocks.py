@@ -1,0 +1,238 @@
+"""Block Kit validation. Each complaint points at its field, as Slack's do."""
+
+import copy
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from adapters.emulators.ledger import Refused
+from adapters.emulators.screen import Json, image_format
+from adapters.emulators.server import random_text
+from adapters.slack.emulator.workspace import File
+
+MAX_BLOCKS = 50
+MAX_VIEW_BLOCKS = 100
+# Slack does not document this ceiling or what it counts. The stricter reading counts the whole JSON.
+MAX_BLOCKS_CHARACTERS = 13_200
+MAX_ID_CHARACTERS = 255
+VIEW_PROPERTIES = {"type", "blocks", "private_metadata", "callback_id", "external_id"}
+MODAL_PROPERTIES = VIEW_PROPERTIES | {"title", "submit", "close", "clear_on_close", "notify_on_close"}
+FILE_ID = re.compile(r"F[A-Z0-9]{8,}")
+
+
+def checked_blocks(blocks: object, files: Mapping[str, File]) -> list[Json]:
+    """Validate the blocks, and return a copy with the ids that Slack fills in."""
+    if not isinstance(blocks, list):
+        raise Refused("invalid_blocks_format", "blocks must be a JSON array")
+    checked: list[Json] = copy.deepcopy(blocks)
+    _Checker(files).blocks(checked, "/blocks", MAX_BLOCKS)
+    size = len(json.dumps(blocks, ensure_ascii=False, separators=(",", ":")))
+    if size > MAX_BLOCKS_CHARACTERS:
+        raise Refused("msg_blocks_too_long", f"the blocks take {size} characters, over {MAX_BLOCKS_CHARACTERS}")
+    return checked
+
+
+def checked_view(view: object, kind: str, files: Mapping[str, File]) -> Json:
+    """The same for a "modal" or a "home", whose faults Slack reports under another code."""
+    checked = copy.deepcopy(view)
+    try:
+        return _Checker(files, takes_inputs=kind == "modal").view(checked, kind)
+    except Refused as refusal:
+        raise Refused("invalid_arguments", refusal.reason) from refusal
+
+
+def find_file(reference: Json, files: Mapping[str, File]) -> File | None:
+    matches = (file for file in files.values() if reference in ({"id": file.id}, {"url": file.url}))
+    return next(matches, None)
+
+
+class _Checker:
+    def __init__(self, files: Mapping[str, File], *, takes_inputs: bool = False) -> None:
+        self._files = files
+        self._takes_inputs = takes_inputs
+
+    def view(self, value: object, kind: str) -> Json:
+        if not isinstance(value, dict) or value.get("type") != kind:
+            raise _invalid("/view/type", f"must be {kind}")
+        view = _object(value, "/view", MODAL_PROPERTIES if kind == "modal" else VIEW_PROPERTIES)
+        self.blocks(view.get("blocks"), "/view/blocks", MAX_VIEW_BLOCKS)
+        for key, limit in (("private_metadata", 3000), ("callback_id", 255), ("external_id", 255)):
+            if view.get(key, "") != "":
+                _string(view[key], f"/view/{key}", limit)
+        has_inputs = any(block["type"] == "input" for block in view["blocks"])
+        for key, required in (("title", kind == "modal"), ("submit", has_inputs), ("close", False)):
+            if required or key in view:
+                _text(view.get(key), f"/view/{key}", 24, plain=True)
+        return view
+
+    def blocks(self, blocks: object, path: str, limit: int) -> None:
+        if not isinstance(blocks, list):
+            raise _invalid(path, "must be an array")
+        if len(blocks) > limit:
+            raise _invalid(path, f"has more than {limit} items")
+        for index, block in enumerate(blocks):
+            self._block(block, f"{path}/{index}")
+        _unique([block["block_id"] for block in blocks], path, "block_id")
+
+    def _block(self, block: Any, path: str) -> None:
+        kinds = {
+            "section": self._section,
+            "header": _header,
+            "context": self._context,
+            "actions": _actions,
+            "divider": _divider,
+            "image": self._image_block,
+        }
+        _dispatch(block, path, kinds | {"input": _input} if self._takes_inputs else kinds)
+        _string(block.setdefault("block_id", random_text(5)), f"{path}/block_id", MAX_ID_CHARACTERS)
+
+    def _section(self, block: Json, path: str) -> None:
+        _object(block, path, {"type", "block_id", "text", "fields", "accessory", "expand"})
+        if "text" in block or "fields" not in block:
+            _text(block.get("text"), f"{path}/text", 3000)
+        if "fields" in block:
+            for index, field in enumerate(_array(block["fields"], f"{path}/fields", 10)):
+                _text(field, f"{path}/fields/{index}", 2000)
+        if "accessory" in block:
+            _dispatch(block["accessory"], f"{path}/accessory", {"button": _button, "image": self._image_element})
+
+    def _context(self, block: Json, path: str) -> None:
+        _object(block, path, {"type", "block_id", "elements"})
+        for index, element in enumerate(_array(block.get("elements"), f"{path}/elements", 10)):
+            if isinstance(element, dict) and element.get("type") == "image":
+                self._image_element(element, f"{path}/elements/{index}")
+            else:
+                _text(element, f"{path}/elements/{index}", 3000)
+
+    def _image_block(self, block: Json, path: str) -> None:
+        if "title" in block:
+            _text(block["title"], f"{path}/title", 2000, plain=True)
+        self._image_element({key: value for key, value in block.items() if key not in ("block_id", "title")}, path)
+
+    def _image_element(self, image: Json, path: str) -> None:
+        _object(image, path, {"type", "alt_text", "image_url", "slack_file"})
+        _string(image.get("alt_text"), f"{path}/alt_text", 2000)
+        if ("image_url" in image) == ("slack_file" in image):
+            raise _invalid(path, "needs exactly one of image_url and slack_file")
+        if "image_url" in image:
+            _string(image["image_url"], f"{path}/image_url", 3000)
+        else:
+            self._slack_file(image["slack_file"], f"{path}/slack_file")
+
+    def _slack_file(self, reference: Any, path: str) -> None:
+        if len(_object(reference, path, {"id", "url"})) != 1:
+            raise _invalid(path, "needs exactly one of id and url")
+        if "id" in reference and not FILE_ID.fullmatch(str(reference["id"])):
+            raise _invalid(f"{path}/id", "is not a file id")
+        file = find_file(reference, self._files)
+        if file is None or not file.is_processed:
+            raise _invalid(path, "names a file that is unknown or still being processed")
+        if image_format(file.data or b"") is None:
+            raise _invalid(path, "is not a PNG, JPEG or GIF")
+
+
+def _header(block: Json, path: str) -> None:
+    _object(block, path, {"type", "block_id", "text"})
+    _text(block.get("text"), f"{path}/text", 150, plain=True)
+
+
+def _divider(block: Json, path: str) -> None:
+    _object(block, path, {"type", "block_id"})
+
+
+def _actions(block: Json, path: str) -> None:
+    _object(block, path, {"type", "block_id", "elements"})
+    elements = _array(block.get("elements"), f"{path}/elements", 25)
+    for index, element in enumerate(elements):
+        _dispatch(element, f"{path}/elements/{index}", {"button": _button})
+    _unique([element["action_id"] for element in elements], f"{path}/elements", "action_id")
+
+
+def _input(block: Json, path: str) -> None:
+    _object(block, path, {"type", "block_id", "label", "element", "hint", "optional"})
+    _text(block.get("label"), f"{path}/label", 2000, plain=True)
+    if "hint" in block:
+        _text(block["hint"], f"{path}/hint", 2000, plain=True)
+    _flags(block, path, "optional")
+    _dispatch(block.get("element"), f"{path}/element", {"plain_text_input": _text_input})
+
+
+def _text_input(element: Json, path: str) -> None:
+    options = {"placeholder", "initial_value", "multiline", "min_length", "max_length", "focus_on_load"}
+    _object(element, path, {"type", "action_id", *options})
+    _string(element.setdefault("action_id", random_text(5)), f"{path}/action_id", MAX_ID_CHARACTERS)
+    _flags(element, path, "multiline", "focus_on_load")
+    if "placeholder" in element:
+        _text(element["placeholder"], f"{path}/placeholder", 150, plain=True)
+    if element.get("initial_value", "") != "":
+        _string(element["initial_value"], f"{path}/initial_value", 3000)
+    for key, least in (("min_length", 0), ("max_length", 1)):
+        if key in element and (type(element[key]) is not int or not least <= element[key] <= 3000):
+            raise _invalid(f"{path}/{key}", f"must be a whole number from {least} to 3000")
+    if element.get("min_length", 0) > element.get("max_length", 3000):
+        raise _invalid(f"{path}/min_length", "is over max_length")
+
+
+def _button(button: Json, path: str) -> None:
+    _object(button, path, {"type", "text", "action_id", "value", "url", "style", "confirm", "accessibility_label"})
+    _text(button.get("text"), f"{path}/text", 75, plain=True)
+    button.setdefault("action_id", random_text(5))
+    for key, limit in (("action_id", MAX_ID_CHARACTERS), ("value", 2000), ("url", 3000), ("accessibility_label", 75)):
+        if key in button:
+            _string(button[key], f"{path}/{key}", limit)
+    if button.get("style", "primary") not in ("primary", "danger"):
+        raise _invalid(f"{path}/style", "must be primary or danger")
+    if "confirm" in button:
+        dialog = _object(button["confirm"], f"{path}/confirm", {"title", "text", "confirm", "deny", "style"})
+        for key, limit in (("title", 100), ("text", 300), ("confirm", 30), ("deny", 30)):
+            _text(dialog.get(key), f"{path}/confirm/{key}", limit, plain=key != "text")
+
+
+def _dispatch(value: Any, path: str, kinds: Mapping[str, Callable[[Json, str], None]]) -> None:
+    kind = str(value.get("type") if isinstance(value, dict) else None)
+    if kind not in kinds:
+        raise _invalid(f"{path}/type", f"is {kind}; the emulator knows {', '.join(kinds)}")
+    kinds[kind](value, path)
+
+
+def _text(value: Any, path: str, limit: int, *, plain: bool = False) -> None:
+    kinds = ("plain_text",) if plain else ("plain_text", "mrkdwn")
+    if not isinstance(value, dict) or value.get("type") not in kinds:
+        raise _invalid(path, f"must be a text object of type {' or '.join(kinds)}")
+    _object(value, path, {"type", "text", "verbatim" if value["type"] == "mrkdwn" else "emoji"})
+    _string(value.get("text"), f"{path}/text", limit)
+
+
+def _object(value: Any, path: str, allowed: set[str]) -> Json:
+    if not isinstance(value, dict):
+        raise _invalid(path, "must be an object")
+    if unknown := value.keys() - allowed:
+        raise _invalid(path, f"has the unknown property {min(unknown)}")
+    return value
+
+
+def _array(value: Any, path: str, limit: int) -> list[Any]:
+    if not isinstance(value, list) or not 1 <= len(value) <= limit:
+        raise _invalid(path, f"must have 1 to {limit} items")
+    return value
+
+
+def _string(value: Any, path: str, limit: int) -> None:
+    if not isinstance(value, str) or not 1 <= len(value) <= limit:
+        raise _invalid(path, f"must have 1 to {limit} characters")
+
+
+def _flags(value: Json, path: str, *keys: str) -> None:
+    for key in keys:
+        if not isinstance(value.get(key, False), bool):
+            raise _invalid(f"{path}/{key}", "must be true or false")
+
+
+def _unique(ids: list[str], path: str, name: str) -> None:
+    if len(set(ids)) != len(ids):
+        raise _invalid(path, f"repeats its {name}")
+
+
+def _invalid(path: str, problem: str) -> Refused:
+    return Refused("invalid_blocks", f"{problem} [json-pointer:{path}]")

@@ -1,0 +1,174 @@
+"""The smart bot's socket server: the one subscription, acks, and injected faults."""
+
+import asyncio
+import secrets
+import ssl
+import string
+import time
+from collections.abc import Callable, Coroutine
+
+from aiohttp import web
+
+from adapters.emulators.ledger import Call, Ledger, Refused
+from adapters.emulators.limits import MINUTE
+from adapters.emulators.screen import Json
+from adapters.emulators.server import Emulator, json_object, random_text
+from adapters.wecom.emulator import errors
+from adapters.wecom.emulator.arguments import object_field, text_field
+from adapters.wecom.emulator.bot import protocol
+from adapters.wecom.emulator.bot.connection import Connection
+from adapters.wecom.emulator.limits import CallLimit
+
+# Takes a frame's req_id and body, and returns the body of its ack, if it has one.
+Handler = Callable[[str, Json], Json | None]
+
+# WeCom limits subscribing without giving a figure, so this is the one it gives for the rest.
+SUBSCRIBES_PER_MINUTE = 30
+INJECTED_CODES = {"rate_limited": errors.BOT_RATE_LIMITED, "busy": errors.BUSY}
+
+
+class Gateway:
+    def __init__(self, emulator: Emulator, ledger: Ledger, *, rate_limits: bool) -> None:
+        self.bot_id = "aib" + random_text(29, string.ascii_letters + string.digits)
+        self.secret = random_text(43, string.ascii_letters + string.digits)
+        self.handlers: dict[str, Handler] = {}
+        self.subscriber: Connection | None = None
+        self.subscriptions = 0
+        self.connections: set[Connection] = set()
+        self.url: str | None = None
+        self._emulator = emulator
+        self._ledger = ledger
+        limit = CallLimit(emulator.clock, SUBSCRIBES_PER_MINUTE, MINUTE, errors.BOT_RATE_LIMITED)
+        self._subscribe_limit = limit if rate_limits else None
+        self._background: set[asyncio.Task[None]] = set()
+        self._runner: web.AppRunner | None = None
+
+    async def start(self, ssl_context: ssl.SSLContext | None) -> None:
+        application = web.Application()
+        application.router.add_get("/", self._serve)
+        self._runner = web.AppRunner(application, access_log=None, shutdown_timeout=1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=ssl_context).start()
+        self.url = f"{'wss' if ssl_context else 'ws'}://127.0.0.1:{self._runner.addresses[0][1]}"
+
+    async def stop(self) -> None:
+        for connection in self.connections:
+            connection.abort()
+        for task in self._background:
+            task.cancel()
+        await asyncio.gather(*self._background, return_exceptions=True)
+        if self._runner is not None:
+            await self._runner.cleanup()
+        self._runner = self.url = None
+
+    async def push(self, request_id: str, body: Json) -> bool:
+        """Write a callback to the subscriber. Nothing is kept for a bot that is away."""
+        return self.subscriber is not None and await self.subscriber.write(_callback_frame(request_id, body))
+
+    def stamped(self, fields: Json) -> Json:
+        stamp: Json = {"msgid": secrets.token_hex(16), "aibotid": self.bot_id}
+        if fields.get("msgtype") == "event":
+            stamp["create_time"] = int(time.time())
+        return stamp | fields
+
+    async def evict(self, connection: Connection) -> None:
+        event = self.stamped({"msgtype": "event", "event": {"eventtype": "disconnected_event"}})
+        await connection.write(_callback_frame(secrets.token_urlsafe(16), event))
+        await connection.close()
+
+    async def _serve(self, request: web.Request) -> web.WebSocketResponse:
+        connection = Connection(request)
+        await connection.socket.prepare(request)
+        self.connections.add(connection)
+        try:
+            async for frame in connection.frames():
+                await self._receive(connection, frame)
+        finally:
+            self.connections.discard(connection)
+            if self.subscriber is connection:
+                self.subscriber = None
+        return connection.socket
+
+    async def _receive(self, connection: Connection, data: bytes) -> None:
+        request_id = ""
+        try:
+            frame = json_object(data, errors.BAD_JSON)
+            request_id = text_field(object_field(frame, "headers"), "req_id", code=errors.BAD_REQUEST_ID)
+            command, body = text_field(frame, "cmd"), object_field(frame, "body", required=False)
+        except Refused as refusal:
+            self._ledger.refuse("frame", refusal)
+            await connection.write(_ack(request_id, refusal.code, refusal.reason))
+            return
+        self._ledger.calls.append(Call(command, {name: value for name, value in body.items() if name != "secret"}))
+
+        fault = self._emulator.faults.take(command)
+        if code := self._emulator.faults.codes.get(command):
+            await connection.write(_ack(request_id, code, "injected fault"))
+        elif fault is None:
+            await connection.write(self._answer(connection, command, request_id, body))
+        elif fault in INJECTED_CODES:
+            await connection.write(_ack(request_id, INJECTED_CODES[fault], "injected fault"))
+        elif fault == "slow":
+            self._spawn(self._write_late(connection, self._answer(connection, command, request_id, body)))
+        else:
+            if fault == "lost_reply":
+                self._answer(connection, command, request_id, body)
+            connection.abort()
+
+    def _answer(self, connection: Connection, command: str, request_id: str, body: Json) -> Json:
+        if command not in protocol.ANSWERS:
+            if request_id in connection.request_ids:
+                self._ledger.warn(command, f"req_id {request_id!r} is not new, so its acks cannot be told apart")
+            connection.request_ids.add(request_id)
+        try:
+            result = self._perform(connection, command, request_id, body)
+        except Refused as refusal:
+            # Losing a subscription is an outage, not the bot's mistake.
+            if not (refusal.code == errors.NOT_SUBSCRIBED and connection.has_subscribed):
+                self._ledger.refuse(command, refusal)
+            return _ack(request_id, refusal.code, refusal.reason)
+        return _ack(request_id, 0, "ok") | ({"body": result} if result else {})
+
+    def _perform(self, connection: Connection, command: str, request_id: str, body: Json) -> Json | None:
+        if command == protocol.SUBSCRIBE:
+            self._subscribe(connection, body)
+            return None
+        # The worse case for a bot: its heartbeat does not reveal a forgotten subscription.
+        if command == protocol.PING and connection.has_subscribed:
+            return None
+        if connection is not self.subscriber:
+            raise Refused(errors.NOT_SUBSCRIBED, "this connection is not subscribed")
+        if command not in self.handlers:
+            raise Refused(errors.API_FORBIDDEN, "the emulator has no such cmd")
+        return self.handlers[command](request_id, body)
+
+    def _subscribe(self, connection: Connection, body: Json) -> None:
+        if self._subscribe_limit:
+            self._subscribe_limit.count(self.bot_id)
+        if (body.get("bot_id"), body.get("secret")) != (self.bot_id, self.secret):
+            raise Refused(errors.BAD_BOT_CREDENTIALS, "bot_id or secret is wrong")
+        if connection.has_subscribed:
+            raise Refused(errors.BAD_PARAMETER, "a connection subscribes once; open a new one")
+        if self.subscriber is not None:
+            self._spawn(self.evict(self.subscriber))
+        connection.has_subscribed = True
+        self.subscriber = connection
+        self.subscriptions += 1
+
+    async def _write_late(self, connection: Connection, ack: Json) -> None:
+        await asyncio.sleep(self._emulator.slow_seconds)
+        await connection.write(ack)
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
+
+
+def _ack(request_id: str, code: str | int, message: str) -> Json:
+    return {"headers": {"req_id": request_id}, "errcode": code, "errmsg": message}
+
+
+def _callback_frame(request_id: str, body: Json) -> Json:
+    command = protocol.EVENT_CALLBACK if body.get("msgtype") == "event" else protocol.MESSAGE_CALLBACK
+    return {"cmd": command, "headers": {"req_id": request_id}, "body": body}

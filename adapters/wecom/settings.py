@@ -1,0 +1,57 @@
+"""The `wecom` section of the settings."""
+
+import re
+from datetime import timedelta
+
+from pydantic import Field, SecretStr, field_validator
+
+from config.fields import Duration
+from config.messengers import BaseUrl, MessengerSettings
+
+
+class WeCom(MessengerSettings):
+    section = "wecom"
+    ways = (("corp_id", "agent_id", "secret", "token", "aes_key"), ("bot_id", "bot_secret"), ("corp_id", "secret"))
+
+    corp_id: str = ""
+    agent_id: int = 0
+    secret: SecretStr = SecretStr("")
+    token: SecretStr = SecretStr("")
+    aes_key: SecretStr = SecretStr("")
+    api_url: BaseUrl = "https://qyapi.weixin.qq.com/cgi-bin/"
+
+    bot_id: str = ""
+    bot_secret: SecretStr = SecretStr("")
+    bot_url: str = Field(default="wss://openws.work.weixin.qq.com", pattern=r"^wss?://\S+$")
+    # As it is mentioned in groups. Needed only if it has a space in it.
+    bot_name: str = ""
+    # How long to stay away after another program took the bot's one connection.
+    bot_retake_after: Duration = timedelta(minutes=1)
+
+    @property
+    def app_enabled(self) -> bool:
+        return self._has(self.ways[0])
+
+    @property
+    def bot_enabled(self) -> bool:
+        return self._has(self.ways[1])
+
+    @property
+    def directory_enabled(self) -> bool:
+        """An app's secret alone is enough to read the directory, and to convert the bot's encrypted ids."""
+        return self._has(self.ways[2])
+
+    @property
+    def urls_in_use(self) -> list[str]:
+        return [url for url, is_on in ((self.api_url, self.app_enabled), (self.bot_url, self.bot_enabled)) if is_on]
+
+    @property
+    def needs_callbacks(self) -> bool:
+        return self.app_enabled
+
+    @field_validator("aes_key")
+    @classmethod
+    def _whole_key(cls, key: SecretStr) -> SecretStr:
+        if key and not re.fullmatch(r"[A-Za-z0-9+/]{43}", key.get_secret_value()):
+            raise ValueError("this is not an EncodingAESKey. Copy all 43 characters from the app's callback settings.")
+        return key
