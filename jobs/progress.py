@@ -8,7 +8,7 @@ from engine.state.store import Store
 from jobs.schedules import Occurrence, Timetable
 
 # A smaller step back is an ordinary adjustment, and is simply waited out.
-CLOCK_SLACK = timedelta(minutes=10)
+CLOCK_SKEW = timedelta(minutes=10)
 _MOST_LOOKED_AT = 5000
 
 

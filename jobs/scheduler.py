@@ -28,7 +28,7 @@ from engine.state.repositories.editions import StoredEdition
 from engine.state.repositories.schedules import Terms
 from engine.state.store import Store
 from jobs.calendars import calendars_ending
-from jobs.progress import CLOCK_SLACK, Progress
+from jobs.progress import CLOCK_SKEW, Progress
 from jobs.reports.formats import format_moment
 from jobs.reports.orders import order_for
 from jobs.reports.pipeline import next_try
@@ -102,7 +102,7 @@ class Scheduler:
         entries = list(self._entries(subscriptions))
         starts = {entry.terms: max(entry.since or now, now - DAY) for entry in entries}
         done_until = await self.store.schedules.done_until(starts, now)
-        ahead = [entry for entry in entries if done_until[entry.terms] > max(starts[entry.terms], now) + CLOCK_SLACK]
+        ahead = [entry for entry in entries if done_until[entry.terms] > max(starts[entry.terms], now) + CLOCK_SKEW]
         if ahead:
             done_until |= await self._set_back(ahead, max(done_until.values()), now)
         upcoming = []

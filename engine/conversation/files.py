@@ -30,7 +30,7 @@ from engine.state.store import Store
 # How long after a request a file may still be for it, and how long a file waits for its request.
 FILE_WINDOW = timedelta(minutes=5)
 FILE_KEPT_FOR = timedelta(minutes=30)
-# WeCom delivers a picture and the words sent with it as two messages, at most about this far apart.
+# Some apps deliver a picture and the words sent with it as two messages, at most about this far apart.
 _TOGETHER = timedelta(seconds=5)
 # How long before its words a picture may have been sent, by someone who types them afterwards.
 _TYPING = timedelta(minutes=2)

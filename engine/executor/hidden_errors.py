@@ -29,7 +29,7 @@ def raise_hidden_error(spec: ToolSpec, data: Any) -> None:
 
 
 def _is_error_envelope(data: Any, *, is_write: bool) -> bool:
-    """WeCom's `errcode`, or a reply that says that it failed. With other data, a read's "no" is its answer."""
+    """An `errcode`, or a reply that says that it failed. With other data, a read's "no" is its answer."""
     if not isinstance(data, dict):
         return False
     verdicts = [data[key] for key in ("ok", "success") if isinstance(data.get(key), bool)]

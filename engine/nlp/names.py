@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from config import messengers
 from engine.nlp.spans import Span, simplified
 from engine.nlp.surnames import CHINESE, CHINESE_COMPOUND, is_ordinary_word
 
@@ -54,7 +55,7 @@ _NOT_NAMES = frozenset(
         december senior junior lead staff principal chief head product project program manager engineer designer
         analyst director developer assistant officer specialist scientist accountant consultant software algorithm
         data sales marketing finance engineering operations support team office department hr qa ceo cto phd msc mba
-        master masters bachelor london shenzhen slack wecom errand java python process form request checklist
+        master masters bachelor london shenzhen errand java python process form request checklist
         him her them guy girl person people please asap soon now all some two three both another one""",
     )
 )
@@ -110,16 +111,16 @@ def _possible_ends(text: str, start: int) -> list[int]:
 def _uncapitalised(text: str) -> list[tuple[int, int]]:
     """Without capitals, only two words between a cue and a clear end."""
     found = re.finditer(r"\b(?:[Oo]nboard|called|named) (([a-z]{2,20}) ([a-z'-]{2,20}))(?=,| as | \0|$)", text)
-    return [match.span(1) for match in found if _NOT_NAMES.isdisjoint(match.groups())]
+    return [match.span(1) for match in found if not any(map(_is_no_name, match.groups()))]
 
 
 def _latin(text: str) -> list[tuple[int, int]]:
     found: list[tuple[int, int]] = []
     for run in _LATIN_NAME.finditer(text):
         words = list(re.compile(r"[^ ]+").finditer(text, *run.span()))
-        while words and words[0][0].lower() in _NOT_NAMES:
+        while words and _is_no_name(words[0][0].lower()):
             del words[0]
-        other = next((index for index, word in enumerate(words) if word[0].lower() in _NOT_NAMES), len(words))
+        other = next((index for index, word in enumerate(words) if _is_no_name(word[0].lower())), len(words))
         # In "Jane Doe Growth Manager" there is no telling where the name ends.
         if not words or len(words) > 5 or (other < len(words) and other != 2):
             continue
@@ -132,3 +133,7 @@ def _latin(text: str) -> list[tuple[int, int]]:
         if (listed or _EN_CUE.search(before) or _EN_JOINS.match(text, end)) and not text.startswith("@", end):
             found.append((start, end))
     return found
+
+
+def _is_no_name(word: str) -> bool:
+    return word in _NOT_NAMES or any(word == messenger.name for messenger in messengers.by_rank())

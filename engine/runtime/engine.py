@@ -25,7 +25,7 @@ from engine.state.store import Change
 
 log = logging.getLogger(__name__)
 
-# Slack allows 3 s for an acknowledgement.
+# The strictest messenger allows 3 s for an acknowledgement.
 STORE_DEADLINE_SECONDS = 2.5
 MAX_WAITING_EVENTS = 1000
 _LONGEST_PAUSE_SECONDS = 15

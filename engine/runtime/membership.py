@@ -1,6 +1,6 @@
 """This worker among the others: its heartbeat, who leads, and who is dead.
 
-The oldest worker leads. It keeps the timers and schedules, and holds WeCom's one socket.
+The oldest worker leads. It keeps the timers and schedules, and holds any socket that only one worker may have.
 """
 
 import asyncio

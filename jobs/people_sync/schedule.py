@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 
 _STOPPED = _("The people sync stopped and changed nothing, so any leavers still have access. See `errand people sync`.")
 _UNSEEN = _(
-    "WeCom no longer shows these people. They may be deleted, or only outside the app's visible range, so they stay "
-    "active. If they have left, set their status to `left` in the people file."
+    "The messenger no longer shows these people. They may be deleted, or only outside the app's visible range, so "
+    "they stay active. If they have left, set their status to `left` in the people file."
 )
 _MAX_REASONS = 5
 

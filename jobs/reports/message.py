@@ -5,7 +5,7 @@ from jobs.reports.figures import Breach, Shortfall
 from jobs.reports.formats import format_step
 from jobs.reports.wording import Wording
 
-# WeCom takes 2,048 bytes of text, and an adapter's markup needs some of them.
+# The tightest messenger takes 2,048 bytes of text, and an adapter's markup needs some of them.
 _MOST_BYTES = 1800
 # About one screen of a phone.
 _MOST_EXCEPTIONS = 10

@@ -121,7 +121,7 @@ def _add(step: Step, files: list[Attachment]) -> list[Attachment]:
 
 
 def _free_name(name: str, others: list[Attachment]) -> str:
-    """A file is removed by its name, and WeCom gives every picture the same one."""
+    """A file is removed by its name, and some messengers give every picture the same one."""
     path, used, number = PurePosixPath(name), {other.name for other in others}, len(others)
     while name in used:
         number += 1

@@ -167,11 +167,11 @@ class _Sums:
         return 0
 
     def _fitting(self, spans: Iterable[list[float]], amount: float) -> int:
-        def slack(count: float) -> float:
+        def leeway(count: float) -> float:
             # A total is often worked out before its rows are rounded.
             return max(min(self._ledger.unit * math.sqrt(count), abs(amount) * _ROUNDING), _EXACT)
 
-        return int(max((count for total, count in spans if abs(total - amount) <= slack(count)), default=0))
+        return int(max((count for total, count in spans if abs(total - amount) <= leeway(count)), default=0))
 
 
 def judge_totals(

@@ -59,8 +59,8 @@ def _sums_of_the_day(rows: Sequence[_Row]) -> set[_Name]:
             sums[name] += row.cents
     whole, names_in = sum(row.cents for row in rows), Counter(column for column, _ in sums)
     # A total is often worked out before its rows are rounded.
-    slack = min(len(rows), abs(whole) // 1000)
-    return {name for name, cents in sums.items() if names_in[name[0]] > 2 and abs(whole - 2 * cents) <= slack}
+    leeway = min(len(rows), abs(whole) // 1000)
+    return {name for name, cents in sums.items() if names_in[name[0]] > 2 and abs(whole - 2 * cents) <= leeway}
 
 
 def _sums_of_neighbours(rows: Sequence[_Row]) -> set[_Name]:
