@@ -10,7 +10,7 @@ from config.cache import Cache
 from engine.nlp.ngrams import Matrix, NgramIndex
 from engine.nlp.vector_cache import Vectors
 
-# Chosen by cross-validation; docs/reference/routing.md has the method.
+# Chosen by cross-validation; docs/evaluation.md has the method.
 _MEANING_WEIGHT = 1.5
 _REGRESSION = {"C": 100, "class_weight": "balanced", "max_iter": 1000}
 _NEIGHBOURS = 3

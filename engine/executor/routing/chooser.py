@@ -22,7 +22,7 @@ class Thresholds:
     lead: float
 
 
-# Chosen by cross-validation; docs/reference/tool-routing.md has the method.
+# Chosen by cross-validation; docs/evaluation.md has the method.
 LEXICAL = Thresholds(similarity=0.14, lead=0.05)
 SEMANTIC = Thresholds(similarity=0.25, lead=0.05)
 

@@ -14,7 +14,7 @@ from engine.nlp.vector_cache import Vectors
 
 LEARNED_PER_TOOL = 5
 COMPARED_CHARACTERS = 1000
-# Chosen by cross-validation; docs/reference/tool-routing.md has the method.
+# Chosen by cross-validation; docs/evaluation.md has the method.
 _MEANING_SHARE = 0.4
 
 

@@ -52,7 +52,7 @@ class Thresholds:
     near_copy: float
 
 
-# Chosen by cross-validation; docs/reference/routing.md has the method.
+# Chosen by cross-validation; docs/evaluation.md has the method.
 LEXICAL = Thresholds(
     act_probability=0.55, act_similarity=0.12, ask_probability=0.25, ask_similarity=0.06, near_copy=0.4
 )
