@@ -6,8 +6,9 @@ from typing import Any
 from aiohttp import web
 
 from bot.console import wording
-from config.text import Language, Text
+from config.text import Language, Message, Text
 from engine.html_templates import templates_of
+from engine.i18n.choosing import other_languages
 from engine.i18n.formats import show_age
 
 HEADERS = {
@@ -24,10 +25,8 @@ TEMPLATES = templates_of("bot.console")
 
 
 def page(template: str, language: Language, zone: tzinfo = UTC, status: int = 200, **values: Any) -> web.Response:
-    def t(words: Text | str | None, chinese: str | None = None) -> str:
-        if isinstance(words, Text):
-            return words.of(language)
-        return chinese if chinese and language == "zh" else words or ""
+    def t(words: Text | str | None) -> str:
+        return words.of(language) if isinstance(words, Text) else words or ""
 
     def word(name: str) -> str:
         return t(wording.word(name))
@@ -40,7 +39,17 @@ def page(template: str, language: Language, zone: tzinfo = UTC, status: int = 20
             return t(show_age(round(seconds)))
         return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
 
-    helpers = {"t": t, "word": word, "when": when, "took": took, "language": language, "template": template}
+    helpers = {
+        "t": t,
+        "_": lambda message: t(Message(message)),
+        "pgettext": lambda context, message: t(Message(message, context)),
+        "word": word,
+        "when": when,
+        "took": took,
+        "language": language,
+        "other_languages": other_languages(language),
+        "template": template,
+    }
     html = TEMPLATES.get_template(f"{template}.html.jinja").render({"visitor": None, "alert": None} | helpers | values)
     return web.Response(text=html, status=status, content_type="text/html", headers=HEADERS)
 

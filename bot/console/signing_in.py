@@ -12,6 +12,7 @@ from bot.console.visitor import LANGUAGE_COOKIE, Visitor
 from bot.wiring import Running
 from config.people import Person
 from config.text import Text
+from engine.i18n.choosing import language_for
 from engine.state.db.statements import Conflict
 
 SESSION_COOKIE = "errand_session"
@@ -30,8 +31,7 @@ def is_from_elsewhere(request: web.Request) -> bool:
 
 
 def turned_away(request: web.Request, words: Text, status: int) -> web.Response:
-    is_chinese = request.headers.get("Accept-Language", "").startswith("zh")
-    return page("notice", "zh" if is_chinese else "en", status=status, words=words)
+    return page("notice", language_for(request.headers.get("Accept-Language", "")), status=status, words=words)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ async def sign_out(visitor: Visitor) -> web.Response:
 
 async def switch_language(visitor: Visitor) -> web.Response:
     response = see_other(page_before(visitor))
-    response.set_cookie(LANGUAGE_COOKIE, "en" if visitor.language == "zh" else "zh", path=HOME, httponly=True)
+    response.set_cookie(LANGUAGE_COOKIE, language_for(visitor.given.get("language", "")), path=HOME, httponly=True)
     return response
 
 

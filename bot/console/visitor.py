@@ -17,6 +17,7 @@ from config.people import Person
 from config.text import Language, Text
 from config.workspace import Workspace
 from engine.approvals.authority import is_requester
+from engine.i18n.choosing import language_for
 from engine.run.state.run import Run
 from engine.state.db.statements import Write
 from engine.state.db.tables import runs
@@ -61,8 +62,7 @@ class Visitor:
 
     @property
     def language(self) -> Language:
-        chosen = self.request.cookies.get(LANGUAGE_COOKIE, self.person.language)
-        return "zh" if chosen == "zh" else "en"
+        return language_for(self.request.cookies.get(LANGUAGE_COOKIE, self.person.language))
 
     @property
     def form_token(self) -> str:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from babel import Locale
+
 from config import catalogues
 from config.catalogues import SOURCE_LANGUAGE
 from config.text import Language
@@ -14,6 +16,12 @@ def language_for(tags: str) -> Language:
     """For a locale such as fr-CA, or a browser's list of them, of which the first counts."""
     wanted = re.split("[-_,;]", tags.strip().lower())[0]
     return wanted if wanted in catalogues.languages() else SOURCE_LANGUAGE
+
+
+def other_languages(language: Language) -> dict[Language, str]:
+    """Each with the name that its own readers know it by."""
+    others = [other for other in catalogues.languages() if other != language]
+    return {other: Locale(other).display_name or other for other in others}
 
 
 def written_in(language: Language, phrases: Sequence[str]) -> list[str]:

@@ -8,12 +8,12 @@ from typing import Literal
 
 from config.calendars import DAY
 from config.reports import Report
-from config.text import Text, Written
+from config.text import Text
 from engine.contracts.edition import Order, ReportEdition
-from engine.i18n import _
+from engine.i18n import _, ngettext
 from engine.i18n.formats import show_duration
 from jobs.reports.figures import Figures
-from jobs.reports.formats import clip, counted, format_days, format_moment, one_line
+from jobs.reports.formats import clip, format_days, format_moment, one_line
 from jobs.reports.source_notes import SourceNotes
 
 LATE_AFTER = timedelta(minutes=10)
@@ -82,15 +82,12 @@ def gaps_in(report: Report, facts: Facts) -> list[Text]:
         gaps.append(_MISSING_DAYS.format(days=format_days(total.missing_days)))
     if blanks := total.blank_rows:
         gaps.append(
-            Written(
-                {
-                    "en": f"Left out for having no value: {counted(blanks, 'row')}.",
-                    "zh": f"有{blanks:,}行数值为空，未计入。",
-                }
+            ngettext(
+                "Left out for having no value: {count:,} row.", "Left out for having no value: {count:,} rows.", blanks
             )
         )
     if absent := facts.figures.limit_check and facts.figures.limit_check.absent:
-        names = clip(one_line(", ".join(" / ".join(one) for one in absent[:20])), 150)
+        names = clip(one_line(", ".join(" / ".join(parts) for parts in absent[:20])), 150)
         gaps.append(_ABSENT.format(count=len(absent), names=names))
     if report.targets and check is None:
         gaps.append(_TARGETS_FAILED)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
+from engine.i18n import _
 from jobs.reports.canvas import (
     DRAWING,
     INK,
@@ -39,7 +40,7 @@ def choose_bars(wording: Wording, groups: list[tuple[str, Decimal]]) -> list[Bar
     # By size either way, so that a large refund is not hidden among the others.
     bars.sort(key=lambda bar: -abs(bar.amount))
     named, rest = bars[: _MOST_BARS - 1], bars[_MOST_BARS - 1 :]
-    name = wording.say(f"{len(rest):,} others", f"其他{len(rest):,}项")
+    name = wording.say(_("{count:,} others"), count=len(rest))
     others = Bar(name, sum((bar.amount for bar in rest), Decimal()), is_others=True)
     return [*sorted(named, key=lambda bar: -bar.amount), others]
 
@@ -90,9 +91,9 @@ def _draw_row(canvas: Canvas, bar: Bar, amount: str, scale: _Scale, top: float) 
     canvas.write_at_right(amount, baseline, size, NEGATIVE if bar.amount < 0 else INK)
 
     zero, end = scale.x(Decimal()), scale.x(bar.amount)
-    colour = OTHERS if bar.is_others else NEGATIVE if bar.amount < 0 else POSITIVE
+    colour = NEGATIVE if bar.amount < 0 else POSITIVE
     canvas.fill(MARGIN, RIGHT, bar_top, _BAR_HEIGHT, TRACK)
-    canvas.fill(zero, end, bar_top, _BAR_HEIGHT, colour)
+    canvas.fill(zero, end, bar_top, _BAR_HEIGHT, OTHERS if bar.is_others else colour)
     if not scale.covers(bar.amount):
         # A break shows that the bar runs off the scale.
         middle = zero + (end - zero) * 0.9

@@ -50,9 +50,9 @@ def read_command(typed: str, workspace: Workspace, person: Person, now: datetime
     text, known = normalise(said), workspace.definitions.reports.values()
     if not (known and (verb := next((name for name, words in _VERBS.items() if re.search(words, text)), None))):
         return None
-    names = {name: normalise(name) for one in known for name in (one.name, one.title.en, one.title.zh)}
-    name, group, text = _named(text, [*names.values()], [*workspace.settings.groups])
-    reports = [one for one in known if name in (names[one.name], names[one.title.en], names[one.title.zh])]
+    names = [name for report in known for name in _names_of(report)]
+    name, group, text = _named(text, names, [*workspace.settings.groups])
+    reports = [report for report in known if name in _names_of(report)]
     if not (reports or _ANY_REPORT.search(text)):
         return None
     text = re.sub(_VERBS[verb], " ", text, count=1)
@@ -61,7 +61,7 @@ def read_command(typed: str, workspace: Workspace, person: Person, now: datetime
         at, text = time_in(text)
     elif verb in ("preview", "reissue"):
         today = now.astimezone(workspace.settings.offices[person.office].zone).date()
-        spans = read_periods(text, Speaker(today, "past", day_first=person.language == "en"))
+        spans = read_periods(text, Speaker(today, "past", day_first=person.language != "zh"))
         if len(spans) == 1 and (days := spans[0].value) and not (days.start.hour or days.end.hour):
             period, text = Period(days.start.date(), days.end.date()), blank(text, spans)
         if verb == "reissue" and (found := _ISSUE_ID.search(text)):
@@ -70,7 +70,7 @@ def read_command(typed: str, workspace: Workspace, person: Person, now: datetime
     if verb == "move" and at is None and reports and re.search(r"\bto \d{1,2}\W*$", text):
         return Command(verb, reports, group, None, None, None, "", is_clear=False)
     # From anyone but an owner, 重发 asks to see it again.
-    if verb == "reissue" and "重发" in said and not any(one.is_owned_by(person) for one in reports or known):
+    if verb == "reissue" and "重发" in said and not any(report.is_owned_by(person) for report in reports or known):
         return None
     # "Change my expense report", and many other things that people say, are about no report of ours.
     if not (is_clear or (reports and verb != "move")) or (verb == "move" and at is None):
@@ -78,11 +78,15 @@ def read_command(typed: str, workspace: Workspace, person: Person, now: datetime
     return Command(verb, reports, group, at, period, issue_id, reason.strip(), is_clear)
 
 
+def _names_of(report: Report) -> list[str]:
+    return [normalise(name) for name in (report.name, *report.title.variants.values())]
+
+
 def _named(text: str, reports: list[str], groups: list[str]) -> tuple[str, str | None, str]:
     """A report, a group, and the text without them. Longest first: "daily sales" names no group `sales`."""
     found: dict[str, str] = {}
-    candidates = [*(("report", one) for one in reports if one), *(("group", one) for one in groups)]
-    for kind, words in sorted(candidates, key=lambda one: -len(one[1])):
+    candidates = [*(("report", name) for name in reports if name), *(("group", name) for name in groups)]
+    for kind, words in sorted(candidates, key=lambda candidate: -len(candidate[1])):
         if kind not in found and (at := re.search(rf"(?<![a-z0-9_]){re.escape(words)}(?![a-z0-9_])", text)):
             found[kind], text = words, f"{text[: at.start()]} {text[at.end() :]}"
     return found.get("report", ""), found.get("group"), text

@@ -10,18 +10,24 @@ from babel.dates import format_interval, format_skeleton
 from babel.numbers import format_currency, format_decimal, get_currency_precision, get_currency_symbol
 
 from config.calendars import DAY
-from config.text import Language, Text, Written
+from config.catalogues import SOURCE_LANGUAGE
+from config.text import Language, Text
 from engine.contracts.edition import Style
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
 from jobs.reports.period import Period
 
-LOCALES: dict[Language, str] = {"en": "en_GB", "zh": "zh_CN"}
-
+# By the locale of the numbers, which need not be the reader's language.
+_LARGE_UNITS = {"zh": {10**8: "亿", 10**4: "万"}}
 _MOST_DECIMALS = 6
 _MOST_SPANS = 4
 # Control characters, marks that reorder the text around them, and code points that UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def _locale_of(language: Language) -> str:
+    """Errand's English is British, and `en` alone is American."""
+    return "en_GB" if language == SOURCE_LANGUAGE else language
 
 
 def one_line(text: str) -> str:
@@ -42,7 +48,7 @@ class Numbers:
 
     @classmethod
     def of(cls, style: Style) -> Self:
-        return cls(style.numbers or LOCALES[style.language])
+        return cls(style.numbers or _locale_of(style.language))
 
     def exact(self, amount: Decimal, currency: str | None = None) -> str:
         if currency is None:
@@ -54,14 +60,16 @@ class Numbers:
 
     def in_wan(self, amount: Decimal) -> str | None:
         """Chinese counts in 万 and 亿."""
-        for unit, name in ((10**8, "亿"), (10**4, "万")) if self.locale.startswith("zh") else ():
+        for unit, name in _LARGE_UNITS.get(self.locale.partition("_")[0], {}).items():
             if abs(amount) >= unit:
                 return self.fixed(amount / unit, 2) + name
         return None
 
     def brief(self, amount: Decimal, currency: str | None) -> str:
         if wan := self.in_wan(abs(amount)):
-            return f"{'-' * (amount < 0)}{get_currency_symbol(currency, self.locale) if currency else ''}{wan}"
+            sign = "-" if amount < 0 else ""
+            symbol = get_currency_symbol(currency, self.locale) if currency else ""
+            return sign + symbol + wan
         return self.exact(amount, currency)
 
     def bare(self, amount: Decimal, currency: str | None) -> str:
@@ -83,18 +91,18 @@ def format_moment(moment: datetime) -> Text:
 
 
 def format_step(day: date, granularity: str, language: Language) -> str:
-    return one_line(format_skeleton("yMMM" if granularity == "month" else "MMMd", day, locale=LOCALES[language]))
+    return one_line(format_skeleton("yMMM" if granularity == "month" else "MMMd", day, locale=_locale_of(language)))
 
 
 def format_period(period: Period) -> Text:
     def written(language: Language) -> str:
         if period.length == DAY:
-            return one_line(format_skeleton("yMMMEd", period.start, locale=LOCALES[language]).replace(",", ""))
+            return one_line(format_skeleton("yMMMEd", period.start, locale=_locale_of(language)).replace(",", ""))
         if period.months == 1:
-            return one_line(format_skeleton("yMMMM", period.start, locale=LOCALES[language]))
-        return one_line(format_interval(period.start, period.last_day, "yMMMd", locale=LOCALES[language]))
+            return one_line(format_skeleton("yMMMM", period.start, locale=_locale_of(language)))
+        return one_line(format_interval(period.start, period.last_day, "yMMMd", locale=_locale_of(language)))
 
-    return Written({"en": written("en"), "zh": written("zh")})
+    return Text.by_language(written)
 
 
 def format_days(days: list[date]) -> Text:
@@ -112,7 +120,3 @@ def format_days(days: list[date]) -> Text:
 def _rounded(amount: Decimal, decimals: int) -> Decimal:
     # Adding zero drops the sign of a negative zero.
     return amount.quantize(Decimal(10) ** -decimals, ROUND_HALF_UP) + 0
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

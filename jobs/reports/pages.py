@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.html_templates import templates_of
+from engine.i18n import pgettext
+from engine.i18n.punctuation import COLON
 from jobs.reports.figures import Figures
 from jobs.reports.wording import Wording
 
@@ -49,22 +51,34 @@ def write_html(wording: Wording, summary: str, chart: bytes | None) -> str:
 
 def _content(wording: Wording, summary: str) -> dict[str, object]:
     sections = list(_sections(wording, wording.figures)) if wording.figures else []
-    return {"wording": wording, "summary": summary, "sections": sections}
+    language_tag = wording.say(pgettext("HTML language tag of a report", "{language}"), language=wording.language)
+    return {
+        "wording": wording,
+        "summary": summary,
+        "sections": sections,
+        "language_tag": language_tag,
+        "colon": wording.say(COLON),
+    }
 
 
 def _sections(wording: Wording, figures: Figures) -> Iterator[_Section]:
     report, name, amount = wording.report, wording.name, wording.amount
     if heading := wording.target_verdict:
         rows = [
-            [*map(name, one.combination), amount(one.actual), amount(one.target), wording.shortfall(one.fraction)]
-            for one in figures.shortfalls[:MOST_LISTED]
+            [
+                *map(name, under.combination),
+                amount(under.actual),
+                amount(under.target),
+                wording.shortfall(under.fraction),
+            ]
+            for under in figures.shortfalls[:MOST_LISTED]
         ]
         columns = wording.shortfall_columns
         yield _Section(heading, columns, rows, len(columns) - 3, len(figures.shortfalls), are_exceptions=True)
     if heading := wording.limit_verdict:
         rows = [
-            [str(one.day), *map(name, one.combination), amount(one.limit), amount(one.actual)]
-            for one in figures.breaches[:MOST_LISTED]
+            [str(breach.day), *map(name, breach.combination), amount(breach.limit), amount(breach.actual)]
+            for breach in figures.breaches[:MOST_LISTED]
         ]
         *names, actual, limit = wording.breach_columns
         yield _Section(heading, [*names, limit, actual], rows, len(names), len(figures.breaches), are_exceptions=True)

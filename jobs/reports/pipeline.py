@@ -81,9 +81,8 @@ class BuildReport:
         await self.archive.issues.add(issue.model_copy(update={"files": files, "queries": queries}), again)
         if issue.state != "withheld":
             await self.archive.issues.stop_completing_those_like(issue)
-        alert = SENTENCES.join(
-            filter(lambda text: text.en, [issue.gaps, *alerts_on(order, facts), *[_WILL_FOLLOW] * bool(again)])
-        )
+        alerts = [text for text in (issue.gaps, *alerts_on(order, facts)) if text.en]
+        alert = SENTENCES.join([*alerts, _WILL_FOLLOW] if again else alerts)
         result = {"is_news": issue.state != "withheld", "alert": alert.variants, "fault": facts.fault}
         for style in order.group_styles.values():
             result["answer_in_group"] = messages[style.key]

@@ -7,7 +7,7 @@ from config.calendars import DAY
 from config.definitions import Definitions
 from config.people import Person
 from config.reports import REPORT_SCOPE, Report
-from config.text import Text, Written
+from config.text import Text
 from config.tools.base import ToolSpec
 from config.workflows import Check, Workflow
 from config.workspace import Workspace
@@ -46,13 +46,16 @@ _TITLES = {
     "report": _("Build the report"),
 }
 _NOTIFY = _("Post to {group}")
-_NO_ALERT = Check(
-    expect="not result.alert.en", warn=Written({"en": "{{ result.alert.en }}", "zh": "{{ result.alert.zh }}"})
-)
 _IS_READY = "tasks.ready | is_yes"
 NOT_A_READER = _("You may not see this report. Please ask {owner}.")
 _WHOLE_DAYS = _("A report covers whole days, and at most three years.")
 _NOT_BEGUN = _("That period has not begun yet.")
+
+
+def _no_alert() -> Check:
+    # A result from before a language was added does not have it.
+    warning = Text.by_language(lambda language: f"{{{{ result.alert['{language}'] | default(result.alert.en) }}}}")
+    return Check(expect="not result.alert.en", warn=warning)
 
 
 def source_tools(definitions: Definitions) -> dict[str, ToolSpec]:
@@ -93,7 +96,7 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
         depends_on=list(results),
         args={"order": order.model_dump(mode="json")},
         late_args=results | ({"ready": f"{{{{ {gated} }}}}"} if gated else {}),
-        checks=[_NO_ALERT],
+        checks=[_no_alert()],
     )
     posts = [
         task(

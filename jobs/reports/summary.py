@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from engine.i18n import _
 from jobs.reports.wording import Wording
 
 _MOST_CHARACTERS = 300
@@ -47,18 +48,23 @@ class Summary:
 
 def summary_of(wording: Wording) -> Summary:
     figures = wording.figures
-    if not figures or wording.facts.is_open or not (moved := (change := figures.changes[0]).amount):
+    if not figures or wording.facts.is_open:
+        return Summary()
+    change = figures.changes[0]
+    if not (moved := change.amount):
         return Summary()
     value, baseline = wording.label(wording.report.value), wording.baseline(change.base.period)
     size = wording.brief(abs(moved)) if change.fraction is None else wording.numbers.percent(abs(change.fraction))
-    up = moved > 0
-    words = wording.say(
-        f"{value[:1].upper()}{value[1:]} {'rose' if up else 'fell'} {size} on {baseline}",
-        f"{value}较{baseline}{'增长' if up else '下降'}{size}",
-    )
-    facts = [size]
-    if figures.movers[1:]:
-        group, amount = figures.movers[0 if up else -1]
-        facts += [name := wording.short_name(group), part := wording.signed(amount)]
-        words += wording.say(f", led by {name} ({part})", f"，{name}影响最大（{part}）")
-    return Summary(words + wording.say(".", "。"), tuple(facts), (baseline, value), up)
+    is_up = moved > 0
+    words = _("{value} rose {size} on {baseline}") if is_up else _("{value} fell {size} on {baseline}")
+    change_in_words = wording.say(words, value=value, size=size, baseline=baseline)
+    # A script without capitals leaves a column's name as it is.
+    if baseline != baseline.upper():
+        change_in_words = change_in_words[:1].upper() + change_in_words[1:]
+    if len(figures.movers) < 2:
+        sentence = wording.say(_("{change}."), change=change_in_words)
+        return Summary(sentence, (size,), (baseline, value), is_up)
+    group, amount = figures.movers[0 if is_up else -1]
+    name, part = wording.short_name(group), wording.signed(amount)
+    sentence = wording.say(_("{change}, led by {name} ({part})."), change=change_in_words, name=name, part=part)
+    return Summary(sentence, (size, name, part), (baseline, value), is_up)

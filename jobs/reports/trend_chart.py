@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from engine.i18n import _
 from jobs.reports.canvas import (
     EARLIER,
     INK,
@@ -41,7 +42,10 @@ def draw_trend(canvas: Canvas, wording: Wording, steps: list[Step], top: float) 
             canvas.write_around("×", middle(index), zero - 2, min(_LABEL_SIZE, pitch * 1.4), WARNING)
             continue
         colour = POSITIVE if step.period.end > wording.period.start else EARLIER
-        colour = OTHERS if not step.is_whole else NEGATIVE if step.amount < 0 else colour
+        if not step.is_whole:
+            colour = OTHERS
+        elif step.amount < 0:
+            colour = NEGATIVE
         canvas.fill(middle(index) - half, middle(index) + half, y(step.amount), zero - y(step.amount), colour)
     canvas.fill(MARGIN, RIGHT, zero - 0.35, 0.7, MUTED)
 
@@ -53,7 +57,7 @@ def draw_trend(canvas: Canvas, wording: Wording, steps: list[Step], top: float) 
         width = width_of(text, _LABEL_SIZE)
         at = min(max(middle(index), MARGIN + width / 2), RIGHT - width / 2)
         if all(abs(at - other) > width + 4 for other in taken):
-            below = [one.amount or Decimal() for n, one in enumerate(steps) if abs(middle(n) - at) < width / 2 + half]
+            below = [step.amount or Decimal() for n, step in enumerate(steps) if abs(middle(n) - at) < width / 2 + half]
             above, own = y(max(Decimal(), *below)), y(max(Decimal(), steps[index].amount or Decimal()))
             canvas.write_around(text, at, above - 4, _LABEL_SIZE, MUTED if taken else INK)
             # A taller neighbour lifts the label, so a line leads back to its own column.
@@ -73,6 +77,9 @@ def _shown(wording: Wording, amount: Decimal) -> str:
 
 
 def _legend(wording: Wording, steps: list[Step]) -> str:
-    missing = [wording.say("× no data", "× 无数据")] if any(step.amount is None for step in steps) else []
-    is_partial = any(step.amount is not None and not step.is_whole for step in steps)
-    return "  ".join([*missing, *([wording.say("grey: incomplete", "灰色：不完整")] if is_partial else [])])
+    keys = []
+    if any(step.amount is None for step in steps):
+        keys.append(wording.say(_("× no data")))
+    if any(step.amount is not None and not step.is_whole for step in steps):
+        keys.append(wording.say(_("grey: incomplete")))
+    return "  ".join(keys)

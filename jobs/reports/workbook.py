@@ -1,5 +1,6 @@
 """The report as an XLSX workbook: the summary, what is under target or outside its limits, and the period's rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,6 +12,8 @@ from unicodedata import east_asian_width
 from babel.numbers import get_currency_precision
 from xlsxwriter import Workbook
 
+from config.text import Text
+from engine.i18n import _, pgettext
 from jobs.reports.figures import Figures
 from jobs.reports.formats import clip
 from jobs.reports.tally import MOST_ROWS_KEPT
@@ -34,16 +37,16 @@ def write_workbook(wording: Wording, summary: str) -> bytes:
     output = BytesIO()
     with Workbook(output, {"in_memory": True}) as book:
 
-        def sheet(en: str, zh: str) -> _Sheet:
-            return _Sheet(book, wording.say(en, zh), wording.report.currency)
+        def sheet(name: Text) -> _Sheet:
+            return _Sheet(book, _sheet_name(wording.say(name), book), wording.report.currency)
 
-        _write_summary(sheet("Summary", "汇总"), wording, summary)
+        _write_summary(sheet(pgettext("sheet name", "Summary")), wording, summary)
         if figures := wording.figures:
             if wording.target_verdict:
-                _write_shortfalls(sheet("Under target", "未达目标"), wording, figures)
+                _write_shortfalls(sheet(pgettext("sheet name", "Under target")), wording, figures)
             if wording.limit_verdict:
-                _write_breaches(sheet("Outside limits", "超出阈值"), wording, figures)
-            _write_rows(sheet("Rows", "明细"), wording, figures)
+                _write_breaches(sheet(pgettext("sheet name", "Outside limits")), wording, figures)
+            _write_rows(sheet(pgettext("sheet name", "Rows")), wording, figures)
     return output.getvalue()
 
 
@@ -125,10 +128,17 @@ def _fractional_pattern(currency: str | None) -> str:
     return f"#,##0.{'0' * get_currency_precision(currency)}".rstrip(".")
 
 
+def _sheet_name(translated: str, book: Workbook) -> str:
+    """Excel refuses a name that is long, holds certain signs, or is taken."""
+    name = re.sub(r"[][:*?/\\]", " ", translated)[:28].strip("' ")
+    taken = [sheet.name.lower() for sheet in book.worksheets()]
+    return name if name and name.lower() not in taken else f"{name} {len(taken) + 1}"
+
+
 def _write_summary(sheet: _Sheet, wording: Wording, summary: str) -> None:
     sheet.add_sentence(wording.full_title, "title")
     if currency := wording.report.currency:
-        sheet.add_sentence(wording.say(f"Amounts in {currency}", f"币种：{currency}"))
+        sheet.add_sentence(wording.say(_("Amounts in {currency}"), currency=currency))
     for warning in wording.warnings:
         sheet.add_sentence(warning)
     sheet.add_row([])
@@ -158,15 +168,16 @@ def _rows_left_out(wording: Wording) -> str:
     if max(figures.tally.count, len(figures.shortfalls)) <= MOST_ROWS_KEPT:
         return ""
     return wording.say(
-        f"Each table holds its first {MOST_ROWS_KEPT:,} rows. The figures count all {figures.tally.count:,}.",
-        f"每张表只列出前{MOST_ROWS_KEPT:,}行，各项数字均按全部{figures.tally.count:,}行计算。",
+        _("Each table holds its first {most:,} rows. The figures count all {count:,}."),
+        most=MOST_ROWS_KEPT,
+        count=figures.tally.count,
     )
 
 
 def _write_breaches(sheet: _Sheet, wording: Wording, figures: Figures) -> None:
     rows: list[list[_Cell]] = [
-        [one.day, *map(wording.name, one.combination), one.actual, one.limit]
-        for one in figures.breaches[:MOST_ROWS_KEPT]
+        [breach.day, *map(wording.name, breach.combination), breach.actual, breach.limit]
+        for breach in figures.breaches[:MOST_ROWS_KEPT]
     ]
     sheet.add_table(wording.breach_columns, rows)
 

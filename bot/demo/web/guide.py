@@ -1,6 +1,5 @@
 """What a newcomer is told to try. All of it comes from the workspace and from the script that `errand demo` checks."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -11,10 +10,8 @@ from bot.demo.web.chats import Chat
 from config.files import read_text
 from config.people import PEOPLE_FILE, Person
 from config.people_file.reading import parse_people
-from config.text import Language
 from config.yaml_files import parse_yaml
-
-_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+from engine.i18n.choosing import written_in
 
 
 @dataclass(frozen=True)
@@ -31,8 +28,8 @@ class Hint:
 
 class Guide:
     def __init__(self, root: Path, settings: dict[str, Any], script: Script) -> None:
-        self.people = {one.id: one for one in parse_people(read_text(root, PEOPLE_FILE), settings["offices"])}
-        self.operators = [one for one in self.people.values() if settings["operators"] in one.roles]
+        self.people = {person.id: person for person in parse_people(read_text(root, PEOPLE_FILE), settings["offices"])}
+        self.operators = [person for person in self.people.values() if settings["operators"] in person.roles]
         self.hints = _hints(script)
         self._scripted = {step.says for scene in script.scenes for step in scene.steps}
         files = sorted(f"workflows/{path.name}" for path in root.glob("workflows/*.yaml"))
@@ -41,11 +38,11 @@ class Guide:
     def suggestions(self, person: Person) -> list[str]:
         """An example of each workflow that is open to them, in their language. The script's own come first."""
         examples = [
-            next((one for one in workflow["examples"] if _language_of(one) == person.language), "")
+            next(iter(written_in(person.language, workflow["examples"])), "")
             for workflow in self._workflows
             if "role" not in workflow or workflow["role"] in person.roles
         ]
-        ordered = sorted(filter(None, examples), key=lambda one: (one not in self._scripted, len(one)))
+        ordered = sorted(filter(None, examples), key=lambda words: (words not in self._scripted, len(words)))
         ordered.insert(0 if person in self.operators else 1, wording.CONSOLE.of(person.language))
         return ordered
 
@@ -59,7 +56,3 @@ def _hints(script: Script) -> list[Hint]:
         if (step.says or step.clicks) and not step.card_of
     ]
     return acts + [Hint(step.who, "sees", step.sees) for step in steps if step.who and step.sees][-1:]
-
-
-def _language_of(words: str) -> Language:
-    return "zh" if _CHINESE.search(words) else "en"

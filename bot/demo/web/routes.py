@@ -24,6 +24,7 @@ from config.fields import Frozen
 from config.text import Language
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
 from engine.html_templates import templates_of
+from engine.i18n.choosing import language_for, other_languages
 
 Item = TypeVar("Item")
 
@@ -72,6 +73,7 @@ class _Routes:
         html = _TEMPLATES.get_template("page.html.jinja").render(
             demo=self._id,
             language=language,
+            other_languages=other_languages(language),
             words={name: text.of(language) for name, text in wording.PAGE.items()},
             chats=self._chats,
             guide=self._guide,
@@ -158,8 +160,7 @@ async def _explained(request: web.Request, handler: Handler) -> web.StreamRespon
 
 
 def _language(request: web.Request) -> Language:
-    wanted = request.query.get("lang") or request.headers.get("Accept-Language", "")
-    return "zh" if wanted.lower().startswith("zh") else "en"
+    return language_for(request.query.get("lang") or request.headers.get("Accept-Language", ""))
 
 
 def _at(items: Sequence[Item], position: int) -> Item:
