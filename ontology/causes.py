@@ -11,13 +11,14 @@ from rdflib.term import Node as Term
 
 from config.causes import CODES_FILE
 from config.problems import Problem, WorkspaceError, suggest
-from config.text import Text
+from config.text import Message, Text, Written
 from config.yaml_files import parse_yaml
 from ontology.causal_graph import Category, CausalGraph, Cause, Impact, Node, Reach, Sign, Symptom
 from ontology.turtle import ER, TurtleFiles, local_name, text_of
 
 CAUSES = Namespace("urn:errand:causes#")
 MAX_INTERMEDIATES = 12
+MESSAGE_CONTEXT = "cause"
 _OWN_FILE = "(Errand's own causes)"
 _UNSTATED_WEIGHT, _UNSTATED_FACTOR = 0.5, 10.0
 _KINDS = ("Cause", "Intermediate", "Symptom", "Sign")
@@ -90,11 +91,22 @@ class _Reader:
         targets = self._names["Intermediate"] | self._names["Symptom"]
         return {
             "name": local_name(term),
-            "label": text_of(self._graph.objects(term, RDFS.label)) or Text.same(local_name(term).replace("_", " ")),
+            "label": self._wording(term, RDFS.label) or Text.same(local_name(term).replace("_", " ")),
             "words": tuple(sorted(self._texts(term, "word"))),
             "leads_to": dict(self._edges(term, "leadsTo", targets, _UNSTATED_WEIGHT)),
             "evidence": dict(self._edges(term, "evidence", self._names["Sign"], _UNSTATED_FACTOR)),
         }
+
+    def _wording(self, term: Term, key: Term) -> Text | None:
+        """Errand's own is a message of the catalogues, to which a workspace may add a language."""
+        written, own = list(self._graph.objects(term, key)), self._turtle.parts[_OWN_FILE].value(term, key)
+        if own is None:
+            return text_of(written)
+        message = Message(str(own), MESSAGE_CONTEXT)
+        added = {
+            node.language: str(node) for node in written if isinstance(node, Literal) and node.language and node != own
+        }
+        return Written(message.variants | added) if added else message
 
     def _cause(self, term: Term) -> Cause:
         if (term, ER.leadsTo, None) not in self._graph:
@@ -108,7 +120,7 @@ class _Reader:
             affects=self._choice(term, "affects", Reach) or "request",
             impact=self._choice(term, "impact", Impact),
             prior=self._number(term, "prior", self._graph.value(term, ER.prior), 1),
-            suggestion=text_of(self._graph.objects(term, ER.suggestion)),
+            suggestion=self._wording(term, ER.suggestion),
             tools=self._texts(term, "forTool"),
             codes=self._texts(term, "code"),
         )

@@ -13,7 +13,7 @@ from rdflib.term import Node
 
 from config.cache import Cache
 from config.problems import Origin, Problem, WorkspaceError, suggest
-from config.text import Text, Written
+from config.text import Text
 from config.workflows import TaskSpec
 from config.yaml_files import validated
 from ontology.statements import unused_classes
@@ -174,7 +174,7 @@ class RuleBook:
             return words
 
         written = text_of(self._graph.objects(node, ER.because))
-        return written and Written({"en": filled(written.en), "zh": filled(written.zh)})
+        return written and written.map(filled)
 
     def _day(self, node: Node, word: str) -> date | None:
         written = self._graph.value(node, ER[word])

@@ -13,7 +13,7 @@ import typer
 
 from adapters import registry
 from bot.cli import causes, changes, operations, people, reports, tools
-from bot.cli.options import HERE, AsJson, Language, Limit, Now, Workspace
+from bot.cli.options import HERE, AsJson, Limit, Now, Workspace
 
 _MESSENGERS = " and ".join(messenger.title for messenger in registry.messengers())
 
@@ -130,14 +130,22 @@ def plan(
 @app.command()
 def explain(
     workflow: Annotated[str, typer.Argument(help="The workflow's name.")],
-    language: Language = Language.EN,
+    language: Annotated[str, typer.Option(metavar="CODE", help="Such as en or zh.")] = "en",
     workspace: Workspace = HERE,
     as_json: AsJson = False,
 ) -> None:
     """Say in plain words what a workflow does, and what its rules are."""
     from bot.cli.commands.explain import explain_workflow
 
-    explain_workflow(workspace, workflow, "zh" if language == Language.ZH else "en", as_json=as_json)
+    explain_workflow(workspace, workflow, language, as_json=as_json)
+
+
+@app.command()
+def translate(language: Annotated[str, typer.Argument(help="Such as fr.")], workspace: Workspace = HERE) -> None:
+    """Write or update the workspace's catalogue for a language, with every message that can be translated."""
+    from bot.cli.commands.translate import write_catalogue
+
+    write_catalogue(workspace, language)
 
 
 @examples_app.command("list")

@@ -1,7 +1,6 @@
 """Options that many commands share."""
 
 from datetime import date, datetime
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,11 +10,6 @@ Workspace = Annotated[Path, typer.Option("--workspace", "-w", metavar="DIR", hel
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
 Limit = Annotated[int, typer.Option(min=1, max=100_000, help="How many, newest first.")]
 HERE = Path()
-
-
-class Language(StrEnum):
-    EN = "en"
-    ZH = "zh"
 
 
 def parse_instant(written: str) -> datetime:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.options import HERE, AsJson, Language, Limit, Now, Workspace, parse_day
+from bot.cli.options import HERE, AsJson, Limit, Now, Workspace, parse_day
 
 app = typer.Typer(help="Reports.", no_args_is_help=True)
 
@@ -32,7 +32,7 @@ def run(
         date | None, typer.Option("--to", parser=parse_day, metavar="DAY", help="The last day, if it covers several.")
     ] = None,
     send: Annotated[bool, typer.Option("--send", help="Post it to its groups.")] = False,
-    language: Annotated[Language | None, typer.Option(help="Of the files. Default: its owner's.")] = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="Of the files. Default: its owner's.")] = None,
     workspace: Workspace = HERE,
     now: Now = None,
     as_json: AsJson = False,
@@ -44,8 +44,7 @@ def run(
         raise typer.BadParameter("give --out DIR, --send, or both")
     if last and not (day and 0 <= (last - day).days < 1100):
         raise typer.BadParameter("--to needs a --date that is not after it, and at most three years before it")
-    written_in = language.value if language else None
-    asyncio.run(run_report(workspace, name, day, last, now, out, written_in, send=send, as_json=as_json))
+    asyncio.run(run_report(workspace, name, day, last, now, out, language, send=send, as_json=as_json))
 
 
 @app.command("list")

@@ -12,7 +12,7 @@ from bot.console.signing_in import page_before
 from bot.console.visitor import Refused, Visitor, not_found
 from bot.server.handling import NotYet, handled
 from bot.server.rollouts import roll_back
-from config.text import Written
+from config.text import Text
 from engine.approvals.authority import is_requester
 from engine.contracts.request import Intervention, Request
 from engine.nlp.masking import mask_numbers
@@ -47,7 +47,9 @@ async def on_run(visitor: Visitor) -> web.Response:
         return await runs.detail(visitor, wording.NOT_POSSIBLE, 409)
     for _, record in await visitor.store.audit.of_run(run):
         if record.detail.get("id") == asked.id:
-            return await runs.detail(visitor, Written({"en": record.detail["reason"], "zh": record.detail["zh"]}), 409)
+            return await runs.detail(
+                visitor, Text.same(record.detail.get(f"reason_{visitor.language}", record.detail["reason"])), 409
+            )
     return _done(f"/console/runs/{event.run_id}")
 
 

@@ -69,7 +69,7 @@ async def export(visitor: Visitor) -> web.Response:
         raise Refused(400, wording.TOO_MANY_RUNS.format(most=MOST_RUNS))
     found = (stored.run async for stored in visitor.store.runs.every(*wanted))
     rows = [_row(run, visitor) async for run in found if run.tasks or run.turned_down]
-    start, end = ([one.of(visitor.language) for one in headings] for headings in (_FIRST, _LAST))
+    start, end = ([heading.of(visitor.language) for heading in headings] for headings in (_FIRST, _LAST))
     # By name, since the workflow's inputs may have changed within the period.
     inputs = {key: heading for _, given, _ in rows for key, (heading, _) in given.items()}
     cells = [[*before, *(given.get(key, ("", None))[1] for key in inputs), *after] for before, given, after in rows]
@@ -103,23 +103,25 @@ def _row(run: Run, visitor: Visitor) -> tuple[list[Cell], dict[str, tuple[str, C
         for name, given in plan.inputs.items()
         for number, (heading, cell) in enumerate(_cells(given, run, visitor))
     }
-    lost = {name for name, one in run.tasks.items() if run.may_have_written(plan.task(name)) and not one.finished}
+    lost = {name for name, state in run.tasks.items() if run.may_have_written(plan.task(name)) and not state.finished}
     writes = {
-        name: one for name, one in run.tasks.items() if name in lost or (plan.task(name).is_write and one.call.tool)
+        name: state
+        for name, state in run.tasks.items()
+        if name in lost or (plan.task(name).is_write and state.call.tool)
     }
-    statuses = {name: "unknown" if one.call.uncertain or name in lost else one.status for name, one in writes.items()}
-    made = (f"{name}: {wording.word(status).of(language)}" for name, status in statuses.items())
-    answers = [
-        data
-        for one in writes.values()
-        for data in (one.call.submitted, one.result and not one.result.error_code and one.result.data)
-    ]
+    made, answers = [], []
+    for name, state in writes.items():
+        outcome = "unknown" if state.call.uncertain or name in lost else state.status
+        made.append(f"{name}: {wording.word(outcome).of(language)}")
+        answers.append(state.call.submitted)
+        if state.result and not state.result.error_code:
+            answers.append(state.result.data)
     references = dict.fromkeys(found for data in answers for found in _references(data))
     last: list[Cell] = [
-        ", ".join(f"{one.name} ({one.id})" for one in approvers),
+        ", ".join(f"{person.name} ({person.id})" for person in approvers),
         "; ".join(made),
         "; ".join(map(run.idempotency_key, writes)),
-        "; ".join(one for one in references if not any(str(secret) in one for secret in run.secrets)),
+        "; ".join(found for found in references if not any(str(secret) in found for secret in run.secrets)),
         without(run.turned_down.reason.of(language), run.secrets) if run.turned_down else "",
     ]
     status = "turned_down" if run.turned_down and not run.concluded else run.status

@@ -37,15 +37,19 @@ def top_down(boxes: Sequence[Box], after: Mapping[str, Collection[str]], size: t
     before: dict[str, set[str]] = {}
     levels: dict[str, int] = {}
     for key in TopologicalSorter(after).static_order():
-        before[key] = {one for first in after[key] for one in (first, *before[first])}
+        before[key] = {earlier for first in after[key] for earlier in (first, *before[first])}
         levels[key] = max((levels[first] + 1 for first in after[key]), default=0)
-    edges = [(one, key) for key, firsts in after.items() for one in firsts if not any(one in before[x] for x in firsts)]
+    edges = []
+    for key, firsts in after.items():
+        implied = {earlier for first in firsts for earlier in before[first]}
+        edges += [(first, key) for first in firsts if first not in implied]
     width, height = size
     places, rows, most = _places(boxes, edges, levels)
     for box in boxes:
         box.x, box.y = _MARGIN + places[box.key] * (width + 12), _MARGIN + levels[box.key] * (height + 28)
     at, arrows = {box.key: box for box in boxes}, []
-    for start, end in ((at[one], at[other]) for one, other in edges):
+    for source, target in edges:
+        start, end = at[source], at[target]
         x, y, to_x, to_y = start.x + width / 2, start.y + height, end.x + width / 2, end.y
         arrows.append(f"M{x} {y}V{to_y - 28}C{x} {to_y - 12} {to_x} {to_y - 22} {to_x} {to_y}")
     return Picture(boxes, arrows, size, most * (width + 12) - 12 + 2 * _MARGIN, rows * (height + 28) - 28 + 2 * _MARGIN)
@@ -59,7 +63,8 @@ def left_to_right(
     for box in boxes:
         box.x, box.y = _MARGIN + levels[box.key] * (width + 110), _MARGIN + places[box.key] * (height + 8)
     at, arrows = {box.key: box for box in boxes}, []
-    for start, end in ((at[one], at[other]) for one, other in edges):
+    for source, target in edges:
+        start, end = at[source], at[target]
         x, y, to_x, to_y = start.x + width, start.y + height / 2, end.x, end.y + height / 2
         arrows.append(f"M{x} {y}C{x + 60} {y} {to_x - 60} {to_y} {to_x} {to_y}")
     return Picture(boxes, arrows, size, columns * (width + 110) - 110 + 2 * _MARGIN, most * (height + 8) + 2 * _MARGIN)

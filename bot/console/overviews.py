@@ -25,8 +25,8 @@ _MOST_STUCK = 1000
 
 async def incidents(visitor: Visitor) -> web.Response:
     stuck = await visitor.store.runs.stuck(_MOST_STUCK)
-    tickets = [(run, one) for run in stuck for one in run.open_questions if one.kind == "escalation"]
-    behind = {one["ticket_in"]: len(one["runs"]) for one in incidents_in(stuck)}
+    tickets = [(run, question) for run in stuck for question in run.open_questions if question.kind == "escalation"]
+    behind = {incident["ticket_in"]: len(incident["runs"]) for incident in incidents_in(stuck)}
     advice = await visitor.store.advice.newest(20)
     return visitor.page("incidents", tickets=tickets, behind=behind, advice=advice, title_of=title_of, without=without)
 
@@ -44,13 +44,15 @@ def is_resendable(stored: StoredDelivery) -> bool:
 
 async def deliveries(visitor: Visitor) -> web.Response:
     found = await visitor.store.deliveries.troubled(_SHOWN)
-    copies = {one.delivery.id: await visitor.store.deliveries.get(one.delivery.id + AGAIN) for one in found}
+    copies = {stored.delivery.id: await visitor.store.deliveries.get(stored.delivery.id + AGAIN) for stored in found}
     return visitor.page("deliveries", deliveries=found, copies=copies, is_resendable=is_resendable)
 
 
 async def reports(visitor: Visitor) -> web.Response:
     states = await overview(visitor.workspace, visitor.store, visitor.now)
-    return visitor.page("reports", reports=states, issues=[one.issue for one in await visitor.store.issues.newest(20)])
+    return visitor.page(
+        "reports", reports=states, issues=[stored.issue for stored in await visitor.store.issues.newest(20)]
+    )
 
 
 async def causes(visitor: Visitor) -> web.Response:
@@ -63,24 +65,29 @@ async def causes(visitor: Visitor) -> web.Response:
         for path in paths
     ]
     nodes = {node.name: node for chain in chains for node in chain}
-    levels = {name: 0 if name in graph.causes else 2 if name in graph.symptoms else 1 for name in nodes}
+    levels = dict.fromkeys(nodes, 1)
+    levels |= dict.fromkeys(nodes.keys() & graph.symptoms, 2) | dict.fromkeys(nodes.keys() & graph.causes, 0)
     boxes = [Box(name, node.label, look=("cause", "through", "symptom")[levels[name]]) for name, node in nodes.items()]
-    edges = sorted({(one.name, other.name) for chain in chains for one, other in pairwise(chain)})
+    edges = sorted({(node.name, other.name) for chain in chains for node, other in pairwise(chain)})
     picture = left_to_right(boxes, edges, levels, (270, 44))
     return visitor.page("causes", graph=picture, symptoms=graph.symptoms.values(), chosen=chosen)
 
 
 def labels_of(visitor: Visitor) -> dict[str, Workflow]:
     """A workflow with a sensitive input learns no examples."""
-    return {name: one for name, one in visitor.workspace.definitions.workflows.items() if not one.is_sensitive}
+    return {
+        name: workflow
+        for name, workflow in visitor.workspace.definitions.workflows.items()
+        if not workflow.is_sensitive
+    }
 
 
 async def unclear(visitor: Visitor) -> web.Response:
     dialogue = visitor.running.company.dialogue
     found = [
-        (one, one.event.text)
-        for one in await visitor.store.events.not_understood(_SHOWN)
-        if isinstance(one.event, Request)
+        (stored, stored.event.text)
+        for stored in await visitor.store.events.not_understood(_SHOWN)
+        if isinstance(stored.event, Request)
     ]
-    messages = [(one, mask_numbers(text)) for one, text in found if text and not dialogue.is_private(text, None)]
+    messages = [(stored, mask_numbers(text)) for stored, text in found if text and not dialogue.is_private(text, None)]
     return visitor.page("unclear", messages=messages, workflows=labels_of(visitor))

@@ -70,11 +70,13 @@ def _conditions(visitor: Visitor, last: str | None) -> list[sa.ColumnElement[boo
     given = visitor.given
     wanted: list[sa.ColumnElement[bool]] = []
     if words := given.get("q", "").lower():
-        named = [one.id for one in visitor.workspace.directory if words in one.name.lower()][:200]
+        named = [person.id for person in visitor.workspace.directory if words in person.name.lower()][:200]
         owners = runs.c.owner.in_([f"person:{name}" for name in (words, *named)])
         wanted.append(owners | (runs.c.trace_id == words) | runs.c.id.startswith(words, autoescape=True))
-    wanted += [runs.c.workflow == given["workflow"]] if given.get("workflow") else []
-    wanted += [runs.c.status == given["status"]] if given.get("status") not in (None, "", "stuck") else []
+    if given.get("workflow"):
+        wanted.append(runs.c.workflow == given["workflow"])
+    if given.get("status") not in (None, "", "stuck"):
+        wanted.append(runs.c.status == given["status"])
     if last:
         earlier = runs.alias()
         time = sa.select(earlier.c.created_at).where(earlier.c.id == last).scalar_subquery()
@@ -111,7 +113,7 @@ async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200)
         steps=[_step(task, run, story) for task in _tasks(run)],
         story=[(at, record, _details(record, visitor)) for at, record in story],
         # A card's own notice, and never a delivery, which may hold an approver's signed link.
-        cards=[one for one in run.questions if one.kind != "escalation" or visitor.is_operator],
+        cards=[card for card in run.questions if card.kind != "escalation" or visitor.is_operator],
         may_cancel=may_act and may_withdraw(run),
         may_start_again=may_act and may_start_again(run) and not has_successor,
         successor=successor if has_successor else None,

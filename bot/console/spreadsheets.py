@@ -18,7 +18,9 @@ def spreadsheet(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes
     output = BytesIO()
     with Workbook(output, {"in_memory": True, "remove_timezone": True}) as book:
         sheet, heading = book.add_worksheet(), book.add_format({"bold": True, "bg_color": "#E8EEF7"})
-        text, day, moment = (book.add_format({"num_format": one}) for one in ("@", "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+        text, day, moment = (
+            book.add_format({"num_format": pattern}) for pattern in ("@", "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
+        )
         for line, cells in enumerate([columns, *rows]):
             for column, cell in enumerate(cells):
                 if isinstance(cell, str):

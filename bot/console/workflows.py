@@ -36,12 +36,12 @@ class Standing:
 
 async def _standing(workflow: Workflow, visitor: Visitor) -> Standing:
     found = await visitor.store.run_stats.newest(_MOST_READ, workflow.name, visitor.now - _SPAN)
-    concluded = [one for one in found if one.status != "running"]
-    return Standing(workflow, len(concluded), sum(one.has_failed for one in concluded))
+    concluded = [stats for stats in found if stats.status != "running"]
+    return Standing(workflow, len(concluded), sum(stats.has_failed for stats in concluded))
 
 
 async def listing(visitor: Visitor) -> web.Response:
-    standings = [await _standing(one, visitor) for one in visitor.workspace.definitions.workflows.values()]
+    standings = [await _standing(workflow, visitor) for workflow in visitor.workspace.definitions.workflows.values()]
     return visitor.page("workflows", standings=standings, rollouts=visitor.store.switches.rollouts)
 
 

@@ -18,11 +18,15 @@ def shown_results(run: Run) -> Iterator[Text]:
         if task.task_id not in results:
             continue
         data = to_plain(results[task.task_id])
-        rows = data if isinstance(data, list) else [] if data is None else [data]
+        if data is None:
+            data = []
+        rows = data if isinstance(data, list) else [data]
         yield Text.same(f"{task.title.en}:")
         yield from (Text.same(f"• {_line(row)}") for row in rows[:MAX_ROWS_SHOWN])
-        if not rows or rows[MAX_ROWS_SHOWN:]:
-            yield wording.MORE_ROWS.format(count=len(rows) - MAX_ROWS_SHOWN) if rows else wording.NOTHING_HERE
+        if not rows:
+            yield wording.NOTHING_HERE
+        elif len(rows) > MAX_ROWS_SHOWN:
+            yield wording.MORE_ROWS.format(count=len(rows) - MAX_ROWS_SHOWN)
 
 
 def _line(row: Any) -> str:

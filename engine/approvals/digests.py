@@ -23,7 +23,7 @@ _DOT = Text.same(" · ")
 def waiting_on(person: Person, runs: Sequence[Run]) -> list[tuple[Run, Question]]:
     """What others wait for. A person's own drafts are among their requests."""
     questions = [(run, question) for run in runs for question in run.open_questions if question.task_id]
-    return [(run, question) for run, question in questions if person.id in (one.id for one in question.awaited)]
+    return [(run, question) for run, question in questions if person.id in (other.id for other in question.awaited)]
 
 
 def digest_for(person: Person, waiting: Sequence[tuple[Run, Question]], card_id: str) -> Message:
@@ -32,16 +32,16 @@ def digest_for(person: Person, waiting: Sequence[tuple[Run, Question]], card_id:
     notes = [Text.same(f"{number}. {{line}}").format(line=line_of(run)) for number, (run, _) in enumerate(plain, 1)]
     if single := [pair for pair in listed if pair not in plain]:
         notes += [wording.ON_THEIR_OWN_CARDS, *(_single(run, question) for run, question in single)]
-    notes += [wording.AND_MORE.format(count=len(waiting) - MAX_LISTED)] if waiting[MAX_LISTED:] else []
+    if len(waiting) > MAX_LISTED:
+        notes.append(wording.AND_MORE.format(count=len(waiting) - MAX_LISTED))
     message = notices.render(Notice(title=wording.DIGEST_TITLE.format(count=len(waiting)), notes=notes), language)
     if not plain:
         return message
-    labels = {"approve": wording.APPROVE_ALL.format(count=len(plain)) if plain[1:] else wording.APPROVE}
-    labels |= (
-        {"approve_some": wording.APPROVE_SOME, "reject_some": wording.REJECT_SOME}
-        if plain[1:]
-        else {"reject": wording.REJECT}
-    )
+    if len(plain) == 1:
+        labels = {"approve": wording.APPROVE, "reject": wording.REJECT}
+    else:
+        approve_all = wording.APPROVE_ALL.format(count=len(plain))
+        labels = {"approve": approve_all, "approve_some": wording.APPROVE_SOME, "reject_some": wording.REJECT_SOME}
     card = Card(
         id=card_id,
         kind="digest",

@@ -46,8 +46,6 @@ def _shown(message: Message, run: Run) -> Message:
 
 
 def _inputs(run: Run) -> list[Text]:
-    return (
-        [for_any_platform(Text.same(" · ").join(given.shown for given in run.plan.inputs.values()), run)]
-        if run.plan
-        else []
-    )
+    if run.plan is None:
+        return []
+    return [for_any_platform(Text.same(" · ").join(given.shown for given in run.plan.inputs.values()), run)]

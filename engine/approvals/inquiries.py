@@ -63,8 +63,8 @@ NOT_IN_A_REHEARSAL = _("This is a rehearsal, so no file was changed.")
 def about_cause(inquiry_id: str, now: datetime, person: Person, tool: str, diagnosis: Diagnosis) -> Inquiry:
     numbered = list(enumerate(diagnosis.suspects, 1))
     actions = {
-        ANSWER + one.cause: _YES if at == 1 and diagnosis.root_cause != UNKNOWN else _IT_WAS.format(number=at)
-        for at, one in numbered
+        ANSWER + suspect.cause: _YES if at == 1 and diagnosis.root_cause != UNKNOWN else _IT_WAS.format(number=at)
+        for at, suspect in numbered
     }
     return Inquiry(
         id=inquiry_id,
@@ -73,7 +73,7 @@ def about_cause(inquiry_id: str, now: datetime, person: Person, tool: str, diagn
         people=[person.id],
         title=_WHICH_CAUSE,
         body=_CAUSE_BODY.format(tool=tool),
-        notes=[_OPTION.format(number=at, label=one.label) for at, one in numbered],
+        notes=[_OPTION.format(number=at, label=suspect.label) for at, suspect in numbered],
         actions=actions | {OTHER_CAUSE: _SOMETHING_ELSE, DISMISS: _NOT_SURE},
         tool=tool,
         symptom=diagnosis.symptom,
@@ -122,7 +122,7 @@ def about_proposal(inquiry_id: str, now: datetime, person: Person, new: NewCause
 def described(new: NewCause, graph: CausalGraph) -> list[Text]:
     targets = [*(graph.intermediates[name] for name in new.via), *(graph.symptoms[name] for name in new.symptoms)]
     return [
-        *(Text.same("→ {label}").format(label=one.label) for one in targets),
+        *(Text.same("→ {label}").format(label=node.label) for node in targets),
         *([_FOR_TOOLS.format(tools=COMMA.join(map(Text.same, new.tools)))] if new.tools else []),
         *([_WITH_CODES.format(codes=COMMA.join(map(Text.same, new.codes)))] if new.codes else []),
         _KINDS.get((new.transient, new.category), _IN_THE_DATA),

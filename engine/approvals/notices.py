@@ -1,9 +1,11 @@
 """The content of each card and message, and one person's copy of it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
 
 from config.people import Person
-from config.text import Language, Text, Written
+from config.text import Language, Text
 from config.workflows import RECEIPTS, Workflow
 from engine.approvals.authority import may_amend, may_withdraw
 from engine.contracts.ballot import ADDED, Panel, Vote
@@ -12,6 +14,7 @@ from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.plan import Ask, Input, Plan, Task
 from engine.contracts.request import TICKETS
 from engine.i18n import _, pgettext, wording
+from engine.i18n.choosing import written_in
 from engine.i18n.punctuation import COMMA
 from engine.run.state.question import ANSWER, Notice, Question
 from engine.run.state.run import Run
@@ -27,7 +30,7 @@ def title_of(run: Run) -> Text:
 
 
 def names(people: Iterable[Person], between: Text = wording.OR) -> Text:
-    return between.join(wording.TICKET_SYSTEM if one == TICKETS else Text.same(one.name) for one in people)
+    return between.join(wording.TICKET_SYSTEM if person == TICKETS else Text.same(person.name) for person in people)
 
 
 def fields_of(inputs: Mapping[str, Input]) -> list[tuple[Text, Text]]:
@@ -35,7 +38,7 @@ def fields_of(inputs: Mapping[str, Input]) -> list[tuple[Text, Text]]:
 
 
 def warnings_of(run: Run) -> list[Text]:
-    lacking = [wording.NO_DOCUMENT.format(document=one.label) for one in run.missing_documents]
+    lacking = [wording.NO_DOCUMENT.format(document=document.label) for document in run.missing_documents]
     return [wording.WARNING.format(warning=warning) for warning in (*run.warnings, *lacking)]
 
 
@@ -43,24 +46,25 @@ def confirmation(run: Run, plan: Plan) -> Notice:
     steps = Text.same(" → ").join(
         task.title for task in plan.tasks if (task.is_approval or task.is_write) and not task.only_if
     )
-    return Notice(
-        title=wording.CONFIRM_TITLE.format(title=plan.title),
-        fields=[*fields_of(plan.inputs), *_files_field(run), *_systems_field(plan)],
-        notes=[
-            *warnings_of(run),
-            *([wording.EDIT_LINES] if RECEIPTS in plan.inputs and plan.inputs[RECEIPTS].value[1:] else []),
-            *([wording.STEPS.format(steps=steps)] if steps.en else []),
-        ],
-    )
+    notes = warnings_of(run)
+    if RECEIPTS in plan.inputs and len(plan.inputs[RECEIPTS].value) > 1:
+        notes.append(wording.EDIT_LINES)
+    if steps.en:
+        notes.append(wording.STEPS.format(steps=steps))
+    fields = [*fields_of(plan.inputs), *_files_field(run), *_systems_field(plan)]
+    return Notice(title=wording.CONFIRM_TITLE.format(title=plan.title), fields=fields, notes=notes)
 
 
 def clarification(run: Run, ask: Ask, known: Mapping[str, Input]) -> Notice:
-    options = wording.OPTIONS.format(options=COMMA.join(choice.label for choice in ask.choices))
-    hints = [] if ask.input is None else [options if ask.choices else wording.TYPE_IT]
-    hints += [wording.ALSO_NEEDED.format(labels=COMMA.join(ask.also.values()))] if ask.also else []
+    hints = []
+    if ask.input is not None:
+        options = wording.OPTIONS.format(options=COMMA.join(choice.label for choice in ask.choices))
+        hints.append(options if ask.choices else wording.TYPE_IT)
+    if ask.also:
+        hints.append(wording.ALSO_NEEDED.format(labels=COMMA.join(ask.also.values())))
     # A button's label may be cut short.
-    listed = ask.choices if run.draft and run.draft.precedents else []
-    hints += [Text.same("{number}. {line}").format(number=one.key, line=one.label) for one in listed]
+    if run.draft and run.draft.precedents:
+        hints += [Text.same("{number}. {line}").format(number=choice.key, line=choice.label) for choice in ask.choices]
     return Notice(title=title_of(run), body=ask.question, fields=fields_of(known), notes=hints)
 
 
@@ -85,28 +89,19 @@ def nudge(run: Run, question: Question) -> Notice:
 
 def approval(run: Run, plan: Plan, task: Task, panel: Panel) -> Notice:
     votes = [vote for state in run.tasks.values() for vote in state.ballot.votes]
-    decided = {wording.APPROVED_SO_FAR: True, wording.REJECTED_SO_FAR: False}
+    fields = [*_requester_field(run), *fields_of(plan.inputs), *_files_field(run), *_systems_field(plan)]
+    if yeses := [vote for vote in votes if vote.is_yes]:
+        fields.append((wording.APPROVED_SO_FAR, voters(yeses)))
+    if noes := [vote for vote in votes if not vote.is_yes]:
+        fields.append((wording.REJECTED_SO_FAR, voters(noes)))
+    notes = warnings_of(run)
+    if plan.is_high_risk:
+        notes.append(wording.HIGH_RISK)
+    notes.append(wording.WHY.format(because=task.because))
     needed = max(0, panel.lacking) + sum(seat.key.startswith(ADDED) for seat in panel.seats)
-    return Notice(
-        title=wording.APPROVAL_TITLE.format(title=plan.title),
-        fields=[
-            *_requester_field(run),
-            *fields_of(plan.inputs),
-            *_files_field(run),
-            *_systems_field(plan),
-            *(
-                (label, voters(cast))
-                for label, is_yes in decided.items()
-                if (cast := [one for one in votes if one.is_yes == is_yes])
-            ),
-        ],
-        notes=[
-            *warnings_of(run),
-            *([wording.HIGH_RISK] if plan.is_high_risk else []),
-            wording.WHY.format(because=task.because),
-            *([wording.STILL_NEEDED.format(count=needed)] if needed > 1 else []),
-        ],
-    )
+    if needed > 1:
+        notes.append(wording.STILL_NEEDED.format(count=needed))
+    return Notice(title=wording.APPROVAL_TITLE.format(title=plan.title), fields=fields, notes=notes)
 
 
 def escalation(run: Run, trouble: Text, task: Task | None = None) -> Notice:
@@ -123,10 +118,9 @@ def escalation(run: Run, trouble: Text, task: Task | None = None) -> Notice:
             sure = wording.CONFIDENCE.format(cause=diagnosis.root_cause, percent=round(diagnosis.confidence * 100))
             notes += filter(None, [diagnosis.suggestion, diagnosis.category and sure, *diagnosis.evidence])
         if incident := state.recovery.incident:
-            notes += [
-                wording.KEEPS_TRYING,
-                *([wording.WAITING_BEHIND.format(count=incident.behind)] * bool(incident.behind)),
-            ]
+            notes.append(wording.KEEPS_TRYING)
+            if incident.behind:
+                notes.append(wording.WAITING_BEHIND.format(count=incident.behind))
     return Notice(
         title=wording.ESCALATION_TITLE.format(title=title_of(run)),
         body=trouble,
@@ -140,8 +134,7 @@ def offers(workflows: Iterable[Workflow], person: Person) -> Notice:
     lines = []
     for workflow in workflows:
         if workflow.may_be_started_by(person.roles):
-            by_language = {any("一" <= c <= "鿿" for c in phrase): phrase for phrase in reversed(workflow.examples)}
-            example = by_language.get(person.language == "zh", workflow.examples[0])
+            example = (written_in(person.language, workflow.examples) or workflow.examples)[0]
             lines.append(wording.OFFER.format(title=workflow.title, example=example))
     return Notice(body=wording.NOT_UNDERSTOOD if lines else wording.NO_WORKFLOWS, notes=lines[:MAX_OFFERS])
 
@@ -180,7 +173,7 @@ def card_message(run: Run, question: Question, person: Person) -> Message:
 
 def _closed_title(run: Run, question: Question, outcome: Text) -> Text:
     """The heading no longer asks for anything. It leaves out the detail after an outcome's colon."""
-    start = Written({"en": outcome.en.partition(":")[0], "zh": outcome.zh.partition("：")[0]})
+    start = outcome.map(lambda words: re.split(r"\s?:(?!\d)|：", words)[0])
     return _CLOSED_TITLE.format(outcome=_CLOSED if question.kind == "escalation" else start, title=title_of(run))
 
 
@@ -207,7 +200,7 @@ def status_message(run: Run, status: Notice, language: Language) -> Message:
 
 
 def to_each(people: Iterable[Person], name: str, words: Text, notes: Sequence[str] = ()) -> list[Delivery]:
-    """A message of no run, in each one's language. Under one `name`, nobody gets it twice."""
+    """A message of no run, in each person's language. Under one `name`, nobody gets it twice."""
     return [
         Delivery(
             id=f"{name}-{person.id}",
@@ -231,20 +224,19 @@ def actions_of(labels: Mapping[str, Text], language: Language, *, has_primary: b
             submit=wording.SEND.of(language),
         )
 
-    first = next(iter(labels), None) if has_primary else None
+    def style(key: str) -> Literal["primary", "danger", "plain"]:
+        if has_primary and key == next(iter(labels)):
+            return "primary"
+        return "danger" if key in _DANGEROUS else "plain"
+
     return [
-        Action(
-            id=key,
-            label=label.of(language),
-            style="primary" if key == first else "danger" if key in _DANGEROUS else "plain",
-            form=form(key, label),
-        )
+        Action(id=key, label=label.of(language), style=style(key), form=form(key, label))
         for key, label in labels.items()
     ]
 
 
 def typed_answers(actions: list[Action], card_id: str, language: Language) -> str:
-    lines = [f"{one.label.rstrip('…')} {code_of(card_id)}{' …' if one.form else ''}" for one in actions]
+    lines = [f"{action.label.rstrip('…')} {code_of(card_id)}{' …' if action.form else ''}" for action in actions]
     typed = wording.OR.join(wording.QUOTED.format(words=line) for line in lines)
     return wording.REPLY_WITH.format(answers=typed).of(language) if actions else ""
 
@@ -266,14 +258,8 @@ def _systems_field(plan: Plan) -> list[tuple[Text, Text]]:
 
 
 def _requester_field(run: Run) -> list[tuple[Text, Text]]:
-    return (
-        [(wording.FROM, Text.same(run.contact.name))]
-        if run.contact and run.principal.kind == "person"
-        else _sent_by(run)
-    )
-
-
-def _sent_by(run: Run) -> list[tuple[Text, Text]]:
-    if not (run.has_requester and run.contact):
-        return []
-    return [(wording.FROM, wording.FOR_WHOM.format(name=run.principal.id, whom=run.contact.name))]
+    if run.contact and run.principal.kind == "person":
+        return [(wording.FROM, Text.same(run.contact.name))]
+    if run.contact and run.has_requester:
+        return [(wording.FROM, wording.FOR_WHOM.format(name=run.principal.id, whom=run.contact.name))]
+    return []

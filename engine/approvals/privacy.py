@@ -3,16 +3,17 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from config.text import Text, Written
+from config.text import Text
 from engine.contracts.delivery import Delivery, Message
 from engine.contracts.events import Record
 from engine.contracts.redaction import Redaction, Secret
+from engine.i18n import _
 from engine.nlp.masking import MASK
 from engine.nlp.secrets import without as without
 from engine.nlp.secrets import without_figures
 from engine.run.state.run import Run
 
-_WITHHELD = "A file is kept off this platform. 有文件未发送到本平台。"
+_WITHHELD = _("A file is kept off this platform.")
 # What people typed.
 _FREE_TEXT = ("text",)
 # What a click is known by, and the reference.
@@ -30,7 +31,9 @@ def masked_record(record: Record, run: Run) -> Record:
 def redacted(message: Message, secrets: Sequence[Secret]) -> Message:
     """Every word of it, on buttons and in forms too."""
     shown = _masked(message.model_dump(exclude={"attachments", "mailed_too"}), secrets, _NOT_WORDING)
-    shown["notes"] += [_WITHHELD] * bool(message.attachments)
+    if message.attachments:
+        # Who reads it is not known here.
+        shown["notes"].append(" ".join(dict.fromkeys(_WITHHELD.variants.values())))
     return Message.model_validate(shown)
 
 
@@ -53,4 +56,4 @@ def kept_off(delivery: Delivery, run: Run) -> Delivery:
 
 def for_any_platform(text: Text, run: Run) -> Text:
     """For a list of several requests, which goes out as one message."""
-    return Written({"en": without(text.en, run.secrets), "zh": without(text.zh, run.secrets)}) if run.keep_off else text
+    return text.map(lambda words: without(words, run.secrets)) if run.keep_off else text

@@ -60,7 +60,7 @@ def note_state(run: Run, detail: Mapping[str, Any] = {}) -> None:
         _add(run, [error])
     delays = [show_duration(task.delay) for task in run.started_tasks if task.delay]
     wordings = [*run.warnings, *delays, *([run.ending.reason] if run.ending and run.ending.reason else [])]
-    texts = [text for wording in wordings for text in (wording.en, wording.zh)]
+    texts = [text for wording in wordings for text in wording.variants.values()]
     if isinstance(reason := detail.get("reason"), str):
         texts.append(reason)
     for text in texts:
@@ -69,7 +69,7 @@ def note_state(run: Run, detail: Mapping[str, Any] = {}) -> None:
 
 def _hide_figures(run: Run, text: str) -> None:
     inputs = _public_inputs(run.plan).values() if run.plan else []
-    public = {words for given in inputs for words in (given.shown.en, given.shown.zh) if words}
+    public = {words for given in inputs for words in given.shown.variants.values() if words}
     known = without(text, run.secrets)
     if (masked := without_figures(known, public)) != known:
         _add(run, [Redaction(text=text, masked=masked)])
@@ -82,7 +82,7 @@ def _public_inputs(plan: Plan) -> dict[str, Input]:
 def _as_written(inputs: Mapping[str, Input]) -> Iterator[str]:
     for given in inputs.values():
         if given.is_sensitive:
-            yield from (given.shown.en, given.shown.zh, given.typed)
+            yield from (*given.shown.variants.values(), given.typed)
 
 
 def _add(run: Run, secrets: Iterable[Secret]) -> None:

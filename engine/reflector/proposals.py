@@ -71,12 +71,12 @@ def proposal_for(
 
 def turtle_of(new: NewCause) -> str:
     def quoted(words: Iterable[str]) -> str:
-        return ", ".join(json.dumps(one, ensure_ascii=False) for one in words)
+        return ", ".join(json.dumps(word, ensure_ascii=False) for word in words)
 
     reach = 'er:impact "blocker"' if new.category == "data" else f'er:affects "{"tool" if new.codes else "system"}"'
     lines = [
         f":{new.name} a er:Cause",
-        f"rdfs:label {quoted([new.label.en])}@en, {quoted([new.label.zh])}@zh",
+        "rdfs:label " + ", ".join(f"{quoted([words])}@{language}" for language, words in new.label.variants.items()),
         f'er:category "{new.category}" ; er:transient {str(new.transient).lower()} ; {reach}',
         *([f"er:forTool {quoted(new.tools)}"] if new.tools else []),
         *([f"er:code {quoted(new.codes)}"] if new.codes else []),

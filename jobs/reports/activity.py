@@ -60,4 +60,4 @@ class Activity:
             datetime.combine(date.fromisoformat(str(call.args[edge])), time(), UTC) for edge in ("start", "end")
         )
         async with self.open_store() as store:
-            return [row_of(one) async for one in store.run_stats.between(start, end) if one.status != "running"]
+            return [row_of(stats) async for stats in store.run_stats.between(start, end) if stats.status != "running"]

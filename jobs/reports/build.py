@@ -63,7 +63,10 @@ def _chart(wording: Wording) -> bytes | None:
         return None
     trend, groups = wording.figures.trend, wording.figures.groups
     amounts = [step.amount for step in trend if step.amount is not None]
-    trend, groups = trend if any(amounts) and amounts[1:] else [], groups if any(one for _, one in groups) else []
+    if len(amounts) < 2 or not any(amounts):
+        trend = []
+    if not any(amount for _, amount in groups):
+        groups = []
     if not (trend or groups):
         return None
     # matplotlib is slow to import, and most commands never draw.

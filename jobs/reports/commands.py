@@ -60,9 +60,9 @@ class ReportCommands:
         reports = self.workspace.definitions.reports
         if request.files or not (command := read_command(request.text, self.workspace, person, now)):
             return None
-        meant = command.reports or [one for one in reports.values() if one.may_be_edited_by(person)]
+        meant = command.reports or [report for report in reports.values() if report.may_be_edited_by(person)]
         if len(meant) > 1:
-            return _WHICH_REPORT.format(names=COMMA.join(Text.same(one.name) for one in meant))
+            return _WHICH_REPORT.format(names=COMMA.join(Text.same(report.name) for report in meant))
         if not (meant and meant[0].may_be_edited_by(person)):
             return _NOT_YOURS.format(owner=owner_of(self.workspace, (meant or [*reports.values()])[0]))
         report = meant[0]
@@ -83,14 +83,14 @@ class ReportCommands:
         posted = await self.store.issues.standing(report.name, day)
         standing = [stored.issue for stored in posted if stored.issue.at <= now + DAY]
         if command.issue_id:
-            issues = [one for one in standing if one.id == command.issue_id]
+            issues = [edition for edition in standing if edition.id == command.issue_id]
         else:
-            issues = [one for one in standing if one.order.end == standing[0].order.end]
+            issues = [edition for edition in standing if edition.order.end == standing[0].order.end]
         if len(issues) != 1:
-            listed = (f"{one.id} ({', '.join(to.name for to in one.order.destinations)})" for one in issues)
+            listed = (f"{edition.id} ({', '.join(to.name for to in edition.order.destinations)})" for edition in issues)
             return _WHICH_ISSUE.format(names=COMMA.join(map(Text.same, listed))) if issues else _NO_ISSUE
         plan = plan_again(self.workspace, report, issues[0], "correction", reason=command.reason)
-        groups = ", ".join(one.name for one in still_allowed(self.workspace, report, issues[0].order.destinations))
+        groups = ", ".join(to.name for to in still_allowed(self.workspace, report, issues[0].order.destinations))
         inputs = plan.inputs | _inputs(group=(_GROUP, groups), reason=(_REASON, command.reason))
         # Every post is on the card that they confirm.
         tasks = [task.model_copy(update={"only_if": None}) if task.is_write else task for task in plan.tasks]

@@ -59,7 +59,7 @@ def place_ids(workspace: Workspace, report: Report) -> list[str] | None:
     """Everything that the groups where it may be posted go by. None if it may be posted anywhere."""
     if ANYWHERE in report.places:
         return None
-    return [one for name in (*report.to, *report.places) for one in ids_of_group(workspace, name)]
+    return [group_id for name in (*report.to, *report.places) for group_id in ids_of_group(workspace, name)]
 
 
 def ids_of_group(workspace: Workspace, name: str) -> list[str]:
@@ -78,7 +78,7 @@ def still_allowed(workspace: Workspace, report: Report, destinations: Iterable[D
     """Each named group as the settings have it now."""
     allowed, groups = place_ids(workspace, report), workspace.settings.groups
     return [
-        named_destination(workspace, one.name) if one.to.kind == "group" else one
-        for one in destinations
-        if (allowed is None or one.name in allowed) and (one.to.kind != "group" or one.name in groups)
+        named_destination(workspace, place.name) if place.to.kind == "group" else place
+        for place in destinations
+        if (allowed is None or place.name in allowed) and (place.to.kind != "group" or place.name in groups)
     ]

@@ -32,17 +32,21 @@ class ReportState:
 
 
 def next_times(timetable: Timetable, after: datetime) -> list[datetime]:
-    return [one.at.astimezone(timetable.office.zone) for one in islice(timetable.after(after), _TIMES_SHOWN)]
+    return [due.at.astimezone(timetable.office.zone) for due in islice(timetable.after(after), _TIMES_SHOWN)]
 
 
 async def overview(workspace: Workspace, store: Store, now: datetime) -> list[ReportState]:
     stored, found = await store.subscriptions.all(), []
     for report in workspace.definitions.reports.values():
         last, destinations = await store.issues.last_postings(report.name), []
-        for name, one in subscriptions_to(workspace, report, stored).items():
-            is_due = report.schedule and one.state == "on"
-            times = next_times(timetable_of(workspace, report, one.at), max(now, one.since)) if is_due else []
-            destinations.append(DestinationState(name, one.state, next(iter(times), None), last.get(name)))
+        for name, subscription in subscriptions_to(workspace, report, stored).items():
+            is_due = report.schedule and subscription.state == "on"
+            times = (
+                next_times(timetable_of(workspace, report, subscription.at), max(now, subscription.since))
+                if is_due
+                else []
+            )
+            destinations.append(DestinationState(name, subscription.state, next(iter(times), None), last.get(name)))
         times = next_times(timetable_of(workspace, report), now) if report.schedule else []
         found.append(ReportState(report, times, destinations))
     return found
@@ -51,14 +55,18 @@ async def overview(workspace: Workspace, store: Store, now: datetime) -> list[Re
 async def overdue_reports(workspace: Workspace, store: Store, now: datetime) -> dict[str, timedelta]:
     """For each scheduled report: how long ago it was due at a destination that has not had it."""
     stored, since, found = await store.subscriptions.all(), await store.schedules.all(), {}
-    for report in (one for one in workspace.definitions.reports.values() if one.schedule):
+    for report in (report for report in workspace.definitions.reports.values() if report.schedule):
         last, late = await store.issues.last_postings(report.name), [timedelta(0)]
-        built = [one.issue.at for one in await store.issues.newest(1, report.name)]
+        built = [stored.issue.at for stored in await store.issues.newest(1, report.name)]
         # The last time that it came round, or else when its schedule came into force.
         in_force = since.get(Terms(report.name, timetable_of(workspace, report).key), now)
-        for name, one in subscriptions_to(workspace, report, stored).items():
-            due = timetable_of(workspace, report, one.at).latest(now)
-            if one.state != "on" or due is None or due.at < (one.since if one.at else max(one.since, in_force)):
+        for name, subscription in subscriptions_to(workspace, report, stored).items():
+            due = timetable_of(workspace, report, subscription.at).latest(now)
+            if (
+                subscription.state != "on"
+                or due is None
+                or due.at < (subscription.since if subscription.at else max(subscription.since, in_force))
+            ):
                 continue
             posting = last.get(name) if name in last and last[name].at >= due.at else None
             # One that is posted only with exceptions has done its duty by being built.

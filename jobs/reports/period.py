@@ -72,7 +72,8 @@ class Period:
         starts = sorted({step_start(day, granularity) for day in self.days})
         lengths = {"day": DAY, "week": WEEK}
         return [
-            Period(one, month_start(one, 1) if granularity == "month" else one + lengths[granularity]) for one in starts
+            Period(start, month_start(start, 1) if granularity == "month" else start + lengths[granularity])
+            for start in starts
         ]
 
 
@@ -85,7 +86,10 @@ def baselines_of(order: Order) -> list[Period]:
         earlier = (day for back in count(1) if (day := period.start - DAY * back) not in off)
         days = list(islice(earlier, wanted))
         previous = Period(days[-1], days[0] + DAY)
-    return [previous, *(one for one in others if one.start != previous.start and len({*one.days} - off) == wanted)]
+    return [
+        previous,
+        *(other for other in others if other.start != previous.start and len({*other.days} - off) == wanted),
+    ]
 
 
 def query_start(order: Order) -> date:

@@ -59,7 +59,8 @@ class BuildReport:
         report, now = definitions.reports[order.report], self.clock.now()
         given = {task_id: call.args[task_id] for task_id in report.sources if task_id != "ready"}
         rows = {
-            name: one and await self.references.rows_of(one["rows_ref"], call.principal) for name, one in given.items()
+            name: result and await self.references.rows_of(result["rows_ref"], call.principal)
+            for name, result in given.items()
         }
         facts = await asyncio.to_thread(facts_of, report, order, rows["query"], rows.get("query_targets"), now)
         earlier = await self.archive.issues.get(order.replaces) if order.replaces else None
@@ -73,7 +74,7 @@ class BuildReport:
             await self.archive.issues.add(issue, next_try(report, issue, now))
             return _NO_NEWS
         messages, files = await self._written(issue, report, facts)
-        queries = [await self._kept(issue, definitions, task_id, one) for task_id, one in rows.items()]
+        queries = [await self._kept(issue, definitions, task_id, found) for task_id, found in rows.items()]
         # Only now, so that after a build that fails the earlier issue still stands, and is tried again.
         if earlier and not await self.archive.issues.replace(earlier.issue.id, issue.id):
             return _dropped(order, "it has been replaced already")
@@ -114,7 +115,12 @@ class BuildReport:
             # In a chat's list of files, each needs a name that says which it is.
             stem = f"{report.name}-{Period.of(order).last_day}-{issue.id}"
             in_chat, by_mail = (
-                [one.model_copy(update={"name": stem + end}) for end in ends for one in saved if one.name.endswith(end)]
+                [
+                    file.model_copy(update={"name": stem + end})
+                    for end in ends
+                    for file in saved
+                    if file.name.endswith(end)
+                ]
                 for ends in (_IN_CHAT if facts.has_figures else (), _BY_MAIL)
             )
             message = built.message.model_copy(update={"attachments": in_chat, "mailed_too": by_mail})

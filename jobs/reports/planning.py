@@ -89,7 +89,7 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
         )
         for task_id in report.sources
     ]
-    results = {one.task_id: f"{{{{ tasks.{one.task_id} }}}}" for one in queries}
+    results = {query.task_id: f"{{{{ tasks.{query.task_id} }}}}" for query in queries}
     build = task(
         "report",
         BUILD,
@@ -100,16 +100,16 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
     )
     posts = [
         task(
-            f"notify_{one.name}",
+            f"notify_{destination.name}",
             NOTIFY,
-            title=_NOTIFY.format(group=one.name),
+            title=_NOTIFY.format(group=destination.name),
             depends_on=["report"],
             only_if="tasks.report.is_news",
             failure_tolerance_level="degrade",
-            args={"report": report.name, "destination": one.model_dump(mode="json")},
-            late_args={"message": f"{{{{ tasks.report.messages.{one.style.key} }}}}"},
+            args={"report": report.name, "destination": destination.model_dump(mode="json")},
+            late_args={"message": f"{{{{ tasks.report.messages.{destination.style.key} }}}}"},
         )
-        for one in order.destinations
+        for destination in order.destinations
     ]
     period = Input(label=PERIOD, value={"start": order.start, "end": order.end}, shown=format_period(Period.of(order)))
     return Plan(

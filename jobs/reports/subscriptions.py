@@ -33,9 +33,11 @@ def subscriptions_to(workspace: Workspace, report: Report, stored: Iterable[Subs
         )
         for name in report.to
     }
-    for one in (one for one in stored if one.report == report.name):
-        for destination in still_allowed(workspace, report, [one.destination]):
-            found[destination.name] = one.model_copy(update={"destination": destination})
+    for subscription in stored:
+        if subscription.report != report.name:
+            continue
+        for destination in still_allowed(workspace, report, [subscription.destination]):
+            found[destination.name] = subscription.model_copy(update={"destination": destination})
     return found
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from bot.cli.languages import known_language
 from bot.cli.output import WrongUsage, print_json, safe
 from bot.company import load_company
 from config.problems import suggest
@@ -11,6 +12,7 @@ from engine.orchestrator.planning.explanation import Explanation
 
 def explain_workflow(root: Path, name: str, language: Language, *, as_json: bool) -> None:
     company = load_company(root)
+    language = known_language(language)
     workflows = company.workspace.definitions.workflows
     if (workflow := workflows.get(name)) is None:
         raise WrongUsage(

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from adapters.mail.channel import MailChannel
+from bot.cli.languages import known_language
 from bot.cli.output import CommandFailed, WrongUsage, print_error, print_json, write_files
 from bot.cli.pretending import refuse_on_real_state
 from bot.cli.stores import store_of
@@ -14,6 +15,7 @@ from bot.company import Company, load_company
 from bot.messengers import messengers_of, open_platforms
 from bot.wiring import rehearse
 from config.calendars import DAY
+from config.catalogues import SOURCE_LANGUAGE
 from config.problems import suggest
 from config.reports import Report
 from engine.contracts.edition import Style
@@ -63,7 +65,7 @@ async def run_report(
     workspace, report = company.workspace, report_called(company, name)
     owner, now = workspace.directory.get(report.owner), pretended or datetime.now(UTC)
     period = Period(day, (last or day) + DAY) if day else usual_period(workspace, report, now)
-    style = Style(language="zh" if (language or (owner and owner.language)) == "zh" else "en")
+    style = Style(language=known_language(language or (owner.language if owner else SOURCE_LANGUAGE)))
     async with store_of(root) if send else contextlib.nullcontext() as archive:
         if archive and pretended:
             await refuse_on_real_state(archive, workspace.settings)

@@ -95,7 +95,9 @@ class Chat:
 
 def chats_of(stage: Stage) -> dict[str, Chat]:
     conversations: dict[str, Conversation] = {**stage.people, **stage.groups}
-    return {name: Chat(name, stage.platforms[one], one) for name, one in conversations.items()}
+    return {
+        name: Chat(name, stage.platforms[conversation], conversation) for name, conversation in conversations.items()
+    }
 
 
 def _check(callback: Callback) -> None:

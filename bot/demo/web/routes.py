@@ -105,7 +105,11 @@ class _Routes:
         text = form.get("text", "")
         # WeCom's XML cannot hold control characters, and a form adds a carriage return to each line.
         text = safe(text).strip() if isinstance(text, str) else ""
-        files = [(one.filename, one.file.read()) for one in form.getall("files", []) if isinstance(one, web.FileField)]
+        files = [
+            (field.filename, field.file.read())
+            for field in form.getall("files", [])
+            if isinstance(field, web.FileField)
+        ]
         if len(files) > MAX_FILES:
             raise web.HTTPRequestEntityTooLarge(MAX_FILES, len(files))
         if not text and not files:

@@ -21,7 +21,8 @@ def intervened(step: Step, event: Intervened) -> None:
     by, task_id = f"person:{event.person.id}", question.task_id if question else None
     run.applied.append(asked.id)
     if refusal := _refusal(step, question, event):
-        step.record("console_refused", task_id, by, action=asked.action, reason=refusal.en, zh=refusal.zh, id=asked.id)
+        reasons = {f"reason_{language}": words for language, words in refusal.variants.items() if words != refusal.en}
+        step.record("console_refused", task_id, by, action=asked.action, reason=refusal.en, id=asked.id, **reasons)
         return
     people = {"from": asked.holder, "to": event.other and event.other.id}
     step.record(asked.action, task_id, by, via=CONSOLE, **{key: one for key, one in people.items() if one})
