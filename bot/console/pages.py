@@ -8,7 +8,7 @@ from aiohttp import web
 from bot.console import wording
 from config.text import Language, Message, Text
 from engine.html_templates import templates_of
-from engine.i18n.choosing import other_languages
+from engine.i18n.choosing import html_tag, other_languages
 from engine.i18n.formats import show_age
 
 HEADERS = {
@@ -46,7 +46,7 @@ def page(template: str, language: Language, zone: tzinfo = UTC, status: int = 20
         "word": word,
         "when": when,
         "took": took,
-        "language": language,
+        "language_tag": html_tag(language),
         "other_languages": other_languages(language),
         "template": template,
     }

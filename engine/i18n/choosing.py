@@ -7,7 +7,8 @@ from babel import Locale
 
 from config import catalogues
 from config.catalogues import SOURCE_LANGUAGE
-from config.text import Language
+from config.text import Language, Text
+from engine.i18n import pgettext
 
 _HAN = re.compile("[\u4e00-\u9fff]")
 
@@ -22,6 +23,18 @@ def other_languages(language: Language) -> dict[Language, str]:
     """Each with the name that its own readers know it by."""
     others = [other for other in catalogues.languages() if other != language]
     return {other: Locale(other).display_name or other for other in others}
+
+
+def html_tag(language: Language) -> str:
+    """For a page's `lang`, by which a browser chooses its fonts."""
+    return pgettext("HTML language tag", "{language}").format(language=language).of(language)
+
+
+def in_every_language(text: Text) -> dict[Language, str]:
+    """For a reader who is not known: each translation that there is, and then the English."""
+    return {language: words for language, words in text.variants.items() if words != text.en} | {
+        SOURCE_LANGUAGE: text.en
+    }
 
 
 def written_in(language: Language, phrases: Sequence[str]) -> list[str]:
