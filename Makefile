@@ -7,7 +7,7 @@ WORKERS ?= $(shell expr `getconf _NPROCESSORS_ONLN` + 2)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo demo-web chaos bench bench-engine test test-install test-emulate lint format install clean
+.PHONY: catalogues demo demo-web chaos bench bench-engine test test-install test-emulate lint format install clean
 
 demo: install
 	@$(BIN)/errand demo
@@ -42,6 +42,13 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Adds the source's new messages to each catalogue. One that is gone stays as obsolete, since a waiting run may hold it.
+catalogues: $(VENV)/.base
+	$(BIN)/pybabel -q extract -F pyproject.toml --no-location --sort-output -o $(VENV)/errand.pot adapters bot config engine jobs ontology
+	for file in engine/i18n/locale/*.po; do \
+		$(BIN)/pybabel -q update -i $(VENV)/errand.pot -o $$file -l `basename $$file .po` -w 120 --no-fuzzy-matching --ignore-pot-creation-date || exit 1; \
+	done
 
 format: $(VENV)/.dev
 	$(BIN)/ruff check --fix --select I

@@ -10,6 +10,7 @@ from engine.approvals.links import Bearer
 from engine.approvals.privacy import redacted
 from engine.html_templates import templates_of
 from engine.i18n import _, wording
+from engine.i18n.choosing import html_tag, in_every_language
 from engine.i18n.punctuation import COMMA
 from engine.nlp.secrets import without
 from engine.run.machine.decisions import MAX_REASON_CHARACTERS
@@ -42,7 +43,7 @@ def card(run: Run, bearer: Bearer, alert: str = "", status: int = 200) -> web.Re
     return _page(
         "card",
         status,
-        language="zh-CN" if language == "zh" else "en",
+        language=html_tag(language),
         title=notices.title_of(run).of(language) if outcome else message.title,
         message=message,
         alert=alert,
@@ -55,8 +56,9 @@ def card(run: Run, bearer: Bearer, alert: str = "", status: int = 200) -> web.Re
 
 
 def refusal() -> web.Response:
-    """The same whatever the cause, and in both languages, since nobody is known to be asking."""
-    return _page("refusal", 403, language="en", words=_REFUSED)
+    """The same whatever the cause, and in every language, since nobody is known to be asking."""
+    words = {html_tag(language): words for language, words in in_every_language(_REFUSED).items()}
+    return _page("refusal", 403, language="en", words=words)
 
 
 def _page(template: str, status: int, **values: Any) -> web.Response:

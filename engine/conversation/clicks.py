@@ -56,7 +56,9 @@ class Clicks:
             (question and question.actions) or dict(await self.teaching.actions_on(card.id)) or wording.DIGEST_WORDS
         )
         named = {
-            normalise(word).rstrip("."): key for key, label in labels.items() for word in (key, label.en, label.zh)
+            normalise(word).rstrip("."): key
+            for key, label in labels.items()
+            for word in (key, *label.variants.values())
         }
         at = request.text.lower().find(typed["code"])
         words = request.text[at + CODE_CHARACTERS :].lstrip(" ,:，：") if at >= 0 else typed["rest"]

@@ -21,6 +21,7 @@ from engine.conversation.self_service import SelfService
 from engine.conversation.short_answers import ShortAnswer, ShortAnswers
 from engine.conversation.teaching import Teaching
 from engine.i18n import wording
+from engine.i18n.choosing import in_every_language
 from engine.run.machine.step import reply_id
 from engine.run.state.question import Notice
 from engine.run.state.run import run_id_of
@@ -168,11 +169,12 @@ class InboundRouter:
         log.warning("Refused the %s account %r: %s.", event.channel, event.account, outcome.replace("_", " "))
         operators = self._directory.holders(self._settings.operators)
         whom = self._settings.whom_to_ask or (notices.names(operators) if operators else wording.ADMINISTRATOR)
-        both = wording.STRANGER.format(account=event.account, whom=whom)
+        refusal = wording.STRANGER.format(account=event.account, whom=whom)
         to = Recipient(
             kind="address", id=(isinstance(event, Request) and event.place) or event.account, via=event.channel
         )
-        replies = [Delivery(id=reply_id(event.id), to=to, message=Message(body=f"{both.zh}\n{both.en}"))]
+        body = "\n".join(in_every_language(refusal).values())
+        replies = [Delivery(id=reply_id(event.id), to=to, message=Message(body=body))]
         alert = (wording.NOT_A_MEMBER if listed else wording.UNKNOWN_SENDER).format(
             account=event.account, channel=event.channel
         )

@@ -132,7 +132,7 @@ def _named(card: Question, text: str) -> str | None:
     labelled = [
         action
         for action, label in card.actions.items()
-        if text.strip("“”\"'.。") in {normalise(words).rstrip(".") for words in (label.en, label.zh)}
+        if text.strip("“”\"'.。") in {normalise(words).rstrip(".") for words in label.variants.values()}
     ]
     if len(labelled) == 1:
         return labelled[0]

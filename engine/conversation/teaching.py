@@ -129,7 +129,7 @@ class Teaching:
 
 def _named(words: str, nodes: Mapping[str, Node]) -> Node | None:
     said = normalise(words).replace("_", " ").strip(" .。")
-    names = {one.name: (one.name.replace("_", " "), one.label.en, one.label.zh, *one.words) for one in nodes.values()}
+    names = {one.name: (one.name.replace("_", " "), *one.label.variants.values(), *one.words) for one in nodes.values()}
     exact = [name for name, ways in names.items() if said in map(normalise, ways)]
     found = exact or [
         name for name, ways in names.items() if len(said) > 1 and any(said in normalise(one) for one in ways)

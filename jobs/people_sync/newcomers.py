@@ -7,6 +7,7 @@ from config import messengers
 from config.settings import Settings
 from config.text import Language
 from engine.contracts.members import Member
+from engine.i18n import choosing
 
 _LONGEST_ID = 56
 
@@ -38,5 +39,5 @@ def language_for(accounts: Mapping[str, Member]) -> Language:
     """`accounts` are by messenger."""
     for member in accounts.values():
         if member.locale:
-            return "zh" if member.locale.lower().startswith("zh") else "en"
+            return choosing.language_for(member.locale)
     return next(spec.usual_language for spec in messengers.by_rank() if spec.name in accounts)

@@ -4,6 +4,7 @@ import re
 
 from config.tools.base import ToolSpec
 from config.workflows import Workflow
+from engine.i18n import _
 
 ASKS_FOR_IT = re.compile(
     r"\bdelegat\w+\b.*\b(?:to|approvals?)\b|^delegate\W*$|\b(?:approves?|covers?(?: my approvals)?) for me\b"
@@ -20,41 +21,37 @@ TOOL = ToolSpec(
 WORKFLOW = Workflow.model_validate(
     {
         "name": "errand-delegate",
-        "title": {"en": "Delegation", "zh": "审批委托"},
+        "title": _("Delegation"),
         "examples": ["delegate my approvals to NAME until Friday", "下周审批委托给某某", "delegate"],
         "scopes": TOOL.scopes,
         "inputs": {
             "delegate": {
                 "type": "person",
-                "label": {"en": "Delegate", "zh": "受托人"},
-                "ask": {"en": "Who should decide for you?", "zh": "委托给谁？"},
+                "label": _("Delegate"),
+                "ask": _("Who should decide for you?"),
             },
             "period": {
                 "type": "period",
                 "looks": "future",
-                "label": {"en": "When", "zh": "时间"},
-                "ask": {"en": "Which days?", "zh": "委托哪几天？"},
+                "label": _("When"),
+                "ask": _("Which days?"),
             },
         },
         "tasks": {
             "delegate": {
-                "title": {"en": "Delegate your approvals", "zh": "设置委托"},
+                "title": _("Delegate your approvals"),
                 "tool": TOOL.name,
                 "args": {"delegate": "{{ delegate }}", "starts": "{{ period.start }}", "ends": "{{ period.end }}"},
                 "checks": [
                     {
                         "expect": "result.is_set",
-                        "refuse": {
-                            "en": "Please name a colleague other than yourself.",
-                            "zh": "请委托给本人以外的同事。",
-                        },
+                        "refuse": _("Please name a colleague other than yourself."),
                     }
                 ],
             }
         },
-        "done": {
-            "en": "{{ delegate }} can decide your approvals then, and so can you. To end it, say “stop delegating”.",
-            "zh": "这段时间 {{ delegate }} 可以代你审批，你本人也仍可审批。回复“取消委托”可提前结束。",
-        },
+        "done": _("{name} can decide your approvals then, and so can you. To end it, say “stop delegating”.").format(
+            name="{{ delegate }}"
+        ),
     }
 )

@@ -189,7 +189,7 @@ class Router:
     def _train(self) -> Classifier:
         written = [Example(plain(phrase), _NO_JOB, gives_way=True) for phrase in _CHATTER.split("|")]
         for name, one in self._workflows.items():
-            titles = filter(None, dict.fromkeys([one.title.en, one.title.zh]))
+            titles = filter(None, dict.fromkeys(one.title.variants.values()))
             written += [Example(plain(phrase), name) for phrase in (*one.examples, *titles)]
             written += [Example(plain(phrase), _NO_JOB) for phrase in one.not_examples]
         learned = [Example(plain(phrase), name) for name, phrases in self._learned.items() for phrase in phrases]

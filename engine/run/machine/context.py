@@ -3,7 +3,7 @@
 from typing import Any
 
 from config import templates
-from config.text import Language, Text, Written
+from config.text import Language, Text
 from config.tools.base import IDEMPOTENCY_KEY
 from engine.approvals.secrets import note_wording
 from engine.run.state.run import Run
@@ -35,4 +35,4 @@ def worded(template: Text, run: Run, **more: Any) -> Text:
         note_wording(run, template.of(language), text, context)
         return text
 
-    return Written({"en": filled("en"), "zh": filled("zh")})
+    return Text.by_language(filled)

@@ -208,10 +208,12 @@ class Runs:
 
     def _packed(self, run: Run) -> bytes:
         """A line of JSON, and then its plan. That is half of it and seldom changes, so it is compressed, once."""
+        # Redactions know wording by its exact words, which a later edit to a catalogue would change.
+        context = None if run.secrets else STORED
         if (known := self._plans.get(run.id)) is None or known[0] is not run.plan:
-            plan = run.plan.model_dump_json(context=STORED).encode() if run.plan else b"null"
+            plan = run.plan.model_dump_json(context=context).encode() if run.plan else b"null"
             known = self._plans[run.id] = run.plan, zlib.compress(plan, 1)
-        return RUN.dump_json(run, exclude={"plan"}, context=STORED) + b"\n" + known[1]
+        return RUN.dump_json(run, exclude={"plan"}, context=context) + b"\n" + known[1]
 
     async def opened(self, row: Any) -> StoredRun | None:
         run = await self._documents.decrypt(self._kind, row.sealed, row.owner, row.id)
