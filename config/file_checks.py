@@ -5,21 +5,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from config import input_types
 from config.causes import cause_paths
 from config.definitions import source_paths
+from config.fields import Spec
 from config.layout import ARCHIVE, kind_of, layout_problems
 from config.lookalikes import read_definition
 from config.problems import Problem, WorkspaceError
 from config.scenarios import scenario_files
 from config.settings import SETTINGS_FILE
-from config.workflows import Check, InputSpec, TaskSpec, Workflow
+from config.workflows import Check, TaskSpec, Workflow
 from config.yaml_slips import yaml_slips
 
-_WORKFLOW_KEYS = "|".join(key for model in (Workflow, TaskSpec, InputSpec, Check) for key in model.model_fields)
 # A comment that holds a statement, by the folder in which losing one would change who is asked.
 _COMMENTED_OUT = {
-    "workflows": re.compile(rf"(?:^|\s)#(?:[\s-]*|.*\s\s)(?:{_WORKFLOW_KEYS}):(?: |$)"),
-    "rules": re.compile(r"""^(?:[^"<#]|"[^"]*"|<[^>]*>)*#.*\b(?:er:\w+ +["\[:0-9tf]|a er:Rule|subClassOf +\w*:)"""),
+    "workflows": r"(?:^|\s)#(?:[\s-]*|.*\s\s)(?:KEYS):(?: |$)",
+    "rules": (r"""^(?:[^"<#]|"[^"]*"|<[^>]*>)*#.*\b(?:er:\w+ +["\[:0-9tf]|a er:Rule|subClassOf +\w*:)"""),
 }
 
 
@@ -61,7 +62,9 @@ def _misplaced(file: str, text: str) -> list[Problem]:
 
 def _commented_out(file: str, text: str) -> Iterator[Problem]:
     if pattern := _COMMENTED_OUT.get(file.partition("/")[0]):
-        numbers = [number for number, line in enumerate(text.split("\n"), 1) if pattern.search(line)]
+        models: list[type[Spec]] = [Workflow, TaskSpec, Check, *input_types.specs().values()]
+        statement = re.compile(pattern.replace("KEYS", "|".join(key for model in models for key in model.model_fields)))
+        numbers = [number for number, line in enumerate(text.split("\n"), 1) if statement.search(line)]
         for first in (number for number in numbers if number - 1 not in numbers):
             fix = f"Remove the # if it should apply. Otherwise delete it, or keep it in {ARCHIVE}/."
             yield Problem(file, first, "This is commented out, so it does not apply.", fix, "warning")

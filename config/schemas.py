@@ -4,10 +4,12 @@ import json
 from functools import cache, reduce
 from operator import or_
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, create_model
 
+from config import input_types
+from config.fields import Identifier
 from config.reports import Report
 from config.scenarios import Scenario
 from config.settings import settings_model
@@ -21,12 +23,22 @@ SCHEMA_FOLDER = ".schemas"
 def file_schemas() -> dict[str, dict[str, Any]]:
     kinds: dict[str, Any] = {
         "settings": settings_model(),
-        "workflow": Workflow,
+        "workflow": _workflow(),
         "tool": reduce(or_, TOOL_KINDS.values()),
         "report": Report,
         "scenario": Scenario,
     }
     return {name: TypeAdapter(kind).json_schema() for name, kind in kinds.items()}
+
+
+def _workflow() -> type[Workflow]:
+    """With the keys of each type of input, so that an editor offers only those that fit."""
+    inputs = []
+    for name, spec in input_types.specs().items():
+        only_this_name: Any = Literal[name]
+        inputs.append(create_model(f"{name.title()}Input", __base__=spec, type=(only_this_name, ...)))
+    any_input: Any = reduce(or_, inputs)
+    return create_model("Workflow", __base__=Workflow, inputs=(dict[Identifier, any_input], {}))
 
 
 def write_schemas(root: Path) -> None:

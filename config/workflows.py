@@ -2,13 +2,16 @@
 
 from collections.abc import Collection
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, field_validator, model_validator
+from pydantic_core import InitErrorDetails
 
+from config import input_types
 from config.approvers import Selectors
 from config.fields import Identifier, Name, Names, Percentage, Spec, as_list, parse_duration
 from config.messengers import MessengerName
+from config.problems import suggest
 from config.text import Text
 from config.tools.follow_up import FollowUp
 
@@ -30,7 +33,11 @@ class Choices(Spec):
 
 
 class InputSpec(Spec):
-    type: Literal["money", "date", "period", "duration", "number", "term", "person", "name", "text"]
+    """The keys that every input has. Each type adds its own, in a subclass."""
+
+    gives_days_of_report: ClassVar[bool] = False
+
+    type: str
     label: Text
     ask: Text | None = None
     default: Any = None
@@ -39,30 +46,48 @@ class InputSpec(Spec):
     hinted_by: list[Annotated[str, Field(min_length=2)]] = []
     # True keeps it out of traces, and its workflow's messages from the language model and from the learnt examples.
     sensitive: bool = False
-    # For a date or a period: which way "Friday" or "3 May" points.
-    looks: Literal["past", "future"] | None = None
-    # For a period: whether its days are counted by the office's calendar.
-    working_days: bool = False
-    # For a number.
-    min: Decimal = Decimal(0)
-    max: Decimal | None = None
-    # For a term: the class, in the rules, whose subclasses are the choices, or else a tool that gives them.
-    of: str | None = None
-    choices: Choices | None = None
 
-    @model_validator(mode="after")
-    def _fits_its_type(self) -> Self:
-        if (self.of is not None) + (self.choices is not None) != (self.type == "term"):
-            raise ValueError("a term, and only a term, needs its choices. Give it one of `of` and `choices`.")
-        if (self.type in ("date", "period")) != (self.looks is not None):
-            raise ValueError(
-                "a date or a period, and nothing else, has `looks`. Write `looks: past` or `looks: future`."
-            )
-        if self.working_days and self.type != "period":
-            raise ValueError("only a period counts working days. Remove `working_days`, or change the type.")
-        if self.default is not None and self.type in ("money", "number") and type(self.default) not in (int, Decimal):
-            raise ValueError("the default is not a number. Write digits alone, without quotes.")
-        return self
+    @property
+    def term_class(self) -> str | None:
+        """The class, in the rules, whose subclasses are its choices."""
+        return None
+
+    @property
+    def term_source(self) -> Choices | None:
+        """The tool that gives its choices."""
+        return None
+
+
+def _as_its_type(written: object) -> object:
+    """Validates an input with the keys of the type that it names."""
+    if not isinstance(written, dict):
+        return written
+    specs, name = input_types.specs(), str(written.get("type", ""))
+    if name not in specs:
+        cause = f"`{name}` is not a type of input" if name else "`type` is missing"
+        raise _errors_at({"type": f"{cause}. {suggest(name, specs)}"})
+    spec, keys, faults = specs[name], {}, {}
+    for key, value in written.items():
+        owners = [other for other in specs if key in specs[other].model_fields]
+        if key in spec.model_fields:
+            keys[key] = value
+        elif not owners:
+            faults[key] = f"`{key}` is not a known key. {suggest(key, spec.model_fields)}"
+        # Any type may have these, to no effect. A waiting run may have pinned a file that does.
+        elif key not in ("min", "max") and value is not False:
+            faults[key] = f"only a {' or a '.join(owners)} has `{key}`. Remove it, or change the type."
+    if faults:
+        raise _errors_at(faults)
+    return spec.model_validate(keys)
+
+
+def _errors_at(faults: dict[str, str]) -> ValidationError:
+    """Each on the line of its own key."""
+    details = [
+        InitErrorDetails(type="value_error", loc=(key,), input=None, ctx={"error": fault})
+        for key, fault in faults.items()
+    ]
+    return ValidationError.from_exception_data(InputSpec.__name__, details)
 
 
 class Check(Spec):
@@ -112,7 +137,9 @@ class TaskSpec(Spec):
     @property
     def mode(self) -> Mode | None:
         """How its tool is found, unless it is pinned."""
-        return None if self.routing == "pinned" or not self.needs else self.routing or (None if self.tool else "model")
+        if self.routing == "pinned" or not self.needs:
+            return None
+        return self.routing or (None if self.tool else "model")
 
     @model_validator(mode="after")
     def _tool_or_approval(self) -> Self:
@@ -178,7 +205,7 @@ class Workflow(Spec):
         list[MessengerName], BeforeValidator(as_list, json_schema_input_type=MessengerName | list[MessengerName])
     ] = []
     scopes: Names = []
-    inputs: dict[Identifier, InputSpec] = {}
+    inputs: dict[Identifier, Annotated[SerializeAsAny[InputSpec], BeforeValidator(_as_its_type)]] = {}
     receipts: Receipts | None = None
     documents: dict[Identifier, Document] = {}
     # Two requests of one person that agree on these inputs are likely duplicates.
@@ -201,7 +228,7 @@ class Workflow(Spec):
         if bool(self.tasks) == bool(self.report):
             raise ValueError("a workflow needs one of `tasks` and `report`. Add a task, or name a report alone.")
         period = self.inputs.get("period")
-        if self.report and not (period and period.type == "period" and not period.optional):
+        if self.report and not (period and period.gives_days_of_report and not period.optional):
             raise ValueError("a report needs its days. Add an input `period`, of the type `period`.")
         return self
 

@@ -12,7 +12,6 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Drafted, Said
 from engine.contracts.request import Request
 from engine.nlp.embeddings import Embedder
-from engine.nlp.money import Amount
 from engine.nlp.spans import normalise, without_denials
 from engine.nlp.speech_acts import SpeechAct, read_moods
 from engine.orchestrator.inputs.receipts import is_line_edit
@@ -122,14 +121,12 @@ class Dialogue:
         if heard and self._is_correction(workflow, text, len(heard)):
             return True
         is_request = route.outcome == "act"
-        amounts = [value for values in heard.values() for value in values if isinstance(value, Amount)]
-        if any(amount.is_only_a_currency for amount in amounts):
-            return True
+        follows_correction = not is_request and bool(_CORRECTS.search(normalise(text)))
+        for name, candidates in heard.items():
+            kind = reader.inputs[name]
+            if any(kind.is_amendment(candidate, follows_correction=follows_correction) for candidate in candidates):
+                return True
         if heard and run.status == "draft" and not is_request and _agrees_in_part(normalise(text)):
-            return True
-        # "Sorry, it was £5 each" has more than a new value, and must not leave the old one standing.
-        doubted = any(amount.said_in for amount in amounts)
-        if doubted and not is_request and _CORRECTS.search(normalise(text)):
             return True
         if question is None or not is_request or route.workflows != [workflow.name]:
             return question is not None and not is_request
@@ -142,7 +139,7 @@ class Dialogue:
         plain = rest = normalise(text)
         if agreement := _YES_BUT.match(plain):
             rest = plain[agreement.end() :]
-        labels = [normalise(word) for spec in workflow.inputs.values() for word in (spec.label.en, spec.label.zh)]
+        labels = [normalise(word) for spec in workflow.inputs.values() for word in spec.label.variants.values()]
         if plain.partition(":")[0].strip() in labels:
             return True
         for label in labels:

@@ -17,12 +17,13 @@ from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Principal, Request
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
 from engine.i18n import _, wording
+from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.llm.language_model import LanguageModel
 from engine.runtime.clocks import VirtualClock
 
 _NO_JOB = _("No workflow matches that.")
-_DERIVED = ("base", "days", "days_next_year", "hours")
+_DERIVED = {part for kind in TYPES.values() for part in kind.derived_parts}
 _TASK_KEYS = {"task_id", "depends_on", "required_tools", "required_role", "failure_tolerance_level"}
 
 

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from bot.server.json_routes import Refused
-from bot.server.runs_api.inputs import Given, given
 from bot.wiring import Running
 from config.people import Person
 from config.workflows import Workflow
@@ -14,6 +13,8 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Plan, Proposal
 from engine.contracts.request import Principal
 from engine.contracts.result import Result
+from engine.orchestrator.inputs.base import Given
+from engine.orchestrator.inputs.types import type_of
 
 
 async def plan_for(
@@ -26,7 +27,11 @@ async def plan_for(
 ) -> Plan:
     """Raises Refused wherever a person would be asked or refused. A word such as "yesterday" counts from `due`."""
     specs = workflow.inputs
-    sent = {name: given(specs[name], value) for name, value in inputs.items() if name in specs and value is not None}
+    sent = {
+        name: type_of(specs[name]).from_json(value)
+        for name, value in inputs.items()
+        if name in specs and value is not None
+    }
     usable = {name: one for name, one in sent.items() if one}
     proposal = await _proposal(running, principal, owner, workflow, usable, due or running.clock.now())
     faults = {name: "unknown" for name in inputs if name not in specs}

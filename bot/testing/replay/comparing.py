@@ -55,7 +55,7 @@ class Comparison:
             rows = [
                 {source.value: given.value} | ({source.label: given.shown.en} if source.label else {})
                 for name, spec in workflow.inputs.items()
-                if (source := spec.choices) and source.tool == tool and (given := plan.inputs.get(name))
+                if (source := spec.term_source) and source.tool == tool and (given := plan.inputs.get(name))
             ]
             return Result.success(rows) if rows else Result.error(ErrorCode.NOT_FOUND, "it is not on record")
 

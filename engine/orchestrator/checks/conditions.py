@@ -1,76 +1,62 @@
 """Whether a rule's condition can ever hold. One that cannot would drop its approval without a word."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from decimal import Decimal
 
 from config.problems import Fault, suggest
-from config.workflows import Workflow
 from config.workspace import Workspace
-from engine.orchestrator.inputs.types import DAY_PARTS
+from engine.orchestrator.inputs.base import EQUALS, Testable
+from engine.orchestrator.inputs.reader import InputReader
 from ontology.rules import NUMBER_TESTS, Condition, RuleBook, as_number
 from ontology.turtle import local_name
 
-_BOUNDS = (("above", "atLeast"), ("below", "atMost"))
-_EITHER = NUMBER_TESTS | {"equals"}
-
-
-def condition_faults(
-    condition: Condition, workflow: Workflow, workspace: Workspace, rulebook: RuleBook, columns: Collection[str]
-) -> Iterator[Fault]:
-    name, here = condition.name, (condition.source,)
-    noun, testable = _testable(condition, workflow, columns)
-    if name not in testable:
-        yield (
-            here,
-            f"There is no {noun} called `{name}`.",
-            suggest(name, testable, otherwise=_HINTS.get(condition.source, "")),
-        )
-        return
-    for test in condition.tests.keys() - testable[name]:
-        yield (test,), f"`{name}` cannot be tested with er:{test}.", f"Use er:{', er:'.join(sorted(testable[name]))}."
-    lows, highs = ([one.toPython() for test in tests for one in condition.literals(test)] for tests in _BOUNDS)
-    if lows and highs and max(lows) > min(highs):
-        yield here, f"`{name}` can never be both over {max(lows)} and under {min(highs)}.", "Correct a limit."
-    if condition.source == "requester":
-        yield from _directory_faults(condition, workspace)
-    elif condition.source == "input" and name.removesuffix(".currency") in _money_inputs(workflow):
-        yield from _never_equal(condition, [code.lower() for code in workspace.settings.currencies.accepted])
-    elif condition.source == "input" and (spec := workflow.inputs.get(name)) and spec.of:
-        terms = rulebook.terms(spec.of)
-        for node in condition.tests.get("isA", ()):
-            if terms and not any(rulebook.is_a(term, node) for term in terms):
-                fix = suggest(local_name(node), [local_name(term.node) for term in terms])
-                yield ("isA",), f"`{name}` can never be a `{local_name(node)}`.", fix
-        yield from _never_equal(condition, [term.code.lower() for term in terms])
-
-
-def _money_inputs(workflow: Workflow) -> list[str]:
-    return [name for name, spec in workflow.inputs.items() if spec.type == "money"]
-
-
+_ANYTHING = Testable(NUMBER_TESTS | EQUALS)
+_NOUNS = {"requester": "column of people.csv", "result": "result", "input": "input"}
 _HINTS = {"result": "Write TASK.FIELD, for a task of the workflow that calls a tool."}
 
 
-def _testable(
-    condition: Condition, workflow: Workflow, columns: Collection[str]
-) -> tuple[str, dict[str, frozenset[str]]]:
-    """What this kind of condition tests, and the tests that suit each."""
+def condition_faults(
+    condition: Condition, reader: InputReader, workspace: Workspace, rulebook: RuleBook, columns: Collection[str]
+) -> Iterator[Fault]:
+    name, source = condition.name, condition.source
+    subjects = subjects_of(condition, reader, columns)
+    if name not in subjects:
+        fix = suggest(name, subjects, otherwise=_HINTS.get(source, ""))
+        yield (source,), f"There is no {_NOUNS[source]} called `{name}`.", fix
+        return
+    tests = subjects[name].tests
+    for test in condition.tests.keys() - tests:
+        yield (test,), f"`{name}` cannot be tested with er:{test}.", f"Use er:{', er:'.join(sorted(tests))}."
+    lows, highs = _limits(condition, "above", "atLeast"), _limits(condition, "below", "atMost")
+    if lows and highs and max(lows) > min(highs):
+        yield (source,), f"`{name}` can never be both over {max(lows)} and under {min(highs)}.", "Correct a limit."
+    if source == "requester":
+        yield from _directory_faults(condition, workspace)
+    elif source == "input" and name in reader.inputs and (terms := reader.inputs[name].terms):
+        for node in condition.tests.get("isA", ()):
+            if not any(rulebook.is_a(term, node) for term in terms):
+                fix = suggest(local_name(node), [local_name(term.node) for term in terms])
+                yield ("isA",), f"`{name}` can never be a `{local_name(node)}`.", fix
+    yield from _never_equal(condition, subjects[name].values)
+
+
+def subjects_of(condition: Condition, reader: InputReader, columns: Collection[str]) -> dict[str, Testable]:
+    """All that a condition of this kind can name."""
     if condition.source == "requester":
-        return "column of people.csv", dict.fromkeys(columns, _EITHER)
+        return dict.fromkeys(columns, Testable(_ANYTHING.tests, is_in_directory=True))
     if condition.source == "result":
         task, _, field = condition.name.partition(".")
-        calls = [name for name, spec in workflow.tasks.items() if spec.tool]
-        return "result", {f"{name}.{field or 'FIELD'}": _EITHER for name in calls if name == task or task not in calls}
-    text, found = frozenset({"equals"}), {}
-    for name, spec in workflow.inputs.items():
-        is_number = spec.type in ("money", "number", "period", "duration")
-        found[name] = NUMBER_TESTS if is_number else text | {"isA"} if spec.of else text
-        parts = {
-            "money": {"currency": text},
-            "person": dict.fromkeys(columns, _EITHER),
-            **dict.fromkeys(("date", "period"), dict.fromkeys(DAY_PARTS, NUMBER_TESTS)),
-        }
-        found |= {f"{name}.{part}": tests for part, tests in parts.get(spec.type, {}).items()}
-    return "input", found
+        calls = [name for name, spec in reader.workflow.tasks.items() if spec.tool]
+        return {f"{name}.{field or 'FIELD'}": _ANYTHING for name in calls if name == task or task not in calls}
+    return {
+        f"{name}.{part}" if part else name: testable
+        for name, kind in reader.inputs.items()
+        for part, testable in kind.testable(columns).items()
+    }
+
+
+def _limits(condition: Condition, *tests: str) -> list[Decimal]:
+    return [limit.toPython() for test in tests for limit in condition.literals(test)]
 
 
 def _directory_faults(condition: Condition, workspace: Workspace) -> Iterator[Fault]:
@@ -78,16 +64,14 @@ def _directory_faults(condition: Condition, workspace: Workspace) -> Iterator[Fa
     listed = {"office": list(workspace.settings.offices), "id": ids, "manager": [*ids, ""]}
     yield from _never_equal(condition, listed.get(name, []))
     if condition.tests.keys() & NUMBER_TESTS:
-        odd = [one for one in workspace.directory if one.facts.get(name) and as_number(one.facts[name]) is None]
-        for person in odd[:1]:
-            yield (
-                ("requester",),
-                f"The `{name}` of {person.id} is not a number.",
-                "Write digits there, or use er:equals.",
-            )
+        for person in workspace.directory:
+            if person.facts.get(name) and as_number(person.facts[name]) is None:
+                fix = "Write digits there, or use er:equals."
+                yield ("requester",), f"The `{name}` of {person.id} is not a number.", fix
+                return
 
 
-def _never_equal(condition: Condition, values: list[str]) -> Iterator[Fault]:
+def _never_equal(condition: Condition, values: Sequence[str]) -> Iterator[Fault]:
     for value in map(str, condition.tests.get("equals", ())):
         if values and value.lower() not in values:
             yield ("equals",), f"`{condition.name}` can never be `{value}`.", suggest(value, values)

@@ -7,9 +7,10 @@ from datetime import date
 from decimal import Decimal
 
 from config.problems import Fault, suggest
-from config.workflows import Workflow
 from config.workspace import Workspace
 from engine.nlp.numbers import CHINESE, number_of
+from engine.orchestrator.checks.conditions import subjects_of
+from engine.orchestrator.inputs.reader import InputReader
 from ontology.rules import Condition, Rule, RuleBook, as_number
 
 _DIGITS = re.compile(r"(?<![a-z0-9.])[0-9]+(?:[,.][0-9]+)*(?: ?[百千万亿]+|[kw](?![a-z]))?")
@@ -21,27 +22,26 @@ _COMPARED = re.compile(
 _OTHER_UNITS = (Decimal(1), Decimal("0.01"), Decimal(24))
 _ALL_MUST_HOLD = "A rule applies only when all its conditions hold: for either of two, write two rules."
 _COMPARE = {"above": operator.gt, "atLeast": operator.ge, "below": operator.lt, "atMost": operator.le}
-_DAY_RANGES = {"days_left_in_month": (1, 31), "days_left_in_quarter": (1, 92)}
 
 
-def rule_doubts(rule: Rule, workflow: Workflow, workspace: Workspace, rulebook: RuleBook) -> Iterator[Fault]:
+def rule_doubts(
+    rule: Rule, reader: InputReader, workspace: Workspace, rulebook: RuleBook, columns: Collection[str]
+) -> Iterator[Fault]:
     yield from _stale_figures(rule, workspace.settings.currencies.accepted.values())
     by_subject: dict[tuple[str, str], list[Condition]] = {}
     for condition in rule.conditions:
         subject = "" if condition.source == "requester" else condition.name
         by_subject.setdefault((condition.source, subject), []).append(condition)
     for (source, name), conditions in by_subject.items():
-        spec = workflow.inputs.get(name.partition(".")[0]) if source == "input" else None
-        if source == "requester" or (spec and spec.type == "person"):
+        testable = subjects_of(conditions[0], reader, columns)[conditions[0].name]
+        terms = reader.inputs[name].terms if source == "input" and name in reader.inputs else ()
+        if testable.is_in_directory:
             yield from _nobody_fits(conditions, workspace)
-        elif spec and (terms := rulebook.terms(spec.of or "")):
+        elif terms:
             if not any(all(rulebook.holds(condition, term) for condition in conditions) for term in terms):
                 yield (source,), f"No `{name}` meets all the conditions.", _ALL_MUST_HOLD
-        else:
-            ranges = {"number": (spec.min, spec.max), "money": (0, None)} if spec else {}
-            limits = _DAY_RANGES.get(name.partition(".")[2]) or ranges.get(spec.type if spec else "", (None, None))
-            if not _some_value_fits(conditions, *limits):
-                yield (source,), f"No possible `{name}` meets the conditions.", f"Correct a limit. {_ALL_MUST_HOLD}"
+        elif not _some_value_fits(conditions, testable.least, testable.most):
+            yield (source,), f"No possible `{name}` meets the conditions.", f"Correct a limit. {_ALL_MUST_HOLD}"
 
 
 def lapsed(rule: Rule, rules: Sequence[Rule], today: date) -> Iterator[Fault]:
@@ -83,12 +83,12 @@ def _meets(condition: Condition, cell: str) -> bool:
     return all(number is not None and _COMPARE[test](number, limit) for test, limit in condition.limits.items())
 
 
-def _some_value_fits(conditions: Sequence[Condition], least: Decimal | int | None, most: Decimal | int | None) -> bool:
+def _some_value_fits(conditions: Sequence[Condition], least: Decimal | None, most: Decimal | None) -> bool:
     edges = [limit for condition in conditions for limit in condition.limits.values()]
     if not edges:
         texts = [str(value) for condition in conditions for value in condition.literals("equals")]
         return not texts or any(all(_meets(condition, text) for condition in conditions) for text in texts)
-    edges += [Decimal(edge) for edge in (least, most) if edge is not None]
+    edges += [edge for edge in (least, most) if edge is not None]
     # If any number fits, then so does an edge, a number beyond one, or the middle of two.
     trials = {edge + step for edge in edges for step in (-1, 0, 1)} | {(a + b) / 2 for a in edges for b in edges}
     possible = [trial for trial in trials if (least is None or trial >= least) and (most is None or trial <= most)]
@@ -99,7 +99,7 @@ def _stale_figures(rule: Rule, rates: Collection[Decimal]) -> Iterator[Fault]:
     limits = [(test, limit) for condition in rule.conditions for test, limit in condition.limits.items()]
     because = rule.additions[0].task.because
     factors = {*_OTHER_UNITS, *rates}
-    for words in dict.fromkeys((because.en, because.zh) if because else ()):
+    for words in dict.fromkeys(because.variants.values() if because else ()):
         compared = _figures(_COMPARED.findall(words.lower()))
         figures = _figures(_DIGITS.findall(words.lower())) | compared
         meant = {figure * factor for figure in figures.values() for factor in factors}

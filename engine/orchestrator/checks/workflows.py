@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
 from typing import Any
 
 from config import templates
 from config.approvers import MANAGER, managers_up, person_in
 from config.problems import Fault, KeyPath, Origin, Problem, suggest
 from config.tools.base import is_supplied
-from config.workflows import RECEIPTS, Choices, InputSpec, TaskSpec, Workflow
+from config.workflows import RECEIPTS, Choices, TaskSpec, Workflow
 from config.workspace import Workspace
 from engine.contracts.ports import Catalog
 from engine.orchestrator.checks.conditions import condition_faults
@@ -18,20 +19,16 @@ from engine.orchestrator.checks.risks import unguarded
 from engine.orchestrator.checks.rule_doubts import lapsed, rule_doubts
 from engine.orchestrator.checks.task_doubts import task_doubts
 from engine.orchestrator.checks.templates import damage, follow_up_problems
-from engine.orchestrator.inputs.types import TYPES, Setting
+from engine.orchestrator.inputs.base import InputType, Setting
+from engine.orchestrator.inputs.reader import InputReader
+from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.planning.graph import ancestors, merged_specs
 from engine.orchestrator.planning.tool_tasks import reachable_from, with_backup
 from ontology.rules import Rule, RuleBook
 
-_PARTS: dict[str, Collection[str]] = {
-    "money": ("amount", "currency", "base"),
-    "period": ("start", "end", "days", "days_next_year"),
-    "duration": ("seconds", "hours"),
-    "date": ("year", "month", "day", "strftime"),
-}
-_RECEIPT_PARTS = {"amount": "money", "date": "date", "category": "term"}
 _ANY_DAY = date(2001, 1, 1)
 _PERSON_FACTS = ("id", "name", "email", "office", "language", "manager")
+_what_it_does = attrgetter("tool", "approver", "quorum", "args")
 
 # How the problems begin that someone's leaving can cause.
 VACANCIES = NOBODY_HOLDS, NO_PERSON, TOO_FEW = "Nobody holds the role", "There is no person", "Too few people are named"
@@ -48,7 +45,7 @@ def workflow_problems(workspace: Workspace, rulebook: RuleBook, catalog: Catalog
         origin = workspace.definitions.origins["workflows", workflow.name]
         yield from _Checker(workspace, rulebook, catalog, workflow).problems(origin)
     inputs = [spec for workflow in workflows.values() for spec in workflow.inputs.values()]
-    yield from rulebook.class_problems({spec.of for spec in inputs if spec.of})
+    yield from rulebook.class_problems({spec.term_class for spec in inputs if spec.term_class})
     yield from follow_up_problems(workspace)
 
 
@@ -61,6 +58,10 @@ class _Checker:
 
     def __post_init__(self) -> None:
         self.rules = self.rulebook.rules.get(self.workflow.name, [])
+        settings, inputs = self.workspace.settings, self.workflow.inputs
+        any_office = Setting(next(iter(settings.offices.values())), settings.currencies, self.workspace.directory)
+        terms = {name: self.rulebook.terms(spec.term_class or "") for name, spec in inputs.items()}
+        self.reader = InputReader(self.workflow, any_office, terms)
         self.own = merged_specs(self.workflow, [])
         self.all = merged_specs(self.workflow, self.rules)
         self.roles = {role for person in self.workspace.directory for role in person.roles}
@@ -71,7 +72,8 @@ class _Checker:
         # A doubt is worth raising only about what is otherwise well written.
         is_sound = all(error.message.startswith(VACANCIES) for error in errors)
         yield from errors
-        yield from self._warnings(origin) if is_sound else ()
+        if is_sound:
+            yield from self._warnings(origin)
 
     def _warnings(self, origin: Origin) -> Iterator[Problem]:
         for task_id, task in self.workflow.tasks.items():
@@ -81,7 +83,8 @@ class _Checker:
             tasks = [addition.task for addition in rule.additions]
             doubts = [doubt for task in tasks for doubt in task_doubts(task, self.all, self.catalog)]
             doubts += lapsed(rule, self.rules, datetime.now(UTC).date())
-            for path, message, fix in (*doubts, *rule_doubts(rule, self.workflow, self.workspace, self.rulebook)):
+            doubts += rule_doubts(rule, self.reader, self.workspace, self.rulebook, self.columns)
+            for path, message, fix in doubts:
                 yield self.rulebook.origin(rule.node, str(path[-1])).problem((), message, fix, warning=True)
 
     def _errors(self, origin: Origin) -> Iterator[Problem]:
@@ -100,7 +103,7 @@ class _Checker:
             TopologicalSorter({task_id: spec.after for task_id, spec in self.all.items()}).prepare()
         except CycleError as error:
             cycle = error.args[1]
-            added = [(rule, one.task_id) for rule in self.rules for one in rule.additions if one.task_id in cycle]
+            added = [(rule, new.task_id) for rule in self.rules for new in rule.additions if new.task_id in cycle]
             place = self.rulebook.origin(added[0][0].node, added[0][1]) if added else origin
             message = f"These tasks wait for each other: {' > '.join(cycle)}."
             yield place.problem(("tasks", cycle[0], "after"), message, "Remove one `after` or `before` among them.")
@@ -110,30 +113,17 @@ class _Checker:
         if workflow.report and workflow.report not in (reports := self.workspace.definitions.reports):
             yield ("report",), f"There is no report `{workflow.report}`.", suggest(workflow.report, reports)
         if workflow.report and self.rules:
-            yield (
-                ("report",),
-                "Rules cannot add tasks to a report.",
-                "Remove the rules, and use the report's `readers`.",
-            )
+            fix = "Remove the rules, and use the report's `readers`."
+            yield ("report",), "Rules cannot add tasks to a report.", fix
         if workflow.role:
             yield from self._role_faults(("role",), workflow.role)
         for name in set(workflow.duplicate_when_same) - workflow.inputs.keys():
             yield ("duplicate_when_same",), f"There is no input `{name}`.", suggest(name, workflow.inputs)
-        for name, spec in workflow.inputs.items():
-            codes = [term.code for term in self.rulebook.terms(spec.of or "")]
-            if spec.of and not codes:
-                fix = suggest(spec.of, self.rulebook.classes, otherwise="Or give it subclasses with a skos:notation.")
-                yield ("inputs", name, "of"), f"The rules have no terms of the class `{spec.of}`.", fix
-            elif spec.of and spec.default is not None and spec.default not in codes:
-                yield ("inputs", name, "default"), f"`{spec.default}` is not a term.", suggest(str(spec.default), codes)
-            elif spec.choices:
-                yield from self._choices_faults(("inputs", name, "choices"), spec.choices)
-            elif spec.default is not None and not self._is_readable(spec):
-                yield ("inputs", name, "default"), f"`{spec.default}` cannot be read.", "Write it as a person would."
-        for part, name in workflow.receipts.model_dump(exclude_none=True).items() if workflow.receipts else ():
-            fitting = [one for one, spec in workflow.inputs.items() if spec.type == _RECEIPT_PARTS[part]]
-            if name not in fitting:
-                yield ("receipts", part), f"There is no {_RECEIPT_PARTS[part]} input `{name}`.", suggest(name, fitting)
+        for kind in self.reader.inputs.values():
+            yield from self._input_faults(kind)
+        if workflow.receipts:
+            for part, name in workflow.receipts.model_dump(exclude_none=True).items():
+                yield from self._receipt_faults(part, name)
         for name, document in workflow.documents.items():
             written = [templates.as_template(document.when or "true"), document.find and document.find.args]
             yield from self._early_faults(("documents", name), written)
@@ -142,11 +132,27 @@ class _Checker:
         if workflow.done:
             yield from self._template_faults(("done",), workflow.done.variants, set(self.own), wording=True)
 
-    def _is_readable(self, spec: InputSpec) -> bool:
-        settings = self.workspace.settings
-        setting = Setting(next(iter(settings.offices.values())), settings.currencies, self.workspace.directory)
-        heard = TYPES[spec.type](spec, setting, self.rulebook.terms(spec.of or "")).default(_ANY_DAY)
-        return len(heard) == 1 and heard[0] is not None
+    def _input_faults(self, kind: InputType) -> Iterator[Fault]:
+        path, spec, codes = ("inputs", kind.name), kind.spec, [term.code for term in kind.terms]
+        if spec.term_class and not codes:
+            fix = suggest(
+                spec.term_class, self.rulebook.classes, otherwise="Or give it subclasses with a skos:notation."
+            )
+            yield (*path, "of"), f"The rules have no terms of the class `{spec.term_class}`.", fix
+        elif spec.term_source:
+            yield from self._choices_faults((*path, "choices"), spec.term_source)
+        elif spec.default is None:
+            return
+        elif codes and spec.default not in codes:
+            yield (*path, "default"), f"`{spec.default}` is not a term.", suggest(str(spec.default), codes)
+        elif len(candidates := kind.default(_ANY_DAY)) != 1 or candidates[0] is None:
+            yield (*path, "default"), f"`{spec.default}` cannot be read.", "Write it as a person would."
+
+    def _receipt_faults(self, part: str, name: str) -> Iterator[Fault]:
+        fitting = [kind.name for kind in self.reader.inputs.values() if kind.receipt_part == part]
+        if name not in fitting:
+            types = " or ".join(called for called, kind in TYPES.items() if kind.receipt_part == part)
+            yield ("receipts", part), f"There is no {types} input `{name}`.", suggest(name, fitting)
 
     def _read_faults(self, path: KeyPath, name: str, args: Mapping[str, Any]) -> Iterator[Fault]:
         for inner, message, fix in self._tool_faults(name, args):
@@ -199,7 +205,7 @@ class _Checker:
     def _selector_faults(self, path: KeyPath, selector: str) -> Iterator[Fault]:
         directory, name = self.workspace.directory, person_in(selector)
         if name and not directory.get(name):
-            yield path, f"{NO_PERSON} `{name}` in people.csv.", suggest(name, [one.id for one in directory])
+            yield path, f"{NO_PERSON} `{name}` in people.csv.", suggest(name, [person.id for person in directory])
         elif selector not in self.roles and directory.get(selector):
             yield path, f"`{selector}` is a person, not a role.", f"Write `person:{selector}`."
         elif not (name or managers_up(selector)):
@@ -236,17 +242,16 @@ class _Checker:
         except templates.TemplateFault as fault:
             yield path, f"{fault}", "Write a template as {{ name }}, and a condition as `result.count > 0`."
             return
-        types = {name: "text" if wording else spec.type for name, spec in self.workflow.inputs.items()}
-        parts = {name: _PARTS.get(kind, ()) for name, kind in types.items()} | {
-            "requester": self.columns,
-            "tasks": earlier,
-        }
+        # In wording an input is the words that show it, which have no parts.
+        parts: dict[str, Collection[str]] = {"requester": self.columns, "tasks": earlier}
+        parts |= {name: () if wording else kind.parts for name, kind in self.reader.inputs.items()}
+        needing_part = [name for name, kind in self.reader.inputs.items() if kind.needs_part and not wording]
         names = {*parts, "files", RECEIPTS, *(["result"] if result else [])}
         for name, part in references:
             if name not in names:
                 yield path, f"Nothing here is called `{name}`.", suggest(name, names)
-            elif part == templates.WHOLE and types.get(name) in ("money", "period", "duration"):
-                yield path, f"`{name}` has parts.", f"Use {' or '.join(f'{name}.{one}' for one in parts[name])}."
+            elif part == templates.WHOLE and name in needing_part:
+                yield path, f"`{name}` has parts.", f"Use {' or '.join(f'{name}.{known}' for known in parts[name])}."
             elif part and name in parts and part not in parts[name]:
                 other = "A task can read only those that it comes after." if name == "tasks" else ""
                 yield path, f"`{name}` has no `{part}` here.", suggest(part, parts[name], otherwise=other)
@@ -254,18 +259,13 @@ class _Checker:
 
     def _rule_faults(self, rule: Rule) -> Iterator[Fault]:
         for condition in rule.conditions:
-            yield from condition_faults(condition, self.workflow, self.workspace, self.rulebook, self.columns)
+            yield from condition_faults(condition, self.reader, self.workspace, self.rulebook, self.columns)
         if rule.valid_from and rule.valid_until and rule.valid_from > rule.valid_until:
             yield ("validUntil",), "The rule ends before it begins.", "Correct one of the two days."
         with_rule = merged_specs(self.workflow, [rule])
         for addition in rule.additions:
             task, first = addition.task, self.all[addition.task_id]
-            if (task.tool, task.approver, task.quorum, task.args) != (
-                first.tool,
-                first.approver,
-                first.quorum,
-                first.args,
-            ):
+            if _what_it_does(task) != _what_it_does(first):
                 yield (addition.task_id,), f"Another task is called `{addition.task_id}`.", "Give this one its own id."
             for name in set(addition.before) - self.all.keys():
                 yield ("before",), f"There is no task `{name}`.", suggest(name, self.all)

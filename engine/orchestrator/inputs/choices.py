@@ -11,7 +11,7 @@ from config.text import Text
 from config.workflows import Workflow
 from engine.contracts.result import Result
 from engine.i18n import _
-from engine.orchestrator.inputs.types import Unusable
+from engine.orchestrator.inputs.base import Unusable
 from ontology.rules import Term
 
 # Calls a tool with these arguments and scopes.
@@ -25,7 +25,7 @@ async def fetch_choices(workflow: Workflow, person: Person, lookup: Lookup) -> d
     """Raises Unusable if a tool fails, or has no rows for an input that is required."""
     fetched: dict[str, Sequence[Term]] = {}
     for name, spec in workflow.inputs.items():
-        if (source := spec.choices) is None:
+        if (source := spec.term_source) is None:
             continue
         try:
             result = await lookup(

@@ -18,10 +18,10 @@ from engine.nlp.money import Amount, in_minor_units, read_amounts
 from engine.nlp.numbers import number_of
 from engine.nlp.spans import normalise
 from engine.nlp.terms import read_terms
-from engine.orchestrator.inputs.reader import Heard, InputReader
+from engine.orchestrator.inputs.base import Heard, Unusable
+from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipt_warnings import gaps_in, receipt_warnings, show_figure
 from engine.orchestrator.inputs.settling import MAX_CHOICES_SHOWN
-from engine.orchestrator.inputs.types import Unusable
 
 _WHICH = r"(?:(?:line|receipt|no\.|#|第) ?)(?P<line>[0-9]{1,2}(?![0-9.]|,[0-9])|[一二三四五六七八九十])[张行条笔个]?"
 _CHANGE = re.compile(rf"(?:change |make |把)?{_WHICH}(?: ?(?::|is|should be|to|改成|改为|只?报|是))? ?(?P<amount>.+)")
@@ -122,7 +122,7 @@ class ReceiptSheet:
             heard[fills.date] = [max(days)]
         if fills.category and fills.category not in said_at:
             words = normalise(" ".join(line.receipt.description for line in self.lines))
-            if terms := read_terms(words, reader.types[fills.category].terms):
+            if terms := read_terms(words, reader.inputs[fills.category].terms):
                 heard[fills.category] = [span.value for span in terms]
 
     def explain(self, ask: Ask) -> Ask:

@@ -7,8 +7,8 @@ from config.text import Text
 from engine.contracts.plan import Ask, Choice
 from engine.i18n import _, pgettext
 from engine.i18n.punctuation import SENTENCES
-from engine.orchestrator.inputs.base import Doubt, InputType, Reading, Unusable
-from engine.orchestrator.inputs.reader import LEAVE_OUT, Heard, InputReader
+from engine.orchestrator.inputs.base import LEAVE_OUT, Doubt, Heard, InputType, Reading, Unusable
+from engine.orchestrator.inputs.reader import InputReader
 
 MAX_CHOICES_SHOWN = 12
 _WHAT_IS = pgettext("what is", "{label}?")
@@ -19,16 +19,20 @@ _SKIP = Choice(key="-", label=_("Leave it out"), value=LEAVE_OUT)
 
 def settle(reader: InputReader, heard: Heard, first: date, last: date) -> tuple[dict[str, Reading], dict[str, Ask]]:
     """A draft may run past midnight, and the "today" of either end of it stays acceptable."""
-    settled = {
-        name: _settle(kind, heard.get(name, []), first if kind.spec.looks == "future" else last)
-        for name, kind in reader.types.items()
-        if heard.get(name) or not kind.spec.optional
-    }
-    readings = {name: one for name, one in settled.items() if isinstance(one, Reading)}
-    asks = {name: one for name, one in settled.items() if isinstance(one, Ask)}
-    for name, ask in list(asks.items())[:1]:
-        also = {other: reader.types[other].spec.label for other in asks if reader.go_together(name, other)}
-        asks[name] = ask.model_copy(update={"also": also})
+    readings: dict[str, Reading] = {}
+    asks: dict[str, Ask] = {}
+    for name, kind in reader.inputs.items():
+        if kind.spec.optional and not heard.get(name):
+            continue
+        settled = _settle(kind, heard.get(name, []), first if kind.looks == "future" else last)
+        if isinstance(settled, Ask):
+            asks[name] = settled
+        else:
+            readings[name] = settled
+    if asks:
+        asked = next(iter(asks))
+        also = {other: reader.inputs[other].spec.label for other in asks if reader.go_together(asked, other)}
+        asks[asked] = asks[asked].model_copy(update={"also": also})
     return readings, asks
 
 
@@ -41,10 +45,12 @@ def _settle(kind: InputType, heard: list[Any], today: date) -> Reading | Ask:
     """The input, or the question that it needs. Raises Unusable for a value that ends the request."""
     doubts: list[Doubt] = []
     values: list[Any] = []
-    for value in heard:
-        doubt = kind.doubt_about(value)
-        doubts += [doubt] if doubt else []
-        values += doubt.offers if doubt else [value]
+    for candidate in heard:
+        if doubt := kind.doubt_about(candidate):
+            doubts.append(doubt)
+            values += doubt.offers
+        else:
+            values.append(candidate)
     try:
         found = list({reading.typed: reading for reading in (kind.accept(value, today) for value in values)}.values())
     except Unusable as unusable:
@@ -55,9 +61,11 @@ def _settle(kind: InputType, heard: list[Any], today: date) -> Reading | Ask:
         return found[0]
     # Beside something that could not be read, the rest would be offered as if it were all that was said.
     is_partial = any(not (doubt.offers or doubt.may_be_stray) for doubt in doubts)
-    if is_partial and kind.family in ("number", "time", "duration"):
+    if is_partial and not kind.is_wordy:
         found = []
-    return _ask(kind, found, today, doubts[0].reason if doubts else _WHICH_ONE if heard else None)
+    if doubts:
+        return _ask(kind, found, today, doubts[0].reason)
+    return _ask(kind, found, today, _WHICH_ONE if heard else None)
 
 
 def _ask(kind: InputType, found: list[Reading], today: date, reason: Text | None) -> Ask:
@@ -68,5 +76,6 @@ def _ask(kind: InputType, found: list[Reading], today: date, reason: Text | None
         Choice(key=reading.typed.replace(" ", "")[:60], label=reading.shown, value=reading.typed)
         for reading in found[:MAX_CHOICES_SHOWN]
     ]
-    choices += [_SKIP] if kind.spec.optional else []
+    if kind.spec.optional:
+        choices.append(_SKIP)
     return Ask(input=kind.name, question=SENTENCES.join([reason, question]) if reason else question, choices=choices)

@@ -10,13 +10,12 @@ from engine.contracts.draft import Turn
 from engine.nlp import everyday
 from engine.nlp.division import Division
 from engine.nlp.durations import read_durations
-from engine.nlp.names import read_new_names
 from engine.nlp.numbers import CHINESE
 from engine.nlp.places import read_places
 from engine.nlp.spans import Span, blank, normalise, normalise_known
 from engine.nlp.terms import read_terms
-from engine.orchestrator.inputs.reader import Heard, InputReader
-from engine.orchestrator.inputs.types import InputType
+from engine.orchestrator.inputs.base import FIGURES, Heard, InputType
+from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.planning.precedents import refers_back
 
 _HAN_RUN = re.compile(f"[{everyday.HAN}]+")
@@ -30,33 +29,33 @@ _CLAUSE = re.compile("[^,;。!?、]+")
 _NEXT_WORD = re.compile(f" [a-z']+|[{everyday.HAN}]{{2}}")
 _WORD_BEFORE = re.compile(r"[a-z']+ (?:(?:from|earned|in) (?:an? )?)?$")
 _MOST_WORDS = 500
-_WORDY = ("term", "person", "text")
 
 
 def possibly_given(reader: InputReader, names: Collection[str], turns: Sequence[Turn], heard: Heard) -> list[str]:
     """Those of the named inputs that could have another value than was read, or that have none but could."""
-    tested = [kind for name, kind in reader.types.items() if name.lower() in names]
-    silent = [kind for kind in tested if kind.name not in heard]
-    read = [kind for kind in tested if kind.family == "term" and kind.spec.optional and heard.get(kind.name)]
+    tested = [kind for name, kind in reader.inputs.items() if name.lower() in names]
+    read = [kind for kind in tested if kind.terms and kind.spec.optional and heard.get(kind.name)]
+    found = [kind.name for kind in read if _may_give_another(reader, kind, turns, heard)]
     # An answer in free text is all used.
-    free = {name for name, kind in reader.types.items() if kind.spec.type == "text"}
+    free = {name for name, kind in reader.inputs.items() if kind.takes_whole_answer}
     typed = [turn for turn in turns if turn.text and not turn.chosen and turn.asked not in free]
-    return [kind.name for kind in read if _may_give_another(reader, kind, turns, heard)] + [
-        kind.name
-        for kind in silent
-        if kind.terms or not kind.spec.choices
-        if any(_may_give(reader, kind, turn.text, reader.setting.today(turn.at), heard) for turn in typed)
-    ]
+    for kind in tested:
+        is_silent = kind.name not in heard and kind.is_answerable
+        if is_silent and any(
+            _may_give(reader, kind, turn.text, reader.setting.today(turn.at), heard) for turn in typed
+        ):
+            found.append(kind.name)
+    return found
 
 
 def _may_give(reader: InputReader, kind: InputType, said: str, today: date, heard: Heard) -> bool:
     if reader.candidates(kind.name, said, today):
         return True
-    rest = _unclaimed(reader, reader.divide(normalise(said), said, today), said, heard)
-    if normalise(kind.spec.label.en) in rest or normalise(kind.spec.label.zh) in rest:
+    rest = _without_values(reader, reader.divide(normalise(said), said, today), said, heard)
+    if any(normalise_known(label) in rest for label in kind.spec.label.variants.values()):
         return True
-    if kind.family not in _WORDY:
-        is_taken = any(other.family == "number" for other in reader.types.values() if other is not kind)
+    if not kind.is_wordy:
+        is_taken = any(other.family == FIGURES for other in reader.inputs.values() if other is not kind)
         return not is_taken and bool(_FIGURE.search(rest))
     return not refers_back(said) and _has_strange_words(_WORKPLACE.sub(" ", rest), _usual_words(reader, kind))
 
@@ -69,7 +68,7 @@ def _may_give_another(reader: InputReader, kind: InputType, turns: Sequence[Turn
     division = reader.divide(normalise(turn.text), turn.text, reader.setting.today(turn.at))
     own_words = _own_words(reader, kind)
     phrases = [_phrase_around(span, division.text, own_words) for span in division.names[kind.name]]
-    rest = _unclaimed(reader, replace(division, text=blank(division.text, phrases, " ")), turn.text, heard)
+    rest = _without_values(reader, replace(division, text=blank(division.text, phrases, " ")), turn.text, heard)
     usual = _usual_words(reader, kind)
     for clause in _CLAUSE.finditer(division.text):
         left = _WORKPLACE.sub(" ", rest[clause.start() : clause.end()])
@@ -112,14 +111,13 @@ def _phrase_around(term: Span[object], text: str, own_words: Sequence[str]) -> S
     return Span(before.start() if before else term.start, after.end() if after else term.end, None)
 
 
-def _unclaimed(reader: InputReader, division: Division, said: str, heard: Heard) -> str:
+def _without_values(reader: InputReader, division: Division, said: str, heard: Heard) -> str:
     """The normalised text, at the same length, without its values."""
     identifiers = [replace(span, start=span.value.label_start) for span in division.identifiers]
     values = [*division.prices, *identifiers, *division.all_names, *division.dates]
     text = blank(division.text, [*values, *read_durations(division.text)], " ")
     typed = [value for values in heard.values() for value in values if isinstance(value, str)]
-    if any(kind.spec.type == "name" for kind in reader.types.values()):
-        typed += [name.value for name in read_new_names(said)]
+    typed += [words for kind in reader.inputs.values() for words in kind.verbatim_in(said)]
     for words in map(normalise, typed):
         text = text.replace(words, " " * len(words))
     return _ADDRESS.sub(lambda address: " " * len(address[0]), text)
@@ -130,7 +128,7 @@ def _usual_words(reader: InputReader, kind: InputType) -> str:
     clauses = [clause for example in reader.workflow.examples for clause in _CLAUSE_BREAK.split(example)]
     usual = [clause for clause in map(normalise_known, clauses) if not read_terms(clause, kind.terms)]
     others = [
-        word for other in reader.types.values() if other is not kind for term in other.terms for word in term.words
+        word for other in reader.inputs.values() if other is not kind for term in other.terms for word in term.words
     ]
     return " ".join([*usual, *kind.vocabulary, *map(normalise_known, others[:_MOST_WORDS])])
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from config.people import Person
+from config.workflows import Workflow
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Choice
 from engine.nlp.spans import normalise
@@ -34,11 +35,11 @@ class Assistant:
     async def improve(self, draft: Draft, person: Person, now: datetime) -> Draft:
         """The same draft if the model is off, or has nothing usable."""
         workflows, text = self.planner.workflows, draft.turns[0].text
-        if draft.is_private:
+        if draft.is_private or not self.is_on:
             return draft
         concerned = [workflows[name] for name in draft.candidates or [draft.workflow or ""]]
         # A sensitive value that no reader has found cannot be masked, so such a message does not leave at all.
-        if not self.is_on or any(workflow.is_sensitive for workflow in concerned):
+        if any(workflow.is_sensitive for workflow in concerned):
             return draft
         if self.planner.is_for_another(concerned[0], text, person):
             return draft
@@ -46,27 +47,29 @@ class Assistant:
             draft = Draft(workflow=name, turns=draft.turns, is_assisted=True)
         if draft.workflow is None:
             return draft
-        reader = self.planner.reader(workflows[draft.workflow], person)
-        missing = self.planner.propose(draft, person).missing
-        heard = reader.read(draft.turns)
-        today = reader.setting.today(now)
+        return await self._with_inputs(draft, workflows[draft.workflow], person, now)
+
+    async def _with_inputs(self, draft: Draft, workflow: Workflow, person: Person, now: datetime) -> Draft:
+        reader, text = self.planner.reader(workflow, person), draft.turns[0].text
+        heard, today = reader.read(draft.turns), reader.setting.today(now)
+        # What was heard twice, or unclearly, is the person's to settle.
+        unheard = [reader.inputs[name] for name in self.planner.propose(draft, person).missing if name not in heard]
         # A quotation leaves out what stood beside it, so a figure must be one that is read in the whole message too.
         figures = {
-            name: [value for value in reader.candidates(name, text, today) if not kind.doubt_about(value)]
-            for name, kind in reader.types.items()
-            if kind.family in ("number", "duration")
+            kind.name: [found for found in reader.candidates(kind.name, text, today) if not kind.doubt_about(found)]
+            for kind in unheard
+            if kind.is_quantity
         }
-        # What was heard twice, or unclearly, is the person's to settle.
         wanted = {
-            name: WantedInput(kind.spec.type, kind.spec.label.en, [term.code for term in kind.terms])
-            for name, kind in reader.types.items()
-            if name in missing and name not in heard and not kind.spec.choices and figures.get(name) != []
+            kind.name: WantedInput(kind.spec.type, kind.spec.label.en, [term.code for term in kind.terms])
+            for kind in unheard
+            if figures.get(kind.name) != []
         }
-        proposed = await self.model.read_inputs(text, wanted, today) if wanted else {}
-        for name, words in proposed.items():
-            turn = Turn(at=now, asked=name, chosen=Choice(key=name, label=reader.types[name].spec.label, value=words))
-            if name in figures and not all(value in figures[name] for value in reader.read_turn(turn).get(name, [])):
+        for name, words in (await self.model.read_inputs(text, wanted, today)).items():
+            turn = Turn(at=now, asked=name, chosen=Choice(key=name, label=workflow.inputs[name].label, value=words))
+            if name in figures and any(found not in figures[name] for found in reader.read_turn(turn).get(name, [])):
                 continue
             tried = Draft(workflow=draft.workflow, turns=[*draft.turns, turn], is_assisted=True)
-            draft = tried if name in self.planner.propose(tried, person).inputs else draft
+            if name in self.planner.propose(tried, person).inputs:
+                draft = tried
         return draft

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -16,8 +15,8 @@ from engine.local_tier import LocalTier
 from engine.nlp.masking import MASK, mask
 from engine.nlp.ngrams import NgramIndex
 from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.llm.completions import Completions
-from engine.orchestrator.llm.quotes import quoted
 from engine.orchestrator.llm.replies import NoAnswer
 
 log = logging.getLogger(__name__)
@@ -54,23 +53,30 @@ _REWORD = (
     'The message sums up a report. Set "wording" to the same in fluent, plain words of the same language. Copy every '
     "figure and name exactly, in the same order, and add no fact, cause or opinion."
 )
-_QUOTE = "the exact words, copied from the message"
-_FORMS = {
-    "term": "one of the choices",
-    "date": "YYYY-MM-DD",
-    "period": "YYYY-MM-DD to YYYY-MM-DD, the first day and the last day",
-    "money": f"{_QUOTE}, with the currency if it is given",
-    "duration": f"{_QUOTE}, with the unit",
-}
 
 
 @dataclass(frozen=True)
 class WantedInput:
-    # money, date, period, duration, number, term, person, name or text.
+    # The name of its type.
     type: str
     label: str
-    # For a term: its codes.
+    # The codes of its choices, if it has a closed list of them.
     choices: Sequence[str] = ()
+
+    def described(self, name: str) -> dict[str, object]:
+        field: dict[str, object] = {"field": name, "label": self.label, "type": self.type}
+        field["write"] = TYPES[self.type].model_form
+        if self.choices:
+            field["choices"] = list(self.choices)
+        return field
+
+    def believed(self, written: object, message: str) -> str | None:
+        if not isinstance(written, str) or len(written) > MAX_VALUE_CHARACTERS:
+            return None
+        words = written.strip()
+        if self.choices:
+            return words if words in self.choices else None
+        return TYPES[self.type].from_model(words, message)
 
 
 class LanguageModel:
@@ -87,27 +93,30 @@ class LanguageModel:
     async def choose_workflow(self, text: str, offered: Sequence[Workflow]) -> str | None:
         if not (offered and self._may_ask_about(text)):
             return None
-        names = [one.name for one in offered]
-        instructions = _CHOOSE + _as_lines([_job(one) for one in offered])
+        names = [workflow.name for workflow in offered]
+        instructions = _CHOOSE + _as_lines([_job(workflow) for workflow in offered])
         answer = await self._ask(instructions, mask(text), {"workflow": _string_or_null(names)})
         return next((name for name in names if name == answer.get("workflow")), None)
 
     async def read_inputs(self, text: str, wanted: Mapping[str, WantedInput], today: date) -> dict[str, str]:
-        wanted = {name: one for name, one in wanted.items() if one.choices or one.type != "term"}
+        wanted = {
+            name: field for name, field in wanted.items() if field.choices or not TYPES[field.type].is_closed_list
+        }
         if not (wanted and self._may_ask_about(text)):
             return {}
         message = mask(text)
-        instructions = _READ.format(today=today) + _as_lines([_field(name, one) for name, one in wanted.items()])
-        fields = {name: _string_or_null(one.choices if one.type == "term" else ()) for name, one in wanted.items()}
-        answer = await self._ask(instructions, message, fields)
-        return {name: value for name, one in wanted.items() if (value := _believed(answer.get(name), one, message))}
+        instructions = _READ.format(today=today) + _as_lines([field.described(name) for name, field in wanted.items()])
+        schemas = {name: _string_or_null(field.choices) for name, field in wanted.items()}
+        answer = await self._ask(instructions, message, schemas)
+        believed = {name: field.believed(answer.get(name), message) for name, field in wanted.items()}
+        return {name: words for name, words in believed.items() if words}
 
     async def propose_reads(self, text: str, tools: Sequence[ToolSpec], today: date) -> object:
         """Unchecked: a list of steps, if the model kept to the schema."""
         if not self._may_ask_about(text):
             return None
         if len(tools) > MAX_TOOLS_SHOWN:
-            index = NgramIndex([normalise(f"{one.name} {one.description}") for one in tools])
+            index = NgramIndex([normalise(f"{tool.name} {tool.description}") for tool in tools])
             likeness = index.cosines([normalise(text)])[0]
             tools = [tools[at] for at in (-likeness).argsort()[:MAX_TOOLS_SHOWN]]
         parts = {"tool": {"type": "string", "enum": [tool.name for tool in tools]}, "args": {"type": "string"}}
@@ -163,22 +172,17 @@ class LanguageModel:
 
 
 def _job(workflow: Workflow) -> dict[str, object]:
-    titles = list(dict.fromkeys((workflow.title.en, workflow.title.zh)))
+    titles = list(dict.fromkeys(workflow.title.variants.values()))
     # Spread over the list, since examples tend to be grouped by language.
     step = max(1, len(workflow.examples) // _EXAMPLES_SHOWN)
     return {"name": workflow.name, "title": titles, "examples": workflow.examples[::step][:_EXAMPLES_SHOWN]}
 
 
 def _tool(tool: ToolSpec) -> dict[str, object]:
-    theirs = {one.name for one in tool.map_input.values()}
+    theirs = {mapping.name for mapping in tool.map_input.values()}
     optional = {*(tool.input or {}).get("properties", {}), *tool.map_input} - theirs
     args = {"required": sorted(tool.required_args), "optional": sorted(optional - tool.required_args)}
     return {"tool": tool.name, "description": tool.description[:300], **args}
-
-
-def _field(name: str, wanted: WantedInput) -> dict[str, object]:
-    field = {"field": name, "label": wanted.label, "type": wanted.type, "write": _FORMS.get(wanted.type, _QUOTE)}
-    return {**field, "choices": list(wanted.choices)} if wanted.type == "term" else {**field}
 
 
 def _as_lines(items: list[dict[str, object]]) -> str:
@@ -188,25 +192,3 @@ def _as_lines(items: list[dict[str, object]]) -> str:
 def _string_or_null(choices: Sequence[str]) -> dict[str, object]:
     string = {"type": "string", "enum": list(choices)} if choices else {"type": "string"}
     return {"anyOf": [string, {"type": "null"}]}
-
-
-def _believed(value: object, wanted: WantedInput, message: str) -> str | None:
-    if not isinstance(value, str) or len(value) > MAX_VALUE_CHARACTERS:
-        return None
-    value = value.strip()
-    if wanted.type == "term":
-        return value if value in wanted.choices else None
-    if wanted.type == "date":
-        return value if _is_day(value) else None
-    if wanted.type == "period":
-        first, _, last = value.partition(" to ")
-        return value if _is_day(first) and _is_day(last) and first <= last else None
-    return quoted(value, message, with_currency=wanted.type == "money")
-
-
-def _is_day(text: str) -> bool:
-    try:
-        date.fromisoformat(text)
-    except ValueError:
-        return False
-    return re.fullmatch(r"(19|20)\d\d-\d\d-\d\d", text) is not None

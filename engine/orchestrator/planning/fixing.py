@@ -9,7 +9,8 @@ from engine.contracts.plan import Ask, Task
 from engine.contracts.ports import Catalog, Finder
 from engine.contracts.selection import Selection
 from engine.i18n import _
-from engine.orchestrator.inputs.types import Unusable
+from engine.orchestrator.inputs.base import Unusable
+from engine.orchestrator.planning.precedents import last_choice
 from engine.orchestrator.planning.tool_tasks import which_tool
 
 _NO_TOOL = _("No system is available for “{title}”.")
@@ -33,9 +34,9 @@ class ToolFixer:
         assert task.need
         need, name = task.need.model_copy(update={"files": list(self.files)}), f"tool for {task.task_id}"
         selection = self.finder.select(need, task.args, self.scopes, writes=True, to_come=task.late_args)
-        for picked in [turn.chosen.key for turn in self.turns if turn.chosen and turn.asked == name][-1:]:
-            if picked in (candidate.tool for candidate in selection.candidates):
-                selection = selection.model_copy(update={"tool": picked, "decided_by": "person"})
+        picked = last_choice(self.turns, name)
+        if picked in {candidate.tool for candidate in selection.candidates}:
+            selection = selection.model_copy(update={"tool": picked, "decided_by": "person"})
         if ask := which_tool(name, task.title, selection, self.catalog):
             raise Undecided(ask)
         if not selection.tool:

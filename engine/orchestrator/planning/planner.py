@@ -20,11 +20,12 @@ from engine.nlp.others import is_for_a_stranger, is_for_someone_else
 from engine.nlp.people import is_about_a_mention, spoken_for
 from engine.nlp.spans import normalise
 from engine.nlp.terms import Glossary
+from engine.orchestrator.inputs.base import Setting, Unusable
 from engine.orchestrator.inputs.choices import Lookup, fetch_choices
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import ReceiptSheet
 from engine.orchestrator.inputs.settling import ask_optional, settle
-from engine.orchestrator.inputs.types import Setting, Unusable
+from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.inputs.unread import possibly_given
 from engine.orchestrator.llm.improvising import plan_of
 from engine.orchestrator.planning import delegation
@@ -48,6 +49,7 @@ class Planner:
     def __init__(self, workspace: Workspace, rulebook: RuleBook, catalog: Catalog, plan_report: PlanReport) -> None:
         self._workspace, self._rulebook, self._catalog, self._plan_report = workspace, rulebook, catalog, plan_report
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
+        self._readers: dict[tuple[str, str], InputReader] = {}
         self.workflows, self.snapshot = workspace.definitions.workflows, workspace.definitions.snapshot
         self._with_built_in = {**self.workflows, delegation.WORKFLOW.name: delegation.WORKFLOW}
 
@@ -55,20 +57,27 @@ class Planner:
         return self._with_built_in.get(name or "")
 
     def reader(self, workflow: Workflow, person: Person, fetched: Mapping[str, Sequence[Term]] = {}) -> InputReader:
+        """`fetched` are the choices that tools gave for this person."""
+        key = workflow.name, person.office
+        if not fetched and key in self._readers:
+            return self._readers[key]
         settings = self._workspace.settings
-        terms = {name: self._glossary(spec.of) for name, spec in workflow.inputs.items() if spec.of}
+        terms = {name: self._glossary(spec.term_class) for name, spec in workflow.inputs.items() if spec.term_class}
         setting = Setting(settings.offices[person.office], settings.currencies, self._workspace.directory)
-        return InputReader(workflow, setting, {**terms, **fetched})
+        reader = InputReader(workflow, setting, {**terms, **fetched})
+        if not fetched:
+            self._readers[key] = reader
+        return reader
 
     def is_for_another(self, workflow: Workflow, text: str, person: Person) -> bool:
-        if any(spec.type in ("person", "name") for spec in workflow.inputs.values()):
+        types = [type_of(spec) for spec in workflow.inputs.values()]
+        if any(kind.names_someone for kind in types):
             return False
         meant = spoken_for(normalise(text), self._workspace.directory)
         if meant:
             return person not in meant
-        # After a claim, a capitalised word is as likely a shop's name.
-        takes_money = any(spec.type == "money" for spec in workflow.inputs.values())
-        is_stranger = not takes_money and is_for_a_stranger(text, workflow.keywords)
+        may_name_a_shop = any(kind.comes_with_shops for kind in types)
+        is_stranger = not may_name_a_shop and is_for_a_stranger(text, workflow.keywords)
         return is_stranger or is_about_a_mention(normalise(text)) or is_for_someone_else(text, workflow.keywords)
 
     def today(self, person: Person, now: datetime) -> date:
@@ -148,7 +157,7 @@ class Planner:
         readings, asks = settle(reader, heard, first, last)
         # Last of all, since the other answers may explain the words that were not understood.
         for name in [] if asks else possibly_given(reader, self._decisive(workflow), draft.turns, heard):
-            asks[name] = ask_optional(reader.types[name], last)
+            asks[name] = ask_optional(reader.inputs[name], last)
             readings.pop(name, None)
         inputs = {
             name: Input(

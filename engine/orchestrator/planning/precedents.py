@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import partial
 
-from config.text import Text, Written
+from config.text import Text
 from config.workflows import Workflow
 from engine.contracts.draft import Draft, Precedent, Turn
 from engine.contracts.plan import Ask, Choice
@@ -13,6 +14,7 @@ from engine.i18n.formats import show_date
 from engine.i18n.punctuation import COMMA
 from engine.nlp.secrets import without
 from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.types import type_of
 from engine.run.state.run import Run
 
 POLICY = "version of the policy"
@@ -21,8 +23,6 @@ _AS_BEFORE = re.compile(
     r"老规矩|老样子|照旧|[跟和同按照]上一?[次回](?:一样|的|那样|来|办|再)|同上次|再来一[次单笔]"
     r"|\bsame as (?:last time|before|usual|the last one)\b|\bthe usual\b|\b(?:like|as) last time\b|\bsame again\b"
 )
-# What was true of that time only.
-_NOT_REPEATED = ("date", "period", "name")
 _WHICH_EARLIER = _("Like which of your earlier requests?")
 _WHICH_POLICY = _("The rules have changed between {day} and today. Which apply?")
 _OF_THAT_DAY = _("Those of that day")
@@ -37,27 +37,26 @@ def refers_back(text: str) -> bool:
 def precedents_in(earlier: Sequence[Run], workflows: Mapping[str, Workflow]) -> list[Precedent]:
     """The newest that differ."""
     found: dict[str, Precedent] = {}
-    for run in (run for run in earlier if run.status in ("done", "partly_done", "running")):
-        if (plan := run.plan) and (workflow := workflows.get(plan.workflow)):
-            kept = {
-                name: given
-                for name, given in plan.inputs.items()
-                if name in workflow.inputs and workflow.inputs[name].type not in _NOT_REPEATED
-            }
-            shown = COMMA.join([workflow.title, *(given.shown for given in kept.values())])
-            typed = {name: given.typed for name, given in kept.items()}
+    for run in earlier:
+        workflow = workflows.get(run.plan.workflow) if run.plan else None
+        if not (run.plan and workflow and run.status in ("done", "partly_done", "running")):
+            continue
+        repeatable = {name for name, spec in workflow.inputs.items() if type_of(spec).is_repeatable}
+        kept = {name: given for name, given in run.plan.inputs.items() if name in repeatable}
+        shown = offered = COMMA.join([workflow.title, *(given.shown for given in kept.values())])
+        if run.keep_off or workflow.keep_off:
             # The question belongs to no workflow yet, so it goes to any platform.
-            offered = _without_secrets(shown, run) if run.keep_off or workflow.keep_off else shown
-            found.setdefault(shown.en, Precedent(workflow=workflow.name, shown=offered, inputs=typed))
+            offered = shown.map(partial(without, secrets=run.secrets))
+        typed = {name: given.typed for name, given in kept.items()}
+        found.setdefault(shown.en, Precedent(workflow=workflow.name, shown=offered, inputs=typed))
     return list(found.values())[:MAX_OFFERED]
 
 
-def _without_secrets(words: Text, run: Run) -> Text:
-    return Written({"en": without(words.en, run.secrets), "zh": without(words.zh, run.secrets)})
-
-
 def which_precedent(precedents: Sequence[Precedent]) -> Ask:
-    choices = [Choice(key=str(at), label=one.shown, value=one.workflow) for at, one in enumerate(precedents, 1)]
+    choices = [
+        Choice(key=str(at), label=precedent.shown, value=precedent.workflow)
+        for at, precedent in enumerate(precedents, 1)
+    ]
     return Ask(input=None, question=_WHICH_EARLIER, choices=choices)
 
 
@@ -67,13 +66,18 @@ def with_inherited(draft: Draft) -> list[Turn]:
     return [*(Turn(at=draft.turns[0].at, asked=name, chosen=choice) for name, choice in choices.items()), *draft.turns]
 
 
+def last_choice(turns: Sequence[Turn], asked: str) -> str | None:
+    """The key of the button that was last pressed in answer to this question."""
+    return next((turn.chosen.key for turn in reversed(turns) if turn.chosen and turn.asked == asked), None)
+
+
 def policy_day(draft: Draft, then: date, today: date) -> date | Ask:
     """For when the rules of the day that the request is about differ from today's. Unasked, today's apply."""
     if not any(refers_back(turn.text) for turn in draft.turns):
         return today
     days = {then.isoformat(): _OF_THAT_DAY, today.isoformat(): _OF_TODAY}
-    for picked in [turn.chosen.key for turn in draft.turns if turn.chosen and turn.asked == POLICY][-1:]:
-        if picked in days:
-            return date.fromisoformat(picked)
+    picked = last_choice(draft.turns, POLICY)
+    if picked in days:
+        return date.fromisoformat(picked)
     choices = [Choice(key=day, label=label, value=day) for day, label in days.items()]
     return Ask(input=POLICY, question=_WHICH_POLICY.format(day=show_date(then)), choices=choices)

@@ -2,21 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from datetime import date
 from functools import cache
 
-from config.workflows import InputSpec, Workflow
-from engine.nlp.dates import Speaker
+from config.workflows import Workflow
 from engine.nlp.durations import read_durations
-from engine.nlp.money import read_amounts
 from engine.nlp.spans import blank, normalise
-from engine.nlp.terms import Glossary, read_terms
+from engine.nlp.terms import Glossary
 from engine.nlp.when.grammar import named_periods
+from engine.orchestrator.inputs.base import ANYONE
+from engine.orchestrator.inputs.types import type_of
 from ontology.rules import RuleBook
-
-# For finding where dates are, not which they are.
-ANYONE = Speaker(date(2000, 1, 1), "past", day_first=True)
-_BY_FORM = ("date", "period", "duration", "money")
 
 
 class Keywords:
@@ -52,22 +47,13 @@ class Keywords:
 
     def share_given(self, text: str, workflow: str) -> float:
         """Of the required inputs that can be told by their form."""
-        given = [
-            self._gives(text, spec)
+        shown = [
+            type_of(spec).shows_in(text, self._glossary(spec.term_class or ""))
             for spec in self._workflows[workflow].inputs.values()
-            if spec.default is None and not spec.optional and (spec.of or spec.type in _BY_FORM)
+            if spec.default is None and not spec.optional
         ]
+        given = [is_shown for is_shown in shown if is_shown is not None]
         return sum(given) / len(given) if given else 0.0
-
-    def _gives(self, text: str, spec: InputSpec) -> bool:
-        match spec.type:
-            case "date" | "period":
-                return bool(named_periods(text, ANYONE))
-            case "duration":
-                return bool(read_durations(text))
-            case "money":
-                return bool(read_amounts(blank(text, named_periods(text, ANYONE))))
-        return bool(spec.of and read_terms(text, self._glossary(spec.of)))
 
 
 def _is_one_slip(typed: str, word: str) -> bool:

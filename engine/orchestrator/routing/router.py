@@ -20,7 +20,8 @@ from engine.nlp.speech_acts import SpeechAct, read_moods, without_courtesy
 from engine.nlp.terms import Glossary, read_terms
 from engine.nlp.vector_cache import Vectors
 from engine.nlp.when.grammar import named_periods
-from engine.orchestrator.routing.keywords import ANYONE, Keywords
+from engine.orchestrator.inputs.base import ANYONE
+from engine.orchestrator.routing.keywords import Keywords
 from ontology.rules import RuleBook
 
 CHOICES = 3
@@ -98,7 +99,7 @@ class Router:
         self._embedder = embedder
         self._cache = cache
         self._learned = {name: list(learned[name])[-MAX_LEARNED:] for name in workflows if name in learned}
-        classes = sorted({spec.of for one in workflows.values() for spec in one.inputs.values() if spec.of})
+        classes = sorted({spec.term_class or "" for one in workflows.values() for spec in one.inputs.values()} - {""})
         self._class_of = {term: name for name in classes for term in rulebook.terms(name)}
         self._terms = Glossary(self._class_of)
         self._keywords = Keywords(workflows, rulebook)

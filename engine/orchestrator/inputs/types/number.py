@@ -1,0 +1,91 @@
+"""`type: number`: a quantity, or an id that is made of digits."""
+
+import re
+from collections.abc import Collection
+from datetime import date
+from decimal import Decimal
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from config.text import Text
+from config.workflows import InputSpec
+from engine.i18n import _
+from engine.nlp import qualifiers
+from engine.nlp.money import read_amounts
+from engine.nlp.numbers import read_numbers
+from engine.nlp.spans import Span, blank
+from engine.orchestrator.inputs.base import FIGURES, Given, InputType, Reading, Testable, Unusable, Utterance, numeral
+from ontology.rules import NUMBER_TESTS
+
+_ID = re.compile(r"(?<![a-z])(?:id|no|number|code)(?![a-z])|[号码]")
+_REFERENCE = re.compile("ref|order|ticket|case|phone|tel|mobile|call|单|电话|手机")
+_AT_LEAST = _("It must be at least {limit}.")
+_AT_MOST = _("It must be at most {limit}.")
+
+
+class Figure(InputType):
+    """What the types that are one figure have in common."""
+
+    class Spec(InputSpec):
+        @model_validator(mode="after")
+        def _default_is_a_number(self) -> Self:
+            if self.default is not None and type(self.default) not in (int, Decimal):
+                raise ValueError("the default is not a number. Write digits alone, without quotes.")
+            return self
+
+    family = FIGURES
+    is_wordy = False
+    is_quantity = True
+
+
+class NumberInput(Figure, name="number"):
+    class Spec(Figure.Spec):
+        min: Decimal = Decimal(0)
+        max: Decimal | None = None
+
+    spec: Spec
+
+    def hear(self, said: Utterance) -> list[Decimal | None]:
+        if said.asked is False:
+            return []
+        text = said.division.for_numbers()
+        text = blank(text, [span for span in read_amounts(text) if span.value.currency or span.value.said_in])
+        numbers = read_numbers(text, expected=bool(said.asked))
+        foreign = [span for span in said.division.sure_identifiers if not self._may_be_labelled(span.value.topic)]
+        own = [span for span in numbers if not any(span.overlaps(other) for other in foreign)]
+        if said.asked and not own:
+            own = numbers
+        return [None if _is_qualified(span, text) else span.value for span in own]
+
+    def _may_be_labelled(self, topic: str) -> bool:
+        """ "Customer no. 7731" is no quantity, but may be a user's id. "Ref 48213" is neither."""
+        if not topic or any(label in topic for label in self.labels):
+            return True
+        is_an_id = _ID.search(" ".join([self.name, *self.spec.label.variants.values()]).lower())
+        return bool(is_an_id) and not _REFERENCE.search(topic)
+
+    def yields_lengths(self, *, asked: bool | None) -> bool:
+        return not asked and any(other.length_rank for other in self.siblings.values())
+
+    def accept(self, candidate: Decimal, today: date) -> Reading:
+        if candidate < self.spec.min:
+            raise Unusable(_AT_LEAST.format(limit=self.spec.min))
+        if self.spec.max is not None and candidate > self.spec.max:
+            raise Unusable(_AT_MOST.format(limit=self.spec.max))
+        number = int(candidate) if candidate == int(candidate) else candidate.normalize()
+        # Without separators, since a number may be an id.
+        return Reading(number, Text.same(f"{Decimal(number):f}"), str(number), {"": candidate})
+
+    @classmethod
+    def from_data(cls, value: Any) -> Given | None:
+        return Given(f"{numeral(value):f}", value) if isinstance(value, int | Decimal) else None
+
+    def testable(self, columns: Collection[str]) -> dict[str, Testable]:
+        return {"": Testable(NUMBER_TESTS, self.spec.min, self.spec.max)}
+
+
+def _is_qualified(number: Span[Any], text: str) -> bool:
+    edges = text, number.start, number.end
+    is_vague = text.startswith(("几", "余", "来个"), number.end) or qualifiers.is_unfinished(text, number.end)
+    return is_vague or qualifiers.is_bounded(*edges) or qualifiers.is_per_unit(*edges)

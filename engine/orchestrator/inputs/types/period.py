@@ -1,0 +1,114 @@
+"""`type: period`: a stretch of whole and half days."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from config.calendars import DAY
+from config.text import Text
+from engine.contracts.draft import Turn
+from engine.i18n import _
+from engine.nlp.dates import Speaker
+from engine.nlp.durations import read_durations
+from engine.nlp.periods import Period, as_typed, read_periods, show_period
+from engine.nlp.spans import normalise
+from engine.nlp.when.lengths import is_stated
+from engine.orchestrator.inputs.base import Given, Heard, Reading, Testable, Utterance, in_order
+from engine.orchestrator.inputs.types.date import DAY_PARTS, Dated, day_facts, is_iso_day
+from engine.orchestrator.inputs.types.duration import check_length
+from ontology.rules import NUMBER_TESTS
+
+_HALF_DAY = DAY / 2
+_THAT_DAY_ALONE = re.compile(r"\b(?:just|only|to|until)\b|[只仅到至]")
+_WORKING_DAYS = _("{period} (working days: {days})")
+
+
+class PeriodInput(Dated, name="period"):
+    class Spec(Dated.Spec):
+        gives_days_of_report = True
+        # Whether its days are counted by the office's calendar.
+        working_days: bool = False
+
+    spec: Spec
+    length_rank = 1
+    parts = ("start", "end", "days", "days_next_year")
+    derived_parts = ("days", "days_next_year")
+    needs_part = True
+    model_form = "YYYY-MM-DD to YYYY-MM-DD, the first day and the last day"
+
+    def hear(self, said: Utterance) -> list[Period | None]:
+        return in_order(read_periods(said.division.for_dates(), self.speaker(said.today)))
+
+    def speaker(self, today: date) -> Speaker:
+        speaker = super().speaker(today)
+        return (
+            replace(speaker, is_working_day=self.setting.office.working_days.is_working)
+            if self.spec.working_days
+            else speaker
+        )
+
+    def yields_lengths(self, *, asked: bool | None) -> bool:
+        return any(other.length_rank > self.length_rank for other in self.siblings.values())
+
+    def completed(self, answer: Turn, earlier: Sequence[Turn], heard: Heard, read: Callable[[Turn], Heard]) -> Turn:
+        """After "for three days", the answer "next Monday" is only the start."""
+        answer = super().completed(answer, earlier, heard, read)
+        if heard.get(self.name) != [None] or answer.chosen:
+            return answer
+        texts = [normalise(turn.text) for turn in earlier]
+        lengths = [
+            text[span.start : span.end] for text in texts for span in read_durations(text) if not is_stated(span, text)
+        ]
+        answered, plain = read(answer).get(self.name, []), normalise(answer.text)
+        is_one_day = len(answered) == 1 and answered[0] and answered[0].end - answered[0].start == DAY
+        is_whole = read_durations(plain) or _THAT_DAY_ALONE.search(plain)
+        if lengths and is_one_day and not is_whole:
+            return answer.model_copy(update={"text": f"{answer.text} {lengths[-1]}"})
+        return answer
+
+    def accept(self, candidate: Period, today: date) -> Reading:
+        start, end = candidate.start, candidate.end
+        check_length(end - start)
+        # Looking ahead none of it may be over, and looking back it must have begun.
+        self.check_direction(start.date(), today)
+        halves = [start + _HALF_DAY * step for step in range((end - start) // _HALF_DAY)]
+        if self.spec.working_days:
+            halves = [half for half in halves if self.setting.office.working_days.is_working(half.date())]
+        days, after_new_year = Decimal(len(halves)) / 2, Decimal(sum(half.year > start.year for half in halves)) / 2
+        shown = show_period(candidate)
+        return Reading(
+            {**_edges(start, end), "days": days, "days_next_year": after_new_year},
+            _WORKING_DAYS.format(period=shown, days=days) if self.spec.working_days else shown,
+            as_typed(candidate),
+            {"": days, **day_facts(start.date(), today)},
+        )
+
+    @classmethod
+    def from_data(cls, value: Any) -> Given | None:
+        match value:
+            case {"start": str(first), "end": str(last), **rest} if not rest:
+                start, end = datetime.fromisoformat(first), datetime.fromisoformat(last)
+                are_halves = all(not edge.tzinfo and edge.time() in (time(), time(12)) for edge in (start, end))
+                if are_halves and start < end:
+                    return Given(as_typed(Period(start, end)), _edges(start, end))
+        return None
+
+    @classmethod
+    def from_model(cls, written: str, message: str) -> str | None:
+        first, _to, last = written.partition(" to ")
+        return written if is_iso_day(first) and is_iso_day(last) and first <= last else None
+
+    def testable(self, columns: Collection[str]) -> dict[str, Testable]:
+        return {"": Testable(NUMBER_TESTS), **DAY_PARTS}
+
+    @classmethod
+    def unit(cls, base_currency: str) -> Text:
+        return _(" days")
+
+
+def _edges(start: datetime, end: datetime) -> dict[str, date]:
+    """An edge at midnight is a plain date."""
+    return {name: edge.date() if edge.time() == time() else edge for name, edge in (("start", start), ("end", end))}
