@@ -1,11 +1,14 @@
 """A workspace, checked as a whole and ready to plan from."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from config.cache import Cache
 from config.causes import CODES_FILE
@@ -29,12 +32,14 @@ from engine.reflector.checks import cause_problems
 from engine.runtime.clocks import SystemClock
 from engine.runtime.delegating import Delegate
 from engine.runtime.tools import Tools
-from engine.state.store import Store
 from jobs.reports.checks import report_problems
 from jobs.reports.planning import plan_workflow
 from ontology.rules import RuleBook
 from ontology.statements import unread_words
 from ontology.turtle import TurtleFiles
+
+if TYPE_CHECKING:
+    from engine.state.store import Store
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Company:
     def dialogue(self) -> Dialogue:
         return Dialogue(self.planner, self.rulebook, self.embedder, Cache(self.workspace.state_folder))
 
-    def with_directory(self, directory: Directory) -> "Company":
+    def with_directory(self, directory: Directory) -> Company:
         return replace(self, workspace=replace(self.workspace, directory=directory))
 
 

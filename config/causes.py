@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-from filelock import FileLock
 from pydantic import Field, SecretStr
 
 from config.fields import Spec
@@ -44,6 +43,8 @@ def write_cause(root: Path, name: str, turtle: str) -> str:
 def map_code(root: Path, tool: str, code: str, symptom: str) -> None:
     _existing(root, CODES_FILE)
     # Two operators may answer at once, on two workers.
+    from filelock import FileLock
+
     with FileLock(root / ".errand" / "causes.lock"):
         _map_code(root, f"{tool}/{code}", symptom)
 

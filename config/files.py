@@ -3,9 +3,8 @@
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
-
-import charset_normalizer
 
 from config.problems import Problem, WorkspaceError
 
@@ -41,9 +40,12 @@ def within_limit(file: str, content: bytes) -> bytes:
 
 def decode(file: str, content: bytes) -> str:
     """Text as editors and Excel save it: UTF-8, UTF-16, GBK or Windows-1252."""
-    found = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1)
     # Valid UTF-8 is UTF-8, even where another reading scores better.
-    match = min(found, key=lambda match: ("utf_8" not in match.could_be_from_charset, match), default=None)
+    with suppress(UnicodeDecodeError):
+        return content.decode("utf-8-sig")
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=["utf_16", "gb18030", "cp1252"], threshold=1).best()
     if match is None:
         fix = 'Save it as UTF-8 (in Excel: "CSV UTF-8").'
         raise WorkspaceError(Problem(file, None, "The file cannot be read as text.", fix))

@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from sqlalchemy import URL
-from sqlalchemy.dialects.postgresql.asyncpg import PGDialect_asyncpg
 
 from config.problems import suggest
 
@@ -79,6 +78,8 @@ def missing_files(url: URL) -> Iterator[str]:
 
 def asyncpg_arguments(url: URL) -> dict[str, Any]:
     """asyncpg knows libpq's options only inside a DSN, and there it takes `connect_timeout` for a server's setting."""
+    from sqlalchemy.dialects.postgresql.asyncpg import PGDialect_asyncpg
+
     server = url.set(query={name: value for name, value in url.query.items() if name in _SERVER})
     arguments: dict[str, Any] = PGDialect_asyncpg().create_connect_args(server)[1]  # type: ignore[no-untyped-call]
     options = {name: value for name, value in _options(url).items() if name not in _SERVER}

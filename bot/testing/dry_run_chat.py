@@ -11,7 +11,6 @@ from pydantic import Field, model_validator
 
 from adapters.terminal import Post, Terminal
 from bot.company import Company
-from bot.server.scheduling import scheduler_of
 from bot.wiring import DryRun, rehearse
 from config.fields import Spec
 from config.scenarios import Wait
@@ -67,6 +66,8 @@ class RehearsedChat:
         raise NoSuchCard(f"There is no card `{name}`." if name else f"{person_id} has no card with `{action}`.")
 
     async def _wait(self, duration: timedelta) -> None:
+        from bot.server.scheduling import scheduler_of
+
         clock, queue, scheduler = self.rehearsal.clock, self.rehearsal.queue, scheduler_of(self.rehearsal.running)
         end = clock.now() + duration
         while self.runs_reports:

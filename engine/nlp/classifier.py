@@ -89,7 +89,7 @@ def _fit(kernel: Matrix, labels: Sequence[str]) -> Matrix:
     if len(weights) == 1:
         # With two labels, scikit-learn gives only the second one's odds.
         weights, bias = np.vstack([0 * weights, weights]), np.append(0, bias)
-    return np.vstack([solve_triangular(features.T, weights.T), bias])
+    return np.ascontiguousarray(np.vstack([solve_triangular(features.T, weights.T), bias]))
 
 
 def _cached_fit(kernel: Matrix, labels: Sequence[str], cache: Cache) -> Matrix:

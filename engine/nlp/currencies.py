@@ -64,7 +64,7 @@ def _names() -> Mapping[str, frozenset[str]]:
     codes = {code for territory in get_global("territory_currencies") for code in get_territory_currencies(territory)}
     names: defaultdict[str, set[str]] = defaultdict(set, {name: set() for name in _OF_NO_COUNTRY.split()})
     names |= {name: set() for name in _UNNAMED}
-    for name, code in _cldr_names(codes):
+    for name, code in set(_cldr_names(codes)):
         names[normalise(name).removesuffix(".")].add(code)
     for name, others in (*_USUALLY.items(), *_ALSO_USED_FOR.items()):
         names[name].update(others.split())

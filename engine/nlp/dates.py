@@ -1,8 +1,8 @@
 """Single days in a sentence. A longer period or an impossible date is reported as unclear, never passed over."""
 
-import re
 from datetime import date
 
+from config.lazy import lazy_pattern
 from engine.nlp.spans import Span
 from engine.nlp.when.calendar import Speaker
 from engine.nlp.when.grammar import named_periods
@@ -11,7 +11,7 @@ from engine.nlp.when.lengths import lengths_beside, with_length
 __all__ = ["Speaker", "read_dates"]
 
 # Only these tie a length to a day. In "starts on Monday, 3 days a week" the day stands.
-_LASTING = re.compile(r"(?:[起请休假年病事调的共连]|开始| |off|leave|from|for|starting){0,12}")
+_LASTING = lazy_pattern(r"(?:[起请休假年病事调的共连]|开始| |off|leave|from|for|starting){0,12}")
 
 
 def read_dates(text: str, speaker: Speaker) -> list[Span[date | None]]:

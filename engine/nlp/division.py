@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from config.lazy import lazy_pattern
 from engine.nlp.dates import Speaker, read_dates
 from engine.nlp.durations import read_lengths
 from engine.nlp.identifiers import Identifier, read_identifiers
@@ -13,7 +14,7 @@ from engine.nlp.prices import Figure, read_figures
 from engine.nlp.spans import Span, blank
 from engine.nlp.tokens import inner_places, text_beside
 
-_NUMERAL = re.compile(f"[0-9{CHINESE}]")
+_NUMERAL = lazy_pattern(f"[0-9{CHINESE}]")
 # The grammar of dates marks its own finds with \0.
 _TAKEN = "\1"
 

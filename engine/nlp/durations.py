@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
+from config.lazy import lazy_pattern
 from engine.nlp.numbers import number_of
 from engine.nlp.qualifiers import is_bounded, is_per_unit
 from engine.nlp.spans import Span
@@ -26,7 +27,7 @@ _UNIT_OF = {word: unit for unit, words in _WORDS.items() for word in words.split
 _SECONDS = {"second": 1, "minute": 60, "quarter hour": 900, "hour": 3600, "day": 86_400, "week": 604_800}
 _LONGEST = timedelta(days=36_500)
 _ZH = "零一二两三四五六七八九十百千"
-_LENGTH = re.compile(
+_LENGTH = lazy_pattern(
     rf"(?:(?P<vague>{L}(?:a )?(?:few|several|some|couple(?: of)?){R}|[{_ZH}]{{0,3}}几|(?<![人次参])数(?=[天小周]))"
     rf"|(?P<half>{L}(?:a )?half(?: an?)?{R}|半|(?<![0-9])1[/⁄]2)|(?P<quarter>{L}(?:a )?quarter of an)"
     rf"|(?<![0-9.£$¥€第/:])(?P<number>(?:(?<![a-z])|(?<=[0-9][dhm]))[0-9]{{1,9}}(?:[.,][0-9]{{1,3}})?"
@@ -36,9 +37,9 @@ _LENGTH = re.compile(
     rf"(?P<unit>{any_of(' '.join(_UNIT_OF))})(?:(?<![a-z])|{R})"
     r"(?P<after>半(?![天小个])| and a half(?! an? )|多(?![少久]))?"
 )
-_WEEKDAY_BEFORE = re.compile(r"(?<![一两0-9])周$|星期$|礼拜$")
-_APPROXIMATE = re.compile(rf"(?:[0-9{_ZH}]|{CARDINAL}) ?(?:[-~到至或]|to|or) ?$|(?<![a-z0-9])-$")
-_MOMENT = re.compile(rf"[以之]?[前后](?![台端天])| (?:ago|later|from now){R}")
+_WEEKDAY_BEFORE = lazy_pattern(r"(?<![一两0-9])周$|星期$|礼拜$")
+_APPROXIMATE = lazy_pattern(rf"(?:[0-9{_ZH}]|{CARDINAL}) ?(?:[-~到至或]|to|or) ?$|(?<![a-z0-9])-$")
+_MOMENT = lazy_pattern(rf"[以之]?[前后](?![台端天])| (?:ago|later|from now){R}")
 
 
 @dataclass(frozen=True)

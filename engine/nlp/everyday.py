@@ -1,6 +1,6 @@
 """Words that hold a request together and give it no value. Any other word beside a value may change what it means."""
 
-import re
+from config.lazy import lazy_pattern
 
 ENGLISH = frozenset(
     """
@@ -33,5 +33,5 @@ _CHINESE_CHARACTERS = (
     "的了是为在从到去来给帮替把让请要想能会将已有和与及跟于就也都还再共没不无"
     "我你您他她这那个位名叫做办走下用花付买含整吧啊呢吗哈哦呀嘛啦"
 )
-CHINESE = re.compile("|".join([*_CHINESE_WORDS.split(), f"[{_CHINESE_CHARACTERS}]"]))
+CHINESE = lazy_pattern("|".join([*_CHINESE_WORDS.split(), f"[{_CHINESE_CHARACTERS}]"]))
 HAN = "\u3400-\u9fff"

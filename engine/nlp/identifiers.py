@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from config.lazy import lazy_pattern
 from engine.nlp.everyday import HAN
 from engine.nlp.numbers import CHINESE
 from engine.nlp.spans import Span
@@ -12,12 +13,12 @@ _NUMBER_WORD = rf"(?:numbers?|num|nr|no|id|code){R}\.?"
 _LINK = rf"(?: ?(?:{_NUMBER_WORD}|号码?|(?:is|was|me|on|at){R}|[:#是为(.]))* ?"
 _CODE = r"(?P<code>(?=[a-z/_-]{0,12}[0-9])(?>[a-z0-9]+(?:[-/_][a-z0-9]+)*)(?![.][0-9]))"
 # Long numbers are written in groups. A group is taken only while the number is still too short.
-_GROUP = re.compile(r"[ -]\(?[0-9]{2,8}x?\)?(?![0-9]|[.,][0-9])")
+_GROUP = lazy_pattern(r"[ -]\(?[0-9]{2,8}x?\)?(?![0-9]|[.,][0-9])")
 _PHONES = rf"{L}(?:phone|tel|telephone|mobile|cell|fax|call|contact){R}|电话|手机|座机|传真|联系方式"
 _CARDS = rf"{L}(?:card|account|acct|iban|passport){R}|身份证|银行卡|[卡账帐](?=号)|账户|护照|证件"
 _PHONE_DIGITS, _CARD_DIGITS, _FEWEST_DIGITS = 10, 16, 7
-_LONG = re.compile(rf"(?P<topic>(?P<phone>{_PHONES})|{_CARDS}){_LINK}(?P<code>\+?\(?[0-9]+x?\)?)")
-_LABELLED = re.compile(
+_LONG = lazy_pattern(rf"(?P<topic>(?P<phone>{_PHONES})|{_CARDS}){_LINK}(?P<code>\+?\(?[0-9]+x?\)?)")
+_LABELLED = lazy_pattern(
     rf"(?:(?P<topic>{L}(?:(?:booking |order |payment )?(?:ref|reference|confirmation)"
     rf"|pnr|po|sku|serial|tracking|ending(?: in)?|ext|extension|postcode"
     rf"|terminal|gate|platform|floor|seat|route|line|table|cost cent(?:re|er)){R}"
@@ -27,12 +28,12 @@ _LABELLED = re.compile(
     rf"|{L}(?:number|id|code){R}|{L}no\.|#|编[号码]|号码|代码){_LINK}{_CODE}"
 )
 # These things have prices too, so "flight 410" may be a fare.
-_PRICED_THING = re.compile(
+_PRICED_THING = lazy_pattern(
     rf"(?P<topic>{L}(?:flight|room|order|invoice|project){R}|房间|订单|项目"
     rf"|(?:{L}(?:booking|receipt|ticket|policy|case|contract){R}|发票|合同)(?= ?[0-9]{{5}})) ?{_CODE}"
 )
 # No sum is written with a leading zero, in the groups of a phone number, or with so many digits.
-_UNLABELLED = re.compile(
+_UNLABELLED = lazy_pattern(
     r"(?<![0-9a-z.,:/-])(?P<code>(?:(?:0[0-9]{2,4}|1[3-9][0-9])[ -][0-9]{3,4}[ -]?[0-9]{3,4}|0[0-9]{3,}|[0-9]{11,}x?)"
     r"(?![0-9]|[.,][0-9]))"
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
+from config.lazy import lazy_pattern
 from engine.nlp.folding import Folded
 
 MASK = "[hidden]"
@@ -12,7 +13,7 @@ _CURRENCY = r"[$£€¥]|(?<![a-z])(?:rmb|cny|gbp|usd|eur|hkd|jpy)"
 _MONEY = (
     r" ?(?:[元块圆万亿]|[美欧港日][元币]|英镑|(?:k|w|yuan|rmb|cny|gbp|usd|eur|quid|(?:pound|dollar|euro)s?)(?![a-z]))"
 )
-_UNIT = re.compile(
+_UNIT = lazy_pattern(
     rf"{_MONEY}| ?(?:[年月日号天点次个人张晚]|小时|分钟|(?:(?:day|night|hour|week)s?|st|nd|rd|th|am|pm"
     r"|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z]))"
@@ -22,10 +23,10 @@ _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:1[0-2]|0?[1-9])", r"(?:3[01]|[12]\d
 _TAIL = rf"(?:[ -](?:\d{{3}}(?!{_MONEY})|\d\d?(?!{_UNIT.pattern}))(?![-./:,]?\d))?"
 _FOUR = r"\d{4}(?![-/.]\d\d?[-/.]\d)"
 
-_EMAIL = re.compile(r"[a-z0-9._%+'-]{1,64}(?:@| @ )(?:[a-z0-9-]{1,63}(?:[.。]| \. )){1,8}[a-z]{2,24}")
-_IBAN_START = re.compile(r"(?<![a-z0-9])(?=([a-z]{2}\d\d(?:[ -]?[a-z0-9]){11,30}))")
+_EMAIL = lazy_pattern(r"[a-z0-9._%+'-]{1,64}(?:@| @ )(?:[a-z0-9-]{1,63}(?:[.。]| \. )){1,8}[a-z]{2,24}")
+_IBAN_START = lazy_pattern(r"(?<![a-z0-9])(?=([a-z]{2}\d\d(?:[ -]?[a-z0-9]){11,30}))")
 # These shapes are masked whatever stands beside them.
-_SHAPES = re.compile(
+_SHAPES = lazy_pattern(
     "|".join(
         (
             # An IBAN with a typing mistake in it.
@@ -40,7 +41,7 @@ _SHAPES = re.compile(
         )
     )
 )
-_DATES_AND_AMOUNTS = re.compile(
+_DATES_AND_AMOUNTS = lazy_pattern(
     "|".join(
         (
             rf"(?<!\d)(?:{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}|{_DAY}[-/.]{_DAY}[-/.]{_YEAR})(?!\d)",
@@ -53,18 +54,18 @@ _DATES_AND_AMOUNTS = re.compile(
     )
 )
 # Any other long number. A short one is a phone number only if it is called one, or has a country code.
-_LONG_NUMBER = re.compile(r"\(?\+?\d(?:(?:[ .-]| - | ?\(|\) ?)?\d){8,}(?:x(?![a-z]))?|\+\d(?:[ -]?\d){7,}")
-_CALLED_A_PHONE = re.compile(
+_LONG_NUMBER = lazy_pattern(r"\(?\+?\d(?:(?:[ .-]| - | ?\(|\) ?)?\d){8,}(?:x(?![a-z]))?|\+\d(?:[ -]?\d){7,}")
+_CALLED_A_PHONE = lazy_pattern(
     r"(?:电话|電话|手机|座机|致电|(?<![a-z])(?:tel|telephone|phone|mobile|call))"
     r"(?:[ :.是为号码]|number|no|is|me|on|at){0,8}(\d(?:[ -]?\d){6,7})(?![ .-]?\d)"
 )
 
 
-_MAY_HOLD_A_NUMBER = re.compile(r"\d(?:[\W_]{0,3}\d){5}")
+_MAY_HOLD_A_NUMBER = lazy_pattern(r"\d(?:[\W_]{0,3}\d){5}")
 # Ours: trace ids and hashes.
-_HASH = re.compile(r"(?<![0-9a-z])(?=[0-9]*[a-f])(?:[0-9a-f]{64}|[0-9a-f]{32}|[0-9a-f]{16})(?![0-9a-z])")
+_HASH = lazy_pattern(r"(?<![0-9a-z])(?=[0-9]*[a-f])(?:[0-9a-f]{64}|[0-9a-f]{32}|[0-9a-f]{16})(?![0-9a-z])")
 # Unbroken, or grouped as 6-13, 4-6-5 or 4-4-4-7. The digits after a decimal point are none.
-_ACCOUNT = re.compile(
+_ACCOUNT = lazy_pattern(
     r"(?<!\d)(?<!\d\.)(?:(?:\d{6}[ -])?\d{13,}x?|\d{4}[ -]\d{6}[ -]\d{4,5}|(?:\d{4}[ -]){3}\d{5,7})(?!\.?\d)"
 )
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from babel.numbers import get_currency_precision
 
+from config.lazy import lazy_pattern
 from engine.nlp import everyday, qualifiers, shares
 from engine.nlp.currencies import GENERIC, LOCAL, called, currencies_in, currency_at, currency_of
 from engine.nlp.identifiers import Identifier, read_identifiers
@@ -30,19 +31,19 @@ _COUNTED = (
     r"|pax|tickets?|trips?|rides?|taxis|cabs|meals|lunches|dinners|coffees|rooms?|items?|receipts?|km|miles?|am|pm"
     r"|o'clock|st|nd|rd|th)(?![a-z])"
 )
-_CENTS = re.compile(
+_CENTS = lazy_pattern(
     rf"(?<=[元圆块镑])(?!一[并起共直定])(?>(?P<named>{_DIGIT}[毛角](?:{_DIGIT}分?)?|零?{_DIGIT}分)|{_DIGIT}{{1,2}}|半)"
     rf"(?![0-9.{CHINESE}]| ?(?:{_COUNTED}))"
 )
-_NOT_MONEY_AFTER = re.compile(rf" ?(?:{_COUNTED})|[a-z]|[:/][0-9]")
-_NOT_MONEY_BEFORE = re.compile(r"(?:[a-z#/第]|[0-9]:|[a-z]-|(?<![a-z])[x×] ?|\S\*)$")
-_NOT_MONEY_WORDS = re.compile(r"[一两]块(?=儿|去|吃|打|坐|走|出差)")
-_THINGS = re.compile(PLURAL)
-_THINGS_PRICED = re.compile(rf"{PLURAL},? (?:(?:at|for|@) ?)?")
-_DESCRIBED_THINGS = re.compile(rf" (?!(?:for|on|in|of|and|plus|more|extra)\b)[a-z][a-z0-9-]+{PLURAL}")
+_NOT_MONEY_AFTER = lazy_pattern(rf" ?(?:{_COUNTED})|[a-z]|[:/][0-9]")
+_NOT_MONEY_BEFORE = lazy_pattern(r"(?:[a-z#/第]|[0-9]:|[a-z]-|(?<![a-z])[x×] ?|\S\*)$")
+_NOT_MONEY_WORDS = lazy_pattern(r"[一两]块(?=儿|去|吃|打|坐|走|出差)")
+_THINGS = lazy_pattern(PLURAL)
+_THINGS_PRICED = lazy_pattern(rf"{PLURAL},? (?:(?:at|for|@) ?)?")
+_DESCRIBED_THINGS = lazy_pattern(rf" (?!(?:for|on|in|of|and|plus|more|extra)\b)[a-z][a-z0-9-]+{PLURAL}")
 _LETTERS = rf"[^\W\d_{everyday.HAN}]+"
-_WORD_AFTER = re.compile(rf" ?(?:(?P<latin>{_LETTERS})|[{everyday.HAN}])")
-_WORD_BEFORE = re.compile(rf"(?:(?P<latin>{_LETTERS})[./]?|[币钞])(?P<gap> ?)$")
+_WORD_AFTER = lazy_pattern(rf" ?(?:(?P<latin>{_LETTERS})|[{everyday.HAN}])")
+_WORD_BEFORE = lazy_pattern(rf"(?:(?P<latin>{_LETTERS})[./]?|[币钞])(?P<gap> ?)$")
 # A currency that is written before its number is an abbreviation.
 _LONGEST_ABBREVIATION = 3
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from config import messengers
+from config.lazy import lazy_pattern
 from engine.nlp.spans import Span, simplified
 from engine.nlp.surnames import CHINESE, CHINESE_COMPOUND, is_ordinary_word
 
@@ -17,12 +18,12 @@ _ZH_JOINS = (
     r"|已?经?(?:签|接受?)了? ?(?i:offer)|[, ]{1,2}\0"
 )
 # What may follow a name. Without one of these there is no telling where it ends.
-_ZH_END = re.compile(
+_ZH_END = lazy_pattern(
     r"$|[^\u3400-\u9fff]|[办的于将要是在和与及做来去已会]|入职|到岗|报到|加入|[签接]了?(?= ?[oO])|接受|担任|应聘|安排"
     r"|正式|预计|计划|确定|定于|开通|开个|创建|申请|准备|同学|先生|女士"
     r"|[下本这][周个月]|[今明后][天年]|周[一二三四五六日]|星期|[一二三四五六七八九十]{1,2}月|职位|岗位|学历|[硕博学]士|本科|走|发起|录入"
 )
-_ZH_NOT_IN_NAME = re.compile(
+_ZH_NOT_IN_NAME = lazy_pattern(
     r"[办的了是在和与及做去要给帮把请个们吗呢吧啊这那我你他她职岗员部号]"
     r"|工程|经理|总监|主管|手续|流程|高级|同事|申请|时间|周[一二三四五六日末]"
     r"|助理|顾问|司机|管理|文档|项目|单子|资料|材料|信息|计划|计算|安排|安全"
@@ -31,16 +32,16 @@ _ZH_NOT_IN_NAME = re.compile(
     r"|常规|简历|商务|测试|前端|后端|权限|关于|包括|费用|体检|培训|高管|高中|文案|金融|应届|查"
 )
 _WORD = r"[A-ZÀ-ÖØ-Þ][A-Za-zÀ-ÖØ-öø-ɏ]{0,24}(?:['’-][A-Za-zÀ-ɏ]{2,24}){0,2}"
-_LATIN_NAME = re.compile(
+_LATIN_NAME = lazy_pattern(
     rf"(?<![A-Za-zÀ-ɏ@.]){_WORD}(?: (?:(?:van|von|der|den|de|da|del|la|bin|al) ){{0,2}}(?:[A-Z]\. )?{_WORD})*"
 )
-_EN_CUE = re.compile(
+_EN_CUE = lazy_pattern(
     r"(?:\b(?:on-?board(?:ing)?(?: for| of)?|hired?|hiring|joiner|starter|employee|colleague|intern|recruit|welcome"
     r"|named?|called|set up|register|(?:account|paperwork) for)(?: is)?|[帮给为叫]|员工|同事"
     r"|新人|入职|姓名|(?<=onboard)一?下)[:, -]{0,3}$|\0 ?$",
     re.IGNORECASE,
 )
-_EN_JOINS = re.compile(
+_EN_JOINS = lazy_pattern(
     r",? ?(?:(?:who |is |will |will be )?(?:join(?:s|ing)?|start(?:s|ing)?|onboard(?:ed|ing))\b|needs onboarding"
     r"|(?:has |just )*(?:accepted|signed)\b|['’]s (?:onboarding|first day|starting|joining)"
     r"|办?理?入职)"

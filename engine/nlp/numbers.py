@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from config.lazy import lazy_pattern
 from engine.nlp.spans import Span
 
 _DIGITS = dict(zip("零〇一二两三四五六七八九壹贰叁肆伍陆柒捌玖", map(int, "001223456789123456789"), strict=True))
@@ -20,7 +21,7 @@ NUMBER = (
     rf"(?:{_ARABIC}(?:{_SCALE}(?:{_ARABIC}{_SCALE}|[{CHINESE}])*{_ARABIC}?)?"
     rf"|[{CHINESE}]+(?:点[{CHINESE}]+)?[0-9]*)"
 )
-_WELL_FORMED = re.compile(r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]{0,15})(?:\.[0-9]{1,10})?")
+_WELL_FORMED = lazy_pattern(r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]{0,15})(?:\.[0-9]{1,10})?")
 
 
 def number_of(written: str) -> Decimal | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from config.lazy import lazy_pattern
 from engine.nlp import everyday
 from engine.nlp.places import read_places
 from engine.nlp.spans import normalise
@@ -23,15 +24,15 @@ _ROLE = (
     r"(?:my|our|an?|the|one of my) (?:new )?(?:assistant|pa|secretary|colleague|co-?worker|team ?mate|team member"
     r"|(?:direct )?report(?<!the report)(?<!a report)|intern|trainee|employee|boss|(?:line )?manager|director|friend)"
 )
-_IN_ENGLISH = re.compile(
+_IN_ENGLISH = lazy_pattern(
     rf"(?<!cover )(?<!covering )(?<!waiting )(?<!care )(?<!in )(?<!gift )(?<!present )(?<!cake )(?<!flowers )"
     rf"\bfor (?:{_ROLE}|him|someone|somebody)\b(?!['’]| and\b)"
     r"|\bfor her(?=$|[,.]| (?:on|from|next|this|today|tomorrow)\b)"
     r"|\bbehalf of (?!me\b|myself|the (?:company|team))|\bon (?:his|her|their|\w+'s) behalf"
     rf"|^{_ROLE} (?:needs|wants|would like)(?! (?:me|us)\b)|\b(?:book|put|sign|mark) {_ROLE} (?:off|down|as|on)\b"
 )
-_FOR_A_NAME = re.compile(r"(\w+) for ([A-Z][a-z]+)\b(?!['’])")
-_OCCASION = re.compile(
+_FOR_A_NAME = lazy_pattern(r"(\w+) for ([A-Z][a-z]+)\b(?!['’])")
+_OCCASION = lazy_pattern(
     rf"{MONTH}|{WEEKDAY}|{SHORT_WEEKDAY}|to(?:day|morrow|night)|yesterday|christmas|xmas|easter|eid|diwali|ramadan"
     "|passover|hanukkah|thanksgiving|chinese|lunar|spring|summer|autumn|winter|boxing|project"
 )

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator
 
+from config.lazy import lazy_pattern
 from config.people import Directory, Person
 from engine.nlp.spans import Span, normalise_known
 from engine.nlp.surnames import CHINESE_COMPOUND, ENGLISH, HAN, is_ordinary_word
 
-_EDGE_BEFORE = re.compile(r"(?<![a-z0-9_@])(?<![a-z0-9][.'-])")
-_EDGE_AFTER = re.compile(r"(?![a-z0-9_@]|[.-][a-z0-9]|'t)")
-_ADDRESSED = re.compile(r"(?:@|\bid:? ?|工号:? ?)$")
-_ABOUT_A_PERSON = re.compile(r"(?:\b(?:with|ask|tell|cc|invite|behalf of|approver is|manager is) |[给找跟和让请帮由])$")
-_ON_BEHALF = re.compile(r"(?:\b(?:for|behalf of) |[帮替代])$")
-_AND_OTHERS = re.compile(r" and |'s |[和跟与,]|[让叫]我| (?:asked|told|said)\b")
-_NEXT_WORD = re.compile(r" ([a-z]+)")
+_EDGE_BEFORE = lazy_pattern(r"(?<![a-z0-9_@])(?<![a-z0-9][.'-])")
+_EDGE_AFTER = lazy_pattern(r"(?![a-z0-9_@]|[.-][a-z0-9]|'t)")
+_ADDRESSED = lazy_pattern(r"(?:@|\bid:? ?|工号:? ?)$")
+_ABOUT_A_PERSON = lazy_pattern(
+    r"(?:\b(?:with|ask|tell|cc|invite|behalf of|approver is|manager is) |[给找跟和让请帮由])$"
+)
+_ON_BEHALF = lazy_pattern(r"(?:\b(?:for|behalf of) |[帮替代])$")
+_AND_OTHERS = lazy_pattern(r" and |'s |[和跟与,]|[让叫]我| (?:asked|told|said)\b")
+_NEXT_WORD = lazy_pattern(r" ([a-z]+)")
 
 
 class _NameIndex:

@@ -2,6 +2,7 @@
 
 import re
 
+from config.lazy import lazy_pattern
 from config.text import Text
 from engine.i18n import _
 from engine.i18n.formats import show_date
@@ -15,17 +16,19 @@ from engine.nlp.when.words import NOT_MONEY, START, YEAR
 
 __all__ = ["Period", "as_typed", "read_periods", "show_period"]
 
-_LOOSE_HALF = re.compile(r"(?:(?P<first>上午)|下午)(?![好茶])|(?<!good )(?<=the )(?:(?P<morning>morning)|afternoon)\b")
-_HALF_OF_EACH = re.compile(
+_LOOSE_HALF = lazy_pattern(
+    r"(?:(?P<first>上午)|下午)(?![好茶])|(?<!good )(?<=the )(?:(?P<morning>morning)|afternoon)\b"
+)
+_HALF_OF_EACH = lazy_pattern(
     r"\b(?:mornings|afternoons|evenings|half[ -]days|(?:each|every|both) (?:morning|afternoon)"
     r"|(?:morning|afternoon|am|pm) only)\b|[各都]是?[请休]?半天|每天[请休]?半天"
 )
-_BARE_YEAR = re.compile(
+_BARE_YEAR = lazy_pattern(
     rf"(?:^|\b(?:of|for|cy) ?|(?={YEAR}\.[0-9])){START}(?P<year>{YEAR})"
     rf"(?:\.(?P<month>1[0-2]|0?[1-9]))?{NOT_MONEY}(?![a-z])"
 )
-_OPENS_BEFORE = re.compile(r"(?:\b(?:from|starting(?: on)?) |从)$")
-_OPENS_AFTER = re.compile(r"起|开始")
+_OPENS_BEFORE = lazy_pattern(r"(?:\b(?:from|starting(?: on)?) |从)$")
+_OPENS_AFTER = lazy_pattern(r"起|开始")
 _MORNING, _AFTERNOON = _("{day} morning"), _("{day} afternoon")
 _RANGE = _("{first} to {last}")
 

@@ -8,6 +8,7 @@ from babel import Locale
 from babel.core import get_global
 from babel.numbers import get_territory_currencies
 
+from config.lazy import lazy_pattern
 from engine.nlp.everyday import HAN
 from engine.nlp.spans import Span, normalise
 
@@ -30,9 +31,9 @@ _OTHERS = {
     "VN": "hanoi 河内",
 }
 _MOST_WORDS, _MOST_CHARACTERS = 3, 6
-_THERE_BEFORE = re.compile(r"(?:\bin (?:the )?|在)$")
-_THERE_AFTER = re.compile(r"的?(?:出差|当地|期间|打车|住宿|酒店)| (?:taxi|cab|hotel)")
-_BOUND_FOR = re.compile(r"(?:\b(?:to|from) (?:the )?|[去飞到往赴回至])$")
+_THERE_BEFORE = lazy_pattern(r"(?:\bin (?:the )?|在)$")
+_THERE_AFTER = lazy_pattern(r"的?(?:出差|当地|期间|打车|住宿|酒店)| (?:taxi|cab|hotel)")
+_BOUND_FOR = lazy_pattern(r"(?:\b(?:to|from) (?:the )?|[去飞到往赴回至])$")
 
 
 @cache

@@ -3,18 +3,19 @@
 import re
 from dataclasses import dataclass
 
+from config.lazy import lazy_pattern
 from engine.nlp.currencies import GENERIC, currency_at, currency_before
 from engine.nlp.numbers import NUMBER
 from engine.nlp.spans import Span
 
 SCALES = {"hundred": 100, "thousand": 1000, "grand": 1000, "million": 10**6}
-_FIGURE = re.compile(
+_FIGURE = lazy_pattern(
     rf"(?P<number>(?>(?!(?<=[a-z])\.){NUMBER}))(?: (?P<scale>{'|'.join(SCALES)})\b)?"
     r"(?P<vague>[多几来余毛角](?![谢回])|分(?!钟)| ?(?:p|pence|cents?)(?![a-z./]))?"
 )
 _LONGEST_CODE = 3
-_MINUS = re.compile(r"(?:(?<![a-z0-9])[-−–]|负)$")
-_GAP = re.compile(r"(?:(?<=[a-z])\.)?:? ?(?:(?<![a-z0-9])[-−–])?$")
+_MINUS = lazy_pattern(r"(?:(?<![a-z0-9])[-−–]|负)$")
+_GAP = lazy_pattern(r"(?:(?<=[a-z])\.)?:? ?(?:(?<![a-z0-9])[-−–])?$")
 
 
 @dataclass(frozen=True)

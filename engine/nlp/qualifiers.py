@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from config.lazy import lazy_pattern
 from engine.nlp.currencies import called
 from engine.nlp.everyday import ENGLISH, HAN
 from engine.nlp.numbers import NUMBER, number_of
@@ -20,7 +21,7 @@ _HEDGE = (
     r"大[概约致]|差不多|估计|[最至][多少]|顶多|起码|不(?:超过|[低少高多]于)"
     rf"|{L}(?:roughly|approximately|maybe|probably){R}"
 )
-_BOUND_BEFORE = re.compile(
+_BOUND_BEFORE = lazy_pattern(
     rf"(?:{L}(?:about|around|approx|circa|ca?\.|nearly|almost|up ?to|at (?:least|most)|max(?:imum)?|min(?:imum)?|within"
     r"|under|over|above|below|than|between|close to|something like"
     r"|upwards of|starting at|in excess of|capped at)(?:\.| of)?"
@@ -28,24 +29,24 @@ _BOUND_BEFORE = re.compile(
     r"|超过|不[到足满]|[高低多少大小]于|[上下]限[是为]?|[~≈≤≥±<]|(?<![-=])>)"
     rf"[ :=]*$|(?:{_HEDGE})[^\x00\x010-9,;。]{{0,12}}$"
 )
-_BOUND_AFTER = re.compile(
+_BOUND_AFTER = lazy_pattern(
     r" ?(?:左右|上下(?!班)|[以之][内上下]|出头|不到|封顶|有余|起(?![来飞草])|多(?![少久谢余])|\+)"
     rf"|[ -]?ish{R}| (?:odd|upwards|or (?:so|more|less|thereabouts"
     rf"|two|under|over)|and (?:up|over|above|change|a bit)){R}"
     r"|,? \(?(?:max(?:imum)?|min(?:imum)?|tops|at (?:the )?(?:least|most)|roughly|approx(?:imately)?|give or take"
     rf"|more or less|i think|(?:大[概约]|差不多|最[多少])(?![{HAN}0-9])){R}"
 )
-_SCALE = re.compile(
+_SCALE = lazy_pattern(
     r"[ -]?(?:k|m|mn|mm|mil|mio|b|bn|thou|(?:hundred|thousand|million|billion|trillion|lakh|lac|crore|dozen)s?"
     rf"|and a (?:half|quarter)|point [0-9a-z]+){R}(?![&'-])| e[0-9]| ?[百千万亿]+(?![{HAN}])"
 )
-_MORE_IN_WORDS = re.compile(rf" (?:(?:and|or|to) )?{CARDINAL}(?: (?P<next>[a-z]+))?")
+_MORE_IN_WORDS = lazy_pattern(rf" (?:(?:and|or|to) )?{CARDINAL}(?: (?P<next>[a-z]+))?")
 _SMALL_CHANGE = ("p", "pence", "cents", "hundred", "thousand")
-_SUM_BEFORE = re.compile(
+_SUM_BEFORE = lazy_pattern(
     rf"{L}(?:half|third|quarter|share|part|rest|percent|per cent) of (?:\w+ ){{0,2}}$|{L}(?:minus|less|twice|double) $"
     r"|% (?:of|off) (?:\w+ )?$|(?:减去?|扣[除掉]|优惠了?|便宜了?|[一两二三四五六七八九0-9]倍的?)$"
 )
-_SUM_AFTER = re.compile(
+_SUM_AFTER = lazy_pattern(
     rf"[^,;。]{{0,16}}?,? ?(?:{L}(?:plus|minus|less|excl|excluding"
     rf"|(?:ex|before)[. -]+(?:tax|vat)|the same (?:again|back)"
     rf"|split|divided|halved){R}"
@@ -57,62 +58,64 @@ _TIMES = rf"{L}[x×*] ?(?P<times>[0-9]{{1,4}})(?![0-9a-z]|[.,][0-9])|(?<![0-9a-z
 _QUANTITY = rf"(?:{L}(?:qty|quantity)(?: of| is)?|数量[是为]?)[ :.]{{0,2}}"
 _WANTED = rf"{L}(?:need|want|order|buy) "
 _LENGTH = rf"(?<![0-9]{{4}})(?: ?个?(?:年|季度|周|星期)|个月|[ -](?:year|yr|quarter|month|week)s?{R})"
-_COUNT = re.compile(
+_COUNT = lazy_pattern(
     rf"{_TIMES}|{L}(?:x|times) (?P<spelled>{CARDINAL})|{L}(?P<twice>(?:twice|both){R}|往返|来回)"
     rf"|(?:{_QUANTITY}|{_WANTED}(?=\w+(?:$|[,.;])))(?P<quantity>[0-9]{{1,4}}(?![0-9]|[.,][0-9])|{CARDINAL})"
     rf"|(?<![第周期拜0-9a-z.])(?P<number>(?>{NUMBER})|{CARDINAL})"
     rf"(?= ?{CLASSIFIER}|{_LENGTH}| (?:people|pax|staff|times|taxis|of (?:them|those|these)){R}|(?: [a-z-]+)?{PLURAL})"
 )
 _EVERY = r"(?:dai|night|hour|week|month|quarter|year|annual)ly"
-_PER_AFTER = re.compile(
+_PER_AFTER = lazy_pattern(
     rf" ?\(?(?:(?:ea|apiece|pp|pn|pppn|pcm|p\.p|p/[a-z]|per(?! diem)|(?:x|times) (?:[0-9]+|{CARDINAL})){R}"
     rf"|{_EVERY}(?=\W*$|[,;]| for{R})|p\.?a\.?\W*$|1{CLASSIFIER}|an? (?!lot|bit|few|while)[a-z]"
     rf"|/|每|一(?![共起下直定般并会些样块])[{HAN}]|[x×*] ?[0-9]|乘)|, (?:each|apiece|per \w+)\W*$"
 )
-_PER_BEFORE = re.compile(
+_PER_BEFORE = lazy_pattern(
     rf"(?:每[{HAN}]{{1,2}}|单价|各|[人平日月]均|{L}(?:per (?!diem)\w+|unit (?:price|cost)))"
     r"(?: ?(?:[是为要:]|花了?|is|was|of))? ?$|[0-9] ?[x×*] ?$"
 )
-_EACH = re.compile(rf"{L}(?:each|apiece|twice){R}|{_TIMES}")
+_EACH = lazy_pattern(rf"{L}(?:each|apiece|twice){R}|{_TIMES}")
 # These make a rate of a figure only when several of something are mentioned.
-_SHARED_OUT = re.compile(
+_SHARED_OUT = lazy_pattern(
     rf"{L}(?:each|every|apiece|(?<!as )per|unit|(?:dai|night"
     rf"|hour|week|month)ly){R}|每|各(?![位种类]|一半|[付出]各)|[人平日月]均|单[价程]"
 )
 # These make a rate of a figure only when it is to be paid for several weeks, months or years.
-_RECURRING = re.compile(
+_RECURRING = lazy_pattern(
     rf"{L}(?:{_EVERY}|annual){R}|(?<![0-9个])[年月季周日](?:[租费付缴供薪]|度?服务费)|[包按][年月季周]"
 )
-_RENTED = re.compile(rf"{L}(?:rent\w*|leas(?:e|ing)|subscri\w+){R}|租|订阅|[签续](?=了?[0-9两二三四五])")
-_FOR_A_WHILE = re.compile(rf"(?:[0-9]|{CARDINAL}|[两二三四五六七八九十半])(?:{_LENGTH}|天| days)")
+_RENTED = lazy_pattern(rf"{L}(?:rent\w*|leas(?:e|ing)|subscri\w+){R}|租|订阅|[签续](?=了?[0-9两二三四五])")
+_FOR_A_WHILE = lazy_pattern(rf"(?:[0-9]|{CARDINAL}|[两二三四五六七八九十半])(?:{_LENGTH}|天| days)")
 # A count of these says how large the occasion was. Any other counts things that each have a price.
-_OF_AN_OCCASION = re.compile(
+_OF_AN_OCCASION = lazy_pattern(
     rf"{_LENGTH}| ?(?:个?(?:人|位|同事|客户|小时)|[名天晚夜次趟程顿站]|公里|张发票)"
     r"|(?: [a-z-]+)? (?:people|pax|staff|(?:person|guest|client|colleague|attendee|visitor|night|day|hour|minute|mile"
     rf"|receipt|invoice|time|trip|ride|way)s){R}"
 )
-_SEVERAL = re.compile(
+_SEVERAL = lazy_pattern(
     rf"{L}(?:several|a few|dozens?|a couple of)(?: of)?(?: [a-z-]+)?(?={PLURAL})"
     rf"|(?:几|若干|各[一1]|每人[一1])(?={CLASSIFIER})|[买要来订][俩仨]"
 )
-_YEARS_OR_WEEKS = re.compile(" ?个?(?:年|季度|周|星期)|-")
+_YEARS_OR_WEEKS = lazy_pattern(" ?个?(?:年|季度|周|星期)|-")
 _UNITS_OF_TIME = ("year|annual|yr|年", "quarter|季", "month|pcm|月", "week|周|星期", r"(?<![a-z])da(?:y|ily)|天")
-_BOUGHT = re.compile(rf"(?:[,;。] ?|[买订要]了?|{L}(?:bought|ordered|got) )$")
-_SPENT = re.compile(rf"{L}(?:spent|paid|bought|claim\w*|reimburs\w+){R}|[花付买]了|垫|报销")
-_FOR_ONE_BEFORE = re.compile(rf"(?:{L}at|s of|@|{L}one (?:\w+ )?(?:costs?|is|was)) ?$|一{CLASSIFIER}[{HAN}]{{0,6}} ?$")
-_FOR_ONE_AFTER = re.compile(rf" for one{R}|{PLURAL}")
-_COUNT_BEFORE = re.compile(
+_BOUGHT = lazy_pattern(rf"(?:[,;。] ?|[买订要]了?|{L}(?:bought|ordered|got) )$")
+_SPENT = lazy_pattern(rf"{L}(?:spent|paid|bought|claim\w*|reimburs\w+){R}|[花付买]了|垫|报销")
+_FOR_ONE_BEFORE = lazy_pattern(
+    rf"(?:{L}at|s of|@|{L}one (?:\w+ )?(?:costs?|is|was)) ?$|一{CLASSIFIER}[{HAN}]{{0,6}} ?$"
+)
+_FOR_ONE_AFTER = lazy_pattern(rf" for one{R}|{PLURAL}")
+_COUNT_BEFORE = lazy_pattern(
     rf"(?<![0-9a-z:.,/#-])(?P<number>[0-9]{{1,3}}|{CARDINAL}|several|few|dozen|both|(?:couple|pair) of)(?: lots of)? $"
 )
-_COUNT_AFTER = re.compile(rf"(?:[2-9两三四五六七八九十]|[0-9]{{2}})(?!个?人|位){CLASSIFIER}")
-_COUNT_LABEL = re.compile(rf"(?:{_QUANTITY}|{L}(?:split|shared|divided)(?: \w+)? (?:between|among|amongst|by) )$")
-_COUNTED_AFTER = re.compile(rf"{_LENGTH}| of (?:us|them){R}")
-DINERS = re.compile(r"\b(?:breakfast|lunch|dinner|meal|table|room|taxi|cab) for $")
-_TOTAL_BEFORE = re.compile(
+_COUNT_AFTER = lazy_pattern(rf"(?:[2-9两三四五六七八九十]|[0-9]{{2}})(?!个?人|位){CLASSIFIER}")
+_COUNT_LABEL = lazy_pattern(rf"(?:{_QUANTITY}|{L}(?:split|shared|divided)(?: \w+)? (?:between|among|amongst|by) )$")
+_COUNTED_AFTER = lazy_pattern(rf"{_LENGTH}| of (?:us|them){R}")
+DINERS = lazy_pattern(r"\b(?:breakfast|lunch|dinner|meal|table|room|taxi|cab) for $")
+_TOTAL_BEFORE = lazy_pattern(
     rf"(?:{L}(?:total\w*|altogether)(?: of| is| was| cost)?|[共计]|总[价额]|总?预算|总(?:金额|费用)"
     rf"|{L}budget(?: of| is)?)(?:花了?|[是为])?[ :=]*$|= ?$"
 )
-_TOTAL_AFTER = re.compile(rf",? \(?(?:(?:in )?total|altogether|in all|for (?:both|all|the lot)){R}")
+_TOTAL_AFTER = lazy_pattern(rf",? \(?(?:(?:in )?total|altogether|in all|for (?:both|all|the lot)){R}")
 
 
 def is_bounded(text: str, start: int, end: int) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
+from config.lazy import lazy_pattern
 from engine.contracts.redaction import Redaction, Secret
 from engine.contracts.result import ErrorCode, Result
 from engine.nlp.masking import MASK, mask_numbers
@@ -11,7 +12,7 @@ from engine.nlp.masking import MASK, mask_numbers
 # Unlike \b, it lets a secret begin or end with a sign or a Chinese character, whatever stands beside that.
 _NOT_WITHIN_A_WORD = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
 _DIGITS = r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?"
-_NUMBER = re.compile(rf"(?<![a-z0-9.]){_DIGITS}(?![a-z0-9])")
+_NUMBER = lazy_pattern(rf"(?<![a-z0-9.]){_DIGITS}(?![a-z0-9])")
 # Smaller ones number the lines of a list.
 _SMALLEST_TELLING_NUMBER = 10
 _RUN_ID = r"(?<![a-z0-9])(?![0-9]{10})[2-9a-hjkmnp-z]{10}(?![a-z0-9])"
@@ -26,7 +27,7 @@ _UNANSWERED = {
     ErrorCode.INTERRUPTED,
     ErrorCode.HELD_BACK,
 }
-_ONLY_A_STATUS = re.compile(r"HTTP [0-9]{3}")
+_ONLY_A_STATUS = lazy_pattern(r"HTTP [0-9]{3}")
 
 
 def without(text: str, secrets: Sequence[Secret]) -> str:

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from config.lazy import lazy_pattern
 from engine.nlp.numbers import number_of
 from engine.nlp.when.words import CARDINAL, SMALL, L, R, count_of
 
@@ -11,7 +12,7 @@ _HALF = (
     rf"|half(?![ -](?:an? |day|hour|term|year|board|past|price|marathon))"
     rf"(?! {CARDINAL}| [0-9])(?<!first half)(?<!second half)(?<! a half)){R}"
 )
-_SHARED = re.compile(
+_SHARED = lazy_pattern(
     rf"{_HALF}|{L}aa(?![a-z0-9]| ?(?:batter|电池|[0-9]{{2,4}}(?![0-9元块])|member|flight))"
     r"|[平均分]摊|[平均]分|分之|各[付出]各|我只?(?:承担|负担|[出付](?=[0-9一二三四五六七八九]+[%成]))|我的?那一?份"
     r"|(?:承担|负担|[报出付]销?|只有?|其中) ?(?:[0-9]{1,2} ?%|[一二三四五六七八九]成)"
@@ -20,12 +21,12 @@ _SHARED = re.compile(
     rf"|{L}(?:(?<!in )(?<!to )split|divided|went dutch|shared? (?:it |the \w+ )?(?:between|among|equally)"
     rf"|my (?:share|part|portion)){R}"
 )
-_OWN_PART = re.compile(
+_OWN_PART = lazy_pattern(
     rf"(?:{L}my (?:share|part|portion|half)(?:(?: of (?:the )?\w+)?(?: is| was| came to|[,:]))?|{L}i (?:only )?paid"
     r"|我只?(?:[出付]了?|承担|负担)|我的?那一?份[是为]?|[平均分]摊[后完]|aa制?[后完])[ :,]*$"
 )
 _NUMBER = f"(?:{SMALL}|{CARDINAL})"
-_WAYS = re.compile(
+_WAYS = lazy_pattern(
     rf"{L}(?:between|among(?:st)?|by) (?:the )?({_NUMBER})(?![0-9])"
     rf"|(?<![0-9.])({_NUMBER})(?: ways| of us| people|个?人|分之一)"
 )

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from config.lazy import lazy_pattern
+
 
 class SpeechAct(StrEnum):
     QUESTION = "question"
@@ -11,7 +13,7 @@ class SpeechAct(StrEnum):
     REMARK = "remark"
 
 
-_CLAUSE_END = re.compile(r"(?<=[?!;。])\s*|(?<!\d),\s*|,(?!\d)\s*|\.\s+|\s+(?:-|but)\s+")
+_CLAUSE_END = lazy_pattern(r"(?<=[?!;。])\s*|(?<!\d),\s*|,(?!\d)\s*|\.\s+|\s+(?:-|but)\s+")
 _LEAD_IN = r"^(?:(?:hi|hey|hello|ok|okay|so|and|also|um|sorry|actually|just|please|btw)\s+)*"
 _WH = r"(?:how|what|when|why|where|who|whose|which)"
 _VERDICT = (
@@ -19,16 +21,16 @@ _VERDICT = (
     r"|awful|terrible|horrible|annoying|confusing|slow|boring|painful|a pain|a nightmare|a mess)"
 )
 # Questions in form only.
-_POLITE = re.compile(
+_POLITE = lazy_pattern(
     r"\b(?:is it|would it be) (?:ok|okay|alright|all right|fine|possible)\b|\b(?:how|what) about\b"
     r"|\b(?:do you )?mind \w+ing\b|\bdo you mind\b|\bis there any (?:chance|way)\b"
     r"|\b(?:wondering|ask|check) (?:if|whether) (?:i|you|we) c\w+"
     r"|能不能|可不可以|行不行|好不好|是否可以|能否|不好意思|不得不|不怎么|没什么|有什么问题"
 )
 # "Sarah, who starts on Monday" and "when I was in Leeds" ask nothing.
-_RELATIVE = re.compile(r", (?:who|whose|which)\b(?=[^?]*$)|^(?:when|where) (?=(?:i|we)\b[^?]*$)")
+_RELATIVE = lazy_pattern(r", (?:who|whose|which)\b(?=[^?]*$)|^(?:when|where) (?=(?:i|we)\b[^?]*$)")
 _PATTERNS = {
-    SpeechAct.QUESTION: re.compile(
+    SpeechAct.QUESTION: lazy_pattern(
         rf"{_LEAD_IN}(?:{_WH}(?:'?s)?\b|(?:is|are|was|were|am|does|did|has|should)(?:n'?t)? "
         r"(?:i|we|you|he|she|they|it|there|my|our|the|this|that|an?|any\w*)\b|(?:do|have) (?:i|we|you|they|my)\b)"
         rf"|\b(?:tell me|know|explain|wonder\w*|ask|show me|check|see) (?:{_WH}|if|whether|about)\b"
@@ -40,7 +42,7 @@ _PATTERNS = {
         r"|^(?!.*\b(?:start|begin|run|change|update|new)\b)(?:\S+ ){1,3}(?:policy|rules|process|balance|status)\W*$"
         r"|^(?!.*(?:发起|启动|开始|提交|[走办改]))\w*(?:标准|流程|政策|规定|制度|余额|进度|状态)\W*$"
     ),
-    SpeechAct.NEGATION: re.compile(
+    SpeechAct.NEGATION: lazy_pattern(
         r"\b(?:(?:do|does|did|wo)n'?t|(?:do|does|did|will) not|no longer) (?:\w+ )?(?:want|need|wish|be \w+ing)\b"
         rf"|\bno need\b|\b(?:not|no longer) (?:needed|required|going to|taking|claiming|requesting|asking)\b"
         rf"|\bnever ?mind\b|\bchanged my mind\b|\bnot\b.*\b(?:any ?more|after all)\b"
@@ -49,7 +51,7 @@ _PATTERNS = {
         r"|(?:回头|以后|改天|到时候?)再?报|不用|不要|不想|不需要|无需|不必|不打算|先不|暂不|算了|(?<![特区分级类告性个识])别(?![的人忘])"
         r"|不(?![了舒小见行好动能来在])\w{1,3}了|取消(?!了)|撤回|撤销|作废"
     ),
-    SpeechAct.REMARK: re.compile(
+    SpeechAct.REMARK: lazy_pattern(
         rf"\b(?:was|were|is|are|went|been) (?:(?:so|really|very|too|such|pretty|quite) )*(?:{_VERDICT}|well)\b"
         r"|\bi (?:really )?(?:hate|loved|enjoyed)\b|\b(?:thanks|thank you) for\b|\bhope you\b|^(?:enjoy|happy)\b"
         r"|\b(?:i|i've|i have|we|we've) already (?!paid|spent|bought)"
@@ -68,8 +70,8 @@ _PATTERNS = {
     ),
 }
 # 打车能报销吗 may ask about the rules or ask for the job.
-_MAYBE_QUESTION = re.compile(r"^(?!.*[我你您帮])\w+(?:能|可以)\w+吗")
-_COURTESY = re.compile(
+_MAYBE_QUESTION = lazy_pattern(r"^(?!.*[我你您帮])\w+(?:能|可以)\w+吗")
+_COURTESY = lazy_pattern(
     r"\b(?:please|pls|kindly|(?:can|could|would|will) you)\b"
     r"|(?:能不能|可不可以|能否|能|可以)?(?:麻烦你?|帮我|帮忙)|一下|(?:可以|好|行)吗"
 )

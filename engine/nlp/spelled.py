@@ -2,6 +2,7 @@
 
 import re
 
+from config.lazy import lazy_pattern
 from engine.nlp.currencies import currency_at
 
 _ONES = "one|two|three|four|five|six|seven|eight|nine"
@@ -15,11 +16,11 @@ _VALUES = (
 _WORD = rf"(?:{_TENS}|{_TEENS}|{_ONES}|hundred|thousand|million|half|few|several|couple)\b"
 _TO_99 = rf"(?:(?:{_TENS})(?:[ -](?:{_ONES}))?|{_TEENS}|{_ONES})"
 _TO_999 = rf"(?:(?:a|{_TO_99}) hundred(?:(?: and)? {_TO_99})?|{_TO_99})"
-_WHOLE = re.compile(rf"(?:a|{_TO_999}) thousand(?:(?: and)? {_TO_999})?|{_TO_999}")
+_WHOLE = lazy_pattern(rf"(?:a|{_TO_999}) thousand(?:(?: and)? {_TO_999})?|{_TO_999}")
 # Loose, so that "forty or fifty quid" is taken whole and then found unreadable.
-_SUM = re.compile(rf"\b(?:a )?{_WORD}(?:[ -](?:(?:and|or|to|point|and a) )?{_WORD}){{0,12}}")
-_CENTS = re.compile(rf"(?: and)? (?P<cents>{_WORD}(?:[ -]{_WORD})?)")
-_AFTER_CENTS = re.compile(r"$|[,.!]| (?:for|on|back|at|please|yesterday|today|last)\b")
+_SUM = lazy_pattern(rf"\b(?:a )?{_WORD}(?:[ -](?:(?:and|or|to|point|and a) )?{_WORD}){{0,12}}")
+_CENTS = lazy_pattern(rf"(?: and)? (?P<cents>{_WORD}(?:[ -]{_WORD})?)")
+_AFTER_CENTS = lazy_pattern(r"$|[,.!]| (?:for|on|back|at|please|yesterday|today|last)\b")
 
 
 def sums_in_digits(text: str) -> str:

@@ -1,8 +1,8 @@
 """Word lists that tell a name from other words."""
 
-import re
+from config.lazy import lazy_pattern
 
-HAN = re.compile(r"[\u3400-\u9fff]")
+HAN = lazy_pattern(r"[\u3400-\u9fff]")
 
 
 def _words(written: str) -> frozenset[str]:

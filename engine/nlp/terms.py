@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from config.lazy import lazy_pattern
 from engine.nlp.spans import Span, blank, normalise
 from ontology.rules import Term
 
-_DENIED = re.compile(r"(?:(?<![南是除])非|没有|\b(?:no|non|without)(?: an?)?[ -])$")
+_DENIED = lazy_pattern(r"(?:(?<![南是除])非|没有|\b(?:no|non|without)(?: an?)?[ -])$")
 
 
 class Glossary(tuple[Term, ...]):

@@ -1,15 +1,14 @@
 """The tokens of normalised text: numbers, Latin words and codes. No reader may take part of one."""
 
-import re
-
+from config.lazy import lazy_pattern
 from engine.nlp.numbers import NUMBER, number_of
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     # Up to two letters before a digit begin a code (w1, a4, g1234). A longer word may touch its number: taxi86.
     r"(?P<code>[a-z]{1,2}[0-9][a-z0-9]*(?:[-_][a-z0-9]+)*|[a-z]+(?:[-_][a-z]+)*[-_][0-9][a-z0-9]*(?:[-_][a-z0-9]+)*)"
     rf"|[a-z]+|(?P<number>(?>{NUMBER}))"
 )
-_CLAUSE_BREAK = re.compile(r"[;。!?、]|,(?![0-9]{3})|\. ")
+_CLAUSE_BREAK = lazy_pattern(r"[;。!?、]|,(?![0-9]{3})|\. ")
 # How far from a value its neighbours are looked for.
 _REACH = 60
 

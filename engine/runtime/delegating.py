@@ -1,7 +1,10 @@
 """The built-in tool that sets a delegation."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from typing import TYPE_CHECKING
 
 from config.tools.base import ToolSpec
 from config.workspace import Workspace
@@ -9,7 +12,9 @@ from engine.contracts.ballot import Delegation
 from engine.contracts.result import Call
 from engine.orchestrator.planning import delegation
 from engine.runtime.queues.work import WorkQueue, wake_now
-from engine.state.store import Store
+
+if TYPE_CHECKING:
+    from engine.state.store import Store
 
 
 @dataclass(frozen=True)

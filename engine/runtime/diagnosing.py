@@ -4,9 +4,8 @@ import asyncio
 import logging
 from collections.abc import Mapping
 
-import aiohttp
-
 from config.causes import Prometheus
+from config.lazy import aiohttp
 from config.workspace import Workspace
 from engine.contracts.diagnosis import Diagnosis
 from engine.contracts.plan import Task

@@ -1,7 +1,9 @@
 """The executor as runs, agents and commands reach it: by snapshot, and with the caller verified."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from config.definitions import Definitions
 from config.people import Directory
@@ -14,8 +16,9 @@ from engine.executor.finder import ToolFinder
 from engine.executor.registry import Registry
 from engine.nlp.embeddings import Embedder
 from engine.run.machine.missing import CALLER_MISSING
-from engine.state.repositories.snapshots import SnapshotUnreadable
-from engine.state.store import Store
+
+if TYPE_CHECKING:
+    from engine.state.store import Store
 
 # What is looked up is used at once, so it never travels by reference.
 WHOLE = 10**9
@@ -58,6 +61,8 @@ class Tools:
 
     async def registry(self, snapshot: str) -> Registry:
         if snapshot not in self._registries:
+            from engine.state.repositories.snapshots import SnapshotUnreadable
+
             assert self._store
             try:
                 self._registries[snapshot] = self._registry_of(await self._store.snapshots.get(snapshot))

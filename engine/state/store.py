@@ -163,7 +163,7 @@ class Store:
     async def scratch(cls, folder: Path) -> Self:
         """State that is thrown away afterwards."""
         database = Database(sa.URL.create("sqlite+aiosqlite", database=str(folder / "state.db")), durable=False)
-        await database.migrate()
+        await database.create_scratch_tables()
         key = secrets.token_bytes(KEY_BYTES)
         return cls(database, LocalMaster(lambda: [key]), folder / "files", ArtifactSettings())
 

@@ -1,16 +1,20 @@
 """Errand's own runs, as a source for reports: one row for each that concluded."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from config.reports import REPORT_SCOPE
 from config.tools.base import ToolSpec
 from engine.contracts.result import Call
 from engine.contracts.run_stats import RunStats
-from engine.state.store import Store
+
+if TYPE_CHECKING:
+    from engine.state.store import Store
 
 ACTIVITY = ToolSpec(
     name="errand-activity",

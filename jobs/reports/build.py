@@ -15,7 +15,6 @@ from jobs.reports.pages import CHART_FILE, write_html, write_markdown
 from jobs.reports.rows import BadRows, Names, RowReader
 from jobs.reports.source_notes import SourceNotes
 from jobs.reports.wording import Wording
-from jobs.reports.workbook import write_workbook
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,8 @@ def facts_of(report: Report, order: Order, rows: Rows | None, targets: Rows | No
 
 
 def build_report(wording: Wording, summary: str) -> BuiltReport:
+    from jobs.reports.workbook import write_workbook
+
     chart = _chart(wording)
     files = {
         "report.md": write_markdown(wording, summary, has_chart=chart is not None).encode(),

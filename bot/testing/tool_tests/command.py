@@ -13,7 +13,7 @@ from bot.testing.tool_tests.faults import fault_findings
 from bot.testing.tool_tests.trial import Trial
 from config.problems import suggest
 from config.tools.http import HttpToolSpec
-from engine.executor.kinds.http import signature_check
+from engine.executor.kinds.http.self_check import signature_check
 
 
 async def test_tools(

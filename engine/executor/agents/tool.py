@@ -5,9 +5,8 @@ import json
 import secrets
 from dataclasses import dataclass
 
-import aiohttp
-
 from config.agents import AgentToolSpec
+from config.lazy import aiohttp
 from engine.contracts.envelope import Envelope
 from engine.contracts.result import Accepted, Call, ErrorCode, ToolFailure
 from engine.executor.agents.roster import Roster

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from config.lazy import lazy_pattern
 from engine.nlp.spans import Span
 from engine.nlp.when.calendar import Period, Unclear, half_of
 from engine.nlp.when.joins import TO, with_half
@@ -15,9 +16,9 @@ _CLOCK = (
     rf"(?:(?:[点时](?:(?P<half>半)|{SMALL}分|[0-9]{{2}}|整|钟)?|:(?P<minutes>[0-9]{{2}}))(?! ?[ap]m{R})"
     rf"|(?:[:.][0-9]{{2}})? ?(?P<meridiem>[ap])\.?m{R}| o'clock)|(?P<noon>中午|{L}(?:noon|midday|lunchtime){R})"
 )
-_AFTER = re.compile(rf"\)?,? ?的?(?:(?:at|from|by|@) )?(?:{_CLOCK})")
-_BEFORE = re.compile(rf"(?:{_CLOCK}),? (?:on )?$")
-_BESIDE = re.compile(rf"[^,;。]{{0,6}}?(?:{_CLOCK})")
+_AFTER = lazy_pattern(rf"\)?,? ?的?(?:(?:at|from|by|@) )?(?:{_CLOCK})")
+_BEFORE = lazy_pattern(rf"(?:{_CLOCK}),? (?:on )?$")
+_BESIDE = lazy_pattern(rf"[^,;。]{{0,6}}?(?:{_CLOCK})")
 # Leave that starts later or ends earlier than this takes nothing of that half day.
 _LATEST_START, _EARLIEST_END = 17, 9.5
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
+from config.lazy import lazy_pattern
 from engine.nlp.spans import Span
 from engine.nlp.when.calendar import Period, Speaker
 from engine.nlp.when.clocks import with_clocks
@@ -21,7 +22,7 @@ _DOUBTFUL: Rule = (
     r"(?!(?:th|st|nd|rd)|[日号月]| ?(?:in |of )?(?:this|next|last) month))",
     lambda *_: UNCLEAR,
 )
-_VAGUE_PART = re.compile(r"\b(?:early|mid|late|(?:beginning|start|middle|end) of)[ -]$")
+_VAGUE_PART = lazy_pattern(r"\b(?:early|mid|late|(?:beginning|start|middle|end) of)[ -]$")
 # Earlier rules take their words first.
 _RULES = [(re.compile(pattern), read) for pattern, read in (*WINDOWS, *DATES, *DAYS, *UNITS, _DOUBTFUL, *LOOSE_DAYS)]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from config.lazy import lazy_pattern
 from engine.nlp.when.calendar import Period, Speaker, Unclear, between, half_of
 from engine.nlp.when.mentions import Mention, first_from, last_until, pinned
 from engine.nlp.when.words import L, R
@@ -11,19 +12,19 @@ from engine.nlp.when.words import L, R
 Join = Callable[[Mention, Mention, str, Speaker], Mention | None]
 
 _TH = ("st", "nd", "rd", "th")
-_INNER_FIRST = re.compile(r",? ?| (?:of|in|on) |[-/]|\.,? ")
-_OUTER_FIRST = re.compile(r" ?的? ?|,? (?:on )?|'s |-")
-_BESIDE = re.compile(r"\.?,? ?\(?(?:on )?")
-TO = re.compile(
+_INNER_FIRST = lazy_pattern(r",? ?| (?:of|in|on) |[-/]|\.,? ")
+_OUTER_FIRST = lazy_pattern(r" ?的? ?|,? (?:on )?|'s |-")
+_BESIDE = lazy_pattern(r"\.?,? ?\(?(?:on )?")
+TO = lazy_pattern(
     r"\)? ?(?:[-–—~〜]{1,2}|(?:起|开始)?,? ?(?:一直)?(?:请假|休假|[请休])?[到至]"
     r"|(?:up )?(?:to|till?|until|through|thru)) ?"
 )
-_AND = re.compile(r",? ?(?:and|[&+/和与及跟、]) ?|,? |")
-_HALF_AFTER = re.compile(
+_AND = lazy_pattern(r",? ?(?:and|[&+/和与及跟、]) ?|,? |")
+_HALF_AFTER = lazy_pattern(
     rf"\)? ?的?(?:in the )?(?:(?P<first>上午|早上|早晨|morning{R}|am{R}(?! [a-z]+ing))"
     rf"|下午|午后|晚上|(?:afternoon|evening|night|pm){R})"
 )
-_HALF_BEFORE = re.compile(rf"{L}(?:(?P<first>morning)|afternoon|evening) (?:of|on) $")
+_HALF_BEFORE = lazy_pattern(rf"{L}(?:(?P<first>morning)|afternoon|evening) (?:of|on) $")
 
 
 def joined(mentions: list[Mention], join: Join, text: str, speaker: Speaker) -> list[Mention]:

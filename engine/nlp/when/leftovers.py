@@ -3,38 +3,39 @@
 import re
 from dataclasses import replace
 
+from config.lazy import lazy_pattern
 from engine.nlp.tokens import clause_beside
 from engine.nlp.when.calendar import Speaker
 from engine.nlp.when.mentions import Mention, pinned
 from engine.nlp.when.words import NOT_MONEY, SHORT_WEEKDAY, SMALL, START, TH, L, R
 
-_CONJUNCTION = re.compile(rf"{L}(?:and|so|but|because|as|since|who|which|that|if){R}|所以|因为|但是")
-_PAST_VERB = re.compile(
+_CONJUNCTION = lazy_pattern(rf"{L}(?:and|so|but|because|as|since|who|which|that|if){R}|所以|因为|但是")
+_PAST_VERB = lazy_pattern(
     rf"{L}(?:was|were|did|(?:was|did|could)n'?t|took|went|came|(?<!'ve )(?<!have )had){R}"
     rf"|(?:^ ?|{L}(?:i|we|he|she|they) (?:\w+ )?)[a-z]{{2,}}[^e ]ed{R}"
 )
 # "I was hoping to take Monday off" and "we hired Ann, starting Monday" look ahead all the same.
-_WISH = re.compile(
+_WISH = lazy_pattern(
     rf"{L}(?:to [a-z]+|for|from|until|will|would|could|can|ll|d|need\w*|want\w*|hop\w+|wonder\w+|think\w+|plan\w+"
     rf"|book\w*|start\w*|join\w*|please){R}"
 )
-_DONE = re.compile(r"(?<![为除])了(?!解)|[去来加请休做]过|已经|没能?(?:来|去|到岗|上班|打卡)")
+_DONE = lazy_pattern(r"(?<![为除])了(?!解)|[去来加请休做]过|已经|没能?(?:来|去|到岗|上班|打卡)")
 # Anywhere in a message, these say that it is about a day that has passed.
-BACKDATED = re.compile(
+BACKDATED = lazy_pattern(
     rf"{L}(?:back-?dat\w+|retro(?:active|spective)\w*|belated\w*|after the fact"
     r"|forgot to (?:book|log|request|put|record)|(?:could|did)(?:n'?t| not) (?:come|make it|get) in)"
     r"|(?<![候替弥修填])补(?:一?[个下张](?![觉牙课习货])|[上请交提报录登填假单卡]|申请|[病事年]假|加班|[一两半]天(?!休)|周|星期)|事后|忘了?记?(?:请|提|申请)"
 )
-_NOT_YET = re.compile(r"[要将会想得就该不能去]|可以|打算|准备|计划")
-_WILL = re.compile(rf"{L}(?:will|ll|going to){R}(?! (?:need|claim|want|have|like))")
-_WILL_AFTER = re.compile(r"(?:将|会去|要去|打算|准备|计划)")
+_NOT_YET = lazy_pattern(r"[要将会想得就该不能去]|可以|打算|准备|计划")
+_WILL = lazy_pattern(rf"{L}(?:will|ll|going to){R}(?! (?:need|claim|want|have|like))")
+_WILL_AFTER = lazy_pattern(r"(?:将|会去|要去|打算|准备|计划)")
 _OR = r"(?: ?(?:[&+/、和与及跟或]|或者) ?|,? (?:and|or) )"
 _DAY_NUMBER = rf"{START}(?:the )?{SMALL}{TH}?"
-_LISTED_AFTER = re.compile(
+_LISTED_AFTER = lazy_pattern(
     rf"(?:{_OR}|,? | ?- ?){SHORT_WEEKDAY}(?! (?:in|on|at|down|with))"
     rf"|{_OR}{_DAY_NUMBER}{NOT_MONEY}(?=$|[,.;。]| (?:off|please|as|for)\b|[请休])"
 )
-_LISTED_BEFORE = re.compile(rf"(?:{SHORT_WEEKDAY}|(?<![0-9a-z]){_DAY_NUMBER}){_OR}$")
+_LISTED_BEFORE = lazy_pattern(rf"(?:{SHORT_WEEKDAY}|(?<![0-9a-z]){_DAY_NUMBER}){_OR}$")
 
 
 def is_doubtful(mention: Mention, text: str, speaker: Speaker, room: tuple[int, int]) -> bool:

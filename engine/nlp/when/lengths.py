@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 from decimal import Decimal
 
+from config.lazy import lazy_pattern
 from engine.nlp.durations import Length, read_lengths
 from engine.nlp.spans import Span, blank
 from engine.nlp.when.calendar import DAY, HALF_DAY, Period, Speaker, Unclear, between, moved
@@ -11,22 +12,24 @@ from engine.nlp.when.mentions import FAILURES
 from engine.nlp.when.words import SMALL
 
 _MOST_HALVES = 2 * 800
-_HOURS = re.compile(
+_HOURS = lazy_pattern(
     rf"{SMALL}(?:点半?|:[0-9]{{2}}| ?[ap]m) ?(?:[-~到至]|to|until) ?(?:[上下]午)?{SMALL}(?:点|:[0-9]{{2}}| ?[ap]m)"
     r"|\b(?:from|after|until|till|before) (?:[0-9]{1,2}(?::[0-9]{2}| ?[ap]m)|lunch|noon)"
     rf"|{SMALL}(?:点半?|:[0-9]{{2}})(?:[以之]?[前后]|起|开始)"
 )
 # A balance, or how long something has gone on.
-_STATED_BEFORE = re.compile(
+_STATED_BEFORE = lazy_pattern(
     r"(?:剩下?|还有|余额?[是有]?|了|\b(?:i have|i've got|i have got|have only|used|taken|balance (?:is|of)"
     r"|been \w+ for|had (?:\w+ ){1,2}for|(?:past|last))) ?$"
 )
-_STATED_AFTER = re.compile(
+_STATED_AFTER = lazy_pattern(
     r"[年病事假]{0,2}(?:了|没[休用])"
     r"|(?: of)?(?: \w+){0,2} (?:left|remaining|unused)\b| (?:now|already)\b"
 )
-_CLAUSE_BREAK = re.compile(r"[,;。!?]|\. ")
-_WANTED = re.compile(r"[请休用共歇假]|\b(?:off|leave|holiday|vacation|pto|tak\w+|need|want|like|book|total|out|away)\b")
+_CLAUSE_BREAK = lazy_pattern(r"[,;。!?]|\. ")
+_WANTED = lazy_pattern(
+    r"[请休用共歇假]|\b(?:off|leave|holiday|vacation|pto|tak\w+|need|want|like|book|total|out|away)\b"
+)
 
 
 def lengths_beside(text: str, named: list[Span[Period | None]]) -> list[Span[Length]]:

@@ -1,19 +1,19 @@
 """The day on which someone is back, which is no part of their time away: "off from Monday, back Thursday"."""
 
-import re
 from dataclasses import replace
 
+from config.lazy import lazy_pattern
 from engine.nlp.spans import Span
 from engine.nlp.when.calendar import DAY, HALF_DAY, Period, Speaker
 from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.words import SHORT_WEEKDAY, SMALL, TH, WEEK, WEEKDAY
 
-_BACK_BEFORE = re.compile(
+_BACK_BEFORE = lazy_pattern(
     r"\b(?:(?<!my )(?<!bad )(?<!sore )back|return(?:s|ing)?)"
     r"(?: (?:in|at|to)(?: the| my)?(?: work| office| desk)?)?(?: on)? $"
 )
-_BACK_AFTER = re.compile(r"[再才就能会]{0,2}(?:回来|回公司|[返回]岗|复工|销假|(?P<works>(?:正常|照常)?上班))")
-_BARE_DAY = re.compile(
+_BACK_AFTER = lazy_pattern(r"[再才就能会]{0,2}(?:回来|回公司|[返回]岗|复工|销假|(?P<works>(?:正常|照常)?上班))")
+_BARE_DAY = lazy_pattern(
     rf"(?:{WEEKDAY}|{SHORT_WEEKDAY}|{WEEK}[一二三四五六日天]|(?:on )?(?:the )?{SMALL}(?:{TH}|[号日]))"
     r"(?!.*(?:week|month))"
 )

@@ -1,14 +1,18 @@
 """A piece of work, and the queue that hands it to its handler at least once."""
 
+from __future__ import annotations
+
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
-from engine.state.db.statements import Write
+if TYPE_CHECKING:
+    from engine.state.db.statements import Write
+
 
 # How many events and wakings one worker handles at once. The rest wait their turn.
 MOST_AT_ONCE = 500

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import aiohttp
 from cryptography.exceptions import InvalidTag
 
+from config.lazy import aiohttp
 from config.master_key import KEY_FILE, read_keys
 from config.operations import Vault
 from config.settings import Settings

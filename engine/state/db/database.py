@@ -12,9 +12,6 @@ from typing import Any, TypeVar
 
 import asyncpg
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from prometheus_client import Histogram
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
@@ -27,6 +24,7 @@ from engine.state.db.postgres_checks import cause_of, unsuitability
 from engine.state.db.postgres_driver import LET_GO, PostgresDriver
 from engine.state.db.sqlite_driver import SqliteDriver
 from engine.state.db.statements import Prepared, Write
+from engine.state.db.tables import metadata
 
 log = logging.getLogger(__name__)
 Outcome = TypeVar("Outcome")
@@ -116,7 +114,15 @@ class Database:
         else:
             self._lane = PostgresDriver(url)
 
+    async def create_scratch_tables(self) -> None:
+        """Quicker than migrating, for a database that will never be upgraded."""
+        async with self._engine.begin() as connection:
+            await connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            await connection.run_sync(metadata.create_all, checkfirst=False)
+
     async def migrate(self) -> None:
+        from alembic.util import CommandError
+
         try:
             if is_sqlite(self.url):
                 Path(self.url.database or "").parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -220,6 +226,9 @@ def _on_connect(pragma: str, raw: Any, _: object) -> None:
 
 
 def _upgrade(connection: sa.Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
     # One transaction under a lock, so that neither a crash nor a second process leaves half a schema.
     if is_sqlite(connection.engine.url):
         connection.exec_driver_sql("PRAGMA journal_mode = WAL")

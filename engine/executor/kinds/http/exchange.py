@@ -1,11 +1,12 @@
 """Sending one call's requests, with their credentials."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import aiohttp
-
+from config.lazy import aiohttp
 from config.secrets import expand
 from config.tools.http import HttpToolSpec
 from engine.contracts.result import ErrorCode, ToolFailure

@@ -1,10 +1,11 @@
 """What all HTTP tools share: connections and tokens."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
 
-import aiohttp
-
+from config.lazy import aiohttp
 from config.tools.base import ToolSpec
 from config.tools.http import HttpToolSpec
 from engine.executor.kinds.http.tokens import Tokens

@@ -1,5 +1,7 @@
 """Reading a reply within limits, and naming what went wrong without quoting a secret."""
 
+from __future__ import annotations
+
 import asyncio
 import contextlib
 import json
@@ -9,8 +11,7 @@ from decimal import Decimal
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
-import aiohttp
-
+from config.lazy import aiohttp
 from engine.contracts.result import Clues, ErrorCode, ToolFailure
 from engine.executor.clues import code_in, marks_in, reason_in
 from engine.executor.kinds.limits import MAX_REPLY_BYTES, MAX_REPLY_DEPTH, too_deep, too_large

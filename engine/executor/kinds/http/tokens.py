@@ -1,5 +1,7 @@
 """OAuth2 access tokens, by the client credentials grant. Losing one costs one request."""
 
+from __future__ import annotations
+
 import asyncio
 import base64
 import re
@@ -8,8 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote_plus
 
-import aiohttp
-
+from config.lazy import aiohttp
 from config.secrets import expand
 from config.tools.http_auth import OAuth2
 from engine.contracts.result import Clues, ErrorCode, ToolFailure

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import yaml
 
-from engine.executor.kinds.http import signature_check
+from engine.executor.kinds.http.self_check import signature_check
 from tests.support.http_system import spec_of
 
 PAGE = Path(__file__).parents[4] / "docs/reference/tools-http.md"

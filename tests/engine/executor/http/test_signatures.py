@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from engine.executor.kinds.http import self_check, signature_check
+from engine.executor.kinds.http import self_check
+from engine.executor.kinds.http.self_check import signature_check
 
 ARGS = {"to": "梅", "amount": 5}
 COMPACT = '{"to":"梅","amount":5}'
