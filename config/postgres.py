@@ -1,5 +1,7 @@
 """The options of a PostgreSQL address. They are written as libpq has them, and each is honoured or refused."""
 
+from __future__ import annotations
+
 import re
 import ssl
 from collections.abc import Iterator
@@ -7,8 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from sqlalchemy import URL
-
+from config.lazy import sa
 from config.problems import suggest
 
 _FILES = ("sslrootcert", "sslcert", "sslkey", "sslcrl", "passfile")
@@ -35,7 +36,7 @@ _ALREADY_SO = {
 _SERVER = ("host", "port", "user", "password")
 
 
-def check_options(url: URL) -> None:
+def check_options(url: sa.URL) -> None:
     """Raises ValueError, which quotes no value, since some are secrets."""
     options, known = _options(url), _HONOURED | _ALREADY_SO
     if options.get("channel_binding") == "require":
@@ -58,7 +59,7 @@ def check_options(url: URL) -> None:
         raise ValueError("`sslrootcert=system` would trust any public certificate. Use it with sslmode=verify-full.")
 
 
-def with_files_found(url: URL, root: Path) -> URL:
+def with_files_found(url: sa.URL, root: Path) -> sa.URL:
     """A file is relative to the workspace."""
     options = _options(url)
     if options.get("sslrootcert") == "system":
@@ -71,12 +72,12 @@ def with_files_found(url: URL, root: Path) -> URL:
     return url.set(query={**kept, **files, **servers})
 
 
-def missing_files(url: URL) -> Iterator[str]:
+def missing_files(url: sa.URL) -> Iterator[str]:
     """The options whose files are not there. The driver would not say which."""
     return (name for name in _FILES if name in url.query and not Path(str(url.query[name])).is_file())
 
 
-def asyncpg_arguments(url: URL) -> dict[str, Any]:
+def asyncpg_arguments(url: sa.URL) -> dict[str, Any]:
     """asyncpg knows libpq's options only inside a DSN, and there it takes `connect_timeout` for a server's setting."""
     from sqlalchemy.dialects.postgresql.asyncpg import PGDialect_asyncpg
 
@@ -88,6 +89,6 @@ def asyncpg_arguments(url: URL) -> dict[str, Any]:
     return arguments | {"dsn": f"postgresql://?{urlencode(options)}"}
 
 
-def _options(url: URL) -> dict[str, str]:
+def _options(url: sa.URL) -> dict[str, str]:
     """Of an option that is given twice, the last counts. `ssl` is asyncpg's name for `sslmode`."""
     return {"sslmode" if name == "ssl" else name: values[-1] for name, values in url.normalized_query.items()}

@@ -12,7 +12,6 @@ from zoneinfo import ZoneInfo
 from babel import Locale, UnknownLocaleError
 from pydantic import AfterValidator, Field, SecretStr, ValidationError, create_model, field_validator, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
-from sqlalchemy import make_url
 
 from config import messengers
 from config.agents import AgentGrant
@@ -22,6 +21,7 @@ from config.causes import Prometheus
 from config.databases import MYSQL_SCHEMES
 from config.fields import CalendarName, Currency, Duration, Identifier, Names, Spec, Zone
 from config.language_model import LanguageModelSettings
+from config.lazy import sa
 from config.messengers import MessengerSettings
 from config.observing import Console, Telemetry
 from config.operations import Retention, Vault, WorkerSettings
@@ -54,7 +54,7 @@ def _database_url(url: SecretStr) -> SecretStr:
     ):
         raise ValueError("a MySQL address has one option, ?ssl_ca=FILE. Remove the others.")
     if written.startswith("postgres"):
-        check_options(make_url(written))
+        check_options(sa.make_url(written))
     return url
 
 

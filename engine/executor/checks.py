@@ -1,10 +1,9 @@
 """Whether each tool has what it needs, and each grant someone to go to."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 from config import templates
-from config.databases import async_url, is_sqlite
+from config.databases import sqlite_file
 from config.people import EVERYONE
 from config.problems import Fault, Problem, suggest
 from config.secrets import is_set
@@ -18,9 +17,9 @@ from engine.executor.kinds.python.tool import python_problems
 def tool_problems(workspace: Workspace) -> Iterator[Problem]:
     databases, directory = workspace.settings.databases, workspace.directory
     for name, written in databases.items():
-        url = async_url(written, workspace.root)
-        if is_sqlite(url) and not Path(url.database or "").is_file():
-            message = f"There is no database file {url.database}."
+        file = sqlite_file(written, workspace.root)
+        if file and not file.is_file():
+            message = f"There is no database file {file}."
             yield workspace.settings_origin.problem(
                 ("databases", name), message, "Correct the path, or restore the file."
             )

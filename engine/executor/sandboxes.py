@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import SecretStr
 
-from config.databases import async_url, is_sqlite
+from config.databases import sqlite_file
 from config.definitions import Definitions
 from config.lookalikes import read_definition
 from config.secrets import VARIABLE
@@ -62,8 +62,8 @@ class Sandboxes:
         return None
 
     def _file_of(self, address: SecretStr) -> Path | None:
-        url = async_url(address, self._root)
-        return Path(url.database or "").resolve() if is_sqlite(url) else None
+        file = sqlite_file(address, self._root)
+        return file.resolve() if file else None
 
 
 def _address_parts(spec: ToolSpec) -> Iterator[str]:

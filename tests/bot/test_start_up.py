@@ -12,7 +12,7 @@ from config.problems import WorkspaceError
 
 REQUEST = "I need £42.50 back for a client lunch"
 SLOW_LIBRARIES = {"aiohttp", "alembic", "matplotlib", "openai", "pyshacl", "scipy", "sklearn", "xlsxwriter"}
-STATE_LIBRARIES = {"asyncpg", "sqlalchemy.ext.asyncio"}
+STATE_LIBRARIES = {"asyncpg", "sqlalchemy"}
 
 
 def imported_by(*arguments, typed=""):

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import SecretStr
 
-from config.databases import async_url, is_sqlite
+from config.databases import sqlite_file
 from config.workspace import Workspace
 
 MAX_SECONDS = 10
@@ -22,8 +22,8 @@ class SqlFailed(Exception):
 
 
 def sqlite_files(workspace: Workspace) -> dict[str, Path]:
-    urls = {name: async_url(written, workspace.root) for name, written in workspace.settings.databases.items()}
-    return {name: Path(url.database or "").resolve() for name, url in urls.items() if is_sqlite(url)}
+    files = {name: sqlite_file(written, workspace.root) for name, written in workspace.settings.databases.items()}
+    return {name: file.resolve() for name, file in files.items() if file}
 
 
 class Copies:
