@@ -1,6 +1,7 @@
 """The workspace's `locale/`: catalogues that add a language, or reword one of Errand's own. No run pins them."""
 
 import gettext
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from string import Formatter
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from babel.messages import Catalog, Message
 
 FOLDER = "locale"
+# Babel reads on past a missing quote, and loses letters.
+_LINE = re.compile(r'\s*(?:#.*|(?:(?:msgctxt|msgid|msgid_plural|msgstr|msgstr\[\d\])\s+)?"(?:[^"\\]|\\.)*")?\s*')
+_NO_ENTRY = "This line is not part of an entry."
 _PO_FIX = 'Each entry is msgid "…" and then msgstr "…", in straight quotes. Write \\" for a quote inside them.'
 
 
@@ -46,7 +50,7 @@ def read_catalogues(root: Path) -> tuple[dict[Language, "Catalog"], list[Problem
 
 
 def _unread(root: Path) -> Iterator[Problem]:
-    for path in sorted({*(root / FOLDER).glob("**/*.[pP][oO]"), *(root / FOLDER).glob("*.[pP][oO].*")}):
+    for path in sorted({*root.glob("[lL]ocale*/**/*.[pP][oO]"), *root.glob(f"{FOLDER}/*.[pP][oO].*")}):
         if path not in catalogue_paths(root) and not is_hidden(path):
             fix = f"Name it for its language, such as {FOLDER}/fr.po."
             yield Problem(path.relative_to(root).as_posix(), None, "This file is not read.", fix, "warning")
@@ -60,16 +64,24 @@ def parse_catalogue(file: str, source: str) -> "Catalog":
     if language == SOURCE_LANGUAGE or not is_language(language):
         message = f"`{language}` is not a language that Errand's English can be translated into."
         raise WorkspaceError(Problem(file, None, message, "Name the file by an ISO code, such as fr.po."))
+    lines = list(enumerate(source.split("\n"), 1))
+    if broken := [number for number, line in lines if not _LINE.fullmatch(line)]:
+        raise WorkspaceError(*(Problem(file, number, _NO_ENTRY, _PO_FIX) for number in broken))
     try:
         catalogue = catalogues.parse(source, language)
         form_for = gettext.c2py(catalogue.plural_expr)
         if not all(0 <= form_for(count) < catalogue.num_plurals for count in range(1000)):
             raise ValueError("its Plural-Forms chooses a form that it does not have")
     except PoFileError as error:
-        raise WorkspaceError(Problem(file, error.lineno + 1, "This line is not part of an entry.", _PO_FIX)) from None
+        raise WorkspaceError(Problem(file, error.lineno + 1, _NO_ENTRY, _PO_FIX)) from None
     except (ValueError, LookupError, ArithmeticError, UnknownLocaleError) as error:
         fix = f"Compare its first entry with the one that `errand translate` writes. {_PO_FIX}"
         raise WorkspaceError(Problem(file, 1, f"This is not a gettext catalogue: {error}.", fix)) from None
+    # Of two entries for one message, Babel keeps the first and says nothing.
+    kept = {message.lineno for message in catalogue}
+    for number, line in lines:
+        if re.match('msgid "[^"]', line) and number not in kept:
+            raise WorkspaceError(Problem(file, number, "This message has an entry already.", "Keep one of them."))
     return catalogue
 
 
