@@ -1,21 +1,21 @@
-"""Socket Mode: Slack's events over a connection that Errand opens."""
+"""Socket Mode: Slack's events over a connection that Errand opens.
+
+Bolt's socket handler is not used. After one failed handshake it tries the same single-use address for ever, it takes
+up to ten seconds to replace a dropped socket, and it closes a socket on which acknowledgements are still owed.
+"""
 
 import asyncio
 import contextlib
-import logging
 
 import aiohttp
 
 from adapters.connection import Connection
 from adapters.slack.api import Json, SlackApi
-from adapters.slack.inbound import SlackInbound
+from adapters.slack.inbound import NOT_STORED, SlackInbound
 from adapters.sockets import SOCKET_ERRORS, frames_of, open_socket
 from config.people import Directory
 from engine.contracts.delivery import DeliveryFailed, TryLater
-from engine.contracts.ports import Inbox, NotStored
-from engine.faults import describe_fault
-
-log = logging.getLogger(__name__)
+from engine.contracts.ports import Inbox
 
 PING_SECONDS = 10
 
@@ -71,13 +71,11 @@ class SlackSocket:
 
 async def _take(socket: aiohttp.ClientWebSocketResponse, inbound: SlackInbound, envelope: Json) -> None:
     try:
-        await inbound.take(envelope.get("payload") or {})
-    except NotStored:
-        inbound.inbox.note("slack", "unread", "not_stored")
-        return
+        response = await inbound.dispatch_unsigned(envelope.get("payload") or {})
+        if response.status == NOT_STORED:
+            return
     except Exception as error:  # noqa: BLE001 - One odd payload must not end the listening.
-        log.error("A Slack payload could not be read: %s", describe_fault(error))
-        inbound.inbox.note("slack", "unread", "malformed")
+        inbound.note_malformed(error)
     # If this is lost, Slack sends the event again and it is dropped as a repeat.
     with contextlib.suppress(*SOCKET_ERRORS):
         await socket.send_json({"envelope_id": envelope["envelope_id"]})

@@ -152,7 +152,7 @@ async def test_forms_button_opens_its_modal_once_for_each_trigger(api, samples):
     trigger = (await api.client.api_call("views.generateTriggerId", params={"user_id": MEMBER}))["trigger_id"]
     inbound = SlackInbound(api, Inbox(), samples.workspace.directory)
     for _ in range(2):
-        await inbound.take({"type": "block_actions", "trigger_id": trigger, "actions": [button]})
+        await inbound.dispatch_unsigned({"type": "block_actions", "trigger_id": trigger, "actions": [button]})
     assert inbound.inbox == ["form_opened", "form_not_opened"]
 
 
