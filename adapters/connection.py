@@ -42,8 +42,11 @@ class Connection:
 
     @property
     def problem(self) -> str | None:
-        failing = (problem for problem, until in self._failing.values() if time.monotonic() < until)
-        return next(failing, self._problem) if self._problem in (None, _UNTRIED) else self._problem
+        if self._problem in (None, _UNTRIED):
+            for problem, until in self._failing.values():
+                if time.monotonic() < until:
+                    return problem
+        return self._problem
 
     def up(self, call: str | None = None) -> None:
         self._problem = None

@@ -1,4 +1,4 @@
-"""What both platforms' WebSockets share."""
+"""What the platforms' WebSockets share."""
 
 import json
 from collections.abc import AsyncIterator

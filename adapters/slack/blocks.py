@@ -5,7 +5,7 @@ import json
 import re
 
 from adapters.slack.api import Json
-from adapters.splitting import split_text
+from adapters.splitting import Measure, split_text, utf8_bytes
 from engine.contracts.card import Card, Form
 from engine.contracts.delivery import Message
 
@@ -44,8 +44,13 @@ def content_of(message: Message) -> Json:
     """The arguments that post or update it. Beside blocks, `text` is only what a notification shows."""
     if message.is_plain:
         return {"text": escape(message.text)}
-    start = split_text(message.text, _FALLBACK_BYTES, lambda character: len(escape(character).encode()))[0]
+    start = _start_of(message.text, _FALLBACK_BYTES, lambda text: utf8_bytes(escape(text)))
     return {"text": escape(start), "blocks": blocks_of(message)}
+
+
+def _start_of(text: str, limit: int, measure: Measure) -> str:
+    # Nearly every text fits, and splitting goes through it character by character.
+    return text.strip("\n") if measure(text) <= limit else split_text(text, limit, measure)[0]
 
 
 def blocks_of(message: Message) -> list[Json]:
@@ -83,16 +88,20 @@ def buttons(card: Card) -> list[Json]:
         value = form.model_dump() | {"card": card.id, "label": form.label[:_FORM_LABEL_CHARACTERS]}
         return _button(form.button, f"{OPENS_FORM} {form.action}", json.dumps(value, ensure_ascii=False), style)
 
-    row = [
-        opening(one.form, one.style) if one.form else _button(one.label, one.id, card.id, one.style)
-        for one in card.actions
-    ]
-    row += [opening(card.form)] if card.form else []
+    row = []
+    for action in card.actions:
+        if action.form:
+            row.append(opening(action.form, action.style))
+        else:
+            row.append(_button(action.label, action.id, card.id, action.style))
+    if card.form:
+        row.append(opening(card.form))
     return [{"type": "actions", "elements": row[at : at + _BUTTONS]} for at in range(0, len(row), _BUTTONS)]
 
 
 def _button(label: str, action: str, value: str, style: str = "plain") -> Json:
-    text = plain(split_text(label, _BUTTON_CHARACTERS, escaped_length)[0])
-    return {"type": "button", "text": text, "action_id": action, "value": value} | (
-        {} if style == "plain" else {"style": style}
-    )
+    text = plain(_start_of(label, _BUTTON_CHARACTERS, escaped_length))
+    button = {"type": "button", "text": text, "action_id": action, "value": value}
+    if style != "plain":
+        button["style"] = style
+    return button

@@ -140,7 +140,8 @@ class WeComApi:
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError):
             raise TryLater("WeCom cannot be reached. Check the network, and ERRAND_WECOM__PROXY.") from None
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise (ReplyLost if posts else TryLater)(f"WeCom gave no clear answer ({type(error).__name__})") from None
+            in_doubt = ReplyLost if posts else TryLater
+            raise in_doubt(f"WeCom gave no clear answer ({type(error).__name__})") from None
         try:
             answer: Json = json.loads(content)
             return answer | {"errcode": int(answer["errcode"])}

@@ -30,8 +30,8 @@ class Limits:
     value: int
 
 
-APP = Limits(2048, lambda character: 3 if character == "<" else utf8_bytes(character), title=36, notes=160, value=30)
-BOT = Limits(20_480, lambda character: utf8_bytes(_escaped(character)), title=26, notes=112, value=26)
+APP = Limits(2048, lambda text: utf8_bytes(text.replace("<", "＜")), title=36, notes=160, value=30)
+BOT = Limits(20_480, lambda text: utf8_bytes(_escaped(text)), title=26, notes=112, value=26)
 
 
 def split(message: Message, limits: Limits) -> list[Message]:
@@ -51,9 +51,9 @@ def markdown_of(message: Message) -> Json:
 def card_of(message: Message, card: Card, task_id: str) -> Json:
     message = _with_short_labels(message)
     # The choices that do not fit are listed in the card's text, and can be typed.
-    actions = (
-        card.actions if len(card.actions) <= _MAX_BUTTONS else [*card.actions[: _MAX_BUTTONS - 1], card.actions[-1]]
-    )
+    actions = card.actions
+    if len(actions) > _MAX_BUTTONS:
+        actions = [*actions[: _MAX_BUTTONS - 1], actions[-1]]
     content = {
         "card_type": "button_interaction",
         "task_id": task_id,
@@ -71,7 +71,7 @@ def card_of(message: Message, card: Card, task_id: str) -> Json:
 def closed_card_of(message: Message, card: Card, task_id: str) -> Json:
     """The smart bot cannot disable buttons, and a card must have one, so one stays that decides nothing."""
     outcome = card.outcome or ""
-    inert = Action(id="closed", label=outcome if _width(outcome) <= _BUTTON_CHARACTERS else "—")
+    inert = Action(id="closed", label=outcome if _is_within(outcome, _BUTTON_CHARACTERS) else "—")
     shown = message.model_copy(update={"body": outcome, "notes": message.notes if card.kind == "digest" else []})
     return dict(card_of(shown, card.model_copy(update={"actions": [inert]}), task_id)["template_card"])
 
@@ -102,8 +102,10 @@ def _escaped(text: str) -> str:
     return _MARKDOWN_MARKS.sub(r"\\\g<0>", text)
 
 
-def _width(text: str) -> float:
-    return sum(1 if unicodedata.east_asian_width(character) in "WF" else 0.5 for character in text)
+def _is_within(text: str, width: int) -> bool:
+    """`width` is in Chinese characters, and any other character is half as wide."""
+    wide = 0 if text.isascii() else sum(kind in "WF" for kind in map(unicodedata.east_asian_width, text))
+    return len(text) + wide <= 2 * width
 
 
 def _with_short_labels(message: Message) -> Message:
@@ -119,13 +121,13 @@ def _notes(message: Message) -> str:
 
 def _fits(message: Message, limits: Limits) -> bool:
     if not has_buttons(message):
-        return sum(map(limits.measure, message.text)) <= limits.text_bytes
+        return limits.measure(message.text) <= limits.text_bytes
     message = _with_short_labels(message)
     # A closed card keeps its details, even if the outcome in its heading pushes the end of that out of sight.
     is_closed = bool(message.card and message.card.outcome)
     return (
-        (is_closed or _width(message.title) <= limits.title)
-        and _width(_notes(message)) <= limits.notes
+        (is_closed or _is_within(message.title, limits.title))
+        and _is_within(_notes(message), limits.notes)
         and len(message.fields) <= _MAX_FIELDS
-        and all(_width(value) <= limits.value for _, value in message.fields)
+        and all(_is_within(value, limits.value) for _, value in message.fields)
     )

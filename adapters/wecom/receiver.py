@@ -89,16 +89,16 @@ def event_of(fields: dict[str, str]) -> Request | Click | None:
     """None for whatever is neither, which is acknowledged and dropped."""
     match fields:
         case {"FromUserName": user, "MsgId": message_id, "MsgType": kind} if kind in _KINDS:
-            is_file = kind in _FILES and "MediaId" in fields
+            files = []
+            if kind in _FILES and "MediaId" in fields:
+                files.append(RemoteFile(name=fields.get("FileName", ""), locator={"media_id": fields["MediaId"]}))
             return Request(
                 id=f"wecom:{user}:{message_id}",
                 channel="wecom",
                 account=user,
                 text=fields.get("Content", "") if kind == "text" else "",
-                files=[RemoteFile(name=fields.get("FileName", ""), locator={"media_id": fields["MediaId"]})]
-                if is_file
-                else [],
-                unreadable=kind != "text" and not is_file,
+                files=files,
+                unreadable=kind != "text" and not files,
             )
         case {"FromUserName": user, "Event": "template_card_event", "EventKey": key}:
             card_id, action = card_and_action(key)
