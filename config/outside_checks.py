@@ -16,11 +16,8 @@ def outside_problems(workspace: Workspace) -> Iterator[Problem]:
         yield from _key_problems(workspace, name, key)
     for name, scheduled in settings.schedules.items():
         yield from _schedule_problems(workspace, name, scheduled)
-    for name, is_on in {
-        "links": settings.links.url,
-        "tickets": settings.tickets.url,
-        "api_keys": settings.api_keys,
-    }.items():
+    ways_in = {"links": settings.links.url, "tickets": settings.tickets.url, "api_keys": settings.api_keys}
+    for name, is_on in ways_in.items():
         if is_on and not settings.http.enabled:
             message = f"Nothing can come in through `{name}`, because the HTTP server is off."
             yield origin.problem((name,), message, "Set `http.enabled` to true.", warning=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import aiohttp
 from filelock import FileLock
+from yarl import URL
 
 from adapters import findings
 from adapters.findings import Finding, Verdict, verdict_of
@@ -55,8 +56,8 @@ def _is_held(lock: Path) -> bool:
 async def _ask_server(http: Http) -> Verdict:
     if not (http.enabled and http.port):
         return _NOT_TRIED
-    host, timeout = _LOOPBACK.get(http.host, http.host), aiohttp.ClientTimeout(total=findings.DEADLINE_SECONDS)
-    url = f"http://{f'[{host}]' if ':' in host else host}:{http.port}/readyz"
+    url = URL.build(scheme="http", host=_LOOPBACK.get(http.host, http.host), port=http.port, path="/readyz")
+    timeout = aiohttp.ClientTimeout(total=findings.DEADLINE_SECONDS)
     try:
         async with aiohttp.request("GET", url, timeout=timeout) as response:
             state = (await response.json())[CHANNEL]

@@ -51,7 +51,8 @@ class LinkPage:
             verdict = await verdict_on(self.running, click)
         except NotYet:
             return pages.card(*found, pages.NOT_CONFIRMED.of(person.language), 503)
-        run, question = verdict.run, next(asked for asked in verdict.run.questions if asked.id == question.id)
+        run = verdict.run
+        question = next(asked for asked in verdict.run.questions if asked.id == question.id)
         bearer = bearer._replace(question=question)
         if verdict.is_taken:
             return pages.card(run, bearer)
@@ -60,10 +61,12 @@ class LinkPage:
     async def _bearer(self, request: web.Request) -> tuple[Run, links.Bearer] | None:
         workspace, trace_id = self.running.company.workspace, request.query.get("trace_id", "")
         is_usable = workspace.settings.links.url and re.fullmatch("[0-9a-f]{32}", trace_id)
-        for run in await self.running.store.runs.matching(trace_id) if is_usable else []:
+        runs = await self.running.store.runs.matching(trace_id) if is_usable else []
+        for run in runs:
             bearer = links.bearer_of(request.query.get("signature", ""), run, self.running.clock.now())
             person = workspace.directory.get(bearer.person.id) if bearer else None
-            if bearer and person and not (run.plan and run.plan.is_high_risk) and not await self._is_shut_out(person):
+            is_high_risk = run.plan and run.plan.is_high_risk
+            if bearer and person and not is_high_risk and not await self._is_shut_out(person):
                 return run, bearer._replace(person=person)
         self.running.engine.note(links.CHANNEL, "page", "refused")
         return None

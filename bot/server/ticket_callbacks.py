@@ -63,9 +63,10 @@ class TicketCallbacks:
 
     async def _ticket(self, ticket: str) -> tuple[Run, Question]:
         stored = await self.running.store.runs.get(run_id_of(ticket))
-        for question in stored.run.questions if stored else []:
-            if stored and question.id == ticket and question.kind == "escalation" and TICKETS in question.recipients:
-                return stored.run, question
+        if stored:
+            for question in stored.run.questions:
+                if question.id == ticket and question.kind == "escalation" and TICKETS in question.recipients:
+                    return stored.run, question
         raise Refused(404, "unknown_ticket", "That is not a ticket that was sent to you.")
 
     def _values(self, callback: Callback, question: Question) -> dict[str, str]:

@@ -79,7 +79,7 @@ def _plain(column: str, cell: str) -> str:
 
 
 def known_columns(cells: Iterable[str]) -> set[str]:
-    return {column for cell in cells if (column := column_called(cell))}
+    return set(filter(None, map(column_called, cells)))
 
 
 def header_line_of(grid: Grid) -> int | None:

@@ -82,7 +82,7 @@ def _edited(file: PeopleFile, edits: Edits) -> PeopleFile:
 
 
 async def _listing(source: MemberSource, directory: Directory) -> Listing:
-    known = [account for person in directory if (account := person.accounts.get(source.platform))]
+    known = [person.accounts[source.platform] for person in directory if source.platform in person.accounts]
     try:
         return await source.listing(known)
     except (DeliveryFailed, TryLater) as error:

@@ -29,6 +29,14 @@ async def test_link_preview_of_the_bots_own_reply_is_acknowledged_and_does_nothi
     assert (line.inbox.events, line.inbox.notes) == ([], [("message_changed", "ignored")])
 
 
+@both_transports
+async def test_event_that_no_listener_takes_is_acknowledged_at_once(line_to, way):
+    line = await line_to(way)
+    callback = await line.stage.slack.send_event({"type": "reaction_added", "user": "U1"})
+    assert (callback.acknowledged, callback.attempts) == (True, 1)
+    assert (line.inbox.events, line.inbox.notes) == ([], [("reaction_added", "ignored")])
+
+
 async def test_addresses_and_entities_are_read_as_they_were_typed(line_to):
     line = await line_to("slack")
     text = "mail <mailto:a@x.test|a@x.test> about <http://x.test|x.test> &amp;lt; 5 &gt; 4"

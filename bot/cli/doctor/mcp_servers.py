@@ -38,7 +38,7 @@ async def _verdict_on(tool: McpToolSpec, file: str, sessions: McpSessions) -> Ve
     )
     try:
         async with asyncio.timeout(findings.DEADLINE_SECONDS), sessions.using(tool) as session:
-            offered = [one.name for one in await session.tools()]
+            offered = [offer.name for offer in await session.tools()]
     except TimeoutError:
         return Verdict("failed", f"Its server did not answer in {findings.DEADLINE_SECONDS:g} s.", fix)
     except ToolFailure as failure:

@@ -32,12 +32,12 @@ async def plan_for(
         for name, value in inputs.items()
         if name in specs and value is not None
     }
-    usable = {name: one for name, one in sent.items() if one}
+    usable = {name: given for name, given in sent.items() if given}
     proposal = await _proposal(running, principal, owner, workflow, usable, due or running.clock.now())
     faults = {name: "unknown" for name in inputs if name not in specs}
     faults |= {name: "unclear" if name in sent else "missing" for name in proposal.missing}
-    for name, one in sent.items():
-        if one is None or (name in proposal.inputs and not one.was_read_as(proposal.inputs[name].value)):
+    for name, given in sent.items():
+        if given is None or (name in proposal.inputs and not given.was_read_as(proposal.inputs[name].value)):
             faults[name] = "unclear"
     if faults:
         question = f" A person would be asked: {proposal.ask.question.en}" if proposal.ask else ""
@@ -62,6 +62,6 @@ async def _proposal(
         return result
 
     # Each begins with its name, so that a text such as "Date: unknown" is not taken for another input.
-    typed = {name: f"{name}: {one.words}" for name, one in inputs.items()}
+    typed = {name: f"{name}: {given.words}" for name, given in inputs.items()}
     draft = Draft(workflow=workflow.name, turns=[Turn(at=at)], inherited=typed)
     return await company.planner.propose_with(look_up, partial(tools.finder, snapshot), draft, owner)
