@@ -50,5 +50,6 @@ def suggest(wrong: str, known: Iterable[str], *, otherwise: str = "") -> str:
     names = sorted(known)
     if close := get_close_matches(wrong, names, n=1):
         return f"Did you mean `{close[0]}`?"
-    listed = f"Use one of: {', '.join(names[:12])}{', …' if len(names) > 12 else ''}." if names else ""
+    more = ", …" if len(names) > 12 else ""
+    listed = f"Use one of: {', '.join(names[:12])}{more}." if names else ""
     return f"{listed} {otherwise}".strip() or "Remove it."

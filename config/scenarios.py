@@ -192,6 +192,7 @@ def _as_written(fault: Fault) -> Fault:
     path, message, fix = fault
     key = next((part for part in reversed(path) if isinstance(part, str)), "")
     if message.endswith("is not a known key."):
-        model: type[Spec] = Scenario if len(path) == 1 else ScenarioStep if len(path) == 3 else Expectation
+        models_by_depth: dict[int, type[Spec]] = {1: Scenario, 3: ScenarioStep}
+        model = models_by_depth.get(len(path), Expectation)
         fix = suggest(key, [field.alias or name for name, field in model.model_fields.items()])
     return path, message.replace(".".join(map(str, path)), key, 1), fix

@@ -34,7 +34,8 @@ def _is_same(value: Any, wanted: str) -> bool:
     """Whatever type a tool gave: 1, 1.0, "1" and true are one value."""
     if value is None:
         raise ValueError("it is empty")
-    left, right = ({"true": "1", "false": "0"}.get(text := str(side).strip().lower(), text) for side in (value, wanted))
+    texts = (str(side).strip().lower() for side in (value, wanted))
+    left, right = ({"true": "1", "false": "0"}.get(text, text) for text in texts)
     try:
         return left == right or Decimal(left) == Decimal(right)
     except InvalidOperation:

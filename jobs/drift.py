@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from config.workspace import Workspace
 from engine.approvals.inquiries import about_code
-from engine.contracts.inquiry import PREFIX
+from engine.contracts.inquiry import PREFIX, Inquiry
 from engine.conversation.teaching import cards_of
 from engine.reflector.drift import drifts
 from engine.run.machine.step import short_hash
@@ -34,13 +34,13 @@ class DriftWatch:
         graph, directory = causal_graph(self.workspace.causes), self.workspace.directory
         asked = await self.store.inquiries.codes_asked_about()
         operators = directory.holders(self.workspace.settings.operators)
-        news = [
-            about_code(
-                PREFIX + short_hash(f"{count.tool} {count.code} {now.date()}"), now, operators, why, count, graph
-            )
-            for why, count in drifts(counts, graph)
-            if (last := asked.get((count.tool, count.code))) is None or (why == "moved" and now - last > _QUIET_FOR)
-        ][:_MAX_AT_ONCE]
+        news: list[Inquiry] = []
+        for why, count in drifts(counts, graph):
+            last_asked = asked.get((count.tool, count.code))
+            is_due = last_asked is None or (why == "moved" and now - last_asked > _QUIET_FOR)
+            if is_due and len(news) < _MAX_AT_ONCE:
+                name = PREFIX + short_hash(f"{count.tool} {count.code} {now.date()}")
+                news.append(about_code(name, now, operators, why, count, graph))
         cards = [card for inquiry in news for card in cards_of(inquiry, directory)]
         if cards:
             await self.outbox.post(cards, Change(SYSTEM, inquiries=news))

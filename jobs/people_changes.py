@@ -126,11 +126,11 @@ def _refusal(listed: Directory, known: Directory, person_id: str) -> Problem:
 def _doubts(known: Directory, listed: Directory, after: Directory, limits: PeopleSync) -> Iterator[Problem]:
     lost = [person for person in known if after.get(person.id) is None]
     newcomers = {mark: person.id for person in listed if not known.last_known(person.id) for mark in _marks(person)}
-    renamed = [
-        f"{person.id} to {newcomers[min(shared)]}"
-        for person in lost
-        if person.id in after.missing and (shared := _marks(person) & newcomers.keys())
-    ]
+    renamed = []
+    for person in lost:
+        shared = _marks(person) & newcomers.keys()
+        if shared and person.id in after.missing:
+            renamed.append(f"{person.id} to {newcomers[min(shared)]}")
     if renamed:
         message = f"Ids have changed, which would part people from their requests: {some_of(renamed)}."
         yield Problem(listed.file, None, message, f"In Excel, keep the id column as text. {_ACCEPT}")

@@ -41,9 +41,8 @@ def verify(context: typer.Context, workspace: Workspace = HERE, as_json: AsJson 
     """Check that no record has been edited, removed or reordered."""
     from bot.cli.commands.audit import verify_audit
 
-    raise typer.Exit(
-        0 if asyncio.run(verify_audit(context.obj if workspace == HERE else workspace, as_json=as_json)) else 1
-    )
+    is_valid = asyncio.run(verify_audit(context.obj if workspace == HERE else workspace, as_json=as_json))
+    raise typer.Exit(0 if is_valid else 1)
 
 
 @keys_app.command()

@@ -44,7 +44,8 @@ def marks_in(words: str) -> list[str]:
 
 def _as_code(key: str, value: object) -> str | None:
     is_plain = isinstance(value, int | str) and not isinstance(value, bool)
-    return str(value) if is_plain and (_PLAIN_CODE if key == "error" else _CODE).fullmatch(str(value)) else None
+    pattern = _PLAIN_CODE if key == "error" else _CODE
+    return str(value) if is_plain and pattern.fullmatch(str(value)) else None
 
 
 def code_in(reply: Any) -> str | None:

@@ -97,5 +97,7 @@ def _summary(data: Any, size: int) -> str:
     first = data[0] if isinstance(data, list) and data else data
     names = [name[:40] for name in first] if isinstance(first, dict) else []
     fields = ", ".join(names[:_COLUMNS_NAMED]) + (", …" if names[_COLUMNS_NAMED:] else "")
-    shape = f"{len(data):,} rows" if isinstance(data, list) else "an object" if names else "a value"
+    shape = "an object" if names else "a value"
+    if isinstance(data, list):
+        shape = f"{len(data):,} rows"
     return shape + (f" of {fields}" if fields else "") + f" ({size:,} bytes)"

@@ -116,7 +116,9 @@ def _described(error: ValidationError) -> str:
 
 
 def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def _of_property(schema: Schema, key: str) -> Any:

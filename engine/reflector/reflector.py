@@ -74,20 +74,22 @@ class Reflector:
         best, confidence = causes[0] if causes else (None, 0)
         path = max((pair for pair in weighed if pair[1].cause is best), key=lambda pair: pair[0], default=(0, None))[1]
         shown = self._shown(signs, path)
-        cause = best if confidence >= (_SURE_ENOUGH if shown or learnt else _SURE_WITHOUT_SIGNS) else None
-        reach = max(
-            ("request", "tool", "system"), key=lambda it: sum(p for candidate, p in causes if candidate.affects == it)
-        )
+        needed = _SURE_ENOUGH if shown or learnt else _SURE_WITHOUT_SIGNS
+        cause = best if confidence >= needed else None
+        chance_by_reach = dict.fromkeys(("request", "tool", "system"), 0.0)
+        for candidate, chance in causes:
+            chance_by_reach[candidate.affects] += chance
+        reach = max(chance_by_reach, key=chance_by_reach.__getitem__)
         system = telling.exchange.system if telling.exchange else tool
         suspects = [
-            Suspect(cause=candidate.name, label=candidate.label, probability=round(p, 2))
-            for candidate, p in causes[:_SUSPECTS]
+            Suspect(cause=candidate.name, label=candidate.label, probability=round(chance, 2))
+            for candidate, chance in causes[:_SUSPECTS]
         ]
         evidence = [*_facts(tool, result, telling, recent), *shown]
-        evidence += [_CONFIRMED] if cause and learnt.get(cause.name, 0) >= _SURE_ENOUGH / 2 else []
-        evidence += (
-            [_OR_ELSE.format(causes=COMMA.join(suspect.label for suspect in suspects))] if best and not cause else []
-        )
+        if cause and learnt.get(cause.name, 0) >= _SURE_ENOUGH / 2:
+            evidence.append(_CONFIRMED)
+        if best and not cause:
+            evidence.append(_OR_ELSE.format(causes=COMMA.join(suspect.label for suspect in suspects)))
         impact = (cause and cause.impact) or (symptom.impact if not cause else "escalate")
         name = cause.name if cause else UNKNOWN
         return Diagnosis(

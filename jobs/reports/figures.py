@@ -208,14 +208,15 @@ def _against_targets(
     due: dict[Combination, Decimal] = defaultdict(Decimal)
     working, every_day = len(days - tally.days_off), set[Combination]()
     dated: set[tuple[Combination, date]] = set()
-    for entry in (entry for entry in targets if entry.daily and entry.daily > 0):
+    for entry in targets:
+        if entry.daily is None or entry.daily <= 0:
+            continue
         if entry.day is None:
             every_day.add(entry.combination)
+            due[entry.combination] += entry.daily * working
         elif entry.day in total.period:
             dated.add((entry.combination, entry.day))
-        else:
-            continue
-        due[entry.combination] += (entry.daily or 0) * (working if entry.day is None else entry.day in days)
+            due[entry.combination] += entry.daily if entry.day in days else 0
     checkable, shortfalls = due.keys() - tally.matched_blank, []
     for combination in checkable:
         # Sales on a day without a target do not make up for another day.

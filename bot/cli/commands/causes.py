@@ -103,14 +103,11 @@ async def list_codes(root: Path, *, as_json: bool) -> None:
             await store.calls.code_counts(SystemClock().now()), key=lambda count: (count.tool, -count.times)
         )
     drifted = {(count.tool, count.code): why for why, count in drifts(counts, graph)}
-    rows: list[dict[str, Any]] = [
-        count.model_dump()
-        | {
-            "symptom": (symptom := graph.symptom_of(count.tool, [count.code])) and symptom.name,
-            "drift": drifted.get((count.tool, count.code), None if is_known(count, graph) else "unlabelled"),
-        }
-        for count in counts
-    ]
+    rows: list[dict[str, Any]] = []
+    for count in counts:
+        symptom = graph.symptom_of(count.tool, [count.code])
+        drift = drifted.get((count.tool, count.code), None if is_known(count, graph) else "unlabelled")
+        rows.append(count.model_dump() | {"symptom": symptom and symptom.name, "drift": drift})
     if as_json:
         print_json(rows)
         return

@@ -28,7 +28,9 @@ def evaluate_dates(file: Path, *, as_json: bool) -> None:
     misses = []
     for row in rows:
         read = _answer(row)
-        outcome = "unanswered" if read is None else "right" if read == row.expected else "wrong"
+        outcome = "right" if read == row.expected else "wrong"
+        if read is None:
+            outcome = "unanswered"
         counts[outcome] += 1
         if outcome != "right":
             said = {"line": row.line, "text": row.text, "now": row.now.date().isoformat(), "outcome": outcome}

@@ -15,15 +15,13 @@ from engine.run.state.run import Run
 def failure_of(records: list[Record], calls: list[Passage], run: Run) -> dict[str, Any] | None:
     """The last one of a task that it stopped, or else the last one."""
     diagnosed = [event for event in records if event.kind == "diagnosed"]
-    standing = [
-        event for event in diagnosed if (state := run.tasks.get(event.task_id or "")) and state.status != "done"
-    ]
+    unfinished = {task_id for task_id, state in run.tasks.items() if state.status != "done"}
+    standing = [event for event in diagnosed if event.task_id in unfinished]
     if not diagnosed:
         return None
     record = (standing or diagnosed)[-1]
-    own = max(
-        (at for at, call in enumerate(calls) if call.tool == record.detail["tool"] and call.error_code), default=0
-    )
+    failed_at = [at for at, call in enumerate(calls) if call.tool == record.detail["tool"] and call.error_code]
+    own = max(failed_at, default=0)
     # An agent's own calls are logged before the call to it.
     behind = list(takewhile(lambda call: call.hops > 1, reversed(calls[:own])))
     deepest = max((call for call in behind if call.error_code), key=lambda call: call.hops, default=None)

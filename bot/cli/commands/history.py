@@ -158,7 +158,9 @@ def _kind_of(delivery: Delivery) -> str:
     card, files = delivery.message.card, delivery.message.attachments
     if delivery.purpose != "message":
         return delivery.purpose
-    return card.kind if card else "file" if files and not delivery.message.title else "message"
+    if card:
+        return card.kind
+    return "file" if files and not delivery.message.title else "message"
 
 
 async def list_callbacks(root: Path, limit: int, *, as_json: bool) -> None:

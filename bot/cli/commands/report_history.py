@@ -34,12 +34,8 @@ async def list_reports(root: Path, now: datetime, *, as_json: bool) -> None:
         print_error(f"warning: {warning.en}")
     if as_json:
         listed = [
-            {
-                "name": report.report.name,
-                "next": report.next_times,
-                "destinations": list(map(asdict, report.destinations)),
-            }
-            for report in reports
+            {"name": row.report.name, "next": row.next_times, "destinations": list(map(asdict, row.destinations))}
+            for row in reports
         ]
         others = [
             {"name": name, "workflow": scheduled.workflow, "next": times[name]} for name, scheduled in schedules.items()
@@ -47,11 +43,11 @@ async def list_reports(root: Path, now: datetime, *, as_json: bool) -> None:
         print_json(to_plain({"reports": listed, "schedules": others}))
         return
     out = console()
-    for report in reports:
-        out.print(f"{report.report.name}: {report.report.title.en}", style="bold")
-        out.print(f"Next: {_upcoming(report.next_times)}")
+    for row in reports:
+        out.print(f"{row.report.name}: {row.report.title.en}", style="bold")
+        out.print(f"Next: {_upcoming(row.next_times)}")
         table = table_of("Destination", "Next", "Last post", "Status")
-        for to in report.destinations:
+        for to in row.destinations:
             status = ": ".join(filter(None, [to.last.status, to.last.reason])) if to.last else "nothing yet"
             table.add_row(
                 safe(to.name),
@@ -59,7 +55,7 @@ async def list_reports(root: Path, now: datetime, *, as_json: bool) -> None:
                 local_minute(to.last.at) if to.last else "",
                 safe(status),
             )
-        out.print(table if report.destinations else "It is posted nowhere.", "")
+        out.print(table if row.destinations else "It is posted nowhere.", "")
     for name, scheduled in schedules.items():
         out.print(f"{name}: starts {scheduled.workflow}", style="bold")
         out.print(f"Next: {_upcoming(times[name])}\n")

@@ -70,7 +70,8 @@ async def start_rollout(root: Path, workflow: str, folder: Path, percent: int, o
     print(f"The new version of `{workflow}` changes {', '.join(changed)}.")
     if untried:
         print(f"This rollout does not try {', '.join(untried)}.")
-    print(f"It now goes to {percent}% of {office or 'everyone'}: {', '.join(people[:10])}{' …' * (len(people) > 10)}")
+    more = " …" if len(people) > 10 else ""
+    print(f"It now goes to {percent}% of {office or 'everyone'}: {', '.join(people[:10])}{more}")
     print(f"Follow it with `errand rollout status`. `errand rollout back {workflow}` takes it back.")
 
 

@@ -80,7 +80,11 @@ def _status(company: Company, spec: ToolSpec, seen: Window) -> str:
             return "stale"
         if (presence := company.roster.presence(agent)) and presence.progress:
             return f"working ({'; '.join(presence.progress.values())})"
-    return "off" if spec.is_off else "sick" if not seen.is_healthy else "ok" if seen.calls else "idle"
+    if spec.is_off:
+        return "off"
+    if not seen.is_healthy:
+        return "sick"
+    return "ok" if seen.calls else "idle"
 
 
 async def call_tool(root: Path, name: str, written: str, person_id: str, *, as_json: bool) -> bool:

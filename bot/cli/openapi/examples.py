@@ -64,13 +64,12 @@ class Examples:
     def _from_fields(self, schema: Any) -> list[Keys]:
         own = self._resolved(schema)
         parts = [own, *map(self._resolved, own["allOf"] if isinstance(own.get("allOf"), list) else ())]
-        body = {
-            name: values[0]
-            for part in parts
-            if isinstance(fields := part.get("properties"), dict)
-            for name, described in fields.items()
-            if (values := self._values({"schema": described}))
-        }
+        body = {}
+        for fields in (part.get("properties") for part in parts):
+            if isinstance(fields, dict):
+                for name, described in fields.items():
+                    if values := self._values({"schema": described}):
+                        body[name] = values[0]
         return [body] if body else []
 
 

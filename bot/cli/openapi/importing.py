@@ -1,7 +1,7 @@
 """Adding a document's tools to a workspace, without harm to those that it has."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -39,7 +39,7 @@ def import_document(
     existing, imported = _existing_tools(root), Imported()
     files = {spec.name: file for file, spec in existing.items()}
     by_name = {spec.name: spec for spec in existing.values()}
-    hosts = {origin[0] for address in _addresses(document, url) if (origin := ORIGIN.match(address))}
+    hosts = _origins(_addresses(document, url))
     strangers = [spec for spec in existing.values() if not origins_of(spec) & hosts]
     demanded = Scopes(scope_stem(document.info("title"), "api", strangers), scopes, by_name)
 
@@ -79,7 +79,11 @@ def origins_of(spec: ToolSpec) -> set[str]:
     if not isinstance(spec, HttpToolSpec):
         return set()
     urls = [spec.url, spec.auth.oauth2.token_url] if spec.auth.oauth2 else [spec.url]
-    return {origin[0] for url in urls if (origin := ORIGIN.match(url))}
+    return _origins(urls)
+
+
+def _origins(urls: Iterable[str]) -> set[str]:
+    return {origin[0] for origin in map(ORIGIN.match, urls) if origin}
 
 
 def _variable_stem(document: Document) -> str:

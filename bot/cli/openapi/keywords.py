@@ -43,11 +43,13 @@ def plain_keywords(schema: Keys, notes: set[str]) -> Keys:
     schema = schema | {key: scalar(schema[key]) for key in (*_NUMBERS, *_COUNTS) if isinstance(schema.get(key), str)}
     if types := types_of(schema):
         kept["type"] = types[0] if len(types) == 1 else types
-    kept |= {key: text for key in ("title", "description") if (text := prose(schema.get(key)))}
+    for key in ("title", "description"):
+        if text := prose(schema.get(key)):
+            kept[key] = text
     kept |= {key: schema[key] for key, kinds in _KINDS.items() if type(schema.get(key)) in kinds}
-    kept |= {
-        key: int(count) for key in _COUNTS if type(count := schema.get(key, -1)) in (int, Decimal) and 0 <= count < 1e15
-    }
+    for key in _COUNTS:
+        if type(schema.get(key)) in (int, Decimal) and 0 <= schema[key] < 1e15:
+            kept[key] = int(schema[key])
     kept |= {key: schema[key] for key in ("const", "default") if schema.get(key) is not None}
     if "const" in schema and schema["const"] is None:
         # A workspace file has no null after a key.

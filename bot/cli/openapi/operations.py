@@ -173,7 +173,9 @@ def _description(operation: _Operation, tags: list[str]) -> str:
         summary, details = prose(source.get("summary")), prose(source.get("description"))
         if summary or details:
             stop = "" if summary.endswith(tuple(".!?。！？")) else "."
-            both = details if details.startswith(summary) else f"{summary}{stop} {details}" if details else summary
+            both = details or summary
+            if not both.startswith(summary):
+                both = f"{summary}{stop} {details}"
             return both if len(both) <= _MAX_DESCRIPTION else textwrap.wrap(both, _MAX_DESCRIPTION - 1)[0] + "…"
     return f"{', '.join(tags)}: {operation}" if tags else str(operation)
 

@@ -56,7 +56,8 @@ async def run_replay(
         return
     for (name, words), ids in found:
         print(safe(f"{known[name].title.en}: {len(ids):,} of {totals[name]:,} would {words}"))
-        print(f"  {', '.join(ids[:_EXAMPLES])}{' …' * (len(ids) > _EXAMPLES)}")
+        more = " …" if len(ids) > _EXAMPLES else ""
+        print(f"  {', '.join(ids[:_EXAMPLES])}{more}")
     if totals:
         print(f"Requests replayed: {totals.total():,}. Of those, {changed:,} would differ. No tool was called.")
     else:

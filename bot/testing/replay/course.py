@@ -41,7 +41,8 @@ def course_of(plan: Plan, recorded: Run) -> Course:
         state.status = "done"
         if task.is_approval:
             course.approvals[task.task_id] = _deciders(task)
-            course.by_another.update([task.task_id] * task.second_person)
+            if task.second_person:
+                course.by_another.add(task.task_id)
             continue
         if task.is_write:
             course.writes[task.task_id] = task.required_tools, task.args | task.late_args

@@ -108,11 +108,12 @@ class _Player:
                 return [Difference(self.origin.lines[at], self._no_card(holder, step.click))]
             await self._act(step, card)
         happened = Happened(self._heard, list(self._runs.values()), self.script.calls, self.copies)
-        return [
-            Difference(self.origin.lines.get((*at, "expect", index)) or self.origin.lines[*at, "expect"], diff)
-            for index, expectation in enumerate(step.expect)
-            if (diff := difference(expectation, happened))
-        ]
+        differences = []
+        for index, expectation in enumerate(step.expect):
+            if diff := difference(expectation, happened):
+                line = self.origin.lines.get((*at, "expect", index)) or self.origin.lines[*at, "expect"]
+                differences.append(Difference(line, diff))
+        return differences
 
     async def _act(self, step: ScenarioStep, card: str | None) -> None:
         folder, posts = (self.chat.company.workspace.root / self.origin.file).parent, self.chat.terminal.posts

@@ -30,7 +30,11 @@ class ImapTool:
 
     async def check(self, email: str | None = None) -> bool:
         """Connect, log in and open the folder. False if it only connected, for want of someone to log in as."""
-        mailbox = "" if self.spec.is_shared else _usable(email) if email else None
+        mailbox = None
+        if self.spec.is_shared:
+            mailbox = ""
+        elif email:
+            mailbox = _usable(email)
         await with_token(self.spec, self.pool, partial(visit, self.spec, mailbox, lambda _: None))
         return mailbox is not None
 

@@ -71,5 +71,7 @@ def _data(result: "CallToolResult") -> object:
 
 
 def _nests_deeper(value: Any, levels: int) -> bool:
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
     return any(levels == 0 or _nests_deeper(item, levels - 1) for item in items)
