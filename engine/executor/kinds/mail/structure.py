@@ -32,7 +32,7 @@ def attachments(body: BodyData, path: tuple[int, ...] = (), *, is_message: bool 
         yield from attachments(BodyData.create(rest[1]), path)
         return
     disposition, details = next((item for item in rest if isinstance(item, tuple) and len(item) == 2), (b"", ()))
-    name = parameter(details or (), "filename") or parameter(parameters, "name")
+    name = parameter(details or (), "filename") or parameter(parameters or (), "name")
     is_logo = main.lower() == b"image" and content_id and (disposition or b"").lower() != b"attachment"
     if name and not is_logo:
         yield Part(".".join(map(str, path)), _without_folders(name), encoding.lower(), int(size))
