@@ -31,7 +31,7 @@ async def test_workflow_rule_term_and_tools_of_the_docs_work_together(starter, b
         await office.submit("tom", "LAMP-02")
         await office.click("jun", "approve")
         assert "120 × LAMP-02 ordered." in (await office.click("priya", "approve")).text("tom")
-    assert [(one.path, one.body) for one in backend.received] == [
+    assert [(call.path, call.body) for call in backend.received] == [
         ("/skus/LAMP-02/orders", {"boxes": 120, "by": "tom@example.com"})
     ]
 
@@ -71,3 +71,9 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
+
+
+def test_index_lists_every_page():
+    index = CHECKOUT / "docs/README.md"
+    listed = {index.parent / file for file in re.findall(r"\]\(([^)#]+)", index.read_text(encoding="utf-8"))}
+    assert set(index.parent.rglob("*.md")) - listed == {index}
