@@ -100,13 +100,17 @@ def company_of(workspace: Workspace, running: Company | None = None, *, despite_
     ]
     problems = [_naming(workspace.directory.file, problem) for problem in problems]
     if despite_vacancies:
-        problems = [replace(one, severity="warning") if one.message.startswith(VACANCIES) else one for one in problems]
+        problems = [_despite_vacancy(problem) for problem in problems]
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise explained(workspace.root, errors)
     embedder = running.embedder if running else open_embedder(workspace.settings.routing, workspace.root)
     return Company(
         workspace, rulebook, connections, running.roster if running else unregistered, embedder, sorted(problems)
     )
+
+
+def _despite_vacancy(problem: Problem) -> Problem:
+    return replace(problem, severity="warning") if problem.message.startswith(VACANCIES) else problem
 
 
 def _naming(people_file: str, problem: Problem) -> Problem:

@@ -90,7 +90,8 @@ class CausalGraph:
         return next(filter(None, known), None)
 
     def knows(self, tool: str, code: str) -> bool:
-        named = any(code in one.codes and (not one.tools or tool in one.tools) for one in self.causes.values())
+        causes = [cause for cause in self.causes.values() if not cause.tools or tool in cause.tools]
+        named = any(code in cause.codes for cause in causes)
         return named or self.symptom_of(tool, [code]) is not None
 
     def _walk(self, path: Path) -> Iterator[tuple[str, Path]]:

@@ -69,10 +69,10 @@ class _Reader:
             for term in self._terms["Sign"]
         ]
         return CausalGraph(
-            {one.name: one for one in causes},
-            {one.name: one for one in intermediates},
-            {one.name: one for one in symptoms},
-            {one.name: one for one in signs},
+            {cause.name: cause for cause in causes},
+            {node.name: node for node in intermediates},
+            {symptom.name: symptom for symptom in symptoms},
+            {sign.name: sign for sign in signs},
             dict(self._table(codes)),
         )
 

@@ -13,7 +13,7 @@ from engine.contracts.events import Drafted, Said
 from engine.contracts.request import Request
 from engine.nlp.embeddings import Embedder
 from engine.nlp.spans import normalise, without_denials
-from engine.nlp.speech_acts import SpeechAct, read_moods
+from engine.nlp.speech_acts import is_question
 from engine.orchestrator.inputs.receipts import is_line_edit
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.planner import Planner
@@ -151,4 +151,4 @@ class Dialogue:
 def _agrees_in_part(text: str) -> bool:
     """ "Yes, but I took it yesterday" corrects, and "OK, but when is it paid?" does not."""
     agreement = _YES_BUT.match(text)
-    return agreement is not None and SpeechAct.QUESTION not in read_moods(text[agreement.end() :].strip()).moods
+    return agreement is not None and not is_question(text[agreement.end() :].strip())

@@ -36,7 +36,7 @@ class Folded:
 
     def find(self, words: str) -> Iterator[tuple[int, int]]:
         """Every place in `text` that has these words, overlapping ones included."""
-        if wanted := [re.escape(one) for one in fold(words) if one != " "]:
+        if wanted := [re.escape(character) for character in fold(words) if character != " "]:
             pattern = " *".join(wanted)
             yield from (found.span(1) for found in re.finditer(f"(?=({pattern}))", self.text))
 

@@ -50,7 +50,7 @@ class Identifier:
 
 def read_identifiers(text: str) -> list[Span[Identifier]]:
     """The numbers alone, without their labels."""
-    found = [span for match in _LONG.finditer(text) if (span := _long_number(match))]
+    found = list(filter(None, map(_long_number, _LONG.finditer(text))))
     for pattern in (_LABELLED, _PRICED_THING, _UNLABELLED):
         for match in pattern.finditer(text):
             topic = match.groupdict().get("topic") or ""

@@ -117,7 +117,7 @@ def _ibans(text: str) -> Iterator[tuple[int, int]]:
     for found in _IBAN_START.finditer(text):
         for group in re.finditer(r"[a-z0-9]+", found[1]):
             iban = re.sub(r"[ -]", "", found[1][: group.end()])
-            digits = "".join(str(int(one, 36)) for one in iban[4:] + iban[:4])
+            digits = "".join(str(int(character, 36)) for character in iban[4:] + iban[:4])
             if len(iban) >= 15 and sum(map(str.isdigit, iban)) >= 10 and int(digits) % 97 == 1:
                 yield found.start(), found.start() + group.end()
                 # The check digits fit by chance once in 97, but only a full group of four can be followed by more.

@@ -147,7 +147,8 @@ def _without_identifiers(text: str) -> tuple[str, list[Span[Identifier]]]:
 def _sums_among(figures: list[Span[Figure]], text: str) -> list[Span[Figure]]:
     figures = [span for span in figures if span.value.names or _could_be_money(span, text)]
     priced = [span for span in figures if span.value.names or "." in span.value.number]
-    counts = {count.start() for span in priced if (count := qualifiers.count_before(text, span.start))}
+    counted = (qualifiers.count_before(text, span.start) for span in priced)
+    counts = {count.start() for count in counted if count}
     # In "200 pens £1.20" the price comes straight after the things counted.
     counts |= {
         span.start

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 from config import messengers
 from config.lazy import lazy_pattern
@@ -56,16 +57,16 @@ _NOT_NAMES = frozenset(
         december senior junior lead staff principal chief head product project program manager engineer designer
         analyst director developer assistant officer specialist scientist accountant consultant software algorithm
         data sales marketing finance engineering operations support team office department hr qa ceo cto phd msc mba
-        master masters bachelor london shenzhen errand java python process form request checklist
+        master masters bachelor errand java python process form request checklist
         him her them guy girl person people please asap soon now all some two three both another one""",
     )
 )
 
 
-def read_new_names(text: str) -> list[Span[str]]:
+def read_new_names(text: str, offices: Collection[str] = ()) -> list[Span[str]]:
     """In the text as it was typed, since capitals matter and the name must keep its own characters."""
     plain = simplified("".join(_half_width(character) for character in text))
-    places = sorted({*_chinese(plain), *(_latin(plain) or _uncapitalised(plain))})
+    places = sorted({*_chinese(plain), *(_latin(plain, offices) or _uncapitalised(plain))})
     return [Span(start, end, unicodedata.normalize("NFKC", text[start:end])) for start, end in places]
 
 
@@ -115,13 +116,13 @@ def _uncapitalised(text: str) -> list[tuple[int, int]]:
     return [match.span(1) for match in found if not any(map(_is_no_name, match.groups()))]
 
 
-def _latin(text: str) -> list[tuple[int, int]]:
+def _latin(text: str, offices: Collection[str]) -> list[tuple[int, int]]:
     found: list[tuple[int, int]] = []
     for run in _LATIN_NAME.finditer(text):
         words = list(re.compile(r"[^ ]+").finditer(text, *run.span()))
         while words and _is_no_name(words[0][0].lower()):
             del words[0]
-        other = next((index for index, word in enumerate(words) if _is_no_name(word[0].lower())), len(words))
+        other = _first_other_word([word[0].lower() for word in words], offices)
         # In "Jane Doe Growth Manager" there is no telling where the name ends.
         if not words or len(words) > 5 or (other < len(words) and other != 2):
             continue
@@ -134,6 +135,16 @@ def _latin(text: str) -> list[tuple[int, int]]:
         if (listed or _EN_CUE.search(before) or _EN_JOINS.match(text, end)) and not text.startswith("@", end):
             found.append((start, end))
     return found
+
+
+def _first_other_word(words: list[str], offices: Collection[str]) -> int:
+    """Its position, or the number of words if all may belong to a name."""
+    for position, word in enumerate(words):
+        # An office may be called Austin or Victoria, so it counts only alone or after a whole name.
+        is_office = word in offices and (position >= 2 or len(words) == 1)
+        if is_office or _is_no_name(word):
+            return position
+    return len(words)
 
 
 def _is_no_name(word: str) -> bool:

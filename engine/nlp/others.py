@@ -43,6 +43,7 @@ def is_for_someone_else(typed: str, keywords: Sequence[str]) -> bool:
     text = normalise(typed)
     if _IN_ENGLISH.search(text):
         return True
+    # 垫 is to pay for someone, which makes the cost one's own.
     named = [re.escape(word) for word in keywords if not word.isascii() and "垫" not in word]
     applies = f"{_WHEN}(?:[办提][理个一下]{{0,3}})?(?:{'|'.join([_APPLIES, *named])})"
     helped = f"[帮替代给] ?(?:{_WORKMATE}{_FAMILIAR}?|{_FAMILIAR}|{_NAMED}){applies}"

@@ -56,7 +56,7 @@ def _periods(text: str, named: list[Span[Period | None]], speaker: Speaker) -> l
     named = _with_loose_half(text, named, speaker)
     lengths = lengths_beside(text, named)
     if not lengths:
-        return [Span(one.start, one.end, None) if _is_partial(one, text, speaker) else one for one in named]
+        return [Span(span.start, span.end, None) if _is_partial(span, text, speaker) else span for span in named]
     if len(named) == len(lengths) == 1:
         return [with_length(named[0], lengths[0], speaker)]
     # A length without a start, or no telling which length goes with which.

@@ -1,6 +1,7 @@
 """Ways of naming a job without asking for it: a question about it, a negation, or a remark on it."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -20,6 +21,7 @@ _VERDICT = (
     r"(?:great|good|nice|lovely|fun|amazing|awesome|wonderful|fantastic|brilliant|relaxing|smooth|easy|quick"
     r"|awful|terrible|horrible|annoying|confusing|slow|boring|painful|a pain|a nightmare|a mess)"
 )
+_SOMEONE_IS = r"(?:\bis|\bare|'s|(?<!\bi)(?<!\bi')(?: will|ll) be)"
 # Questions in form only.
 _POLITE = lazy_pattern(
     r"\b(?:is it|would it be) (?:ok|okay|alright|all right|fine|possible)\b|\b(?:how|what) about\b"
@@ -44,7 +46,7 @@ _PATTERNS = {
     ),
     SpeechAct.NEGATION: lazy_pattern(
         r"\b(?:(?:do|does|did|wo)n'?t|(?:do|does|did|will) not|no longer) (?:\w+ )?(?:want|need|wish|be \w+ing)\b"
-        rf"|\bno need\b|\b(?:not|no longer) (?:needed|required|going to|taking|claiming|requesting|asking)\b"
+        rf"|\bno need\b|\b(?:not|no longer) (?:needed|required|going to|taking|requesting|asking)\b"
         rf"|\bnever ?mind\b|\bchanged my mind\b|\bnot\b.*\b(?:any ?more|after all)\b"
         rf"|(?:{_LEAD_IN}|\b(?:to|you|i) (?:please )?)(?:cancel|withdraw|undo|scrap|revoke|forget)\b"
         rf"|{_LEAD_IN}(?:don'?t|do not|stop)\b(?! (?:forget|feel|have))"
@@ -55,18 +57,25 @@ _PATTERNS = {
         rf"\b(?:was|were|is|are|went|been) (?:(?:so|really|very|too|such|pretty|quite) )*(?:{_VERDICT}|well)\b"
         r"|\bi (?:really )?(?:hate|loved|enjoyed)\b|\b(?:thanks|thank you) for\b|\bhope you\b|^(?:enjoy|happy)\b"
         r"|\b(?:i|i've|i have|we|we've) already (?!paid|spent|bought)"
-        r"|\b(?:got|been|was) (?:approved|paid|reimbursed|rejected)\b"
-        r"|^(?:i |just )*(?:got|received) (?:my|the)\b(?!.*\b(?:please|need|can you)\b).*\b(?:refund|money|\w+ment)\b"
+        r"|\b(?:got|been|was) (?:approved|paid|rejected)\b"
         r"|(?:真|太|很|好|挺|超)(?:是|的)?(?:开心|愉快|爽|棒|不错|麻烦|慢|快(?!要)|顺利|方便|复杂|烦|难用|好吃)"
-        # Hearsay, news of other people, and trouble with some system.
-        r"|\b(?:apparently|i heard?)\b|听说|据说|[真太好]贵|涨[到价了]|(?:上限|标准|规定)是|^reminder\b"
-        r"|[他她]\w{0,10}[请休]\w{0,3}假"
+        # Hearsay, and news of other people.
+        r"|\b(?:apparently|i heard?)\b|听说|据说"
+        rf"|{_SOMEONE_IS} (?:off|away)\b"
+        # 是…的 and 已经…了 tell of the past.
         r"|我是\w{0,12}的\W*$"
-        r"|(?:\bis|\bare|'s|(?<!\bi)(?<!\bi')(?: will|ll) be) (?:off|away|on (?:\w+ )?(?:leave|holiday|vacation))\b"
-        r"|(?<!\bi) (?:took|takes|is taking|has)\b.{0,30}\b(?:off|leave)\b"
-        r"|\b(?:system|portal|page|app|site)\b.{0,24}\b(?:down|broken|errors?|crash\w*|not working)\b"
-        r"|(?:系统|页面|网站)\w{0,8}(?:挂了|崩|[登打进用]\w?不[上开去了]|报错|维护)"
         r"|已经?\w{0,2}(?:报|请|休|批|办|提交|到账)\w{0,2}[了过]|到账了|愉快|快乐"
+    ),
+}
+# JOB stands for any of the workspace's own words for the job.
+_PATTERNS_WITH_JOB = {
+    SpeechAct.NEGATION: r"\b(?:not|no longer) (?=\w+ing\b)JOB",
+    # It has been done, or someone else does it.
+    SpeechAct.REMARK: (
+        r"\b(?:got|been|was) (?=\w+ed\b)JOB|\b(?:got|received) my (?:\S+ )?JOB"
+        rf"|{_SOMEONE_IS} on (?:\w+ )?JOB(?<!s)"
+        r"|(?<!\bi)(?<!\bwe) (?:took|takes|is taking) (?:(?!and |so |to )\w+ ){0,4}JOB"
+        r"|^[他她][^我]{0,10}JOB"
     ),
 }
 # 打车能报销吗 may ask about the rules or ask for the job.
@@ -78,25 +87,41 @@ _COURTESY = lazy_pattern(
 
 
 @dataclass(frozen=True)
-class Reading:
-    moods: frozenset[SpeechAct]
+class SpeechActs:
+    acts: frozenset[SpeechAct]
     # The clauses that may still be a request.
     rest: str
 
 
-def read_moods(text: str) -> Reading:
-    """It takes normalised text."""
-    moods: set[SpeechAct] = set()
+def read_speech_acts(text: str, job_words: Collection[str] = ()) -> SpeechActs:
+    """It takes normalised text. `job_words` name a job that people ask for on their own behalf."""
+    patterns = list(_PATTERNS.items())
+    if job_words:
+        job = f"(?:{'|'.join(map(_pattern_of, job_words))})"
+        patterns += [(act, re.compile(pattern.replace("JOB", job))) for act, pattern in _PATTERNS_WITH_JOB.items()]
+    acts: set[SpeechAct] = set()
     rest = []
     for clause in filter(None, _CLAUSE_END.split(_RELATIVE.sub(" ", text.replace("’", "'")))):
         bare = _POLITE.sub("~", clause)
-        found = {mood for mood, pattern in _PATTERNS.items() if pattern.search(bare)}
-        moods |= found
+        found = {act for act, pattern in patterns if pattern.search(bare)}
+        acts |= found
         if not found:
             rest.append(clause)
         if _MAYBE_QUESTION.search(bare):
-            moods.add(SpeechAct.QUESTION)
-    return Reading(frozenset(moods), ", ".join(rest))
+            acts.add(SpeechAct.QUESTION)
+    return SpeechActs(frozenset(acts), ", ".join(rest))
+
+
+def is_question(text: str) -> bool:
+    """It takes normalised text."""
+    return SpeechAct.QUESTION in read_speech_acts(text).acts
+
+
+def _pattern_of(word: str) -> str:
+    if len(word) == 2 and not word.isascii():
+        # A Chinese verb and its object may have a length between them.
+        return r"\w{0,3}".join(map(re.escape, word))
+    return re.escape(word) + "(?![a-z])"
 
 
 def without_courtesy(text: str) -> str:

@@ -34,7 +34,7 @@ class VectorCache:
                 vectors = dict(zip(stored["keys"].tolist(), stored["vectors"], strict=True))
         except (OSError, ValueError, KeyError, EOFError, BadZipFile):
             return {}
-        return {text: vectors[key] for text in texts if (key := _key(text)) in vectors}
+        return {text: vectors[_key(text)] for text in texts if _key(text) in vectors}
 
     def write(self, vectors: Mapping[str, Vectors], probe: Vectors) -> None:
         # Written aside and renamed, since several processes may share the workspace.

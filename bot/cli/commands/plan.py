@@ -56,24 +56,25 @@ async def propose(company: Company, text: str, person: Person, now: datetime) ->
         await company.connections.close()
 
 
+def _as_said(value: Any) -> Any:
+    """Without the parts that are worked out from the others."""
+    if isinstance(value, dict):
+        return {name: part for name, part in value.items() if name not in _DERIVED}
+    return value
+
+
 def as_data(proposal: Proposal, language: Language) -> dict[str, Any]:
     tasks = proposal.plan.tasks if proposal.plan else []
     contingent = {task.task_id for task in tasks if task.only_if}
 
     def described(task: Task) -> dict[str, Any]:
-        after = [one for one in task.depends_on if task.only_if or one not in contingent]
+        after = [task_id for task_id in task.depends_on if task.only_if or task_id not in contingent]
         return task.model_dump(include=_TASK_KEYS) | {"depends_on": after, "because": task.because.of(language)}
 
-    values = {name: to_plain(given.value) for name, given in proposal.inputs.items()}
     return {
         "outcome": proposal.outcome,
         "workflow": proposal.workflow,
-        "inputs": {
-            name: {part: one for part, one in value.items() if part not in _DERIVED}
-            if isinstance(value, dict)
-            else value
-            for name, value in values.items()
-        },
+        "inputs": {name: _as_said(to_plain(given.value)) for name, given in proposal.inputs.items()},
         "missing": proposal.missing,
         "tasks": [described(task) for task in tasks if not task.only_if],
         "contingent_tasks": [described(task) for task in tasks if task.only_if],

@@ -65,5 +65,7 @@ def check_workspace(root: Path, *, as_json: bool) -> bool:
     return ok
 
 
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"
+def _count(number: int, singular: str, plural: str = "") -> str:
+    if number == 1:
+        return f"1 {singular}"
+    return f"{number} {plural or singular + 's'}"

@@ -67,7 +67,7 @@ class Chooser:
         index, ranker = self._trained()
         shortlist = _shortlist(need, tagged or field, index.similarities(need.text), eligible)
         fittest = max(shortlist, key=_fit)
-        same_job = {one.tool for one in shortlist if self._same_job(fittest, one, need)}
+        same_job = {candidate.tool for candidate in shortlist if self._same_job(fittest, candidate, need)}
         ranked = _ranked(need, shortlist, same_job, ranker)
 
         if need.mode == "person":
@@ -78,8 +78,8 @@ class Chooser:
             return Selection(tool=None, candidates=ranked, decided_by="unsure")
         return Selection(tool=ranked[0].tool, candidates=ranked, decided_by="ranker" if ranker else "weights")
 
-    def _same_job(self, one: Candidate, other: Candidate, need: Need) -> bool:
-        return interchangeable(self._tools[one.tool], self._tools[other.tool], need.text[:COMPARED_CHARACTERS])
+    def _same_job(self, first: Candidate, second: Candidate, need: Need) -> bool:
+        return interchangeable(self._tools[first.tool], self._tools[second.tool], need.text[:COMPARED_CHARACTERS])
 
     def _successor(self, tools: Sequence[ToolSpec], lessons: Sequence[Lesson]) -> "Chooser":
         successor = Chooser(tools, self._embedder, lessons)
@@ -106,24 +106,28 @@ def _shortlist(
         candidates.append(
             Candidate(tool=tool.name, similarity=similarity, success_rate=rate, context=context, score=score)
         )
-    return sorted(candidates, key=lambda one: (-one.similarity, -one.score, one.tool))[:CANDIDATES]
+    candidates.sort(key=lambda candidate: (-candidate.similarity, -candidate.score, candidate.tool))
+    return candidates[:CANDIDATES]
 
 
 def _ranked(need: Need, shortlist: Sequence[Candidate], same_job: set[str], ranker: Ranker | None) -> list[Candidate]:
-    scores = ranker.chances([(need, one) for one in shortlist]) if ranker else [one.score for one in shortlist]
+    if ranker:
+        scores = ranker.chances([(need, candidate) for candidate in shortlist]).tolist()
+    else:
+        scores = [candidate.score for candidate in shortlist]
     best_fit = max(map(_fit, shortlist))
 
-    def share(one: Candidate) -> float:
-        if one.context == 0:
+    def share(candidate: Candidate) -> float:
+        if candidate.context == 0:
             return 0
         # A call to the wrong tool succeeds too, so a tool for another job keeps only its share of the best fit.
-        return 1 if one.tool in same_job or not best_fit else _fit(one) / best_fit
+        return 1 if candidate.tool in same_job or not best_fit else _fit(candidate) / best_fit
 
     scored = [
-        one.model_copy(update={"score": float(score) * share(one)})
-        for one, score in zip(shortlist, scores, strict=True)
+        candidate.model_copy(update={"score": score * share(candidate)})
+        for candidate, score in zip(shortlist, scores, strict=True)
     ]
-    return sorted(scored, key=lambda one: -one.score)
+    return sorted(scored, key=lambda candidate: -candidate.score)
 
 
 def _is_sure(ranked: Sequence[Candidate], same_job: set[str], limits: Thresholds) -> bool:
@@ -131,6 +135,6 @@ def _is_sure(ranked: Sequence[Candidate], same_job: set[str], limits: Thresholds
     if best.tool not in same_job or best.context == 0:
         return False
     fittest = max(ranked, key=_fit)
-    rivals = [one for one in ranked if one.tool not in same_job]
+    rivals = [candidate for candidate in ranked if candidate.tool not in same_job]
     is_clear = all(_fit(fittest) - _fit(rival) >= limits.lead for rival in rivals)
     return is_clear and fittest.similarity >= limits.similarity

@@ -11,25 +11,25 @@ _SAME_DESCRIPTION = 0.65
 _EVEN = 0.8
 
 
-def interchangeable(one: ToolSpec, other: ToolSpec, need: str) -> bool:
-    if one.name == other.name or one.fallback == other.name or other.fallback == one.name:
+def interchangeable(first: ToolSpec, second: ToolSpec, need: str) -> bool:
+    if first.name == second.name or first.fallback == second.name or second.fallback == first.name:
         return True
     # "Approves an order" and "Cancels an order" read alike too, and a wrong write cannot be taken back.
-    if not one.effect == other.effect == "read":
+    if not first.effect == second.effect == "read":
         return False
-    if not _read_alike(one.description, other.description):
+    if not _read_alike(first.description, second.description):
         return False
     # Sales in the north and sales in the south are one job only until the need says which.
-    pair = _index(*(f"{spelt_out(tool.name)} {tool.description}" for tool in (one, other)))
+    pair = _index(*(f"{spelt_out(tool.name)} {tool.description}" for tool in (first, second)))
     likeness = pair.cosines([telling_words(need)])[0]
     return bool(likeness.min() >= _EVEN * likeness.max())
 
 
 @lru_cache(maxsize=1024)
-def _read_alike(one: str, other: str) -> bool:
-    return bool(_index(one, other).cosines([telling_words(one)])[0, 1] >= _SAME_DESCRIPTION)
+def _read_alike(first: str, second: str) -> bool:
+    return bool(_index(first, second).cosines([telling_words(first)])[0, 1] >= _SAME_DESCRIPTION)
 
 
 @lru_cache(maxsize=256)
-def _index(one: str, other: str) -> NgramIndex:
-    return NgramIndex([telling_words(one), telling_words(other)])
+def _index(first: str, second: str) -> NgramIndex:
+    return NgramIndex([telling_words(first), telling_words(second)])

@@ -30,9 +30,9 @@ _RULES = [(re.compile(pattern), read) for pattern, read in (*WINDOWS, *DATES, *D
 def named_periods(text: str, speaker: Speaker) -> list[Span[Period | None]]:
     mentions = joined(_mentions(text, speaker), part_of, text, speaker)
     mentions = with_clocks(joined(mentions, same_day, text, speaker), text)
-    mentions = [with_half(one, text) for one in mentions]
+    mentions = [with_half(mention, text) for mention in mentions]
     mentions = joined(joined(mentions, ranged, text, speaker), part_of, text, speaker)
-    kept = [strong for one in mentions if (strong := _standing_alone(one, text))]
+    kept = list(filter(None, (_standing_alone(mention, text) for mention in mentions)))
     found: list[Span[Period | None]] = []
     for index, mention in enumerate(kept, 1):
         room = (found[-1].end if found else 0, kept[index].start if index < len(kept) else len(text))

@@ -148,5 +148,7 @@ def _belong_together(left: Mention, right: Mention, text: str, *, listed: bool) 
         # A bare number needs a numbered day at the other end.
         return alike and bool(re.search(r"[0-9十一二三四五六七八九]|st|nd|rd|th", text[right.start : right.end]))
     if right.weak and right.fits == ("month",):
-        return alike and (text[left.end - 1].isdigit() or any(text.endswith(_TH, 0, one.end) for one in (left, right)))
-    return left.grain == right.grain or not any(one.weak and one.grain == "year" for one in (left, right))
+        return alike and (
+            text[left.end - 1].isdigit() or any(text.endswith(_TH, 0, side.end) for side in (left, right))
+        )
+    return left.grain == right.grain or not any(side.weak and side.grain == "year" for side in (left, right))

@@ -59,11 +59,11 @@ def _first(periods: Iterator[Period]) -> Period:
 
 
 def first_from(mention: Mention, day: date) -> Period:
-    return _first(one for one in _rounds(mention, day, (0, 1)) if one.first_day >= day or not mention.fits)
+    return _first(period for period in _rounds(mention, day, (0, 1)) if period.first_day >= day or not mention.fits)
 
 
 def last_until(mention: Mention, day: date) -> Period:
-    return _first(one for one in _rounds(mention, day, (0, -1)) if one.first_day <= day)
+    return _first(period for period in _rounds(mention, day, (0, -1)) if period.first_day <= day)
 
 
 def pinned(mention: Mention, speaker: Speaker) -> Period:
@@ -73,13 +73,15 @@ def pinned(mention: Mention, speaker: Speaker) -> Period:
         return mention.within(days_from(today))
     # A day just on the wrong side of today is more likely a slip than meant for another year, so it is not moved.
     if in_days and mention.fits[0] == "year":
-        for one in _rounds(mention, today, (0, -1, 1)):
-            if abs(one.first_day - today) <= _SLIP:
-                return one
+        for period in _rounds(mention, today, (0, -1, 1)):
+            if abs(period.first_day - today) <= _SLIP:
+                return period
     if speaker.looks == "past":
         rounds = _rounds(mention, today, (0, -1, -2))
-        return _first(one for one in rounds if (one.last_day if in_days else one.first_day) <= today)
+        return _first(period for period in rounds if (period.last_day if in_days else period.first_day) <= today)
     if speaker.looks == "future":
         rounds = _rounds(mention, today, (-1, 0, 1, 2))
-        return _first(one for one in rounds if (one.first_day if in_days else one.last_day) >= today)
-    return _first(one for one in _rounds(mention, today, (0,)) if one.last_day >= today or not mention.is_weekday)
+        return _first(period for period in rounds if (period.first_day if in_days else period.last_day) >= today)
+    return _first(
+        period for period in _rounds(mention, today, (0,)) if period.last_day >= today or not mention.is_weekday
+    )

@@ -65,6 +65,7 @@ class Setting:
     office: Office
     currencies: Currencies
     directory: Directory
+    office_names: tuple[str, ...] = ()
 
     def today(self, at: datetime) -> date:
         return at.astimezone(self.office.zone).date()

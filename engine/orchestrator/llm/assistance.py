@@ -8,7 +8,7 @@ from config.workflows import Workflow
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Choice
 from engine.nlp.spans import normalise
-from engine.nlp.speech_acts import SpeechAct, read_moods
+from engine.nlp.speech_acts import is_question
 from engine.orchestrator.llm.improvising import readings_in
 from engine.orchestrator.llm.language_model import LanguageModel, WantedInput
 from engine.orchestrator.planning.planner import Planner
@@ -25,8 +25,8 @@ class Assistant:
     async def improvise(self, text: str, person: Person, now: datetime) -> Draft | None:
         """For a message that no workflow covers: reads that may answer it, within the person's own scopes."""
         # Small talk is not worth a call.
-        is_question = SpeechAct.QUESTION in read_moods(normalise(text)).moods or len(text.encode()) > _SMALL_TALK_BYTES
-        if not (self.is_on and is_question and (tools := self.planner.readable_by(person))):
+        needs_answer = is_question(normalise(text)) or len(text.encode()) > _SMALL_TALK_BYTES
+        if not (self.is_on and needs_answer and (tools := self.planner.readable_by(person))):
             return None
         readings = readings_in(await self.model.propose_reads(text, tools, self.planner.today(person, now)))
         draft = Draft(workflow=None, turns=[Turn(at=now, text=text)], readings=readings, is_assisted=True)

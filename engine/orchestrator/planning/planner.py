@@ -63,7 +63,9 @@ class Planner:
             return self._readers[key]
         settings = self._workspace.settings
         terms = {name: self._glossary(spec.term_class) for name, spec in workflow.inputs.items() if spec.term_class}
-        setting = Setting(settings.offices[person.office], settings.currencies, self._workspace.directory)
+        setting = Setting(
+            settings.offices[person.office], settings.currencies, self._workspace.directory, tuple(settings.offices)
+        )
         reader = InputReader(workflow, setting, {**terms, **fetched})
         if not fetched:
             self._readers[key] = reader

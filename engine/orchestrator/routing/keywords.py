@@ -21,20 +21,22 @@ class Keywords:
         self._workflows = workflows
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
         self._patterns = {
-            name: re.compile("|".join(_pattern_of(normalise(word)) for word in one.keywords))
-            for name, one in workflows.items()
-            if one.keywords
+            name: re.compile("|".join(_pattern_of(normalise(word)) for word in workflow.keywords))
+            for name, workflow in workflows.items()
+            if workflow.keywords
         }
         # Shorter words have too many neighbours that are words themselves.
-        written = " ".join(word for one in workflows.values() for word in one.keywords)
+        written = " ".join(word for workflow in workflows.values() for word in workflow.keywords)
         self._words = dict.fromkeys(re.findall("[a-z]{6,}", written.lower()))
 
     def respelt(self, text: str) -> str:
         """With each word that is one slip away from a keyword's put right: "expence", "onbaord"."""
 
-        def meant(word: re.Match[str]) -> str:
-            near = (one for one in self._words if one[0] == word[0][0] and _is_one_slip(word[0], one))
-            return word[0] if word[0] in self._words else next(near, word[0])
+        def meant(match: re.Match[str]) -> str:
+            typed = match[0]
+            if typed in self._words:
+                return typed
+            return next((word for word in self._words if word[0] == typed[0] and _is_one_slip(typed, word)), typed)
 
         return re.sub("[a-z]{5,}", meant, text)
 
@@ -54,6 +56,14 @@ class Keywords:
         ]
         given = [is_shown for is_shown in shown if is_shown is not None]
         return sum(given) / len(given) if given else 0.0
+
+
+def job_words(workflow: Workflow) -> list[str]:
+    """Its titles and keywords of one word. None if it is about someone else, since news of them is then a request."""
+    if any(type_of(spec).names_someone for spec in workflow.inputs.values()):
+        return []
+    phrases = {normalise(phrase).strip("* ") for phrase in (*workflow.keywords, *workflow.title.variants.values())}
+    return sorted(phrase for phrase in phrases if len(phrase) > 1 and " " not in phrase)
 
 
 def _is_one_slip(typed: str, word: str) -> bool:

@@ -16,12 +16,12 @@ from engine.nlp.embeddings import Embedder
 from engine.nlp.money import read_amounts
 from engine.nlp.ngrams import tag
 from engine.nlp.spans import blank, normalise
-from engine.nlp.speech_acts import SpeechAct, read_moods, without_courtesy
+from engine.nlp.speech_acts import SpeechAct, read_speech_acts, without_courtesy
 from engine.nlp.terms import Glossary, read_terms
 from engine.nlp.vector_cache import Vectors
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
-from engine.orchestrator.routing.keywords import Keywords
+from engine.orchestrator.routing.keywords import Keywords, job_words
 from ontology.rules import RuleBook
 
 CHOICES = 3
@@ -99,7 +99,8 @@ class Router:
         self._embedder = embedder
         self._cache = cache
         self._learned = {name: list(learned[name])[-MAX_LEARNED:] for name in workflows if name in learned}
-        classes = sorted({spec.term_class or "" for one in workflows.values() for spec in one.inputs.values()} - {""})
+        inputs = [spec for workflow in workflows.values() for spec in workflow.inputs.values()]
+        classes = sorted({spec.term_class for spec in inputs if spec.term_class})
         self._class_of = {term: name for name in classes for term in rulebook.terms(name)}
         self._terms = Glossary(self._class_of)
         self._keywords = Keywords(workflows, rulebook)
@@ -110,7 +111,7 @@ class Router:
         self.route("warming up")
 
     def is_only_values(self, text: str) -> bool:
-        return not re.search(r"[^\W\d]", self._pattern(normalise(text)).partition("\0")[0])
+        return not re.search(r"[^\W\d]", self._masked(normalise(text)).partition("\0")[0])
 
     def named_in(self, text: str) -> list[str]:
         return self._keywords.named_in(plain(text))
@@ -127,31 +128,33 @@ class Router:
         if not (self._workflows and texts):
             return [Route("refuse") for _ in texts]
         texts = [self._keywords.respelt(plain(text)) for text in texts]
-        return [self._by_mood(text, route) for text, route in zip(texts, self._by_likeness(texts), strict=True)]
+        return list(map(self._by_speech_act, texts, self._by_likeness(texts)))
 
-    def _by_mood(self, text: str, route: Route) -> Route:
+    def _by_speech_act(self, text: str, route: Route) -> Route:
         if route.outcome == "refuse":
             return route
         best = route.workflows[0]
-        reading = read_moods(text)
-        share = self._share_of(reading.moods, best)
+        reading = read_speech_acts(text, job_words(self._workflows[best]))
+        share = self._share_of(reading.acts, best)
         if share >= _USUAL_SHARE:
             return route
         # "I paid 20 for a taxi, how do I claim it?" holds a request beside its question.
         if share > 0 or (reading.rest and best in self._by_likeness([reading.rest])[0].workflows):
             return Route("ask", route.workflows, route.ranking)
         # A question about the job that it names is no request for another that is asked for by questions.
-        meant = [name for name in route.workflows if name in (self._keywords.named_in(text) or [name])]
-        fitting = [name for name in meant if self._share_of(reading.moods, name) >= _USUAL_SHARE]
+        named = self._keywords.named_in(text)
+        meant = [name for name in route.workflows if name in named or not named]
+        fitting = [name for name in meant if self._share_of(reading.acts, name) >= _USUAL_SHARE]
         return Route("ask" if fitting else "refuse", fitting, route.ranking)
 
     def _by_likeness(self, texts: Sequence[str]) -> list[Route]:
         classifier = self._trained()
         vectors = self._embedder.embed(texts) if self._embedder else None
+        limits = LEXICAL if vectors is None else SEMANTIC
         routes = []
         for at, text in enumerate(texts):
-            vector, limits = (None, LEXICAL) if vectors is None else (vectors[at], SEMANTIC)
-            scores = classifier.scores(self._pattern(without_courtesy(text)), vector, limit=CHOICES + 1)
+            vector = None if vectors is None else vectors[at]
+            scores = classifier.scores(self._masked(without_courtesy(text)), vector, limit=CHOICES + 1)
             routes.append(self._by_keywords(text, _decided(scores, limits), scores[0], limits))
         return routes
 
@@ -165,21 +168,23 @@ class Router:
             if meant in named or not (named or self._workflows[meant].keywords):
                 return route
             return Route("ask", [meant, *named][:CHOICES], route.ranking)
-        given = {name: share for name in named if (share := self._keywords.share_given(text, name))}
+        shares = {name: self._keywords.share_given(text, name) for name in named}
+        given = [name for name in named if shares[name] > 0]
         if not given:
             return route
-        sure = [name for name, share in given.items() if share == 1] or [*given.keys() & route.workflows[:1]]
+        sure = [name for name in given if shares[name] == 1] or [name for name in route.workflows[:1] if name in given]
         if len(sure) == 1:
             return Route("act", sure, route.ranking)
-        return Route("ask", list(given)[:CHOICES], route.ranking)
+        return Route("ask", given[:CHOICES], route.ranking)
 
-    def _share_of(self, moods: frozenset[SpeechAct], workflow: str) -> float:
-        """The share of the workflow's examples that have the rarest of these moods."""
-        if not moods:
+    def _share_of(self, acts: frozenset[SpeechAct], name: str) -> float:
+        """The share of the workflow's examples that have the rarest of these speech acts."""
+        if not acts:
             return 1.0
+        workflow = self._workflows[name]
         # Learned examples do not count: a few clicks must not turn questions into requests.
-        examples = [read_moods(plain(example)).moods for example in self._workflows[workflow].examples]
-        return min(sum(mood in example for example in examples) for mood in moods) / len(examples)
+        examples = [read_speech_acts(plain(example), job_words(workflow)).acts for example in workflow.examples]
+        return min(sum(act in example for example in examples) for act in acts) / len(examples)
 
     def _trained(self) -> Classifier:
         with self._training:
@@ -189,13 +194,15 @@ class Router:
 
     def _train(self) -> Classifier:
         written = [Example(plain(phrase), _NO_JOB, gives_way=True) for phrase in _CHATTER.split("|")]
-        for name, one in self._workflows.items():
-            titles = filter(None, dict.fromkeys(one.title.variants.values()))
-            written += [Example(plain(phrase), name) for phrase in (*one.examples, *titles)]
-            written += [Example(plain(phrase), _NO_JOB) for phrase in one.not_examples]
+        for name, workflow in self._workflows.items():
+            titles = filter(None, dict.fromkeys(workflow.title.variants.values()))
+            written += [Example(plain(phrase), name) for phrase in (*workflow.examples, *titles)]
+            written += [Example(plain(phrase), _NO_JOB) for phrase in workflow.not_examples]
         learned = [Example(plain(phrase), name) for name, phrases in self._learned.items() for phrase in phrases]
-        examples = [replace(one, text=self._pattern(without_courtesy(one.text))) for one in written + learned]
-        vectors = self._embedded([one.text for one in written], [one.text for one in learned])
+        examples = [
+            replace(example, text=self._masked(without_courtesy(example.text))) for example in written + learned
+        ]
+        vectors = self._embedded([example.text for example in written], [example.text for example in learned])
         # Learned examples are people's own words, so nothing that is derived from them goes to disk.
         return Classifier(examples, vectors, None if learned else self._cache)
 
@@ -205,7 +212,7 @@ class Router:
         private = self._embedder.embed(learned) if learned else None
         return vectors if private is None else np.vstack([vectors, private])
 
-    def _pattern(self, text: str) -> str:
+    def _masked(self, text: str) -> str:
         """The sentence with its values replaced by their kinds, so that one example stands for all such values."""
         # Dates and lengths are read apart: as one period, 下周一请假三天 would lose its verb.
         text = blank(text, named_periods(text, ANYONE))
@@ -214,5 +221,6 @@ class Router:
         amounts = [span for span in read_amounts(text) if span.value.currency or span.value.doubt not in (None, "word")]
         text = blank(text, amounts)
         terms = read_terms(text, self._terms)
-        kinds = ["money"] * len(amounts) + ["duration"] * len(durations) + [self._class_of[one.value] for one in terms]
+        kinds = ["money" for _ in amounts] + ["duration" for _ in durations]
+        kinds += [self._class_of[span.value] for span in terms]
         return blank(text, terms).replace("\0", " ") + "".join(map(tag, kinds))

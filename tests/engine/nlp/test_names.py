@@ -77,3 +77,11 @@ def test_names_are_those_of_the_people_who_are_in_the_directory_now():
 def test_new_name_is_read_as_typed_or_not_at_all(text, names):
     found = read_new_names(text)
     assert [span.value for span in found] == [text[span.start : span.end] for span in found] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [("Onboard Jane Doe Austin", ["Jane Doe"]), ("Welcome Austin", []), ("Onboard Austin Reed", ["Austin Reed"])],
+)
+def test_an_office_is_no_part_of_a_name_unless_it_may_be_one(text, names):
+    assert [span.value for span in read_new_names(text, ["austin"])] == names

@@ -88,6 +88,14 @@ def test_a_workflow_whose_examples_are_questions_is_started_by_one():
     assert router.route("how do I reserve a desk?") == Route("refuse")
 
 
+@pytest.mark.parametrize("text", ["Priya is on sabbatical", "I'm not commuting", "她下周轮三天岗"])
+def test_news_of_a_job_is_told_by_the_workspaces_own_words_for_it(text):
+    examples = ["Priya sabbatical", "start my sabbatical", "I'm commuting", "commuting pass", "下周轮岗", "轮三天岗"]
+    named = workflow("away", *examples, keywords=["sabbatical", "commuting", "轮岗"])
+    assert router_of(workflow("away", *examples)).route(text).outcome == "act"
+    assert router_of(named).route(text) == Route("refuse")
+
+
 def test_a_rare_question_among_the_examples_leads_to_asking():
     desk = workflow("desk", *DESK.examples, "get me a desk", "how do I get a desk?")
     assert router_of(desk).route("how do I get a desk?") == Route("ask", ["desk"])

@@ -18,7 +18,7 @@ class NameInput(Verbatim, name="name"):
         return self._names(said.typed) if said.asked is None else []
 
     def verbatim_in(self, typed: str) -> list[str]:
-        return [span.value for span in read_new_names(typed)]
+        return [span.value for span in read_new_names(typed, self.setting.office_names)]
 
     def take_answer(self, typed: str, others_in: Callable[[str], Heard]) -> Heard:
         """An answer need not look like a name. Beside other inputs, the name is its first part."""
