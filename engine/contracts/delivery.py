@@ -12,7 +12,7 @@ from engine.contracts.redaction import Secret
 
 _ENDINGS: dict[FileType, str] = {"pdf": "pdf", "spreadsheet": "csv xls xlsx ods", "document": "doc docx odt txt md"}
 _FILE_TYPES = {ending: kind for kind, endings in _ENDINGS.items() for ending in endings.split()}
-# How a file's identity begins, and no invoice's does.
+# How a file's identity begins, and no receipt's does.
 FILE_IDENTITY = "file:"
 
 # "waiting" is for first contact. "unneeded" is out of date, or a change that its channel has nothing to show for.
@@ -31,7 +31,7 @@ class Attachment(Contract):
     identity: str | None = None
     # When it came, if it joined a draft with no words to say that it belongs there.
     sent_alone_at: datetime | None = None
-    # The run in which its sender had claimed as much, at about that time, with no receipt for it.
+    # The run in which its sender had asked for as much, at about that time, with no receipt for it.
     likely_claimed_in: str | None = None
 
     @property
@@ -40,9 +40,9 @@ class Attachment(Contract):
 
     @property
     def identities(self) -> dict[str, str]:
-        """What no other claim may hold at the same time, each with the name by which people know it."""
-        invoice = {self.receipt.identity: self.receipt.number or ""} if self.receipt and self.receipt.identity else {}
-        return invoice | ({self.identity: self.name} if self.identity else {})
+        """What no other run may hold at the same time, each with the name by which people know it."""
+        numbered = {self.receipt.identity: self.receipt.number or ""} if self.receipt and self.receipt.identity else {}
+        return numbered | ({self.identity: self.name} if self.identity else {})
 
     def is_copy_of(self, other: "Attachment") -> bool:
         if self.identity and self.identity == other.identity:

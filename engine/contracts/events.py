@@ -141,7 +141,7 @@ class Undelivered(Contract):
 class Attached(Contract):
     id: str
     attachments: list[Attachment]
-    # The identities of invoices among them that another run holds.
+    # The identities among them that another run holds.
     taken: list[str] = []
     # The input that receipts are checked against, if the run's workflow takes any.
     amount_input: str | None = None

@@ -80,13 +80,13 @@ class Clicks:
 
     async def tentative(self, click: Click, person: Person, now: datetime) -> RoutedEvent:
         """A decision that was read from a message is shown back, and waits for a click."""
-        meaning = await self.route(click, person, now, is_typed=True)
-        if not (meaning.outcome == "applied" and isinstance(event := meaning.events[0], events.Clicked)):
-            return meaning
+        routed = await self.route(click, person, now, is_typed=True)
+        if not (routed.outcome == "applied" and isinstance(event := routed.events[0], events.Clicked)):
+            return routed
         is_request = bool(click.typed) and await self.messages.is_new_request(click.typed, click.action)
         event = event.model_copy(update={"click": click, "is_tentative": True, "may_be_a_request": is_request})
         # The next message may be the reason, typed better.
-        return RoutedEvent("prompted_again", run=meaning.run, events=[event])
+        return RoutedEvent("prompted_again", run=routed.run, events=[event])
 
     async def route(self, click: Click, person: Person, now: datetime, *, is_typed: bool = False) -> RoutedEvent:
         if click.card_id.startswith(inquiry.PREFIX):
@@ -132,17 +132,17 @@ class Clicks:
         decision = Click(
             **origin, card_id=read_back.card_id, action=read_back.action, values={"reason": read_back.reason}
         )
-        meaning = await self.route(decision, event.person, now)
-        meaning.events.insert(0, event)
-        return meaning
+        routed = await self.route(decision, event.person, now)
+        routed.events.insert(0, event)
+        return routed
 
     async def _as_things_stand(
         self, run: Run, question: Question, event: events.Clicked, now: datetime
     ) -> dict[str, object]:
         if run.plan and question.kind == "approval":
             away = await self.store.delegations.not_over(now)
-            panels = ApproverResolver(self.workspace.directory, self.workspace.settings, away, now)
-            return {"panel": panels.of(run, run.plan.task(question.task_id or ""))}
+            approvers = ApproverResolver(self.workspace.directory, self.workspace.settings, away, now)
+            return {"panel": approvers.of(run, run.plan.task(question.task_id or ""))}
         if run.plan and event.click.action == "confirm":
             if await self.messages.is_outdated(run, event.person, now):
                 return {"standing": "rules_changed"}
@@ -154,7 +154,8 @@ class Clicks:
         directory = self.workspace.directory
         if person := directory.get(words.strip().removeprefix("@")):
             return [person]
-        return list({one.id: one for span in read_people(normalise(words), directory) for one in span.value}.values())
+        named = [person for span in read_people(normalise(words), directory) for person in span.value]
+        return list({person.id: person for person in named}.values())
 
     def _is_only_a_name(self, words: str) -> bool:
         """Whatever else is said may be "not her"."""
@@ -172,20 +173,25 @@ class Clicks:
         chosen = _chosen(card, click, action)
         if chosen is None:
             return prompt(click, person, wording.PROMPTS[f"{action}_some"][1], is_typed=is_typed)
-        clicks = []
-        for card_id in chosen[0]:
-            update = {"id": f"{click.id} {card_id}", "card_id": card_id, "action": action, "in_batch": True}
-            one = click.model_copy(
-                update=update | {"values": {"reason": chosen[1]}, "update_token": None, "from_home": False}
-            )
-            stored = await self.store.runs.get(run_id_of(card_id))
-            question = stored and next(question for question in stored.run.questions if question.id == card_id)
-            clicks += [one] if stored and question and not refusal_for(stored.run, question, person, one) else []
+        (card_ids, reason), clicks = chosen, []
+        shared = {
+            "action": action,
+            "values": {"reason": reason},
+            "in_batch": True,
+            "update_token": None,
+            "from_home": False,
+        }
+        for card_id in card_ids:
+            single = click.model_copy(update={**shared, "id": f"{click.id} {card_id}", "card_id": card_id})
+            if stored := await self.store.runs.get(run_id_of(card_id)):
+                question = next(question for question in stored.run.questions if question.id == card_id)
+                if not refusal_for(stored.run, question, person, single):
+                    clicks.append(single)
         words = (wording.APPROVING if action == "approve" else wording.REJECTING).format(count=len(clicks))
-        left = len(chosen[0]) - len(clicks)
-        words = SENTENCES.join([words, wording.LEFT_OUT.format(count=left)]) if left else words
+        if left := len(card_ids) - len(clicks):
+            words = SENTENCES.join([words, wording.LEFT_OUT.format(count=left)])
         replies = [reply(click, person, words)]
-        if len(chosen[0]) == len(card.items):
+        if len(card_ids) == len(card.items):
             message = digests.closed_message(shown.message, person.language)
             details = {"purpose": "outcome", "slot": card.id, "update_token": click.update_token}
             replies.insert(0, Delivery(id=reply_id(f"{click.id} card"), to=_to(person), message=message, **details))
@@ -216,7 +222,7 @@ def _lacking(event: events.Clicked, others: list[Person]) -> Text | None:
         return None
     question = wording.PROMPTS[action][1]
     if words and action in _NAME_SOMEONE and len(others) != 1:
-        ids = notices.names(one.model_copy(update={"name": f"{one.name} ({one.id})"}) for one in others)
+        ids = notices.names(other.model_copy(update={"name": f"{other.name} ({other.id})"}) for other in others)
         return wording.WHICH_PERSON.format(names=ids) if others else wording.NOBODY_CALLED.format(question=question)
     if words and action == "supply":
         try:

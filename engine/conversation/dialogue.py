@@ -79,36 +79,47 @@ class Dialogue:
         if delegation.ASKS_FOR_IT.search(normalise(text)):
             return Drafted(draft=Draft(workflow=delegation.WORKFLOW.name, turns=turns, is_private=True))
         route = self.router.route(text)
-        if earlier and not (route.outcome == "act" and self.is_whole_request(text, route)):
-            named = self.router.named_in(text) or ([run.workflow or ""] if run and run.status == "draft" else [])
-            meant = {name: one for name, one in self._workflows.items() if one.may_be_started_by(person.roles)}
-            if precedents := precedents_in(earlier, {name: meant[name] for name in meant if name in named} or meant):
-                return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))
+        may_repeat = earlier and not (route.outcome == "act" and self.is_whole_request(text, route))
+        if may_repeat and (precedents := precedents_in(earlier, self._may_be_repeated(text, person, run))):
+            return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))
         if run and self._continues(run, text, route, person, now):
             return Said(id=request.id, text=text)
         if route.outcome == "refuse":
             return None
         is_private = self.is_private(text, run, route.workflows)
-        if route.outcome == "act" and not self._planner.is_for_another(
-            self._workflows[route.workflows[0]], text, person
-        ):
-            return Drafted(draft=Draft(workflow=route.workflows[0], turns=turns, is_private=is_private))
+        if route.outcome == "act":
+            workflow = self._workflows[route.workflows[0]]
+            if not self._planner.is_for_another(workflow, text, person):
+                return Drafted(draft=Draft(workflow=workflow.name, turns=turns, is_private=is_private))
         # Nobody is offered a job that they may not start.
         allowed = [name for name in route.workflows if self._workflows[name].may_be_started_by(person.roles)]
         draft = Draft(workflow=None, candidates=allowed, turns=turns, is_private=is_private)
         return Drafted(draft=draft) if allowed else None
 
+    def _may_be_repeated(self, text: str, person: Person, run: Run | None) -> dict[str, Workflow]:
+        """The workflows that the message or the open draft names, or else all that the person may start."""
+        named = self.router.named_in(text)
+        if not named and run and run.status == "draft":
+            named = [run.workflow or ""]
+        allowed = {name: job for name, job in self._workflows.items() if job.may_be_started_by(person.roles)}
+        return {name: job for name, job in allowed.items() if name in named} or allowed
+
     def is_private(self, text: str, run: Run | None, likely: Sequence[str] = ()) -> bool:
         """Whether it may have been meant for a workflow with a sensitive input."""
-        touched = {*likely, *self.router.named_in(text), run.workflow if run and run.status == "draft" else ""}
-        return any(one.is_sensitive for name, one in self._workflows.items() if name in touched)
+        sensitive = {name for name, workflow in self._workflows.items() if workflow.is_sensitive}
+        if not sensitive:
+            return False
+        drafted = run.workflow if run and run.status == "draft" else None
+        return not sensitive.isdisjoint({*likely, *self.router.named_in(text), drafted})
 
     def _continues(self, run: Run, text: str, route: Route, person: Person, now: datetime) -> bool:
         if not (run.draft and (workflow := self._planner.workflow(run.workflow))):
             return False
         if is_line_edit(text) and any(turn.receipts for turn in run.draft.turns):
             return True
-        question = next((one for one in run.open_questions if one.kind == "clarification" and not one.task_id), None)
+        question = next(
+            (card for card in run.open_questions if card.kind == "clarification" and not card.task_id), None
+        )
         asked = question.ask.input if question and question.ask else None
         also = list(question.ask.also) if question and question.ask else []
         reader = self._planner.reader(workflow, person)

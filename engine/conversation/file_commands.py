@@ -1,13 +1,14 @@
 """What a requester types to add, move or remove a file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from config.workflows import Workflow
 from engine.contracts.delivery import Attachment
 from engine.nlp.numbers import number_of
-from engine.nlp.spans import normalise
+from engine.nlp.spans import normalise, normalise_known
 
 _START = (
     r"(?:(?:sorry|oops|no|yes|ok|抱歉|不好意思|是的?|对)[,.!。 ]+){0,3}"
@@ -29,13 +30,14 @@ _YES = re.compile(rf"(?:yes|yep|yeah|是的?|对的?|嗯){_END}")
 _NO = re.compile(rf"(?:no|nope|不是的?|不|否){_END}")
 _MOVE = re.compile(rf"{_START}(?:move{_THE_FILE}(?: here)?|(?:把\w{{1,6}})?[移挪]过来){_END}")
 _VERB = r"删除|删掉|删了|去掉|移除|拿掉|撤回|撤掉|取消"
+_ANY_VERB = re.compile(rf"remove|delete|drop|detach|discard|take|get rid|don't|不要|{_VERB}")
 # These are taken out of a removal first, wherever they stand.
 _NAMED_REQUEST = re.compile(
     rf"(?:\b(?:from|on|of|in) )?(?:request |ref |从|单号 ?){{0,2}}(?<![0-9a-z_-]){_REFERENCE} ?[里中上]?的?"
 )
-_THE_REQUEST = re.compile(
-    r" (?:from|on|of|in) (?:it\b|(?:this|that|the|my) (?:\w+ )?(?:request|claim|draft)\b)"
-    r"|(?<= off) (?:this|that|the|my) (?:request|claim|draft)\b|从?(?:这个|我的)?(?:申请|报销)单?[里中上]的?"
+_THE_REQUEST = (
+    r" (?:from|on|of|in) (?:it\b|(?:this|that|the|my) (?:\w+ )?(?:{nouns})\b)"
+    r"|(?<= off) (?:this|that|the|my) (?:{nouns})\b|从?(?:这个|我的)?(?:{chinese_nouns})单?[里中上]的?"
 )
 _MISTAKE = r"[^,。]{0,40}(?:\bwrong\b|\bmistake\b|错了)[^,。]{0,20}?"
 _EXPLAINED = re.compile(rf"(?:(?P<before>{_START}{_MISTAKE})(?:[,。]|[.!;] ) ?)?(?P<rest>.+?)(?:, {_MISTAKE})?")
@@ -67,7 +69,7 @@ class Removal:
     # The words for the file, and the reference of the request if one is given.
     what: str
     run_id: str | None
-    # Its verb can also end a request: 取消报销 is no removal, even if a file is called 报销.pdf.
+    # Its verb can also end a request: 取消申请 is no removal, even if a file is called 申请.pdf.
     is_cancelling: bool
 
     @property
@@ -105,17 +107,28 @@ class Removal:
             # The cards number the receipts that were read.
             files = [file for file in files if file.receipt] if any(file.receipt for file in files) else files
         written = words["nth"] or words["number"]
-        if position := _ORDINALS.get(words["ordinal"]) or (written and (number_of(written) or len(files) + 1)):
-            return list(files[int(position) - 1 : int(position)])
+        if words["ordinal"] or written:
+            position = int(_ORDINALS.get(words["ordinal"]) or number_of(written) or 0)
+            return list(files[position - 1 : position]) if position else []
         if words["all"] or words["plural"] or len(files) == 1:
             return list(files)
         return list(files[-1:]) if words["last"] or words["recent"] or words["just_sent"] else []
 
 
-def read_removal(text: str) -> Removal | None:
+def _the_request(workflows: Iterable[Workflow]) -> str:
+    """A request is also called by the keywords of its workflow."""
+    keywords = [normalise_known(word) for workflow in workflows for word in workflow.keywords if word.isalpha()]
+    nouns = ["request", "draft", *(word for word in keywords if word.isascii())]
+    chinese_nouns = ["申请", *(word for word in keywords if not word.isascii())]
+    return _THE_REQUEST.format(nouns="|".join(nouns), chinese_nouns="|".join(chinese_nouns))
+
+
+def read_removal(text: str, workflows: Iterable[Workflow]) -> Removal | None:
     plain = normalise(text)
+    if not _ANY_VERB.search(plain):
+        return None
     named = _NAMED_REQUEST.search(plain)
-    bare = " ".join(_THE_REQUEST.sub("", _NAMED_REQUEST.sub(" ", plain)).split())
+    bare = " ".join(re.sub(_the_request(workflows), "", _NAMED_REQUEST.sub(" ", plain)).split())
     if not (clauses := _EXPLAINED.fullmatch(bare)):
         return None
     found = next((match for pattern in _REMOVALS if (match := pattern.fullmatch(clauses["rest"]))), None)

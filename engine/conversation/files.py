@@ -13,15 +13,15 @@ from engine.contracts.draft import Draft
 from engine.contracts.events import Attached, Detached, Drafted, Said
 from engine.contracts.ports import Artifacts
 from engine.contracts.request import MAX_FILES, Request
-from engine.conversation.earlier_claims import BareClaim, bare_claims, marked
 from engine.conversation.file_commands import Removal, is_move, is_no, is_yes, read_addition, read_removal
+from engine.conversation.late_receipts import marked, unproven_requests
 from engine.conversation.routed import RoutedEvent, for_run, reply
 from engine.documents import read_receipt
 from engine.i18n import file_wording, wording
-from engine.i18n.file_wording import claimed_already, names_of
+from engine.i18n.file_wording import already_reserved, names_of
 from engine.orchestrator.inputs.receipt_warnings import amount_warnings, receipt_warnings
 from engine.orchestrator.inputs.receipts import is_line_edit
-from engine.run.machine.files import claimed_in, has_doubts
+from engine.run.machine.files import has_doubts, input_of
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
 from engine.state.repositories.runs import StoredRun
@@ -69,23 +69,23 @@ class Filing:
             return kept
         if self.recent and is_move(text):
             return await self._move_to(self.recent)
-        removal = read_removal(text)
+        removal = read_removal(text, self.workspace.definitions.workflows.values())
         return await self._remove(removal) if removal else None
 
-    async def place(self, meaning: RoutedEvent, sent: list[Attachment]) -> RoutedEvent:
+    async def place(self, routed: RoutedEvent, sent: list[Attachment]) -> RoutedEvent:
         """Adds the files to what the words meant. Words that ask for nothing are only a file's caption."""
         waiting = self.loose + sent
-        if meaning.run is None:
-            return await self._alone(sent) if sent else meaning
-        is_cancelled = any(isinstance(event, Said) and event.cancels for event in meaning.events)
-        if waiting and (meaning.run.run.status != "draft" or is_cancelled):
-            meaning.outcome = "file_kept"
-            meaning.replies += self._keep().replies
+        if routed.run is None:
+            return await self._alone(sent) if sent else routed
+        is_cancelled = any(isinstance(event, Said) and event.cancels for event in routed.events)
+        if waiting and (routed.run.run.status != "draft" or is_cancelled):
+            routed.outcome = "file_kept"
+            routed.replies += self._keep().replies
         elif waiting:
-            await self._attach(meaning, waiting)
-        elif self.recent and not meaning.run.version:
-            await self._claim_from_draft(meaning, self.recent.run)
-        return meaning
+            await self._attach(routed, waiting)
+        elif self.recent and not routed.run.version:
+            await self._take_from_draft(routed, self.recent.run)
+        return routed
 
     async def _alone(self, sent: list[Attachment]) -> RoutedEvent:
         if not (self.recent and self.recent.run.expects_files(self.at - FILE_WINDOW)):
@@ -107,25 +107,27 @@ class Filing:
         kept = wording.FILE_KEPT.format(minutes=FILE_KEPT_FOR.seconds // 60)
         return RoutedEvent("file_kept", [reply(self.request, self.person, Notice(body=kept, notes=other))])
 
-    async def _attach(self, meaning: RoutedEvent, files: list[Attachment]) -> RoutedEvent:
-        assert meaning.run
-        run = meaning.run.run
-        draft = next((event.draft for event in meaning.events if isinstance(event, Drafted)), run.draft)
+    async def _attach(self, routed: RoutedEvent, files: list[Attachment]) -> RoutedEvent:
+        assert routed.run
+        run = routed.run.run
+        draft = next((event.draft for event in routed.events if isinstance(event, Drafted)), run.draft)
         # A new draft is planned with its files already there.
-        position = len(meaning.events) if meaning.run.version else 0
-        meaning.events.insert(position, await self._attached(files, run, draft))
-        meaning.follow_ups += await self._ends_of_doubt(but=run.id)
-        return meaning
+        position = len(routed.events) if routed.run.version else 0
+        routed.events.insert(position, await self._attached(files, run, draft))
+        routed.follow_ups += await self._ends_of_doubt(but=run.id)
+        return routed
 
     async def _attached(self, files: list[Attachment], run: Run, draft: Draft | None) -> Attached:
-        meant = (
-            [draft.workflow, *draft.candidates, *(earlier.workflow for earlier in draft.precedents)] if draft else []
-        )
-        if any(map(self._amount_input, meant)):
+        meant = {draft.workflow, *draft.candidates, *(past.workflow for past in draft.precedents)} if draft else set()
+        workflows = self.workspace.definitions.workflows
+        fills = {name: workflow.receipts for name, workflow in workflows.items() if name in meant and workflow.receipts}
+        if fills:
             files = [await self._examined(file) for file in files[:MAX_FILES]] + files[MAX_FILES:]
         if any(file.receipt for file in files):
-            claims = await self._bare_claims(run, meant)
-            files = [marked(file, run.attachments + files, claims, self.at.date()) for file in files]
+            earlier = []
+            for name, receipts in fills.items():
+                earlier += await unproven_requests(self.store.runs, run, name, receipts)
+            files = [marked(file, run.attachments + files, earlier, self.at.date()) for file in files]
         identities = [identity for file in files for identity in file.identities]
         return Attached(
             id=f"{self.request.id} files",
@@ -134,13 +136,6 @@ class Filing:
             amount_input=self._amount_input(run.workflow),
         )
 
-    async def _bare_claims(self, run: Run, names: list[str | None]) -> list[BareClaim]:
-        claims = []
-        for name, workflow in self.workspace.definitions.workflows.items():
-            if name in names and workflow.receipts:
-                claims += await bare_claims(self.store.runs, run, name, workflow.receipts)
-        return claims
-
     async def _examined(self, file: Attachment) -> Attachment:
         if file.identity:
             return file
@@ -148,16 +143,16 @@ class Filing:
         found = {"receipt": await read_receipt(content), "identity": await self.store.reservations.identity_of(content)}
         return file.model_copy(update=found)
 
-    async def _claim_from_draft(self, meaning: RoutedEvent, earlier: Run) -> None:
+    async def _take_from_draft(self, routed: RoutedEvent, earlier: Run) -> None:
         """A file that has just joined an open draft may have been the start of this new request."""
         strays = _strays(earlier, self.at - _TYPING)
         if not strays:
             return
         if _strays(earlier, self.at - _TOGETHER) == strays and _last_words(earlier) < self.at - _TOGETHER * 3:
-            await self._take_over(meaning, earlier, strays)
+            await self._take_over(routed, earlier, strays)
         else:
             hint = file_wording.LEFT_ON_DRAFT.format(id=earlier.id, names=names_of(strays))
-            meaning.replies.append(reply(self.request, self.person, hint))
+            routed.replies.append(reply(self.request, self.person, hint))
 
     async def _move_to(self, target: StoredRun) -> RoutedEvent | None:
         for own in await self._own():
@@ -166,9 +161,9 @@ class Filing:
                 return await self._take_over(for_run(target), own.run, strays)
         return None
 
-    async def _take_over(self, meaning: RoutedEvent, source: Run, files: list[Attachment]) -> RoutedEvent:
-        meaning.follow_ups.append(self._detached(source, files))
-        return await self._attach(meaning, [file.model_copy(update={"sent_alone_at": None}) for file in files])
+    async def _take_over(self, routed: RoutedEvent, source: Run, files: list[Attachment]) -> RoutedEvent:
+        routed.follow_ups.append(self._detached(source, files))
+        return await self._attach(routed, [file.model_copy(update={"sent_alone_at": None}) for file in files])
 
     async def _remove(self, removal: Removal) -> RoutedEvent | None:
         own = [stored for stored in await self._own() if removal.run_id in (None, stored.run.id)]
@@ -219,18 +214,18 @@ class Filing:
 
 def _is_it_for(run: Run, attached: Attached) -> Notice:
     """With what adding the files would be warned of, or refused for."""
-    files, claimed = attached.attachments, claimed_in(run, attached.amount_input)
+    files, amount = attached.attachments, input_of(run, attached.amount_input)
     names = {identity: name for file in files for identity, name in file.identities.items()}
-    warnings = [claimed_already(identity, names[identity]) for identity in attached.taken[:1]]
-    warnings += receipt_warnings(files, claimed, is_less_chosen=False) if claimed else []
+    warnings = [already_reserved(identity, names[identity]) for identity in attached.taken[:1]]
+    warnings += receipt_warnings(files, amount, is_less_chosen=False) if amount else []
     minutes = FILE_KEPT_FOR.seconds // 60
     question = file_wording.IS_IT_FOR.format(id=run.id, title=notices.title_of(run), minutes=minutes)
     return Notice(body=question, notes=[wording.WARNING.format(warning=warning) for warning in warnings])
 
 
 def _makes_up_the_amount(attached: Attached, run: Run) -> bool:
-    claimed = claimed_in(run, attached.amount_input)
-    return claimed is not None and not amount_warnings(attached.attachments, claimed, is_less_chosen=False)
+    amount = input_of(run, attached.amount_input)
+    return amount is not None and not amount_warnings(attached.attachments, amount, is_less_chosen=False)
 
 
 def _is_for_the_draft(text: str, run: Run) -> bool:

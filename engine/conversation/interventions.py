@@ -41,13 +41,13 @@ class Interventions:
         return for_run(stored, events.Intervened(intervention=asked, person=person, **people))
 
     async def _behind_holder(self, run: Run, asked: Intervention, now: datetime) -> str | None:
-        card = next((one for one in run.open_questions if one.id == asked.card_id and one.kind == "approval"), None)
+        card = next((card for card in run.open_questions if card.id == asked.card_id and card.kind == "approval"), None)
         if not (card and card.task_id and run.plan):
             return None
-        panels = ApproverResolver(
+        approvers = ApproverResolver(
             self.workspace.directory, self.workspace.settings, await self.store.delegations.not_over(now), now
         )
-        holder = panels.of(run, run.plan.task(card.task_id)).holders.get(asked.holder)
+        holder = approvers.of(run, run.plan.task(card.task_id)).holders.get(asked.holder)
         return holder.for_whom.id if holder and holder.is_extra and holder.for_whom else None
 
     async def _start_again(self, failed: Run, asked: Intervention, now: datetime) -> RoutedEvent:

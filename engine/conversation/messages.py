@@ -43,7 +43,7 @@ class Messages:
     is_dry_run: bool
 
     async def is_new_request(self, text: str, after_action: str) -> bool:
-        """A reason may well name a job ("claim it next month"), so after one is asked for it takes a whole request."""
+        """A reason may well name a job ("book it next month"), so after one is asked for it takes a whole request."""
         route = await asyncio.to_thread(self.dialogue.router.route, text)
         if route.outcome != "act":
             return False
@@ -62,18 +62,19 @@ class Messages:
         recent = await self.store.runs.last_dealt_with(principal_of(person))
         loose = await self.store.events.loose_files(stored, stored.received_at - FILE_KEPT_FOR)
         filing = Filing(self.workspace, self.store, self.artifacts, request, person, stored.received_at, recent, loose)
-        meaning = await filing.command(attachments)
-        if meaning is None:
-            meaning = RoutedEvent("file_lost")
+        routed = await filing.command(attachments)
+        if routed is None:
+            routed = RoutedEvent("file_lost")
             if request.text.strip():
-                meaning = await self._words(request, person, recent, now)
+                routed = await self._words(request, person, recent, now)
             elif not (attachments or troubles):
                 words = wording.UNREADABLE if request.unreadable else wording.EMPTY
-                meaning = RoutedEvent("empty", [reply(request, person, words, request.place)])
-            meaning = await filing.place(meaning, attachments)
-        troubles += [_QUOTE_UNREAD] if request.has_unread_quote else []
-        meaning.replies += [reply(request, person, trouble) for trouble in troubles]
-        return meaning
+                routed = RoutedEvent("empty", [reply(request, person, words, request.place)])
+            routed = await filing.place(routed, attachments)
+        if request.has_unread_quote:
+            troubles.append(_QUOTE_UNREAD)
+        routed.replies += [reply(request, person, trouble) for trouble in troubles]
+        return routed
 
     async def is_outdated(self, run: Run, person: Person, now: datetime) -> bool:
         if not (run.status == "draft" and run.plan and run.draft):
@@ -131,6 +132,6 @@ class Messages:
                 words = wording.FILE_TOO_LARGE if isinstance(error, FileTooLarge) else wording.FILE_LOST
                 troubles.append(words.format(name=safe_name(file.name, b""), limit=MAX_FILE_BYTES // 10**6))
         if attachments != request.attachments:
-            # The platform's link lasts minutes, and a later message may still claim these.
+            # The platform's link lasts minutes, and a later message may still take these.
             await self.store.events.rewrite(stored, request.model_copy(update={"attachments": attachments}))
         return attachments, troubles

@@ -1,10 +1,12 @@
 """What people can ask of Errand itself: help, their requests, what waits on them, and acting on a request by name."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from config.people import Person
+from config.text import Text
 from config.workspace import Workspace
 from engine.approvals import digests, home, notices
 from engine.approvals.status import status_of
@@ -39,6 +41,29 @@ _PATTERNS = {
 }
 
 
+def _command_in(text: str) -> tuple[str, re.Match[str]] | None:
+    for name, pattern in _PATTERNS.items():
+        if found := pattern.fullmatch(text):
+            return name, found
+    return None
+
+
+def _status(run: Run, request: Request, person: Person) -> Delivery:
+    message = notices.status_message(run, status_of(run), person.language)
+    to = Recipient(kind="person", id=person.id, via=request.channel)
+    # So that it is closed when the request ends.
+    slot = message.card.id if message.card else None
+    return Delivery(
+        id=reply_id(request.id), to=to, message=message, slot=slot, keep_off=run.keep_off, secrets=run.secrets
+    )
+
+
+async def stored_runs(store: Store, run_ids: Sequence[str]) -> list[Run]:
+    """Of the first so many, those that can be read."""
+    found = [await store.runs.get(run_id) for run_id in run_ids[: home.MAX_RUNS_READ]]
+    return [stored.run for stored in found if stored]
+
+
 @dataclass(frozen=True)
 class SelfService:
     workspace: Workspace
@@ -46,18 +71,19 @@ class SelfService:
 
     async def route(self, request: Request, person: Person, now: datetime) -> RoutedEvent | Click | None:
         """None if the message is none of these. The answers are private, wherever it was asked."""
-        text = normalise(request.text)
-        name, found = next(((name, hit) for name, one in _PATTERNS.items() if (hit := one.fullmatch(text))), ("", None))
-        if found is None or request.files:
+        command = _command_in(normalise(request.text))
+        if command is None or request.files:
             return None
+        name, found = command
+
+        def answer(words: Notice | Text) -> RoutedEvent:
+            return RoutedEvent(name, [reply(request, person, words)])
+
         if name == "help":
-            return RoutedEvent(
-                "help",
-                [reply(request, person, notices.help_for(self.workspace.definitions.workflows.values(), person))],
-            )
+            return answer(notices.help_for(self.workspace.definitions.workflows.values(), person))
         if name == "waiting":
             digest = await self.digest(person, request.id, request.channel)
-            return RoutedEvent("waiting", [digest or reply(request, person, wording.NOTHING_WAITS)])
+            return RoutedEvent(name, [digest]) if digest else answer(wording.NOTHING_WAITS)
         if name == "stop_delegating":
             return await self._stop_delegating(request, person, now)
         own = await self._own(person, found["ref"])
@@ -65,36 +91,16 @@ class SelfService:
             own = [run for run in own if noun in normalise(notices.title_of(run).en).split()]
             if not own:
                 return None
-        unfinished = [run for run in own if not run.concluded]
         if not own:
-            return RoutedEvent(
-                name, [reply(request, person, wording.NO_SUCH_REQUEST if found["ref"] else wording.NO_REQUESTS)]
-            )
+            return answer(wording.NO_SUCH_REQUEST if found["ref"] else wording.NO_REQUESTS)
         if name == "mine":
-            return RoutedEvent(
-                name, [reply(request, person, Notice(title=wording.MY_REQUESTS, notes=list(map(home.line_of, own))))]
-            )
-        meant = unfinished or own[:1]
+            return answer(Notice(title=wording.MY_REQUESTS, notes=list(map(home.line_of, own))))
+        meant = [run for run in own if not run.concluded] or own[:1]
         if len(meant) > 1:
             hint = wording.NAME_ONE.format(words=request.text.strip().rstrip("?？!！.。吧"), id=meant[0].id)
-            return RoutedEvent(name, [reply(request, person, Notice(body=hint, notes=list(map(home.line_of, meant))))])
+            return answer(Notice(body=hint, notes=list(map(home.line_of, meant))))
         if name == "status":
-            message = notices.status_message(meant[0], status_of(meant[0]), person.language)
-            to = Recipient(kind="person", id=person.id, via=request.channel)
-            return RoutedEvent(
-                name,
-                [
-                    Delivery(
-                        id=reply_id(request.id),
-                        to=to,
-                        message=message,
-                        # So that it is closed when the request ends.
-                        slot=message.card and message.card.id,
-                        keep_off=meant[0].keep_off,
-                        secrets=meant[0].secrets,
-                    )
-                ],
-            )
+            return RoutedEvent(name, [_status(meant[0], request, person)])
         return Click(**request.origin, card_id=meant[0].status_card, action=name)
 
     async def digest(self, person: Person, occasion: str, via: str | None = None) -> Delivery | None:
@@ -107,23 +113,19 @@ class SelfService:
         )
 
     async def runs_waiting_on(self, person: Person) -> list[Run]:
-        ids = (await self.store.waits.runs_waiting_for([person.id]))[: home.MAX_RUNS_READ]
-        return [stored.run for run_id in ids if (stored := await self.store.runs.get(run_id))]
+        return await stored_runs(self.store, await self.store.waits.runs_waiting_for([person.id]))
 
     async def _own(self, person: Person, reference: str | None) -> list[Run]:
         if reference:
             stored = await self.store.runs.get(reference)
             return [stored.run] if stored and stored.run.principal.answerable == person.id else []
-        active = [
-            await self.store.runs.get(name)
-            for name in (await self.store.profiles.active_runs(person.id))[: home.MAX_RUNS_READ]
-        ]
-        running = [one.run for one in active if one and one.run.status == "running"][-home.MAX_REQUESTS :]
+        active = await stored_runs(self.store, await self.store.profiles.active_runs(person.id))
+        running = [run for run in active if run.status == "running"][-home.MAX_REQUESTS :]
         recent = await self.store.runs.search(home.MAX_REQUESTS, person=person.id)
         return list({run.id: run for run in (*recent, *running)}.values())
 
     async def _stop_delegating(self, request: Request, person: Person, now: datetime) -> RoutedEvent:
-        if not any(one.person == person.id for one in await self.store.delegations.not_over(now)):
+        if not any(away.person == person.id for away in await self.store.delegations.not_over(now)):
             return RoutedEvent("stop_delegating", [reply(request, person, wording.NOT_DELEGATING)])
         waiting = await self.store.waits.runs_waiting_for([person.id])
         replies = [reply(request, person, wording.DELEGATION_ENDED)]

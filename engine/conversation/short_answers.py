@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from config.people import Person
-from engine.approvals import digests, home, notices
+from engine.approvals import digests, notices
 from engine.approvals.privacy import for_any_platform
 from engine.contracts.card import code_of
 from engine.contracts.delivery import Recipient
 from engine.contracts.request import Click, Request
 from engine.conversation.routed import RoutedEvent, principal_of, reply
+from engine.conversation.self_service import stored_runs
 from engine.i18n import wording
 from engine.nlp.spans import normalise
 from engine.run.state.question import Notice, Question
@@ -63,8 +64,8 @@ class ShortAnswers:
             return None
         word = next((name for name, pattern in _PATTERNS.items() if pattern.fullmatch(text)), None)
         reason = ""
-        if with_reason := _REJECTS_BECAUSE.fullmatch(request.text.strip()):
-            word, reason = word or "reject", "" if word else with_reason["reason"]
+        if not word and (with_reason := _REJECTS_BECAUSE.fullmatch(request.text.strip())):
+            word, reason = "reject", with_reason["reason"]
         if word and not request.place and (meant := await self._by_word(word, reason, request, person, typed_at)):
             return meant
         recent = None if is_prompted else await self.store.runs.last_dealt_with(principal_of(person))
@@ -78,8 +79,7 @@ class ShortAnswers:
         self, word: str, reason: str, request: Request, person: Person, typed_at: datetime
     ) -> ShortAnswer | RoutedEvent | None:
         last = await self.store.deliveries.last_slot(Recipient(kind="person", id=person.id), typed_at)
-        run_ids = (await self.store.waits.runs_waiting_for([person.id]))[: home.MAX_RUNS_READ]
-        runs = [stored.run for run_id in run_ids if (stored := await self.store.runs.get(run_id))]
+        runs = await stored_runs(self.store, await self.store.waits.runs_waiting_for([person.id]))
         for run in runs:
             for read_back in run.open_read_backs:
                 if read_back.question.id == last and (action := _on_read_back(word, read_back.action)):
@@ -114,10 +114,9 @@ def _awaited(card: Question) -> list[str]:
 
 
 def _on_card(word: str, card: Question) -> str | None:
-    agrees = word in ("approve", "confirm", "yes", "ok")
-    if card.kind == "approval":
-        return "approve" if agrees else "reject" if word == "reject" else None
-    return "confirm" if agrees and card.kind == "confirmation" else None
+    if word in ("approve", "confirm", "yes", "ok"):
+        return {"approval": "approve", "confirmation": "confirm"}.get(card.kind)
+    return "reject" if word == "reject" and card.kind == "approval" else None
 
 
 def _on_read_back(word: str, decision: str) -> str | None:

@@ -46,7 +46,7 @@ def cards_of(inquiry: Inquiry, directory: Directory, via: str | None = None) -> 
 async def propose(sentence: str, workspace: Workspace, model: LanguageModel) -> NewCause:
     """Raises NotUnderstood."""
     graph = causal_graph(workspace.causes)
-    suggested = await model.read_fault(sentence, {name: one.label.en for name, one in graph.symptoms.items()})
+    suggested = await model.read_fault(sentence, {name: node.label.en for name, node in graph.symptoms.items()})
     return proposal_for(sentence, graph, workspace.definitions.tools, suggested)
 
 
@@ -103,14 +103,14 @@ class Teaching:
         outcome = SENTENCES.join([inquiries.NOTED.format(name=person.name, answer=said), *notes])
         closed = [
             Delivery(
-                id=reply_id(f"{inquiry.id} {one.id} closed"),
-                to=Recipient(kind="person", id=one.id),
-                message=inquiries.message_of(inquiry, one, outcome),
+                id=reply_id(f"{inquiry.id} {asked.id} closed"),
+                to=Recipient(kind="person", id=asked.id),
+                message=inquiries.message_of(inquiry, asked, outcome),
                 purpose="outcome",
                 slot=inquiry.id,
-                update_token=click.update_token if one == person else None,
+                update_token=click.update_token if asked == person else None,
             )
-            for one in filter(None, map(self.workspace.directory.get, inquiry.people))
+            for asked in filter(None, map(self.workspace.directory.get, inquiry.people))
         ]
         return RoutedEvent("taught", closed, answer=Answer(inquiry.id, answer, person.id, now))
 
@@ -129,12 +129,15 @@ class Teaching:
 
 def _named(words: str, nodes: Mapping[str, Node]) -> Node | None:
     said = normalise(words).replace("_", " ").strip(" .。")
-    names = {one.name: (one.name.replace("_", " "), *one.label.variants.values(), *one.words) for one in nodes.values()}
-    exact = [name for name, ways in names.items() if said in map(normalise, ways)]
-    found = exact or [
-        name for name, ways in names.items() if len(said) > 1 and any(said in normalise(one) for one in ways)
-    ]
-    return nodes[found[0]] if len(found) == 1 else None
+    exact, partial = [], []
+    for node in nodes.values():
+        ways = [normalise(way) for way in (node.name.replace("_", " "), *node.label.variants.values(), *node.words)]
+        if said in ways:
+            exact.append(node)
+        elif len(said) > 1 and any(said in way for way in ways):
+            partial.append(node)
+    found = exact or partial
+    return found[0] if len(found) == 1 else None
 
 
 def _what_to_type(click: Click, inquiry: Inquiry, nodes: Mapping[str, Node]) -> Text:

@@ -39,7 +39,7 @@ def receipt_in(renderings: list[list[str]]) -> Receipt | None:
         ]
     except NotOneReceipt:
         return None
-    if len({one.amount for one in found}) != 1 or len({one.number for one in found} - {None}) > 1:
+    if len({receipt.amount for receipt in found}) != 1 or len({receipt.number for receipt in found} - {None}) > 1:
         return None
     best = max(found, key=lambda one: sum(map(bool, (one.identity, one.number, one.day, one.currency))))
     return _tidied(best)

@@ -29,7 +29,7 @@ UNPLACED_TAKEN = _("That file has already been claimed.")
 _FILE_TAKEN = _("The file “{name}” has already been claimed, in another request.")
 
 
-def claimed_already(identity: str, name: str) -> Text:
+def already_reserved(identity: str, name: str) -> Text:
     """It says nothing of the other request, which may be someone else's."""
     if identity.startswith(FILE_IDENTITY):
         return _FILE_TAKEN.format(name=name)

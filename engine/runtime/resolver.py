@@ -17,7 +17,7 @@ from engine.contracts.request import TICKETS
 from engine.contracts.result import Result
 from engine.contracts.selection import Selection
 from engine.i18n import wording
-from engine.i18n.file_wording import claimed_already
+from engine.i18n.file_wording import already_reserved
 from engine.orchestrator.planning.tool_tasks import which_tool
 from engine.orchestrator.planning.versions import Versions
 from engine.run.state.run import INCIDENT, Run
@@ -84,7 +84,7 @@ class QueryResolver:
             finder = partial(self.tools.finder, version.planner.snapshot)
             proposal = await version.planner.propose_with(lookup, finder, query.draft, person, run.file_types)
         if proposal.plan and (taken := await self._store.reservations.taken(proposal.plan.reservations, run.id)):
-            reason = claimed_already(taken[0], proposal.plan.reservations[taken[0]])
+            reason = already_reserved(taken[0], proposal.plan.reservations[taken[0]])
             proposal = proposal.model_copy(update={"outcome": "refuse", "plan": None, "reason": reason})
         return events.Planned(
             turns=len(query.draft.turns),

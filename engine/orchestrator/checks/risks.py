@@ -20,12 +20,13 @@ def unguarded(workflow: Workflow, rules: Sequence[Rule], catalog: Catalog) -> It
     for rule in (None, *rules):
         smallest = merged_specs(workflow, [*certain, *filter(None, [rule])])
         approvals = [name for name, spec in smallest.items() if spec.approver]
-        for task_id in [one.task_id for one in rule.additions] if rule else workflow.tasks:
+        task_ids = [addition.task_id for addition in rule.additions] if rule else list(workflow.tasks)
+        for task_id in task_ids:
             tool = catalog.describe(smallest[task_id].tool or "")
-            risky = [one.name for one in reachable_from(tool, catalog) if one.risk == "high"] if tool else []
-            waits = tool and tool.effect != "read"
-            if risky and not any(
-                name in ancestors(smallest, task_id) or (waits and task_id not in ancestors(largest, name))
-                for name in approvals
-            ):
+            if tool is None:
+                continue
+            risky = [called.name for called in reachable_from(tool, catalog) if called.risk == "high"]
+            follows_one = not ancestors(smallest, task_id).isdisjoint(approvals)
+            waits_for_one = tool.effect != "read" and any(task_id not in ancestors(largest, name) for name in approvals)
+            if risky and not (follows_one or waits_for_one):
                 yield rule, task_id, risky[0]

@@ -39,13 +39,13 @@ class InputReader:
         # One sentence cannot fill two inputs of one family without a guess, so those are asked for one by one.
         families = Counter(kind.family for kind in self.inputs.values())
         self._without_rivals = {name for name, kind in self.inputs.items() if families[kind.family] == 1}
-        # A draft is planned again at every turn and at Confirm, each time from its first message on.
+        # A draft is planned again at every turn, each time from its first message on.
         self._read = lru_cache(_MESSAGES_REMEMBERED)(self._read_afresh)
+        self._defaults = lru_cache(2)(self._read_defaults)
 
     def read(self, turns: Sequence[Turn]) -> Heard:
         """A later turn replaces what an earlier one said of the same input."""
-        today = self.setting.today(turns[0].at)
-        heard = {name: kind.default(today) for name, kind in self.inputs.items() if kind.spec.default is not None}
+        heard = dict(self._defaults(self.setting.today(turns[0].at)))
         for index, turn in enumerate(turns):
             if turn.asked in self.inputs:
                 turn = self.inputs[turn.asked].completed(turn, turns[:index], heard, self.read_turn)
@@ -93,6 +93,9 @@ class InputReader:
         """Whether one answer can give both without a guess."""
         takes_it_all = self.inputs[asked].takes_whole_answer or self.inputs[other].takes_whole_answer
         return asked != other and other in self._without_rivals and not takes_it_all
+
+    def _read_defaults(self, today: date) -> Heard:
+        return {name: kind.default(today) for name, kind in self.inputs.items() if kind.spec.default is not None}
 
     def _addressed(self, text: str, asked: str | None) -> tuple[str | None, str]:
         """The input that a line is about, and the words for it. "Amount: 68" names one itself."""

@@ -17,7 +17,9 @@ _OTHER_CURRENCY = _("The amount and the receipts ({totals}) are not in one curre
 _OVER = _("The amount is more than the receipts show ({total}).")
 _OVER_THOSE_READ = _("The amount is more than the receipts that were read show ({total}).")
 _UNDER = _("The amount is less than the receipts show ({total}).")
-_LIKELY_CLAIMED = _("Likely duplicate: request {id} has already claimed the amount of {names}, with no receipt for it.")
+_LIKELY_DUPLICATE = _(
+    "Likely duplicate: request {id} has already claimed the amount of {names}, with no receipt for it."
+)
 
 
 def show_figure(amount: Decimal, currency: str | None) -> Text:
@@ -34,14 +36,14 @@ def gaps_in(files: Sequence[Attachment]) -> list[Text]:
     return gaps
 
 
-def receipt_warnings(files: Sequence[Attachment], claimed: Input, *, is_less_chosen: bool = True) -> list[Text]:
-    return amount_warnings(files, claimed, is_less_chosen=is_less_chosen) + _likely_claimed(files)
+def receipt_warnings(files: Sequence[Attachment], requested: Input, *, is_less_chosen: bool = True) -> list[Text]:
+    return amount_warnings(files, requested, is_less_chosen=is_less_chosen) + _likely_duplicates(files)
 
 
-def amount_warnings(files: Sequence[Attachment], claimed: Input, *, is_less_chosen: bool) -> list[Text]:
-    """Claiming less than the receipts show needs no warning if the requester has seen them and chosen that."""
+def amount_warnings(files: Sequence[Attachment], requested: Input, *, is_less_chosen: bool) -> list[Text]:
+    """Asking for less than the receipts show needs no warning if the requester has seen them and chosen that."""
     receipts = [file.receipt for file in files if file.receipt]
-    amount, currency = claimed.value["amount"], claimed.value["currency"]
+    amount, currency = requested.value["amount"], requested.value["currency"]
     total = sum((receipt.amount for receipt in receipts), Decimal(0))
     warnings = gaps_in(files)
     if {receipt.currency for receipt in receipts} - {currency, None}:
@@ -54,12 +56,12 @@ def amount_warnings(files: Sequence[Attachment], claimed: Input, *, is_less_chos
     return warnings
 
 
-def _likely_claimed(files: Sequence[Attachment]) -> list[Text]:
+def _likely_duplicates(files: Sequence[Attachment]) -> list[Text]:
     names: dict[str, list[Text]] = {}
     for file in files:
         if file.likely_claimed_in:
             names.setdefault(file.likely_claimed_in, []).append(Text.same(file.name))
-    return [_LIKELY_CLAIMED.format(id=run_id, names=COMMA.join(listed)) for run_id, listed in names.items()]
+    return [_LIKELY_DUPLICATE.format(id=run_id, names=COMMA.join(listed)) for run_id, listed in names.items()]
 
 
 def _totals(receipts: Sequence[Receipt]) -> Text:

@@ -28,7 +28,7 @@ _CHANGE = re.compile(rf"(?:change |make |把)?{_WHICH}(?: ?(?::|is|should be|to|
 _REMOVAL = re.compile(rf"(?:(?:remove|delete|drop|删除|删掉|去掉) ?{_WHICH})[.。!]?")
 _LABEL = _("Receipts")
 _NUMBER = _("no. {number}")
-_EDITED = _("{claimed} (the receipt says {amount})")
+_EDITED = _("{requested} (the receipt says {amount})")
 _WHICH_TOTAL = _("What is the whole amount?")
 _WHICH_CURRENCY = _("What is the whole amount, and in which currency?")
 _MIXED = _("These receipts are in different currencies. Please make a request for each currency.")
@@ -45,13 +45,13 @@ class _Line:
     receipt: Receipt
     # None until the receipt or the requester says which.
     currency: str | None
-    claimed: Decimal
+    requested: Decimal
 
     def shown(self, number: int) -> Text:
-        claimed = show_figure(self.claimed, self.currency)
+        requested = show_figure(self.requested, self.currency)
         amount = show_figure(self.receipt.amount, self.receipt.currency)
         parts = [
-            claimed if claimed == amount else _EDITED.format(claimed=claimed, amount=amount),
+            requested if requested == amount else _EDITED.format(requested=requested, amount=amount),
             show_date(self.receipt.day) if self.receipt.day else None,
             _NUMBER.format(number=self.receipt.number) if self.receipt.number else None,
         ]
@@ -91,13 +91,13 @@ class ReceiptSheet:
         return [line.file for line in self.lines] + self.unread
 
     @property
-    def invoices(self) -> dict[str, str]:
-        """The number of each invoice and the name of each file, by its identity."""
+    def reservations(self) -> dict[str, str]:
+        """What no other run may hold at the same time: the name of each, by its identity."""
         return {identity: name for file in self.files for identity, name in file.identities.items()}
 
     @property
     def _total(self) -> Decimal:
-        return sum((line.claimed for line in self.lines), Decimal(0))
+        return sum((line.requested for line in self.lines), Decimal(0))
 
     def prefill(self, fills: Receipts, reader: InputReader, heard: Heard) -> None:
         """What was typed stands, except that a total typed before the receipts must agree with them."""
@@ -135,14 +135,19 @@ class ReceiptSheet:
 
     def as_input(self) -> Input:
         value = [
-            {"number": line.receipt.number, "amount": line.claimed, "currency": line.currency, "date": line.receipt.day}
+            {
+                "number": line.receipt.number,
+                "amount": line.requested,
+                "currency": line.currency,
+                "date": line.receipt.day,
+            }
             for line in self.lines
         ]
         shown = NEWLINE.join(line.shown(number) for number, line in enumerate(self.lines, 1))
         return Input(label=_LABEL, value=value, shown=shown)
 
-    def warnings_on(self, claimed: Input) -> list[Text]:
-        return self.warnings + receipt_warnings(self.files, claimed)
+    def warnings_on(self, requested: Input) -> list[Text]:
+        return self.warnings + receipt_warnings(self.files, requested)
 
     def _take_files(self, turn: Turn) -> None:
         files = {file.ref: file for file in turn.files}
@@ -207,10 +212,10 @@ class ReceiptSheet:
             if len(amounts) != 1:
                 return False
             currency = amounts[0].currency or line.currency
-            claimed = in_minor_units(amounts[0].value or Decimal(0), currency or home)
-            if not claimed or claimed < 0 or line.receipt.currency not in (None, currency):
+            requested = in_minor_units(amounts[0].value or Decimal(0), currency or home)
+            if not requested or requested < 0 or line.receipt.currency not in (None, currency):
                 return False
-            self.lines[index] = replace(line, claimed=claimed, currency=currency)
+            self.lines[index] = replace(line, requested=requested, currency=currency)
         self._edited_at = len(self.turns)
         return True
 

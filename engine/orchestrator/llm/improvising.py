@@ -26,16 +26,15 @@ _STEP = _("Look up ({number})")
 def readings_in(proposed: Any) -> list[Reading]:
     """None of it, unless all of it is well formed."""
     try:
-        if not 0 < len(proposed) <= MAX_STEPS or any(len(one["args"]) > MAX_ARGUMENT_CHARACTERS for one in proposed):
+        if not 0 < len(proposed) <= MAX_STEPS or any(len(step["args"]) > MAX_ARGUMENT_CHARACTERS for step in proposed):
             return []
-        steps = [(one["tool"], json.loads(one["args"], parse_float=Decimal)) for one in proposed]
+        steps = [(step["tool"], json.loads(step["args"], parse_float=Decimal)) for step in proposed]
     except (TypeError, LookupError, ValueError):
         return []
-    if all(
-        isinstance(tool, str) and isinstance(args, dict) and all(map(_is_plain, args.values())) for tool, args in steps
-    ):
-        return [Reading(tool=tool, args=args) for tool, args in steps]
-    return []
+    for tool, args in steps:
+        if not (isinstance(tool, str) and isinstance(args, dict) and all(map(_is_plain, args.values()))):
+            return []
+    return [Reading(tool=tool, args=args) for tool, args in steps]
 
 
 def plan_of(readings: Sequence[Reading], scopes: Collection[str], catalog: Catalog, snapshot: str) -> Plan | None:
@@ -43,13 +42,11 @@ def plan_of(readings: Sequence[Reading], scopes: Collection[str], catalog: Catal
     allowed = {tool.name: tool for tool in catalog.usable(scopes) if tool.effect == "read" and tool.risk != "high"}
     tasks, inputs = [], {}
     for number, reading in enumerate(readings, 1):
-        earlier = {name: found for name, value in reading.args.items() if (found := _EARLIER.fullmatch(str(value)))}
+        matches = {name: _EARLIER.fullmatch(str(value)) for name, value in reading.args.items()}
+        earlier = {name: reference for name, reference in matches.items() if reference}
+        steps_read = {int(reference[1]) for reference in earlier.values()}
         tool = allowed.get(reading.tool)
-        if (
-            not tool
-            or tool.required_args - reading.args.keys()
-            or any(int(one[1]) >= number for one in earlier.values())
-        ):
+        if not tool or tool.required_args - reading.args.keys() or max(steps_read, default=0) >= number:
             return None
         task_id, title = f"step_{number}", Text.same(tool.description.partition("\n")[0][:100])
         tasks.append(
@@ -57,10 +54,10 @@ def plan_of(readings: Sequence[Reading], scopes: Collection[str], catalog: Catal
                 task_id=task_id,
                 title=title,
                 because=_BECAUSE,
-                depends_on=sorted({f"step_{one[1]}" for one in earlier.values()}),
+                depends_on=[f"step_{step}" for step in sorted(steps_read)],
                 # Only a reference is ever a template, and it is we who write it.
                 args={name: value for name, value in reading.args.items() if name not in earlier},
-                late_args={name: _template(one) for name, one in earlier.items()},
+                late_args={name: _template(reference) for name, reference in earlier.items()},
                 **taken_from(tool, task_id, title, catalog),
             )
         )
@@ -72,7 +69,8 @@ def plan_of(readings: Sequence[Reading], scopes: Collection[str], catalog: Catal
 
 
 def _is_plain(value: Any) -> bool:
-    return all(isinstance(one, str | int | Decimal | None) for one in (value if isinstance(value, list) else [value]))
+    items = value if isinstance(value, list) else [value]
+    return all(isinstance(item, str | int | Decimal | None) for item in items)
 
 
 def _template(reference: re.Match[str]) -> str:

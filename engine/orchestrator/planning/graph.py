@@ -34,7 +34,7 @@ def merged_specs(workflow: Workflow, rules: Iterable[Rule]) -> dict[str, TaskSpe
         for addition in rule.additions:
             task = addition.task.model_copy(update={"after": addition.task.after + awaited})
             specs[addition.task_id] = _joined(specs.get(addition.task_id), task)
-    after = {task_id: [one for one in spec.after if one in specs] for task_id, spec in specs.items()}
+    after = {task_id: [name for name in spec.after if name in specs] for task_id, spec in specs.items()}
     for addition in additions:
         for later in after.keys() & addition.before:
             after[later].append(addition.task_id)
@@ -99,11 +99,12 @@ def _task(
     )
     if task.need and not spec.writes:
         # Twice the slowest tool that may be found, since a backup may follow it.
-        return task.model_copy(
-            update={"timeout": 2 * max([task.timeout, *(one.timeout for one in catalog.usable(workflow.scopes))])}
-        )
+        slowest = max([task.timeout, *(tool.timeout for tool in catalog.usable(workflow.scopes))])
+        return task.model_copy(update={"timeout": 2 * slowest})
     selection = fix_tool(task) if task.need else None
-    if (tool := catalog.describe((selection.tool if selection else spec.tool) or "")) is None:
+    tool_name = selection.tool if selection else spec.tool
+    tool = catalog.describe(tool_name) if tool_name else None
+    if tool is None:
         if spec.tool and not task.need:
             raise templates.TemplateFault(f"there is no tool `{spec.tool}` now")
         return task
@@ -125,10 +126,12 @@ def _rechecks(
     task_id: str, tasks: Mapping[str, Task], specs: Mapping[str, TaskSpec], context: templates.Context
 ) -> dict[str, object]:
     """Only the first write after a check runs it again: a later one would see the first one's effect."""
+    if not tasks[task_id].is_write:
+        return {}
     earlier = ancestors(specs, task_id)
     passed = {name for write in earlier if tasks[write].is_write for name in (write, *ancestors(specs, write))}
-    sources = [tasks[name] for name in sorted(earlier - passed) if any(one.recheck for one in tasks[name].checks)]
-    if not (sources and tasks[task_id].is_write):
+    sources = [tasks[name] for name in sorted(earlier - passed) if any(check.recheck for check in tasks[name].checks)]
+    if not sources:
         return {}
     locks = {
         f"{next(iter(source.required_tools), source.task_id)} {templates.fill(check.recheck, context)}"
@@ -158,7 +161,7 @@ def _expression(condition: Condition) -> str:
     tests = [
         f"{subject} {sign} '{limit}' | decimal" for test, sign in _SIGNS.items() for limit in condition.literals(test)
     ]
-    if either := [f"{subject} | is_same({str(one)!r})" for one in condition.literals("equals")]:
+    if either := [f"{subject} | is_same({str(value)!r})" for value in condition.literals("equals")]:
         tests.append(f"({' or '.join(either)})")
     return " and ".join(tests)
 

@@ -1,7 +1,7 @@
 """From a draft to a plan, the next question, or a refusal."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import cache, partial
 
@@ -9,7 +9,7 @@ from config.people import Person
 from config.templates import Context, TemplateFault, fill, holds
 from config.text import Text
 from config.tools.base import FileType, ToolSpec
-from config.workflows import RECEIPTS, Workflow
+from config.workflows import RECEIPTS, InputSpec, Workflow
 from config.workspace import Workspace
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Ask, Choice, Input, Plan, Proposal, WantedDocument
@@ -20,7 +20,7 @@ from engine.nlp.others import is_for_a_stranger, is_for_someone_else
 from engine.nlp.people import is_about_a_mention, spoken_for
 from engine.nlp.spans import normalise
 from engine.nlp.terms import Glossary
-from engine.orchestrator.inputs.base import Setting, Unusable
+from engine.orchestrator.inputs.base import Reading, Setting, Unusable
 from engine.orchestrator.inputs.choices import Lookup, fetch_choices
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import ReceiptSheet
@@ -38,6 +38,7 @@ from ontology.rules import Rule, RuleBook, Term
 # Gives the plan of a workflow that is a report, or the reason why this person cannot have it.
 PlanReport = Callable[[Workflow, dict[str, Input], Person, datetime], Plan | Text]
 
+_PLANS_REMEMBERED = 10_000
 _WHICH_JOB = _("Do you want to start one of these?")
 _OWN_NAME = _("I can start this only in your own name, not for someone else. Is it for you?")
 _GONE = _("This kind of request is no longer offered.")
@@ -50,6 +51,8 @@ class Planner:
         self._workspace, self._rulebook, self._catalog, self._plan_report = workspace, rulebook, catalog, plan_report
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
         self._readers: dict[tuple[str, str], InputReader] = {}
+        # Marks of the plans that it has made lately. Any change to the workspace makes a new planner.
+        self._made: set[Hashable] = set()
         self.workflows, self.snapshot = workspace.definitions.workflows, workspace.definitions.snapshot
         self._with_built_in = {**self.workflows, delegation.WORKFLOW.name: delegation.WORKFLOW}
 
@@ -86,7 +89,8 @@ class Planner:
         return now.astimezone(self._workspace.settings.offices[person.office].zone).date()
 
     def readable_by(self, person: Person) -> list[ToolSpec]:
-        return [one for one in self._catalog.usable(self._workspace.settings.scopes_of(person)) if one.effect == "read"]
+        scopes = self._workspace.settings.scopes_of(person)
+        return [tool for tool in self._catalog.usable(scopes) if tool.effect == "read"]
 
     async def propose_with(
         self,
@@ -121,7 +125,7 @@ class Planner:
         if draft.precedents:
             return Proposal(outcome="ask", ask=which_precedent(draft.precedents))
         if offered := [self.workflows[name] for name in draft.candidates if name in self.workflows]:
-            choices = [Choice(key=one.name, label=one.title, value=one.name) for one in offered]
+            choices = [Choice(key=job.name, label=job.title, value=job.name) for job in offered]
             question = _OWN_NAME if self.is_for_another(offered[0], draft.turns[0].text, person) else _WHICH_JOB
             return Proposal(outcome="ask", ask=Ask(input=None, question=question, choices=choices))
         scopes, snapshot = self._workspace.settings.scopes_of(person), self.snapshot
@@ -141,38 +145,25 @@ class Planner:
 
     def is_outdated(self, plan: Plan, draft: Draft, person: Person, now: datetime) -> bool:
         """Whether the draft would get other steps now, after an edit to the rules or on a rule's first day."""
+        is_same_day = self.today(person, draft.turns[-1].at) == self.today(person, now)
+        if is_same_day and _mark(plan, draft, person) in self._made:
+            return False
         today = draft.model_copy(update={"turns": [*draft.turns, Turn(at=now)]})
         if fresh := self.propose(today, person).plan:
             return _steps(fresh) != _steps(plan)
         # Its choices come from a tool, or it no longer makes a plan.
-        same_day = self.today(person, draft.turns[-1].at) == self.today(person, now)
-        return not (same_day and plan.snapshot == self.snapshot)
+        return not (is_same_day and plan.snapshot == self.snapshot)
 
     def _propose(self, reader: InputReader, draft: Draft, person: Person, fix_tool: FixTool) -> Proposal:
-        workflow, fills = reader.workflow, reader.workflow.receipts
+        workflow, fills, today = reader.workflow, reader.workflow.receipts, reader.setting.today(draft.turns[-1].at)
         turns = with_inherited(draft)
         sheet = ReceiptSheet.of(turns, reader.setting.office.currency) if fills else ReceiptSheet(turns=turns)
-        heard = reader.read(sheet.turns)
-        if fills and sheet.lines:
-            sheet.prefill(fills, reader, heard)
-        first, last = (reader.setting.today(draft.turns[index].at) for index in (0, -1))
-        readings, asks = settle(reader, heard, first, last)
-        # Last of all, since the other answers may explain the words that were not understood.
-        for name in [] if asks else possibly_given(reader, self._decisive(workflow), draft.turns, heard):
-            asks[name] = ask_optional(reader.inputs[name], last)
-            readings.pop(name, None)
-        inputs = {
-            name: Input(
-                label=workflow.inputs[name].label,
-                value=one.value,
-                shown=one.shown,
-                typed=one.typed,
-                is_sensitive=workflow.inputs[name].sensitive,
-            )
-            for name, one in readings.items()
-        } | ({RECEIPTS: sheet.as_input()} if sheet.lines else {})
-        proposal = Proposal(
-            outcome="ask",
+        readings, asks = self._settle(reader, draft, sheet)
+        inputs = {name: _as_input(workflow.inputs[name], reading) for name, reading in readings.items()}
+        if sheet.lines:
+            inputs[RECEIPTS] = sheet.as_input()
+        proposal = partial(
+            Proposal,
             workflow=workflow.name,
             title=workflow.title,
             inputs=inputs,
@@ -180,27 +171,57 @@ class Planner:
             keep_off=workflow.keep_off,
         )
         if asks:
-            return proposal.model_copy(update={"missing": list(asks), "ask": sheet.explain(next(iter(asks.values())))})
+            return proposal(outcome="ask", missing=list(asks), ask=sheet.explain(next(iter(asks.values()))))
         if workflow.report:
-            if isinstance(report := self._plan_report(workflow, inputs, person, draft.turns[-1].at), Text):
-                return _refusal(workflow, report)
-            return proposal.model_copy(update={"outcome": "plan", "plan": report})
+            report = self._plan_report(workflow, inputs, person, draft.turns[-1].at)
+            return _refusal(workflow, report) if isinstance(report, Text) else proposal(outcome="plan", plan=report)
+        try:
+            day, rules = self._rules_for(workflow, readings, draft, person, today)
+            plan = self._plan(workflow, rules, inputs, sheet.reservations, person, fix_tool)
+        except Undecided as undecided:
+            return proposal(outcome="ask", ask=undecided.ask)
+        if len(self._made) >= _PLANS_REMEMBERED:
+            self._made.clear()
+        self._made.add(_mark(plan, draft, person))
+        warnings = sheet.warnings_on(inputs[fills.amount]) if fills and fills.amount in inputs else []
+        if day != today:
+            warnings.append(OTHER_POLICY.format(day=show_date(day)))
+        return proposal(outcome="plan", plan=plan, warnings=warnings)
+
+    def _settle(
+        self, reader: InputReader, draft: Draft, sheet: ReceiptSheet
+    ) -> tuple[dict[str, Reading], dict[str, Ask]]:
+        """The inputs that are known, and the questions for the others."""
+        heard = reader.read(sheet.turns)
+        if reader.workflow.receipts and sheet.lines:
+            sheet.prefill(reader.workflow.receipts, reader, heard)
+        first, last = reader.setting.today(draft.turns[0].at), reader.setting.today(draft.turns[-1].at)
+        readings, asks = settle(reader, heard, first, last)
+        # Last of all, since the other answers may explain the words that were not understood.
+        if not asks:
+            for name in possibly_given(reader, self._decisive(reader.workflow), draft.turns, heard):
+                asks[name] = ask_optional(reader.inputs[name], last)
+                readings.pop(name, None)
+        return readings, asks
+
+    def _rules_for(
+        self, workflow: Workflow, readings: Mapping[str, Reading], draft: Draft, person: Person, today: date
+    ) -> tuple[date, list[Rule]]:
+        """The day whose rules count, and those of them that apply. Raises Undecided."""
         facts = {
-            f"{name}.{part}".rstrip("."): fact for name, one in readings.items() for part, fact in one.facts.items()
+            f"{name}.{part}" if part else name: fact
+            for name, reading in readings.items()
+            for part, fact in reading.facts.items()
         }
         applying = partial(self._rulebook.applying, workflow.name, facts, person.facts)
-        then = next((given.value for given in inputs.values() if isinstance(given.value, date)), last)
-        day = policy_day(draft, then, last) if applying(then) != applying(last) else last
+        rules = applying(today)
+        then = next((reading.value for reading in readings.values() if isinstance(reading.value, date)), today)
+        if then == today or applying(then) == rules:
+            return today, rules
+        day = policy_day(draft, then, today)
         if isinstance(day, Ask):
-            return proposal.model_copy(update={"ask": day})
-        try:
-            plan = self._plan(workflow, applying(day), inputs, person, fix_tool)
-        except Undecided as undecided:
-            return proposal.model_copy(update={"ask": undecided.ask})
-        warnings = sheet.warnings_on(inputs[fills.amount]) if fills and fills.amount in inputs else []
-        warnings += [OTHER_POLICY.format(day=show_date(day))] if day != last else []
-        plan = plan.model_copy(update={"reservations": sheet.invoices})
-        return proposal.model_copy(update={"outcome": "plan", "plan": plan, "warnings": warnings})
+            raise Undecided(day)
+        return day, applying(day)
 
     def _decisive(self, workflow: Workflow) -> set[str]:
         """The inputs that a rule depends on."""
@@ -210,7 +231,13 @@ class Planner:
         return {condition.name.partition(".")[0] for condition in conditions if condition.source == "input"}
 
     def _plan(
-        self, workflow: Workflow, rules: Sequence[Rule], inputs: dict[str, Input], person: Person, fix_tool: FixTool
+        self,
+        workflow: Workflow,
+        rules: Sequence[Rule],
+        inputs: dict[str, Input],
+        reservations: dict[str, str],
+        person: Person,
+        fix_tool: FixTool,
     ) -> Plan:
         left_out = [name for name in (*workflow.inputs, RECEIPTS) if name not in inputs]
         context = dict.fromkeys(left_out) | {name: given.value for name, given in inputs.items()}
@@ -226,6 +253,7 @@ class Planner:
             tasks=build_tasks(workflow, rules, self._catalog, context, fix_tool),
             documents=list(self._documents(workflow, context)),
             duplicate_when_same=[name for name in workflow.duplicate_when_same if name in inputs],
+            reservations=reservations,
             done=workflow.done,
             public=workflow.public,
             is_sensitive=workflow.is_sensitive,
@@ -241,8 +269,22 @@ class Planner:
                 yield WantedDocument(name=name, label=document.label, words=document.words, **search)
 
 
-def _steps(plan: Plan) -> set[tuple[object, ...]]:
-    return {(task.task_id, task.required_role, task.quorum, task.second_person, task.only_if) for task in plan.tasks}
+def _as_input(spec: InputSpec, reading: Reading) -> Input:
+    return Input(
+        label=spec.label, value=reading.value, shown=reading.shown, typed=reading.typed, is_sensitive=spec.sensitive
+    )
+
+
+def _steps(plan: Plan) -> frozenset[Hashable]:
+    return frozenset(
+        (task.task_id, task.required_role, task.quorum, task.second_person, task.only_if) for task in plan.tasks
+    )
+
+
+def _mark(plan: Plan, draft: Draft, person: Person) -> Hashable:
+    """Says that these steps were given to this person's draft."""
+    typed = tuple(given.typed for given in plan.inputs.values())
+    return person.id, draft.turns[-1].at, plan.workflow, typed, _steps(plan)
 
 
 def _refusal(workflow: Workflow, reason: Text) -> Proposal:

@@ -12,6 +12,7 @@ from engine.contracts.selection import Selection
 from engine.i18n import _
 from engine.i18n.punctuation import NEWLINE
 
+_NO_FOLLOW_UP = FollowUpPolicy()
 _WHICH_TOOL = _("Which system should I use for “{title}”?")
 _UNDO = _("Undoing “{title}”")
 _RECOVER = _("Preparing “{title}”")
@@ -37,38 +38,41 @@ def reachable_from(tool: ToolSpec, catalog: Catalog) -> list[ToolSpec]:
 def taken_from(tool: ToolSpec, task_id: str, title: Text, catalog: Catalog, *, is_undo: bool = False) -> dict[str, Any]:
     """Fields of a Task."""
     tools = [tool] if is_undo else with_backup(tool, catalog)
-    longest = max(one.timeout for one in reachable_from(tool, catalog))
-    policy = {
-        one.name: FollowUpPolicy(
-            lookup=one.lookup,
-            pending=one.pending or None,
-            notifies=one.notifies,
-            undo=None if is_undo else _undo(one, task_id + "-backup" * index, task_id, title, catalog),
-            has_token=isinstance(one, HttpToolSpec) and one.auth.oauth2 is not None,
-            recovery=None if is_undo else _recovery(one, task_id + "-backup" * index, task_id, title, catalog),
-            recovers_from=one.recover.when if one.recover and not is_undo else [],
-        )
-        for index, one in enumerate(tools)
-    }
-    return {
-        "required_tools": [one.name for one in tools],
-        "is_high_risk": any(one.risk == "high" for one in reachable_from(tool, catalog)),
-        "effect": "write" if any(one.effect == "write" for one in tools) else tool.effect,
+    reachable = reachable_from(tool, catalog)
+    timeout = max(called.timeout for called in reachable)
+    if tool.effect == "read":
         # A read that fails goes on to its backup within the same call.
-        "timeout": sum((one.timeout for one in tools[1:] if tool.effect == "read"), longest),
-        "follow_ups": {name: one for name, one in policy.items() if one != FollowUpPolicy()},
+        timeout = sum((backup.timeout for backup in tools[1:]), timeout)
+    follow_ups = {}
+    for called, name in zip(tools, (task_id, f"{task_id}-backup"), strict=False):
+        policy = FollowUpPolicy(
+            lookup=called.lookup,
+            pending=called.pending or None,
+            notifies=called.notifies,
+            undo=None if is_undo else _undo(called, name, task_id, title, catalog),
+            has_token=isinstance(called, HttpToolSpec) and called.auth.oauth2 is not None,
+            recovery=None if is_undo else _recovery(called, name, task_id, title, catalog),
+            recovers_from=called.recover.when if called.recover and not is_undo else [],
+        )
+        if policy != _NO_FOLLOW_UP:
+            follow_ups[called.name] = policy
+    return {
+        "required_tools": [called.name for called in tools],
+        "is_high_risk": any(called.risk == "high" for called in reachable),
+        "effect": "write" if any(called.effect == "write" for called in tools) else tool.effect,
+        "timeout": timeout,
+        "follow_ups": follow_ups,
     }
 
 
 def which_tool(name: str | None, title: Text, selection: Selection, catalog: Catalog) -> Ask | None:
     """The question for a person, if the selection leaves one."""
-    tools = [] if selection.tool else filter(None, (catalog.describe(one.tool) for one in selection.candidates))
+    tools = list(filter(None, (catalog.describe(candidate.tool) for candidate in selection.candidates)))
+    if selection.tool or not tools:
+        return None
     choices = [Choice(key=tool.name, label=Text.same(tool.name), value=tool.name) for tool in tools]
-    listed = [
-        Text.same(f"{one.key}: {tool.description[:200]}") for one in choices if (tool := catalog.describe(one.key))
-    ]
-    question = NEWLINE.join([_WHICH_TOOL.format(title=title), *listed])
-    return Ask(input=name, question=question, choices=choices) if choices else None
+    listed = [Text.same(f"{tool.name}: {tool.description[:200]}") for tool in tools]
+    return Ask(input=name, question=NEWLINE.join([_WHICH_TOOL.format(title=title), *listed]), choices=choices)
 
 
 def _undo(tool: ToolSpec, name: str, undoes: str, title: Text, catalog: Catalog) -> Task | None:

@@ -138,7 +138,7 @@ class Router:
         share = self._share_of(reading.acts, best)
         if share >= _USUAL_SHARE:
             return route
-        # "I paid 20 for a taxi, how do I claim it?" holds a request beside its question.
+        # "I paid 20 for a taxi, what do I do?" holds a request beside its question.
         if share > 0 or (reading.rest and best in self._by_likeness([reading.rest])[0].workflows):
             return Route("ask", route.workflows, route.ranking)
         # A question about the job that it names is no request for another that is asked for by questions.
@@ -214,7 +214,7 @@ class Router:
 
     def _masked(self, text: str) -> str:
         """The sentence with its values replaced by their kinds, so that one example stands for all such values."""
-        # Dates and lengths are read apart: as one period, 下周一请假三天 would lose its verb.
+        # Dates and lengths are read apart: as one period, 下周一出差三天 would lose its verb.
         text = blank(text, named_periods(text, ANYONE))
         durations = read_durations(text)
         text = blank(text, durations)

@@ -10,7 +10,7 @@ from engine.contracts.events import Attached, Detached
 from engine.contracts.plan import Input
 from engine.contracts.request import MAX_FILES
 from engine.i18n import file_wording, wording
-from engine.i18n.file_wording import claimed_already, names_of
+from engine.i18n.file_wording import already_reserved, names_of
 from engine.orchestrator.inputs.receipt_warnings import receipt_warnings
 from engine.run.machine import approvals, drafting
 from engine.run.machine.step import Step
@@ -85,7 +85,7 @@ def detached(step: Step, event: Detached) -> None:
     drafting.plan_again(step, event.refs)
 
 
-def claimed_in(run: Run, amount_input: str | None) -> Input | None:
+def input_of(run: Run, amount_input: str | None) -> Input | None:
     return run.plan.inputs.get(amount_input or "") if run.plan else None
 
 
@@ -130,21 +130,21 @@ def _free_name(name: str, others: list[Attachment]) -> str:
 
 
 def _reserve(step: Step, files: list[Attachment], taken: list[str]) -> None:
-    """A receipt sent after confirming changes no amount, and still counts as claimed."""
+    """A receipt sent after confirming changes no amount, and is still reserved."""
     for file in files:
         for identity, name in file.identities.items():
             if identity in taken:
-                step.end("rejected", claimed_already(identity, name))
+                step.end("rejected", already_reserved(identity, name))
             elif identity not in step.run.reservations:
                 step.run.reservations.append(identity)
 
 
 def _warnings(run: Run, amount_input: str | None) -> list[Text]:
-    claimed = claimed_in(run, amount_input)
-    if not (claimed and run.draft):
+    amount = input_of(run, amount_input)
+    if not (amount and run.draft):
         return []
     has_late_receipt = any(file.receipt and file.ref not in run.draft.file_refs for file in run.attachments)
-    return receipt_warnings(run.attachments, claimed, is_less_chosen=not has_late_receipt)
+    return receipt_warnings(run.attachments, amount, is_less_chosen=not has_late_receipt)
 
 
 def _warn_anew(step: Step, outdated: list[Text], amount_input: str | None) -> list[Text]:
