@@ -65,7 +65,7 @@ def _print_trees(graph: CausalGraph, chains: list[tuple[str, ...]], *, is_whole:
                 tree.add(" → ".join([*via, ", ".join(chain[-2] for chain in own if chain[:-2] == via)]))
             console().print(tree)
     if is_whole:
-        symptoms = table_of("Symptom", "RoutedEvent", "Codes")
+        symptoms = table_of("Symptom", "Meaning", "Codes")
         for symptom in graph.symptoms.values():
             codes = [*sorted(symptom.codes), *(code for code, name in graph.mapped.items() if name == symptom.name)]
             symptoms.add_row(symptom.name, safe(symptom.label.en), safe(", ".join(codes)))

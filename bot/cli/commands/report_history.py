@@ -86,7 +86,7 @@ async def list_issues(root: Path, name: str | None, limit: int, *, as_json: bool
     if as_json:
         print_json(list(map(_summary, issues)))
         return
-    table = table_of("ReportEdition", "Built", "Report", "Days", "Kind", "State")
+    table = table_of("Issue", "Built", "Report", "Days", "Kind", "State")
     for stored in issues:
         issue, order = stored.issue, stored.issue.order
         days = " to ".join(map(str, dict.fromkeys([order.start, order.end - DAY])))
