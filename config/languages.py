@@ -38,7 +38,7 @@ def how_to_add(language: str, known: list[Language]) -> str:
 
 def read_catalogues(root: Path) -> tuple[dict[Language, "Catalog"], list[Problem]]:
     """Each by its language, and their problems."""
-    found, problems = {}, []
+    found, problems = {}, list[Problem]()
     for path in catalogue_paths(root):
         file = f"{FOLDER}/{path.name}"
         try:

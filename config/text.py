@@ -46,10 +46,6 @@ class Text(ABC):
         return self.of(SOURCE_LANGUAGE)
 
     @property
-    def zh(self) -> str:
-        return self.of("zh")
-
-    @property
     def variants(self) -> dict[Language, str]:
         """Its words in every language that there is."""
         return {language: self.of(language) for language in catalogues.languages()}

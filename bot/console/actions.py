@@ -47,9 +47,8 @@ async def on_run(visitor: Visitor) -> web.Response:
         return await runs.detail(visitor, wording.NOT_POSSIBLE, 409)
     for _, record in await visitor.store.audit.of_run(run):
         if record.detail.get("id") == asked.id:
-            return await runs.detail(
-                visitor, Text.same(record.detail.get(f"reason_{visitor.language}", record.detail["reason"])), 409
-            )
+            reason = record.detail.get(f"reason_{visitor.language}") or record.detail["reason"]
+            return await runs.detail(visitor, Text.same(reason), 409)
     return _done(f"/console/runs/{event.run_id}")
 
 

@@ -196,8 +196,8 @@ class Plan(Contract):
         covered = self.model_dump(mode="json", include=_COVERED)
         for name, given in self.inputs.items():
             # Only these two languages, so that adding a catalogue voids no approval.
-            covered["inputs"][name]["label"] = {"en": given.label.en, "zh": given.label.zh}
-            covered["inputs"][name]["shown"] = {"en": given.shown.en, "zh": given.shown.zh}
+            covered["inputs"][name]["label"] = {"en": given.label.en, "zh": given.label.of("zh")}
+            covered["inputs"][name]["shown"] = {"en": given.shown.en, "zh": given.shown.of("zh")}
         covered["writes"] = [
             task.model_dump(mode="json", include={"task_id", "required_tools", "args", "late_args", "only_if", "delay"})
             for task in self.tasks

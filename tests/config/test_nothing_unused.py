@@ -208,7 +208,7 @@ async def test_wording_takes_its_figures_from_the_condition(starter):
     add_rule(starter, when, "From {{above}} to {{ amount.atMost }}.")
     proposal = await plan(load_company(starter.root), "报销酒店费9000元")
     because = {task.task_id: task.because for task in proposal.plan.tasks}
-    assert because["finance_approval"].zh == "超过 8,000 元的报销还需要财务审批。"
+    assert because["finance_approval"].of("zh") == "超过 8,000 元的报销还需要财务审批。"
     assert because["extra"].en == "From 0.5 to 20,000."
 
 

@@ -139,7 +139,7 @@ def test_single_day_is_told_from_a_longer_period():
 def test_period_is_shown_with_its_last_day_and_its_halves():
     shown = show_period(read_periods("明天下午到周五", ON_LEAVE)[0].value)
     assert shown.en == "Wed 16 Dec 2026 afternoon to Fri 18 Dec 2026"
-    assert shown.zh == "2026年12月16日 周三 下午 至 2026年12月18日 周五"
+    assert shown.of("zh") == "2026年12月16日 周三 下午 至 2026年12月18日 周五"
 
 
 @seeded
@@ -235,4 +235,4 @@ def test_dates_are_not_durations():
 @given(st.integers(1, 10**8))
 def test_shown_duration_is_read_back_in_both_languages(seconds):
     shown = show_duration(duration := timedelta(seconds=seconds))
-    assert [[span.value for span in read_durations(words)] for words in (shown.en, shown.zh)] == [[duration]] * 2
+    assert [[span.value for span in read_durations(words)] for words in (shown.en, shown.of("zh"))] == [[duration]] * 2

@@ -54,7 +54,7 @@ def test_sentence_without_a_cause_and_a_symptom_is_not_guessed_at(sentence):
 def test_model_may_name_the_cause_and_a_known_symptom_and_nothing_else():
     said = {"cause_en": "the ledger is closed", "cause_zh": "账期已关闭", "symptom": "busy"}
     new = proposal_for("erp sulks at month end", causal_graph(), ["erp"], said)
-    assert (new.name, new.label.zh, new.symptoms) == ("ledger_closed", "账期已关闭", ["busy"])
+    assert (new.name, new.label.of("zh"), new.symptoms) == ("ledger_closed", "账期已关闭", ["busy"])
     with pytest.raises(NotUnderstood):
         proposal_for("erp sulks at month end", causal_graph(), ["erp"], said | {"symptom": "sulking"})
 

@@ -113,7 +113,7 @@ def test_any_failure_on_any_signs_gets_a_whole_diagnosis_and_is_never_taken_for_
             *dice.choices([OK, TIMEOUT], k=dice.randrange(5)), failure(code, status, *dice.sample(marks, 2))
         )
         assert diagnosis.impact in ("blocker", "escalate")
-        assert diagnosis.suggestion.en != diagnosis.suggestion.zh
+        assert diagnosis.suggestion.en != diagnosis.suggestion.of("zh")
         assert diagnosis.evidence[0].en == f"{code}: what the tool said"
         assert diagnosis.confidence <= 0.6 if diagnosis.root_cause == "unknown" else diagnosis.confidence >= 0.5
         assert sum(one.probability for one in diagnosis.suspects) <= 1.02

@@ -57,7 +57,7 @@ async def test_invoice_is_claimed_once_by_anyone_and_is_free_again_after_a_rejec
         assert (await send(office, who, "我要报销", files)).cards("confirmation")
     await asyncio.gather(office.click("mei", "confirm"), office.click("hua", "confirm"))
     runs = {run.status: run for run in await office.runs()}
-    assert (sorted(runs), FIRST in runs["rejected"].ending.reason.zh) == (["rejected", "running"], True)
+    assert (sorted(runs), FIRST in runs["rejected"].ending.reason.of("zh")) == (["rejected", "running"], True)
     await office.click(runs["running"].open_questions[0].recipients[0].id, "reject")
 
     await send(office, "wei", "我要报销", files)

@@ -91,7 +91,7 @@ def test_a_missing_day_gives_no_total_no_change_and_no_false_shortfall():
         "More than 10% under target: 1 of 2, on the 2 days with data",
         "• North / B: 100.0% under (CN¥0.00 of CN¥20.00)",
     ]
-    assert [gap.zh for gap in built.gaps] == ["2026年3月14日周六没有数据，属于数据缺失，并不代表为零。"]
+    assert [gap.of("zh") for gap in built.gaps] == ["2026年3月14日周六没有数据，属于数据缺失，并不代表为零。"]
 
 
 def test_an_incomplete_baseline_is_not_compared_and_is_no_gap():
