@@ -1,17 +1,20 @@
 """Printing: JSON for programs, and cards and errors for people."""
 
+from __future__ import annotations
+
 import json
 import re
 import sys
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rich.console import Console, Group, RenderableType
-from rich.panel import Panel
-from rich.table import Table
-from rich.text import Text
+# Rich is imported where it draws, so that JSON and plain lines do not wait for it.
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+    from rich.panel import Panel
+    from rich.table import Table
 
 CARD_WIDTH = 76
 
@@ -25,6 +28,8 @@ class WrongUsage(CommandFailed):
 
 
 def console() -> Console:
+    from rich.console import Console
+
     # Without markup, so that people's words stay text.
     return Console(markup=False, highlight=False, emoji=False)
 
@@ -51,6 +56,8 @@ def local_minute(time: datetime | str) -> str:
 
 
 def table_of(*headings: str) -> Table:
+    from rich.table import Table
+
     table = Table(box=None, header_style="bold", pad_edge=False)
     for heading in headings:
         table.add_column(heading, overflow="fold")
@@ -68,6 +75,11 @@ def card_panel(
     buttons: Sequence[str] = (),
     colour: str = "blue",
 ) -> Panel:
+    from rich.console import Group
+    from rich.panel import Panel
+    from rich.table import Table
+    from rich.text import Text
+
     grid = Table.grid(padding=(0, 2))
     for label, value in fields:
         grid.add_row(Text(safe(label), "dim"), Text(safe(value)))
