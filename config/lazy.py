@@ -8,7 +8,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
-__all__ = ["aiohttp", "lazy_pattern", "sa"]
+__all__ = ["aiohttp", "jsonschema", "lazy_pattern", "sa"]
 
 
 class _LazyModule:
@@ -24,9 +24,11 @@ class _LazyModule:
 # A module that names one of its classes in a signature needs `from __future__ import annotations`.
 if TYPE_CHECKING:
     import aiohttp
+    import jsonschema
     import sqlalchemy as sa
 else:
     aiohttp = _LazyModule("aiohttp")
+    jsonschema = _LazyModule("jsonschema")
     sa = _LazyModule("sqlalchemy")
 
 

@@ -7,9 +7,9 @@ but for their names and words, so each is checked without those, and each form o
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from jsonschema import Draft202012Validator, SchemaError
 from pydantic import AfterValidator
 
+from config.lazy import jsonschema
 from config.problems import KeyPath
 
 _BY_NAME = {"properties", "$defs"}
@@ -50,8 +50,9 @@ def _checked(schema: dict[str, Any]) -> dict[str, Any]:
         if (form := repr(part)) in _valid_forms:
             continue
         try:
-            Draft202012Validator.check_schema(part, format_checker=Draft202012Validator.FORMAT_CHECKER)
-        except SchemaError as error:
+            validator = jsonschema.Draft202012Validator
+            validator.check_schema(part, format_checker=validator.FORMAT_CHECKER)
+        except jsonschema.SchemaError as error:
             place = ".".join(map(str, (*path, *error.absolute_path)))
             raise ValueError(f"this is not a JSON Schema. Mend `{place}`: {error.message}.") from None
         if len(_valid_forms) < _MAX_FORMS:

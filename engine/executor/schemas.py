@@ -1,19 +1,18 @@
 """Values as JSON, and whether they fit a tool's JSON Schema."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError
-from jsonschema.exceptions import best_match
-from referencing import Registry
-from referencing.exceptions import Unresolvable
+from config.lazy import jsonschema
 
 Schema = dict[str, Any]
 _MAX_REFERENCES = 20
 _MAX_VALIDATORS = 2000
-_VALIDATORS: dict[int, tuple[Schema, Draft202012Validator]] = {}
+_VALIDATORS: dict[int, tuple[Schema, jsonschema.Draft202012Validator]] = {}
 
 
 def as_json(value: Any, schema: Schema | None, *, decimals_as_text: bool = True) -> Any:
@@ -44,8 +43,10 @@ def misfit(value: Any, schema: Schema | None) -> str | None:
     """Where plain JSON breaks the schema. It never quotes a value, which may be private."""
     if not schema:
         return None
+    from referencing.exceptions import Unresolvable
+
     try:
-        error = best_match(_validator_of(schema).iter_errors(value))
+        error = jsonschema.exceptions.best_match(_validator_of(schema).iter_errors(value))
     except (Unresolvable, RecursionError):
         return "the schema has a `$ref` that leads nowhere"
     return error and _described(error)
@@ -90,20 +91,22 @@ def unlikeness(value: Any, schema: Schema) -> str | None:
     return None
 
 
-def _validator_of(schema: Schema) -> Draft202012Validator:
+def _validator_of(schema: Schema) -> jsonschema.Draft202012Validator:
     """Kept beside its schema, so that no other can come to have the same id."""
     # Looked up only once, since another thread may clear them at any time.
     if kept := _VALIDATORS.get(id(schema)):
         return kept[1]
     if len(_VALIDATORS) >= _MAX_VALIDATORS:
         _VALIDATORS.clear()
+    from referencing import Registry
+
     # An empty registry, so that a `$ref` is never fetched.
-    validator = Draft202012Validator(as_json(schema, None, decimals_as_text=False), registry=Registry())
+    validator = jsonschema.Draft202012Validator(as_json(schema, None, decimals_as_text=False), registry=Registry())
     _VALIDATORS[id(schema)] = schema, validator
     return validator
 
 
-def _described(error: ValidationError) -> str:
+def _described(error: jsonschema.ValidationError) -> str:
     place = f"`{'.'.join(map(str, error.absolute_path))}`" if error.absolute_path else "it"
     wanted: Any = error.validator_value
     found: Any = error.instance

@@ -8,7 +8,6 @@ from functools import cache
 
 from babel import Locale
 from babel.core import get_global
-from babel.localedata import locale_identifiers
 from babel.numbers import get_territory_currencies
 
 from engine.nlp.spans import Span, normalise
@@ -45,6 +44,34 @@ _ALSO_USED_FOR = {
     **dict.fromkeys(("$", "dollar", "dollars", "buck", "bucks"), "AUD CAD HKD MXN NZD SGD TWD"),
     **dict.fromkeys(GENERIC, "HKD MOP SGD TWD"),
 }
+# Signs that the CLDR has only in a country's own English. Loading those hundred locales would slow every command.
+_LOCAL_SIGNS = {
+    "$": "AUD BBD BMD BSD BZD CAD FJD GYD JMD KYD LRD NAD NZD SBD SGD TTD XCD",
+    "£": "FKP GIP SHP SSP",
+    "kr": "DKK NOK SEK",
+    "rf": "MVR RWF",
+    "rs": "MUR PKR SCR",
+    "ar": "MGA",
+    "cfp": "XPF",
+    "fbu": "BIF",
+    "gb£": "GBP",
+    "gh₵": "GHS",
+    "ksh": "KES",
+    "le": "SLE",
+    "mk": "MWK",
+    "mop$": "MOP",
+    "nfk": "ERN",
+    "rm": "MYR",
+    "rp": "IDR",
+    "sr": "SCR",
+    "t$": "TOP",
+    "tsh": "TZS",
+    "ush": "UGX",
+    "vt": "VUV",
+    "ws$": "WST",
+    "₦": "NGN",
+    "₾": "GEL",
+}
 # The CLDR has these only with a country's name, or not at all.
 _OF_NO_COUNTRY = (
     "lire kronor kroner zł reais lei 比索 迪拉姆 第纳尔 里亚尔 里拉 克朗 兹罗提 福林 谢克尔 兰特 雷亚尔 先令 盾 铢 外币"
@@ -64,9 +91,9 @@ def _names() -> Mapping[str, frozenset[str]]:
     codes = {code for territory in get_global("territory_currencies") for code in get_territory_currencies(territory)}
     names: defaultdict[str, set[str]] = defaultdict(set, {name: set() for name in _OF_NO_COUNTRY.split()})
     names |= {name: set() for name in _UNNAMED}
-    for name, code in set(_cldr_names(codes)):
+    for name, code in _cldr_names(codes):
         names[normalise(name).removesuffix(".")].add(code)
-    for name, others in (*_USUALLY.items(), *_ALSO_USED_FOR.items()):
+    for name, others in (*_USUALLY.items(), *_ALSO_USED_FOR.items(), *_LOCAL_SIGNS.items()):
         names[name].update(others.split())
     ordinary = {*_ENGLISH_WORDS.split(), *"abcdefghijklmnopqrstuvwxyz"}
     return {name: frozenset(codes) for name, codes in names.items() if name not in ordinary}
@@ -87,8 +114,7 @@ def _cldr_names(codes: set[str]) -> Iterator[tuple[str, str]]:
         unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
         for whole in (name, unaccented):
             yield from ((words + plural, code) for words in (whole, whole.split()[-1]) for plural in ("", "s"))
-    # Each country's English has its own sign for its own money: Rs, RM, Ksh.
-    for locale in (english, *chinese, *(Locale.parse(name) for name in locale_identifiers() if name[:3] == "en_")):
+    for locale in (english, *chinese):
         yield from ((sign, code) for code, sign in locale.currency_symbols.items() if code in codes)
 
 

@@ -11,7 +11,17 @@ from bot.company import load_company
 from config.problems import WorkspaceError
 
 REQUEST = "I need £42.50 back for a client lunch"
-SLOW_LIBRARIES = {"aiohttp", "alembic", "matplotlib", "openai", "pyshacl", "scipy", "sklearn", "xlsxwriter"}
+SLOW_LIBRARIES = {
+    "aiohttp",
+    "alembic",
+    "jsonschema",
+    "matplotlib",
+    "openai",
+    "pyshacl",
+    "scipy",
+    "sklearn",
+    "xlsxwriter",
+}
 STATE_LIBRARIES = {"asyncpg", "sqlalchemy"}
 
 
