@@ -27,13 +27,13 @@ from engine.orchestrator.planning.versions import Version, Versions
 from engine.runtime.clocks import VirtualClock
 from engine.runtime.delegating import Delegate
 from engine.runtime.engine import Engine
-from engine.runtime.membership import Alone
+from engine.runtime.leases import SoleWorker, Worker
 from engine.runtime.outbox.sender import DAY_SECONDS, OutboxSender
-from engine.runtime.processor import Services
 from engine.runtime.queues.local import LocalQueue
 from engine.runtime.queues.virtual import VirtualQueue
 from engine.runtime.queues.work import WorkQueue
 from engine.runtime.resolver import QueryResolver
+from engine.runtime.services import Services
 from engine.state.db.database import Database
 from engine.state.store import Store
 from jobs.reports.activity import Activity
@@ -58,7 +58,7 @@ class Running:
     new_bus: Callable[..., Bus] = Bus
     # Where reports' issues are kept, if not in `store`.
     archive: Store | None = None
-    membership: Alone = field(default_factory=Alone)
+    worker: Worker = field(default_factory=SoleWorker)
     # Where the server listens, once it does.
     address: str | None = None
 
@@ -78,7 +78,7 @@ class Running:
     def _services(self) -> Services:
         company, store, workspace = self.company, self.store, self.company.workspace
         patience = _COMMAND_PATIENCE_SECONDS if self.rehearsal else DAY_SECONDS
-        outbox = OutboxSender(workspace, store, self.queue, self.clock, self.channels, self.membership, patience)
+        outbox = OutboxSender(workspace, store, self.queue, self.clock, self.channels, self.worker, patience)
         archive = self.archive or store
         built_in: list[Tool] = [
             BuildReport(store.snapshots.get, References(store.artifacts), archive, self.clock, self.model.reword),
@@ -103,7 +103,7 @@ class Running:
         teaching = Teaching(workspace, store, self.model, self.rehearsal)
         commands: list[Commands] = [SignIn(workspace, store, lambda: self.address), ReportCommands(workspace, store)]
         inbound = InboundRouter(workspace, store, messages, teaching, outbox.channels, per_minute, commands)
-        return Services(workspace, store, self.clock, self.queue, outbox, layers, inbound, self.membership)
+        return Services(workspace, store, self.clock, self.queue, outbox, layers, inbound, self.worker)
 
 
 def queue_for(database: Database, clock: Clock, workers: WorkerSettings) -> WorkQueue:
@@ -126,12 +126,12 @@ async def running_engine(
     rehearsal: bool = False,
     new_bus: Callable[..., Bus] = Bus,
     archive: Store | None = None,
-    membership: Alone | None = None,
+    worker: Worker | None = None,
 ) -> AsyncIterator[Running]:
     await store.snapshots.add(company.workspace.definitions, clock.now())
     company.dialogue.teach(await store.examples.by_workflow())
     await company.roster.open(store.agents, clock, store.shared)
-    running = Running(company, store, queue, clock, channels, rehearsal, new_bus, archive, membership or Alone())
+    running = Running(company, store, queue, clock, channels, rehearsal, new_bus, archive, worker or SoleWorker())
     try:
         await running.engine.start()
         yield running

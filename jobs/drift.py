@@ -8,6 +8,7 @@ from engine.approvals.inquiries import about_code
 from engine.contracts.inquiry import PREFIX, Inquiry
 from engine.conversation.teaching import cards_of
 from engine.reflector.drift import drifts
+from engine.run.effects import Inquire
 from engine.run.machine.step import short_hash
 from engine.runtime.outbox.sender import OutboxSender
 from engine.state.crypto.keyring import SYSTEM
@@ -43,4 +44,4 @@ class DriftWatch:
                 news.append(about_code(name, now, operators, why, count, graph))
         cards = [card for inquiry in news for card in cards_of(inquiry, directory)]
         if cards:
-            await self.outbox.post(cards, Change(SYSTEM, inquiries=news))
+            await self.outbox.post(cards, Change(SYSTEM, effects=[Inquire(inquiry) for inquiry in news]))

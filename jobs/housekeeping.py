@@ -34,6 +34,7 @@ class Housekeeping:
         jobs.every(0.5, self._fire_timers, "Firing timers")
         jobs.every(2, lambda: services.store.chain.seal(services.clock.now()), "Sealing the audit log")
         jobs.every(_SWEEP_AFTER.seconds, lambda: self._engine.sweep(_SWEEP_AFTER), "Sweeping")
+        jobs.every(5, lambda: self._engine.outbox.dispatch(), "Sending what other workers have left")
 
     async def _fire_timers(self) -> None:
         services = self._engine.services
@@ -54,14 +55,14 @@ class Housekeeping:
             store.keyring.forget()
         # Every worker wakes them, since one that has not seen the change yet would only put them back.
         if (lifted := store.switches.pauses_lifted) != self._pauses_lifted:
-            await wake_now(self._engine.services.queue, await store.waits.runs_waiting_for([PAUSED], are_locks=True))
+            await wake_now(self._engine.services.queue, await store.waits.runs_waiting_for_lock(PAUSED))
         self._keys, self._pauses_lifted = keys, lifted
 
     async def _share_health(self) -> None:
         services = self._engine.services
         await services.resolver.tools.roster.refresh()
         if services.store.shared.is_shared:
-            await services.resolver.tools.bus.health.share(services.store.shared, services.membership.id)
+            await services.resolver.tools.bus.health.share(services.store.shared, services.worker.id)
 
     async def _drop_idle(self) -> None:
         self._engine.services.store.runs.drop_idle()

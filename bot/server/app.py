@@ -32,7 +32,7 @@ async def listening(running: Running, messengers: Wiring, reloader: Reloader) ->
         problems = {"database": None if await database.is_reachable() else "unavailable"}
         problems |= {"work_queue": running.queue.problem} if running.queue.problem else {}
         connections = list(messengers.connections)
-        if running.membership.leads:
+        if running.worker.leads:
             connections += messengers.leaders_connections
         connections += [connection for connection in messengers.without_heartbeat if connection.problem]
         problems |= {connection.name: connection.problem for connection in connections}

@@ -33,7 +33,7 @@ class BackgroundJobs:
 
     async def before_listening(self) -> None:
         """So that a server which is stopped at once still leaves its schedules in force."""
-        if self.running.engine.services.membership.leads:
+        if self.running.engine.services.worker.leads:
             await scheduler_of(self.running).start_due(self.running.clock.now())
         await self._rollouts.follow()
 

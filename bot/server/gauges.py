@@ -47,7 +47,7 @@ class Metrics:
             gauge(name, about).set(row[0])
         gauge("rows_set_aside", "Stored rows that this worker could not read").set(len(store.documents.set_aside))
         gauge("pauses", "Pauses of writes in force").set(len(store.switches.pauses))
-        gauge("leader", "1 on the leading worker").set(self.running.membership.leads)
+        gauge("leader", "1 on the leading worker").set(self.running.worker.leads)
         healthy = gauge("tool_healthy", "1 unless a tool's recent calls mostly fail", "tool")
         for tool in workspace.definitions.tools:
             healthy.labels(tool).set(self.running.tools.bus.health.is_healthy(tool))

@@ -109,7 +109,7 @@ class Reloader:
             if _people_of(old.workspace.directory) != people:
                 self.people_changed.set()
                 # Every worker does this, since one that has not seen the change yet would only put them back.
-                paused = await self.running.store.waits.runs_waiting_for([PAUSED], are_locks=True)
+                paused = await self.running.store.waits.runs_waiting_for_lock(PAUSED)
                 await wake_now(self.running.queue, paused)
                 await engine.outbox.retry_waiting()
 

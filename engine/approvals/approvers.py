@@ -25,6 +25,7 @@ def timing_for(person: Person, settings: Settings, now: datetime) -> Timing:
         return office.working_days.after(office.open_hours, now.astimezone(office.zone), days).astimezone(now.tzinfo)
 
     return Timing(
+        today=now.astimezone(office.zone).date(),
         remind_at=after(rules.remind_after_working_days),
         escalate_at=after(rules.escalate_after_working_days),
         expires_at=after(rules.expire_after_working_days),

@@ -1,6 +1,6 @@
 """One approval: who may decide it, and who has."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from config.people import Person
 from engine.contracts.base import Contract
@@ -22,6 +22,7 @@ class Vote(Contract):
 class Timing(Contract):
     """Counted from now, in one person's working hours."""
 
+    today: date
     remind_at: datetime
     escalate_at: datetime
     expires_at: datetime

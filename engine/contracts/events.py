@@ -8,14 +8,13 @@ from config.text import Text
 from engine.contracts.ballot import Panel
 from engine.contracts.base import Contract, Value
 from engine.contracts.correction import Correction
-from engine.contracts.delivery import Attachment, Delivery
-from engine.contracts.diagnosis import Advice, Diagnosis
+from engine.contracts.delivery import Attachment
+from engine.contracts.diagnosis import Diagnosis
 from engine.contracts.draft import Draft
-from engine.contracts.inquiry import Inquiry
 from engine.contracts.plan import Ask, Plan, Proposal, WantedDocument
-from engine.contracts.request import Click, Intervention, Reported
+from engine.contracts.request import Arrival, Click, Intervention, Reported
 from engine.contracts.result import Call, Result
-from engine.contracts.selection import Lesson, Selection
+from engine.contracts.selection import Selection
 
 
 class Drafted(Contract):
@@ -277,38 +276,6 @@ class CallTool(Contract):
     call: Call
 
 
-class Deliver(Contract):
-    delivery: Delivery
-
-
-class Learn(Contract):
-    """Keep this phrase as an example of the workflow."""
-
-    workflow: str
-    text: str
-
-
-class Remind(Contract):
-    person: Person
-
-
-class Teach(Contract):
-    lesson: Lesson
-
-
-class Advise(Contract):
-    advice: Advice
-
-
-class CountAdvice(Contract):
-    number: int
-    what: Literal["taken", "declined", "helped"]
-
-
-class Inquire(Contract):
-    inquiry: Inquiry
-
-
 class Record(Contract):
     """One line of the audit log."""
 
@@ -320,4 +287,5 @@ class Record(Contract):
 
 # These change nothing outside, so they are answered before the run is saved and need no checkpoint.
 Query = MakePlan | FindApprovers | FindOwners | FindOperators | FindDocument | ChooseTool | TakeLocks | Diagnose
-Command = Query | CallTool | Deliver | Learn | Teach | Remind | Advise | CountAdvice | Inquire | Record
+# What the inbox stores.
+Inbound = Arrival | Undelivered | Reminder | Detached

@@ -11,6 +11,9 @@ from config.tools.base import CALLER, IDEMPOTENCY_KEY, RESULT_BUDGET_BYTES, Effe
 from engine.contracts.base import Contract, Value, from_tagged, to_tagged
 from engine.contracts.request import Principal
 
+# How the names of Errand's own tools begin.
+BUILT_IN = "errand-"
+
 
 class ErrorCode(StrEnum):
     UNKNOWN_TOOL = "unknown_tool"
@@ -113,6 +116,10 @@ class Call(Contract):
     may_use_backup: bool = True
     # Whether to fetch a new token first.
     renews_token: bool = False
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.tool.startswith(BUILT_IN)
 
     @property
     def sender(self) -> str:

@@ -21,6 +21,7 @@ from engine.i18n import wording
 from engine.i18n.punctuation import SENTENCES
 from engine.nlp.people import read_people
 from engine.nlp.spans import normalise
+from engine.run.effects import AddEvent
 from engine.run.machine.read_backs import NEW_REQUEST
 from engine.run.machine.step import reply_id
 from engine.run.machine.tickets import supplied_in
@@ -125,7 +126,7 @@ class Clicks:
         origin = event.click.origin | {"id": f"{event.click.id} meant"}
         if event.click.action == NEW_REQUEST:
             return RoutedEvent(
-                "applied", run=stored, events=[event], follow_ups=[Request(**origin, text=read_back.reason)]
+                "applied", run=stored, events=[event], effects=[AddEvent(Request(**origin, text=read_back.reason))]
             )
         if event.click.action != "confirm":
             return RoutedEvent("applied", run=stored, events=[event])
@@ -195,7 +196,7 @@ class Clicks:
             message = digests.closed_message(shown.message, person.language)
             details = {"purpose": "outcome", "slot": card.id, "update_token": click.update_token}
             replies.insert(0, Delivery(id=reply_id(f"{click.id} card"), to=_to(person), message=message, **details))
-        return RoutedEvent("batch", replies, follow_ups=list(clicks))
+        return RoutedEvent("batch", replies, effects=[AddEvent(each) for each in clicks])
 
 
 def asks_for_a_reason(click: Click) -> bool:

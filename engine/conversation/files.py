@@ -21,6 +21,7 @@ from engine.i18n import file_wording, wording
 from engine.i18n.file_wording import already_reserved, names_of
 from engine.orchestrator.inputs.receipt_warnings import amount_warnings, receipt_warnings
 from engine.orchestrator.inputs.receipts import is_line_edit
+from engine.run.effects import AddEvent
 from engine.run.machine.files import has_doubts, input_of
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
@@ -65,7 +66,7 @@ class Filing:
             return None
         if waiting and was_asked and is_no(text):
             kept = self._keep()
-            kept.follow_ups += await self._ends_of_doubt()
+            kept.effects += await self._ends_of_doubt()
             return kept
         if self.recent and is_move(text):
             return await self._move_to(self.recent)
@@ -114,7 +115,7 @@ class Filing:
         # A new draft is planned with its files already there.
         position = len(routed.events) if routed.run.version else 0
         routed.events.insert(position, await self._attached(files, run, draft))
-        routed.follow_ups += await self._ends_of_doubt(but=run.id)
+        routed.effects += await self._ends_of_doubt(but=run.id)
         return routed
 
     async def _attached(self, files: list[Attachment], run: Run, draft: Draft | None) -> Attached:
@@ -162,7 +163,7 @@ class Filing:
         return None
 
     async def _take_over(self, routed: RoutedEvent, source: Run, files: list[Attachment]) -> RoutedEvent:
-        routed.follow_ups.append(self._detached(source, files))
+        routed.effects.append(AddEvent(self._detached(source, files)))
         return await self._attach(routed, [file.model_copy(update={"sent_alone_at": None}) for file in files])
 
     async def _remove(self, removal: Removal) -> RoutedEvent | None:
@@ -171,7 +172,7 @@ class Filing:
         if loose and (removal.named_among(loose) or removal.described_among(loose) or removal.is_just_it):
             # Files wait as one batch. The outcome ends their wait.
             words = file_wording.REMOVED.format(names=names_of(loose))
-            return RoutedEvent("applied", self._say(words).replies, follow_ups=list(await self._ends_of_doubt()))
+            return RoutedEvent("applied", self._say(words).replies, effects=list(await self._ends_of_doubt()))
         for stored in own:
             if files := removal.named_among(stored.run.attachments):
                 return for_run(stored, self._detached(stored.run, files))
@@ -192,9 +193,10 @@ class Filing:
         recent_id = self.recent.run.id if self.recent else None
         return sorted(filter(None, found), key=lambda own: (own.run.id == recent_id, own.run.created_at), reverse=True)
 
-    async def _ends_of_doubt(self, but: str | None = None) -> list[Detached]:
+    async def _ends_of_doubt(self, but: str | None = None) -> list[AddEvent]:
         own = await self._own() if self.loose else []
-        return [self._detached(stored.run, []) for stored in own if stored.run.id != but and has_doubts(stored.run)]
+        doubted = [stored.run for stored in own if stored.run.id != but and has_doubts(stored.run)]
+        return [AddEvent(self._detached(run, [])) for run in doubted]
 
     def _detached(self, run: Run, files: list[Attachment]) -> Detached:
         return Detached(

@@ -9,14 +9,12 @@ from config.text import Text
 from engine.approvals.notices import render
 from engine.contracts.delivery import Delivery, Recipient
 from engine.contracts.events import Event, Record
-from engine.contracts.inquiry import Inquiry
 from engine.contracts.request import Click, FromAccount, Principal
+from engine.run.effects import Effect
 from engine.run.machine.step import recipient_for, reply_id
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
-from engine.state.repositories.events import Inbound
 from engine.state.repositories.runs import StoredRun
-from engine.state.store import Answer
 
 # No look-alike letters: people read run ids aloud and type them.
 _ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
@@ -29,12 +27,7 @@ class RoutedEvent:
     run: StoredRun | None = None
     events: list[Event] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
-    # Stored with the rest, and then handled like anything that has arrived.
-    follow_ups: list[Inbound] = field(default_factory=list)
-    ends_delegations_of: str | None = None
-    wakes: list[str] = field(default_factory=list)
-    inquiries: list[Inquiry] = field(default_factory=list)
-    answer: Answer | None = None
+    effects: list[Effect] = field(default_factory=list)
 
 
 def for_run(stored: StoredRun, *events: Event) -> RoutedEvent:

@@ -11,6 +11,7 @@ from engine.approvals import home, notices
 from engine.contracts import events
 from engine.contracts.delivery import Delivery, DeliveryFailed, Message, Recipient, ReplyLost, TryLater
 from engine.contracts.draft import Draft, Turn
+from engine.contracts.events import Inbound
 from engine.contracts.ports import Channel, Commands
 from engine.contracts.request import Click, FromAccount, Intervention, Job, Reported, Request, Visit
 from engine.conversation.clicks import Clicks, asks_for_a_reason
@@ -26,8 +27,7 @@ from engine.run.machine.step import reply_id
 from engine.run.state.question import Notice
 from engine.run.state.run import run_id_of
 from engine.state.crypto.keyring import SYSTEM
-from engine.state.repositories.events import Inbound, StoredEvent
-from engine.state.repositories.switches import RESTORED_AT
+from engine.state.repositories.events import StoredEvent
 from engine.state.store import Store
 
 log = logging.getLogger(__name__)
@@ -62,13 +62,6 @@ class InboundRouter:
             return f"person:{event.person_id}"
         person = self.sender(event) if isinstance(event, FromAccount) else None
         return str(principal_of(person)) if person else SYSTEM
-
-    def reminder_for(self, person: Person, now: datetime) -> events.Reminder:
-        """Its id holds their day, so that however many requests remind them, they get one digest, or one a restore."""
-        office = self._settings.offices.get(person.office)
-        day = now.astimezone(office.zone if office else None).date()
-        restored = self._store.switches.values.get(RESTORED_AT, "")
-        return events.Reminder(id=f"digest:{person.id}:{day}{restored}", person_id=person.id)
 
     async def route(self, stored: StoredEvent, now: datetime) -> RoutedEvent:
         event = stored.event

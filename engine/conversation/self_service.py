@@ -15,6 +15,7 @@ from engine.contracts.request import Click, Request
 from engine.conversation.routed import RoutedEvent, reply
 from engine.i18n import wording
 from engine.nlp.spans import normalise
+from engine.run.effects import EndDelegations, Wake
 from engine.run.machine.step import reply_id, short_hash
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
@@ -129,4 +130,4 @@ class SelfService:
             return RoutedEvent("stop_delegating", [reply(request, person, wording.NOT_DELEGATING)])
         waiting = await self.store.waits.runs_waiting_for([person.id])
         replies = [reply(request, person, wording.DELEGATION_ENDED)]
-        return RoutedEvent("stop_delegating", replies, ends_delegations_of=person.id, wakes=waiting)
+        return RoutedEvent("stop_delegating", replies, effects=[EndDelegations(person.id), *map(Wake, waiting)])

@@ -21,8 +21,9 @@ from engine.i18n.punctuation import COMMA, SENTENCES
 from engine.nlp.spans import normalise
 from engine.orchestrator.llm.language_model import LanguageModel
 from engine.reflector.proposals import NotUnderstood, proposal_for, turtle_of
+from engine.run.effects import AnswerInquiry, Inquire
 from engine.run.machine.step import reply_id, short_hash
-from engine.state.store import Answer, Store
+from engine.state.store import Store
 from ontology.causal_graph import Node
 from ontology.causes import causal_graph
 
@@ -70,7 +71,7 @@ class Teaching:
         graph = causal_graph(self.workspace.causes)
         inquiry = inquiries.about_proposal(PREFIX + short_hash(request.id), now, person, new, graph)
         return RoutedEvent(
-            "proposed", cards_of(inquiry, self.workspace.directory, request.channel), inquiries=[inquiry]
+            "proposed", cards_of(inquiry, self.workspace.directory, request.channel), effects=[Inquire(inquiry)]
         )
 
     async def actions_on(self, card_id: str) -> Mapping[str, Text]:
@@ -112,7 +113,7 @@ class Teaching:
             )
             for asked in filter(None, map(self.workspace.directory.get, inquiry.people))
         ]
-        return RoutedEvent("taught", closed, answer=Answer(inquiry.id, answer, person.id, now))
+        return RoutedEvent("taught", closed, effects=[AnswerInquiry(inquiry.id, answer, person.id)])
 
     def _write(self, inquiry: Inquiry, answer: str) -> list[Text]:
         """Done again after a crash, it changes nothing."""

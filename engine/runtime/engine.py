@@ -8,15 +8,16 @@ from collections.abc import Coroutine, Iterator
 from datetime import timedelta
 
 from engine.contracts.delivery import TryLater
-from engine.contracts.events import Woke
 from engine.contracts.ports import NotStored
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Arrival, Click, FromAccount, Job, Request
 from engine.conversation.routed import reply
 from engine.faults import describe_fault
 from engine.i18n import wording
+from engine.run.effects import Deliver
 from engine.runtime.outbox.sender import OutboxSender
-from engine.runtime.processor import RunProcessor, Services
-from engine.runtime.queues.work import Work, wake_now, wakings
+from engine.runtime.processor import RunProcessor
+from engine.runtime.queues.work import Work, wake_now
+from engine.runtime.services import Services
 from engine.state.crypto.keyring import SYSTEM
 from engine.state.db.statements import Conflict
 from engine.state.repositories.deliveries import DeliveryRef
@@ -47,24 +48,24 @@ class Engine:
 
     async def start(self) -> None:
         await self.services.queue.start(self._handle)
-        await self.sweep()
+        await self._take_over()
+        await self.outbox.dispatch()
         await self.outbox.retry_waiting()
 
     async def sweep(self, after: timedelta | None = None, nonce: str = "") -> None:
-        """Queues whatever is stored and not done, as after a crash or a restore. Queueing it twice does no harm."""
+        """Queues the events that are stored and not handled. Queueing one twice does no harm."""
         unhandled = await self.services.store.events.unhandled(self.services.clock.now() - after if after else None)
         await self.services.queue.enqueue([Work("event", ref.key, ref.lane, nonce=nonce) for ref in unhandled])
-        await self.outbox.dispatch()
 
-    async def take_over(self, worker: str) -> None:
-        """From one that is dead or has stopped: its messages, and the calls that it had begun."""
-        store = self.services.store
-        await store.deliveries.release(worker)
-        await self.services.queue.enqueue(
-            wakings(await store.runs.perhaps_calling(self.services.clock.now()), "recover")
-        )
-        # As new work, since the queue would hand the old out only once that has been silent for long.
-        await self.sweep(nonce=worker)
+    async def _take_over(self) -> None:
+        """What this worker's predecessors left undone. The queue would hand it out only after a long silence."""
+        services = self.services
+        await self.sweep(nonce=services.worker.id)
+        for run_id in await services.store.runs.perhaps_calling(services.clock.now()):
+            stored = await services.store.runs.get(run_id)
+            callers = {owner.worker for owner in stored.run.call_owners.values()} if stored else set()
+            stopped = filter(services.worker.has_outlived, callers)
+            await services.queue.enqueue([Work("recover", run_id, nonce=worker) for worker in stopped])
 
     async def review(self, *, only_leavers: bool = False) -> None:
         """After a change to the directory: approvals move to whoever should have them now."""
@@ -122,9 +123,9 @@ class Engine:
                 case "event":
                     await self._handle_event(work)
                 case "wake":
-                    await RunProcessor(self.services).apply(work.subject, [Woke()], not_before=work.due)
+                    await RunProcessor(self.services, work).wake(work.subject, work.due)
                 case "recover":
-                    await RunProcessor(self.services).recover(work.subject)
+                    await RunProcessor(self.services, work).recover(work.subject, work.nonce)
                 case "deliver":
                     async with self._in_order(work.lane):
                         await self.services.outbox.send_up_to(DeliveryRef(work.subject, work.lane or ""))
@@ -135,16 +136,16 @@ class Engine:
             # An earlier message may have gone to another worker. The table knows.
             earlier = await self.services.store.events.unhandled_before(EventRef(work.subject, work.lane))
             for key in (*earlier, work.subject):
-                if rest := await self._understand(key):
+                if rest := await self._understand(work, key):
                     calls.create_task(_finish(work, rest))
 
-    async def _understand(self, key: str) -> Coroutine[None, None, None] | None:
+    async def _understand(self, work: Work, key: str) -> Coroutine[None, None, None] | None:
         """While the platform cannot say whether the sender is a member, their event waits, and their next ones too."""
         pause = 0.5
         while True:
-            execution = RunProcessor(self.services)
+            processor = RunProcessor(self.services, work)
             try:
-                handled = await execution.handle_event(key)
+                handled = await processor.handle_event(key)
             except TryLater as later:
                 await asyncio.sleep(max(pause, later.retry_after))
                 pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
@@ -153,14 +154,14 @@ class Engine:
                 await self._apologise(key)
                 return None
             else:
-                return execution.follow_up(handled) if handled else None
+                return processor.follow_up(handled) if handled else None
 
     async def _apologise(self, key: str) -> None:
         if (stored := await self.services.store.events.get(key)) is None:
             return
         change = Change(stored.owner, event_key=key, outcome="fault")
         if isinstance(stored.event, Request | Click) and (person := self.services.inbound.sender(stored.event)):
-            change.deliveries.append(reply(stored.event, person, wording.INTERNAL_FAULT))
+            change.effects = [Deliver(reply(stored.event, person, wording.INTERNAL_FAULT))]
         # A job that could not be started stays unhandled, so that the sweep tries it again.
         if not isinstance(stored.event, Job):
             with contextlib.suppress(Conflict):

@@ -5,13 +5,14 @@ from datetime import datetime
 
 from engine import metrics
 from engine.run.state.run import Run
+from engine.state.repositories.runs import StoredRun
 from engine.state.store import Change
 from engine.tracing import ROOT, TRACER, Attributes
 
 log = logging.getLogger(__name__)
 
 
-def observe(change: Change, began: datetime, saved: datetime) -> None:
+def observe(change: Change, before: StoredRun | None, began: datetime, saved: datetime) -> None:
     if change.event_key:
         metrics.EVENTS.labels(change.outcome).inc()
     if change.run is None:
@@ -27,11 +28,11 @@ def observe(change: Change, began: datetime, saved: datetime) -> None:
             metrics.RUNS.labels(workflow, run.status).inc()
             metrics.RUN_SECONDS.labels(workflow).observe((run.updated_at - run.created_at).total_seconds())
             log.info("Run %s has concluded: %s.", run.id, run.status)
-    if TRACER.is_on:
-        _trace(change, run, began, saved)
+    if TRACER.is_on and before:
+        _trace(change, before.run, run, began, saved)
 
 
-def _trace(change: Change, run: Run, began: datetime, saved: datetime) -> None:
+def _trace(change: Change, before: Run, run: Run, began: datetime, saved: datetime) -> None:
     assert change.run
     version = change.run.version
 
@@ -48,9 +49,10 @@ def _trace(change: Change, run: Run, began: datetime, saved: datetime) -> None:
             found = {f"reflector.{name}": record.detail[name] for name in ("root_cause", "impact", "next_step")}
             found |= {"reflector.confidence_score": float(record.detail["confidence"]), "errand.task": record.task_id}
             span("reflector.diagnose", number, began, found)
-    for number in change.closed_cards:
-        card = run.questions[number]
-        span(f"card {card.kind}", number, card.opened_at, {"errand.task": card.task_id})
+    closed_before = {card.id for card in before.questions if card.outcome}
+    for number, card in enumerate(run.questions):
+        if card.outcome and card.id not in closed_before:
+            span(f"card {card.kind}", number, card.opened_at, {"errand.task": card.task_id})
     if any(record.kind == "concluded" for record in change.records):
         about: Attributes = {
             "errand.run": run.id,

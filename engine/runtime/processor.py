@@ -1,264 +1,209 @@
-"""One execution of one piece of work: apply its event, commit, then do whatever the row says is unfinished."""
+"""One execution of one piece of work: apply its event, commit, and make the calls that the run is then waiting for."""
 
 import asyncio
 import contextlib
 import logging
 import secrets
 import time
-from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
 
-from config.workspace import Workspace
-from engine.approvals.privacy import masked_record
-from engine.contracts import events
-from engine.contracts.events import Event
-from engine.contracts.ports import Clock
+from engine.contracts.events import Broke, Event, ToolFinished, Woke
 from engine.contracts.request import Click, Visit
-from engine.conversation.router import InboundRouter
-from engine.executor.references import References
+from engine.contracts.result import Call
+from engine.conversation.routed import RoutedEvent
 from engine.faults import describe_fault
-from engine.run.machine import advance, take_answer
+from engine.run.effects import Deliver, Unlock
+from engine.run.machine.calls import LEASE_MARGIN
 from engine.run.machine.outcomes import INTERRUPTED
 from engine.run.state.call import LeaseOwner
-from engine.run.state.run import INCIDENT, Run, recovery_of
-from engine.runtime.loading import load_results, loaded
-from engine.runtime.membership import Alone
+from engine.run.state.run import INCIDENT, Run
+from engine.runtime.calls import Calls
 from engine.runtime.observing import observe
-from engine.runtime.outbox.sender import OutboxSender
-from engine.runtime.queues.work import Work, WorkQueue, wake_now, wakings
-from engine.runtime.resolver import QueryResolver
-from engine.runtime.run_stats import count, stats_of
-from engine.state.db.statements import Conflict, Write
+from engine.runtime.queues.work import Work, wake_now, work_left_by
+from engine.runtime.services import Services
+from engine.runtime.transition import Transition
+from engine.state.db.statements import Conflict
 from engine.state.repositories.events import StoredEvent
-from engine.state.repositories.examples import Example
 from engine.state.repositories.runs import StoredRun
-from engine.state.store import Change, Store, Stored
+from engine.state.store import Change
 from engine.tracing import TRACE_ID
 
 log = logging.getLogger(__name__)
 
-_TALLIED = ("concluded", "escalated", "turned_down")
-
-
-@dataclass(frozen=True)
-class Services:
-    workspace: Workspace
-    store: Store
-    clock: Clock
-    queue: WorkQueue
-    outbox: OutboxSender
-    resolver: QueryResolver
-    inbound: InboundRouter
-    membership: Alone
+# How long an event's commit waits for reads, so that their results are saved with it.
+_READ_AHEAD_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class Handled:
     event: StoredEvent
     # The run as this execution saved it, if it did.
-    saved: StoredRun | None
+    saved: Run | None = None
 
 
-@dataclass
 class RunProcessor:
     """Safe to run again after a crash at any point, because it takes its work from the row and not from memory."""
 
-    services: Services
-    _token: str = field(default_factory=lambda: secrets.token_hex(8))
-    _taken_up: set[tuple[str, int]] = field(default_factory=set)
-    _results: list[Event] = field(default_factory=list)
-    _in_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-    # True after a Conflict, which may have been a commit of its own whose answer was lost.
-    _has_lost: bool = False
-
-    @cached_property
-    def _owner(self) -> LeaseOwner:
-        return LeaseOwner(worker=self.services.membership.id, execution=self._token)
+    def __init__(self, services: Services, work: Work) -> None:
+        self._services = services
+        self._owner = LeaseOwner(worker=services.worker.id, work=work.id, execution=secrets.token_hex(8))
+        self._calls = Calls(services, self._owner)
+        self._reads_ahead = True
 
     async def handle_event(self, key: str) -> Handled | None:
         """Up to its commit. None if retention, or a restore, has taken it away."""
-        store, saved = self.services.store, None
+        services = self._services
         TRACE_ID.set("")
-        while (stored := await store.events.get(key)) and stored.outcome is None:
-            meaning = await self.services.inbound.route(stored, self.services.clock.now())
-            now = self.services.clock.now()
-            change = await self._change(meaning.run, meaning.events, now) if meaning.run else Change(stored.owner)
-            change.event_key, change.outcome = key, meaning.outcome
-            change.records, change.deliveries = meaning.records + change.records, change.deliveries + meaning.replies
-            change.follow_ups += meaning.follow_ups
-            change.ends_delegations_of, change.wakes = meaning.ends_delegations_of, change.wakes + meaning.wakes
-            change.inquiries, change.answer = change.inquiries + meaning.inquiries, meaning.answer
-            with contextlib.suppress(Conflict):
-                await self._save(change, now)
-                saved, stored = change.run, replace(stored, outcome=meaning.outcome, run_id=change.run_id)
-                break
-        return Handled(stored, saved) if stored else None
+        while (stored := await services.store.events.get(key)) and stored.outcome is None:
+            routed = await services.inbound.route(stored, services.clock.now())
+            now = services.clock.now()
+            try:
+                change = await self._change_for(stored, routed, now)
+                await self._save(change, now, routed.run)
+            except BaseException as error:
+                self._calls.abandon()
+                if not isinstance(error, Conflict):
+                    raise
+            else:
+                handled = replace(stored, outcome=routed.outcome, run_id=change.run_id)
+                return Handled(handled, change.run.run if change.run else None)
+        return Handled(stored) if stored else None
 
     async def follow_up(self, handled: Handled) -> None:
-        stored, saved = handled.event, handled.saved
-        if stored.run_id and (found := saved or await self.services.store.runs.get(stored.run_id)):
-            await self._take_work(found.run, is_dispatched=saved is not None)
-        event, admitted = stored.event, stored.outcome in ("applied", "refused", "home")
-        if admitted and (isinstance(event, Visit) or (isinstance(event, Click) and event.from_home)):
-            await self.services.inbound.show_home(event)
-
-    async def recover(self, run_id: str) -> None:
-        """Nobody knows how far a dead worker's calls got, and there is no need to wait for their leases to end."""
-        if (stored := await self.services.store.runs.get(run_id)) is None:
-            return
-        alive = {worker.id for worker in await self.services.store.workers.all() if not worker.is_out}
-        interrupted: list[Event] = [
-            events.ToolFinished(task_id=task_id, attempt=state.call.attempt, result=INTERRUPTED)
-            for task_id, state in stored.run.tasks.items()
-            if state.call.owner and state.call.owner.worker not in alive
-        ]
-        if interrupted:
-            await self.apply(run_id, interrupted)
-
-    async def apply(self, run_id: str, happened: list[Event], not_before: datetime | None = None) -> None:
-        """A waking, or the results of calls."""
-        try:
-            run, is_saved = await self._commit(run_id, happened, not_before)
-        except Exception as error:  # noqa: BLE001 - Nobody would send this event again, so the run must conclude.
-            log.error("Run %s failed unexpectedly: %s", run_id, describe_fault(error))
-            run, is_saved = await self._commit(run_id, [events.Broke()], not_before)
+        services, stored, run = self._services, handled.event, handled.saved
+        if run is None and stored.run_id and (found := await services.store.runs.get(stored.run_id)):
+            run = found.run
+            await services.outbox.dispatch(run.id)
         if run:
-            await self._take_work(run, is_dispatched=is_saved)
+            await self._go_on(run)
+        event, is_admitted = stored.event, stored.outcome in ("applied", "refused", "home")
+        if is_admitted and (isinstance(event, Visit) or (isinstance(event, Click) and event.from_home)):
+            await services.inbound.show_home(event)
 
-    async def _commit(self, run_id: str, happened: list[Event], not_before: datetime | None) -> tuple[Run | None, bool]:
-        runs = self.services.store.runs
-        # Two commits at once would only undo each other's work.
-        async with self._in_turn:
-            # A result is tried on the copy in memory first. Saving it by its version proves that it was true.
-            stored = runs.remembered(run_id) if isinstance(happened[0], events.ToolFinished) else None
-            while found := stored or await runs.get(run_id):
-                now = self.services.clock.now()
-                if isinstance(happened[0], events.Woke):
-                    happened = [await self.services.resolver.waking(found.run)]
-                change = await self._change(found, happened, max(now, not_before or now))
-                with contextlib.suppress(Conflict):
-                    if change.run or not stored:
-                        await self._save(change, now)
-                        return (change.run or found).run, change.run is not None and not self._has_lost
-                stored, self._has_lost = None, True
-        return None, False
+    async def wake(self, run_id: str, due: datetime | None) -> None:
+        await self._go_on(await self._apply(run_id, [Woke()], not_before=due))
 
-    async def _save(self, change: Change, now: datetime) -> None:
-        """With the work that follows from it, in the same transaction."""
-        store, queue = self.services.store, self.services.queue
-        works = wakings(dict.fromkeys(change.wakes))
+    async def recover(self, run_id: str, worker: str) -> None:
+        """Nobody knows how far a stopped worker's calls got, and there is no need to wait for their leases to end."""
+        if stored := await self._services.store.runs.get(run_id):
+            begun = [task_id for task_id, owner in stored.run.call_owners.items() if owner.worker == worker]
+            await self._go_on(await self._interrupt(stored.run, begun))
 
-        def enqueuing(stored: Stored) -> list[Write]:
-            works.extend(Work("deliver", ref.id, ref.lane) for ref in stored.deliveries)
-            works.extend(Work("event", ref.key, ref.lane) for ref in stored.events)
-            return queue.insertions(works)
-
-        await store.commit(change, now, enqueuing)
-        queue.committed(works)
-        observe(change, now, self.services.clock.now())
-        # After the commit, so that a run which began to wait meanwhile is found.
-        waking: list[str] = []
-        for name in change.unlocks:
-            waiting = await store.waits.runs_waiting_for([name], are_locks=True)
-            # Only one can take a lock, and it wakes the next in its turn. The end of an incident frees all.
-            waking += waiting if name.startswith(INCIDENT) else waiting[:1]
-        await wake_now(queue, dict.fromkeys(waking))
-
-    async def _change(self, stored: StoredRun, happened: list[Event], now: datetime) -> Change:
-        run, pending, references = stored.run, deque(happened), References(self.services.store.artifacts)
-        change = Change(str(run.principal), run.id, rules=self.services.resolver.snapshot)
-        TRACE_ID.set(run.trace_id)
-        await load_results(run, references)
-        unasked = len(happened)
-        while pending:
-            if isinstance(event := pending.popleft(), events.ToolFinished) and event.result.data_ref:
-                event = event.model_copy(update={"result": await loaded(event.result, run, event.task_id, references)})
-            is_paused = self.services.store.switches.is_paused(run.workflow)
-            if (unasked := unasked - 1) >= 0:
-                run, commands = advance(run, event, now, is_paused=is_paused)
-            else:
-                commands = take_answer(run, event, is_paused=is_paused)
-            for command in commands:
-                match command:
-                    case events.Record():
-                        change.records.append(command)
-                    case events.Deliver():
-                        change.deliveries.append(command.delivery)
-                    case events.Learn():
-                        change.example = Example(run.id, command.workflow, change.owner, now, command.text)
-                    case events.Remind():
-                        change.follow_ups.append(self.services.inbound.reminder_for(command.person, now))
-                    case events.Teach():
-                        change.lessons.append(command.lesson)
-                    case events.Inquire():
-                        change.inquiries.append(command.inquiry)
-                    case events.Advise():
-                        change.advice.append(command.advice)
-                    case events.CountAdvice():
-                        change.advice_uses.append(command)
-                    case events.CallTool():
-                        run.tasks[command.task_id].call.owner = self._owner
-                    case _:
-                        pending.append(await self.services.resolver.answer(run, command, run.updated_at))
-        if run != stored.run:
-            seconds = sum(event.seconds for event in happened if isinstance(event, events.ToolFinished))
-            count(stored.run, run, change.records, seconds)
-            change.run = replace(stored, run=run)
-            change.tally = stats_of(run) if any(one.kind in _TALLIED for one in change.records) else None
-            closed = {one.id for one in stored.run.questions if one.outcome}
-            change.closed_cards = [at for at, one in enumerate(run.questions) if one.outcome and one.id not in closed]
-        change.claims = [invoice for invoice in run.reservations if invoice not in stored.run.reservations]
-        change.releases = [invoice for invoice in stored.run.reservations if invoice not in run.reservations]
-        change.locks, change.unlocks = run.locks - stored.run.locks, stored.run.locks - run.locks
-        before, after = stored.run.waits_for, run.waits_for
-        change.waits = (before, after) if before != after else None
-        change.records = [masked_record(record, run) for record in change.records]
-        change.wakes += await self._twins_to_wake(stored.run, run)
-        # Having begun to wait for a lock, it looks once more, in case that was let go at the same moment.
-        change.wakes += [run.id] if after[1] - before[1] else []
+    async def _change_for(self, stored: StoredEvent, routed: RoutedEvent, now: datetime) -> Change:
+        change = Change(stored.owner)
+        if routed.run:
+            transition = self._transition(routed.run, now)
+            await transition.apply(routed.events)
+            await self._read_ahead(transition)
+            change = await transition.change()
+        change.event_key, change.outcome = stored.key, routed.outcome
+        change.records = routed.records + change.records
+        change.effects = [*change.effects, *map(Deliver, routed.replies), *routed.effects]
         return change
 
-    async def _twins_to_wake(self, before: Run, run: Run) -> list[str]:
-        """Its write, or its end, changes what they must warn of."""
-        if not (run.plan and run.plan.duplicate_when_same and before.status == "running"):
-            return []
-        if run.status == "running" and (before.has_written or not run.has_written):
-            return []
-        return [twin.run_id for twin in await self.services.store.runs.twins_of(run, run.plan) if not twin.has_written]
+    async def _read_ahead(self, transition: Transition) -> None:
+        """Quick reads are made before the commit, which spares a commit for each. A crash only repeats them."""
+        deadline = time.monotonic() + _READ_AHEAD_SECONDS
+        while self._reads_ahead:
+            calls = self._calls.to_begin(transition.run)
+            if not (calls or self._calls.are_under_way):
+                return
+            # What is read under a lock counts only once the lock is held.
+            if not all(map(_may_precede_its_commit, calls.values())) or transition.takes_locks:
+                return
+            self._calls.begin(transition.run, calls)
+            if not (results := await self._calls.next_results(deadline - time.monotonic())):
+                return
+            try:
+                await transition.apply(results)
+            except Exception:  # noqa: BLE001 - It is raised again after the commit, where it ends the run.
+                self._reads_ahead = False
+                raise Conflict from None
 
-    async def _take_work(self, run: Run, *, is_dispatched: bool) -> None:
-        async with asyncio.TaskGroup() as group:
-            for task_id, state in run.tasks.items():
-                # Only calls that this very execution started: taking up anyone's would double a write in flight.
-                if state.call.owner == self._owner and (task_id, state.call.attempt) not in self._taken_up:
-                    self._taken_up.add((task_id, state.call.attempt))
-                    group.create_task(self._call(run, task_id))
-            if not is_dispatched:
-                await self.services.outbox.dispatch(run.id)
-            if wake_at := run.wake_at:
-                await self.services.queue.enqueue([Work("wake", run.id, due=wake_at)])
+    async def _go_on(self, run: Run | None) -> None:
+        """Until no call of this execution's is under way. Results that come together share a commit."""
+        try:
+            if run:
+                run = await self._take_back(run)
+            while run:
+                self._calls.begin(run, self._calls.to_begin(run))
+                if wake_at := run.wake_at:
+                    await self._services.queue.enqueue([Work("wake", run.id, due=wake_at)])
+                if not self._calls.are_under_way:
+                    return
+                run = await self._apply(run.id, await self._calls.next_results())
+        finally:
+            self._calls.abandon()
 
-    async def _call(self, run: Run, task_id: str) -> None:
-        state = run.tasks[task_id]
-        call, lease_ends = state.call.request, state.due
-        assert run.plan and call and lease_ends
-        await self.services.membership.until_fit()
-        # Once the lease is nearly spent, as after a database outage, someone else may be about to take the task up.
-        ends_by = self.services.clock.now() + run.plan.task(task_id).timeout
-        may_call = ends_by < lease_ends
-        began = time.perf_counter()
-        result = await self.services.resolver.tools.call(call) if may_call else INTERRUPTED
-        seconds = time.perf_counter() - began
-        self._results.append(
-            events.ToolFinished(task_id=task_id, attempt=state.call.attempt, result=result, seconds=seconds)
-        )
-        # Results that come together share a commit.
-        await asyncio.sleep(0)
-        if results := self._results:
-            self._results = []
-            await self.apply(call.run_id, results)
-        if self.services.resolver.has_just_recovered(call.tool):
-            waiting = await self.services.store.waits.runs_waiting_for([recovery_of(call.tool)], are_locks=True)
-            await wake_now(self.services.queue, waiting)
+    async def _take_back(self, run: Run) -> Run | None:
+        """The queue hands a piece of work out again when its worker is dead. That one's calls are then given up."""
+        mine = self._owner
+        lost = [
+            name for name, owner in run.call_owners.items() if owner.work == mine.work and owner.worker != mine.worker
+        ]
+        if not lost:
+            return run
+        # It may only be cut off, so its calls get all their time.
+        last_timeout = max(run.tasks[task_id].due or run.updated_at for task_id in lost) - LEASE_MARGIN
+        await asyncio.sleep((last_timeout - self._services.clock.now()).total_seconds())
+        return await self._interrupt(run, lost)
+
+    async def _interrupt(self, run: Run, task_ids: list[str]) -> Run | None:
+        results: list[Event] = [
+            ToolFinished(task_id=task_id, attempt=run.tasks[task_id].call.attempt, result=INTERRUPTED)
+            for task_id in task_ids
+        ]
+        return await self._apply(run.id, results) if results else None
+
+    async def _apply(self, run_id: str, events: list[Event], not_before: datetime | None = None) -> Run | None:
+        """A waking, or the results of calls. Gives the run as it then is."""
+        try:
+            return await self._commit(run_id, events, not_before)
+        except Exception as error:  # noqa: BLE001 - Nobody would send this event again, so the run must conclude.
+            log.error("Run %s failed unexpectedly: %s", run_id, describe_fault(error))
+            return await self._commit(run_id, [Broke()], not_before)
+
+    async def _commit(self, run_id: str, events: list[Event], not_before: datetime | None) -> Run | None:
+        services, is_first_try = self._services, True
+        # A result is tried on the copy in memory first. Saving it by its version proves that it was true.
+        remembered = services.store.runs.remembered(run_id) if isinstance(events[0], ToolFinished) else None
+        while stored := remembered or await services.store.runs.get(run_id):
+            now = services.clock.now()
+            if isinstance(events[0], Woke):
+                events = [await services.resolver.waking(stored.run)]
+            transition = self._transition(stored, max(now, not_before or now))
+            await transition.apply(events)
+            change = await transition.change()
+            if change.run or not remembered:
+                with contextlib.suppress(Conflict):
+                    await self._save(change, now, stored)
+                    # What beat it may have been a commit of its own, whose answer was lost.
+                    if not (change.run and is_first_try):
+                        await services.outbox.dispatch(run_id)
+                    return transition.run
+            remembered, is_first_try = None, False
+        return None
+
+    def _transition(self, stored: StoredRun, now: datetime) -> Transition:
+        return Transition(self._services.store, self._services.resolver, stored, now, self._owner)
+
+    async def _save(self, change: Change, now: datetime, before: StoredRun | None) -> None:
+        """With the work that follows from it, in the same transaction."""
+        store, queue = self._services.store, self._services.queue
+        transaction = await store.prepare(change, now)
+        works = work_left_by(transaction)
+        transaction.writes += queue.insertions(works)
+        await transaction.commit()
+        queue.committed(works)
+        observe(change, before, now, self._services.clock.now())
+        # After the commit, so that a run which began to wait meanwhile is found.
+        for unlock in (effect for effect in change.effects if isinstance(effect, Unlock)):
+            # Only one can take a lock, and it wakes the next in its turn. The end of an incident frees all.
+            only_first = not unlock.name.startswith(INCIDENT)
+            await wake_now(queue, await store.waits.runs_waiting_for_lock(unlock.name, only_first=only_first))
+
+
+def _may_precede_its_commit(call: Call) -> bool:
+    """Not a read that rests on an approval which is not saved yet, nor one that stores something under its run."""
+    return call.max_effect == "read" and not (call.is_approved or call.is_bulk or call.is_built_in)

@@ -111,7 +111,7 @@ class QueryResolver:
             held_cards=self._held_cards(run),
             open_incidents=[one.name for one in run.incidents if not await waits.are_free([one.name], run.id)],
             behind={
-                one.name: len({*await waits.runs_waiting_for([one.name], are_locks=True)} - {run.id})
+                one.name: len({*await waits.runs_waiting_for_lock(one.name)} - {run.id})
                 for one in run.incidents
                 if one.leads
             },

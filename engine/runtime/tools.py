@@ -84,5 +84,5 @@ def _must_wait(call: Call, directory: Directory) -> bool:
         return False
     if call.principal.kind == "person":
         return directory.is_missing(call.principal.id)
-    is_write = call.max_effect != "read" and not call.tool.startswith("errand-")
+    is_write = call.max_effect != "read" and not call.is_built_in
     return is_write and call.principal.owner in directory.missing

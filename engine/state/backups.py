@@ -33,7 +33,7 @@ _MANIFEST, _FILES = "manifest.json", "files/"
 _AT_ONCE = 1000
 _REVISION = sa.text("SELECT version_num FROM alembic_version")
 # They are about the servers that were running.
-_TABLES = [table for table in tables.metadata.sorted_tables if table is not tables.workers]
+_TABLES = [table for table in tables.metadata.sorted_tables if table is not tables.leases]
 
 
 class BadBackup(Exception):
@@ -74,7 +74,7 @@ async def check_backup(archive: ZipFile, master: Master) -> dict[str, Any]:
 
 
 async def check_version(store: Store, manifest: dict[str, Any]) -> None:
-    # Revisions are numbered in order, and each so far only adds tables.
+    # Revisions are numbered in order, and none so far changes what a backup holds.
     revision = (await store.database.read(_REVISION))[0].version_num
     if manifest["revision"] > revision or manifest.get("format", 1) > FORMAT:
         raise BadBackup("It is from a newer version of Errand. Upgrade Errand, and then restore it.")

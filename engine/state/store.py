@@ -2,11 +2,11 @@
 
 import contextlib
 import secrets
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Protocol, Self
 
 import sqlalchemy as sa
 
@@ -16,12 +16,7 @@ from config.master_key import KEY_BYTES, read_keys, write_new_key
 from config.problems import WorkspaceError
 from config.settings import Settings
 from config.workspace import STATE_FOLDER
-from engine.contracts.delivery import Delivery
-from engine.contracts.diagnosis import Advice
-from engine.contracts.events import CountAdvice, Record, Reminder
-from engine.contracts.inquiry import Inquiry
-from engine.contracts.run_stats import RunStats
-from engine.contracts.selection import Lesson
+from engine.contracts.events import Record
 from engine.local_tier import LocalTier
 from engine.state.artifacts import open_artifacts
 from engine.state.audit.chain import AuditChain
@@ -35,11 +30,12 @@ from engine.state.db.statements import Write, rare
 from engine.state.repositories.agents import Agents, Answers
 from engine.state.repositories.call_log import CallLog
 from engine.state.repositories.callbacks import Callbacks
-from engine.state.repositories.deliveries import Deliveries, DeliveryRef, last_in_lanes
+from engine.state.repositories.deliveries import Deliveries, DeliveryRef
 from engine.state.repositories.editions import Editions, Subscriptions
-from engine.state.repositories.events import EventRef, Events, Inbound
-from engine.state.repositories.examples import Example, Examples
+from engine.state.repositories.events import EventRef, Events
+from engine.state.repositories.examples import Examples
 from engine.state.repositories.learning import Advices, Inquiries
+from engine.state.repositories.leases import Leases
 from engine.state.repositories.lessons import Lessons
 from engine.state.repositories.people import KnownPeople
 from engine.state.repositories.profiles import Profiles
@@ -50,58 +46,65 @@ from engine.state.repositories.schedules import Schedules
 from engine.state.repositories.sessions import Sessions
 from engine.state.repositories.snapshots import Snapshots
 from engine.state.repositories.switches import Switches
-from engine.state.repositories.waits import Delegations, Waits, WaitsFor
-from engine.state.repositories.workers import Workers
+from engine.state.repositories.waits import Delegations, Waits
 
 
-class Answer(NamedTuple):
-    inquiry_id: str
-    answer: str
-    person_id: str
-    at: datetime
+class Storable(Protocol):
+    async def add_to(self, transaction: "Transaction") -> None: ...
 
 
 @dataclass
 class Change:
-    # Whose key seals the deliveries.
+    """All that one commit stores."""
+
+    # Whose key encrypts it.
     owner: str
     run_id: str | None = None
     # Left out when the run itself did not change.
     run: StoredRun | None = None
     records: list[Record] = field(default_factory=list)
-    deliveries: list[Delivery] = field(default_factory=list)
-    tally: RunStats | None = None
-    # The places, among the run's questions, of those that this change closes.
-    closed_cards: list[int] = field(default_factory=list)
-    example: Example | None = None
-    lessons: list[Lesson] = field(default_factory=list)
-    inquiries: list[Inquiry] = field(default_factory=list)
-    answer: Answer | None = None
-    advice: list[Advice] = field(default_factory=list)
-    advice_uses: list[CountAdvice] = field(default_factory=list)
-    # The reservations that the run takes, and those that it gives up.
-    claims: list[str] = field(default_factory=list)
-    releases: list[str] = field(default_factory=list)
-    locks: set[str] = field(default_factory=set)
-    unlocks: set[str] = field(default_factory=set)
-    # What it waited for and what it waits for now, if they differ.
-    waits: tuple[WaitsFor, WaitsFor] | None = None
+    effects: Sequence[Storable] = ()
     # The version of the rules, for a run that has pinned none yet.
     rules: str | None = None
-    follow_ups: list[Inbound] = field(default_factory=list)
-    ends_delegations_of: str | None = None
-    # Runs to wake once it is saved.
-    wakes: list[str] = field(default_factory=list)
     # The stored event that this change handles, and how.
     event_key: str | None = None
     outcome: str = "applied"
 
 
-class Stored(NamedTuple):
-    """What a commit leaves to be done."""
+class Transaction:
+    """A change as statements, and the work that it leaves to be done."""
 
-    events: list[EventRef]
-    deliveries: list[DeliveryRef]
+    def __init__(self, store: "Store", change: Change, now: datetime) -> None:
+        self.store, self.owner, self.run_id, self.now = store, change.owner, change.run_id, now
+        self._saved = change.run
+        self.writes: list[Write] = []
+        self.events: list[EventRef] = []
+        # The last of each lane. Sending it sends those before it.
+        self.deliveries: dict[str, DeliveryRef] = {}
+        self.wakes: list[str] = []
+
+    @property
+    def run(self) -> str:
+        """For an effect that only a run can have."""
+        assert self.run_id
+        return self.run_id
+
+    def execute(self, statement: sa.ClauseElement) -> None:
+        self.writes.append(rare(statement))
+
+    def require(self, statement: sa.ClauseElement) -> None:
+        """The whole transaction is a Conflict unless this changes a row."""
+        self.writes.append(rare(statement, is_guard=True))
+
+    async def commit(self) -> None:
+        """Writes all of it or, raising Conflict, none of it. Memory and Redis follow."""
+        if self.writes:
+            await self.store.database.commit(self.writes)
+        if self._saved:
+            run, version = self._saved.run, self._saved.version
+            self.store.runs.remember(StoredRun(run, version + 1))
+            if run.principal.kind == "person" and (run.concluded or not version):
+                await self.store.profiles.note(run)
 
 
 class Store:
@@ -135,7 +138,7 @@ class Store:
         self.schedules = Schedules(database)
         self.callbacks = Callbacks(database)
         self.switches = Switches(database, documents)
-        self.workers = Workers(database)
+        self.leases = Leases(database)
         self.run_stats = RunStatsTable(database, documents)
         self.people = KnownPeople(database, documents)
         self.sessions = Sessions(database, keyring)
@@ -171,40 +174,26 @@ class Store:
         await self.shared.close()
         await self.database.close()
 
-    async def commit(
-        self, change: Change, now: datetime, enqueuing: Callable[[Stored], list[Write]] = lambda _: []
-    ) -> Stored:
-        """Write all of the change or, raising Conflict, none of it. The other two tiers follow.
+    async def prepare(self, change: Change, now: datetime) -> Transaction:
+        transaction = Transaction(self, change, now)
+        if change.event_key:
+            transaction.writes.append(self.events.handling(change.event_key, change.outcome, change.run_id))
+        if change.run:
+            transaction.writes.append(await self.runs.saving(change.run))
+            transaction.writes += await self.audit.insertions(
+                change.run.run, change.records or [CHANGED], change.rules, now
+            )
+        elif change.records and not change.run_id:
+            transaction.writes += await self.audit.insertions(None, change.records, change.rules, now)
+        for effect in change.effects:
+            await effect.add_to(transaction)
+        return transaction
 
-        `enqueuing` gives the writes that queue the work which the change leaves.
-        """
-        run_id, run = change.run_id or "", change.run.run if change.run else None
-        writes = [self.events.handling(change.event_key, change.outcome, change.run_id)] if change.event_key else []
-        writes += [await self.runs.saving(change.run)] if change.run else []
-        writes += [await self.waits.locking(name, run_id) for name in sorted(change.locks)]
-        writes += [await self.waits.unlocking(name, run_id) for name in change.unlocks]
-        writes += await self.waits.changing(run_id, *change.waits) if change.waits else []
-        writes += [self.run_stats.saving(change.tally)] if change.tally else []
-        records = (change.records or [CHANGED]) if run else [] if run_id else change.records
-        writes += await self.audit.insertions(run, records, change.rules, now) if records else []
-        deliveries = [
-            await self.deliveries.insertion(one, change.run_id, change.owner, now) for one in change.deliveries
-        ]
-        # A reminder is nobody's own doing, and must not be sealed under the key of whichever request set it off.
-        follow_ups = [
-            await self.events.insertion(one, SYSTEM if isinstance(one, Reminder) else change.owner, now)
-            for one in change.follow_ups
-        ]
-        writes += [write for _, write in (*deliveries, *follow_ups)] + await self._rare_writes(change, now)
-        stored = Stored([ref for ref, _ in follow_ups], last_in_lanes(ref for ref, _ in deliveries))
-        writes += enqueuing(stored)
-        if writes:
-            await self.database.commit(writes)
-        if change.run and run:
-            self.runs.remember(StoredRun(run, change.run.version + 1))
-            if run.principal.kind == "person" and (run.concluded or not change.run.version):
-                await self.profiles.note(run)
-        return stored
+    async def commit(self, change: Change, now: datetime) -> Transaction:
+        """For a change that queues no work with it."""
+        transaction = await self.prepare(change, now)
+        await transaction.commit()
+        return transaction
 
     async def administer(
         self, by: str, kind: str, now: datetime, *statements: sa.ClauseElement | Write, **detail: object
@@ -213,21 +202,6 @@ class Store:
         records = await self.audit.insertions(None, [Record(kind=kind, operator=by, detail=detail)], None, now)
         await self.database.commit([*(one if isinstance(one, Write) else rare(one) for one in statements), *records])
         await self.switches.refresh()
-
-    async def _rare_writes(self, change: Change, now: datetime) -> list[Write]:
-        run_id = change.run_id or ""
-        guards: list[sa.ClauseElement] = [await self.reservations.reserving(one, run_id, now) for one in change.claims]
-        guards += [self.inquiries.answering(*change.answer)] if change.answer else []
-        others: list[sa.ClauseElement] = [await self.reservations.releasing(held, run_id) for held in change.releases]
-        others += [self.delegations.ending(change.ends_delegations_of)] if change.ends_delegations_of else []
-        others += [await self.lessons.insertion(one, change.owner, now) for one in change.lessons]
-        others += [await self.examples.insertion(change.example)] if change.example else []
-        others += [await self.inquiries.insertion(one) for one in change.inquiries]
-        moves = [record for record in change.records if record.kind == "moved"]
-        others += [self.switches.accepting(move.detail["correction"], move.operator) for move in moves]
-        others += [self.advice.insertion(one) for one in change.advice]
-        others += [self.advice.counting(one.number, one.what) for one in change.advice_uses]
-        return [rare(one, is_guard=True) for one in guards] + [rare(one) for one in others]
 
 
 def _shared_tier(redis_url: str, keyring: Keyring) -> LocalTier:

@@ -28,7 +28,9 @@ ORDER = ROOT / "crash.json"
 commit = DefaultDialect.do_commit
 counting = threading.Lock()
 passed = {}
-BY_THE_CLOCK = re.compile(r"INSERT INTO (calls|seals|pgqueuer) |UPDATE workers ")
+BY_THE_CLOCK = re.compile(
+    r"INSERT INTO (calls|seals|pgqueuer) |UPDATE deliveries SET leased_until|(INSERT INTO|UPDATE) leases "
+)
 
 
 def boundary(database, side):

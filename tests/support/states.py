@@ -3,6 +3,7 @@
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.events import Record
 from engine.contracts.request import Principal
+from engine.run.effects import Deliver
 from engine.run.state.run import Run
 from engine.state.repositories.runs import StoredRun
 from engine.state.store import Change
@@ -23,8 +24,13 @@ def a_run(person="mei", **changes):
     )
 
 
-def saving(run, version, label, **more):
+def saving(run, version, label, effects=(), **more):
     delivery = Delivery(id=label, to=Recipient(kind="person", id="oliver"), message=Message(body=label))
     return Change(
-        str(run.principal), run.id, StoredRun(run, version), [Record(kind=label, operator="errand")], [delivery], **more
+        str(run.principal),
+        run.id,
+        StoredRun(run, version),
+        [Record(kind=label, operator="errand")],
+        [Deliver(delivery), *effects],
+        **more,
     )

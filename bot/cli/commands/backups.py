@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from bot.cli.commands.operations import operator
 from bot.cli.output import CommandFailed, print_error, print_json
 from bot.cli.stores import store_of
+from config.databases import is_sqlite
 from config.workspace import read_settings
 from engine.state.backups import BadBackup, check_backup, check_version, restore_backup, write_backup
 from engine.state.crypto.masters import master_for
@@ -82,9 +83,10 @@ async def restore_from(root: Path, file: Path, *, replace: bool, as_json: bool, 
 
 
 async def _stop_the_workers(store: Store, dead_after: float) -> None:
-    """Each finds at its next heartbeat that it is out, starts anew, and waits for the restore to end."""
+    """Each sees the switch when it next renews its leases, starts anew, and waits for the restore to end."""
     await store.database.write(store.switches.setting(RESTORING, operator()))
-    if any(not worker.is_out for worker in await store.workers.all()):
-        await store.workers.put_out()
+    lease = await store.leases.get()
+    # On PostgreSQL other workers may be running although none leads yet.
+    if lease and (lease.owner or not is_sqlite(store.database.url)):
         print_error(f"Waiting {dead_after:g} s for the running workers to stand back…")
         await asyncio.sleep(dead_after)

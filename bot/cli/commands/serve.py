@@ -29,7 +29,7 @@ from config.messengers import credentials_hint
 from config.workspace import Workspace
 from engine.contracts.ports import Clock
 from engine.runtime.clocks import ShiftedClock, SystemClock
-from engine.runtime.membership import Fenced, Membership
+from engine.runtime.leases import Fenced, ServerWorker
 from engine.state.crypto.masters import VaultMaster
 from engine.state.db.database import RetryPolicy
 from engine.state.store import Store
@@ -50,7 +50,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
     for warning in company.warnings:
         log.warning("%s", warning)
 
-    # Left in the reverse order: the port closes, work in hand ends, and only then do the sockets and the heartbeat.
+    # Left in the reverse order: the port closes, work in hand ends, and only then do the sockets and the leases.
     async with contextlib.AsyncExitStack() as stack:
         stack.enter_context(_only_server(workspace))
         store = await Store.open(workspace.root, settings)
@@ -66,9 +66,9 @@ async def run_server(root: Path, now: datetime | None) -> None:
         messengers = messengers_of(workspace, platforms, store.artifacts)
         if not (connections := messengers.connections + messengers.leaders_connections):
             log.warning("No messenger is on. Set %s.", credentials_hint())
-        membership = Membership(store, workspace.workers_folder, settings.workers.dead_after)
-        await stack.enter_async_context(membership.joined())
-        stack.enter_context(TRACER.exporting(settings.telemetry, membership.id))
+        worker = ServerWorker(store, workspace.workers_folder, settings.workers.dead_after)
+        await stack.enter_async_context(worker.started())
+        stack.enter_context(TRACER.exporting(settings.telemetry, worker.id))
         stop = asyncio.Event()
         for stopping in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(stopping, stop.set)
@@ -76,16 +76,14 @@ async def run_server(root: Path, now: datetime | None) -> None:
 
         lasting = await stack.enter_async_context(_until_the_end())
         start_anew = partial(_start_anew, workspace, now, stop)
-        lasting(_unless_fenced(membership.keep_beating(), start_anew))
+        lasting(_unless_fenced(worker.keep_renewing(), start_anew))
         queue = queue_for(store.database, clock, settings.workers)
         built: asyncio.Future[Running] = asyncio.Future()
         channels = [*messengers.channels, *outside_channels(workspace, built, store, clock)]
-        running = await stack.enter_async_context(
-            running_engine(company, store, queue, clock, channels, membership=membership)
-        )
+        running = await stack.enter_async_context(running_engine(company, store, queue, clock, channels, worker=worker))
         built.set_result(running)
         for listen in messengers.leaders_listeners:
-            lasting(membership.while_leading(partial(listen, running.engine)))
+            lasting(worker.while_leading(partial(listen, running.engine)))
 
         reloaded = asyncio.Event()
         reloader, address = Reloader(running, stamp, reloaded.set), "no port"
@@ -94,8 +92,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
         chores = BackgroundJobs(running, platforms, reloader, reloaded)
         await chores.before_listening()
         start = await stack.enter_async_context(_until_the_end())
-        start(_unless_fenced(membership.keep_watching(running.engine.take_over), start_anew))
-        start(membership.while_leading(chores.as_the_leader))
+        start(worker.while_leading(chores.as_the_leader))
         for job in (chores.as_a_worker(), *(listen(running.engine) for listen in messengers.listeners)):
             start(job)
         tune_interpreter()

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.approvals.authority import may_withdraw
 from engine.contracts import events
-from engine.contracts.events import Command, Event
+from engine.contracts.events import Event
 from engine.contracts.request import Reported
 from engine.i18n import wording
 from engine.run.machine import (
@@ -26,7 +26,7 @@ from engine.run.machine import (
     remedies,
 )
 from engine.run.machine.progress import progress
-from engine.run.machine.step import Step
+from engine.run.machine.step import Command, Step
 from engine.run.state.run import Run
 
 
@@ -79,20 +79,16 @@ _HANDLERS: dict[type, Callable[[Step, Any], None]] = {
 def advance(run: Run, event: Event, now: datetime, *, is_paused: bool = False) -> tuple[Run, list[Command]]:
     """The run after the event, and what must be done about it. An event applied twice changes nothing."""
     # Never backwards: a timer's id holds its due time, so no later timer may be given a time already used.
-    step = Step(run.copy(), max(now, run.updated_at), is_paused)
-    _apply(step, event)
-    if step.run != run:
-        step.run.updated_at = step.now
-    return step.run, step.commands
+    moment, after = max(now, run.updated_at), run.copy()
+    commands = advance_in_place(after, event, moment, is_paused=is_paused)
+    if after != run:
+        after.updated_at = moment
+    return after, commands
 
 
-def take_answer(run: Run, answer: Event, *, is_paused: bool) -> list[Command]:
-    """As `advance` at the same moment, for the answer to one of its queries. It changes the copy that that gave."""
-    _apply(step := Step(run, run.updated_at, is_paused), answer)
-    return step.commands
-
-
-def _apply(step: Step, event: Event) -> None:
+def advance_in_place(run: Run, event: Event, now: datetime, *, is_paused: bool) -> list[Command]:
+    """For further events of the same commit. It changes the copy that `advance` gave."""
+    step = Step(run, now, is_paused)
     if isinstance(event, events.Woke):
         missing.put_off_deadlines(step, event)
     # What is overdue happens first, so a click cannot beat an expiry just because the timer ran late.
@@ -103,3 +99,4 @@ def _apply(step: Step, event: Event) -> None:
     progress(step)
     step.show_excused()
     read_backs.close_outdated(step)
+    return step.commands

@@ -4,9 +4,10 @@ from config.text import Text
 from engine.approvals.authority import refusal_for, refusal_to_involve, was_asked
 from engine.approvals.notices import card_message
 from engine.contracts.delivery import Delivery, Recipient
-from engine.contracts.events import Clicked, Deliver
+from engine.contracts.events import Clicked
 from engine.contracts.request import Click
 from engine.i18n import wording
+from engine.run.effects import Deliver
 from engine.run.machine import choosing, decisions, documents, drafting, read_backs, requester, tickets
 from engine.run.machine.step import Step, reply_id
 from engine.run.state.question import ANSWER, Question
@@ -68,7 +69,7 @@ def _show_outcome_late(step: Step, question: Question, event: Clicked) -> None:
         keep_off=step.run.keep_off,
         secrets=step.run.secrets,
     )
-    step.commands.append(Deliver(delivery=delivery))
+    step.commands.append(Deliver(delivery))
 
 
 def _outcome(question: Question, event: Clicked) -> Text:

@@ -6,10 +6,11 @@ from engine.approvals import links, notices
 from engine.approvals.authority import may_amend
 from engine.contracts.ballot import Assignee, Panel
 from engine.contracts.delivery import Recipient
-from engine.contracts.events import FindApprovers, PanelFound, Remind, Twin
+from engine.contracts.events import FindApprovers, PanelFound, Twin
 from engine.contracts.plan import Task
 from engine.i18n import wording
 from engine.i18n.punctuation import COMMA
+from engine.run.effects import Remind
 from engine.run.machine import duplicates
 from engine.run.machine.people import escalate
 from engine.run.machine.step import Step
@@ -150,7 +151,7 @@ def _chase(step: Step, task: Task, question: Question, panel: Panel) -> None:
         if question.remind_at[person.id] <= step.now:
             question.remind_at[person.id] = panel.timing[person.id].remind_at
             step.record("reminded", task.task_id, person=person.id)
-            step.commands.append(Remind(person=person))
+            step.commands.append(Remind(person.id, panel.timing[person.id].today))
     if question.escalate_at and question.escalate_at <= step.now:
         question.escalate_at, step.run.tasks[task.task_id].ballot.is_escalated = None, True
         late = [person for person in question.awaited if not panel.holders[person.id].is_extra]

@@ -8,7 +8,7 @@ from config.text import Text
 from engine.approvals.authority import approvals_before, may_write
 from engine.contracts.events import CallTool, ChooseTool
 from engine.contracts.plan import Task
-from engine.contracts.result import Call, ErrorCode, Result
+from engine.contracts.result import BUILT_IN, Call, ErrorCode, Result
 from engine.i18n import wording
 from engine.i18n.punctuation import SENTENCES
 from engine.run.machine.context import after_write, values_of
@@ -28,7 +28,7 @@ def start(step: Step, task: Task) -> None:
         step.end("failed", wording.UNAUTHORISED_WRITE.format(step=task.title))
         return
     # Errand's own tools only post reports and keep its own settings.
-    if step.is_paused and task.is_write and not all(name.startswith("errand-") for name in task.required_tools):
+    if step.is_paused and task.is_write and not all(name.startswith(BUILT_IN) for name in task.required_tools):
         state.status, state.call.phase = "paused", "call"
         step.record("paused", task.task_id)
         return

@@ -1,8 +1,9 @@
 """Which tool a task calls, when that depends on health or on what the task needs."""
 
-from engine.contracts.events import CountAdvice, ToolChosen
+from engine.contracts.events import ToolChosen
 from engine.contracts.result import ErrorCode, Result
 from engine.i18n import wording
+from engine.run.effects import CountAdvice
 from engine.run.machine import calls
 from engine.run.machine.drafting import CHOOSE, choice_actions
 from engine.run.machine.step import Step

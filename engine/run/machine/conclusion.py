@@ -10,11 +10,12 @@ from engine.approvals.authority import owed_tasks
 from engine.approvals.status import final_status, status_of
 from engine.contracts.conclusion import Conclusion
 from engine.contracts.delivery import Message, Recipient
-from engine.contracts.events import FindOperators, Learn
+from engine.contracts.events import FindOperators
 from engine.contracts.plan import Task
 from engine.contracts.request import conversation_of
 from engine.i18n import wording
 from engine.i18n.formats import show_age
+from engine.run.effects import LearnExample
 from engine.run.machine.context import worded
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice
@@ -38,7 +39,7 @@ def conclude(step: Step) -> None:
             step.commands.append(FindOperators(alert=wording.LOST_IN_A_RESTORE.format(step=task.title), excluding=[]))
     teaches = run.draft and run.draft.was_chosen and not run.draft.is_private
     if conclusion == "done" and run.draft and teaches and not step.plan.is_sensitive:
-        step.commands.append(Learn(workflow=step.plan.workflow, text=run.draft.turns[0].text))
+        step.commands.append(LearnExample(workflow=step.plan.workflow, text=run.draft.turns[0].text))
     _close_status(step)
     # The owner of a schedule hears only of what went wrong.
     if run.contact and (run.principal.kind == "person" or conclusion != "done" or run.warnings):

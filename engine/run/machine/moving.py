@@ -4,6 +4,7 @@ from config import templates
 from engine.contracts.correction import Correction
 from engine.contracts.plan import Task
 from engine.i18n import wording
+from engine.run.effects import AcceptCorrection
 from engine.run.machine import asking_again, incidents
 from engine.run.machine.context import values_of
 from engine.run.machine.step import Step
@@ -23,6 +24,7 @@ def move(step: Step, task: Task, correction: Correction, by: str) -> None:
     run.confirmed_digest = run.plan.digest if was_confirmed else run.confirmed_digest
     detail = {"tool": correction.tool, "was": before, "now": correction.snapshot, "difference": correction.difference}
     step.record("moved", task.task_id, by, correction=correction.key, **detail)
+    step.commands.append(AcceptCorrection(correction.key, by))
     state.recovery.correction = None
     incidents.let_go(step, state)
     state.status, state.recovery.retries, state.recovery.lookups, state.recovery.switched_to, run.retries = (

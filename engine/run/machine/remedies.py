@@ -1,21 +1,17 @@
 """Acting on a diagnosis."""
 
-import contextlib
-
-from config import templates
 from config.text import Text
 from engine.contracts.diagnosis import Diagnosis
-from engine.contracts.events import Advise, Diagnosed, FindOperators
+from engine.contracts.events import Diagnosed, FindOperators
 from engine.contracts.plan import Task
 from engine.contracts.result import ErrorCode, Result
 from engine.i18n import wording
 from engine.i18n.punctuation import NEWLINE, SENTENCES
 from engine.orchestrator.recovery import Recovery, recovery_for
+from engine.run.effects import Advise
 from engine.run.machine import calls, drafting, incidents
-from engine.run.machine.context import worded
 from engine.run.machine.people import escalate
 from engine.run.machine.step import Step
-from engine.run.state.question import Notice
 from engine.run.state.run import TurnedDown
 
 
@@ -24,17 +20,9 @@ def diagnosed(step: Step, event: Diagnosed) -> None:
     state = run.tasks.get(event.task_id)
     if not (state and state.result and state.status == "diagnosing" and state.call.attempt == event.attempt):
         return
-    if (diagnosis.impact == "none") != (state.result.status == "success"):
-        return
     task, state.recovery.diagnosis = step.plan.task(event.task_id), diagnosis
-    if state.result.status == "success":
-        state.status = "failed" if state.call.refused else "done"
-        if task.tell and not (state.call.refused or state.result.simulated or run.ending):
-            with contextlib.suppress(templates.TemplateFault):
-                step.tell_requester(Notice(body=worded(task.tell, run)))
-        return
     if diagnosis.advice and task.required_tools[1:]:
-        step.commands.append(Advise(advice=diagnosis.advice))
+        step.commands.append(Advise(diagnosis.advice))
     if incidents.is_unchanged(step, task, diagnosis):
         return
     # A write's rechecks are other tools, each with retries of its own.
@@ -123,7 +111,8 @@ def go_on_recovering(step: Step) -> None:
         state, added = step.run.tasks[task.task_id], step.run.follow_up(task).recovery
         if state.status != "recovering" or added is None:
             continue
-        if step.run.tasks[added.task_id].finished or step.run.ending:
-            state.status = "waiting"
-        elif step.run.tasks[added.task_id].status == "waiting":
+        repair = step.run.tasks[added.task_id]
+        if repair.status == "waiting" and not step.run.ending:
             calls.start(step, added)
+        if repair.finished or step.run.ending:
+            state.status = "waiting"

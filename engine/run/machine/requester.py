@@ -7,9 +7,10 @@ from engine.approvals import notices
 from engine.approvals.authority import is_requester, may_amend, may_withdraw
 from engine.approvals.status import final_status, headline, superseded
 from engine.contracts.delivery import Delivery, Message, Recipient
-from engine.contracts.events import Clicked, Deliver
+from engine.contracts.events import Clicked
 from engine.i18n import wording
 from engine.i18n.punctuation import COMMA
+from engine.run.effects import Deliver
 from engine.run.machine import drafting
 from engine.run.machine.step import Step, reply_id
 from engine.run.state.question import Notice
@@ -55,7 +56,7 @@ def _close_clicked(step: Step, event: Clicked, closed: Message) -> None:
         keep_off=run.keep_off,
         secrets=run.secrets,
     )
-    step.commands.append(Deliver(delivery=delivery))
+    step.commands.append(Deliver(delivery))
 
 
 def _refusal(step: Step, action: str) -> Text | None:

@@ -1,13 +1,17 @@
 """Taking a task's result."""
 
+import contextlib
+
 from config import templates
 from config.text import Text
-from engine.contracts.events import CountAdvice, Diagnose, Teach
+from engine.contracts.events import Diagnose
 from engine.contracts.plan import Task
 from engine.contracts.result import ErrorCode, Result
 from engine.contracts.selection import Lesson
+from engine.run.effects import CountAdvice, LearnLesson
 from engine.run.machine.context import values_of, worded
 from engine.run.machine.step import Step
+from engine.run.state.question import Notice
 
 _TRACED = {"error_code", "simulated", "summary", "served_by", "age", "conversions"}
 
@@ -44,7 +48,19 @@ def take_result(step: Step, task: Task, result: Result, *, was_sent: bool = True
     if refusal:
         state.call.refused = True
         step.end("rejected", refusal)
-    step.commands.append(Diagnose(task_id=task.task_id, attempt=state.call.attempt, result=result))
+    if result.status == "success":
+        _succeed(step, task, result)
+    else:
+        step.commands.append(Diagnose(task_id=task.task_id, attempt=state.call.attempt, result=result))
+
+
+def _succeed(step: Step, task: Task, result: Result) -> None:
+    state = step.run.tasks[task.task_id]
+    state.status = "failed" if state.call.refused else "done"
+    state.recovery.diagnosis = None
+    if task.tell and not (state.call.refused or result.simulated or step.run.ending):
+        with contextlib.suppress(templates.TemplateFault):
+            step.tell_requester(Notice(body=worded(task.tell, step.run)))
 
 
 def _run_checks(step: Step, task: Task, result: Result) -> Text | None:
@@ -65,4 +81,6 @@ def _teach(step: Step, task: Task, result: Result) -> None:
     is_own = not (result.simulated or result.error_code in (ErrorCode.HELD_BACK, ErrorCode.INTERRUPTED))
     if task.need and chosen and is_own and not step.plan.is_sensitive:
         succeeded = result.status == "success" and not result.served_by and result.age is None
-        step.commands.append(Teach(lesson=Lesson(need=step.run.need_of(task), chosen=chosen, succeeded=succeeded)))
+        step.commands.append(
+            LearnLesson(lesson=Lesson(need=step.run.need_of(task), chosen=chosen, succeeded=succeeded))
+        )

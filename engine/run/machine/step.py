@@ -13,14 +13,17 @@ from engine.approvals.status import status_of
 from engine.contracts.card import CardKind
 from engine.contracts.conclusion import Conclusion
 from engine.contracts.delivery import Attachment, Delivery, Message, Recipient
-from engine.contracts.events import Command, Deliver, Record
+from engine.contracts.events import CallTool, Query, Record
 from engine.contracts.plan import Plan
 from engine.contracts.request import TICKETS, TICKETS_CHANNEL
 from engine.i18n import wording
+from engine.run.effects import Deliver, Effect
 from engine.run.state.question import Notice, Question
 from engine.run.state.run import Ending, Run
 
 ERRAND = "errand"
+# What the state machine asks for: an answer, a call, a line in the audit log, or something else to be stored.
+Command = Query | CallTool | Record | Effect
 
 
 def short_hash(text: str) -> str:
@@ -67,7 +70,7 @@ class Step:
 
     def reply(self, event_id: str, person: Person, via: str | None, words: Text) -> None:
         to, message = recipient_for(person, via), render(Notice(body=words), person.language)
-        self.commands.append(Deliver(delivery=Delivery(id=reply_id(event_id), to=to, message=message, **self._kept())))
+        self.commands.append(Deliver(Delivery(id=reply_id(event_id), to=to, message=message, **self._kept())))
 
     def _kept(self) -> dict[str, Any]:
         """What a delivery needs in order to stay off the platforms that it must."""
@@ -86,7 +89,7 @@ class Step:
         self.run.sent.append(said)
         note_state(self.run)
         details |= self._kept()
-        self.commands.append(Deliver(delivery=Delivery(id=name, to=to, message=message, unique=unique, **details)))
+        self.commands.append(Deliver(Delivery(id=name, to=to, message=message, unique=unique, **details)))
 
     def tell(self, person: Person, notice: Notice, **details: Any) -> None:
         self.send(self.recipient(person), render(notice, person.language, self.run.id), **details)

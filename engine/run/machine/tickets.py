@@ -5,12 +5,13 @@ from decimal import Decimal
 from typing import Any
 
 from engine.approvals.inquiries import about_cause, message_of
-from engine.contracts.events import Clicked, Inquire
+from engine.contracts.events import Clicked
 from engine.contracts.inquiry import PREFIX
 from engine.contracts.plan import Task
 from engine.contracts.request import CONSOLE, TICKETS
 from engine.contracts.result import Result
 from engine.i18n import wording
+from engine.run.effects import Inquire
 from engine.run.machine import moving
 from engine.run.machine.results import take_result
 from engine.run.machine.step import Step, recipient_for, short_hash
@@ -67,7 +68,7 @@ def _ask_for_the_cause(step: Step, question: Question, event: Clicked) -> None:
         inquiry = about_cause(
             PREFIX + short_hash(question.id), step.now, event.person, state.call.tool, state.recovery.diagnosis
         )
-        step.commands.append(Inquire(inquiry=inquiry))
+        step.commands.append(Inquire(inquiry))
         step.send(
             recipient_for(event.person, None if event.click.channel == CONSOLE else event.click.channel),
             message_of(inquiry, event.person),

@@ -2,7 +2,7 @@
 
 from dataclasses import field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -18,7 +18,7 @@ from engine.contracts.redaction import Secret
 from engine.contracts.request import Principal
 from engine.contracts.run_stats import Counts
 from engine.contracts.selection import Need
-from engine.run.state.call import CallState
+from engine.run.state.call import CallState, LeaseOwner
 from engine.run.state.mutable import Mutable
 from engine.run.state.question import Notice, Question, ReadBack
 from engine.run.state.recovery import Incident
@@ -42,6 +42,11 @@ class TurnedDown(Contract):
     reason: Text
     plan: Plan
     approvers: list[Person]
+
+
+class WaitsFor(NamedTuple):
+    people: set[str]
+    locks: set[str]
 
 
 class Run(Mutable):
@@ -252,12 +257,16 @@ class Run(Mutable):
         return led | {name for state in self.tasks.values() for name in state.call.locks}
 
     @property
+    def call_owners(self) -> dict[str, LeaseOwner]:
+        """By task, for the calls that are under way."""
+        return {task_id: state.call.owner for task_id, state in self.tasks.items() if state.call.owner}
+
+    @property
     def incidents(self) -> list[Incident]:
         return [state.recovery.incident for state in self.tasks.values() if state.recovery.incident]
 
     @property
-    def waits_for(self) -> tuple[set[str], set[str]]:
-        """People, and locks."""
+    def waits_for(self) -> WaitsFor:
         queued = [one for one in self.started_tasks if self.tasks[one.task_id].status == "queued"]
         people = {person.id for question in self.open_questions for person in question.awaited}
         names = {name for task in queued for name in task.locks} | {one.name for one in self.incidents if not one.leads}
@@ -267,7 +276,7 @@ class Run(Mutable):
             if one.recovery.incident and one.recovery.incident.leads and one.call.tool
         }
         names |= {PAUSED for one in self.tasks.values() if one.status == "paused"}
-        return people, set() if self.concluded else names
+        return WaitsFor(people, set() if self.concluded else names)
 
     @property
     def simulated(self) -> bool:

@@ -15,13 +15,14 @@ from engine.contracts.ports import Channel, Clock, NothingToChange
 from engine.contracts.result import Call
 from engine.faults import describe_fault
 from engine.metrics import DELIVERIES
-from engine.runtime.membership import Alone
+from engine.run.effects import Deliver
+from engine.runtime.leases import Worker
 from engine.runtime.outbox.audience import Withheld, in_private
 from engine.runtime.outbox.closing import finished_digests
 from engine.runtime.outbox.routes import Route, routes_to
 from engine.runtime.outbox.sending import ChannelDown, Sending
 from engine.runtime.outbox.text_copies import TextCopies
-from engine.runtime.queues.work import Work, WorkQueue
+from engine.runtime.queues.work import Work, WorkQueue, work_left_by
 from engine.state.crypto.keyring import SYSTEM
 from engine.state.db.statements import Conflict
 from engine.state.repositories.deliveries import DeliveryRef, StoredDelivery
@@ -45,12 +46,12 @@ class OutboxSender:
         queue: WorkQueue,
         clock: Clock,
         channels: Sequence[Channel],
-        membership: Alone,
+        worker: Worker,
         patience_seconds: float = DAY_SECONDS,
     ) -> None:
         self._workspace, self._store, self._queue, self._clock = workspace, store, queue, clock
         self.channels = {channel.name: channel for channel in channels}
-        self._membership, self._patience = membership, patience_seconds
+        self._worker, self._patience = worker, patience_seconds
         self._text_copies = TextCopies(store, self.post)
 
     @property
@@ -63,8 +64,9 @@ class OutboxSender:
 
     async def post(self, deliveries: list[Delivery], change: Change | None = None) -> None:
         """Messages that no event of a run's has made. One whose id is already stored is dropped."""
-        change = replace(change or Change(SYSTEM), deliveries=deliveries)
-        await self._enqueue((await self._store.commit(change, self._clock.now())).deliveries)
+        change = change or Change(SYSTEM)
+        change = replace(change, effects=[*change.effects, *map(Deliver, deliveries)])
+        await self._queue.enqueue(work_left_by(await self._store.commit(change, self._clock.now())))
 
     async def retry_waiting(self) -> None:
         """Another channel may have been set up since."""
@@ -95,9 +97,9 @@ class OutboxSender:
         """Deliveries that wait for first contact are tried again here: the reply to that contact is behind them."""
         batch, blocked = await self._store.deliveries.unsent_up_to(ref), False
         for index, stored in enumerate(batch):
-            if stored.worker not in (None, self._membership.id, LEADER if self._membership.leads else None):
+            if not self._may_take(stored):
                 raise Conflict
-            stored.worker = self._membership.id
+            stored.worker = self._worker.id
             # Before it is settled, so that a crash in between leaves no digest open.
             if closings := await finished_digests(stored.delivery, self._workspace.directory, self._store):
                 await self.post(closings, Change(f"person:{stored.delivery.to.id}"))
@@ -108,6 +110,13 @@ class OutboxSender:
             else:
                 await self._settle(stored, *await self._outcome_of(stored))
                 blocked = stored.status == "waiting"
+
+    def _may_take(self, stored: StoredDelivery) -> bool:
+        if stored.worker is None or stored.worker == self._worker.id:
+            return True
+        if stored.worker == LEADER:
+            return self._worker.leads
+        return self._worker.has_outlived(stored.worker) or self._worker.has_expired(stored.leased_until)
 
     async def _outcome_of(self, stored: StoredDelivery) -> tuple[DeliveryStatus, str]:
         try:
@@ -149,14 +158,14 @@ class OutboxSender:
             shown = original if original and original.channel == route.channel.name else None
             if not _is_needed(delivery, route.channel, shown):
                 return "unneeded"
-            if route.channel.is_the_leaders and not self._membership.leads:
+            if route.channel.is_the_leaders and not self._worker.leads:
                 stored.worker, stored.status = LEADER, "pending" if stored.status == "waiting" else stored.status
                 await deliveries.save(stored)
                 raise Conflict
             old = self._superseded(delivery, route.channel, shown)
             try:
                 await Sending(
-                    deliveries, self._clock, self._membership, stored, route, shown, self._patience, routes, old
+                    deliveries, self._clock, self._worker, stored, route, shown, self._patience, routes, old
                 ).run()
             except DeliveryFailed as error:
                 if stored.parts_sent or isinstance(error, Withheld):
@@ -187,7 +196,7 @@ class OutboxSender:
         via = delivery.to.via or (await self._store.profiles.last_channel(delivery.to.id) if routes[1:] else None)
 
         def rank(route: Route) -> tuple[bool, ...]:
-            is_up = route.channel.is_up or (route.channel.is_the_leaders and not self._membership.leads)
+            is_up = route.channel.is_up or (route.channel.is_the_leaders and not self._worker.leads)
             return route.is_kept_off(delivery), not is_up, route.channel.name != via
 
         return sorted(routes, key=rank)

@@ -17,7 +17,7 @@ from engine.contracts.delivery import (
     TryLater,
 )
 from engine.contracts.ports import Clock, GatewayFailed, NothingToChange, Outage, OutboundMessage, Receipt
-from engine.runtime.membership import Alone
+from engine.runtime.leases import Worker
 from engine.runtime.outbox.audience import check_audience
 from engine.runtime.outbox.routes import Route
 from engine.state.repositories.deliveries import Deliveries, StoredDelivery
@@ -37,7 +37,7 @@ class ChannelDown(DeliveryFailed):
 class Sending:
     deliveries: Deliveries
     clock: Clock
-    membership: Alone
+    worker: Worker
     stored: StoredDelivery
     route: Route
     # What it replaces, if that was shown.
@@ -124,8 +124,10 @@ class Sending:
                 await self._mark("sending")
             elif not waited:
                 # So that no other worker looks for it, and sends it again, at the same time.
-                await self.deliveries.save(self.stored)
-            await self.membership.until_fit()
+                await self._save()
+            if await self.worker.was_cut_off():
+                # A Conflict if it has been taken over meanwhile.
+                await self._save()
             try:
                 return await self._attempt(part, maybe_sent, replaces)
             except CannotTell:
@@ -168,7 +170,11 @@ class Sending:
     async def _mark(self, status: DeliveryStatus) -> None:
         stored = self.stored
         stored.status, stored.channel, stored.attempted_at = status, self.route.channel.name, self.clock.now()
-        await self.deliveries.save(stored)
+        await self._save()
+
+    async def _save(self) -> None:
+        self.stored.leased_until = self.worker.lease_end()
+        await self.deliveries.save(self.stored)
 
     async def _attempt(self, part: Message, maybe_sent: bool, replaces: bool) -> Receipt:
         stored, delivery = self.stored, self.stored.delivery

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 if TYPE_CHECKING:
     from engine.state.db.statements import Write
+    from engine.state.store import Transaction
 
 
 # How many events and wakings one worker handles at once. The rest wait their turn.
@@ -23,7 +24,7 @@ _WOKEN_AT_ONCE, _PAUSE_SECONDS = 50, 0.25
 class Work:
     """Ids only. What they stand for is in the store."""
 
-    # "recover" gives up the calls of a run that a dead worker had started.
+    # "recover" gives up the calls of a run that a stopped worker had started. Its nonce names that worker.
     kind: Literal["event", "deliver", "wake", "recover"]
     subject: str
     # Work with the same lane is begun in order: one person's messages, or the messages to one recipient.
@@ -61,8 +62,14 @@ class WorkQueue(Protocol):
     async def stop(self) -> None: ...
 
 
-def wakings(run_ids: Iterable[str], kind: Literal["wake", "recover"] = "wake") -> list[Work]:
-    return [Work(kind, run_id, nonce=secrets.token_hex(4)) for run_id in run_ids]
+def wakings(run_ids: Iterable[str]) -> list[Work]:
+    return [Work("wake", run_id, nonce=secrets.token_hex(4)) for run_id in run_ids]
+
+
+def work_left_by(transaction: Transaction) -> list[Work]:
+    works = wakings(dict.fromkeys(transaction.wakes))
+    works += [Work("deliver", ref.id, ref.lane) for ref in transaction.deliveries.values()]
+    return works + [Work("event", ref.key, ref.lane) for ref in transaction.events]
 
 
 async def wake_now(queue: WorkQueue, run_ids: Iterable[str]) -> None:

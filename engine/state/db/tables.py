@@ -107,6 +107,7 @@ deliveries = sa.Table(
     sa.Column("version", sa.Integer, nullable=False),
     # Who is sending it.
     sa.Column("worker", sa.Text),
+    sa.Column("leased_until", Instant),
     sa.Index("ix_deliveries_status_lane", "status", "lane"),
     sa.Index("ix_deliveries_lane_slot", "lane", "slot"),
 )
@@ -140,13 +141,13 @@ seals = sa.Table(
     sa.Column("hash", sa.Text, nullable=False),
 )
 
-workers = sa.Table(
-    "workers",
+leases = sa.Table(
+    "leases",
     metadata,
-    sa.Column("seq", Serial, primary_key=True),
-    sa.Column("id", sa.Text, nullable=False, unique=True),
-    sa.Column("beats", sa.BigInteger, nullable=False),
-    sa.Column("is_out", sa.Boolean, nullable=False),
+    sa.Column("name", sa.Text, primary_key=True),
+    # None once its owner has stopped.
+    sa.Column("owner", sa.Text),
+    sa.Column("renewals", sa.BigInteger, nullable=False),
 )
 
 switches = sa.Table(

@@ -19,7 +19,17 @@ from engine.state.db.tables import deliveries
 
 _DELIVERY, _RECEIPT = model_kind(deliveries.name, Delivery), json_kind(deliveries.name)
 _UNSENT = ("pending", "sending")
-_PROGRESS = ("status", "channel", "as_text", "in_doubt", "parts_sent", "attempted_at", "reason", "worker")
+_PROGRESS = (
+    "status",
+    "channel",
+    "as_text",
+    "in_doubt",
+    "parts_sent",
+    "attempted_at",
+    "reason",
+    "worker",
+    "leased_until",
+)
 # Written out, so that the planner sees how few rows they are.
 _IS_UNSENT = deliveries.c.status.op("IN", is_comparison=True)(sa.literal_column("('pending', 'sending')"))
 _IS_OPEN = deliveries.c.status.op("IN", is_comparison=True)(sa.literal_column("('pending', 'sending', 'waiting')"))
@@ -37,6 +47,10 @@ _SAVE = Prepared(
     .where(deliveries.c.id == sa.bindparam("delivery"), _IS_AS_READ)
     .values(given(*_PROGRESS, "sealed_receipt", "version"))
 )
+_HELD = deliveries.update().where(_IS_UNSENT, deliveries.c.worker == sa.bindparam("holder"))
+_RENEW = Prepared(_HELD.values(given("leased_until")))
+# Two versions on, so that a late save of its worker's is not taken for one that is made again.
+_RELEASE = Prepared(_HELD.values(worker=sa.null(), version=deliveries.c.version + 2))
 _ALL = sa.select(deliveries).order_by(deliveries.c.seq)
 _REFS = sa.select(deliveries.c.id, deliveries.c.lane, deliveries.c.worker).order_by(deliveries.c.seq)
 _IN_SLOT = Prepared(_ALL.where(deliveries.c.slot == sa.bindparam("slot"), deliveries.c.lane == sa.bindparam("lane")))
@@ -69,6 +83,7 @@ class StoredDelivery:
     receipt: Receipt = field(default_factory=dict)
     reason: str | None = None
     worker: str | None = None
+    leased_until: datetime | None = None
     version: int = 0
 
 
@@ -106,10 +121,11 @@ class Deliveries:
         await self._database.commit([saving, *together])
         stored.version += 1
 
-    async def release(self, worker: str) -> None:
-        """What a dead worker was sending is free for another."""
-        held = deliveries.update().where(_IS_UNSENT, deliveries.c.worker == worker)
-        await self._database.write(held.values(worker=None, version=deliveries.c.version + 2))
+    def renewing(self, worker: str, until: datetime) -> Write:
+        return _RENEW.write(holder=worker, leased_until=until)
+
+    def releasing(self, worker: str) -> Write:
+        return _RELEASE.write(holder=worker)
 
     async def get(self, delivery_id: str) -> StoredDelivery | None:
         return next(iter(await self._where(deliveries.c.id == delivery_id)), None)

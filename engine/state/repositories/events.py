@@ -12,8 +12,8 @@ from pydantic import Field, TypeAdapter
 
 from config.text import STORED
 from engine.contracts.delivery import Attachment
-from engine.contracts.events import Detached, Reminder, Undelivered
-from engine.contracts.request import Arrival, Click, FromAccount, Request, conversation_of
+from engine.contracts.events import Inbound
+from engine.contracts.request import Click, FromAccount, Request, conversation_of
 from engine.state.crypto.keyring import SYSTEM, Keyring
 from engine.state.db.database import Database
 from engine.state.db.documents import Documents, Kind
@@ -22,7 +22,6 @@ from engine.state.db.tables import events
 from engine.state.db.upgrades import format_2
 from engine.state.repositories.callbacks import Arrived
 
-Inbound = Arrival | Undelivered | Reminder | Detached
 _INBOUND: TypeAdapter[Inbound] = TypeAdapter(Annotated[Inbound, Field(discriminator="type")])
 _KIND = Kind(
     events.name, partial(_INBOUND.dump_json, context=STORED), _INBOUND.validate_json, {2: format_2.upgrade_event}

@@ -7,18 +7,20 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from engine.contracts.ballot import Delegation
+from engine.run.state.run import WaitsFor
 from engine.state.crypto.keyring import SYSTEM, Keyring
 from engine.state.db.database import Database
 from engine.state.db.statements import Prepared, Write, given
 from engine.state.db.tables import delegations, locks, runs, waits
 
-# People, and locks.
-WaitsFor = tuple[set[str], set[str]]
-
 _NAME, _RUN = sa.bindparam("name", type_=sa.Text), sa.bindparam("run_id", type_=sa.Text)
-_WAITING = Prepared(
-    sa.select(runs.c.id, runs.c.created_at).join(waits, waits.c.run_id == runs.c.id).where(waits.c.name == _NAME)
+_WAITERS = (
+    sa.select(runs.c.id, runs.c.created_at)
+    .join(waits, waits.c.run_id == runs.c.id)
+    .where(waits.c.name == _NAME)
+    .order_by(runs.c.created_at, runs.c.id)
 )
+_WAITING, _FIRST_WAITING = Prepared(_WAITERS), Prepared(_WAITERS.limit(1))
 _WAIT = Prepared(waits.insert().inline().values(given("run_id", "name")), once=True)
 _END_WAIT = Prepared(waits.delete().where(waits.c.run_id == _RUN, waits.c.name == _NAME))
 _HOLDER = Prepared(sa.select(locks.c.run_id).where(locks.c.name == _NAME))
@@ -33,11 +35,15 @@ class Waits:
     def __init__(self, database: Database, keyring: Keyring) -> None:
         self._database, self._keyring = database, keyring
 
-    async def runs_waiting_for(self, names: Collection[str], *, are_locks: bool = False) -> list[str]:
+    async def runs_waiting_for(self, names: Collection[str]) -> list[str]:
         """The oldest first."""
-        wanted = [await self._hashed(name) for name in names] if are_locks else names
-        rows = [row for name in wanted for row in await self._database.fetch(_WAITING, name=name)]
+        rows = [row for name in names for row in await self._database.fetch(_WAITING, name=name)]
         return list(dict.fromkeys(row.id for row in sorted(rows, key=lambda row: (row.created_at, row.id))))
+
+    async def runs_waiting_for_lock(self, name: str, *, only_first: bool = False) -> list[str]:
+        """The oldest first."""
+        rows = await self._database.fetch(_FIRST_WAITING if only_first else _WAITING, name=await self._hashed(name))
+        return [row.id for row in rows]
 
     async def runs_with_others_than(self, people: Collection[str]) -> list[str]:
         """Those under way whose requester, or something that they wait for, is not among these."""

@@ -84,7 +84,7 @@ async def errand(folder, url, workflow):
     from engine.contracts.draft import Draft, Turn
     from engine.contracts.request import Click, Job, Principal
     from engine.runtime.clocks import SystemClock
-    from engine.runtime.membership import Membership
+    from engine.runtime.leases import ServerWorker
     from engine.state.store import Store
     from jobs.housekeeping import Housekeeping
     from jobs.runner import job_runner
@@ -94,13 +94,12 @@ async def errand(folder, url, workflow):
     company, clock = load_company(folder), SystemClock()
     workspace, cards, ends = company.workspace, defaultdict(asyncio.Queue), defaultdict(asyncio.Event)
     store = await Store.open(folder, workspace.settings)
-    commit = store.commit
+    remember = store.runs.remember
 
-    async def watched(change, *rest):
-        stored = await commit(change, *rest)
-        if change.run and change.run.run.status == "done":
-            ends[change.run_id].set()
-        return stored
+    def watched(committed):
+        remember(committed)
+        if committed.run.status == "done":
+            ends[committed.run.id].set()
 
     def show(post):
         terminal.posts.clear()
@@ -108,21 +107,21 @@ async def errand(folder, url, workflow):
         if not post.is_update:
             cards[post.to].put_nowait(post.message.card.id)
 
-    store.commit, terminal = watched, Terminal(workspace.directory, show)
+    store.runs.remember, terminal = watched, Terminal(workspace.directory, show)
     # Planned once, as LangGraph's graph is compiled once.
     draft = Draft(workflow="job", turns=[Turn(at=clock.now())], inherited={"number": "number: 7"})
     plans = [company.planner.propose(draft, workspace.directory.get(f"p{n}")).plan for n in range(AT_ONCE)]
-    membership = Membership(store, workspace.workers_folder, workspace.settings.workers.dead_after)
+    worker = ServerWorker(store, workspace.workers_folder, workspace.settings.workers.dead_after)
     queue = queue_for(store.database, clock, workspace.settings.workers)
     async with (
-        membership.joined(),
-        running_engine(company, store, queue, clock, [terminal], membership=membership) as running,
+        worker.started(),
+        running_engine(company, store, queue, clock, [terminal], worker=worker) as running,
         job_runner() as jobs,
     ):
         housekeeping = Housekeeping(running.engine)
         housekeeping.add_worker_jobs(jobs)
         housekeeping.add_leader_jobs(jobs)
-        chores = [asyncio.create_task(membership.keep_beating())]
+        chores = [asyncio.create_task(worker.keep_renewing())]
 
         async def run(number, lane):
             principal = Principal(kind="api", id=f"key{lane}", owner=f"p{lane}")

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from engine.reflector.reflector import Reflector
+from engine.run.machine import outcomes
 from tests.support.office import open_office
 from tests.support.paying import CLAIM, paying
 from tests.support.postgres import free_port
@@ -137,10 +137,10 @@ async def test_odd_reply_or_faulty_wording_still_concludes_after_one_call(starte
 
 
 async def test_fault_in_errand_itself_concludes_the_run_and_repeats_no_write(starter, backend, monkeypatch):
-    async def pay_and_break_the_reflector():
-        monkeypatch.delattr(Reflector, "diagnose")
+    async def pay_and_break_the_machine():
+        monkeypatch.delattr(outcomes, "take_result")
         return {}
 
-    async with paying(starter, backend, "idempotent_write", pay_and_break_the_reflector) as (office, heard):
+    async with paying(starter, backend, "idempotent_write", pay_and_break_the_machine) as (office, heard):
         assert "It is not known whether “Payment” took effect" in heard.text("tom")
         assert (await office.wait("30d"), len(backend.received)) == ([], 1)

@@ -18,6 +18,7 @@ from engine.contracts.request import Click, Principal
 from engine.contracts.result import ErrorCode, Result
 from engine.executor.health import RecentCalls
 from engine.reflector.reflector import Reflector
+from engine.run.effects import Deliver
 from engine.run.machine import advance
 from engine.run.state.run import RUN, Run
 from engine.runtime.clocks import VirtualClock
@@ -106,7 +107,7 @@ class Storm:
         # A wake-up asks again who may decide, which by itself changes nothing.
         assert again == run or isinstance(event, events.Woke), (event, repeated)
         repeated = [one for one in repeated if not isinstance(one, events.FindApprovers | events.TakeLocks)]
-        assert all(isinstance(one, events.Deliver) and one.delivery.id.startswith("reply-") for one in repeated)
+        assert all(isinstance(one, Deliver) and one.delivery.id.startswith("reply-") for one in repeated)
         self.run = RUN.validate_json(RUN.dump_json(run).decode())
         for command in commands:
             self.obey(command)
@@ -124,7 +125,7 @@ class Storm:
     def obey(self, command):
         workspace, soon = self.company.workspace, self.now + timedelta(days=10)
         match command:
-            case events.Deliver(delivery=delivery):
+            case Deliver(delivery=delivery):
                 self.delivery_ids[delivery.id] += 1
                 if delivery.message.card and delivery.purpose == "message":
                     self.shown[delivery.message.card.id, delivery.to.id] = delivery.message

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import pytest
 
 from bot.cli.commands.backups import back_up
-from engine.runtime.membership import Membership
+from engine.runtime.leases import ServerWorker
 from engine.state.backups import restore_backup
 from engine.state.db import tables
 from engine.state.erasing import erase
@@ -80,7 +80,7 @@ async def test_a_rollback_since_the_backup_stands(store, starter, tmp_path):
 
 async def test_a_worker_that_starts_as_a_restore_begins_waits_for_it(store, tmp_path):
     async def work():
-        async with Membership(store, tmp_path, timedelta(seconds=20)).joined():
+        async with ServerWorker(store, tmp_path, timedelta(seconds=20)).started():
             return True
 
     await store.database.write(store.switches.setting(RESTORING, "command"))

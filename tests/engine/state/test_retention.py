@@ -10,6 +10,7 @@ from config.workspace import read_workspace
 from engine.contracts.request import Principal
 from engine.contracts.result import Result
 from engine.executor.references import References
+from engine.run.effects import Reserve
 from engine.run.state.task import TaskState
 from engine.state.db import tables
 from engine.state.erasing import erase
@@ -65,8 +66,8 @@ async def test_a_waiting_run_keeps_its_own_files_and_nobody_elses(store, starter
 
 
 async def test_a_waiting_run_keeps_its_own_rows_and_audit_records_and_nobody_elses(store, starter):
-    await keep(store, a_run("sam", status="running"), claims=["invoice of sam"])
-    await keep(store, a_run("mei", status="done"), NOW + 2 * DAY, claims=["invoice of mei"])
+    await keep(store, a_run("sam", status="running"), effects=[Reserve("invoice of sam")])
+    await keep(store, a_run("mei", status="done"), NOW + 2 * DAY, effects=[Reserve("invoice of mei")])
     await keep(store, a_run("tom", status="running"), NOW + 3 * DAY)
     await store.database.write(tables.deliveries.update().values(owner="system", status="sent"))
     await erase(store, "person:tom", "command:test", NOW + 4 * DAY)

@@ -11,13 +11,13 @@ from config.problems import WorkspaceError
 from config.workspace import read_settings, read_workspace
 from engine.contracts.diagnosis import Advice
 from engine.contracts.envelope import Passage
-from engine.contracts.events import CountAdvice
 from engine.contracts.inquiry import Inquiry
 from engine.contracts.request import Request
+from engine.run.effects import Advise, AnswerInquiry, CountAdvice, Inquire
 from engine.run.state.task import TaskState
 from engine.state.db import tables
 from engine.state.db.statements import Conflict
-from engine.state.store import Answer, Change, Store
+from engine.state.store import Change, Store
 from tests.support.office import NOW
 from tests.support.postgres import free_port
 from tests.support.states import a_run, saving
@@ -137,13 +137,14 @@ async def test_advice_is_given_once_until_it_runs_out_and_its_uses_are_counted(s
     def advising(minute):
         since = NOW + timedelta(minutes=minute)
         return Change(
-            "system", advice=[Advice(tool="mail", cause="network", since=since, until=since + timedelta(minutes=15))]
+            "system",
+            effects=[Advise(Advice(tool="mail", cause="network", since=since, until=since + timedelta(minutes=15)))],
         )
 
     for minute in (0, 5):
         await store.commit(advising(minute), NOW)
     number = (await store.advice.in_force(NOW + timedelta(minutes=14)))["mail"]
-    await store.commit(Change("system", advice_uses=[CountAdvice(number=number, what="taken")] * 2), NOW)
+    await store.commit(Change("system", effects=[CountAdvice(number=number, what="taken")] * 2), NOW)
     assert await store.advice.in_force(NOW + timedelta(minutes=16)) == {}
     await store.commit(advising(16), NOW)
     assert [(one["taken"], one["helped"]) for one in await store.advice.newest(9)] == [(0, 0), (2, 0)]
@@ -178,10 +179,10 @@ async def test_codes_are_counted_by_week_and_an_inquiry_is_answered_once(store):
     asked = Inquiry(
         id="i", kind="cause", at=NOW, people=["sam"], title="t", body="b", actions={}, tool="erp", symptom="timeout"
     )
-    await store.commit(Change("system", inquiries=[asked, asked]), NOW)
-    await store.commit(Change("system", answer=Answer("i", "network", "sam", NOW)), NOW)
+    await store.commit(Change("system", effects=[Inquire(asked)] * 2), NOW)
+    await store.commit(Change("system", effects=[AnswerInquiry("i", "network", "sam")]), NOW)
     with pytest.raises(Conflict):
-        await store.commit(Change("system", answer=Answer("i", "dns", "sam", NOW)), NOW)
+        await store.commit(Change("system", effects=[AnswerInquiry("i", "dns", "sam")]), NOW)
     assert [(one.tool, one.symptom, one.cause) for one in await store.inquiries.verdicts()] == [
         ("erp", "timeout", "network")
     ]

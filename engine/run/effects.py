@@ -1,0 +1,216 @@
+"""What is stored along with a run, in the same transaction. Each effect says here how it is written."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Literal
+
+from engine.contracts.delivery import Delivery
+from engine.contracts.diagnosis import Advice
+from engine.contracts.events import Inbound, Reminder
+from engine.contracts.inquiry import Inquiry
+from engine.contracts.run_stats import RunStats
+from engine.contracts.selection import Lesson
+from engine.run.state.run import WaitsFor
+from engine.state.crypto.keyring import SYSTEM
+from engine.state.repositories.examples import Example
+from engine.state.repositories.switches import RESTORED_AT
+
+if TYPE_CHECKING:
+    from engine.state.store import Transaction
+
+
+class Effect(ABC):
+    @abstractmethod
+    async def add_to(self, transaction: "Transaction") -> None: ...
+
+
+@dataclass
+class Deliver(Effect):
+    """Put a message in the outbox."""
+
+    delivery: Delivery
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        deliveries = transaction.store.deliveries
+        ref, write = await deliveries.insertion(self.delivery, transaction.run_id, transaction.owner, transaction.now)
+        transaction.writes.append(write)
+        transaction.deliveries[ref.lane] = ref
+
+
+@dataclass
+class AddEvent(Effect):
+    """Put an event in the inbox, where it is handled like any that has arrived."""
+
+    event: Inbound
+    # Whose key encrypts it, if not that of whoever caused it.
+    owner: str | None = None
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        owner = self.owner or transaction.owner
+        ref, write = await transaction.store.events.insertion(self.event, owner, transaction.now)
+        transaction.writes.append(write)
+        transaction.events.append(ref)
+
+
+@dataclass
+class Remind(Effect):
+    """However many requests remind a person on one of their days, they get one digest, and one after a restore."""
+
+    person_id: str
+    day: date
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        restored = transaction.store.switches.values.get(RESTORED_AT, "")
+        reminder = Reminder(id=f"digest:{self.person_id}:{self.day}{restored}", person_id=self.person_id)
+        await AddEvent(reminder, SYSTEM).add_to(transaction)
+
+
+@dataclass
+class Wake(Effect):
+    """Have a run look at what it is waiting for."""
+
+    run_id: str
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.wakes.append(self.run_id)
+
+
+@dataclass
+class Lock(Effect):
+    """A Conflict if another run holds it."""
+
+    name: str
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.writes.append(await transaction.store.waits.locking(self.name, transaction.run))
+
+
+@dataclass
+class Unlock(Effect):
+    name: str
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.writes.append(await transaction.store.waits.unlocking(self.name, transaction.run))
+
+
+@dataclass
+class ChangeWaits(Effect):
+    """Keep up the index of the people and locks that runs wait for."""
+
+    before: WaitsFor
+    after: WaitsFor
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.writes += await transaction.store.waits.changing(transaction.run, self.before, self.after)
+
+
+@dataclass
+class Reserve(Effect):
+    """Hold a unique thing, such as a receipt. A Conflict if another run does."""
+
+    identity: str
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.require(
+            await transaction.store.reservations.reserving(self.identity, transaction.run, transaction.now)
+        )
+
+
+@dataclass
+class Release(Effect):
+    identity: str
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.execute(await transaction.store.reservations.releasing(self.identity, transaction.run))
+
+
+@dataclass
+class SaveStats(Effect):
+    stats: RunStats
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.writes.append(transaction.store.run_stats.saving(self.stats))
+
+
+@dataclass
+class LearnExample(Effect):
+    """Keep this phrase as an example of the workflow."""
+
+    workflow: str
+    text: str
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        example = Example(transaction.run, self.workflow, transaction.owner, transaction.now, self.text)
+        transaction.execute(await transaction.store.examples.insertion(example))
+
+
+@dataclass
+class LearnLesson(Effect):
+    """Keep how a chosen tool did, for the ranker."""
+
+    lesson: Lesson
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.execute(await transaction.store.lessons.insertion(self.lesson, transaction.owner, transaction.now))
+
+
+@dataclass
+class Inquire(Effect):
+    """Keep a question that the reflector asks people."""
+
+    inquiry: Inquiry
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.execute(await transaction.store.inquiries.insertion(self.inquiry))
+
+
+@dataclass
+class AnswerInquiry(Effect):
+    """A Conflict if it has an answer."""
+
+    inquiry_id: str
+    answer: str
+    person_id: str
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        inquiries = transaction.store.inquiries
+        transaction.require(inquiries.answering(self.inquiry_id, self.answer, self.person_id, transaction.now))
+
+
+@dataclass
+class Advise(Effect):
+    """Keep the reflector's advice to avoid a tool."""
+
+    advice: Advice
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.execute(transaction.store.advice.insertion(self.advice))
+
+
+@dataclass
+class CountAdvice(Effect):
+    number: int
+    what: Literal["taken", "declined", "helped"]
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.execute(transaction.store.advice.counting(self.number, self.what))
+
+
+@dataclass
+class AcceptCorrection(Effect):
+    """Let other runs that are stuck on the same tool move to its corrected version."""
+
+    key: str
+    by: str
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.execute(transaction.store.switches.accepting(self.key, self.by))
+
+
+@dataclass
+class EndDelegations(Effect):
+    person_id: str
+
+    async def add_to(self, transaction: "Transaction") -> None:
+        transaction.execute(transaction.store.delegations.ending(self.person_id))
