@@ -32,7 +32,7 @@ class Attachment(Contract):
     # When it came, if it joined a draft with no words to say that it belongs there.
     sent_alone_at: datetime | None = None
     # The run in which its sender had asked for as much, at about that time, with no receipt for it.
-    likely_claimed_in: str | None = None
+    likely_duplicate_of: str | None = None
 
     @property
     def is_unread(self) -> bool:

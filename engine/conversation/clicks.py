@@ -148,7 +148,7 @@ class Clicks:
             if await self.messages.is_outdated(run, event.person, now):
                 return {"standing": "rules_changed"}
             if await self.store.reservations.taken(run.plan.reservations, run.id):
-                return {"standing": "invoice_taken"}
+                return {"standing": "reservation_taken"}
         return {}
 
     def _people_in(self, words: str) -> list[Person]:

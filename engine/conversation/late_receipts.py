@@ -54,7 +54,7 @@ def marked(file: Attachment, beside: Sequence[Attachment], earlier: Sequence[Unp
     together = [file.receipt, *(other.receipt for other in beside if other.receipt and not other.is_copy_of(file))]
     groups = ([file.receipt], together)
     found = (request.run_id for group in groups for request in earlier if request.is_matched_by(group, today))
-    return file.model_copy(update={"likely_claimed_in": next(found, None)})
+    return file.model_copy(update={"likely_duplicate_of": next(found, None)})
 
 
 def _as_unproven(run: Run, fills: Receipts) -> Unproven | None:

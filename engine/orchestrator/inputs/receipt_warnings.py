@@ -59,8 +59,8 @@ def amount_warnings(files: Sequence[Attachment], requested: Input, *, is_less_ch
 def _likely_duplicates(files: Sequence[Attachment]) -> list[Text]:
     names: dict[str, list[Text]] = {}
     for file in files:
-        if file.likely_claimed_in:
-            names.setdefault(file.likely_claimed_in, []).append(Text.same(file.name))
+        if file.likely_duplicate_of:
+            names.setdefault(file.likely_duplicate_of, []).append(Text.same(file.name))
     return [_LIKELY_DUPLICATE.format(id=run_id, names=COMMA.join(listed)) for run_id, listed in names.items()]
 
 

@@ -66,6 +66,9 @@ class Keyring:
             raise KeyGone
         return cipher.decrypt(sealed[_VERSION_BYTES:], place)
 
+    def has_key_for(self, owner: str, sealed: bytes) -> bool:
+        return int.from_bytes(sealed[:_VERSION_BYTES]) in self._known.get(owner, ())
+
     async def first(self, owner: str) -> Cipher:
         """For keyed hashes, which must come out the same after a rotation."""
         versions = self._known.get(owner) or await self._ensured(owner)

@@ -7,10 +7,11 @@ import json
 import logging
 import re
 import zlib
+from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from cryptography.exceptions import InvalidTag
 from pydantic import TypeAdapter
@@ -25,6 +26,7 @@ Document = TypeVar("Document")
 
 # Raise it when a stored field is renamed, removed or given another meaning. Format 1 has no number in front.
 FORMAT = 3
+_MOST_CACHED = 1000
 _HEADER = re.compile(rb"errand/(\d{1,4}) ")
 # What reading a document of the wrong shape raises, in an upgrade or in pydantic.
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, zlib.error, WorkspaceError)
@@ -41,6 +43,8 @@ class Kind(Generic[Document]):
     read: Callable[[bytes], Document]
     # By the format that each upgrades from. Without an entry, the next format is the same.
     upgrades: Mapping[int, Callable[[bytes], bytes]] = field(default_factory=dict)
+    # For an immutable document that is read soon after it is written.
+    is_cached: bool = False
 
     def encode(self, document: Document) -> bytes:
         return b"errand/%d " % FORMAT + self.write(document)
@@ -82,14 +86,22 @@ class Documents:
         self._keyring = keyring
         # By table and key. Only this process knows them, so the next one tries each again.
         self.set_aside: dict[tuple[str, str], SetAside] = {}
+        self._written: OrderedDict[tuple[str, str, bytes], object] = OrderedDict()
 
     async def encrypt(self, kind: Kind[Document], document: Document, owner: str, place: str) -> bytes:
-        return await self._keyring.encrypt(owner, kind.encode(document), place)
+        sealed = await self._keyring.encrypt(owner, kind.encode(document), place)
+        if kind.is_cached:
+            self._written[owner, place, sealed] = document
+            if len(self._written) > _MOST_CACHED:
+                self._written.popitem(last=False)
+        return sealed
 
     async def decrypt(
         self, kind: Kind[Document], sealed: bytes, owner: str, place: str, key: object = None
     ) -> Document | None:
         """None if it cannot be read. `key` names its row, where `place` does not."""
+        if kind.is_cached and (owner, place, sealed) in self._written and self._keyring.has_key_for(owner, sealed):
+            return cast(Document, self._written[owner, place, sealed])
         name = place if key is None else str(key)
         try:
             stored = await self._keyring.decrypt(owner, sealed, place)

@@ -1,7 +1,7 @@
 """The outbox: every message is stored here before it is sent, and keeps its true status."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -16,8 +16,10 @@ from engine.state.db.database import Database
 from engine.state.db.documents import Documents, json_kind, model_kind
 from engine.state.db.statements import Prepared, Write, given
 from engine.state.db.tables import deliveries
+from engine.state.db.upgrades import format_2
 
-_DELIVERY, _RECEIPT = model_kind(deliveries.name, Delivery), json_kind(deliveries.name)
+_DELIVERY = replace(model_kind(deliveries.name, Delivery), upgrades={2: format_2.upgrade_attachments}, is_cached=True)
+_RECEIPT = json_kind(deliveries.name)
 _UNSENT = ("pending", "sending")
 _PROGRESS = (
     "status",

@@ -24,7 +24,11 @@ from engine.state.repositories.callbacks import Arrived
 
 _INBOUND: TypeAdapter[Inbound] = TypeAdapter(Annotated[Inbound, Field(discriminator="type")])
 _KIND = Kind(
-    events.name, partial(_INBOUND.dump_json, context=STORED), _INBOUND.validate_json, {2: format_2.upgrade_event}
+    events.name,
+    partial(_INBOUND.dump_json, context=STORED),
+    _INBOUND.validate_json,
+    {2: format_2.upgrade_event},
+    is_cached=True,
 )
 _INSERT = Prepared(events.insert().inline().values(given("key", "lane", "owner", "sealed", "received_at")), once=True)
 _GET = Prepared(sa.select(events).where(events.c.key == sa.bindparam("key")))

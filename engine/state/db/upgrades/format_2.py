@@ -17,7 +17,7 @@ _PARTS = {
 
 def upgrade_run(stored: bytes) -> bytes:
     head, _, packed_plan = stored.partition(b"\n")
-    run, plan = json.loads(head), json.loads(zlib.decompress(packed_plan))
+    run, plan = json.loads(upgrade_attachments(head)), json.loads(zlib.decompress(packed_plan))
     _rename(run, invoices="reservations", mends="repairs")
     for state in run["tasks"].values():
         _upgrade_task_state(state)
@@ -28,9 +28,14 @@ def upgrade_run(stored: bytes) -> bytes:
 
 
 def upgrade_event(stored: bytes) -> bytes:
-    event = json.loads(stored)
+    event = json.loads(upgrade_attachments(stored))
     _upgrade_plan(event.get("plan"))
     return json.dumps(event).encode()
+
+
+def upgrade_attachments(stored: bytes) -> bytes:
+    """They are in many places. Only a key can match, since a quote within a string is escaped."""
+    return stored.replace(b'"likely_claimed_in":', b'"likely_duplicate_of":')
 
 
 def _upgrade_task_state(state: Json) -> None:
