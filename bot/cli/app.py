@@ -225,9 +225,11 @@ def test(
 @app.command()
 def serve(workspace: Workspace = HERE, now: Now = None) -> None:
     """Run the bot."""
+    import uvloop
+
     from bot.cli.commands.serve import run_server
 
-    asyncio.run(run_server(workspace, now))
+    uvloop.run(run_server(workspace, now))
 
 
 @app.command()

@@ -1,6 +1,6 @@
 """The issues of reports, where each was posted, and the subscriptions made in chat."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any
 
@@ -11,8 +11,10 @@ from engine.state.crypto.keyring import SYSTEM
 from engine.state.db.database import Database
 from engine.state.db.documents import Documents, model_kind
 from engine.state.db.tables import deliveries, issues, postings, subscriptions
+from engine.state.db.upgrades import format_2
 
-_ISSUE, _SUBSCRIPTION = model_kind(issues.name, ReportEdition), model_kind(subscriptions.name, Subscription)
+_ISSUE = replace(model_kind(issues.name, ReportEdition), upgrades={2: format_2.upgrade_attachments})
+_SUBSCRIPTION = model_kind(subscriptions.name, Subscription)
 
 
 @dataclass(frozen=True)
