@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -111,7 +112,7 @@ async def test_retention_removes_what_is_old_keeps_what_waits_and_leaves_the_cha
     await store.artifacts.shelf.put("someone-elses", b"old")
     os.utime(starter.root / ".errand/files/someone-elses", (0, 0))
     later = NOW + timedelta(days=30)
-    waiting = a_run("sam", status="running").model_copy(update={"created_at": later, "updated_at": later})
+    waiting = replace(a_run("sam", status="running"), created_at=later, updated_at=later)
     await store.commit(saving(waiting, 0, "waits"), later)
     await store.chain.seal(later)
 
@@ -127,7 +128,7 @@ async def test_retention_removes_what_is_old_keeps_what_waits_and_leaves_the_cha
 
 
 def test_no_table_is_without_a_bound(starter):
-    bounded_otherwise = {"audit", "seals", "keys", "workers", "switches", "waits", "locks"}
+    bounded_otherwise = {"audit", "seals", "keys", "leases", "switches", "waits", "locks"}
     assert {table.name for table in old_rows(read_workspace(starter.root), NOW)} | bounded_otherwise == {
         *tables.metadata.tables
     }

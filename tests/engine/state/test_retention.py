@@ -7,6 +7,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from config.workspace import read_workspace
+from engine.contracts.draft import Draft
 from engine.contracts.request import Principal
 from engine.contracts.result import Result
 from engine.executor.references import References
@@ -55,9 +56,9 @@ async def test_a_waiting_run_keeps_its_own_files_and_nobody_elses(store, starter
     await a_file(store, starter, "issues/old/en/sales.png", "jun")
 
     shared = await a_file(store, starter, "received/tried-twice", "tom")
-    failed = a_run("tom", status="failed", attachments=[shared], draft={"workflow": "expense", "turns": []})
+    failed = a_run("tom", status="failed", attachments=[shared], draft=Draft(workflow="expense", turns=[]))
     await keep(store, failed)
-    await keep(store, failed.model_copy(update={"id": "again", "status": "done"}), NOW + 50 * DAY)
+    await keep(store, replace(failed, id="again", status="done"), NOW + 50 * DAY)
 
     assert len(await files_after(store, starter, 399)) == 7
     for _ in range(2):
