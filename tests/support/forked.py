@@ -19,8 +19,10 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
         __name__,
+        "alembic.command",
         "bot.cli.commands.serve",
         "bot.cli.doctor.command",
+        "engine.executor.kinds.sql.tool",
         "jobs.reports.chart",
         "pyshacl",
         "sklearn.linear_model",
