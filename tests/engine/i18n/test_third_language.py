@@ -13,6 +13,7 @@ from engine.approvals.privacy import redacted
 from engine.state.db.tables import runs
 from tests.stories.test_sensitive_values import bonus  # noqa: F401
 from tests.support.office import open_office
+from tests.support.stories import PATIENCE, until
 
 FRENCH = {
     "Please confirm: {title}": "Veuillez confirmer : {title}",
@@ -55,11 +56,18 @@ async def test_french_readers_play_a_claim_with_english_for_what_is_not_translat
     assert [person for person, _, _ in french.payments] == ["tom"]
 
 
-async def test_the_console_is_in_french_and_offers_the_other_languages(french, stage, tab_of):
+async def test_the_console_is_in_french_and_follows_each_sound_edit_to_the_catalogue(french, locale, stage, tab_of):
     await stage.start()
     tab = await tab_of("tom")
     page = await tab.get("")
     assert ('lang="fr"' in page.html, "Mes demandes" in page.text, "English 中文" in page.text) == (True, True, True)
+
+    locale("fr.po", entries({"My requests": "Mes dossiers"}))
+    await until(lambda: "workspace was reloaded" in stage.log.read_text(), "the reload")
+    locale("fr.po", entries({"My requests": "Mes {dossiers}"}))
+    await stage.people["sam"].next_message("locale/fr.po:1", PATIENCE)
+    assert "Mes dossiers" in (await tab.get("")).text
+
     page = await tab.post("/language", language="zh")
     assert ("我的申请" in page.text, "English français" in page.text) == (True, True)
 
