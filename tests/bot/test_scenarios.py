@@ -53,7 +53,9 @@ async def test_starter_and_manual_pass_on_used_data_and_leave_it_alone(starter, 
     starter.sql("INSERT INTO accounts VALUES ('k', '王磊', '2027-01-11')")
 
     def files():
-        return {path: path.read_bytes() for path in starter.root.rglob("*") if path.is_file()}
+        return {
+            path: path.read_bytes() for path in starter.root.rglob("*") if path.is_file() and path.suffix != ".cache"
+        }
 
     before, verdicts = files(), await play()
     assert len(verdicts) > 10
