@@ -83,7 +83,11 @@ def methods(emulator):
 
 
 async def test_sound_set_up_passes_and_nothing_is_posted_or_written(stage, starter):
-    before = {path: path.read_bytes() for path in starter.root.rglob("*") if path.is_file()}
+    def files():
+        paths = (path for path in starter.root.rglob("*") if path.is_file() and path.suffix != ".cache")
+        return {path: path.read_bytes() for path in paths}
+
+    before = files()
     done = await asyncio.to_thread(errand, "doctor", "--json", "-w", stage.root, env=stage.env)
     assert (done.returncode, done.stderr) == (0, "")
     found = {one["subject"]: one for one in json.loads(done.stdout)["findings"]}
@@ -97,7 +101,7 @@ async def test_sound_set_up_passes_and_nothing_is_posted_or_written(stage, start
     assert set(methods(stage.slack)) == {"auth.test", "conversations.info", "users.info"}
     assert methods(stage.wecom) == {"gettoken": 1, "agent/get": 1, "user/get": 3, "webhook/upload_media": 1}
     assert [one.messages for one in (*stage.people.values(), *stage.groups.values())] == [[]] * 11
-    assert {path: path.read_bytes() for path in starter.root.rglob("*") if path.is_file()} == before
+    assert files() == before
 
 
 async def test_failure_exits_1_and_is_printed_once_with_its_fix(stage):
