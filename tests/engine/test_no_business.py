@@ -26,11 +26,10 @@ ALLOWED = {
     "run/machine/conclusion.py": "claim an effect",
     "runtime/*": "claim",
     "state/*": "claim",
-    # Names that are stored: the reservations' table and hashes, an audit record's kind, and a part of a period.
-    "state/db/*": "invoice|likely_claimed_in",
+    # Names that are stored: the reservations' table and hashes, and a part of a period.
+    "state/db/*": "invoice",
     "state/migrations/*": "invoice",
     "state/repositories/reservations.py": 'f"invoice ',
-    "*": "invoice_taken|likely_claimed_in",
     "orchestrator/inputs/types/period.py": "days_next_year",
     # Four sentences on a receipt that was used before. A workspace can reword them, and one that does not keeps them.
     "i18n/*": ".*(?:has already been claimed|INVOICE_TAKEN|已经.*报销过了|already claimed the amount|疑似重复报销).*",
