@@ -121,6 +121,9 @@ class Reading(Contract):
 
 
 class Plan(Contract):
+    # Unlike a cached property, a slot is not passed on to a changed copy.
+    __slots__ = ("_digest",)
+
     workflow: str
     title: Text
     snapshot: str
@@ -193,6 +196,11 @@ class Plan(Contract):
     @property
     def digest(self) -> str:
         """What a confirmation or an approval covers: the inputs, the writes, and the tools as they were defined."""
+        if not hasattr(self, "_digest"):
+            object.__setattr__(self, "_digest", self._hash_of_covered())
+        return str(object.__getattribute__(self, "_digest"))
+
+    def _hash_of_covered(self) -> str:
         covered = self.model_dump(mode="json", include=_COVERED)
         for name, given in self.inputs.items():
             # Only these two languages, so that adding a catalogue voids no approval.

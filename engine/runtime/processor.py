@@ -13,7 +13,7 @@ from engine.contracts.request import Click, Visit
 from engine.contracts.result import Call
 from engine.conversation.routed import RoutedEvent
 from engine.faults import describe_fault
-from engine.run.effects import Deliver, Unlock
+from engine.run.effects import ChangeWaits, Deliver, Unlock
 from engine.run.machine.calls import LEASE_MARGIN
 from engine.run.machine.outcomes import INTERRUPTED
 from engine.run.state.call import LeaseOwner
@@ -197,11 +197,20 @@ class RunProcessor:
         await transaction.commit()
         queue.committed(works)
         observe(change, before, now, self._services.clock.now())
-        # After the commit, so that a run which began to wait meanwhile is found.
-        for unlock in (effect for effect in change.effects if isinstance(effect, Unlock)):
-            # Only one can take a lock, and it wakes the next in its turn. The end of an incident frees all.
-            only_first = not unlock.name.startswith(INCIDENT)
-            await wake_now(queue, await store.waits.runs_waiting_for_lock(unlock.name, only_first=only_first))
+        await wake_now(queue, await self._runs_to_wake(change))
+
+    async def _runs_to_wake(self, change: Change) -> list[str]:
+        """After the commit, so that of one run that lets a lock go and one that waits, the later sees the other."""
+        waits, found = self._services.store.waits, list[str]()
+        for effect in change.effects:
+            if isinstance(effect, Unlock):
+                # Only one can take a lock, and it wakes the next in its turn. The end of an incident frees all.
+                found += await waits.runs_waiting_for_lock(effect.name, only_first=not effect.name.startswith(INCIDENT))
+            elif isinstance(effect, ChangeWaits) and change.run_id:
+                for name in effect.after.locks - effect.before.locks:
+                    if await waits.are_free([name], change.run_id):
+                        found.append(change.run_id)
+        return list(dict.fromkeys(found))
 
 
 def _may_precede_its_commit(call: Call) -> bool:

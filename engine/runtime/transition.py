@@ -102,7 +102,4 @@ def _bookkeeping(before: Run, run: Run) -> list[Effect]:
     waited, waits = before.waits_for, run.waits_for
     if waits != waited:
         found.append(effects.ChangeWaits(waited, waits))
-    # Having begun to wait for a lock, it looks once more, in case that was let go at the same moment.
-    if waits.locks - waited.locks:
-        found.append(effects.Wake(run.id))
     return found

@@ -17,7 +17,7 @@ from config.master_key import KEY_FILE, read_keys
 from config.problems import WorkspaceError
 from config.settings import variable_for
 from config.workspace import Workspace
-from engine.executor.kinds.sql.dialects.base import DRIVER_ERRORS
+from engine.executor.kinds.sql.dialects.base import DRIVER_ERRORS, Statement
 from engine.executor.kinds.sql.dialects.mysql import error_number
 from engine.executor.kinds.sql.tool import SqlPools
 from engine.state.crypto.masters import master_for
@@ -135,8 +135,8 @@ def _any_key(connection: sa.Connection) -> _WrappedKey | None:
 async def _read(url: SecretStr, root: Path, look: Callable[[sa.Connection], Found]) -> Found:
     pools = SqlPools({"tried": url}, root)
     try:
-        async with asyncio.timeout(findings.DEADLINE_SECONDS), pools.engine("tried", read_only=True).connect() as open_:
-            return await open_.run_sync(look)
+        async with asyncio.timeout(findings.DEADLINE_SECONDS):
+            return await pools.get("tried", read_only=True).run(Statement(look))
     finally:
         await pools.close()
 

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 # How long someone has for their first click, before they are taken to see no cards.
 FIRST_CLICK_SECONDS = 30
 _SLOT = "as-text"
-# Not a outbox's own, because each edit of the workspace replaces the outbox.
+# Not a sender's own, because each edit of the workspace replaces the sender.
 _WAITING: set[asyncio.Task[None]] = set()
 
 

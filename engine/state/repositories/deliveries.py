@@ -55,7 +55,8 @@ _RENEW = Prepared(_HELD.values(given("leased_until")))
 _RELEASE = Prepared(_HELD.values(worker=sa.null(), version=deliveries.c.version + 2))
 _ALL = sa.select(deliveries).order_by(deliveries.c.seq)
 _REFS = sa.select(deliveries.c.id, deliveries.c.lane, deliveries.c.worker).order_by(deliveries.c.seq)
-_IN_SLOT = Prepared(_ALL.where(deliveries.c.slot == sa.bindparam("slot"), deliveries.c.lane == sa.bindparam("lane")))
+_OF_SLOT = _ALL.where(deliveries.c.slot == sa.bindparam("slot"), deliveries.c.lane == sa.bindparam("lane"))
+_IN_SLOT, _FIRST_IN_SLOT = Prepared(_OF_SLOT), Prepared(_OF_SLOT.limit(1))
 _OWN_SEQ = sa.select(deliveries.c.seq).where(deliveries.c.id == sa.bindparam("delivery")).scalar_subquery()
 _UNSENT_UP_TO = Prepared(_ALL.where(_IS_OPEN, deliveries.c.lane == sa.bindparam("lane"), deliveries.c.seq <= _OWN_SEQ))
 _NEVER_REPLACED = Prepared(
@@ -162,7 +163,7 @@ class Deliveries:
         return found[-1].delivery.message.card if found else None
 
     async def first_in_slot(self, slot: str, to: Recipient) -> Delivery | None:
-        found = await self._where(deliveries.c.lane == await self._lane(to), deliveries.c.slot == slot)
+        found = await self._readable(await self._database.fetch(_FIRST_IN_SLOT, lane=await self._lane(to), slot=slot))
         return found[0].delivery if found else None
 
     async def never_replaced(self, prefix: str, to: Recipient) -> list[str]:

@@ -59,6 +59,12 @@ _EARLIER_OF_OWNER = Prepared(
     .order_by(events.c.seq.desc())
     .limit(20)
 )
+_LAST_CLICKS = Prepared(
+    sa.select(events)
+    .where(events.c.owner == sa.bindparam("owner"), events.c.lane.is_(None))
+    .order_by(events.c.seq.desc())
+    .limit(200)
+)
 
 
 @dataclass(frozen=True)
@@ -155,8 +161,7 @@ class Events:
 
     async def has_clicked(self, owner: str, channel: str) -> bool:
         """Whether they have lately pressed a real button there. Only that brings a token for changing the card."""
-        theirs = sa.select(events).where(events.c.owner == owner, events.c.lane.is_(None))
-        for row in await self._database.read(theirs.order_by(events.c.seq.desc()).limit(200)):
+        for row in await self._database.fetch(_LAST_CLICKS, owner=owner):
             event = await self._event_in(row)
             if isinstance(event, Click) and event.channel == channel and event.update_token:
                 return True

@@ -56,6 +56,7 @@ _LAST_DEALT_WITH = Prepared(
     .order_by(events.c.seq.desc())
     .limit(1)
 )
+_ACTIVE_OF = Prepared(sa.select(runs.c.id, runs.c.workflow).where(runs.c.owner == sa.bindparam("owner"), IS_ACTIVE))
 _TWINS = Prepared(
     sa.select(runs.c.id, runs.c.status)
     .where(runs.c.fingerprint == sa.bindparam("fingerprint"))
@@ -118,8 +119,8 @@ class Runs:
 
     async def active_of(self, person_id: str) -> dict[str, str]:
         """The workflow of each."""
-        query = sa.select(runs.c.id, runs.c.workflow).where(runs.c.owner == f"person:{person_id}", IS_ACTIVE)
-        return {row.id: row.workflow or "" for row in await self._database.read(query)}
+        rows = await self._database.fetch(_ACTIVE_OF, owner=f"person:{person_id}")
+        return {row.id: row.workflow or "" for row in rows}
 
     async def search(self, limit: int, *, status: str | None = None, person: str | None = None) -> list[Run]:
         wanted = {runs.c.status: status, runs.c.owner: person and str(Principal(kind="person", id=person.lower()))}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from imapclient.response_types import BodyData
 
@@ -31,7 +32,8 @@ def attachments(body: BodyData, path: tuple[int, ...] = (), *, is_message: bool 
     if (main.lower(), sub.lower()) == (b"message", b"rfc822") and rest[1:] and isinstance(rest[1], tuple):
         yield from attachments(BodyData.create(rest[1]), path)
         return
-    disposition, details = next((item for item in rest if isinstance(item, tuple) and len(item) == 2), (b"", ()))
+    pairs: list[Any] = [item for item in rest if isinstance(item, tuple) and len(item) == 2]
+    disposition, details = pairs[0] if pairs else (b"", ())
     name = parameter(details or (), "filename") or parameter(parameters or (), "name")
     is_logo = main.lower() == b"image" and content_id and (disposition or b"").lower() != b"attachment"
     if name and not is_logo:

@@ -2,16 +2,16 @@
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 from pydantic import SecretStr
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+from sqlalchemy.util import await_only
 
 from config.databases import async_url
 from config.tools.base import is_supplied
@@ -19,14 +19,15 @@ from config.tools.sql import SqlToolSpec
 from engine.contracts.result import Call, Clues, ErrorCode, ToolFailure
 from engine.contracts.rows import CHUNK_ROWS, Rows
 from engine.executor.clues import marks_in
-from engine.executor.kinds.sql.dialects.base import DRIVER_ERRORS, MAX_ROWS, Dialect
+from engine.executor.kinds.sql.dialects.base import DRIVER_ERRORS, MAX_ROWS, Pool, Statement
 from engine.executor.kinds.sql.dialects.mysql import Mysql
 from engine.executor.kinds.sql.dialects.postgresql import Postgresql
 from engine.executor.kinds.sql.dialects.sqlite import Sqlite
 
 _PROCEDURE = re.compile(r"(?:\s|--.*\n|#.*\n|/\*[\s\S]*?\*/)*(?:call|begin)\b", re.IGNORECASE)
+_STREAMED = {"stream_results": True}
 _ABOUT_THE_DATABASE = ("says_pool", "says_permission", "says_credentials")
-_DIALECTS: dict[str, Dialect] = {"sqlite": Sqlite(), "postgresql": Postgresql(), "mysql": Mysql()}
+_POOLS: dict[str, Callable[[sa.URL, bool], Pool]] = {"sqlite": Sqlite, "postgresql": Postgresql, "mysql": Mysql}
 
 
 class SqlPools:
@@ -34,19 +35,19 @@ class SqlPools:
 
     def __init__(self, urls: Mapping[str, SecretStr], root: Path) -> None:
         self._urls, self._root = urls, root
-        self._engines: dict[tuple[str, bool], AsyncEngine] = {}
+        self._pools: dict[tuple[str, bool], Pool] = {}
 
-    def engine(self, name: str, *, read_only: bool) -> AsyncEngine:
+    def get(self, name: str, *, read_only: bool) -> Pool:
         if name not in self._urls:
             raise ToolFailure(ErrorCode.MISCONFIGURED, f"errand.yaml has no database `{name}`")
-        if (name, read_only) not in self._engines:
+        if (name, read_only) not in self._pools:
             url = async_url(self._urls[name], self._root)
-            self._engines[name, read_only] = _DIALECTS[url.get_backend_name()].engine(url, read_only)
-        return self._engines[name, read_only]
+            self._pools[name, read_only] = _POOLS[url.get_backend_name()](url, read_only)
+        return self._pools[name, read_only]
 
     async def close(self) -> None:
-        for engine in self._engines.values():
-            await engine.dispose()
+        for pool in self._pools.values():
+            await pool.close()
 
 
 @dataclass(frozen=True)
@@ -54,28 +55,26 @@ class SqlTool:
     spec: SqlToolSpec
     pools: SqlPools
 
+    @cached_property
+    def _sql(self) -> sa.TextClause:
+        return sa.text(self.spec.sql)
+
     async def __call__(self, call: Call) -> object:
-        engine = self.pools.engine(self.spec.database, read_only=self.spec.effect == "read")
-        dialect = _DIALECTS[engine.url.get_backend_name()]
+        pool = self.pools.get(self.spec.database, read_only=self.spec.effect == "read")
         given = {name: value for name, value in call.args.items() if not is_supplied(name)} | call.supplied
-        values = {name: dialect.bindable(_whole(given.get(name))) for name in self.spec.parameters}
+        values = {name: pool.bindable(_whole(given.get(name))) for name in self.spec.parameters}
         # Rows that are checked or converted must be looked at one by one.
         is_plain = self.spec.returns == "rows" and not (
             self.spec.output or self.spec.map_output or self.spec.fails_when
         )
-        execute, connected = self._stream if call.is_bulk and is_plain else self._execute, False
+        execute = self._stream if call.is_bulk and is_plain else self._execute
+        statement = Statement(partial(execute, values), self.spec, values)
         try:
-            async with engine.connect() as connection:
-                connected = True
-                data = await dialect.guarded(connection, self.spec, values, partial(execute, connection, values))
-                # A read is rolled back, which also undoes a setting that it changed in PostgreSQL.
-                if self.spec.effect != "read":
-                    await connection.commit()
-                return data
+            return await pool.run(statement)
         except DRIVER_ERRORS as error:
-            failure = dialect.failure(cause := getattr(error, "orig", None) or error, connected)
+            failure = pool.failure(cause := getattr(error, "orig", None) or error, statement.is_connected)
             # A procedure can commit part of its work before it fails.
-            if connected and self.spec.effect != "read" and _PROCEDURE.match(self.spec.sql):
+            if statement.is_connected and statement.writes and _PROCEDURE.match(self.spec.sql):
                 failure = ToolFailure(ErrorCode.SERVER_ERROR, f"the procedure failed: {failure}")
             # Only what a database says of itself: its other messages quote the data.
             marks = [mark for mark in marks_in(str(cause)) if mark in _ABOUT_THE_DATABASE]
@@ -83,20 +82,23 @@ class SqlTool:
                 failure.result = failure.result.model_copy(update={"clues": Clues(marks=marks)})
             raise failure from None
 
-    async def _stream(self, connection: AsyncConnection, values: dict[str, Any]) -> object:
-        async with connection.stream(sa.text(self.spec.sql), values) as stream:
+    def _stream(self, values: dict[str, Any], connection: sa.Connection) -> object:
+        with connection.execute(self._sql, values, execution_options=_STREAMED) as stream:
             rows = Rows(list(stream.keys()))
-            async for chunk in stream.partitions(CHUNK_ROWS):
-                await asyncio.to_thread(rows.add, chunk)
+            for chunk in stream.partitions(CHUNK_ROWS):
+                if connection.dialect.is_async:
+                    # This runs on the event loop, which compressing would hold up.
+                    await_only(asyncio.to_thread(rows.add, chunk))
+                else:
+                    rows.add(chunk)
         return rows
 
-    async def _execute(self, connection: AsyncConnection, values: dict[str, Any]) -> object:
-        statement = sa.text(self.spec.sql)
+    def _execute(self, values: dict[str, Any], connection: sa.Connection) -> object:
         if self.spec.effect == "read":
-            async with connection.stream(statement, values) as stream:
-                found = await stream.mappings().fetchmany(MAX_ROWS + 1)
+            with connection.execute(self._sql, values, execution_options=_STREAMED) as stream:
+                found = stream.mappings().fetchmany(MAX_ROWS + 1)
         else:
-            result = await connection.execute(statement, values)
+            result = connection.execute(self._sql, values)
             if not result.returns_rows:
                 return {"changed": result.rowcount}
             found = result.mappings().all()

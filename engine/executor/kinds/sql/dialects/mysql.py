@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 
 from config.tools.sql import SQL_PARAMETER, SqlToolSpec
 from engine.contracts.result import ErrorCode, ToolFailure
-from engine.executor.kinds.sql.dialects.base import DRIVER_ERRORS, MAX_ROWS, Dialect, Execute
+from engine.executor.kinds.sql.dialects.base import DRIVER_ERRORS, MAX_ROWS, Execute, ServerPool
 
 KILL_WAIT_SECONDS = 2
 _SYNTAX, _NOT_ROLLED_BACK, _TLS = 1064, 1196, 2026
@@ -47,7 +47,7 @@ _QUOTED_OR_COMMENT = [
 ]
 
 
-class Mysql(Dialect):
+class Mysql(ServerPool):
     def engine(self, url: sa.URL, read_only: bool) -> AsyncEngine:
         connect = partial(_connect, url, read_only)
         return create_async_engine(url, async_creator=connect, pool_pre_ping=True, hide_parameters=True)

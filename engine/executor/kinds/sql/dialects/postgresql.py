@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 from config.postgres import asyncpg_arguments
 from config.tools.sql import SqlToolSpec
 from engine.contracts.result import ErrorCode, ToolFailure
-from engine.executor.kinds.sql.dialects.base import Dialect, Execute
+from engine.executor.kinds.sql.dialects.base import Execute, ServerPool
 
 # By the class of the SQLSTATE. After each of these the transaction is known to be rolled back.
 _SQLSTATE_CLASSES = {
@@ -32,7 +32,7 @@ _NO_SESSION_STATE = {
 }
 
 
-class Postgresql(Dialect):
+class Postgresql(ServerPool):
     def engine(self, url: sa.URL, read_only: bool) -> AsyncEngine:
         return create_async_engine(
             url.set(query={}),

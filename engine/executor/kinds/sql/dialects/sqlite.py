@@ -2,49 +2,74 @@
 
 import asyncio
 import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
-from config.tools.sql import SqlToolSpec
 from engine.contracts.result import ErrorCode, ToolFailure
-from engine.executor.kinds.sql.dialects.base import Dialect, Execute
+from engine.executor.kinds.sql.dialects.base import Found, Pool, Statement
 
 LOCK_WAIT_SECONDS = 2
+_CONNECTIONS = 15
+# How many of its instructions SQLite runs before it looks whether the call has been cancelled.
+_STEPS_BETWEEN_LOOKS = 100_000
 _PRAGMAS_THAT_DESCRIBE = ("table_info", "table_xinfo", "index_list", "index_info", "foreign_key_list")
 
 
-class Sqlite(Dialect):
-    def engine(self, url: sa.URL, read_only: bool) -> AsyncEngine:
+class Sqlite(Pool):
+    """A whole transaction runs in one thread. An asynchronous driver would change threads a dozen times for it."""
+
+    def __init__(self, url: sa.URL, read_only: bool) -> None:
         # mode=rw never creates the file, so a wrong path is an error and not an empty database.
-        located = url.set(database=Path(url.database or "").as_uri(), query={"uri": "true", "mode": "rw"})
-        engine = create_async_engine(located, hide_parameters=True, connect_args={"timeout": LOCK_WAIT_SECONDS})
+        located = sa.URL.create(
+            "sqlite", database=Path(url.database or "").as_uri(), query={"uri": "true", "mode": "rw"}
+        )
+        self._engine = sa.create_engine(
+            located, hide_parameters=True, pool_size=_CONNECTIONS, connect_args={"timeout": LOCK_WAIT_SECONDS}
+        )
+        self._threads = ThreadPoolExecutor(_CONNECTIONS, "sqlite-tool")
         if read_only:
-            sa.event.listen(engine.sync_engine, "connect", _only_read)
-        return engine
+            sa.event.listen(self._engine, "connect", _only_read)
+
+    async def run(self, statement: Statement[Found]) -> Found:
+        is_cancelled = threading.Event()
+        running = asyncio.get_running_loop().run_in_executor(self._threads, self._transact, statement, is_cancelled)
+        try:
+            return await asyncio.shield(running)
+        except asyncio.CancelledError:
+            is_cancelled.set()
+            await asyncio.gather(running, return_exceptions=True)
+            raise
+
+    def _transact(self, statement: Statement[Found], is_cancelled: threading.Event) -> Found:
+        if is_cancelled.is_set():
+            raise TimeoutError
+        with self._engine.connect() as connection:
+            statement.is_connected = True
+            driver: Any = connection.connection.driver_connection
+            driver.set_progress_handler(is_cancelled.is_set, _STEPS_BETWEEN_LOOKS)
+            try:
+                found = statement.execute(connection)
+            finally:
+                driver.set_progress_handler(None, 0)
+            if statement.writes and not is_cancelled.is_set():
+                connection.commit()
+            return found
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False)
+        self._engine.dispose()
 
     def bindable(self, value: object) -> object:
         if isinstance(value, Decimal):
             # SQLite has no decimals, and would compare one bound as text with numbers wrongly.
             return int(value) if value == int(value) else float(value)
         return value.isoformat() if isinstance(value, date) else value
-
-    async def guarded(
-        self, connection: AsyncConnection, spec: SqlToolSpec, values: dict[str, Any], execute: Execute
-    ) -> object:
-        # Cancelling a coroutine does not stop SQLite's thread, and the rollback would wait for it.
-        driver: Any = (await connection.get_raw_connection()).driver_connection
-        statement = asyncio.ensure_future(execute())
-        try:
-            return await asyncio.shield(statement)
-        except asyncio.CancelledError:
-            await driver.interrupt()
-            await asyncio.gather(statement, return_exceptions=True)
-            raise
 
     def failure(self, cause: BaseException, connected: bool) -> ToolFailure:
         if not isinstance(cause, sqlite3.Error):
@@ -59,7 +84,7 @@ class Sqlite(Dialect):
 
 def _only_read(raw: Any, _: object) -> None:
     raw.cursor().execute("PRAGMA query_only = ON")
-    raw.run_async(lambda driver: driver.set_authorizer(_authorize_read))
+    raw.set_authorizer(_authorize_read)
 
 
 def _authorize_read(action: int, name: str | None, argument: str | None, *_: object) -> int:
