@@ -6,8 +6,11 @@ EMULATE := .emulate
 WORKERS ?= $(shell expr `getconf _NPROCESSORS_ONLN` + 2)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/pytest -n $(WORKERS) --maxprocesses 8 --dist worksteal
+# pyproject.toml explains these marks. `test` and `test-slow` share the one expression, so that no test is left out.
+DEMANDING := service or semantic or ocr or slow
 
-.PHONY: catalogues demo demo-web chaos bench bench-engine test test-install test-emulate lint format install clean
+.PHONY: catalogues demo demo-web chaos bench bench-engine test test-slow test-install test-emulate lint format install install-extras clean
 
 demo: install
 	@$(BIN)/errand demo
@@ -22,11 +25,17 @@ bench: $(VENV)/.bench
 	@$(BIN)/python -m tests.benchmarks.speed.server
 	@$(BIN)/python -m tests.benchmarks.speed.engine
 
+# To include Restate, set RESTATE_SERVER to its program, from the npm package @restatedev/restate-server.
 bench-engine: $(VENV)/.bench
 	@$(BIN)/python -m tests.benchmarks.speed.engine
 
+# Needs no extras and no server programs.
 test: lint
-	$(BIN)/pytest -n $(WORKERS) --maxprocesses 8 --dist worksteal
+	$(PYTEST) -m 'not ($(DEMANDING)) and not install'
+
+# The other tests. One whose server program is missing is skipped, or fails if CI is set.
+test-slow: $(VENV)/.extras
+	$(PYTEST) -m '($(DEMANDING)) and not install'
 
 # Builds a wheel and installs it, then the committed HEAD, into a new environment. It needs a package index.
 test-install: $(VENV)/.dev
@@ -56,6 +65,8 @@ format: $(VENV)/.dev
 
 install: $(VENV)/.base
 
+install-extras: $(VENV)/.extras
+
 clean:
 	rm -rf $(VENV) $(EMULATE) .mypy_cache .pytest_cache .ruff_cache .import_linter_cache .hypothesis
 
@@ -68,8 +79,12 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[dev,semantic,ocr]'
+	$(INSTALL) --editable '.[dev]'
 	@touch $@ $(VENV)/.base
+
+$(VENV)/.extras: $(VENV)/.dev
+	$(INSTALL) --editable '.[dev,semantic,ocr]'
+	@touch $@
 
 $(VENV)/.bench: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[dev,bench]'

@@ -6,9 +6,12 @@ import pytest
 from bot.server.tuning import tune_interpreter
 from config.scaffold import create_workspace
 from tests.support.backend import Backend
+from tests.support.forked import errand
 from tests.support.office import NOW, Files, open_office
 from tests.support.postgres import Postgres
 from tests.support.services import Redis
+
+pytest_plugins = ["tests.support.needs", "tests.support.reuse"]
 
 # For the processes that the tests start. A fork must not inherit a thread pool.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -37,7 +40,11 @@ def _no_outside_settings(monkeypatch):
 
 @pytest.fixture(scope="session")
 def _fresh_starter(tmp_path_factory):
-    create_workspace(root := tmp_path_factory.mktemp("starter"), NOW)
+    """With its caches filled, so that no command or server on a copy trains the router or validates the rules."""
+    root = tmp_path_factory.mktemp("starter")
+    create_workspace(root, NOW)
+    env = {"ERRAND_ROUTING__MODEL": "none"}
+    assert errand("plan", "Reimburse my taxi, £7", "--as", "tom", "-w", root, env=env).returncode == 0
     return root
 
 

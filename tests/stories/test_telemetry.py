@@ -14,7 +14,8 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from tests.support.services import Service, program
+from tests.support.programs import program
+from tests.support.services import Service
 from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, history, ref_of, until
 
 DEPLOY = Path(__file__).parents[2] / "deploy"

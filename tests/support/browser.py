@@ -10,7 +10,7 @@ from pathlib import Path
 
 from playwright.async_api import async_playwright, expect
 
-from tests.support.services import program
+from tests.support.programs import program
 
 CHECKOUT = Path(__file__).parents[2]
 PATIENCE_MILLISECONDS = 30_000

@@ -18,6 +18,7 @@ import pytest
 
 from tests.support.certificates import loopback_certificate
 from tests.support.postgres import free_port
+from tests.support.programs import program
 
 _CONFIG = """
 base_dir = {folder}/run
@@ -67,18 +68,11 @@ service imap-login {{
 """
 
 
-def _program():
-    if program := shutil.which("dovecot") or shutil.which("dovecot", path="/usr/sbin"):
-        return program
-    missing = "Dovecot is not installed: run `apt-get install dovecot-imapd`"
-    return pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
-
-
 class Dovecot:
     """`port` speaks TLS, and `plain_port` offers STARTTLS. Each mailbox's own login takes `own_password`."""
 
     def __enter__(self):
-        program = _program()
+        server = program("dovecot", "Debian's dovecot-imapd")
         self.port, self.plain_port = free_port(), free_port()
         self.password, self.own_password = secrets.token_hex(8), secrets.token_hex(8)
         self._folder = folder = Path(tempfile.mkdtemp(prefix="errand-dovecot-"))
@@ -89,7 +83,7 @@ class Dovecot:
         (folder / "masters").write_text(f"errand:{{PLAIN}}{self.password}\n")
         names = {"folder": folder, "user": user.pw_name, "group": grp.getgrgid(user.pw_gid).gr_name}
         (folder / "dovecot.conf").write_text(_CONFIG.format(**names, **vars(self)))
-        self._process = subprocess.Popen([program, "-F", "-c", folder / "dovecot.conf"])
+        self._process = subprocess.Popen([server, "-F", "-c", folder / "dovecot.conf"])
         while self._process.poll() is None:
             with socket.socket() as probe:
                 if not probe.connect_ex(("127.0.0.1", self.plain_port)):

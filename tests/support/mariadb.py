@@ -10,18 +10,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pymysql
-import pytest
 
 from tests.support.postgres import free_port
+from tests.support.programs import program
 
 _SMALL = ("--innodb-log-file-size=4M", "--innodb-buffer-pool-size=16M", "--innodb-flush-log-at-trx-commit=0")
-
-
-def _program(name):
-    if found := shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin"):
-        return found
-    missing = "MariaDB is not installed: run `apt-get install mariadb-server` or `brew install mariadb`"
-    return pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
 
 
 def write_certificate(folder):
@@ -38,7 +31,7 @@ class MariaDb:
     """Its user `errand` has every right, so that only Errand's own guards stand in a statement's way."""
 
     def __enter__(self):
-        install, server = _program("mariadb-install-db"), _program("mariadbd")
+        install, server = (program(name, "Debian's mariadb-server") for name in ("mariadb-install-db", "mariadbd"))
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="errand-mariadb-")), free_port()
         self.certificate = write_certificate(self.folder)
         shared = ["--no-defaults", f"--datadir={self.folder}/data", *_SMALL]

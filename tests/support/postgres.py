@@ -11,10 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import pytest
-
-_HOMES = ("usr/lib/postgresql/*/bin", "usr/pgsql-*/bin", "opt/homebrew/opt/postgresql*/bin")
-
+from tests.support.programs import program
 
 # Below the ports that the system hands out by itself, and apart for each worker.
 _PORTS = itertools.count(20_000 + os.getpid() % 50 * 200)
@@ -28,20 +25,13 @@ def free_port():
     raise AssertionError
 
 
-def _binaries():
-    found = [shutil.which("initdb"), *(path for home in _HOMES for path in Path("/").glob(f"{home}/initdb"))]
-    if initdb := next(filter(None, found), None):
-        return Path(initdb).resolve().parent
-    missing = "PostgreSQL is not installed: run `apt-get install postgresql` or `brew install postgresql`"
-    return pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
-
-
 class Postgres:
     def __init__(self, *, durable=False):
         self._fsync = "on" if durable else "off"
 
     def __enter__(self):
-        self._bin, self.port = _binaries(), free_port()
+        self._bin = Path(program("initdb", "Debian's or Homebrew's postgresql")).resolve().parent
+        self.port = free_port()
         self._folder = Path(tempfile.mkdtemp(prefix="errand-postgres-"))
         # PostgreSQL refuses to run as root.
         self._user = pwd.getpwnam("nobody").pw_uid if os.geteuid() == 0 else None
@@ -83,8 +73,8 @@ class Postgres:
         self._run("psql", url, "-q", "-v", "ON_ERROR_STOP=1", stdin=dump.read_text(encoding="utf-8"))
         return url
 
-    def _run(self, program, *arguments, stdin=None):
-        command = [self._bin / program, *arguments]
+    def _run(self, name, *arguments, stdin=None):
+        command = [self._bin / name, *arguments]
         return subprocess.run(
             command, cwd=self._folder, user=self._user, input=stdin, check=True, capture_output=True, text=True
         ).stdout

@@ -9,17 +9,10 @@ import tempfile
 import time
 from pathlib import Path
 
-import pytest
 import redis
 
 from tests.support.postgres import free_port
-
-
-def program(name, package):
-    if found := shutil.which(name):
-        return found
-    missing = f"{name} is not installed: get {package}"
-    return pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
+from tests.support.programs import program
 
 
 class Service:

@@ -10,7 +10,7 @@ from PIL import Image
 from pypdf import PdfWriter
 
 from engine.contracts.receipt import Receipt
-from engine.documents import ocr_is_installed, read_receipt
+from engine.documents import read_receipt
 from engine.documents.pages import texts_of
 from engine.documents.understanding import receipt_in
 from tests.support.receipts import in_capitals, invoice_page, invoice_pdf, pdf_of, picture_of, saved, till_page
@@ -39,7 +39,6 @@ LUNCH = Receipt(
     identity="vat:GB123456789:A-1042",
     description="Corner Cafe",
 )
-needs_ocr = pytest.mark.skipif(not ocr_is_installed(), reason="needs the `ocr` extra")
 
 
 def in_pdf(*pages):
@@ -217,19 +216,19 @@ async def test_file_that_would_take_minutes_is_given_up(caplog):
     assert "TimeoutExpired" in caplog.text
 
 
-@needs_ocr
+@pytest.mark.ocr
 async def test_tilted_photo_that_exif_turns_upright():
     exif = Image.Exif()
     exif[0x0112] = 6
     assert await read_receipt(saved(picture_of(TAXI, tilt=3).rotate(90, expand=True), "JPEG", exif=exif)) == READ
 
 
-@needs_ocr
+@pytest.mark.ocr
 async def test_scanned_pdf():
     assert await read_receipt(saved(picture_of(CAFE, tilt=-4), "PDF")) == LUNCH
 
 
-@needs_ocr
+@pytest.mark.ocr
 async def test_picture_with_too_many_pixels_is_refused(caplog):
     assert await read_receipt(saved(Image.new("1", (8000, 8000)), "PNG")) is None
     assert "DecompressionBombError" in caplog.text

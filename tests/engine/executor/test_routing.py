@@ -1,9 +1,7 @@
 import json
-import os
 import random
 import zlib
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -190,12 +188,6 @@ def test_among_flaky_look_alikes_the_ranker_finishes_more_than_similarity_alone(
     assert ranked["finished"] > alone["finished"]
 
 
-def needs_the_extra():
-    if find_spec("faiss") is None or find_spec("sentence_transformers") is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("This needs the semantic extra: pip install -e '.[semantic]'")
-
-
 class Recording(Embedder):
     """Gives each text a random direction."""
 
@@ -209,8 +201,8 @@ class Recording(Embedder):
         return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
 
 
+@pytest.mark.semantic
 def test_each_text_is_embedded_once_across_threads_and_changes_and_none_reaches_the_disk(tmp_path):
-    needs_the_extra()
     embedder, need, eligible = Recording(tmp_path / "vectors.npz"), Need(text="查库存"), {"stock": 1.0, "orders": 1.0}
     chooser = Chooser([STOCK], embedder)
     assert embedder.texts == []
@@ -233,7 +225,6 @@ def test_a_model_that_cannot_be_loaded_leaves_spelling():
 
 @pytest.mark.semantic
 def test_the_default_model_finds_a_tool_by_meaning(tmp_path):
-    needs_the_extra()
     embedder = open_embedder(Routing(), tmp_path)
     assert choose(OFFICE, "城市天气预报").tool is None
     assert choose(OFFICE, "城市天气预报", embedder=embedder).tool == "weather"

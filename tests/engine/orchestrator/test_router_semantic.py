@@ -1,8 +1,5 @@
 """The only tests that need the `semantic` extra."""
 
-import os
-from importlib.util import find_spec
-
 import pytest
 
 from bot.cli.commands.train import TUNED_MODEL, train
@@ -24,9 +21,6 @@ ENGLISH_ONLY = {
 
 @pytest.fixture
 def embedder(tmp_path):
-    if find_spec("sentence_transformers") is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("This needs the semantic extra: pip install -e '.[semantic]'")
     return open_embedder(Routing(), tmp_path)
 
 
