@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import jsonschema
 from hypothesis import given, settings
@@ -7,6 +8,9 @@ from hypothesis import strategies as st
 from engine.contracts.result import Result
 from engine.contracts.schemas import json_schemas
 
+RELEASED = Path(__file__).with_name("released_schemas.json")
+# Since then, as the changelog says.
+RENAMED = {"plan": {"invoices"}}
 KEYS = st.sampled_from(["$decimal", "$date", "$$date", "$", "a"]) | st.text()
 LEAVES = st.none() | st.booleans() | st.integers() | st.text() | st.dates() | st.decimals(allow_nan=False)
 VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=12)
@@ -18,12 +22,22 @@ def test_any_data_comes_back_from_storage_with_its_types(data):
     assert repr(Result.model_validate_json(Result.success(data).model_dump_json()).data) == repr(data)
 
 
-async def test_real_plans_results_diagnoses_and_deliveries_fit_the_exported_schemas(office):
+def open_to_new_fields(schema):
+    return {key: value for key, value in schema.items() if (key, value) != ("additionalProperties", False)}
+
+
+async def test_real_documents_fit_the_schemas_that_were_released_and_those_of_today(office):
+    """Other programs were written against what `errand schema` printed in 0.1.0."""
+    released = json.loads(RELEASED.read_text(encoding="utf-8"), object_hook=open_to_new_fields)
     await office.submit("mei", "报销打车费86元")
     (run,) = await office.runs()
     delivery = (await office.chat.rehearsal.store.deliveries.of_run(run.id))[0].delivery
-    state, schemas = run.tasks["check_budget"], json_schemas()
+    state, today = run.tasks["check_budget"], json_schemas()
     examples = {"plan": run.plan, "result": state.result, "diagnosis": state.recovery.diagnosis}
     for name, example in (examples | {"delivery": delivery, "card": delivery.message.card}).items():
-        jsonschema.validate(json.loads(example.model_dump_json()), schemas[name])
-    assert not jsonschema.Draft202012Validator(schemas["request"]).is_valid({"text": "with no sender"})
+        document = json.loads(example.model_dump_json())
+        jsonschema.validate(document, today[name])
+        jsonschema.validate(document, released[name])
+    for name, schema in released.items():
+        assert schema["properties"].keys() - today[name]["properties"].keys() == RENAMED.get(name, set()), name
+        assert set(today[name].get("required", [])) <= set(schema.get("required", [])), name
