@@ -10,6 +10,9 @@ from tests.support.forked import errand
 from tests.support.office import NOW, Files, open_office
 from tests.support.postgres import Postgres
 from tests.support.services import Redis
+from tests.support.unhurried import UnhurriedLoop
+
+pytest_plugins = ["tests.support.needs", "tests.support.reuse"]
 
 pytest_plugins = ["tests.support.needs", "tests.support.reuse"]
 
@@ -26,6 +29,10 @@ def pytest_collection_modifyitems(items):
 
     items.sort(key=seconds_allowed, reverse=True)
     tune_interpreter()
+
+
+def pytest_asyncio_loop_factories():
+    return {"unhurried": UnhurriedLoop}
 
 
 @pytest.fixture(autouse=True)

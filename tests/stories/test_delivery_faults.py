@@ -16,6 +16,7 @@ from tests.support.forked import ForkedStage
 from tests.support.stories import until
 
 SEED, PEOPLE, PROBABILITY = 7, 150, 0.08
+MESSAGES_BETWEEN_UPSETS = 30
 CHANNELS = ["slack", "wecom", "wecom_bot"]
 FAULTS = ["lost_reply", "dropped", "slow", "server_error", "busy"]
 
@@ -63,7 +64,12 @@ async def claim(starter, requester, approver, name):
     await insist(lambda: approver.clicks(card(approver, "Approval"), 0, stale=True), lambda: starter.sql(paid, name))
 
 
-async def disturb(stage, done):
+async def disturb(stage, screens, done):
+    """Paced by the messages that arrive. By the clock, a slow machine would get ever more upsets for each of them."""
+
+    def arrived():
+        return sum(len(screen.messages) for screen in screens.values())
+
     def rate_limit():
         # Only twice, since refusals that pile up faster than the last message is tried again would never end.
         if done["429s"] < 2:
@@ -81,7 +87,9 @@ async def disturb(stage, done):
     }
     while True:
         for name in dice.sample(list(upsets), len(upsets)):
-            await asyncio.sleep(2)
+            due = arrived() + MESSAGES_BETWEEN_UPSETS
+            while arrived() < due:  # noqa: ASYNC110
+                await asyncio.sleep(0.2)
             await (upsets[name]() or asyncio.sleep(0))
             done[name] += 1
 
@@ -105,7 +113,7 @@ def compare(deliveries, screens):
         assert said["sent"] <= found <= said["sent"] + said["unknown"], (screen.name, first_line, said)
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(1500)
 async def test_no_delivery_is_silently_lost_or_doubled_and_no_decision_counts_twice(starter):
     async with ForkedStage(starter.root, sockets=True, rate_limits=False) as stage:
         screens, upsets = populate(starter, stage), Counter()
@@ -120,7 +128,7 @@ async def test_no_delivery_is_silently_lost_or_doubled_and_no_decision_counts_tw
         )
         methods = ["message/send", "message/update_template_card", "aibot_send_msg", "aibot_respond_update_msg"]
         stage.wecom.faults.inject_randomly(methods, FAULTS, PROBABILITY, SEED)
-        disturbing, at_once = asyncio.create_task(disturb(stage, upsets)), asyncio.Semaphore(40)
+        disturbing, at_once = asyncio.create_task(disturb(stage, screens, upsets)), asyncio.Semaphore(40)
 
         async def in_turn(number):
             async with at_once:

@@ -1,5 +1,8 @@
+import asyncio
 import random
+import time
 from datetime import timedelta
+from statistics import mean
 
 import pytest
 
@@ -119,9 +122,13 @@ def test_any_failure_on_any_signs_gets_a_whole_diagnosis_and_is_never_taken_for_
         assert sum(one.probability for one in diagnosis.suspects) <= 1.02
 
 
-async def test_real_faults_are_told_apart():
-    outcomes = await run(11, 90)
-    assert sum(one.answer == one.label for one in outcomes) >= 0.8 * len(outcomes)
+@pytest.mark.slow
+async def test_real_faults_are_told_apart(monkeypatch):
+    """The benchmark's own run. The docs give 92.1%, and 91.4% for the worst of three seeds."""
+    # A call's duration is evidence, so it too must leave out the time that the machine spent elsewhere.
+    monkeypatch.setattr(time, "perf_counter", asyncio.get_running_loop().time)
+    outcomes = await run(seed=0, cases=420)
+    assert mean(outcome.is_right for outcome in outcomes) >= 0.91
 
 
 @pytest.mark.parametrize(
