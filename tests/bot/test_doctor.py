@@ -1,7 +1,6 @@
 import asyncio
 import base64
 import json
-import time
 from collections import Counter
 
 import pytest
@@ -190,7 +189,7 @@ async def test_silent_hosts_share_one_deadline(stage, starter, doctor, silent_po
     monkeypatch.setattr(findings, "DEADLINE_SECONDS", 1)
     host = f"127.0.0.1:{silent_port}"
     starter.http_tool("stock", f"https://{host}/stock")
-    began = time.monotonic()
+    began = asyncio.get_running_loop().time()
     results = await doctor(
         stage,
         **stage.wecom.bot.env | {"ERRAND_WECOM__BOT_URL": f"ws://{host}"},
@@ -202,7 +201,7 @@ async def test_silent_hosts_share_one_deadline(stage, starter, doctor, silent_po
     )
     failed = {"Slack bot token", "Slack app token", "WeCom secret", "WeCom smart bot", "Group sales_shenzhen"}
     assert results.having("failed") == failed | {"State database", "Database erp", "Tool stock"}
-    assert time.monotonic() - began < len(results.having("failed"))
+    assert asyncio.get_running_loop().time() - began < len(results.having("failed"))
 
 
 async def test_dead_proxy_fails_its_own_platform_alone(stage, doctor):

@@ -147,7 +147,7 @@ async def test_slow_handling_is_acknowledged_at_once_and_holds_up_nobody_else(st
     await stage.people["oliver"].next_card()
 
 
-async def test_guest_in_the_directory_is_refused_and_a_flood_is_told_so_once(stage):
+async def test_guest_in_the_directory_is_refused_and_a_flood_is_told_so_once(stage, starter):
     stage.env["ERRAND_MESSAGES_PER_MINUTE"] = "3"
     stage.people["tom"].profile.guest, mei = True, stage.people["mei"]
     await stage.start(NOW)
@@ -158,9 +158,10 @@ async def test_guest_in_the_directory_is_refused_and_a_flood_is_told_so_once(sta
     await stage.wecom.send_event({"MsgType": "event", "Event": "enter_agent"})
     await stage.wecom.send_event({"MsgType": "text"}, signed=False)
     await mei.next_message("超过了 3 条")
-    await asyncio.sleep(1.5)
-    outcomes = sorted(one["outcome"] for one in await history(stage, "callbacks"))
-    assert outcomes == [
+    # Callbacks are logged in batches, and the one with the wrong signature came last.
+    logged = "SELECT 1 FROM callbacks WHERE outcome = 'wrong_signature'"
+    await until(lambda: starter.sql(logged, file=".errand/state.db") and len(mei.messages) >= 4)
+    assert sorted(callback["outcome"] for callback in await history(stage, "callbacks")) == [
         "ignored",
         "not_a_member",
         *["not_understood"] * 3,

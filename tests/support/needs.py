@@ -11,7 +11,7 @@ SERVICES = {"Dovecot", "MariaDb", "PgBouncer", "Postgres", "Redis", "Vault", "ch
 SERVICE_PARAMETERS = ("mariadb", "postgres", "postgresql")
 # A module that each extra installs.
 EXTRAS = {"semantic": "sentence_transformers", "ocr": "rapidocr"}
-# These start `errand serve`, which takes seconds. One story of that kind is part of `make test`.
+# A story with one of these starts `errand serve`, which takes seconds. One such story is part of `make test`.
 STAGES, QUICK_STORY = {"stage", "socket_stage", "Stage", "ForkedStage", "crashing"}, "test_claim.py"
 
 
@@ -25,7 +25,8 @@ def pytest_itemcollected(item):
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
     if names & SERVICES or any(isinstance(value, str) and value in SERVICE_PARAMETERS for value in parameters):
         item.add_marker("service")
-    if item.get_closest_marker("timeout") or (names & STAGES and item.path.name != QUICK_STORY):
+    starts_a_server = names & STAGES and (item.path.parent.name == "stories" or "start" in names)
+    if item.get_closest_marker("timeout") or (starts_a_server and item.path.name != QUICK_STORY):
         item.add_marker("slow")
 
 

@@ -49,7 +49,7 @@ class Files:
         return self
 
     def http_tool(self, name, url, effect="read", **more):
-        keys = {"method": "GET" if effect == "read" else "POST", "sandbox": "true", "timeout": "5s"} | more
+        keys = {"method": "GET" if effect == "read" else "POST", "sandbox": "true", "timeout": "30s"} | more
         lines = [f"name: {name}", "description: A test's tool", "kind: http", f"effect: {effect}", f'url: "{url}"']
         self.write(f"tools/{name}.yaml", "\n".join(lines + [f"{key}: {value}" for key, value in keys.items()]))
 
