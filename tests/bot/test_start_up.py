@@ -10,6 +10,8 @@ import pytest
 from bot.company import load_company
 from config.problems import WorkspaceError
 
+pytestmark = pytest.mark.no_reuse
+
 REQUEST = "I need £42.50 back for a client lunch"
 SLOW_LIBRARIES = {
     "aiohttp",
@@ -40,6 +42,7 @@ def cache_files(starter):
     return {file: file.read_bytes() for file in (starter.root / ".errand").glob("*.cache")}
 
 
+@pytest.mark.slow
 def test_after_init_the_everyday_commands_load_no_slow_library(tmp_path):
     assert {"sklearn", "pyshacl"} <= imported_by("init", tmp_path)
     assert not imported_by("check", "-w", tmp_path) & (SLOW_LIBRARIES | STATE_LIBRARIES)
