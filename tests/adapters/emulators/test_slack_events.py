@@ -67,10 +67,10 @@ async def test_redirect_is_not_followed(slack, bot):
 
 async def test_late_answer_does_not_count(slack, bot, monkeypatch):
     async def slow_at_first(request):
-        await asyncio.sleep(1 if len(bot.requests) == 1 else 0)
+        await asyncio.sleep(3 if len(bot.requests) == 1 else 0)
         return web.Response()
 
-    monkeypatch.setattr(events, "DEADLINE_SECONDS", 0.3)
+    monkeypatch.setattr(events, "DEADLINE_SECONDS", 2)
     bot.answer = slow_at_first
     assert (await slack.user("UTOM").says("hello")).acknowledged
     assert retry_headers(bot) == [(None, None), ("1", "http_timeout")]

@@ -1,7 +1,6 @@
 import asyncio
 import gzip
 import logging
-import time
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -207,9 +206,10 @@ async def test_a_compressed_reply_is_not_unpacked(connect, server):
 @pytest.mark.parametrize("answer", [stall, drip])
 async def test_the_deadline_covers_the_whole_call(connect, server, answer):
     server.script(answer, answer)
-    model, started = connect(timeout="200ms"), time.monotonic()
+    model, clock = connect(timeout="200ms"), asyncio.get_running_loop().time
+    started = clock()
     assert await model.choose_workflow("taxi", OFFERED) is None
-    assert time.monotonic() - started < 4
+    assert clock() - started < 4
     assert "ERRAND_LLM__TIMEOUT" in await model.check()
 
 
