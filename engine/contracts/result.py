@@ -236,6 +236,10 @@ class Result(Contract):
         return self.status == "error" and self.error_code not in _NOTHING_HAPPENED
 
 
+# The answer to a call that was not made, and waits for its requester to be back in the people file.
+CALLER_MISSING = Result.error(ErrorCode.FORBIDDEN, "the requester is missing from the people file")
+
+
 class ToolFailure(Exception):
     """How a tool reports an error that it recognises."""
 

@@ -9,13 +9,12 @@ from config.definitions import Definitions
 from config.people import Directory
 from config.workspace import Workspace
 from engine.contracts.request import Principal
-from engine.contracts.result import Call, ErrorCode, Result
+from engine.contracts.result import CALLER_MISSING, Call, ErrorCode, Result
 from engine.executor.agents.roster import Roster
 from engine.executor.bus import Bus
 from engine.executor.finder import ToolFinder
 from engine.executor.registry import Registry
 from engine.nlp.embeddings import Embedder
-from engine.run.machine.missing import CALLER_MISSING
 
 if TYPE_CHECKING:
     from engine.state.store import Store

@@ -8,6 +8,7 @@ from engine.approvals.authority import may_withdraw
 from engine.contracts import events
 from engine.contracts.events import Event
 from engine.contracts.request import Reported
+from engine.contracts.result import CALLER_MISSING
 from engine.i18n import wording
 from engine.run.machine import (
     answers,
@@ -46,7 +47,7 @@ def _woke(step: Step, event: events.Woke) -> None:
 
 
 def _finished(step: Step, event: events.ToolFinished) -> None:
-    if event.result == missing.CALLER_MISSING:
+    if event.result == CALLER_MISSING:
         missing.hold_call(step, event)
     else:
         outcomes.finished(step, event)

@@ -3,11 +3,8 @@
 from datetime import timedelta
 
 from engine.contracts.events import ToolFinished, Woke
-from engine.contracts.result import ErrorCode, Result
 from engine.run.machine.step import Step
 
-# The answer to a call that was not made for that reason.
-CALLER_MISSING = Result.error(ErrorCode.FORBIDDEN, "the requester is missing from the people file")
 _BEFORE_ESCALATION, _BEFORE_EXPIRY = timedelta(days=4), timedelta(days=7)
 
 
