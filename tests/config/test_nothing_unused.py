@@ -34,6 +34,7 @@ def add_rule(files, when, because="So."):
     files.write("rules/extra.ttl", f'{PREFIXES}{rule} er:adds [ er:task "extra" ; er:approver "hr" ] .')
 
 
+@pytest.mark.slow
 def test_a_slip_is_reported_or_changes_no_approver_and_no_argument(starter):
     company, chance = load_company(starter.root), random.Random(14)
     clean, files = mutations.outcomes(company), mutations.files_of(starter.root)
