@@ -1,4 +1,4 @@
-"""A channel for rehearsals, on which everyone in the directory and every group can be reached."""
+"""A channel for dry runs, on which everyone in the directory and every group can be reached."""
 
 import asyncio
 from collections.abc import Callable

@@ -54,7 +54,7 @@ class Running:
     queue: WorkQueue
     clock: Clock
     channels: Sequence[Channel]
-    rehearsal: bool
+    is_dry_run: bool
     new_bus: Callable[..., Bus] = Bus
     # Where reports' issues are kept, if not in `store`.
     archive: Store | None = None
@@ -64,7 +64,7 @@ class Running:
 
     def __post_init__(self) -> None:
         health = RecentCalls(self.clock)
-        self._bus = self.new_bus(health, self.store.artifacts, self.store.calls, rehearsal=self.rehearsal)
+        self._bus = self.new_bus(health, self.store.artifacts, self.store.calls, is_dry_run=self.is_dry_run)
         self.model = LanguageModel(self.company.workspace.settings.llm, self.clock, self.store.shared)
         self.company.connections.http.tokens.shared = self.store.shared
         self.engine = Engine(self._services())
@@ -77,14 +77,14 @@ class Running:
 
     def _services(self) -> Services:
         company, store, workspace = self.company, self.store, self.company.workspace
-        patience = _COMMAND_PATIENCE_SECONDS if self.rehearsal else DAY_SECONDS
+        patience = _COMMAND_PATIENCE_SECONDS if self.is_dry_run else DAY_SECONDS
         outbox = OutboxSender(workspace, store, self.queue, self.clock, self.channels, self.worker, patience)
         archive = self.archive or store
         built_in: list[Tool] = [
             BuildReport(store.snapshots.get, References(store.artifacts), archive, self.clock, self.model.reword),
             NotifyGroup(outbox, archive, self.clock),
             # Scratch state has no runs to report on.
-            Activity(partial(store_of, workspace.root) if self.rehearsal else lambda: nullcontext(store)),
+            Activity(partial(store_of, workspace.root) if self.is_dry_run else lambda: nullcontext(store)),
             Subscribe(workspace, store, self.clock),
             Delegate(workspace, store, self.queue),
         ]
@@ -96,11 +96,11 @@ class Running:
         )
         assistant = Assistant(self.model, company.planner, workspace.settings.llm.enabled)
         messages = Messages(
-            workspace, store, company.dialogue, store.artifacts, assistant, self.versions, self.rehearsal
+            workspace, store, company.dialogue, store.artifacts, assistant, self.versions, self.is_dry_run
         )
         # On a clock that stands still, every message would come in the same minute.
-        per_minute = None if self.rehearsal else workspace.settings.messages_per_minute
-        teaching = Teaching(workspace, store, self.model, self.rehearsal)
+        per_minute = None if self.is_dry_run else workspace.settings.messages_per_minute
+        teaching = Teaching(workspace, store, self.model, self.is_dry_run)
         commands: list[Commands] = [SignIn(workspace, store, lambda: self.address), ReportCommands(workspace, store)]
         inbound = InboundRouter(workspace, store, messages, teaching, outbox.channels, per_minute, commands)
         return Services(workspace, store, self.clock, self.queue, outbox, layers, inbound, self.worker)
@@ -123,7 +123,7 @@ async def running_engine(
     clock: Clock,
     channels: Sequence[Channel],
     *,
-    rehearsal: bool = False,
+    is_dry_run: bool = False,
     new_bus: Callable[..., Bus] = Bus,
     archive: Store | None = None,
     worker: Worker | None = None,
@@ -131,7 +131,7 @@ async def running_engine(
     await store.snapshots.add(company.workspace.definitions, clock.now())
     company.dialogue.teach(await store.examples.by_workflow())
     await company.roster.open(store.agents, clock, store.shared)
-    running = Running(company, store, queue, clock, channels, rehearsal, new_bus, archive, worker or SoleWorker())
+    running = Running(company, store, queue, clock, channels, is_dry_run, new_bus, archive, worker or SoleWorker())
     try:
         await running.engine.start()
         yield running
@@ -161,7 +161,7 @@ class DryRun:
 
 
 @asynccontextmanager
-async def rehearse(
+async def start_dry_run(
     company: Company,
     now: datetime,
     channels: Callable[[Artifacts], Sequence[Channel]],
@@ -179,7 +179,7 @@ async def rehearse(
             queue,
             clock,
             channels((archive or store).artifacts),
-            rehearsal=True,
+            is_dry_run=True,
             new_bus=new_bus,
             archive=archive,
         )

@@ -44,7 +44,8 @@ class Housekeeping:
         ]
         if services.outbox.has_a_leaders_channel:
             works += [
-                Work("deliver", ref.id, ref.lane) for ref in await services.store.deliveries.last_unsent(worker=LEADER)
+                Work("deliver", ref.id, ref.partition_key)
+                for ref in await services.store.deliveries.last_unsent(worker=LEADER)
             ]
         await services.queue.enqueue(works)
 

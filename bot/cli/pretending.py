@@ -1,4 +1,4 @@
-"""`--now` is for rehearsals. On real state it would expire requests, and post reports on the wrong day."""
+"""`--now` is for dry runs. On real state it would expire requests, and post reports on the wrong day."""
 
 from urllib.parse import urlsplit
 

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from adapters.terminal import Post, Terminal
 from bot.company import Company
-from bot.wiring import DryRun, rehearse
+from bot.wiring import DryRun, start_dry_run
 from config.fields import Spec
 from config.scenarios import Wait
 from engine.contracts.request import Click, RemoteFile, Request
@@ -41,9 +41,9 @@ class NoSuchCard(Exception):
 
 
 @dataclass
-class RehearsedChat:
+class DryRunChat:
     company: Company
-    rehearsal: DryRun
+    dry_run: DryRun
     terminal: Terminal
     runs_reports: bool = True
     _lines: int = 0
@@ -55,10 +55,10 @@ class RehearsedChat:
             await self._wait(line.wait)
         elif line.click is not None:
             card_id = self._card(line.who or "", line.click, line.card)
-            await self.rehearsal.submit(Click(**origin, card_id=card_id, action=line.click, values=line.values))
+            await self.dry_run.submit(Click(**origin, card_id=card_id, action=line.click, values=line.values))
         else:
             files = [RemoteFile(name=Path(path).name, locator={"path": path}) for path in line.files]
-            await self.rehearsal.submit(Request(**origin, text=line.say or "", files=files, place=line.group))
+            await self.dry_run.submit(Request(**origin, text=line.say or "", files=files, place=line.group))
 
     def _card(self, person_id: str, action: str, name: str | None) -> str:
         if card_id := self.terminal.card_named(name) if name else self.terminal.newest_card(person_id, action):
@@ -68,11 +68,11 @@ class RehearsedChat:
     async def _wait(self, duration: timedelta) -> None:
         from bot.server.scheduling import scheduler_of
 
-        clock, queue, scheduler = self.rehearsal.clock, self.rehearsal.queue, scheduler_of(self.rehearsal.running)
+        clock, queue, scheduler = self.dry_run.clock, self.dry_run.queue, scheduler_of(self.dry_run.running)
         end = clock.now() + duration
         while self.runs_reports:
             await scheduler.start_due(clock.now())
-            await self.rehearsal.settle()
+            await self.dry_run.settle()
             # What was just started may have set a time of its own, and so may any timer.
             upcoming = [await scheduler.start_due(clock.now()), queue.next_timer]
             if clock.now() >= end:
@@ -82,9 +82,9 @@ class RehearsedChat:
 
 
 @asynccontextmanager
-async def rehearsed_chat(
+async def dry_run_chat(
     company: Company, now: datetime, show: Callable[[Post], None], new_bus: Callable[..., Bus] = Bus
-) -> AsyncIterator[RehearsedChat]:
+) -> AsyncIterator[DryRunChat]:
     terminal = Terminal(company.workspace.directory, show)
-    async with rehearse(company, now, lambda _: [terminal], new_bus) as rehearsal:
-        yield RehearsedChat(company, rehearsal, terminal)
+    async with start_dry_run(company, now, lambda _: [terminal], new_bus) as dry_run:
+        yield DryRunChat(company, dry_run, terminal)

@@ -60,23 +60,17 @@ class ApproverResolver:
         if carried := self._carried(own, [] if ballot.votes or needs_another else earlier, lacking):
             return Panel(lacking=lacking, carried=carried, copy_to=self._named(task.copy_to, requester))
         unreachable = run.tasks[task.task_id].unreachable
-        seats = [
-            Seat(
-                key=key,
-                holders=[
-                    one
-                    for one in self._with_extras(key, holders, ballot, barred | {*ballot.moved_by})
-                    if one.person.id not in unreachable
-                ],
-            )
-            for key, holders in own.items()
-            if lacking > 0 or key.startswith(ADDED)
-        ]
+        seats = []
+        for key, holders in own.items():
+            if lacking > 0 or key.startswith(ADDED):
+                everyone = self._with_extras(key, holders, ballot, barred | {*ballot.moved_by})
+                seats.append(
+                    Seat(key=key, holders=[holder for holder in everyone if holder.person.id not in unreachable])
+                )
         seats = self._without_needless_waits(seats, lacking, run)
-        people = {
-            one.id: one for seat in seats for holder in seat.holders for one in (holder.person, holder.for_whom) if one
-        }
-        edges = [edge for one in self.delegations if one.person in people for edge in (one.starts, one.ends)]
+        holders = [holder for seat in seats for holder in seat.holders]
+        people = {person.id: person for holder in holders for person in (holder.person, holder.for_whom) if person}
+        edges = [edge for away in self.delegations if away.person in people for edge in (away.starts, away.ends)]
         links = self.settings.links
         return Panel(
             seats=seats,
@@ -141,7 +135,8 @@ class ApproverResolver:
         # The seat of someone who may not decide goes up the line, if the others are too few.
         short = (1 if quorum == "all" else int(quorum)) - len(seats.keys() | voted)
         vacant: dict[str, Tiers] = {f"vacant {number}": [] for number in range(max(0, short) + len(voted) + 1)}
-        return seats | dict([one for one in (spare | vacant).items() if one[0] not in voted][: max(0, short)])
+        reserves = [(key, groups) for key, groups in (spare | vacant).items() if key not in voted]
+        return seats | dict(reserves[: max(0, short)])
 
     def _tiers(self, selector: str, requester: str, ballot: Ballot) -> Tiers:
         line = [[person] for person in self._people.line_above(requester)]
@@ -159,7 +154,9 @@ class ApproverResolver:
 
     def _own_holders(self, key: str, tiers: Tiers, ballot: Ballot, barred: set[str]) -> list[Assignee]:
         chosen = self._people.get(ballot.reassigned.get(key))
-        groups = ([one for one in group if one.id not in barred] for group in ([chosen] if chosen else [], *tiers))
+        groups = (
+            [person for person in group if person.id not in barred] for group in ([chosen] if chosen else [], *tiers)
+        )
         holders = []
         for person in next(filter(None, groups), []):
             name = person.id
@@ -171,12 +168,9 @@ class ApproverResolver:
         return holders
 
     def _with_extras(self, key: str, holders: list[Assignee], ballot: Ballot, barred: set[str]) -> list[Assignee]:
-        extras = []
+        extras, in_force = [], [away for away in self.delegations if away.starts <= self.now < away.ends]
         for holder in holders:
-            away = (
-                one for one in self.delegations if one.person == holder.person.id and one.starts <= self.now < one.ends
-            )
-            others = [self._people.get(one.delegate) for one in away]
+            others = [self._people.get(away.delegate) for away in in_force if away.person == holder.person.id]
             # Only a manager's say passes up the line. A role's would be weakened by it.
             if ballot.is_escalated and managers_up(key):
                 others.append(self._people.get((holder.for_whom or holder.person).manager))
@@ -188,7 +182,9 @@ class ApproverResolver:
 
     def _carried(self, own: dict[str, list[Assignee]], earlier: list[Vote], lacking: int) -> list[Vote]:
         carried: dict[str, Vote] = {}
-        for key, holders in (one for one in own.items() if not one[0].startswith(ADDED)):
+        for key, holders in own.items():
+            if key.startswith(ADDED):
+                continue
             entitled = {holder.person.id for holder in holders if holder.for_whom is None} - carried.keys()
             if vote := next((vote for vote in earlier if vote.person.id in entitled), None):
                 carried[vote.person.id] = Vote(seat=key, person=vote.person, digest=vote.digest)
@@ -202,7 +198,7 @@ class ApproverResolver:
 def _needs_another_person(run: Run, task: Task) -> bool:
     """An approval that demands a second person may come first. Then it is the next one that must bring them."""
     others = {name: state for name, state in run.tasks.items() if name != task.task_id and state.ballot.yeses}
-    demanded = any(one.second_person and one.task_id in others for one in (run.plan.tasks if run.plan else []))
+    demanded = any(other.second_person and other.task_id in others for other in (run.plan.tasks if run.plan else []))
     people = {vote.person.id for state in others.values() for vote in state.ballot.yeses}
     return task.second_person or (demanded and len(people) < 2)
 
@@ -221,5 +217,5 @@ def _is_feasible(seats: list[Seat], lacking: int) -> bool:
     added = [seat for seat in seats if seat.key.startswith(ADDED)]
     return (
         all(fill(seat, set()) for seat in added)
-        and sum(fill(one, set()) for one in seats if one not in added) >= lacking
+        and sum(fill(seat, set()) for seat in seats if seat not in added) >= lacking
     )

@@ -72,7 +72,9 @@ def refusal_to_involve(run: Run, question: Question, by: Person, other: Person, 
 def approvals_before(run: Run, plan: Plan, task: Task) -> list[Task]:
     earlier = plan.ancestors(plan.task(task.undoes or task.repairs or task.task_id))
     return [
-        one for one in earlier if one.is_approval and not (one.only_if and run.tasks[one.task_id].status == "unneeded")
+        approval
+        for approval in earlier
+        if approval.is_approval and not (approval.only_if and run.tasks[approval.task_id].status == "unneeded")
     ]
 
 
@@ -87,7 +89,7 @@ def may_write(run: Run, plan: Plan, task: Task) -> bool:
         state.status == "done"
         and state.ballot.yeses
         and all(vote.digest == digest and not is_requester(run, vote.person) for vote in state.ballot.yeses)
-        for state in (run.tasks[one.task_id] for one in approvals_before(run, plan, task))
+        for state in (run.tasks[approval.task_id] for approval in approvals_before(run, plan, task))
     )
 
 
@@ -105,8 +107,8 @@ def owed_tasks(run: Run) -> list[Task]:
         for task in run.started_tasks
         if run.plan and task.delay and not run.tasks[task.task_id].finished
         if any(
-            one.is_write and run.tasks[one.task_id].status == "done" and not run.follow_up(one).undo
-            for one in run.plan.ancestors(task)
+            earlier.is_write and run.tasks[earlier.task_id].status == "done" and not run.follow_up(earlier).undo
+            for earlier in run.plan.ancestors(task)
         )
     ]
 

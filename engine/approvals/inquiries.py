@@ -57,7 +57,7 @@ HOW_TO_DESCRIBE = _(
     "“during the nightly backup, erp answers 503”."
 )
 OPERATORS_ONLY = _("Only an operator can add a cause.")
-NOT_IN_A_REHEARSAL = _("This is a rehearsal, so no file was changed.")
+NOT_IN_A_DRY_RUN = _("This is a rehearsal, so no file was changed.")
 
 
 def about_cause(inquiry_id: str, now: datetime, person: Person, tool: str, diagnosis: Diagnosis) -> Inquiry:

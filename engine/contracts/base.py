@@ -71,4 +71,4 @@ def _restored(value: Any, info: ValidationInfo) -> Any:
     return from_tagged(value) if info.mode == "json" else value
 
 
-Value = Annotated[Any, AfterValidator(_restored), PlainSerializer(to_tagged, when_used="json")]
+Value = Annotated[Any, AfterValidator(_restored), PlainSerializer(to_tagged, when_used="json-unless-none")]

@@ -45,9 +45,9 @@ class Window:
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome]) -> Self:
-        times = sorted(one.seconds for one in outcomes) or [0.0]
-        codes = Counter(str(one.error_code) for one in outcomes if one.error_code)
-        failures = sum(one.is_fault for one in outcomes)
+        times = sorted(outcome.seconds for outcome in outcomes) or [0.0]
+        codes = Counter(str(outcome.error_code) for outcome in outcomes if outcome.error_code)
+        failures = sum(outcome.is_fault for outcome in outcomes)
         return cls(len(outcomes), failures, dict(codes), times[len(times) // 2], times[int(len(times) * 0.95)])
 
     @property

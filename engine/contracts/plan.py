@@ -161,8 +161,8 @@ class Plan(Contract):
         for task in self.tasks:
             if task.task_id == task_id:
                 return task
-        after = (one for task in self.tasks for one in task.follow_ups.values())
-        added = (task for one in after for task in (one.undo, one.recovery) if task)
+        after = (policy for task in self.tasks for policy in task.follow_ups.values())
+        added = (task for policy in after for task in (policy.undo, policy.recovery) if task)
         return next(task for task in added if task.task_id == task_id)
 
     @property
@@ -183,8 +183,8 @@ class Plan(Contract):
 
     def gates_a_write(self, task: Task) -> bool:
         """Whether anyone or anything may act on its result."""
-        acting = [one for one in self.tasks if one.is_write or one.is_approval]
-        return any(task.checks or task in self.ancestors(one) for one in acting)
+        acting = [actor for actor in self.tasks if actor.is_write or actor.is_approval]
+        return any(task.checks or task in self.ancestors(actor) for actor in acting)
 
     def ancestors(self, task: Task) -> list[Task]:
         wanted = set(task.depends_on)

@@ -1,5 +1,6 @@
 """A call to a tool, and what came of it."""
 
+import operator
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
@@ -74,10 +75,6 @@ CALLERS_FAULTS = NEVER_SENT - {ErrorCode.HELD_BACK} | {
     ErrorCode.UNDELIVERED,
     ErrorCode.UNCONFIRMED,
 }
-
-
-def _absent(value: object) -> bool:
-    return not value
 
 
 class Call(Contract):
@@ -178,20 +175,20 @@ class Result(Contract):
     status: Literal["success", "error"]
     data: Value = None
     error_code: ErrorCode | None = None
-    # True for a write that a rehearsal left out.
-    simulated: bool = Field(default=False, exclude_if=_absent)
+    # True for a write that a dry run left out.
+    simulated: bool = Field(default=False, exclude_if=operator.not_)
     # True for a write that its system has taken on, and not finished.
-    accepted: bool = Field(default=False, exclude_if=_absent)
+    accepted: bool = Field(default=False, exclude_if=operator.not_)
     # Instead of data that is over the call's budget.
-    summary: str | None = Field(default=None, exclude_if=_absent)
-    data_ref: str | None = Field(default=None, exclude_if=_absent)
+    summary: str | None = Field(default=None, exclude_if=operator.not_)
+    data_ref: str | None = Field(default=None, exclude_if=operator.not_)
     # The backup that answered, or how many seconds old a kept answer is.
-    served_by: str | None = Field(default=None, exclude_if=_absent)
+    served_by: str | None = Field(default=None, exclude_if=operator.not_)
     age: int | None = Field(default=None, exclude_if=lambda age: age is None)
-    conversions: list[str] = Field(default_factory=list, exclude_if=_absent)
+    conversions: list[str] = Field(default_factory=list, exclude_if=operator.not_)
     # For an error: evidence for its diagnosis.
-    clues: Clues | None = Field(default=None, exclude_if=_absent)
-    exchange: Exchange | None = Field(default=None, exclude_if=_absent)
+    clues: Clues | None = Field(default=None, exclude_if=operator.not_)
+    exchange: Exchange | None = Field(default=None, exclude_if=operator.not_)
 
     @property
     def codes(self) -> list[str]:

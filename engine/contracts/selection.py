@@ -38,9 +38,9 @@ class Selection(Contract):
     @property
     def traced(self) -> dict[str, Any]:
         scores = [
-            f"{one.tool} {one.score:.2f} (similarity {one.similarity:.2f}, success {one.success_rate:.2f}, "
-            f"context {one.context:.2f})"
-            for one in self.candidates
+            f"{option.tool} {option.score:.2f} (similarity {option.similarity:.2f}, success {option.success_rate:.2f}, "
+            f"context {option.context:.2f})"
+            for option in self.candidates
         ]
         return {"tool": self.tool, "decided_by": self.decided_by} | ({"candidates": scores} if scores else {})
 

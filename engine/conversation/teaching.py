@@ -57,7 +57,7 @@ class Teaching:
     store: Store
     model: LanguageModel
     # There anyone can act as an operator, so no file is written.
-    is_rehearsal: bool
+    is_dry_run: bool
 
     async def described(self, request: Request, person: Person, now: datetime) -> RoutedEvent | None:
         if not (start := _DESCRIBES.match(request.text)):
@@ -119,8 +119,8 @@ class Teaching:
         """Done again after a crash, it changes nothing."""
         if inquiry.kind == "cause" or answer == inquiries.DISMISS:
             return []
-        if self.is_rehearsal:
-            return [inquiries.NOT_IN_A_REHEARSAL]
+        if self.is_dry_run:
+            return [inquiries.NOT_IN_A_DRY_RUN]
         if inquiry.proposal:
             write_cause(self.workspace.root, inquiry.proposal.name, turtle_of(inquiry.proposal))
         else:

@@ -31,11 +31,11 @@ class Bus:
         artifacts: Artifacts | None = None,
         log: CallLog | None = None,
         *,
-        rehearsal: bool = False,
+        is_dry_run: bool = False,
     ) -> None:
-        """In a rehearsal anyone can act as anyone, so only writes marked `sandbox` are really made."""
+        """In a dry run anyone can act as anyone, so only writes marked `sandbox` are really made."""
         self.health, self.references = health, References(artifacts) if artifacts else None
-        self._log, self._rehearsal, self._last = log, rehearsal, LastAnswers()
+        self._log, self._is_dry_run, self._last = log, is_dry_run, LastAnswers()
 
     async def call(self, registry: Registry, call: Call) -> Result:
         """A read may be answered by its backup. A write's is chosen by its run, before the call is recorded."""
@@ -106,7 +106,7 @@ class Bus:
             return refusal
         args = await self.references.followed(call.args, call.principal) if self.references else call.args
         theirs = checked_args(spec, args)
-        if self._rehearsal and spec.effect != "read" and not spec.sandbox:
+        if self._is_dry_run and spec.effect != "read" and not spec.sandbox:
             return Result(status="success", data={}, simulated=True)
         # While a tool is sick, first attempts would be as much of a storm as retries.
         draws = call.is_retry or not self.health.is_healthy(spec.name)

@@ -72,7 +72,7 @@ def _as_rows(spec: ToolSpec, answer: object) -> Result:
     if not isinstance(answer, Rows):
         data = _checked_result(spec, answer).data
         # As APIs wrap them: {"items": […], "total": 2}.
-        lists = [one for one in data.values() if isinstance(one, list)] if isinstance(data, dict) else [data]
+        lists = [value for value in data.values() if isinstance(value, list)] if isinstance(data, dict) else [data]
         if len(lists) != 1 or not (isinstance(lists[0], list) and all(isinstance(row, dict) for row in lists[0])):
             raise ToolFailure(ErrorCode.BAD_REPLY, "the tool did not give one list of rows")
         answer = Rows.of(lists[0])

@@ -54,15 +54,16 @@ class RecentCalls:
     def is_healthy(self, tool: str) -> bool:
         """By all workers' calls, but for failures from before this one saw it recover."""
         record = self._current(tool)
-        others = [one for one in self._others.get(tool, ()) if not 0 < one[2] <= record.recovered_at]
-        return is_healthy(
-            len(record.calls) + sum(one[0] for one in others), record.failures + sum(one[1] for one in others)
-        )
+        calls, failures = len(record.calls), record.failures
+        for their_calls, their_failures, failed_at in self._others.get(tool, ()):
+            if not 0 < failed_at <= record.recovered_at:
+                calls, failures = calls + their_calls, failures + their_failures
+        return is_healthy(calls, failures)
 
     async def share(self, shared: LocalTier, worker: str) -> None:
         now = self.clock.now().timestamp()
         records = {tool: self._current(tool) for tool in self._records}
-        own = {tool: [len(one.calls), one.failures, one.failed_at] for tool, one in records.items() if one.calls}
+        own = {tool: [len(mine.calls), mine.failures, mine.failed_at] for tool, mine in records.items() if mine.calls}
         said = {
             name: json.loads(written) for name, written in (await shared.fields("health")).items() if name != worker
         }

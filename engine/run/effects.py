@@ -1,6 +1,5 @@
 """What is stored along with a run, in the same transaction. Each effect says here how it is written."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Literal
@@ -20,9 +19,9 @@ if TYPE_CHECKING:
     from engine.state.store import Transaction
 
 
-class Effect(ABC):
-    @abstractmethod
-    async def add_to(self, transaction: "Transaction") -> None: ...
+class Effect:
+    async def add_to(self, transaction: "Transaction") -> None:
+        raise NotImplementedError
 
 
 @dataclass
@@ -35,7 +34,7 @@ class Deliver(Effect):
         deliveries = transaction.store.deliveries
         ref, write = await deliveries.insertion(self.delivery, transaction.run_id, transaction.owner, transaction.now)
         transaction.writes.append(write)
-        transaction.deliveries[ref.lane] = ref
+        transaction.deliveries[ref.partition_key] = ref
 
 
 @dataclass

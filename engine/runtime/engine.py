@@ -36,7 +36,7 @@ class Engine:
     def __init__(self, services: Services) -> None:
         self.services = services
         self._accepting: set[asyncio.Task[None]] = set()
-        self._lanes: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
+        self._partitions: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
 
     @property
     def outbox(self) -> OutboxSender:
@@ -55,7 +55,7 @@ class Engine:
     async def sweep(self, after: timedelta | None = None, nonce: str = "") -> None:
         """Queues the events that are stored and not handled. Queueing one twice does no harm."""
         unhandled = await self.services.store.events.unhandled(self.services.clock.now() - after if after else None)
-        await self.services.queue.enqueue([Work("event", ref.key, ref.lane, nonce=nonce) for ref in unhandled])
+        await self.services.queue.enqueue([Work("event", ref.key, ref.partition_key, nonce=nonce) for ref in unhandled])
 
     async def _take_over(self) -> None:
         """What this worker's predecessors left undone. The queue would hand it out only after a long silence."""
@@ -114,8 +114,8 @@ class Engine:
         if not is_new and isinstance(event, FromAccount):
             self.note(event.channel, event.type, "repeat")
 
-    def _in_order(self, lane: str | None) -> asyncio.Lock:
-        return self._lanes.setdefault(lane, asyncio.Lock()) if lane else asyncio.Lock()
+    def _in_order(self, key: str | None) -> asyncio.Lock:
+        return self._partitions.setdefault(key, asyncio.Lock()) if key else asyncio.Lock()
 
     async def _handle(self, work: Work) -> None:
         with _logged(work):
@@ -127,14 +127,14 @@ class Engine:
                 case "recover":
                     await RunProcessor(self.services, work).recover(work.subject, work.nonce)
                 case "deliver":
-                    async with self._in_order(work.lane):
-                        await self.services.outbox.send_up_to(DeliveryRef(work.subject, work.lane or ""))
+                    async with self._in_order(work.partition_key):
+                        await self.services.outbox.send_up_to(DeliveryRef(work.subject, work.partition_key or ""))
 
     async def _handle_event(self, work: Work) -> None:
         """One person's messages are understood in order. The calls that follow hold up nobody's next message."""
-        async with asyncio.TaskGroup() as calls, self._in_order(work.lane):
+        async with asyncio.TaskGroup() as calls, self._in_order(work.partition_key):
             # An earlier message may have gone to another worker. The table knows.
-            earlier = await self.services.store.events.unhandled_before(EventRef(work.subject, work.lane))
+            earlier = await self.services.store.events.unhandled_before(EventRef(work.subject, work.partition_key))
             for key in (*earlier, work.subject):
                 if rest := await self._understand(work, key):
                     calls.create_task(_finish(work, rest))
@@ -170,7 +170,7 @@ class Engine:
 
 
 def _work_for(ref: EventRef) -> Work:
-    return Work("event", ref.key, ref.lane)
+    return Work("event", ref.key, ref.partition_key)
 
 
 async def _finish(work: Work, rest: Coroutine[None, None, None]) -> None:

@@ -100,22 +100,23 @@ class QueryResolver:
 
     async def waking(self, run: Run) -> events.Woke:
         """With whatever has changed outside the run that it may be waiting for."""
-        waits, led = (
-            self._store.waits,
-            [one for one in run.tasks.values() if one.recovery.incident and one.recovery.incident.leads],
-        )
-        last = [seen for one in led for seen in self.tools.bus.health.samples.last(one.call.tool or "", 1)]
+        waits, open_incidents, behind, working = self._store.waits, [], {}, []
+        for state in run.tasks.values():
+            if not (incident := state.recovery.incident):
+                continue
+            if not await waits.are_free([incident.name], run.id):
+                open_incidents.append(incident.name)
+            if incident.leads:
+                behind[incident.name] = len({*await waits.runs_waiting_for_lock(incident.name)} - {run.id})
+                last = self.tools.bus.health.samples.last(state.call.tool or "", 1)
+                working += [sample.tool for sample in last if not sample.failure]
         return events.Woke(
             requester_left=run.principal.kind == "person" and run.principal.id in self._directory.left,
             requester_missing=self._directory.is_missing(run.principal.answerable),
             held_cards=self._held_cards(run),
-            open_incidents=[one.name for one in run.incidents if not await waits.are_free([one.name], run.id)],
-            behind={
-                one.name: len({*await waits.runs_waiting_for_lock(one.name)} - {run.id})
-                for one in run.incidents
-                if one.leads
-            },
-            working=[seen.tool for seen in last if not seen.failure],
+            open_incidents=open_incidents,
+            behind=behind,
+            working=working,
             corrections=await self._corrections_for(run),
         )
 
@@ -131,7 +132,7 @@ class QueryResolver:
         return [question.id for question in run.open_questions if any(p.id in missing for p in question.awaited)]
 
     def has_just_recovered(self, tool: str) -> bool:
-        return [bool(one.failure) for one in self.tools.bus.health.samples.last(tool, 2)] == [True, False]
+        return [bool(sample.failure) for sample in self.tools.bus.health.samples.last(tool, 2)] == [True, False]
 
     async def _approvers(self, run: Run, query: events.FindApprovers, now: datetime) -> Event:
         assert run.plan is not None

@@ -42,15 +42,15 @@ def _is_over(run: Run, task_id: str) -> bool:
 
 def stats_of(run: Run) -> RunStats:
     states = run.tasks.values()
-    answered = [one for one in run.questions if one.closed_at and one.outcome != wording.EXPIRED]
-    confirmation = next((one for one in answered if one.kind == "confirmation"), None)
+    answered = [card for card in run.questions if card.closed_at and card.outcome != wording.EXPIRED]
+    confirmation = next((card for card in answered if card.kind == "confirmation"), None)
     waits = [
-        (one.closed_at - one.opened_at).total_seconds()
-        for one in answered
-        if one.kind == "approval" and one.closed_at and one.task_id in run.tasks
-        if run.tasks[one.task_id].ballot.votes
+        (card.closed_at - card.opened_at).total_seconds()
+        for card in answered
+        if card.kind == "approval" and card.closed_at and card.task_id in run.tasks
+        if run.tasks[card.task_id].ballot.votes
     ]
-    routed = [one for one in states if one.call.candidates and one.result]
+    routed = [state for state in states if state.call.candidates and state.result]
     return RunStats(
         run_id=run.id,
         at=run.updated_at,
@@ -58,21 +58,21 @@ def stats_of(run: Run) -> RunStats:
         rollout=run.rollout,
         status=run.status if run.concluded else "running",
         seconds=(run.updated_at - run.created_at).total_seconds(),
-        is_refused=run.status == "rejected" and all(vote.is_yes for one in states for vote in one.ballot.votes),
+        is_refused=run.status == "rejected" and all(vote.is_yes for state in states for vote in state.ballot.votes),
         is_degraded=any(
-            one.status == "skipped" or (one.result and (one.result.served_by or one.result.age is not None))
-            for one in states
+            state.status == "skipped" or (state.result and (state.result.served_by or state.result.age is not None))
+            for state in states
         ),
         was_understood=confirmation and confirmation.outcome == wording.CONFIRMED,
         approvals=len(waits),
         approval_seconds=sum(waits),
         routed=len(routed),
         routed_well=sum(
-            one.status == "done"
-            and not one.call.is_supplied
-            and ((one.result and one.result.served_by) or one.call.tool)
-            in [candidate.tool for candidate in one.call.candidates]
-            for one in routed
+            state.status == "done"
+            and not state.call.is_supplied
+            and ((state.result and state.result.served_by) or state.call.tool)
+            in [candidate.tool for candidate in state.call.candidates]
+            for state in routed
         ),
         counts=run.counts,
     )

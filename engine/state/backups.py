@@ -105,7 +105,7 @@ async def restore_backup(store: Store, archive: ZipFile, by: str, now: datetime,
                     sa.select(sa.func.setval(serial, sa.func.coalesce(sa.func.max(table.c.seq), 1)))
                 )
         # A backup does not bring back whoever has been erased since, even if the restore ends here.
-        for statement in (one for owner in erased for one in erasures(store, owner)):
+        for statement in (erasure for owner in erased for erasure in erasures(store, owner)):
             await connection.execute(statement)
         if destroyed:
             await connection.execute(database.insert_once(tables.keys), destroyed)

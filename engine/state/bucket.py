@@ -41,7 +41,7 @@ class Bucket:
 
     async def listing(self) -> dict[str, datetime]:
         with self._as_os_errors():
-            return {one["path"]: one["last_modified"] async for page in self._store.list() for one in page}
+            return {item["path"]: item["last_modified"] async for page in self._store.list() for item in page}
 
     @contextlib.contextmanager
     def _as_os_errors(self) -> Iterator[None]:

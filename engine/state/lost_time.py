@@ -46,10 +46,16 @@ class Since:
         known = {row.id for row in await database.read(sa.select(runs.c.id))}
         found: dict[str, Any] = {} if is_a_move else dict.fromkeys({*unfinished} - known, "unknown")
         found |= {row.run_id: "changed" for row in amended} | json.loads(switches.values.get(_FINDINGS, "{}"))
-        found = {name: one for name, one in (found | {row.id: "ended" for row in ended}).items() if name in unfinished}
+        found = {
+            name: finding
+            for name, finding in (found | {row.id: "ended" for row in ended}).items()
+            if name in unfinished
+        }
         statements: list[sa.Executable] = [switches.setting(_FINDINGS, json.dumps(found))]
         statements += [switches.setting(pause_of(workflow), who) for workflow, who in switches.pauses.items()]
-        statements += [switches.setting_rollout(one) for one in switches.rollouts.values() if one.state != "on"]
+        statements += [
+            switches.setting_rollout(rollout) for rollout in switches.rollouts.values() if rollout.state != "on"
+        ]
         if known:
             standing = await database.read(sa.select(*_TERMS.clauses))
             statements.append(tables.delegations.delete().where(_TERMS.not_in(standing)))

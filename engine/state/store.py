@@ -79,7 +79,7 @@ class Transaction:
         self._saved = change.run
         self.writes: list[Write] = []
         self.events: list[EventRef] = []
-        # The last of each lane. Sending it sends those before it.
+        # The last to each recipient. Sending it sends those before it.
         self.deliveries: dict[str, DeliveryRef] = {}
         self.wakes: list[str] = []
 
@@ -200,7 +200,9 @@ class Store:
     ) -> None:
         """Something done to Errand itself, in one transaction with its audit record."""
         records = await self.audit.insertions(None, [Record(kind=kind, operator=by, detail=detail)], None, now)
-        await self.database.commit([*(one if isinstance(one, Write) else rare(one) for one in statements), *records])
+        await self.database.commit(
+            [*(given if isinstance(given, Write) else rare(given) for given in statements), *records]
+        )
         await self.switches.refresh()
 
 

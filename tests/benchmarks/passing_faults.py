@@ -16,7 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 from bot.company import load_company
-from bot.testing.dry_run_chat import rehearsed_chat
+from bot.testing.dry_run_chat import dry_run_chat
 from config.calendars import Calendar
 from config.scaffold import create_workspace
 from engine.contracts.diagnosis import UNKNOWN, Diagnosis
@@ -94,7 +94,7 @@ async def load(root, runs, seed):
     files.sql("UPDATE leave_allowances SET days = 1000")
     before = {table: len(files.sql(f"SELECT 1 FROM {table}")) for tables in TABLES.values() for table in tables}
     bus = partial(FlakyBus, random.Random(seed), counts)
-    async with rehearsed_chat(load_company(root), NOW, posts.append, bus) as chat:
+    async with dry_run_chat(load_company(root), NOW, posts.append, bus) as chat:
         office = Office(chat)
 
         async def approve():
@@ -110,7 +110,7 @@ async def load(root, runs, seed):
         for _ in range(12):
             await approve()
             await office.wait("20m")
-        found = await chat.rehearsal.store.runs.search(runs)
+        found = await chat.dry_run.store.runs.search(runs)
     ticketed = {run.id for run in found for one in run.questions if one.kind == "escalation"}
     counts["runs"] = len(found)
     counts["finished"] = sum(run.status == "done" for run in found)

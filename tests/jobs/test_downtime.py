@@ -17,11 +17,11 @@ def at(time):
 
 async def back_at(office, time):
     """What is heard when the server next looks at its schedules, by a clock that has jumped either way."""
-    rehearsal, posts = office.chat.rehearsal, office.chat.terminal.posts
+    dry_run, posts = office.chat.dry_run, office.chat.terminal.posts
     before = len(posts)
-    rehearsal.clock._now = at(time)
-    await scheduler_of(rehearsal.running).start_due(at(time))
-    await rehearsal.settle()
+    dry_run.clock._now = at(time)
+    await scheduler_of(dry_run.running).start_due(at(time))
+    await dry_run.settle()
     return Heard(posts[before:])
 
 

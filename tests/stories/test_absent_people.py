@@ -29,7 +29,7 @@ def marked(text, *ids):
 async def followed(starter):
     """An office whose `saves` replaces the people file, and does what the server does next."""
     async with open_office(starter) as office:
-        running, posts = office.chat.rehearsal.running, office.chat.terminal.posts
+        running, posts = office.chat.dry_run.running, office.chat.terminal.posts
         reloader = Reloader(running, [], lambda: None)
 
         async def saves(text):
@@ -99,9 +99,7 @@ async def test_operator_can_reassign_the_approval_of_a_missing_person(starter):
         await office.saves(without(office.people, "jun"))
         (run,) = await office.runs()
         card = {"run_id": run.id, "card_id": run.open_questions[0].id, "holder": "jun"}
-        await office.chat.rehearsal.submit(
-            Intervention(id="1", person_id="sam", action="reassign", other="hua", **card)
-        )
+        await office.chat.dry_run.submit(Intervention(id="1", person_id="sam", action="reassign", other="hua", **card))
         await office.click("hua", "approve")
     assert len(starter.payments) == 1
 

@@ -9,7 +9,7 @@ from aiohttp.test_utils import TestServer
 
 from bot.company import load_company
 from bot.messengers import messengers_of, open_platforms
-from bot.wiring import rehearse
+from bot.wiring import start_dry_run
 from engine.runtime.outbox import text_copies
 from tests.support.forked import ForkedStage
 from tests.support.office import NOW
@@ -29,9 +29,9 @@ async def stage(starter, monkeypatch):
             def messengers(files):
                 return messengers_of(company.workspace, platforms, files)
 
-            async with rehearse(company, NOW, lambda files: messengers(files).channels) as rehearsal:
+            async with start_dry_run(company, NOW, lambda files: messengers(files).channels) as dry_run:
                 for routes in messengers(None).endpoints:
-                    application.add_routes(routes(rehearsal.running.engine))
+                    application.add_routes(routes(dry_run.running.engine))
                 async with TestServer(application) as server:
                     stage.connect(str(server.make_url("")).rstrip("/"))
                     yield stage

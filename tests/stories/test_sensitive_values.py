@@ -127,7 +127,7 @@ async def test_nothing_made_from_a_sensitive_input_reaches_slack_its_link_page_o
 
 async def on_slack(office):
     """Every message of the runs so far, as a platform in their `keep_off` gets it."""
-    store = office.chat.rehearsal.store
+    store = office.chat.dry_run.store
     deliveries = [stored.delivery for run in await office.runs() for stored in await store.deliveries.of_run(run.id)]
     messages = [redacted(one.message, one.secrets) if "slack" in one.keep_off else one.message for one in deliveries]
     return "\n".join(message.model_dump_json() for message in messages)
@@ -171,7 +171,7 @@ async def test_a_tools_words_about_one_request_are_no_evidence_on_anothers_ticke
         await office.submit("tom", "I request a bonus of £187,654")
         await office.click("jun", "approve")
         await office.click("grace", "approve")
-        seen = office.chat.rehearsal.running.tools.bus.health.samples.last("book", 1)
+        seen = office.chat.dry_run.running.tools.bus.health.samples.last("book", 1)
         assert seen[0].failure.described == "server_error: an earlier call failed"
 
 

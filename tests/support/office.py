@@ -1,4 +1,4 @@
-"""A workspace that a test can edit, and the real engine running on it in a rehearsal."""
+"""A workspace that a test can edit, and the real engine running on it in a dry run."""
 
 import contextlib
 import re
@@ -7,7 +7,7 @@ import textwrap
 from datetime import datetime, timedelta
 
 from bot.company import load_company
-from bot.testing.dry_run_chat import Line, rehearsed_chat
+from bot.testing.dry_run_chat import Line, dry_run_chat
 from jobs.reports.activity import row_of
 from tests.support.forked import errand
 
@@ -99,17 +99,17 @@ class Office:
 
     async def activity(self, *columns):
         """Their sums in the weekly report's rows."""
-        tallies = self.chat.rehearsal.store.run_stats.between(NOW, NOW + timedelta(days=999))
+        tallies = self.chat.dry_run.store.run_stats.between(NOW, NOW + timedelta(days=999))
         rows = [row_of(one) async for one in tallies]
         return [sum(row[column] for row in rows) for column in columns]
 
     async def runs(self):
-        return await self.chat.rehearsal.store.runs.search(100)
+        return await self.chat.dry_run.store.runs.search(100)
 
 
 @contextlib.asynccontextmanager
 async def open_office(files, now=NOW, *, reports=False):
     if not reports:
         files.without_reports()
-    async with rehearsed_chat(load_company(files.root), now, lambda post: None) as chat:
+    async with dry_run_chat(load_company(files.root), now, lambda post: None) as chat:
         yield Office(chat)

@@ -15,7 +15,7 @@ from adapters.terminal import Post
 from bot.cli.commands.plan import person_called
 from bot.cli.output import CommandFailed, card_panel, console, print_error, print_json, safe
 from bot.company import load_company
-from bot.testing.dry_run_chat import Line, NoSuchCard, RehearsedChat, rehearsed_chat
+from bot.testing.dry_run_chat import DryRunChat, Line, NoSuchCard, dry_run_chat
 from config.yaml_files import explain
 
 _HELP = """Type a request, or:
@@ -32,7 +32,7 @@ async def run_chat(root: Path, person_id: str | None, now: datetime, *, as_json:
     first = person_called(company, person_id) if person_id else next(iter(company.workspace.directory), None)
     # Lines are read on the event loop, where asyncio's own handling of Ctrl-C would wait for the next line.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    async with rehearsed_chat(company, now, _print_post if as_json else _draw_post) as chat:
+    async with dry_run_chat(company, now, _print_post if as_json else _draw_post) as chat:
         if as_json:
             await _with_a_program(chat)
         elif first:
@@ -41,7 +41,7 @@ async def run_chat(root: Path, person_id: str | None, now: datetime, *, as_json:
             raise CommandFailed("There is nobody to chat as. Add someone to people.csv.")
 
 
-async def _take(chat: RehearsedChat, read: Callable[[], Line]) -> str | None:
+async def _take(chat: DryRunChat, read: Callable[[], Line]) -> str | None:
     """What was wrong with the line, if anything."""
     try:
         await chat.take(read())
@@ -52,14 +52,14 @@ async def _take(chat: RehearsedChat, read: Callable[[], Line]) -> str | None:
     return None
 
 
-async def _with_a_program(chat: RehearsedChat) -> None:
+async def _with_a_program(chat: DryRunChat) -> None:
     for text in filter(bytes.strip, sys.stdin.buffer):
         if error := await _take(chat, partial(Line.model_validate_json, text)):
             print_json({"error": error}, one_line=True)
         print_json({"idle": True}, one_line=True)
 
 
-async def _with_a_person(chat: RehearsedChat, who: str) -> None:
+async def _with_a_person(chat: DryRunChat, who: str) -> None:
     print(_HELP)
     while (text := _prompt(who)) != "/quit":
         command, _, rest = text.partition(" ")
@@ -81,7 +81,7 @@ def _prompt(who: str) -> str:
         return "/quit"
 
 
-def _typed(chat: RehearsedChat, who: str, text: str) -> dict[str, Any]:
+def _typed(chat: DryRunChat, who: str, text: str) -> dict[str, Any]:
     if not text.startswith("/"):
         return {"as": who, "say": text}
     action, *words = text[1:].split() or [""]

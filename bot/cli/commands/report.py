@@ -13,7 +13,7 @@ from bot.cli.pretending import refuse_on_real_state
 from bot.cli.stores import store_of
 from bot.company import Company, load_company
 from bot.messengers import messengers_of, open_platforms
-from bot.wiring import rehearse
+from bot.wiring import start_dry_run
 from config.calendars import DAY
 from config.catalogues import SOURCE_LANGUAGE
 from config.problems import suggest
@@ -107,14 +107,14 @@ async def _carry_out(company: Company, plan: Plan, now: datetime, archive: Store
             mail = MailChannel(lambda: workspace, tools.call, files)
             return [*messengers_of(workspace, platforms, files, exclusive=False).channels, mail]
 
-        async with rehearse(company, now, channels, archive=archive) as rehearsal:
+        async with start_dry_run(company, now, channels, archive=archive) as dry_run:
             # With no owner, whoever typed the command hears the outcome, and nobody is messaged.
-            await rehearsal.submit(
+            await dry_run.submit(
                 Job(id=secrets.token_hex(8), principal=Principal(kind="command", id="report"), plan=plan)
             )
             # Retries fall due at once on the virtual clock.
-            await rehearsal.queue.run_until(now + timedelta(days=1))
-            (run,), kept = await rehearsal.store.runs.search(1), archive or rehearsal.store
+            await dry_run.queue.run_until(now + timedelta(days=1))
+            (run,), kept = await dry_run.store.runs.search(1), archive or dry_run.store
             stored = await kept.issues.get(run.id)
             style = stored and stored.issue.order.own_style
             files = stored.issue.files[style.key] if stored and style else []

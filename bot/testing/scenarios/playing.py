@@ -8,7 +8,7 @@ from pathlib import Path
 
 from adapters.terminal import Post
 from bot.company import Company
-from bot.testing.dry_run_chat import Line, RehearsedChat, rehearsed_chat
+from bot.testing.dry_run_chat import DryRunChat, Line, dry_run_chat
 from bot.testing.scenarios.databases import Copies, SqlFailed
 from bot.testing.scenarios.expectations import Happened, difference
 from bot.testing.scenarios.showing import shown, shown_post
@@ -43,7 +43,7 @@ async def play(company: Company, scenario: Scenario, origin: Origin) -> Failure 
         copies = Copies(company.workspace, Path(folder))
         _set_up(copies, scenario, origin)
         script = Script(copies.files)
-        async with rehearsed_chat(
+        async with dry_run_chat(
             _isolated(company, copies), scenario.now, lambda _: None, partial(ScriptedBus, script)
         ) as chat:
             chat.runs_reports = scenario.reports
@@ -88,7 +88,7 @@ def _described(step: ScenarioStep) -> str:
 
 @dataclass
 class _Player:
-    chat: RehearsedChat
+    chat: DryRunChat
     origin: Origin
     script: Script
     copies: Copies
@@ -121,7 +121,7 @@ class _Player:
         files, before = [str(folder / file) for file in step.files], len(posts)
         await self.chat.take(Line.model_validate(act | {"files": files, "card": card, "wait": step.wait}))
         self._heard = posts[before:]
-        for run in reversed(await self.chat.rehearsal.store.runs.search(MAX_STEPS)):
+        for run in reversed(await self.chat.dry_run.store.runs.search(MAX_STEPS)):
             if run.principal.kind == "person":
                 self._runs[run.id] = run
 

@@ -77,10 +77,9 @@ def follow(step: Step, task: Task, panel: Panel) -> Question | None:
     elif question is None or question.kind == "approval":
         state.ballot.vacant_seat = min(panel.seats, key=lambda seat: len(seat.holders)).key if panel.seats else None
         step.close_all(wording.REASSIGNED, task.task_id)
-        unreached = [person for one in run.questions for person in one.recipients if person.id in state.unreachable]
-        trouble = wording.CARD_UNDELIVERED.format(
-            names=notices.names({one.id: one for one in unreached}.values(), COMMA)
-        )
+        asked = {person.id: person for card in run.questions for person in card.recipients}
+        unreached = [person for person in asked.values() if person.id in state.unreachable]
+        trouble = wording.CARD_UNDELIVERED.format(names=notices.names(unreached, COMMA))
         escalate(step, task, trouble if unreached else wording.NO_APPROVER.format(step=task.title))
     else:
         return question
@@ -117,7 +116,8 @@ def _ask(step: Step, task: Task, question: Question | None, panel: Panel) -> Que
             step.excuse(question, person, wording.REASSIGNED)
         elif has_changed:
             step.show(question, person, purpose="status")
-    if fresh := [one for name, one in holders.items() if name not in (person.id for person in question.awaited)]:
+    awaited = {person.id for person in question.awaited}
+    if fresh := [holder for name, holder in holders.items() if name not in awaited]:
         step.record("asked", task.task_id, card="approval", people=[holder.person.id for holder in fresh])
     for holder in fresh:
         _bring_in(step, question, holder, panel)
@@ -155,9 +155,11 @@ def _chase(step: Step, task: Task, question: Question, panel: Panel) -> None:
     if question.escalate_at and question.escalate_at <= step.now:
         question.escalate_at, step.run.tasks[task.task_id].ballot.is_escalated = None, True
         late = [person for person in question.awaited if not panel.holders[person.id].is_extra]
-        above = {one.id: one for person in late if (one := panel.above.get(person.id))}
+        managers = [panel.above[person.id] for person in late if person.id in panel.above]
+        above = {manager.id: manager for manager in managers}
         step.record("escalated_up", task.task_id, people=list(above))
-        for manager in (one for one in above.values() if one.id != step.run.principal.answerable):
-            names = notices.names((one for one in late if panel.above.get(one.id) == manager), COMMA)
+        above.pop(step.run.principal.answerable, None)
+        for manager in above.values():
+            names = notices.names((person for person in late if panel.above.get(person.id) == manager), COMMA)
             step.tell(manager, Notice(body=wording.OVERDUE.format(title=step.plan.title, names=names)))
         seek(step, task)

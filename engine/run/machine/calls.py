@@ -36,7 +36,7 @@ def start(step: Step, task: Task) -> None:
         context = after_write(run, other) if (other := task.undoes or task.repairs) else values_of(run)
         args = task.args | templates.fill(task.late_args, context)
     except templates.TemplateFault as fault:
-        # In a rehearsal, what a simulated write would have returned is not there to be read.
+        # In a dry run, what a simulated write would have returned is not there to be read.
         simulated = Result(status="success", data={}, simulated=True) if run.simulated else None
         fail_at_once(step, task, simulated or Result.error(ErrorCode.BAD_ARGUMENTS, str(fault)))
         return
@@ -114,7 +114,9 @@ def send(step: Step, task: Task, tool: str, args: dict[str, Any]) -> None:
         snapshot=run.snapshot_of(tool),
         timeout=task.timeout,
         max_effect=task.effect if state.call.phase == "call" else "read",
-        is_approved=any(run.tasks[one.task_id].status == "done" for one in approvals_before(run, step.plan, task)),
+        is_approved=any(
+            run.tasks[approval.task_id].status == "done" for approval in approvals_before(run, step.plan, task)
+        ),
         is_cleanup=bool(task.undoes or task.delay) or asks_after_a_write,
         # Only the system that took the write can say what became of it.
         may_use_backup=not asks_after_a_write,

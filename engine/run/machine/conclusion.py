@@ -24,16 +24,22 @@ from engine.run.state.run import Run
 
 def conclude(step: Step) -> None:
     run = step.run
-    conclusion: Conclusion = run.ending.conclusion if run.ending else "partly_done" if any(_shortfalls(run)) else "done"
-    reason = run.ending.reason if run.ending else _done_wording(run) if conclusion == "done" else None
+    conclusion: Conclusion
+    if run.ending:
+        conclusion, reason = run.ending.conclusion, run.ending.reason
+    elif any(_shortfalls(run)):
+        conclusion, reason = "partly_done", None
+    else:
+        conclusion, reason = "done", _done_wording(run)
     run.status, run.seeking, run.seeking_since = conclusion, None, None
     for state in run.tasks.values():
         state.due = None
     if run.ending and not any(_may_stand(run, task) for task in _tasks(run)):
         run.reservations = []
     step.record("concluded", conclusion=conclusion, **({"reason": reason.en} if reason else {}))
-    for task in (one for one in owed_tasks(run) if run.tasks[one.task_id].status != "failed"):
-        step.commands.append(FindOperators(alert=wording.NEVER_RAN.format(step=task.title), excluding=[]))
+    for task in owed_tasks(run):
+        if run.tasks[task.task_id].status != "failed":
+            step.commands.append(FindOperators(alert=wording.NEVER_RAN.format(step=task.title), excluding=[]))
     for task in run.plan.tasks if run.plan and run.ending else []:
         if run.may_have_written(task) and not (task.task_id in run.tasks and run.tasks[task.task_id].finished):
             step.commands.append(FindOperators(alert=wording.LOST_IN_A_RESTORE.format(step=task.title), excluding=[]))
@@ -74,9 +80,10 @@ def _is_public(run: Run) -> bool:
 
 
 def _tasks(run: Run) -> list[Task]:
-    """With those that were added to mend them."""
+    """With those that were added to repair them."""
     planned = run.started_tasks
-    return planned + [one for task in planned if (one := run.follow_up(task).recovery) and one.task_id in run.tasks]
+    repairs = [run.follow_up(task).recovery for task in planned]
+    return planned + [task for task in repairs if task and task.task_id in run.tasks]
 
 
 def _undo_status(run: Run, task: Task) -> str | None:

@@ -23,7 +23,7 @@ def decided(step: Step, question: Question, event: Clicked) -> None:
     ballot, reason = step.run.tasks[task.task_id].ballot, _reason(event)
     details = {"to": event.other and event.other.id, "for": seat[1].for_whom and seat[1].for_whom.id, "reason": reason}
     details |= {"digest": question.digest, "via": event.click.channel}
-    step.record(action, task.task_id, f"person:{person.id}", **{key: one for key, one in details.items() if one})
+    step.record(action, task.task_id, f"person:{person.id}", **{key: value for key, value in details.items() if value})
     if action == "send_back":
         _send_back(step, event, reason)
     elif event.other and action == "transfer":

@@ -18,7 +18,10 @@ _NONE = "none"
 def wanted(step: Step, name: str) -> None:
     """The search waits for a wake-up, so that the click is answered first. Each wake-up needs a time of its own."""
     due = step.now - timedelta(microseconds=len(step.run.questions))
-    step.run.seeking, step.run.seeking_since = next(one for one in step.plan.documents if one.name == name), due
+    step.run.seeking, step.run.seeking_since = (
+        next(wanted for wanted in step.plan.documents if wanted.name == name),
+        due,
+    )
 
 
 def woke(step: Step) -> None:
@@ -40,7 +43,9 @@ def found(step: Step, event: DocumentsFound) -> None:
         ]
         ask = Ask(input=None, question=wording.WHICH_DOCUMENT.format(document=document.label), choices=choices)
         notes = [Text.same(f"{number}. {about}") for number, (_, about) in enumerate(event.files, 1)]
-        actions = {f"attach:{one.key}": one.label for one in choices} | {f"attach:{_NONE}": wording.NONE_OF_THESE}
+        actions = {f"attach:{choice.key}": choice.label for choice in choices} | {
+            f"attach:{_NONE}": wording.NONE_OF_THESE
+        }
         notice = Notice(title=run.title, body=ask.question, notes=notes)
         step.ask("clarification", notice, actions, [run.contact], ask=ask, expires_at=event.lapses_at)
         return

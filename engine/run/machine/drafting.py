@@ -141,7 +141,9 @@ def planned(step: Step, event: Planned) -> None:
         duplicates.warn_of_any(step, event.twins)
         if run.draft.is_assisted or any(task.is_write or task.is_approval for task in plan.tasks):
             finds = {
-                FIND + one.name: wording.FIND.format(document=one.label) for one in run.missing_documents if one.tool
+                FIND + wanted.name: wording.FIND.format(document=wanted.label)
+                for wanted in run.missing_documents
+                if wanted.tool
             }
             edit = {"edit": wording.EDIT} if plan.is_editable else {}
             actions = {"confirm": wording.CONFIRM} | finds | edit | {"cancel": wording.CANCEL}

@@ -26,10 +26,7 @@ def fault_shared(step: Step, task: Task, diagnosis: Diagnosis) -> str | None:
 
 
 def is_led_here(step: Step, name: str) -> bool:
-    return any(
-        one.recovery.incident and one.recovery.incident.leads and one.recovery.incident.name == name
-        for one in step.run.tasks.values()
-    )
+    return any(incident.leads and incident.name == name for incident in step.run.incidents)
 
 
 def joins(step: Step, task: Task, event: PeopleFound) -> bool:

@@ -17,7 +17,7 @@ def intervened(step: Step, event: Intervened) -> None:
     run, asked, name = step.run, event.intervention, event.person.name
     if asked.id in run.applied:
         return
-    question = next((one for one in run.open_questions if one.id == asked.card_id), None)
+    question = next((card for card in run.open_questions if card.id == asked.card_id), None)
     by, task_id = f"person:{event.person.id}", question.task_id if question else None
     run.applied.append(asked.id)
     if refusal := _refusal(step, question, event):
@@ -25,7 +25,7 @@ def intervened(step: Step, event: Intervened) -> None:
         step.record("console_refused", task_id, by, action=asked.action, reason=refusal.en, id=asked.id, **reasons)
         return
     people = {"from": asked.holder, "to": event.other and event.other.id}
-    step.record(asked.action, task_id, by, via=CONSOLE, **{key: one for key, one in people.items() if one})
+    step.record(asked.action, task_id, by, via=CONSOLE, **{key: name for key, name in people.items() if name})
     if question is None:
         step.close_all(wording.WITHDRAWN)
         step.end("withdrawn", wording.CANCELLED_BY.format(name=name))
@@ -63,7 +63,7 @@ def _refusal(step: Step, question: Question | None, event: Intervened) -> Text |
         return wording.NOT_ON_OWN_REQUEST
     if action != "reassign":
         return None
-    if question.kind == "approval" and event.intervention.holder not in (one.id for one in question.awaited):
+    if question.kind == "approval" and event.intervention.holder not in (person.id for person in question.awaited):
         return wording.CARD_GONE
     if event.other is None:
         return wording.NO_SUCH_COLLEAGUE
@@ -75,7 +75,7 @@ def _refusal(step: Step, question: Question | None, event: Intervened) -> Text |
 def _reassign(step: Step, question: Question, event: Intervened) -> None:
     """As if the holder had transferred it."""
     assert question.task_id and event.other
-    holder = next(one for one in question.awaited if one.id == event.intervention.holder)
+    holder = next(person for person in question.awaited if person.id == event.intervention.holder)
     state = step.run.tasks[question.task_id]
     state.ballot.transfers += [(name, event.other.id) for name in (holder.id, event.stands_in_for) if name]
     state.ballot.moved_by.append(event.person.id)

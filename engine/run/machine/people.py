@@ -102,7 +102,7 @@ def undelivered(step: Step, event: Undelivered) -> None:
 
 
 def resend(step: Step) -> None:
-    for question in (one for one in step.run.open_questions if one.resend_at):
+    for question in (card for card in step.run.open_questions if card.resend_at):
         question.resend_at = None
         for person in question.awaited:
             step.invite(question, person)
@@ -195,7 +195,9 @@ def _awaits_contact(step: Step, question: Question, person_id: str, reason: str)
     question.not_yet_reached.append(person_id)
     step.record("awaits_contact", question.task_id, person=person_id)
     words = _AWAITS_ROW if reason == RECIPIENT_MISSING else wording.AWAITS_CONTACT
-    alert = words.format(names=notices.names(one for one in question.recipients if one.id == person_id))
+    alert = words.format(
+        names=notices.names(recipient for recipient in question.recipients if recipient.id == person_id)
+    )
     step.commands.append(
         FindOperators(alert=wording.WITH_REASON.format(sentence=alert, reason=reason), excluding=[person_id])
     )
@@ -204,7 +206,7 @@ def _awaits_contact(step: Step, question: Question, person_id: str, reason: str)
 
 
 def _file_missing(step: Step, question: Question, person_id: str, file: str) -> None:
-    person = next(one for one in question.recipients if one.id == person_id)
+    person = next(recipient for recipient in question.recipients if recipient.id == person_id)
     if (alert := wording.FILE_MISSING.format(file=file, name=person.name)) not in step.run.alerts:
         step.run.alerts.append(alert)
         step.record("file_undelivered", question.task_id, person=person_id, file=file)

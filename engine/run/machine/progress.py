@@ -35,7 +35,9 @@ def progress(step: Step) -> None:
 def _start_ready(step: Step) -> None:
     run = step.run
     for task in step.plan.tasks:
-        ready = run.tasks[task.task_id].status == "waiting" and all(run.tasks[one].finished for one in task.depends_on)
+        ready = run.tasks[task.task_id].status == "waiting" and all(
+            run.tasks[name].finished for name in task.depends_on
+        )
         if run.ending or not ready or asking_again.is_held_back(step, task):
             continue
         state = run.tasks[task.task_id]
@@ -51,7 +53,7 @@ def _start_ready(step: Step) -> None:
             calls.start(step, task)
         # One approval at a time, so that each knows who has approved before it.
         elif not any(
-            one.is_approval and run.tasks[one.task_id].status in ("finding", "asking") for one in step.plan.tasks
+            other.is_approval and run.tasks[other.task_id].status in ("finding", "asking") for other in step.plan.tasks
         ):
             approvals.seek(step, task)
 

@@ -83,7 +83,9 @@ def answered(step: Step, task: Task, result: Result) -> None:
         return
     try:
         context = values_of(step.run) | {"result": result.data}
-        failed = next((one for one in source.checks if one.recheck and not templates.holds(one.expect, context)), None)
+        failed = next(
+            (check for check in source.checks if check.recheck and not templates.holds(check.expect, context)), None
+        )
         refusal = worded(failed.refuse, step.run, result=result.data) if failed and failed.refuse else None
         warnings = _new_warnings(step, source, result) if _is_first(step) else []
     except templates.TemplateFault as fault:

@@ -76,7 +76,7 @@ def _run_checks(step: Step, task: Task, result: Result) -> Text | None:
 
 def _teach(step: Step, task: Task, result: Result) -> None:
     state = step.run.tasks[task.task_id]
-    chosen = next((one for one in state.call.candidates if one.tool == state.call.tool), None)
+    chosen = next((option for option in state.call.candidates if option.tool == state.call.tool), None)
     # An answer from elsewhere, or a call that was never made, says nothing of the choice.
     is_own = not (result.simulated or result.error_code in (ErrorCode.HELD_BACK, ErrorCode.INTERRUPTED))
     if task.need and chosen and is_own and not step.plan.is_sensitive:

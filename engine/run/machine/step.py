@@ -113,7 +113,7 @@ class Step:
         return question
 
     def invite(self, question: Question, person: Person) -> None:
-        question.recipients = [*(one for one in question.recipients if one.id != person.id), person]
+        question.recipients = [*(other for other in question.recipients if other.id != person.id), person]
         question.excused.pop(person.id, None)
         question.unreachable = [name for name in question.unreachable if name != person.id]
         self.send_files(person, self.run.attachments if question.kind == "approval" else [], question.id)
@@ -140,7 +140,7 @@ class Step:
         if any(state.ballot.is_reviewing for state in self.run.tasks.values()):
             return
         for question in self.run.open_questions:
-            for person in (one for one in question.recipients if one.id in question.unshown):
+            for person in (other for other in question.recipients if other.id in question.unshown):
                 self._show_outcome(question, person)
             question.unshown = []
 
@@ -171,7 +171,7 @@ class Step:
         in_between = in_between or any(state.ballot.is_reviewing for state in run.tasks.values())
         if (in_between and not run.concluded) or (status := status_of(run)) == run.shown_status:
             return
-        waits = any(one.kind == "approval" for one in run.open_questions) or any(
+        waits = any(card.kind == "approval" for card in run.open_questions) or any(
             state.status in ("pending", "delayed", "paused") for state in run.tasks.values()
         )
         is_news = waits and (run.shown_status is None or run.shown_status.body != status.body)

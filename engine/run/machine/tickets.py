@@ -50,7 +50,7 @@ def handled(step: Step, question: Question, event: Clicked) -> None:
     elif action == "reassign" and event.other:
         state.ballot.reassigned[state.ballot.vacant_seat or ""] = event.other.id
         state.ballot.moved_by.append(event.person.id)
-        state.ballot.transfers = [one for one in state.ballot.transfers if one[0] != event.other.id]
+        state.ballot.transfers = [(source, to) for source, to in state.ballot.transfers if source != event.other.id]
         state.status, state.unreachable = "waiting", [name for name in state.unreachable if name != event.other.id]
     else:
         state.status, state.recovery.retries, state.recovery.lookups, state.unreachable = "waiting", 0, 0, []

@@ -55,7 +55,9 @@ class Question(Mutable):
 
     @property
     def awaited(self) -> list[Person]:
-        return [one for one in self.recipients if not self.outcome_for(one) and one.id not in self.unreachable]
+        return [
+            person for person in self.recipients if not self.outcome_for(person) and person.id not in self.unreachable
+        ]
 
     def outcome_for(self, person: Person) -> Text | None:
         return self.outcome or self.excused.get(person.id)

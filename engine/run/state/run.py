@@ -189,7 +189,7 @@ class Run(Mutable):
             return not file.receipt or any(word.lower() in words for word in document.words)
 
         wanted = self.plan.documents if self.plan else []
-        return [one for one in wanted if not any(counts(file, one) for file in self.attachments)]
+        return [document for document in wanted if not any(counts(file, document) for file in self.attachments)]
 
     def idempotency_key(self, task_id: str) -> str:
         """A repaired request is another one. A system that remembers keys would give it the old refusal."""
@@ -241,11 +241,15 @@ class Run(Mutable):
     @property
     def wake_at(self) -> datetime | None:
         times = [question.due for question in self.open_questions]
-        return min(filter(None, [*times, self.seeking_since, *(one.due for one in self.tasks.values())]), default=None)
+        return min(
+            filter(None, [*times, self.seeking_since, *(state.due for state in self.tasks.values())]), default=None
+        )
 
     @property
     def approvers(self) -> list[Person]:
-        return list({vote.person.id: vote.person for one in self.tasks.values() for vote in one.ballot.yeses}.values())
+        return list(
+            {vote.person.id: vote.person for state in self.tasks.values() for vote in state.ballot.yeses}.values()
+        )
 
     @property
     def status_card(self) -> str:
@@ -253,7 +257,7 @@ class Run(Mutable):
 
     @property
     def locks(self) -> set[str]:
-        led = {one.name for one in self.incidents if one.leads}
+        led = {incident.name for incident in self.incidents if incident.leads}
         return led | {name for state in self.tasks.values() for name in state.call.locks}
 
     @property
@@ -267,16 +271,20 @@ class Run(Mutable):
 
     @property
     def waits_for(self) -> WaitsFor:
-        queued = [one for one in self.started_tasks if self.tasks[one.task_id].status == "queued"]
-        people = {person.id for question in self.open_questions for person in question.awaited}
-        names = {name for task in queued for name in task.locks} | {one.name for one in self.incidents if not one.leads}
-        names |= {
-            recovery_of(one.call.tool)
-            for one in self.tasks.values()
-            if one.recovery.incident and one.recovery.incident.leads and one.call.tool
-        }
-        names |= {PAUSED for one in self.tasks.values() if one.status == "paused"}
-        return WaitsFor(people, set() if self.concluded else names)
+        waits = WaitsFor({person.id for question in self.open_questions for person in question.awaited}, set())
+        if self.concluded or not self.plan:
+            return waits
+        for task_id, state in self.tasks.items():
+            if state.status == "queued":
+                waits.locks.update(self.plan.task(task_id).locks)
+            elif state.status == "paused":
+                waits.locks.add(PAUSED)
+            incident = state.recovery.incident
+            if incident and not incident.leads:
+                waits.locks.add(incident.name)
+            elif incident and state.call.tool:
+                waits.locks.add(recovery_of(state.call.tool))
+        return waits
 
     @property
     def simulated(self) -> bool:
@@ -286,7 +294,11 @@ class Run(Mutable):
     def errors(self) -> list[str]:
         """The last error of each task that has one standing."""
         results = {task_id: state.result for task_id, state in self.tasks.items() if state.status != "done"}
-        return [f"{task_id}: {one.data['message']}" for task_id, one in results.items() if one and one.error_code]
+        return [
+            f"{task_id}: {result.data['message']}"
+            for task_id, result in results.items()
+            if result and result.error_code
+        ]
 
     @property
     def results(self) -> dict[str, Any]:

@@ -73,7 +73,7 @@ class OutboxSender:
         await self._enqueue(await self._store.deliveries.last_waiting(), self._clock.now())
 
     async def _enqueue(self, refs: list[DeliveryRef], due: datetime | None = None) -> None:
-        await self._queue.enqueue([Work("deliver", ref.id, ref.lane, due) for ref in refs])
+        await self._queue.enqueue([Work("deliver", ref.id, ref.partition_key, due) for ref in refs])
 
     async def deliver(self, call: Call, delivery: Delivery) -> tuple[DeliveryStatus, str]:
         await self.post([delivery], Change(str(call.principal), call.run_id))
@@ -85,7 +85,7 @@ class OutboxSender:
             await asyncio.sleep(0.1)
 
     async def send_up_to(self, ref: DeliveryRef) -> None:
-        """While another worker has one of the lane's deliveries, those behind it wait."""
+        """While another worker has one of the recipient's deliveries, those behind it wait."""
         pause = _FIRST_LOOK_SECONDS
         while True:
             with contextlib.suppress(Conflict):
@@ -210,13 +210,9 @@ class OutboxSender:
         if status in ("failed", "unknown"):
             log.warning("Delivery %s ended %s: %s", delivery.id, status, reason)
         files = delivery.message.attachments if status != "waiting" else []
-        card_id = (
-            card.id
-            if card and card.actions and card.kind not in _ASK_NOTHING
-            else delivery.goes_with
-            if files
-            else None
-        )
+        card_id = delivery.goes_with if files else None
+        if card and card.actions and card.kind not in _ASK_NOTHING:
+            card_id = card.id
         if status == "unneeded" or card_id is None:
             await self._store.deliveries.save(stored)
             return
@@ -238,7 +234,9 @@ class OutboxSender:
 def _is_overtaken(stored: StoredDelivery, later: list[StoredDelivery]) -> bool:
     """A card, or what goes with it, that closed while it waited for first contact, or a status with a newer one."""
     delivery, slot = stored.delivery, stored.delivery.slot or stored.delivery.goes_with
-    same_slot = [one for one in later if slot and one.delivery.slot == slot and one.delivery.purpose != "message"]
+    same_slot = [
+        other for other in later if slot and other.delivery.slot == slot and other.delivery.purpose != "message"
+    ]
     if stored.status == "waiting" or (stored.status == "pending" and delivery.purpose == "status"):
         return bool(same_slot)
     return False

@@ -27,8 +27,8 @@ class Work:
     # "recover" gives up the calls of a run that a stopped worker had started. Its nonce names that worker.
     kind: Literal["event", "deliver", "wake", "recover"]
     subject: str
-    # Work with the same lane is begun in order: one person's messages, or the messages to one recipient.
-    lane: str | None = None
+    # Work with the same key is begun in order: one person's messages, or the messages to one recipient.
+    partition_key: str | None = None
     due: datetime | None = None
     # Work with the same id is queued once. This tells apart two wakings of one run.
     nonce: str = ""
@@ -68,8 +68,8 @@ def wakings(run_ids: Iterable[str]) -> list[Work]:
 
 def work_left_by(transaction: Transaction) -> list[Work]:
     works = wakings(dict.fromkeys(transaction.wakes))
-    works += [Work("deliver", ref.id, ref.lane) for ref in transaction.deliveries.values()]
-    return works + [Work("event", ref.key, ref.lane) for ref in transaction.events]
+    works += [Work("deliver", ref.id, ref.partition_key) for ref in transaction.deliveries.values()]
+    return works + [Work("event", ref.key, ref.partition_key) for ref in transaction.events]
 
 
 async def wake_now(queue: WorkQueue, run_ids: Iterable[str]) -> None:

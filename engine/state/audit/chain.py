@@ -123,7 +123,7 @@ class AuditChain:
             page = await self._database.read(old.order_by(seals.c.number).limit(_SEALS_IN_A_PAGE))
             # A seal's time counts only if its hash vouches for it, and a broken one is evidence.
             async for seal, problems in self._checked(
-                [one for one in page if one.at < before], head.pruned, head.pruned_hash
+                [seal for seal in page if seal.at < before], head.pruned, head.pruned_hash
             ):
                 if problems:
                     break

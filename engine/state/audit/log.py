@@ -58,7 +58,7 @@ class AuditLog:
 
     async def insertions(self, run: Run | None, records: list[Record], rules: str | None, now: datetime) -> list[Write]:
         owner, auditor = str(run.principal) if run else SYSTEM, await self._keyring.first(AUDITOR)
-        state = {"status": run.status, "tasks": {name: one.status for name, one in run.tasks.items()}} if run else {}
+        state = {"status": run.status, "tasks": {name: task.status for name, task in run.tasks.items()}} if run else {}
         common = {"at": run.updated_at if run else now, "run_id": run.id if run else "", "owner": owner}
         common |= {
             "trace_id": run.trace_id if run else "",
@@ -76,7 +76,7 @@ class AuditLog:
     async def of_run(self, run: Run) -> list[tuple[datetime, Record]]:
         """Its story, without the changes that have no word of their own."""
         entries = self.search(audit.c.run_id == run.id, audit.c.kind != CHANGED.kind)
-        return [(one.at, one.record) async for one in entries]
+        return [(entry.at, entry.record) async for entry in entries]
 
     def matching(
         self, person: str | None, since: datetime | None, until: datetime | None, run_id: str | None = None

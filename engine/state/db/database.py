@@ -103,16 +103,16 @@ class Database:
         arguments = {} if is_sqlite(url) else asyncpg_arguments(url)
         self._engine = create_async_engine(url.set(query={}), connect_args=arguments, hide_parameters=True)
         self._writer: asyncio.Lock | contextlib.nullcontext[None] = contextlib.nullcontext()
-        self._lane: SqliteDriver | PostgresDriver
+        self._driver: SqliteDriver | PostgresDriver
         if is_sqlite(url):
             # SQLite has one writer at a time, and its own way of queueing for that is to sleep and poll.
             self._writer = asyncio.Lock()
             pragmas = (f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}", "PRAGMA secure_delete = FAST")
-            self._lane = SqliteDriver(url.database or "", self._writer, pragmas)
+            self._driver = SqliteDriver(url.database or "", self._writer, pragmas)
             for pragma in pragmas:
                 sa.event.listen(self._engine.sync_engine, "connect", partial(_on_connect, pragma))
         else:
-            self._lane = PostgresDriver(url)
+            self._driver = PostgresDriver(url)
 
     async def create_scratch_tables(self) -> None:
         """Quicker than migrating, for a database that will never be upgraded."""
@@ -144,7 +144,7 @@ class Database:
             raise StateUnavailable(f"The state database is from a newer Errand ({error}).", "Upgrade Errand.") from None
 
     async def close(self) -> None:
-        await self._lane.close()
+        await self._driver.close()
         await self._engine.dispose()
 
     async def is_reachable(self) -> bool:
@@ -163,11 +163,11 @@ class Database:
         return await self._timed(_READS, attempt)
 
     async def fetch(self, statement: Prepared, **values: Any) -> list[Any]:
-        return await self._timed(_READS, lambda: self._lane.fetch(statement, values))
+        return await self._timed(_READS, lambda: self._driver.fetch(statement, values))
 
     async def commit(self, writes: Sequence[Write]) -> None:
         """All of them or, raising Conflict, none. A commit whose answer was lost is a Conflict if it has a guard."""
-        await self._timed(_WRITES, lambda: self._lane.commit(writes))
+        await self._timed(_WRITES, lambda: self._driver.commit(writes))
 
     @contextlib.asynccontextmanager
     async def frozen(self) -> AsyncIterator[AsyncConnection]:

@@ -83,7 +83,7 @@ class PostgresDriver:
                 await self._run(lambda connection: connection.executemany(sql, [arguments for arguments, _ in batch]))
         except Exception as error:  # noqa: BLE001 - It is its callers'.
             if batch[1:] and isinstance(error, _ONE_OF_THEM):
-                await asyncio.gather(*(self._send(sql, [one]) for one in batch))
+                await asyncio.gather(*(self._send(sql, [waiting]) for waiting in batch))
                 return
             failure = error
         for (_, done), rows in zip(batch, answers, strict=True):
@@ -92,7 +92,7 @@ class PostgresDriver:
 
     async def _run(self, work: Callable[[asyncpg.Connection], Awaitable[Any]]) -> Any:
         async with self._room:
-            self._idle = [one for one in self._idle if not one.is_closed()]
+            self._idle = [connection for connection in self._idle if not connection.is_closed()]
             connection = self._idle.pop() if self._idle else await self._connect()
             try:
                 rows = await work(connection)
@@ -122,7 +122,7 @@ async def _in_order(writes: Sequence[Write], connection: asyncpg.Connection) -> 
 
 
 def _as_one(writes: Sequence[Write]) -> tuple[str, list[Any]]:
-    arguments = [one for write in writes for one in write.statement.on("postgresql").arguments(write.values)]
+    arguments = [value for write in writes for value in write.statement.on("postgresql").arguments(write.values)]
     return _joined(tuple((write.statement.on("postgresql").sql, write.is_guard) for write in writes)), arguments
 
 
@@ -133,7 +133,7 @@ def _joined(parts: tuple[tuple[str, bool], ...]) -> str:
     for number, (sql, is_guard) in enumerate(parts):
         pieces = re.split(r"(?<=\$)(\d+)", sql)
         own = list(map(int, pieces[1::2]))
-        pieces[1::2] = [str(one + used) for one in own]
+        pieces[1::2] = [str(place + used) for place in own]
         used += max(own, default=0)
         named.append(f"w{number} AS ({''.join(pieces)} RETURNING 1)")
         counts.append(f"{'1 / ' if is_guard else ''}(SELECT count(*) FROM w{number})")

@@ -24,17 +24,19 @@ class Compiled:
         assert isinstance(compiled, SQLCompiler)
         self.sql = compiled.string + suffix
         binds = [(name, compiled.binds[name]) for name in compiled.positiontup or ()]
-        self._binds = [(name, one.value, one.type.dialect_impl(dialect).bind_processor(dialect)) for name, one in binds]
+        self._binds = [
+            (name, bind.value, bind.type.dialect_impl(dialect).bind_processor(dialect)) for name, bind in binds
+        ]
         columns = list(statement.selected_columns) if isinstance(statement, sa.Select) else []
-        self._row: Any = namedtuple("Row", [one.name for one in columns])  # type: ignore[misc]
-        self._readers = [one.type.dialect_impl(dialect).result_processor(dialect, None) for one in columns]
+        self._row: Any = namedtuple("Row", [column.name for column in columns])  # type: ignore[misc]
+        self._readers = [column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns]
 
     def arguments(self, given: Mapping[str, Any]) -> list[Any]:
         return [write(given.get(name, own)) if write else given.get(name, own) for name, own, write in self._binds]
 
     def rows(self, raw: Iterable[Sequence[Any]]) -> list[Any]:
         return [
-            self._row._make([read(one) if read else one for read, one in zip(self._readers, row, strict=True)])
+            self._row._make([read(value) if read else value for read, value in zip(self._readers, row, strict=True)])
             for row in raw
         ]
 

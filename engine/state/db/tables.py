@@ -1,5 +1,6 @@
 """The schema. Whatever people wrote or are told is in a `sealed` column, encrypted under its `owner`'s key."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
@@ -11,8 +12,11 @@ class Instant(sa.TypeDecorator[datetime]):
     impl = sa.DateTime(timezone=True)
     cache_ok = True
 
-    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
-        return value and value.astimezone(UTC)
+    def bind_processor(self, dialect: sa.Dialect) -> Callable[[datetime | None], object]:
+        if dialect.name != "sqlite":
+            return lambda time: time and time.astimezone(UTC)
+        # The text that SQLAlchemy would write, in a fifth of the time.
+        return lambda time: time and time.astimezone(UTC).isoformat(" ", "microseconds").removesuffix("+00:00")
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
         return value and value.replace(tzinfo=value.tzinfo or UTC)
@@ -50,6 +54,7 @@ events = sa.Table(
     sa.Column("seq", Serial, primary_key=True),
     # A hash of the event's own id.
     sa.Column("key", sa.Text, nullable=False, unique=True),
+    # Its partition key: rows with the same one are handled in order.
     sa.Column("lane", sa.Text),
     sa.Column("owner", sa.Text, nullable=False),
     sa.Column("sealed", sa.LargeBinary, nullable=False),
@@ -92,6 +97,7 @@ deliveries = sa.Table(
     sa.Column("id", sa.Text, nullable=False, unique=True),
     sa.Column("run_id", sa.Text, index=True),
     sa.Column("slot", sa.Text),
+    # Its partition key, which stands for the recipient.
     sa.Column("lane", sa.Text, nullable=False),
     sa.Column("owner", sa.Text, nullable=False),
     sa.Column("sealed", sa.LargeBinary, nullable=False),

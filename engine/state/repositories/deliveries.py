@@ -93,7 +93,7 @@ class StoredDelivery:
 @dataclass(frozen=True)
 class DeliveryRef:
     id: str
-    lane: str
+    partition_key: str
 
 
 class Deliveries:
@@ -104,7 +104,7 @@ class Deliveries:
         self, delivery: Delivery, run_id: str | None, owner: str, now: datetime
     ) -> tuple[DeliveryRef, Write]:
         # The answer to a click has only seconds, so it queues behind nothing.
-        lane = delivery.id if delivery.update_token else await self._lane(delivery.to)
+        lane = delivery.id if delivery.update_token else await self._partition_key(delivery.to)
         sealed = await self._documents.encrypt(_DELIVERY, delivery, owner, delivery.id)
         row = {"id": delivery.id, "run_id": run_id, "slot": delivery.slot, "lane": lane, "owner": owner}
         return DeliveryRef(delivery.id, lane), _INSERT.write(**row, sealed=sealed, created_at=now)
@@ -143,14 +143,14 @@ class Deliveries:
 
     async def shown_in_slot(self, delivery: Delivery) -> StoredDelivery | None:
         """The recipient's copy of the card or status that this delivery would replace."""
-        rows = await self._database.fetch(_IN_SLOT, slot=delivery.slot, lane=await self._lane(delivery.to))
+        rows = await self._database.fetch(_IN_SLOT, slot=delivery.slot, lane=await self._partition_key(delivery.to))
         shown = [row for row in rows if row.id != delivery.id and row.status in ("sent", "sending", "unknown")]
         return await self.opened(shown[-1]) if shown else None
 
     async def last_slot(self, to: Recipient, at: datetime) -> str | None:
         """The card at the bottom of their chat at that time, if the last thing there was one or went with one."""
         was_sent = (deliveries.c.status == "sent", deliveries.c.attempted_at <= at)
-        newest = sa.select(deliveries).where(deliveries.c.lane == await self._lane(to), *was_sent)
+        newest = sa.select(deliveries).where(deliveries.c.lane == await self._partition_key(to), *was_sent)
         for stored in await self._readable(
             await self._database.read(newest.order_by(deliveries.c.seq.desc()).limit(9))
         ):
@@ -159,31 +159,33 @@ class Deliveries:
         return None
 
     async def card_ending_in(self, code: str, to: Recipient) -> Card | None:
-        found = await self._where(deliveries.c.lane == await self._lane(to), deliveries.c.slot.endswith(code))
+        found = await self._where(deliveries.c.lane == await self._partition_key(to), deliveries.c.slot.endswith(code))
         return found[-1].delivery.message.card if found else None
 
     async def first_in_slot(self, slot: str, to: Recipient) -> Delivery | None:
-        found = await self._readable(await self._database.fetch(_FIRST_IN_SLOT, lane=await self._lane(to), slot=slot))
+        found = await self._readable(
+            await self._database.fetch(_FIRST_IN_SLOT, lane=await self._partition_key(to), slot=slot)
+        )
         return found[0].delivery if found else None
 
     async def never_replaced(self, prefix: str, to: Recipient) -> list[str]:
         """The recipient's slots with this prefix that still hold only their first message."""
-        rows = await self._database.fetch(_NEVER_REPLACED, lane=await self._lane(to), pattern=f"{prefix}%")
+        rows = await self._database.fetch(_NEVER_REPLACED, lane=await self._partition_key(to), pattern=f"{prefix}%")
         return [row.slot for row in rows]
 
     async def unsent_up_to(self, ref: DeliveryRef) -> list[StoredDelivery]:
-        return await self._readable(await self._database.fetch(_UNSENT_UP_TO, lane=ref.lane, delivery=ref.id))
+        return await self._readable(await self._database.fetch(_UNSENT_UP_TO, lane=ref.partition_key, delivery=ref.id))
 
     async def last_unsent(self, *, run_id: str | None = None, worker: str | None = None) -> list[DeliveryRef]:
-        """The last unsent delivery in each lane, of one run or worker, or of all. Sending it sends those before it."""
+        """The last to each recipient, of one run or worker, or of all. Sending it sends those before it."""
         rows = await self._database.fetch(_UNSENT_OF_RUN if run_id else _ALL_UNSENT, run_id=run_id)
-        return last_in_lanes(DeliveryRef(row.id, row.lane) for row in rows if worker in (None, row.worker))
+        return last_of_each_partition(DeliveryRef(row.id, row.lane) for row in rows if worker in (None, row.worker))
 
     async def last_waiting(self) -> list[DeliveryRef]:
         query = _REFS.where(deliveries.c.status == "waiting")
-        return last_in_lanes(DeliveryRef(row.id, row.lane) for row in await self._database.read(query))
+        return last_of_each_partition(DeliveryRef(row.id, row.lane) for row in await self._database.read(query))
 
-    async def _lane(self, to: Recipient) -> str:
+    async def _partition_key(self, to: Recipient) -> str:
         return await self._keyring.blind_index(SYSTEM, f"to {to}")
 
     async def _where(self, *conditions: sa.ColumnElement[bool]) -> list[StoredDelivery]:
@@ -203,5 +205,5 @@ class Deliveries:
         return StoredDelivery(delivery, row.run_id, row.owner, row.created_at, receipt=receipt, **progress)
 
 
-def last_in_lanes(refs: Iterable[DeliveryRef]) -> list[DeliveryRef]:
-    return list({ref.lane: ref for ref in refs}.values())
+def last_of_each_partition(refs: Iterable[DeliveryRef]) -> list[DeliveryRef]:
+    return list({ref.partition_key: ref for ref in refs}.values())

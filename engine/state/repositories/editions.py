@@ -57,10 +57,10 @@ class Editions:
 
     async def stop_completing_those_like(self, newer: ReportEdition) -> None:
         """Of several issues for the same days and groups, only the last gets an update."""
-        order, groups = newer.order, {one.name for one in newer.order.destinations}
+        order, groups = newer.order, {group.name for group in newer.order.destinations}
         same = (issues.c.report == order.report, issues.c.starts == order.start, issues.c.ends == order.end)
         for stored in await self._newest(1000, *same, issues.c.id != newer.id, issues.c.next_try_at.is_not(None)):
-            if {one.name for one in stored.issue.order.destinations} <= groups:
+            if {group.name for group in stored.issue.order.destinations} <= groups:
                 await self.tried(stored, None)
 
     async def get(self, issue_id: str) -> StoredEdition | None:

@@ -71,7 +71,7 @@ _LAST_CLICKS = Prepared(
 class EventRef:
     key: str
     # Set for a message: one conversation's messages are taken in order.
-    lane: str | None
+    partition_key: str | None
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,11 @@ class Events:
 
     async def unhandled_before(self, ref: EventRef) -> list[str]:
         """The keys of those in the same lane."""
-        rows = await self._database.fetch(_UNHANDLED_BEFORE, lane=ref.lane, key=ref.key) if ref.lane else []
+        rows = (
+            await self._database.fetch(_UNHANDLED_BEFORE, lane=ref.partition_key, key=ref.key)
+            if ref.partition_key
+            else []
+        )
         return [row.key for row in rows]
 
     async def outcomes_before(self, stored: StoredEvent, since: datetime) -> list[str | None]:

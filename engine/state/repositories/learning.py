@@ -81,5 +81,9 @@ class Advices:
         return advice.update().where(advice.c.seq == number).values({what: advice.c[what] + 1})
 
     async def newest(self, limit: int) -> list[dict[str, object]]:
-        query = sa.select(*(one for one in advice.c if one.name != "seq")).order_by(advice.c.seq.desc()).limit(limit)
+        query = (
+            sa.select(*(column for column in advice.c if column.name != "seq"))
+            .order_by(advice.c.seq.desc())
+            .limit(limit)
+        )
         return [dict(row._mapping) for row in await self._database.read(query)]

@@ -110,7 +110,7 @@ class Runs:
         while self._live and (len(self._live) > MOST_IN_MEMORY or next(iter(self._live.values()))[1] < since):
             self._live.popitem(last=False)
         if len(self._plans) > 2 * len(self._live):
-            self._plans = {name: one for name, one in self._plans.items() if name in self._live}
+            self._plans = {name: plan for name, plan in self._plans.items() if name in self._live}
 
     async def last_dealt_with(self, principal: Principal) -> StoredRun | None:
         """The unfinished run of their own that this principal last wrote to or clicked on."""

@@ -29,7 +29,7 @@ class Schedules:
         known = await self.all()
         for gone in known.keys() - starts.keys():
             await self._database.write(schedules.delete().filter_by(**gone._asdict()))
-        names = {one.name for one in known}
+        names = {schedule.name for schedule in known}
         for new in starts.keys() - known.keys():
             known[new] = now if new.name in names else starts[new]
             await self._database.write(self._database.insert_once(schedules).values(**new._asdict(), since=known[new]))

@@ -55,7 +55,7 @@ class Waits:
         found = await self.runs_waiting_for([name for name in names if name not in people])
         for row in await self._database.read(running.with_only_columns(runs.c.owner).distinct()):
             if row.owner.startswith("person:") and row.owner.removeprefix("person:") not in people:
-                found += [one.id for one in await self._database.read(running.where(runs.c.owner == row.owner))]
+                found += [run.id for run in await self._database.read(running.where(runs.c.owner == row.owner))]
         return list(dict.fromkeys(found))
 
     async def changing(self, run_id: str, before: WaitsFor, after: WaitsFor) -> list[Write]:

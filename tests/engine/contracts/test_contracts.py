@@ -31,7 +31,7 @@ async def test_real_documents_fit_the_schemas_that_were_released_and_those_of_to
     released = json.loads(RELEASED.read_text(encoding="utf-8"), object_hook=open_to_new_fields)
     await office.submit("mei", "报销打车费86元")
     (run,) = await office.runs()
-    delivery = (await office.chat.rehearsal.store.deliveries.of_run(run.id))[0].delivery
+    delivery = (await office.chat.dry_run.store.deliveries.of_run(run.id))[0].delivery
     state, today = run.tasks["check_budget"], json_schemas()
     examples = {"plan": run.plan, "result": state.result, "diagnosis": state.recovery.diagnosis}
     for name, example in (examples | {"delivery": delivery, "card": delivery.message.card}).items():

@@ -99,7 +99,7 @@ def test_an_administrator_gets_a_template_and_commands_write_its_language(starte
 async def test_a_run_is_stored_as_message_ids_so_a_reworded_catalogue_reaches_it(starter, locale):
     async with open_office(starter) as office:
         assert "请确认" in (await office.say("mei", "报销打车费86元")).text("mei")
-        store = office.chat.rehearsal.store
+        store = office.chat.dry_run.store
         (row,) = await store.database.read(sa.select(runs))
         stored = (await store.keyring.decrypt(row.owner, row.sealed, row.id)).partition(b"\n")[0].decode()
         stored = json.dumps(json.loads(stored.partition(" ")[2]), ensure_ascii=False)
@@ -126,7 +126,7 @@ async def test_a_sensitive_input_is_hidden_in_every_language_and_after_a_rewordi
     )
     async with open_office(french) as office:
         await office.submit("tom", "I request a bonus of £87,654")
-        store = office.chat.rehearsal.store
+        store = office.chat.dry_run.store
         (row,) = await store.database.read(sa.select(runs))
         locale("fr.po", entries({"Approval needed: {title}": "À approuver : {title}"}))
         jun = load_company(french.root).workspace.directory.get("jun")

@@ -10,7 +10,7 @@ from tests.support.paying import paying
 
 
 async def reload(office, starter):
-    running = office.chat.rehearsal.running
+    running = office.chat.dry_run.running
     await running.use(company_of(read_workspace(starter.root), running.company))
 
 
@@ -34,7 +34,7 @@ async def test_owner_sees_the_difference_and_one_click_moves_every_stuck_run(sta
         await office.click("jun", "approve")
         assert sorted(amount for _, amount, _ in starter.payments) == [11, 12, 13, 14]
         for run in await office.runs():
-            story = await office.chat.rehearsal.store.audit.of_run(run)
+            story = await office.chat.dry_run.store.audit.of_run(run)
             assert [record.operator for _, record in story if record.kind == "moved"] == ["person:sam"]
 
 
@@ -91,7 +91,7 @@ async def test_write_in_doubt_moves_only_on_the_word_that_it_did_not_happen_and_
         headers = '{X-Api-Key: hunter2a, X-Auth: "Bearer hunter2b", Cookie: sid=hunter2c}'
         starter.http_tool("pay", f"{backend.url}/v2/pay?key=hunter2d", "write", headers=headers)
         await reload(office, starter)
-        await office.chat.rehearsal.running.engine.review()
+        await office.chat.dry_run.running.engine.review()
         ticket = (await office.wait("1s")).cards("escalation")["sam"]
         assert (ticket.card.actions[0].id, "/v2/pay" in ticket.text) == ("went_through", True)
         assert "hunter2" not in ticket.text
@@ -127,6 +127,6 @@ async def test_approved_payment_that_the_bank_refuses_reaches_operators_and_fina
     async with paying(starter, backend, "write", web.json_response(body, status=status)) as (office, heard):
         assert [reason in heard.text(who) for who in ("tom", "sam", "priya", "wei", "hua")] == [True] * 4 + [False]
         assert "6222021234567890128" not in heard.text("sam")
-        assert len(await office.chat.rehearsal.store.runs.stuck(9)) == 1
+        assert len(await office.chat.dry_run.store.runs.stuck(9)) == 1
         await office.submit("tom", "£40")
-        assert await office.chat.rehearsal.store.runs.stuck(9) == []
+        assert await office.chat.dry_run.store.runs.stuck(9) == []

@@ -109,7 +109,7 @@ async def test_check_that_cannot_be_worked_out_does_not_pass(starter, backend):
     assert heard.cards("approval") == {}
 
 
-async def test_rehearsal_simulates_a_write_that_is_not_marked_sandbox_and_says_so(starter):
+async def test_dry_run_simulates_a_write_that_is_not_marked_sandbox_and_says_so(starter):
     starter.edit("tools/pay.yaml", "sandbox: true", "")
     async with open_office(starter) as office:
         await office.submit("tom", CLAIM)

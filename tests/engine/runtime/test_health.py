@@ -136,7 +136,7 @@ async def test_5000_rows_travel_as_a_reference_and_can_still_be_read_inside(stoc
     stocked.edit("workflows/stock.yaml", "{{ tasks.look.level }}", "{{ tasks.look[-1].level }}")
     async with open_office(stocked) as office:
         assert "Level 4999" in (await office.say("tom", ASK)).text("tom")
-        (run,), log = await office.runs(), office.chat.rehearsal.store.calls
+        (run,), log = await office.runs(), office.chat.dry_run.store.calls
         await log.save()
         travelled = {passage.tool: passage.size for passage in await log.newest(9)}
     assert backend.calls("/total")[0].body == {"rows": rows}

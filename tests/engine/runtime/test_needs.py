@@ -32,9 +32,7 @@ def workflow(starter, backend):
 
 async def routed(office):
     (run,) = await office.runs()
-    return [
-        record.detail for _, record in await office.chat.rehearsal.store.audit.of_run(run) if record.kind == "routed"
-    ]
+    return [record.detail for _, record in await office.chat.dry_run.store.audit.of_run(run) if record.kind == "routed"]
 
 
 @pytest.mark.parametrize(
@@ -44,7 +42,7 @@ async def routed(office):
 async def test_tool_is_found_and_the_trace_and_the_lessons_say_how(workflow, backend, task, decided_by):
     async with open_office(workflow(f"look: {{{task}}}")) as office:
         assert "Job: done" in (await office.say("tom", ASK)).text("tom")
-        (trace,), (lesson,) = await routed(office), await office.chat.rehearsal.store.lessons.recent()
+        (trace,), (lesson,) = await routed(office), await office.chat.dry_run.store.lessons.recent()
         assert await office.activity("routed", "routed_well", "hops") == [1, 1, 1]
     assert [one.path for one in backend.received] == ["/stock"]
     assert (trace["decided_by"], trace["candidates"][0].startswith("stock ")) == (decided_by, True)

@@ -24,7 +24,7 @@ async def leaves(office, name, **changes):
     directory = office.chat.company.workspace.directory
     people = [one.model_copy(update=changes.get(one.id, {})) for one in directory if one.id != name]
     directory.replace(Directory(people, left=[directory.get(name)]))
-    await office.chat.rehearsal.running.engine.review()
+    await office.chat.dry_run.running.engine.review()
     return await office.wait("1s")
 
 

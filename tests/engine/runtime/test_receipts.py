@@ -93,7 +93,7 @@ async def test_flight_claim_offers_to_find_its_itinerary_in_the_requesters_own_m
             card = (await office.click("tom", "find:itinerary")).cards("confirmation")["tom"]
             assert (dict(card.fields)["Files"], "Not attached" in card.text) == ("trip.pdf", False)
             (file,) = [file for post in await office.click("tom", "confirm") for file in post.message.attachments]
-            assert await office.chat.rehearsal.store.artifacts.read(file) == b"Tom's flight"
+            assert await office.chat.dry_run.store.artifacts.read(file) == b"Tom's flight"
             await office.click("jun", "approve")
 
             await office.say("mei", "报销机票2300元")

@@ -244,7 +244,7 @@ async def test_three_failures_in_a_row_steer_later_runs_for_a_while_and_that_is_
         await claims(office, 2)
         await office.wait("15m")
         await claims(office, 1)
-        (advice,) = await office.chat.rehearsal.store.advice.newest(5)
+        (advice,) = await office.chat.dry_run.store.advice.newest(5)
         assert await office.activity("runs", "advised", "advice_helped") == [4, 2, 2]
     assert [one.path[1:] for one in backend.received] == ["pay"] * 4 + ["other"] * 2 + ["pay"]
     assert (advice["tool"], advice["taken"], advice["helped"], advice["declined"]) == ("pay", 2, 2, 0)
@@ -266,7 +266,7 @@ async def test_whoever_closes_a_ticket_corrects_the_cause_and_the_next_diagnosis
         assert ("missing_permission" in ticket, "People have named this cause" in ticket) == (True, True)
 
 
-async def test_only_an_operator_describes_a_cause_and_a_rehearsal_writes_no_file(starter, office):
+async def test_only_an_operator_describes_a_cause_and_a_dry_run_writes_no_file(starter, office):
     words = "新故障：VPN 断开时，pay 超时"
     assert "Only an operator" in (await office.say("tom", words)).text("tom")
     assert "Only for: pay" in (await office.say("sam", words)).cards("inquiry")["sam"].text

@@ -19,25 +19,25 @@ CLAIM = "Reimburse my taxi, £18"
 @contextlib.asynccontextmanager
 async def lost(office):
     """What happens inside is lost to a restore. It gives what people hear once writes are resumed."""
-    rehearsal, file, heard = office.chat.rehearsal, io.BytesIO(), Heard()
-    store = rehearsal.store
+    dry_run, file, heard = office.chat.dry_run, io.BytesIO(), Heard()
+    store = dry_run.store
     with ZipFile(file, "w") as archive:
-        await write_backup(store, archive, rehearsal.clock.now())
+        await write_backup(store, archive, dry_run.clock.now())
     yield heard
     await office.wait("1s")
     with ZipFile(file) as archive:
-        await restore_backup(store, archive, "command", rehearsal.clock.now())
-    await store.administer("command", "resumed", rehearsal.clock.now(), store.switches.setting(PAUSE, None))
+        await restore_backup(store, archive, "command", dry_run.clock.now())
+    await store.administer("command", "resumed", dry_run.clock.now(), store.switches.setting(PAUSE, None))
     before = len(office.chat.terminal.posts)
-    await wake_now(rehearsal.queue, [run.id for run in await office.runs()])
+    await wake_now(dry_run.queue, [run.id for run in await office.runs()])
     await office.wait("1s")
     heard += office.chat.terminal.posts[before:]
 
 
 async def in_the_console(office, action, **more):
-    run, rehearsal = (await office.runs())[-1], office.chat.rehearsal
+    run, dry_run = (await office.runs())[-1], office.chat.dry_run
     before = len(office.chat.terminal.posts)
-    await rehearsal.submit(Intervention(id=f"{action}{before}", person_id="sam", run_id=run.id, action=action, **more))
+    await dry_run.submit(Intervention(id=f"{action}{before}", person_id="sam", run_id=run.id, action=action, **more))
     return Heard(office.chat.terminal.posts[before:])
 
 
@@ -155,7 +155,7 @@ async def test_withdrawn_claim_and_ended_delegation_do_not_come_back_to_life(off
     async with lost(office), lost(office):
         await office.click("tom", "withdraw")
         await office.say("jun", "Stop delegating")
-    assert await office.chat.rehearsal.store.delegations.not_over(office.chat.rehearsal.clock.now()) == []
+    assert await office.chat.dry_run.store.delegations.not_over(office.chat.dry_run.clock.now()) == []
     assert "was withdrawn, rejected or given up" in (await office.click("jun", "approve")).text("sam")
     assert starter.payments == []
 
@@ -171,18 +171,16 @@ async def test_delegation_that_still_stands_is_kept_and_operators_hear_of_an_end
 @contextlib.asynccontextmanager
 async def restored_elsewhere(office, starter, **options):
     """Into an empty database, which knows nothing of what happens inside."""
-    rehearsal, file = office.chat.rehearsal, io.BytesIO()
+    dry_run, file = office.chat.dry_run, io.BytesIO()
     with ZipFile(file, "w") as archive:
-        await write_backup(rehearsal.store, archive, rehearsal.clock.now())
+        await write_backup(dry_run.store, archive, dry_run.clock.now())
     yield
     for table in (tables.runs, tables.audit):
-        await rehearsal.store.database.write(table.delete())
+        await dry_run.store.database.write(table.delete())
     with ZipFile(file) as archive:
-        await restore_backup(rehearsal.store, archive, "command", rehearsal.clock.now(), **options)
-    await rehearsal.store.administer(
-        "c", "resumed", rehearsal.clock.now(), rehearsal.store.switches.setting(PAUSE, None)
-    )
-    await wake_now(rehearsal.queue, [run.id for run in await office.runs()])
+        await restore_backup(dry_run.store, archive, "command", dry_run.clock.now(), **options)
+    await dry_run.store.administer("c", "resumed", dry_run.clock.now(), dry_run.store.switches.setting(PAUSE, None))
+    await wake_now(dry_run.queue, [run.id for run in await office.runs()])
     await office.wait("1s")
 
 

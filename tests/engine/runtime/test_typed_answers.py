@@ -131,16 +131,16 @@ async def test_the_hint_for_naming_one_of_several_requests_works(office, who, wo
 
 
 async def test_a_word_answers_no_card_that_came_after_it_was_typed(office, starter):
-    rehearsal = office.chat.rehearsal
+    dry_run = office.chat.dry_run
     await office.submit("tom", CLAIM)
     typed = Request(id="early", channel="terminal", account="jun", text="同意")
-    await rehearsal.store.events.add(typed, "person:jun", rehearsal.clock.now())
+    await dry_run.store.events.add(typed, "person:jun", dry_run.clock.now())
     await office.wait("1s")
     await office.click("tom", "amend")
     await office.submit("tom", "£400")
-    await rehearsal.running.engine.sweep()
+    await dry_run.running.engine.sweep()
     await office.wait("1s")
-    assert ((await rehearsal.store.events.find("early")).outcome, starter.payments) == ("not_understood", [])
+    assert ((await dry_run.store.events.find("early")).outcome, starter.payments) == ("not_understood", [])
 
 
 async def test_approve_submits_no_forgotten_draft_of_ones_own(office):

@@ -154,14 +154,14 @@ async def test_a_preview_is_of_the_days_that_the_schedule_covers(starter):
 
 async def test_an_edited_schedule_makes_up_for_nothing_even_when_it_is_edited_back(office, starter):
     await change(office, "subscribe this group to daily sales at 9:30")
-    running, posts = office.chat.rehearsal.running, office.chat.terminal.posts
+    running, posts = office.chat.dry_run.running, office.chat.terminal.posts
     await office.wait("1m")
     before, was = len(posts), "every working day"
     for days in ("every Monday", "every Sunday", was):
         starter.edit(REPORT, f"schedule: {was}", f"schedule: {(was := days)}")
         scheduler = replace(scheduler_of(running), workspace=read_workspace(starter.root))
         await scheduler.start_due(running.clock.now())
-        await office.chat.rehearsal.queue.run_until(running.clock.now() + timedelta(days=1))
+        await office.chat.dry_run.queue.run_until(running.clock.now() + timedelta(days=1))
     assert reached(posts[before:]) == []
 
 
