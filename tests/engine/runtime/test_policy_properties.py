@@ -137,6 +137,7 @@ class Play:
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.slow
 async def test_nothing_is_written_without_enough_different_people_approving_those_inputs(starter, backend, seed):
     dice, seen = random.Random(seed), Counter()
     starter.http_tool("bank", f"{backend.url}/bank", "write")
