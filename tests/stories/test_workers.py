@@ -68,3 +68,25 @@ async def test_a_schedule_fires_once_and_a_stopping_worker_finishes_its_call(sta
         assert (len(backend.calls("/pay")), stage.people["sam"].messages) == (1, [])
     finally:
         first.kill()
+
+
+async def test_queue_takes_a_write_back_from_a_machine_that_died_and_it_is_repeated_with_its_key(
+    stage, starter, postgres, backend
+):
+    starter.without_reports().http_tool("pay", f"{backend.url}/pay", "idempotent_write", timeout="8s")
+    backend.script("/pay", "stall")
+    url = stage.env["ERRAND_DATABASE_URL"] = postgres.new_database()
+    await stage.start()
+    await click_until_taken(stage.people["jun"], await claim_awaiting(stage, "tom", "Reimburse my taxi, £18", "jun"))
+    await until(lambda: backend.received)
+    stage.server.kill()
+    await stage.server.wait()
+    # The next worker cannot see that this one has exited, and no timer will end the call's lease.
+    for lock in (starter.root / ".errand/workers").iterdir():
+        lock.unlink()
+    postgres.sql(url, "UPDATE runs SET wake_at = NULL")
+    stage.env["ERRAND_WORKERS__DEAD_AFTER"] = "8s"
+    await stage.start()
+    await stage.people["tom"].next_message("has been paid", PATIENCE)
+    first, second = (call.headers["Idempotency-Key"] for call in backend.calls("/pay"))
+    assert first == second
