@@ -108,7 +108,7 @@ async def errand(folder, url, workflow):
             cards[post.to].put_nowait(post.message.card.id)
 
     store.runs.remember, terminal = watched, Terminal(workspace.directory, show)
-    # Planned once, as LangGraph's graph is compiled once.
+    # Planned once, as LangGraph's graph is compiled once. Each run gets a copy, so that it hashes its own.
     draft = Draft(workflow="job", turns=[Turn(at=clock.now())], inherited={"number": "number: 7"})
     plans = [company.planner.propose(draft, workspace.directory.get(f"p{n}")).plan for n in range(AT_ONCE)]
     worker = ServerWorker(store, workspace.workers_folder, workspace.settings.workers.dead_after)
@@ -125,7 +125,7 @@ async def errand(folder, url, workflow):
 
         async def run(number, lane):
             principal = Principal(kind="api", id=f"key{lane}", owner=f"p{lane}")
-            await running.engine.accept(Job(id=f"job{number}", principal=principal, plan=plans[lane]))
+            await running.engine.accept(Job(id=f"job{number}", principal=principal, plan=plans[lane].model_copy()))
             card = await cards[f"m{lane}"].get()
             await running.engine.accept(
                 Click(id=f"click{number}", channel="terminal", account=f"m{lane}", card_id=card, action="approve")
