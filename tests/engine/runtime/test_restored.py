@@ -5,6 +5,7 @@ import io
 from zipfile import ZipFile
 
 import pytest
+import sqlalchemy as sa
 
 from engine.contracts.request import Intervention
 from engine.runtime.queues.work import wake_now
@@ -16,13 +17,20 @@ from tests.support.office import Heard, open_office
 CLAIM = "Reimburse my taxi, £18"
 
 
+async def back_up(dry_run, file):
+    # A dry run's database is made without migrations, and a backup names the latest one.
+    stamp = sa.text("CREATE TABLE IF NOT EXISTS alembic_version AS SELECT '0001' AS version_num")
+    await dry_run.store.database.write(stamp)
+    with ZipFile(file, "w") as archive:
+        await write_backup(dry_run.store, archive, dry_run.clock.now())
+
+
 @contextlib.asynccontextmanager
 async def lost(office):
     """What happens inside is lost to a restore. It gives what people hear once writes are resumed."""
     dry_run, file, heard = office.chat.dry_run, io.BytesIO(), Heard()
     store = dry_run.store
-    with ZipFile(file, "w") as archive:
-        await write_backup(store, archive, dry_run.clock.now())
+    await back_up(dry_run, file)
     yield heard
     await office.wait("1s")
     with ZipFile(file) as archive:
@@ -172,8 +180,7 @@ async def test_delegation_that_still_stands_is_kept_and_operators_hear_of_an_end
 async def restored_elsewhere(office, starter, **options):
     """Into an empty database, which knows nothing of what happens inside."""
     dry_run, file = office.chat.dry_run, io.BytesIO()
-    with ZipFile(file, "w") as archive:
-        await write_backup(dry_run.store, archive, dry_run.clock.now())
+    await back_up(dry_run, file)
     yield
     for table in (tables.runs, tables.audit):
         await dry_run.store.database.write(table.delete())
