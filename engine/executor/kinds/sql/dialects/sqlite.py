@@ -62,7 +62,7 @@ class Sqlite(Pool):
             return found
 
     async def close(self) -> None:
-        self._threads.shutdown(wait=False)
+        # A closed pool may be used again, so its threads are left to end when it is collected.
         self._engine.dispose()
 
     def bindable(self, value: object) -> object:
