@@ -1,7 +1,7 @@
 """Putting an engine together from its parts."""
 
 import tempfile
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -70,8 +70,7 @@ class Running:
         self.engine = Engine(self._services())
 
     async def use(self, company: Company) -> None:
-        await self.store.snapshots.add(company.workspace.definitions, self.clock.now())
-        company.dialogue.teach(await self.store.examples.by_workflow())
+        await _take_in(company, self.store, self.clock)
         self.company = company
         self.engine.rewire(self._services())
 
@@ -91,7 +90,7 @@ class Running:
         company.roster.grant(workspace.settings.agents)
         self.tools = company.tools(self._bus, store, built_in)
         self.versions = Versions(Version(company.planner))
-        layers = QueryResolver(
+        resolver = QueryResolver(
             workspace, store, self.versions, self.tools, has_tickets=TICKETS_CHANNEL in outbox.channels
         )
         assistant = Assistant(self.model, company.planner, workspace.settings.llm.enabled)
@@ -103,7 +102,12 @@ class Running:
         teaching = Teaching(workspace, store, self.model, self.is_dry_run)
         commands: list[Commands] = [SignIn(workspace, store, lambda: self.address), ReportCommands(workspace, store)]
         inbound = InboundRouter(workspace, store, messages, teaching, outbox.channels, per_minute, commands)
-        return Services(workspace, store, self.clock, self.queue, outbox, layers, inbound, self.worker)
+        return Services(workspace, store, self.clock, self.queue, outbox, resolver, inbound, self.worker)
+
+
+async def _take_in(company: Company, store: Store, clock: Clock) -> None:
+    await store.snapshots.add(company.workspace.definitions, clock.now())
+    company.dialogue.teach(await store.examples.by_workflow())
 
 
 def queue_for(database: Database, clock: Clock, workers: WorkerSettings) -> WorkQueue:
@@ -127,12 +131,14 @@ async def running_engine(
     new_bus: Callable[..., Bus] = Bus,
     archive: Store | None = None,
     worker: Worker | None = None,
+    before_work: Callable[[Running], Awaitable[None]] | None = None,
 ) -> AsyncIterator[Running]:
-    await store.snapshots.add(company.workspace.definitions, clock.now())
-    company.dialogue.teach(await store.examples.by_workflow())
+    await _take_in(company, store, clock)
     await company.roster.open(store.agents, clock, store.shared)
     running = Running(company, store, queue, clock, channels, is_dry_run, new_bus, archive, worker or SoleWorker())
     try:
+        if before_work:
+            await before_work(running)
         await running.engine.start()
         yield running
     finally:

@@ -153,10 +153,10 @@ def _rows_in(archive: ZipFile, table: sa.Table) -> Iterator[dict[str, Any]]:
         tables.Instant: datetime.fromisoformat,
         sa.Date: date.fromisoformat,
     }
-    # A backup of an earlier version lacks the tables that were added since.
+    # A backup of an earlier version lacks the tables and columns that were added since.
     if table.name not in json.loads(archive.read(_MANIFEST))["rows"]:
         return
     special = {column.name: readers[type(column.type)] for column in table.c if type(column.type) in readers}
     with io.TextIOWrapper(archive.open(f"{table.name}.jsonl"), encoding="utf-8") as lines:
         for row in map(json.loads, lines):
-            yield row | {name: read(row[name]) for name, read in special.items() if row[name] is not None}
+            yield row | {name: read(row[name]) for name, read in special.items() if row.get(name) is not None}

@@ -11,6 +11,7 @@ from tests.support.crowd import Cluster
 from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, history, until
 
 
+@pytest.mark.service
 @pytest.mark.timeout(500)
 async def test_chaos_loses_nothing_and_doubles_nothing(tmp_path):
     found = await chaos(tmp_path / "workspace", runs=36, seed=3, pause=1.5, workers=2, faults=5)

@@ -21,6 +21,7 @@ from bot.server.app import listening
 from bot.server.background_jobs import BackgroundJobs
 from bot.server.logs import set_up_logging
 from bot.server.reloading import Reloader, files_stamp
+from bot.server.rollouts import Rollouts
 from bot.server.side_channels import outside_channels
 from bot.server.tuning import tune_interpreter
 from bot.wiring import Running, queue_for, running_engine
@@ -80,7 +81,9 @@ async def run_server(root: Path, now: datetime | None) -> None:
         queue = queue_for(store.database, clock, settings.workers)
         built: asyncio.Future[Running] = asyncio.Future()
         channels = [*messengers.channels, *outside_channels(workspace, built, store, clock)]
-        running = await stack.enter_async_context(running_engine(company, store, queue, clock, channels, worker=worker))
+        running = await stack.enter_async_context(
+            running_engine(company, store, queue, clock, channels, worker=worker, before_work=_follow_rollouts)
+        )
         built.set_result(running)
         for listen in messengers.leaders_listeners:
             lasting(worker.while_leading(partial(listen, running.engine)))
@@ -89,17 +92,22 @@ async def run_server(root: Path, now: datetime | None) -> None:
         reloader, address = Reloader(running, stamp, reloaded.set), "no port"
         if settings.http.enabled:
             address = await stack.enter_async_context(listening(running, messengers, reloader))
-        chores = BackgroundJobs(running, platforms, reloader, reloaded)
-        await chores.before_listening()
+        background = BackgroundJobs(running, platforms, reloader, reloaded)
+        await background.before_listening()
         start = await stack.enter_async_context(_until_the_end())
-        start(worker.while_leading(chores.as_the_leader))
-        for job in (chores.as_a_worker(), *(listen(running.engine) for listen in messengers.listeners)):
+        start(worker.while_leading(background.as_the_leader))
+        for job in (background.as_a_worker(), *(listen(running.engine) for listen in messengers.listeners)):
             start(job)
         tune_interpreter()
         if not is_sqlite(store.database.url):
             lasting(_watch_for_a_freeze(settings.workers.dead_after.total_seconds() * _FROZEN_AT, start_anew))
         print(f"{LISTENING}{address} ({', '.join(one.name for one in connections) or 'no messenger'})", flush=True)
         await stop.wait()
+
+
+async def _follow_rollouts(running: Running) -> None:
+    """The messages that were stored before a restart must be planned by them too."""
+    await Rollouts(running).follow()
 
 
 @contextlib.asynccontextmanager

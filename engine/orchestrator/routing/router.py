@@ -73,6 +73,10 @@ def plain(text: str) -> str:
     return re.sub(r"(?<=[\u3000-\u9fff]) (?=[\u3000-\u9fff])", "", normalise(text))
 
 
+def _is_only_figures(masked: str) -> bool:
+    return tag("money") in masked and not any(map(str.isalpha, masked.replace(tag("money"), "")))
+
+
 def _decided(scores: Sequence[Score], limits: Thresholds) -> Route:
     ranking = [score for score in scores if score.label != _NO_JOB][:CHOICES]
     best = ranking[0]
@@ -154,8 +158,14 @@ class Router:
         routes = []
         for at, text in enumerate(texts):
             vector = None if vectors is None else vectors[at]
-            scores = classifier.scores(self._masked(without_courtesy(text)), vector, limit=CHOICES + 1)
-            routes.append(self._by_keywords(text, _decided(scores, limits), scores[0], limits))
+            masked = self._masked(without_courtesy(text))
+            scores = classifier.scores(masked, vector, limit=CHOICES + 1)
+            route = self._by_keywords(text, _decided(scores, limits), scores[0], limits)
+            # A sum of money alone may be a request, and any other figure alone is none.
+            if route.outcome != "refuse" and _is_only_figures(masked):
+                is_money = any(span.value.currency for span in read_amounts(text))
+                route = Route("ask", route.workflows, route.ranking) if is_money else Route("refuse", [], route.ranking)
+            routes.append(route)
         return routes
 
     def _by_keywords(self, text: str, route: Route, closest: Score, limits: Thresholds) -> Route:

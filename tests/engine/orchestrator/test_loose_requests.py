@@ -86,3 +86,10 @@ async def test_request_about_a_colleague_is_not_drafted_as_ones_own(company, tex
 )
 async def test_remark_with_a_keyword_starts_nothing(company, text):
     assert (await plan(company, text, "hua")).workflow is None
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"), [("+44 7700 900123", "refuse"), ("3 x 40", "refuse"), ("CN¥86.00", "ask"), ("£18", "ask")]
+)
+def test_figures_alone_start_nothing(company, text, outcome):
+    assert company.dialogue.router.route(text).outcome == outcome
