@@ -13,7 +13,11 @@ from config.lookalikes import read_definition
 from config.problems import Origin, Problem, WorkspaceError, suggest
 from config.reports import Report
 from config.tools.base import ToolSpec
-from config.tools.kinds import TOOL_KINDS
+from config.tools.http import HttpToolSpec
+from config.tools.mail import ImapToolSpec, SmtpToolSpec
+from config.tools.mcp import McpToolSpec
+from config.tools.python import PythonToolSpec
+from config.tools.sql import SqlToolSpec
 from config.workflows import Workflow
 from config.yaml_files import parse_yaml, validated
 
@@ -24,6 +28,14 @@ _ENDINGS = {
     "tools": (".yaml", ".yml", ".py"),
     "reports": (".yaml", ".yml"),
     "rules": (".ttl",),
+}
+TOOL_KINDS: dict[str, type[ToolSpec]] = {
+    "smtp": SmtpToolSpec,
+    "imap": ImapToolSpec,
+    "sql": SqlToolSpec,
+    "http": HttpToolSpec,
+    "mcp": McpToolSpec,
+    "python": PythonToolSpec,
 }
 
 

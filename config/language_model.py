@@ -1,4 +1,4 @@
-"""The settings of the optional language model."""
+"""The settings of the optional models: the language model, and the sentence model that helps to choose the workflow."""
 
 import re
 from datetime import timedelta
@@ -49,3 +49,12 @@ class LanguageModelSettings(Spec):
         if self.enabled and not self.model:
             raise ValueError("the language model has an address and no name. Also set ERRAND_LLM__MODEL.")
         return self
+
+
+class Routing(Spec):
+    # A sentence-transformers name, a folder (relative to the workspace), or `none`.
+    model: str = Field(default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1)
+
+    @property
+    def wants_embeddings(self) -> bool:
+        return self.model.strip().lower() != "none"

@@ -1,12 +1,12 @@
-"""Settings for running it at scale: workers, Vault, and how long things are kept."""
+"""Settings for running it: workers, Vault, how long things are kept, the console, and telemetry."""
 
 from datetime import timedelta
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from config.fields import Duration, Spec
-from config.outside import PageAddress
+from config.fields import Duration, Names, Spec
+from config.outside import LongSecret, PageAddress
 
 _DAY = timedelta(days=1)
 
@@ -47,3 +47,22 @@ class Retention(Spec):
         if self.audit < self.runs:
             raise ValueError("a run would outlive its audit records. Make `audit` at least as long as `runs`.")
         return self
+
+
+class Console(Spec):
+    # Where people reach Errand. Left out, it is `links.url`, or else the address that the server listens on.
+    url: str | None = Field(default=None, pattern=r"^https?://[^/\s?#]+/?$")
+    # By role: the workflows whose runs its holders may see and export.
+    readers: dict[str, Names] = {}
+    session_lasts: Duration = timedelta(hours=12)
+
+
+class Telemetry(Spec):
+    # An OTLP/HTTP receiver, such as http://collector:4318. Without it no span is made.
+    otlp_url: PageAddress | None = None
+    otlp_authorization: SecretStr | None = None
+    # Where a trace can be looked at. Its id is added at the end.
+    trace_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    # If set, /metrics needs it as a bearer token.
+    metrics_token: LongSecret | None = None
+    logs: Literal["text", "json"] = "text"

@@ -9,11 +9,11 @@ from typing import Any, Literal
 from pydantic import TypeAdapter, create_model
 
 from config import input_types
+from config.definitions import TOOL_KINDS
 from config.fields import Identifier
 from config.reports import Report
 from config.scenarios import Scenario
 from config.settings import settings_model
-from config.tools.kinds import TOOL_KINDS
 from config.workflows import Workflow
 
 SCHEMA_FOLDER = ".schemas"

@@ -20,16 +20,14 @@ from config.calendars import Calendar
 from config.causes import Prometheus
 from config.databases import MYSQL_SCHEMES
 from config.fields import CalendarName, Currency, Duration, Identifier, Names, Spec, Zone
-from config.language_model import LanguageModelSettings
+from config.language_model import LanguageModelSettings, Routing
 from config.lazy import sa
 from config.messengers import MessengerSettings
-from config.observing import Console, Telemetry
-from config.operations import Retention, Vault, WorkerSettings
+from config.operations import Console, Retention, Telemetry, Vault, WorkerSettings
 from config.outside import ApiKey, Links, Tickets
 from config.people import EVERYONE, Person
 from config.postgres import check_options
 from config.problems import KeyPath, Origin, Problem, WorkspaceError
-from config.routing import Routing
 from config.schedules import Schedule, ScheduledWorkflow
 from config.text import Language, Text
 from config.tools.mail import Addresses

@@ -90,9 +90,9 @@ def restore(
 
 def verify_state(workspace: Workspace = HERE, as_json: AsJson = False) -> None:
     """Check that everything stored can be read by this version."""
-    from bot.cli.commands import verify
+    from bot.cli.commands import backups
 
-    raise typer.Exit(0 if asyncio.run(verify.verify_state(workspace, as_json=as_json)) else 1)
+    raise typer.Exit(0 if asyncio.run(backups.verify_state(workspace, as_json=as_json)) else 1)
 
 
 def pause(workflow: Workflow = None, workspace: Workspace = HERE) -> None:

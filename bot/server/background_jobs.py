@@ -8,7 +8,7 @@ from bot.cli.commands.people import no_source, scheduled_sync
 from bot.messengers import Platforms
 from bot.server.reloading import Reloader
 from bot.server.rollouts import Rollouts
-from bot.server.scheduling import scheduler_of
+from bot.server.unattended import scheduler_of
 from bot.wiring import Running
 from jobs import drift, retention
 from jobs.housekeeping import Housekeeping

@@ -8,7 +8,7 @@ from adapters.links.channel import LinkChannel
 from adapters.mail.channel import MailChannel
 from adapters.tickets.channel import TicketChannel
 from bot.server.link_page import LinkPage
-from bot.server.runs_api.routes import RunsApi
+from bot.server.runs_api import RunsApi
 from bot.server.ticket_callbacks import TicketCallbacks
 from bot.wiring import Running
 from config.workspace import Workspace

@@ -66,7 +66,7 @@ class DryRunChat:
         raise NoSuchCard(f"There is no card `{name}`." if name else f"{person_id} has no card with `{action}`.")
 
     async def _wait(self, duration: timedelta) -> None:
-        from bot.server.scheduling import scheduler_of
+        from bot.server.unattended import scheduler_of
 
         clock, queue, scheduler = self.dry_run.clock, self.dry_run.queue, scheduler_of(self.dry_run.running)
         end = clock.now() + duration

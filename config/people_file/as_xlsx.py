@@ -1,21 +1,29 @@
 """The people file as an Excel workbook. A line is a row of its sheet."""
 
+import io
 import re
+import warnings
 from collections.abc import Iterator
 from datetime import datetime, time
+from zipfile import ZipFile
 
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 from openpyxl.cell import Cell
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.worksheet import Worksheet
 
 from config.people_file.table import Grid, Table, header_line_of, known_columns, mistake, table_of
 from config.people_file.words import REQUIRED
-from config.people_file.workbooks import open_workbook
+from config.problems import WorkspaceError
 
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200
 # Excel keeps 15 digits of a number.
 _INEXACT_FROM = 10**15
+MAX_UNPACKED_BYTES = 30_000_000
+MAX_SPANNED_CELLS = 200_000
+# openpyxl makes an object for each cell of these ranges.
+_SPAN = re.compile(rb"""<(?:\w+:)?(?:mergeCell|hyperlink)\s[^<>]*?\bref=["']([^"'<>]+)""")
 
 
 class XlsxFile:
@@ -81,3 +89,34 @@ def _people_sheet(name: str, grids: dict[str, Grid]) -> str:
         message = f"The sheets `{complete[0]}` and `{complete[1]}` both list people."
         raise mistake(name, None, message, "Put everyone on one sheet, and hide or remove the other.")
     return complete[0] if complete else max(found, key=lambda title: len(found[title]), default="")
+
+
+def open_workbook(file: str, content: bytes, *, formulas: bool) -> Workbook:
+    """Without `formulas`, a formula's cell holds the value that it had when it was saved."""
+    try:
+        _check_size(file, content)
+        # openpyxl warns of each of Excel's extensions that it does not know.
+        warnings.filterwarnings("ignore", module="openpyxl")
+        return load_workbook(io.BytesIO(content), data_only=not formulas, rich_text=formulas)
+    except WorkspaceError:
+        raise
+    except Exception as error:  # A damaged file raises whatever zipfile, zlib or the XML parser happens to.
+        fix = 'Save it as "Excel Workbook (.xlsx)", without a password.'
+        raise mistake(file, None, "The file is not a workbook that can be read.", fix) from error
+
+
+def _check_size(file: str, content: bytes) -> None:
+    """A small file can unpack, or spread, to gigabytes."""
+    with ZipFile(io.BytesIO(content)) as archive:
+        parts = archive.infolist()
+        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+            message = f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB."
+            raise mistake(file, None, message, "Copy the people alone into a new workbook.")
+        spanned = 0
+        for part in parts:
+            with archive.open(part) as opened:
+                spans = [CellRange(span.decode()).size for span in _SPAN.findall(opened.read(part.file_size + 1))]
+            spanned += sum(span["rows"] * span["columns"] for span in spans)
+    if spanned > MAX_SPANNED_CELLS:
+        message = f"More than {MAX_SPANNED_CELLS:,} cells are merged or linked."
+        raise mistake(file, None, message, "Unmerge whole rows and columns.")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from config.routing import Routing
+from config.language_model import Routing
 from engine.nlp.vector_cache import VectorCache, Vectors
 
 log = logging.getLogger(__name__)

@@ -7,16 +7,13 @@ from pathlib import Path
 
 from config.files import replace_file
 from config.people import Directory, some_of
-from config.people_file.as_csv import CsvFile
 from config.people_file.reading import PeopleFile, read_people_file
 from config.problems import Problem, WorkspaceError
 from config.settings import PeopleSync, Settings
 from engine.contracts.delivery import DeliveryFailed, TryLater
 from engine.contracts.members import Listing, MemberSource
 from jobs.people_changes import is_mass_change
-from jobs.people_sync.edit_csv import edited_csv
-from jobs.people_sync.edit_xlsx import edited_xlsx
-from jobs.people_sync.edits import Edits
+from jobs.people_sync.edits import edited_file
 from jobs.people_sync.matching import Change, Comparison, compare
 
 # The workspace's warnings, were this its people file. Raises WorkspaceError.
@@ -62,23 +59,14 @@ class Sync:
         if not force and (too_many := _mass_deactivation(file.name, found, self.settings.people_sync)):
             outcome.stops.append(too_many)
         try:
-            edited = _edited(file, found.edits) if found.changes else file
+            edited = edited_file(file, found.edits) if found.changes else file
             outcome.warnings = self.check(edited)
         except WorkspaceError as error:
             outcome.stops += error.problems
-        if outcome.stops:
-            return outcome
-        if apply and found.changes:
+        if apply and found.changes and not outcome.stops:
             replace_file(self.root, file.name, file.content, edited.content)
             outcome.written = True
         return outcome
-
-
-def _edited(file: PeopleFile, edits: Edits) -> PeopleFile:
-    """The file as it would be saved and read back. Nothing is written."""
-    if isinstance(file.parsed, CsvFile):
-        return PeopleFile(file.name, edited_csv(file, file.parsed, edits))
-    return PeopleFile(file.name, edited_xlsx(file, file.parsed, edits))
 
 
 async def _listing(source: MemberSource, directory: Directory) -> Listing:

@@ -20,7 +20,7 @@ from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from config.routing import Routing
+from config.language_model import Routing
 from config.tools.base import ToolSpec
 from engine.contracts.selection import Need
 from engine.executor.routing.chooser import Chooser

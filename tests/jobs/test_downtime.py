@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from bot.server.scheduling import scheduler_of
+from bot.server.unattended import scheduler_of
 from tests.support.office import Heard, open_office
 
 REPORT = "reports/daily-sales.yaml"

@@ -1,4 +1,4 @@
-"""`errand backup` and `errand restore`."""
+"""`errand backup`, `errand restore` and `errand verify`."""
 
 import asyncio
 import os
@@ -18,8 +18,10 @@ from config.workspace import read_settings
 from engine.state.backups import BadBackup, check_backup, check_version, restore_backup, write_backup
 from engine.state.crypto.masters import master_for
 from engine.state.db import tables
+from engine.state.db.documents import FORMAT
 from engine.state.repositories.switches import RESTORING
 from engine.state.store import Store
+from engine.state.verifying import read_everything
 
 
 async def back_up(root: Path, file: Path, *, as_json: bool) -> None:
@@ -90,3 +92,21 @@ async def _stop_the_workers(store: Store, dead_after: float) -> None:
     if lease and (lease.owner or not is_sqlite(store.database.url)):
         print_error(f"Waiting {dead_after:g} s for the running workers to stand back…")
         await asyncio.sleep(dead_after)
+
+
+async def verify_state(root: Path, *, as_json: bool) -> bool:
+    async with store_of(root) as store:
+        count = await read_everything(store)
+        unreadable = list(store.documents.set_aside.values())
+    if as_json:
+        rows = [{"table": row.table, "key": row.key, "cause": row.cause} for row in unreadable]
+        print_json({"format": FORMAT, "rows": count, "unreadable": rows})
+    elif unreadable:
+        print("\n".join(map(str, unreadable)))
+        print(
+            f"{len(unreadable):,} of {count:,} rows cannot be read. They are kept, and hold nothing else up. "
+            "Upgrade Errand if a newer one wrote them, and otherwise restore a backup."
+        )
+    else:
+        print(f"All {count:,} stored rows can be read.")
+    return not unreadable

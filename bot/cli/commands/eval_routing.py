@@ -9,7 +9,7 @@ from typing import Any
 
 from bot.cli.output import CommandFailed, console, print_json, safe, table_of
 from config.files import decode, on_disk
-from config.routing import Routing
+from config.language_model import Routing
 from config.settings import SETTINGS_FILE, variable_for
 from config.text import Text
 from config.workflows import Workflow

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from rich.progress import track
 
 from bot.cli.output import CommandFailed, console
-from config.routing import Routing
+from config.language_model import Routing
 from config.workspace import read_workspace
 from engine.nlp.embeddings import ModelUnavailable, describe_router, load_model, open_embedder
 from engine.nlp.fine_tuning import STEPS, fine_tune

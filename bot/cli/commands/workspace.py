@@ -30,8 +30,7 @@ def init_workspace(folder: Path, now: datetime, *, blank: bool) -> None:
 
 def check_workspace(root: Path, *, as_json: bool) -> bool:
     from bot.company import load_company
-    from bot.testing.scenarios.checks import scenario_problems
-    from bot.testing.scenarios.requirements import requirement_problems
+    from bot.testing.scenarios.checks import requirement_problems, scenario_problems
     from jobs.calendars import calendars_ending
 
     try:

@@ -11,13 +11,15 @@ from typing import get_args
 from adapters.findings import Finding, Status
 from bot.cli.doctor.databases import check_databases, check_state
 from bot.cli.doctor.hosts import check_proxies, check_tools
-from bot.cli.doctor.mail import check_mail_tools
 from bot.cli.doctor.platforms import check_platforms
-from bot.cli.doctor.understanding import check_understanding
+from bot.cli.doctor.tools import check_mail_tools
 from bot.cli.output import print_json, safe
-from bot.company import load_company
+from bot.company import Company, load_company
 from config.problems import Problem, WorkspaceError
 from engine.faults import describe_fault
+from engine.nlp.embeddings import describe_router
+from engine.orchestrator.llm.language_model import LanguageModel
+from engine.runtime.clocks import SystemClock
 
 _SUBJECTS_SHOWN = 10
 
@@ -52,7 +54,7 @@ async def _examine(root: Path, connect_bot: bool) -> list[Finding]:
         "Mail": check_mail_tools(workspace),
         "Proxies": check_proxies(workspace.settings),
         "Messengers": check_platforms(company, connect_bot=connect_bot),
-        "Understanding": check_understanding(company),
+        "Understanding": _check_understanding(company),
     }
     found = await asyncio.gather(*(_contained(subject, check) for subject, check in checks.items()))
     own = [Finding("Workspace", "ok", "Its files have no errors."), *map(_finding_of, company.warnings)]
@@ -85,3 +87,18 @@ def _lines(findings: list[Finding]) -> Iterator[str]:
             yield f"{'':9}{'to see' if status == 'untested' else 'fix'}: {fix}"
     counts = Counter(finding.status for finding in findings)
     yield "\n" + ", ".join(f"{status}: {counts[status]}" for status in get_args(Status))
+
+
+async def _check_understanding(company: Company) -> list[Finding]:
+    """Which router is active, and whether the language model answers."""
+    settings, embedder = company.workspace.settings, company.embedder
+    loads = embedder is None or await asyncio.to_thread(embedder.embed, ["a test"]) is not None
+    findings = [
+        Finding("Router", "ok" if loads else "warning", f"It uses {describe_router(settings.routing, embedder)}")
+    ]
+    if settings.llm.enabled:
+        model = LanguageModel(settings.llm, SystemClock())
+        problem = await model.check()
+        await model.close()
+        findings.append(Finding("Language model", "failed" if problem else "ok", problem or "It answers."))
+    return findings

@@ -8,8 +8,7 @@ from urllib.parse import urlsplit
 
 from adapters import findings
 from adapters.findings import Finding, Verdict
-from bot.cli.doctor.mcp_servers import check_mcp_tools
-from bot.cli.doctor.sandboxes import check_sandboxes
+from bot.cli.doctor.tools import check_mcp_tools, check_sandboxes
 from config import messengers
 from config.secrets import VARIABLE, is_set, value_of
 from config.settings import Settings

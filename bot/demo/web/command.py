@@ -17,9 +17,8 @@ from bot.cli.output import CommandFailed
 from bot.demo.player import Script
 from bot.demo.stage import Stage
 from bot.demo.web.chats import chats_of
-from bot.demo.web.guard import LOOPBACK
 from bot.demo.web.guide import Guide
-from bot.demo.web.routes import application
+from bot.demo.web.routes import LOOPBACK, application
 from config.calendars import DAY
 from config.files import read_text
 from config.scaffold import STARTER, create_workspace

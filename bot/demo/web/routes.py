@@ -9,7 +9,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
+from aiohttp.typedefs import Handler, Middleware
 from pydantic import ValidationError
 
 from adapters.emulators import NoSuchButton
@@ -18,7 +18,6 @@ from adapters.slack.emulator import FormRefused, SlackUser
 from bot.cli.output import safe
 from bot.demo.web import wording
 from bot.demo.web.chats import Chat, NotTaken
-from bot.demo.web.guard import add_headers, own_page_only
 from bot.demo.web.guide import Guide
 from config.fields import Frozen
 from config.text import Language
@@ -30,6 +29,15 @@ Item = TypeVar("Item")
 
 _STATIC = Path(__file__).parent / "static"
 _TEMPLATES = templates_of("bot.demo.web")
+LOOPBACK = "127.0.0.1"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    # The next demo on this port has other files at the same addresses.
+    "Cache-Control": "no-store",
+}
 
 
 class _Click(Frozen):
@@ -171,3 +179,23 @@ def _at(items: Sequence[Item], position: int) -> Item:
     if not 0 <= position < len(items):
         raise web.HTTPNotFound
     return items[position]
+
+
+def own_page_only(port: int) -> Middleware:
+    """Whoever reaches the page can act as anyone, so other sites in the same browser must not reach it."""
+    hosts = {name if port == 80 else f"{name}:{port}" for name in (LOOPBACK, "localhost")}
+
+    @web.middleware
+    async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+        # Another site can point its own name at loopback, but it cannot change the name that the browser sends.
+        if (host := request.headers.get("Host", "").lower()) not in hosts:
+            raise web.HTTPForbidden(text=f"The demo answers only at http://{LOOPBACK}:{port}")
+        if request.method not in ("GET", "HEAD") and request.headers.get("Origin") != f"http://{host}":
+            raise web.HTTPForbidden(text="The demo takes actions only from its own page.")
+        return await handler(request)
+
+    return guard
+
+
+async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)

@@ -1,5 +1,6 @@
-"""Whether what a scenario names exists."""
+"""Whether what a scenario names exists, and whether each workflow lives up to its requirement card."""
 
+import contextlib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import get_args
@@ -90,3 +91,26 @@ class _Names:
     def _among(self, path: KeyPath, name: str | None, what: str, known: Collection[str]) -> Iterator[Problem]:
         if name is not None and name not in known:
             yield self._origin.problem(path, f"There is no {what} `{name}`.", suggest(name, known))
+
+
+def requirement_problems(company: Company) -> Iterator[Problem]:
+    definitions = company.workspace.definitions
+    cards = {name: workflow.requirement for name, workflow in definitions.workflows.items() if workflow.requirement}
+    if not cards:
+        return
+    router, said = company.dialogue.router, []
+    for file in scenario_files(company.workspace.root):
+        # A scenario that cannot be read is reported with the others.
+        with contextlib.suppress(WorkspaceError):
+            said += [step.say for step in read_scenario(company.workspace.root, file)[0].steps if step.say]
+    covered = {route.workflows[0] for route in (router.route_all(said) if said else []) if route.outcome == "act"}
+    for name, card in cards.items():
+        origin = definitions.origins["workflows", name]
+        for number, (sample, route) in enumerate(zip(card.samples, router.route_all(card.samples), strict=True)):
+            if route.outcome != "act" or route.workflows[0] != name:
+                taken = f"starts `{route.workflows[0]}`" if route.outcome == "act" else "is not understood at once"
+                fix = "Add phrases like it to `examples`, or its words to `keywords`."
+                yield origin.problem(("requirement", "samples", number), f"The sample “{sample}” {taken}.", fix)
+        if name not in covered:
+            fix = "Add a file to scenarios/ in which someone asks for it."
+            yield origin.problem(("requirement",), f"No scenario covers `{name}`.", fix)

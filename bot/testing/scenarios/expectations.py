@@ -1,5 +1,7 @@
-"""Comparing what a scenario expects with what happened."""
+"""Comparing what a scenario expects with what happened, and showing both as its author would write them."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +12,6 @@ from typing import Any
 
 from adapters.terminal import Post
 from bot.testing.scenarios.databases import Copies, SqlFailed
-from bot.testing.scenarios.showing import news_in, shown, shown_post
 from config.scenarios import Expectation
 from engine.contracts.base import to_plain
 from engine.run.state.run import Run
@@ -128,3 +129,31 @@ def _fits(wanted: object, found: object) -> bool:
         if type(wanted) in (int, Decimal) and isinstance(found, str):
             return wanted == Decimal(found)
     return wanted == found or wanted == to_plain(found)
+
+
+def shown(value: object) -> str:
+    match value:
+        case dict():
+            return "{" + ", ".join(f"{key}: {shown(item)}" for key, item in value.items()) + "}"
+        case list():
+            return "[" + ", ".join(map(shown, value)) + "]"
+        case None | bool() | int():
+            return json.dumps(value)
+    text = str(to_plain(value))
+    is_bare = isinstance(value, Decimal) or re.fullmatch(r"[\w.:+-]+", text)
+    return text if is_bare else json.dumps(text, ensure_ascii=False)
+
+
+def news_in(post: Post) -> str:
+    """A card that closes repeats all its words, and only its outcome is new."""
+    card = post.message.card
+    return card.outcome if post.is_update and card and card.outcome else post.message.text
+
+
+def shown_post(post: Post) -> str:
+    card, words = post.message.card, " | ".join(news_in(post).splitlines())
+    if post.is_update:
+        return f"to {post.to}, as an update: {words}"
+    if card:
+        return f"to {post.to}, {card.kind} card {shown([action.id for action in card.actions])}: {words}"
+    return f"to {post.to}: {words}"

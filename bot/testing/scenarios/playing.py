@@ -10,8 +10,7 @@ from adapters.terminal import Post
 from bot.company import Company
 from bot.testing.dry_run_chat import DryRunChat, Line, dry_run_chat
 from bot.testing.scenarios.databases import Copies, SqlFailed
-from bot.testing.scenarios.expectations import Happened, difference
-from bot.testing.scenarios.showing import shown, shown_post
+from bot.testing.scenarios.expectations import Happened, difference, shown, shown_post
 from bot.testing.scenarios.stand_ins import Script, ScriptedBus
 from config.language_model import LanguageModelSettings
 from config.problems import KeyPath, Origin, WorkspaceError

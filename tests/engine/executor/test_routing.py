@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from config.routing import Routing
+from config.language_model import Routing
 from config.tools.base import ToolSpec
 from engine.contracts.selection import Candidate, Lesson, Need, Selection
 from engine.executor.routing.chooser import Chooser

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 import pytest
 
-from config.routing import Routing
+from config.language_model import Routing
 from config.workflows import Workflow
 from engine.nlp import embeddings
 from engine.nlp.embeddings import CACHE_FILE, describe_router, open_embedder

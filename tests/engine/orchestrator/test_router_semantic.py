@@ -5,7 +5,7 @@ import pytest
 from bot.cli.commands.train import TUNED_MODEL, train
 from bot.cli.output import CommandFailed
 from bot.company import load_company
-from config.routing import Routing
+from config.language_model import Routing
 from config.workflows import Workflow
 from engine.nlp.embeddings import open_embedder
 from engine.orchestrator.routing.router import Route, Router

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.server.scheduling import scheduler_of
+from bot.server.unattended import scheduler_of
 from config.workspace import read_workspace
 from tests.support.language_model import assisted
 from tests.support.office import open_office

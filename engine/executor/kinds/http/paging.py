@@ -9,8 +9,7 @@ from urllib.parse import urljoin
 
 from yarl import URL
 
-from config.tools.http import HttpToolSpec
-from config.tools.http_paging import Paging
+from config.tools.http import HttpToolSpec, Paging
 from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.executor.hidden_errors import raise_hidden_error
 from engine.executor.kinds.http.encoding import name_of

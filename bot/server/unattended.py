@@ -1,4 +1,4 @@
-"""Planning a run for a key, with nobody to ask."""
+"""Planning a run for a key or a schedule, with nobody to ask."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -8,6 +8,7 @@ from typing import Any
 from bot.server.json_routes import Refused
 from bot.wiring import Running
 from config.people import Person
+from config.schedules import ScheduledWorkflow
 from config.workflows import Workflow
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Plan, Proposal
@@ -15,6 +16,7 @@ from engine.contracts.request import Principal
 from engine.contracts.result import Result
 from engine.orchestrator.inputs.base import Given
 from engine.orchestrator.inputs.types import type_of
+from jobs.scheduler import Scheduler
 
 
 async def plan_for(
@@ -65,3 +67,18 @@ async def _proposal(
     typed = {name: f"{name}: {given.words}" for name, given in inputs.items()}
     draft = Draft(workflow=workflow.name, turns=[Turn(at=at)], inherited=typed)
     return await company.planner.propose_with(look_up, partial(tools.finder, snapshot), draft, owner)
+
+
+def scheduler_of(running: Running) -> Scheduler:
+    workspace = running.company.workspace
+
+    async def plan(principal: Principal, scheduled: ScheduledWorkflow, due: datetime) -> Plan | str:
+        if (owner := workspace.directory.get(scheduled.owner)) is None:
+            return f"Its owner `{scheduled.owner}` is not in the directory."
+        try:
+            workflow = workspace.definitions.workflows[scheduled.workflow]
+            return await plan_for(running, principal, owner, workflow, scheduled.inputs, due)
+        except Refused as refusal:
+            return str(refusal)
+
+    return Scheduler(workspace, running.store, running.engine, running.engine.outbox.post, plan)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from bot.server.handling import handled
 from bot.server.json_routes import Refused, answering, read
-from bot.server.runs_api.planning import plan_for
+from bot.server.unattended import plan_for
 from bot.wiring import Running
 from config.fields import Frozen
 from config.outside import ApiKey

@@ -1,1 +1,0 @@
-"""The HTTP API through which another system starts a run."""
