@@ -40,10 +40,7 @@ for messenger in registry.messengers():
     if messenger.commands:
         app.add_typer(messenger.commands, name=messenger.name)
 
-people_app = typer.Typer(help="The directory.", no_args_is_help=True)
-app.add_typer(people_app, name="people")
-for people_command in (people.status, people.accept, people.left, operations.erase):
-    people_app.command()(people_command)
+app.add_typer(people.app, name="people")
 examples_app = typer.Typer(help="Phrases that the server has learnt.", no_args_is_help=True)
 app.add_typer(examples_app, name="examples")
 eval_app = typer.Typer(help="Measuring how well messages are understood.", no_args_is_help=True)
@@ -98,19 +95,6 @@ def doctor(
     from bot.cli.doctor.command import run_doctor
 
     raise typer.Exit(0 if asyncio.run(run_doctor(workspace, as_json=as_json, connect_bot=connect_bot)) else 1)
-
-
-@people_app.command("sync")
-def people_sync(
-    apply: Annotated[bool, typer.Option("--apply", help="Write the changes to the people file.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Go on however many people would be marked left.")] = False,
-    workspace: Workspace = HERE,
-    as_json: AsJson = False,
-) -> None:
-    """Preview who has joined and left, according to the messengers."""
-    from bot.cli.commands.people import run_sync
-
-    raise typer.Exit(0 if asyncio.run(run_sync(workspace, apply=apply, force=force, as_json=as_json)) else 1)
 
 
 @app.command()

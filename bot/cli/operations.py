@@ -53,17 +53,6 @@ def rotate(workspace: Workspace = HERE) -> None:
     asyncio.run(rotate_keys(workspace))
 
 
-def erase(
-    person: Annotated[str, typer.Argument(metavar="ID", help="Someone who has left.")],
-    yes: Annotated[bool, typer.Option("--yes", help="Do it without asking.")] = False,
-    workspace: Workspace = HERE,
-) -> None:
-    """Destroy a person's key, and so all that they wrote. It cannot be undone."""
-    from bot.cli.commands.operations import erase_person
-
-    asyncio.run(erase_person(workspace, person.lower(), is_confirmed=yes))
-
-
 def backup(
     file: Annotated[Path, typer.Argument(help="A new ZIP file.")], workspace: Workspace = HERE, as_json: AsJson = False
 ) -> None:

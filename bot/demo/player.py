@@ -4,9 +4,10 @@ import contextlib
 import shlex
 import sqlite3
 import tempfile
-from datetime import UTC, datetime, time
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -17,7 +18,7 @@ from config.calendars import DAY
 from config.fields import Spec
 from config.files import read_text
 from config.scaffold import STARTER, create_workspace
-from config.settings import SETTINGS_FILE, Office
+from config.settings import Office
 from config.yaml_files import parse_yaml, validated
 from engine.runtime.clocks import ShiftedClock
 
@@ -52,10 +53,21 @@ class Script(Spec):
     scenes: list[Scene]
 
 
-async def play_demo(folder: Path | None) -> None:
+def prepare(folder: Path | None) -> tuple[Path, Script]:
+    """A new workspace, and the script that is played in it."""
     root = folder or Path(tempfile.mkdtemp(prefix="errand-demo-"))
     create_workspace(root, datetime.now(UTC))
-    script = validated(Script, *parse_yaml("demo.yaml", read_text(STARTER, "demo.yaml")))
+    return root, validated(Script, *parse_yaml("demo.yaml", read_text(STARTER, "demo.yaml")))
+
+
+def demo_day(stage: Stage, office_name: str) -> tuple[date, ZoneInfo]:
+    """Reports go out on working days, so the demo takes place on the latest one."""
+    office = Office(**stage.settings["offices"][office_name])
+    return office.working_days.shifted(datetime.now(office.zone).date() + DAY, -1), office.zone
+
+
+async def play_demo(folder: Path | None) -> None:
+    root, script = prepare(folder)
     out = console()
     out.print("Starting the server, between emulators of WeCom and Slack on this machine…")
     async with Stage(root) as stage:
@@ -82,11 +94,8 @@ async def play_demo(folder: Path | None) -> None:
 class _Player:
     def __init__(self, stage: Stage, office_name: str) -> None:
         self._stage, self._out = stage, console()
-        self._settings, _ = parse_yaml(SETTINGS_FILE, read_text(stage.root, SETTINGS_FILE))
-        office = Office(**self._settings["offices"][office_name])
-        # Reports go out on working days, so the demo takes place on the latest one, before office hours.
-        self._day = office.working_days.shifted(datetime.now(office.zone).date() + DAY, -1)
-        self._zone = office.zone
+        self._day, self._zone = demo_day(stage, office_name)
+        # Before office hours.
         self.clock = ShiftedClock(datetime.combine(self._day, time(8, 15), self._zone))
         self._cards: dict[str, Shown] = {}
 
@@ -124,16 +133,11 @@ class _Player:
 
     async def _see_report(self, step: ScriptLine, group: Conversation) -> None:
         shown = await group.next_message(step.sees, _PATIENCE_SECONDS)
-        await group.until(lambda: sum(len(one.files) for one in group.messages) == step.files, _PATIENCE_SECONDS)
-        files = [
-            f"{'chart' if file.is_image else file.name}, {len(file.data) // 1024} KB"
-            for one in group.messages
-            for file in one.files
-        ]
+        await group.until(lambda: sum(len(post.files) for post in group.messages) == step.files, _PATIENCE_SECONDS)
+        posted = [file for post in group.messages for file in post.files]
+        files = [f"{'chart' if file.is_image else file.name}, {len(file.data) // 1024} KB" for file in posted]
         self._draw(group, shown, files=files)
-        kept = {
-            "chart.png" if file.is_image else "report.xlsx": file.data for one in group.messages for file in one.files
-        }
+        kept = {"chart.png" if file.is_image else "report.xlsx": file.data for file in posted}
         write_files(kept, self._stage.root / _REPORT_FOLDER / step.group)
 
     async def _restart(self, at: time | None) -> None:
@@ -145,7 +149,7 @@ class _Player:
         await self._stage.start(self.clock.now())
 
     def _query(self, step: ScriptLine) -> None:
-        path = self._stage.root / self._settings["databases"][step.database].removeprefix("sqlite:///")
+        path = self._stage.root / self._stage.settings["databases"][step.database].removeprefix("sqlite:///")
         with contextlib.closing(sqlite3.connect(path)) as database:
             cursor = database.execute(step.query)
             table, rows = (

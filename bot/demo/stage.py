@@ -53,8 +53,9 @@ class Stage:
         wecom = self.wecom.bot.env | {"ERRAND_WECOM__API_URL": self.wecom.api_url} if self._sockets else self.wecom.env
         self.env |= self.slack.env | wecom | {"ERRAND_HTTP__PORT": "0", "ERRAND_ROUTING__MODEL": "none"}
         # The file alone, since the environment is not the server's.
-        settings, _ = parse_yaml(SETTINGS_FILE, read_text(self.root, SETTINGS_FILE))
-        for person in parse_people(read_text(self.root, PEOPLE_FILE), settings["offices"]):
+        self.settings, _ = parse_yaml(SETTINGS_FILE, read_text(self.root, SETTINGS_FILE))
+        self.directory = parse_people(read_text(self.root, PEOPLE_FILE), self.settings["offices"])
+        for person in self.directory:
             if account := person.accounts.get("wecom"):
                 in_app = self.wecom.add_user(account, person.name)
                 self.people[person.id] = self.wecom.bot.user(account) if self._sockets else in_app
@@ -62,7 +63,7 @@ class Stage:
             elif account := person.accounts.get("slack"):
                 self.people[person.id] = self.slack.add_user(account, person.name)
                 self.platforms[self.people[person.id]] = "Slack"
-        for name, group in settings.get("groups", {}).items():
+        for name, group in self.settings.get("groups", {}).items():
             if channel := group.get("slack_channel"):
                 self.groups[name] = self.slack.add_channel(channel, name)
             else:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -11,9 +12,11 @@ from adapters.base import Wiring
 from bot.cli.output import CommandFailed
 from bot.console.routes import console_routes
 from bot.server.agent_routes import AgentRoutes
-from bot.server.gauges import Metrics
+from bot.server.gauges import scrape
+from bot.server.link_page import LinkPage
 from bot.server.reloading import Reloader
-from bot.server.side_channels import outside_routes
+from bot.server.runs_api import RunsApi
+from bot.server.ticket_callbacks import TicketCallbacks
 from bot.server.tool_callbacks import callback_route
 from bot.wiring import Running
 
@@ -51,10 +54,11 @@ async def listening(running: Running, messengers: Wiring, reloader: Reloader) ->
 
     application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[note_oversized])
     application.add_routes(
-        [web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", Metrics(running).scrape)]
+        [web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", partial(scrape, running))]
     )
-    application.add_routes([*AgentRoutes(running).routes(), callback_route(running), *outside_routes(running)])
-    application.add_routes(console_routes(running))
+    for part in (AgentRoutes(running), LinkPage(running), TicketCallbacks(running), RunsApi(running)):
+        application.add_routes(part.routes())
+    application.add_routes([callback_route(running), *console_routes(running)])
     for routes in messengers.endpoints:
         application.add_routes(routes(inbox))
     # No access log: some platforms' signatures and ciphertext travel in the address.

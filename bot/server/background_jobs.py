@@ -114,9 +114,7 @@ class BackgroundJobs:
 
     async def _look_for_drift(self) -> None:
         running = self.running
-        await drift.DriftWatch(running.company.workspace, running.store, running.engine.outbox).check(
-            running.clock.now()
-        )
+        await drift.look_for_drift(running.company.workspace, running.store, running.engine.outbox, running.clock.now())
 
     async def _expire(self) -> None:
         await retention.expire(self.running.store, self.running.company.workspace, self.running.clock.now())

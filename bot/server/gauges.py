@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import hmac
-from dataclasses import dataclass
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -17,43 +16,40 @@ from jobs.reports.overview import overdue_reports
 _PATIENCE_SECONDS = 3
 
 
-@dataclass(frozen=True)
-class Metrics:
-    running: Running
+async def scrape(running: Running, request: web.Request) -> web.Response:
+    token = running.company.workspace.settings.telemetry.metrics_token
+    given = request.headers.get("Authorization", "").encode(errors="replace")
+    if token and not hmac.compare_digest(given, f"Bearer {token.get_secret_value()}".encode()):
+        raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})
+    registry = CollectorRegistry()
+    is_up = Gauge("errand_state_up", "1 if the state database answers", registry=registry)
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await _read(running, registry, running.clock.now())
+        is_up.set(not running.store.database.with_retries.is_away)
+    return web.Response(
+        body=generate_latest() + generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_LATEST}
+    )
 
-    async def scrape(self, request: web.Request) -> web.Response:
-        token = self.running.company.workspace.settings.telemetry.metrics_token
-        given = request.headers.get("Authorization", "").encode(errors="replace")
-        if token and not hmac.compare_digest(given, f"Bearer {token.get_secret_value()}".encode()):
-            raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})
-        registry = CollectorRegistry()
-        is_up = Gauge("errand_state_up", "1 if the state database answers", registry=registry)
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE_SECONDS):
-                await self._read(registry, self.running.clock.now())
-            is_up.set(not self.running.store.database.with_retries.is_away)
-        return web.Response(
-            body=generate_latest() + generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_LATEST}
-        )
 
-    async def _read(self, registry: CollectorRegistry, now: datetime) -> None:
-        store, workspace = self.running.store, self.running.company.workspace
+async def _read(running: Running, registry: CollectorRegistry, now: datetime) -> None:
+    store, workspace = running.store, running.company.workspace
 
-        def gauge(name: str, about: str, *labels: str) -> Gauge:
-            return Gauge(f"errand_{name}", about, labels, registry=registry)
+    def gauge(name: str, about: str, *labels: str) -> Gauge:
+        return Gauge(f"errand_{name}", about, labels, registry=registry)
 
-        for name, about, table, condition in _COUNTS:
-            (row,) = await store.database.read(sa.select(sa.func.count()).select_from(table).where(condition))
-            gauge(name, about).set(row[0])
-        gauge("rows_set_aside", "Stored rows that this worker could not read").set(len(store.documents.set_aside))
-        gauge("pauses", "Pauses of writes in force").set(len(store.switches.pauses))
-        gauge("leader", "1 on the leading worker").set(self.running.worker.leads)
-        healthy = gauge("tool_healthy", "1 unless a tool's recent calls mostly fail", "tool")
-        for tool in workspace.definitions.tools:
-            healthy.labels(tool).set(self.running.tools.bus.health.is_healthy(tool))
-        overdue = gauge("report_overdue_seconds", "How long a scheduled report has been due and not posted", "report")
-        for report, late in (await overdue_reports(workspace, store, now)).items():
-            overdue.labels(report).set(late.total_seconds())
+    for name, about, table, condition in _COUNTS:
+        (row,) = await store.database.read(sa.select(sa.func.count()).select_from(table).where(condition))
+        gauge(name, about).set(row[0])
+    gauge("rows_set_aside", "Stored rows that this worker could not read").set(len(store.documents.set_aside))
+    gauge("pauses", "Pauses of writes in force").set(len(store.switches.pauses))
+    gauge("leader", "1 on the leading worker").set(running.worker.leads)
+    healthy = gauge("tool_healthy", "1 unless a tool's recent calls mostly fail", "tool")
+    for tool in workspace.definitions.tools:
+        healthy.labels(tool).set(running.tools.bus.health.is_healthy(tool))
+    overdue = gauge("report_overdue_seconds", "How long a scheduled report has been due and not posted", "report")
+    for report, late in (await overdue_reports(workspace, store, now)).items():
+        overdue.labels(report).set(late.total_seconds())
 
 
 _COUNTS = (

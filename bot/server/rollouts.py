@@ -82,11 +82,11 @@ class Rollouts:
 
     async def follow(self) -> None:
         running, company = self.running, self.running.company
-        active = [one for one in running.store.switches.rollouts.values() if one.state == "on"]
+        active = [rollout for rollout in running.store.switches.rollouts.values() if rollout.state == "on"]
         if (state := (active, running.versions.usual, len(company.workspace.directory))) == self._followed:
             return
         versions, new = running.versions, {}
-        self._built = {one.id: self._built[one.id] for one in active if one.id in self._built}
+        self._built = {rollout.id: self._built[rollout.id] for rollout in active if rollout.id in self._built}
         for rollout in active:
             try:
                 candidate = await self._candidate(rollout, company)
@@ -106,7 +106,7 @@ class Rollouts:
 
     async def judge(self) -> None:
         store, now = self.running.store, self.running.clock.now()
-        for rollout in (one for one in store.switches.rollouts.values() if one.state == "on"):
+        for rollout in (rollout for rollout in store.switches.rollouts.values() if rollout.state == "on"):
             tolerance = tolerance_of(self.running.company.workspace, rollout.workflow)
             if (new := judged(rollout, await evidence_on(rollout, store, now), tolerance, now)) != rollout:
                 await self._move(rollout, dict(new))

@@ -1,15 +1,12 @@
-"""Ways in and out besides chat: e-mail, signed links, a ticket system, and keys that start runs."""
+"""Channels besides chat: e-mail, signed links and a ticket system."""
 
 import asyncio
 
-from aiohttp import ClientSession, web
+from aiohttp import ClientSession
 
 from adapters.links.channel import LinkChannel
 from adapters.mail.channel import MailChannel
 from adapters.tickets.channel import TicketChannel
-from bot.server.link_page import LinkPage
-from bot.server.runs_api import RunsApi
-from bot.server.ticket_callbacks import TicketCallbacks
 from bot.wiring import Running
 from config.workspace import Workspace
 from engine.contracts.ports import Channel, Clock
@@ -35,7 +32,3 @@ def outside_channels(
     if workspace.settings.tickets.url:
         channels.append(TicketChannel(workspace.settings.tickets, store, clock, session))
     return channels
-
-
-def outside_routes(running: Running) -> list[web.RouteDef]:
-    return [*LinkPage(running).routes(), *TicketCallbacks(running).routes(), *RunsApi(running).routes()]

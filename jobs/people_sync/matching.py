@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from config import messengers
 from config.people import some_of
 from config.people_file.table import Row, Table, tidy
 from config.people_file.words import LEFT, roles_in
 from config.settings import Settings
+from config.text import Language
 from engine.contracts.members import Listing, Member
+from engine.i18n import choosing
 from jobs.people_sync.edits import Edits
-from jobs.people_sync.newcomers import language_for, new_id, office_for
 
 _LONGEST_TEXT = 200
 _UNSEEN = "is outside the visible range, or deleted. If they have left, set their status to `left`"
+_LONGEST_ID = 56
 
 
 @dataclass(frozen=True)
@@ -167,10 +170,10 @@ class _Matcher:
     def _new_cells(self, entry: _Entry, taken: set[str]) -> dict[str, str]:
         accounts = list(entry.accounts.values())
         cells = {
-            "id": new_id(entry["email"], accounts[0].account, taken),
+            "id": _new_id(entry["email"], accounts[0].account, taken),
             "name": accounts[0].name,
-            "office": office_for(accounts, self._settings),
-            "language": language_for(entry.accounts),
+            "office": _office_for(accounts, self._settings),
+            "language": _language_for(entry.accounts),
         }
         if accounts[0].department and "department" in self._table.columns:
             cells["department"] = accounts[0].department
@@ -204,3 +207,34 @@ def _plain(member: Member) -> Member:
 
     name = line(member.name) or member.account
     return replace(member, name=name, email=line(member.email), department=line(member.department))
+
+
+def _new_id(email: str, account: str, taken: Collection[str]) -> str:
+    """Never from the name, which people can change at will."""
+    usable = (re.sub(r"[^\w.-]", "", source.lower()).strip("._-") for source in (email.partition("@")[0], account))
+    stem = next(filter(None, usable), "person")[:_LONGEST_ID]
+    candidate, number = stem, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{stem}-{number}"
+    return candidate
+
+
+def _office_for(accounts: Sequence[Member], settings: Settings) -> str:
+    places = [place.lower() for member in accounts for place in member.places]
+    return next(_offices_at(places, settings), settings.people_sync.default_office or next(iter(settings.offices)))
+
+
+def _offices_at(places: list[str], settings: Settings) -> Iterator[str]:
+    mapped = {place.lower(): office for place, office in settings.people_sync.offices.items()}
+    yield from (mapped[place] for place in places if place in mapped)
+    for place in places:
+        yield from (name for name, office in settings.offices.items() if place in (name, office.timezone.lower()))
+
+
+def _language_for(accounts: Mapping[str, Member]) -> Language:
+    """`accounts` are by messenger."""
+    for member in accounts.values():
+        if member.locale:
+            return choosing.language_for(member.locale)
+    return next(spec.usual_language for spec in messengers.by_rank() if spec.name in accounts)

@@ -146,14 +146,16 @@ def _issue(call: Call, report: Report, order: Order, facts: Facts) -> ReportEdit
     has_nothing_to_say = (
         is_scheduled and report.post == "exceptions" and not (facts.has_exceptions or gaps or facts.is_stale(order))
     )
+    if facts.awaits_data(report):
+        state = "waiting" if may_wait and facts.trouble == "not_ready" else "incomplete"
+    else:
+        state = "withheld" if has_nothing_to_say else "complete"
     return ReportEdition(
         id=call.run_id,
         at=facts.now,
         order=order,
         snapshot=call.snapshot,
-        state=("waiting" if may_wait and facts.trouble == "not_ready" else "incomplete")
-        if facts.awaits_data(report)
-        else ("withheld" if has_nothing_to_say else "complete"),
+        state=state,
         total=facts.figures.total.amount if facts.figures and facts.has_figures else None,
         gaps=SENTENCES.join(gaps),
     )

@@ -77,15 +77,14 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
     tools, gated = source_tools(workspace.definitions), _IS_READY if report.ready else None
     # A source may fail: the report still goes out, and says what is missing. Its owner is told the first time.
     is_repeat = order.replaces and order.kind != "correction"
+    for_rows = {"is_bulk": True, "only_if": gated, "depends_on": ["ready"] if gated else []}
     queries = [
         task(
             task_id,
             tools[report.tool_for(task_id)],
             args=source_args(report, order, task_id),
             failure_tolerance_level="ignore" if is_repeat or task_id == "ready" else "degrade",
-            **(
-                {} if task_id == "ready" else {"is_bulk": True, "only_if": gated, "depends_on": ["ready"] * bool(gated)}
-            ),
+            **({} if task_id == "ready" else for_rows),
         )
         for task_id in report.sources
     ]

@@ -1,12 +1,13 @@
 """`errand runs`, `errand trace` and `errand callbacks`."""
 
 from dataclasses import asdict
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, get_args
 
+from rich.panel import Panel
 from rich.table import Table
 
-from bot.cli.commands.failing_hop import failure_of, failure_panel
 from bot.cli.output import CommandFailed, WrongUsage, console, local_minute, local_time, print_json, safe, table_of
 from bot.cli.stores import store_of
 from config.problems import suggest
@@ -14,6 +15,7 @@ from engine.contracts.base import to_plain
 from engine.contracts.conclusion import Conclusion
 from engine.contracts.delivery import Delivery
 from engine.contracts.envelope import Passage
+from engine.contracts.events import Record
 from engine.run.state.run import Run
 
 _UNTOLD = ("digest", "evidence", "path", "summary", "suggestion", "system")
@@ -86,7 +88,7 @@ async def show_trace(root: Path, wanted: str, *, as_json: bool) -> None:
             for task in (run.plan.tasks if run.plan else [])
         ],
         "events": [{"at": at.isoformat()} | to_plain(record.model_dump()) for at, record in records],
-        "failure": to_plain(failure_of([record for _, record in records], calls, run)),
+        "failure": to_plain(_failure_of([record for _, record in records], calls, run)),
         "calls": [passage.model_dump(mode="json") for passage in calls],
         "deliveries": [
             {
@@ -109,7 +111,7 @@ async def show_trace(root: Path, wanted: str, *, as_json: bool) -> None:
             console().print("", calls_table(passed_on))
         # Last, so that it is what stays on the screen.
         if failure := trace["failure"]:
-            console().print("", failure_panel(failure))
+            console().print("", _failure_panel(failure))
 
 
 def _tell(trace: dict[str, Any]) -> None:
@@ -176,3 +178,44 @@ async def list_callbacks(root: Path, limit: int, *, as_json: bool) -> None:
         outcome = passage.outcome + (f" ×{passage.times}" if passage.times > 1 else "")
         table.add_row(local_time(passage.at), passage.channel, passage.kind, sender, outcome, passage.run_id)
     console().print(table if newest else "Nothing has arrived from any platform yet.")
+
+
+def _failure_of(records: list[Record], calls: list[Passage], run: Run) -> dict[str, Any] | None:
+    """The last failure of a task that it stopped, or else the last one."""
+    diagnosed = [event for event in records if event.kind == "diagnosed"]
+    unfinished = {task_id for task_id, state in run.tasks.items() if state.status != "done"}
+    standing = [event for event in diagnosed if event.task_id in unfinished]
+    if not diagnosed:
+        return None
+    record = (standing or diagnosed)[-1]
+    failed_at = [at for at, call in enumerate(calls) if call.tool == record.detail["tool"] and call.error_code]
+    own = max(failed_at, default=0)
+    # An agent's own calls are logged before the call to it.
+    behind = list(takewhile(lambda call: call.hops > 1, reversed(calls[:own])))
+    deepest = max((call for call in behind if call.error_code), key=lambda call: call.hops, default=None)
+    return dict(record.detail) | {
+        "task_id": record.task_id,
+        "behind_it": deepest and f"{deepest.sender} → {deepest.tool}: {deepest.error_code}",
+        "times": sum(event.task_id == record.task_id for event in diagnosed),
+        "is_over": not standing,
+    }
+
+
+def _failure_panel(failure: dict[str, Any]) -> Panel:
+    hop = " → ".join(filter(None, [failure["task_id"], failure["tool"], failure["system"]]))
+    kind = failure["category"] or "unknown"
+    rows = {
+        "Hop": "\n".join(filter(None, [hop, failure["behind_it"]])),
+        "Cause": f"{failure['summary']} ({kind}, confidence {float(failure['confidence']):.2f})",
+        "Path": " → ".join([*failure["path"], failure["impact"]]),
+        "Evidence": "\n".join(failure["evidence"]),
+        "Errand did": f"{failure['next_step'].replace('_', ' ')}, after failure {failure['times']} of this task",
+        "Suggestion": failure["suggestion"],
+    }
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, words in rows.items():
+        grid.add_row(label, safe(words))
+    title, colour = ("A failure that passed", "yellow") if failure["is_over"] else ("What failed", "red")
+    return Panel(grid, title=title, title_align="left", border_style=colour, expand=False)

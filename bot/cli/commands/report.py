@@ -2,7 +2,6 @@
 
 import contextlib
 import secrets
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
@@ -35,13 +34,6 @@ from jobs.reports.subscriptions import subscriptions_to
 from jobs.reports.timing import usual_period
 
 
-@dataclass(frozen=True)
-class _Outcome:
-    run: Run
-    # In the style that was asked for.
-    files: dict[str, bytes]
-
-
 def report_called(company: Company, name: str) -> Report:
     reports = company.workspace.definitions.reports
     if name not in reports:
@@ -70,17 +62,17 @@ async def run_report(
         if archive and pretended:
             await refuse_on_real_state(archive, workspace.settings)
         subscribed = subscriptions_to(workspace, report, await archive.subscriptions.all()) if archive else {}
-        destinations = [one.destination for one in subscribed.values() if one.state == "on"]
+        destinations = [group.destination for group in subscribed.values() if group.state == "on"]
         if send and not destinations:
             raise CommandFailed(f"`{name}` has no groups to be sent to. Add `to:` to its file.")
         details = {"destinations": destinations, "own_style": style}
         order = order_for(workspace, report, period, "sent_by_hand", **details)
-        outcome = await _carry_out(company, plan_report(workspace, report, order), now, archive)
-    if out and outcome.files:
+        run, files = await _carry_out(company, plan_report(workspace, report, order), now, archive)
+    if out and files:
         # A report without a chart must not sit beside the chart of an earlier one.
         with contextlib.suppress(OSError):
             (out / CHART_FILE).unlink()
-    _tell(outcome.run, write_files(outcome.files, out) if out else [], period.start, as_json=as_json)
+    _tell(run, write_files(files, out) if out else [], period.start, as_json=as_json)
 
 
 async def reissue_report(root: Path, issue_id: str, reason: str, pretended: datetime | None, *, as_json: bool) -> None:
@@ -95,11 +87,14 @@ async def reissue_report(root: Path, issue_id: str, reason: str, pretended: date
             raise CommandFailed(f"`{issue_id}` has been replaced by `{stored.replaced_by}`. Reissue that one.")
         report = report_called(company, stored.issue.order.report)
         plan = plan_again(company.workspace, report, stored.issue, "correction", reason=reason)
-        outcome = await _carry_out(company, plan, now, archive)
-    _tell(outcome.run, [], stored.issue.order.start, as_json=as_json)
+        run, _ = await _carry_out(company, plan, now, archive)
+    _tell(run, [], stored.issue.order.start, as_json=as_json)
 
 
-async def _carry_out(company: Company, plan: Plan, now: datetime, archive: Store | None) -> _Outcome:
+async def _carry_out(
+    company: Company, plan: Plan, now: datetime, archive: Store | None
+) -> tuple[Run, dict[str, bytes]]:
+    """The run, and its files in the style that was asked for."""
     workspace, tools = company.workspace, company.tools(Bus(RecentCalls(SystemClock())), None)
     async with open_platforms(workspace.settings) as platforms:
 
@@ -118,7 +113,7 @@ async def _carry_out(company: Company, plan: Plan, now: datetime, archive: Store
             stored = await kept.issues.get(run.id)
             style = stored and stored.issue.order.own_style
             files = stored.issue.files[style.key] if stored and style else []
-            return _Outcome(run, {file.name: await kept.artifacts.read(file) for file in files})
+            return run, {file.name: await kept.artifacts.read(file) for file in files}
 
 
 def _tell(run: Run, files: list[str], day: date, *, as_json: bool) -> None:

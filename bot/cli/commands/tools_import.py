@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from bot.cli.openapi.choosing import Choice, NotOffered
+from bot.cli.openapi.choosing import Choice
 from bot.cli.openapi.document import read_document
 from bot.cli.openapi.importing import Imported, import_document, origins_of
 from bot.cli.output import CommandFailed, WrongUsage, print_error, print_json, safe
@@ -32,12 +32,9 @@ def import_tools(
     read_settings(root)
     print_error(f"Reading {file.name}")
     document, choice = read_document(file), Choice(tags, names)
-    try:
-        imported = import_document(
-            root, document, choice, _show_progress, url=url and url.rstrip("/"), scopes=scopes, force=force
-        )
-    except NotOffered as error:
-        raise WrongUsage(str(error)) from None
+    imported = import_document(
+        root, document, choice, _show_progress, url=url and url.rstrip("/"), scopes=scopes, force=force
+    )
     tools = [*imported.written, *imported.unchanged]
     variables = sorted({name for tool in tools for name in tool.spec.variables})
     hosts = sorted({origin for tool in tools for origin in origins_of(tool.spec)})

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 from pydantic import ValidationError
 
-from bot.cli.openapi.choosing import Choice, NotOffered, Scopes, scope_stem
+from bot.cli.openapi.choosing import Choice, Scopes, scope_stem
 from bot.cli.openapi.keeping import CannotKeep, keep_edits
 from bot.cli.output import CommandFailed, WrongUsage, print_json, safe
 from config.definitions import parse_definitions, read_sources
@@ -117,10 +117,7 @@ def _title_of(server: McpServer) -> str:
 
 
 def _chosen(tools: dict[str, "Tool"], choice: Choice) -> dict[str, "Tool"]:
-    try:
-        choice.check((), [*tools, *(tool.name for tool in tools.values())])
-    except NotOffered as error:
-        raise WrongUsage(str(error)) from None
+    choice.check((), [*tools, *(tool.name for tool in tools.values())])
     return {name: tool for name, tool in tools.items() if choice.takes((), (name, tool.name))}
 
 

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from pydantic import SecretStr
@@ -40,11 +40,6 @@ _MYSQL_CAUSES = {
 }
 _IS_A_STANDBY = sa.select(sa.func.pg_is_in_recovery())
 _CONNECTS = Verdict("ok", "It accepts a connection.")
-
-
-class _WrappedKey(NamedTuple):
-    place: str
-    wrapped: bytes
 
 
 async def check_databases(workspace: Workspace) -> list[Finding]:
@@ -104,14 +99,14 @@ def _file_trouble(file: Path) -> Verdict | None:
     return None if nearest == file else Verdict("ok", "There is none yet. `errand serve` makes it.")
 
 
-async def _master_key(workspace: Workspace, sample: _WrappedKey | None, *, is_readable: bool) -> Verdict:
+async def _master_key(workspace: Workspace, sample: sa.Row[Any] | None, *, is_readable: bool) -> Verdict:
     master = master_for(workspace.root, workspace.settings)
     try:
         key = read_keys(workspace.root, workspace.settings) or (
             workspace.settings.vault.url and await master.wrap(bytes(32), "")
         )
         if sample:
-            await master.unwrap(sample.wrapped, sample.place)
+            await master.unwrap(sample.wrapped, f"{sample.owner} {sample.version}")
             return Verdict("ok", "It opens the stored state.")
     except WorkspaceError as error:
         problem = error.problems[0]
@@ -125,11 +120,10 @@ async def _master_key(workspace: Workspace, sample: _WrappedKey | None, *, is_re
     return Verdict("warning", "There is none yet.", f"`errand serve` makes {KEY_FILE}. Back it up then.")
 
 
-def _any_key(connection: sa.Connection) -> _WrappedKey | None:
+def _any_key(connection: sa.Connection) -> sa.Row[Any] | None:
     if not sa.inspect(connection).has_table(tables.keys.name):
         return None
-    row = connection.execute(sa.select(tables.keys).where(tables.keys.c.wrapped.is_not(None)).limit(1)).first()
-    return _WrappedKey(f"{row.owner} {row.version}", row.wrapped) if row else None
+    return connection.execute(sa.select(tables.keys).where(tables.keys.c.wrapped.is_not(None)).limit(1)).first()
 
 
 async def _read(url: SecretStr, root: Path, look: Callable[[sa.Connection], Found]) -> Found:

@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import count
 
+from bot.cli.output import WrongUsage
 from config.problems import suggest
 from config.tools.base import ToolSpec
-
-
-class NotOffered(Exception):
-    """A tag or a name that chooses nothing. The text has the fix."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ class Choice:
         for what, patterns, offered in (("tag", self.tags, tags), ("name", self.names, names)):
             for pattern in patterns:
                 if not _any_match([pattern], offered):
-                    raise NotOffered(f"No operation has the {what} `{pattern}`. {suggest(pattern, set(offered))}")
+                    raise WrongUsage(f"No operation has the {what} `{pattern}`. {suggest(pattern, set(offered))}")
 
 
 def _any_match(patterns: Iterable[str], offered: Collection[str]) -> bool:

@@ -39,14 +39,15 @@ def import_document(
     existing, imported = _existing_tools(root), Imported()
     files = {spec.name: file for file, spec in existing.items()}
     by_name = {spec.name: spec for spec in existing.values()}
-    hosts = _origins(_addresses(document, url))
+    stem = f"TOOL_{variable_word(document.info('title') or 'API')}"
+    hosts = _origins([url] if url else base_addresses(document, stem))
     strangers = [spec for spec in existing.values() if not origins_of(spec) & hosts]
     demanded = Scopes(scope_stem(document.info("title"), "api", strangers), scopes, by_name)
 
     def draft(prefix: str) -> list[Drafted | Skipped]:
         return list(draft_tools(document, choice, url, prefix, demanded, progress))
 
-    for tool in _with_own_variables(draft, _variable_stem(document), url, list(existing.values())):
+    for tool in _with_own_variables(draft, stem, url, list(existing.values())):
         if isinstance(tool, Skipped):
             imported.skipped.append(tool)
         elif (other := files.get(tool.spec.name, tool.file)) != tool.file:
@@ -84,14 +85,6 @@ def origins_of(spec: ToolSpec) -> set[str]:
 
 def _origins(urls: Iterable[str]) -> set[str]:
     return {origin[0] for origin in map(ORIGIN.match, urls) if origin}
-
-
-def _variable_stem(document: Document) -> str:
-    return f"TOOL_{variable_word(document.info('title') or 'API')}"
-
-
-def _addresses(document: Document, url: str | None) -> set[str]:
-    return {url} if url else base_addresses(document, _variable_stem(document))
 
 
 def _with_own_variables(

@@ -1,7 +1,6 @@
 """What was added to a tool's file by hand, carried over when the tool is imported again."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from bot.cli.openapi.document import Keys
 from bot.cli.openapi.writing import tool_text
@@ -23,15 +22,10 @@ class CannotKeep(Exception):
     """The text has the cause and the fix."""
 
 
-class Merged(NamedTuple):
-    text: str
-    notes: list[str]
-
-
-def keep_edits(root: Path, file: str, text: str) -> Merged:
-    """`text` is what the import would write to a new file."""
+def keep_edits(root: Path, file: str, text: str) -> tuple[str, list[str]]:
+    """`text` is what the import would write to a new file. Gives the text to write instead, and notes on it."""
     if not (root / file).exists():
-        return Merged(text, [])
+        return text, []
     try:
         old, _ = parse_yaml(file, read_text(root, file))
     except WorkspaceError:
@@ -51,7 +45,7 @@ def keep_edits(root: Path, file: str, text: str) -> Merged:
         except WorkspaceError as error:
             cause = error.problems[0].message.rstrip(".")
             raise CannotKeep(f"{file} cannot keep its {', '.join(kept)} ({cause}); correct or delete it") from None
-    return Merged(text, [f"{what}: {', '.join(keys)}" for what, keys in changes.items() if keys])
+    return text, [f"{what}: {', '.join(keys)}" for what, keys in changes.items() if keys]
 
 
 def _merged(old: Keys, new: Keys) -> Keys:

@@ -5,25 +5,18 @@ import contextlib
 import os
 import signal
 import socket
-import tempfile
 from collections.abc import AsyncIterator
-from datetime import UTC, datetime, time
+from datetime import datetime, time
 from pathlib import Path
-from typing import Any
 
 from aiohttp import web
 
 from bot.cli.output import CommandFailed
-from bot.demo.player import Script
+from bot.demo.player import Script, demo_day, prepare
 from bot.demo.stage import Stage
 from bot.demo.web.chats import chats_of
 from bot.demo.web.guide import Guide
 from bot.demo.web.routes import LOOPBACK, application
-from config.calendars import DAY
-from config.files import read_text
-from config.scaffold import STARTER, create_workspace
-from config.settings import SETTINGS_FILE, Office
-from config.yaml_files import parse_yaml, validated
 
 _STOP_SECONDS = 10
 
@@ -31,24 +24,22 @@ _STOP_SECONDS = 10
 async def serve_demo(folder: Path | None, port: int) -> None:
     # The port first, so that a busy one leaves the folder empty for the next try.
     with _bound(port) as listener:
-        playing = asyncio.create_task(_play(folder or Path(tempfile.mkdtemp(prefix="errand-demo-")), listener))
+        playing = asyncio.create_task(_play(folder, listener))
         for stopping in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(stopping, playing.cancel)
         with contextlib.suppress(asyncio.CancelledError):
             await playing
 
 
-async def _play(root: Path, listener: socket.socket) -> None:
-    create_workspace(root, datetime.now(UTC))
-    script = validated(Script, *parse_yaml("demo.yaml", read_text(STARTER, "demo.yaml")))
-    settings, _ = parse_yaml(SETTINGS_FILE, read_text(root, SETTINGS_FILE))
+async def _play(folder: Path | None, listener: socket.socket) -> None:
+    root, script = prepare(folder)
     port = listener.getsockname()[1]
     print("Starting the server, between emulators of WeCom and Slack on this machine…", flush=True)
     # One person who plays everybody is quicker than WeCom allows, and WeCom drops the excess without a word.
     async with Stage(root, rate_limits=False) as stage:
         try:
-            await _start_before_the_report(stage, settings, script)
-            async with _serving(application(chats_of(stage), Guide(root, settings, script), port), listener):
+            await _start_before_the_report(stage, script)
+            async with _serving(application(chats_of(stage), Guide(stage, script), port), listener):
                 print(f"Open http://{LOOPBACK}:{port}\nThe workspace is {root}\nCtrl-C stops the demo.", flush=True)
                 assert stage.server is not None
                 await stage.server.wait()
@@ -57,15 +48,14 @@ async def _play(root: Path, listener: socket.socket) -> None:
             await _stop(stage)
 
 
-async def _start_before_the_report(stage: Stage, settings: dict[str, Any], script: Script) -> None:
+async def _start_before_the_report(stage: Stage, script: Script) -> None:
     """On the latest working day, at the time at which the script waits for its report."""
-    office = Office(**settings["offices"][script.office])
-    day = office.working_days.shifted(datetime.now(office.zone).date() + DAY, -1)
+    day, zone = demo_day(stage, script.office)
     at = next(step.clock for scene in script.scenes for step in scene.steps if step.clock)
     # A new schedule does not make up for the past, so a slow start would miss the report. An earlier one records it.
-    await stage.start(datetime.combine(day, time(), office.zone))
+    await stage.start(datetime.combine(day, time(), zone))
     await _stop(stage)
-    await stage.start(datetime.combine(day, at, office.zone))
+    await stage.start(datetime.combine(day, at, zone))
 
 
 async def _stop(stage: Stage) -> None:

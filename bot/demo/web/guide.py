@@ -1,15 +1,14 @@
 """What a newcomer is told to try. All of it comes from the workspace and from the script that `errand demo` checks."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from bot.demo.player import Script
+from bot.demo.stage import Stage
 from bot.demo.web import wording
 from bot.demo.web.chats import Chat
 from config.files import read_text
-from config.people import PEOPLE_FILE, Person
-from config.people_file.reading import parse_people
+from config.people import Person
 from config.yaml_files import parse_yaml
 from engine.i18n.choosing import written_in
 
@@ -27,13 +26,13 @@ class Hint:
 
 
 class Guide:
-    def __init__(self, root: Path, settings: dict[str, Any], script: Script) -> None:
-        self.people = {person.id: person for person in parse_people(read_text(root, PEOPLE_FILE), settings["offices"])}
-        self.operators = [person for person in self.people.values() if settings["operators"] in person.roles]
+    def __init__(self, stage: Stage, script: Script) -> None:
+        self.people = {person.id: person for person in stage.directory}
+        self.operators = [person for person in self.people.values() if stage.settings["operators"] in person.roles]
         self.hints = _hints(script)
         self._scripted = {step.says for scene in script.scenes for step in scene.steps}
-        files = sorted(f"workflows/{path.name}" for path in root.glob("workflows/*.yaml"))
-        self._workflows = [parse_yaml(file, read_text(root, file))[0] for file in files]
+        files = sorted(f"workflows/{path.name}" for path in stage.root.glob("workflows/*.yaml"))
+        self._workflows = [parse_yaml(file, read_text(stage.root, file))[0] for file in files]
 
     def suggestions(self, person: Person) -> list[str]:
         """An example of each workflow that is open to them, in their language. The script's own come first."""
