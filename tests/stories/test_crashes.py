@@ -113,6 +113,7 @@ async def test_write_that_is_not_idempotent_goes_to_a_person_after_a_crash_and_i
         await click_until_taken(stage.people["oliver"], await claim_awaiting(stage, "mei", "报销打车费86元", "oliver"))
         escalation = await stage.people["sam"].next_card(PATIENCE)
         assert "It is not known whether “Payment” took effect" in escalation.text
-        await stage.people["sam"].clicks(escalation, "It went through")
+        assert escalation.buttons[0] == "It went through"
+        await click_until_taken(stage.people["sam"], escalation)
         await stage.people["mei"].next_message("已付款")
         assert (crashes.count, starter.payments) == (1, [("mei", 86, "CNY")])
