@@ -8,6 +8,7 @@ import re
 import statistics
 import tempfile
 import time
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from bot.server.tuning import tune_interpreter
 from config.scaffold import create_workspace
 from config.workspace import read_workspace
 from engine.contracts.request import Principal
+from engine.run.state.run import WaitsFor
 from engine.state.repositories.runs import StoredRun
 from engine.state.store import Store
 from tests.benchmarks.speed.load import Crowd, cpu_seconds, megabytes
@@ -51,8 +53,8 @@ async def seed(files, env, people, count):
             "principal": Principal(kind="person", id=person.id),
             "contact": person,
         }
-        run = model.model_copy(update=update | {"questions": [asked.model_copy(update=own)]})
-        waiting = await store.waits.changing(name, (set(), set()), run.waits_for)
+        run = replace(model, **update, questions=[replace(asked, **own)])
+        waiting = await store.waits.changing(name, WaitsFor(set(), set()), run.waits_for)
         await store.database.commit([await store.runs.saving(StoredRun(run)), *waiting])
 
     for start in range(0, count, 500):
