@@ -162,9 +162,10 @@ class ServerWorker:
 
     async def _renew(self, began: float) -> None:
         store = self._store
-        await store.database.commit(
-            [store.deliveries.renewing(self.id, self.lease_end()), store.leases.renewing(self.id)]
+        sending = store.deliveries.renewing(
+            self.id, self.lease_end(), timedelta(seconds=self._term / _RENEWALS_PER_TERM)
         )
+        await store.database.commit([sending, store.leases.renewing(self.id)])
         lease = await store.leases.get()
         if not self._is_in_touch():
             self._in_touch_since = time.monotonic()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -50,7 +50,7 @@ _SAVE = Prepared(
     .values(given(*_PROGRESS, "sealed_receipt", "version"))
 )
 _HELD = deliveries.update().where(_IS_UNSENT, deliveries.c.worker == sa.bindparam("holder"))
-_RENEW = Prepared(_HELD.values(given("leased_until")))
+_RENEW = Prepared(_HELD.where(deliveries.c.leased_until < sa.bindparam("stale")).values(given("leased_until")))
 # Two versions on, so that a late save of its worker's is not taken for one that is made again.
 _RELEASE = Prepared(_HELD.values(worker=sa.null(), version=deliveries.c.version + 2))
 _ALL = sa.select(deliveries).order_by(deliveries.c.seq)
@@ -124,8 +124,9 @@ class Deliveries:
         await self._database.commit([saving, *together])
         stored.version += 1
 
-    def renewing(self, worker: str, until: datetime) -> Write:
-        return _RENEW.write(holder=worker, leased_until=until)
+    def renewing(self, worker: str, until: datetime, older_than: timedelta) -> Write:
+        """Fresh leases are left alone. Their rows are about to be saved, and locking them could deadlock with that."""
+        return _RENEW.write(holder=worker, leased_until=until, stale=until - older_than)
 
     def releasing(self, worker: str) -> Write:
         return _RELEASE.write(holder=worker)
