@@ -7,7 +7,6 @@ themselves either: only the platforms redeliver, and only what was not acknowled
 import argparse
 import asyncio
 import contextlib
-import itertools
 import json
 import math
 import random
@@ -129,12 +128,13 @@ async def chaos(root, runs, seed, pause, workers, faults):
             disturbing = asyncio.create_task(
                 disturb(cluster, postgres, redis, random.Random(seed), pause, upsets, enough)
             )
-            free, turns = list(range(len(people) - 1)), itertools.count()
+            free, claims = list(range(len(people) - 1)), Counter()
 
             async def keep_claiming():
                 while len(amounts) < runs or (upsets.total() < faults and not disturbing.done()):
-                    number, turn = free.pop(0), next(turns)
-                    amounts.append(amount := 10 + turn % 490)
+                    claims[number := free.pop(0)] += 1
+                    # The same amount again would be a likely duplicate, and be approved a second time.
+                    amounts.append(amount := 10 + (number + claims[number]) % 490)
                     # It shows in the end, as a run that is not done.
                     with contextlib.suppress(NothingArrived):
                         await claim(people[number], people[number + 1], amount)
@@ -191,7 +191,7 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int, default=3)
     parser.add_argument("--faults", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--pause", type=float, default=5, help="seconds between faults")
+    parser.add_argument("--pause", type=float, default=3, help="seconds between faults")
     options, started, folder = parser.parse_args(), time.monotonic(), Path(tempfile.mkdtemp(prefix="errand-chaos-"))
     print(f"The workers' log is {folder}/.errand/server.log", flush=True)
     outcome = asyncio.run(chaos(folder, **vars(options)))

@@ -101,7 +101,10 @@ async def run_server(root: Path, now: datetime | None) -> None:
         tune_interpreter()
         if not is_sqlite(store.database.url):
             lasting(_watch_for_a_freeze(settings.workers.dead_after.total_seconds() * _FROZEN_AT, start_anew))
-        print(f"{LISTENING}{address} ({', '.join(one.name for one in connections) or 'no messenger'})", flush=True)
+        print(
+            f"{LISTENING}{address} ({', '.join(connection.name for connection in connections) or 'no messenger'})",
+            flush=True,
+        )
         await stop.wait()
 
 

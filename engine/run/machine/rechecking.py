@@ -19,6 +19,7 @@ from engine.run.machine.step import Step
 
 # The holder wakes the next in line when it lets go. This is for when that one no longer wants its turn.
 _LOOK_AGAIN_AFTER = timedelta(minutes=1)
+_MOST_DOUBLINGS = 4
 
 
 def is_needed(step: Step, write: Task) -> bool:
@@ -54,7 +55,9 @@ def locks_found(step: Step, event: LocksFound) -> None:
     if step.run.is_halted(task):
         state.status = "waiting"
     elif not event.are_free:
-        state.status, state.due = "queued", step.now + _LOOK_AGAIN_AFTER
+        # Ever more seldom, or a long line would spend its time on looking.
+        earlier_looks = state.search - step.run.counted_to - 1
+        state.status, state.due = "queued", step.now + _LOOK_AGAIN_AFTER * 2 ** min(earlier_looks, _MOST_DOUBLINGS)
     elif _is_first(step) and (warning := duplicates.news_in(step, event.twins)):
         asking_again.approve_again(step, task, warning)
     else:
