@@ -34,7 +34,7 @@ def attachments(body: BodyData, path: tuple[int, ...] = (), *, is_message: bool 
         return
     pairs: list[Any] = [item for item in rest if isinstance(item, tuple) and len(item) == 2]
     disposition, details = pairs[0] if pairs else (b"", None)
-    name = parameter(details or (), "filename") or parameter(parameters or (), "name")
+    name = parameter(list(details or ()), "filename") or parameter(list(parameters or ()), "name")
     is_logo = main.lower() == b"image" and content_id and (disposition or b"").lower() != b"attachment"
     if name and not is_logo:
         yield Part(".".join(map(str, path)), _without_folders(name), encoding.lower(), int(size))
