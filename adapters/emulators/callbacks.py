@@ -76,7 +76,7 @@ class Courier:
 
 
 class Callback:
-    """One event on its way to the bot. Its properties describe the latest attempt."""
+    """One event on its way to the bot. Its attributes describe the latest attempt."""
 
     def __init__(
         self, payload: Json, send: Callable[[Sequence[Attempt]], Awaitable[Attempt]], accepted: Sequence[int] = (200,)
@@ -85,26 +85,6 @@ class Callback:
         self._send = send
         self._accepted = accepted
         self._attempts: list[Attempt] = []
-
-    @property
-    def acknowledged(self) -> bool:
-        return self.status in self._accepted
-
-    @property
-    def status(self) -> int | None:
-        return self._attempts[-1].status
-
-    @property
-    def body(self) -> bytes:
-        return self._attempts[-1].body
-
-    @property
-    def attempts(self) -> int:
-        return len(self._attempts)
-
-    @property
-    def seconds(self) -> float:
-        return self._attempts[-1].seconds
 
     async def deliver(
         self, courier: Courier, retries: int, declines_retry: Callable[[Attempt], bool] = lambda _: False
@@ -119,7 +99,11 @@ class Callback:
 
     async def redeliver(self) -> "Callback":
         """Send the identical event once more, as the platform does when an acknowledgement is lost."""
-        self._attempts.append(await self._send(self._attempts))
+        attempt = await self._send(self._attempts)
+        self._attempts.append(attempt)
+        self.attempts = len(self._attempts)
+        self.status, self.body, self.seconds = attempt.status, attempt.body, attempt.seconds
+        self.acknowledged = attempt.status in self._accepted
         return self
 
     def __repr__(self) -> str:

@@ -2,28 +2,22 @@
 
 import random
 from collections import deque
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from typing import Literal, get_args
 
 FaultKind = Literal["rate_limited", "server_error", "busy", "lost_reply", "dropped", "slow"]
 
 
-@dataclass(frozen=True)
-class _Chance:
-    kinds: tuple[FaultKind, ...]
-    probability: float
-    dice: random.Random
-
-    def roll(self) -> FaultKind | None:
-        return self.dice.choice(self.kinds) if self.dice.random() < self.probability else None
+def _rolls(kinds: tuple[FaultKind, ...], probability: float, dice: random.Random) -> Iterator[FaultKind | None]:
+    while True:
+        yield dice.choice(kinds) if dice.random() < probability else None
 
 
 class Faults:
     def __init__(self, methods: Iterable[str]) -> None:
         self.fired: list[tuple[str, FaultKind]] = []
         self._waiting: dict[str, deque[FaultKind]] = {method: deque() for method in methods}
-        self._chances: dict[str, _Chance] = {}
+        self._chances: dict[str, Iterator[FaultKind | None]] = {}
         # Until `clear`: the platform's error code, or the status of a gateway's HTML page, for each call of a method.
         self.codes: dict[str, str | int] = {}
         self.pages: dict[str, int] = {}
@@ -43,7 +37,7 @@ class Faults:
             raise ValueError("Give at least one kind of fault, and a probability from 0 to 1.")
         for method in methods:
             # Dice for each method, so that its faults repeat however calls of other methods interleave.
-            self._chances[method] = _Chance(kinds, probability, random.Random(f"{seed}:{method}"))
+            self._chances[method] = _rolls(kinds, probability, random.Random(f"{seed}:{method}"))
 
     def refuse(self, method: str, code: str | int) -> None:
         self._check([method], [])
@@ -67,7 +61,7 @@ class Faults:
         if waiting := self._waiting.get(method):
             kind = waiting.popleft()
         elif chance := self._chances.get(method):
-            kind = chance.roll()
+            kind = next(chance)
         if kind is not None:
             self.fired.append((method, kind))
         return kind

@@ -63,51 +63,10 @@ class Shown:
         self.id = message_id
         self.ephemeral = ephemeral
         self.thread_ts = thread_ts
-        self.versions = [raw]
+        self.versions: list[Json] = []
         self.on_change: Callable[[], None] = lambda: None
-        self._contents = [content]
-
-    @property
-    def content(self) -> Content:
-        return self._contents[-1]
-
-    @property
-    def raw(self) -> Json:
-        return self.versions[-1]
-
-    @property
-    def title(self) -> str:
-        return self.content.title
-
-    @property
-    def body(self) -> str:
-        return self.content.body
-
-    @property
-    def fields(self) -> list[tuple[str, str]]:
-        return self.content.fields
-
-    @property
-    def notes(self) -> list[str]:
-        return self.content.notes
-
-    @property
-    def buttons(self) -> list[str]:
-        """The labels of the buttons that can still be clicked."""
-        return [button.label for button in self.content.buttons]
-
-    @property
-    def files(self) -> list[ShownFile]:
-        return self.content.files
-
-    @property
-    def mentions(self) -> list[str]:
-        """Who is pinged: user and group ids, or @channel, @here, @everyone and @all."""
-        return list(dict.fromkeys(self.content.mentions))
-
-    @property
-    def is_card(self) -> bool:
-        return any(content.buttons for content in self._contents)
+        self._first_buttons: list[Button] = []
+        self.update(content, raw)
 
     @property
     def text(self) -> str:
@@ -117,15 +76,21 @@ class Shown:
         return "\n".join(part for part in parts if part)
 
     def update(self, content: Content, raw: Json) -> None:
-        self._contents.append(content)
+        self.content, self.raw = content, raw
+        self.title, self.body = content.title, content.body
+        self.fields, self.notes, self.files = content.fields, content.notes, content.files
+        # The labels of the buttons that can still be clicked.
+        self.buttons = [button.label for button in content.buttons]
+        # Who is pinged: user and group ids, or @channel, @here, @everyone and @all.
+        self.mentions = list(dict.fromkeys(content.mentions))
+        self._first_buttons = self._first_buttons or content.buttons
+        self.is_card = bool(self._first_buttons)
         self.versions.append(raw)
         self.on_change()
 
     def find_button(self, label_or_index: str | int, *, stale: bool = False) -> Button:
         """A live button or, if stale, one from the first version that had any."""
-        buttons = self.content.buttons
-        if stale:
-            buttons = next((content.buttons for content in self._contents if content.buttons), [])
+        buttons = self._first_buttons if stale else self.content.buttons
         for index, button in enumerate(buttons):
             if label_or_index in (button.label, index, index - len(buttons)):
                 return button

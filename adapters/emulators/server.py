@@ -5,7 +5,7 @@ import json
 import secrets
 import string
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from typing import Self
 
 from aiohttp import web
@@ -22,11 +22,20 @@ CREDENTIAL_ARGUMENTS = frozenset({"token", "access_token", "corpsecret"})
 
 
 class Emulator(ABC):
+    _injected_errors: Mapping[FaultKind, Refused]
+
     def __init__(self, methods: Iterable[str], ledger: Ledger, clock: Clock, retry_delays: Sequence[float]) -> None:
         self.faults = Faults(methods)
         self.clock = clock
         self.slow_seconds: float = 6
+        # Every call received, whatever became of it, without its credentials.
+        self.calls = ledger.calls
+        # Everything rejected, cut or dropped, and why. Injected faults are in `faults.fired` instead.
+        self.refusals = ledger.refusals
+        # What the platform accepts but advises against, or draws badly.
+        self.warnings = ledger.warnings
         self._ledger = ledger
+        self._background: set[asyncio.Task[None]] = set()
         self._courier = Courier(retry_delays)
         self._runner: web.AppRunner | None = None
 
@@ -39,9 +48,18 @@ class Emulator(ABC):
         return self
 
     async def __aexit__(self, *exception: object) -> None:
+        for task in self._background:
+            task.cancel()
+        await asyncio.gather(*self._background, return_exceptions=True)
         if self._runner is not None:
             await self._runner.cleanup()
             self._runner = None
+
+    def spawn(self, work: Coroutine[None, None, None]) -> None:
+        """Run it in the background, until the emulator stops."""
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
 
     @property
     def origin(self) -> str:
@@ -58,21 +76,6 @@ class Emulator(ABC):
         self._courier.url = url
 
     @property
-    def calls(self) -> list[Call]:
-        """Every call received, whatever became of it, without its credentials."""
-        return self._ledger.calls
-
-    @property
-    def refusals(self) -> list[str]:
-        """Everything rejected, cut or dropped, and why. Injected faults are in `faults.fired` instead."""
-        return self._ledger.refusals
-
-    @property
-    def warnings(self) -> list[str]:
-        """What the platform accepts but advises against, or draws badly."""
-        return self._ledger.warnings
-
-    @property
     @abstractmethod
     def env(self) -> dict[str, str]:
         """The settings that point Errand at this emulator."""
@@ -82,9 +85,6 @@ class Emulator(ABC):
 
     @abstractmethod
     def _error_response(self, method: str, refusal: Refused) -> web.Response: ...
-
-    @abstractmethod
-    def _injected_errors(self) -> Mapping[FaultKind, Refused]: ...
 
     async def _answer(
         self,
@@ -106,7 +106,7 @@ class Emulator(ABC):
         if code := self.faults.codes.get(method):
             return self._error_response(method, Refused(code, "injected fault"))
         if fault in ("rate_limited", "busy"):
-            return self._error_response(method, self._injected_errors()[fault])
+            return self._error_response(method, self._injected_errors[fault])
         try:
             response = web.Response() if fault == "dropped" else perform(arguments)
         except Refused as refusal:

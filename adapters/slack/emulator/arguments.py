@@ -52,3 +52,14 @@ def count_argument(arguments: Json, name: str, default: int = 0) -> int:
 
 def flag_argument(arguments: Json, name: str) -> bool:
     return str(arguments.get(name)).lower() in ("1", "true")
+
+
+def paged(items: list[Json], key: str, arguments: Json, *, usual: int, most: int) -> tuple[list[Json], Json]:
+    """The page that `cursor` and `limit` ask for, and its `response_metadata`. `key` tells the items apart."""
+    cursors = [f"{key}:{item[key]}".encode().hex() for item in items]
+    cursor = text_argument(arguments, "cursor")
+    if cursor and cursor not in cursors:
+        raise Refused("invalid_cursor", f"{cursor!r} was not given out for this listing")
+    start = cursors.index(cursor) if cursor else 0
+    end = start + min(count_argument(arguments, "limit", usual), most)
+    return items[start:end], {"next_cursor": cursors[end] if end < len(items) else ""}

@@ -77,41 +77,18 @@ class _Checker:
 
     def _block(self, block: Any, path: str) -> None:
         kinds = {
-            "section": self._section,
+            "section": _section,
             "header": _header,
-            "context": self._context,
+            "context": _context,
             "actions": _actions,
             "divider": _divider,
-            "image": self._image_block,
+            "image": self._image,
         }
         _dispatch(block, path, kinds | {"input": _input} if self._takes_inputs else kinds)
         _string(block.setdefault("block_id", random_text(5)), f"{path}/block_id", MAX_ID_CHARACTERS)
 
-    def _section(self, block: Json, path: str) -> None:
-        _object(block, path, {"type", "block_id", "text", "fields", "accessory", "expand"})
-        if "text" in block or "fields" not in block:
-            _text(block.get("text"), f"{path}/text", 3000)
-        if "fields" in block:
-            for index, field in enumerate(_array(block["fields"], f"{path}/fields", 10)):
-                _text(field, f"{path}/fields/{index}", 2000)
-        if "accessory" in block:
-            _dispatch(block["accessory"], f"{path}/accessory", {"button": _button, "image": self._image_element})
-
-    def _context(self, block: Json, path: str) -> None:
-        _object(block, path, {"type", "block_id", "elements"})
-        for index, element in enumerate(_array(block.get("elements"), f"{path}/elements", 10)):
-            if isinstance(element, dict) and element.get("type") == "image":
-                self._image_element(element, f"{path}/elements/{index}")
-            else:
-                _text(element, f"{path}/elements/{index}", 3000)
-
-    def _image_block(self, block: Json, path: str) -> None:
-        if "title" in block:
-            _text(block["title"], f"{path}/title", 2000, plain=True)
-        self._image_element({key: value for key, value in block.items() if key not in ("block_id", "title")}, path)
-
-    def _image_element(self, image: Json, path: str) -> None:
-        _object(image, path, {"type", "alt_text", "image_url", "slack_file"})
+    def _image(self, image: Json, path: str) -> None:
+        _object(image, path, {"type", "block_id", "alt_text", "image_url", "slack_file"})
         _string(image.get("alt_text"), f"{path}/alt_text", 2000)
         if ("image_url" in image) == ("slack_file" in image):
             raise _invalid(path, "needs exactly one of image_url and slack_file")
@@ -132,6 +109,21 @@ class _Checker:
             raise _invalid(path, "is not a PNG, JPEG or GIF")
 
 
+def _section(block: Json, path: str) -> None:
+    _object(block, path, {"type", "block_id", "text", "fields", "expand"})
+    if "text" in block or "fields" not in block:
+        _text(block.get("text"), f"{path}/text", 3000)
+    if "fields" in block:
+        for index, field in enumerate(_array(block["fields"], f"{path}/fields", 10)):
+            _text(field, f"{path}/fields/{index}", 2000)
+
+
+def _context(block: Json, path: str) -> None:
+    _object(block, path, {"type", "block_id", "elements"})
+    for index, element in enumerate(_array(block.get("elements"), f"{path}/elements", 10)):
+        _text(element, f"{path}/elements/{index}", 3000)
+
+
 def _header(block: Json, path: str) -> None:
     _object(block, path, {"type", "block_id", "text"})
     _text(block.get("text"), f"{path}/text", 150, plain=True)
@@ -150,10 +142,8 @@ def _actions(block: Json, path: str) -> None:
 
 
 def _input(block: Json, path: str) -> None:
-    _object(block, path, {"type", "block_id", "label", "element", "hint", "optional"})
+    _object(block, path, {"type", "block_id", "label", "element", "optional"})
     _text(block.get("label"), f"{path}/label", 2000, plain=True)
-    if "hint" in block:
-        _text(block["hint"], f"{path}/hint", 2000, plain=True)
     _flags(block, path, "optional")
     _dispatch(block.get("element"), f"{path}/element", {"plain_text_input": _text_input})
 
@@ -175,7 +165,7 @@ def _text_input(element: Json, path: str) -> None:
 
 
 def _button(button: Json, path: str) -> None:
-    _object(button, path, {"type", "text", "action_id", "value", "url", "style", "confirm", "accessibility_label"})
+    _object(button, path, {"type", "text", "action_id", "value", "url", "style", "accessibility_label"})
     _text(button.get("text"), f"{path}/text", 75, plain=True)
     button.setdefault("action_id", random_text(5))
     for key, limit in (("action_id", MAX_ID_CHARACTERS), ("value", 2000), ("url", 3000), ("accessibility_label", 75)):
@@ -183,10 +173,6 @@ def _button(button: Json, path: str) -> None:
             _string(button[key], f"{path}/{key}", limit)
     if button.get("style", "primary") not in ("primary", "danger"):
         raise _invalid(f"{path}/style", "must be primary or danger")
-    if "confirm" in button:
-        dialog = _object(button["confirm"], f"{path}/confirm", {"title", "text", "confirm", "deny", "style"})
-        for key, limit in (("title", 100), ("text", 300), ("confirm", 30), ("deny", 30)):
-            _text(dialog.get(key), f"{path}/confirm/{key}", limit, plain=key != "text")
 
 
 def _dispatch(value: Any, path: str, kinds: Mapping[str, Callable[[Json, str], None]]) -> None:

@@ -39,7 +39,7 @@ def update(workspace: Workspace, arguments: Json) -> Json:
         raise Refused("message_not_found", f"{channel.id} has no lasting message {ts}")
     if message.shown is None:
         raise Refused("cant_update_message", f"the bot did not write {ts}")
-    parts = text_and_blocks(workspace, arguments)
+    parts = _text_and_blocks(workspace, arguments)
     if (size := len(parts["text"].encode())) > MAX_UPDATE_BYTES:
         raise Refused("msg_too_long", f"text has {size} bytes, over {MAX_UPDATE_BYTES}")
     if reused := _block_ids(parts) & _block_ids(message.wire):
@@ -65,7 +65,7 @@ def publish(workspace: Workspace, channel: Channel, parts: Json, raw: Json, only
     return message
 
 
-def text_and_blocks(workspace: Workspace, arguments: Json) -> Json:
+def _text_and_blocks(workspace: Workspace, arguments: Json) -> Json:
     for name in ("attachments", "markdown_text"):
         if arguments.get(name):
             raise Refused("invalid_arguments", f"the emulator does not draw {name}")
@@ -87,7 +87,7 @@ def thread_of(channel: Channel, arguments: Json) -> Json:
 
 
 def _new_message(workspace: Workspace, method: str, channel: Channel, arguments: Json) -> Json:
-    parts = text_and_blocks(workspace, arguments) | thread_of(channel, arguments)
+    parts = _text_and_blocks(workspace, arguments) | thread_of(channel, arguments)
     if len(parts["text"]) > MAX_POST_CHARACTERS:
         workspace.ledger.refuse(method, f"text cut from {len(parts['text'])} to {MAX_POST_CHARACTERS} characters")
         parts["text"] = parts["text"][:MAX_POST_CHARACTERS]

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from adapters.emulators.ledger import Refused
 from adapters.emulators.screen import Json
-from adapters.slack.emulator.arguments import count_argument, flag_argument, text_argument
+from adapters.slack.emulator.arguments import flag_argument, paged, text_argument
 from adapters.slack.emulator.workspace import Workspace
 
 TIMESTAMP = re.compile(r"\d+(\.\d{1,6})?")
@@ -59,17 +59,10 @@ def _page(messages: list[Json], arguments: Json) -> Json:
     oldest, latest = _bound(arguments, "oldest", "0"), _bound(arguments, "latest", "Infinity")
     edges = (oldest, latest) if flag_argument(arguments, "inclusive") else ()
     messages = [wire for wire in messages if oldest < Decimal(wire["ts"]) < latest or Decimal(wire["ts"]) in edges]
-    if cursor := text_argument(arguments, "cursor"):
-        cursors = [_cursor(wire) for wire in messages]
-        if cursor not in cursors:
-            raise Refused("invalid_cursor", f"{cursor!r} was not given out for this listing")
-        messages = messages[cursors.index(cursor) :]
-    limit = min(count_argument(arguments, "limit", 100), MAX_PAGE)
-    page, rest = messages[:limit], messages[limit:]
+    page, metadata = paged(messages, "ts", arguments, usual=100, most=MAX_PAGE)
     if not flag_argument(arguments, "include_all_metadata"):
         page = [{key: value for key, value in wire.items() if key != "metadata"} for wire in page]
-    next_cursor = _cursor(rest[0]) if rest else ""
-    return {"messages": page, "has_more": bool(rest), "response_metadata": {"next_cursor": next_cursor}}
+    return {"messages": page, "has_more": bool(metadata["next_cursor"]), "response_metadata": metadata}
 
 
 def _bound(arguments: Json, name: str, default: str) -> Decimal:
@@ -78,7 +71,3 @@ def _bound(arguments: Json, name: str, default: str) -> Decimal:
     if value and not TIMESTAMP.fullmatch(value):
         raise Refused(f"invalid_ts_{name}", f"{value!r} is not a timestamp with up to six decimals")
     return Decimal(value or default)
-
-
-def _cursor(message: Json) -> str:
-    return f"next_ts:{message['ts']}".encode().hex()

@@ -3,10 +3,9 @@
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from adapters.emulators.ledger import Refused
 from adapters.emulators.screen import Json
 from adapters.slack.emulator.access import Access
-from adapters.slack.emulator.arguments import count_argument, flag_argument, text_argument
+from adapters.slack.emulator.arguments import flag_argument, paged, text_argument
 from adapters.slack.emulator.workspace import Profile, Workspace
 
 BOT_NAME = "errand"
@@ -34,18 +33,10 @@ def user_info(workspace: Workspace, access: Access, arguments: Json) -> Json:
 
 def user_list(workspace: Workspace, access: Access, arguments: Json) -> Json:
     profiles = _built_in(workspace) | {member.id: member.profile for member in workspace.members.values()}
-    ids = [user_id for user_id, profile in profiles.items() if profile.team_id == workspace.team_id]
-    if cursor := text_argument(arguments, "cursor"):
-        cursors = list(map(_cursor, ids))
-        if cursor not in cursors:
-            raise Refused("invalid_cursor", f"{cursor!r} was not given out for this listing")
-        ids = ids[cursors.index(cursor) :]
-    limit = min(count_argument(arguments, "limit", MAX_PAGE), MAX_PAGE)
-    page, rest = ids[:limit], ids[limit:]
-    return {
-        "members": [_describe(user_id, profiles[user_id], workspace, access, arguments) for user_id in page],
-        "response_metadata": {"next_cursor": _cursor(rest[0]) if rest else ""},
-    }
+    users = [{"id": user_id} for user_id, profile in profiles.items() if profile.team_id == workspace.team_id]
+    page, metadata = paged(users, "id", arguments, usual=MAX_PAGE, most=MAX_PAGE)
+    members = [_describe(user["id"], profiles[user["id"]], workspace, access, arguments) for user in page]
+    return {"members": members, "response_metadata": metadata}
 
 
 def _built_in(workspace: Workspace) -> dict[str, Profile]:
@@ -78,7 +69,3 @@ def _describe(user_id: str, profile: Profile, workspace: Workspace, access: Acce
     elif flag_argument(arguments, "include_locale"):
         user["locale"] = profile.locale
     return user
-
-
-def _cursor(user_id: str) -> str:
-    return f"user:{user_id}".encode().hex()

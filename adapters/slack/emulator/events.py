@@ -1,16 +1,18 @@
 """Events and interactions on their way to the bot, with the same deadline and retries over either transport."""
 
+import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from adapters.emulators.callbacks import Attempt, Callback, Courier
 from adapters.emulators.screen import Json
 from adapters.emulators.server import random_text
-from adapters.slack.emulator.workspace import Workspace
+from adapters.slack.emulator.workspace import Message, Workspace
 
 DEADLINE_SECONDS = 3
 EVENT_RETRIES = 3
+PREVIEW_DELAY_SECONDS = 0.05
 ACCEPTED = range(200, 300)
 
 
@@ -56,6 +58,26 @@ class Events:
         callback = await Callback(payload, send).deliver(self._courier, retries=0)
         self.sent.append(callback)
         return callback
+
+    async def send_preview(self, message: Message, url: str, has_listener: Callable[[], bool]) -> None:
+        """The message_changed event that follows a post with a link in it."""
+        await asyncio.sleep(PREVIEW_DELAY_SECONDS)
+        if not has_listener():
+            return
+        ts = self._workspace.next_ts()
+        event = {
+            "type": "message",
+            "subtype": "message_changed",
+            "hidden": True,
+            "channel": message.channel.id,
+            "channel_type": message.channel.event_type,
+            "ts": ts,
+            "event_ts": ts,
+            "message": {**message.wire, "attachments": [{"id": 1, "from_url": url, "original_url": url}]},
+            "previous_message": message.wire,
+        }
+        # This runs in the background, so it must not use up a loss that a test meant for its own event.
+        await self.send_event(event, may_lose_ack=False)
 
     def _as_heard(self, attempt: Attempt) -> Attempt:
         if self.acks_to_lose and attempt.status in ACCEPTED:

@@ -1,14 +1,21 @@
-"""Files: the bot's three-step upload with the processing that follows it, and what people attach."""
+"""Files: the bot's three-step upload with the processing that follows it, what people attach, and downloads."""
 
 import asyncio
 from collections.abc import Callable
+
+from aiohttp import web
 
 from adapters.emulators.ledger import Refused
 from adapters.emulators.screen import Json
 from adapters.emulators.server import random_text
 from adapters.slack.emulator import chat
+from adapters.slack.emulator.access import Access
 from adapters.slack.emulator.arguments import count_argument, text_argument
 from adapters.slack.emulator.workspace import Channel, File, Message, Workspace
+
+# A download is not a Web API method. This is its name in calls and faults.
+DOWNLOAD = "download"
+LOGIN_PAGE = "<!DOCTYPE html><html><head><title>Slack</title></head><body>Sign in to your workspace</body></html>"
 
 
 class Uploads:
@@ -41,6 +48,8 @@ class Uploads:
         entries = arguments.get("files")
         if not isinstance(entries, list) or not entries or not all(isinstance(entry, dict) for entry in entries):
             raise Refused("invalid_arguments", "files must be a JSON array of objects")
+        if arguments.get("blocks"):
+            raise Refused("invalid_arguments", "the emulator takes an initial_comment, not blocks")
         if "channels" in arguments:
             raise Refused("invalid_arguments", "the emulator shares to one channel_id, not to channels")
         files = [self._file(entry.get("id")) for entry in entries]
@@ -48,7 +57,11 @@ class Uploads:
             if file.data is None or file.is_completed:
                 raise Refused("file_not_found", f"{file.id} has no bytes yet, or was completed before")
         channel = self._workspace.writable_channel(arguments["channel_id"]) if arguments.get("channel_id") else None
-        parts = self._comment(arguments) | chat.thread_of(channel, arguments) if channel else {}
+        parts = (
+            {"text": text_argument(arguments, "initial_comment")} | chat.thread_of(channel, arguments)
+            if channel
+            else {}
+        )
         for file, entry in zip(files, entries, strict=True):
             file.is_completed = True
             file.title = str(entry.get("title") or file.name)
@@ -71,14 +84,6 @@ class Uploads:
         file_id = "F" + random_text(10)
         file = self._workspace.files[file_id] = File(file_id, name, length, f"{self._origin()}/files-pri/{file_id}")
         return file
-
-    def _comment(self, arguments: Json) -> Json:
-        comment = text_argument(arguments, "initial_comment")
-        if comment and arguments.get("blocks"):
-            self._workspace.ledger.refuse("files.completeUploadExternal", "blocks dropped for initial_comment")
-        elif arguments.get("blocks"):
-            return chat.text_and_blocks(self._workspace, arguments)
-        return {"text": comment}
 
     def _process(self, files: list[File], channel: Channel | None, parts: Json, raw: Json) -> None:
         for file in files:
@@ -109,3 +114,32 @@ def describe(file: File) -> Json:
 
 def describe_as_stub(file: File) -> Json:
     return {"id": file.id, "mode": "file_access", "file_access": "check_file_info"}
+
+
+class Downloads:
+    def __init__(self, workspace: Workspace, access: Access) -> None:
+        self.broken = False
+        self._workspace = workspace
+        self._access = access
+
+    async def read(self, request: web.Request) -> Json:
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        return {"file": request.match_info["file"], "token": token if scheme == "Bearer" else ""}
+
+    def perform(self, arguments: Json) -> web.Response:
+        if self.broken:
+            return _login_page()
+        try:
+            self._access.check_token(arguments["token"])
+            self._access.require("files:read")
+        except Refused as refusal:
+            self._workspace.ledger.refuse(DOWNLOAD, refusal)
+            return _login_page()
+        file = self._workspace.files.get(arguments["file"])
+        if file is None or not file.is_completed:
+            raise Refused("file_not_found", f"no file has the id {arguments['file']!r}")
+        return web.Response(body=file.data, content_type=file.mimetype, headers={"Content-Disposition": "attachment"})
+
+
+def _login_page() -> web.Response:
+    return web.Response(text=LOGIN_PAGE, content_type="text/html")

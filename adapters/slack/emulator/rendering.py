@@ -1,12 +1,14 @@
 """Turns a Slack message into what a client draws, and typed text into what a client sends."""
 
 import re
+from collections.abc import Iterator
 
 from adapters.emulators.screen import Button, Content, Json
 from adapters.slack.emulator.blocks import find_file
-from adapters.slack.emulator.workspace import Workspace
+from adapters.slack.emulator.workspace import Message, Workspace
 
 TOKEN = re.compile(r"<((?:[@#!]|[a-zA-Z][\w+.-]*:)[^<>|]*)(?:\|([^<>]*))?>")
+LINK = re.compile(r"https?://[^\s<>|]+")
 BARE_MENTION = re.compile(r"(?<![\w<])@([\w.-]*\w)")
 LABELLED_FIELD = re.compile(r"\*([^\n]+)\*\n(.*)", re.DOTALL)
 TYPED_ADDRESS = re.compile(
@@ -52,19 +54,11 @@ class _Renderer:
         if "title" in view:
             self._content.title = self._text(view["title"])
         for block in view["blocks"]:
-            if block["type"] == "input":
-                self._input(block)
-            else:
-                self._block(block)
+            self._block(block)
         self._content.body = "\n".join(self._paragraphs)
         # A name in a view is drawn, but pings nobody.
         self._content.mentions.clear()
         return self._content
-
-    def _input(self, block: Json) -> None:
-        self._content.fields.append((self._text(block["label"]), block["element"].get("initial_value", "")))
-        if "hint" in block:
-            self._content.notes.append(self._text(block["hint"]))
 
     def _block(self, block: Json) -> None:
         if block["type"] == "header" and not self._content.title:
@@ -73,28 +67,22 @@ class _Renderer:
             self._paragraphs.append(text := self._text(block["text"]))
             if text.count("\n") >= UNFOLDED_LINES and not block.get("expand"):
                 self._workspace.ledger.warn("section", 'without `expand`, its end may be folded behind "see more"')
-        if block["type"] == "image":
-            self._element(block, block)
+        if block["type"] == "input":
+            self._content.fields.append((self._text(block["label"]), block["element"].get("initial_value", "")))
+        if block["type"] == "image" and (file := find_file(block.get("slack_file", {}), self._workspace.files)):
+            self._content.files.append(file.as_shown())
         if block.get("fields") and not self._content.fields:
             self._content.fields_at = len("\n".join(self._paragraphs))
         for field in block.get("fields", []):
             text = self._text(field)
             labelled = LABELLED_FIELD.fullmatch(text) if field["type"] == "mrkdwn" else None
             self._content.fields.append((labelled[1], labelled[2]) if labelled else ("", text))
-        for element in [block["accessory"]] if "accessory" in block else block.get("elements", []):
-            self._element(element, block)
-
-    def _element(self, element: Json, block: Json) -> None:
-        if element["type"] == "button":
-            action = {**element, "block_id": block["block_id"]}
-            self._content.buttons.append(Button(self._text(element["text"]), action))
-        elif element["type"] != "image":
-            self._content.notes.append(self._text(element))
-        else:
-            if "title" in element:
-                self._content.notes.append(self._text(element["title"]))
-            if file := find_file(element.get("slack_file", {}), self._workspace.files):
-                self._content.files.append(file.as_shown())
+        for element in block.get("elements", []):
+            if element["type"] == "button":
+                action = {**element, "block_id": block["block_id"]}
+                self._content.buttons.append(Button(self._text(element["text"]), action))
+            else:
+                self._content.notes.append(self._text(element))
 
     def _text(self, text: Json) -> str:
         if text["type"] == "plain_text":
@@ -125,3 +113,16 @@ class _Renderer:
 
 def decode_entities(text: str) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def first_link(message: Message) -> str | None:
+    link = LINK.search(" ".join([message.wire["text"], *_mrkdwn_in(message.wire.get("blocks", []))]))
+    return link[0] if link else None
+
+
+def _mrkdwn_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict) and value.get("type") == "mrkdwn":
+        yield value["text"]
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _mrkdwn_in(part)

@@ -1,26 +1,24 @@
 """The Slack emulator as tests and the demo hold it."""
 
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from aiohttp import web
 
 from adapters.emulators.callbacks import Callback
-from adapters.emulators.faults import FaultKind
 from adapters.emulators.ledger import Refused
 from adapters.emulators.screen import Conversation, Json
 from adapters.emulators.server import Emulator
 from adapters.slack.emulator.access import APP_TOKEN_SCOPE, Access, MissingScope
 from adapters.slack.emulator.api import OPEN_SOCKET, WebApi
 from adapters.slack.emulator.arguments import read_arguments
-from adapters.slack.emulator.downloads import DOWNLOAD, Downloads
 from adapters.slack.emulator.events import DEADLINE_SECONDS, EVENT_RETRIES, Events
-from adapters.slack.emulator.files import Uploads
-from adapters.slack.emulator.previews import Previews
+from adapters.slack.emulator.files import DOWNLOAD, Downloads, Uploads
+from adapters.slack.emulator.rendering import first_link
 from adapters.slack.emulator.signed import SignedRequests
 from adapters.slack.emulator.sockets import Sockets
 from adapters.slack.emulator.users import SlackUser
-from adapters.slack.emulator.workspace import Channel, Profile, Workspace
+from adapters.slack.emulator.workspace import Channel, Message, Profile, Workspace
 
 # The second step of an upload is not a Web API method. This is its name in calls and faults.
 UPLOAD_BYTES = "upload"
@@ -29,6 +27,11 @@ TRANSFER_STATUSES: dict[str | int, int] = {"service_unavailable": 503, "file_not
 
 class SlackEmulator(Emulator):
     """One workspace with one app, served on loopback inside `async with`."""
+
+    _injected_errors = {
+        "rate_limited": Refused("ratelimited", "injected fault", retry_after=1),
+        "busy": Refused("service_unavailable", "injected fault"),
+    }
 
     def __init__(
         self,
@@ -53,13 +56,13 @@ class SlackEmulator(Emulator):
         self.signing_secret = secrets.token_hex(16)
         self._signed = SignedRequests(self._courier, self.signing_secret)
         self._events = Events(workspace, self._courier, self._sockets if socket_mode else self._signed)
-        self._previews = Previews(workspace, self._events, lambda: socket_mode or self.callback_url is not None)
-        workspace.on_post = self._previews.follow
+        # Every event and interaction, listed when Slack has stopped trying to deliver it.
+        self.callbacks = self._events.sent
+        workspace.on_post = self._preview_link
         self._users: dict[str, SlackUser] = {}
 
     async def __aexit__(self, *exception: object) -> None:
         self._workspace.on_post = lambda _: None
-        await self._previews.stop()
         self._sockets.drop()
         await super().__aexit__(*exception)
 
@@ -82,11 +85,6 @@ class SlackEmulator(Emulator):
     @scopes.setter
     def scopes(self, scopes: Iterable[str]) -> None:
         self._access.scopes = set(scopes)
-
-    @property
-    def callbacks(self) -> list[Callback]:
-        """Every event and interaction, listed when Slack has stopped trying to deliver it."""
-        return self._events.sent
 
     @property
     def sockets(self) -> int:
@@ -194,6 +192,10 @@ class SlackEmulator(Emulator):
         """Answer every download with the login page."""
         self._downloads.broken = broken
 
+    def _preview_link(self, message: Message) -> None:
+        if url := first_link(message):
+            self.spawn(self._events.send_preview(message, url, lambda: self.socket_mode or bool(self.callback_url)))
+
     def _over_http(self) -> SignedRequests:
         if self.socket_mode:
             raise RuntimeError("In Socket Mode nothing is signed, and nothing arrives over HTTP.")
@@ -240,9 +242,3 @@ class SlackEmulator(Emulator):
         if isinstance(refusal, MissingScope):
             body |= {"needed": refusal.needed, "provided": self._access.granted}
         return web.json_response(body)
-
-    def _injected_errors(self) -> Mapping[FaultKind, Refused]:
-        return {
-            "rate_limited": Refused("ratelimited", "injected fault", retry_after=1),
-            "busy": Refused("service_unavailable", "injected fault"),
-        }

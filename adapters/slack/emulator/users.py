@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from adapters.emulators.callbacks import Callback
 from adapters.emulators.screen import Conversation, Json, NoSuchButton, Shown
 from adapters.emulators.server import random_text
-from adapters.slack.emulator import forms
+from adapters.slack.emulator import views
 from adapters.slack.emulator.events import Events
 from adapters.slack.emulator.files import Uploads, describe, describe_as_stub
 from adapters.slack.emulator.rendering import as_sent_by_client, decode_entities
@@ -94,8 +94,7 @@ class SlackUser(Conversation):
     async def clicks(self, shown: Shown, label_or_index: str | int, *, stale: bool = False) -> Callback:
         """Click a button on any message, or in this person's Home or modal. `stale` clicks it as it first was."""
         button = shown.find_button(label_or_index, stale=stale)
-        action = {key: value for key, value in button.definition.items() if key != "confirm"}
-        actions = [{**action, "action_ts": self._workspace.next_ts()}]
+        actions = [{**button.definition, "action_ts": self._workspace.next_ts()}]
         return await self._interact("block_actions", {**self._place_of(shown), "actions": actions})
 
     async def next_modal(self, timeout: float = 20) -> Shown:
@@ -110,10 +109,10 @@ class SlackUser(Conversation):
         """Fill in the only input, or several by their labels, and press submit."""
         view = self._member.modal
         if view is None or view.shown is not modal:
-            raise forms.FormRefused(f"{modal!r} is not open for {self.name}.")
-        submitted = {**view.wire, "state": {"values": forms.filled_in(view, answers)}}
+            raise views.FormRefused(f"{modal!r} is not open for {self.name}.")
+        submitted = {**view.wire, "state": {"values": views.filled_in(view, answers)}}
         callback = await self._interact("view_submission", {"view": submitted, "response_urls": []})
-        forms.settle(self._workspace, self._member, view, callback)
+        views.settle(self._workspace, self._member, view, callback)
         return callback
 
     def closes_modal(self) -> None:

@@ -7,7 +7,7 @@ from adapters.emulators.ledger import Ledger, Refused
 from adapters.emulators.limits import HOUR, MINUTE, Clock, Window
 from adapters.emulators.screen import Content, Conversation, Json, Shown
 from adapters.wecom.emulator import cards, errors, markup
-from adapters.wecom.emulator.arguments import list_field, object_field, text_field
+from adapters.wecom.emulator.arguments import list_field, message_part, text_field
 from adapters.wecom.emulator.directory import Directory
 from adapters.wecom.emulator.media import MediaStore
 from adapters.wecom.emulator.tasks import Tasks
@@ -44,7 +44,7 @@ class App:
         self._check_agent(arguments)
         recipients, invalid = self._recipients(arguments)
         # Which comes first is unconfirmed. The stricter reading refuses a reused task_id before finding a duplicate.
-        content = self.render(SEND, arguments)
+        content = self._render(arguments)
         fingerprint = json.dumps(arguments)
         if earlier_reply := self._duplicate_of(fingerprint, arguments):
             self._ledger.warn(SEND, "an identical message was suppressed by enable_duplicate_check")
@@ -79,13 +79,8 @@ class App:
             self._ledger.refuse(UPDATE_CARD, f"not updated for members without the card: {', '.join(invalid)}")
         return {"invaliduser": invalid}
 
-    def render(self, method: str, message: Json) -> Content:
-        kind = message.get("msgtype")
-        if kind not in MESSAGE_TYPES:
-            raise Refused(
-                errors.BAD_MESSAGE_TYPE, f"msgtype is {kind!r}; the emulator takes {', '.join(MESSAGE_TYPES)}"
-            )
-        body = object_field(message, kind)
+    def _render(self, message: Json) -> Content:
+        kind, body = message_part(message, MESSAGE_TYPES)
         if kind == "template_card":
             return self.tasks.check_new(body)
         if kind in ("image", "file"):
@@ -95,11 +90,11 @@ class App:
             # Only text is documented to be cut, so long Markdown is refused.
             text_field(body, "content", max_bytes=MAX_TEXT_BYTES, code=errors.CONTENT_TOO_LARGE)
             for advice in markup.undrawn_syntax(kind, text):
-                self._ledger.warn(method, advice)
+                self._ledger.warn(SEND, advice)
             # Whether <@userid> pings here is unconfirmed, so it counts as a mention.
             return markup.markdown(text)
         if len(text.encode()) > MAX_TEXT_BYTES:
-            self._ledger.refuse(method, f"text cut from {len(text.encode())} to {MAX_TEXT_BYTES} bytes")
+            self._ledger.refuse(SEND, f"text cut from {len(text.encode())} to {MAX_TEXT_BYTES} bytes")
         return Content(body=text.encode()[:MAX_TEXT_BYTES].decode(errors="ignore"))
 
     def _check_agent(self, arguments: Json) -> None:

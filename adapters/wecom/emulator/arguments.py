@@ -1,5 +1,6 @@
 """Reading WeCom requests and the typed fields inside them."""
 
+import base64
 import re
 from typing import Any
 
@@ -85,6 +86,21 @@ def list_field(
     if not at_least <= len(value) <= at_most:
         raise Refused(code, f"{name} has {len(value)} entries, and takes {at_least} to {at_most}")
     return value
+
+
+def base64_field(parent: Json, name: str) -> bytes:
+    try:
+        return base64.b64decode(text_field(parent, name), validate=True)
+    except ValueError as error:
+        raise Refused(errors.BAD_PARAMETER, f"{name} cannot be decoded") from error
+
+
+def message_part(message: Json, kinds: tuple[str, ...], taker: str = "the emulator") -> tuple[str, Json]:
+    """A message's `msgtype`, and the object under that name."""
+    kind = message.get("msgtype")
+    if kind not in kinds:
+        raise Refused(errors.BAD_MESSAGE_TYPE, f"msgtype is {kind!r}; {taker} takes {', '.join(kinds)}")
+    return kind, object_field(message, kind)
 
 
 def _require_post(request: web.Request) -> None:

@@ -16,16 +16,14 @@ LINK_BUTTON = 1
 
 class AdvisedLengths(NamedTuple):
     title: int
-    vote_title: int
     desc: int
     sub_title: int
     value: int
     option: int
-    vote_option: int
 
 
-APP_LENGTHS = AdvisedLengths(title=36, vote_title=16, desc=44, sub_title=160, value=30, option=16, vote_option=17)
-BOT_LENGTHS = AdvisedLengths(title=26, vote_title=26, desc=30, sub_title=112, value=26, option=10, vote_option=11)
+APP_LENGTHS = AdvisedLengths(title=36, desc=44, sub_title=160, value=30, option=16)
+BOT_LENGTHS = AdvisedLengths(title=26, desc=30, sub_title=112, value=26, option=10)
 
 
 def render_card(card: Json) -> Content:
@@ -47,23 +45,21 @@ def render_card(card: Json) -> Content:
     match kind:
         case "button_interaction":
             content.buttons = _buttons(card)
-        case "vote_interaction" | "multiple_interaction":
-            content.buttons = [_button(object_field(card, "submit_button"))]
-        case "text_notice" | "news_notice":
+        case "text_notice":
             _check_notice(card, content)
         case _:
             raise Refused(errors.BAD_CARD_TYPE, f"card_type is {kind!r}")
+    if "action_menu" in card:
+        raise Refused(errors.BAD_PARAMETER, "the emulator does not draw action_menu")
     if "card_action" in card:
         _check_card_action(card)
-    if "action_menu" in card:
-        entries = list_field(object_field(card, "action_menu"), "action_list", dict, at_least=1, at_most=3)
-        _require_unique([_button(entry).definition["key"] for entry in entries], "menu key", errors.BAD_BUTTON_KEY)
-    content.fields += _question_fields(card)
+    if selection := _selection(card):
+        content.fields.append(_selection_field(selection))
     return content
 
 
 def needs_task_id(card: Json) -> bool:
-    return card["card_type"].endswith("_interaction") or "action_menu" in card
+    return bool(card["card_type"] == "button_interaction")
 
 
 def checked_task_id(card: Json) -> str:
@@ -74,33 +70,27 @@ def checked_task_id(card: Json) -> str:
 
 
 def preselected(card: Json) -> dict[str, list[str]]:
-    """The option ids that a click reports for each question if the person touches nothing."""
-    chosen = {}
-    for question in _questions(card):
-        options = question["option_list"]
-        if card["card_type"] == "vote_interaction":
-            ids = [option["id"] for option in options if option.get("is_checked")]
-        else:
-            ids = [option["id"] for option in options if option["id"] == question.get("selected_id")]
-            ids = ids or [options[0]["id"]]
-        chosen[question["question_key"]] = ids
-    return chosen
+    """The option id that a click reports, by its question, if the person touches nothing."""
+    if not (selection := _selection(card)):
+        return {}
+    ids = [option["id"] for option in selection["option_list"]]
+    chosen = selection.get("selected_id", "")
+    return {selection["question_key"]: [chosen if chosen in ids else ids[0]]}
 
 
 def overlong_texts(card: Json, advised: AdvisedLengths) -> list[str]:
     """WeCom accepts texts over its advised lengths, but a client may not show all of them."""
-    heading, is_vote = card.get("main_title", {}), card["card_type"] == "vote_interaction"
+    heading = card.get("main_title", {})
     texts = [
-        ("title", heading.get("title", ""), advised.vote_title if is_vote else advised.title),
+        ("title", heading.get("title", ""), advised.title),
         ("desc", heading.get("desc", ""), advised.desc),
         ("sub_title_text", card.get("sub_title_text", ""), advised.sub_title),
     ]
     texts += [("button text", button.label, 10) for button in render_card(card).buttons]
     for row in card.get("horizontal_content_list", []):
         texts += [("keyname", row["keyname"], 5), ("value", row.get("value", ""), advised.value)]
-    option_limit = advised.vote_option if is_vote else advised.option
-    for question in _questions(card):
-        texts += [("option", option["text"], option_limit) for option in question["option_list"]]
+    if selection := _selection(card):
+        texts += [("option", option["text"], advised.option) for option in selection["option_list"]]
     return [
         f"{name} {text!r} is over the advised {limit} characters" for name, text, limit in texts if len(text) > limit
     ]
@@ -124,36 +114,27 @@ def _button(entry: Json) -> Button:
     return Button(text_field(entry, "text", code=errors.BAD_BUTTON_TEXT), entry)
 
 
-def _questions(card: Json) -> list[Json]:
-    match card["card_type"]:
-        case "vote_interaction":
-            return [object_field(card, "checkbox")]
-        case "multiple_interaction":
-            return list_field(card, "select_list", dict, at_least=1, at_most=3)
-        case "button_interaction" if "button_selection" in card:
-            return [object_field(card, "button_selection")]
-    return []
+def _selection(card: Json) -> Json | None:
+    """The drop-down list above a card's buttons."""
+    if card["card_type"] != "button_interaction" or "button_selection" not in card:
+        return None
+    selection = object_field(card, "button_selection")
+    text_field(selection, "question_key", max_bytes=MAX_KEY_BYTES)
+    return selection
 
 
-def _question_fields(card: Json) -> list[tuple[str, str]]:
-    questions, fields = _questions(card), []
-    limit = 20 if card["card_type"] == "vote_interaction" else 10
-    _require_unique([text_field(each, "question_key", max_bytes=MAX_KEY_BYTES) for each in questions], "question_key")
-    for question in questions:
-        if question.get("mode", 0) not in (0, 1):
-            raise Refused(errors.BAD_PARAMETER, "mode must be 0 or 1")
-        options = list_field(question, "option_list", dict, at_least=1, at_most=limit, code=errors.BAD_OPTION_COUNT)
-        _require_unique([text_field(option, "id", max_bytes=MAX_OPTION_ID_BYTES) for option in options], "option id")
-        labels = " / ".join(text_field(option, "text") for option in options)
-        fields.append((text_field(question, "title", required=False), labels))
-    return fields
+def _selection_field(selection: Json) -> tuple[str, str]:
+    if selection.get("mode", 0) not in (0, 1):
+        raise Refused(errors.BAD_PARAMETER, "mode must be 0 or 1")
+    options = list_field(selection, "option_list", dict, at_least=1, at_most=10, code=errors.BAD_OPTION_COUNT)
+    _require_unique([text_field(option, "id", max_bytes=MAX_OPTION_ID_BYTES) for option in options], "option id")
+    labels = " / ".join(text_field(option, "text") for option in options)
+    return text_field(selection, "title", required=False), labels
 
 
 def _check_notice(card: Json, content: Content) -> None:
     if not content.title and not content.body:
         raise Refused(errors.BAD_PARAMETER, "a text_notice needs main_title.title or sub_title_text")
-    if card["card_type"] == "news_notice" and not (card.get("card_image") or card.get("image_text_area")):
-        raise Refused(errors.BAD_PARAMETER, "a news_notice needs card_image or image_text_area")
     if object_field(card, "card_action", code=errors.BAD_CARD_ACTION).get("type") not in (1, 2):
         raise Refused(errors.BAD_CARD_ACTION, "a notice needs a card_action of type 1 or 2")
 

@@ -1,17 +1,21 @@
-"""Encrypted callbacks to the bot, and its passive replies to them."""
+"""Encrypted callbacks to the bot, its passive replies to them, and the XML of both."""
 
+import re
 import secrets
 import string
 import time
 from collections.abc import Sequence
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml.ElementTree import fromstring
 
 from adapters.emulators.callbacks import Attempt, Callback, Courier
 from adapters.emulators.ledger import Call, Ledger, Refused
-from adapters.emulators.screen import Json, Shown
+from adapters.emulators.screen import Json
 from adapters.emulators.server import random_text
 from adapters.wecom.emulator.app import App
 from adapters.wecom.emulator.cipher import CallbackCipher
-from adapters.wecom.emulator.envelopes import open_reply, to_xml
 from adapters.wecom.emulator.tasks import Task
 
 DEADLINE_SECONDS = 5
@@ -19,6 +23,8 @@ URL_CHECK_DEADLINE_SECONDS = 1
 RETRIES = 2
 PASSIVE_REPLY = "passive reply"
 CHANGE_BY_REPLY_TYPE = {"update_button": "button", "update_template_card": "template_card"}
+WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+INTEGER_TAGS = ("Type", "Style", "Mode")
 
 
 class Events:
@@ -32,8 +38,8 @@ class Events:
     async def send(self, fields: Json, *, signed: bool = True, clicked: Task | None = None) -> Callback:
         agent_id = self._app.agent_id
         event = {"ToUserName": self._corp_id, "CreateTime": int(time.time()), "AgentID": agent_id, **fields}
-        ciphertext = self._cipher.encrypt(to_xml(event))
-        body = to_xml({"ToUserName": self._corp_id, "AgentID": str(agent_id), "Encrypt": ciphertext}).encode()
+        ciphertext = self._cipher.encrypt(_to_xml(event))
+        body = _to_xml({"ToUserName": self._corp_id, "AgentID": str(agent_id), "Encrypt": ciphertext}).encode()
 
         async def send(earlier: Sequence[Attempt]) -> Attempt:
             query = self._signed_query(ciphertext)
@@ -63,7 +69,7 @@ class Events:
 
     def _take_reply(self, body: bytes, userid: str, clicked: Task | None) -> None:
         try:
-            reply = open_reply(body, self._cipher)
+            reply = _open_reply(body, self._cipher)
             self._ledger.calls.append(Call(PASSIVE_REPLY, reply))
             self._apply_reply(reply, userid, clicked)
         except (ValueError, Refused) as problem:
@@ -75,12 +81,60 @@ class Events:
         if reply.get("from_user_name") != self._corp_id or not reply.get("create_time"):
             raise ValueError("it needs the corp id as FromUserName, and a CreateTime")
         kind = str(reply.get("msg_type"))
-        if kind in CHANGE_BY_REPLY_TYPE and clicked is not None:
-            part = CHANGE_BY_REPLY_TYPE[kind]
-            self._app.tasks.change(PASSIVE_REPLY, clicked, [userid], {part: reply.get(part)})
-        elif kind == "text" and clicked is None:
-            message = {"msgtype": "text", "text": {"content": reply.get("content")}}
-            shown = Shown(secrets.token_urlsafe(32), self._app.render(PASSIVE_REPLY, message), message)
-            self._app.members[userid].show(shown)
-        else:
+        if kind not in CHANGE_BY_REPLY_TYPE or clicked is None:
             raise ValueError(f"MsgType {kind!r} does not answer this callback")
+        part = CHANGE_BY_REPLY_TYPE[kind]
+        self._app.tasks.change(PASSIVE_REPLY, clicked, [userid], {part: reply.get(part)})
+
+
+def _to_xml(fields: Json) -> str:
+    """Strings go in CDATA, a dict nests, and a list repeats its tag."""
+    return _element("xml", fields)
+
+
+def _open_reply(body: bytes, cipher: CallbackCipher) -> Json:
+    """Verify and decrypt a passive reply into the JSON API's names. Raises ValueError if WeCom could not."""
+    envelope = _parse(body)
+    ciphertext, signature, timestamp, nonce = (
+        envelope.findtext(tag, "") for tag in ("Encrypt", "MsgSignature", "TimeStamp", "Nonce")
+    )
+    if not (timestamp and nonce) or signature != cipher.signature(timestamp, nonce, ciphertext):
+        raise ValueError("its signature is missing or wrong")
+    return _children(_parse(cipher.decrypt(ciphertext).encode()))
+
+
+def _element(tag: str, value: object) -> str:
+    if isinstance(value, list):
+        return "".join(_element(tag, item) for item in value)
+    if isinstance(value, dict):
+        inner = "".join(_element(name, child) for name, child in value.items())
+    elif isinstance(value, str):
+        inner = "<![CDATA[" + value.replace("]]>", "]]]]><![CDATA[>") + "]]>"
+    else:
+        inner = str(value)
+    return f"<{tag}>{inner}</{tag}>"
+
+
+def _parse(document: bytes) -> Element:
+    try:
+        return fromstring(document)
+    except ParseError as error:
+        raise ValueError("it is not XML") from error
+
+
+def _children(parent: Element) -> Json:
+    fields: Json = {}
+    for child in parent:
+        name = "keyname" if child.tag == "KeyName" else WORD_START.sub("_", child.tag).lower()
+        if name.endswith("_list"):
+            fields.setdefault(name, []).append(_value(child))
+        else:
+            fields[name] = _value(child)
+    return fields
+
+
+def _value(element: Element) -> Any:
+    if len(element):
+        return _children(element)
+    text = element.text or ""
+    return int(text) if element.tag in INTEGER_TAGS else text

@@ -2,26 +2,24 @@
 
 import ssl
 import string
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple, Self
 
 from aiohttp import web
 
 from adapters.emulators.callbacks import Callback
-from adapters.emulators.faults import FaultKind
 from adapters.emulators.ledger import Ledger, Refused
 from adapters.emulators.limits import HOUR, MINUTE, Clock
 from adapters.emulators.screen import Conversation, Json
 from adapters.emulators.server import Emulator, random_text, without_credentials
 from adapters.wecom.emulator import app, errors, webhook
+from adapters.wecom.emulator.access import CallLimit, Tokens
 from adapters.wecom.emulator.arguments import read_download, read_json, read_query, read_upload
 from adapters.wecom.emulator.bot import downloads, protocol
 from adapters.wecom.emulator.bot.smart_bot import SmartBot
 from adapters.wecom.emulator.cipher import CallbackCipher
 from adapters.wecom.emulator.directory import ROOT, Department, Directory, Profile
 from adapters.wecom.emulator.events import Events
-from adapters.wecom.emulator.limits import CallLimit
-from adapters.wecom.emulator.tokens import Tokens
 from adapters.wecom.emulator.users import WeComUser
 
 
@@ -33,6 +31,11 @@ class Method(NamedTuple):
 
 class WeComEmulator(Emulator):
     """One company with an app, a smart bot and any group webhooks, served on loopback inside `async with`."""
+
+    _injected_errors = {
+        "rate_limited": Refused(errors.RATE_LIMITED, "injected fault"),
+        "busy": Refused(errors.BUSY, "injected fault"),
+    }
 
     def __init__(
         self,
@@ -47,7 +50,7 @@ class WeComEmulator(Emulator):
         self._directory = directory = Directory()
         self._app = app.App(directory, clock, ledger, rate_limits=rate_limits)
         self._webhooks = webhook.Webhooks(clock, ledger, rate_limits=rate_limits)
-        self._call_limits = [CallLimit(clock, 10_000, MINUTE), CallLimit(clock, 150_000, HOUR)] if rate_limits else []
+        self._call_limit = CallLimit(clock, {MINUTE: 10_000, HOUR: 150_000}, enforced=rate_limits)
         self._methods = {
             "gettoken": Method(read_query, self._tokens.issue, needs_token=False),
             app.SEND: Method(read_json, self._app.send, needs_token=True),
@@ -65,8 +68,7 @@ class WeComEmulator(Emulator):
             webhook.UPLOAD: Method(read_upload, self._webhooks.upload, needs_token=False),
         }
         super().__init__([*self._methods, *protocol.COMMANDS, downloads.METHOD], ledger, clock, retry_delays)
-        self._downloads = downloads.Downloads(clock, lambda: self.origin)
-        self.bot = SmartBot(self, directory, self._downloads, ledger, rate_limits=rate_limits)
+        self.bot = SmartBot(self, directory, ledger, rate_limits=rate_limits)
         self._ssl_context = ssl_context
         self.corp_id = self._tokens.corp_id
         self.agent_id = self._app.agent_id
@@ -156,7 +158,7 @@ class WeComEmulator(Emulator):
         return [web.route("*", "/cgi-bin/{method:.+}", self._serve_api), web.get(downloads.PATH, self._serve_download)]
 
     async def _serve_download(self, request: web.Request) -> web.Response:
-        return await self._answer(request, downloads.METHOD, read_query, self._downloads.serve)
+        return await self._answer(request, downloads.METHOD, read_query, self.bot.downloads.serve)
 
     async def _serve_api(self, request: web.Request) -> web.Response:
         name = request.match_info["method"]
@@ -177,19 +179,12 @@ class WeComEmulator(Emulator):
         self._tokens.check(token)
         if not self.ip_is_trusted:
             raise Refused(errors.UNTRUSTED_IP, "the caller's address is not among the app's trusted IPs")
-        for limit in self._call_limits:
-            limit.count(method)
+        self._call_limit.count(method)
 
     def _error_response(self, method: str, refusal: Refused) -> web.Response:
         if method == downloads.METHOD:
             return downloads.error_response(refusal)
         return web.json_response({"errcode": refusal.code, "errmsg": refusal.reason})
-
-    def _injected_errors(self) -> Mapping[FaultKind, Refused]:
-        return {
-            "rate_limited": Refused(errors.RATE_LIMITED, "injected fault"),
-            "busy": Refused(errors.BUSY, "injected fault"),
-        }
 
 
 def _not_emulated(arguments: Json) -> Json:

@@ -1,6 +1,5 @@
 """Group webhooks. The key is the only credential."""
 
-import base64
 import hashlib
 import secrets
 
@@ -8,8 +7,8 @@ from adapters.emulators.ledger import Ledger, Refused
 from adapters.emulators.limits import MINUTE, Clock
 from adapters.emulators.screen import Content, Conversation, Json, Shown, ShownFile, image_format
 from adapters.wecom.emulator import errors, markup
-from adapters.wecom.emulator.arguments import list_field, object_field, text_field
-from adapters.wecom.emulator.limits import CallLimit
+from adapters.wecom.emulator.access import CallLimit
+from adapters.wecom.emulator.arguments import base64_field, list_field, message_part, text_field
 from adapters.wecom.emulator.media import MEGABYTE, MediaStore, require_png_or_jpeg
 
 SEND = "webhook/send"
@@ -26,7 +25,7 @@ class Webhooks:
         self._clock = clock
         self._ledger = ledger
         self._media: dict[str, MediaStore] = {}
-        self._limit = CallLimit(clock, MESSAGES_PER_MINUTE, MINUTE) if rate_limits else None
+        self._limit = CallLimit(clock, {MINUTE: MESSAGES_PER_MINUTE}, enforced=rate_limits)
 
     def add(self, key: str, name: str) -> Conversation:
         if key in self.groups:
@@ -40,14 +39,8 @@ class Webhooks:
 
     def send(self, arguments: Json) -> Json:
         key = self._key(arguments)
-        if self._limit:
-            self._limit.count(key)
-        kind = arguments.get("msgtype")
-        if kind not in MESSAGE_TYPES:
-            raise Refused(
-                errors.BAD_MESSAGE_TYPE, f"msgtype is {kind!r}; the emulator takes {', '.join(MESSAGE_TYPES)}"
-            )
-        body = object_field(arguments, kind)
+        self._limit.count(key)
+        kind, body = message_part(arguments, MESSAGE_TYPES)
         if kind == "file":
             content = Content(files=[self._media[key].file(body, "file")])
         elif kind == "image":
@@ -81,10 +74,7 @@ class Webhooks:
 
 
 def _inline_image(body: Json) -> ShownFile:
-    try:
-        data = base64.b64decode(text_field(body, "base64"), validate=True)
-    except ValueError as error:
-        raise Refused(errors.BAD_PARAMETER, "base64 cannot be decoded") from error
+    data = base64_field(body, "base64")
     if len(data) > MAX_IMAGE_BYTES:
         raise Refused(errors.IMAGE_TOO_LARGE, f"the image has {len(data)} bytes, over {MAX_IMAGE_BYTES}")
     if text_field(body, "md5") != hashlib.md5(data, usedforsecurity=False).hexdigest():

@@ -1,18 +1,19 @@
 """What the smart bot says: replies, streams, welcomes, card updates and pushes."""
 
 import secrets
+from typing import TYPE_CHECKING
 
-from adapters.emulators.ledger import Ledger, Refused
-from adapters.emulators.limits import HOUR, MINUTE, Clock
+from adapters.emulators.ledger import Refused
 from adapters.emulators.screen import Content, Json, Shown
 from adapters.wecom.emulator import errors, markup
-from adapters.wecom.emulator.arguments import integer_field, object_field, text_field
+from adapters.wecom.emulator.access import CallLimit
+from adapters.wecom.emulator.arguments import integer_field, message_part, object_field, text_field
 from adapters.wecom.emulator.bot import protocol
-from adapters.wecom.emulator.bot.cards import BotCards
-from adapters.wecom.emulator.bot.chats import STREAM_SECONDS, Chat, Request, Requests, Stream
-from adapters.wecom.emulator.directory import Directory
-from adapters.wecom.emulator.limits import CallLimit
+from adapters.wecom.emulator.bot.chats import STREAM_SECONDS, Chat, Request, Stream
 from adapters.wecom.emulator.media import MediaStore
+
+if TYPE_CHECKING:
+    from adapters.wecom.emulator.bot.smart_bot import SmartBot
 
 MAX_TEXT_BYTES = 20_480
 MESSAGE_TYPES = ("markdown", "template_card", *protocol.MEDIA_KINDS)
@@ -20,38 +21,12 @@ WELCOME_TYPES = ("text", "template_card")
 SINGLE, GROUP = 1, 2
 
 
-class Allowance:
-    """The bot's rate limits, which are the same for each chat and for uploads."""
-
-    def __init__(self, clock: Clock, *, enforced: bool) -> None:
-        windows = [(30, MINUTE), (1000, HOUR)] if enforced else []
-        self._limits = [CallLimit(clock, limit, seconds, errors.BOT_RATE_LIMITED) for limit, seconds in windows]
-
-    def count(self, key: str) -> None:
-        for limit in self._limits:
-            limit.count(key)
-
-
 class Outbound:
-    def __init__(
-        self,
-        directory: Directory,
-        requests: Requests,
-        cards: BotCards,
-        media: MediaStore,
-        allowance: Allowance,
-        clock: Clock,
-        ledger: Ledger,
-    ) -> None:
-        self.chats: dict[str, Chat] = {}
-        self.allows_group_push = False
-        self._directory = directory
-        self._requests = requests
-        self._cards = cards
+    def __init__(self, bot: "SmartBot", media: MediaStore, allowance: CallLimit) -> None:
+        self._bot = bot
+        self._requests = bot.requests
         self._media = media
         self._allowance = allowance
-        self._clock = clock
-        self._ledger = ledger
 
     def respond(self, request_id: str, body: Json) -> None:
         request = self._request(request_id, protocol.RESPOND)
@@ -71,14 +46,14 @@ class Outbound:
         request = self._request(request_id, protocol.UPDATE)
         self._requests.require_fresh(request)
         assert request.clicked is not None
-        self._cards.replace(request.clicked, request.chat, body)
+        self._bot.cards.replace(request.clicked, request.chat, body)
         request.answered = True
 
     def send(self, request_id: str, body: Json) -> None:
         chat = self._destination(body)
         if not chat.has_written:
             raise Refused(errors.BAD_CHAT, f"nobody has written to the bot in the chat {chat.id!r}")
-        if chat.is_group and not self.allows_group_push:
+        if chat.is_group and not self._bot.allows_group_push:
             raise Refused(errors.GROUP_PUSH_REFUSED, "the bot may only reply in a group")
         self._allowance.count(chat.key)
         self._show(protocol.SEND, chat, body, MESSAGE_TYPES)
@@ -92,10 +67,10 @@ class Outbound:
     def _destination(self, body: Json) -> Chat:
         chatid = text_field(body, "chatid", code=errors.BAD_CHAT)
         chat_type = integer_field(body, "chat_type", SINGLE, GROUP) if "chat_type" in body else None
-        if chat_type != SINGLE and (group := self.chats.get(f"group:{chatid}")):
+        if chat_type != SINGLE and (group := self._bot.chats.get(f"group:{chatid}")):
             return group
-        if chat_type != GROUP and (profile := self._directory.find(chatid)) and profile.has_account:
-            return self.chats.get(profile.userid.lower()) or Chat(profile.userid, profile.name, is_group=False)
+        if chat_type != GROUP and (profile := self._bot.directory.find(chatid)) and profile.has_account:
+            return self._bot.chats.get(profile.userid.lower()) or Chat(profile.userid, profile.name, is_group=False)
         raise Refused(errors.BAD_CHAT, f"chatid {chatid!r} names no chat of that chat_type")
 
     def _stream(self, request: Request, body: Json) -> None:
@@ -113,26 +88,23 @@ class Outbound:
         content = self._markdown(protocol.RESPOND, _text_of(part, required=finish))
         if stream is None:
             shown = Shown(secrets.token_urlsafe(16), content, body)
-            request.streams[stream_id] = Stream(shown, self._clock.now() + STREAM_SECONDS, finish)
+            request.streams[stream_id] = Stream(shown, self._bot.emulator.clock.now() + STREAM_SECONDS, finish)
             request.chat.show(shown)
         else:
             stream.finished = finish
             stream.shown.update(content, body)
 
     def _show(self, command: str, chat: Chat, body: Json, kinds: tuple[str, ...]) -> None:
-        kind = body.get("msgtype")
-        if kind not in kinds:
-            raise Refused(errors.BAD_MESSAGE_TYPE, f"msgtype is {kind!r}; this cmd takes {', '.join(kinds)}")
-        part = object_field(body, kind)
+        kind, part = message_part(body, kinds, "this cmd")
         shown = Shown(secrets.token_urlsafe(16), self._render(command, kind, part), body)
         if kind == "template_card":
-            self._cards.open(command, chat, shown, part)
+            self._bot.cards.open(command, chat, shown, part)
         chat.show(shown)
 
     def _render(self, command: str, kind: str, part: Json) -> Content:
         match kind:
             case "template_card":
-                return self._cards.tasks.check_new(part)
+                return self._bot.cards.tasks.check_new(part)
             case "markdown":
                 return self._markdown(command, _text_of(part))
             case "text":
@@ -142,7 +114,7 @@ class Outbound:
     def _markdown(self, command: str, text: str) -> Content:
         content, warnings = markup.bot_markdown(text)
         for warning in warnings:
-            self._ledger.warn(command, warning)
+            self._bot.ledger.warn(command, warning)
         return content
 
 

@@ -1,67 +1,65 @@
 """The smart bot as tests and the demo hold it."""
 
 import asyncio
-import ssl
 import time
+from functools import partial
 
 from adapters.emulators.ledger import Ledger
+from adapters.emulators.limits import HOUR, MINUTE
 from adapters.emulators.screen import NothingArrived
 from adapters.emulators.server import Emulator
+from adapters.wecom.emulator import errors
+from adapters.wecom.emulator.access import CallLimit
 from adapters.wecom.emulator.bot import protocol
 from adapters.wecom.emulator.bot.cards import BotCards
 from adapters.wecom.emulator.bot.chats import Chat, Requests
-from adapters.wecom.emulator.bot.connection import Connection
 from adapters.wecom.emulator.bot.downloads import Downloads
-from adapters.wecom.emulator.bot.gateway import Gateway
-from adapters.wecom.emulator.bot.inbound import POLL_SECONDS, Inbound
-from adapters.wecom.emulator.bot.outbound import Allowance, Outbound
+from adapters.wecom.emulator.bot.gateway import Connection, Gateway
+from adapters.wecom.emulator.bot.outbound import Outbound
 from adapters.wecom.emulator.bot.uploads import Uploads
-from adapters.wecom.emulator.bot.users import BotUser, Client
+from adapters.wecom.emulator.bot.users import POLL_SECONDS, BotUser
 from adapters.wecom.emulator.directory import Directory
 from adapters.wecom.emulator.media import MediaStore
 
 
-class SmartBot:
+class SmartBot(Gateway):
     """The controls that break a connection do nothing while there is none."""
 
-    def __init__(
-        self, emulator: Emulator, directory: Directory, downloads: Downloads, ledger: Ledger, *, rate_limits: bool
-    ) -> None:
+    def __init__(self, emulator: Emulator, directory: Directory, ledger: Ledger, *, rate_limits: bool) -> None:
+        super().__init__(emulator, ledger, rate_limits=rate_limits)
+        self.name = "Errand Bot"
+        # WeCom documents pushes to groups, but people report them refused, so they are off at first.
+        self.allows_group_push = False
+        # Senders arrive as open_userids, as when someone other than a super administrator made the bot.
+        self.encrypts_userids = False
         clock = emulator.clock
-        requests, cards = Requests(clock), BotCards(directory, clock, ledger)
+        self.directory = directory
+        self.chats: dict[str, Chat] = {}
+        self.requests = Requests(clock)
+        self.cards = BotCards(directory, clock, ledger)
+        self.downloads = Downloads(clock, lambda: emulator.origin)
+        self._users: dict[str, BotUser] = {}
+
+        # The limits are the same for each chat and for uploads.
+        allowance = partial(CallLimit, clock, {MINUTE: 30, HOUR: 1000}, code=errors.BOT_RATE_LIMITED)
         media = MediaStore(protocol.UPLOAD_FINISH, protocol.MEDIA_KINDS, clock, ledger)
-        uploads = Uploads(media, Allowance(clock, enforced=rate_limits), clock)
-        allowance = Allowance(clock, enforced=rate_limits)
-        self._outbound = Outbound(directory, requests, cards, media, allowance, clock, ledger)
-        self._gateway = Gateway(emulator, ledger, rate_limits=rate_limits)
-        self._gateway.handlers = {
-            protocol.RESPOND: self._outbound.respond,
-            protocol.WELCOME: self._outbound.welcome,
-            protocol.UPDATE: self._outbound.update,
-            protocol.SEND: self._outbound.send,
+        uploads = Uploads(media, allowance(enforced=rate_limits), clock)
+        outbound = Outbound(self, media, allowance(enforced=rate_limits))
+        self.handlers = {
+            protocol.RESPOND: outbound.respond,
+            protocol.WELCOME: outbound.welcome,
+            protocol.UPDATE: outbound.update,
+            protocol.SEND: outbound.send,
             protocol.UPLOAD_INIT: uploads.begin,
             protocol.UPLOAD_CHUNK: uploads.add_chunk,
             protocol.UPLOAD_FINISH: uploads.finish,
         }
-        self._inbound = Inbound(emulator, self._gateway, requests, ledger)
-        self._client = Client(self, self._inbound, downloads, cards, clock)
-        self._directory = directory
-        self._users: dict[str, BotUser] = {}
-        self.name = "Errand Bot"
-        self.bot_id = self._gateway.bot_id
-        self.secret = self._gateway.secret
-
-    async def start(self, ssl_context: ssl.SSLContext | None) -> None:
-        await self._gateway.start(ssl_context)
-
-    async def stop(self) -> None:
-        await self._gateway.stop()
 
     @property
     def url(self) -> str:
-        if self._gateway.url is None:
+        if self._url is None:
             raise RuntimeError("The emulator has an address only inside `async with`.")
-        return self._gateway.url
+        return self._url
 
     @property
     def env(self) -> dict[str, str]:
@@ -71,47 +69,25 @@ class SmartBot:
             "ERRAND_WECOM__BOT_URL": self.url,
         }
 
-    @property
-    def allows_group_push(self) -> bool:
-        """WeCom documents pushes to groups, but people report them refused, so they are off at first."""
-        return self._outbound.allows_group_push
-
-    @allows_group_push.setter
-    def allows_group_push(self, allowed: bool) -> None:
-        self._outbound.allows_group_push = allowed
-
-    @property
-    def encrypts_userids(self) -> bool:
-        """Senders arrive as open_userids, as when someone other than a super administrator made the bot."""
-        return self._inbound.encrypts_userids
-
-    @encrypts_userids.setter
-    def encrypts_userids(self, encrypts: bool) -> None:
-        self._inbound.encrypts_userids = encrypts
-
     def user(self, userid: str) -> BotUser:
         key = userid.lower()
         if key not in self._users:
-            self._users[key] = self._outbound.chats[key] = BotUser(self._directory.profiles[key], self._client)
+            self._users[key] = self.chats[key] = BotUser(self.directory.profiles[key], self)
         return self._users[key]
 
     def add_group(self, chatid: str, name: str) -> Chat:
         group = Chat(chatid, name, is_group=True)
-        if self._outbound.chats.setdefault(group.key, group) is not group:
+        if self.chats.setdefault(group.key, group) is not group:
             raise ValueError(f"The bot is already in a group with the chatid {chatid!r}.")
         return group
 
     def group(self, chatid: str) -> Chat:
-        return self._outbound.chats[f"group:{chatid}"]
+        return self.chats[f"group:{chatid}"]
 
     @property
     def connected(self) -> bool:
         """Whether a message sent now would reach a bot: one is subscribed, and its socket is not muted."""
-        return self._gateway.subscriber is not None and self._gateway.subscriber.is_live
-
-    @property
-    def subscriptions(self) -> int:
-        return self._gateway.subscriptions
+        return self.subscriber is not None and self.subscriber.is_live
 
     async def until_connected(self, timeout: float = 30) -> None:
         deadline = time.monotonic() + timeout
@@ -132,17 +108,17 @@ class SmartBot:
     async def take_over(self) -> None:
         """Push the bot out, as another instance does by subscribing."""
         for connection in self._unsubscribe_all():
-            await self._gateway.evict(connection)
+            await self.evict(connection)
 
     def mute(self) -> None:
         """The open socket carries nothing either way from now on. A new one works."""
-        for connection in self._gateway.connections:
+        for connection in self.connections:
             connection.muted = True
 
     def forget_subscription(self) -> None:
         """The socket stays open and answers pings, but gets no callbacks, and its sends are refused."""
-        self._gateway.subscriber = None
+        self.subscriber = None
 
     def _unsubscribe_all(self) -> list[Connection]:
         self.forget_subscription()
-        return list(self._gateway.connections)
+        return list(self.connections)

@@ -1,6 +1,5 @@
 """The smart bot's uploads, which come in chunks."""
 
-import base64
 import hashlib
 import secrets
 from dataclasses import dataclass, field
@@ -9,8 +8,8 @@ from adapters.emulators.ledger import Refused
 from adapters.emulators.limits import MINUTE, Clock
 from adapters.emulators.screen import Json
 from adapters.wecom.emulator import errors
-from adapters.wecom.emulator.arguments import integer_field, text_field
-from adapters.wecom.emulator.bot.outbound import Allowance
+from adapters.wecom.emulator.access import CallLimit
+from adapters.wecom.emulator.arguments import base64_field, integer_field, text_field
 from adapters.wecom.emulator.media import MAX_BYTES, MIN_BYTES, MediaStore
 
 LIFETIME_SECONDS = 30 * MINUTE
@@ -30,7 +29,7 @@ class Transfer:
 
 
 class Uploads:
-    def __init__(self, media: MediaStore, allowance: Allowance, clock: Clock) -> None:
+    def __init__(self, media: MediaStore, allowance: CallLimit, clock: Clock) -> None:
         self._media = media
         self._allowance = allowance
         self._clock = clock
@@ -54,10 +53,7 @@ class Uploads:
     def add_chunk(self, request_id: str, body: Json) -> None:
         transfer = self._transfer(body)
         index = integer_field(body, "chunk_index", 0, transfer.count - 1)
-        try:
-            data = base64.b64decode(text_field(body, "base64_data"), validate=True)
-        except ValueError as error:
-            raise Refused(errors.BAD_PARAMETER, "base64_data cannot be decoded") from error
+        data = base64_field(body, "base64_data")
         if len(data) > MAX_CHUNK_BYTES:
             raise Refused(errors.BAD_FILE_SIZE, f"the chunk has {len(data)} bytes, over {MAX_CHUNK_BYTES}")
         transfer.chunks.setdefault(index, data)

@@ -1,11 +1,11 @@
-"""The app's credentials and access tokens."""
+"""What admits a call: the app's credentials, access tokens, and rate limits."""
 
 import math
 import secrets
 import string
 
 from adapters.emulators.ledger import Refused
-from adapters.emulators.limits import Clock
+from adapters.emulators.limits import Clock, Window
 from adapters.emulators.screen import Json
 from adapters.emulators.server import random_text
 from adapters.wecom.emulator import errors
@@ -39,3 +39,25 @@ class Tokens:
 
     def expire_all(self) -> None:
         self._expiry = dict.fromkeys(self._expiry, -math.inf)
+
+
+class CallLimit:
+    """Once exceeded, it blocks a caller for the whole window."""
+
+    def __init__(
+        self, clock: Clock, limits: dict[int, int], *, enforced: bool, code: int = errors.RATE_LIMITED
+    ) -> None:
+        """`limits` gives the calls allowed in each span of seconds."""
+        self._code = code
+        self._clock = clock
+        self._windows = [Window(clock, limit, seconds) for seconds, limit in limits.items()] if enforced else []
+        self._blocked_until: dict[tuple[Window, str], float] = {}
+
+    def count(self, key: str) -> None:
+        now = self._clock.now()
+        for window in self._windows:
+            if now >= self._blocked_until.get((window, key), now):
+                if not window.take(key):
+                    continue
+                self._blocked_until[window, key] = now + window.seconds
+            raise Refused(self._code, f"over {window.limit} calls in {window.seconds} s")
