@@ -1,4 +1,4 @@
-"""What a messenger's folder builds on: its adapter, and the adapter's channels."""
+"""What adapters and their channels build on."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Sequence
@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from adapters.connection import Connection
 from adapters.findings import Checkup
 from config.people import Directory, Person
-from config.settings import Settings
+from config.settings import Group, Settings
 from config.workspace import Workspace
-from engine.contracts.delivery import Home
+from engine.contracts.delivery import Home, Message
 from engine.contracts.members import MemberSource
-from engine.contracts.ports import Artifacts, Channel, FileUnavailable, Inbox
+from engine.contracts.ports import Artifacts, Channel, FileUnavailable, Inbox, OutboundMessage, Receipt
 from engine.contracts.request import RemoteFile
 from engine.local_tier import LocalTier
 
@@ -89,3 +89,19 @@ class BaseChannel:
 
     async def show_home(self, account: str, home: Home) -> None:
         return None
+
+
+class SideChannel(BaseChannel, ABC):
+    """A channel that is no messenger. It gets only what is addressed to it by name, unless it says otherwise."""
+
+    def address_of(self, name: str, recipient: Person | Group) -> str | None:
+        return None
+
+    def split(self, message: Message) -> list[Message]:
+        return [message]
+
+    @abstractmethod
+    async def send(self, outbound: OutboundMessage) -> Receipt: ...
+
+    async def update(self, outbound: OutboundMessage, receipt: Receipt, token: str | None) -> Receipt:
+        return await self.send(outbound)

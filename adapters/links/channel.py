@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from adapters.side_channel import SideChannel
+from adapters.base import SideChannel
 from config.people import Directory, Person
 from engine.approvals import links
 from engine.contracts.delivery import DeliveryFailed

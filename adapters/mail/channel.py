@@ -4,7 +4,7 @@ import base64
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from adapters.side_channel import SideChannel
+from adapters.base import SideChannel
 from config.people import Person
 from config.settings import Group
 from config.workspace import Workspace

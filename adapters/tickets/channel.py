@@ -6,7 +6,7 @@ from typing import Any
 
 import aiohttp
 
-from adapters.side_channel import SideChannel
+from adapters.base import SideChannel
 from config.outside import Tickets
 from config.people import Person
 from engine.contracts.delivery import DeliveryFailed, ReplyLost, TryLater

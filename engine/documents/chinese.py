@@ -8,6 +8,8 @@ import re
 from datetime import date
 from decimal import Decimal
 
+from defusedxml.ElementTree import fromstring
+
 from engine.contracts.receipt import Receipt
 from engine.documents.certainty import NotOneReceipt, day_of, sole
 from engine.nlp.numbers import number_of
@@ -39,12 +41,12 @@ def chinese_invoice(pages: list[str]) -> Receipt | None:
     text = "\n".join(pages)
     if _RED.search(text):
         raise NotOneReceipt
-    day = issued(text)
+    day = _issued(text)
     numbers = {number for page in pages for number in _numbers(page)}
     if len(numbers) > 1:
         raise NotOneReceipt
     if re.search(r"价税合计|(?:金额|合计)\(?大写", text):
-        amount, description = _total_with_tax(text), items(text)
+        amount, description = _total_with_tax(text), _items(text)
     elif re.search("航空运输|民航发展基金", text):
         amount, description = _air_fare(text), _journey("机票", r"(?:[A-Z]{2}|[A-Z]\d|\d[A-Z])\d{3,4}", text)
     elif re.search("铁路|12306", text):
@@ -119,7 +121,7 @@ def _identified(number: str | None, text: str) -> tuple[str | None, str | None]:
     return number, code and f"cn:{code}:{number}"
 
 
-def issued(text: str) -> date | None:
+def _issued(text: str) -> date | None:
     found = (
         re.findall(rf"(?:开票|填开)日期[ :]*{_DAY}", text)
         # With a time after it, it is a departure.
@@ -129,10 +131,34 @@ def issued(text: str) -> date | None:
     return sole(day_of(*parts) for parts in found)
 
 
-def items(text: str) -> str:
+def _items(text: str) -> str:
     """An item is written *its tax category*its name."""
     return "、".join(dict.fromkeys(re.findall(rf"\*[{_HAN}、]{{2,20}}\* ?([^\s*¥]+)", text)))
 
 
 def _journey(kind: str, service: str, text: str) -> str:
     return " ".join([kind, *dict.fromkeys(re.findall(_ALONE.format(service), text))])
+
+
+def is_einvoice_xml(content: bytes) -> bool:
+    return b"<EInvoice" in content[:1024]
+
+
+def einvoice_xml(content: bytes) -> Receipt | None:
+    """A 数电发票 as XML, which is issued beside its PDF and its OFD."""
+    root = fromstring(content)
+
+    def texts(tag: str) -> list[str]:
+        return [(element.text or "").strip() for element in root.iterfind(f".//{{*}}{tag}")]
+
+    number, total = sole(texts("InvoiceNumber")) or "", sole(texts("TotalTax-includedAmount")) or ""
+    if not (re.fullmatch(r"[0-9]{20}", number) and re.fullmatch(r"[0-9]{1,12}(?:\.[0-9]{1,2})?", total)):
+        return None
+    return Receipt(
+        amount=Decimal(total),
+        currency="CNY",
+        day=_issued("\n".join(f"开票日期:{time}" for time in texts("IssueTime"))),
+        number=number,
+        identity=f"cn:{number}",
+        description=_items("\n".join(texts("ItemName"))),
+    )

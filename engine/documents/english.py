@@ -1,11 +1,11 @@
 """Receipts and invoices in English, read row by row."""
 
 import re
+from datetime import date
 from decimal import Decimal
 
 from engine.contracts.receipt import Receipt
-from engine.documents.certainty import NotOneReceipt, sole
-from engine.documents.english_dates import issued
+from engine.documents.certainty import NotOneReceipt, day_of, sole
 
 _SIGNS = {"US$": "USD", "HK$": "HKD", "NZ$": "NZD", "AU$": "AUD", "CA$": "CAD", "A$": "AUD", "C$": "CAD", "S$": "SGD"}
 _SIGNS |= {"NT$": "TWD", "R$": "BRL", "£": "GBP", "€": "EUR", "₹": "INR", "RMB": "CNY"}
@@ -55,6 +55,16 @@ _VAT_NUMBER = (
 )
 _BUYER = r"(?i)\b(?:(?:bill|billed|sold|invoice|invoiced|ship) to|customer|client|buyer|your vat)\b"
 _HEADING = r"(?i)\b(?:receipt|invoice|welcome|page|date|copy|total|bill to)\b"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_DATE = re.compile(
+    r"(?<![\w/.-])(?:(?P<iso>20\d\d[-/.]\d\d?[-/.]\d\d?)"
+    r"|(?P<figures>\d\d?(?P<mark>[-/.])\d\d?(?P=mark)(?:20)?\d\d)"
+    rf"|(?P<words>(?:\d\d?(?:st|nd|rd|th)?[ -]?{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?),?[ -]?20\d\d))(?![\d/])"
+)
+_ISSUE = re.compile(r"(?:(?:^|  |invoice |receipt |issue )date(?: of issue| issued)?|issued(?: on)?)[ :]*$")
+_OTHER = re.compile(r"\b(?:due|valid|expir\w*|until|by|before|check.?in|arrival|period|deliver\w*)\b[a-z :]{0,16}$")
+_DAY_FIRST = ("GBP", "EUR", "AUD", "NZD", "INR", "CHF", "SGD")
 
 
 def english_receipt(pages: list[str], *, is_as_seen: bool) -> Receipt | None:
@@ -76,7 +86,7 @@ def english_receipt(pages: list[str], *, is_as_seen: bool) -> Receipt | None:
     return Receipt(
         amount=amount,
         currency=currency,
-        day=issued(text, currency),
+        day=_issued(text, currency),
         number=invoice or sole(receipts),
         identity=f"vat:{seller}:{invoice.upper()}" if seller and invoice else None,
         description=_seller(text),
@@ -188,3 +198,27 @@ def _sellers_vat_number(text: str, currency: str | None) -> str | None:
 def _seller(text: str) -> str:
     cells = (cell for row in text.splitlines()[:3] for cell in row.split("  "))
     return next((cell for cell in cells if re.match("[A-Za-z]{2}", cell) and not re.search(_HEADING, cell)), "")
+
+
+def _issued(text: str, currency: str | None) -> date | None:
+    found = [(row[: written.start()], written) for row in text.lower().splitlines() for written in _DATE.finditer(row)]
+    possible = [(before, written) for before, written in found if not _OTHER.search(before)]
+    labelled = [(before, written) for before, written in possible if _ISSUE.search(before)]
+    days = [_day(written, currency) for _, written in labelled or possible]
+    return sole(days) if all(days) else None
+
+
+def _day(written: re.Match[str], currency: str | None) -> date | None:
+    numbers = [int(number) for number in re.findall(r"\d+", written[0])]
+    if written["iso"]:
+        return day_of(*numbers)
+    if written["words"]:
+        month = next(number for number, name in enumerate(_MONTHS, 1) if name in written[0])
+        return day_of(numbers[1], month, numbers[0])
+    first, second, year = numbers
+    day_first, month_first = day_of(2000 + year % 100, second, first), day_of(2000 + year % 100, first, second)
+    if day := sole((day_first, month_first)):
+        return day
+    if currency in _DAY_FIRST:
+        return day_first
+    return month_first if currency == "USD" else None

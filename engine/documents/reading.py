@@ -10,7 +10,7 @@ from pathlib import Path
 
 from engine.contracts.receipt import Receipt
 from engine.contracts.request import MAX_FILE_BYTES
-from engine.documents.einvoice_xml import is_einvoice_xml
+from engine.documents.chinese import is_einvoice_xml
 from engine.documents.ofd import is_ofd
 from engine.documents.pages import is_pdf
 from engine.documents.pictures import is_picture, ocr_is_installed

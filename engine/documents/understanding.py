@@ -5,8 +5,7 @@ import unicodedata
 
 from engine.contracts.receipt import Receipt
 from engine.documents.certainty import NotOneReceipt
-from engine.documents.chinese import chinese_invoice, is_chinese_invoice
-from engine.documents.einvoice_xml import einvoice_xml, is_einvoice_xml
+from engine.documents.chinese import chinese_invoice, einvoice_xml, is_chinese_invoice, is_einvoice_xml
 from engine.documents.english import english_receipt
 from engine.documents.pages import is_pdf, texts_of
 
@@ -41,8 +40,11 @@ def receipt_in(renderings: list[list[str]]) -> Receipt | None:
         return None
     if len({receipt.amount for receipt in found}) != 1 or len({receipt.number for receipt in found} - {None}) > 1:
         return None
-    best = max(found, key=lambda one: sum(map(bool, (one.identity, one.number, one.day, one.currency))))
-    return _tidied(best)
+    return _tidied(max(found, key=_details_known))
+
+
+def _details_known(receipt: Receipt) -> int:
+    return sum(map(bool, (receipt.identity, receipt.number, receipt.day, receipt.currency)))
 
 
 def _tidied(receipt: Receipt) -> Receipt | None:

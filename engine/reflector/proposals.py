@@ -43,7 +43,7 @@ def proposal_for(
     if len(sentence) > MAX_SENTENCE_CHARACTERS or not sentence.isprintable():
         raise NotUnderstood
     clauses = [clause.strip(" .当在") for clause in _CLAUSES.split(sentence) if clause.strip(" .当在")]
-    causal = next((one for one in clauses if not (_symptoms_in(one, graph) or _codes_in(one))), None)
+    causal = next((clause for clause in clauses if not (_symptoms_in(clause, graph) or _codes_in(clause))), None)
     effects = sentence.replace(causal, " ", 1) if causal else sentence
     symptoms, codes = _symptoms_in(effects, graph), _codes_in(effects)
     symptoms = symptoms or [name for name in graph.symptoms if name == model.get("symptom")]
@@ -93,7 +93,7 @@ def turtle_of(new: NewCause) -> str:
 
 def _named_in(words: str, nodes: Iterable[Node]) -> list[str]:
     text = normalise(words)
-    return [one.name for one in nodes if any(re.search(rf"(?<![a-z]){re.escape(word)}", text) for word in one.words)]
+    return [node.name for node in nodes if any(re.search(rf"(?<![a-z]){re.escape(word)}", text) for word in node.words)]
 
 
 def _symptoms_in(words: str, graph: CausalGraph) -> list[str]:
@@ -102,7 +102,7 @@ def _symptoms_in(words: str, graph: CausalGraph) -> list[str]:
         graph.symptom_of("", [f"http_{status}", usual.get(status, usual[status[0]])])
         for status in _STATUS.findall(words)
     )
-    return list(dict.fromkeys([*_named_in(words, graph.symptoms.values()), *(one.name for one in by_status if one)]))
+    return list(dict.fromkeys([*_named_in(words, graph.symptoms.values()), *(node.name for node in by_status if node)]))
 
 
 def _codes_in(words: str) -> list[str]:

@@ -2,18 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from config.text import Text
-from engine.contracts.diagnosis import UNKNOWN, CauseVerdict, Diagnosis, Suspect
+from engine.contracts.diagnosis import UNKNOWN, Advice, CauseVerdict, Diagnosis, Suspect
 from engine.contracts.health import CallSample
 from engine.contracts.plan import Task
 from engine.contracts.ports import Health
-from engine.contracts.result import ErrorCode, Result
+from engine.contracts.result import CALLERS_FAULTS, ErrorCode, Result
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
-from engine.reflector.advice import IN_A_ROW, advice_on
 from engine.reflector.signs import signs_of
 from engine.reflector.verdicts import blended, weights_of
 from ontology.causal_graph import CausalGraph, Path, Symptom
@@ -33,6 +33,9 @@ _OTHER_WEIGHT, _OTHER_SHARE = 0.01, 0.02
 # A cause that names the system's own code is all but proven by it.
 _NAMES_THE_CODE = 1000
 _SUSPECTS = 3
+_FAULTS_IN_A_ROW = 3
+_FAULTS_WITHIN = timedelta(hours=1)
+_ADVICE_LASTS = timedelta(minutes=15)
 
 
 class Reflector:
@@ -106,7 +109,7 @@ class Reflector:
             signs=sorted(signs),
             suspects=suspects,
             fault={"system": system, "tool": f"{tool} ({symptom.name})"}.get(reach),
-            advice=advice_on(tool, self._health.samples.last(tool, IN_A_ROW), name, now),
+            advice=_advice_on(tool, self._health.samples.last(tool, _FAULTS_IN_A_ROW), name, now),
         )
 
     def _telling(self, tool: str, result: Result) -> Result:
@@ -162,3 +165,11 @@ def _facts(tool: str, result: Result, telling: Result, recent: list[CallSample])
     return lines + (
         [_WINDOW.format(failures=sum(bool(sample.failure) for sample in own), calls=len(own))] if own else []
     )
+
+
+def _advice_on(tool: str, last: Sequence[CallSample], cause: str, now: datetime) -> Advice | None:
+    """A tool that has failed several times in a row is best left alone for a while."""
+    faults = [sample for sample in last if sample.failure and sample.failure.error_code not in CALLERS_FAULTS]
+    if sum(sample.at > now - _FAULTS_WITHIN for sample in faults) < _FAULTS_IN_A_ROW:
+        return None
+    return Advice(tool=tool, cause=cause, since=now, until=now + _ADVICE_LASTS)

@@ -15,9 +15,8 @@ from config.workflows import RECEIPTS, Choices, TaskSpec, Workflow
 from config.workspace import Workspace
 from engine.contracts.ports import Catalog
 from engine.orchestrator.checks.conditions import condition_faults
+from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts
 from engine.orchestrator.checks.risks import unguarded
-from engine.orchestrator.checks.rule_doubts import lapsed, rule_doubts
-from engine.orchestrator.checks.task_doubts import task_doubts
 from engine.orchestrator.checks.templates import damage, follow_up_problems
 from engine.orchestrator.inputs.base import InputType, Setting
 from engine.orchestrator.inputs.reader import InputReader

@@ -1,4 +1,4 @@
-"""Sending one call's requests, with their credentials."""
+"""Sending one call's requests, with their credentials, which are kept out of its results."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from config.lazy import aiohttp
-from config.secrets import expand
+from config.secrets import VARIABLE, expand, is_set, value_of
+from config.tools.addresses import ORIGIN
 from config.tools.http import HttpToolSpec
 from engine.contracts.result import ErrorCode, ToolFailure
-from engine.executor.kinds.http.masking import mask_for
-from engine.executor.kinds.http.pool import HttpPool
+from engine.executor.kinds.http.pool import HttpPool, basic_credentials
 from engine.executor.kinds.http.replies import failure_of, only_once, raise_for_status, read_body, read_error
 from engine.executor.kinds.http.requests import Request
 from engine.executor.kinds.http.signatures import parts_of, signed
-from engine.executor.kinds.http.templates import filled_header
-from engine.executor.kinds.http.tokens import basic_credentials
+from engine.executor.kinds.http.templates import filled_address, filled_header
+from engine.executor.masking import Mask
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,3 +85,24 @@ class Exchange:
             self.mask.add(credentials)
             return f"Basic {credentials}"
         return token and f"Bearer {token}"
+
+
+def mask_for(spec: HttpToolSpec) -> Mask:
+    auth = spec.auth
+    declared = (
+        auth.bearer,
+        auth.basic.password if auth.basic else None,
+        auth.oauth2.client_secret if auth.oauth2 else None,
+        auth.hmac.secret if auth.hmac else None,
+    )
+    # A host is no secret, and replies are full of links to it. Any other variable may be one.
+    templates = [
+        ORIGIN.sub("", spec.url, count=1),
+        *spec.headers.values(),
+        auth.hmac.message if auth.hmac else "",
+        auth.basic.username if auth.basic and not auth.basic.password else "",
+    ]
+    suspects = [value_of(name) for text in templates for name in VARIABLE.findall(text) if is_set(name)]
+    address = filled_address(next(ORIGIN.finditer(spec.url))[0], {})
+    suspects += [*address.query.values(), address.password or ""]
+    return Mask(map(expand, filter(None, declared)), suspects)

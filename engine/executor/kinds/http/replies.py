@@ -14,7 +14,7 @@ from typing import Any
 from config.lazy import aiohttp
 from engine.contracts.result import Clues, ErrorCode, ToolFailure
 from engine.executor.clues import code_in, marks_in, reason_in
-from engine.executor.kinds.limits import MAX_REPLY_BYTES, MAX_REPLY_DEPTH, too_deep, too_large
+from engine.executor.kinds.limits import MAX_REPLY_BYTES, refuse_deep_nesting, too_large
 
 MAX_ERROR_BYTES = 4000
 _ERROR_BODY_SECONDS = 0.1
@@ -122,14 +122,5 @@ def parse_json(body: bytes, content_type: str) -> Any:
         data = json.loads(body, parse_float=Decimal, parse_constant=lambda _: None)
     except (ValueError, ArithmeticError, RecursionError):
         raise ToolFailure(ErrorCode.BAD_REPLY, f"the reply is not JSON ({content_type}, {len(body)} bytes)") from None
-    level = [data]
-    for _ in range(MAX_REPLY_DEPTH):
-        level = [
-            item
-            for container in level
-            if isinstance(container, dict | list)
-            for item in (container.values() if isinstance(container, dict) else container)
-        ]
-    if level:
-        raise too_deep()
+    refuse_deep_nesting([data])
     return data

@@ -1,14 +1,14 @@
 """Whether a tool's signing settings give the signature in the vendor's manual, and if not, which would."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal, get_args
 
 from config.tools.http_auth import Algorithm, Hmac, Sample, SecretEncoding, SignatureEncoding
 from engine.contracts.result import ToolFailure
-from engine.executor.kinds.http.differences import first_difference, likely_causes
 from engine.executor.kinds.http.encoding import compact_json
 from engine.executor.kinds.http.signatures import Parts, signature_of
 
@@ -20,6 +20,8 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "sort_keys": (False, True),
     "escape_unicode": (False, True),
 }
+_AROUND = 20
+_STRING = r'"(?:[^"\\]|\\.)*"'
 
 
 @dataclass(frozen=True)
@@ -89,3 +91,27 @@ def _spaced(signing: Hmac, body: str) -> str:
         return json.dumps(json.loads(body), sort_keys=signing.sort_keys, ensure_ascii=signing.escape_unicode)
     except (ValueError, RecursionError):
         return body
+
+
+def first_difference(labels: tuple[str, str], first: str, other: str) -> str:
+    """Of two texts that should be the same bytes."""
+    at = next((index for index, pair in enumerate(zip(first, other, strict=False)) if pair[0] != pair[1]), None)
+    at = min(len(first), len(other)) if at is None else at
+    shown = [repr(text[max(at - _AROUND, 0) : at + _AROUND]) for text in (first, other)]
+    return f"They differ at byte {len(first[:at].encode()) + 1}: {labels[0]} {shown[0]}, {labels[1]} {shown[1]}."
+
+
+def likely_causes(first: str, other: str) -> list[str]:
+    """How two spellings of one JSON value differ."""
+    try:
+        if json.loads(first) != json.loads(other):
+            return ["the content"]
+    except (ValueError, RecursionError):
+        return ["the content"]
+    aspects: dict[str, Callable[[str], Any]] = {
+        "spaces": lambda text: re.findall(r"\s", re.sub(_STRING, "", text)),
+        "key order": lambda text: json.dumps(json.loads(text, parse_float=lambda _: 0, parse_int=lambda _: 0)),
+        "escaping": lambda text: sorted(re.findall(_STRING, text)),
+        "how numbers are written": lambda text: sorted(re.findall(r"[-0-9][-+.eE0-9]*", re.sub(_STRING, "", text))),
+    }
+    return [name for name, aspect in aspects.items() if aspect(first) != aspect(other)]

@@ -15,11 +15,9 @@ from config.tools.base import is_supplied
 from config.tools.http import HttpToolSpec
 from config.tools.http_auth import Hmac
 from engine.contracts.result import ToolFailure
-from engine.executor.kinds.http.differences import first_difference, likely_causes
-from engine.executor.kinds.http.exchange import transmit
-from engine.executor.kinds.http.masking import mask_for
+from engine.executor.kinds.http.exchange import mask_for, transmit
 from engine.executor.kinds.http.requests import request_for
-from engine.executor.kinds.http.samples import Status, verdict_on_sample
+from engine.executor.kinds.http.samples import Status, first_difference, likely_causes, verdict_on_sample
 from engine.executor.kinds.http.signatures import Parts, message_of, parts_of, signature_of, signed
 
 

@@ -9,8 +9,8 @@ from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.executor.kinds.http import HttpPool
 from engine.executor.kinds.mail.arguments import arguments_of
 from engine.executor.kinds.mail.mailbox import visit
-from engine.executor.kinds.mail.oauth import with_token
 from engine.executor.kinds.mail.searching import find
+from engine.executor.kinds.mail.server import with_token
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,18 @@
-"""A mail server's address, and why it could not be reached."""
+"""A mail server's address, why it could not be reached, and logging in to it with an OAuth2 token."""
 
 import socket
 import ssl
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 from config.secrets import expand
 from config.tools.mail import SECURITIES, MailToolSpec, is_host, is_port
 from engine.contracts.result import ErrorCode, ToolFailure
+from engine.executor.kinds.http import HttpPool
 
 _USUAL_PORTS = {"smtp": {"tls": 465, "starttls": 587, "none": 25}, "imap": {"tls": 993, "starttls": 143, "none": 143}}
+Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
@@ -48,3 +51,18 @@ class Server:
 
     def lacks_starttls(self) -> ToolFailure:
         return ToolFailure(ErrorCode.TLS, f"{self.host} does not offer STARTTLS: check that `security` fits `port`")
+
+
+async def with_token(spec: MailToolSpec, pool: HttpPool, attempt: Callable[[str | None], Awaitable[Done]]) -> Done:
+    """`attempt` gets None if the tool has no `auth`. A refused login did nothing, so it is tried with a new token."""
+    if not spec.auth:
+        return await attempt(None)
+    # Both fetches must end well before the bus gives up, or it would be unknown whether a mail was sent.
+    grant, seconds = spec.auth.oauth2, spec.timeout.total_seconds() / 5
+    token = await pool.tokens.get(pool.session, grant, timeout=seconds)
+    try:
+        return await attempt(token)
+    except ToolFailure as failure:
+        if failure.result.error_code != ErrorCode.UNAUTHORIZED:
+            raise
+    return await attempt(await pool.tokens.get(pool.session, grant, timeout=seconds, refused=token))

@@ -13,8 +13,7 @@ from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.executor.kinds.http import HttpPool
 from engine.executor.kinds.mail.arguments import arguments_of
 from engine.executor.kinds.mail.composing import compose, message_id
-from engine.executor.kinds.mail.oauth import with_token
-from engine.executor.kinds.mail.server import Server
+from engine.executor.kinds.mail.server import Server, with_token
 
 _GOODBYE_SECONDS = 0.5
 

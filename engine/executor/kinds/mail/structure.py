@@ -28,7 +28,8 @@ def attachments(body: BodyData, path: tuple[int, ...] = (), *, is_message: bool 
             yield from attachments(child, (*path, number), is_message=False)
         return
     path = (*path, 1) if is_message else path
-    main, sub, parameters, content_id, _, encoding, size, *rest = (b"" if item is None else item for item in body)
+    fields: list[Any] = [b"" if item is None else item for item in body]
+    main, sub, parameters, content_id, _, encoding, size, *rest = fields
     if (main.lower(), sub.lower()) == (b"message", b"rfc822") and rest[1:] and isinstance(rest[1], tuple):
         yield from attachments(BodyData.create(rest[1]), path)
         return

@@ -3,13 +3,13 @@
 import json
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from config.secrets import VARIABLE, value_of
 from config.tools.base import CALLER, IDEMPOTENCY_KEY
 from config.tools.mcp import McpToolSpec
 from engine.contracts.result import Call, ErrorCode, ToolFailure
-from engine.executor.kinds.limits import MAX_REPLY_BYTES, MAX_REPLY_DEPTH, too_deep, too_large
+from engine.executor.kinds.limits import MAX_REPLY_BYTES, refuse_deep_nesting, too_large
 from engine.executor.kinds.mcp.server import SessionForgotten
 from engine.executor.kinds.mcp.sessions import McpSessions
 from engine.executor.masking import Mask
@@ -64,14 +64,6 @@ def _data(result: "CallToolResult") -> object:
         parts = []
     if not parts:
         return {"text": "\n".join(texts)}
-    if _nests_deeper(parts, MAX_REPLY_DEPTH):
-        raise too_deep()
+    refuse_deep_nesting(parts)
     # Servers send a list as one block for each item.
     return parts if parts[1:] else parts[0]
-
-
-def _nests_deeper(value: Any, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    items = value.values() if isinstance(value, dict) else value
-    return any(levels == 0 or _nests_deeper(item, levels - 1) for item in items)

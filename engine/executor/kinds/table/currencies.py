@@ -1,4 +1,4 @@
-"""The currency that a cell or a heading names, and the columns that hold each row's."""
+"""The currency or unit that a cell, a heading or a note names, and the columns that hold each row's."""
 
 import re
 import unicodedata
@@ -18,6 +18,14 @@ UNIT = r"(?:[A-Z]{0,2}[$£€¥₹₩₽฿₫]|[A-Z]{3}|(?:(?![万亿])[\u4e00-
 SAMPLE_ROWS = 200
 # Those that a heading may name. Of all codes, many are words or abbreviations too.
 _USUAL = ("CNY", "USD", "EUR", "GBP", "JPY", "HKD", "SGD", "AUD", "CAD", "CHF", "TWD", "KRW", "INR")
+_LABEL = r"(?:[单單]位|[币幣][种種别別]|[货貨][币幣]|\b(?:currency(?: code)?|ccy|units?|scale)\b)"
+_ONLY_A_LABEL = re.compile(rf"{_LABEL} ?:?$", re.IGNORECASE)
+_STATED = re.compile(
+    rf"(?:{_LABEL} ?(?::|=|均?[为是]|is\b)? ?|\bin |\(| (?=\S*元$))"
+    rf"(?=(?P<unit>.+?)(?:{_LABEL} ?:|[,;、。()]|\.?$|\. | unless| except))",
+    re.IGNORECASE,
+)
+_RATE = re.compile(r"\b(?:rates?|fx)\b|[汇匯]率", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
@@ -108,3 +116,17 @@ def currency_columns(header: Sequence[str], sample: Sequence[Sequence[object]], 
     columns = range(len(header))
     found = understood or headed or [column for column in columns if holds_currencies(column)]
     return found + [column for column in columns if column not in found and holds_scaled_money(column)]
+
+
+def units_in(cells: Sequence[object]) -> list[str]:
+    """Stated outside a table: 单位：万元, or "Amounts in USD". A title that merely mentions a currency states none."""
+    texts = [" ".join(unicodedata.normalize("NFKC", str(cell)).split()) for cell in cells if cell is not None]
+    texts = list(filter(None, texts))
+    phrases = [texts[0]] if len(texts) == 1 and not texts[0].isdigit() else []
+    for before, text in zip(["", *texts], texts, strict=False):
+        if _RATE.search(text):
+            continue
+        if _ONLY_A_LABEL.search(before):
+            phrases.append(text)
+        phrases += [found["unit"].strip() for found in _STATED.finditer(text)]
+    return [phrase for phrase in dict.fromkeys(phrases) if unit_named(phrase, None)]

@@ -7,10 +7,10 @@ from typing import Any
 
 from config.people_file.table import HEADER_WITHIN
 from config.tools.table_file import TableFileSpec
+from engine.executor.kinds.table.currencies import units_in
 from engine.executor.kinds.table.grids import MAX_COLUMNS, Grids, Lines, Merged, Priced
 from engine.executor.kinds.table.headings import folded
 from engine.executor.kinds.table.problems import Unreadable, quoted
-from engine.executor.kinds.table.units import units_in
 
 # What an unquoted 1,234.50 falls into.
 _SPLIT_NUMBER = re.compile(r"\D{0,4}\d{1,3},\d{3}(\.\d+)?\)?")
