@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from adapters.base import BaseChannel
+from adapters.base import SideChannel
 from config.people import Directory, Person
 from config.settings import Group
 from engine.contracts.card import Card
@@ -24,7 +24,7 @@ class Post:
 
 
 @dataclass
-class Terminal(BaseChannel):
+class Terminal(SideChannel):
     directory: Directory
     show: Callable[[Post], None]
     name: str = "terminal"
@@ -39,9 +39,6 @@ class Terminal(BaseChannel):
 
     def address_of(self, name: str, recipient: Person | Group) -> str:
         return name
-
-    def split(self, message: Message) -> list[Message]:
-        return [message]
 
     async def send(self, outbound: OutboundMessage) -> Receipt:
         return self._post(outbound, is_update=False)

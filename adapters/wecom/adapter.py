@@ -10,10 +10,9 @@ from adapters.findings import Checkup
 from adapters.wecom.api import WeComApi
 from adapters.wecom.app import WeComApp
 from adapters.wecom.bot import WeComBot
-from adapters.wecom.bot_doctor import check_smart_bot
 from adapters.wecom.bot_inbound import BotAccounts, BotInbound
 from adapters.wecom.bot_socket import BotSocket
-from adapters.wecom.doctor import check_wecom
+from adapters.wecom.doctor import check_smart_bot, check_wecom
 from adapters.wecom.members import WeComMembers
 from adapters.wecom.receiver import WeComReceiver
 from adapters.wecom.settings import WeCom

@@ -162,6 +162,8 @@ class InputType(ABC):
     receipt_part: ClassVar[str | None] = None
     # True if its values are those of a list that everyone may see.
     is_closed_list: ClassVar[bool] = False
+    # True if a program may send its codes as integers.
+    takes_integers: ClassVar[bool] = False
     # The attributes that templates can read, and those among them that are worked out from the others.
     parts: ClassVar[tuple[str, ...]] = ()
     derived_parts: ClassVar[tuple[str, ...]] = ()
@@ -308,7 +310,7 @@ class InputType(ABC):
     @classmethod
     def from_data(cls, value: Any) -> Given | None:
         """For JSON other than a string. It may raise ValueError instead of giving None."""
-        return None
+        return Given(f"{numeral(value):f}") if cls.takes_integers and isinstance(value, int) else None
 
     @classmethod
     def from_model(cls, written: str, message: str) -> str | None:
@@ -351,8 +353,3 @@ def numeral(value: Any) -> Decimal:
     if not _NUMERAL.fullmatch(str(value)):
         raise ValueError
     return Decimal(str(value))
-
-
-def code_given(value: Any) -> Given | None:
-    """For a type whose codes a program may send as integers."""
-    return Given(f"{numeral(value):f}") if isinstance(value, int) else None

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 from datetime import date
-from typing import Any
 
 from config.people import Person
 from config.text import Text
-from engine.orchestrator.inputs.base import EQUALS, PEOPLE, Given, InputType, Reading, Testable, Utterance, code_given
+from engine.orchestrator.inputs.base import EQUALS, PEOPLE, InputType, Reading, Testable, Utterance
 from ontology.rules import NUMBER_TESTS
 
 
 class PersonInput(InputType, name="person"):
     names_someone = True
+    takes_integers = True
 
     @property
     def name_keys(self) -> Collection[str]:
@@ -26,10 +26,6 @@ class PersonInput(InputType, name="person"):
         # With the id, because two people can have one name.
         shown = Text.same(f"{candidate.name} ({candidate.id})")
         return Reading(candidate.id, shown, candidate.id, {"": candidate.id} | candidate.facts)
-
-    @classmethod
-    def from_data(cls, value: Any) -> Given | None:
-        return code_given(value)
 
     def testable(self, columns: Collection[str]) -> dict[str, Testable]:
         cell = Testable(NUMBER_TESTS | EQUALS, is_in_directory=True)

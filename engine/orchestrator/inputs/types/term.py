@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from typing import Any, Self
+from typing import Self
 
 from pydantic import model_validator
 
@@ -16,12 +16,10 @@ from engine.nlp.spans import Span, normalise
 from engine.nlp.terms import possible_terms, read_terms
 from engine.orchestrator.inputs.base import (
     EQUALS,
-    Given,
     InputType,
     Reading,
     Testable,
     Utterance,
-    code_given,
     redactions,
 )
 from ontology.rules import Term
@@ -52,6 +50,7 @@ class TermInput(InputType, name="term"):
     spec: Spec
     receipt_part = "category"
     is_closed_list = True
+    takes_integers = True
     model_form = "one of the choices"
 
     @property
@@ -107,10 +106,6 @@ class TermInput(InputType, name="term"):
 
     def accept(self, candidate: Term, today: date) -> Reading:
         return Reading(candidate.code, candidate.label, candidate.code, {"": candidate})
-
-    @classmethod
-    def from_data(cls, value: Any) -> Given | None:
-        return code_given(value)
 
     def testable(self, columns: Collection[str]) -> dict[str, Testable]:
         tests = EQUALS | {"isA"} if self.spec.of else EQUALS

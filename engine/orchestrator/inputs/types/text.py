@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import Any
 
 from config.text import Text
-from engine.orchestrator.inputs.base import LEAVE_OUT, Given, Heard, InputType, Reading, Utterance, code_given
+from engine.orchestrator.inputs.base import LEAVE_OUT, Heard, InputType, Reading, Utterance
 
 
 class Verbatim(InputType):
@@ -20,6 +19,7 @@ class Verbatim(InputType):
 
 class TextInput(Verbatim, name="text"):
     takes_whole_answer = True
+    takes_integers = True
 
     def hear(self, said: Utterance) -> list[str]:
         return []
@@ -30,7 +30,3 @@ class TextInput(Verbatim, name="text"):
 
     def take_answer(self, typed: str, others_in: Callable[[str], Heard]) -> Heard:
         return {self.name: [" ".join(typed.split())]}
-
-    @classmethod
-    def from_data(cls, value: Any) -> Given | None:
-        return code_given(value)
