@@ -27,10 +27,6 @@ def was_asked(question: Question, person: Person) -> bool:
     return person.id in (recipient.id for recipient in question.recipients)
 
 
-def is_decided_singly(run: Run) -> bool:
-    return bool(run.warnings or run.missing_documents or run.keep_off or (run.plan and run.plan.is_high_risk))
-
-
 def refusal_for(run: Run, question: Question, person: Person, click: Click) -> Text | None:
     # Checked before membership: a requester may hold the very role that decides.
     if question.kind == "approval" and is_requester(run, person):
@@ -44,7 +40,7 @@ def refusal_for(run: Run, question: Question, person: Person, click: Click) -> T
         return wording.UNKNOWN_CARD
     if question.kind == "escalation" and run.tasks[question.task_id or ""].status != "asking":
         return wording.BEING_TRIED
-    if click.in_batch and is_decided_singly(run):
+    if click.in_batch and run.is_decided_singly:
         return wording.DECIDE_SINGLY.format(id=run.id)
     if click.channel == links.CHANNEL and (question.kind != "approval" or (run.plan and run.plan.is_high_risk)):
         return wording.NOT_BY_LINK

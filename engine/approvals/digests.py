@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from config.people import Person
 from config.text import Language, Text
 from engine.approvals import notices
-from engine.approvals.authority import is_decided_singly
 from engine.approvals.privacy import for_any_platform
 from engine.contracts.card import Card, code_of
 from engine.contracts.delivery import Message
@@ -28,7 +27,7 @@ def waiting_on(person: Person, runs: Sequence[Run]) -> list[tuple[Run, Question]
 
 def digest_for(person: Person, waiting: Sequence[tuple[Run, Question]], card_id: str) -> Message:
     listed, language = waiting[:MAX_LISTED], person.language
-    plain = [pair for pair in listed if pair[1].kind == "approval" and not is_decided_singly(pair[0])]
+    plain = [pair for pair in listed if pair[1].kind == "approval" and not pair[0].is_decided_singly]
     notes = [Text.same(f"{number}. {{line}}").format(line=line_of(run)) for number, (run, _) in enumerate(plain, 1)]
     if single := [pair for pair in listed if pair not in plain]:
         notes += [wording.ON_THEIR_OWN_CARDS, *(_single(run, question) for run, question in single)]

@@ -80,10 +80,10 @@ class Since:
                 run.doubted.append(task.task_id)
         for state in run.tasks.values():
             state.due = now if state.status == "running" else state.due
-        # A card that was answered since has lost its buttons. Approvers get one digest, however many they have.
+        # A card that was answered since has lost its buttons. Approvers get one digest for all that it can decide.
         for question in run.open_questions:
             question.remind_at = dict.fromkeys(question.remind_at, now)
-            question.resend_at = None if question.kind == "approval" else now
+            question.resend_at = None if question.kind == "approval" and not run.is_decided_singly else now
         return run
 
 

@@ -201,6 +201,11 @@ class Run(Mutable):
         return self.principal.kind == "person" or bool(self.plan and self.plan.requester)
 
     @property
+    def is_decided_singly(self) -> bool:
+        """On its own card, and never with others in a digest."""
+        return bool(self.warnings or self.missing_documents or self.keep_off or (self.plan and self.plan.is_high_risk))
+
+    @property
     def concluded(self) -> bool:
         return self.status not in ("draft", "running")
 

@@ -222,3 +222,11 @@ async def test_restored_access_ends_on_time_without_anyones_confirmation(office,
     async with restored_elsewhere(office, starter):
         pass
     assert "has been revoked" in (await office.wait("3d")).text("tom")
+
+
+async def test_approval_that_no_digest_can_decide_is_sent_again_after_a_restore(office, starter):
+    await office.submit("tom", CLAIM)
+    async with restored_elsewhere(office, starter):
+        await office.click("jun", "approve")
+        before = len(office.chat.terminal.posts)
+    assert "jun" in Heard(office.chat.terminal.posts[before:]).cards("approval")
