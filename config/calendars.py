@@ -67,11 +67,12 @@ class Calendar:
         """When that many working days have passed, in the zone of `start`. At closing time it is the next opening."""
         day = start.date()
         opens, closes = (datetime.combine(day, edge) for edge in hours)
-        left, since = (closes - opens) * days, start.replace(tzinfo=None)
+        whole_day = closes - opens
+        left = whole_day * days
+        available = closes - max(opens, start.replace(tzinfo=None))
         while True:
-            opens, closes = (datetime.combine(day, edge) for edge in hours)
-            if self.is_working(day) and (begins := max(opens, since)) < closes:
-                if begins + left < closes:
-                    return (begins + left).replace(tzinfo=start.tzinfo)
-                left -= closes - begins
-            day += DAY
+            if available > timedelta(0) and self.is_working(day):
+                if left < available:
+                    return datetime.combine(day, hours[1], start.tzinfo) - (available - left)
+                left -= available
+            day, available = day + DAY, whole_day

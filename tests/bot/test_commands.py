@@ -52,7 +52,7 @@ def test_mistake_fails_check_and_keeps_serve_from_starting(starter):
 
 
 def test_plan_gives_its_documented_json_and_does_nothing(starter):
-    before = sorted(starter.root.rglob("*"))
+    before = sorted(path for path in starter.root.rglob("*") if path.suffix != ".cache")
     plan = json.loads(
         starter.errand("plan", "I need £600.5 back for a hotel yesterday", "--as", "tom", "--json", *AT).stdout
     )

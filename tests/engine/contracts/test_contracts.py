@@ -5,8 +5,10 @@ import jsonschema
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.contracts.result import Result
+from engine.contracts.result import ErrorCode, Result
 from engine.contracts.schemas import json_schemas
+from engine.executor.health import RecentCalls
+from engine.reflector.reflector import Reflector
 
 RELEASED = Path(__file__).with_name("released_schemas.json")
 # Since then, as the changelog says.
@@ -33,7 +35,9 @@ async def test_real_documents_fit_the_schemas_that_were_released_and_those_of_to
     (run,) = await office.runs()
     delivery = (await office.chat.dry_run.store.deliveries.of_run(run.id))[0].delivery
     state, today = run.tasks["check_budget"], json_schemas()
-    examples = {"plan": run.plan, "result": state.result, "diagnosis": state.recovery.diagnosis}
+    reflector = Reflector(RecentCalls(office.chat.dry_run.clock))
+    diagnosis = reflector.diagnose(run.plan.task("pay"), Result.error(ErrorCode.TIMEOUT, "no answer"))
+    examples = {"plan": run.plan, "result": state.result, "diagnosis": diagnosis}
     for name, example in (examples | {"delivery": delivery, "card": delivery.message.card}).items():
         document = json.loads(example.model_dump_json())
         jsonschema.validate(document, today[name])
