@@ -124,6 +124,9 @@ def placeholder_fault(english: "Message", translation: "Message") -> tuple[str, 
             return f"The English has no placeholder {unknown[0]}.", fix
         if missing := sorted(needed - set(used.values())):
             return f"This translation leaves out {{{missing[0]}}}.", fix
+        # That is how a person's own words are found, where they must be hidden.
+        if "“{words}”" in str(english.id) and not re.search(r"[“«「„]\s?\{words\}\s?[”»」“]", form):
+            return "This translation does not quote {words}.", "Put it in “ ”, « », „ “ or 「」."
     return None
 
 

@@ -17,7 +17,7 @@ _NUMBER = lazy_pattern(rf"(?<![a-z0-9.]){_DIGITS}(?![a-z0-9])")
 _SMALLEST_TELLING_NUMBER = 10
 _RUN_ID = r"(?<![a-z0-9])(?![0-9]{10})[2-9a-hjkmnp-z]{10}(?![a-z0-9])"
 _FIGURE = r"\d(?:[\d,.:/-]*\d)?|[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]+"
-_QUOTED = r"(?<=“)[^”]+(?=”)"
+_QUOTED = r"(?<=“)[^”]+(?=”)|(?<=«)[^»]+(?=»)|(?<=「)[^」]+(?=」)|(?<=„)[^“”]+(?=[“”])"
 # After these, no system has said anything, so the message is Errand's own.
 _UNANSWERED = {
     ErrorCode.UNKNOWN_TOOL,

@@ -284,7 +284,7 @@ def _steps(plan: Plan) -> frozenset[Hashable]:
 def _mark(plan: Plan, draft: Draft, person: Person) -> Hashable:
     """Says that these steps were given to this person's draft."""
     typed = tuple(given.typed for given in plan.inputs.values())
-    return person.id, draft.turns[-1].at, plan.workflow, typed, _steps(plan)
+    return frozenset(person.facts.items()), draft.turns[-1].at, plan.workflow, typed, _steps(plan)
 
 
 def _refusal(workflow: Workflow, reason: Text) -> Proposal:

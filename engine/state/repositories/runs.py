@@ -101,7 +101,8 @@ class Runs:
 
     def remember(self, committed: StoredRun) -> None:
         self._live.pop(committed.run.id, None)
-        if not committed.run.concluded:
+        # One with secrets must be read as the words that were stored. See `_packed`.
+        if not (committed.run.concluded or committed.run.secrets):
             self._live[committed.run.id] = committed, time.monotonic()
         self.drop_idle()
 

@@ -1,9 +1,12 @@
+import contextlib
+import sqlite3
 from datetime import date
 from decimal import Decimal
 
 import pytest
 from aiohttp import web
 
+from engine.executor.kinds.sql.dialects import sqlite
 from tests.support.calling import calling
 from tests.support.postgres import free_port
 
@@ -150,3 +153,17 @@ async def test_missing_database_is_an_error_and_is_not_created(starter, monkeypa
         assert result.error_code == "unreachable"
         assert "s3cret" not in result.data["message"]
     assert not (starter.root / "data/company.db").exists()
+
+
+async def test_sqlite_write_whose_commit_was_refused_is_not_made_by_the_next_call(starter, monkeypatch):
+    monkeypatch.setattr(sqlite, "LOCK_WAIT_SECONDS", 0.05)
+    starter.sql("CREATE TABLE tips (amount)")
+    sql_tool(starter, "tip", "INSERT INTO tips VALUES (1)", "write", "sandbox: true")
+    with contextlib.closing(sqlite3.connect(starter.root / "data/company.db", isolation_level=None)) as reader:
+        async with calling(starter) as call:
+            reader.execute("BEGIN")
+            reader.execute("SELECT * FROM tips").fetchall()
+            assert (await call("tip")).error_code == "busy"
+            reader.execute("ROLLBACK")
+            assert (await call("tip")).status == "success"
+    assert starter.sql("SELECT count(*) FROM tips") == [(1,)]

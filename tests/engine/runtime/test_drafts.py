@@ -1,5 +1,6 @@
 import pytest
 
+from config.workspace import read_workspace
 from tests.support.office import open_office
 
 
@@ -173,3 +174,22 @@ async def test_day_of_leave_is_not_a_correction_of_a_claims_date(office):
     assert (
         "Annual leave" in (await office.say("tom", "annual leave on 4 February 2027")).cards("confirmation")["tom"].text
     )
+
+
+async def test_draft_is_planned_anew_if_the_requesters_row_has_changed_what_the_rules_ask(starter):
+    rule = """
+        @prefix : <urn:company#> . @prefix er: <urn:errand:vocabulary#> .
+        :NewAddress a er:Rule ; er:workflow "expense" ; er:because "A new address is checked." ;
+          er:when [ er:requester "email" ; er:equals "new@example.com" ] ;
+          er:adds [ er:task "check" ; er:approver "ceo" ; er:after "manager_approval" ; er:before "pay" ] .
+    """
+    starter.write("rules/address.ttl", rule)
+    async with open_office(starter) as office:
+        await office.say("tom", "Reimburse my taxi, £18")
+        directory = office.chat.company.workspace.directory
+        starter.edit("people.csv", directory.get("tom").email, "new@example.com")
+        # As the server does while another file of the workspace is broken.
+        directory.replace(read_workspace(starter.root).directory)
+        await office.click("tom", "confirm")
+        (run,) = await office.runs()
+    assert (run.status, "check" in [task.task_id for task in run.plan.tasks]) == ("draft", True)

@@ -38,28 +38,31 @@ class Sqlite(Pool):
 
     async def run(self, statement: Statement[Found]) -> Found:
         is_cancelled = threading.Event()
-        running = asyncio.get_running_loop().run_in_executor(self._threads, self._transact, statement, is_cancelled)
+        job = self._threads.submit(self._transact, statement, is_cancelled)
+        running = asyncio.wrap_future(job)
         try:
             return await asyncio.shield(running)
         except asyncio.CancelledError:
             is_cancelled.set()
-            await asyncio.gather(running, return_exceptions=True)
+            if not job.cancel():
+                await asyncio.gather(running, return_exceptions=True)
             raise
 
     def _transact(self, statement: Statement[Found], is_cancelled: threading.Event) -> Found:
-        if is_cancelled.is_set():
-            raise TimeoutError
         with self._engine.connect() as connection:
             statement.is_connected = True
             driver: Any = connection.connection.driver_connection
             driver.set_progress_handler(is_cancelled.is_set, _STEPS_BETWEEN_LOOKS)
             try:
                 found = statement.execute(connection)
+                driver.set_progress_handler(None, 0)
+                if statement.writes and not is_cancelled.is_set():
+                    connection.commit()
+                return found
             finally:
                 driver.set_progress_handler(None, 0)
-            if statement.writes and not is_cancelled.is_set():
-                connection.commit()
-            return found
+                # After a COMMIT that was refused the transaction is still open, and the next call would commit it.
+                driver.rollback()
 
     async def close(self) -> None:
         # A closed pool may be used again, so its threads are left to end when it is collected.
