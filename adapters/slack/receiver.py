@@ -15,7 +15,7 @@ _WRONG_SIGNATURE = "Refused a Slack request with a wrong or stale signature. Che
 
 class SlackReceiver:
     def __init__(self, inbound: SlackInbound) -> None:
-        self._bolt, self._inbox = inbound.bolt, inbound.inbox
+        self._inbound, self._inbox = inbound, inbound.inbox
         self._has_warned = False
 
     @property
@@ -28,7 +28,12 @@ class SlackReceiver:
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
             self._inbox.note("slack", "unread", "malformed")
             return web.Response(status=400, text="This is not a Slack payload.")
-        response = await self._bolt.async_dispatch(parsed)
+        try:
+            response = await self._inbound.bolt.async_dispatch(parsed)
+        except (TypeError, AttributeError, LookupError) as error:
+            # Bolt failed on the payload's shape before any listener ran. Sending it again would not help.
+            self._inbound.note_malformed(error)
+            return web.Response()
         if response.status == 401:
             self._inbox.note("slack", "unread", "wrong_signature")
             if not self._has_warned:

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import openpyxl
@@ -364,7 +365,7 @@ async def test_words_typed_beside_a_sensitive_draft_are_not_offered_for_labellin
 async def test_pages_of_runs_leave_none_out_though_they_began_at_one_moment(stage, starter, tab_of):
     async with store_of(starter.root) as store:
         for number in range(120):
-            run = a_run("tom", status="done").model_copy(update={"id": f"r{number:09}"})
+            run = replace(a_run("tom", status="done"), id=f"r{number:09}")
             await store.commit(Change("person:tom", run.id, StoredRun(run)), run.created_at)
     await stage.start()
     tom, query, seen = await tab_of("tom"), [""], []

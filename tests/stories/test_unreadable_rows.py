@@ -3,6 +3,7 @@ from datetime import timedelta
 
 from bot.cli.stores import store_of
 from engine.state.db import tables
+from engine.state.db.documents import FORMAT
 from tests.support.office import NOW
 from tests.support.states import a_run, saving
 from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, command, history, ref_of
@@ -31,7 +32,7 @@ async def test_rows_that_cannot_be_read_are_reported_and_hold_nothing_else_up(st
     starter.sql("UPDATE people SET sealed = x'0001' WHERE id = 'jun'", file=STATE)
     async with store_of(starter.root) as store:
         whole = await rewrite(store, renamed, "person:tom", lambda run: run.replace(b'"seed"', b'"salt"'))
-        await rewrite(store, newer, "person:tom", lambda run: run.replace(b"errand/2", b"errand/99"))
+        await rewrite(store, newer, "person:tom", lambda run: run.replace(b"errand/%d" % FORMAT, b"errand/99"))
 
     found = json.loads((await command(stage, "verify", "--json", code=1)).partition("\n}")[0] + "}")["unreadable"]
     assert sorted(row["table"] for row in found) == ["deliveries", "events", "people", "runs", "runs", "runs"]
