@@ -19,6 +19,7 @@ from config.problems import Origin, Problem, WorkspaceError
 from config.settings import SETTINGS_FILE, Settings, parse_settings
 
 STATE_FOLDER = ".errand"
+_WORKERS_FOLDER = f"{STATE_FOLDER}/workers"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Workspace:
     @property
     def workers_folder(self) -> Path:
         """Each running worker holds a lock in it."""
-        return self.state_folder / "workers"
+        return self.root / _WORKERS_FOLDER
 
     @property
     def state_folder(self) -> Path:
@@ -101,3 +102,17 @@ def explained(root: Path, errors: Iterable[Problem]) -> WorkspaceError:
     """Each error with the look-alike sign on its line, if there is one."""
     texts = definition_texts(root)
     return WorkspaceError(*(with_likely_cause(error, texts.get(error.file, "")) for error in errors))
+
+
+def is_being_served(root: Path) -> bool:
+    """By a worker on this machine."""
+    from filelock import FileLock
+
+    try:
+        for lock in (root / _WORKERS_FOLDER).glob("*.lock"):
+            with FileLock(lock, timeout=0):
+                pass
+    except OSError:
+        # Its Timeout is one. So is a lock that belongs to another user, who may well be serving.
+        return True
+    return False

@@ -5,10 +5,8 @@ import contextlib
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
 import aiohttp
-from filelock import FileLock
 from yarl import URL
 
 from adapters import findings
@@ -19,7 +17,7 @@ from adapters.wecom.bot_socket import BotSocket
 from adapters.wecom.settings import WeCom
 from config.people import Person
 from config.settings import Group, Http
-from config.workspace import Workspace
+from config.workspace import Workspace, is_being_served
 
 _UNTRUSTED_IP = 60020
 _NOT_VISIBLE = 60011
@@ -160,7 +158,7 @@ async def check_smart_bot(workspace: Workspace, api: WeComApi, *, connect: bool)
     """Its credentials are tried only when asked for, since that takes its one connection from whoever has it."""
     if not api.settings.bot_enabled:
         return []
-    if any(map(_is_held, workspace.workers_folder.glob("*.lock"))):
+    if is_being_served(workspace.root):
         verdict = await _ask_server(workspace.settings.http)
     else:
         verdict = await verdict_of(_subscribe(api)) if connect else _NOT_ASKED_FOR
@@ -170,17 +168,6 @@ async def check_smart_bot(workspace: Workspace, api: WeComApi, *, connect: bool)
 async def _subscribe(api: WeComApi) -> Verdict:
     async with BotSocket(api.settings, api.session).subscribed(lambda frame: None):
         return Verdict("ok", "WeCom accepts its id and secret.")
-
-
-def _is_held(lock: Path) -> bool:
-    try:
-        if lock.exists():
-            with FileLock(lock, timeout=0):
-                pass
-    except OSError:
-        # Its Timeout is one. So is a lock that belongs to another user, who may well be serving.
-        return True
-    return False
 
 
 async def _ask_server(http: Http) -> Verdict:

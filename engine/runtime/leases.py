@@ -85,8 +85,11 @@ class ServerWorker:
     async def started(self) -> AsyncIterator[None]:
         """It holds a lock file while it runs, so that the next worker on its machine need wait for no lease to end."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        self._find_predecessors()
-        with FileLock(self._folder / f"{socket.gethostname()}-{self.id}.lock"):
+        # One at a time, or it could find another's file between its making and its locking.
+        with FileLock(self._folder / "starting"):
+            self._find_predecessors()
+            running = FileLock(self._folder / f"{socket.gethostname()}-{self.id}.lock").acquire()
+        with running:
             await self._wait_for_restore()
             try:
                 yield

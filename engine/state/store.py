@@ -15,7 +15,7 @@ from config.databases import async_url
 from config.master_key import KEY_BYTES, read_keys, write_new_key
 from config.problems import WorkspaceError
 from config.settings import Settings
-from config.workspace import STATE_FOLDER
+from config.workspace import STATE_FOLDER, is_being_served
 from engine.contracts.events import Record
 from engine.local_tier import LocalTier
 from engine.state.artifacts import open_artifacts
@@ -147,7 +147,7 @@ class Store:
     async def open(cls, root: Path, settings: Settings) -> Self:
         has_key = bool(read_keys(root, settings) or settings.vault.url)
         database = Database(async_url(settings.database_url, root))
-        await database.migrate()
+        await database.migrate(lambda: is_being_served(root))
         redis_url = settings.redis_url.get_secret_value() if settings.redis_url else ""
         store = cls(database, master_for(root, settings), root / STATE_FOLDER / "files", settings.artifacts, redis_url)
         try:

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+from filelock import FileLock
 from pydantic import BaseModel
 
 from bot.cli.stores import store_of
+from config.problems import WorkspaceError
 from config.scaffold import create_workspace
 from engine.run.state.mutable import Mutable
 from engine.run.state.task import TaskState
@@ -71,6 +73,14 @@ async def test_run_is_stored_with_every_field(starter):
     head = json.loads(stored.partition(b" ")[2].partition(b"\n")[0])
     # The plan is stored after it.
     assert [*left_to_defaults(run, head)] == [("Run", "plan")]
+
+
+async def test_tables_are_not_upgraded_under_a_running_server(recording):
+    (folder := recording.files.root / ".errand/workers").mkdir(exist_ok=True)
+    with FileLock(folder / "old.lock"), pytest.raises(WorkspaceError, match="older version is running"):
+        async with store_of(recording.files.root):
+            pass
+    assert recording.files.sql("SELECT version_num FROM alembic_version", file=".errand/state.db") == [("0001",)]
 
 
 def defaults_in(schema, path=()):

@@ -120,7 +120,8 @@ class Database:
             await connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             await connection.run_sync(metadata.create_all, checkfirst=False)
 
-    async def migrate(self) -> None:
+    async def migrate(self, is_in_use: Callable[[], bool] = lambda: False) -> None:
+        """`is_in_use` says whether a server is running, which an upgrade of its tables would break."""
         from alembic.util import CommandError
 
         try:
@@ -129,7 +130,10 @@ class Database:
             elif trouble := await unsuitability(self.url):
                 raise StateUnavailable(*trouble)
             async with self._engine.begin() as connection:
-                await connection.run_sync(_upgrade)
+                await connection.run_sync(_upgrade, is_in_use)
+        except StateUnavailable:
+            await self.close()
+            raise
         except _OUTAGE_ERRORS as error:
             await self.close()
             _raise_if_damaged(error)
@@ -225,9 +229,11 @@ def _on_connect(pragma: str, raw: Any, _: object) -> None:
     raw.cursor().execute(pragma)
 
 
-def _upgrade(connection: sa.Connection) -> None:
+def _upgrade(connection: sa.Connection, is_in_use: Callable[[], bool]) -> None:
     from alembic import command
     from alembic.config import Config
+    from alembic.runtime.migration import MigrationContext
+    from alembic.script import ScriptDirectory
 
     # One transaction under a lock, so that neither a crash nor a second process leaves half a schema.
     if is_sqlite(connection.engine.url):
@@ -237,6 +243,13 @@ def _upgrade(connection: sa.Connection) -> None:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "engine.state:migrations")
+    revision = MigrationContext.configure(connection).get_current_revision()
+    # Revisions are numbered in order.
+    if revision and revision < (ScriptDirectory.from_config(config).get_current_head() or "") and is_in_use():
+        raise StateUnavailable(
+            "A server of an older version is running, and this command would upgrade its database.",
+            "Make a backup with that version and stop it, as docs/guides/upgrading.md describes.",
+        )
     command.upgrade(config, "head")
     timescale = "SELECT 1 FROM pg_extension WHERE extname = 'timescaledb'"
     if not is_sqlite(connection.engine.url) and connection.exec_driver_sql(timescale).first():
