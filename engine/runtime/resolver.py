@@ -57,7 +57,7 @@ class QueryResolver:
                 return await self._documents(run, query, now)
             case events.TakeLocks() if run.plan:
                 are_free = await self._store.waits.are_free(run.plan.task(query.task_id).locks, run.id)
-                twins = await self._store.runs.twins_of(run, run.plan)
+                twins = await self._store.runs.twins_of(run, run.plan) if are_free else []
                 return events.LocksFound(task_id=query.task_id, search=query.search, are_free=are_free, twins=twins)
             case events.ChooseTool():
                 return await self._tool(run, query, now)
@@ -136,13 +136,10 @@ class QueryResolver:
 
     async def _approvers(self, run: Run, query: events.FindApprovers, now: datetime) -> Event:
         assert run.plan is not None
-        panels = ApproverResolver(self._directory, self._settings, await self._store.delegations.not_over(now), now)
-        return events.PanelFound(
-            task_id=query.task_id,
-            search=query.search,
-            panel=panels.of(run, run.plan.task(query.task_id)),
-            twins=await self._store.runs.twins_of(run, run.plan),
-        )
+        approvers = ApproverResolver(self._directory, self._settings, await self._store.delegations.not_over(now), now)
+        panel = approvers.of(run, run.plan.task(query.task_id))
+        twins = [] if panel.is_complete else await self._store.runs.twins_of(run, run.plan)
+        return events.PanelFound(task_id=query.task_id, search=query.search, panel=panel, twins=twins)
 
     async def _owners(self, run: Run, query: events.FindOwners, now: datetime) -> Event:
         tool = (await self.tools.registry(run.plan.snapshot)).describe(query.tool) if run.plan and query.tool else None
