@@ -10,9 +10,10 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 from config import input_types
+from config.catalogues import SOURCE_LANGUAGE
 from config.people import Directory
 from config.settings import Currencies, Office
-from config.text import Text
+from config.text import Language, Text
 from config.workflows import InputSpec, Workflow
 from engine.contracts.draft import Turn
 from engine.contracts.redaction import Redaction, Secret
@@ -29,6 +30,7 @@ from ontology.rules import Fact, Term
 # By the name that a workflow file gives as `type`.
 TYPES: dict[str, type["InputType"]] = {}
 # The candidates for each input. None is something that was said and could not be read with certainty.
+# Once all turns are read, a candidate may also be a Doubt.
 Heard = dict[str, list[Any]]
 # The key under which a division holds the people of the directory. No input has this name.
 PEOPLE = ""
@@ -66,6 +68,8 @@ class Setting:
     currencies: Currencies
     directory: Directory
     office_names: tuple[str, ...] = ()
+    # The speaker's.
+    language: Language = SOURCE_LANGUAGE
 
     def today(self, at: datetime) -> date:
         return at.astimezone(self.office.zone).date()

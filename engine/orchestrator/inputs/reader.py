@@ -8,13 +8,16 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
+from config.catalogues import SOURCE_LANGUAGE
 from config.workflows import Workflow
 from engine.contracts.draft import Turn
+from engine.i18n import _
 from engine.nlp.division import Division, Spans, divide
 from engine.nlp.durations import read_durations
+from engine.nlp.notation import READ_LANGUAGES
 from engine.nlp.people import read_people
 from engine.nlp.spans import Span, blank, normalise, normalise_known, without_denials
-from engine.orchestrator.inputs.base import PEOPLE, Heard, InputType, Setting, Utterance
+from engine.orchestrator.inputs.base import PEOPLE, Doubt, Heard, InputType, Setting, Utterance
 from engine.orchestrator.inputs.types import type_of
 from ontology.rules import Term
 
@@ -28,6 +31,7 @@ _LINK = re.compile(
     r"(?:https?://|www\.|(?<![a-z0-9@.-])[a-z0-9.-]+\.(?:com|net|org|io|co|cn|uk)[/?])[a-z0-9/?&=#%._~:+@-]*"
 )
 _MESSAGES_REMEMBERED = 256
+_DATE_FORMS = _("I can read a date only in figures, such as {example}, or in English or Chinese.")
 
 
 class InputReader:
@@ -42,10 +46,16 @@ class InputReader:
         # A draft is planned again at every turn, each time from its first message on.
         self._read = lru_cache(_MESSAGES_REMEMBERED)(self._read_afresh)
         self._defaults = lru_cache(2)(self._read_defaults)
+        # Defaults and the values of buttons are in Errand's own notation, whoever the speaker is.
+        self._plain = self
+        if setting.language not in READ_LANGUAGES:
+            self._plain = InputReader(workflow, replace(setting, language=SOURCE_LANGUAGE), terms)
 
     def read(self, turns: Sequence[Turn]) -> Heard:
         """A later turn replaces what an earlier one said of the same input."""
-        heard = dict(self._defaults(self.setting.today(turns[0].at)))
+        today = self.setting.today(turns[0].at)
+        defaults = self._plain._defaults(today)
+        heard, said = dict(defaults), set[str]()
         for index, turn in enumerate(turns):
             if turn.asked in self.inputs:
                 turn = self.inputs[turn.asked].completed(turn, turns[:index], heard, self.read_turn)
@@ -54,11 +64,18 @@ class InputReader:
                 # An answer in which nothing could be read is unclear, and the person is told so.
                 heard[turn.asked] = [None]
             self._replace(heard, in_turn, in_one_message=False)
+            said.update(in_turn)
+        if self.setting.language not in READ_LANGUAGES and any(turn.text for turn in turns):
+            # The day may have been named in words that no grammar reads, so a default is only offered.
+            for name, candidates in heard.items():
+                if self.inputs[name].looks and (name not in said or candidates == [None]):
+                    heard[name] = [Doubt(_DATE_FORMS.format(example=today.isoformat()), defaults.get(name, []))]
         return heard
 
     def read_turn(self, turn: Turn) -> Heard:
         if turn.chosen:
-            heard = self.read_turn(Turn(at=turn.at, text=turn.chosen.value, asked=turn.asked)) if turn.asked else {}
+            answer = Turn(at=turn.at, text=turn.chosen.value, asked=turn.asked)
+            heard = self._plain.read_turn(answer) if turn.asked else {}
             return {name: candidates for name, candidates in heard.items() if name == turn.asked}
         today, also = self.setting.today(turn.at), tuple(turn.also)
         lines = [self._addressed(line, None) for line in re.split(r"[\n;；]", turn.text)]

@@ -15,10 +15,11 @@ from engine.i18n import _
 from engine.i18n.formats import show_date, show_money
 from engine.i18n.punctuation import COMMA, NEWLINE, SENTENCES
 from engine.nlp.money import Amount, in_minor_units, read_amounts
+from engine.nlp.notation import has_decimal_comma, with_decimal_points
 from engine.nlp.numbers import number_of
 from engine.nlp.spans import normalise
 from engine.nlp.terms import read_terms
-from engine.orchestrator.inputs.base import Heard, Unusable
+from engine.orchestrator.inputs.base import Heard, Setting, Unusable
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipt_warnings import gaps_in, receipt_warnings, show_figure
 from engine.orchestrator.inputs.settling import MAX_CHOICES_SHOWN
@@ -75,11 +76,11 @@ class ReceiptSheet:
     _ask: Ask | None = None
 
     @classmethod
-    def of(cls, turns: Sequence[Turn], home: str) -> "ReceiptSheet":
+    def of(cls, turns: Sequence[Turn], setting: Setting) -> "ReceiptSheet":
         sheet = cls()
         for turn in turns:
             if sheet.lines and not turn.chosen and is_line_edit(turn.text):
-                sheet.warnings = [] if sheet._edit(turn.text, home) else [_NOT_EDITED.format(words=turn.text)]
+                sheet.warnings = [] if sheet._edit(turn.text, setting) else [_NOT_EDITED.format(words=turn.text)]
                 continue
             sheet.turns.append(turn)
             sheet.warnings = []
@@ -172,7 +173,8 @@ class ReceiptSheet:
             if values := [amount.value for amount in reader.read_turn(turn).get(name, []) if amount and amount.value]:
                 figure = values[-1]
             elif figure and turn.asked == name and index >= self._files_at:
-                completed = turn.model_copy(update={"text": f"{figure} {turn.text}"})
+                written = str(figure).replace(".", ",") if has_decimal_comma(reader.setting.language) else figure
+                completed = turn.model_copy(update={"text": f"{written} {turn.text}"})
                 if any(amount and amount.currency for amount in reader.read_turn(completed).get(name, [])):
                     self.turns[index], was_completed = completed, True
         return was_completed
@@ -198,7 +200,7 @@ class ReceiptSheet:
         self._ask = Ask(input=name, question=SENTENCES.join([*gaps_in(self.files), question]), choices=choices)
         return [None]
 
-    def _edit(self, text: str, home: str) -> bool:
+    def _edit(self, text: str, setting: Setting) -> bool:
         match = _REMOVAL.fullmatch(plain := normalise(text)) or _CHANGE.fullmatch(plain)
         assert match
         index = int(number_of(match["line"]) or 0) - 1
@@ -208,7 +210,8 @@ class ReceiptSheet:
         if match.re is _REMOVAL:
             self.dropped.append(self.lines.pop(index).file.ref)
         else:
-            amounts = [span.value for span in read_amounts(match["amount"], line.currency or home)]
+            home, words = setting.office.currency, with_decimal_points(match["amount"], setting.language)
+            amounts = [span.value for span in read_amounts(words, line.currency or home)]
             if len(amounts) != 1:
                 return False
             currency = amounts[0].currency or line.currency

@@ -46,7 +46,8 @@ def _settle(kind: InputType, heard: list[Any], today: date) -> Reading | Ask:
     doubts: list[Doubt] = []
     values: list[Any] = []
     for candidate in heard:
-        if doubt := kind.doubt_about(candidate):
+        doubt = candidate if isinstance(candidate, Doubt) else kind.doubt_about(candidate)
+        if doubt:
             doubts.append(doubt)
             values += doubt.offers
         else:

@@ -50,7 +50,7 @@ class Planner:
     def __init__(self, workspace: Workspace, rulebook: RuleBook, catalog: Catalog, plan_report: PlanReport) -> None:
         self._workspace, self._rulebook, self._catalog, self._plan_report = workspace, rulebook, catalog, plan_report
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
-        self._readers: dict[tuple[str, str], InputReader] = {}
+        self._readers: dict[tuple[str, str, str], InputReader] = {}
         # Marks of the plans that it has made lately. Any change to the workspace makes a new planner.
         self._made: set[Hashable] = set()
         self.workflows, self.snapshot = workspace.definitions.workflows, workspace.definitions.snapshot
@@ -61,14 +61,13 @@ class Planner:
 
     def reader(self, workflow: Workflow, person: Person, fetched: Mapping[str, Sequence[Term]] = {}) -> InputReader:
         """`fetched` are the choices that tools gave for this person."""
-        key = workflow.name, person.office
+        key = workflow.name, person.office, person.language
         if not fetched and key in self._readers:
             return self._readers[key]
         settings = self._workspace.settings
         terms = {name: self._glossary(spec.term_class) for name, spec in workflow.inputs.items() if spec.term_class}
-        setting = Setting(
-            settings.offices[person.office], settings.currencies, self._workspace.directory, tuple(settings.offices)
-        )
+        office, directory = settings.offices[person.office], self._workspace.directory
+        setting = Setting(office, settings.currencies, directory, tuple(settings.offices), person.language)
         reader = InputReader(workflow, setting, {**terms, **fetched})
         if not fetched:
             self._readers[key] = reader
@@ -157,7 +156,7 @@ class Planner:
     def _propose(self, reader: InputReader, draft: Draft, person: Person, fix_tool: FixTool) -> Proposal:
         workflow, fills, today = reader.workflow, reader.workflow.receipts, reader.setting.today(draft.turns[-1].at)
         turns = with_inherited(draft)
-        sheet = ReceiptSheet.of(turns, reader.setting.office.currency) if fills else ReceiptSheet(turns=turns)
+        sheet = ReceiptSheet.of(turns, reader.setting) if fills else ReceiptSheet(turns=turns)
         readings, asks = self._settle(reader, draft, sheet)
         inputs = {name: _as_input(workflow.inputs[name], reading) for name, reading in readings.items()}
         if sheet.lines:

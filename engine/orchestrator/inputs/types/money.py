@@ -10,10 +10,11 @@ from typing import Any
 from config.text import Text
 from engine.i18n import _
 from engine.i18n.formats import show_money
-from engine.i18n.punctuation import COMMA
+from engine.i18n.punctuation import COMMA, SENTENCES
 from engine.nlp import everyday
 from engine.nlp.currencies import LOCAL, called, currency_at, currency_of, is_code
 from engine.nlp.money import Amount, in_minor_units, read_amounts
+from engine.nlp.notation import has_decimal_comma, with_decimal_points
 from engine.nlp.spans import Span, blank
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import (
@@ -35,12 +36,12 @@ from ontology.rules import NUMBER_TESTS, Term
 
 MAX_AMOUNT = 10**12
 _AMOUNT_DOUBTS = {
-    "figure": UNCLEAR,
     "bound": _("I need the exact amount."),
     "rate": _("That may be the price of one, and I need the total."),
     "share": _("That cost may be shared, and I need the part that is yours."),
     "word": _("Please give the amount with its currency."),
 }
+_WRITE_IT_SO = _("Write an amount like {example}.")
 _WHICH_CURRENCY = _("I cannot tell which currency “{name}” is. Please give the amount with one of these: {accepted}.")
 _MAYBE_FOREIGN = _("That may be in another currency. Please give the amount with one of these: {accepted}.")
 _LEAD_IN = re.compile(
@@ -62,7 +63,7 @@ class MoneyInput(Figure, name="money"):
     model_form = f"{QUOTE}, with the currency if it is given"
 
     def hear(self, said: Utterance) -> list[Amount]:
-        if said.asked and (answer := self._coded_answer(said.text)):
+        if said.asked and (answer := self._coded_answer(with_decimal_points(said.text, self.setting.language))):
             return [answer]
         if currency := self._currency_alone(said.text):
             is_refused = is_code(currency) and currency not in self.setting.currencies.accepted
@@ -76,7 +77,8 @@ class MoneyInput(Figure, name="money"):
         ]
         home, known = self.setting.office.currency, [*division.all_names, *words]
         is_spent = bool(self.workflow.receipts) or any(other.looks == "past" for other in self.siblings.values())
-        for span in read_amounts(division.for_numbers(), home, known, is_spent=is_spent):
+        text = with_decimal_points(division.for_numbers(), self.setting.language)
+        for span in read_amounts(text, home, known, is_spent=is_spent):
             is_torn = any(span.start <= tear < span.end for tear in division.tears)
             amounts.append(span.value.doubted("figure") if is_torn else span.value)
         # In the answer to another question, a bare figure is that question's.
@@ -119,7 +121,7 @@ class MoneyInput(Figure, name="money"):
 
     def doubt_about(self, candidate: Amount | None) -> Doubt | None:
         if candidate is None:
-            return Doubt(UNCLEAR)
+            return Doubt(self._unclear)
         currency, accepted = candidate.said_in or candidate.currency, self.setting.currencies.accepted
         sums = candidate.offers if candidate.value is None else (candidate.value,)
         if candidate.doubt == "currency":
@@ -133,8 +135,15 @@ class MoneyInput(Figure, name="money"):
             )
         if candidate.value is None:
             offers = [Amount(value, currency) for value in sums]
-            return Doubt(_AMOUNT_DOUBTS[candidate.doubt or "figure"], offers, may_be_stray=candidate.doubt == "word")
+            reason = _AMOUNT_DOUBTS.get(candidate.doubt or "figure", self._unclear)
+            return Doubt(reason, offers, may_be_stray=candidate.doubt == "word")
         return None
+
+    @property
+    def _unclear(self) -> Text:
+        if not has_decimal_comma(self.setting.language):
+            return UNCLEAR
+        return SENTENCES.join([UNCLEAR, _WRITE_IT_SO.format(example=f"1200,50 {self.setting.office.currency}")])
 
     @property
     def _accepted(self) -> Text:

@@ -13,6 +13,7 @@ from config.workflows import InputSpec
 from engine.i18n import _
 from engine.nlp import qualifiers
 from engine.nlp.money import read_amounts
+from engine.nlp.notation import with_decimal_points
 from engine.nlp.numbers import read_numbers
 from engine.nlp.spans import Span, blank
 from engine.orchestrator.inputs.base import FIGURES, Given, InputType, Reading, Testable, Unusable, Utterance, numeral
@@ -49,7 +50,7 @@ class NumberInput(Figure, name="number"):
     def hear(self, said: Utterance) -> list[Decimal | None]:
         if said.asked is False:
             return []
-        text = said.division.for_numbers()
+        text = with_decimal_points(said.division.for_numbers(), self.setting.language)
         text = blank(text, [span for span in read_amounts(text) if span.value.currency or span.value.said_in])
         numbers = read_numbers(text, expected=bool(said.asked))
         foreign = [span for span in said.division.sure_identifiers if not self._may_be_labelled(span.value.topic)]
