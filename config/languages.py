@@ -28,7 +28,7 @@ def catalogue_paths(root: Path) -> list[Path]:
 
 
 def workspace_languages(root: Path) -> list[Language]:
-    return catalogues.languages(path.stem for path in catalogue_paths(root))
+    return catalogues.languages(path.stem for path in catalogue_paths(root) if is_language(path.stem))
 
 
 def how_to_add(language: str, known: list[Language]) -> str:
@@ -63,7 +63,9 @@ def parse_catalogue(file: str, source: str) -> "Catalog":
     language = Path(file).stem
     if language == SOURCE_LANGUAGE or not is_language(language):
         message = f"`{language}` is not a language that Errand's English can be translated into."
-        raise WorkspaceError(Problem(file, None, message, "Name the file by an ISO code, such as fr.po."))
+        bare = re.split("[-_]", language.lower())[0]
+        example = bare if is_language(bare) and bare != SOURCE_LANGUAGE else "fr"
+        raise WorkspaceError(Problem(file, None, message, f"Name the file by a bare ISO code, such as {example}.po."))
     lines = list(enumerate(source.split("\n"), 1))
     if broken := [number for number, line in lines if not _LINE.fullmatch(line)]:
         raise WorkspaceError(*(Problem(file, number, _NO_ENTRY, _PO_FIX) for number in broken))

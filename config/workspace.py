@@ -14,7 +14,7 @@ from config.lookalikes import read_definition, with_likely_cause
 from config.people import Directory
 from config.people_file.reading import PeopleFile, read_people_file
 from config.people_file.table import Table
-from config.people_file.words import language_called
+from config.people_file.words import language_called, status_called
 from config.problems import Origin, Problem, WorkspaceError
 from config.settings import SETTINGS_FILE, Settings, parse_settings
 
@@ -93,9 +93,10 @@ def _unknown_languages(known: list[str], people: Table, settings: Settings, orig
             yield origin.problem(("groups", name, "language"), message, how_to_add(group.language, known))
     for row in people.rows:
         language = language_called(row["language"])
-        if language and language not in known and not row.has_left:
+        is_active = not row.has_left and status_called(row["status"]) != "not_started"
+        if row["language"] and language not in known and is_active:
             message = f"`{row['language']}` is not a language that Errand writes."
-            yield Problem(people.file, row.line, message, how_to_add(language, known))
+            yield Problem(people.file, row.line, message, how_to_add(language or "", known))
 
 
 def explained(root: Path, errors: Iterable[Problem]) -> WorkspaceError:

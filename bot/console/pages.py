@@ -8,7 +8,7 @@ from aiohttp import web
 from bot.console import wording
 from config.text import Language, Message, Text
 from engine.html_templates import templates_of
-from engine.i18n.choosing import html_tag, other_languages
+from engine.i18n.choosing import html_tag, language_names
 from engine.i18n.formats import show_age
 
 HEADERS = {
@@ -47,7 +47,8 @@ def page(template: str, language: Language, zone: tzinfo = UTC, status: int = 20
         "when": when,
         "took": took,
         "language_tag": html_tag(language),
-        "other_languages": other_languages(language),
+        "language_names": language_names(),
+        "own_language": language,
         "template": template,
     }
     html = TEMPLATES.get_template(f"{template}.html.jinja").render({"visitor": None, "alert": None} | helpers | values)

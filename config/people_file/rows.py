@@ -61,8 +61,6 @@ def _faults_of_active(row: Row, offices: Collection[str]) -> Iterator[Fault]:
     if row["office"].lower() not in offices:
         fix = suggest(row["office"], offices, otherwise="Or add this name to an office's `also_called`.")
         yield f"`{row['office']}` is not an office in errand.yaml.", fix
-    if row["language"] and language_called(row["language"]) is None:
-        yield f"`{row['language']}` is not a language that Errand writes.", "Use en or zh."
     for accounts in account_columns():
         account = row[accounts.name]
         if account and accounts.pattern and not re.fullmatch(accounts.pattern, accounts.normalise(account)):

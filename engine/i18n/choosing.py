@@ -19,10 +19,9 @@ def language_for(tags: str) -> Language:
     return wanted if wanted in catalogues.languages() else SOURCE_LANGUAGE
 
 
-def other_languages(language: Language) -> dict[Language, str]:
+def language_names() -> dict[Language, str]:
     """Each with the name that its own readers know it by."""
-    others = [other for other in catalogues.languages() if other != language]
-    return {other: Locale(other).display_name or other for other in others}
+    return {language: Locale(language).display_name or language for language in catalogues.languages()}
 
 
 def html_tag(language: Language) -> str:

@@ -23,7 +23,7 @@ from config.fields import Frozen
 from config.text import Language
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
 from engine.html_templates import templates_of
-from engine.i18n.choosing import language_for, other_languages
+from engine.i18n.choosing import language_for, language_names
 
 Item = TypeVar("Item")
 
@@ -81,7 +81,7 @@ class _Routes:
         html = _TEMPLATES.get_template("page.html.jinja").render(
             demo=self._id,
             language=language,
-            other_languages=other_languages(language),
+            other_languages={code: name for code, name in language_names().items() if code != language},
             words={name: text.of(language) for name, text in wording.PAGE.items()},
             chats=self._chats,
             guide=self._guide,

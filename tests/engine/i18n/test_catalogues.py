@@ -92,3 +92,14 @@ def test_a_person_or_a_group_cannot_have_a_language_without_a_catalogue(starter)
         read_workspace(starter.root)
     group, person = refused.value.problems
     assert ("errand translate de" in group.fix, "errand translate fr" in person.fix, person.line) == (True, True, line)
+
+
+def test_the_languages_suggested_are_those_that_can_be_used(starter, locale):
+    locale("es.po", "")
+    locale("pt_BR.po", "")
+    starter.edit("people.csv", "london,en,jun", "london,Spanish,jun")
+    with pytest.raises(WorkspaceError) as refused:
+        read_workspace(starter.root)
+    fixes = {problem.file: problem.fix for problem in refused.value.problems}
+    assert fixes["people.csv"].startswith("Use en or zh or es. ")
+    assert fixes["locale/pt_BR.po"].endswith("such as pt.po.")

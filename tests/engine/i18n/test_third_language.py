@@ -41,7 +41,7 @@ def french(starter, locale):
 
 async def test_french_readers_play_a_claim_with_english_for_what_is_not_translated(french):
     async with open_office(french) as office:
-        card = (await office.say("tom", "Please reimburse my taxi, £18")).cards("confirmation")["tom"]
+        card = (await office.say("tom", "Please reimburse my taxi today, £18")).cards("confirmation")["tom"]
         assert card.title == "Veuillez confirmer : Note de frais"
         assert [action.label for action in card.card.actions] == ["Confirmer", "Edit", "Cancel"]
         assert ("18,00" in card.text, "mar. 15 déc. 2026" in card.text) == (True, True)
@@ -60,7 +60,7 @@ async def test_the_console_is_in_french_and_follows_each_sound_edit_to_the_catal
     await stage.start()
     tab = await tab_of("tom")
     page = await tab.get("")
-    assert ('lang="fr"' in page.html, "Mes demandes" in page.text, "English 中文" in page.text) == (True, True, True)
+    assert ('lang="fr"' in page.html, "Mes demandes" in page.text, "English 中文 français" in page.text) == (True,) * 3
 
     locale("fr.po", entries({"My requests": "Mes dossiers"}))
     await until(lambda: "workspace was reloaded" in stage.log.read_text(), "the reload")
@@ -69,7 +69,7 @@ async def test_the_console_is_in_french_and_follows_each_sound_edit_to_the_catal
     assert "Mes dossiers" in (await tab.get("")).text
 
     page = await tab.post("/language", language="zh")
-    assert ("我的申请" in page.text, "English français" in page.text) == (True, True)
+    assert ("我的申请" in page.text, "English 中文 français" in page.text) == (True, True)
 
 
 def test_an_administrator_gets_a_template_and_commands_write_its_language(starter, locale, tmp_path):
@@ -85,6 +85,11 @@ def test_an_administrator_gets_a_template_and_commands_write_its_language(starte
     with path.open("wb") as file:
         write_po(file, catalogue)
     assert ": 2 of " in starter.errand("translate", "fr").stdout
+    with path.open("rb") as file:
+        shown_in = {message.id: message.auto_comments for message in read_po(file) if message.id}
+    assert [shown_in[english] for english in ("Confirm", "Summary", "Sign out")] == [["chat"], ["reports"], ["console"]]
+    places = [line for line in path.read_text(encoding="utf-8").splitlines() if line.startswith("#. ")]
+    assert (places[0], places[-1]) == ("#. chat", "#. demo")
 
     starter.edit("rules/expense.ttl", '"@en', '"@en, "En français."@fr')
     assert starter.errand("explain", "expense", "--language", "fr").stdout.count("En français.") > 0
@@ -125,7 +130,7 @@ async def test_a_sensitive_input_is_hidden_in_every_language_and_after_a_rewordi
         """warn:\n          fr: "Tranche {{ result.band }}"\n          en: "Band""",
     )
     async with open_office(french) as office:
-        await office.submit("tom", "I request a bonus of £87,654")
+        await office.submit("tom", "I request a bonus of £87 654 today")
         store = office.chat.dry_run.store
         (row,) = await store.database.read(sa.select(runs))
         locale("fr.po", entries({"Approval needed: {title}": "À approuver : {title}"}))
