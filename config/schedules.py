@@ -14,6 +14,7 @@ Filter = Literal["any", "working", "first_of_month", "last_of_month", "first_of_
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _WEEKDAYS_ZH = "一二三四五六日"
 _CRON = re.compile(r"[\d*][^\s:]* [\d*]\S*( \S+){3}")
+_CRON_START = re.compile(r"[\d*][\d*/,-]* [\d*][\d*/,-]* [\d*?]")
 _TIME = re.compile(
     r"(?:\bat )?(?P<half>上午|早上|下午|晚上)?(?<![\d:])(?P<hour>\d{1,2})"
     r"(?:[:：](?P<minute>\d\d)|点(?:(?P<half_past>半)|(?P<minutes>\d{1,2})分?)?|(?= ?[ap]m\b))"
@@ -140,6 +141,8 @@ def _from_words(written: object) -> object:
     if _CRON.fullmatch(words):
         return {"cron": words}
     at, days = time_in(words)
+    if at is None and _CRON_START.match(words):
+        raise ValueError(f"a cron line has five fields, and `{written}` has {len(words.split())}. {_FORMS}")
     if at is None:
         raise ValueError(f"`{written}` has no time of day. {_FORMS}")
     return {"at": f"{at:%H:%M}", "days": days or "every"}

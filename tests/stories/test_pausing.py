@@ -12,7 +12,8 @@ async def test_paused_claim_is_approved_and_is_paid_once_neither_its_workflow_no
     await stage.people["mei"].next_message("已暂停", PATIENCE)
     assert await command(stage, "pause") == "Paused: all writes, the writes of expense.\n"
     assert "expense" in await command(stage, "resume", "expnese", code=2)
-    assert await command(stage, "resume", "expense") == "Paused: all writes.\n"
+    lifted = await command(stage, "resume", "expense")
+    assert lifted == "Lifted the pause on the writes of expense.\nPaused: all writes.\n"
 
     await stage.stop()
     await stage.start()
@@ -21,7 +22,7 @@ async def test_paused_claim_is_approved_and_is_paid_once_neither_its_workflow_no
     assert starter.payments == []
 
     await command(stage, "pause", "leave")
-    assert await command(stage, "resume") == "Paused: the writes of leave.\n"
+    assert await command(stage, "resume") == "Lifted the pause on all writes.\nPaused: the writes of leave.\n"
     await stage.people["mei"].next_message("已付款", PATIENCE)
     await stage.people["tom"].next_message("has been paid", PATIENCE)
     assert sorted(starter.payments) == [("mei", 86, "CNY"), ("tom", 18, "GBP")]

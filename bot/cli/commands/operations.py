@@ -38,13 +38,23 @@ async def set_pause(root: Path, workflow: str | None, *, is_paused: bool) -> Non
                 "A restore has not ended, and going on could repeat a payment. "
                 "If it was cut short, run `errand restore FILE --replace` again."
             )
+        was_paused = set(store.switches.pauses)
         changes = [store.switches.setting(pause_of(workflow), operator() if is_paused else None)]
         changes += [] if is_paused or workflow else [store.switches.setting(RESTORING, None)]
         await store.administer(
             operator(), "paused" if is_paused else "resumed", datetime.now(UTC), *changes, workflow=workflow
         )
-        paused = [f"the writes of {name}" if name else "all writes" for name in sorted(store.switches.pauses)]
-    print(f"Paused: {', '.join(paused)}." if paused else "Nothing is paused.")
+        paused = set(store.switches.pauses)
+    if resumed := was_paused - paused:
+        print(f"Resumed: {_writes_of(resumed)}." if not paused else f"Lifted the pause on {_writes_of(resumed)}.")
+    if paused:
+        print(f"Paused: {_writes_of(paused)}.")
+    elif not resumed:
+        print("Nothing is paused.")
+
+
+def _writes_of(workflows: set[str]) -> str:
+    return ", ".join(f"the writes of {name}" if name else "all writes" for name in sorted(workflows))
 
 
 async def rotate_keys(root: Path) -> None:

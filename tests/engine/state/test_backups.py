@@ -45,6 +45,7 @@ async def test_a_restore_that_was_cut_short_cannot_be_resumed_and_revives_nobody
     assert (refused.returncode, "restore FILE --replace" in refused.stderr) == (1, True)
 
     assert starter.errand("restore", backup, "--replace").returncode == 0
+    assert starter.errand("resume").stdout == "Resumed: all writes.\n"
     assert starter.errand("resume").stdout == "Nothing is paused.\n"
     assert [(run.id, run.doubted) for run in await store.runs.search(9)] == [("runmei", [])]
 
@@ -65,7 +66,7 @@ async def test_an_erasure_outlasts_a_rehiring_and_a_restore_from_before_they_cam
 async def test_a_workflow_paused_since_the_backup_stays_paused(starter, backup):
     starter.errand("pause", "expense")
     starter.errand("restore", backup, "--replace")
-    assert starter.errand("resume").stdout == "Paused: the writes of expense.\n"
+    assert starter.errand("resume").stdout == "Lifted the pause on all writes.\nPaused: the writes of expense.\n"
 
 
 async def test_a_rollback_since_the_backup_stands(store, starter, tmp_path):
