@@ -35,6 +35,7 @@ _LONGEST_PAUSE_SECONDS = 15
 class Engine:
     def __init__(self, services: Services) -> None:
         self.services = services
+        self._recovering: asyncio.Task[None] | None = None
         self._accepting: set[asyncio.Task[None]] = set()
         self._partitions: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
 
@@ -48,7 +49,9 @@ class Engine:
 
     async def start(self) -> None:
         await self.services.queue.start(self._handle)
-        await self._take_over()
+        await self.sweep(nonce=self.services.worker.id)
+        # It reads each run that may be in a call, and thousands may be, so the start does not wait for it.
+        self._recovering = asyncio.create_task(self._recover_calls())
         await self.outbox.dispatch()
         await self.outbox.retry_waiting()
 
@@ -57,10 +60,9 @@ class Engine:
         unhandled = await self.services.store.events.unhandled(self.services.clock.now() - after if after else None)
         await self.services.queue.enqueue([Work("event", ref.key, ref.partition_key, nonce=nonce) for ref in unhandled])
 
-    async def _take_over(self) -> None:
-        """What this worker's predecessors left undone. The queue would hand it out only after a long silence."""
+    async def _recover_calls(self) -> None:
+        """Those that this worker's predecessors had begun. The queue would hand them out only after a long silence."""
         services = self.services
-        await self.sweep(nonce=services.worker.id)
         for run_id in await services.store.runs.perhaps_calling(services.clock.now()):
             stored = await services.store.runs.get(run_id)
             callers = {owner.worker for owner in stored.run.call_owners.values()} if stored else set()
@@ -73,9 +75,10 @@ class Engine:
         await wake_now(self.services.queue, await self.services.store.waits.runs_with_others_than(present))
 
     async def stop(self) -> None:
-        for task in self._accepting:
+        tasks = [*self._accepting, self._recovering] if self._recovering else [*self._accepting]
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(*self._accepting, return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
         await self.services.queue.stop()
 
     async def accept(self, event: Arrival) -> None:

@@ -172,9 +172,10 @@ class Runs:
         return {row.id: row.wake_at for row in rows if row.id not in aside}
 
     async def perhaps_calling(self, now: datetime) -> list[str]:
-        """A call's lease is its run's wake time, and is short. A longer one than this is waited out."""
+        """The last changed first. A call's lease is its run's wake time, and is short. A longer one is waited out."""
         soon = sa.select(runs.c.id, runs.c.wake_at, runs.c.updated_at).where(runs.c.wake_at <= now + _LONGEST_LEASE)
-        return [row.id for row in await self._database.read(soon) if row.wake_at - row.updated_at <= _LONGEST_LEASE]
+        rows = await self._database.read(soon.order_by(runs.c.updated_at.desc()))
+        return [row.id for row in rows if row.wake_at - row.updated_at <= _LONGEST_LEASE]
 
     def is_set_aside(self, run_id: str) -> bool:
         return (runs.name, run_id) in self._documents.set_aside
