@@ -35,7 +35,6 @@ class BackgroundJobs:
         """So that a server which is stopped at once still leaves its schedules in force."""
         if self.running.engine.services.worker.leads:
             await scheduler_of(self.running).start_due(self.running.clock.now())
-        await self._rollouts.follow()
 
     async def as_a_worker(self) -> None:
         """Runs until it is cancelled."""
@@ -51,7 +50,7 @@ class BackgroundJobs:
                 self._schedules_changed.set()
 
     async def as_the_leader(self) -> None:
-        """Runs until it is cancelled, as when another worker takes the lead. It can then be called again."""
+        """Runs until it is cancelled."""
         running = self.running
         async with job_runner() as jobs, asyncio.TaskGroup() as group:
             Housekeeping(running.engine).add_leader_jobs(jobs)
@@ -60,7 +59,7 @@ class BackgroundJobs:
             jobs.every(300, running.queue.tidy, "Removing finished work", delay=_SETTLING_SECONDS)
             jobs.every(retention.EVERY.total_seconds(), self._expire, "Retention", delay=_SETTLING_SECONDS)
             if interval := running.company.workspace.settings.people_sync.every:
-                if sync := scheduled_sync(running, self.platforms, self._reload):
+                if sync := scheduled_sync(running, self.platforms, self.reloader.reload):
                     jobs.every(interval.total_seconds(), sync.run, "The people sync")
                 else:
                     log.warning(no_source())
@@ -97,20 +96,7 @@ class BackgroundJobs:
         await self.running.engine.review(only_leavers=True)
         while await changed.wait():
             changed.clear()
-            try:
-                await self.running.engine.review()
-            except asyncio.CancelledError:
-                changed.set()
-                raise
-
-    async def _reload(self) -> None:
-        try:
-            await self.reloader.reload()
-        except asyncio.CancelledError:
-            # The files then count as unread, so the watcher finishes what was cut short.
-            self.reloader.stamp = []
-            self.reloader.people_changed.set()
-            raise
+            await self.running.engine.review()
 
     async def _look_for_drift(self) -> None:
         running = self.running

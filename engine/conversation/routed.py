@@ -10,11 +10,11 @@ from engine.approvals.notices import render
 from engine.contracts.delivery import Delivery, Recipient
 from engine.contracts.events import Event, Record
 from engine.contracts.request import Click, FromAccount, Principal
-from engine.run.effects import Effect
 from engine.run.machine.step import recipient_for, reply_id
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
 from engine.state.repositories.runs import StoredRun
+from engine.state.store import Effect
 
 # No look-alike letters: people read run ids aloud and type them.
 _ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"

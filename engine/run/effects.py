@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from engine.contracts.delivery import Delivery
 from engine.contracts.diagnosis import Advice
@@ -14,14 +14,7 @@ from engine.run.state.run import WaitsFor
 from engine.state.crypto.keyring import SYSTEM
 from engine.state.repositories.examples import Example
 from engine.state.repositories.switches import RESTORED_AT
-
-if TYPE_CHECKING:
-    from engine.state.store import Transaction
-
-
-class Effect:
-    async def add_to(self, transaction: "Transaction") -> None:
-        raise NotImplementedError
+from engine.state.store import Effect, Transaction
 
 
 @dataclass
@@ -30,7 +23,7 @@ class Deliver(Effect):
 
     delivery: Delivery
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         deliveries = transaction.store.deliveries
         ref, write = await deliveries.insertion(self.delivery, transaction.run_id, transaction.owner, transaction.now)
         transaction.writes.append(write)
@@ -45,7 +38,7 @@ class AddEvent(Effect):
     # Whose key encrypts it, if not that of whoever caused it.
     owner: str | None = None
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         owner = self.owner or transaction.owner
         ref, write = await transaction.store.events.insertion(self.event, owner, transaction.now)
         transaction.writes.append(write)
@@ -59,7 +52,7 @@ class Remind(Effect):
     person_id: str
     day: date
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         restored = transaction.store.switches.values.get(RESTORED_AT, "")
         reminder = Reminder(id=f"digest:{self.person_id}:{self.day}{restored}", person_id=self.person_id)
         await AddEvent(reminder, SYSTEM).add_to(transaction)
@@ -71,7 +64,7 @@ class Wake(Effect):
 
     run_id: str
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.wakes.append(self.run_id)
 
 
@@ -81,7 +74,7 @@ class Lock(Effect):
 
     name: str
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.writes.append(await transaction.store.waits.locking(self.name, transaction.run))
 
 
@@ -89,7 +82,7 @@ class Lock(Effect):
 class Unlock(Effect):
     name: str
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.writes.append(await transaction.store.waits.unlocking(self.name, transaction.run))
 
 
@@ -100,7 +93,7 @@ class ChangeWaits(Effect):
     before: WaitsFor
     after: WaitsFor
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.writes += await transaction.store.waits.changing(transaction.run, self.before, self.after)
 
 
@@ -110,7 +103,7 @@ class Reserve(Effect):
 
     identity: str
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.require(
             await transaction.store.reservations.reserving(self.identity, transaction.run, transaction.now)
         )
@@ -120,7 +113,7 @@ class Reserve(Effect):
 class Release(Effect):
     identity: str
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.execute(await transaction.store.reservations.releasing(self.identity, transaction.run))
 
 
@@ -128,7 +121,7 @@ class Release(Effect):
 class SaveStats(Effect):
     stats: RunStats
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.writes.append(transaction.store.run_stats.saving(self.stats))
 
 
@@ -139,7 +132,7 @@ class LearnExample(Effect):
     workflow: str
     text: str
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         example = Example(transaction.run, self.workflow, transaction.owner, transaction.now, self.text)
         transaction.execute(await transaction.store.examples.insertion(example))
 
@@ -150,7 +143,7 @@ class LearnLesson(Effect):
 
     lesson: Lesson
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.execute(await transaction.store.lessons.insertion(self.lesson, transaction.owner, transaction.now))
 
 
@@ -160,7 +153,7 @@ class Inquire(Effect):
 
     inquiry: Inquiry
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.execute(await transaction.store.inquiries.insertion(self.inquiry))
 
 
@@ -172,7 +165,7 @@ class AnswerInquiry(Effect):
     answer: str
     person_id: str
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         inquiries = transaction.store.inquiries
         transaction.require(inquiries.answering(self.inquiry_id, self.answer, self.person_id, transaction.now))
 
@@ -183,7 +176,7 @@ class Advise(Effect):
 
     advice: Advice
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.execute(transaction.store.advice.insertion(self.advice))
 
 
@@ -192,7 +185,7 @@ class CountAdvice(Effect):
     number: int
     what: Literal["taken", "declined", "helped"]
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.execute(transaction.store.advice.counting(self.number, self.what))
 
 
@@ -203,7 +196,7 @@ class AcceptCorrection(Effect):
     key: str
     by: str
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.execute(transaction.store.switches.accepting(self.key, self.by))
 
 
@@ -211,5 +204,5 @@ class AcceptCorrection(Effect):
 class EndDelegations(Effect):
     person_id: str
 
-    async def add_to(self, transaction: "Transaction") -> None:
+    async def add_to(self, transaction: Transaction) -> None:
         transaction.execute(transaction.store.delegations.ending(self.person_id))

@@ -8,7 +8,6 @@ from engine.approvals.privacy import masked_record
 from engine.contracts.events import CallTool, Event, Record, ToolFinished
 from engine.executor.references import References
 from engine.run import effects
-from engine.run.effects import Effect
 from engine.run.machine import advance, advance_in_place
 from engine.run.machine.step import Command
 from engine.run.state.call import LeaseOwner
@@ -17,7 +16,7 @@ from engine.runtime.loading import load_results, loaded
 from engine.runtime.resolver import QueryResolver
 from engine.runtime.run_stats import count, stats_of
 from engine.state.repositories.runs import StoredRun
-from engine.state.store import Change, Store
+from engine.state.store import Change, Effect, Store
 from engine.tracing import TRACE_ID
 
 _CHANGE_THE_STATS = ("concluded", "escalated", "turned_down")

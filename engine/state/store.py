@@ -2,11 +2,12 @@
 
 import contextlib
 import secrets
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Self
 
 import sqlalchemy as sa
 
@@ -49,7 +50,10 @@ from engine.state.repositories.switches import Switches
 from engine.state.repositories.waits import Delegations, Waits
 
 
-class Storable(Protocol):
+class Effect(ABC):
+    """Something that is stored along with a run. `engine.run.effects` has them all."""
+
+    @abstractmethod
     async def add_to(self, transaction: "Transaction") -> None: ...
 
 
@@ -63,7 +67,7 @@ class Change:
     # Left out when the run itself did not change.
     run: StoredRun | None = None
     records: list[Record] = field(default_factory=list)
-    effects: Sequence[Storable] = ()
+    effects: Sequence[Effect] = ()
     # The version of the rules, for a run that has pinned none yet.
     rules: str | None = None
     # The stored event that this change handles, and how.

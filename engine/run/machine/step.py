@@ -17,9 +17,10 @@ from engine.contracts.events import CallTool, Query, Record
 from engine.contracts.plan import Plan
 from engine.contracts.request import TICKETS, TICKETS_CHANNEL
 from engine.i18n import wording
-from engine.run.effects import Deliver, Effect
+from engine.run.effects import Deliver
 from engine.run.state.question import Notice, Question
 from engine.run.state.run import Ending, Run
+from engine.state.store import Effect
 
 ERRAND = "errand"
 # What the state machine asks for: an answer, a call, a line in the audit log, or something else to be stored.
