@@ -6,7 +6,7 @@ import re
 
 from adapters.slack.api import Json
 from adapters.splitting import Measure, split_text, utf8_bytes
-from engine.contracts.card import Card, Form
+from engine.contracts.card import Card, TextBox
 from engine.contracts.delivery import Message
 
 OPENS_FORM = "open_form"
@@ -84,7 +84,7 @@ def _field(label: str, value: str) -> Json:
 
 
 def buttons(card: Card) -> list[Json]:
-    def opening(form: Form, style: str = "plain") -> Json:
+    def opening(form: TextBox, style: str = "plain") -> Json:
         value = form.model_dump() | {"card": card.id, "label": form.label[:_FORM_LABEL_CHARACTERS]}
         return _button(form.button, f"{OPENS_FORM} {form.action}", json.dumps(value, ensure_ascii=False), style)
 

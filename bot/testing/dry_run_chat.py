@@ -14,6 +14,7 @@ from bot.company import Company
 from bot.wiring import DryRun, start_dry_run
 from config.fields import Spec
 from config.scenarios import Wait
+from engine.contracts.form import Entry
 from engine.contracts.request import Click, RemoteFile, Request
 from engine.executor.bus import Bus
 
@@ -23,7 +24,7 @@ class Line(Spec):
     say: str | None = None
     click: str | None = None
     card: str | None = None
-    values: dict[str, str] = {}
+    values: dict[str, Entry] = {}
     files: list[str] = []
     group: str | None = Field(default=None, alias="in")
     wait: Wait | None = None

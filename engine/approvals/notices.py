@@ -9,7 +9,7 @@ from config.text import Language, Text
 from config.workflows import RECEIPTS, Workflow
 from engine.approvals.authority import may_amend, may_withdraw
 from engine.contracts.ballot import ADDED, Panel, Vote
-from engine.contracts.card import Action, Card, Form, code_of
+from engine.contracts.card import Action, Card, TextBox, code_of
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.plan import Ask, Input, Plan, Task
 from engine.contracts.request import TICKETS
@@ -212,11 +212,11 @@ def to_each(people: Iterable[Person], name: str, words: Text, notes: Sequence[st
 
 
 def actions_of(labels: Mapping[str, Text], language: Language, *, has_primary: bool = True) -> list[Action]:
-    def form(key: str, label: Text) -> Form | None:
+    def form(key: str, label: Text) -> TextBox | None:
         if key not in wording.PROMPTS:
             return None
         name, question = wording.PROMPTS[key]
-        return Form(
+        return TextBox(
             action=key,
             key=name,
             button=label.of(language),
@@ -241,11 +241,11 @@ def typed_answers(actions: list[Action], card_id: str, language: Language) -> st
     return wording.REPLY_WITH.format(answers=typed).of(language) if actions else ""
 
 
-def _form(question: Question, language: Language) -> Form | None:
+def _form(question: Question, language: Language) -> TextBox | None:
     if not (question.takes_typing and question.notice.body):
         return None
     button, label, submit = (text.of(language) for text in (wording.TYPE_ANSWER, question.notice.body, wording.SEND))
-    return Form(action=ANSWER, key="text", button=button, label=label, submit=submit)
+    return TextBox(action=ANSWER, key="text", button=button, label=label, submit=submit)
 
 
 def _files_field(run: Run) -> list[tuple[Text, Text]]:

@@ -4,11 +4,13 @@ from typing import Literal
 
 from engine.contracts.base import Contract
 
-CardKind = Literal["confirmation", "clarification", "approval", "escalation", "status", "digest", "inquiry"]
+CardKind = Literal[
+    "confirmation", "clarification", "form", "approval", "task", "question", "escalation", "status", "digest", "inquiry"
+]
 CODE_CHARACTERS = 6
 
 
-class Form(Contract):
+class TextBox(Contract):
     """A typed answer, for a channel that can open a form. Submitting it is a click with the words in `values[key]`."""
 
     action: str
@@ -23,7 +25,9 @@ class Action(Contract):
     label: str
     style: Literal["primary", "plain", "danger"] = "plain"
     # For one that needs words. Without forms, the click is answered with a question.
-    form: Form | None = None
+    form: TextBox | None = None
+    # True if a channel that can draw a form may ask for this action's, instead of sending the click.
+    opens_form: bool = False
 
 
 class Card(Contract):
@@ -31,7 +35,7 @@ class Card(Contract):
     kind: CardKind
     # The affirmative one comes first. A card that is decided, or answered by typing, has none.
     actions: list[Action] = []
-    form: Form | None = None
+    form: TextBox | None = None
     # How to answer by typing, for when the buttons cannot be shown.
     typed_answers: str = ""
     outcome: str | None = None

@@ -5,6 +5,7 @@ from datetime import datetime
 from config.text import Text
 from engine.contracts.base import Contract
 from engine.contracts.delivery import Attachment
+from engine.contracts.form import Entry
 from engine.contracts.plan import Choice, Plan, Reading
 from engine.contracts.receipt import Receipt
 
@@ -18,6 +19,8 @@ class Turn(Contract):
     asked: str | None = None
     also: list[str] = []
     chosen: Choice | None = None
+    # What a form gave, by input. An empty entry clears its input.
+    entries: dict[str, Entry] = {}
     # By the ref of the file that each was read from.
     receipts: dict[str, Receipt] = {}
     # The files that were tried as receipts, whether or not they could be read.

@@ -12,9 +12,10 @@ from config.text import Text
 from config.tools.base import ToolSpec
 from engine.contracts.delivery import Attachment, Delivery, DeliveryFailed, DeliveryStatus, Home, Message, ReplyLost
 from engine.contracts.envelope import Passage
+from engine.contracts.form import Form, Option
 from engine.contracts.health import CallSample, Window
 from engine.contracts.plan import Plan
-from engine.contracts.request import Arrival, RemoteFile, Request
+from engine.contracts.request import Arrival, Click, RemoteFile, Request
 from engine.contracts.result import Call, Result
 from engine.contracts.selection import Need, Selection
 
@@ -108,7 +109,27 @@ class NotStored(Exception):
     """The database did not take the event in time, so the platform must not be acknowledged."""
 
 
+class FormRefused(Exception):
+    """This person cannot have that form, or no longer. The text tells them why, in their language."""
+
+
+class Forms(Protocol):
+    """None of these changes anything, and each raises FormRefused. The click says who asks, and for which card."""
+
+    async def open(self, click: Click) -> Form:
+        """For an action that `opens_form`, or that of a form. Its fields hold the click's values, if it has any."""
+
+    async def check(self, click: Click) -> dict[str, str]:
+        """What is wrong with a form that is about to be handed in, by field. Under "" is what concerns several."""
+
+    async def search(self, click: Click, field: str, words: str) -> list[Option]:
+        """A list's column is named `list.column`."""
+
+
 class Inbox(Protocol):
+    @property
+    def forms(self) -> Forms: ...
+
     async def accept(self, event: Arrival) -> None:
         """Return once the event is stored, or raise NotStored. A repeated id is dropped."""
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from config.people import Person
 from engine.contracts.base import Contract, Value
 from engine.contracts.delivery import Attachment
+from engine.contracts.form import Entry
 from engine.contracts.plan import Plan
 
 MAX_MESSAGE_CHARACTERS = 2000
@@ -79,7 +80,10 @@ class Click(FromAccount):
     type: Literal["click"] = "click"
     card_id: str
     action: str
-    values: dict[str, str] = {}
+    values: dict[str, Entry] = {}
+    # By field: the files that came with a form, on their platform or already fetched. Under "" they are for any field.
+    files: dict[str, list[RemoteFile]] = {}
+    attachments: dict[str, list[Attachment]] = {}
     # What the platform issued with this click for changing the card.
     update_token: str | None = None
     from_home: bool = False
@@ -89,8 +93,12 @@ class Click(FromAccount):
     @property
     def typed(self) -> str:
         """The words that came with it: a reason, a person, a selection or a result."""
-        named = (self.values.get(key) for key in ("person", "selection", "result", "text", "reason"))
+        named = map(self.words, ("person", "selection", "result", "question", "text", "reason"))
         return next(filter(None, named), "")[:MAX_MESSAGE_CHARACTERS]
+
+    def words(self, key: str) -> str:
+        entry = self.values.get(key, "")
+        return entry if isinstance(entry, str) else ""
 
 
 class Visit(FromAccount):

@@ -16,6 +16,7 @@ from config.settings import Currencies, Office
 from config.text import Language, Text
 from config.workflows import InputSpec, Workflow
 from engine.contracts.draft import Turn
+from engine.contracts.form import Entry, Field, Option, Widget
 from engine.contracts.redaction import Redaction, Secret
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
 from engine.i18n import _
@@ -43,6 +44,9 @@ QUOTE = "the exact words, copied from the message"
 EQUALS = frozenset({"equals"})
 # For finding where dates are, not which they are.
 ANYONE = Speaker(date(2000, 1, 1), "past", day_first=True)
+
+# A form's field with more options than this is searched.
+MAX_OPTIONS = 100
 
 _LEFT_OUT = re.compile(
     rf"(?:{LEAVE_OUT}|skip(?: it)?|none|no|nothing|n/?a|not given|unknown|(?:i )?don['’]?t know|-"
@@ -180,6 +184,7 @@ class InputType(ABC):
     model_form: ClassVar[str] = QUOTE
     # True if what a model quotes must also be read in the whole message, since a figure depends on its neighbours.
     is_quantity: ClassVar[bool] = False
+    widget: ClassVar[Widget] = "text"
 
     name: str
     spec: InputSpec
@@ -297,6 +302,32 @@ class InputType(ABC):
     @abstractmethod
     def accept(self, candidate: Any, today: date) -> Reading:
         """Raises Unusable."""
+
+    # Putting it on a form.
+
+    def form_field(self, typed: str, language: Language) -> Field:
+        """`typed` is that of the reading so far, if there is one."""
+        options = self.options("", language)
+        return Field(
+            name=self.name,
+            label=self.spec.label.of(language),
+            widget=self.widget,
+            is_required=not self.spec.optional,
+            entry=typed,
+            hint=self.spec.ask.of(language) if self.spec.ask else "",
+            options=options[:MAX_OPTIONS],
+            is_searched=len(options) > MAX_OPTIONS,
+        )
+
+    def options(self, words: str, language: Language) -> list[Option]:
+        """Those that fit the words, the best first. With no words, all of them."""
+        wanted = normalise(words)
+        fitting = [term for term in self.terms if any(wanted in normalise_known(word) for word in term.words)]
+        return [Option(value=term.code, label=term.label.of(language)) for term in fitting]
+
+    def take_entry(self, entry: Entry, read: Callable[[str], list[Any]], today: date) -> list[Any]:
+        """The candidates in a form's entry that is not empty. `read` hears words as the answer to its question."""
+        return read(entry) if isinstance(entry, str) else [None]
 
     # Taking it from a program or from a language model.
 

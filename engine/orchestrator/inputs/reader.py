@@ -11,6 +11,7 @@ from typing import Any
 from config.catalogues import SOURCE_LANGUAGE
 from config.workflows import Workflow
 from engine.contracts.draft import Turn
+from engine.contracts.form import Entry
 from engine.i18n import _
 from engine.nlp.division import Division, Spans, divide
 from engine.nlp.durations import read_durations
@@ -78,6 +79,9 @@ class InputReader:
             heard = self._plain.read_turn(answer) if turn.asked else {}
             return {name: candidates for name, candidates in heard.items() if name == turn.asked}
         today, also = self.setting.today(turn.at), tuple(turn.also)
+        if turn.entries:
+            entries = {name: entry for name, entry in turn.entries.items() if name in self.inputs}
+            return {name: self.read_entry(name, entry, today) for name, entry in entries.items()}
         lines = [self._addressed(line, None) for line in re.split(r"[\n;；]", turn.text)]
         if len(lines) == 1 or not all(asked for asked, _ in lines):
             lines = [self._addressed(turn.text, turn.asked)]
@@ -85,6 +89,15 @@ class InputReader:
         for asked, typed in lines:
             heard |= self._read_line(typed, asked, today, also)
         return heard
+
+    def read_entry(self, name: str, entry: Entry, today: date) -> list[Any]:
+        """The candidates in one field of a form, which can give no other input."""
+
+        def read(words: str) -> list[Any]:
+            return self._read_line(words, name, today, ()).get(name, [None])
+
+        is_empty = not (entry.strip() if isinstance(entry, str) else entry)
+        return [] if is_empty else self.inputs[name].take_entry(entry, read, today)
 
     def divide(self, text: str, typed: str, today: date, asked: str | None = None) -> Division:
         """`text` is normalised, and `typed` is how it was written."""

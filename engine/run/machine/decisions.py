@@ -75,5 +75,5 @@ def _send_back(step: Step, event: Clicked, reason: str) -> None:
 
 
 def _reason(event: Clicked) -> str:
-    reason = "" if event.other else " ".join(event.click.values.get("reason", "").split())
+    reason = "" if event.other else " ".join(event.click.words("reason").split())
     return reason if len(reason) <= MAX_REASON_CHARACTERS else reason[:MAX_REASON_CHARACTERS] + "…"

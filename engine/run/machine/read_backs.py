@@ -28,7 +28,7 @@ def offer(step: Step, card: Question, event: Clicked) -> None:
         if earlier.card_id == card.id and earlier.question.recipients[0].id == person.id:
             step.close(earlier.question, wording.REPLACED)
     asked, agree = _ASKED[click.action]
-    reason = click.values.get("reason", "")
+    reason = click.words("reason")
     notice = Notice(
         title=_TITLE.format(question=asked, title=step.plan.title),
         fields=[*([(_REASON, Text.same(reason))] if reason else []), *card.notice.fields],

@@ -18,6 +18,7 @@ from engine.contracts.redaction import Secret
 from engine.contracts.request import Principal
 from engine.contracts.run_stats import Counts
 from engine.contracts.selection import Need
+from engine.contracts.thread import Comment
 from engine.run.state.call import CallState, LeaseOwner
 from engine.run.state.mutable import Mutable
 from engine.run.state.question import Notice, Question, ReadBack
@@ -74,6 +75,7 @@ class Run(Mutable):
     tasks: dict[str, TaskState] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     read_backs: list[ReadBack] = field(default_factory=list)
+    thread: list[Comment] = field(default_factory=list)
     warnings: list[Text] = field(default_factory=list)
     # The likely duplicates that it warns of, and the checks that began to warn only just before its write.
     twins: list[str] = field(default_factory=list)

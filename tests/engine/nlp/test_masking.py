@@ -1,7 +1,7 @@
 import pytest
 
 from engine.approvals.privacy import redacted, without
-from engine.contracts.card import Card, Form
+from engine.contracts.card import Card, TextBox
 from engine.contracts.delivery import Message
 from engine.nlp.masking import mask_numbers
 
@@ -27,6 +27,6 @@ def test_a_secret_is_masked_beside_a_letter_or_digit_but_not_within_a_longer_num
 
 
 def test_a_cards_outcome_and_form_are_kept_off_a_platform_too():
-    form = Form(action="answer", key="text", button="Answer", label="Is £900 right?", submit="Send")
+    form = TextBox(action="answer", key="text", button="Answer", label="Is £900 right?", submit="Send")
     card = Card(id="c", kind="approval", outcome="Rejected: £900 is too much", form=form)
     assert "900" not in redacted(Message(card=card), ["£900"]).model_dump_json()

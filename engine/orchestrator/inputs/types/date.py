@@ -90,6 +90,7 @@ class Dated(InputType):
 
 
 class DateInput(Dated, name="date"):
+    widget = "date"
     receipt_part = "date"
     parts = ("year", "month", "day", "strftime")
     model_form = "YYYY-MM-DD"

@@ -7,7 +7,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from config.text import Text
+from config.text import Language, Text
+from engine.contracts.form import Option
 from engine.i18n import _
 from engine.i18n.formats import show_money
 from engine.i18n.punctuation import COMMA, SENTENCES
@@ -55,6 +56,7 @@ _OTHER_CURRENCY = _("{code} is not accepted. Please use {accepted}.")
 
 
 class MoneyInput(Figure, name="money"):
+    widget = "money"
     comes_with_shops = True
     receipt_part = "amount"
     parts = ("amount", "currency", "base")
@@ -162,6 +164,10 @@ class MoneyInput(Figure, name="money"):
         base = amount * rates[currency]
         value = {"amount": amount, "currency": currency, "base": base}
         return Reading(value, show_money(amount, currency), f"{currency} {amount}", {"": base, "currency": currency})
+
+    def options(self, words: str, language: Language) -> list[Option]:
+        codes = dict.fromkeys([self.setting.office.currency, *sorted(self.setting.currencies.accepted)])
+        return [Option(value=code, label=code) for code in codes]
 
     @classmethod
     def from_data(cls, value: Any) -> Given | None:

@@ -46,6 +46,7 @@ class NumberInput(Figure, name="number"):
         max: Decimal | None = None
 
     spec: Spec
+    widget = "number"
 
     def hear(self, said: Utterance) -> list[Decimal | None]:
         if said.asked is False:

@@ -33,6 +33,7 @@ class PeriodInput(Dated, name="period"):
         working_days: bool = False
 
     spec: Spec
+    widget = "period"
     length_rank = 1
     parts = ("start", "end", "days", "days_next_year")
     derived_parts = ("days", "days_next_year")

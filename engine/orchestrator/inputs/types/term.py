@@ -48,6 +48,7 @@ class TermInput(InputType, name="term"):
             return self
 
     spec: Spec
+    widget = "choice"
     receipt_part = "category"
     is_closed_list = True
     takes_integers = True

@@ -18,6 +18,7 @@ class Verbatim(InputType):
 
 
 class TextInput(Verbatim, name="text"):
+    widget = "long_text"
     takes_whole_answer = True
     takes_integers = True
 
