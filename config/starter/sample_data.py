@@ -41,6 +41,28 @@ CREATE TABLE hr_cases (idempotency_key TEXT NOT NULL UNIQUE, name TEXT, subject 
 CREATE TABLE access_grants (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, system TEXT, revoked_by TEXT);
 CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, erased_by TEXT);
 INSERT INTO customers (id, name) VALUES (10441, 'Customer A'), (10442, 'Customer B'), (10443, 'Customer C');
+CREATE TABLE cost_centres (code TEXT PRIMARY KEY, name TEXT NOT NULL DEFAULT '', owner TEXT);
+INSERT INTO cost_centres VALUES ('CC100', 'Engineering', 'jun'), ('CC200', 'Sales', 'oliver'), ('CC300', 'Labs', NULL);
+CREATE TABLE purchase_orders (
+    idempotency_key TEXT NOT NULL UNIQUE, person TEXT, total NUMERIC, currency TEXT, cost_centre TEXT,
+    account_code TEXT, supplier TEXT DEFAULT '', items TEXT DEFAULT '[]'
+);
+CREATE TABLE trips (
+    idempotency_key TEXT NOT NULL UNIQUE, person TEXT, from_city TEXT, to_city TEXT, starts TEXT, ends TEXT, reason TEXT
+);
+CREATE TABLE overtime (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, starts TEXT, ends TEXT, hours NUMERIC);
+CREATE TABLE punches (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, at TEXT);
+CREATE TABLE rooms (id TEXT PRIMARY KEY, name TEXT NOT NULL, office TEXT NOT NULL, seats INTEGER NOT NULL);
+INSERT INTO rooms VALUES
+    ('lianhua', '莲花山', 'shenzhen', 4), ('wutong', '梧桐山', 'shenzhen', 8), ('dapeng', '大鹏湾', 'shenzhen', 20),
+    ('camden', 'Camden', 'london', 4), ('thames', 'Thames', 'london', 8), ('greenwich', 'Greenwich', 'london', 20);
+CREATE TABLE room_bookings (
+    idempotency_key TEXT NOT NULL UNIQUE, room TEXT, person TEXT, starts TEXT, ends TEXT, people INTEGER
+);
+CREATE TABLE closed_accounts (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, last_day TEXT);
+CREATE TABLE returned_laptops (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, serial TEXT);
+CREATE TABLE it_tickets (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, problem TEXT, resolution TEXT);
+CREATE TABLE seal_uses (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, seal_kind TEXT, counterparty TEXT);
 CREATE TABLE sales (day TEXT NOT NULL, warehouse TEXT, sku TEXT, amount NUMERIC);
 CREATE INDEX sales_by_day ON sales (day);
 CREATE TABLE targets (warehouse TEXT, sku TEXT, amount NUMERIC);
