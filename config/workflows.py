@@ -177,6 +177,17 @@ class Document(Spec):
     find: FollowUp | None = None
 
 
+class Cancel(Spec):
+    """How a finished request is taken back. Its templates read that request's inputs, and `original`."""
+
+    # A day, to its end, or a time. After it the request stands.
+    until: str | None = None
+    # Words that ask for it by themselves, with no "cancel" beside them.
+    keywords: list[Annotated[str, Field(min_length=2)]] = []
+    tasks: dict[Identifier, TaskSpec] = Field(min_length=1)
+    done: Text | None = None
+
+
 class Requirement(Spec):
     """What the workflow's owner expects of it."""
 
@@ -214,6 +225,7 @@ class Workflow(Spec):
     # Instead of tasks: the report that it builds for its input `period`, and answers with.
     report: str | None = None
     done: Text | None = None
+    cancel: Cancel | None = None
     requirement: Requirement | None = None
 
     @property
