@@ -1,5 +1,6 @@
 """`scenarios/*.yaml`: what people do, what tools do, and what must follow."""
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import reduce
@@ -7,7 +8,16 @@ from operator import getitem
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    StringConstraints,
+    Tag,
+    ValidationError,
+    model_validator,
+)
 
 from config.fields import Duration, Spec
 from config.files import is_hidden
@@ -20,7 +30,7 @@ SCENARIO_FOLDER = "scenarios"
 MAX_WAIT = timedelta(days=366)
 MAX_STEPS = 500
 # What stands below these keys is data, in which null is a value.
-_DATA_KEYS = {"answers", "with", "rows"}
+_DATA_KEYS = {"answers", "with", "rows", "values"}
 
 
 def _bearable(wait: timedelta) -> timedelta:
@@ -38,6 +48,12 @@ def _instant(written: object) -> datetime:
     raise ValueError(f"`{written}` is not a time with an offset. Write one such as 2027-01-04T09:00+08:00.")
 
 
+def _file_name(name: str) -> str:
+    if not re.fullmatch(r"\w[^/\\\x00]{0,59}", name):
+        raise ValueError("that is no name for a file. Use up to 60 characters and no folder, as in quote.pdf.")
+    return name
+
+
 def _listed(written: object) -> object:
     return written if isinstance(written, list) else [written]
 
@@ -45,6 +61,18 @@ def _listed(written: object) -> object:
 Wait = Annotated[Duration, AfterValidator(_bearable)]
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Words = Annotated[list[Word], BeforeValidator(_listed, json_schema_input_type=str | float | list[str | float])]
+
+
+class MadeUpFile(Spec):
+    name: Annotated[Word, AfterValidator(_file_name)] = Field(description="Such as quote.pdf, photo.png or notes.txt.")
+    text: str = Field(default="", max_length=10_000, description="What it says. Default: its name.")
+
+
+_File = Annotated[
+    Annotated[Word, Tag("path")] | Annotated[MadeUpFile, Tag("made_up")],
+    Discriminator(lambda written: "made_up" if isinstance(written, dict | MadeUpFile) else "path"),
+]
+Files = Annotated[list[_File], BeforeValidator(_listed, json_schema_input_type=_File | list[_File])]
 
 
 class _OneKind(Spec):
@@ -79,7 +107,7 @@ class Expectation(_OneKind):
 
     to: Word | None = Field(default=None, description="The person or group that gets a message at this step.")
     text: Words = Field(default=[], description="Words that the message holds.")
-    card: Word | None = Field(default=None, description="Its kind of card, such as confirmation or approval.")
+    card: Word | None = Field(default=None, description="Its kind of card, such as approval, form or task.")
     actions: Words = Field(default=[], description="Actions that the card has, among others.")
     hears_nothing: Words = Field(default=[], min_length=1, description="Who gets no new message at this step.")
     status: Word | None = Field(default=None, description="Of the newest request, such as running or done.")
@@ -102,7 +130,7 @@ class ScenarioStep(_OneKind):
     kinds = {
         "say": {"as", "files", "in"},
         "files": {"as", "in"},
-        "click": {"as", "values", "card_of"},
+        "click": {"as", "values", "files", "card_of"},
         "wait": set(),
         "fails": {"tool", "times", "went_through"},
         "answers": {"tool", "times"},
@@ -111,10 +139,10 @@ class ScenarioStep(_OneKind):
 
     who: Word | None = Field(default=None, alias="as", description="The id of the person who acts.")
     say: str | None = Field(default=None, description="What they type.")
-    files: Words = Field(default=[], min_length=1, description="What they attach, relative to this file.")
+    files: Files = Field(default=[], min_length=1, description="What they attach: paths from this file, or made up.")
     group: Word | None = Field(default=None, alias="in", description="The group that they write in.")
     click: Word | None = Field(default=None, description="An action's id, on their newest card that has it.")
-    values: dict[str, str] = Field(default={}, description="What goes with the click, such as a reason.")
+    values: dict[str, Any] = Field(default={}, description="What goes with the click: a reason, or fields by name.")
     card_of: Word | None = Field(default=None, description="Click on this person's card instead of their own.")
     wait: Wait | None = Field(default=None, description="How much time passes, such as 10m or 3d.")
     tool: Word | None = Field(default=None, description="The tool that fails or answers from now on.")
@@ -193,6 +221,6 @@ def _as_written(fault: Fault) -> Fault:
     key = next((part for part in reversed(path) if isinstance(part, str)), "")
     if message.endswith("is not a known key."):
         models_by_depth: dict[int, type[Spec]] = {1: Scenario, 3: ScenarioStep}
-        model = models_by_depth.get(len(path), Expectation)
+        model = MadeUpFile if "files" in path else models_by_depth.get(len(path), Expectation)
         fix = suggest(key, [field.alias or name for name, field in model.model_fields.items()])
     return path, message.replace(".".join(map(str, path)), key, 1), fix

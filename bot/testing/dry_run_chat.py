@@ -5,9 +5,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from adapters.terminal import Post, Terminal
 from bot.company import Company
@@ -29,15 +29,30 @@ class Line(Spec):
     group: str | None = Field(default=None, alias="in")
     wait: Wait | None = None
 
+    @field_validator("values", mode="wrap")
+    @classmethod
+    def _could_be_typed(cls, given: object, read: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return read(given)
+        except ValidationError:
+            raise ValueError(
+                "no form could hold these values. Give each field words, a list of words, or a list of rows."
+            ) from None
+
     @model_validator(mode="after")
     def _one_act(self) -> Self:
-        acts = [self.say is not None or bool(self.files), self.click is not None, self.wait is not None]
+        is_message = self.say is not None or (bool(self.files) and self.click is None)
+        acts = [is_message, self.click is not None, self.wait is not None]
         if sum(acts) != 1 or (self.who is None and self.wait is None):
             raise ValueError("a line does one thing. Give it `as` and `say`, or `as` and `click`, or `wait`.")
         return self
 
 
-class NoSuchCard(Exception):
+class BadLine(Exception):
+    pass
+
+
+class NoSuchCard(BadLine):
     pass
 
 
@@ -52,13 +67,14 @@ class DryRunChat:
     async def take(self, line: Line) -> None:
         self._lines += 1
         origin = {"id": f"line-{self._lines}", "channel": self.terminal.name, "account": line.who}
+        files = [RemoteFile(name=Path(path).name, locator={"path": path}) for path in line.files]
         if line.wait:
             await self._wait(line.wait)
         elif line.click is not None:
             card_id = self._card(line.who or "", line.click, line.card)
-            await self.dry_run.submit(Click(**origin, card_id=card_id, action=line.click, values=line.values))
+            given = {"values": line.values, "files": {"": files} if files else {}}
+            await self.dry_run.submit(Click(**origin, **given, card_id=card_id, action=line.click))
         else:
-            files = [RemoteFile(name=Path(path).name, locator={"path": path}) for path in line.files]
             await self.dry_run.submit(Request(**origin, text=line.say or "", files=files, place=line.group))
 
     def _card(self, person_id: str, action: str, name: str | None) -> str:

@@ -6,6 +6,8 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
+from bot.testing.made_up_files import pdf_of
+
 FONT = Path(__file__).parents[2] / "jobs/reports/fonts/NotoSansCJKsc-subset.otf"
 _DIGITS = "零壹贰叁肆伍陆柒捌玖"
 
@@ -69,34 +71,6 @@ def till_page(*rows):
     cells = [(row,) if isinstance(row, str) else row for row in rows]
     pieces = [(40 + 180 * x, 30 + 18 * y, words) for y, row in enumerate(cells) for x, words in enumerate(row)]
     return sorted(pieces)
-
-
-def pdf_of(*pages):
-    """Text alone. The font is named and not embedded, which keeps this quick."""
-    from pypdf import PdfWriter
-    from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject, NumberObject
-
-    def named(value):
-        match value:
-            case dict():
-                return DictionaryObject({NameObject(f"/{key}"): named(item) for key, item in value.items()})
-            case list():
-                return ArrayObject(map(named, value))
-            case int():
-                return NumberObject(value)
-        return NameObject(f"/{value}")
-
-    glyphs = {"Type": "Font", "Subtype": "CIDFontType0", "BaseFont": "STSong-Light", "DW": 1000, "W": [1, 255, 500]}
-    font = glyphs | {"Subtype": "Type0", "Encoding": "UniGB-UTF16-H", "DescendantFonts": [glyphs]}
-    writer, file = PdfWriter(), io.BytesIO()
-    for pieces in pages:
-        page, stream = writer.add_blank_page(600, 340), DecodedStreamObject()
-        shown = (f"BT /F 10 Tf {x} {340 - y} Td <{words.encode('utf-16-be').hex()}> Tj ET" for x, y, words in pieces)
-        stream.set_data("\n".join(shown).encode())
-        page[NameObject("/Resources")] = named({"Font": {"F": font}})
-        page.replace_contents(stream)
-    writer.write(file)
-    return file.getvalue()
 
 
 def ofd_of(values, form=()):

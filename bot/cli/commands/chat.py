@@ -1,5 +1,6 @@
 """`errand chat`, for people and, with --json, for programs."""
 
+import json
 import re
 import signal
 import sys
@@ -15,16 +16,18 @@ from adapters.terminal import Post
 from bot.cli.commands.plan import person_called
 from bot.cli.output import CommandFailed, card_panel, console, print_error, print_json, safe
 from bot.company import load_company
-from bot.testing.dry_run_chat import DryRunChat, Line, NoSuchCard, dry_run_chat
+from bot.testing.dry_run_chat import BadLine, DryRunChat, Line, dry_run_chat
 from config.yaml_files import explain
 
 _HELP = """Type a request, or:
   /as ID                  become someone else
   /confirm, /approve, …   click that button on your newest card; add a card's name (c2) for another
   /reject REASON          click a button with its words; likewise /transfer NAME, /send_back REASON
-  /file PATH              send a file
+  /submit days=3 note=…   click a button with fields by name; write a list as JSON: items=[{"item": "dock"}]
+  /file PATH              send a file; after a click, as in /done serial=X1 /file photo.png, it goes with the click
   /wait 48h               let time pass
   /quit"""
+_FIELD = re.compile(r"([a-z]\w*)=")
 
 
 async def run_chat(root: Path, person_id: str | None, now: datetime, *, as_json: bool) -> None:
@@ -47,7 +50,7 @@ async def _take(chat: DryRunChat, read: Callable[[], Line]) -> str | None:
         await chat.take(read())
     except ValidationError as error:
         return " ".join(f"{message} {fix}" for _, message, fix in explain(Line, error))
-    except NoSuchCard as error:
+    except BadLine as error:
         return str(error)
     return None
 
@@ -70,7 +73,7 @@ async def _with_a_person(chat: DryRunChat, who: str) -> None:
                 print_error(f"Choose from: {', '.join(person.id for person in chat.company.workspace.directory)}")
         elif command in ("/help", "/"):
             print(_HELP)
-        elif text and (error := await _take(chat, partial(Line.model_validate, _typed(chat, who, text)))):
+        elif text and (error := await _take(chat, partial(_line, who, text))):
             print_error(error)
 
 
@@ -81,16 +84,44 @@ def _prompt(who: str) -> str:
         return "/quit"
 
 
-def _typed(chat: DryRunChat, who: str, text: str) -> dict[str, Any]:
+def _line(who: str, text: str) -> Line:
+    return Line.model_validate(_typed(who, text))
+
+
+def _typed(who: str, text: str) -> dict[str, Any]:
     if not text.startswith("/"):
         return {"as": who, "say": text}
+    text, *files = re.split(r"(?:^|\s+)/file\s+", text)
+    if not text:
+        return {"as": who, "files": files}
     action, *words = text[1:].split() or [""]
     if action == "file":
-        return {"as": who, "files": [" ".join(words)]}
+        raise BadLine("Name the file, as in /file quote.pdf.")
     if action == "wait":
         return {"wait": " ".join(words)}
     card = words.pop(0) if words and re.fullmatch(r"[cs]\d+", words[0]) else None
-    return {"as": who, "click": action, "card": card, "values": {"reason": " ".join(words)}}
+    return {"as": who, "click": action, "card": card, "values": _values(" ".join(words)), "files": files}
+
+
+def _values(typed: str) -> dict[str, object]:
+    """Fields by name if it starts with one, and otherwise the button's words."""
+    if not _FIELD.match(typed):
+        return {"reason": typed} if typed else {}
+    values: dict[str, object] = {}
+    while named := _FIELD.match(typed):
+        name, typed = named[1], typed[named.end() :]
+        if typed.startswith(("[", '"')):
+            try:
+                values[name], end = json.JSONDecoder().raw_decode(typed)
+            except (ValueError, RecursionError) as error:
+                raise BadLine(f'`{name}` is not JSON. Write a list as ["a", "b"] or [{{"item": "dock"}}].') from error
+        else:
+            end = following.start() if (following := re.search(rf" {_FIELD.pattern}", typed)) else len(typed)
+            values[name] = typed[:end]
+        typed = typed[end:].lstrip()
+    if typed:
+        raise BadLine(f"`{typed}` belongs to no field. Start it with a field's name and =.")
+    return values
 
 
 def _print_post(post: Post) -> None:

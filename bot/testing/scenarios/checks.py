@@ -5,7 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import get_args
 
+from pydantic import ValidationError
+
 from bot.company import Company
+from bot.testing.dry_run_chat import Line
 from bot.testing.scenarios.databases import sqlite_files
 from config.problems import KeyPath, Origin, Problem, WorkspaceError, suggest
 from config.scenarios import Expectation, Scenario, ScenarioStep, read_scenario, scenario_files
@@ -56,8 +59,14 @@ class _Names:
         yield from self._among((*at, "fails"), step.fails, "error code", [code.value for code in ErrorCode])
         folder = (self._workspace.root / self._origin.file).parent
         for file in step.files:
-            if not (folder / file).is_file():
-                yield self._origin.problem((*at, "files"), f"There is no file `{file}`.", "Put it beside the scenario.")
+            if isinstance(file, str) and not (folder / file).is_file():
+                fix = f"Put it beside the scenario, or write {{name: {file}}} to have one made up."
+                yield self._origin.problem((*at, "files"), f"There is no file `{file}`.", fix)
+        try:
+            Line.model_validate({"as": "", "click": "", "values": step.values})
+        except ValidationError:
+            fix = "Give each field words, a list of words, or a list of rows such as {item: dock, quantity: 2}."
+            yield self._origin.problem((*at, "values"), "No form could hold these values.", fix)
 
     def _expectation(self, at: KeyPath, expectation: Expectation) -> Iterator[Problem]:
         yield from self._person((*at, "to"), expectation.to, self._groups)

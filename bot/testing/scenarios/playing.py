@@ -9,12 +9,13 @@ from pathlib import Path
 from adapters.terminal import Post
 from bot.company import Company
 from bot.testing.dry_run_chat import DryRunChat, Line, dry_run_chat
+from bot.testing.made_up_files import made_up
 from bot.testing.scenarios.databases import Copies, SqlFailed
 from bot.testing.scenarios.expectations import Happened, difference, shown, shown_post
 from bot.testing.scenarios.stand_ins import Script, ScriptedBus
 from config.language_model import LanguageModelSettings
 from config.problems import KeyPath, Origin, WorkspaceError
-from config.scenarios import MAX_STEPS, Scenario, ScenarioStep
+from config.scenarios import MAX_STEPS, MadeUpFile, Scenario, ScenarioStep
 from engine.executor.connections import Connections
 from engine.run.state.run import Run
 
@@ -46,7 +47,7 @@ async def play(company: Company, scenario: Scenario, origin: Origin) -> Failure 
             _isolated(company, copies), scenario.now, lambda _: None, partial(ScriptedBus, script)
         ) as chat:
             chat.runs_reports = scenario.reports
-            player = _Player(chat, origin, script, copies)
+            player = _Player(chat, origin, script, copies, Path(folder))
             for index, step in enumerate(scenario.steps):
                 if differences := await player.take(("steps", index), step):
                     last = [shown_post(post) for post in chat.terminal.posts[-LAST_MESSAGES:]]
@@ -91,6 +92,7 @@ class _Player:
     origin: Origin
     script: Script
     copies: Copies
+    scratch: Path
     _heard: list[Post] = field(default_factory=list)
     # In the order of their first sight, since on a clock that stands still all are equally old.
     _runs: dict[str, Run] = field(default_factory=dict)
@@ -115,14 +117,21 @@ class _Player:
         return differences
 
     async def _act(self, step: ScenarioStep, card: str | None) -> None:
-        folder, posts = (self.chat.company.workspace.root / self.origin.file).parent, self.chat.terminal.posts
+        posts = self.chat.terminal.posts
         act = {"as": step.who, "say": step.say, "in": step.group, "click": step.click, "values": step.values}
-        files, before = [str(folder / file) for file in step.files], len(posts)
+        files, before = [str(self._path(file)) for file in step.files], len(posts)
         await self.chat.take(Line.model_validate(act | {"files": files, "card": card, "wait": step.wait}))
         self._heard = posts[before:]
         for run in reversed(await self.chat.dry_run.store.runs.search(MAX_STEPS)):
             if run.principal.kind == "person":
                 self._runs[run.id] = run
+
+    def _path(self, file: str | MadeUpFile) -> Path:
+        if isinstance(file, str):
+            return (self.chat.company.workspace.root / self.origin.file).parent / file
+        path = Path(tempfile.mkdtemp(dir=self.scratch), file.name)
+        path.write_bytes(made_up(file.name, file.text or file.name))
+        return path
 
     def _no_card(self, holder: str, action: str) -> list[str]:
         cards = [post.message.card for post in self.chat.terminal.posts if post.to == holder.lower()]
