@@ -42,6 +42,8 @@ class InputSpec(Spec):
     ask: Text | None = None
     default: Any = None
     optional: bool = False
+    # A formula over the other inputs. Nobody is then asked for this one.
+    computed: str | None = None
     # Words that show that an optional input was meant. With one of them and no value, it is asked for.
     hinted_by: list[Annotated[str, Field(min_length=2)]] = []
     # True keeps it out of traces, and its workflow's messages from the language model and from the learnt examples.

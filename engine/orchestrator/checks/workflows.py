@@ -16,6 +16,7 @@ from config.workspace import Workspace
 from engine.contracts.ports import Catalog
 from engine.orchestrator.checks.conditions import condition_faults
 from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts
+from engine.orchestrator.checks.formulas import formula_faults
 from engine.orchestrator.checks.risks import unguarded
 from engine.orchestrator.checks.templates import damage, follow_up_problems
 from engine.orchestrator.inputs.base import InputType, Setting
@@ -120,6 +121,7 @@ class _Checker:
             yield ("duplicate_when_same",), f"There is no input `{name}`.", suggest(name, workflow.inputs)
         for kind in self.reader.inputs.values():
             yield from self._input_faults(kind)
+            yield from formula_faults(("inputs", kind.name), kind)
         if workflow.receipts:
             for part, name in workflow.receipts.model_dump(exclude_none=True).items():
                 yield from self._receipt_faults(part, name)

@@ -222,7 +222,7 @@ class InputType(ABC):
     @property
     def reads_bare_codes(self) -> bool:
         """Whether a figure that stands alone could be its value."""
-        return self.family == FIGURES
+        return self.family == FIGURES and not self.spec.computed
 
     @property
     def name_keys(self) -> Collection[str]:
@@ -303,6 +303,15 @@ class InputType(ABC):
     def accept(self, candidate: Any, today: date) -> Reading:
         """Raises Unusable."""
 
+    def candidate_of(self, result: Any) -> Any:
+        """The candidate for what a formula gave."""
+        return result
+
+    @property
+    def columns(self) -> Mapping[str, "InputType"]:
+        """Those of its rows, if its value is a list of them."""
+        return {}
+
     # Putting it on a form.
 
     def form_field(self, typed: str, language: Language) -> Field:
@@ -312,7 +321,8 @@ class InputType(ABC):
             name=self.name,
             label=self.spec.label.of(language),
             widget=self.widget,
-            is_required=not self.spec.optional,
+            is_required=not (self.spec.optional or self.spec.computed),
+            is_read_only=bool(self.spec.computed),
             entry=typed,
             hint=self.spec.ask.of(language) if self.spec.ask else "",
             options=options[:MAX_OPTIONS],

@@ -42,8 +42,9 @@ class InputReader:
         for name, spec in workflow.inputs.items():
             self.inputs[name] = type_of(spec)(name, spec, setting, terms.get(name, ()), workflow, self.inputs)
         # One sentence cannot fill two inputs of one family without a guess, so those are asked for one by one.
-        families = Counter(kind.family for kind in self.inputs.values())
-        self._without_rivals = {name for name, kind in self.inputs.items() if families[kind.family] == 1}
+        given = {name: kind for name, kind in self.inputs.items() if not kind.spec.computed}
+        families = Counter(kind.family for kind in given.values())
+        self._without_rivals = {name for name, kind in given.items() if families[kind.family] == 1}
         # A draft is planned again at every turn, each time from its first message on.
         self._read = lru_cache(_MESSAGES_REMEMBERED)(self._read_afresh)
         self._defaults = lru_cache(2)(self._read_defaults)
@@ -97,7 +98,7 @@ class InputReader:
             return self._read_line(words, name, today, ()).get(name, [None])
 
         is_empty = not (entry.strip() if isinstance(entry, str) else entry)
-        return [] if is_empty else self.inputs[name].take_entry(entry, read, today)
+        return [] if is_empty or self.inputs[name].spec.computed else self.inputs[name].take_entry(entry, read, today)
 
     def divide(self, text: str, typed: str, today: date, asked: str | None = None) -> Division:
         """`text` is normalised, and `typed` is how it was written."""

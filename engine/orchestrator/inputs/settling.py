@@ -8,6 +8,7 @@ from engine.contracts.plan import Ask, Choice
 from engine.i18n import _, pgettext
 from engine.i18n.punctuation import SENTENCES
 from engine.orchestrator.inputs.base import LEAVE_OUT, Doubt, Heard, InputType, Reading, Unusable
+from engine.orchestrator.inputs.computing import settle_computed
 from engine.orchestrator.inputs.reader import InputReader
 
 MAX_CHOICES_SHOWN = 12
@@ -22,13 +23,15 @@ def settle(reader: InputReader, heard: Heard, first: date, last: date) -> tuple[
     readings: dict[str, Reading] = {}
     asks: dict[str, Ask] = {}
     for name, kind in reader.inputs.items():
-        if kind.spec.optional and not heard.get(name):
+        if kind.spec.computed or (kind.spec.optional and not heard.get(name)):
             continue
         settled = _settle(kind, heard.get(name, []), first if kind.looks == "future" else last)
         if isinstance(settled, Ask):
             asks[name] = settled
         else:
             readings[name] = settled
+    settle_computed(reader.inputs, heard, readings, asks, last)
+    readings = {name: readings[name] for name in reader.inputs if name in readings}
     if asks:
         asked = next(iter(asks))
         also = {other: reader.inputs[other].spec.label for other in asks if reader.go_together(asked, other)}

@@ -33,7 +33,7 @@ _MOST_WORDS = 500
 
 def possibly_given(reader: InputReader, names: Collection[str], turns: Sequence[Turn], heard: Heard) -> list[str]:
     """Those of the named inputs that could have another value than was read, or that have none but could."""
-    tested = [kind for name, kind in reader.inputs.items() if name.lower() in names]
+    tested = [kind for name, kind in reader.inputs.items() if name.lower() in names and not kind.spec.computed]
     read = [kind for kind in tested if kind.terms and kind.spec.optional and heard.get(kind.name)]
     found = [kind.name for kind in read if _may_give_another(reader, kind, turns, heard)]
     # An answer in free text is all used.

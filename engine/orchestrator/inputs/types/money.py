@@ -7,6 +7,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from babel.numbers import get_currency_precision
+
 from config.text import Language, Text
 from engine.contracts.form import Option
 from engine.i18n import _
@@ -31,6 +33,7 @@ from engine.orchestrator.inputs.base import (
     Utterance,
     numeral,
 )
+from engine.orchestrator.inputs.formulas import Money, rounded
 from engine.orchestrator.inputs.quotes import quoted
 from engine.orchestrator.inputs.types.number import Figure
 from ontology.rules import NUMBER_TESTS, Term
@@ -164,6 +167,13 @@ class MoneyInput(Figure, name="money"):
         base = amount * rates[currency]
         value = {"amount": amount, "currency": currency, "base": base}
         return Reading(value, show_money(amount, currency), f"{currency} {amount}", {"": base, "currency": currency})
+
+    def candidate_of(self, result: Any) -> Amount:
+        """A bare number is in the office's currency, as a default is."""
+        match result:
+            case Money(amount, currency) | {"amount": amount, "currency": currency}:
+                return Amount(rounded(amount, get_currency_precision(currency)), currency)
+        return self.candidate_of(Money(result, self.setting.office.currency))
 
     def options(self, words: str, language: Language) -> list[Option]:
         codes = dict.fromkeys([self.setting.office.currency, *sorted(self.setting.currencies.accepted)])
