@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
+from config.departments import Departments
 from config.fields import Spec
+from config.person_cells import PersonCells
 from config.problems import Problem
 from config.text import Language
 
@@ -50,7 +52,9 @@ class Directory:
         left: Iterable[Person] = (),
         missing: Iterable[Person] = (),
         held_back: Iterable[Problem] = (),
+        departments: Departments | None = None,
     ) -> None:
+        self.departments = departments or Departments()
         self.file, self.warnings = file, list(warnings)
         # By id, each as they were last known.
         self.left = {person.id: person for person in left}
@@ -82,7 +86,17 @@ class Directory:
     @cached_property
     def with_missing(self) -> "Directory":
         """Missing people keep their roles and their place in the line, so that no approval passes them by."""
-        return Directory([*self, *self.missing.values()], self.file, self.warnings, left=self.left.values())
+        people = [*self, *self.missing.values()]
+        return Directory(people, self.file, self.warnings, left=self.left.values(), departments=self.departments)
+
+    @property
+    def ever_known(self) -> list[Person]:
+        return [*self, *self.missing.values(), *self.left.values()]
+
+    def find(self, cell: str) -> Person | None:
+        """The one person, present or not, whom a cell names by id, e-mail, name, or a name beside an id."""
+        ids = self.index(_by_cell).ids_in(cell)
+        return self.last_known(ids.pop()) if len(ids) == 1 else None
 
     def last_known(self, person_id: str) -> Person | None:
         return self.get(person_id) or self.missing.get(person_id) or self.left.get(person_id)
@@ -122,6 +136,10 @@ def _by_name(directory: Directory) -> dict[str, list[Person]]:
     for person in directory:
         people.setdefault(person.name.lower(), []).append(person)
     return people
+
+
+def _by_cell(directory: Directory) -> PersonCells:
+    return PersonCells((person.id, person.name, person.email) for person in directory.ever_known)
 
 
 def some_of(ids: Sequence[str]) -> str:

@@ -63,7 +63,8 @@ def with_leavers_only(
     set_aside |= {person.id: person for person in remembered if person.office not in settings.offices}
     present = [person for person in remembered if person.id not in set_aside]
     missing = (remembered.missing | set_aside).values()
-    return Review(_directory(Directory([], file), present, missing, remembered.left.values(), held_back), remembered)
+    source = Directory([], file, departments=known.departments)
+    return Review(_directory(source, present, missing, remembered.left.values(), held_back), remembered)
 
 
 def marked_left(known: Directory, ids: Collection[str]) -> Directory:
@@ -89,6 +90,7 @@ def _directory(
         left=leavers.values(),
         missing=[_past_leavers(person, leavers).model_copy(update={"columns": {}}) for person in missing],
         held_back=held_back,
+        departments=source.departments,
     )
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from config.files import decode
@@ -19,23 +20,35 @@ class _Record:
     cells: list[str]
 
 
-class CsvFile:
-    def __init__(self, name: str, content: bytes) -> None:
+class SeparatedText:
+    def __init__(self, name: str, content: bytes, count_headings: Callable[[Sequence[str]], int]) -> None:
         lines = _lines(name, content)
-        self.separator = _separator_of(lines[:HEADER_WITHIN])
+        self.name, self.separator = name, _separator_of(lines[:HEADER_WITHIN], count_headings)
         self.records = _records(name, lines, self.separator)
-        grid = {line: list(map(_unguarded, record.cells)) for line, record in self.records.items()}
-        self.table: Table = table_of(name, grid)
-        for line, cells in grid.items():
-            if line > self.table.header_line and any(map(str.strip, cells[len(self.table.columns) :])):
+        self.grid = {line: list(map(_unguarded, record.cells)) for line, record in self.records.items()}
+
+    def refuse_long_rows(self, header_line: int) -> None:
+        for line, cells in self.grid.items():
+            if line > header_line and any(map(str.strip, cells[len(self.grid[header_line]) :])):
                 fix = f"Put quotes around a cell that holds `{self.separator}`."
-                raise mistake(name, line, "This row has more cells than the header.", fix)
+                raise mistake(self.name, line, "This row has more cells than the header.", fix)
+
+
+class CsvFile(SeparatedText):
+    def __init__(self, name: str, content: bytes) -> None:
+        super().__init__(name, content, _count)
+        self.table: Table = table_of(name, self.grid)
+        self.refuse_long_rows(self.table.header_line)
+
+
+def _count(cells: Sequence[str]) -> int:
+    return len(known_columns(cells))
 
 
 def loose_grids(name: str, content: bytes) -> list[Grid]:
     """Each line by itself, so that a mistake in one spoils no other."""
     lines = _lines(name, content)
-    separator = _separator_of(lines[:HEADER_WITHIN])
+    separator = _separator_of(lines[:HEADER_WITHIN], _count)
     cells = (next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), []) for line in lines)
     return [dict(enumerate(cells, start=1))]
 
@@ -44,9 +57,10 @@ def _lines(name: str, content: bytes) -> list[str]:
     return io.StringIO(decode(name, content), newline="").readlines()
 
 
-def _separator_of(lines: list[str]) -> str:
+def _separator_of(lines: list[str], count_headings: Callable[[Sequence[str]], int]) -> str:
     """The one that makes a header of some line. Excel's `sep=;` then counts as a title."""
-    return max(_SEPARATORS, key=lambda each: max((len(known_columns(line.split(each))) for line in lines), default=0))
+    unquoted = [line.replace('"', "") for line in lines]
+    return max(_SEPARATORS, key=lambda each: max((count_headings(line.split(each)) for line in unquoted), default=0))
 
 
 def _records(name: str, lines: list[str], separator: str) -> dict[int, _Record]:

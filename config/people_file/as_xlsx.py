@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, time
 from zipfile import ZipFile
 
@@ -14,7 +14,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from config.people_file.table import Grid, Table, header_line_of, known_columns, mistake, table_of
 from config.people_file.words import REQUIRED
-from config.problems import WorkspaceError
+from config.problems import WorkspaceError, suggest
 
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200
@@ -26,28 +26,55 @@ MAX_SPANNED_CELLS = 200_000
 _SPAN = re.compile(rb"""<(?:\w+:)?(?:mergeCell|hyperlink)\s[^<>]*?\bref=["']([^"'<>]+)""")
 
 
+class Book:
+    def __init__(self, name: str, content: bytes) -> None:
+        self._name, self._content = name, content
+        self._values = open_workbook(name, content, formulas=False)
+        visible = [sheet for sheet in self._values.worksheets if sheet.sheet_state == "visible"]
+        self.grids = {sheet.title: _grid(name, sheet) for sheet in visible}
+
+    def choose(self, title: str | None, count_headings: Callable[[Grid], int], needed: int) -> str:
+        """The sheet that is named, or else the one with the header, wherever it stands among covers and notes."""
+        if title is not None:
+            if title not in self.grids:
+                raise mistake(self._name, None, f"There is no visible sheet `{title}`.", suggest(title, self.grids))
+            return title
+        counts = {title: count_headings(grid) for title, grid in self.grids.items()}
+        complete = [title for title, count in counts.items() if count >= needed]
+        if len(complete) > 1:
+            message = f"The sheets `{complete[0]}` and `{complete[1]}` both have the header."
+            raise mistake(self._name, None, message, "Name one as `sheet`, or hide or remove the other.")
+        return max(counts, key=counts.__getitem__, default="")
+
+    def formulas_of(self, title: str, header_line: int) -> list[Cell]:
+        """One without a saved value is refused, since it would be read as an empty cell."""
+        if title not in self.grids:
+            return []
+        written = _filled_cells(open_workbook(self._name, self._content, formulas=True)[title])
+        formulas = [cell for cell in written if cell.data_type == "f" and cell.row >= header_line]
+        for cell in formulas:
+            # A formula that gave empty text is saved with a type. One that was never worked out is not.
+            if (saved := self._values[title][cell.coordinate]).value is None and saved.data_type == "n":
+                message = f"The formula in {cell.coordinate} has no saved value."
+                raise mistake(self._name, cell.row, message, "Open the file in Excel, and save it.")
+        return formulas
+
+
 class XlsxFile:
     def __init__(self, name: str, content: bytes) -> None:
-        workbook = open_workbook(name, content, formulas=False)
-        grids = _grids(name, workbook)
-        self.title = _people_sheet(name, grids)
-        self.table: Table = table_of(name, grids.get(self.title, {}))
-        self.last_line = max(grids[self.title])
-        written = _filled_cells(open_workbook(name, content, formulas=True)[self.title])
-        self.formulas = [cell for cell in written if cell.data_type == "f" and cell.row >= self.table.header_line]
-        for cell in self.formulas:
-            # A formula that gave empty text is saved with a type. One that was never worked out is not.
-            if (saved := workbook[self.title][cell.coordinate]).value is None and saved.data_type == "n":
-                message = f"The formula in {cell.coordinate} has no saved value."
-                raise mistake(name, cell.row, message, "Open the file in Excel, and save it.")
+        book = Book(name, content)
+        self.title = book.choose(None, _required_columns, len(REQUIRED))
+        self.table: Table = table_of(name, book.grids.get(self.title, {}))
+        self.last_line = max(book.grids[self.title])
+        self.formulas = book.formulas_of(self.title, self.table.header_line)
+
+
+def _required_columns(grid: Grid) -> int:
+    return len(known_columns(grid.get(header_line_of(grid) or 0, ())).intersection(REQUIRED))
 
 
 def loose_grids(name: str, content: bytes) -> list[Grid]:
-    return list(_grids(name, open_workbook(name, content, formulas=False)).values())
-
-
-def _grids(name: str, workbook: Workbook) -> dict[str, Grid]:
-    return {sheet.title: _grid(name, sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible"}
+    return list(Book(name, content).grids.values())
 
 
 def _filled_cells(sheet: Worksheet) -> Iterator[Cell]:
@@ -79,16 +106,6 @@ def _text(cell: Cell) -> str:
         return f"{value:E}"
     padded_to = len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0
     return f"{value:.15g}".zfill(padded_to)
-
-
-def _people_sheet(name: str, grids: dict[str, Grid]) -> str:
-    """The one with the header, wherever it stands among covers and notes."""
-    found = {title: known_columns(grid.get(header_line_of(grid) or 0, ())) for title, grid in grids.items()}
-    complete = [title for title, columns in found.items() if columns.issuperset(REQUIRED)]
-    if len(complete) > 1:
-        message = f"The sheets `{complete[0]}` and `{complete[1]}` both list people."
-        raise mistake(name, None, message, "Put everyone on one sheet, and hide or remove the other.")
-    return complete[0] if complete else max(found, key=lambda title: len(found[title]), default="")
 
 
 def open_workbook(file: str, content: bytes, *, formulas: bool) -> Workbook:

@@ -88,6 +88,10 @@ def flags_a_leaver(heading: str, cell: str) -> bool:
     return cell.lower() in _FLAGS.get(_bare(heading), ())
 
 
+def yes_or_no(cell: str) -> bool | None:
+    return True if cell.lower() in _YES else False if cell.lower() in _NO else None
+
+
 def is_leaving_date(heading: str) -> bool:
     return bool(_LEAVING_DATE.fullmatch(_bare(heading)))
 

@@ -172,7 +172,7 @@ def test_both_formats_at_once_are_refused(starter):
 def test_second_sheet_of_people_is_not_silently_dropped(starter):
     header, *rows = rows_of(starter)
     save_workbook(starter, One=[header, *rows[:5]], Two=[header, *rows[5:]])
-    assert "`One` and `Two` both list people" in problems(starter)[0][2]
+    assert "`One` and `Two` both have the header" in problems(starter)[0][2]
 
 
 def test_formula_that_was_never_worked_out_is_not_read_as_empty(starter):

@@ -1,0 +1,74 @@
+"""The company's departments, as a tree with heads."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+# From the top down.
+DepartmentPath = tuple[str, ...]
+
+_BETWEEN_LEVELS = re.compile(r"->|[/／\\>＞→›»]")
+
+
+def path_in(written: str) -> DepartmentPath:
+    return tuple(" ".join(part.split()) for part in _BETWEEN_LEVELS.split(written) if part.strip())
+
+
+def folded(path: DepartmentPath) -> DepartmentPath:
+    return tuple("".join(unicodedata.normalize("NFKC", part).casefold().split()) for part in path)
+
+
+@dataclass(frozen=True)
+class Department:
+    # Its own name, or its path if another department is called the same.
+    name: str
+    # A person's id as it was written, which may be nobody's.
+    head: str | None = None
+    # The name of the one above it.
+    parent: str | None = None
+    also_called: tuple[str, ...] = ()
+
+
+class Departments:
+    def __init__(self, departments: Iterable[Department] = ()) -> None:
+        self._by_name = {folded(path_in(department.name)): department for department in departments}
+        self._by_other_name: dict[DepartmentPath, list[Department]] = defaultdict(list)
+        for department in self:
+            path = self.path_of(department)
+            others = [*(path[start:] for start in range(len(path))), *map(path_in, department.also_called)]
+            for other in set(map(folded, others)):
+                self._by_other_name[other].append(department)
+
+    def __iter__(self) -> Iterator[Department]:
+        return iter(self._by_name.values())
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Departments) and self._by_name == other._by_name
+
+    def called(self, name: str) -> list[Department]:
+        """All that a name, an alias or the end of a path may mean."""
+        return list(self._by_other_name.get(folded(path_in(name)), ()))
+
+    def get(self, name: str | None) -> Department | None:
+        """None if it is unknown, or may mean several."""
+        if exact := self._by_name.get(folded(path_in(name or ""))):
+            return exact
+        found = self.called(name or "")
+        return found[0] if len(found) == 1 else None
+
+    def chain(self, name: str | None) -> list[Department]:
+        """That department, and then each one above it."""
+        chain: list[Department] = []
+        department = self.get(name)
+        while department and department not in chain:
+            chain.append(department)
+            department = self._by_name.get(folded(path_in(department.parent or "")))
+        return chain
+
+    def path_of(self, department: Department) -> DepartmentPath:
+        return tuple(path_in(each.name)[-1] for each in reversed(self.chain(department.name)))
