@@ -105,6 +105,7 @@ class Register:
         settings, definitions = workspace.settings, workspace.definitions
         owners = [
             *(key.owner for key in settings.api_keys.values()),
+            *(webhook.owner for webhook in settings.webhooks.values()),
             *(schedule.owner for schedule in settings.schedules.values()),
             *(agent.owner for agent in settings.agents.values()),
             *(report.owner for report in definitions.reports.values()),

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from config.fields import Duration, Names, Spec
+from config.workflows import InputSpec
 
 MIN_SECRET_CHARACTERS = 16
 
@@ -20,6 +21,12 @@ LongSecret = Annotated[SecretStr, AfterValidator(_long_enough)]
 WebAddress = Annotated[str, Field(pattern=r"^https?://[^/\s?#]+(/[^\s#]*)?$")]
 # A path and a query are added to it.
 PageAddress = Annotated[str, Field(pattern=r"^https?://[^/\s?#]+(/[^\s?#]*)?$")]
+
+
+def must_be_given(spec: InputSpec) -> bool:
+    """Whether no request can do without this input, when there is nobody to ask for it."""
+    keys = spec.model_dump(include={"default", "default_from", "computed", "when"}, exclude_none=True)
+    return not (spec.optional or keys)
 
 
 class Links(Spec):

@@ -1,11 +1,12 @@
-"""Mistakes in the settings of links, tickets, keys and schedules."""
+"""Mistakes in the settings of links, tickets, keys, webhooks and schedules."""
 
 from collections.abc import Iterator
 
-from config.outside import ApiKey
+from config.outside import ApiKey, must_be_given
 from config.problems import Problem, suggest
 from config.schedules import ScheduledWorkflow
 from config.settings import variable_for
+from config.webhook_checks import webhook_problems
 from config.workspace import Workspace
 
 
@@ -16,7 +17,13 @@ def outside_problems(workspace: Workspace) -> Iterator[Problem]:
         yield from _key_problems(workspace, name, key)
     for name, scheduled in settings.schedules.items():
         yield from _schedule_problems(workspace, name, scheduled)
-    ways_in = {"links": settings.links.url, "tickets": settings.tickets.url, "api_keys": settings.api_keys}
+    yield from webhook_problems(workspace)
+    ways_in = {
+        "links": settings.links.url,
+        "tickets": settings.tickets.url,
+        "api_keys": settings.api_keys,
+        "webhooks": any(webhook.secret for webhook in settings.webhooks.values()),
+    }
     for name, is_on in ways_in.items():
         if is_on and not settings.http.enabled:
             message = f"Nothing can come in through `{name}`, because the HTTP server is off."
@@ -74,5 +81,5 @@ def _schedule_problems(workspace: Workspace, name: str, scheduled: ScheduledWork
             (*path, "inputs", given), f"`{workflow.name}` has no input `{given}`.", suggest(given, workflow.inputs)
         )
     for wanted, spec in workflow.inputs.items():
-        if wanted not in scheduled.inputs and spec.default is None and not spec.optional:
+        if wanted not in scheduled.inputs and must_be_given(spec):
             yield origin.problem(path, f"`{workflow.name}` needs the input `{wanted}`.", "Add it to `inputs` here.")

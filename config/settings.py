@@ -31,6 +31,7 @@ from config.problems import KeyPath, Origin, Problem, WorkspaceError
 from config.schedules import Schedule, ScheduledWorkflow
 from config.text import Language, Text
 from config.tools.mail import Addresses
+from config.webhooks import Webhook
 from config.yaml_files import explain, parse_yaml
 
 SETTINGS_FILE = "errand.yaml"
@@ -241,6 +242,7 @@ class Settings(BaseSettings):
     grants: dict[str, Names] = {}
     agents: dict[Identifier, AgentGrant] = {}
     api_keys: dict[Identifier, ApiKey] = {}
+    webhooks: dict[Identifier, Webhook] = {}
     links: Links = Links()
     tickets: Tickets = Tickets()
     groups: dict[Identifier, Group] = {}

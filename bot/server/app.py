@@ -18,6 +18,7 @@ from bot.server.reloading import Reloader
 from bot.server.runs_api import RunsApi
 from bot.server.ticket_callbacks import TicketCallbacks
 from bot.server.tool_callbacks import callback_route
+from bot.server.webhooks import Webhooks
 from bot.wiring import Running
 
 MAX_BODY_BYTES = 1024 * 1024
@@ -56,7 +57,13 @@ async def listening(running: Running, messengers: Wiring, reloader: Reloader) ->
     application.add_routes(
         [web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", partial(scrape, running))]
     )
-    for part in (AgentRoutes(running), LinkPage(running), TicketCallbacks(running), RunsApi(running)):
+    for part in (
+        AgentRoutes(running),
+        LinkPage(running),
+        TicketCallbacks(running),
+        RunsApi(running),
+        Webhooks(running),
+    ):
         application.add_routes(part.routes())
     application.add_routes([callback_route(running), *console_routes(running)])
     for routes in messengers.endpoints:

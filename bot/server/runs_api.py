@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,7 @@ from engine.contracts.base import to_tagged
 from engine.contracts.plan import Plan
 from engine.contracts.request import Job, Principal
 from engine.executor.signing import is_signed
+from engine.run.state.run import Run
 
 KEY_HEADER = "X-Errand-Key"
 
@@ -30,10 +32,38 @@ class Order(Frozen):
     # In the body, which is signed: in a header it could be changed to start a captured request again.
     idempotency_key: str = Field(pattern="^[ -~]{1,200}$")
 
-    @property
-    def digest(self) -> str:
-        """The same however the JSON is spaced or ordered."""
-        return hashlib.sha256(json.dumps([self.workflow, to_tagged(self.inputs)], sort_keys=True).encode()).hexdigest()
+
+def digest_of(asked: list[Any]) -> str:
+    """The same however the JSON is spaced or ordered."""
+    return hashlib.sha256(json.dumps(to_tagged(asked), sort_keys=True).encode()).hexdigest()
+
+
+async def start_once(
+    running: Running, job_id: str, asked: str, planned: Callable[[], Awaitable[tuple[Principal, Plan]]]
+) -> str:
+    """Gives the run's id, which is that of the first run if the same was asked under this id before."""
+    # A repeat is not planned again: its dates may have passed, or its workflow have changed.
+    earlier = await running.store.events.find(job_id)
+    if earlier and isinstance(earlier.event, Job):
+        job = earlier.event
+    else:
+        principal, plan = await planned()
+        job = Job(id=job_id, principal=principal, plan=plan, asked=asked)
+    stored = await handled(running, job)
+    if not isinstance(stored.event, Job) or stored.event.asked != asked:
+        raise Refused(409, "key_reused", "This idempotency key was used for another request. Use a new one.")
+    return stored.run_id or ""
+
+
+def described(run: Run) -> dict[str, Any]:
+    return {
+        "id": run.id,
+        "trace_id": run.trace_id,
+        "workflow": run.workflow,
+        "status": run.status,
+        "summary": headline(run).en,
+        "reason": run.ending.reason.en if run.ending and run.ending.reason else None,
+    }
 
 
 @dataclass(frozen=True)
@@ -52,17 +82,9 @@ class RunsApi:
 
     async def _start(self, request: web.Request) -> web.Response:
         caller, order = await self._caller(request), read(await request.read(), Order)
-        name = f"{caller.principal} {order.idempotency_key}"
-        # A repeat is not planned again: its dates may have passed, or its workflow have changed.
-        earlier = await self.running.store.events.find(name)
-        if earlier and isinstance(earlier.event, Job):
-            job = earlier.event
-        else:
-            job = Job(id=name, principal=caller.principal, plan=await self._plan(caller, order), asked=order.digest)
-        stored = await handled(self.running, job)
-        if not isinstance(stored.event, Job) or stored.event.asked != order.digest:
-            raise Refused(409, "key_reused", "This `idempotency_key` was used for another request. Use a new one.")
-        return await self._described(caller, stored.run_id or "")
+        job_id, asked = f"{caller.principal} {order.idempotency_key}", digest_of([order.workflow, order.inputs])
+        run_id = await start_once(self.running, job_id, asked, lambda: self._plan(caller, order))
+        return await self._described(caller, run_id)
 
     async def _status(self, request: web.Request) -> web.Response:
         return await self._described(await self._caller(request), request.match_info["id"])
@@ -78,26 +100,16 @@ class RunsApi:
             raise Refused(403, "forbidden", "This key's owner is not in the directory. Give it another `owner`.")
         return Caller(Principal(kind="api", id=name, owner=owner.id), key, owner)
 
-    async def _plan(self, caller: Caller, order: Order) -> Plan:
+    async def _plan(self, caller: Caller, order: Order) -> tuple[Principal, Plan]:
         workflow = self.running.company.planner.workflows.get(order.workflow)
         if workflow is None or workflow.name not in caller.key.workflows:
             raise Refused(403, "forbidden", f"This key may start: {', '.join(caller.key.workflows) or 'nothing'}.")
         if not workflow.may_be_started_by(caller.owner.roles):
             raise Refused(403, "forbidden", f"This key's owner lacks the role `{workflow.role}`.")
-        return await plan_for(self.running, caller.principal, caller.owner, workflow, order.inputs)
+        return caller.principal, await plan_for(self.running, caller.principal, caller.owner, workflow, order.inputs)
 
     async def _described(self, caller: Caller, run_id: str) -> web.Response:
         stored = await self.running.store.runs.get(run_id) if run_id.isascii() and run_id.isalnum() else None
         if stored is None or str(stored.run.principal) != str(caller.principal):
             raise Refused(404, "unknown_run", "This key has started no such run.")
-        run = stored.run
-        return web.json_response(
-            {
-                "id": run.id,
-                "trace_id": run.trace_id,
-                "workflow": run.workflow,
-                "status": run.status,
-                "summary": headline(run).en,
-                "reason": run.ending.reason.en if run.ending and run.ending.reason else None,
-            }
-        )
+        return web.json_response(described(stored.run))

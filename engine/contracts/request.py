@@ -21,17 +21,30 @@ CONSOLE = "console"
 class Principal(Contract):
     """Whoever a run acts for. One that is not a person has a person as its owner."""
 
-    kind: Literal["person", "schedule", "command", "agent", "api"]
+    kind: Literal["person", "schedule", "command", "agent", "api", "webhook"]
     id: str
     owner: str | None = None
+    # The person for whom a system makes the request, if that is not its owner.
+    acts_for: str | None = None
 
     @property
     def answerable(self) -> str:
         """The person whose request this is."""
-        return self.owner or self.id
+        return self.acts_for or self.owner or self.id
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether the request is someone's own, so that they follow it, and it ends if they leave."""
+        return self.kind == "person" or self.acts_for is not None
+
+    @property
+    def name(self) -> str:
+        """Who really asked."""
+        return f"{self.kind}:{self.id}"
 
     def __str__(self) -> str:
-        return f"{self.kind}:{self.id}"
+        """Whose the stored data is. A request that was made for someone is kept, listed and erased with their own."""
+        return f"person:{self.acts_for}" if self.acts_for else self.name
 
 
 class FromAccount(Contract):

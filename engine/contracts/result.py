@@ -131,7 +131,7 @@ class Call(Contract):
         """The parameters that Errand fills in, and that no argument can."""
         facts = {f"{CALLER}_{name}": value for name, value in self.caller.items()}
         # An agent or a schedule must not pass for the person who has the same id.
-        name = self.principal.id if self.principal.kind == "person" else str(self.principal)
+        name = self.principal.id if self.principal.kind == "person" else self.principal.name
         return facts | {CALLER: name, IDEMPOTENCY_KEY: self.idempotency_key}
 
 

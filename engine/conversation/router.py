@@ -66,7 +66,7 @@ class InboundRouter:
     async def route(self, stored: StoredEvent, now: datetime) -> RoutedEvent:
         event = stored.event
         if isinstance(event, Job):
-            run = new_run(event.principal, self._directory.get(event.principal.owner), now)
+            run = new_run(event.principal, self._directory.get(event.principal.acts_for or event.principal.owner), now)
             # Sent again after a restore, it has the same idempotency keys.
             run.run.id = run_id_from(await self._store.keyring.blind_index(SYSTEM, f"run {event.id}"))
             if await self._store.runs.exists(run.run.id):

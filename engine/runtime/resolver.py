@@ -111,7 +111,7 @@ class QueryResolver:
                 last = self.tools.bus.health.samples.last(state.call.tool or "", 1)
                 working += [sample.tool for sample in last if not sample.failure]
         return events.Woke(
-            requester_left=run.principal.kind == "person" and run.principal.id in self._directory.left,
+            requester_left=run.principal.is_personal and run.principal.answerable in self._directory.left,
             requester_missing=self._directory.is_missing(run.principal.answerable),
             held_cards=self._held_cards(run),
             open_incidents=open_incidents,

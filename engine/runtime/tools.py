@@ -84,4 +84,4 @@ def _must_wait(call: Call, directory: Directory) -> bool:
     if call.principal.kind == "person":
         return directory.is_missing(call.principal.id)
     is_write = call.max_effect != "read" and not call.is_built_in
-    return is_write and call.principal.owner in directory.missing
+    return is_write and (call.principal.acts_for or call.principal.owner) in directory.missing

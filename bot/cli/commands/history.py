@@ -27,7 +27,7 @@ def _summary(run: Run) -> dict[str, Any]:
         "id": run.id,
         "trace_id": run.trace_id,
         "workflow": run.workflow,
-        "principal": str(run.principal),
+        "principal": run.principal.name,
         "status": run.status,
         "waiting_for": [person.id for question in run.open_questions for person in question.awaited],
         "created_at": run.created_at.isoformat(),

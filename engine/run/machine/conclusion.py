@@ -48,7 +48,7 @@ def conclude(step: Step) -> None:
         step.commands.append(LearnExample(workflow=step.plan.workflow, text=run.draft.turns[0].text))
     _close_status(step)
     # The owner of a schedule hears only of what went wrong.
-    if run.contact and (run.principal.kind == "person" or conclusion != "done" or run.warnings):
+    if run.contact and (run.principal.is_personal or conclusion != "done" or run.warnings):
         answer = _answer(run)
         message = answer or notices.render(_notice(run, conclusion, reason), run.contact.language, run.id)
         # Only a result is public. A refusal has its reasons, and they are the requester's own business.

@@ -42,7 +42,7 @@ def commissioned(step: Step, event: Commissioned) -> None:
     if step.run.draft is None and step.run.plan is None:
         step.run.plan, step.run.title = event.plan, event.plan.title
         note_plan(step.run, event.plan)
-        step.record("requested", by=str(step.run.principal))
+        step.record("requested", by=step.run.principal.name)
         _record_plan(step)
         start(step)
 

@@ -104,7 +104,7 @@ class Step:
             )
 
     def tell_requester(self, notice: Notice) -> None:
-        if self.run.contact and self.run.principal.kind == "person":
+        if self.run.contact and self.run.principal.is_personal:
             self.tell(self.run.contact, notice)
 
     def open(self, kind: CardKind, notice: Notice, actions: dict[str, Text], **rest: Any) -> Question:
@@ -165,7 +165,7 @@ class Step:
     def show_status(self) -> None:
         """Nothing is shown until the run first waits for long, and then only what has changed."""
         run = self.run
-        if not (run.contact and run.principal.kind == "person"):
+        if not (run.contact and run.principal.is_personal):
             return
         # The answer to a query is about to come, in the same transaction.
         in_between = any(state.status in ("finding", "choosing", "diagnosing") for state in run.tasks.values())
