@@ -4,7 +4,15 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import InitErrorDetails
 
 from config import input_types
@@ -32,6 +40,12 @@ class Choices(Spec):
     label: str | None = None
 
 
+def _cue(written: str) -> str:
+    if written.count("*") > 1 or not written.replace("*", "").strip():
+        raise ValueError("a cue is some words, with one `*` for the value. Write one such as `from *`.")
+    return written
+
+
 class InputSpec(Spec):
     """The keys that every input has. Each type adds its own, in a subclass."""
 
@@ -44,6 +58,8 @@ class InputSpec(Spec):
     optional: bool = False
     # A formula over the other inputs. Nobody is then asked for this one.
     computed: str | None = None
+    # The words beside a value that show it to be this input's. A `*` stands for the value.
+    cues: list[Annotated[str, AfterValidator(_cue)]] = []
     # Words that show that an optional input was meant. With one of them and no value, it is asked for.
     hinted_by: list[Annotated[str, Field(min_length=2)]] = []
     # True keeps it out of traces, and its workflow's messages from the language model and from the learnt examples.

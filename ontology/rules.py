@@ -34,7 +34,8 @@ class Term:
     words: tuple[str, ...]
 
 
-Fact = Decimal | str | Term
+# A condition on several terms holds if any of them fits.
+Fact = Decimal | str | Term | tuple[Term, ...]
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,8 @@ class RuleBook:
         return Origin(file, {(): line})
 
     def holds(self, condition: Condition, fact: Fact | None) -> bool:
+        if isinstance(fact, tuple):
+            return any(self.holds(condition, term) for term in fact)
         if isinstance(fact, str) and condition.tests.keys() & NUMBER_TESTS:
             fact = as_number(fact)
         if fact is None:

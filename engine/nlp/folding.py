@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 
 from engine.nlp.spans import normalise
+
+_INSIDE_A_WORD = re.compile("(?<=[a-z])[a-z]")
 
 
 def fold(text: str) -> str:
@@ -19,6 +22,14 @@ def _folded(character: str) -> str:
     if unicodedata.category(character) == "Pd" or character == "\N{MINUS SIGN}":
         return "-"
     return normalise(character)
+
+
+def as_typed(words: str, typed: str) -> str:
+    """Some words of the normalised message, as they were typed."""
+    folded = Folded(typed)
+    places = list(islice(folded.find(words), 50))
+    whole = [(start, end) for start, end in places if not _INSIDE_A_WORD.match(folded.text, start)]
+    return typed[folded.as_typed(*(whole or places)[0])] if places else words.strip()
 
 
 class Folded:

@@ -2,10 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from config.lazy import lazy_pattern
-from engine.nlp.spans import Span, blank, normalise
+from engine.nlp.spans import Span, blank, normalise, normalise_known
 from ontology.rules import Term
+
+if TYPE_CHECKING:
+    from engine.nlp.searching import TermIndex
 
 _DENIED = lazy_pattern(r"(?:(?<![南是除])非|没有|\b(?:no|non|without)(?: an?)?[ -])$")
 
@@ -21,6 +26,12 @@ class Glossary(tuple[Term, ...]):
                 self._by_start.setdefault(word[:3], []).append((word, term))
                 self._by_end.setdefault(word[-2:], []).append((word, term))
         self._initials = {start[0] for start in self._by_start}
+
+    @cached_property
+    def searched(self) -> "TermIndex":
+        from engine.nlp.searching import TermIndex  # Few messages need it.
+
+        return TermIndex(self)
 
     def narrower(self, word: str) -> list[tuple[str, Term]]:
         """Terms that are named by a qualifier and this word, each with its qualifier: 高级 for 算法工程师."""
@@ -41,8 +52,7 @@ def read_terms(text: str, terms: Iterable[Term]) -> list[Span[Term]]:
     spans_of: dict[str, list[tuple[int, int]]] = {}
     for word, term in (terms if isinstance(terms, Glossary) else Glossary(terms)).words_in(text):
         if word not in spans_of:
-            pattern = rf"(?<![a-z]){re.escape(word)}(?:e?s)?(?![a-z])" if word.isascii() else re.escape(word)
-            spans_of[word] = [match.span() for match in re.finditer(pattern, blank(text, found))]
+            spans_of[word] = [match.span() for match in re.finditer(_pattern_of(word), blank(text, found))]
         found += [Span(*span, term) for span in spans_of[word]]
     return sorted(found, key=lambda span: span.start)
 
@@ -56,6 +66,16 @@ def possible_terms(text: str, spans: Sequence[Span[Term]], terms: Iterable[Term]
         found.append(None if _DENIED.search(text[max(0, span.start - 12) : span.start]) else span.value)
         found += [term for extra, term in glossary.narrower(text[span.start : span.end]) if _has_word(rest, extra)]
     return found
+
+
+def places_of(words: Iterable[str], text: str) -> list[Span[None]]:
+    """Where the workspace's own words stand in normalised text."""
+    present = [word for word in map(normalise_known, words) if word and word in text]
+    return [Span(*hit.span(), None) for word in present for hit in re.finditer(_pattern_of(word), text)]
+
+
+def _pattern_of(word: str) -> str:
+    return rf"(?<![a-z]){re.escape(word)}(?:e?s)?(?![a-z])" if word.isascii() else re.escape(word)
 
 
 def _has_word(text: str, word: str) -> bool:

@@ -19,7 +19,7 @@ from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts
 from engine.orchestrator.checks.formulas import formula_faults
 from engine.orchestrator.checks.risks import unguarded
 from engine.orchestrator.checks.templates import damage, follow_up_problems
-from engine.orchestrator.inputs.base import InputType, Setting
+from engine.orchestrator.inputs.base import Doubt, InputType, Setting
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.planning.graph import ancestors, merged_specs
@@ -144,9 +144,9 @@ class _Checker:
             yield from self._choices_faults((*path, "choices"), spec.term_source)
         elif spec.default is None:
             return
-        elif codes and spec.default not in codes:
+        elif codes and kind.is_closed_list and spec.default not in codes:
             yield (*path, "default"), f"`{spec.default}` is not a term.", suggest(str(spec.default), codes)
-        elif len(candidates := kind.default(_ANY_DAY)) != 1 or candidates[0] is None:
+        elif len(candidates := kind.default(_ANY_DAY)) != 1 or isinstance(candidates[0], Doubt | None):
             yield (*path, "default"), f"`{spec.default}` cannot be read.", "Write it as a person would."
 
     def _receipt_faults(self, part: str, name: str) -> Iterator[Fault]:

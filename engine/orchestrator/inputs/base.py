@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeVar
 
 from config import input_types
 from config.catalogues import SOURCE_LANGUAGE
@@ -23,11 +23,17 @@ from engine.i18n import _
 from engine.nlp import everyday
 from engine.nlp.dates import Speaker
 from engine.nlp.division import Division, divide
+from engine.nlp.durations import read_durations
+from engine.nlp.money import read_amounts
+from engine.nlp.new_names import Side
+from engine.nlp.numbers import read_numbers
 from engine.nlp.secrets import without_figures, without_quotations
-from engine.nlp.spans import Span, normalise, normalise_known
+from engine.nlp.spans import Span, blank, normalise, normalise_known
+from engine.nlp.terms import Glossary
 from engine.orchestrator.inputs.quotes import quoted
 from ontology.rules import Fact, Term
 
+Found = TypeVar("Found")
 # By the name that a workflow file gives as `type`.
 TYPES: dict[str, type["InputType"]] = {}
 # The candidates for each input. None is something that was said and could not be read with certainty.
@@ -40,6 +46,7 @@ FIGURES = "figures"
 # The answer that leaves an optional input out.
 LEAVE_OUT = "leave it out"
 UNCLEAR = _("I could not read that for certain.")
+IS_THAT_IT = _("Please pick what you meant, or type it again.")
 QUOTE = "the exact words, copied from the message"
 EQUALS = frozenset({"equals"})
 # For finding where dates are, not which they are.
@@ -47,6 +54,7 @@ ANYONE = Speaker(date(2000, 1, 1), "past", day_first=True)
 
 # A form's field with more options than this is searched.
 MAX_OPTIONS = 100
+MAX_CHOICES_SHOWN = 12
 
 _LEFT_OUT = re.compile(
     rf"(?:{LEAVE_OUT}|skip(?: it)?|none|no|nothing|n/?a|not given|unknown|(?:i )?don['’]?t know|-"
@@ -114,6 +122,53 @@ class Doubt:
     offers: Sequence[Any] = ()
     # Whether it may be no candidate at all, like the 27 of "a 27 inch monitor".
     may_be_stray: bool = False
+    # Whether it may as well be the value of another input of the family.
+    is_unplaced: bool = False
+
+
+@dataclass(frozen=True)
+class Guess:
+    """What a cue marks, if it may as well be an ordinary word. Beside a rival's value it is taken, and else offered."""
+
+    value: Any
+    doubt: Doubt
+
+
+@dataclass(frozen=True)
+class Room:
+    """The part of a message in which a cue's value may stand."""
+
+    said: Utterance
+    start: int
+    end: int
+    side: Side
+    # False if the cue is a word such as "to" or 去, which often marks nothing.
+    is_plain: bool
+    # True after the input's label and "is", a colon or the like.
+    is_stated: bool
+    # What the cues of other inputs have marked.
+    taken: Sequence[Span[Any]]
+
+    @property
+    def text(self) -> str:
+        return self.said.text[self.start : self.end]
+
+    def up_to(self, walls: Sequence[Span[Any]]) -> tuple[str, bool]:
+        """The words from the cue to the nearest of the walls, and whether there is one."""
+        inside = [wall for wall in walls if wall.overlaps(Span(self.start, self.end, None))]
+        if self.side == "before":
+            start, end = max([self.start, *(wall.end for wall in inside)]), self.end
+        else:
+            start, end = self.start, min([self.end, *(wall.start for wall in inside)])
+        return self.said.text[start:end].strip(), bool(inside)
+
+    def span_of(self, typed: str, value: Found) -> Span[Found]:
+        """Of some of its words, as they were typed."""
+        words = normalise(typed)
+        at = self.text.rfind(words) if self.side == "before" else self.text.find(words)
+        return (
+            Span(self.start + at, self.start + at + len(words), value) if at >= 0 else Span(self.start, self.end, value)
+        )
 
 
 @dataclass(frozen=True)
@@ -198,6 +253,11 @@ class InputType(ABC):
         if name:
             TYPES[name], input_types.SPECS[name] = cls, cls.Spec
 
+    @classmethod
+    def serves(cls, spec: Any) -> bool:
+        """True in a subclass that stands in for its type when an input has certain keys."""
+        return False
+
     # Hearing it in a message.
 
     @abstractmethod
@@ -243,6 +303,10 @@ class InputType(ABC):
         words = [*self.workflow.keywords, *(words for label in labels for words in label.variants.values())]
         return [normalise_known(word) for word in words if word]
 
+    @cached_property
+    def glossary(self) -> Glossary:
+        return self.terms if isinstance(self.terms, Glossary) else Glossary(self.terms)
+
     def speaker(self, today: date) -> Speaker:
         is_day_first = not self.setting.office.calendar.startswith(_MONTH_FIRST_COUNTRIES)
         return Speaker(today, self.looks or "past", is_day_first)
@@ -250,6 +314,51 @@ class InputType(ABC):
     def names_in(self, text: str, typed: str, *, is_sole: bool) -> Sequence[Span[Any]]:
         """Where its values may be named. `is_sole` says that a bare code could be no other input's."""
         return []
+
+    def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
+        """Where the words stand that it hears. A cue must touch them, and `takes: rest` leaves them out."""
+        division = said.division
+        spans = [span for key in self.name_keys for span in division.names.get(key, ())]
+        if self.looks:
+            spans += division.dates
+        if self.length_rank:
+            spans += read_durations(blank(said.text, division.dates))
+        if self.family == FIGURES and not self.length_rank:
+            figures = division.for_numbers()
+            amounts = read_amounts(figures)
+            spans += [*amounts, *read_numbers(blank(figures, amounts), expected=False)]
+        return spans
+
+    @property
+    def cues(self) -> Sequence[str]:
+        return self.spec.cues
+
+    def labels_as_cues(self, family: Sequence["InputType"]) -> Collection[str]:
+        """Its labels, where it has rivals or cues. Without cues, any part that no rival's label has will do."""
+        rivals = [other for other in family if other is not self]
+        if self.cues or not rivals:
+            return self.whole_labels if self.cues else ()
+        parts = {label for label in self.labels if label not in everyday.ENGLISH}
+        return {*self.whole_labels, *parts} - {label for other in rivals for label in other.labels + other.whole_labels}
+
+    @cached_property
+    def whole_labels(self) -> list[str]:
+        return list(dict.fromkeys(map(normalise_known, self.spec.label.variants.values())))
+
+    def new_value_in(self, room: Room) -> Span[Sequence[Any]] | None:
+        """The candidates beside a cue, if they are words that `hear` would not know."""
+        return None
+
+    def take_request(self, typed: str, taken: Callable[[], tuple[str, Sequence[Span[Any]]]]) -> list[Any]:
+        """What the message that began the request gives it, when nothing else in that message did.
+
+        `taken` gives the normalised message, and the parts of it that the other inputs took.
+        """
+        return []
+
+    def take_literally(self, words: str) -> list[Any] | None:
+        """The candidates in the value of a button or a form's field, or None to have it heard as an answer is."""
+        return None
 
     def verbatim_in(self, typed: str) -> list[str]:
         """The stretches of a message that it could take just as they were typed."""
@@ -261,7 +370,7 @@ class InputType(ABC):
 
     def is_declined(self, answer: str) -> bool:
         """Whether the normalised answer to its question says that there is no value."""
-        return bool(_LEFT_OUT.fullmatch(answer))
+        return says_no_value(answer)
 
     def take_answer(self, typed: str, others_in: Callable[[str], Heard]) -> Heard | None:
         """What an answer to its question gives, or None to have it heard as any message is.
@@ -299,6 +408,10 @@ class InputType(ABC):
     def doubt_about(self, candidate: Any) -> Doubt | None:
         return Doubt(UNCLEAR) if candidate is None else None
 
+    def offers(self) -> Sequence[Any]:
+        """The candidates that its question has as buttons, when nothing was heard."""
+        return self.terms if len(self.terms) <= MAX_CHOICES_SHOWN else ()
+
     @abstractmethod
     def accept(self, candidate: Any, today: date) -> Reading:
         """Raises Unusable."""
@@ -331,13 +444,12 @@ class InputType(ABC):
 
     def options(self, words: str, language: Language) -> list[Option]:
         """Those that fit the words, the best first. With no words, all of them."""
-        wanted = normalise(words)
-        fitting = [term for term in self.terms if any(wanted in normalise_known(word) for word in term.words)]
+        fitting = self.glossary.searched.search(words, MAX_OPTIONS) if words.strip() else self.terms
         return [Option(value=term.code, label=term.label.of(language)) for term in fitting]
 
     def take_entry(self, entry: Entry, read: Callable[[str], list[Any]], today: date) -> list[Any]:
         """The candidates in a form's entry that is not empty. `read` hears words as the answer to its question."""
-        return read(entry) if isinstance(entry, str) else [None]
+        return (self.take_literally(entry) or read(entry)) if isinstance(entry, str) else [None]
 
     # Taking it from a program or from a language model.
 
@@ -361,6 +473,11 @@ class InputType(ABC):
     def from_model(cls, written: str, message: str) -> str | None:
         """The words to read, if what the model wrote can be believed."""
         return quoted(written, message)
+
+    def model_choices(self, message: str) -> list[str]:
+        """All that a language model may write, if that is a list."""
+        terms = self.terms if len(self.terms) <= MAX_OPTIONS else self.glossary.searched.named_in(message, MAX_OPTIONS)
+        return [term.code for term in terms]
 
     # Checking and explaining the rules about it.
 
@@ -387,6 +504,10 @@ def redactions(words: Text, kept: Collection[str] = ()) -> Iterator[Redaction]:
         masked = without_figures(without_quotations(text, kept))
         if masked != text:
             yield Redaction(text=text, masked=masked)
+
+
+def says_no_value(answer: str) -> bool:
+    return bool(_LEFT_OUT.fullmatch(answer))
 
 
 def in_order(spans: Sequence[Span[Any]]) -> list[Any]:

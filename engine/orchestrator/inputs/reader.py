@@ -15,10 +15,13 @@ from engine.contracts.form import Entry
 from engine.i18n import _
 from engine.nlp.division import Division, Spans, divide
 from engine.nlp.durations import read_durations
+from engine.nlp.folding import as_typed
 from engine.nlp.notation import READ_LANGUAGES
 from engine.nlp.people import read_people
 from engine.nlp.spans import Span, blank, normalise, normalise_known, without_denials
-from engine.orchestrator.inputs.base import PEOPLE, Doubt, Heard, InputType, Setting, Utterance
+from engine.nlp.terms import places_of
+from engine.orchestrator.inputs.base import LEAVE_OUT, PEOPLE, Doubt, Heard, InputType, Setting, Utterance
+from engine.orchestrator.inputs.cues import Mark, Marker
 from engine.orchestrator.inputs.types import type_of
 from ontology.rules import Term
 
@@ -32,6 +35,7 @@ _LINK = re.compile(
     r"(?:https?://|www\.|(?<![a-z0-9@.-])[a-z0-9.-]+\.(?:com|net|org|io|co|cn|uk)[/?])[a-z0-9/?&=#%._~:+@-]*"
 )
 _MESSAGES_REMEMBERED = 256
+_WHOSE = _("I cannot tell whether that is for “{label}”.")
 _DATE_FORMS = _("I can read a date only in figures, such as {example}, or in English or Chinese.")
 
 
@@ -47,6 +51,7 @@ class InputReader:
         self._without_rivals = {name for name, kind in given.items() if families[kind.family] == 1}
         # A draft is planned again at every turn, each time from its first message on.
         self._read = lru_cache(_MESSAGES_REMEMBERED)(self._read_afresh)
+        self._request_itself = lru_cache(_MESSAGES_REMEMBERED)(self._read_request_itself)
         self._defaults = lru_cache(2)(self._read_defaults)
         # Defaults and the values of buttons are in Errand's own notation, whoever the speaker is.
         self._plain = self
@@ -58,10 +63,14 @@ class InputReader:
         today = self.setting.today(turns[0].at)
         defaults = self._plain._defaults(today)
         heard, said = dict(defaults), set[str]()
+        # What was taken over from an earlier request stands before it.
+        request = next((turn for turn in turns if not turn.chosen), None)
         for index, turn in enumerate(turns):
             if turn.asked in self.inputs:
                 turn = self.inputs[turn.asked].completed(turn, turns[:index], heard, self.read_turn)
             in_turn = self.read_turn(turn)
+            if turn is request and turn.text and not turn.asked:
+                in_turn = self._request_itself(turn.text, today, tuple(in_turn)) | in_turn
             if turn.asked and not in_turn:
                 # An answer in which nothing could be read is unclear, and the person is told so.
                 heard[turn.asked] = [None]
@@ -76,9 +85,7 @@ class InputReader:
 
     def read_turn(self, turn: Turn) -> Heard:
         if turn.chosen:
-            answer = Turn(at=turn.at, text=turn.chosen.value, asked=turn.asked)
-            heard = self._plain.read_turn(answer) if turn.asked else {}
-            return {name: candidates for name, candidates in heard.items() if name == turn.asked}
+            return self._plain._read_chosen(turn.asked, turn.chosen.value, self.setting.today(turn.at))
         today, also = self.setting.today(turn.at), tuple(turn.also)
         if turn.entries:
             entries = {name: entry for name, entry in turn.entries.items() if name in self.inputs}
@@ -125,6 +132,43 @@ class InputReader:
         takes_it_all = self.inputs[asked].takes_whole_answer or self.inputs[other].takes_whole_answer
         return asked != other and other in self._without_rivals and not takes_it_all
 
+    def _read_chosen(self, name: str | None, value: str, today: date) -> Heard:
+        if name is None or name not in self.inputs:
+            return {}
+        addressed, words = self._addressed(value, name)
+        words = words if addressed == name else value
+        if words != LEAVE_OUT and (candidates := self.inputs[name].take_literally(words)):
+            return {name: candidates}
+        return {key: found for key, found in self._read_line(words, name, today, ()).items() if key == name}
+
+    def _read_request_itself(self, typed: str, today: date, given: tuple[str, ...]) -> Heard:
+        """For the inputs that take the message, or the rest of it. `given` are those that it gave a value."""
+
+        def taken() -> tuple[str, list[Span[Any]]]:
+            text = normalise(typed)
+            said = Utterance(typed, self.divide(text, typed, today), today)
+            spans: list[Span[Any]] = [mark.whole for mark in self._marks(said) if mark.name in given]
+            for name in given:
+                kind = self.inputs[name]
+                if name in self._without_rivals:
+                    spans += [*kind.spans_in(said), *places_of(kind.verbatim_in(typed), text)]
+            labels = [label for name in given for label in self.inputs[name].whole_labels]
+            beside = [
+                label for label in places_of(labels, text) if any(0 <= span.start - label.end <= 2 for span in spans)
+            ]
+            return text, [*spans, *beside]
+
+        found = {name: kind.take_request(typed, taken) for name, kind in self.inputs.items() if name not in given}
+        return {name: candidates for name, candidates in found.items() if candidates}
+
+    def _marks(self, said: Utterance) -> list[Mark]:
+        def alone(kind: InputType, words: str, today: date) -> Utterance:
+            names = {kind.name: kind.names_in(words, said.typed, is_sole=True)}
+            names[PEOPLE] = read_people(words, self.setting.directory)
+            return Utterance(as_typed(words, said.typed), divide(words, kind.speaker(today), names), today)
+
+        return Marker(self.inputs, said, alone).marks()
+
     def _read_defaults(self, today: date) -> Heard:
         return {name: kind.default(today) for name, kind in self.inputs.items() if kind.spec.default is not None}
 
@@ -157,12 +201,23 @@ class InputReader:
             return {}
         text = without_denials(normalise(typed))
         division = self.divide(text, typed, today, asked)
+        marks = self._marks(Utterance(typed, division, today))
         heard = {}
         for name, kind in self.inputs.items():
-            if name != asked and name not in self._without_rivals:
+            is_alone = name in self._without_rivals
+            if kind.spec.computed or not (name == asked or is_alone or kind.cues or marks):
                 continue
             is_asked = None if asked is None or name in also else asked == name
-            found = _hear(kind, Utterance(typed, division, today, is_asked))
+            said = Utterance(typed, division, today, is_asked)
+            if foreign := [mark.whole for mark in marks if _excludes(self.inputs[mark.name], kind)]:
+                said = replace(said, division=self.divide(blank(text, foreign, " "), typed, today, asked))
+            marked = [candidate for mark in marks if mark.name == name for candidate in mark.candidates]
+            if is_alone:
+                found = _of_both(kind, marked, _hear(kind, said))
+            elif marked or name == asked:
+                found = marked or _hear(kind, said)
+            else:
+                found = _unplaced(kind, said) if kind.cues and asked is None else []
             if not (found or asked) and any(normalise_known(word) in text for word in kind.spec.hinted_by):
                 found = [None]
             if found:
@@ -172,7 +227,34 @@ class InputReader:
     def _replace(self, heard: Heard, later: Heard, *, in_one_message: bool) -> None:
         for name, candidates in later.items():
             kind, earlier = self.inputs[name], heard.get(name, [])
-            heard[name] = [kind.amended(candidate, earlier, in_one_message=in_one_message) for candidate in candidates]
+            known = [candidate for candidate in earlier if not isinstance(candidate, Doubt)]
+            heard[name] = [_amended(kind, candidate, known, in_one_message=in_one_message) for candidate in candidates]
+
+
+def _amended(kind: InputType, candidate: Any, earlier: Sequence[Any], *, in_one_message: bool) -> Any:
+    if not isinstance(candidate, Doubt):
+        return kind.amended(candidate, earlier, in_one_message=in_one_message)
+    offers = [kind.amended(offer, earlier, in_one_message=in_one_message) for offer in candidate.offers]
+    # A value that may be a rival's must not push out the one that this input has.
+    kept = earlier if candidate.is_unplaced else []
+    return replace(candidate, offers=[offer for offer in (*kept, *offers) if offer is not None])
+
+
+def _excludes(owner: InputType, other: InputType) -> bool:
+    """Whether the words that a cue gave to one input are closed to another."""
+    return owner is not other and (owner.family == other.family or owner.takes_whole_answer)
+
+
+def _of_both(kind: InputType, marked: list[Any], unmarked: list[Any]) -> list[Any]:
+    """For an input without rivals. Where the whole message gives one value, it may say more than the cue marks."""
+    is_new = kind.is_wordy and kind.widget != "choices" and marked != unmarked
+    return marked if marked and (len(unmarked) != 1 or is_new) else unmarked
+
+
+def _unplaced(kind: InputType, said: Utterance) -> list[Doubt]:
+    """Values that no cue gives to this input or to its rivals are offered, so that none is dropped."""
+    values = [value for value in kind.hear(said) if not (isinstance(value, Doubt) or kind.doubt_about(value))]
+    return [Doubt(_WHOSE.format(label=kind.spec.label), values, is_unplaced=True)] if values else []
 
 
 def _hear(kind: InputType, said: Utterance) -> list[Any]:

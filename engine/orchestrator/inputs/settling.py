@@ -7,11 +7,10 @@ from config.text import Text
 from engine.contracts.plan import Ask, Choice
 from engine.i18n import _, pgettext
 from engine.i18n.punctuation import SENTENCES
-from engine.orchestrator.inputs.base import LEAVE_OUT, Doubt, Heard, InputType, Reading, Unusable
+from engine.orchestrator.inputs.base import LEAVE_OUT, MAX_CHOICES_SHOWN, Doubt, Heard, InputType, Reading, Unusable
 from engine.orchestrator.inputs.computing import settle_computed
 from engine.orchestrator.inputs.reader import InputReader
 
-MAX_CHOICES_SHOWN = 12
 _WHAT_IS = pgettext("what is", "{label}?")
 _WHICH_ONE = _("I found more than one.")
 _MAY_BE_GIVEN = _("Some of your message may be about “{label}”, which decides the steps.")
@@ -74,12 +73,13 @@ def _settle(kind: InputType, heard: list[Any], today: date) -> Reading | Ask:
 
 def _ask(kind: InputType, found: list[Reading], today: date, reason: Text | None) -> Ask:
     question = kind.spec.ask or _WHAT_IS.format(label=kind.spec.label)
-    if not found and len(kind.terms) <= MAX_CHOICES_SHOWN:
-        found = [kind.accept(term, today) for term in kind.terms]
+    found = found or [kind.accept(offer, today) for offer in kind.offers()]
     choices = [
         Choice(key=reading.typed.replace(" ", "")[:60], label=reading.shown, value=reading.typed)
         for reading in found[:MAX_CHOICES_SHOWN]
     ]
+    if len({choice.key for choice in choices}) < len(choices):
+        choices = [choice.model_copy(update={"key": str(number)}) for number, choice in enumerate(choices, 1)]
     if kind.spec.optional:
         choices.append(_SKIP)
     return Ask(input=kind.name, question=SENTENCES.join([reason, question]) if reason else question, choices=choices)

@@ -116,7 +116,7 @@ class Explanation:
         words = _ONE_OF.format(label=spec.label, choices=COMMA.join(labels.values())) if labels else spec.label
         if spec.default is not None:
             known = {**labels, **type_of(spec).default_wording}
-            return _DEFAULT.format(input=words, default=known.get(spec.default, spec.default))
+            return _DEFAULT.format(input=words, default=known.get(str(spec.default), spec.default))
         return _OPTIONAL.format(input=words) if spec.optional else words
 
     def _task(self, name: str, spec: TaskSpec, before: tuple[str, ...]) -> Text:

@@ -13,4 +13,5 @@ for module in iter_modules(__path__):
 
 
 def type_of(spec: InputSpec) -> type[InputType]:
-    return TYPES[spec.type]
+    kind = TYPES[spec.type]
+    return next((variant for variant in kind.__subclasses__() if variant.serves(spec)), kind)

@@ -3,27 +3,39 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
-from config.text import Text
+from config.text import Language, Text
 from config.workflows import Choices, InputSpec
+from engine.contracts.form import Field, Option
 from engine.contracts.redaction import Secret
+from engine.i18n import _
 from engine.nlp import everyday
+from engine.nlp.folding import as_typed
 from engine.nlp.money import counts_something
-from engine.nlp.spans import Span, normalise
+from engine.nlp.new_names import name_in
+from engine.nlp.remainder import remainder
+from engine.nlp.spans import Span
 from engine.nlp.terms import possible_terms, read_terms
 from engine.orchestrator.inputs.base import (
     EQUALS,
+    IS_THAT_IT,
+    MAX_CHOICES_SHOWN,
+    MAX_OPTIONS,
+    Doubt,
     InputType,
     Reading,
+    Room,
     Testable,
     Utterance,
     redactions,
 )
 from ontology.rules import Term
 
+MAX_NEAR = 5
+NOT_LISTED = _("I cannot find “{words}” among the choices.")
 _LABEL_TO_CODE = r"(?: ?(?:number|no|code|id|is|编?号码?|代码|[:#.是为]))* ?"
 
 
@@ -32,6 +44,9 @@ class TermInput(InputType, name="term"):
         # The class, in the rules, whose subclasses are the choices, or else a tool that gives them.
         of: str | None = None
         choices: Choices | None = None
+        # True to take a name that is not among them too, and true to take any number of them.
+        open: bool = False
+        several: bool = False
 
         @property
         def term_class(self) -> str | None:
@@ -43,7 +58,7 @@ class TermInput(InputType, name="term"):
 
         @model_validator(mode="after")
         def _has_choices(self) -> Self:
-            if (self.of is None) == (self.choices is None):
+            if (self.of and self.choices) or not (self.of or self.choices or self.open):
                 raise ValueError("a term needs its choices. Give it one of `of` and `choices`.")
             return self
 
@@ -56,7 +71,7 @@ class TermInput(InputType, name="term"):
 
     @property
     def family(self) -> str:
-        return self.spec.choices.tool if self.spec.choices else self.spec.of or ""
+        return self.spec.choices.tool if self.spec.choices else self.spec.of or "names"
 
     @property
     def is_answerable(self) -> bool:
@@ -69,7 +84,7 @@ class TermInput(InputType, name="term"):
     def names_in(self, text: str, typed: str, *, is_sole: bool) -> list[Span[Term]]:
         """A code such as 12, A or IT is also a figure or a word, so something must show that it is meant."""
         found = []
-        for span in read_terms(text, self.terms):
+        for span in read_terms(text, self.glossary):
             code = text[span.start : span.end]
             is_figure = bool(re.fullmatch("[0-9.]+", code))
             is_word = len(code) <= 2 and code in everyday.ENGLISH
@@ -92,13 +107,76 @@ class TermInput(InputType, name="term"):
             return Span(before.start(), span.end, span.value)
         return None
 
-    def hear(self, said: Utterance) -> list[Term | None]:
-        if said.asked and (coded := [term for term in self.terms if normalise(term.code) == said.text]):
-            return [*coded]
-        return possible_terms(said.text, said.division.names[self.name], self.terms)
+    def hear(self, said: Utterance) -> list[Any]:
+        listed = self.listed_in(said)
+        if not said.asked or self.glossary.searched.named(said.text):
+            return listed
+        others = self.taken_by_others(said)
+        # In a long list, "Acme Holding" is not surely Acme.
+        if listed and not (self.is_searched and self.touching(said.division.names[self.name], said.text, others)):
+            return listed
+        pieces = remainder(said.text, others)
+        near = [term for piece in pieces[:3] for term in self._near(said.text[piece.start : piece.end])]
+        offers = [*near, *filter(None, listed)]
+        return [Doubt(IS_THAT_IT, offers)] if near else listed
+
+    def listed_in(self, said: Utterance) -> list[Term | None]:
+        if said.asked and (named := self.glossary.searched.named(said.text)):
+            return [*named]
+        return possible_terms(said.text, said.division.names[self.name], self.glossary)
+
+    @property
+    def is_searched(self) -> bool:
+        return len(self.terms) > MAX_CHOICES_SHOWN
+
+    def _near(self, words: str) -> list[Term]:
+        """A short list is on the buttons anyway."""
+        return self.glossary.searched.search(words, MAX_NEAR) if self.is_searched else []
+
+    def taken_by_others(self, said: Utterance) -> list[Span[Any]]:
+        return [
+            span for other in self.siblings.values() if other.family != self.family for span in other.spans_in(said)
+        ]
+
+    def touching(self, own: Sequence[Span[Any]], text: str, others: Sequence[Span[Any]]) -> bool:
+        """Whether words that nothing explains stand beside one of its terms."""
+        pieces = remainder(text, [*own, *others], self.vocabulary)
+        gaps = (text[min(piece.end, span.end) : max(piece.start, span.start)] for piece in pieces for span in own)
+        return any(not gap.strip() for gap in gaps) or any(text.endswith("new ", 0, span.start) for span in own)
+
+    def labels_as_cues(self, family: Sequence[InputType]) -> Collection[str]:
+        return super().labels_as_cues(family) or (self.whole_labels if self.is_searched or self.spec.open else ())
+
+    def new_value_in(self, room: Room) -> Span[Sequence[Any]] | None:
+        """After a plain cue, a slip or a part of a name finds the terms that are near it."""
+        inside = Span(room.start, room.end, None)
+        if not room.is_plain or any(inside.overlaps(span) for span in room.said.division.names[self.name]):
+            return None
+        words, _is_closed = room.up_to([*self.taken_by_others(room.said), *room.taken])
+        typed = as_typed(words, room.said.typed) if words else ""
+        name = name_in(typed, room.side)
+        if name is None or not (near := self._near(typed[name.start : name.end])):
+            return None
+        return room.span_of(typed[name.start : name.end], [Doubt(IS_THAT_IT, near)])
+
+    def take_literally(self, words: str) -> list[Any] | None:
+        return self.glossary.searched.named(words) or None
+
+    def form_field(self, typed: str, language: Language) -> Field:
+        chosen = (self.take_literally(typed) or []) if typed else []
+        return self.with_options_for(chosen, super().form_field(typed, language), language)
+
+    def with_options_for(self, chosen: Sequence[Term], field: Field, language: Language) -> Field:
+        """What is chosen must be among the options, however long the list is."""
+        shown = {option.value for option in field.options}
+        missing = [Option(value=term.code, label=term.label.of(language)) for term in chosen if term.code not in shown]
+        options = [*missing, *field.options]
+        return field.model_copy(
+            update={"options": options[:MAX_OPTIONS], "is_searched": field.is_searched or len(options) > MAX_OPTIONS}
+        )
 
     def is_declined(self, answer: str) -> bool:
-        is_a_term = any(span.end - span.start == len(answer) for span in read_terms(answer, self.terms))
+        is_a_term = any(span.end - span.start == len(answer) for span in read_terms(answer, self.glossary))
         return super().is_declined(answer) and not is_a_term
 
     @classmethod

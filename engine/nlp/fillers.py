@@ -1,0 +1,39 @@
+"""Telling the words that say something from those that only frame a request."""
+
+from collections.abc import Collection
+
+from config.lazy import lazy_pattern
+from engine.nlp import everyday
+from engine.nlp.everyday import HAN
+from engine.nlp.spans import blank
+from engine.nlp.terms import places_of
+
+_ASKING = """
+    book log apply report issue problem ticket question something anything quick possible plan planning hoping
+    about around per via until till am pm return returning travel trip fly flew drive head leave visit move stay
+    usual yeah yep sure fine right
+"""
+ENGLISH = everyday.ENGLISH | frozenset(_ASKING.split())
+_CHINESE = lazy_pattern(
+    "问题|工单|打算|希望|出发|前往|返回|一趟|老规矩|老样子|照旧|上一?[次回]|一样|[趟提报单开得先回飞好嗯对]|"
+    + everyday.CHINESE.pattern
+)
+_WORD = lazy_pattern(rf"[^\W_{HAN}]+")
+_HAN = lazy_pattern(f"[{HAN}]")
+_ENDING = lazy_pattern("(?:l?ing|l?ed|e?s|e)$")
+
+
+def is_filler(word: str) -> bool:
+    """Of one English word, in small letters, whatever its ending."""
+    return word in ENGLISH or any(stem in ENGLISH for stem in _stems(word))
+
+
+def says_something(text: str, known: Collection[str] = ()) -> bool:
+    """Whether normalised text has more than fillers and the `known` words."""
+    text = blank(text, places_of(known, text), " ")
+    return bool(_HAN.search(_CHINESE.sub(" ", text))) or not all(map(is_filler, _WORD.findall(text)))
+
+
+def _stems(word: str) -> tuple[str, ...]:
+    stem = _ENDING.sub("", word)
+    return (stem, f"{stem}e", f"{stem}l") if len(stem) > 2 and stem != word else ()
