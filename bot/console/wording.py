@@ -13,6 +13,7 @@ _WORDS = {
     "expired": pgettext("state", "expired"),
     "withdrawn": pgettext("state", "withdrawn"),
     "failed": pgettext("state", "failed"),
+    "cancelled": pgettext("state", "cancelled"),
     "waiting": pgettext("state", "waiting"),
     "asking": pgettext("state", "with a person"),
     "retrying": pgettext("state", "to be retried"),

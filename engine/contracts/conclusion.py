@@ -2,4 +2,5 @@
 
 from typing import Literal
 
-Conclusion = Literal["done", "partly_done", "rejected", "expired", "withdrawn", "failed"]
+# A run is "cancelled" by a later one, after it was done.
+Conclusion = Literal["done", "partly_done", "rejected", "expired", "withdrawn", "failed", "cancelled"]

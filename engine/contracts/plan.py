@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator
@@ -15,6 +15,8 @@ from engine.contracts.base import Contract, Value
 from engine.contracts.redaction import Secret
 from engine.contracts.selection import Need, Selection
 
+# How the name of a cancellation's workflow ends, and its input that stands for the request which it cancels.
+CANCELLING, ORIGINAL = ":cancel", "original"
 # Each field is named, since a new one in the digest would void every approval that is stored.
 _COVERED: dict[str, Any] = {
     "workflow": True,
@@ -152,6 +154,13 @@ class Plan(Contract):
     answered_by: str | None = None
     # The only groups in which a public result may be posted, by their ids.
     places: list[str] | None = None
+    # Set if its workflow says how it can be cancelled once it is done.
+    cancellable_until: datetime | None = None
+
+    @property
+    def cancels(self) -> str | None:
+        """The id of the run that it cancels."""
+        return self.inputs[ORIGINAL].value["id"] if self.workflow.endswith(CANCELLING) else None
 
     @property
     def is_editable(self) -> bool:

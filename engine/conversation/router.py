@@ -14,6 +14,7 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Inbound
 from engine.contracts.ports import Channel, Commands
 from engine.contracts.request import Click, FromAccount, Intervention, Job, Reported, Request, Visit
+from engine.conversation.cancelling import Cancelling
 from engine.conversation.clicks import Clicks, asks_for_a_reason
 from engine.conversation.interventions import Interventions
 from engine.conversation.messages import Messages
@@ -48,6 +49,7 @@ class InboundRouter:
         self._messages, self._channels, self._per_minute = messages, channels, messages_per_minute
         self._clicks, self._teaching = Clicks(workspace, store, messages, teaching), teaching
         self._self_service, self._commands = SelfService(workspace, store), commands
+        self._cancelling = Cancelling(store, messages.versions.usual.planner, messages.dialogue)
         self._short_answers = ShortAnswers(store)
         self._interventions = Interventions(workspace, store)
 
@@ -93,7 +95,7 @@ class InboundRouter:
         if isinstance(event, Visit):
             return RoutedEvent("home")
         if isinstance(event, Click):
-            return await self._clicks.route(event, person, now)
+            return await self._cancelling.clicked(event, person, now) or await self._clicks.route(event, person, now)
         return await self._request(stored, event, person, now)
 
     async def show_home(self, event: Visit | Click) -> None:
@@ -125,6 +127,8 @@ class InboundRouter:
         found = meant or await self._teaching.described(request, person, now)
         found = found or await self._self_service.route(request, person, now)
         found = found or await self._command(request, person, now)
+        if found is None and answer is None:
+            found = await self._cancelling.route(request, person, now)
         if found is None and answer and asks_for_a_reason(answer):
             return await self._clicks.tentative(answer, person, now)
         if found is None and answer and not await self._messages.is_new_request(request.text, answer.action):

@@ -49,7 +49,7 @@ def _command_in(text: str) -> tuple[str, re.Match[str]] | None:
     return None
 
 
-def _status(run: Run, request: Request, person: Person) -> Delivery:
+def status_for(run: Run, request: Request, person: Person) -> Delivery:
     message = notices.status_message(run, status_of(run), person.language)
     to = Recipient(kind="person", id=person.id, via=request.channel)
     # So that it is closed when the request ends.
@@ -97,11 +97,14 @@ class SelfService:
         if name == "mine":
             return answer(Notice(title=wording.MY_REQUESTS, notes=list(map(home.line_of, own))))
         meant = [run for run in own if not run.concluded] or own[:1]
+        # To withdraw what is done is to cancel it, which takes a run of its own.
+        if name == "withdraw" and (noun or found["ref"]) and any(map(self._can_be_cancelled, own)):
+            return None
         if len(meant) > 1:
             hint = wording.NAME_ONE.format(words=request.text.strip().rstrip("?？!！.。吧"), id=meant[0].id)
             return answer(Notice(body=hint, notes=list(map(home.line_of, meant))))
         if name == "status":
-            return RoutedEvent(name, [_status(meant[0], request, person)])
+            return RoutedEvent(name, [status_for(meant[0], request, person)])
         return Click(**request.origin, card_id=meant[0].status_card, action=name)
 
     async def digest(self, person: Person, occasion: str, via: str | None = None) -> Delivery | None:
@@ -115,6 +118,10 @@ class SelfService:
 
     async def runs_waiting_on(self, person: Person) -> list[Run]:
         return await stored_runs(self.store, await self.store.waits.runs_waiting_for([person.id]))
+
+    def _can_be_cancelled(self, run: Run) -> bool:
+        workflow = self.workspace.definitions.workflows.get(run.workflow or "")
+        return run.status in ("done", "partly_done") and bool(workflow and workflow.cancel)
 
     async def _own(self, person: Person, reference: str | None) -> list[Run]:
         if reference:

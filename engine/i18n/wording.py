@@ -274,6 +274,7 @@ CONCLUSIONS: dict[Conclusion, Text] = {
     "expired": _("{title}: expired"),
     "withdrawn": _("{title}: withdrawn"),
     "failed": _("{title}: failed"),
+    "cancelled": _("{title}: cancelled"),
 }
 YOU_CANCELLED = _("You cancelled it. Nothing was done.")
 LAPSED = _("I did not hear back from you, so nothing was done.")

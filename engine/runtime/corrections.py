@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from config.definitions import Definitions
 from engine.contracts.correction import Correction
 from engine.contracts.plan import Task
+from engine.orchestrator.planning.cancellation import with_cancellations
 from engine.orchestrator.planning.tool_tasks import reachable_from, taken_from
 from engine.run.state.run import Run
 from engine.runtime.tool_differences import changed_lines, sends_the_same
@@ -44,7 +45,7 @@ class Corrections:
         if before == after:
             return None
         key = hashlib.sha256(repr((before, after)).encode()).hexdigest()[:32]
-        workflow = self.current.workflows.get(run.plan.workflow)
+        workflow = with_cancellations(self.current.workflows).get(run.plan.workflow)
         catalog = await self.tools.registry(self.current.snapshot)
         reached = reachable_from(spec, catalog)
         taken = taken_from(spec, task_id, task.title, catalog, is_undo=bool(task.undoes))
@@ -65,7 +66,7 @@ class Corrections:
 
 
 def _args_in(definitions: Definitions, run: Run, task: Task) -> dict[str, object] | None:
-    workflow = definitions.workflows.get(run.workflow or "")
+    workflow = with_cancellations(definitions.workflows).get(run.workflow or "")
     spec = workflow and workflow.tasks.get(task.task_id)
     return spec.args if spec and spec.tool in task.required_tools else None
 

@@ -21,6 +21,7 @@ from engine.i18n.file_wording import already_reserved
 from engine.orchestrator.planning.tool_tasks import which_tool
 from engine.orchestrator.planning.versions import Versions
 from engine.run.state.run import INCIDENT, Run
+from engine.runtime.cancellations import is_cancellation, propose_cancellation
 from engine.runtime.corrections import Corrections
 from engine.runtime.diagnosing import Diagnostics
 from engine.runtime.tools import Tools
@@ -79,7 +80,10 @@ class QueryResolver:
     async def _plan(self, run: Run, query: events.MakePlan, now: datetime) -> Event:
         proposal = Proposal(outcome="refuse", reason=wording.REQUESTER_LEFT)
         version = self._versions.of(query.draft.workflow, run.principal.id)
-        if person := self._directory.with_missing.get(run.principal.id):
+        person = self._directory.with_missing.get(run.principal.id)
+        if person and is_cancellation(query.draft):
+            proposal = await propose_cancellation(self._store, version.planner, query.draft, person, run.id, now)
+        elif person:
             lookup = partial(self.tools.look_up, run.principal, version.planner.snapshot, run.trace_id)
             finder = partial(self.tools.finder, version.planner.snapshot)
             proposal = await version.planner.propose_with(lookup, finder, query.draft, person, run.file_types)

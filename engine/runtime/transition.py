@@ -6,12 +6,14 @@ from datetime import datetime
 
 from engine.approvals.privacy import masked_record
 from engine.contracts.events import CallTool, Event, Record, ToolFinished
+from engine.contracts.plan import CANCELLING
 from engine.executor.references import References
 from engine.run import effects
 from engine.run.machine import advance, advance_in_place
 from engine.run.machine.step import Command
 from engine.run.state.call import LeaseOwner
 from engine.run.state.run import Run
+from engine.runtime.cancellations import marks_of
 from engine.runtime.loading import load_results, loaded
 from engine.runtime.resolver import QueryResolver
 from engine.runtime.run_stats import count, stats_of
@@ -60,7 +62,7 @@ class Transition:
             if event.result.data_ref:
                 result = await loaded(event.result, self.run, event.task_id, self._references)
                 event = event.model_copy(update={"result": result})
-        is_paused = self._store.switches.is_paused(self.run.workflow)
+        is_paused = self._store.switches.is_paused(self.run.workflow and self.run.workflow.removesuffix(CANCELLING))
         if self.run is not self._stored.run:
             return advance_in_place(self.run, event, self._now, is_paused=is_paused)
         await load_results(self.run, self._references)
@@ -78,6 +80,7 @@ class Transition:
         change.run = replace(self._stored, run=run)
         if any(record.kind in _CHANGE_THE_STATS for record in records):
             self._effects.append(effects.SaveStats(stats_of(run)))
+        self._effects += marks_of(before, run)
         change.effects = [*_bookkeeping(before, run), *self._effects, *await self._wake_twins(before, run)]
         return change
 

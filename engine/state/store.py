@@ -46,6 +46,7 @@ from engine.state.repositories.runs import Runs, StoredRun
 from engine.state.repositories.schedules import Schedules
 from engine.state.repositories.sessions import Sessions
 from engine.state.repositories.snapshots import Snapshots
+from engine.state.repositories.summaries import Summaries
 from engine.state.repositories.switches import Switches
 from engine.state.repositories.waits import Delegations, Waits
 
@@ -122,6 +123,7 @@ class Store:
         self.artifacts = open_artifacts(bucket, files, keyring)
         self.events = Events(database, keyring, documents)
         self.runs = Runs(database, keyring, documents)
+        self.summaries = Summaries(database, documents)
         self.profiles = Profiles(self.shared, self.runs)
         self.deliveries = Deliveries(database, keyring, documents)
         self.audit = AuditLog(database, keyring)

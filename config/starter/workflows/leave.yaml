@@ -109,3 +109,17 @@ tasks:
       days_next_year: "{{ period.days_next_year }}"
 
 done: {en: Your leave is approved and booked., zh: 你的请假已通过审批并登记。}
+
+cancel:
+  keywords: [销假, 销个假, 销一下假]
+  tasks:
+    manager_approval:
+      title: {en: Manager's approval, zh: 主管审批}
+      because: {en: Cancelling leave gives its days back., zh: 销假后假期额度会退回。}
+      approver: manager
+    cancel_leave:
+      title: {en: Giving the days back, zh: 退回假期}
+      tool: cancel_leave
+      after: manager_approval
+      args: {booking: "{{ original.keys.book_leave }}", person: "{{ requester.id }}"}
+  done: {en: "Your leave is cancelled, and you have the days back.", zh: 已销假，假期额度已退回。}

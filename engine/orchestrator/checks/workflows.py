@@ -14,6 +14,7 @@ from config.tools.base import is_supplied
 from config.workflows import RECEIPTS, Choices, TaskSpec, Workflow
 from config.workspace import Workspace
 from engine.contracts.ports import Catalog
+from engine.orchestrator.checks.cancelling import cancel_faults, in_cancel_block, original_parts
 from engine.orchestrator.checks.conditions import condition_faults
 from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts
 from engine.orchestrator.checks.formulas import formula_faults
@@ -22,6 +23,7 @@ from engine.orchestrator.checks.templates import damage, follow_up_problems
 from engine.orchestrator.inputs.base import Doubt, InputType, Setting
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.types import TYPES
+from engine.orchestrator.planning.cancellation import cancellation_of
 from engine.orchestrator.planning.graph import ancestors, merged_specs
 from engine.orchestrator.planning.tool_tasks import reachable_from, with_backup
 from ontology.rules import Rule, RuleBook
@@ -43,7 +45,12 @@ def workflow_problems(workspace: Workspace, rulebook: RuleBook, catalog: Catalog
             )
     for workflow in workflows.values():
         origin = workspace.definitions.origins["workflows", workflow.name]
-        yield from _Checker(workspace, rulebook, catalog, workflow).problems(origin)
+        own = list(_Checker(workspace, rulebook, catalog, workflow).problems(origin))
+        yield from own
+        if workflow.cancel:
+            more = _Checker(workspace, rulebook, catalog, cancellation_of(workflow)).problems(in_cancel_block(origin))
+            # It has the same inputs, whose faults are reported once.
+            yield from (problem for problem in more if all(problem.message != first.message for first in own))
     inputs = [spec for workflow in workflows.values() for spec in workflow.inputs.values()]
     yield from rulebook.class_problems({spec.term_class for spec in inputs if spec.term_class})
     yield from follow_up_problems(workspace)
@@ -130,6 +137,9 @@ class _Checker:
             yield from self._early_faults(("documents", name), written)
             if document.find:
                 yield from self._read_faults(("documents", name, "find"), document.find.tool, document.find.args)
+        yield from cancel_faults(self.reader, self.all)
+        if workflow.cancel:
+            yield from self._template_faults(("cancel", "until"), workflow.cancel.until, set())
         if workflow.done:
             yield from self._template_faults(("done",), workflow.done.variants, set(self.own), wording=True)
 
@@ -246,6 +256,7 @@ class _Checker:
         # In wording an input is the words that show it, which have no parts.
         parts: dict[str, Collection[str]] = {"requester": self.columns, "tasks": earlier}
         parts |= {name: () if wording else kind.parts for name, kind in self.reader.inputs.items()}
+        parts |= original_parts(self.workflow, wording=wording)
         needing_part = [name for name, kind in self.reader.inputs.items() if kind.needs_part and not wording]
         names = {*parts, "files", RECEIPTS, *(["result"] if result else [])}
         for name, part in references:

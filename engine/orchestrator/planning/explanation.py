@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from config import templates
 from config.approvers import managers_up, person_in
 from config.catalogues import SOURCE_LANGUAGE
 from config.text import Text, Written
@@ -12,6 +13,7 @@ from engine.i18n.formats import show_date
 from engine.i18n.punctuation import COMMA
 from engine.nlp import everyday
 from engine.orchestrator.inputs.types import type_of
+from engine.orchestrator.planning.cancellation import cancellation_of
 from engine.orchestrator.planning.graph import merged_specs, title_of
 from ontology.rules import Condition, Rule, RuleBook
 
@@ -20,7 +22,9 @@ _HEADINGS = {
     "inputs": _("It needs"),
     "tasks": _("It always"),
     "rules": _("Rules"),
+    "cancel": _("To cancel it once it is done"),
 }
+_CANCEL_UNTIL = _("Only up to a time that is set by “{labels}”")
 _ROLE = _("Only people with the role “{role}” can start it.")
 _REPORT = _("Builds the report “{name}”, and answers with it")
 _ONE_OF = _("{label}: one of {choices}")
@@ -97,9 +101,18 @@ class Explanation:
         lines["inputs"] += [_DOCUMENT.format(label=document.label) for document in workflow.documents.values()]
         if workflow.report:
             lines["tasks"].append(_REPORT.format(name=workflow.report))
+        if workflow.cancel:
+            lines["cancel"] = self._cancellation(workflow.cancel.until)
         if workflow.role:
             lines["said"].append(_ROLE.format(role=workflow.role))
         return {key: (_HEADINGS[key], found) for key, found in lines.items() if found}
+
+    def _cancellation(self, until: str | None) -> list[Text]:
+        of_it = Explanation(cancellation_of(self._workflow), self._rulebook, self._base_currency)
+        inputs = self._workflow.inputs
+        labels = [inputs[name].label for name, part in templates.references(until) if part is None and name in inputs]
+        limits = [_CANCEL_UNTIL.format(labels=COMMA.join(labels) if labels else until)] if until else []
+        return [*of_it.sections()["tasks"][1], *limits]
 
     def when_added(self, task_id: str) -> Text | None:
         """None for a task that is always there."""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import cache, partial
+from zoneinfo import ZoneInfo
 
 from config.people import Person
 from config.templates import Context, TemplateFault, fill, holds
@@ -29,6 +30,7 @@ from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.inputs.unread import possibly_given
 from engine.orchestrator.llm.improvising import plan_of
 from engine.orchestrator.planning import delegation
+from engine.orchestrator.planning.cancellation import cancellable_until, with_cancellations
 from engine.orchestrator.planning.fixing import ToolFixer, Undecided
 from engine.orchestrator.planning.graph import FixTool, build_tasks
 from engine.orchestrator.planning.precedents import OTHER_POLICY, policy_day, which_precedent, with_inherited
@@ -54,7 +56,7 @@ class Planner:
         # Marks of the plans that it has made lately. Any change to the workspace makes a new planner.
         self._made: set[Hashable] = set()
         self.workflows, self.snapshot = workspace.definitions.workflows, workspace.definitions.snapshot
-        self._with_built_in = {**self.workflows, delegation.WORKFLOW.name: delegation.WORKFLOW}
+        self._with_built_in = {**with_cancellations(self.workflows), delegation.WORKFLOW.name: delegation.WORKFLOW}
 
     def workflow(self, name: str | None) -> Workflow | None:
         return self._with_built_in.get(name or "")
@@ -86,6 +88,13 @@ class Planner:
 
     def today(self, person: Person, now: datetime) -> date:
         return now.astimezone(self._workspace.settings.offices[person.office].zone).date()
+
+    def zone(self, office: str) -> ZoneInfo:
+        return self._workspace.settings.offices[office].zone
+
+    def plan_with(self, workflow: Workflow, inputs: dict[str, Input], person: Person, now: datetime) -> Plan:
+        """From inputs that are settled, and with no rules. Raises TemplateFault."""
+        return self._plan(workflow, [], inputs, {}, person, lambda _: None)
 
     def readable_by(self, person: Person) -> list[ToolSpec]:
         scopes = self._workspace.settings.scopes_of(person)
@@ -254,6 +263,7 @@ class Planner:
             duplicate_when_same=[name for name in workflow.duplicate_when_same if name in inputs],
             reservations=reservations,
             done=workflow.done,
+            cancellable_until=cancellable_until(workflow, inputs, self.zone(person.office)),
             public=workflow.public,
             is_sensitive=workflow.is_sensitive,
             keep_off=workflow.keep_off,

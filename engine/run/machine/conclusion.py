@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from config.templates import TemplateFault
 from config.text import Text
-from engine.approvals import notices
+from engine.approvals import cancel_offers, notices
 from engine.approvals.answers import shown_results
 from engine.approvals.authority import owed_tasks
 from engine.approvals.status import final_status, status_of
@@ -56,7 +56,10 @@ def conclude(step: Step) -> None:
         if place:
             step.send(Recipient(kind="address", id=place, via=run.via), _answer(run, "answer_in_group") or message)
         # After a wait the group may be out of reach, so whoever was spoken to in private is told there too.
-        if run.went_private or not place:
+        if cancel_offers.is_offered(run, step.now):
+            offer = cancel_offers.with_offer(message, run, run.contact.language)
+            step.send(step.recipient(run.contact), offer, slot=cancel_offers.card_of(run.id))
+        elif run.went_private or not place:
             step.send(step.recipient(run.contact), message)
 
 

@@ -26,6 +26,7 @@ from engine.state.db.upgrades import format_1, format_2
 
 IDLE_SECONDS = 300
 MOST_IN_MEMORY = 300
+UPGRADES = {1: format_1.upgrade_run, 2: format_2.upgrade_run}
 _PAGE = 200
 _MOST_TROUBLED = 2000
 _MOST_TWINS = 10
@@ -81,7 +82,7 @@ def _unpacked(stored: bytes) -> Run:
 class Runs:
     def __init__(self, database: Database, keyring: Keyring, documents: Documents) -> None:
         self._database, self._keyring, self._documents = database, keyring, documents
-        self._kind = Kind(runs.name, self._packed, _unpacked, {1: format_1.upgrade_run, 2: format_2.upgrade_run})
+        self._kind = Kind(runs.name, self._packed, _unpacked, UPGRADES)
         self._live: OrderedDict[str, tuple[StoredRun, float]] = OrderedDict()
         self._plans: dict[str, tuple[Plan | None, bytes]] = {}
 

@@ -1,0 +1,72 @@
+"""Whether a message asks to cancel something, and which of its words say what."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from config.lazy import lazy_pattern
+
+_VERB = (
+    r"cancel+|withdraw|call off|un-?book|scrap|release|free up|give (?:back|up)|take back|drop|delete|undo"
+    r"|取消|撤销|撤回|撤掉|退订|退掉|退了|作废|删掉|删除|释放|销掉"
+)
+_NOT_NEEDED = (
+    r"(?:(?:i|we) )?(?:(?:do not|don'?t|won'?t|no longer) need|won'?t be (?:needing|using|taking))|不需要|不用|不要"
+)
+_POLITE = (
+    r"(?:(?:please|pls|kindly|hi|hello|hey|sorry|actually|just|so|(?:can|could|may|would) (?:you|i|we)"
+    r"|(?:i|we)(?:'d| would|'ll| will)? (?:like|want|need|have) to|need to|let's) "
+    r"|你好|请|麻烦你?|帮忙|帮我们?|给我|替我|我们?|想要?|需?要|申请|能不能|可不可以|可以|能否?)*"
+)
+_THE_END = r"(?: it| that)?(?: please| for me| thanks)?(?:一下|掉)?[了吧啦吗]*"
+_VERB_FIRST = lazy_pattern(rf"{_POLITE}(?:{_VERB})(?![a-z了的])(?P<what>.*)")
+_VERB_LAST = lazy_pattern(rf"{_POLITE}把?(?P<what>.+?)(?<![别不没被])[ ,]*{_POLITE}(?<![a-z])(?:{_VERB}){_THE_END}")
+_UNWANTED = lazy_pattern(
+    rf"(?:我们?)?(?:{_NOT_NEEDED})(?P<what>(?: (?:the|my|our|that) .+)|.+了)|(?P<first>.+?)我?们?(?:{_NOT_NEEDED})了"
+)
+_DENIED = lazy_pattern(
+    r"(?:don'?t|not|never|别|不要|不用|不想|不能|不会|没有?|how (?:do i|can i|to)|怎么|如何|怎样) ?$"
+)
+_ANY_VERB = lazy_pattern(rf"(?<![a-z])(?:{_VERB})(?![a-z])")
+_BREAK = lazy_pattern(
+    r"[,;。!?]+ ?|\.(?: |$)| (?:and then|and|then|because|as|since|but|so) |然后|并且|再帮我|再(?=订|请)|因为|所以"
+)
+_ASKS = lazy_pattern(r"\?|吗|能不能|可不可以|能否|\b(?:can|could|may) (?:i|we)\b")
+
+
+@dataclass(frozen=True)
+class Wish:
+    # What is to be cancelled.
+    what: str
+    # The rest of the message.
+    rest: str
+    # False for a question or a hint, on which nothing is done without asking.
+    is_order: bool
+
+
+def wishes_in(text: str) -> Iterator[Wish]:
+    """The ways in which normalised text may ask for it. The likeliest comes first."""
+    text = text.replace("’", "'")
+    clauses = [clause.strip() for clause in _BREAK.split(text) if clause.strip()]
+    is_order = not _ASKS.search(text)
+    for clause in clauses:
+        rest = ", ".join(other for other in clauses if other is not clause)
+        if any(_DENIED.search(clause[: verb.start()]) for verb in _ANY_VERB.finditer(clause)):
+            continue
+        if found := _VERB_FIRST.fullmatch(clause) or _VERB_LAST.fullmatch(clause):
+            yield Wish(found["what"].strip(), rest, is_order)
+            # "Tomorrow's room, please cancel it."
+            if re.fullmatch(_THE_END, found["what"]):
+                yield Wish(rest, "", is_order=False)
+        elif found := _UNWANTED.fullmatch(clause):
+            yield Wish((found["what"] or found["first"]).strip(), rest, is_order=False)
+
+
+def has_a_verb(text: str) -> bool:
+    return bool(_ANY_VERB.search(text))
+
+
+def is_asked_for(text: str, keyword: str) -> bool:
+    """Whether normalised text has a word that means cancelling by itself, and neither denies it nor asks how."""
+    found = re.search(rf"(?<![a-z]){re.escape(keyword)}(?![a-z])(?!的?(?:流程|规定|怎么|是什么))", text)
+    return found is not None and not _DENIED.search(text[: found.start()])

@@ -1,0 +1,83 @@
+"""Planning the cancellation of a finished request, and marking that request once it has been carried out."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from config.people import Person
+from config.templates import TemplateFault
+from config.text import Text
+from engine.approvals import cancel_offers
+from engine.contracts.draft import Draft
+from engine.contracts.events import Record
+from engine.contracts.plan import CANCELLING, ORIGINAL, Proposal
+from engine.conversation.cancelling import refusal_to_cancel, which_request
+from engine.i18n import _, wording
+from engine.orchestrator.planning.cancellation import inputs_from
+from engine.orchestrator.planning.planner import Planner
+from engine.run.effects import Deliver
+from engine.run.state.run import Run
+from engine.state.store import Effect, Store, Transaction
+
+_FAULTY = _("The workflow has a fault: {fault}")
+_BEING_CANCELLED = _("{id} has a cancellation already. Say “my requests” to see how that stands.")
+
+
+def is_cancellation(draft: Draft) -> bool:
+    names = [draft.workflow or "", *(offered.workflow for offered in draft.precedents)]
+    return any(name.endswith(CANCELLING) for name in names)
+
+
+async def propose_cancellation(
+    store: Store, planner: Planner, draft: Draft, person: Person, run_id: str, now: datetime
+) -> Proposal:
+    if draft.precedents:
+        return Proposal(outcome="ask", ask=which_request(draft.precedents))
+    stored = await store.runs.get(draft.inherited[ORIGINAL])
+    workflow = planner.workflow(draft.workflow)
+
+    def refusal(reason: Text) -> Proposal:
+        return Proposal(outcome="refuse", workflow=draft.workflow, title=workflow and workflow.title, reason=reason)
+
+    if stored is None:
+        return refusal(wording.NO_SUCH_REQUEST)
+    if reason := refusal_to_cancel(stored.run, planner, person, now):
+        return refusal(reason)
+    assert workflow
+    # Whichever run holds this is the only one that can write. It lets go if it ends without having written.
+    reservations = {f"cancellation of {stored.run.id}": stored.run.id}
+    if await store.reservations.taken(reservations, run_id):
+        return refusal(_BEING_CANCELLED.format(id=stored.run.id))
+    try:
+        plan = planner.plan_with(workflow, inputs_from(stored.run, workflow), person, now)
+    except TemplateFault as fault:
+        return refusal(_FAULTY.format(fault=fault))
+    plan = plan.model_copy(update={"is_fixed": True, "reservations": reservations})
+    return Proposal(
+        outcome="plan", workflow=plan.workflow, title=plan.title, inputs=plan.inputs, plan=plan, keep_off=plan.keep_off
+    )
+
+
+def marks_of(before: Run, run: Run) -> list[Effect]:
+    """For the commit in which a cancellation is concluded, so that the two runs never disagree."""
+    is_carried_out = not before.concluded and run.status in ("done", "partly_done")
+    return [MarkCancelled(run.plan.cancels, run)] if is_carried_out and run.plan and run.plan.cancels else []
+
+
+@dataclass
+class MarkCancelled(Effect):
+    run_id: str
+    by: Run
+
+    async def add_to(self, transaction: Transaction) -> None:
+        store = transaction.store
+        # Retention may have removed it in the meantime.
+        if (stored := await store.runs.get(self.run_id)) is None:
+            return
+        run = stored.run.copy()
+        run.status, run.updated_at = "cancelled", max(transaction.now, run.updated_at)
+        detail = {"conclusion": run.status, "of": self.by.id}
+        record = Record(kind="concluded", operator=str(self.by.principal), detail=detail)
+        transaction.writes.append(await store.runs.saving(replace(stored, run=run)))
+        transaction.writes += await store.audit.insertions(run, [record], None, transaction.now)
+        if run.contact:
+            await Deliver(cancel_offers.closing(run, f"{self.by.id}-cancelled")).add_to(transaction)

@@ -1,0 +1,107 @@
+"""A person's requests that stand, read without the rest of their runs, and remembered until they change."""
+
+import zlib
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from engine.contracts.plan import Input
+from engine.contracts.summary import Summary
+from engine.state.db.database import Database
+from engine.state.db.documents import Documents, Kind
+from engine.state.db.statements import Prepared, Write
+from engine.state.db.tables import locks, runs
+from engine.state.repositories.runs import UPGRADES
+
+_MOST_IN_MEMORY = 20_000
+_PAGE = 200
+_EVER = datetime(1970, 1, 1, tzinfo=UTC)
+_STANDS = sa.literal_column("status IN ('running', 'done', 'partly_done')", sa.Boolean)
+# Only its sealed plan says whose request that of a key or a schedule is. No other kind of owner begins with "p".
+_MAY_BE_THEIRS = (runs.c.owner == sa.bindparam("person")) | (runs.c.owner < "p") | (runs.c.owner > "q")
+_WANTED = (
+    _MAY_BE_THEIRS,
+    _STANDS,
+    runs.c.workflow == sa.bindparam("kind"),
+    runs.c.updated_at >= sa.bindparam("since"),
+    runs.c.id != sa.bindparam("run"),
+    runs.c.sealed.is_not(None),
+)
+_STANDING = Prepared(sa.select(runs.c.id, runs.c.version).where(*_WANTED).order_by(runs.c.created_at.desc()))
+_HOW_MANY = sa.select(sa.func.count()).select_from(runs).where(*_WANTED).scalar_subquery()
+_UNLOCK_IF_AS_MANY = Prepared(
+    locks.delete().where(locks.c.run_id == sa.bindparam("holder"), sa.bindparam("seen", type_=sa.Integer) == _HOW_MANY)
+)
+
+
+class _Head(BaseModel):
+    """The part of a plan that is wanted. Passing over its tasks saves most of the time."""
+
+    requester: dict[str, str] = {}
+    inputs: dict[str, Input] = {}
+
+
+def _head_of(stored: bytes) -> _Head:
+    return _Head.model_validate_json(zlib.decompress(stored.partition(b"\n")[2]))
+
+
+# Under a name of its own, so that reading this much of a run never counts as having read the whole.
+_KIND = Kind("summaries", lambda _: b"", _head_of, UPGRADES)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The requests that are under way or carried out, the newest first."""
+
+    requests: list[Summary]
+    # What was asked of the table, and how many rows it gave.
+    query: dict[str, Any]
+
+    def still_all(self, lock: Write) -> list[Write]:
+        """A Conflict if another has come or gone since. Under the lock, the later of two commits sees the earlier."""
+        unlock = _UNLOCK_IF_AS_MANY.guard(**self.query, holder=lock.values["run_id"])
+        return [lock._replace(is_ordered=True), unlock]
+
+
+class Summaries:
+    def __init__(self, database: Database, documents: Documents) -> None:
+        self._database, self._documents = database, documents
+        self._known: OrderedDict[tuple[str, int], Summary] = OrderedDict()
+
+    async def standing(
+        self, person_id: str, workflow: str, *, since: datetime | None = None, but: str = "", limit: int | None = None
+    ) -> Standing:
+        """Those that have changed since then, but for one run."""
+        query = {"person": f"person:{person_id}", "kind": workflow, "since": since or _EVER, "run": but}
+        rows = await self._database.fetch(_STANDING, **query)
+        found: list[Summary] = []
+        for start in range(0, len(rows), limit or _PAGE):
+            page = await self._summaries(rows[start : start + (limit or _PAGE)])
+            found += [summary for summary in page if summary.requester == person_id]
+            if limit and len(found) >= limit:
+                break
+        return Standing(found[:limit], query | {"seen": len(rows)})
+
+    async def get(self, run_ids: Sequence[str]) -> list[Summary]:
+        """Of those that have a plan and can be read, whoever's they are and however they ended."""
+        query = sa.select(runs).where(runs.c.id.in_(run_ids), runs.c.sealed.is_not(None), runs.c.snapshot.is_not(None))
+        found = []
+        for row in await self._database.read(query) if run_ids else []:
+            if head := await self._documents.decrypt(_KIND, row.sealed, row.owner, row.id):
+                requester = head.requester.get("id", "")
+                found.append(Summary(row.id, row.workflow, row.status, requester, row.created_at, head.inputs))
+                self._known[row.id, row.version] = found[-1]
+        while len(self._known) > _MOST_IN_MEMORY:
+            self._known.popitem(last=False)
+        return found
+
+    async def _summaries(self, rows: Sequence[Any]) -> list[Summary]:
+        known = {row.id: self._known.get((row.id, row.version)) for row in rows}
+        for summary in await self.get([run_id for run_id, summary in known.items() if summary is None]):
+            known[summary.id] = summary
+        return [summary for summary in known.values() if summary]
