@@ -75,6 +75,25 @@ def init(
 
 
 @app.command()
+def add(
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="One of the starter's workflows.")] = None,
+    list_them: Annotated[bool, typer.Option("--list", help="List them instead.")] = False,
+    workspace: Workspace = HERE,
+    now: Now = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy one of the starter's workflows into the workspace, with its tools, rules and scenarios."""
+    from bot.cli.commands.add import add_template, list_templates
+
+    if bool(name) == list_them:
+        raise typer.BadParameter("Give either a workflow's name or --list.", param_hint="NAME")
+    if name:
+        add_template(workspace, name, now or datetime.now(UTC), as_json=as_json)
+    else:
+        list_templates(as_json=as_json)
+
+
+@app.command()
 def demo(
     folder: Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="Keep its workspace here.")] = None,
     web: Annotated[bool, typer.Option("--web", help="Play them yourself, on a page on this machine.")] = False,

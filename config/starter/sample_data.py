@@ -60,9 +60,6 @@ CREATE TABLE room_bookings (
     idempotency_key TEXT NOT NULL UNIQUE, room TEXT, person TEXT, starts TEXT, ends TEXT, people INTEGER
 );
 CREATE TABLE closed_accounts (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, last_day TEXT);
-CREATE TABLE returned_laptops (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, serial TEXT);
-CREATE TABLE it_tickets (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, problem TEXT, resolution TEXT);
-CREATE TABLE seal_uses (idempotency_key TEXT NOT NULL UNIQUE, person TEXT, seal_kind TEXT, counterparty TEXT);
 CREATE TABLE sales (day TEXT NOT NULL, warehouse TEXT, sku TEXT, amount NUMERIC);
 CREATE INDEX sales_by_day ON sales (day);
 CREATE TABLE targets (warehouse TEXT, sku TEXT, amount NUMERIC);
