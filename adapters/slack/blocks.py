@@ -9,7 +9,9 @@ from adapters.splitting import Measure, split_text, utf8_bytes
 from engine.contracts.card import Card, TextBox
 from engine.contracts.delivery import Message
 
+# What the action id of a button starts with, if it opens a text box or a whole form.
 OPENS_FORM = "open_form"
+FILLS_IN = "fill_in"
 SECTION_CHARACTERS = 3000
 _HEADER_CHARACTERS = 150
 _FIELD_CHARACTERS = 2000
@@ -71,6 +73,10 @@ def plain(text: str) -> Json:
     return {"type": "plain_text", "text": escape(text), "emoji": False}
 
 
+def clipped(text: str, limit: int) -> Json:
+    return plain(text if escaped_length(text) <= limit else _start_of(text, limit - 1, escaped_length) + "…")
+
+
 def section(text: str) -> list[Json]:
     # Without `expand`, Slack may fold a warning away behind "see more", just above the button that approves.
     return [{"type": "section", "text": plain(text), "expand": True}] if text.strip() else []
@@ -86,22 +92,23 @@ def _field(label: str, value: str) -> Json:
 def buttons(card: Card) -> list[Json]:
     def opening(form: TextBox, style: str = "plain") -> Json:
         value = form.model_dump() | {"card": card.id, "label": form.label[:_FORM_LABEL_CHARACTERS]}
-        return _button(form.button, f"{OPENS_FORM} {form.action}", json.dumps(value, ensure_ascii=False), style)
+        return button(form.button, f"{OPENS_FORM} {form.action}", json.dumps(value, ensure_ascii=False), style)
 
     row = []
     for action in card.actions:
-        if action.form:
+        if action.opens_form:
+            row.append(button(action.label, f"{FILLS_IN} {action.id}", card.id, action.style))
+        elif action.form:
             row.append(opening(action.form, action.style))
         else:
-            row.append(_button(action.label, action.id, card.id, action.style))
+            row.append(button(action.label, action.id, card.id, action.style))
     if card.form:
         row.append(opening(card.form))
     return [{"type": "actions", "elements": row[at : at + _BUTTONS]} for at in range(0, len(row), _BUTTONS)]
 
 
-def _button(label: str, action: str, value: str, style: str = "plain") -> Json:
-    text = plain(_start_of(label, _BUTTON_CHARACTERS, escaped_length))
-    button = {"type": "button", "text": text, "action_id": action, "value": value}
+def button(label: str, action: str, value: str, style: str = "plain") -> Json:
+    drawn = {"type": "button", "text": clipped(label, _BUTTON_CHARACTERS), "action_id": action, "value": value}
     if style != "plain":
-        button["style"] = style
-    return button
+        drawn["style"] = style
+    return drawn

@@ -3,12 +3,17 @@
 from urllib.parse import urlsplit
 
 from adapters.downloads import download
-from adapters.slack.api import SlackApi
+from adapters.slack.api import Json, SlackApi, storable
 from engine.contracts.delivery import DeliveryFailed, TryLater
 from engine.contracts.ports import FileUnavailable
 from engine.contracts.request import RemoteFile
 
 _SLACK_HOSTS = (".slack.com", ".slack-gov.com")
+
+
+def remote_file(file: Json) -> RemoteFile:
+    locator = {key: str(file[key]) for key in ("id", "size", "url_private_download") if file.get(key)}
+    return RemoteFile(name=storable(file.get("name") or ""), locator=locator)
 
 
 async def fetch_file(api: SlackApi, file: RemoteFile) -> tuple[str, bytes]:

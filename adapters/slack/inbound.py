@@ -11,14 +11,17 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from adapters.slack.api import QUIET, Json, SlackApi
-from adapters.slack.blocks import OPENS_FORM
+from adapters.slack.api import QUIET, Json, SlackApi, storable
+from adapters.slack.blocks import FILLS_IN, OPENS_FORM
+from adapters.slack.files import remote_file
+from adapters.slack.forms import drawing
+from adapters.slack.forms.modals import Modals
 from adapters.slack.markup import Markup
 from adapters.slack.views import FIELD, form_view
 from config.people import Directory
 from engine.contracts.delivery import DeliveryFailed, TryLater
 from engine.contracts.ports import Inbox, NotStored
-from engine.contracts.request import Click, RemoteFile, Request, Visit
+from engine.contracts.request import Click, Request, Visit
 from engine.faults import describe_fault
 
 log = logging.getLogger(__name__)
@@ -32,6 +35,7 @@ _FORM_SECONDS = 2.5
 class SlackInbound:
     def __init__(self, api: SlackApi, inbox: Inbox, directory: Directory) -> None:
         self.inbox, self._api, self._directory = inbox, api, directory
+        self._modals = Modals(api, inbox, directory)
         signing_secret = api.settings.signing_secret.get_secret_value()
         self.bolt = AsyncApp(
             # Without a name, Bolt reads the source of the whole stack to find one.
@@ -53,7 +57,9 @@ class SlackInbound:
         )
         self.bolt.event(re.compile("^(message|app_mention)$"))(self._on_message)
         self.bolt.action(re.compile(""))(self._on_button)
-        self.bolt.view_submission(FIELD)(self._on_form)
+        self.bolt.view_submission(FIELD)(self._on_typed)
+        self.bolt.view_submission(drawing.CALLBACK)(self._on_form)
+        self.bolt.block_suggestion(re.compile(""))(self._on_search)
         self.bolt.event("app_home_opened")(self._on_home)
         self.bolt.error(self._on_error)
 
@@ -75,27 +81,38 @@ class SlackInbound:
             self._ignore(body)
 
     async def _on_button(self, body: Json, action: Json, ack: AsyncAck) -> None:
-        from_home = "view" in body
+        user, from_home = body["user"]["id"], "view" in body
         match action:
             case {"action_id": str(name), "value": str(form)} if name.startswith(OPENS_FORM):
                 outcome = await self._open_form(body["trigger_id"], form, from_home=from_home)
                 self.inbox.note("slack", "block_actions", outcome)
+            case {"action_id": drawing.ADD_ROW | drawing.REMOVE_ROW}:
+                await self._modals.change_rows(user, body["view"], action)
             case {"action_id": str(name), "value": str(card_id), "action_ts": str(ts)}:
-                user = body["user"]["id"]
                 click = Click(
                     id=f"slack:{user}:{card_id}:{name}:{ts}",
                     channel="slack",
                     account=user,
                     card_id=card_id,
-                    action=name,
+                    action=name.removeprefix(f"{FILLS_IN} "),
                     from_home=from_home,
                 )
-                await self.inbox.accept(click)
+                if click.action == name:
+                    await self.inbox.accept(click)
+                else:
+                    await self._modals.open(click, body["trigger_id"])
             case _:
                 self._ignore(body)
         await ack()
 
     async def _on_form(self, body: Json, view: Json, ack: AsyncAck) -> None:
+        await ack(await self._modals.submit(body["user"]["id"], view) or "")
+
+    async def _on_search(self, body: Json, ack: AsyncAck) -> None:
+        found = await self._modals.search(body["user"]["id"], body["view"], body["block_id"], body.get("value") or "")
+        await ack(options=found)
+
+    async def _on_typed(self, body: Json, view: Json, ack: AsyncAck) -> None:
         form = json.loads(view["private_metadata"])
         typed = view["state"]["values"][FIELD][FIELD]["value"]
         click = Click(
@@ -104,7 +121,7 @@ class SlackInbound:
             account=body["user"]["id"],
             card_id=form["card"],
             action=form["action"],
-            values={form["key"]: _storable(typed or "")},
+            values={form["key"]: storable(typed or "")},
             from_home=form["home"],
         )
         await self.inbox.accept(click)
@@ -161,19 +178,9 @@ def _request(event: Json, markup: Markup, *, has_outsiders: bool) -> Request | N
         id=f"slack:{event['channel']}:{event['ts']}",
         channel="slack",
         account=event["user"],
-        text=_storable(words or "\n".join(shared)),
+        text=storable(words or "\n".join(shared)),
         has_unread_quote=bool(words and any(shared)),
-        files=[
-            RemoteFile(
-                name=_storable(file.get("name") or ""),
-                locator={key: str(file[key]) for key in ("id", "size", "url_private_download") if file.get(key)},
-            )
-            for file in event.get("files") or []
-        ],
+        files=list(map(remote_file, event.get("files") or [])),
         # Where outsiders read, it is answered as if it had been written in private.
         place=None if is_direct or has_outsiders else f"{event['channel']} {event.get('thread_ts') or event['ts']}",
     )
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()

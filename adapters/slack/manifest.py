@@ -26,6 +26,8 @@ BOT_EVENTS = ("app_home_opened", "app_mention", "message.im")
 def manifest_of(name: str, public_url: str | None) -> dict[str, Any]:
     """Without `public_url` the app is in Socket Mode."""
     address = {"request_url": public_url.rstrip("/").removesuffix(PATH) + PATH} if public_url else {}
+    # Where Slack asks for the options of a menu that is searched.
+    menus = {"message_menu_options_url": address["request_url"]} if address else {}
     return {
         "display_information": {"name": name, "description": "Carries out requests, and asks for approvals."},
         "features": {
@@ -41,7 +43,7 @@ def manifest_of(name: str, public_url: str | None) -> dict[str, Any]:
         "settings": {
             "socket_mode_enabled": not public_url,
             "event_subscriptions": address | {"bot_events": list(BOT_EVENTS)},
-            "interactivity": address | {"is_enabled": True},
+            "interactivity": address | menus | {"is_enabled": True},
             # Errand holds one bot token, and cannot refresh it.
             "token_rotation_enabled": False,
         },

@@ -6,6 +6,7 @@ up to ten seconds to replace a dropped socket, and it closes a socket on which a
 
 import asyncio
 import contextlib
+import json
 
 import aiohttp
 
@@ -70,12 +71,16 @@ class SlackSocket:
 
 
 async def _take(socket: aiohttp.ClientWebSocketResponse, inbound: SlackInbound, envelope: Json) -> None:
+    acknowledgement = {"envelope_id": envelope["envelope_id"]}
     try:
         response = await inbound.dispatch_unsigned(envelope.get("payload") or {})
         if response.status == NOT_STORED:
             return
+        # A form's errors and a menu's options travel with it.
+        if response.status == 200 and response.body:
+            acknowledgement["payload"] = json.loads(response.body)
     except Exception as error:  # noqa: BLE001 - One odd payload must not end the listening.
         inbound.note_malformed(error)
     # If this is lost, Slack sends the event again and it is dropped as a repeat.
     with contextlib.suppress(*SOCKET_ERRORS):
-        await socket.send_json({"envelope_id": envelope["envelope_id"]})
+        await socket.send_json(acknowledgement)

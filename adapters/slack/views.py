@@ -3,13 +3,13 @@
 import json
 
 from adapters.slack.api import Json
-from adapters.slack.blocks import SECTION_CHARACTERS, buttons, escaped_length, plain, section
+from adapters.slack.blocks import SECTION_CHARACTERS, buttons, clipped, escaped_length, plain, section
 from adapters.splitting import split_text
 from engine.contracts.delivery import Home
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
 
 FIELD = "typed"
-_TITLE_CHARACTERS = 24
+TITLE_CHARACTERS = 24
 
 
 def home_view(home: Home) -> Json:
@@ -33,7 +33,7 @@ def form_view(form: Json, *, from_home: bool) -> Json:
         "callback_id": FIELD,
         # A submission names no message, so the card travels with the view.
         "private_metadata": json.dumps({key: form[key] for key in ("card", "action", "key")} | {"home": from_home}),
-        "title": plain(form["button"].rstrip("…")[:_TITLE_CHARACTERS]),
-        "submit": plain(form["submit"][:_TITLE_CHARACTERS]),
+        "title": clipped(form["button"].rstrip("…"), TITLE_CHARACTERS),
+        "submit": clipped(form["submit"], TITLE_CHARACTERS),
         "blocks": [{"type": "input", "block_id": FIELD, "label": plain(form["label"]), "element": box}],
     }

@@ -29,7 +29,11 @@ def test_manifest_is_for_socket_mode_unless_it_is_given_an_address():
     address = "https://example.com/errand/slack/events"
     assert http["settings"]["socket_mode_enabled"] is False
     assert http["settings"]["event_subscriptions"] == {"request_url": address, "bot_events": EVENTS}
-    assert http["settings"]["interactivity"] == {"request_url": address, "is_enabled": True}
+    assert http["settings"]["interactivity"] == {
+        "request_url": address,
+        "message_menu_options_url": address,
+        "is_enabled": True,
+    }
     assert (http["display_information"]["name"], http["features"]["bot_user"]["display_name"]) == ("跑腿", "Errand")
 
 

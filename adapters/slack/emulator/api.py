@@ -51,6 +51,7 @@ class WebApi:
             "users.info": Method(partial(directory.user_info, workspace, access), TIER_4, "users:read"),
             "users.list": Method(partial(directory.user_list, workspace, access), TIER_2, "users:read"),
             "views.open": Method(partial(views.open_modal, workspace), TIER_4),
+            "views.update": Method(partial(views.update_view, workspace), TIER_4),
             "views.publish": Method(partial(views.publish_home, workspace), TIER_4),
             "files.getUploadURLExternal": Method(uploads.get_upload_url, TIER_4, "files:write"),
             "files.completeUploadExternal": Method(uploads.complete, TIER_4, "files:write"),

@@ -3,19 +3,29 @@
 import copy
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from adapters.emulators.ledger import Refused
 from adapters.emulators.screen import Json, image_format
 from adapters.emulators.server import random_text
+from adapters.slack.emulator.inputs import check_input
+from adapters.slack.emulator.shapes import (
+    MAX_ID_CHARACTERS,
+    check_array,
+    check_kind,
+    check_object,
+    check_string,
+    check_text,
+    check_unique,
+    invalid,
+)
 from adapters.slack.emulator.workspace import File
 
 MAX_BLOCKS = 50
 MAX_VIEW_BLOCKS = 100
 # Slack does not document this ceiling or what it counts. The stricter reading counts the whole JSON.
 MAX_BLOCKS_CHARACTERS = 13_200
-MAX_ID_CHARACTERS = 255
 VIEW_PROPERTIES = {"type", "blocks", "private_metadata", "callback_id", "external_id"}
 MODAL_PROPERTIES = VIEW_PROPERTIES | {"title", "submit", "close", "clear_on_close", "notify_on_close"}
 FILE_ID = re.compile(r"F[A-Z0-9]{8,}")
@@ -54,26 +64,26 @@ class _Checker:
 
     def view(self, value: object, kind: str) -> Json:
         if not isinstance(value, dict) or value.get("type") != kind:
-            raise _invalid("/view/type", f"must be {kind}")
-        view = _object(value, "/view", MODAL_PROPERTIES if kind == "modal" else VIEW_PROPERTIES)
+            raise invalid("/view/type", f"must be {kind}")
+        view = check_object(value, "/view", MODAL_PROPERTIES if kind == "modal" else VIEW_PROPERTIES)
         self.blocks(view.get("blocks"), "/view/blocks", MAX_VIEW_BLOCKS)
         for key, limit in (("private_metadata", 3000), ("callback_id", 255), ("external_id", 255)):
             if view.get(key, "") != "":
-                _string(view[key], f"/view/{key}", limit)
+                check_string(view[key], f"/view/{key}", limit)
         has_inputs = any(block["type"] == "input" for block in view["blocks"])
         for key, required in (("title", kind == "modal"), ("submit", has_inputs), ("close", False)):
             if required or key in view:
-                _text(view.get(key), f"/view/{key}", 24, plain=True)
+                check_text(view.get(key), f"/view/{key}", 24, plain=True)
         return view
 
     def blocks(self, blocks: object, path: str, limit: int) -> None:
         if not isinstance(blocks, list):
-            raise _invalid(path, "must be an array")
+            raise invalid(path, "must be an array")
         if len(blocks) > limit:
-            raise _invalid(path, f"has more than {limit} items")
+            raise invalid(path, f"has more than {limit} items")
         for index, block in enumerate(blocks):
             self._block(block, f"{path}/{index}")
-        _unique([block["block_id"] for block in blocks], path, "block_id")
+        check_unique([block["block_id"] for block in blocks], path, "block_id")
 
     def _block(self, block: Any, path: str) -> None:
         kinds = {
@@ -84,141 +94,71 @@ class _Checker:
             "divider": _divider,
             "image": self._image,
         }
-        _dispatch(block, path, kinds | {"input": _input} if self._takes_inputs else kinds)
-        _string(block.setdefault("block_id", random_text(5)), f"{path}/block_id", MAX_ID_CHARACTERS)
+        check_kind(block, path, kinds | {"input": check_input} if self._takes_inputs else kinds)
+        check_string(block.setdefault("block_id", random_text(5)), f"{path}/block_id", MAX_ID_CHARACTERS)
 
     def _image(self, image: Json, path: str) -> None:
-        _object(image, path, {"type", "block_id", "alt_text", "image_url", "slack_file"})
-        _string(image.get("alt_text"), f"{path}/alt_text", 2000)
+        check_object(image, path, {"type", "block_id", "alt_text", "image_url", "slack_file"})
+        check_string(image.get("alt_text"), f"{path}/alt_text", 2000)
         if ("image_url" in image) == ("slack_file" in image):
-            raise _invalid(path, "needs exactly one of image_url and slack_file")
+            raise invalid(path, "needs exactly one of image_url and slack_file")
         if "image_url" in image:
-            _string(image["image_url"], f"{path}/image_url", 3000)
+            check_string(image["image_url"], f"{path}/image_url", 3000)
         else:
             self._slack_file(image["slack_file"], f"{path}/slack_file")
 
     def _slack_file(self, reference: Any, path: str) -> None:
-        if len(_object(reference, path, {"id", "url"})) != 1:
-            raise _invalid(path, "needs exactly one of id and url")
+        if len(check_object(reference, path, {"id", "url"})) != 1:
+            raise invalid(path, "needs exactly one of id and url")
         if "id" in reference and not FILE_ID.fullmatch(str(reference["id"])):
-            raise _invalid(f"{path}/id", "is not a file id")
+            raise invalid(f"{path}/id", "is not a file id")
         file = find_file(reference, self._files)
         if file is None or not file.is_processed:
-            raise _invalid(path, "names a file that is unknown or still being processed")
+            raise invalid(path, "names a file that is unknown or still being processed")
         if image_format(file.data or b"") is None:
-            raise _invalid(path, "is not a PNG, JPEG or GIF")
+            raise invalid(path, "is not a PNG, JPEG or GIF")
 
 
 def _section(block: Json, path: str) -> None:
-    _object(block, path, {"type", "block_id", "text", "fields", "expand"})
+    check_object(block, path, {"type", "block_id", "text", "fields", "expand", "accessory"})
+    if "accessory" in block:
+        check_kind(block["accessory"], f"{path}/accessory", {"button": _button})
     if "text" in block or "fields" not in block:
-        _text(block.get("text"), f"{path}/text", 3000)
+        check_text(block.get("text"), f"{path}/text", 3000)
     if "fields" in block:
-        for index, field in enumerate(_array(block["fields"], f"{path}/fields", 10)):
-            _text(field, f"{path}/fields/{index}", 2000)
+        for index, field in enumerate(check_array(block["fields"], f"{path}/fields", 10)):
+            check_text(field, f"{path}/fields/{index}", 2000)
 
 
 def _context(block: Json, path: str) -> None:
-    _object(block, path, {"type", "block_id", "elements"})
-    for index, element in enumerate(_array(block.get("elements"), f"{path}/elements", 10)):
-        _text(element, f"{path}/elements/{index}", 3000)
+    check_object(block, path, {"type", "block_id", "elements"})
+    for index, element in enumerate(check_array(block.get("elements"), f"{path}/elements", 10)):
+        check_text(element, f"{path}/elements/{index}", 3000)
 
 
 def _header(block: Json, path: str) -> None:
-    _object(block, path, {"type", "block_id", "text"})
-    _text(block.get("text"), f"{path}/text", 150, plain=True)
+    check_object(block, path, {"type", "block_id", "text"})
+    check_text(block.get("text"), f"{path}/text", 150, plain=True)
 
 
 def _divider(block: Json, path: str) -> None:
-    _object(block, path, {"type", "block_id"})
+    check_object(block, path, {"type", "block_id"})
 
 
 def _actions(block: Json, path: str) -> None:
-    _object(block, path, {"type", "block_id", "elements"})
-    elements = _array(block.get("elements"), f"{path}/elements", 25)
+    check_object(block, path, {"type", "block_id", "elements"})
+    elements = check_array(block.get("elements"), f"{path}/elements", 25)
     for index, element in enumerate(elements):
-        _dispatch(element, f"{path}/elements/{index}", {"button": _button})
-    _unique([element["action_id"] for element in elements], f"{path}/elements", "action_id")
-
-
-def _input(block: Json, path: str) -> None:
-    _object(block, path, {"type", "block_id", "label", "element", "optional"})
-    _text(block.get("label"), f"{path}/label", 2000, plain=True)
-    _flags(block, path, "optional")
-    _dispatch(block.get("element"), f"{path}/element", {"plain_text_input": _text_input})
-
-
-def _text_input(element: Json, path: str) -> None:
-    options = {"placeholder", "initial_value", "multiline", "min_length", "max_length", "focus_on_load"}
-    _object(element, path, {"type", "action_id", *options})
-    _string(element.setdefault("action_id", random_text(5)), f"{path}/action_id", MAX_ID_CHARACTERS)
-    _flags(element, path, "multiline", "focus_on_load")
-    if "placeholder" in element:
-        _text(element["placeholder"], f"{path}/placeholder", 150, plain=True)
-    if element.get("initial_value", "") != "":
-        _string(element["initial_value"], f"{path}/initial_value", 3000)
-    for key, least in (("min_length", 0), ("max_length", 1)):
-        if key in element and (type(element[key]) is not int or not least <= element[key] <= 3000):
-            raise _invalid(f"{path}/{key}", f"must be a whole number from {least} to 3000")
-    if element.get("min_length", 0) > element.get("max_length", 3000):
-        raise _invalid(f"{path}/min_length", "is over max_length")
+        check_kind(element, f"{path}/elements/{index}", {"button": _button})
+    check_unique([element["action_id"] for element in elements], f"{path}/elements", "action_id")
 
 
 def _button(button: Json, path: str) -> None:
-    _object(button, path, {"type", "text", "action_id", "value", "url", "style", "accessibility_label"})
-    _text(button.get("text"), f"{path}/text", 75, plain=True)
+    check_object(button, path, {"type", "text", "action_id", "value", "url", "style", "accessibility_label"})
+    check_text(button.get("text"), f"{path}/text", 75, plain=True)
     button.setdefault("action_id", random_text(5))
     for key, limit in (("action_id", MAX_ID_CHARACTERS), ("value", 2000), ("url", 3000), ("accessibility_label", 75)):
         if key in button:
-            _string(button[key], f"{path}/{key}", limit)
+            check_string(button[key], f"{path}/{key}", limit)
     if button.get("style", "primary") not in ("primary", "danger"):
-        raise _invalid(f"{path}/style", "must be primary or danger")
-
-
-def _dispatch(value: Any, path: str, kinds: Mapping[str, Callable[[Json, str], None]]) -> None:
-    kind = str(value.get("type") if isinstance(value, dict) else None)
-    if kind not in kinds:
-        raise _invalid(f"{path}/type", f"is {kind}; the emulator knows {', '.join(kinds)}")
-    kinds[kind](value, path)
-
-
-def _text(value: Any, path: str, limit: int, *, plain: bool = False) -> None:
-    kinds = ("plain_text",) if plain else ("plain_text", "mrkdwn")
-    if not isinstance(value, dict) or value.get("type") not in kinds:
-        raise _invalid(path, f"must be a text object of type {' or '.join(kinds)}")
-    _object(value, path, {"type", "text", "verbatim" if value["type"] == "mrkdwn" else "emoji"})
-    _string(value.get("text"), f"{path}/text", limit)
-
-
-def _object(value: Any, path: str, allowed: set[str]) -> Json:
-    if not isinstance(value, dict):
-        raise _invalid(path, "must be an object")
-    if unknown := value.keys() - allowed:
-        raise _invalid(path, f"has the unknown property {min(unknown)}")
-    return value
-
-
-def _array(value: Any, path: str, limit: int) -> list[Any]:
-    if not isinstance(value, list) or not 1 <= len(value) <= limit:
-        raise _invalid(path, f"must have 1 to {limit} items")
-    return value
-
-
-def _string(value: Any, path: str, limit: int) -> None:
-    if not isinstance(value, str) or not 1 <= len(value) <= limit:
-        raise _invalid(path, f"must have 1 to {limit} characters")
-
-
-def _flags(value: Json, path: str, *keys: str) -> None:
-    for key in keys:
-        if not isinstance(value.get(key, False), bool):
-            raise _invalid(f"{path}/{key}", "must be true or false")
-
-
-def _unique(ids: list[str], path: str, name: str) -> None:
-    if len(set(ids)) != len(ids):
-        raise _invalid(path, f"repeats its {name}")
-
-
-def _invalid(path: str, problem: str) -> Refused:
-    return Refused("invalid_blocks", f"{problem} [json-pointer:{path}]")
+        raise invalid(f"{path}/style", "must be primary or danger")

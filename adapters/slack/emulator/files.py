@@ -29,9 +29,9 @@ class Uploads:
         file = self._new_file(name, length)
         return {"file_id": file.id, "upload_url": f"{self._origin()}/upload/v1/{file.id}"}
 
-    def attach(self, name: str, data: bytes, message: Message) -> File:
+    def attach(self, name: str, data: bytes, message: Message | None = None) -> File:
         file = self._new_file(name, len(data))
-        file.title, file.data, file.shares = name, data, [message]
+        file.title, file.data, file.shares = name, data, [message] if message else []
         file.is_completed = file.is_processed = True
         return file
 

@@ -67,8 +67,6 @@ class _Renderer:
             self._paragraphs.append(text := self._text(block["text"]))
             if text.count("\n") >= UNFOLDED_LINES and not block.get("expand"):
                 self._workspace.ledger.warn("section", 'without `expand`, its end may be folded behind "see more"')
-        if block["type"] == "input":
-            self._content.fields.append((self._text(block["label"]), block["element"].get("initial_value", "")))
         if block["type"] == "image" and (file := find_file(block.get("slack_file", {}), self._workspace.files)):
             self._content.files.append(file.as_shown())
         if block.get("fields") and not self._content.fields:
@@ -77,7 +75,7 @@ class _Renderer:
             text = self._text(field)
             labelled = LABELLED_FIELD.fullmatch(text) if field["type"] == "mrkdwn" else None
             self._content.fields.append((labelled[1], labelled[2]) if labelled else ("", text))
-        for element in block.get("elements", []):
+        for element in [block["accessory"]] if "accessory" in block else block.get("elements", []):
             if element["type"] == "button":
                 action = {**element, "block_id": block["block_id"]}
                 self._content.buttons.append(Button(self._text(element["text"]), action))

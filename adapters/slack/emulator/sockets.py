@@ -90,7 +90,7 @@ class Sockets:
         return await self._exchange(envelope, deadline)
 
     async def send_interaction(self, payload: Json, deadline: float) -> Attempt:
-        takes_answer = payload["type"] == "view_submission"
+        takes_answer = payload["type"] in ("view_submission", "block_suggestion")
         envelope = {"type": "interactive", "payload": payload, "accepts_response_payload": takes_answer}
         return await self._exchange(envelope, deadline)
 

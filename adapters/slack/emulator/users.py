@@ -5,13 +5,17 @@ from collections.abc import Mapping, Sequence
 from adapters.emulators.callbacks import Callback
 from adapters.emulators.screen import Conversation, Json, NoSuchButton, Shown
 from adapters.emulators.server import random_text
-from adapters.slack.emulator import views
+from adapters.slack.emulator import filling, views
 from adapters.slack.emulator.events import Events
 from adapters.slack.emulator.files import Uploads, describe, describe_as_stub
-from adapters.slack.emulator.rendering import as_sent_by_client, decode_entities
-from adapters.slack.emulator.workspace import Channel, Member, Message, Profile, Trigger, Workspace
+from adapters.slack.emulator.filling import FormRefused
+from adapters.slack.emulator.inputs import kind_of
+from adapters.slack.emulator.rendering import as_sent_by_client
+from adapters.slack.emulator.workspace import Channel, Member, Message, Profile, Trigger, View, Workspace
 
 NamedBytes = tuple[str, bytes]
+# Words, a date or a time in ISO, options by label or value, or files. An empty one clears the input.
+Answer = str | Sequence[str] | Sequence[NamedBytes]
 
 
 class SlackUser(Conversation):
@@ -45,10 +49,14 @@ class SlackUser(Conversation):
         return None if self._member.modal is None else self._member.modal.shown
 
     @property
-    def submit_label(self) -> str:
-        """Of the open modal. Empty if there is nothing to submit."""
-        view = self._member.modal
-        return decode_entities(view.wire["submit"]["text"]) if view and "submit" in view.wire else ""
+    def modal_view(self) -> Json | None:
+        """The open modal as Slack's payloads give it, with `blocks` and `state.values`."""
+        return None if self._member.modal is None else filling.with_state(self._member.modal)
+
+    @property
+    def modal_errors(self) -> dict[str, str]:
+        """By `block_id`."""
+        return {} if self._member.modal is None else self._member.modal.errors
 
     async def says(
         self, text: str, files: Sequence[NamedBytes] = (), *, stub: bool = False, thread_ts: str | None = None
@@ -95,7 +103,7 @@ class SlackUser(Conversation):
         """Click a button on any message, or in this person's Home or modal. `stale` clicks it as it first was."""
         button = shown.find_button(label_or_index, stale=stale)
         actions = [{**button.definition, "action_ts": self._workspace.next_ts()}]
-        return await self._interact("block_actions", {**self._place_of(shown), "actions": actions})
+        return await self.sends("block_actions", {**self._place_of(shown), "actions": actions})
 
     async def next_modal(self, timeout: float = 20) -> Shown:
         """The open modal, once it is one that has not been returned before."""
@@ -105,37 +113,45 @@ class SlackUser(Conversation):
         self._returned.add(modal)
         return modal
 
-    async def submits(self, modal: Shown, answers: str | Mapping[str, str]) -> Callback:
-        """Fill in the only input, or several by their labels, and press submit."""
-        view = self._member.modal
-        if view is None or view.shown is not modal:
-            raise views.FormRefused(f"{modal!r} is not open for {self.name}.")
-        submitted = {**view.wire, "state": {"values": views.filled_in(view, answers)}}
-        callback = await self._interact("view_submission", {"view": submitted, "response_urls": []})
-        views.settle(self._workspace, self._member, view, callback)
-        return callback
+    async def fills(self, modal: Shown, answers: str | Mapping[str, Answer]) -> None:
+        """Fill in the only input, or several by their labels or `block_id`s. The others stay as they are."""
+        view = self._open(modal)
+        if isinstance(answers, str):
+            if len(view.inputs) != 1:
+                raise FormRefused(f"{modal!r} has {len(view.inputs)} inputs. Give the answers by label.")
+            answers = {view.inputs[0]["block_id"]: answers}
+        for name, answer in answers.items():
+            block = filling.input_named(view, name)
+            view.entered[block["block_id"], block["element"]["action_id"]] = await self._value(view, block, answer)
+        views.refresh(self._workspace, view, modal.raw)
+
+    async def searches(self, modal: Shown, name: str, words: str) -> list[Json]:
+        """Type into a menu whose options come from the bot, and give those."""
+        view = self._open(modal)
+        block = filling.input_named(view, name)
+        if not block["element"]["type"].endswith("external_select"):
+            raise FormRefused(f"{name!r} is not searched.")
+        if len(words) < block["element"].get("min_query_length", 3):
+            return []
+        query = {"block_id": block["block_id"], "action_id": block["element"]["action_id"], "value": words}
+        options = views.suggested_in(
+            self._workspace, await self.sends("block_suggestion", self._place_of(modal) | query)
+        )
+        view.suggested.setdefault(block["block_id"], []).extend(options)
+        return options
+
+    async def submits(self, modal: Shown, answers: str | Mapping[str, Answer] | None = None) -> Callback:
+        """Fill it in, and press submit."""
+        await self.fills(modal, {} if answers is None else answers)
+        filling.check_complete(view := self._open(modal))
+        return await self.sends("view_submission", {"view": filling.with_state(view), "response_urls": []})
 
     def closes_modal(self) -> None:
         """Cancel it. The bot hears nothing."""
         self._member.modal = None
 
-    def _place_of(self, shown: Shown) -> Json:
-        for view in (self._member.home, self._member.modal):
-            if view is not None and view.shown is shown:
-                return {"container": {"type": "view", "view_id": shown.id}, "view": view.wire}
-        if shown.id not in self._workspace.bot_messages:
-            raise NoSuchButton(f"{self.name} cannot see {shown!r} in this Slack workspace")
-        message = self._workspace.bot_messages[shown.id]
-        channel = message.channel
-        container = {"type": "message", "channel_id": channel.id, "message_ts": shown.id}
-        place: Json = {
-            "channel": {"id": channel.id, "name": "directmessage" if channel.dm_user_id else channel.screen.name},
-            "container": {**container, "is_ephemeral": shown.ephemeral},
-            "state": {"values": {}},
-        }
-        return place if shown.ephemeral else {**place, "message": message.wire}
-
-    async def _interact(self, kind: str, details: Json) -> Callback:
+    async def sends(self, kind: str, details: Json) -> Callback:
+        """Any interaction in Slack's own words, unchecked. `details` are the keys beside those that all have."""
         workspace, name = self._workspace, self.profile.name
         trigger_id = f"{workspace.next_ts()}.{random_text(32)}"
         workspace.triggers[trigger_id] = Trigger(self._member, workspace.clock.now())
@@ -148,7 +164,61 @@ class SlackUser(Conversation):
             "user": {"id": self.id, "username": name, "name": name, "team_id": self.team_id},
             "trigger_id": trigger_id,
         }
-        return await self._events.send_interaction(payload | details)
+        modal = self._member.modal
+        callback = await self._events.send_interaction(payload | details)
+        if kind == "view_submission" and modal and details.get("view", {}).get("id") == modal.shown.id:
+            views.settle(workspace, self._member, modal, callback)
+        return callback
+
+    def _open(self, modal: Shown) -> View:
+        view = self._member.modal
+        if view is None or view.shown is not modal:
+            raise FormRefused(f"{modal!r} is not open for {self.name}.")
+        return view
+
+    async def _value(self, view: View, block: Json, answer: Answer) -> object:
+        given = list(filter(None, [answer] if isinstance(answer, str) else answer))
+        words, files = [one for one in given if isinstance(one, str)], [one for one in given if isinstance(one, tuple)]
+        key = kind_of(block).state
+        if (words if key == "files" else files) or (len(words) > 1 and key != "selected_options"):
+            raise FormRefused(f"{filling.label_of(block)!r} is a {block['element']['type']}, which cannot hold that.")
+        if not given:
+            return None
+        if key == "files":
+            filling.check_files(block, [name for name, _ in files])
+            return [describe(self._uploads.attach(name, data)) for name, data in files]
+        if key.startswith("selected_option"):
+            options = [await self._option(view, block, name) for name in words]
+            return options if key == "selected_options" else options[0]
+        filling.check_words(block, words[0])
+        return words[0]
+
+    async def _option(self, view: View, block: Json, name: str) -> Json:
+        held = filling.held_in(view, block) or []
+        options = block["element"].get("options")
+        if options is None:
+            options = [*(held if isinstance(held, list) else [held]), *view.suggested.get(block["block_id"], [])]
+            if not filling.option_named(options, name):
+                options = await self.searches(view.shown, block["block_id"], name)
+        if not (option := filling.option_named(options, name)):
+            raise FormRefused(f"No option {name!r} among {list(map(filling.option_label, options))}.")
+        return option
+
+    def _place_of(self, shown: Shown) -> Json:
+        for view in (self._member.home, self._member.modal):
+            if view is not None and view.shown is shown:
+                return {"container": {"type": "view", "view_id": shown.id}, "view": filling.with_state(view)}
+        if shown.id not in self._workspace.bot_messages:
+            raise NoSuchButton(f"{self.name} cannot see {shown!r} in this Slack workspace")
+        message = self._workspace.bot_messages[shown.id]
+        channel = message.channel
+        container = {"type": "message", "channel_id": channel.id, "message_ts": shown.id}
+        place: Json = {
+            "channel": {"id": channel.id, "name": "directmessage" if channel.dm_user_id else channel.screen.name},
+            "container": {**container, "is_ephemeral": shown.ephemeral},
+            "state": {"values": {}},
+        }
+        return place if shown.ephemeral else {**place, "message": message.wire}
 
     def _write(
         self, channel: Channel, text: str, thread_ts: str | None, files: Sequence[NamedBytes], stub: bool

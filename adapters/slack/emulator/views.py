@@ -1,20 +1,20 @@
-"""Modals and the Home tab: drawing them, filling a modal in, and what the bot's answer does to it."""
+"""Modals and the Home tab: drawing them, and what the bot's answers do to them."""
 
 import json
-from collections.abc import Mapping
 
 from adapters.emulators.callbacks import Callback
 from adapters.emulators.ledger import Refused
-from adapters.emulators.screen import Json, Shown
+from adapters.emulators.screen import Content, Json, Shown
 from adapters.emulators.server import json_object, random_text
 from adapters.slack.emulator.arguments import text_argument
 from adapters.slack.emulator.blocks import checked_view
-from adapters.slack.emulator.rendering import decode_entities, render_view
+from adapters.slack.emulator.filling import label_of, shown_in
+from adapters.slack.emulator.inputs import MAX_OPTIONS, check_options
+from adapters.slack.emulator.rendering import render_view
 from adapters.slack.emulator.workspace import Member, View, Workspace
 
 TRIGGER_SECONDS = 3
 MAX_VIEW_BYTES = 250_000
-MAX_INPUT_CHARACTERS = 3000
 TROUBLE = "The app did not answer properly. Try again."
 
 
@@ -29,6 +29,17 @@ def open_modal(workspace: Workspace, arguments: Json) -> Json:
     trigger.member.modal = draw(workspace, "modal", arguments)
     trigger.is_used = True
     return {"view": trigger.member.modal.wire}
+
+
+def update_view(workspace: Workspace, arguments: Json) -> Json:
+    view_id = text_argument(arguments, "view_id", required=True)
+    modals = (member.modal for member in workspace.members.values())
+    modal = next((modal for modal in modals if modal and modal.shown.id == view_id), None)
+    if modal is None:
+        raise Refused("not_found", f"no open modal has the id {view_id!r}")
+    if text_argument(arguments, "hash") not in ("", modal.wire["hash"]):
+        raise Refused("hash_conflict", "the modal has changed since this hash")
+    return {"view": draw(workspace, "modal", arguments, over=modal).wire}
 
 
 def publish_home(workspace: Workspace, arguments: Json) -> Json:
@@ -57,49 +68,46 @@ def draw(workspace: Workspace, kind: str, arguments: Json, over: View | None = N
         "hash": f"{workspace.next_ts()}.{random_text(8)}",
         "state": {"values": {}},
     }
-    content = render_view(wire, workspace)
+    drawn = over or View(wire, Shown(view_id, Content(), arguments))
+    drawn.wire, drawn.errors = wire, {}
     if over is None:
-        return View(wire, Shown(view_id, content, arguments))
-    over.wire = wire
-    over.shown.update(content, arguments)
-    return over
+        drawn.shown.versions.clear()
+    refresh(workspace, drawn, arguments)
+    return drawn
 
 
-class FormRefused(ValueError):
-    """Slack's client would not let the person submit this, so the bot hears nothing."""
+def refresh(workspace: Workspace, view: View, raw: Json, trouble: str = "") -> None:
+    """Show it with what its inputs hold now, and with their errors."""
+    content = render_view(view.wire, workspace)
+    content.fields += [(label_of(block), shown_in(view, block)) for block in view.inputs]
+    content.notes += [trouble] if trouble else view.errors.values()
+    view.shown.update(content, raw)
 
 
-def filled_in(modal: View, answers: str | Mapping[str, str]) -> Json:
-    """The `state.values` of a submission."""
-    inputs = _inputs(modal)
-    labels = list(map(_label, inputs))
-    if "submit" not in modal.wire:
-        raise FormRefused(f"{modal.shown!r} has no submit button.")
-    if isinstance(answers, str):
-        if len(inputs) != 1:
-            raise FormRefused(f"The modal has the inputs {labels}. Give the answers by label.")
-        answers = {labels[0]: answers}
-    if unknown := answers.keys() - set(labels):
-        raise FormRefused(f"No input {min(unknown)!r} among {labels}.")
-    values: Json = {}
-    for block in inputs:
-        element = block["element"]
-        text = answers.get(_label(block), element.get("initial_value", ""))
-        _check_answer(block, text)
-        values[block["block_id"]] = {element["action_id"]: {"type": element["type"], "value": text or None}}
-    return values
+def suggested_in(workspace: Workspace, search: Callback) -> list[Json]:
+    """The options with which the bot answered a `block_suggestion`."""
+    if not search.acknowledged:
+        return []
+    try:
+        options: list[Json] = json_object(search.body, "invalid_response").get("options", "none")
+        if options != []:
+            check_options(options, "/options", MAX_OPTIONS)
+    except Refused as refusal:
+        workspace.ledger.refuse("block_suggestion", refusal)
+        return []
+    return options
 
 
 def settle(workspace: Workspace, member: Member, modal: View, submission: Callback) -> None:
     """Close the modal, or keep it open and show why."""
     if not submission.acknowledged:
-        _show_errors(workspace, modal, [TROUBLE])
+        refresh(workspace, modal, modal.shown.raw, TROUBLE)
         return
     try:
         stays_open = _follow_answer(workspace, modal, submission.body)
     except Refused as refusal:
         workspace.ledger.refuse("view_submission", refusal)
-        _show_errors(workspace, modal, [TROUBLE])
+        refresh(workspace, modal, modal.shown.raw, TROUBLE)
         return
     if not stays_open and member.modal is modal:
         member.modal = None
@@ -111,37 +119,13 @@ def _follow_answer(workspace: Workspace, modal: View, body: bytes) -> bool:
         return False
     match answer:
         case {"response_action": "errors", "errors": dict(errors)} if errors:
-            block_ids = {block["block_id"] for block in _inputs(modal)}
+            block_ids = {block["block_id"] for block in modal.inputs}
             if not all(key in block_ids and isinstance(text, str) for key, text in errors.items()):
                 raise Refused("invalid_response", "errors must map the block_id of an input to a text")
-            _show_errors(workspace, modal, list(errors.values()))
+            modal.errors = errors
+            refresh(workspace, modal, modal.shown.raw)
         case {"response_action": "update"}:
             draw(workspace, "modal", answer, over=modal)
         case _:
             raise Refused("invalid_response", "the emulator knows the response actions errors, update and clear")
     return True
-
-
-def _show_errors(workspace: Workspace, modal: View, errors: list[str]) -> None:
-    content = render_view(modal.wire, workspace)
-    content.notes += errors
-    modal.shown.update(content, modal.shown.raw)
-
-
-def _check_answer(block: Json, text: str) -> None:
-    element, label = block["element"], _label(block)
-    shortest, longest = element.get("min_length", 0), element.get("max_length", MAX_INPUT_CHARACTERS)
-    if not text and not block.get("optional"):
-        raise FormRefused(f"{label!r} is required.")
-    if text and not shortest <= len(text) <= longest:
-        raise FormRefused(f"{label!r} takes {shortest} to {longest} characters.")
-    if "\n" in text and not element.get("multiline"):
-        raise FormRefused(f"{label!r} takes one line.")
-
-
-def _inputs(modal: View) -> list[Json]:
-    return [block for block in modal.wire["blocks"] if block["type"] == "input"]
-
-
-def _label(block: Json) -> str:
-    return decode_entities(block["label"]["text"])

@@ -47,6 +47,15 @@ class Message:
 class View:
     wire: Json
     shown: Shown
+    # What the person has put in, by `block_id` and `action_id`. It outlasts an update that keeps both.
+    entered: dict[tuple[str, str], object] = field(default_factory=dict)
+    # By `block_id`: the options that searches have found, and the errors that the bot has answered with.
+    suggested: dict[str, list[Json]] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def inputs(self) -> list[Json]:
+        return [block for block in self.wire["blocks"] if block["type"] == "input"]
 
 
 @dataclass(slots=True)

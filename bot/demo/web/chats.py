@@ -9,6 +9,7 @@ from adapters.emulators.screen import Content, image_format
 from adapters.slack.emulator import SlackUser
 from adapters.wecom.emulator import WeComUser
 from bot.demo.stage import Stage
+from bot.demo.web.modals import modal_as_json
 
 
 class NotTaken(Exception):
@@ -69,8 +70,7 @@ class Chat:
         messages = [self._message(position, entry) for position, entry in enumerate(self.entries)]
         if not (isinstance(self.person, SlackUser) and (modal := self.modal)):
             return {"messages": messages, "modal": None}
-        form = {"id": modal.id, "title": modal.title, "body": modal.body, "fields": modal.fields, "notes": modal.notes}
-        return {"messages": messages, "modal": form | {"submit": self.person.submit_label}}
+        return {"messages": messages, "modal": modal_as_json(self.person, modal)}
 
     def _message(self, position: int, entry: Shown) -> dict[str, Any]:
         files = [

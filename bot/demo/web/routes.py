@@ -12,13 +12,14 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 from pydantic import ValidationError
 
-from adapters.emulators import NoSuchButton
+from adapters.emulators import NoSuchButton, Shown
 from adapters.emulators.screen import image_format
 from adapters.slack.emulator import FormRefused, SlackUser
 from bot.cli.output import safe
 from bot.demo.web import wording
 from bot.demo.web.chats import Chat, NotTaken
 from bot.demo.web.guide import Guide
+from bot.demo.web.modals import options_as_json
 from config.fields import Frozen
 from config.text import Language
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
@@ -48,7 +49,15 @@ class _Click(Frozen):
 
 class _Answers(Frozen):
     modal: str
-    answers: dict[str, str]
+    answers: dict[str, str | list[str]]
+    # The position of one of the modal's own buttons. None for submit.
+    button: int | None = None
+
+
+class _Search(Frozen):
+    modal: str
+    block: str
+    words: str
 
 
 def application(chats: dict[str, Chat], guide: Guide, port: int) -> web.Application:
@@ -63,6 +72,7 @@ def application(chats: dict[str, Chat], guide: Guide, port: int) -> web.Applicat
             web.post("/people/{person}/say", routes.say),
             web.post("/people/{person}/click", routes.click),
             web.post("/people/{person}/submit", routes.submit),
+            web.post("/people/{person}/search", routes.search),
             web.post("/people/{person}/dismiss", routes.dismiss),
             web.static("/static", _STATIC),
         ]
@@ -113,11 +123,7 @@ class _Routes:
         text = form.get("text", "")
         # WeCom's XML cannot hold control characters, and a form adds a carriage return to each line.
         text = safe(text).strip() if isinstance(text, str) else ""
-        files = [
-            (field.filename, field.file.read())
-            for field in form.getall("files", [])
-            if isinstance(field, web.FileField)
-        ]
+        files = _files_in(form.getall("files", []))
         if len(files) > MAX_FILES:
             raise web.HTTPRequestEntityTooLarge(MAX_FILES, len(files))
         if not text and not files:
@@ -131,16 +137,32 @@ class _Routes:
         return web.Response(status=204)
 
     async def submit(self, request: web.Request) -> web.Response:
-        chat, form = self._actor(request), _Answers.model_validate_json(await request.read())
-        if not isinstance(chat.person, SlackUser) or not chat.modal or chat.modal.id != form.modal:
-            raise web.HTTPConflict(text=wording.GONE.of(_language(request)))
-        await chat.person.submits(chat.modal, form.answers)
+        posted = await request.post()
+        form = _Answers.model_validate_json(str(posted.get("answers")))
+        person, modal = self._modal(request, form.modal)
+        files = {name: files for name in set(posted) if (files := _files_in(posted.getall(name)))}
+        if form.button is None:
+            await person.submits(modal, {**form.answers, **files})
+        else:
+            await person.fills(modal, {**form.answers, **files})
+            await person.clicks(modal, form.button)
         return web.Response(status=204)
+
+    async def search(self, request: web.Request) -> web.Response:
+        search = _Search.model_validate_json(await request.read())
+        person, modal = self._modal(request, search.modal)
+        return web.json_response(options_as_json(await person.searches(modal, search.block, search.words)))
 
     async def dismiss(self, request: web.Request) -> web.Response:
         if isinstance(person := self._actor(request).person, SlackUser):
             person.closes_modal()
         return web.Response(status=204)
+
+    def _modal(self, request: web.Request, modal_id: str) -> tuple[SlackUser, Shown]:
+        chat = self._actor(request)
+        if not isinstance(chat.person, SlackUser) or not chat.modal or chat.modal.id != modal_id:
+            raise web.HTTPConflict(text=wording.GONE.of(_language(request)))
+        return chat.person, chat.modal
 
     def _chat(self, name: str) -> Chat:
         if name not in self._chats:
@@ -169,6 +191,10 @@ async def _explained(request: web.Request, handler: Handler) -> web.StreamRespon
     except web.HTTPRequestEntityTooLarge:
         status, words = 413, wording.TOO_LARGE.format(count=MAX_FILES, size=MAX_FILE_BYTES // 1_000_000)
     return web.Response(status=status, text=words.of(_language(request)))
+
+
+def _files_in(fields: Sequence[object]) -> list[tuple[str, bytes]]:
+    return [(field.filename, field.file.read()) for field in fields if isinstance(field, web.FileField)]
 
 
 def _language(request: web.Request) -> Language:

@@ -36,6 +36,8 @@ PAGE = {
     "attach": _("Attach files"),
     "remove": _("Remove"),
     "cancel": _("Cancel"),
+    "search": _("Search"),
+    "optional": _("(optional)"),
     "app": _("APP"),
     "console": _(
         "Send the word console for a sign-in link to the web console. "

@@ -152,3 +152,43 @@ async def test_home_refuses_a_title_too_many_blocks_and_an_old_hash(client):
     for change in ({"title": plain("Home")}, {"blocks": [{"type": "divider"}] * 101}):
         with pytest.raises(SlackApiError, match="invalid_arguments"):
             await client.views_publish(user_id="UTOM", view=home | change)
+
+
+def option(value, label="A"):
+    return {"text": plain(label), "value": value}
+
+
+def picker(kind, **element):
+    return field("Pick") | {"element": {"type": kind, "action_id": "pick", **element}}
+
+
+async def test_pickers_are_held_to_slacks_limits_and_formats(slack, client, trigger):
+    for block, pointer in [
+        (picker("datepicker", initial_date="2027-02-30"), "initial_date"),
+        (picker("timepicker", initial_time="24:00"), "initial_time"),
+        (picker("timepicker", timezone="Mars/Olympus"), "timezone"),
+        (picker("number_input"), "is_decimal_allowed"),
+        (picker("number_input", is_decimal_allowed=False, initial_value="1.5"), "initial_value"),
+        (picker("static_select", options=[]), "options"),
+        (picker("static_select", options=[option(str(n)) for n in range(101)]), "options"),
+        (picker("static_select", options=[option("a", "x" * 76)]), "options/0/text/text"),
+        (picker("static_select", options=[option("a")], initial_option=option("a", "B")), "initial_option"),
+        (picker("checkboxes", options=[option(str(n)) for n in range(11)]), "options"),
+        (picker("multi_external_select", initial_options=[]), "initial_options"),
+        (picker("file_input", max_files=11), "max_files"),
+    ]:
+        with pytest.raises(SlackApiError, match="invalid_arguments"):
+            await client.views_open(trigger_id=trigger, view=modal_view(blocks=[block]))
+        assert slack.refusals[-1].endswith(f"/view/blocks/0/element/{pointer}]")
+
+
+async def test_update_keeps_what_was_typed_under_the_same_ids_and_refuses_an_old_hash(tom, client, modal):
+    await tom.fills(modal, {"Why": "typed"})
+    seen, view = (
+        tom.modal_view["hash"],
+        modal_view(blocks=[field(name, initial_value="new") for name in ("Why", "How")]),
+    )
+    await client.views_update(view_id=modal.id, hash=seen, view=view)
+    assert modal.fields == [("Why", "typed"), ("How", "new")]
+    with pytest.raises(SlackApiError, match="hash_conflict"):
+        await client.views_update(view_id=modal.id, hash=seen, view=view)

@@ -1,8 +1,9 @@
 // One conversation. Only a message that has changed is drawn again.
 
 import { Composer } from "./composer.js";
-import { drawMessage, drawModal } from "./drawing.js";
-import { act, recall, remember } from "./server.js";
+import { drawMessage } from "./drawing.js";
+import { drawModal } from "./modal.js";
+import { act, recall, remember, search } from "./server.js";
 
 const NEAR_THE_END = 40;
 
@@ -69,20 +70,35 @@ export class Chat {
       if (modal) this.#openModal(modal);
       else if (hadFocus) (this.#opener?.isConnected ? this.#opener : this.log).focus({ preventScroll: true });
     }
-    if (modal) this.#modal.node.querySelector(".problem").textContent = modal.notes.join("\n");
+    if (modal && modal.version !== this.#modal.version) this.#redrawModal(modal);
   }
 
   #openModal(modal) {
-    const node = drawModal(
-      modal,
-      (answers) => this.#act(this.id, "submit", { modal: modal.id, answers }),
-      () => this.#act(this.id, "dismiss"),
-    );
-    this.#modal = { id: modal.id, node };
+    const node = this.#drawModal(modal);
     this.root.append(node);
     // It may have been opened by a button in a group.
     if (this.pane.person === this) this.pane.pick(this);
-    node.querySelector("textarea, button").focus();
+    node.querySelector("textarea, input, select, button").focus();
+  }
+
+  #redrawModal(modal) {
+    const old = this.#modal.node;
+    const [{ scrollTop }, hadFocus] = [old.querySelector(".parts"), old.contains(document.activeElement)];
+    const node = this.#drawModal(modal);
+    old.replaceWith(node);
+    node.querySelector(".parts").scrollTop = scrollTop;
+    node.querySelector(".error")?.parentElement.scrollIntoView({ block: "nearest" });
+    if (hadFocus) node.querySelector("form > .buttons button:last-child").focus({ preventScroll: true });
+  }
+
+  #drawModal(modal) {
+    const node = drawModal(modal, {
+      send: (data) => this.#act(this.id, "submit", data),
+      search: (block, words) => search(this.id, { modal: modal.id, block, words }),
+      dismiss: () => this.#act(this.id, "dismiss"),
+    });
+    this.#modal = { id: modal.id, version: modal.version, node };
+    return node;
   }
 
   #say(text, files) {

@@ -1,4 +1,4 @@
-// Messages and modals as elements. Words only ever become text nodes, so nothing in them is read as markup.
+// Messages as elements. Words only ever become text nodes, so nothing in them is read as markup.
 
 export const words = JSON.parse(document.body.dataset.words);
 
@@ -11,7 +11,7 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
-const part = (className, ...children) => element("div", { className }, ...children);
+export const part = (className, ...children) => element("div", { className }, ...children);
 
 function isLocal(address) {
   try {
@@ -38,7 +38,7 @@ function drawFile({ name, url, image, bytes }) {
   return element("a", { className: "file", href: url, download: name }, element("span", {}, name, size));
 }
 
-function drawField([label, value]) {
+export function drawField([label, value]) {
   return element("div", {}, element("dt", {}, label), element("dd", {}, ...linked(value)));
 }
 
@@ -63,27 +63,4 @@ export function drawMessage(message, person, onClick) {
   const kinds = ["message", own ? "own" : "bot", card && "card", card && !buttons.length && "closed"];
   const className = kinds.filter(Boolean).join(" ");
   return element("article", { className, tabIndex: -1 }, avatar, part("content", author, bubble));
-}
-
-export function drawModal({ title, body, fields, submit }, onSubmit, onDismiss) {
-  const boxes = fields.map(([name, value]) => element("textarea", { name, value, rows: 3, required: true }));
-  const form = element(
-    "form",
-    { role: "dialog", ariaLabel: title },
-    element("h4", {}, title),
-    body && element("p", {}, body),
-    ...boxes.map((box) => element("label", {}, box.name, box)),
-    element("p", { className: "problem", role: "alert" }),
-    part(
-      "buttons",
-      element("button", { type: "button", className: "plain", onclick: onDismiss }, words.cancel),
-      submit && element("button", { className: "primary" }, submit),
-    ),
-  );
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    onSubmit(Object.fromEntries(boxes.map((box) => [box.name, box.value])));
-  };
-  form.onkeydown = (event) => event.key === "Escape" && !event.isComposing && onDismiss();
-  return part("modal", form);
 }

@@ -23,6 +23,15 @@ export async function act(person, action, details = {}) {
   }
 }
 
+// The options that the bot offers for what was typed into a modal's menu.
+export async function search(person, details) {
+  try {
+    return await (await fetch(`/people/${person}/search`, { method: "POST", body: JSON.stringify(details) })).json();
+  } catch {
+    return [];
+  }
+}
+
 // One request at a time, so that an older state never overtakes a newer one.
 export async function follow(onState, onReachable) {
   for (let known = ""; ; ) {
