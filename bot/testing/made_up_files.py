@@ -26,14 +26,14 @@ def made_up(name: str, text: str) -> bytes:
 def pdf_of(*pages: Sequence[Piece]) -> bytes:
     """Text alone. The font is named and not embedded, which keeps this quick."""
     from pypdf import PdfWriter
-    from pypdf.generic import DecodedStreamObject, NameObject
+    from pypdf.generic import ContentStream, NameObject
 
     glyphs = {"Type": "Font", "Subtype": "CIDFontType0", "BaseFont": "STSong-Light", "DW": 1000, "W": [1, 255, 500]}
     font = glyphs | {"Subtype": "Type0", "Encoding": "UniGB-UTF16-H", "DescendantFonts": [glyphs]}
     writer, file = PdfWriter(), io.BytesIO()
     for pieces in pages:
         height = _height(pieces)
-        page, stream = writer.add_blank_page(_WIDTH, height), DecodedStreamObject()
+        page, stream = writer.add_blank_page(_WIDTH, height), ContentStream(None, None)
         shown = (f"BT /F 10 Tf {x} {height - y} Td <{words.encode('utf-16-be').hex()}> Tj ET" for x, y, words in pieces)
         stream.set_data("\n".join(shown).encode())
         page[NameObject("/Resources")] = _pdf_object({"Font": {"F": font}})
