@@ -1,9 +1,9 @@
 """Days, lengths of time and money, as each language writes them."""
 
-from datetime import date, timedelta
+from datetime import date, timedelta, tzinfo
 from decimal import Decimal
 
-from babel.dates import format_date
+from babel.dates import format_date, get_timezone_location
 from babel.numbers import format_currency
 
 from config.text import Text
@@ -19,6 +19,10 @@ def show_date(day: date) -> Text:
         month=Text.by_language(lambda language: format_date(day, "MMM", locale=language)),
         year=day.year,
     )
+
+
+def show_zone(zone: tzinfo) -> Text:
+    return Text.by_language(lambda language: get_timezone_location(zone, locale=language))
 
 
 def show_duration(duration: timedelta) -> Text:

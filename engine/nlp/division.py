@@ -1,8 +1,9 @@
 """One division of a message among its readers, so that no stretch of it is read as two things."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from config.lazy import lazy_pattern
@@ -11,7 +12,9 @@ from engine.nlp.durations import read_lengths
 from engine.nlp.identifiers import Identifier, read_identifiers
 from engine.nlp.numbers import CHINESE
 from engine.nlp.prices import Figure, read_figures
+from engine.nlp.rooms import read_rooms
 from engine.nlp.spans import Span, blank
+from engine.nlp.times.clocks import Clock, read_clocks
 from engine.nlp.tokens import inner_places, text_beside
 
 _NUMERAL = lazy_pattern(f"[0-9{CHINESE}]")
@@ -51,11 +54,21 @@ class Division:
     def for_durations(self) -> str:
         return blank(self.text, [*self.prices, *self.sure_identifiers, *self._names_with_figures()], _TAKEN)
 
-    def for_numbers(self) -> str:
-        """With the identifiers left in, since a number input may want one."""
+    def for_numbers(self, kept: Collection[str] = ("after",)) -> str:
+        """With the identifiers left in, since a number input may want one, and so are the `kept` kinds of rooms."""
         names = [*self.all_names, *self.sure_identifiers]
         dates = [date for date in self.dates if not any(name.holds_more_than(date) for name in names)]
-        return blank(self.text, [*dates, *self._names_with_figures()])
+        clocks = [clock for clock in self.clocks if not clock.value.is_doubtful]
+        rooms = [room for room in self.rooms if room.value not in kept]
+        return blank(self.text, [*dates, *clocks, *rooms, *self._names_with_figures()])
+
+    @cached_property
+    def rooms(self) -> list[Span[str]]:
+        return read_rooms(blank(self.text, self.prices, _TAKEN))
+
+    @cached_property
+    def clocks(self) -> Sequence[Span[Clock]]:
+        return read_clocks(blank(self.text, [*self.prices, *self.sure_identifiers, *self.rooms], _TAKEN))
 
     def _names_with_figures(self) -> list[Span[Any]]:
         return [span for span in self.all_names if _NUMERAL.search(self.text, span.start, span.end)]
@@ -66,7 +79,7 @@ def divide(text: str, speaker: Speaker, names: Mapping[str, Spans]) -> Division:
     inner, prices = inner_places(text), _prices(text)
     dates = read_dates(blank(text, prices, _TAKEN), speaker)
     lengths = read_lengths(blank(text, dates))
-    labelled = read_identifiers(text)
+    labelled = _identifiers(text)
     identifiers = [span for span in labelled if _is_free(span, prices, [*dates, *lengths])]
     dates = [date for date in dates if not any(span.holds(date) for span in identifiers)]
     claimed = [span for spans in names.values() for span in spans]
@@ -87,6 +100,20 @@ def divide(text: str, speaker: Speaker, names: Mapping[str, Spans]) -> Division:
     # Chinese puts no space after a comma, so one between digits may end a label's number or group a sum's thousands.
     tears |= {span.end for span in (*labelled, *claimed) if _ends_at_comma(span, text) and span.end in inner}
     return Division(text, prices, identifiers, standing, dates, frozenset(tears))
+
+
+def _identifiers(text: str) -> list[Span[Identifier]]:
+    """In "the 3rd floor at 4" and "table 7pm" the noun labels nothing."""
+    if not (labelled := read_identifiers(text)):
+        return []
+    floors = [room for room in read_rooms(text) if text.endswith("floor", 0, room.end)]
+    clocks = [clock for clock in read_clocks(text) if not clock.value.is_doubtful]
+    return [
+        span
+        for span in labelled
+        if not any(floor.start <= span.value.label_start < floor.end for floor in floors)
+        and not any(clock.start <= span.start < clock.end for clock in clocks)
+    ]
 
 
 def _prices(text: str) -> list[Span[Any]]:

@@ -29,7 +29,7 @@ _LABELLED = lazy_pattern(
 )
 # These things have prices too, so "flight 410" may be a fare.
 _PRICED_THING = lazy_pattern(
-    rf"(?P<topic>{L}(?:flight|room|order|invoice|project){R}|房间|订单|项目"
+    rf"(?P<topic>{L}(?:flight|room|order|invoice|project){R}|房间|会议室|订单|项目"
     rf"|(?:{L}(?:booking|receipt|ticket|policy|case|contract){R}|发票|合同)(?= ?[0-9]{{5}})) ?{_CODE}"
 )
 # No sum is written with a leading zero, in the groups of a phone number, or with so many digits.

@@ -44,16 +44,21 @@ def is_doubtful(mention: Mention, text: str, speaker: Speaker, room: tuple[int, 
         return True
     if not (mention.fits and speaker.looks):
         return False
-    before, after = clause_beside(text, mention.start, mention.end)
-    before, after = _CONJUNCTION.split(before)[-1], _CONJUNCTION.split(after)[0]
+    before, after = own_clause(text, mention.start, mention.end)
     if speaker.looks == "future":
-        is_past = _is_past(before, after) or bool(BACKDATED.search(text))
-        return is_past and pinned(mention, replace(speaker, looks="past")) != pinned(mention, speaker)
+        is_behind = is_past(before, after) or bool(BACKDATED.search(text))
+        return is_behind and pinned(mention, replace(speaker, looks="past")) != pinned(mention, speaker)
     is_ahead = _WILL.search(before) or _WILL_AFTER.match(after)
     return bool(is_ahead) and pinned(mention, replace(speaker, looks="future")) != pinned(mention, speaker)
 
 
-def _is_past(before: str, after: str) -> bool:
+def own_clause(text: str, start: int, end: int) -> tuple[str, str]:
+    """The words before and after a date that share its verb."""
+    before, after = clause_beside(text, start, end)
+    return _CONJUNCTION.split(before)[-1], _CONJUNCTION.split(after)[0]
+
+
+def is_past(before: str, after: str) -> bool:
     """Chinese puts the time before its verb, so only what follows the date tells: 周一加班了, but 感冒了周一请假."""
     if done := _DONE.search(after):
         return not _NOT_YET.search(after, 0, done.start())

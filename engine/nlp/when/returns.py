@@ -13,7 +13,7 @@ _BACK_BEFORE = lazy_pattern(
     r"(?: (?:in|at|to)(?: the| my)?(?: work| office| desk)?)?(?: on)? $"
 )
 _BACK_AFTER = lazy_pattern(r"[再才就能会]{0,2}(?:回来|回公司|[返回]岗|复工|销假|(?P<works>(?:正常|照常)?上班))")
-_BARE_DAY = lazy_pattern(
+BARE_DAY = lazy_pattern(
     rf"(?:{WEEKDAY}|{SHORT_WEEKDAY}|{WEEK}[一二三四五六日天]|(?:on )?(?:the )?{SMALL}(?:{TH}|[号日]))"
     r"(?!.*(?:week|month))"
 )
@@ -38,7 +38,7 @@ def until_back(
         return None
     returns = back.value.start
     # A bare "Thursday" or "the 18th" is the first one after the time away, and not the first from today.
-    if returns < away.end and _BARE_DAY.match(text[back.start : back.end]):
+    if returns < away.end and BARE_DAY.match(text[back.start : back.end]):
         later = named_periods(text, replace(speaker, today=away.last_day))[-1].value
         returns = later.start if later else returns
     if returns < away.end:

@@ -211,6 +211,9 @@ class InputType(ABC):
 
     # True if it is said in words that are matched, and False if in figures or dates that a grammar reads.
     is_wordy: ClassVar[bool] = True
+    # Whether its value has a day, and whether it has a time of day.
+    is_dated: ClassVar[bool] = False
+    reads_clocks: ClassVar[bool] = False
     # True if the whole answer to its question is its value, so that the answer can give no other input.
     takes_whole_answer: ClassVar[bool] = False
     # Of the inputs that could take a length of time, such as "3 days", the one with the highest rank does.
@@ -319,7 +322,7 @@ class InputType(ABC):
         """Where the words stand that it hears. A cue must touch them, and `takes: rest` leaves them out."""
         division = said.division
         spans = [span for key in self.name_keys for span in division.names.get(key, ())]
-        if self.looks:
+        if self.is_dated:
             spans += division.dates
         if self.length_rank:
             spans += read_durations(blank(said.text, division.dates))
@@ -382,6 +385,10 @@ class InputType(ABC):
     def completed(self, answer: Turn, earlier: Sequence[Turn], heard: Heard, read: Callable[[Turn], Heard]) -> Turn:
         """The answer to its question, with the words of earlier turns that it goes on from."""
         return answer
+
+    def said_at(self, candidate: Any, at: datetime) -> Any:
+        """The candidate, given when it was said: "in ten minutes"."""
+        return candidate
 
     def amended(self, candidate: Any, earlier: Sequence[Any], *, in_one_message: bool) -> Any:
         """A candidate that replaces earlier ones, with whatever it leaves unsaid of them."""

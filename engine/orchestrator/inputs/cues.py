@@ -105,7 +105,7 @@ class Marker:
     def _stands_free(self, cue: _Cue) -> bool:
         """The 到 of 1月20到22号 marks no city, though it may divide two dates."""
         holders = [value for value in self._values if value.holds_more_than(cue.span)]
-        if cue.kind.looks and (cue.span.value.isalpha() or self._text.startswith(" ", cue.span.end)):
+        if cue.kind.is_dated and (cue.span.value.isalpha() or self._text.startswith(" ", cue.span.end)):
             holders = [value for value in holders if value not in self._said.division.dates]
         keywords = (span for word in cue.kind.workflow.keywords for span in _find(normalise_known(word), self._text))
         is_in_a_keyword = len(cue.span.value) == 1 and any(word.holds_more_than(cue.span) for word in keywords)

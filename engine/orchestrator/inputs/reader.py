@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -61,14 +61,14 @@ class InputReader:
     def read(self, turns: Sequence[Turn]) -> Heard:
         """A later turn replaces what an earlier one said of the same input."""
         today = self.setting.today(turns[0].at)
-        defaults = self._plain._defaults(today)
+        defaults = self._said_at(self._plain._defaults(today), turns[0].at)
         heard, said = dict(defaults), set[str]()
         # What was taken over from an earlier request stands before it.
         request = next((turn for turn in turns if not turn.chosen), None)
         for index, turn in enumerate(turns):
             if turn.asked in self.inputs:
                 turn = self.inputs[turn.asked].completed(turn, turns[:index], heard, self.read_turn)
-            in_turn = self.read_turn(turn)
+            in_turn = self._said_at(self.read_turn(turn), turn.at)
             if turn is request and turn.text and not turn.asked:
                 in_turn = self._request_itself(turn.text, today, tuple(in_turn)) | in_turn
             if turn.asked and not in_turn:
@@ -79,7 +79,7 @@ class InputReader:
         if self.setting.language not in READ_LANGUAGES and any(turn.text for turn in turns):
             # The day may have been named in words that no grammar reads, so a default is only offered.
             for name, candidates in heard.items():
-                if self.inputs[name].looks and (name not in said or candidates == [None]):
+                if self.inputs[name].is_dated and (name not in said or candidates == [None]):
                     heard[name] = [Doubt(_DATE_FORMS.format(example=today.isoformat()), defaults.get(name, []))]
         return heard
 
@@ -116,7 +116,7 @@ class InputReader:
             for name, kind in self.inputs.items()
         }
         names[PEOPLE] = read_people(text, self.setting.directory)
-        dated = [kind for kind in self.inputs.values() if kind.looks]
+        dated = [kind for kind in self.inputs.values() if kind.is_dated]
         speaker = (dated or [*self.inputs.values()])[0].speaker(today)
         if asked:
             answer = Utterance(typed, divide(text, speaker, {asked: names[asked]}), today, asked=True)
@@ -168,6 +168,9 @@ class InputReader:
             return Utterance(as_typed(words, said.typed), divide(words, kind.speaker(today), names), today)
 
         return Marker(self.inputs, said, alone).marks()
+
+    def _said_at(self, heard: Heard, at: datetime) -> Heard:
+        return {name: [self.inputs[name].said_at(one, at) for one in found] for name, found in heard.items()}
 
     def _read_defaults(self, today: date) -> Heard:
         return {name: kind.default(today) for name, kind in self.inputs.items() if kind.spec.default is not None}

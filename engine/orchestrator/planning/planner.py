@@ -224,6 +224,7 @@ class Planner:
         applying = partial(self._rulebook.applying, workflow.name, facts, person.facts)
         rules = applying(today)
         then = next((reading.value for reading in readings.values() if isinstance(reading.value, date)), today)
+        then = then.date() if isinstance(then, datetime) else then
         if then == today or applying(then) == rules:
             return today, rules
         day = policy_day(draft, then, today)

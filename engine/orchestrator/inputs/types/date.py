@@ -3,23 +3,24 @@
 import calendar
 import re
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
-from typing import Any, Literal
-
-from pydantic import model_validator
+from typing import Any
 
 from config.workflows import InputSpec
 from engine.contracts.draft import Turn
 from engine.i18n import _
 from engine.i18n.formats import show_date
-from engine.nlp.dates import read_dates
-from engine.nlp.spans import normalise
+from engine.nlp.dates import Speaker, read_dates
+from engine.nlp.spans import Span, normalise
 from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.leftovers import BACKDATED
+from engine.nlp.when.tense import Direction, tense_of
 from engine.orchestrator.inputs.base import (
     ANYONE,
     EQUALS,
+    Doubt,
     Heard,
     InputType,
     Reading,
@@ -35,26 +36,23 @@ DAY_PARTS = {
     "days_left_in_month": Testable(NUMBER_TESTS, Decimal(1), Decimal(31)),
     "days_left_in_quarter": Testable(NUMBER_TESTS, Decimal(1), Decimal(92)),
 }
-_IN_THE_FUTURE = _("{day} is in the future.")
-_IN_THE_PAST = _("{day} has already passed.")
+WHICH_DAY = _("That could be either of two days.")
+IN_THE_FUTURE = _("{day} is in the future.")
+IN_THE_PAST = _("{day} has already passed.")
 
 
 class Dated(InputType):
     """What the types that name days have in common."""
 
     class Spec(InputSpec):
-        # Which way "Friday" or "3 May" points.
-        looks: Literal["past", "future"]
-
-        @model_validator(mode="before")
-        @classmethod
-        def _has_a_direction(cls, written: dict[str, Any]) -> dict[str, Any]:
-            if "looks" not in written:
-                raise ValueError(f"a {written['type']} needs `looks`. Write `looks: past` or `looks: future`.")
-            return written
+        # Which way "Friday" or "3 May" points. Without it the tense decides, or else the person is asked.
+        looks: Direction | None = None
+        # False lets the tense of a sentence overrule `looks`, and accepts a day on either side of today.
+        strict: bool = True
 
     spec: Spec
     family = "days"
+    is_dated = True
     is_wordy = False
     is_repeatable = False
     default_wording = {"today": _("today")}
@@ -65,13 +63,36 @@ class Dated(InputType):
     }
 
     @property
-    def looks(self) -> Literal["past", "future"]:
+    def looks(self) -> Direction | None:
         return self.spec.looks
+
+    def speakers(self, today: date) -> list[Speaker]:
+        """One for each way that it may look, with the way that it usually does first."""
+        ways: list[Direction] = ["future", "past"] if self.looks == "future" else ["past", "future"]
+        return [replace(self.speaker(today), looks=way) for way in ways[: 1 if self.looks and self.spec.strict else 2]]
+
+    def hear_days(self, said: Utterance, read: Callable[[str, Speaker], Sequence[Span[Any]]]) -> list[Any]:
+        """What `read` finds, looking the way that is meant."""
+        text, (usual, *others) = said.division.for_dates(), self.speakers(said.today)
+        spans = read(text, usual)
+        found = in_order(spans)
+        if not others or not spans or (self.looks and None not in found):
+            return found
+        tense = tense_of(text, named_periods(text, usual) or spans)
+        if (tense or self.looks) == usual.looks:
+            return found
+        other = in_order(read(text, others[0]))
+        if tense or other == found:
+            return other
+        offers = [candidate for candidate in dict.fromkeys([*found, *other]) if candidate]
+        return [Doubt(WHICH_DAY, offers)] if offers else [None]
 
     def completed(self, answer: Turn, earlier: Sequence[Turn], heard: Heard, read: Callable[[Turn], Heard]) -> Turn:
         """After "backdate it", the answer "Monday" is no more next Monday than it was in the request."""
-        request = earlier[0] if earlier else answer
-        if not BACKDATED.search(normalise(request.text)):
+        request = normalise((earlier[0] if earlier else answer).text)
+        follows_tense = not (self.looks and self.spec.strict)
+        is_past = BACKDATED.search(request) or (follows_tense and tense_of(request, [Span(0, 0, None)]) == "past")
+        if not (is_past and named_periods(normalise(answer.text), ANYONE)):
             return answer
         # An answer that names an input may end in free text, which must stay as it was typed.
         if re.search("[:：]", answer.text) or (self.spec.optional and self.is_declined(normalise(answer.text))):
@@ -83,10 +104,12 @@ class Dated(InputType):
         return bool(named_periods(text, ANYONE))
 
     def check_direction(self, day: date, today: date) -> None:
+        if not self.spec.strict:
+            return
         if self.looks == "past" and day > today:
-            raise Unusable(_IN_THE_FUTURE.format(day=show_date(day)))
+            raise Unusable(IN_THE_FUTURE.format(day=show_date(day)))
         if self.looks == "future" and day < today:
-            raise Unusable(_IN_THE_PAST.format(day=show_date(day)))
+            raise Unusable(IN_THE_PAST.format(day=show_date(day)))
 
 
 class DateInput(Dated, name="date"):
@@ -95,8 +118,8 @@ class DateInput(Dated, name="date"):
     parts = ("year", "month", "day", "strftime")
     model_form = "YYYY-MM-DD"
 
-    def hear(self, said: Utterance) -> list[date | None]:
-        return in_order(read_dates(said.division.for_dates(), self.speaker(said.today)))
+    def hear(self, said: Utterance) -> list[date | Doubt | None]:
+        return self.hear_days(said, read_dates)
 
     def accept(self, candidate: date, today: date) -> Reading:
         self.check_direction(candidate, today)

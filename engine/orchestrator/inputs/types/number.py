@@ -12,6 +12,7 @@ from config.text import Text
 from config.workflows import InputSpec
 from engine.i18n import _
 from engine.nlp import qualifiers
+from engine.nlp.headcounts import read_headcounts
 from engine.nlp.money import read_amounts
 from engine.nlp.notation import with_decimal_points
 from engine.nlp.numbers import read_numbers
@@ -21,6 +22,9 @@ from ontology.rules import NUMBER_TESTS
 
 _ID = re.compile(r"(?<![a-z])(?:id|no|number|code)(?![a-z])|[号码]")
 _REFERENCE = re.compile("ref|order|ticket|case|phone|tel|mobile|call|单|电话|手机")
+_PEOPLE = re.compile("people|persons|attendee|participant|guest|visitor|head ?count|人数|几人|多少人")
+_FLOOR = re.compile("floor|level|storey|building|block|[楼层栋]")
+_ROOM = re.compile("room|desk|[房室厅]")
 _AT_LEAST = _("It must be at least {limit}.")
 _AT_MOST = _("It must be at most {limit}.")
 
@@ -51,21 +55,35 @@ class NumberInput(Figure, name="number"):
     def hear(self, said: Utterance) -> list[Decimal | None]:
         if said.asked is False:
             return []
-        text = with_decimal_points(said.division.for_numbers(), self.setting.language)
+        text = said.division.for_numbers(kept=self._rooms_wanted)
+        if any(other.reads_clocks for other in self.siblings.values()):
+            text = blank(text, said.division.clocks)
+        text = with_decimal_points(text, self.setting.language)
         text = blank(text, [span for span in read_amounts(text) if span.value.currency or span.value.said_in])
         numbers = read_numbers(text, expected=bool(said.asked))
+        if self._is_about(_PEOPLE) and (heads := read_headcounts(text)):
+            numbers = heads
         foreign = [span for span in said.division.sure_identifiers if not self._may_be_labelled(span.value.topic)]
         own = [span for span in numbers if not any(span.overlaps(other) for other in foreign)]
         if said.asked and not own:
             own = numbers
         return [None if _is_qualified(span, text) else span.value for span in own]
 
+    def _is_about(self, topic: re.Pattern[str]) -> bool:
+        return bool(topic.search(" ".join([self.name, *self.spec.label.variants.values()]).lower()))
+
+    @property
+    def _rooms_wanted(self) -> list[str]:
+        """The number of a floor or a room is no quantity, but an input may ask for just that."""
+        if self._is_about(_PEOPLE):
+            return []
+        return ["floor"] * self._is_about(_FLOOR) + ["room", "after"] * (self._is_about(_ROOM) or self._is_about(_ID))
+
     def _may_be_labelled(self, topic: str) -> bool:
         """ "Customer no. 7731" is no quantity, but may be a user's id. "Ref 48213" is neither."""
         if not topic or any(label in topic for label in self.labels):
             return True
-        is_an_id = _ID.search(" ".join([self.name, *self.spec.label.variants.values()]).lower())
-        return bool(is_an_id) and not _REFERENCE.search(topic)
+        return self._is_about(_ID) and not _REFERENCE.search(topic)
 
     def yields_lengths(self, *, asked: bool | None) -> bool:
         return not asked and any(other.length_rank for other in self.siblings.values())

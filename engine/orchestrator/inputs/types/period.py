@@ -16,7 +16,7 @@ from engine.nlp.durations import read_durations
 from engine.nlp.periods import Period, as_typed, read_periods, show_period
 from engine.nlp.spans import normalise
 from engine.nlp.when.lengths import is_stated
-from engine.orchestrator.inputs.base import Given, Heard, Reading, Testable, Utterance, in_order
+from engine.orchestrator.inputs.base import Doubt, Given, Heard, Reading, Testable, Utterance
 from engine.orchestrator.inputs.types.date import DAY_PARTS, Dated, day_facts, is_iso_day
 from engine.orchestrator.inputs.types.duration import check_length
 from ontology.rules import NUMBER_TESTS
@@ -40,8 +40,8 @@ class PeriodInput(Dated, name="period"):
     needs_part = True
     model_form = "YYYY-MM-DD to YYYY-MM-DD, the first day and the last day"
 
-    def hear(self, said: Utterance) -> list[Period | None]:
-        return in_order(read_periods(said.division.for_dates(), self.speaker(said.today)))
+    def hear(self, said: Utterance) -> list[Period | Doubt | None]:
+        return self.hear_days(said, read_periods)
 
     def speaker(self, today: date) -> Speaker:
         speaker = super().speaker(today)
@@ -64,7 +64,9 @@ class PeriodInput(Dated, name="period"):
             text[span.start : span.end] for text in texts for span in read_durations(text) if not is_stated(span, text)
         ]
         answered, plain = read(answer).get(self.name, []), normalise(answer.text)
-        is_one_day = len(answered) == 1 and answered[0] and answered[0].end - answered[0].start == DAY
+        is_one_day = (
+            len(answered) == 1 and isinstance(answered[0], Period) and answered[0].end - answered[0].start == DAY
+        )
         is_whole = read_durations(plain) or _THAT_DAY_ALONE.search(plain)
         if lengths and is_one_day and not is_whole:
             return answer.model_copy(update={"text": f"{answer.text} {lengths[-1]}"})
