@@ -26,7 +26,8 @@ from engine.executor.checks import tool_problems
 from engine.executor.connections import Connections
 from engine.executor.registry import Registry
 from engine.nlp.embeddings import Embedder, open_embedder
-from engine.orchestrator.checks.workflows import VACANCIES, workflow_problems
+from engine.orchestrator.checks.people import VACANCIES
+from engine.orchestrator.checks.workflows import workflow_problems
 from engine.orchestrator.planning.planner import Planner
 from engine.reflector.checks import cause_problems
 from engine.runtime.clocks import SystemClock

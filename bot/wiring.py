@@ -15,6 +15,8 @@ from config.databases import is_sqlite
 from config.operations import WorkerSettings
 from engine.contracts.ports import Artifacts, Channel, Clock, Commands, Tool
 from engine.contracts.request import TICKETS_CHANNEL, Arrival
+from engine.conversation.entries import Entries
+from engine.conversation.forms import CardForms
 from engine.conversation.messages import Messages
 from engine.conversation.router import InboundRouter
 from engine.conversation.teaching import Teaching
@@ -29,6 +31,7 @@ from engine.runtime.delegating import Delegate
 from engine.runtime.engine import Engine
 from engine.runtime.leases import SoleWorker, Worker
 from engine.runtime.outbox.sender import DAY_SECONDS, OutboxSender
+from engine.runtime.pinned import PinnedPlanners
 from engine.runtime.queues.local import LocalQueue
 from engine.runtime.queues.virtual import VirtualQueue
 from engine.runtime.queues.work import WorkQueue
@@ -39,6 +42,7 @@ from engine.state.store import Store
 from jobs.reports.activity import Activity
 from jobs.reports.commands import ReportCommands
 from jobs.reports.pipeline import BuildReport, NotifyGroup
+from jobs.reports.planning import plan_workflow
 from jobs.reports.subscriptions import Subscribe
 
 # How long a command, unlike the server, keeps trying a platform.
@@ -101,8 +105,11 @@ class Running:
         per_minute = None if self.is_dry_run else workspace.settings.messages_per_minute
         teaching = Teaching(workspace, store, self.model, self.is_dry_run)
         commands: list[Commands] = [SignIn(workspace, store, lambda: self.address), ReportCommands(workspace, store)]
-        inbound = InboundRouter(workspace, store, messages, teaching, outbox.channels, per_minute, commands)
-        return Services(workspace, store, self.clock, self.queue, outbox, resolver, inbound, self.worker)
+        pinned = PinnedPlanners(workspace, store, self.tools, company.planner, partial(plan_workflow, workspace))
+        entries = Entries(self.versions, pinned.of, self.tools.look_up)
+        forms = CardForms(store, entries, outbox.channels, self.clock)
+        inbound = InboundRouter(workspace, store, messages, teaching, entries, outbox.channels, per_minute, commands)
+        return Services(workspace, store, self.clock, self.queue, outbox, resolver, inbound, self.worker, forms)
 
 
 async def _take_in(company: Company, store: Store, clock: Clock) -> None:

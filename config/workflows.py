@@ -16,7 +16,8 @@ from pydantic import (
 from pydantic_core import InitErrorDetails
 
 from config import input_types
-from config.approvers import Selectors
+from config.approver_tables import ApproverTable
+from config.approvers import Selectors, asks_in_turn
 from config.fields import Identifier, Name, Names, Percentage, Spec, as_list, parse_duration
 from config.messengers import MessengerName
 from config.problems import suggest
@@ -31,7 +32,7 @@ RESERVED_NAMES = ("requester", "tasks", "result", "files", RECEIPTS)
 
 
 class Choices(Spec):
-    """A read tool whose rows are the choices. Its arguments can read `requester`."""
+    """A read tool whose rows are the choices, or the default. Its arguments read `requester` and earlier inputs."""
 
     tool: str
     args: dict[str, Any] = {}
@@ -55,11 +56,16 @@ class InputSpec(Spec):
     label: Text
     ask: Text | None = None
     default: Any = None
+    # A read tool, or the template that was written as `default`.
+    default_from: Choices | str | None = None
     optional: bool = False
     # A formula over the other inputs. Nobody is then asked for this one.
     computed: str | None = None
     # The words beside a value that show it to be this input's. A `*` stands for the value.
     cues: list[Annotated[str, AfterValidator(_cue)]] = []
+    # Conditions on earlier inputs: for it to apply at all, and for an optional one to be required.
+    when: str | None = None
+    required_when: str | None = None
     # Words that show that an optional input was meant. With one of them and no value, it is asked for.
     hinted_by: list[Annotated[str, Field(min_length=2)]] = []
     # True keeps it out of traces, and its workflow's messages from the language model and from the learnt examples.
@@ -73,6 +79,11 @@ class InputSpec(Spec):
     @property
     def term_source(self) -> Choices | None:
         """The tool that gives its choices."""
+        return None
+
+    @property
+    def people_among(self) -> list[str] | None:
+        """For a person of the directory: the roles and people to choose from, which is anyone if it is empty."""
         return None
 
 
@@ -94,8 +105,14 @@ def _as_its_type(written: object) -> object:
         # Any type may have these, to no effect. A waiting run may have pinned a file that does.
         elif key not in ("min", "max") and value is not False:
             faults[key] = f"only a {' or a '.join(owners)} has `{key}`. Remove it, or change the type."
+    if "default" in keys and "default_from" in keys:
+        faults["default_from"] = "an input has one default. Remove `default` or `default_from`."
     if faults:
         raise _errors_at(faults)
+    if "{{" in str(keys.get("default")):
+        keys["default_from"] = keys.pop("default")
+    if keys.get("required_when"):
+        keys["optional"] = True
     return spec.model_validate(keys)
 
 
@@ -108,8 +125,11 @@ def _errors_at(faults: dict[str, str]) -> ValidationError:
     return ValidationError.from_exception_data(InputSpec.__name__, details)
 
 
+Inputs = dict[Identifier, Annotated[SerializeAsAny[InputSpec], BeforeValidator(_as_its_type)]]
+
+
 class Check(Spec):
-    """A condition on a task's result. When it fails, the request is refused or the people deciding are warned."""
+    """A condition on the inputs, or on a task's result. When it fails, people are refused or warned."""
 
     expect: str
     refuse: Text | None = None
@@ -128,10 +148,23 @@ class Check(Spec):
         return self
 
 
+class InputCheck(Check):
+    # The input that is asked for again when it refuses. Otherwise that is the last one that it reads.
+    ask: str | None = None
+
+    @model_validator(mode="after")
+    def _runs_once(self) -> Self:
+        if self.recheck or self.finds_duplicates:
+            raise ValueError("only a task's check has `recheck` or `finds_duplicates`. Move it to a task.")
+        return self
+
+
 class TaskSpec(Spec):
     title: Text | None = None
     because: Text | None = None
     after: Names = []
+    # The condition on which it is needed.
+    when: str | None = None
     tool: str | None = None
     # Instead of a tool: what is wanted of one, its tags, and whether it is to write.
     needs: str | None = None
@@ -145,12 +178,25 @@ class TaskSpec(Spec):
     ask_owner: bool = False
     # How long it waits once it is ready: a duration, or a template that gives seconds.
     delay: str | None = None
+    # A template for the day or time before which it does not start.
+    not_before: str | None = None
+    # The person input by whose office's clock its times are meant, instead of the requester's.
+    clock_of: str | None = None
     # What the requester is told when it is done.
     tell: Text | None = None
     approver: Selectors = []
     quorum: Quorum = "any"
     copy_to: Selectors = []
     second_person: bool = False
+    # The inputs that its approver may change, which voids the approvals so far, and may lower, which keeps them.
+    may_change: Names = []
+    may_lower: Names = []
+    # Instead of a tool or an approver: who does it by hand.
+    assignee: Selectors = []
+    # A duration from when it is given to them, or a template for a day or time.
+    due: str | None = None
+    # What its approver or its assignee fills in.
+    fields: Inputs = {}
 
     @property
     def mode(self) -> Mode | None:
@@ -161,8 +207,11 @@ class TaskSpec(Spec):
 
     @model_validator(mode="after")
     def _tool_or_approval(self) -> Self:
-        if bool(self.tool or self.needs) == bool(self.approver):
-            raise ValueError("a task calls a tool or asks for approval. Give it `tool` or `needs`, or else `approver`.")
+        if sum(map(bool, (self.tool or self.needs, self.approver, self.assignee))) != 1:
+            raise ValueError(
+                "a task calls a tool or asks for approval, or a person does it. "
+                "Give it one of `tool` (or `needs`), `approver` and `assignee`."
+            )
         if self.routing and not (self.tool if self.routing == "pinned" else self.needs):
             raise ValueError("`routing: pinned` goes with `tool`, and the other modes with `needs`. Add that key.")
         if (self.tags or self.writes) and not self.needs:
@@ -173,6 +222,22 @@ class TaskSpec(Spec):
             raise ValueError("only an approval has `second_person`, `quorum` or `copy_to`. Remove that setting.")
         if self.delay and "{{" not in self.delay:
             parse_duration(self.delay)
+        return self
+
+    @model_validator(mode="after")
+    def _keys_for_people(self) -> Self:
+        if self.assignee and (self.args or self.checks):
+            raise ValueError("a person's task calls nothing. Remove its arguments or checks.")
+        if self.fields and not (self.approver or self.assignee):
+            raise ValueError("only people fill in `fields`. Remove them, or give the task to someone.")
+        if (self.may_change or self.may_lower) and not self.approver:
+            raise ValueError("only an approver can change inputs. Remove `may_change` and `may_lower`.")
+        if self.due and not self.assignee:
+            raise ValueError("only a person's task is `due`. Remove it, or use `not_before` to make a task wait.")
+        if self.due and "{{" not in self.due:
+            parse_duration(self.due)
+        if self.quorum != "any" and asks_in_turn(self.approver):
+            raise ValueError("`managers:` needs each of them. Remove `quorum`.")
         return self
 
 
@@ -234,7 +299,10 @@ class Workflow(Spec):
         list[MessengerName], BeforeValidator(as_list, json_schema_input_type=MessengerName | list[MessengerName])
     ] = []
     scopes: Names = []
-    inputs: dict[Identifier, Annotated[SerializeAsAny[InputSpec], BeforeValidator(_as_its_type)]] = {}
+    inputs: Inputs = {}
+    # Across its inputs, before the confirmation.
+    checks: list[InputCheck] = []
+    tables: dict[Identifier, ApproverTable] = {}
     receipts: Receipts | None = None
     documents: dict[Identifier, Document] = {}
     # Two requests of one person that agree on these inputs are likely duplicates.
@@ -247,8 +315,13 @@ class Workflow(Spec):
     requirement: Requirement | None = None
 
     @property
+    def entered(self) -> list[InputSpec]:
+        """Its inputs, and the fields of its tasks."""
+        return [*self.inputs.values(), *(spec for task in self.tasks.values() for spec in task.fields.values())]
+
+    @property
     def is_sensitive(self) -> bool:
-        return any(spec.sensitive for spec in self.inputs.values())
+        return any(spec.sensitive for spec in self.entered)
 
     def may_be_started_by(self, roles: Collection[str]) -> bool:
         return self.role is None or self.role.lower() in roles

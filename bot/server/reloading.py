@@ -23,7 +23,8 @@ from config.scenarios import scenario_files
 from config.workspace import Workspace
 from engine.faults import describe_fault
 from engine.i18n import _
-from engine.orchestrator.checks.workflows import VACANCIES, workflow_problems
+from engine.orchestrator.checks.people import VACANCIES
+from engine.orchestrator.checks.workflows import workflow_problems
 from engine.run.state.run import PAUSED
 from engine.runtime.queues.work import wake_now
 from engine.state.repositories.people import PEOPLE_CHANGED

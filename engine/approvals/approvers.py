@@ -1,19 +1,20 @@
 """Who may decide an approval now. This is the one place where that is worked out, for a card as for a click."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from config.approvers import PERSON, managers_up, person_in
+from config.approvers import MANAGER, PERSON, REQUESTER, asks_in_turn, managers_up, parse_selector, person_in
 from config.people import Directory, Person
 from config.settings import Settings
-from engine.contracts.ballot import ADDED, Assignee, Delegation, Panel, Seat, Timing, Vote
+from config.text import Text
+from config.workspace import Workspace
+from engine.approvals.authority import subjects_of
+from engine.approvals.selectors import DataSelectors, Tiers, Vacancy
+from engine.contracts.ballot import ADDED, ASSIGNEE, Assignee, Delegation, Panel, Seat, Timing, Vote
 from engine.contracts.plan import Task
 from engine.run.state.ballot import Ballot
 from engine.run.state.run import Run
-
-# Groups of people, of which the first that has anyone left is asked.
-Tiers = list[list[Person]]
 
 
 def timing_for(person: Person, settings: Settings, now: datetime) -> Timing:
@@ -34,31 +35,37 @@ def timing_for(person: Person, settings: Settings, now: datetime) -> Timing:
 
 @dataclass(frozen=True)
 class ApproverResolver:
-    directory: Directory
-    settings: Settings
+    workspace: Workspace
     delegations: Sequence[Delegation]
     now: datetime
 
     @property
     def _people(self) -> Directory:
         """A missing person keeps their seat. They cannot use it, so the approval waits for them."""
-        return self.directory.with_missing
+        return self.workspace.directory.with_missing
 
     def of(self, run: Run, task: Task) -> Panel:
         requester, ballot = run.principal.answerable, run.tasks[task.task_id].ballot
         if self._people.get(requester) is None:
-            return Panel(requester_left=requester in self.directory.left, lacking=1, is_feasible=False)
+            return Panel(requester_left=requester in self.workspace.directory.left, lacking=1, is_feasible=False)
+        data = DataSelectors(self._people, self.workspace.root, run, task)
+        if task.is_manual:
+            return self._for_manual_task(data)
         earlier = [vote for name, state in run.tasks.items() if name != task.task_id for vote in state.ballot.yeses]
         needs_another = _needs_another_person(run, task)
-        barred = {requester, *ballot.counted, *(Ballot(votes=earlier).counted if needs_another else ())}
-        tiers, lacking = self._seats(task, requester, ballot, barred)
+        barred = {requester, *(subjects_of(run.plan, task) if run.plan else ()), *ballot.counted}
+        barred |= Ballot(votes=earlier).counted if needs_another else set()
+        named, vacancy = self._approvers(data)
+        tiers, lacking = self._seats(data, named, barred, is_vacant=vacancy is not None)
         own: dict[str, list[Assignee]] = {}
         for key, groups in tiers.items():
             # Whoever alone can fill one seat is not waited for in another.
             spoken_for = {holders[0].person.id for holders in own.values() if len(holders) == 1}
             own[key] = self._own_holders(key, groups, ballot, barred | spoken_for)
-        if carried := self._carried(own, [] if ballot.votes or needs_another else earlier, lacking):
-            return Panel(lacking=lacking, carried=carried, copy_to=self._named(task.copy_to, requester))
+        # An earlier yes has filled in no fields.
+        is_asked_anew = ballot.votes or needs_another or task.fields
+        if carried := self._carried(own, [] if is_asked_anew else earlier, lacking):
+            return Panel(lacking=lacking, carried=carried, copy_to=self._copied(data))
         unreachable = run.tasks[task.task_id].unreachable
         seats = []
         for key, holders in own.items():
@@ -68,17 +75,44 @@ class ApproverResolver:
                     Seat(key=key, holders=[holder for holder in everyone if holder.person.id not in unreachable])
                 )
         seats = self._without_needless_waits(seats, lacking, run)
+        is_feasible = _is_feasible(seats, lacking)
+        if is_feasible and asks_in_turn(task.approvers):
+            seats = seats[:1] + [seat for seat in seats[1:] if seat.key.startswith(ADDED)]
+        return self._panel(data, seats, lacking, is_feasible, vacancy)
+
+    def _for_manual_task(self, data: DataSelectors) -> Panel:
+        """The requester does it only if it is theirs by name, or if nobody else could."""
+        requester, state = data.run.principal.answerable, data.run.tasks[data.task.task_id]
+        selectors = [PERSON + requester if name == REQUESTER else name for name in data.task.assignees]
+        named, vacancy = self._named(selectors, data)
+        people = [] if vacancy else [person for groups in named.values() for group in groups[:1] for person in group]
+        if REQUESTER not in data.task.assignees:
+            people = [person for person in people if person.id != requester] or people
+        if chosen := self._people.get(state.ballot.reassigned.get(ASSIGNEE)):
+            people = [chosen]
+        reachable = {person.id: person for person in people if person.id not in state.unreachable}
+        # Whoever has taken it keeps it for as long as it can be theirs.
+        taker = reachable.get(state.manual.taken_by or "") if state.manual else None
+        holders = [Assignee(person=person) for person in ([taker] if taker else reachable.values())]
+        seats = self._without_needless_waits([Seat(key=ASSIGNEE, holders=holders)], 1, data.run)
+        return self._panel(data, seats, 1, bool(holders), vacancy)
+
+    def _panel(
+        self, data: DataSelectors, seats: list[Seat], lacking: int, is_feasible: bool, vacancy: Text | None
+    ) -> Panel:
         holders = [holder for seat in seats for holder in seat.holders]
         people = {person.id: person for holder in holders for person in (holder.person, holder.for_whom) if person}
         edges = [edge for away in self.delegations if away.person in people for edge in (away.starts, away.ends)]
-        links = self.settings.links
+        settings = self.workspace.settings
+        links = settings.links
         return Panel(
             seats=seats,
             lacking=lacking,
-            is_feasible=_is_feasible(seats, lacking),
-            timing={name: timing_for(person, self.settings, self.now) for name, person in people.items()},
+            is_feasible=is_feasible,
+            vacancy=vacancy,
+            timing={name: timing_for(person, settings, self.now) for name, person in people.items()},
             above={name: above for name, person in people.items() if (above := self._people.get(person.manager))},
-            copy_to=self._named(task.copy_to, requester),
+            copy_to=self._copied(data),
             changes_at=min((edge for edge in edges if edge > self.now), default=None),
             link_url=links.url,
             link_lasts=links.last_for,
@@ -88,7 +122,7 @@ class ApproverResolver:
     def _without_needless_waits(self, seats: list[Seat], lacking: int, run: Run) -> list[Seat]:
         """No new card goes to a missing person, if those who are present can decide without them."""
         asked = {person.id for question in run.open_questions for person in question.awaited}
-        absent = self.directory.missing.keys() - asked
+        absent = self.workspace.directory.missing.keys() - asked
         if not absent:
             return seats
         present = [
@@ -97,27 +131,51 @@ class ApproverResolver:
         ]
         return present if _is_feasible(present, lacking) else seats
 
-    def _seats(self, task: Task, requester: str, ballot: Ballot, barred: set[str]) -> tuple[dict[str, Tiers], int]:
+    def _approvers(self, data: DataSelectors) -> tuple[dict[str, Tiers], Text | None]:
+        if not asks_in_turn(data.task.approvers):
+            # Roles come first: someone who is both the manager and the only one in HR is needed for HR.
+            return self._named(sorted(data.task.approvers, key=lambda selector: bool(managers_up(selector))), data)
+        selector = parse_selector(data.task.approvers[0])
+        (levels, gap), of = data.levels(selector), f" of {selector.of}" if selector.of else ""
+        named, vacancy = self._named([f"{MANAGER}:{level}{of}" for level in range(1, levels + 1)], data)
+        return (named | {data.task.approvers[0]: []}, gap.reason) if gap else (named, vacancy)
+
+    def _named(self, selectors: Sequence[str], data: DataSelectors) -> tuple[dict[str, Tiers], Text | None]:
+        """Whom each names, and why, if data names nobody for one of them."""
+        named: dict[str, Tiers] = {}
+        reason = None
+        for selector in selectors:
+            try:
+                named[selector] = self._tiers(selector, data)
+            except Vacancy as vacancy:
+                named[selector], reason = [], vacancy.reason
+        return named, reason
+
+    def _seats(
+        self, data: DataSelectors, tiers: Mapping[str, Tiers], barred: set[str], *, is_vacant: bool
+    ) -> tuple[dict[str, Tiers], int]:
         """The seats without a vote, and how many more yeses the quorum needs."""
-        # Roles come first: someone who is both the manager and the only one in HR is needed for HR.
-        selectors = sorted(task.approvers, key=lambda selector: bool(managers_up(selector)))
-        tiers = {selector: self._tiers(selector, requester, ballot) for selector in selectors}
+        task, ballot = data.task, data.run.tasks[data.task.task_id].ballot
         voted = {vote.seat for vote in ballot.votes if not vote.seat.startswith(ADDED)}
-        if task.quorum == "any":
+        is_one_each = asks_in_turn(task.approvers) or (task.quorum == "all" and len(tiers) > 1)
+        if is_vacant and not is_one_each:
+            # The others must not make up for someone who cannot be found.
+            tiers = {selector: [] for selector in tiers}
+        if is_one_each:
+            seats = dict(tiers)
+        elif task.quorum == "any":
             named = [person for groups in tiers.values() for group in groups[:1] for person in group]
-            seats = {" or ".join(selectors): [named, *(group for groups in tiers.values() for group in groups[1:])]}
-        elif task.quorum == "all" and len(selectors) > 1:
-            seats = tiers
+            seats = {" or ".join(tiers): [named, *(group for groups in tiers.values() for group in groups[1:])]}
         else:
             seats = self._a_seat_each(tiers, task.quorum, voted, barred - ballot.counted)
         needed = {"any": 1, "all": max(1, len(voted | seats.keys()))}.get(str(task.quorum)) or int(task.quorum)
-        seats |= {ADDED + name: self._tiers(PERSON + name, requester, ballot) for name in ballot.signers}
+        seats |= {ADDED + name: self._tiers(PERSON + name, data) for name in ballot.signers}
         taken = {vote.seat for vote in ballot.votes}
         lacking = needed - sum(not vote.seat.startswith(ADDED) for vote in ballot.yeses)
         return {key: groups for key, groups in seats.items() if key not in taken}, lacking
 
     def _a_seat_each(
-        self, tiers: dict[str, Tiers], quorum: str | int, voted: set[str], unfit: set[str]
+        self, tiers: Mapping[str, Tiers], quorum: str | int, voted: set[str], unfit: set[str]
     ) -> dict[str, Tiers]:
         seats: dict[str, Tiers] = {}
         spare: dict[str, Tiers] = {}
@@ -138,12 +196,15 @@ class ApproverResolver:
         reserves = [(key, groups) for key, groups in (spare | vacant).items() if key not in voted]
         return seats | dict(reserves[: max(0, short)])
 
-    def _tiers(self, selector: str, requester: str, ballot: Ballot) -> Tiers:
-        line = [[person] for person in self._people.line_above(requester)]
-        last = self._people.holders(self.settings.approvals.last_resort)
+    def _tiers(self, selector: str, data: DataSelectors) -> Tiers:
+        """Raises Vacancy."""
+        line = [[person] for person in self._people.line_above(data.run.principal.answerable)]
+        last = self._people.holders(self.workspace.settings.approvals.last_resort)
+        if (parsed := parse_selector(selector)).is_from_data:
+            return [*data.tiers(parsed), *line, last]
         if steps := managers_up(selector):
             return [*(line[steps - 1 :] or line[-1:]), last]
-        name = person_in(selector)
+        name, ballot = person_in(selector), data.run.tasks[data.task.task_id].ballot
         named = self._people.holders(selector) if name is None else self._or_successor(name, ballot)
         # A role that nobody holds admits nobody: falling back would quietly swap the approval for a weaker one.
         return [named, *line, last] if named else []
@@ -190,8 +251,9 @@ class ApproverResolver:
                 carried[vote.person.id] = Vote(seat=key, person=vote.person, digest=vote.digest)
         return list(carried.values())[: max(0, lacking)]
 
-    def _named(self, selectors: Sequence[str], requester: str) -> list[Person]:
-        groups = [group for selector in selectors for group in self._tiers(selector, requester, Ballot())[:1]]
+    def _copied(self, data: DataSelectors) -> list[Person]:
+        requester, (named, _) = data.run.principal.answerable, self._named(data.task.copy_to, data)
+        groups = [group for tiers in named.values() for group in tiers[:1]]
         return list({person.id: person for group in groups for person in group if person.id != requester}.values())
 
 

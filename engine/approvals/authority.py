@@ -1,8 +1,10 @@
 """Who may answer a card, and whether a write has all the yeses that it needs."""
 
+from config.approvers import parse_selector
 from config.people import Person
 from config.text import Text
 from engine.approvals import links
+from engine.contracts.form import SUBMIT
 from engine.contracts.plan import Plan, Task
 from engine.contracts.request import Click
 from engine.i18n import wording
@@ -23,6 +25,13 @@ def has_a_stake(run: Run, task: Task) -> bool:
     )
 
 
+def subjects_of(plan: Plan, task: Task) -> set[str]:
+    """The people whom an approval is about. They have no more say in it than the requester."""
+    selectors = map(parse_selector, task.approvers)
+    names = [selector.of for selector in selectors if selector.kind != "input" and selector.of in task.among]
+    return {str(plan.inputs[name].value) for name in names if name in plan.inputs}
+
+
 def was_asked(question: Question, person: Person) -> bool:
     return person.id in (recipient.id for recipient in question.recipients)
 
@@ -36,7 +45,8 @@ def refusal_for(run: Run, question: Question, person: Person, click: Click) -> T
         return wording.NOT_YOURS
     if outcome := question.outcome_for(person):
         return wording.ALREADY_CLOSED.format(outcome=outcome)
-    if click.action not in question.actions and not (click.action == ANSWER and question.takes_typing):
+    is_implied = {ANSWER: question.takes_typing, SUBMIT: bool(question.forms) and not question.is_a_step}
+    if click.action not in question.actions and not is_implied.get(click.action):
         return wording.UNKNOWN_CARD
     if question.kind == "escalation" and run.tasks[question.task_id or ""].status != "asking":
         return wording.BEING_TRIED
@@ -53,8 +63,12 @@ def refusal_to_involve(run: Run, question: Question, by: Person, other: Person, 
     """Why an approval cannot be transferred or reassigned to `other`, or `other` be added to it."""
     assert run.plan and question.task_id
     task, ballot = run.plan.task(question.task_id), run.tasks[question.task_id].ballot
+    if task.is_manual:
+        return _refusal_to_assign(run, by, other, ballot.transfers)
     if is_requester(run, other):
         return wording.NOT_TO_REQUESTER
+    if other.id in subjects_of(run.plan, task):
+        return wording.NOT_TO_SUBJECT.format(name=other.name)
     if other.id == by.id:
         return wording.NOT_TO_YOURSELF
     if other.id in ballot.counted or (task.second_person and other in run.approvers):
@@ -63,6 +77,15 @@ def refusal_to_involve(run: Run, question: Question, by: Person, other: Person, 
     if question.kind == "approval" and is_shared and other.id in (person.id for person in question.awaited):
         return wording.ALREADY_ASKED.format(name=other.name)
     return wording.TOO_MANY_MOVES if len(ballot.transfers) + len(ballot.signers) >= MAX_MOVES else None
+
+
+def _refusal_to_assign(run: Run, by: Person, other: Person, moves: list[tuple[str, str]]) -> Text | None:
+    """A task's fields can reach a write, so its requester gets it only where the workflow says so."""
+    if is_requester(run, other):
+        return wording.NOT_TO_REQUESTER
+    if other.id == by.id:
+        return wording.NOT_TO_YOURSELF
+    return wording.TOO_MANY_MOVES if len(moves) >= MAX_MOVES else None
 
 
 def approvals_before(run: Run, plan: Plan, task: Task) -> list[Task]:
@@ -90,10 +113,13 @@ def may_write(run: Run, plan: Plan, task: Task) -> bool:
 
 
 def may_amend(run: Run) -> bool:
-    """Not once anything may have been written, since a new plan would not know of it."""
-    is_untouched = not any(task.is_write and run.tasks[task.task_id].call.tool for task in run.started_tasks)
-    has_inputs = bool(run.draft and run.plan and run.plan.is_editable)
-    return run.status == "running" and not run.ending and has_inputs and is_untouched
+    return bool(run.draft and run.plan and run.plan.is_editable) and may_change(run)
+
+
+def may_change(run: Run) -> bool:
+    """Not once anything may have been written or done by hand, since a new plan would not know of it."""
+    may_have_written = any(task.is_write and run.tasks[task.task_id].call.tool for task in run.started_tasks)
+    return run.status == "running" and not (run.ending or may_have_written or run.has_manual_work)
 
 
 def owed_tasks(run: Run) -> list[Task]:

@@ -1,7 +1,7 @@
 """The content of each card and message, and one person's copy of it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from config.people import Person
@@ -13,16 +13,19 @@ from engine.contracts.card import Action, Card, TextBox, code_of
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.plan import Ask, Input, Plan, Task
 from engine.contracts.request import TICKETS
-from engine.i18n import _, pgettext, wording
+from engine.contracts.thread import Comment
+from engine.i18n import _, pgettext, step_wording, wording
 from engine.i18n.choosing import written_in
+from engine.i18n.formats import show_deadline
 from engine.i18n.punctuation import COMMA
 from engine.run.state.question import ANSWER, Notice, Question
 from engine.run.state.run import Run
 
 MAX_OFFERS = 10
+_COMMENTS_SHOWN = 12
 _CLOSED = _("Closed")
 _CLOSED_TITLE = pgettext("closed title", "{outcome}: {title}")
-_DANGEROUS = ("reject", "abort", "withdraw")
+_DANGEROUS = ("reject", "abort", "withdraw", "cannot")
 
 
 def title_of(run: Run) -> Text:
@@ -44,7 +47,7 @@ def warnings_of(run: Run) -> list[Text]:
 
 def confirmation(run: Run, plan: Plan) -> Notice:
     steps = Text.same(" → ").join(
-        task.title for task in plan.tasks if (task.is_approval or task.is_write) and not task.only_if
+        task.title for task in plan.tasks if (task.is_approval or task.acts) and not task.only_if
     )
     notes = warnings_of(run)
     if RECEIPTS in plan.inputs and len(plan.inputs[RECEIPTS].value) > 1:
@@ -78,7 +81,7 @@ def voters(votes: Iterable[Vote]) -> Text:
 
 
 def copy(run: Run, plan: Plan, outcome: Text) -> Notice:
-    fields = [*_requester_field(run), *fields_of(plan.inputs)]
+    fields = [*_requester_field(run), *_with_conversions(plan.inputs)]
     return Notice(title=wording.COPY_TITLE.format(title=plan.title), body=outcome, fields=fields)
 
 
@@ -89,7 +92,7 @@ def nudge(run: Run, question: Question) -> Notice:
 
 def approval(run: Run, plan: Plan, task: Task, panel: Panel) -> Notice:
     votes = [vote for state in run.tasks.values() for vote in state.ballot.votes]
-    fields = [*_requester_field(run), *fields_of(plan.inputs), *_files_field(run), *_systems_field(plan)]
+    fields = _for_a_step(run, plan)
     if yeses := [vote for vote in votes if vote.is_yes]:
         fields.append((wording.APPROVED_SO_FAR, voters(yeses)))
     if noes := [vote for vote in votes if not vote.is_yes]:
@@ -97,11 +100,33 @@ def approval(run: Run, plan: Plan, task: Task, panel: Panel) -> Notice:
     notes = warnings_of(run)
     if plan.is_high_risk:
         notes.append(wording.HIGH_RISK)
-    notes.append(wording.WHY.format(because=task.because))
+    notes += [*thread_of(run), wording.WHY.format(because=task.because), *_what_to_enter(run, plan, task)]
     needed = max(0, panel.lacking) + sum(seat.key.startswith(ADDED) for seat in panel.seats)
     if needed > 1:
         notes.append(wording.STILL_NEEDED.format(count=needed))
     return Notice(title=wording.APPROVAL_TITLE.format(title=plan.title), fields=fields, notes=notes)
+
+
+def manual_task(run: Run, plan: Plan, task: Task) -> Notice:
+    fields, manual = _for_a_step(run, plan), run.tasks[task.task_id].manual
+    if yeses := [vote for state in run.tasks.values() for vote in state.ballot.yeses]:
+        fields.append((wording.APPROVED_SO_FAR, voters(yeses)))
+    if manual and manual.due:
+        fields.append((step_wording.DUE, show_deadline(manual.due, task.zone)))
+    notes = [*warnings_of(run), *thread_of(run), *_what_to_enter(run, plan, task)]
+    return Notice(title=step_wording.TASK_TITLE.format(step=task.title, title=plan.title), fields=fields, notes=notes)
+
+
+def said(comment: Comment) -> Text:
+    return step_wording.SAID[comment.kind].format(name=comment.by.name, words=comment.words)
+
+
+def thread_of(run: Run) -> list[Text]:
+    """The latest comments, and every change."""
+    earlier, latest = run.thread[:-_COMMENTS_SHOWN], run.thread[-_COMMENTS_SHOWN:]
+    changes = [comment for comment in earlier if comment.kind == "change"]
+    hidden = len(earlier) - len(changes)
+    return [*([step_wording.EARLIER_COMMENTS.format(count=hidden)] if hidden else []), *map(said, changes + latest)]
 
 
 def escalation(run: Run, trouble: Text, task: Task | None = None) -> Notice:
@@ -112,6 +137,8 @@ def escalation(run: Run, trouble: Text, task: Task | None = None) -> Notice:
             notes.append(wording.CHECK_FIRST.format(step=task.title, key=run.idempotency_key(task.task_id)))
         if task.is_approval:
             notes.append(wording.HOW_TO_UNSTICK)
+        if task.is_manual:
+            notes.append(step_wording.HOW_TO_UNSTICK_TASK)
         if correction := state.recovery.correction:
             notes += [wording.CORRECTED.format(tool=correction.tool), *map(Text.same, correction.difference)]
         if diagnosis := state.recovery.diagnosis:
@@ -130,17 +157,23 @@ def escalation(run: Run, trouble: Text, task: Task | None = None) -> Notice:
 
 
 def offers(workflows: Iterable[Workflow], person: Person) -> Notice:
+    lines = _offered(workflows, person)
+    more = [wording.MORE_IN_HELP.format(count=len(lines) - MAX_OFFERS)] if lines[MAX_OFFERS:] else []
+    return Notice(body=wording.NOT_UNDERSTOOD if lines else wording.NO_WORKFLOWS, notes=lines[:MAX_OFFERS] + more)
+
+
+def _offered(workflows: Iterable[Workflow], person: Person) -> list[Text]:
     """What this person can ask for, each with an example in their language."""
     lines = []
     for workflow in workflows:
         if workflow.may_be_started_by(person.roles):
             example = (written_in(person.language, workflow.examples) or workflow.examples)[0]
             lines.append(wording.OFFER.format(title=workflow.title, example=example))
-    return Notice(body=wording.NOT_UNDERSTOOD if lines else wording.NO_WORKFLOWS, notes=lines[:MAX_OFFERS])
+    return lines
 
 
 def help_for(workflows: Iterable[Workflow], person: Person) -> Notice:
-    return Notice(body=wording.HELP, notes=[*offers(workflows, person).notes, *wording.COMMANDS])
+    return Notice(body=wording.HELP, notes=[*_offered(workflows, person), *wording.COMMANDS])
 
 
 def render(notice: Notice, language: Language, run_id: str | None = None) -> Message:
@@ -163,7 +196,7 @@ def card_message(run: Run, question: Question, person: Person) -> Message:
         notice = notice.model_copy(update={"title": _closed_title(run, question, outcome)})
     else:
         # Among choices none is the recommended one.
-        actions = actions_of(question.actions, language, has_primary=not question.ask)
+        actions = actions_of(question.actions, language, has_primary=not question.ask, forms=question.forms)
         hint = typed_answers(actions, question.id, language)
         card = Card(
             id=question.id, kind=question.kind, actions=actions, form=_form(question, language), typed_answers=hint
@@ -211,7 +244,9 @@ def to_each(people: Iterable[Person], name: str, words: Text, notes: Sequence[st
     ]
 
 
-def actions_of(labels: Mapping[str, Text], language: Language, *, has_primary: bool = True) -> list[Action]:
+def actions_of(
+    labels: Mapping[str, Text], language: Language, *, has_primary: bool = True, forms: Collection[str] = ()
+) -> list[Action]:
     def form(key: str, label: Text) -> TextBox | None:
         if key not in wording.PROMPTS:
             return None
@@ -230,7 +265,7 @@ def actions_of(labels: Mapping[str, Text], language: Language, *, has_primary: b
         return "danger" if key in _DANGEROUS else "plain"
 
     return [
-        Action(id=key, label=label.of(language), style=style(key), form=form(key, label))
+        Action(id=key, label=label.of(language), style=style(key), form=form(key, label), opens_form=key in forms)
         for key, label in labels.items()
     ]
 
@@ -249,7 +284,33 @@ def _form(question: Question, language: Language) -> TextBox | None:
 
 
 def _files_field(run: Run) -> list[tuple[Text, Text]]:
-    return [(wording.FILES, COMMA.join(Text.same(file.name) for file in run.attachments))] if run.attachments else []
+    """Those that no input or field shows."""
+    inputs = run.plan.file_refs if run.plan else []
+    names = [Text.same(file.name) for file in run.own_files if file.ref not in inputs]
+    return [(wording.FILES, COMMA.join(names))] if names else []
+
+
+def _with_conversions(inputs: Mapping[str, Input]) -> list[tuple[Text, Text]]:
+    fields = []
+    for given in inputs.values():
+        fields.append((given.label, given.shown))
+        if given.converted:
+            fields.append((step_wording.CONVERTED.format(label=given.label), given.converted))
+    return fields
+
+
+def _for_a_step(run: Run, plan: Plan) -> list[tuple[Text, Text]]:
+    """The request, and what has been filled in on its way."""
+    filled = [field for state in run.tasks.values() if state.result for field in _with_conversions(state.filled)]
+    return [*_requester_field(run), *_with_conversions(plan.inputs), *_files_field(run), *_systems_field(plan), *filled]
+
+
+def _what_to_enter(run: Run, plan: Plan, task: Task) -> Iterator[Text]:
+    if task.fields and not run.tasks[task.task_id].ballot.yeses:
+        yield step_wording.TO_FILL_IN.format(labels=COMMA.join(task.fields.values()))
+    for words, names in ((step_wording.MAY_CHANGE, task.may_change), (step_wording.MAY_LOWER, task.may_lower)):
+        if labels := [plan.inputs[name].label for name in names if name in plan.inputs]:
+            yield words.format(labels=COMMA.join(labels))
 
 
 def _systems_field(plan: Plan) -> list[tuple[Text, Text]]:
@@ -258,8 +319,10 @@ def _systems_field(plan: Plan) -> list[tuple[Text, Text]]:
 
 
 def _requester_field(run: Run) -> list[tuple[Text, Text]]:
-    if run.contact and run.principal.kind == "person":
-        return [(wording.FROM, Text.same(run.contact.name))]
-    if run.contact and run.has_requester:
-        return [(wording.FROM, wording.FOR_WHOM.format(name=run.principal.id, whom=run.contact.name))]
-    return []
+    if not (run.contact and run.has_requester):
+        return []
+    name = Text.same(run.contact.name)
+    if run.principal.kind != "person":
+        name = wording.FOR_WHOM.format(name=run.principal.id, whom=name)
+    department = run.contact.facts.get("department")
+    return [(wording.FROM, name), *([(step_wording.DEPARTMENT, Text.same(department))] if department else [])]

@@ -27,6 +27,10 @@ def note_plan(run: Run, planned: Plan | Proposal) -> None:
         _add(run, plan.secrets)
 
 
+def note_inputs(run: Run, inputs: Mapping[str, Input]) -> None:
+    _add(run, _as_written(inputs))
+
+
 def note_wording(run: Run, template: str, text: str, context: templates.Context) -> None:
     """`text` was filled from `template`. Any result counts as sensitive, since a tool may give back what it got."""
     if not (run.secrets and run.plan and text):
@@ -83,6 +87,7 @@ def _as_written(inputs: Mapping[str, Input]) -> Iterator[str]:
     for given in inputs.values():
         if given.is_sensitive:
             yield from (*given.shown.variants.values(), given.typed)
+            yield from given.converted.variants.values() if given.converted else ()
 
 
 def _add(run: Run, secrets: Iterable[Secret]) -> None:

@@ -3,11 +3,11 @@
 from datetime import timedelta
 
 from config.text import Language, Text
-from engine.approvals.notices import names, render, title_of, voters, warnings_of
+from engine.approvals.notices import names, render, thread_of, title_of, voters, warnings_of
 from engine.contracts.card import Card
 from engine.contracts.delivery import Message
-from engine.i18n import _, pgettext, wording
-from engine.i18n.formats import show_duration
+from engine.i18n import _, pgettext, step_wording, wording
+from engine.i18n.formats import show_deadline, show_duration
 from engine.i18n.punctuation import COMMA
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
@@ -17,6 +17,7 @@ _UNDER_WAY = "▶"
 _AWAITS_ROW = _("{title}: it waits until the requester is back in the directory, and then goes on by itself.")
 _WITH_REQUESTER = _("{title}: waiting for the requester's answer.")
 _CLOSED = pgettext("closed", "Closed")
+_WAITS_FOR = {"approval": wording.WAITING_FOR, "task": step_wording.WAITING_FOR_TASK, "escalation": wording.WITH_OWNER}
 _SEE_BELOW = _("See further down")
 
 
@@ -25,10 +26,12 @@ def headline(run: Run, *, to_requester: bool = True) -> Text:
     if run.status != "draft" and run.status != "running":
         return wording.CONCLUSIONS[run.status].format(title=title)
     for question in run.open_questions:
-        words = {"approval": wording.WAITING_FOR, "escalation": wording.WITH_OWNER}.get(question.kind, with_requester)
+        words = _WAITS_FOR.get(question.kind, with_requester)
         task = run.plan.task(question.task_id) if run.plan and question.task_id else None
         is_any = task is None or (task.quorum == "any" and not run.tasks[task.task_id].ballot.signers)
-        return words.format(title=title, names=names(question.awaited, wording.OR if is_any else COMMA))
+        return words.format(
+            title=title, step=task and task.title, names=names(question.awaited, wording.OR if is_any else COMMA)
+        )
     for task in run.started_tasks:
         if run.tasks[task.task_id].status == "blocked":
             return wording.BLOCKED.format(title=title)
@@ -36,7 +39,11 @@ def headline(run: Run, *, to_requester: bool = True) -> Text:
             return (_AWAITS_ROW if run.tasks[task.task_id].awaits_requester else wording.PAUSED).format(title=title)
         if run.tasks[task.task_id].call.phase == "poll":
             return wording.SUBMITTED.format(title=title, step=task.title)
-        if (state := run.tasks[task.task_id]).status == "delayed" and state.due:
+        if (state := run.tasks[task.task_id]).status == "delayed" and task.not_before and state.due == task.not_before:
+            return step_wording.NOT_BEFORE.format(
+                title=title, step=task.title, moment=show_deadline(task.not_before, task.zone)
+            )
+        if state.status == "delayed" and state.due:
             return wording.SCHEDULED.format(
                 title=title, step=task.title, wait=show_duration(task.delay or timedelta(0))
             )
@@ -50,9 +57,10 @@ def status_of(run: Run) -> Notice:
         if task.only_if and state.status in ("waiting", "unneeded"):
             continue
         mark = _MARKS.get(state.status, _MARKS["waiting"] if run.concluded else _UNDER_WAY)
-        words = wording.STEP_BY if state.ballot.yeses else wording.STEP
-        steps.append(words.format(mark=mark, step=task.title, name=voters(state.ballot.yeses)))
-    return Notice(body=headline(run), notes=steps + warnings_of(run))
+        doer = state.manual and state.manual.done_by
+        words = wording.STEP_BY if state.ballot.yeses or doer else wording.STEP
+        steps.append(words.format(mark=mark, step=task.title, name=doer.name if doer else voters(state.ballot.yeses)))
+    return Notice(body=headline(run), notes=steps + warnings_of(run) + thread_of(run))
 
 
 def final_status(run: Run, language: Language) -> Message:

@@ -3,10 +3,13 @@
 from datetime import date, datetime, timedelta
 
 from config.people import Person
+from config.text import Text
 from engine.contracts.base import Contract
 
 # A seat that an approver added. It must say yes whatever the quorum is.
 ADDED = "added:"
+# The one seat of a task that a person does.
+ASSIGNEE = "assignee"
 
 
 class Vote(Contract):
@@ -49,6 +52,8 @@ class Panel(Contract):
     lacking: int = 0
     # False if the seats cannot give that many yeses from different people.
     is_feasible: bool = True
+    # Why data names nobody, if that is the cause.
+    vacancy: Text | None = None
     # Those who approved an earlier step, and whose yes counts here too.
     carried: list[Vote] = []
     timing: dict[str, Timing] = {}

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import Literal
 
 from config.tools.base import FileType
@@ -10,8 +11,15 @@ from engine.contracts.card import Card
 from engine.contracts.receipt import Receipt
 from engine.contracts.redaction import Secret
 
-_ENDINGS: dict[FileType, str] = {"pdf": "pdf", "spreadsheet": "csv xls xlsx ods", "document": "doc docx odt txt md"}
-_FILE_TYPES = {ending: kind for kind, endings in _ENDINGS.items() for ending in endings.split()}
+ENDINGS: dict[str, list[str]] = {
+    "pdf": ["pdf"],
+    "image": ["png", "jpg", "jpeg", "gif", "webp", "heic"],
+    "spreadsheet": ["csv", "xls", "xlsx", "ods"],
+    "document": ["doc", "docx", "odt", "txt", "md"],
+}
+# A picture is known by its content.
+_TYPES_BY_NAME: tuple[FileType, ...] = ("pdf", "spreadsheet", "document")
+_FILE_TYPES = {ending: kind for kind in _TYPES_BY_NAME for ending in ENDINGS[kind]}
 # How a file's identity begins, and no receipt's does.
 FILE_IDENTITY = "file:"
 
@@ -33,6 +41,8 @@ class Attachment(Contract):
     sent_alone_at: datetime | None = None
     # The run in which its sender had asked for as much, at about that time, with no receipt for it.
     likely_duplicate_of: str | None = None
+    # The task at which someone other than the requester added it.
+    added_at: str | None = None
 
     @property
     def is_unread(self) -> bool:
@@ -51,13 +61,30 @@ class Attachment(Contract):
 
     @property
     def type(self) -> FileType:
-        return "image" if self.is_image else _FILE_TYPES.get(self.name.rpartition(".")[2].lower(), "other")
+        return "image" if self.is_image else _FILE_TYPES.get(self.ending, "other")
+
+    @property
+    def ending(self) -> str:
+        return self.name.rpartition(".")[2].lower()
+
+    @property
+    def for_tools(self) -> dict[str, str]:
+        return {"name": self.name, "type": self.type, "file_ref": self.ref}
 
 
 def safe_name(name: str, content: bytes) -> str:
     cleaned = re.sub(r'[\x00-\x1f"\\/<>\u202a-\u202e\u2066-\u2069]', "_", name).strip()[-100:]
     endings = {b"\x89PNG": "image.png", b"\xff\xd8\xff": "image.jpg", b"%PDF": "file.pdf"}
     return cleaned or next((default for start, default in endings.items() if content.startswith(start)), "file")
+
+
+def free_name(name: str, others: list[Attachment]) -> str:
+    """A file is known by its name, and some messengers give every picture the same one."""
+    path, used, number = PurePosixPath(name), {other.name for other in others}, len(others)
+    while name in used:
+        number += 1
+        name = f"{path.stem}-{number}{path.suffix}"
+    return name
 
 
 class Message(Contract):

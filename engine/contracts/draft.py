@@ -29,6 +29,16 @@ class Turn(Contract):
     removed: list[str] = []
 
 
+class Entering(Contract):
+    """What someone has entered on a card so far, and what they were asked last."""
+
+    turns: list[Turn]
+    files: list[Attachment] = []
+    asked: str | None = None
+    also: list[str] = []
+    wants_file: bool = False
+
+
 class Precedent(Contract):
     """An earlier request of the same person's."""
 
@@ -53,6 +63,8 @@ class Draft(Contract):
     # Those to choose from, and then what was taken over from the chosen one.
     precedents: list[Precedent] = []
     inherited: dict[str, str] = {}
+    # The requester's files as they were when it was last planned.
+    files: list[Attachment] = []
 
     @property
     def file_refs(self) -> set[str]:

@@ -10,8 +10,8 @@ from engine.contracts.base import Contract, Value
 from engine.contracts.correction import Correction
 from engine.contracts.delivery import Attachment
 from engine.contracts.diagnosis import Diagnosis
-from engine.contracts.draft import Draft
-from engine.contracts.plan import Ask, Plan, Proposal, WantedDocument
+from engine.contracts.draft import Draft, Entering
+from engine.contracts.plan import Ask, Input, Plan, Proposal, Revision, WantedDocument
 from engine.contracts.request import Arrival, Click, Intervention, Reported
 from engine.contracts.result import Call, Result
 from engine.contracts.selection import Selection
@@ -37,6 +37,16 @@ class Said(Contract):
     cancels: bool = False
 
 
+class Entered(Contract):
+    """What a click brings to a form, read and checked."""
+
+    so_far: Entering
+    # For a step: its fields, the plan after any change, and what must be asked before it can be taken.
+    filled: dict[str, Input] = {}
+    revision: Revision | None = None
+    question: Text | None = None
+
+
 class Clicked(Contract):
     click: Click
     person: Person
@@ -48,6 +58,7 @@ class Clicked(Contract):
     panel: Panel | None = None
     # Whom it is passed on to.
     other: Person | None = None
+    entered: Entered | None = None
     # True if it was read from a message that may have meant something else, and whether that could be a request.
     is_tentative: bool = False
     may_be_a_request: bool = False
@@ -146,6 +157,8 @@ class Attached(Contract):
     amount_input: str | None = None
     # True if they may be meant for another request. The run then only notes that there are such files.
     is_in_doubt: bool = False
+    # True if the run's workflow has a file among its inputs.
+    may_be_inputs: bool = False
 
 
 class Detached(Contract):

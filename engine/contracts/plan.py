@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator
 
+from config.approver_tables import ApproverTable
 from config.text import Text, Written
 from config.tools.base import Effect
 from config.tools.follow_up import Lookup, Pending
@@ -36,6 +37,8 @@ class Input(Contract):
     # Words that are read as this very value.
     typed: str = ""
     is_sensitive: bool = False
+    # For approvers: what a foreign amount comes to in the base currency.
+    converted: Text | None = None
 
     @property
     def meant(self) -> object:
@@ -76,11 +79,25 @@ class Task(Contract):
     quorum: Quorum = "any"
     copy_to: list[str] = []
     second_person: bool = False
+    may_change: list[str] = []
+    may_lower: list[str] = []
+    # For a task that a person does: who, and by when.
+    assignees: list[str] = []
+    due_in: timedelta | None = None
+    due_at: datetime | None = None
+    # The zone in which its times are shown.
+    zone: str = "UTC"
+    # The labels of what its approver or assignee fills in.
+    fields: dict[str, Text] = {}
+    # What its selectors read: each person input with the set that it is chosen from, and tables with their questions.
+    among: dict[str, list[str]] = {}
+    tables: dict[str, ApproverTable] = {}
     is_high_risk: bool = False
     # True if its result is rows for a report, however many.
     is_bulk: bool = False
     ask_owner: bool = False
     delay: timedelta | None = None
+    not_before: datetime | None = None
     tell: Text | None = None
     # For a write: the tasks whose checks run again just before it, and the locks under which they do.
     rechecks: list[str] = []
@@ -102,6 +119,19 @@ class Task(Contract):
         return self.required_role is not None
 
     @property
+    def is_manual(self) -> bool:
+        return bool(self.assignees)
+
+    @property
+    def is_for_people(self) -> bool:
+        return self.is_approval or self.is_manual
+
+    @property
+    def acts(self) -> bool:
+        """Whether it changes anything outside. A person's work needs its approvals as a write does."""
+        return self.is_write or self.is_manual
+
+    @property
     def is_write(self) -> bool:
         return self.effect != "read"
 
@@ -120,6 +150,14 @@ class Reading(Contract):
 
     tool: str
     args: dict[str, Value]
+
+
+class Basis(Contract):
+    """What the rules were applied to, so that they can be applied again after an approver's change."""
+
+    day: date
+    # A term is its code.
+    facts: dict[str, Value]
 
 
 class Plan(Contract):
@@ -154,6 +192,12 @@ class Plan(Contract):
     answered_by: str | None = None
     # The only groups in which a public result may be posted, by their ids.
     places: list[str] | None = None
+    # The tasks whose `when` does not hold.
+    omitted: list[str] = []
+    # The refs of the files that are inputs.
+    file_refs: list[str] = []
+    # Only if an approver may change something.
+    basis: Basis | None = None
     # Set if its workflow says how it can be cancelled once it is done.
     cancellable_until: datetime | None = None
 
@@ -192,7 +236,7 @@ class Plan(Contract):
 
     def gates_a_write(self, task: Task) -> bool:
         """Whether anyone or anything may act on its result."""
-        acting = [actor for actor in self.tasks if actor.is_write or actor.is_approval]
+        acting = [actor for actor in self.tasks if actor.is_write or actor.is_for_people]
         return any(task.checks or task in self.ancestors(actor) for actor in acting)
 
     def ancestors(self, task: Task) -> list[Task]:
@@ -223,6 +267,19 @@ class Plan(Contract):
         return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
 
 
+class Revision(Contract):
+    """A plan after an approver has changed some of its inputs."""
+
+    plan: Plan
+    changed: list[str]
+    keeps_approvals: bool
+    warnings: list[Text] = []
+
+
+# The key of the choice that leaves an optional input out.
+SKIP = "-"
+
+
 class Choice(Contract):
     key: str
     label: Text
@@ -237,6 +294,10 @@ class Ask(Contract):
     choices: list[Choice] = []
     # The other missing inputs, which the same answer may give.
     also: dict[str, Text] = {}
+    wants_file: bool = False
+
+    def without_skipping(self) -> "Ask":
+        return self.model_copy(update={"choices": [choice for choice in self.choices if choice.key != SKIP]})
 
 
 class Proposal(Contract):
@@ -247,6 +308,8 @@ class Proposal(Contract):
     title: Text | None = None
     inputs: dict[str, Input] = {}
     missing: list[str] = []
+    # The labels of the inputs that have no value, for its form.
+    blanks: list[Text] = []
     plan: Plan | None = None
     ask: Ask | None = None
     reason: Text | None = None

@@ -102,6 +102,9 @@ class Click(FromAccount):
     from_home: bool = False
     # True if it was made on a digest, together with others.
     in_batch: bool = False
+    # Typed words that fill in its step's fields, and whether it goes on from what was entered there before.
+    said: str = ""
+    continues: bool = False
 
     @property
     def typed(self) -> str:

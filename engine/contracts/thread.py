@@ -7,9 +7,12 @@ from config.people import Person
 from config.text import Text
 from engine.contracts.base import Contract
 
+CommentKind = Literal["question", "answer", "comment", "sent_back", "change"]
+MAX_COMMENTS = 100
+
 
 class Comment(Contract):
-    kind: Literal["question", "answer", "comment", "sent_back", "change"]
+    kind: CommentKind
     at: datetime
     by: Person
     words: Text

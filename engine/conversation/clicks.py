@@ -1,6 +1,7 @@
 """A click, or words that stand for one: which run it is for, and what the directory says of it now."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -13,19 +14,25 @@ from engine.approvals.authority import refusal_for
 from engine.contracts import events, inquiry
 from engine.contracts.card import CODE_CHARACTERS, Card
 from engine.contracts.delivery import Delivery, Recipient
+from engine.contracts.draft import Entering
+from engine.contracts.form import SUBMIT
+from engine.contracts.ports import Channel
 from engine.contracts.request import Click, Request
+from engine.conversation import uploads
+from engine.conversation.entries import ENTERING, Entries, has_stray_values
 from engine.conversation.messages import Messages
 from engine.conversation.routed import RoutedEvent, prompt, reply
 from engine.conversation.teaching import Teaching
-from engine.i18n import wording
+from engine.i18n import step_wording, wording
 from engine.i18n.punctuation import SENTENCES
 from engine.nlp.people import read_people
 from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.base import Unusable
 from engine.run.effects import AddEvent
 from engine.run.machine.read_backs import NEW_REQUEST
 from engine.run.machine.step import reply_id
 from engine.run.machine.tickets import supplied_in
-from engine.run.state.question import Question, ReadBack
+from engine.run.state.question import QUESTION_MARK, Question, ReadBack
 from engine.run.state.run import Run, run_id_of
 from engine.state.repositories.events import StoredEvent
 from engine.state.repositories.runs import StoredRun
@@ -36,6 +43,7 @@ _PROMPT_LASTS, _REASON_PROMPT_LASTS = timedelta(minutes=10), timedelta(hours=12)
 _TYPED = re.compile(rf"(?P<action>.{{1,80}}?) ?(?P<code>[0-9a-f]{{{CODE_CHARACTERS}}})(?![0-9a-z])[ ,:]*(?P<rest>.*)")
 _AROUND_A_NAME = re.compile(r"\b(?:transfer|add|ask|it|to|please|thanks)\b|转交?|加签?|改派|谢谢|[给请让吧]|\W")
 _NAME_SOMEONE = ("transfer", "add_signer", "reassign")
+_SPEAK = ("ask", "comment", "reply")
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,8 @@ class Clicks:
     store: Store
     messages: Messages
     teaching: Teaching
+    entries: Entries
+    channels: Mapping[str, Channel]
 
     async def typed(self, request: Request, person: Person) -> Click | None:
         """ "Approve 3fa9c1" is a click on the card with that code, if this person was sent one."""
@@ -66,25 +76,57 @@ class Clicks:
         action = named.get(typed["action"].rstrip("."), "unknown")
         return Click(**request.origin, card_id=card.id, action=action, values={"reason": words})
 
-    async def prompted(self, stored: StoredEvent, request: Request) -> Click | None:
+    async def under_a_question(self, request: Request, person: Person, typed_at: datetime) -> Click | None:
+        """Words that are typed straight under an approver's question may be its answer."""
+        if request.place or request.files or not request.text.strip():
+            return None
+        last = await self.store.deliveries.last_slot(_to(person), typed_at) or ""
+        if QUESTION_MARK in last and await self._open_card(last):
+            return Click(**request.origin, card_id=last, action="reply", values={"text": request.text})
+        return None
+
+    async def answered(self, click: Click, request: Request, person: Person, now: datetime) -> RoutedEvent | None:
+        """What a message does as the words of this click. None if it is a new request instead."""
+        if click.action in _SPEAK and await self.messages.may_be_a_request(request.text):
+            return await self.tentative(click.model_copy(update={"values": {"reason": request.text}}), person, now)
+        if asks_for_a_reason(click):
+            return await self.tentative(click, person, now)
+        if click.action not in (*_SPEAK, *ENTERING) and await self.messages.is_new_request(request.text, click.action):
+            return None
+        routed = await self.route(click, person, now, is_typed=True)
+        # Words that finish a step are shown back, with a way to call them a request. Others would be swallowed.
+        is_swallowed = any(
+            isinstance(event, events.Clicked) and event.may_be_a_request and event.entered and event.entered.question
+            for event in routed.events
+        )
+        return None if is_swallowed else routed
+
+    async def prompted(self, stored: StoredEvent, request: Request, person: Person) -> Click | None:
         """The click whose words this message may be."""
         click = await self.store.events.open_prompt(stored, stored.received_at - _REASON_PROMPT_LASTS)
-        if click and not (asks_for_a_reason(click) and await self._is_open(click.card_id)):
+        card = await self._open_card(click.card_id) if click else None
+        if click and not (card and (asks_for_a_reason(click) or click.action in ENTERING)):
             click = await self.store.events.open_prompt(stored, stored.received_at - _PROMPT_LASTS)
-        if not (click and request.text.strip()) or request.place or request.files:
+        if click is None or request.place:
+            return None
+        if card and card.forms and click.action in ENTERING:
+            return _continued(click, request, card.entering.get(person.id))
+        if request.files or not request.text.strip():
             return None
         return click.model_copy(update=request.origin | {"values": {"reason": request.text}, "from_home": False})
 
-    async def _is_open(self, card_id: str) -> bool:
+    async def _open_card(self, card_id: str) -> Question | None:
         stored = await self.store.runs.get(run_id_of(card_id))
-        return stored is not None and any(card.id == card_id for card in stored.run.open_questions)
+        return next((card for card in stored.run.open_questions if card.id == card_id), None) if stored else None
 
     async def tentative(self, click: Click, person: Person, now: datetime) -> RoutedEvent:
         """A decision that was read from a message is shown back, and waits for a click."""
         routed = await self.route(click, person, now, is_typed=True)
         if not (routed.outcome == "applied" and isinstance(event := routed.events[0], events.Clicked)):
             return routed
-        is_request = bool(click.typed) and await self.messages.is_new_request(click.typed, click.action)
+        is_request = click.action in _SPEAK or (
+            bool(click.typed) and await self.messages.is_new_request(click.typed, click.action)
+        )
         event = event.model_copy(update={"click": click, "is_tentative": True, "may_be_a_request": is_request})
         # The next message may be the reason, typed better.
         return RoutedEvent("prompted_again", run=routed.run, events=[event])
@@ -107,6 +149,10 @@ class Clicks:
             return RoutedEvent("applied" if is_own else "refused", run=stored, events=[event])
         if read_back := run.read_back(click.card_id):
             return await self._on_read_back(stored, read_back, event, now)
+        if click.action == SUBMIT or (question.forms and click.action in ENTERING):
+            return await self._with_entries(stored, question, event, now, is_typed=is_typed)
+        if click.action in ENTERING and has_stray_values(click):
+            return RoutedEvent("refused", [reply(click, person, step_wording.NO_FIELDS)])
         others = self._people_in(click.typed) if click.action in _NAME_SOMEONE else []
         if others and not self._is_only_a_name(click.typed):
             return prompt(
@@ -120,6 +166,33 @@ class Clicks:
         } | await self._as_things_stand(run, question, event, now)
         return RoutedEvent("applied", run=stored, events=[event.model_copy(update=update)])
 
+    async def _with_entries(
+        self, stored: StoredRun, card: Question, event: events.Clicked, now: datetime, *, is_typed: bool
+    ) -> RoutedEvent:
+        run, click, person = stored.run, event.click, event.person
+        if is_typed and not click.continues:
+            # As a stored click, since only such a one can be answered by the next message.
+            words = {"said": click.words("reason") if card.is_a_step else "", "values": {}, "id": f"{click.id} typed"}
+            return RoutedEvent("prompted_again", effects=[AddEvent(click.model_copy(update=words))])
+        try:
+            files = await uploads.fetched(click, run, self.channels[click.channel], self.store.artifacts)
+            filling = await self.entries.filling(run, card, click, person, files, now)
+        except Unusable as unusable:
+            return RoutedEvent("prompted_again" if is_typed else "refused", [reply(click, person, unusable.reason)])
+        entered, is_tentative = filling.entered, card.is_a_step and (is_typed or bool(click.said))
+        # A field may be called `reason`, and is then no comment.
+        comment = {} if any(field.name == "reason" for field in filling.fields) else {"reason": click.words("reason")}
+        action = "approve" if click.action == "change" else click.action
+        update = {
+            "click": click.model_copy(update={"action": action, "values": comment}),
+            "entered": entered,
+            "is_tentative": is_tentative,
+            "may_be_a_request": bool(click.said) and await self.messages.is_new_request(click.said, "send_back"),
+        } | await self._as_things_stand(run, card, event, now)
+        is_open = entered.question or is_tentative
+        outcome = ("prompted_again" if is_typed else "prompted") if is_open else "applied"
+        return RoutedEvent(outcome, run=stored, events=[event.model_copy(update=update)])
+
     async def _on_read_back(
         self, stored: StoredRun, read_back: ReadBack, event: events.Clicked, now: datetime
     ) -> RoutedEvent:
@@ -130,9 +203,8 @@ class Clicks:
             )
         if event.click.action != "confirm":
             return RoutedEvent("applied", run=stored, events=[event])
-        decision = Click(
-            **origin, card_id=read_back.card_id, action=read_back.action, values={"reason": read_back.reason}
-        )
+        words = {"continues": True} if read_back.continues else {"values": {"reason": read_back.reason}}
+        decision = Click(**origin, card_id=read_back.card_id, action=read_back.action, **words)
         routed = await self.route(decision, event.person, now)
         routed.events.insert(0, event)
         return routed
@@ -140,9 +212,9 @@ class Clicks:
     async def _as_things_stand(
         self, run: Run, question: Question, event: events.Clicked, now: datetime
     ) -> dict[str, object]:
-        if run.plan and question.kind == "approval":
+        if run.plan and question.is_a_step:
             away = await self.store.delegations.not_over(now)
-            approvers = ApproverResolver(self.workspace.directory, self.workspace.settings, away, now)
+            approvers = ApproverResolver(self.workspace, away, now)
             return {"panel": approvers.of(run, run.plan.task(question.task_id or ""))}
         if run.plan and event.click.action == "confirm":
             if await self.messages.is_outdated(run, event.person, now):
@@ -201,6 +273,15 @@ class Clicks:
 
 def asks_for_a_reason(click: Click) -> bool:
     return click.action in wording.PROMPTS and wording.PROMPTS[click.action][0] == "reason"
+
+
+def _continued(click: Click, request: Request, so_far: Entering | None) -> Click | None:
+    """A message as the next entry of a step. A file is for it only if one has been asked for."""
+    if (request.files and not (so_far and so_far.wants_file)) or not (request.files or request.text.strip()):
+        return None
+    said = {"files": {"": request.files}, "said": ""} if request.files else {"files": {}, "said": request.text}
+    fresh = {"values": {}, "attachments": {}, "continues": True, "from_home": False, "update_token": None}
+    return click.model_copy(update=request.origin | said | fresh)
 
 
 def _to(person: Person) -> Recipient:

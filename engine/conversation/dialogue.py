@@ -117,9 +117,7 @@ class Dialogue:
             return False
         if is_line_edit(text) and any(turn.receipts for turn in run.draft.turns):
             return True
-        question = next(
-            (card for card in run.open_questions if card.kind == "clarification" and not card.task_id), None
-        )
+        question = next((card for card in run.open_questions if card.asks_the_requester and not card.task_id), None)
         asked = question.ask.input if question and question.ask else None
         also = list(question.ask.also) if question and question.ask else []
         reader = self._planner.reader(workflow, person)

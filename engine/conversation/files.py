@@ -21,6 +21,7 @@ from engine.i18n import file_wording, wording
 from engine.i18n.file_wording import already_reserved, names_of
 from engine.orchestrator.inputs.receipt_warnings import amount_warnings, receipt_warnings
 from engine.orchestrator.inputs.receipts import is_line_edit
+from engine.orchestrator.inputs.types import type_of
 from engine.run.effects import AddEvent
 from engine.run.machine.files import has_doubts, input_of
 from engine.run.state.question import Notice
@@ -121,7 +122,8 @@ class Filing:
     async def _attached(self, files: list[Attachment], run: Run, draft: Draft | None) -> Attached:
         meant = {draft.workflow, *draft.candidates, *(past.workflow for past in draft.precedents)} if draft else set()
         workflows = self.workspace.definitions.workflows
-        fills = {name: workflow.receipts for name, workflow in workflows.items() if name in meant and workflow.receipts}
+        jobs = [workflows[name] for name in meant if name in workflows]
+        fills = {job.name: job.receipts for job in jobs if job.receipts}
         if fills:
             files = [await self._examined(file) for file in files[:MAX_FILES]] + files[MAX_FILES:]
         if any(file.receipt for file in files):
@@ -135,6 +137,7 @@ class Filing:
             attachments=files,
             taken=await self.store.reservations.taken(identities, run.id),
             amount_input=self._amount_input(run.workflow),
+            may_be_inputs=any(type_of(spec).takes_files for job in jobs for spec in job.inputs.values()),
         )
 
     async def _examined(self, file: Attachment) -> Attachment:

@@ -44,9 +44,7 @@ class Interventions:
         card = next((card for card in run.open_questions if card.id == asked.card_id and card.kind == "approval"), None)
         if not (card and card.task_id and run.plan):
             return None
-        approvers = ApproverResolver(
-            self.workspace.directory, self.workspace.settings, await self.store.delegations.not_over(now), now
-        )
+        approvers = ApproverResolver(self.workspace, await self.store.delegations.not_over(now), now)
         holder = approvers.of(run, run.plan.task(card.task_id)).holders.get(asked.holder)
         return holder.for_whom.id if holder and holder.is_extra and holder.for_whom else None
 

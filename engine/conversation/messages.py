@@ -42,6 +42,9 @@ class Messages:
     # A server retrains in the background instead.
     is_dry_run: bool
 
+    async def may_be_a_request(self, text: str) -> bool:
+        return (await asyncio.to_thread(self.dialogue.router.route, text)).outcome == "act"
+
     async def is_new_request(self, text: str, after_action: str) -> bool:
         """A reason may well name a job ("book it next month"), so after one is asked for it takes a whole request."""
         route = await asyncio.to_thread(self.dialogue.router.route, text)

@@ -15,7 +15,8 @@ from engine.contracts.events import Inbound
 from engine.contracts.ports import Channel, Commands
 from engine.contracts.request import Click, FromAccount, Intervention, Job, Reported, Request, Visit
 from engine.conversation.cancelling import Cancelling
-from engine.conversation.clicks import Clicks, asks_for_a_reason
+from engine.conversation.clicks import Clicks
+from engine.conversation.entries import Entries
 from engine.conversation.interventions import Interventions
 from engine.conversation.messages import Messages
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply, run_id_from
@@ -41,13 +42,14 @@ class InboundRouter:
         store: Store,
         messages: Messages,
         teaching: Teaching,
+        entries: Entries,
         channels: Mapping[str, Channel],
         messages_per_minute: int | None,
         commands: Sequence[Commands],
     ) -> None:
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
         self._messages, self._channels, self._per_minute = messages, channels, messages_per_minute
-        self._clicks, self._teaching = Clicks(workspace, store, messages, teaching), teaching
+        self._clicks, self._teaching = Clicks(workspace, store, messages, teaching, entries, channels), teaching
         self._self_service, self._commands = SelfService(workspace, store), commands
         self._cancelling = Cancelling(store, messages.versions.usual.planner, messages.dialogue)
         self._short_answers = ShortAnswers(store)
@@ -112,7 +114,7 @@ class InboundRouter:
 
     async def _request(self, stored: StoredEvent, request: Request, person: Person, now: datetime) -> RoutedEvent:
         meant: Click | RoutedEvent | None = await self._clicks.typed(request, person)
-        answer = None if meant else await self._clicks.prompted(stored, request)
+        answer = None if meant else await self._clicks.prompted(stored, request, person)
         short = (
             None
             if meant
@@ -129,10 +131,10 @@ class InboundRouter:
         found = found or await self._command(request, person, now)
         if found is None and answer is None:
             found = await self._cancelling.route(request, person, now)
-        if found is None and answer and asks_for_a_reason(answer):
-            return await self._clicks.tentative(answer, person, now)
-        if found is None and answer and not await self._messages.is_new_request(request.text, answer.action):
-            found = answer
+        if found is None and (
+            answer := answer or await self._clicks.under_a_question(request, person, stored.received_at)
+        ):
+            found = await self._clicks.answered(answer, request, person, now)
         if isinstance(found, Click):
             return await self._clicks.route(found, person, now, is_typed=True)
         return found or await self._messages.route(stored, request, person, self._channels[request.channel], now)

@@ -21,6 +21,7 @@ from engine.state.store import Store
 _WORDS = {
     "approve": r"(?:i )?approved?(?: it)?|我?同意|批准|通过|批了|准了",
     "reject": r"(?:i )?reject(?:ed)?(?: it)?|驳回|拒绝|不同意|不批",
+    "done": r"(?:it(?:'s| is) |all )?(?:done|finished|completed)|已?经?(?:完成|做完|办好|处理好|搞定)了?",
     "confirm": r"(?:yes,? )?(?:confirm(?:ed)?|submit)(?: it)?|确认(?:提交)?|提交",
     "yes": r"yes|y|yep|yeah|correct|go ahead|确定|是的?|对的?|没错",
     # These may only mean "noted".
@@ -70,7 +71,7 @@ class ShortAnswers:
             return meant
         recent = None if is_prompted else await self.store.runs.last_dealt_with(principal_of(person))
         for card in recent.run.open_questions if recent else []:
-            is_theirs = card.kind in ("clarification", "confirmation") and card.opened_at <= typed_at
+            is_theirs = card.kind in ("clarification", "form", "confirmation") and card.opened_at <= typed_at
             if is_theirs and (action := _named(card, text)):
                 return ShortAnswer(Click(**request.origin, card_id=card.id, action=action))
         return None
@@ -85,7 +86,7 @@ class ShortAnswers:
                 if read_back.question.id == last and (action := _on_read_back(word, read_back.action)):
                     return ShortAnswer(Click(**request.origin, card_id=last, action=action))
         cards = [(run, card) for run in runs for card in run.open_questions if person.id in _awaited(card)]
-        asked = [card for _, card in cards if card.kind == "clarification"]
+        asked = [card for _, card in cards if card.asks_the_requester]
         # It is the answer to that question, whatever else waits.
         if question := next((card for card in asked if card.id == last), None):
             is_a_yes = word in ("confirm", "yes", "ok") and question.ask and len(question.ask.choices) == 1
@@ -97,14 +98,14 @@ class ShortAnswers:
             options = [option for option in options if option.card.kind == named_kind or option.card.id == last]
         is_under_one = any(option.card.id == last for option in options)
         # After anything else, a yes may be the answer to that.
-        if not options or (word in ("yes", "ok") and not is_under_one):
+        if not options or (word in ("yes", "ok", "done") and not is_under_one):
             return None
         if options[1:]:
             return RoutedEvent("which_card", [reply(request, person, _which(options))])
         (option,) = options
         # A card that has just arrived may have come between a question of theirs and their answer to it.
-        is_plain = word in ("approve", "reject") or (word != "ok" and not asked)
-        is_certain = option.card.kind != "approval" or (is_under_one and is_plain and not reason)
+        is_plain = word in ("approve", "reject", "done") or (word != "ok" and not asked)
+        is_certain = not option.card.is_a_step or (is_under_one and is_plain and not reason)
         click = Click(**request.origin, card_id=option.card.id, action=option.action, values={"reason": reason})
         return ShortAnswer(click, is_certain)
 
@@ -116,7 +117,7 @@ def _awaited(card: Question) -> list[str]:
 def _on_card(word: str, card: Question) -> str | None:
     if word in ("approve", "confirm", "yes", "ok"):
         return {"approval": "approve", "confirmation": "confirm"}.get(card.kind)
-    return "reject" if word == "reject" and card.kind == "approval" else None
+    return word if (word, card.kind) in (("reject", "approval"), ("done", "task")) else None
 
 
 def _on_read_back(word: str, decision: str) -> str | None:

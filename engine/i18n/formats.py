@@ -1,7 +1,8 @@
 """Days, lengths of time and money, as each language writes them."""
 
-from datetime import date, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 from babel.dates import format_date, get_timezone_location
 from babel.numbers import format_currency
@@ -23,6 +24,13 @@ def show_date(day: date) -> Text:
 
 def show_zone(zone: tzinfo) -> Text:
     return Text.by_language(lambda language: get_timezone_location(zone, locale=language))
+
+
+def show_deadline(moment: datetime, zone: str) -> Text:
+    """With the name of its zone, since its readers may sit in several."""
+    local = moment.astimezone(ZoneInfo(zone))
+    parts = {"day": show_date(local.date()), "clock": f"{local:%H:%M}", "zone": show_zone(ZoneInfo(zone))}
+    return Text.same("{day} {clock} ({zone})").format(**parts)
 
 
 def show_duration(duration: timedelta) -> Text:

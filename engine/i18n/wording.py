@@ -48,6 +48,10 @@ PROMPTS = {
     "transfer": ("person", _("Who should decide instead? Type their name.")),
     "add_signer": ("person", _("Who else must approve? Type their name.")),
     "reassign": ("person", _("Who should decide it? Type their name.")),
+    "ask": ("question", _("What do you want to ask them?")),
+    "comment": ("text", _("What is your comment?")),
+    "reply": ("text", _("What is your answer?")),
+    "cannot": ("reason", _("Why can it not be done?")),
     "supply": (
         "result",
         _("Type the step's result as JSON, as its tool would give it."),
@@ -145,6 +149,7 @@ DECIDE_SINGLY = _("Request {id} must be decided on its own card.")
 NOT_BY_LINK = _("This cannot be decided by a link. Please use its card.")
 NOT_ON_OWN_REQUEST = _("You cannot do that for your own request.")
 NOT_TO_REQUESTER = _("The requester cannot decide their own request.")
+NOT_TO_SUBJECT = _("This request is about {name}, who cannot decide it.")
 NOT_TO_YOURSELF = _("Please name someone other than yourself.")
 HAS_HAD_A_SAY = _("{name} has decided already, and cannot count twice.")
 ALREADY_ASKED = _("{name} is being asked already.")
@@ -192,6 +197,7 @@ ADDED_BY = _("{name} has added to this request: {names}")
 NOT_UNDERSTOOD = _("I did not find a job in that. Here is what I can do:")
 NO_WORKFLOWS = _("No jobs have been set up for you yet.")
 OFFER = _("• {title}, such as “{example}”")
+MORE_IN_HELP = _("And {count} more: say “help”.")
 CARD_WAITING = _("Request {id} is still waiting for you on its card.")
 TICKET_SYSTEM = _("the ticket system")
 ADMINISTRATOR = _("your administrator")

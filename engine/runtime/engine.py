@@ -8,7 +8,7 @@ from collections.abc import Coroutine, Iterator
 from datetime import timedelta
 
 from engine.contracts.delivery import TryLater
-from engine.contracts.ports import NotStored
+from engine.contracts.ports import Forms, NotStored
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Arrival, Click, FromAccount, Job, Request
 from engine.conversation.routed import reply
 from engine.faults import describe_fault
@@ -42,6 +42,10 @@ class Engine:
     @property
     def outbox(self) -> OutboxSender:
         return self.services.outbox
+
+    @property
+    def forms(self) -> Forms:
+        return self.services.forms
 
     def rewire(self, services: Services) -> None:
         """For work from now on. Work in hand finishes with what it has."""

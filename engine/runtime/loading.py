@@ -34,6 +34,9 @@ def _is_read_inside(plan: Plan, task_id: str) -> bool:
     templates = [repr(plan.done)]
     for other in plan.tasks:
         templates += [repr(other.checks), other.only_if or ""]
+        templates += [
+            name.replace("result:", "tasks.") for name in (*other.approvers, *other.assignees, *other.copy_to)
+        ]
         templates += [repr(arg) for arg in other.late_args.values() if not whole.fullmatch(str(arg))]
     named = re.compile(rf"\btasks\b(?!\.)|\btasks\.{task_id}\b")
     return bool(plan.is_improvised or task.checks or task.follow_ups or any(map(named.search, templates)))

@@ -34,7 +34,7 @@ class QueryResolver:
     def __init__(
         self, workspace: Workspace, store: Store, versions: Versions, tools: Tools, *, has_tickets: bool
     ) -> None:
-        self._has_tickets = has_tickets
+        self._workspace, self._has_tickets = workspace, has_tickets
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
         self._versions, self.tools = versions, tools
         self._diagnostics = Diagnostics(workspace, store, tools.bus.health)
@@ -140,7 +140,7 @@ class QueryResolver:
 
     async def _approvers(self, run: Run, query: events.FindApprovers, now: datetime) -> Event:
         assert run.plan is not None
-        approvers = ApproverResolver(self._directory, self._settings, await self._store.delegations.not_over(now), now)
+        approvers = ApproverResolver(self._workspace, await self._store.delegations.not_over(now), now)
         panel = approvers.of(run, run.plan.task(query.task_id))
         twins = [] if panel.is_complete else await self._store.runs.twins_of(run, run.plan)
         return events.PanelFound(task_id=query.task_id, search=query.search, panel=panel, twins=twins)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from config.workspace import Workspace
-from engine.contracts.ports import Clock
+from engine.contracts.ports import Clock, Forms
 from engine.conversation.router import InboundRouter
 from engine.runtime.leases import Worker
 from engine.runtime.outbox.sender import OutboxSender
@@ -22,3 +22,4 @@ class Services:
     resolver: QueryResolver
     inbound: InboundRouter
     worker: Worker
+    forms: Forms

@@ -9,7 +9,7 @@ from config.settings import address_fix
 from config.tools.base import ToolSpec
 from config.workspace import Workspace
 from engine.executor.kinds.table.tool import locate
-from engine.orchestrator.checks.workflows import NO_PERSON
+from engine.orchestrator.checks.people import NO_PERSON
 from jobs.reports.planning import source_tools
 
 _PATHS: dict[str, KeyPath] = {

@@ -26,7 +26,7 @@ from config.starter.sandbox_tables import DATABASE, DATABASE_FILE, SandboxTables
 from config.starter.templates import template_for, titles
 from config.workspace import Workspace, read_workspace
 from config.yaml_files import parse_yaml
-from engine.orchestrator.checks.workflows import NO_PERSON, NOBODY_HOLDS
+from engine.orchestrator.checks.people import NO_PERSON, NOBODY_HOLDS
 
 
 @dataclass

@@ -106,6 +106,7 @@ async def show_plan(root: Path, text: str, person_id: str, now: datetime, *, as_
         for task in proposal.plan.tasks:
             tools = ", else ".join(task.required_tools) or f"a tool for “{task.need and task.need.text}”"
             does = f"ask {task.required_role}" if task.is_approval else f"call {tools}"
+            does = f"give to {', '.join(task.assignees)}" if task.is_manual else does
             does += ", if needed" if task.only_if else ""
             table.add_row(task.task_id, does, "\n".join(task.depends_on), task.because.of(language))
         out.print("", table)

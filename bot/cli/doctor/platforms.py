@@ -9,7 +9,7 @@ from adapters.findings import Checkup, Finding, Status, Verdict
 from bot.company import Company
 from bot.messengers import open_platforms
 from config import messengers
-from config.approvers import managers_up, person_in
+from config.approvers import parse_selector, person_in
 from config.people import Person
 from config.settings import Group, Settings, address_variables
 from config.workspace import Workspace
@@ -67,7 +67,14 @@ def duties_of(company: Company) -> dict[str, list[str]]:
     directory, settings, definitions = workspace.directory, workspace.settings, workspace.definitions
     tasks = [task for workflow in definitions.workflows.values() for task in workflow.tasks.values()]
     tasks += [added.task for rules in company.rulebook.rules.values() for rule in rules for added in rule.additions]
-    roles = sorted({name for task in tasks for name in task.approver if not managers_up(name)})
+    roles = sorted(
+        {
+            name
+            for task in tasks
+            for name in (*task.approver, *task.assignee)
+            if parse_selector(name).kind in ("role", "person")
+        }
+    )
     asked: list[tuple[str, Sequence[Person | None]]] = [
         ("manager", [directory.get(person.manager) for person in directory]),
         *((f"approves as {role}", [*directory.holders(role), directory.get(person_in(role))]) for role in roles),

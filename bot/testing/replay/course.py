@@ -39,7 +39,8 @@ def course_of(plan: Plan, recorded: Run) -> Course:
             state.status = "unneeded"
             continue
         state.status = "done"
-        if task.is_approval:
+        if task.is_for_people:
+            state.result = recorded.tasks[task.task_id].result if task.task_id in recorded.tasks else None
             course.approvals[task.task_id] = _deciders(task)
             if task.second_person:
                 course.by_another.add(task.task_id)
@@ -61,7 +62,7 @@ def course_of(plan: Plan, recorded: Run) -> Course:
 
 def _deciders(task: Task) -> str:
     quorum = "" if task.quorum == "any" else f"{task.quorum} of "
-    return f"{quorum}{task.required_role}"
+    return f"{quorum}{task.required_role or ', '.join(task.assignees)}"
 
 
 def _result_for(task: Task, recorded: Run) -> Result | None:

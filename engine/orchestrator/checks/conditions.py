@@ -46,7 +46,7 @@ def subjects_of(condition: Condition, reader: InputReader, columns: Collection[s
         return dict.fromkeys(columns, Testable(_ANYTHING.tests, is_in_directory=True))
     if condition.source == "result":
         task, _, field = condition.name.partition(".")
-        calls = [name for name, spec in reader.workflow.tasks.items() if spec.tool]
+        calls = [name for name, spec in reader.workflow.tasks.items() if spec.tool or spec.fields]
         return {f"{name}.{field or 'FIELD'}": _ANYTHING for name in calls if name == task or task not in calls}
     return {
         f"{name}.{part}" if part else name: testable

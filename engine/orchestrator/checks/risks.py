@@ -19,7 +19,7 @@ def unguarded(workflow: Workflow, rules: Sequence[Rule], catalog: Catalog) -> It
     largest = merged_specs(workflow, rules)
     for rule in (None, *rules):
         smallest = merged_specs(workflow, [*certain, *filter(None, [rule])])
-        approvals = [name for name, spec in smallest.items() if spec.approver]
+        approvals = [name for name, spec in smallest.items() if spec.approver and not spec.when]
         task_ids = [addition.task_id for addition in rule.additions] if rule else list(workflow.tasks)
         for task_id in task_ids:
             tool = catalog.describe(smallest[task_id].tool or "")

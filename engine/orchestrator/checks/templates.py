@@ -6,11 +6,42 @@ from typing import Any
 
 from config import templates
 from config.lookalikes import retyping
-from config.problems import Fault, KeyPath, Problem
+from config.problems import Fault, KeyPath, Problem, suggest
 from config.workspace import Workspace
 
 _QUOTES = "\"'“”‘’「」"
 _OF_FOLLOW_UPS = ("args", "result", "idempotency_key")
+# What a template can read: each name with its parts, or with None if it may have any.
+Parts = dict[str, Collection[str] | None]
+
+
+def reading_faults(
+    path: KeyPath,
+    template: Any,
+    parts: Parts,
+    *,
+    needing_part: Collection[str] = (),
+    later: Collection[str] = (),
+    wording: bool = False,
+) -> Iterator[Fault]:
+    """`later` are inputs that it may try to read, and that are not known yet."""
+    try:
+        references = templates.references(template)
+    except templates.TemplateFault as fault:
+        yield path, f"{fault}", "Write a template as {{ name }}, and a condition as `result.count > 0`."
+        return
+    for name, part in references:
+        known = parts.get(name)
+        if name not in parts and name in later:
+            yield path, f"`{name}` is not known yet at this input.", "Read only the inputs above it, or move it down."
+        elif name not in parts:
+            yield path, f"Nothing here is called `{name}`.", suggest(name, parts)
+        elif part == templates.WHOLE and name in needing_part:
+            yield path, f"`{name}` has parts.", f"Use {' or '.join(f'{name}.{each}' for each in known or ())}."
+        elif part and known is not None and part not in known:
+            other = "A task can read only those that it comes after." if name == "tasks" else ""
+            yield path, f"`{name}` has no `{part}` here.", suggest(part, known, otherwise=other)
+    yield from damage(path, template, parts, wording=wording)
 
 
 def damage(path: KeyPath, template: Any, names: Collection[str], *, wording: bool = False) -> Iterator[Fault]:

@@ -8,32 +8,30 @@ from operator import attrgetter
 from typing import Any
 
 from config import templates
-from config.approvers import MANAGER, managers_up, person_in
 from config.problems import Fault, KeyPath, Origin, Problem, suggest
 from config.tools.base import is_supplied
-from config.workflows import RECEIPTS, Choices, TaskSpec, Workflow
+from config.workflows import RECEIPTS, Choices, InputCheck, TaskSpec, Workflow
 from config.workspace import Workspace
 from engine.contracts.ports import Catalog
 from engine.orchestrator.checks.cancelling import cancel_faults, in_cancel_block, original_parts
 from engine.orchestrator.checks.conditions import condition_faults
 from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts
 from engine.orchestrator.checks.formulas import formula_faults
+from engine.orchestrator.checks.people import VACANCIES, PeopleChecker
 from engine.orchestrator.checks.risks import unguarded
-from engine.orchestrator.checks.templates import damage, follow_up_problems
+from engine.orchestrator.checks.templates import Parts, follow_up_problems, reading_faults
 from engine.orchestrator.inputs.base import Doubt, InputType, Setting
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.planning.cancellation import cancellation_of
-from engine.orchestrator.planning.graph import ancestors, merged_specs
+from engine.orchestrator.planning.graph import ancestors, is_decided_later, merged_specs
 from engine.orchestrator.planning.tool_tasks import reachable_from, with_backup
 from ontology.rules import Rule, RuleBook
 
 _ANY_DAY = date(2001, 1, 1)
 _PERSON_FACTS = ("id", "name", "email", "office", "language", "manager")
+_OF_A_DAY = ("year", "month", "day", "strftime", "weekday")
 _what_it_does = attrgetter("tool", "approver", "quorum", "args")
-
-# How the problems begin that someone's leaving can cause.
-VACANCIES = NOBODY_HOLDS, NO_PERSON, TOO_FEW = "Nobody holds the role", "There is no person", "Too few people are named"
 
 
 def workflow_problems(workspace: Workspace, rulebook: RuleBook, catalog: Catalog) -> Iterator[Problem]:
@@ -51,7 +49,7 @@ def workflow_problems(workspace: Workspace, rulebook: RuleBook, catalog: Catalog
             more = _Checker(workspace, rulebook, catalog, cancellation_of(workflow)).problems(in_cancel_block(origin))
             # It has the same inputs, whose faults are reported once.
             yield from (problem for problem in more if all(problem.message != first.message for first in own))
-    inputs = [spec for workflow in workflows.values() for spec in workflow.inputs.values()]
+    inputs = [spec for workflow in workflows.values() for spec in workflow.entered]
     yield from rulebook.class_problems({spec.term_class for spec in inputs if spec.term_class})
     yield from follow_up_problems(workspace)
 
@@ -65,14 +63,20 @@ class _Checker:
 
     def __post_init__(self) -> None:
         self.rules = self.rulebook.rules.get(self.workflow.name, [])
-        settings, inputs = self.workspace.settings, self.workflow.inputs
-        any_office = Setting(next(iter(settings.offices.values())), settings.currencies, self.workspace.directory)
-        terms = {name: self.rulebook.terms(spec.term_class or "") for name, spec in inputs.items()}
-        self.reader = InputReader(self.workflow, any_office, terms)
+        self.reader = self._reader(self.workflow)
         self.own = merged_specs(self.workflow, [])
         self.all = merged_specs(self.workflow, self.rules)
         self.roles = {role for person in self.workspace.directory for role in person.roles}
         self.columns = {*_PERSON_FACTS, *(column for person in self.workspace.directory for column in person.columns)}
+        self.people = PeopleChecker(
+            self.workspace.directory, self.roles, self.columns, self.workflow, self.reader.inputs, self.all
+        )
+
+    def _reader(self, workflow: Workflow) -> InputReader:
+        settings = self.workspace.settings
+        any_office = Setting(next(iter(settings.offices.values())), settings.currencies, self.workspace.directory)
+        terms = {name: self.rulebook.terms(spec.term_class or "") for name, spec in workflow.inputs.items()}
+        return InputReader(workflow, any_office, terms)
 
     def problems(self, origin: Origin) -> Iterator[Problem]:
         errors = list(self._errors(origin))
@@ -123,12 +127,14 @@ class _Checker:
             fix = "Remove the rules, and use the report's `readers`."
             yield ("report",), "Rules cannot add tasks to a report.", fix
         if workflow.role:
-            yield from self._role_faults(("role",), workflow.role)
+            yield from self.people.role_faults(("role",), workflow.role)
         for name in set(workflow.duplicate_when_same) - workflow.inputs.keys():
             yield ("duplicate_when_same",), f"There is no input `{name}`.", suggest(name, workflow.inputs)
-        for kind in self.reader.inputs.values():
-            yield from self._input_faults(kind)
-            yield from formula_faults(("inputs", kind.name), kind)
+        yield from self._inputs_faults(("inputs",), self.reader.inputs, {})
+        for index, check in enumerate(workflow.checks):
+            yield from self._check_faults(("checks", index), check)
+        for name, table in workflow.tables.items():
+            yield from self._early_faults(("tables", name), [table.same, table.up_to, table.above])
         if workflow.receipts:
             for part, name in workflow.receipts.model_dump(exclude_none=True).items():
                 yield from self._receipt_faults(part, name)
@@ -143,16 +149,48 @@ class _Checker:
         if workflow.done:
             yield from self._template_faults(("done",), workflow.done.variants, set(self.own), wording=True)
 
-    def _input_faults(self, kind: InputType) -> Iterator[Fault]:
-        path, spec, codes = ("inputs", kind.name), kind.spec, [term.code for term in kind.terms]
+    def _inputs_faults(self, path: KeyPath, inputs: Mapping[str, InputType], around: Parts) -> Iterator[Fault]:
+        """Each can read those before it, and what is `around` them all."""
+        known: Parts = {"requester": self.columns, "today": _OF_A_DAY, **around}
+        for name, kind in inputs.items():
+            yield from self._input_faults((*path, name), kind)
+            yield from formula_faults((*path, name), kind)
+            spec = kind.spec
+            read: dict[str, Any] = {
+                key: condition and templates.as_template(condition)
+                for key, condition in (("when", spec.when), ("required_when", spec.required_when))
+            }
+            for key, source in (("choices", spec.term_source), ("default_from", spec.default_from)):
+                read[key] = source.args if isinstance(source, Choices) else source
+                if isinstance(source, Choices):
+                    yield from self._read_faults((*path, name, key), source.tool, source.args)
+            for key, template in read.items():
+                yield from reading_faults((*path, name, key), template, known, later=inputs)
+            known[name] = self._parts_of(kind)
+
+    def _parts_of(self, kind: InputType) -> Collection[str]:
+        return (*kind.parts, *(kind.testable(self.columns) if kind.needs_part else ()))
+
+    def _check_faults(self, path: KeyPath, check: InputCheck) -> Iterator[Fault]:
+        inputs = self.reader.inputs
+        around: Parts = {"requester": self.columns, "today": _OF_A_DAY}
+        known = around | {name: self._parts_of(kind) for name, kind in inputs.items()}
+        yield from reading_faults((*path, "expect"), templates.as_template(check.expect), known)
+        if templates.is_always_true(check.expect):
+            yield (*path, "expect"), "This condition is always true.", "Take away the inner quotes."
+        if check.ask and check.ask not in inputs:
+            yield (*path, "ask"), f"There is no input `{check.ask}`.", suggest(check.ask, inputs)
+        for key, words in check.model_dump(include={"refuse", "warn"}).items():
+            yield from reading_faults((*path, key), words, around | dict.fromkeys(inputs, ()), wording=True)
+
+    def _input_faults(self, path: KeyPath, kind: InputType) -> Iterator[Fault]:
+        spec, codes = kind.spec, [term.code for term in kind.terms]
         if spec.term_class and not codes:
             fix = suggest(
                 spec.term_class, self.rulebook.classes, otherwise="Or give it subclasses with a skos:notation."
             )
             yield (*path, "of"), f"The rules have no terms of the class `{spec.term_class}`.", fix
-        elif spec.term_source:
-            yield from self._choices_faults((*path, "choices"), spec.term_source)
-        elif spec.default is None:
+        elif spec.term_source or spec.default is None:
             return
         elif codes and kind.is_closed_list and spec.default not in codes:
             yield (*path, "default"), f"`{spec.default}` is not a term.", suggest(str(spec.default), codes)
@@ -179,24 +217,26 @@ class _Checker:
             faults.append((path, "This is worked out before the request starts.", "Read only inputs and `requester`."))
         yield from faults
 
-    def _choices_faults(self, path: KeyPath, choices: Choices) -> Iterator[Fault]:
-        yield from self._read_faults(path, choices.tool, choices.args)
-        faults = list(self._template_faults((*path, "args"), choices.args, set()))
-        if not faults and {name for name, _ in templates.references(choices.args)} - {"requester"}:
-            faults.append(((*path, "args"), "Choices are fetched before any input is known.", "Read only `requester`."))
-        yield from faults
-
     def _task_faults(self, task: TaskSpec, earlier: set[str]) -> Iterator[Fault]:
         for name in set(task.after) - self.all.keys():
             yield ("after",), f"There is no task `{name}`.", suggest(name, self.all)
-        for key, selectors in (("approver", task.approver), ("copy_to", task.copy_to)):
-            for selector in selectors:
-                yield from self._selector_faults((key,), selector)
-        if isinstance(task.quorum, int) and task.quorum > (most := sum(map(self._most_people, task.approver))):
-            yield ("quorum",), f"{TOO_FEW} for {task.quorum} approvals: there are {most}.", "Lower it, or name more."
-        early = {"delay": task.delay, "checks": [check.recheck for check in task.checks]}
-        for key, template in early.items():
+        yield from self.people.task_faults(task)
+        early = task.model_dump(include={"delay", "due", "not_before"})
+        for key, template in (early | {"checks": [check.recheck for check in task.checks]}).items():
             yield from self._early_faults((key,), template)
+        if task.not_before and "{{" not in task.not_before:
+            yield (
+                ("not_before",),
+                "This would be one fixed moment for every request.",
+                'Read an input: "{{ day }} 18:00".',
+            )
+        if task.when:
+            condition = templates.as_template(task.when)
+            yield from self._template_faults(("when",), condition, earlier if is_decided_later(task.when) else set())
+        if task.fields:
+            fields = self._reader(self.workflow.model_copy(update={"inputs": task.fields, "receipts": None})).inputs
+            around: Parts = {name: kind.parts for name, kind in self.reader.inputs.items()}
+            yield from self._inputs_faults(("fields",), fields, around | {"tasks": earlier})
         if task.tell:
             yield from self._template_faults(("tell",), task.tell.variants, set(self.all), wording=True)
         if task.tool:
@@ -212,23 +252,6 @@ class _Checker:
                 yield ("checks", index, "expect"), "This condition is always true.", "Take away the inner quotes."
             for key, words in check.model_dump(include={"refuse", "warn"}).items():
                 yield from self._template_faults(("checks", index, key), words, earlier, result=True, wording=True)
-
-    def _selector_faults(self, path: KeyPath, selector: str) -> Iterator[Fault]:
-        directory, name = self.workspace.directory, person_in(selector)
-        if name and not directory.get(name):
-            yield path, f"{NO_PERSON} `{name}` in people.csv.", suggest(name, [person.id for person in directory])
-        elif selector not in self.roles and directory.get(selector):
-            yield path, f"`{selector}` is a person, not a role.", f"Write `person:{selector}`."
-        elif not (name or managers_up(selector)):
-            yield from self._role_faults(path, selector)
-
-    def _most_people(self, selector: str) -> int:
-        return len(self.workspace.directory.holders(selector)) or 1
-
-    def _role_faults(self, path: KeyPath, role: str) -> Iterator[Fault]:
-        if role.lower() not in self.roles:
-            fix = suggest(role, {*self.roles, MANAGER}, otherwise="Or give someone this role in people.csv.")
-            yield path, f"{NOBODY_HOLDS} `{role}`.", fix
 
     def _tool_faults(self, name: str, args: Mapping[str, Any]) -> Iterator[Fault]:
         if (tool := self.catalog.describe(name)) is None:
@@ -248,26 +271,13 @@ class _Checker:
     def _template_faults(
         self, path: KeyPath, template: Any, earlier: set[str], *, result: bool = False, wording: bool = False
     ) -> Iterator[Fault]:
-        try:
-            references = templates.references(template)
-        except templates.TemplateFault as fault:
-            yield path, f"{fault}", "Write a template as {{ name }}, and a condition as `result.count > 0`."
-            return
         # In wording an input is the words that show it, which have no parts.
-        parts: dict[str, Collection[str]] = {"requester": self.columns, "tasks": earlier}
+        parts: Parts = {"requester": self.columns, "tasks": earlier, "files": None, RECEIPTS: None}
         parts |= {name: () if wording else kind.parts for name, kind in self.reader.inputs.items()}
         parts |= original_parts(self.workflow, wording=wording)
+        parts |= {"result": None} if result else {}
         needing_part = [name for name, kind in self.reader.inputs.items() if kind.needs_part and not wording]
-        names = {*parts, "files", RECEIPTS, *(["result"] if result else [])}
-        for name, part in references:
-            if name not in names:
-                yield path, f"Nothing here is called `{name}`.", suggest(name, names)
-            elif part == templates.WHOLE and name in needing_part:
-                yield path, f"`{name}` has parts.", f"Use {' or '.join(f'{name}.{known}' for known in parts[name])}."
-            elif part and name in parts and part not in parts[name]:
-                other = "A task can read only those that it comes after." if name == "tasks" else ""
-                yield path, f"`{name}` has no `{part}` here.", suggest(part, parts[name], otherwise=other)
-        yield from damage(path, template, names, wording=wording)
+        yield from reading_faults(path, template, parts, needing_part=needing_part, wording=wording)
 
     def _rule_faults(self, rule: Rule) -> Iterator[Fault]:
         for condition in rule.conditions:

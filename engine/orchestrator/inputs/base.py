@@ -15,11 +15,12 @@ from config.people import Directory
 from config.settings import Currencies, Office
 from config.text import Language, Text
 from config.workflows import InputSpec, Workflow
+from engine.contracts.delivery import Attachment
 from engine.contracts.draft import Turn
 from engine.contracts.form import Entry, Field, Option, Widget
 from engine.contracts.redaction import Redaction, Secret
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
-from engine.i18n import _
+from engine.i18n import _, pgettext
 from engine.nlp import everyday
 from engine.nlp.dates import Speaker
 from engine.nlp.division import Division, divide
@@ -47,6 +48,7 @@ FIGURES = "figures"
 LEAVE_OUT = "leave it out"
 UNCLEAR = _("I could not read that for certain.")
 IS_THAT_IT = _("Please pick what you meant, or type it again.")
+_WHAT_IS = pgettext("what is", "{label}?")
 QUOTE = "the exact words, copied from the message"
 EQUALS = frozenset({"equals"})
 # For finding where dates are, not which they are.
@@ -243,6 +245,8 @@ class InputType(ABC):
     # True if what a model quotes must also be read in the whole message, since a figure depends on its neighbours.
     is_quantity: ClassVar[bool] = False
     widget: ClassVar[Widget] = "text"
+    # True if its candidates are lists of the request's files.
+    takes_files: ClassVar[bool] = False
 
     name: str
     spec: InputSpec
@@ -411,6 +415,17 @@ class InputType(ABC):
         return None
 
     # Accepting what was heard.
+
+    @property
+    def question(self) -> Text:
+        return self.spec.ask or _WHAT_IS.format(label=self.spec.label)
+
+    def takes(self, file: Attachment) -> bool:
+        return False
+
+    def converted(self, value: Any) -> Text | None:
+        """What approvers are shown beside the value, in the company's own unit."""
+        return None
 
     def doubt_about(self, candidate: Any) -> Doubt | None:
         return Doubt(UNCLEAR) if candidate is None else None

@@ -1,17 +1,19 @@
-"""An input's choices, when a read tool gives them."""
+"""An input's choices and its default, when a read tool gives them."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from rdflib import Literal
 
 from config import templates
-from config.people import Person
+from config.templates import Context
 from config.text import Text
-from config.workflows import Workflow
+from config.workflows import Choices, InputSpec, Workflow
 from engine.contracts.result import Result
 from engine.i18n import _
 from engine.orchestrator.inputs.base import Unusable
+from engine.orchestrator.inputs.conditions import Fetched, Settled, inputs_in
 from ontology.rules import Term
 
 # Calls a tool with these arguments and scopes.
@@ -21,23 +23,47 @@ _UNAVAILABLE = _("The choices for “{label}” could not be fetched. Please try
 _NONE = _("There is no “{label}” for you to choose, so this request cannot be made.")
 
 
-async def fetch_choices(workflow: Workflow, person: Person, lookup: Lookup) -> dict[str, Sequence[Term]]:
-    """Raises Unusable if a tool fails, or has no rows for an input that is required."""
-    fetched: dict[str, Sequence[Term]] = {}
+async def fetch(workflow: Workflow, lookup: Lookup, around: Context, settle: Callable[[Fetched], Settled]) -> Fetched:
+    """A tool that reads earlier inputs is called once they are known, which `settle` says.
+
+    Raises Unusable if the choices' tool fails, or has no rows for an input that is always required.
+    """
+    fetched = Fetched()
     for name, spec in workflow.inputs.items():
-        if (source := spec.term_source) is None:
-            continue
-        try:
-            result = await lookup(
-                source.tool, templates.fill(source.args, {"requester": person.facts}), workflow.scopes
-            )
-            rows = result.data if result.status == "success" else None
-            if not isinstance(rows, list):
-                raise Unusable(_UNAVAILABLE.format(label=spec.label), final=True)
-            pairs = [(str(row[source.value]), str(row[source.label or source.value])) for row in rows]
-        except (templates.TemplateFault, KeyError, TypeError):
-            raise Unusable(_UNAVAILABLE.format(label=spec.label), final=True) from None
-        if not pairs and not spec.optional:
-            raise Unusable(_NONE.format(label=spec.label), final=True)
-        fetched[name] = [Term(Literal(code), code, Text.same(label), (code, label)) for code, label in pairs]
+        for source in (spec.term_source, spec.default_from):
+            if not isinstance(source, Choices):
+                continue
+            context, is_dependent = around, bool(spec.when or inputs_in(source.args, workflow.inputs))
+            if is_dependent:
+                settled = await asyncio.to_thread(settle, fetched)
+                if name in settled.excluded | settled.undecided:
+                    continue
+                context = settled.context
+            pairs = await _pairs(source, context, workflow.scopes, lookup)
+            if source is spec.term_source:
+                fetched.choices[name] = _terms(pairs, spec, may_be_none=spec.optional or is_dependent)
+            # Without a sure default, the requester is asked.
+            elif pairs and len(pairs) == 1:
+                fetched.defaults[name] = pairs[0][0]
     return fetched
+
+
+async def _pairs(source: Choices, context: Context, scopes: list[str], lookup: Lookup) -> list[tuple[str, str]] | None:
+    """The value and the label of each row. None if they cannot be had."""
+    try:
+        result = await lookup(source.tool, templates.fill(source.args, context), scopes)
+        if result.status != "success" or not isinstance(result.data, list | dict | None):
+            return None
+        rows = [result.data] if isinstance(result.data, dict) else result.data or []
+        filled = [row for row in rows if row[source.value] is not None]
+        return [(str(row[source.value]), str(row[source.label or source.value])) for row in filled]
+    except (templates.TemplateFault, KeyError, TypeError):
+        return None
+
+
+def _terms(pairs: list[tuple[str, str]] | None, spec: InputSpec, *, may_be_none: bool) -> list[Term]:
+    if pairs is None:
+        raise Unusable(_UNAVAILABLE.format(label=spec.label), final=True)
+    if not (pairs or may_be_none):
+        raise Unusable(_NONE.format(label=spec.label), final=True)
+    return [Term(Literal(code), code, Text.same(label), (code, label)) for code, label in pairs]

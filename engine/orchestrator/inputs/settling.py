@@ -1,28 +1,30 @@
 """From what was heard of each input to its value, or to the question that it needs."""
 
+from collections.abc import Collection
 from datetime import date
 from typing import Any
 
 from config.text import Text
-from engine.contracts.plan import Ask, Choice
-from engine.i18n import _, pgettext
+from engine.contracts.plan import SKIP, Ask, Choice
+from engine.i18n import _
 from engine.i18n.punctuation import SENTENCES
 from engine.orchestrator.inputs.base import LEAVE_OUT, MAX_CHOICES_SHOWN, Doubt, Heard, InputType, Reading, Unusable
 from engine.orchestrator.inputs.computing import settle_computed
 from engine.orchestrator.inputs.reader import InputReader
 
-_WHAT_IS = pgettext("what is", "{label}?")
 _WHICH_ONE = _("I found more than one.")
 _MAY_BE_GIVEN = _("Some of your message may be about “{label}”, which decides the steps.")
-_SKIP = Choice(key="-", label=_("Leave it out"), value=LEAVE_OUT)
+_SKIP = Choice(key=SKIP, label=_("Leave it out"), value=LEAVE_OUT)
 
 
-def settle(reader: InputReader, heard: Heard, first: date, last: date) -> tuple[dict[str, Reading], dict[str, Ask]]:
+def settle(
+    reader: InputReader, heard: Heard, first: date, last: date, without: Collection[str] = ()
+) -> tuple[dict[str, Reading], dict[str, Ask]]:
     """A draft may run past midnight, and the "today" of either end of it stays acceptable."""
     readings: dict[str, Reading] = {}
     asks: dict[str, Ask] = {}
     for name, kind in reader.inputs.items():
-        if kind.spec.computed or (kind.spec.optional and not heard.get(name)):
+        if name in without or kind.spec.computed or (kind.spec.optional and not heard.get(name)):
             continue
         settled = _settle(kind, heard.get(name, []), first if kind.looks == "future" else last)
         if isinstance(settled, Ask):
@@ -30,7 +32,7 @@ def settle(reader: InputReader, heard: Heard, first: date, last: date) -> tuple[
         else:
             readings[name] = settled
     settle_computed(reader.inputs, heard, readings, asks, last)
-    readings = {name: readings[name] for name in reader.inputs if name in readings}
+    readings = {name: readings[name] for name in reader.inputs if name in readings and name not in without}
     if asks:
         asked = next(iter(asks))
         also = {other: reader.inputs[other].spec.label for other in asks if reader.go_together(asked, other)}
@@ -41,6 +43,10 @@ def settle(reader: InputReader, heard: Heard, first: date, last: date) -> tuple[
 def ask_optional(kind: InputType, today: date) -> Ask:
     """The question for an optional input that may have been given in words that were not understood."""
     return _ask(kind, [], today, _MAY_BE_GIVEN.format(label=kind.spec.label))
+
+
+def ask_for(kind: InputType, today: date, reason: Text) -> Ask:
+    return _ask(kind, [], today, reason)
 
 
 def _settle(kind: InputType, heard: list[Any], today: date) -> Reading | Ask:
@@ -72,8 +78,8 @@ def _settle(kind: InputType, heard: list[Any], today: date) -> Reading | Ask:
 
 
 def _ask(kind: InputType, found: list[Reading], today: date, reason: Text | None) -> Ask:
-    question = kind.spec.ask or _WHAT_IS.format(label=kind.spec.label)
     found = found or [kind.accept(offer, today) for offer in kind.offers()]
+    question = kind.question
     choices = [
         Choice(key=reading.typed.replace(" ", "")[:60], label=reading.shown, value=reading.typed)
         for reading in found[:MAX_CHOICES_SHOWN]
@@ -82,4 +88,5 @@ def _ask(kind: InputType, found: list[Reading], today: date, reason: Text | None
         choices = [choice.model_copy(update={"key": str(number)}) for number, choice in enumerate(choices, 1)]
     if kind.spec.optional:
         choices.append(_SKIP)
-    return Ask(input=kind.name, question=SENTENCES.join([reason, question]) if reason else question, choices=choices)
+    question = SENTENCES.join([reason, question]) if reason else question
+    return Ask(input=kind.name, question=question, choices=choices, wants_file=kind.takes_files)

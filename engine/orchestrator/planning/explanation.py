@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from config import templates
-from config.approvers import managers_up, person_in
+from config.approvers import REQUESTER, parse_selector
 from config.catalogues import SOURCE_LANGUAGE
 from config.text import Text, Written
 from config.workflows import InputSpec, TaskSpec, Workflow
@@ -35,6 +35,24 @@ _BY = _("{title}, by {who}")
 _COPY = _("{task}, copied to {who}")
 _MANAGER = _("the requester's manager")
 _HIGHER = _("the manager {steps} levels above the requester")
+_REQUESTER = _("the requester")
+_FROM_DATA = {
+    "manager": _("the manager of {whose}"),
+    "higher manager": _("the manager {steps} levels above {whose}"),
+    "managers": _("each manager of {whose} in turn, {steps} levels up"),
+    "named managers": _("each manager of {whose} in turn, up to one with the role “{name}”"),
+    "head": _("the department head of {whose}"),
+    "higher head": _("the head of the department {above} above that of {whose}"),
+    "named head": _("the head of the department “{name}”"),
+    "column": _("the person in the column “{name}” of {whose}"),
+    "input": _("the person in {whose}"),
+    "result": _("the person whom the result “{name}” names"),
+    "table": _("the person whom the table “{name}” names"),
+}
+_FILLS_IN = _("{task}, who fills in {labels}")
+_MAY_CHANGE = _("{task}, who may change {labels}")
+_MAY_LOWER = _("{task}, who may lower {labels}")
+_ONLY_IF = _("{what} (only if {condition})")
 _ANY_HOLDER = _("anyone with the role “{role}”")
 _EVERY_HOLDER = _("everyone with the role “{role}”")
 _SOME_OF = _("{count} of {who}")
@@ -61,10 +79,20 @@ _WHOLE = pgettext("explanation", "“{label}”")
 _PART = _("the {part} of “{label}”")
 
 
-def _named(selector: str, holders: Text) -> Text:
-    if steps := managers_up(selector):
-        return _MANAGER if steps == 1 else _HIGHER.format(steps=steps)
-    return Text.same(name) if (name := person_in(selector)) else holders.format(role=selector)
+def _named(written: str, holders: Text) -> Text:
+    selector = parse_selector(written)
+    kind, levels = selector.kind, selector.levels
+    if kind == "manager" and not selector.of:
+        return _MANAGER if levels == 1 else _HIGHER.format(steps=levels)
+    if not selector.is_from_data:
+        return Text.same(selector.what) if kind == "person" else holders.format(role=written)
+    way = kind
+    if kind in ("manager", "head") and levels > 1:
+        way = f"higher {kind}"
+    elif kind in ("managers", "head") and not levels:
+        way = f"named {kind}"
+    whose = _WHOLE.format(label=selector.of) if selector.of else _REQUESTER
+    return _FROM_DATA[way].format(name=selector.what, whose=whose, steps=levels, above=levels - 1)
 
 
 def _deciders(spec: TaskSpec) -> Text:
@@ -116,6 +144,8 @@ class Explanation:
 
     def when_added(self, task_id: str) -> Text | None:
         """None for a task that is always there."""
+        if (spec := self._workflow.tasks.get(task_id)) and spec.when:
+            return _WHEN.format(conditions=spec.when)
         adding = [rule for rule in self._rules if any(added.task_id == task_id for added in rule.additions)]
         if task_id in self._workflow.tasks or not all(rule.conditions for rule in adding):
             return None
@@ -127,6 +157,8 @@ class Explanation:
     def _input(self, spec: InputSpec) -> Text:
         labels = {term.code: term.label for term in self._rulebook.terms(spec.term_class or "")}
         words = _ONE_OF.format(label=spec.label, choices=COMMA.join(labels.values())) if labels else spec.label
+        if spec.when:
+            words = _ONLY_IF.format(what=words, condition=spec.when)
         if spec.default is not None:
             known = {**labels, **type_of(spec).default_wording}
             return _DEFAULT.format(input=words, default=known.get(str(spec.default), spec.default))
@@ -136,6 +168,19 @@ class Explanation:
         words = self._titles[name]
         if spec.approver:
             words = _BY.format(title=words, who=_deciders(spec))
+        if spec.assignee:
+            doers = (_REQUESTER if who == REQUESTER else _named(who, _ANY_HOLDER) for who in spec.assignee)
+            words = _BY.format(title=words, who=_OR.join(doers))
+        inputs = self._workflow.inputs
+        for phrase, entered in (
+            (_FILLS_IN, list(spec.fields.values())),
+            (_MAY_CHANGE, [inputs[name] for name in spec.may_change]),
+            (_MAY_LOWER, [inputs[name] for name in spec.may_lower]),
+        ):
+            if entered:
+                words = phrase.format(task=words, labels=COMMA.join(field.label for field in entered))
+        if spec.when:
+            words = _ONLY_IF.format(what=words, condition=spec.when)
         if spec.copy_to:
             words = _COPY.format(task=words, who=COMMA.join(_named(who, _EVERY_HOLDER) for who in spec.copy_to))
         if spec.second_person:

@@ -1,19 +1,19 @@
 """From a draft to a plan, the next question, or a refusal."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import cache, partial
 from zoneinfo import ZoneInfo
 
 from config.people import Person
-from config.templates import Context, TemplateFault, fill, holds
+from config.templates import Context, TemplateFault, as_template, fill, holds
 from config.text import Text
 from config.tools.base import FileType, ToolSpec
-from config.workflows import RECEIPTS, InputSpec, Workflow
+from config.workflows import RECEIPTS, Workflow
 from config.workspace import Workspace
 from engine.contracts.draft import Draft, Turn
-from engine.contracts.plan import Ask, Choice, Input, Plan, Proposal, WantedDocument
+from engine.contracts.plan import Ask, Basis, Choice, Input, Plan, Proposal, WantedDocument
 from engine.contracts.ports import Catalog, Finder
 from engine.i18n import _
 from engine.i18n.formats import show_date
@@ -22,20 +22,24 @@ from engine.nlp.people import is_about_a_mention, spoken_for
 from engine.nlp.spans import normalise
 from engine.nlp.terms import Glossary
 from engine.orchestrator.inputs.base import Reading, Setting, Unusable
-from engine.orchestrator.inputs.choices import Lookup, fetch_choices
+from engine.orchestrator.inputs.choices import Lookup, fetch
+from engine.orchestrator.inputs.conditions import Fetched, Settled, apply_checks, inputs_in, settle_in_order
+from engine.orchestrator.inputs.fields import as_input
+from engine.orchestrator.inputs.files import give_files
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import ReceiptSheet
-from engine.orchestrator.inputs.settling import ask_optional, settle
+from engine.orchestrator.inputs.settling import ask_optional
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.inputs.unread import possibly_given
 from engine.orchestrator.llm.improvising import plan_of
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.cancellation import cancellable_until, with_cancellations
+from engine.orchestrator.planning.facts import facts_of, stored_fact
 from engine.orchestrator.planning.fixing import ToolFixer, Undecided
-from engine.orchestrator.planning.graph import FixTool, build_tasks
+from engine.orchestrator.planning.graph import FixTool, build_tasks, omitted_tasks
 from engine.orchestrator.planning.precedents import OTHER_POLICY, policy_day, which_precedent, with_inherited
 from engine.orchestrator.planning.secrets import with_secrets
-from ontology.rules import Rule, RuleBook, Term
+from ontology.rules import Fact, Rule, RuleBook, Term
 
 # Gives the plan of a workflow that is a report, or the reason why this person cannot have it.
 PlanReport = Callable[[Workflow, dict[str, Input], Person, datetime], Plan | Text]
@@ -64,16 +68,27 @@ class Planner:
     def reader(self, workflow: Workflow, person: Person, fetched: Mapping[str, Sequence[Term]] = {}) -> InputReader:
         """`fetched` are the choices that tools gave for this person."""
         key = workflow.name, person.office, person.language
-        if not fetched and key in self._readers:
-            return self._readers[key]
+        if fetched:
+            return self.new_reader(workflow, person, fetched)
+        if key not in self._readers:
+            self._readers[key] = self.new_reader(workflow, person)
+        return self._readers[key]
+
+    def new_reader(self, workflow: Workflow, person: Person, fetched: Mapping[str, Sequence[Term]] = {}) -> InputReader:
         settings = self._workspace.settings
         terms = {name: self._glossary(spec.term_class) for name, spec in workflow.inputs.items() if spec.term_class}
         office, directory = settings.offices[person.office], self._workspace.directory
         setting = Setting(office, settings.currencies, directory, tuple(settings.offices), person.language)
-        reader = InputReader(workflow, setting, {**terms, **fetched})
-        if not fetched:
-            self._readers[key] = reader
-        return reader
+        return InputReader(workflow, setting, {**terms, **fetched})
+
+    def workflow_of(self, plan: Plan) -> Workflow:
+        """For a plan that was made from these very definitions."""
+        return self._with_built_in[plan.workflow]
+
+    def office_of(self, plan: Plan) -> str:
+        """Its requester's, unless that has closed since."""
+        offices = self._workspace.settings.offices
+        return office if (office := plan.requester.get("office", "")) in offices else next(iter(offices))
 
     def is_for_another(self, workflow: Workflow, text: str, person: Person) -> bool:
         types = [type_of(spec) for spec in workflow.inputs.values()]
@@ -94,7 +109,7 @@ class Planner:
 
     def plan_with(self, workflow: Workflow, inputs: dict[str, Input], person: Person, now: datetime) -> Plan:
         """From inputs that are settled, and with no rules. Raises TemplateFault."""
-        return self._plan(workflow, [], inputs, {}, person, lambda _: None)
+        return self._plan(workflow, [], inputs, person.facts, lambda _: None)
 
     def readable_by(self, person: Person) -> list[ToolSpec]:
         scopes = self._workspace.settings.scopes_of(person)
@@ -113,19 +128,33 @@ class Planner:
         if workflow is None or not workflow.may_be_started_by(person.roles):
             return self.propose(draft, person)
         try:
-            fetched = await fetch_choices(workflow, person, lookup)
+            fetched = await self._fetch(lookup, workflow, draft, person)
         except Unusable as unusable:
             return _refusal(workflow, unusable.reason)
+        except TemplateFault as fault:
+            return _refusal(workflow, _FAULTY.format(fault=fault))
         if not any(task.writes for task in workflow.tasks.values()):
             return await asyncio.to_thread(self.propose, draft, person, fetched)
         fixer = ToolFixer(await finder(), self._catalog, workflow.scopes, draft.turns, files)
         return await asyncio.to_thread(self.propose, draft, person, fetched, fixer)
 
+    async def settled(self, lookup: Lookup, workflow: Workflow, draft: Draft, person: Person) -> Settled:
+        """A draft's inputs, for its form. Raises Unusable or TemplateFault."""
+        fetched = await self._fetch(lookup, workflow, draft, person)
+        return (await asyncio.to_thread(self._settle, workflow, draft, person, fetched))[0]
+
+    async def _fetch(self, lookup: Lookup, workflow: Workflow, draft: Draft, person: Person) -> Fetched:
+        around = self._around(person, draft)
+        return await fetch(workflow, lookup, around, lambda known: self._settle(workflow, draft, person, known)[0])
+
+    def _around(self, person: Person, draft: Draft) -> Context:
+        return {"today": self.today(person, draft.turns[-1].at), "requester": person.facts}
+
     def propose(
         self,
         draft: Draft,
         person: Person,
-        fetched: Mapping[str, Sequence[Term]] = {},
+        fetched: Fetched | None = None,
         fix_tool: FixTool = lambda _: None,
     ) -> Proposal:
         if plan := draft.fixed:
@@ -144,7 +173,7 @@ class Planner:
         if not workflow.may_be_started_by(person.roles):
             return _refusal(workflow, _NEEDS_ROLE.format(role=workflow.role))
         try:
-            proposal = self._propose(self.reader(workflow, person, fetched), draft, person, fix_tool)
+            proposal = self._propose(workflow, draft, person, fetched or Fetched(), fix_tool)
         except Unusable as unusable:
             proposal = _refusal(workflow, unusable.reason)
         except TemplateFault as fault:
@@ -162,12 +191,27 @@ class Planner:
         # Its choices come from a tool, or it no longer makes a plan.
         return not (is_same_day and plan.snapshot == self.snapshot)
 
-    def _propose(self, reader: InputReader, draft: Draft, person: Person, fix_tool: FixTool) -> Proposal:
-        workflow, fills, today = reader.workflow, reader.workflow.receipts, reader.setting.today(draft.turns[-1].at)
-        turns = with_inherited(draft)
-        sheet = ReceiptSheet.of(turns, reader.setting) if fills else ReceiptSheet(turns=turns)
-        readings, asks = self._settle(reader, draft, sheet)
-        inputs = {name: _as_input(workflow.inputs[name], reading) for name, reading in readings.items()}
+    def plan_again(
+        self, plan: Plan, inputs: dict[str, Input], facts: Mapping[str, Fact], kept: Collection[str]
+    ) -> Plan:
+        """With other inputs. The `kept` tasks stay whatever their `when` now says, and so does each write's tool."""
+        assert plan.basis
+        workflow, day = self.workflow_of(plan), plan.basis.day
+        rules = self._rulebook.applying(workflow.name, facts, plan.requester, day)
+        tools = {task.task_id: task.selection for task in plan.tasks}
+        again = self._plan(workflow, rules, inputs, plan.requester, lambda task: tools.get(task.task_id), kept)
+        same = {"reservations": plan.reservations, "file_refs": plan.file_refs, "is_fixed": plan.is_fixed}
+        again = again.model_copy(update={**same, "basis": _basis(workflow, day, facts)})
+        proposal = with_secrets(Proposal(outcome="plan", plan=again), workflow, rules)
+        return proposal.plan or again
+
+    def _propose(
+        self, workflow: Workflow, draft: Draft, person: Person, fetched: Fetched, fix_tool: FixTool
+    ) -> Proposal:
+        fills, today = workflow.receipts, self.today(person, draft.turns[-1].at)
+        settled, sheet = self._settle(workflow, draft, person, fetched)
+        kinds, readings, asks = settled.reader.inputs, settled.readings, settled.asks
+        inputs = {name: as_input(kinds[name], reading) for name, reading in readings.items()}
         if sheet.lines:
             inputs[RECEIPTS] = sheet.as_input()
         proposal = partial(
@@ -175,6 +219,7 @@ class Planner:
             workflow=workflow.name,
             title=workflow.title,
             inputs=inputs,
+            blanks=[kind.spec.label for name, kind in kinds.items() if _is_blank(name, settled)],
             dropped_files=sheet.dropped,
             keep_off=workflow.keep_off,
         )
@@ -185,43 +230,53 @@ class Planner:
             return _refusal(workflow, report) if isinstance(report, Text) else proposal(outcome="plan", plan=report)
         try:
             day, rules = self._rules_for(workflow, readings, draft, person, today)
-            plan = self._plan(workflow, rules, inputs, sheet.reservations, person, fix_tool)
+            plan = self._plan(workflow, rules, inputs, person.facts, fix_tool)
         except Undecided as undecided:
             return proposal(outcome="ask", ask=undecided.ask)
+        files = [
+            file for name, kind in kinds.items() if kind.takes_files and name in inputs for file in inputs[name].value
+        ]
+        plan = plan.model_copy(
+            update={
+                "reservations": sheet.reservations,
+                "file_refs": [file["file_ref"] for file in files],
+                "basis": _basis(workflow, day, facts_of(readings)),
+            }
+        )
         if len(self._made) >= _PLANS_REMEMBERED:
             self._made.clear()
         self._made.add(_mark(plan, draft, person))
         warnings = sheet.warnings_on(inputs[fills.amount]) if fills and fills.amount in inputs else []
+        warnings += settled.warnings
         if day != today:
             warnings.append(OTHER_POLICY.format(day=show_date(day)))
         return proposal(outcome="plan", plan=plan, warnings=warnings)
 
     def _settle(
-        self, reader: InputReader, draft: Draft, sheet: ReceiptSheet
-    ) -> tuple[dict[str, Reading], dict[str, Ask]]:
-        """The inputs that are known, and the questions for the others."""
+        self, workflow: Workflow, draft: Draft, person: Person, fetched: Fetched
+    ) -> tuple[Settled, ReceiptSheet]:
+        reader, turns = self.reader(workflow, person, fetched.choices), with_inherited(draft)
+        sheet = ReceiptSheet.of(turns, reader.setting) if workflow.receipts else ReceiptSheet(turns=turns)
         heard = reader.read(sheet.turns)
         if reader.workflow.receipts and sheet.lines:
             sheet.prefill(reader.workflow.receipts, reader, heard)
         first, last = reader.setting.today(draft.turns[0].at), reader.setting.today(draft.turns[-1].at)
-        readings, asks = settle(reader, heard, first, last)
-        # Last of all, since the other answers may explain the words that were not understood.
-        if not asks:
-            for name in possibly_given(reader, self._decisive(reader.workflow), draft.turns, heard):
-                asks[name] = ask_optional(reader.inputs[name], last)
-                readings.pop(name, None)
-        return readings, asks
+        give_files(reader.inputs, heard, turns, draft.files)
+        settled = settle_in_order(reader, heard, (first, last), self._around(person, draft), fetched)
+        # After the others, since their answers may explain the words that were not understood.
+        if not settled.asks:
+            for name in possibly_given(reader, self._decisive(workflow) - settled.excluded, draft.turns, heard):
+                settled.asks[name] = ask_optional(reader.inputs[name], last)
+                settled.readings.pop(name, None)
+        if not settled.asks and (refusal := apply_checks(settled, workflow.checks, last)):
+            raise Unusable(refusal, final=True)
+        return settled, sheet
 
     def _rules_for(
         self, workflow: Workflow, readings: Mapping[str, Reading], draft: Draft, person: Person, today: date
     ) -> tuple[date, list[Rule]]:
         """The day whose rules count, and those of them that apply. Raises Undecided."""
-        facts = {
-            f"{name}.{part}" if part else name: fact
-            for name, reading in readings.items()
-            for part, fact in reading.facts.items()
-        }
-        applying = partial(self._rulebook.applying, workflow.name, facts, person.facts)
+        applying = partial(self._rulebook.applying, workflow.name, facts_of(readings), person.facts)
         rules = applying(today)
         then = next((reading.value for reading in readings.values() if isinstance(reading.value, date)), today)
         then = then.date() if isinstance(then, datetime) else then
@@ -233,42 +288,50 @@ class Planner:
         return day, applying(day)
 
     def _decisive(self, workflow: Workflow) -> set[str]:
-        """The inputs that a rule depends on."""
+        """The inputs that a rule, or the condition of a task, depends on."""
         conditions = (
             condition for rule in self._rulebook.rules.get(workflow.name, []) for condition in rule.conditions
         )
-        return {condition.name.partition(".")[0] for condition in conditions if condition.source == "input"}
+        tested = inputs_in([as_template(task.when) for task in workflow.tasks.values() if task.when], workflow.inputs)
+        return {*tested, *(condition.name.partition(".")[0] for condition in conditions if condition.source == "input")}
 
     def _plan(
         self,
         workflow: Workflow,
         rules: Sequence[Rule],
         inputs: dict[str, Input],
-        reservations: dict[str, str],
-        person: Person,
+        requester: dict[str, str],
         fix_tool: FixTool,
+        kept: Collection[str] = (),
     ) -> Plan:
         left_out = [name for name in (*workflow.inputs, RECEIPTS) if name not in inputs]
-        context = dict.fromkeys(left_out) | {name: given.value for name, given in inputs.items()}
-        context["requester"] = person.facts
+        values = {name: given.value for name, given in inputs.items()}
+        context = {**dict.fromkeys(left_out), **values, "requester": requester}
+        omitted = [name for name in omitted_tasks(workflow, context) if name not in kept]
         return Plan(
             workflow=workflow.name,
             title=workflow.title,
             snapshot=self.snapshot,
             scopes=workflow.scopes,
-            requester=person.facts,
+            requester=requester,
             inputs=inputs,
             left_out=left_out,
-            tasks=build_tasks(workflow, rules, self._catalog, context, fix_tool),
+            tasks=build_tasks(workflow, rules, self._catalog, context, fix_tool, partial(self._zone, context), omitted),
+            omitted=omitted,
             documents=list(self._documents(workflow, context)),
             duplicate_when_same=[name for name in workflow.duplicate_when_same if name in inputs],
-            reservations=reservations,
             done=workflow.done,
-            cancellable_until=cancellable_until(workflow, inputs, self.zone(person.office)),
+            cancellable_until=cancellable_until(workflow, inputs, self._zone(context, None)),
             public=workflow.public,
             is_sensitive=workflow.is_sensitive,
             keep_off=workflow.keep_off,
         )
+
+    def _zone(self, context: Context, person_input: str | None) -> ZoneInfo:
+        offices = self._workspace.settings.offices
+        person = self._workspace.directory.last_known(str(context[person_input])) if person_input else None
+        office = offices.get(person.office if person else context["requester"]["office"])
+        return (office or next(iter(offices.values()))).zone
 
     def _documents(self, workflow: Workflow, context: Context) -> Iterator[WantedDocument]:
         for name, document in workflow.documents.items():
@@ -279,15 +342,20 @@ class Planner:
                 yield WantedDocument(name=name, label=document.label, words=document.words, **search)
 
 
-def _as_input(spec: InputSpec, reading: Reading) -> Input:
-    return Input(
-        label=spec.label, value=reading.value, shown=reading.shown, typed=reading.typed, is_sensitive=spec.sensitive
-    )
+def _is_blank(name: str, settled: Settled) -> bool:
+    return not (name in settled.readings or name in settled.excluded or settled.reader.inputs[name].spec.computed)
+
+
+def _basis(workflow: Workflow, day: date, facts: Mapping[str, Fact]) -> Basis | None:
+    if not any(task.may_change or task.may_lower for task in workflow.tasks.values()):
+        return None
+    return Basis(day=day, facts={key: stored_fact(fact) for key, fact in facts.items()})
 
 
 def _steps(plan: Plan) -> frozenset[Hashable]:
     return frozenset(
-        (task.task_id, task.required_role, task.quorum, task.second_person, task.only_if) for task in plan.tasks
+        (task.task_id, task.required_role, *task.assignees, task.quorum, task.second_person, task.only_if)
+        for task in plan.tasks
     )
 
 

@@ -5,10 +5,10 @@ from engine.approvals.authority import refusal_for, refusal_to_involve, was_aske
 from engine.approvals.notices import card_message
 from engine.contracts.delivery import Delivery, Recipient
 from engine.contracts.events import Clicked
-from engine.contracts.request import Click
-from engine.i18n import wording
+from engine.contracts.form import SUBMIT
+from engine.i18n import step_wording, wording
 from engine.run.effects import Deliver
-from engine.run.machine import choosing, decisions, documents, drafting, read_backs, requester, tickets
+from engine.run.machine import choosing, decisions, documents, drafting, entries, read_backs, requester, thread, tickets
 from engine.run.machine.step import Step, reply_id
 from engine.run.state.question import ANSWER, Question
 
@@ -35,10 +35,21 @@ def clicked(step: Step, event: Clicked) -> None:
     run.applied.append(click.id)
     if click.update_token:
         question.update_tokens[person.id] = click.update_token
-    if event.is_tentative:
+    _take(step, question, event)
+
+
+def _take(step: Step, question: Question, event: Clicked) -> None:
+    click, person = event.click, event.person
+    if question.is_a_step and event.entered and (event.entered.question or event.is_tentative):
+        entries.keep(step, question, event)
+        if not event.entered.question:
+            read_backs.offer(step, question, event)
+    elif event.is_tentative:
         read_backs.offer(step, question, event)
-    elif question.kind == "approval":
+    elif question.is_a_step:
         decisions.decided(step, question, event)
+    elif question.kind == "question":
+        thread.spoke(step, question, event)
     elif event.standing != "unchanged":
         step.record(event.standing, by=f"person:{person.id}")
         step.close(question, wording.RULES_CHANGED if event.standing == "rules_changed" else wording.NOT_NEEDED)
@@ -54,7 +65,7 @@ def clicked(step: Step, event: Clicked) -> None:
         elif question.task_id:
             choosing.picked(step, question, click.action)
         else:
-            _answered(step, question, click)
+            _answered(step, question, event)
 
 
 def _show_outcome_late(step: Step, question: Question, event: Clicked) -> None:
@@ -79,6 +90,8 @@ def _outcome(question: Question, event: Clicked) -> Text:
         "confirm": wording.CONFIRMED,
         "cancel": wording.CANCELLED,
         "edit": wording.REPLACED,
+        "form": step_wording.FORM_OPENED,
+        SUBMIT: wording.REPLACED if question.kind == "confirmation" else wording.ANSWERED,
     }
     other = wording.HANDLED_BY if question.kind == "escalation" else wording.CHOSEN
     return fixed.get(action) or other.format(
@@ -86,18 +99,20 @@ def _outcome(question: Question, event: Clicked) -> Text:
     )
 
 
-def _answered(step: Step, question: Question, click: Click) -> None:
-    action = click.action
+def _answered(step: Step, question: Question, event: Clicked) -> None:
+    click, action = event.click, event.click.action
     if action == ANSWER:
         drafting.typed(step, question, click.typed)
     elif action == "cancel":
         step.end("withdrawn", wording.YOU_WITHDREW if step.run.tasks else wording.YOU_CANCELLED)
     elif action == "resubmit":
         drafting.plan_again(step)
-    elif action == "edit":
-        drafting.edit(step, question)
+    elif action in ("edit", "form"):
+        drafting.open_form(step, question)
+    elif action == SUBMIT and event.entered:
+        drafting.submitted(step, event.entered.so_far)
     elif action == "confirm" and step.run.status == "running":
-        step.run.to_confirm = None
+        step.run.to_confirm, step.run.confirmed_digest = None, question.digest
     elif action == "confirm":
         step.run.confirmed_digest, step.run.confirmed_at = question.digest, step.now
         step.run.confirmed_with_files = bool(step.run.attachments)

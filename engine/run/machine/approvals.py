@@ -1,17 +1,17 @@
-"""An approval's card: keeping it with the people who may decide it, reminding them, and closing it."""
+"""The card of a step: keeping it with the people who may decide it, reminding them, and closing it."""
 
 from config.people import Person
 from config.text import Text
 from engine.approvals import links, notices
-from engine.approvals.authority import may_amend
+from engine.approvals.authority import may_amend, may_change
 from engine.contracts.ballot import Assignee, Panel
 from engine.contracts.delivery import Recipient
 from engine.contracts.events import FindApprovers, PanelFound, Twin
 from engine.contracts.plan import Task
-from engine.i18n import wording
-from engine.i18n.punctuation import COMMA
+from engine.i18n import step_wording, wording
+from engine.i18n.punctuation import COMMA, SENTENCES
 from engine.run.effects import Remind
-from engine.run.machine import duplicates
+from engine.run.machine import duplicates, manual_tasks
 from engine.run.machine.people import escalate
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice, Question
@@ -28,7 +28,7 @@ def review(step: Step) -> None:
     """Time has passed, or the directory or a delegation has changed."""
     for question in step.run.open_questions:
         task = step.plan.task(question.task_id) if question.task_id else None
-        if task and task.is_approval and not step.run.tasks[task.task_id].ballot.is_reviewing:
+        if task and task.is_for_people and not step.run.tasks[task.task_id].ballot.is_reviewing:
             seek(step, task)
 
 
@@ -40,10 +40,11 @@ def found(step: Step, event: PanelFound) -> None:
     task, state.ballot.is_reviewing, state.search = step.plan.task(event.task_id), False, state.search + 1
     # A warning that no approver is going to see is left for the check before the write.
     is_to_be_asked = panel.is_feasible and not (panel.is_complete or panel.carried)
-    if is_to_be_asked:
+    if is_to_be_asked and task.is_approval:
         _warn_of_twins(step, task, event.twins)
-    if (question := follow(step, task, panel)) and question.kind == "approval":
-        _chase(step, task, question, panel)
+    if (question := follow(step, task, panel)) and question.is_a_step:
+        _remind(step, task, question, panel)
+        (manual_tasks.tell_of_delay if task.is_manual else _go_up_the_line)(step, task, question, panel)
 
 
 def _warn_of_twins(step: Step, task: Task, twins: list[Twin]) -> None:
@@ -56,6 +57,8 @@ def _warn_of_twins(step: Step, task: Task, twins: list[Twin]) -> None:
 
 def follow(step: Step, task: Task, panel: Panel) -> Question | None:
     """Bring the task and its card into line with the panel. Gives the card that is then open."""
+    if task.is_manual:
+        return manual_tasks.follow(step, task, panel)
     run, state = step.run, step.run.tasks[task.task_id]
     ballot, question = state.ballot, run.question_on(task.task_id)
     ballot.copy_to = panel.copy_to
@@ -80,7 +83,8 @@ def follow(step: Step, task: Task, panel: Panel) -> Question | None:
         asked = {person.id: person for card in run.questions for person in card.recipients}
         unreached = [person for person in asked.values() if person.id in state.unreachable]
         trouble = wording.CARD_UNDELIVERED.format(names=notices.names(unreached, COMMA))
-        escalate(step, task, trouble if unreached else wording.NO_APPROVER.format(step=task.title))
+        nobody = SENTENCES.join(filter(None, [wording.NO_APPROVER.format(step=task.title), panel.vacancy]))
+        escalate(step, task, trouble if unreached else nobody)
     else:
         return question
     return None
@@ -104,24 +108,26 @@ def _ask(step: Step, task: Task, question: Question | None, panel: Panel) -> Que
     notice, state.status, state.trouble = notices.approval(run, step.plan, task, panel), "asking", None
     if question is None or question.kind != "approval":
         step.close_all(wording.NOT_NEEDED, task.task_id)
-        actions = {
-            name: label for name, label in wording.APPROVAL_ACTIONS.items() if name != "send_back" or may_amend(run)
-        }
-        question = step.open(
-            "approval", notice, actions, task_id=task.task_id, digest=step.plan.digest, expires_at=step.now
-        )
-    has_changed, question.notice, question.changes_at = question.notice != notice, notice, panel.changes_at
-    for person in question.awaited:
-        if person.id not in holders:
-            step.excuse(question, person, wording.REASSIGNED)
-        elif has_changed:
-            step.show(question, person, purpose="status")
+        question = _open(step, task, notice)
+    question.changes_at = panel.changes_at
+    step.keep_with(question, notice, holders)
     awaited = {person.id for person in question.awaited}
     if fresh := [holder for name, holder in holders.items() if name not in awaited]:
         step.record("asked", task.task_id, card="approval", people=[holder.person.id for holder in fresh])
     for holder in fresh:
         _bring_in(step, question, holder, panel)
     return question
+
+
+def _open(step: Step, task: Task, notice: Notice) -> Question:
+    run = step.run
+    is_changeable = bool(task.may_change or task.may_lower) and may_change(run)
+    offered = {"send_back": may_amend(run), "ask": run.can_be_asked, "change": is_changeable}
+    labels = wording.APPROVAL_ACTIONS | step_wording.MORE_APPROVAL_ACTIONS
+    actions = {name: label for name, label in labels.items() if offered.get(name, True)}
+    forms = [name for name, has_form in (("approve", task.fields), ("change", is_changeable)) if has_form]
+    details = {"task_id": task.task_id, "digest": step.plan.digest, "forms": forms}
+    return step.open("approval", notice, actions, expires_at=step.now, **details)
 
 
 def _bring_in(step: Step, question: Question, holder: Assignee, panel: Panel) -> None:
@@ -146,12 +152,15 @@ def _bring_in(step: Step, question: Question, holder: Assignee, panel: Panel) ->
             step.send(Recipient(kind="address", id=person.email, via=links.MAIL_CHANNEL), message)
 
 
-def _chase(step: Step, task: Task, question: Question, panel: Panel) -> None:
+def _remind(step: Step, task: Task, question: Question, panel: Panel) -> None:
     for person in question.awaited:
         if question.remind_at[person.id] <= step.now:
             question.remind_at[person.id] = panel.timing[person.id].remind_at
             step.record("reminded", task.task_id, person=person.id)
             step.commands.append(Remind(person.id, panel.timing[person.id].today))
+
+
+def _go_up_the_line(step: Step, task: Task, question: Question, panel: Panel) -> None:
     if question.escalate_at and question.escalate_at <= step.now:
         question.escalate_at, step.run.tasks[task.task_id].ballot.is_escalated = None, True
         late = [person for person in question.awaited if not panel.holders[person.id].is_extra]

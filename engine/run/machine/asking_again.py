@@ -37,7 +37,7 @@ def is_held_back(step: Step, task: Task) -> bool:
     run = step.run
     if run.to_confirm and run.is_new_write(task):
         return True
-    return task.is_write and not all(run.tasks[a.task_id].finished for a in approvals_before(run, step.plan, task))
+    return task.acts and not all(run.tasks[a.task_id].finished for a in approvals_before(run, step.plan, task))
 
 
 def ask_requester(step: Step) -> None:

@@ -13,7 +13,7 @@ from engine.contracts.delivery import Message, Recipient
 from engine.contracts.events import FindOperators
 from engine.contracts.plan import Task
 from engine.contracts.request import conversation_of
-from engine.i18n import wording
+from engine.i18n import step_wording, wording
 from engine.i18n.formats import show_age
 from engine.run.effects import LearnExample
 from engine.run.machine.context import worded
@@ -131,6 +131,8 @@ def _shortfalls(run: Run) -> Iterator[Text]:
         state = run.tasks[task.task_id]
         if state.call.uncertain or (run.may_have_written(task) and not state.finished):
             yield wording.NOT_KNOWN.format(step=task.title)
+        elif state.status == "skipped" and task.is_manual and task.failure_tolerance_level == "degrade":
+            yield step_wording.WAS_NOT_DONE.format(step=task.title)
         elif state.status == "skipped" and state.recovery.diagnosis and task.failure_tolerance_level == "degrade":
             yield wording.TASK_FAILED.format(step=task.title, cause=state.recovery.diagnosis.summary)
 

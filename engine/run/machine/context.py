@@ -12,8 +12,9 @@ from engine.run.state.run import Run
 def values_of(run: Run) -> dict[str, Any]:
     assert run.plan is not None
     inputs = {name: given.value for name, given in run.plan.inputs.items()}
-    files = [{"name": file.name, "type": file.type, "file_ref": file.ref} for file in run.attachments]
-    more = {"requester": run.plan.requester, "tasks": run.results, "files": files}
+    files = [file.for_tools for file in run.attachments]
+    results = dict.fromkeys(run.plan.omitted) | run.results
+    more = {"requester": run.plan.requester, "tasks": results, "files": files}
     return dict.fromkeys(run.plan.left_out) | inputs | more
 
 
@@ -30,7 +31,12 @@ def worded(template: Text, run: Run, **more: Any) -> Text:
     def filled(language: Language) -> str:
         shown = {name: given.shown.of(language) for name, given in (run.plan.inputs if run.plan else {}).items()}
         shown |= dict.fromkeys(run.plan.left_out if run.plan else [], "")
-        context = values_of(run) | shown | more
+        values = values_of(run)
+        for name, state in run.tasks.items():
+            if state.filled and values["tasks"].get(name):
+                fields = {field: given.shown.of(language) for field, given in state.filled.items()}
+                values["tasks"][name] = dict.fromkeys(values["tasks"][name], "") | fields
+        context = values | shown | more
         text = str(templates.fill(template.of(language), context))
         note_wording(run, template.of(language), text, context)
         return text

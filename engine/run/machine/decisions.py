@@ -1,11 +1,12 @@
-"""What an approver can do: approve, reject, send back, transfer, or add a signer."""
+"""What the holder of a step's card can do: approve, reject, send back, transfer, add a signer, or speak."""
 
+from config.text import Text
 from engine.approvals.authority import may_amend
 from engine.contracts.ballot import ADDED, Vote
 from engine.contracts.events import Clicked
 from engine.contracts.plan import Task
 from engine.i18n import wording
-from engine.run.machine import approvals, drafting
+from engine.run.machine import approvals, changes, drafting, entries, manual_tasks, thread
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice, Question
 
@@ -21,6 +22,14 @@ def decided(step: Step, question: Question, event: Clicked) -> None:
         step.reply(event.click.id, person, event.click.channel, wording.NOT_YOURS)
         return
     ballot, reason = step.run.tasks[task.task_id].ballot, _reason(event)
+    if action in ("ask", "comment"):
+        thread.spoke(step, question, event)
+        return
+    if reason and action in ("approve", "done", "send_back"):
+        thread.add(step, "sent_back" if action == "send_back" else "comment", person, Text.same(reason))
+    if task.is_manual:
+        manual_tasks.acted(step, task, event, reason)
+        return
     details = {"to": event.other and event.other.id, "for": seat[1].for_whom and seat[1].for_whom.id, "reason": reason}
     details |= {"digest": question.digest, "via": event.click.channel}
     step.record(action, task.task_id, f"person:{person.id}", **{key: value for key, value in details.items() if value})
@@ -51,11 +60,14 @@ def decided(step: Step, question: Question, event: Clicked) -> None:
 
 def _vote(step: Step, task: Task, question: Question, event: Clicked, vote: Vote) -> None:
     state = step.run.tasks[task.task_id]
+    entries.fill_in(step, task, event)
     state.ballot.votes.append(vote)
     state.ballot.rejection = state.ballot.rejection if vote.is_yes else _reason(event)
     # Only a numbered quorum can outlive a no.
     if not vote.is_yes and (isinstance(task.quorum, str) or vote.seat.startswith(ADDED)):
         approvals.reject(step, task, vote.person, state.ballot.rejection)
+    elif event.entered and event.entered.revision:
+        changes.apply(step, task, vote.person, event.entered.revision)
     else:
         words = wording.APPROVED_BY if vote.is_yes else wording.REJECTED_BY
         step.excuse(question, vote.person, words.format(name=vote.person.name), for_now=True)

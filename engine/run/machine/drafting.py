@@ -1,16 +1,17 @@
 """A run before it starts: being understood, asked about, corrected and confirmed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from config.text import Text
 from engine.approvals import notices
 from engine.approvals.secrets import note_plan
 from engine.contracts.delivery import Attachment
-from engine.contracts.draft import Draft, Turn
+from engine.contracts.draft import Draft, Entering, Turn
 from engine.contracts.events import Commissioned, Drafted, MakePlan, Planned, Said
+from engine.contracts.form import SUBMIT, Entry
 from engine.contracts.plan import Ask, Choice, Plan
-from engine.i18n import wording
+from engine.i18n import step_wording, wording
 from engine.run.machine import duplicates
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice, Question
@@ -23,7 +24,7 @@ def drafted(step: Step, event: Drafted) -> None:
     if step.run.draft is None and step.run.plan is None:
         step.run.draft = event.draft
         first, *later = event.draft.turns
-        revise(step, turns=[_with_files(first, _unplanned_files(step)), *later])
+        revise(step, turns=[_with_files(first, _unplanned_files(step)), *later], files=step.run.own_files)
         step.record("requested", by=str(step.run.principal), text=first.text)
         step.commands.append(MakePlan(draft=_draft(step)))
 
@@ -79,8 +80,8 @@ def reopen(step: Step, outcome: Text, why: Text, lapses_at: datetime) -> None:
         title=run.title, body=why, fields=notices.fields_of(step.plan.inputs), notes=[_what_to_change(step.plan)]
     )
     back_to_draft(step, outcome)
-    actions = {"resubmit": wording.RESUBMIT, "cancel": wording.CANCEL}
-    step.ask("clarification", notice, actions, [run.contact], expires_at=lapses_at)
+    actions = {"resubmit": wording.RESUBMIT, "form": step_wording.FORM, "cancel": wording.CANCEL}
+    step.ask("clarification", notice, actions, [run.contact], forms=["form"], expires_at=lapses_at)
 
 
 def back_to_draft(step: Step, outcome: Text) -> None:
@@ -94,18 +95,21 @@ def back_to_draft(step: Step, outcome: Text) -> None:
     run.kept_signers |= {name: state.ballot.signers for name, state in run.tasks.items() if state.ballot.signers}
     run.status, run.tasks, run.reservations, run.retries, run.nudged_at = "draft", {}, [], 0, None
     run.confirmed_digest = run.confirmed_at = run.to_confirm = None
+    run.attachments = run.own_files
     run.may_have = run.may_have or (None if run.doubted is None else "changed")
     step.show_status()
 
 
-def plan_again(step: Step, removed: Sequence[str] = ()) -> None:
+def plan_again(step: Step, removed: Sequence[str] = (), entries: Mapping[str, Entry] = {}) -> None:
     """With any files that have come since the last plan, and without those that are removed."""
-    _add_turn(step, _with_files(Turn(at=step.now, removed=list(removed)), _unplanned_files(step)))
+    _add_turn(
+        step, _with_files(Turn(at=step.now, removed=list(removed), entries=dict(entries)), _unplanned_files(step))
+    )
 
 
-def choice_actions(ask: Ask) -> dict[str, Text]:
-    actions = {f"{CHOOSE}{choice.key}": choice.label for choice in ask.choices}
-    return actions | {"cancel": wording.CANCEL} if actions else {}
+def choice_actions(ask: Ask, *, has_form: bool = False) -> dict[str, Text]:
+    choices = {f"{CHOOSE}{choice.key}": choice.label for choice in ask.choices}
+    return choices | ({"form": step_wording.FORM} if has_form else {}) | ({"cancel": wording.CANCEL} if choices else {})
 
 
 def chose(step: Step, ask: Ask, choice: Choice) -> None:
@@ -118,9 +122,28 @@ def chose(step: Step, ask: Ask, choice: Choice) -> None:
     _add_turn(step, Turn(at=step.now, asked=ask.input, chosen=choice))
 
 
-def edit(step: Step, confirmation: Question) -> None:
-    notice = Notice(title=step.run.title, body=_what_to_change(step.plan))
-    step.ask("clarification", notice, {}, confirmation.recipients, expires_at=confirmation.expires_at)
+def open_form(step: Step, card: Question) -> None:
+    """Every field at once. Where no form can be drawn, they are typed by their labels."""
+    run = step.run
+    known = notices.fields_of(run.plan.inputs) if run.plan else card.notice.fields
+    fields = [*known, *((label, step_wording.BLANK) for label in run.blanks)]
+    notice = Notice(
+        title=step_wording.FORM_TITLE.format(title=notices.title_of(run)),
+        body=card.ask.question if card.ask else _what_to_change(step.plan),
+        fields=fields,
+        notes=[step_wording.ONE_TO_A_LINE],
+    )
+    actions = {SUBMIT: step_wording.SUBMIT, "cancel": wording.CANCEL}
+    ask = card.ask and card.ask.model_copy(update={"choices": []})
+    step.ask("form", notice, actions, card.recipients, ask=ask, forms=[SUBMIT], expires_at=card.expires_at)
+
+
+def submitted(step: Step, entering: Entering) -> None:
+    run, (turn,) = step.run, entering.turns
+    run.attachments = [file for file in run.attachments if file.ref not in turn.removed] + entering.files
+    if entering.files:
+        step.record("attached", by=str(run.principal), files=[file.name for file in entering.files])
+    plan_again(step, turn.removed, turn.entries)
 
 
 def planned(step: Step, event: Planned) -> None:
@@ -128,18 +151,19 @@ def planned(step: Step, event: Planned) -> None:
     awaited = run.status == "draft" and not run.ending and not run.open_questions
     if not (awaited and run.draft and run.contact and event.turns == len(run.draft.turns)):
         return
-    run.title, run.rollout = proposal.title, event.rollout
+    run.title, run.rollout, run.blanks = proposal.title, event.rollout, proposal.blanks
     note_plan(run, proposal)
     run.attachments = [file for file in run.attachments if file.ref not in proposal.dropped_files]
     if proposal.ask:
-        actions, notice = choice_actions(proposal.ask), notices.clarification(run, proposal.ask, proposal.inputs)
-        step.ask("clarification", notice, actions, [run.contact], ask=proposal.ask, expires_at=event.lapses_at)
+        ask, forms = proposal.ask, ["form"] if proposal.missing else []
+        actions, notice = choice_actions(ask, has_form=bool(forms)), notices.clarification(run, ask, proposal.inputs)
+        step.ask("clarification", notice, actions, [run.contact], ask=ask, forms=forms, expires_at=event.lapses_at)
     elif plan := proposal.plan:
         run.plan, run.warnings = plan, list(proposal.warnings)
         run.warnings += [wording.STARTED_AGAIN.format(id=run.follows)] if run.follows else []
         _record_plan(step)
         duplicates.warn_of_any(step, event.twins)
-        if run.draft.is_assisted or any(task.is_write or task.is_approval for task in plan.tasks):
+        if run.draft.is_assisted or any(task.acts or task.is_approval for task in plan.tasks):
             finds = {
                 FIND + wanted.name: wording.FIND.format(document=wanted.label)
                 for wanted in run.missing_documents
@@ -148,7 +172,8 @@ def planned(step: Step, event: Planned) -> None:
             edit = {"edit": wording.EDIT} if plan.is_editable else {}
             actions = {"confirm": wording.CONFIRM} | finds | edit | {"cancel": wording.CANCEL}
             notice = notices.confirmation(run, plan)
-            step.ask("confirmation", notice, actions, [run.contact], digest=plan.digest, expires_at=event.lapses_at)
+            details = {"digest": plan.digest, "forms": list(edit), "expires_at": event.lapses_at}
+            step.ask("confirmation", notice, actions, [run.contact], **details)
         else:
             start(step)
     else:
@@ -181,7 +206,7 @@ def revise(step: Step, **changes: object) -> None:
 
 
 def _add_turn(step: Step, turn: Turn) -> None:
-    revise(step, turns=[*_draft(step).turns, turn])
+    revise(step, turns=[*_draft(step).turns, turn], files=step.run.own_files)
     draft = _draft(step)
     step.run.plan, step.run.warnings, step.run.seeking, step.run.seeking_since = None, [], None, None
     if len(draft.turns) > MAX_TURNS:

@@ -1,10 +1,8 @@
 """Files that the requester adds to a request, or takes off it."""
 
-from pathlib import PurePosixPath
-
 from config.text import Text
 from engine.approvals.authority import may_amend
-from engine.contracts.delivery import Attachment
+from engine.contracts.delivery import Attachment, free_name
 from engine.contracts.draft import Turn
 from engine.contracts.events import Attached, Detached
 from engine.contracts.plan import Input
@@ -44,18 +42,20 @@ def attached(step: Step, event: Attached) -> None:
         # A receipt shows as a line on the next card. With no card open, the next one lists every file.
         if run.open_questions and not any(file.receipt for file in added):
             step.tell_requester(Notice(body=wording.ATTACHED.format(names=names_of(added))))
-        if any(file.identity for file in added):
-            step.close_all(wording.REPLACED)
-            drafting.plan_again(step)
+        ask = next((card.ask for card in run.open_questions if card.ask and card.ask.wants_file), None)
+        if any(file.identity for file in added) or event.may_be_inputs:
+            step.close_all(wording.ANSWERED if ask else wording.REPLACED)
+            drafting.plan_again(step, entries={ask.input: [file.name for file in added]} if ask and ask.input else {})
 
 
 def detached(step: Step, event: Detached) -> None:
     run = step.run
     if event.id in run.applied or not (run.contact and run.draft) or run.concluded:
         return
-    removed = [file for file in run.attachments if file.ref in event.refs]
+    removed = [file for file in run.attachments if file.ref in event.refs and not file.added_at]
     # A receipt that was confirmed is a line of the plan, and may have given its amount.
     was_planned_on = any(file.receipt and file.ref in run.draft.file_refs for file in removed)
+    was_planned_on = was_planned_on or any(file.ref in run.plan.file_refs for file in removed if run.plan)
     is_fixed = was_planned_on and run.status == "running" and not may_amend(run)
     if removed and (is_fixed or not run.can_lose_files):
         step.reply(event.id, run.contact, run.via, file_wording.TOO_LATE_TO_REMOVE.format(id=run.id))
@@ -114,19 +114,10 @@ def _add(step: Step, files: list[Attachment]) -> list[Attachment]:
             step.tell_requester(Notice(body=wording.TOO_MANY_FILES.format(limit=MAX_FILES)))
             break
         else:
-            run.attachments.append(file.model_copy(update={"name": _free_name(file.name, run.attachments)}))
+            run.attachments.append(file.model_copy(update={"name": free_name(file.name, run.attachments)}))
     added = run.attachments[before:]
     step.record("attached", by=str(run.principal), files=[file.name for file in added])
     return added
-
-
-def _free_name(name: str, others: list[Attachment]) -> str:
-    """A file is removed by its name, and some messengers give every picture the same one."""
-    path, used, number = PurePosixPath(name), {other.name for other in others}, len(others)
-    while name in used:
-        number += 1
-        name = f"{path.stem}-{number}{path.suffix}"
-    return name
 
 
 def _reserve(step: Step, files: list[Attachment], taken: list[str]) -> None:
@@ -160,6 +151,6 @@ def _warn_anew(step: Step, outdated: list[Text], amount_input: str | None) -> li
 def _tell_approvers(step: Step, notice: Notice, files: list[Attachment]) -> None:
     """In a message of its own, since some platforms cannot change a card that is open."""
     for question in step.run.open_questions:
-        for person in question.awaited if question.kind == "approval" else []:
+        for person in question.awaited if question.is_a_step else []:
             step.tell(person, notice, goes_with=question.id)
             step.send_files(person, files, question.id)

@@ -6,7 +6,7 @@ from engine.approvals.status import headline
 from engine.contracts.events import Clicked, Intervened
 from engine.contracts.request import CONSOLE, Click
 from engine.i18n import wording
-from engine.run.machine import approvals, tickets
+from engine.run.machine import approvals, manual_tasks, tickets
 from engine.run.machine.step import Step
 from engine.run.state.question import Question
 
@@ -32,6 +32,9 @@ def intervened(step: Step, event: Intervened) -> None:
     elif asked.action == "resend":
         for person in question.awaited:
             step.invite(question, person)
+    elif question.kind == "task" and event.other:
+        outcome = wording.REASSIGNED_BY.format(name=name, other=event.other.name)
+        manual_tasks.hand_to(step, step.plan.task(task_id or ""), event.other.id, outcome)
     elif question.kind == "approval":
         _reassign(step, question, event)
     else:
@@ -50,10 +53,10 @@ def _refusal(step: Step, question: Question | None, event: Intervened) -> Text |
         return wording.CARD_GONE
     if action == "resend":
         return None
-    if not (question.task_id and (action == "reassign" if question.kind == "approval" else action in question.actions)):
+    if not (question.task_id and (action == "reassign" if question.is_a_step else action in question.actions)):
         return wording.UNKNOWN_CARD
     task, state = step.plan.task(question.task_id), run.tasks[question.task_id]
-    if question.kind != "approval" and (question.kind != "escalation" or action not in _ON_TICKETS):
+    if not question.is_a_step and (question.kind != "escalation" or action not in _ON_TICKETS):
         return wording.UNKNOWN_CARD
     if state.status != "asking":
         return wording.BEING_TRIED

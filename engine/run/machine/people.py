@@ -2,10 +2,13 @@
 
 from datetime import timedelta
 
+from config.approvers import parse_selector
 from config.text import Text
 from engine.approvals import notices
 from engine.approvals.authority import has_a_stake
 from engine.approvals.people import RECIPIENT_MISSING
+from engine.contracts.ballot import ASSIGNEE
+from engine.contracts.conclusion import Conclusion
 from engine.contracts.events import (
     FindApprovers,
     FindOperators,
@@ -16,7 +19,7 @@ from engine.contracts.events import (
     Woke,
 )
 from engine.contracts.plan import Task
-from engine.i18n import _, wording
+from engine.i18n import _, step_wording, wording
 from engine.i18n.punctuation import COMMA
 from engine.run.machine import incidents, moving
 from engine.run.machine.step import Step
@@ -87,7 +90,7 @@ def undelivered(step: Step, event: Undelivered) -> None:
     state = run.tasks.get(question.task_id or "")
     if state:
         state.unreachable.append(event.person_id)
-    if state and question.kind == "approval":
+    if state and question.is_a_step:
         state.search, state.ballot.is_reviewing = state.search + 1, True
         step.commands.append(FindApprovers(task_id=question.task_id or "", search=state.search))
     elif not question.awaited:
@@ -96,7 +99,7 @@ def undelivered(step: Step, event: Undelivered) -> None:
         if state and state.status == "asking":
             fault = state.recovery.incident.fault if state.recovery.incident else None
             escalate(step, step.plan.task(question.task_id or ""), state.trouble or trouble, fault)
-        elif state is None:
+        elif state is None and question.kind != "question":
             step.end("failed", trouble)
             step.commands.append(FindOperators(alert=trouble, excluding=question.unreachable))
 
@@ -115,17 +118,22 @@ def expire_questions(step: Step) -> None:
         late = notices.names(question.awaited, COMMA)
         step.close(question, wording.EXPIRED)
         step.record("expired", question.task_id, card=question.kind)
+        if question.kind == "question":
+            continue
         if question.task_id is None:
             step.end("expired", wording.LAPSED)
             continue
         state = step.run.tasks[question.task_id]
         state.status, state.due = "failed", None
-        if question.kind == "approval":
+        if question.kind == "task" and state.manual:
+            task, state.manual.has_lapsed, state.ballot.vacant_seat = step.plan.task(question.task_id), True, ASSIGNEE
+            escalate(step, task, step_wording.NOT_DONE_IN_TIME.format(names=late, step=task.title))
+        elif question.kind == "approval":
             step.end("expired", wording.NO_DECISION.format(names=late))
         elif question.kind == "clarification":
             step.end("expired", wording.NO_CHOICE)
         else:
-            _give_up(step, step.plan.task(question.task_id), wording.NOT_MENDED.format(trouble=state.trouble))
+            give_up(step, step.plan.task(question.task_id), wording.NOT_MENDED.format(trouble=state.trouble))
     if step.run.ending:
         step.close_all(wording.NOT_NEEDED)
 
@@ -133,7 +141,7 @@ def expire_questions(step: Step) -> None:
 def _ask_for_help(step: Step, task: Task, trouble: Text, event: PeopleFound) -> None:
     run, state = step.run, step.run.tasks[task.task_id]
     if not event.people:
-        _give_up(step, task, wording.NOBODY_TO_MEND.format(trouble=trouble))
+        give_up(step, task, wording.NOBODY_TO_MEND.format(trouble=trouble))
         return
     if not incidents.joins(step, task, event):
         state.status = "asking"
@@ -153,12 +161,15 @@ def stop_waiting(step: Step, task: Task) -> None:
     if state.call.uncertain and state.trouble:
         escalate(step, task, state.trouble)
     else:
-        _give_up(step, task, wording.NOT_MENDED.format(trouble=state.trouble))
+        give_up(step, task, wording.NOT_MENDED.format(trouble=state.trouble))
 
 
 def _ticket_actions(task: Task, state: TaskState) -> dict[str, Text]:
-    if task.is_approval:
-        return {"reassign": wording.REASSIGN, "abort": wording.ABORT}
+    if task.is_for_people:
+        is_looked_up = any(parse_selector(selector).task for selector in (*task.approvers, *task.assignees))
+        retry = {"retry": wording.RETRY} if is_looked_up or task.is_manual else {}
+        skip = {"skip": wording.SKIP} if task.failure_tolerance_level != "block" else {}
+        return {"reassign": wording.REASSIGN} | retry | skip | {"abort": wording.ABORT}
     may_double = state.call.uncertain and (task.effect == "write" or state.call.is_key_no_guard)
     retry = {"retry": wording.DID_NOT_HAPPEN if may_double else wording.RETRY}
     settled = {"went_through": wording.WENT_THROUGH} if state.call.uncertain else {}
@@ -175,11 +186,13 @@ def _ticket_actions(task: Task, state: TaskState) -> dict[str, Text]:
     return actions | {"abort": wording.LEAVE_IT if task.undoes else wording.ABORT}
 
 
-def _give_up(step: Step, task: Task, reason: Text) -> None:
+def give_up(step: Step, task: Task, reason: Text, conclusion: Conclusion = "failed") -> None:
     is_tolerated = task.failure_tolerance_level != "block"
     step.run.tasks[task.task_id].status = "skipped" if is_tolerated else "failed"
     if not is_tolerated:
-        step.end("failed", reason)
+        step.end(conclusion, reason)
+    elif task.is_manual:
+        step.warn(reason)
 
 
 def operators_found(step: Step, event: OperatorsFound) -> None:

@@ -1,9 +1,10 @@
 """After every event: start what is ready, or conclude."""
 
 from config.templates import TemplateFault, holds
+from engine.approvals.authority import may_write
 from engine.contracts.plan import Task
 from engine.i18n import wording
-from engine.run.machine import approvals, asking_again, calls, incidents, people, rechecking, remedies, undoing
+from engine.run.machine import approvals, asking_again, calls, incidents, people, rechecking, remedies, thread, undoing
 from engine.run.machine.conclusion import conclude
 from engine.run.machine.context import values_of
 from engine.run.machine.step import Step
@@ -18,6 +19,7 @@ def progress(step: Step) -> None:
         incidents.settle(step)
         remedies.go_on_recovering(step)
         _start_ready(step)
+        thread.close_outdated(step)
     if run.ending:
         incidents.settle(step)
         step.close_all(wording.NOT_NEEDED)
@@ -34,28 +36,38 @@ def progress(step: Step) -> None:
 
 def _start_ready(step: Step) -> None:
     run = step.run
+    # A finished task lets nothing through while one before it is being done again.
+    behind: set[str] = set()
     for task in step.plan.tasks:
-        ready = run.tasks[task.task_id].status == "waiting" and all(
-            run.tasks[name].finished for name in task.depends_on
-        )
-        if run.ending or not ready or asking_again.is_held_back(step, task):
-            continue
-        state = run.tasks[task.task_id]
-        if task.only_if and not _is_called_for(task, run):
-            state.status = "unneeded"
-            step.record("not_needed", task.task_id)
-        elif task.delay and not state.has_waited:
-            state.status, state.due, state.has_waited = "delayed", step.now + task.delay, True
-        # A write that may have been made would count against itself.
-        elif task.is_write and not state.call.uncertain and rechecking.is_needed(step, task):
-            rechecking.begin(step, task)
-        elif not task.is_approval:
-            calls.start(step, task)
-        # One approval at a time, so that each knows who has approved before it.
-        elif not any(
-            other.is_approval and run.tasks[other.task_id].status in ("finding", "asking") for other in step.plan.tasks
-        ):
-            approvals.seek(step, task)
+        state, is_clear = run.tasks[task.task_id], behind.isdisjoint(task.depends_on)
+        if is_clear and state.status == "waiting" and not (run.ending or asking_again.is_held_back(step, task)):
+            _start(step, task)
+        if not (is_clear and state.finished):
+            behind.add(task.task_id)
+
+
+def _start(step: Step, task: Task) -> None:
+    run, state = step.run, step.run.tasks[task.task_id]
+    if task.only_if and not _is_called_for(task, run):
+        state.status = "unneeded"
+        step.record("not_needed", task.task_id)
+    elif task.not_before and task.not_before > step.now:
+        state.status, state.due = "delayed", task.not_before
+    elif task.delay and not state.has_waited:
+        state.status, state.due, state.has_waited = "delayed", step.now + task.delay, True
+    # A write that may have been made would count against itself.
+    elif task.is_write and not state.call.uncertain and rechecking.is_needed(step, task):
+        rechecking.begin(step, task)
+    elif task.is_manual and not may_write(run, step.plan, task):
+        state.status = "failed"
+        step.end("failed", wording.UNAUTHORISED_WRITE.format(step=task.title))
+    elif not task.is_for_people:
+        calls.start(step, task)
+    # One approval at a time, so that each knows who has approved before it.
+    elif task.is_manual or not any(
+        other.is_approval and run.tasks[other.task_id].status in ("finding", "asking") for other in step.plan.tasks
+    ):
+        approvals.seek(step, task)
 
 
 def _hand_over_doubts(step: Step) -> None:

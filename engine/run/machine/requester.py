@@ -78,7 +78,7 @@ def _refusal(step: Step, action: str) -> Text | None:
 def _nudge(step: Step, event: Clicked) -> None:
     step.run.nudged_at, nudged = step.now, []
     for question in step.run.open_questions:
-        for person in question.awaited:
+        for person in question.awaited if question.task_id else []:
             step.tell(person, notices.nudge(step.run, question), goes_with=question.id)
             nudged.append(person)
     step.reply(

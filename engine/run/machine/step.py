@@ -1,6 +1,7 @@
 """One application of an event: the run being changed, and the commands gathered so far."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -117,8 +118,17 @@ class Step:
         question.recipients = [*(other for other in question.recipients if other.id != person.id), person]
         question.excused.pop(person.id, None)
         question.unreachable = [name for name in question.unreachable if name != person.id]
-        self.send_files(person, self.run.attachments if question.kind == "approval" else [], question.id)
+        self.send_files(person, self.run.attachments if question.is_a_step else [], question.id)
         self.show(question, person)
+
+    def keep_with(self, card: Question, notice: Notice, holders: Collection[str]) -> None:
+        """Its copies show this notice, and are closed for everyone but these people."""
+        has_changed, card.notice = card.notice != notice, notice
+        for person in card.awaited:
+            if person.id not in holders:
+                self.excuse(card, person, wording.REASSIGNED)
+            elif has_changed:
+                self.show(card, person, purpose="status")
 
     def ask(self, kind: CardKind, notice: Notice, actions: dict[str, Text], people: list[Person], **rest: Any) -> None:
         question = self.open(kind, notice, actions, **rest)
@@ -172,7 +182,7 @@ class Step:
         in_between = in_between or any(state.ballot.is_reviewing for state in run.tasks.values())
         if (in_between and not run.concluded) or (status := status_of(run)) == run.shown_status:
             return
-        waits = any(card.kind == "approval" for card in run.open_questions) or any(
+        waits = any(card.is_a_step for card in run.open_questions) or any(
             state.status in ("pending", "delayed", "paused") for state in run.tasks.values()
         )
         is_news = waits and (run.shown_status is None or run.shown_status.body != status.body)

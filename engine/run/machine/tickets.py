@@ -4,6 +4,7 @@ import json
 from decimal import Decimal
 from typing import Any
 
+from config.approvers import parse_selector
 from engine.approvals.inquiries import about_cause, message_of
 from engine.contracts.events import Clicked
 from engine.contracts.inquiry import PREFIX
@@ -34,6 +35,8 @@ def handled(step: Step, question: Question, event: Clicked) -> None:
     state = step.run.tasks[task.task_id]
     trouble, state.trouble, state.due = state.trouble, None, None
     _ask_for_the_cause(step, question, event)
+    if state.manual:
+        state.manual.has_lapsed, state.manual.taken_by = False, None
     if action == "abort":
         state.status = "failed"
         step.end("failed", wording.STOPPED_BY.format(trouble=trouble, name=event.person.name))
@@ -52,6 +55,8 @@ def handled(step: Step, question: Question, event: Clicked) -> None:
         state.ballot.moved_by.append(event.person.id)
         state.ballot.transfers = [(source, to) for source, to in state.ballot.transfers if source != event.other.id]
         state.status, state.unreachable = "waiting", [name for name in state.unreachable if name != event.other.id]
+    elif task.is_for_people:
+        _look_up_again(step, task)
     else:
         state.status, state.recovery.retries, state.recovery.lookups, state.unreachable = "waiting", 0, 0, []
         state.recovery.is_by_hand, state.recovery.switched_to, step.run.retries = True, None, 0
@@ -60,6 +65,17 @@ def handled(step: Step, question: Question, event: Clicked) -> None:
         # For a write that cannot be repeated safely, this button is the person's word that it did not happen.
         is_their_word = task.effect == "write" or state.call.is_key_no_guard or step.run.is_halted(task)
         state.call.uncertain, state.call.is_key_no_guard = state.call.uncertain and not is_their_word, False
+
+
+def _look_up_again(step: Step, task: Task) -> None:
+    """The system that names who is asked may have been mended. Only a read is repeated."""
+    state = step.run.tasks[task.task_id]
+    state.status, state.unreachable = "waiting", []
+    for name in {parse_selector(selector).task for selector in (*task.approvers, *task.assignees)} & {*step.run.tasks}:
+        source, before = step.plan.task(name or ""), step.run.tasks[name or ""]
+        if not (source.is_write or source.is_for_people):
+            again = step.run.tasks[source.task_id] = step.run.new_task_state()
+            again.search, again.call.attempt = before.search, before.call.attempt
 
 
 def _ask_for_the_cause(step: Step, question: Question, event: Clicked) -> None:

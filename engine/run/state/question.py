@@ -7,11 +7,14 @@ from config.people import Person
 from config.text import Text
 from engine.contracts.base import Contract
 from engine.contracts.card import CardKind
+from engine.contracts.draft import Entering
 from engine.contracts.plan import Ask
 from engine.run.state.mutable import Mutable
 
 # The action of a form that answers a clarification.
 ANSWER = "answer"
+# In the id of a card that asks the requester an approver's question.
+QUESTION_MARK = "-question-"
 
 
 class Notice(Contract):
@@ -44,6 +47,11 @@ class Question(Mutable):
     # The plan that a yes would cover.
     digest: str | None = None
     ask: Ask | None = None
+    # The actions that have a form, and by person what has been entered for one.
+    forms: list[str] = field(default_factory=list)
+    entering: dict[str, Entering] = field(default_factory=dict)
+    # For a question to the requester: the step that it was asked at.
+    about: str | None = None
     opened_at: datetime
     closed_at: datetime | None = None
     expires_at: datetime
@@ -69,7 +77,16 @@ class Question(Mutable):
 
     @property
     def takes_typing(self) -> bool:
-        return self.kind == "clarification" and not (self.ask and self.ask.input is None)
+        return self.asks_the_requester and not (self.ask and self.ask.input is None)
+
+    @property
+    def asks_the_requester(self) -> bool:
+        return self.kind in ("clarification", "form")
+
+    @property
+    def is_a_step(self) -> bool:
+        """An approval, or a task that a person does."""
+        return self.kind in ("approval", "task")
 
 
 class ReadBack(Mutable):
@@ -80,3 +97,5 @@ class ReadBack(Mutable):
     card_id: str
     action: str
     reason: str
+    # True if the words filled in the step's fields, and are no reason.
+    continues: bool = False

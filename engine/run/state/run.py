@@ -76,6 +76,8 @@ class Run(Mutable):
     questions: list[Question] = field(default_factory=list)
     read_backs: list[ReadBack] = field(default_factory=list)
     thread: list[Comment] = field(default_factory=list)
+    # The labels of the inputs that had no value when it was last planned.
+    blanks: list[Text] = field(default_factory=list)
     warnings: list[Text] = field(default_factory=list)
     # The likely duplicates that it warns of, and the checks that began to warn only just before its write.
     twins: list[str] = field(default_factory=list)
@@ -130,13 +132,26 @@ class Run(Mutable):
     @property
     def can_lose_files(self) -> bool:
         """Never once someone has approved, perhaps on the strength of them."""
-        return not (self.concluded or self.ending or self.approvers)
+        return not (self.concluded or self.ending or self.approvers or self.has_manual_work)
+
+    @property
+    def own_files(self) -> list[Attachment]:
+        return [file for file in self.attachments if not file.added_at]
+
+    @property
+    def has_manual_work(self) -> bool:
+        return any(state.manual and state.manual.done_by for state in self.tasks.values())
+
+    @property
+    def can_be_asked(self) -> bool:
+        """Whether there is a requester to put a question to."""
+        return self.contact is not None and self.has_requester
 
     def expects_files(self, since: datetime) -> bool:
         """Whether a file with no words is surely for this run. One submitted with its files is complete, and the
         next file is more likely the start of another request."""
         if self.status == "draft":
-            return self.updated_at > since
+            return self.updated_at > since or any(card.ask and card.ask.wants_file for card in self.open_questions)
         return self.can_take_files and not self.confirmed_with_files and (self.confirmed_at or since) > since
 
     def new_task_state(self) -> TaskState:
@@ -154,7 +169,7 @@ class Run(Mutable):
         """Not one that only follows a write up, such as the end of timed access."""
         assert self.plan
         follows_one = any(earlier.is_write for earlier in self.plan.ancestors(task))
-        return task.is_write and not self.tasks[task.task_id].finished and not (task.delay and follows_one)
+        return task.acts and not self.tasks[task.task_id].finished and not (task.delay and follows_one)
 
     @property
     def has_written(self) -> bool:
@@ -205,7 +220,9 @@ class Run(Mutable):
     @property
     def is_decided_singly(self) -> bool:
         """On its own card, and never with others in a digest."""
-        return bool(self.warnings or self.missing_documents or self.keep_off or (self.plan and self.plan.is_high_risk))
+        has_more = self.warnings or self.missing_documents or self.thread
+        has_fields = any("approve" in card.forms for card in self.open_questions)
+        return bool(has_more or has_fields or self.keep_off or (self.plan and self.plan.is_high_risk))
 
     @property
     def concluded(self) -> bool:

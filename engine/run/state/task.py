@@ -4,7 +4,9 @@ from dataclasses import field
 from datetime import datetime
 from typing import Literal
 
+from config.people import Person
 from config.text import Text
+from engine.contracts.plan import Input
 from engine.contracts.result import Result
 from engine.run.state.ballot import Ballot
 from engine.run.state.call import CallState
@@ -22,6 +24,17 @@ Recovering = Literal["diagnosing", "retrying", "recovering", "blocked"]
 Over = Literal["done", "skipped", "unneeded", "failed"]
 
 
+class ManualState(Mutable):
+    """Of a task that a person does, once it has been given to someone."""
+
+    due: datetime | None = None
+    is_overdue: bool = False
+    # True while nobody has done it in time, and an operator is asked instead.
+    has_lapsed: bool = False
+    taken_by: str | None = None
+    done_by: Person | None = None
+
+
 class TaskState(Mutable):
     status: Literal[Waiting, WithPeople, Calling, Recovering, Over]
     result: Result | None = None
@@ -35,6 +48,10 @@ class TaskState(Mutable):
     has_waited: bool = False
     # True while it is paused because its requester is missing from the people file.
     awaits_requester: bool = False
+
+    # What its approver or its assignee has filled in.
+    filled: dict[str, Input] = field(default_factory=dict)
+    manual: ManualState | None = None
 
     ballot: Ballot = field(default_factory=Ballot)
     call: CallState = field(default_factory=CallState)

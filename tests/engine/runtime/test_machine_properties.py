@@ -160,9 +160,7 @@ class Storm:
 
     def panel(self, task_id):
         workspace = self.company.workspace
-        return ApproverResolver(workspace.directory, workspace.settings, [], self.now).of(
-            self.run, self.run.plan.task(task_id)
-        )
+        return ApproverResolver(workspace, [], self.now).of(self.run, self.run.plan.task(task_id))
 
     def as_it_stands(self, event):
         """As the server would add to a click each time that it applies it."""

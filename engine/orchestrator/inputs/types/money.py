@@ -175,6 +175,10 @@ class MoneyInput(Figure, name="money"):
                 return Amount(rounded(amount, get_currency_precision(currency)), currency)
         return self.candidate_of(Money(result, self.setting.office.currency))
 
+    def converted(self, value: Any) -> Text | None:
+        base = self.setting.currencies.base
+        return None if value["currency"] == base else show_money(value["base"], base)
+
     def options(self, words: str, language: Language) -> list[Option]:
         codes = dict.fromkeys([self.setting.office.currency, *sorted(self.setting.currencies.accepted)])
         return [Option(value=code, label=code) for code in codes]

@@ -5,11 +5,17 @@ from datetime import date
 
 from config.people import Person
 from config.text import Text
+from config.workflows import InputSpec
 from engine.orchestrator.inputs.base import EQUALS, PEOPLE, InputType, Reading, Testable, Utterance
 from ontology.rules import NUMBER_TESTS
 
 
 class PersonInput(InputType, name="person"):
+    class Spec(InputSpec):
+        @property
+        def people_among(self) -> list[str]:
+            return []
+
     names_someone = True
     takes_integers = True
 

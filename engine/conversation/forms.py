@@ -1,0 +1,102 @@
+"""Forms, as the places that draw them ask for them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from config.people import Person
+from config.text import Text
+from engine.approvals import notices
+from engine.approvals.authority import refusal_for
+from engine.contracts.delivery import TryLater
+from engine.contracts.form import SUBMIT, Form, Option
+from engine.contracts.ports import Channel, Clock, FormRefused
+from engine.contracts.request import Click
+from engine.conversation.entries import Entries, Filling
+from engine.conversation.uploads import announced
+from engine.i18n import step_wording, wording
+from engine.orchestrator.inputs.base import Unusable
+from engine.orchestrator.inputs.fields import search
+from engine.run.state.question import Question
+from engine.run.state.run import Run, run_id_of
+from engine.state.store import Store
+
+
+@dataclass(frozen=True)
+class _Opened:
+    run: Run
+    card: Question
+    person: Person
+    filling: Filling
+
+
+@dataclass(frozen=True)
+class CardForms:
+    store: Store
+    entries: Entries
+    channels: Mapping[str, Channel]
+    clock: Clock
+
+    async def open(self, click: Click) -> Form:
+        opened = await self._opened(click)
+        run, card, language = opened.run, opened.card, opened.person.language
+        about = notices.render(card.notice, language)
+        action = ("done" if card.kind == "task" else "approve") if card.is_a_step else SUBMIT
+        fields = [
+            field
+            if field.is_read_only
+            else field.model_copy(update={"entry": click.values.get(field.name, field.entry)})
+            for field in opened.filling.fields
+        ]
+        return Form(
+            card_id=card.id,
+            action=action,
+            title=(run.plan.task(card.task_id).title if run.plan and card.task_id else notices.title_of(run)).of(
+                language
+            ),
+            submit=card.actions.get(action, step_wording.SUBMIT).of(language),
+            zone=opened.filling.settled.reader.setting.office.timezone,
+            about=about.fields if card.is_a_step else [],
+            notes=about.notes if card.is_a_step else [],
+            fields=fields,
+        )
+
+    async def check(self, click: Click) -> dict[str, str]:
+        opened = await self._opened(click)
+        return {name: error.of(opened.person.language) for name, error in opened.filling.errors.items()}
+
+    async def search(self, click: Click, field: str, words: str) -> list[Option]:
+        opened = await self._opened(click)
+        return search(opened.filling.settled, field, words[:200], opened.person.language)
+
+    async def _opened(self, click: Click) -> _Opened:
+        person = await self._sender(click)
+        stored = await self.store.runs.get(run_id_of(click.card_id))
+        card = stored.run.card(click.card_id) if stored else None
+        if not (stored and card):
+            raise FormRefused(wording.UNKNOWN_CARD.of(person.language))
+        if refusal := _refusal(stored.run, card, person, click):
+            raise FormRefused(refusal.of(person.language))
+        try:
+            uploads = announced(click, stored.run.attachments)
+            filling = await self.entries.filling(stored.run, card, click, person, uploads, self.clock.now())
+        except Unusable as unusable:
+            raise FormRefused(unusable.reason.of(person.language)) from None
+        return _Opened(stored.run, card, person, filling)
+
+    async def _sender(self, click: Click) -> Person:
+        channel = self.channels.get(click.channel)
+        try:
+            if channel and (person := channel.identify(click.account)) and await channel.admits(click.account):
+                return person
+        except TryLater:
+            raise FormRefused(step_wording.NO_FORM_HERE.en) from None
+        raise FormRefused(wording.NOT_YOURS.en)
+
+
+def _refusal(run: Run, card: Question, person: Person, click: Click) -> Text | None:
+    if refusal := refusal_for(run, card, person, click):
+        return refusal
+    if not card.forms:
+        return step_wording.NO_FIELDS
+    # Its fields would hold what must stay off that platform.
+    return step_wording.NO_FORM_HERE if click.channel in run.keep_off else None

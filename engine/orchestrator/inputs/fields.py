@@ -1,0 +1,48 @@
+"""From inputs, as far as they are settled, to the fields of their form."""
+
+from collections.abc import Mapping
+
+from config.text import Language
+from engine.contracts.form import Field, Option
+from engine.contracts.plan import Input
+from engine.i18n import _
+from engine.orchestrator.inputs.base import MAX_OPTIONS, InputType, Reading
+from engine.orchestrator.inputs.conditions import Settled, inputs_in
+
+_IF_IT_APPLIES = _("Only if it applies. I will ask if it is needed.")
+
+
+def as_input(kind: InputType, reading: Reading) -> Input:
+    return Input(
+        label=kind.spec.label,
+        value=reading.value,
+        shown=reading.shown,
+        typed=reading.typed,
+        is_sensitive=kind.spec.sensitive,
+        converted=kind.converted(reading.value),
+    )
+
+
+def fields_of(settled: Settled, known: Mapping[str, Input], language: Language) -> list[Field]:
+    """An input that may not apply is there too, since the form itself can change what it depends on."""
+    fields = []
+    for name, kind in settled.reader.inputs.items():
+        source, given = kind.spec.term_source, known.get(name)
+        if source and not kind.is_answerable:
+            continue
+        field = kind.form_field(given.typed if given else "", language)
+        changes: dict[str, object] = {"shown": given.shown.of(language) if given else ""}
+        if kind.spec.when or kind.spec.required_when:
+            changes |= {"is_required": False, "hint": f"{field.hint} {_IF_IT_APPLIES.of(language)}".strip()}
+        elif source and inputs_in(source.args, settled.reader.inputs):
+            changes["is_required"] = False
+        fields.append(field.model_copy(update=changes))
+    return fields
+
+
+def search(settled: Settled, path: str, words: str, language: Language) -> list[Option]:
+    name, _dot, column = path.partition(".")
+    kind = settled.reader.inputs.get(name)
+    if kind and column:
+        kind = kind.columns.get(column)
+    return kind.options(words, language)[:MAX_OPTIONS] if kind else []
