@@ -25,8 +25,7 @@ PageAddress = Annotated[str, Field(pattern=r"^https?://[^/\s?#]+(/[^\s?#]*)?$")]
 
 def must_be_given(spec: InputSpec) -> bool:
     """Whether no request can do without this input, when there is nobody to ask for it."""
-    keys = spec.model_dump(include={"default", "default_from", "computed", "when"}, exclude_none=True)
-    return not (spec.optional or keys)
+    return spec.default is None and not (spec.optional or spec.default_from or spec.computed or spec.when)
 
 
 class Links(Spec):

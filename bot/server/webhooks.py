@@ -23,8 +23,6 @@ from engine.contracts.request import Principal
 from engine.contracts.result import ToolFailure
 from engine.executor.kinds.http.replies import parse_json
 from engine.i18n import _
-from engine.orchestrator.inputs.types import type_of
-from engine.orchestrator.inputs.types.person import PersonInput
 
 log = logging.getLogger(__name__)
 
@@ -154,7 +152,7 @@ class _Receiver:
             raise Refused(403, "forbidden", f"`{requester.id}` lacks the role `{workflow.role}`.")
         inputs = dict(event.inputs)
         for name, value in event.inputs.items():
-            if issubclass(type_of(workflow.inputs[name]), PersonInput):
+            if workflow.inputs[name].people_among is not None:
                 inputs[name] = self._person(value, name).id
         acts_for = requester.id if event.acts_for else None
         principal = Principal(kind="webhook", id=self.name, owner=owner.id, acts_for=acts_for)
