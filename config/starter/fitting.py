@@ -39,7 +39,7 @@ def with_database(settings_text: str) -> str | None:
     newline = "\r\n" if "\r\n" in settings_text else "\n"
     entry = f"{DATABASE}: {DATABASE_ADDRESS}"
     attempts = [
-        re.sub(r"(?m)^databases: *\{ *\}", f"databases: {{{entry}}}", settings_text),
+        re.sub(r"(?m)^databases:( *\{ *\})?", f"databases: {{{entry}}}", settings_text),
         re.sub(r"(?m)^databases: *\{", f"databases: {{{entry}, ", settings_text),
         re.sub(r"(?m)^(databases:.*\n(?:\s*#.*\n)*)( +)", rf"\1\2{entry}{newline}\2", settings_text),
         f"{settings_text}{newline}databases: {{{entry}}}{newline}",
