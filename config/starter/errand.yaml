@@ -37,6 +37,22 @@ grants:
 console:
   readers: {finance: [expense]}
 
+# An HR system's events start offboardings. It stays off until ERRAND_WEBHOOKS__HR_SYSTEM__SECRET is set.
+webhooks:
+  hr_system:
+    workflow: offboarding
+    owner: hua
+    optional: true
+    signature: standard
+    when: event.type == "employee.terminated"
+    id: "{{ headers['webhook-id'] }}"
+    inputs:
+      person: "{{ event.data.email }}"
+      last_day: "{{ event.data.last_day }}"
+    sample:
+      headers: {webhook-id: msg_1}
+      body: {type: employee.terminated, data: {email: tom@example.com, last_day: "2027-03-26"}}
+
 # Where reports are posted.
 groups:
   sales_shenzhen:
