@@ -72,6 +72,11 @@ class InputSpec(Spec):
     sensitive: bool = False
 
     @property
+    def takes_message(self) -> bool:
+        """Whether its value is the message that began the request."""
+        return False
+
+    @property
     def term_class(self) -> str | None:
         """The class, in the rules, whose subclasses are its choices."""
         return None

@@ -23,7 +23,7 @@ examples:
   - Add a clock-out for Thursday at 6pm
   - My timesheet is missing the punch at 9 yesterday morning
   - Couldn't clock in today, I started at 08:30
-keywords: [补卡, 打卡, 漏卡, 缺卡, 补签, 个卡, 上班卡, 下班卡, 考勤, 签到, 签退, 刷卡, clock in, clock out, clock-in, clock-out,
+keywords: [补卡, 打卡, 漏卡, 缺卡, 补签, 个卡, 打上卡, 上班卡, 下班卡, 考勤, 签到, 签退, 刷卡, clock in, clock out, clock-in, clock-out,
            clocked in, clocked out, clocking, clock on, clock off, clock fix, punch, badge in, badge out, swipe in,
            swipe out, tap in, tap out, attendance]
 not_examples:
@@ -31,6 +31,7 @@ not_examples:
   - 我已经打卡了
   - 几点之前要打卡
   - 我先下班了
+  - 我到公司了
   - What time do I have to clock in?
   - I'm leaving at 6 today
   - I'll be in at 10

@@ -13,6 +13,8 @@ examples:
   - 机票2300元需要报账
   - 请客户吃饭花了680块
   - 打车45元
+  - 去上海出差的酒店费900元报销一下
+  - 昨晚加班的打车费58元
   - 提交一笔其他费用的报销申请
   - I need £42.50 back for a client lunch
   - I want to claim an expense
@@ -23,6 +25,7 @@ examples:
   - Can I get reimbursed for my flight? It was £410
   - Submit an expense claim for dinner yesterday, 60 GBP
   - I spent £12 on a cab to the airport
+  - Taxi and dinner after working late on overtime, £22
   - Reimbursement of 900 CNY for other costs
 # Words that name this job, however the rest is put.
 keywords: [报销, 报消, 没报, 报账, 报一下, 报下, 给报, 报了吧, 报个, 报掉, 帮我报, 要报, 垫付, 垫的, 垫了,

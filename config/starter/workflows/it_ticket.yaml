@@ -6,42 +6,51 @@ title: {en: IT support, zh: IT 报修}
 examples:
   - VPN keeps dropping since this morning
   - I need to raise an IT ticket
-  - My laptop won't turn on
+  - My laptop is broken and won't turn on
   - I can't log in to my email
-  - The printer on the third floor is jammed
-  - Wifi is really slow today
+  - The printer is jammed and I can't print
+  - The wifi is really slow, no internet at my desk
   - Outlook crashes every time I open it
-  - My monitor is broken, the screen flickers
+  - My monitor flickers and the screen goes black
   - I forgot my password and I'm locked out of my account
   - The projector in the meeting room isn't working
-  - I can't access the shared drive
-  - Can someone from IT look at my keyboard? It stopped working
-  - The CRM is down, I just get an error
+  - I can't access the CRM, I just get an error
+  - Can someone from IT look at my keyboard and mouse?
+  - Why does my computer keep freezing?
+  - Teams has no sound, the headset and camera aren't detected
+  - Emails are not arriving
   - 电脑蓝屏了
-  - 我要报修
-  - VPN连不上
+  - 我要报修，提个IT工单
+  - VPN连不上，老是断
   - 打印机卡纸了，打不出来
-  - 邮箱登录不了，提示密码错误
-  - 网络特别慢，一直掉线
-  - 笔记本开不了机，麻烦IT来看一下
-  - 会议室的投影仪坏了
-  - 显示器不亮了
-  - 系统打不开，一直报错
-  - 账号被锁了，帮我重置密码
-  - 鼠标没反应
-  - 网怎么又断了？
-keywords: [报修, 报障, 故障, 蓝屏, 黑屏, 死机, 卡死, 闪退, 坏了, 连不上, 登不上, 登不了, 登录不了, 打不开, 开不了机, 上不了网, 用不了, 断网, 掉线,
-           报错, 没反应, 卡纸, 失灵, 重置密码, 忘记密码, it ticket, it support, helpdesk, help desk, broken, not working,
-           "isn't working", "doesn't work", stopped working, is down, crashed, crashes, crashing, frozen, freezes,
-           freezing, blue screen, locked out, password, wifi, wi-fi, vpn, printer, laptop, computer, error]
+  - 邮箱登录不了，收不到邮件
+  - 网速太慢，wifi一直掉线
+  - 电脑坏了开不了机，麻烦IT来看一下
+  - 会议室的投影仪投不了屏
+  - 显示器不亮了，屏幕一直闪
+  - 系统进不去，一直报错
+  - 密码忘了，账号被锁了
+  - 鼠标键盘没反应
+  - 笔记本很卡，好像中毒了怎么办
+  - 电脑好卡，网怎么又断了？
+keywords: [报修, 报障, 工单, 故障, 蓝屏, 黑屏, 花屏, 死机, 卡死, 卡顿, 闪退, 中毒, 连不上, 登不上, 登不了, 登录不了, 登不进, 打不开, 进不去, 开不了机,
+           上不了网, 用不了, 充不进, 收不到邮件, 发不出, 断网, 没网, 掉线, 报错, 没反应, 没声音, 卡纸, 没墨, 失灵, 电脑坏, 重置密码, 忘记密码, 密码忘, 密码过期,
+           it ticket, it support, helpdesk, help desk, not working, "isn't working", "doesn't work", stopped working,
+           is down, crashed, crashes, crashing, frozen, freezes, freezing, blue screen, locked out, password reset,
+           reset my password, an error, error message, no internet, keeps dropping, keeps disconnecting, "won't open",
+           "won't start", "won't boot", "won't load", "won't connect", "won't charge", "can't log", "can't login",
+           "can't connect", "can't print", "can't open", "can't access", cannot log, cannot connect, cannot access,
+           unable to]
 not_examples:
   - 电脑已经修好了
   - 网络没问题了
   - wifi密码是多少
   - 空调坏了
+  - 我换了台新电脑
   - 我的车坏了
   - My laptop is fine now, thanks
   - What is the wifi password?
+  - I like my new laptop
   - The coffee machine is broken
   - I can't make it today
 

@@ -22,9 +22,9 @@ examples:
   - Put in three extra hours last Thursday from 7pm
   - Did OT last night 10pm-2am
   - Requesting approval to work this Sunday 10:00-16:00
-  - I was working from 7 to 9 last night, please log it
+  - Working 7-10 tonight, please log it
 keywords: [加班, 加个班, 加了班, 加会班, overtime, ot, extra hours, worked late, working late, work late, stayed late,
-           staying late, stay late, "worked *", "worked from *", "worked on *"]
+           staying late, stay late, "worked *", "worked from *", "worked on *", worked until, worked till]
 not_examples:
   - 加班费怎么算
   - 今晚不加班了

@@ -12,7 +12,9 @@ examples:
   - We need somewhere to meet on Thursday 1-2pm, eight people
   - Grab a small room for an interview at 11 tomorrow
   - Room booking for Wednesday 14:00 to 15:30, 10 attendees
+  - Which rooms are free at 3 on Friday?
   - Any meeting rooms available tomorrow morning?
+  - Book Thames on Tuesday 2-3pm for 5
   - 订个会议室，明天下午3点到4点，6个人
   - 我要预订会议室
   - 帮我约一间周五上午十点到十一点的会议室
@@ -22,16 +24,18 @@ examples:
   - 定一下明早的小会议室，面试用
   - 周三14点到15点半部门例会，10人，需要会议室
   - 明天上午还有会议室吗
+  - 有没有周四下午空着的房间可以开会
 keywords: [会议室, 会议间, 洽谈室, meeting room, meeting rooms, conference room, boardroom, a room, room for, room booking,
-           book room, small room, big room, free room]
+           book room, small room, big room, free room, rooms free, meeting space]
 not_examples:
-  - 会议室在几楼
+  - 会议室在哪里
   - 会议室太冷了
   - 明天下午3点开会
   - 帮我订一间酒店
   - Where is the meeting room?
   - Book me a hotel room
   - The meeting is at 3pm tomorrow
+  - Call me at 4pm
 
 scopes: [rooms.read, rooms.write]
 

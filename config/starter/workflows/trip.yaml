@@ -22,13 +22,14 @@ examples:
   - I have to go to Dublin tomorrow for a sales pitch
   - Going to New York for a conference, 3 to 6 May
   - Visiting our supplier in Leeds next week, two days from Wednesday
-  - Put in work travel to Amsterdam for the 14th
-keywords: [出差, 差旅申请, 公出, 出个差, 出趟差, business trip, work trip, trip request, trip to, trip from, travel request,
+  - Can I get approval to visit the Amsterdam office on the 14th?
+keywords: [出差, 差旅申请, 公出, 出个差, 出趟差, 去趟, 去一趟, 跑一趟, business trip, work trip, trip request, trip to, trip from, travel request,
            business travel, work travel, travel to, travelling to, traveling to, travel from, flying to, fly to,
            flying from, fly from]
 not_examples:
   - 出差的住宿标准是多少
   - 我出差回来了
+  - 帮我买张去上海的高铁票
   - 出差取消了
   - 北京天气怎么样
   - What is the travel policy?

@@ -50,7 +50,7 @@ class Keywords:
     def share_given(self, text: str, workflow: str) -> float:
         """Of the required inputs that can be told by their form."""
         shown = [
-            type_of(spec).shows_in(text, self._glossary(spec.term_class or ""))
+            spec.takes_message or type_of(spec).shows_in(text, self._glossary(spec.term_class or ""))
             for spec in self._workflows[workflow].inputs.values()
             if spec.default is None and not spec.optional
         ]

@@ -30,6 +30,10 @@ MAX_LEARNED = 30
 _NO_JOB = ""
 # A workflow with this share of questions among its examples is asked for by questions. Negations likewise.
 _USUAL_SHARE = 0.2
+# A workflow this likely needs no keyword, if the message has all its inputs.
+_SURE_PROBABILITY = 0.7
+# A second workflow that the message names in full is offered too, if it is this likely.
+_RIVAL_PROBABILITY = 0.2
 
 # With these to compare against, even a workspace with one workflow can tell a request from chatter.
 _CHATTER = (
@@ -51,13 +55,27 @@ class Thresholds:
     ask_similarity: float
     # So like an example that keywords have no say.
     near_copy: float
+    # Like enough to do without a keyword, at _SURE_PROBABILITY.
+    sure_similarity: float
 
 
 # Chosen by cross-validation; docs/evaluation.md has the method.
 LEXICAL = Thresholds(
-    act_probability=0.55, act_similarity=0.12, ask_probability=0.25, ask_similarity=0.06, near_copy=0.4
+    act_probability=0.55,
+    act_similarity=0.12,
+    ask_probability=0.25,
+    ask_similarity=0.06,
+    near_copy=0.4,
+    sure_similarity=0.18,
 )
-SEMANTIC = Thresholds(act_probability=0.7, act_similarity=0.3, ask_probability=0.25, ask_similarity=0.2, near_copy=0.55)
+SEMANTIC = Thresholds(
+    act_probability=0.7,
+    act_similarity=0.3,
+    ask_probability=0.25,
+    ask_similarity=0.2,
+    near_copy=0.55,
+    sure_similarity=0.45,
+)
 
 
 @dataclass(frozen=True)
@@ -172,26 +190,43 @@ class Router:
         """Details dilute likeness, so a long request is told by the word that names its job."""
         if closest.similarity >= limits.near_copy and (route.outcome == "act" or closest.label == _NO_JOB):
             return route
-        named = self._keywords.named_in(text)
+        shares = {name: self._keywords.share_given(text, name) for name in self._keywords.named_in(text)}
         if route.outcome == "act":
-            meant = route.workflows[0]
-            if meant in named or not (named or self._workflows[meant].keywords):
-                return route
-            return Route("ask", [meant, *named][:CHOICES], route.ranking)
-        shares = {name: self._keywords.share_given(text, name) for name in named}
-        given = [name for name in named if shares[name] > 0]
+            return self._checked(text, route, shares, limits)
+        given = [name for name, share in shares.items() if share > 0]
+        likeliest = route.ranking[0].label
         if not given:
-            return route
+            if list(shares) != [likeliest]:
+                return route
+            # Likeness and a keyword agree, though the message gives no input.
+            return Route("act" if closest.label == likeliest else "ask", [likeliest], route.ranking)
         sure = [name for name in given if shares[name] == 1] or [name for name in route.workflows[:1] if name in given]
         if len(sure) == 1:
             return Route("act", sure, route.ranking)
         return Route("ask", given[:CHOICES], route.ranking)
 
+    def _checked(self, text: str, route: Route, shares: Mapping[str, float], limits: Thresholds) -> Route:
+        """Whether the keywords bear out the likeliest workflow. `shares` has each workflow that they name."""
+        best, *others = route.ranking
+        rivals = [name for name, share in shares.items() if name != best.label and share == 1]
+        if best.label in shares:
+            # 出差的酒店费报一下 names two jobs, and has all that each of them needs.
+            is_clear = all(score.probability < _RIVAL_PROBABILITY for score in others if score.label in rivals)
+        elif not (shares or self._workflows[best.label].keywords):
+            is_clear = True
+        else:
+            is_sure = best.probability >= _SURE_PROBABILITY and best.similarity >= limits.sure_similarity
+            is_clear = is_sure and not rivals and self._keywords.share_given(text, best.label) == 1
+        return route if is_clear else Route("ask", list(dict.fromkeys([best.label, *shares]))[:CHOICES], route.ranking)
+
     def _share_of(self, acts: frozenset[SpeechAct], name: str) -> float:
         """The share of the workflow's examples that have the rarest of these speech acts."""
+        workflow = self._workflows[name]
+        if any(spec.takes_message for spec in workflow.inputs.values()):
+            # "The wifi is slow" is no aside, where the remark is the very thing that is passed on.
+            acts -= {SpeechAct.REMARK}
         if not acts:
             return 1.0
-        workflow = self._workflows[name]
         # Learned examples do not count: a few clicks must not turn questions into requests.
         examples = [read_speech_acts(plain(example), job_words(workflow)).acts for example in workflow.examples]
         return min(sum(act in example for example in examples) for act in acts) / len(examples)

@@ -49,6 +49,17 @@ def router(tmp_path_factory):
         ("明天不来了，请个事假", "leave"),
         ("is it ok if I take Friday off?", "leave"),
         ("给李雷办入职", "onboarding"),
+        # Each has the words of another job too.
+        ("出差的打车费报销，120元", "expense"),
+        ("报销加班餐费35元", "expense"),
+        ("book Friday off", "leave"),
+        ("CRM access for 2 hours", "access"),
+        ("the CRM is down", "it_ticket"),
+        # A remark and a negation in form, and faults in fact.
+        ("the wifi is so slow", "it_ticket"),
+        ("VPN连不上了", "it_ticket"),
+        # No keyword, but all that the job needs.
+        ("London to Oslo 20-22 January for a customer workshop", "trip"),
     ],
 )
 def test_requests_are_acted_on_however_polite(router, text, name):
@@ -61,7 +72,7 @@ def test_requests_are_acted_on_however_polite(router, text, name):
         *("how do expenses work?", "年假怎么算", "报销批了吗", "报销要发票吗", "expense policy", "年假余额"),
         *("不用报销了", "我不请假了", "别报销了", "cancel my leave", "I don’t need to claim the taxi"),
         *("my leave was great", "thanks for approving my leave", "报销系统太难用了"),
-        *("系统怎么登不上", "hello", "the printer is jammed", "86", "😀", ""),
+        *("hello", "water the plants", "the coffee machine is broken", "86", "😀", ""),
     ],
 )
 def test_questions_negations_and_small_talk_are_refused(router, text):

@@ -33,6 +33,10 @@ class TextInput(Verbatim, name="text"):
         # The message that began the request, or what the other inputs and the keywords leave of it.
         takes: Literal["message", "rest"] | None = None
 
+        @property
+        def takes_message(self) -> bool:
+            return self.takes == "message"
+
     spec: Spec
     widget = "long_text"
     takes_whole_answer = True
