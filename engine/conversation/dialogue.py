@@ -12,13 +12,16 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Drafted, Said
 from engine.contracts.request import Request
 from engine.nlp.embeddings import Embedder
+from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.spans import normalise, without_denials
 from engine.nlp.speech_acts import is_question
+from engine.orchestrator.inputs.base import Doubt
 from engine.orchestrator.inputs.receipts import is_line_edit
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.planner import Planner
 from engine.orchestrator.planning.precedents import precedents_in
 from engine.orchestrator.routing.router import Route, Router
+from engine.run.state.question import Question
 from engine.run.state.run import Run
 from ontology.rules import RuleBook
 
@@ -31,9 +34,6 @@ _CANCELS = re.compile(
 _FILLER = re.compile(
     r"\b(?:no|sorry|oops|actually|please|make|change|should|be|i|meant|instead|it|it's|that|was|is|the|to|a|for|on|but)\b"
     r"|不好意思|抱歉|不对|[写说弄]?错了|改成|改为|应该|其实|而?是|[哦啊吧的把]"
-)
-_CORRECTS = re.compile(
-    r"\b(?:no|not|sorry|oops|actually|make|change|should|meant|instead)\b|不好意思|抱歉|不对|不是|错了|改|应该|其实"
 )
 _YES_BUT = re.compile(
     r"(?:(?:yes|yeah|yep|ok|okay|right|correct|fine|sure|almost|nearly|looks good|confirm|all good"
@@ -73,7 +73,7 @@ class Dialogue:
     ) -> Drafted | Said | None:
         """`run` is the unfinished one that the person last dealt with. None when the message is neither."""
         text = request.text.strip()
-        if run and self.is_cancellation(text):
+        if run and self.is_cancellation(text) and not self._says_no(run, text, person, now):
             return Said(id=request.id, text=text, cancels=True)
         turns = [Turn(at=now, text=text)]
         if delegation.ASKS_FOR_IT.search(normalise(text)):
@@ -117,23 +117,27 @@ class Dialogue:
             return False
         if is_line_edit(text) and any(turn.receipts for turn in run.draft.turns):
             return True
-        question = next((card for card in run.open_questions if card.asks_the_requester and not card.task_id), None)
+        question = _question_of(run)
         asked = question.ask.input if question and question.ask else None
         also = list(question.ask.also) if question and question.ask else []
         reader = self._planner.reader(workflow, person)
         heard = reader.read_turn(Turn(at=now, text=text, asked=asked, also=also))
+        if asked in reader.inputs and reader.inputs[asked].takes_request and self._is_free_text(text, route):
+            return True
         # With no word of correction, it is new if it names another job, or repeats a submitted one with new values.
         names_another = workflow.name not in route.workflows and {*route.workflows} & {*self.router.named_in(text)}
         is_new = names_another or (run.status != "draft" and len(heard) > 1)
-        if is_new and route.outcome == "act" and not _CORRECTS.search(normalise(text)):
+        if is_new and route.outcome == "act" and not CORRECTS.search(normalise(text)):
             return False
         if heard and self._is_correction(workflow, text, len(heard)):
             return True
         is_request = route.outcome == "act"
-        follows_correction = not is_request and bool(_CORRECTS.search(normalise(text)))
-        for name, candidates in heard.items():
-            kind = reader.inputs[name]
-            if any(kind.is_amendment(candidate, follows_correction=follows_correction) for candidate in candidates):
+        if not (is_request and self.router.named_in(text)) and reader.is_only_marked(text, now, heard):
+            return True
+        follows_correction = not is_request and bool(CORRECTS.search(normalise(text)))
+        for name, candidates in heard.items() if run.status == "draft" or not is_request else ():
+            kind, sure = reader.inputs[name], [value for value in candidates if not isinstance(value, Doubt)]
+            if any(kind.is_amendment(candidate, follows_correction=follows_correction) for candidate in sure):
                 return True
         if heard and run.status == "draft" and not is_request and _agrees_in_part(normalise(text)):
             return True
@@ -142,6 +146,21 @@ class Dialogue:
         # An answer often sounds like the request itself. It is a new one only if it contradicts what was said.
         said = {name: values for turn in run.draft.turns for name, values in reader.read_turn(turn).items()}
         return asked is None or all(said.get(name, values) == values for name, values in heard.items() if name != asked)
+
+    def _says_no(self, run: Run, text: str, person: Person, now: datetime) -> bool:
+        """Under a question with Yes and No, 不用了 is the answer, and cancels nothing."""
+        question, workflow = _question_of(run), self._planner.workflow(run.workflow)
+        if not (workflow and question and question.ask and (asked := question.ask.input)):
+            return False
+        heard = self._planner.reader(workflow, person).read_turn(Turn(at=now, text=text, asked=asked))
+        return any(candidate is False for candidate in heard.get(asked, []))
+
+    def _is_free_text(self, text: str, route: Route) -> bool:
+        """A problem or a reason may well name another job. It asks for that job only if it says no more, or all."""
+        if route.outcome != "act":
+            return True
+        keywords = [part for word in self._workflows[route.workflows[0]].keywords for part in word.split("*")]
+        return says_something(normalise(text), keywords) and not self.is_whole_request(text, route)
 
     def _is_correction(self, workflow: Workflow, text: str, inputs_heard: int) -> bool:
         """It says nothing but new values. Several values with no word of correction are a request in shorthand."""
@@ -155,6 +174,10 @@ class Dialogue:
             rest = rest.replace(label, " ")
         rest = _FILLER.sub(" ", without_denials(rest))
         return self.router.is_only_values(rest) and (inputs_heard == 1 or rest != plain)
+
+
+def _question_of(run: Run) -> Question | None:
+    return next((card for card in run.open_questions if card.asks_the_requester and not card.task_id), None)
 
 
 def _agrees_in_part(text: str) -> bool:

@@ -13,10 +13,15 @@ _ASKING = """
     about around per via until till am pm return returning travel trip fly flew drive head leave visit move stay
     usual yeah yep sure fine right
 """
-ENGLISH = everyday.ENGLISH | frozenset(_ASKING.split())
+# Everyday words that are something to say by themselves, as a reason or a problem.
+_TELLING = "sign signs signed contract hire recruit team work working account invoice card tax kick setup staff"
+ENGLISH = everyday.ENGLISH.union(_ASKING.split()).difference(_TELLING.split())
+_CHINESE_TELLING = lazy_pattern("开会|面试|招聘|签约|实习|汇报|报到|账号|系统|发票|微信|支付|开通")
 _CHINESE = lazy_pattern(
-    "问题|工单|打算|希望|出发|前往|返回|一趟|老规矩|老样子|照旧|上一?[次回]|一样|[趟提报单开得先回飞好嗯对]|"
-    + everyday.CHINESE.pattern
+    f"问题|工单|打算|希望|出发|前往|返回|一趟|老规矩|老样子|照旧|上一?[次回]|一样|{everyday.CHINESE.pattern}|[趟提报单开得先回飞好嗯对改]"
+)
+CORRECTS = lazy_pattern(
+    r"\b(?:no|not|sorry|oops|actually|make|change|should|meant|instead)\b|不好意思|抱歉|不对|不是|错了|改|应该|其实"
 )
 _WORD = lazy_pattern(rf"[^\W_{HAN}]+")
 _HAN = lazy_pattern(f"[{HAN}]")
@@ -31,7 +36,8 @@ def is_filler(word: str) -> bool:
 def says_something(text: str, known: Collection[str] = ()) -> bool:
     """Whether normalised text has more than fillers and the `known` words."""
     text = blank(text, places_of(known, text), " ")
-    return bool(_HAN.search(_CHINESE.sub(" ", text))) or not all(map(is_filler, _WORD.findall(text)))
+    has_chinese = _CHINESE_TELLING.search(text) or _HAN.search(_CHINESE.sub(" ", text))
+    return bool(has_chinese) or not all(map(is_filler, _WORD.findall(text)))
 
 
 def _stems(word: str) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from engine.nlp.spans import normalise
@@ -26,7 +27,7 @@ def _folded(character: str) -> str:
 
 def as_typed(words: str, typed: str) -> str:
     """Some words of the normalised message, as they were typed."""
-    folded = Folded(typed)
+    folded = _folded_message(typed)
     places = list(islice(folded.find(words), 50))
     whole = [(start, end) for start, end in places if not _INSIDE_A_WORD.match(folded.text, start)]
     return typed[folded.as_typed(*(whole or places)[0])] if places else words.strip()
@@ -53,3 +54,7 @@ class Folded:
 
     def as_typed(self, start: int, end: int) -> slice:
         return slice(self._origins[start], self._origins[end - 1] + 1)
+
+
+# One message is searched many times in a row.
+_folded_message = lru_cache(maxsize=1)(Folded)

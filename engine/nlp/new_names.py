@@ -12,7 +12,7 @@ from engine.nlp.spans import Span, normalise, simplified
 # Where the value stands, seen from its cue.
 Side = Literal["after", "before", "between"]
 
-_WORD = lazy_pattern(rf"[^\W_{HAN}](?:[^\W_{HAN}]|[-'’&.](?=[^\W_{HAN}]))*|&|[{HAN}]+|\S")
+_WORD = lazy_pattern(rf", ?(?:Ltd|Inc)\b|[^\W_{HAN}](?:[^\W_{HAN}]|[-'’&.](?=[^\W_{HAN}]))*|&|[{HAN}]+|\S")
 _HAN = lazy_pattern(f"[{HAN}]")
 # Small words inside a name, and fillers that may begin one.
 _PARTICLES = frozenset("of de del da do la le van von am upon & .".split())  # noqa: SIM905
@@ -46,6 +46,11 @@ def name_in(typed: str, side: Side) -> Span[bool] | None:
     return Span(min(word.start() for word in run), max(word.end() for word in run), is_capitalised)
 
 
+def is_one_name(typed: str) -> bool:
+    """Whether the whole of an answer could be a name, unlike 见客户 or a sentence."""
+    return len(typed.split()) <= 4 and not _CHINESE_BREAK.match(simplified(typed))
+
+
 def without_chinese_tail(typed: str) -> str:
     """华为签 in 跟华为签的合同 is 华为."""
     while tail := re.search(f"(?:{_CHINESE_BREAK.pattern}|[和，, ])$", simplified(typed)):
@@ -72,7 +77,7 @@ def _capitalised(words: Sequence[re.Match[str]], side: Side) -> list[re.Match[st
         if small in _LAST_WORDS and side != "before":
             break
     # The first word of a sentence has a capital whatever it is.
-    while run and (run[-1][0].islower() or not run[-1][0][0].isalnum() or (side == "before" and _frames(run[-1]))):
+    while run and (run[-1][0].islower() or run[-1][0] in _PARTICLES or (side == "before" and _frames(run[-1]))):
         run.pop()
     return run
 

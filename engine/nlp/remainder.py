@@ -25,12 +25,18 @@ _TAIL = lazy_pattern(
 )
 
 
-def remainder(text: str, taken: Sequence[Span[Any]], known: Collection[str] = ()) -> list[Span[None]]:
-    """The stretches of normalised text that say something. A `known` word counts only between two of them."""
+def remainder(
+    text: str, taken: Sequence[Span[Any]], known: Collection[str] = (), idle: Sequence[Span[Any]] = ()
+) -> list[Span[None]]:
+    """The stretches of normalised text that say something.
+
+    A `known` word is kept only between two of them, and what is `idle` only inside one or at its edge.
+    """
+    telling = blank(text, idle, " ")
     rest = blank(text, taken)
     found: list[Span[None]] = []
     for piece in _PIECE.finditer(blank(rest, places_of(known, rest))):
-        if not says_something(piece[0]):
+        if not says_something(telling[piece.start() : piece.end()]):
             continue
         start, end = piece.span()
         if found and "\0" not in rest[found[-1].end : start]:

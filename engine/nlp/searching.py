@@ -35,6 +35,9 @@ class TermIndex:
         wanted = normalise(words)[:_LONGEST_SEARCH]
         return self._distinct(self._holding(wanted) or self._like(wanted, limit), limit)
 
+    def holding(self, words: str, limit: int) -> list[Term]:
+        return self._distinct(self._holding(normalise(words)[:_LONGEST_SEARCH]), limit)
+
     def named_in(self, message: str, limit: int) -> list[Term]:
         """Those whose names are most like some part of the message."""
         found = process.extract(normalise(message)[:500], self._words, scorer=fuzz.partial_ratio, limit=limit)

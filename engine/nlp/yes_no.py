@@ -1,10 +1,10 @@
 """Yes and no: as an answer, and as a word of a message that is or is not denied."""
 
-import re
 from collections.abc import Collection
 
 from config.lazy import lazy_pattern
 from engine.nlp.spans import Span
+from engine.nlp.terms import places_of
 
 _YES = (
     r"yes|y|yep|yeah|yup|true|1|sure|ok|okay|correct|right|of course|definitely|needed|required|(?:i|we) do|it is"
@@ -25,7 +25,7 @@ _SOFTENERS = (
 )
 _DENIAL = lazy_pattern(
     rf"(?:(?:\b(?:not|no|non|never|nothing|without|cancel|remove|drop|skip|dont|isnt)|n't)[ -](?:(?:{_SOFTENERS}) )*"
-    r"|(?:[不没无勿免]|(?<!特)别|非(?!常)|取消|去掉)(?:需要|特别|怎么|那么|必要|[是用需要必须有太很算再办走做带含着])*)$"
+    r"|(?:[不没无勿免]|(?<!特)别|非(?!常)|取消|去掉)(?:特别|怎么|那么|[是用需要必须有太很算再办走做带含着])*)$"
 )
 _UNSURE_BEFORE = lazy_pattern(
     r"(?:\b(?:if|whether|maybe|perhaps|possibly|might|may|unless|unsure)\b|是否|(.)不\1|有没有|可能|也许|如果|不确定|不知道)"
@@ -34,7 +34,9 @@ _UNSURE_BEFORE = lazy_pattern(
 _UNSURE_AFTER = lazy_pattern(r" ?\?|吗| or not|与否|不[^,;。 ]{1,2}都")
 # A denial that is further off, or that follows the word, may or may not be about it.
 _STRAY_DENIAL_BEFORE = lazy_pattern(r"(?:(?:\b(?:not|no|never|hardly)|n't)(?: [a-z']+){1,2} |[不没][^\W\d]{1,2})$")
-_STRAY_DENIAL_AFTER = lazy_pattern(r" (?:is |are )?not\b| (?:is|are)n'?t\b|[就也倒]?(?:不[用需必要]|没必要|算了)")
+_STRAY_DENIAL_AFTER = lazy_pattern(
+    r" (?:is |are )?not\b| (?:is|are)n'?t\b|[就也倒]?(?:不[用需必要]|没必要|算了)|.{0,2}不[高大]"
+)
 
 
 def answer_in(text: str) -> Span[bool] | None:
@@ -45,13 +47,10 @@ def answer_in(text: str) -> Span[bool] | None:
 
 def read_claims(text: str, words: Collection[str]) -> list[Span[bool | None]]:
     """Each of the words in normalised text, with whether it is claimed or denied. None if that is unclear."""
-    longest_first = sorted(filter(None, words), key=len, reverse=True)
-    patterns = [
-        rf"(?<![a-z]){re.escape(word)}(?:ly|s)?(?![a-z])" if word.isascii() else re.escape(word)
-        for word in longest_first
-    ]
     text = text.replace("’", "'")
-    return [_claim(text, *word.span()) for word in re.finditer("|".join(patterns), text)] if patterns else []
+    places = places_of([*words, *(f"{word}ly" for word in words)], text)
+    whole = [place for place in places if not any(other.holds_more_than(place) for other in places[:100])]
+    return [_claim(text, place.start, place.end) for place in whole]
 
 
 def _claim(text: str, start: int, end: int) -> Span[bool | None]:

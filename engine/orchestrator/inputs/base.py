@@ -59,8 +59,8 @@ MAX_OPTIONS = 100
 MAX_CHOICES_SHOWN = 12
 
 _LEFT_OUT = re.compile(
-    rf"(?:{LEAVE_OUT}|skip(?: it)?|none|no|nothing|n/?a|not given|unknown|(?:i )?don['’]?t know|-"
-    "|不填|跳过|无|没有|不知道|不清楚)[.。!]?"
+    rf"(?:{LEAVE_OUT}|skip(?: it)?|none|no|nothing|n/?a|not given|unknown|not sure|no idea|dunno|idk|tbd"
+    "|(?:i )?don['’]?t know|-|不填|跳过|无|没有|不知道|不清楚|不确定|待定|还没定)[.。!]?"
 )
 _NUMERAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 _MONTH_FIRST_COUNTRIES = ("CN", "HK", "JP", "KR", "TW", "US")
@@ -146,7 +146,7 @@ class Room:
     side: Side
     # False if the cue is a word such as "to" or 去, which often marks nothing.
     is_plain: bool
-    # True after the input's label and "is", a colon or the like.
+    # True after "is", a colon or the like.
     is_stated: bool
     # What the cues of other inputs have marked.
     taken: Sequence[Span[Any]]
@@ -244,6 +244,8 @@ class InputType(ABC):
     model_form: ClassVar[str] = QUOTE
     # True if what a model quotes must also be read in the whole message, since a figure depends on its neighbours.
     is_quantity: ClassVar[bool] = False
+    # True if one value may be several things with commas between them.
+    spans_commas: ClassVar[bool] = False
     widget: ClassVar[Widget] = "text"
     # True if its candidates are lists of the request's files.
     takes_files: ClassVar[bool] = False
@@ -340,6 +342,11 @@ class InputType(ABC):
     def cues(self) -> Sequence[str]:
         return self.spec.cues
 
+    @property
+    def is_cued(self) -> bool:
+        """Whether it has values that only a cue or its label shows, and that the router therefore does not know."""
+        return bool(self.cues or self.labels_as_cues([]))
+
     def labels_as_cues(self, family: Sequence["InputType"]) -> Collection[str]:
         """Its labels, where it has rivals or cues. Without cues, any part that no rival's label has will do."""
         rivals = [other for other in family if other is not self]
@@ -356,11 +363,13 @@ class InputType(ABC):
         """The candidates beside a cue, if they are words that `hear` would not know."""
         return None
 
-    def take_request(self, typed: str, taken: Callable[[], tuple[str, Sequence[Span[Any]]]]) -> list[Any]:
-        """What the message that began the request gives it, when nothing else in that message did.
+    @property
+    def takes_request(self) -> bool:
+        """Whether its value may be the very words of the message that began the request."""
+        return False
 
-        `taken` gives the normalised message, and the parts of it that the other inputs took.
-        """
+    def take_request(self, typed: str, values: Sequence[Span[bool]], *, is_given: bool) -> list[Any]:
+        """`values` are those of the inputs in that message. `is_given` says that a cue gave this one some words."""
         return []
 
     def take_literally(self, words: str) -> list[Any] | None:
@@ -465,8 +474,8 @@ class InputType(ABC):
         )
 
     def options(self, words: str, language: Language) -> list[Option]:
-        """Those that fit the words, the best first. With no words, all of them."""
-        fitting = self.glossary.searched.search(words, MAX_OPTIONS) if words.strip() else self.terms
+        """Those that fit the words, the best first. With no words, the first of them all."""
+        fitting = self.glossary.searched.search(words, MAX_OPTIONS) if words.strip() else self.terms[: MAX_OPTIONS + 1]
         return [Option(value=term.code, label=term.label.of(language)) for term in fitting]
 
     def take_entry(self, entry: Entry, read: Callable[[str], list[Any]], today: date) -> list[Any]:

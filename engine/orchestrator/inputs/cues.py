@@ -4,31 +4,36 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
 from config.lazy import lazy_pattern
 from engine.nlp import fillers
 from engine.nlp.new_names import Side
-from engine.nlp.spans import Span, normalise_known
+from engine.nlp.periods import Period, read_periods
+from engine.nlp.spans import Span, blank, normalise_known
 from engine.orchestrator.inputs.base import Doubt, Guess, InputType, Room, Utterance
 
 # Gives some words of the message as an input would hear them alone, on a given day.
 Alone = Callable[[InputType, str, date], Utterance]
 
-_CLAUSE_BREAK = lazy_pattern(r"[;。!?]|,(?![0-9]{3})|(?<!\bst)(?<!\bco)\.(?= |$)")
-_SAYS_IT_IS = r"[:=]|(?:is|are|was|will be|should be)\b|应该是|改[成为到]|换成|[是为]"
+_CLAUSE_BREAK = lazy_pattern(r"[;。!?]|,(?![0-9]{3}| ?(?:ltd|inc)\b)|(?<!\bst)(?<!\bco)\.(?= |$)")
+_SAYS_IT_IS = r"[:=]|(?:is|are|was|were|will be|should be)\b|应该是|改[成为到]|换成|[是为]"
 # What may stand between a cue and its value.
 _GAP = lazy_pattern(rf"(?: |{_SAYS_IT_IS}|(?:it|them|on|by|of|at|the|in|date|day)\b|一?趟|[在于了])*")
 _GAP_BEFORE = lazy_pattern(r"(?: |\b(?:for|as|the|is)\b|[的是为])*$")
 _STATED = lazy_pattern(rf" ?(?:{_SAYS_IT_IS}) ?")
 _CHANGE = lazy_pattern(r"\b(?:change|set|make|move|switch|update) (?:the |my )?$")
-_LISTED = lazy_pattern(r" ?(?:[、/&+和与及跟或]|或者|and|or)? ?")
+_LISTED = lazy_pattern(r" ?(?:[,、/&+和与及跟或]|或者|(?:, )?and|or)? ?(?:the )?")
 _COUNTS_FROM_TODAY = lazy_pattern(
     r"\b(?:today|tonight|tomorrow|yesterday|next|this|last|in|ago)\b|[今明后昨前下本这上][^午]"
 )
-_MOST_CUES, _LONGEST_ROOM = 40, 200
+# A day may be none without these: "on the 20th".
+_ARTICLE = lazy_pattern(r"\b(?:on the|on|the) $")
+_RANGE = lazy_pattern(r"\b(?:to|until|till|through|between)\b|[-–—~到至]")
+_DASH = "[-–—]+>?|[→~]"
+_MOST_CUES, _LONGEST_ROOM = 60, 200
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,9 @@ class Mark:
     candidates: Sequence[Any]
     value: Span[Any]
     # With the cue.
-    whole: Span[None]
+    whole: Span[Any]
+    # True if they are words that its input would not hear without the cue.
+    is_new: bool
 
 
 @dataclass(frozen=True)
@@ -70,14 +77,34 @@ class Marker:
         marks: list[Mark] = []
         # Free text comes last, since it runs up to whatever the others take.
         for kinds in sorted(families.values(), key=lambda kinds: kinds[0].takes_whole_answer):
-            if cues := self._cues_of(kinds):
+            if ends := self._ends_of_a_range(kinds):
+                marks += ends
+            elif cues := self._cues_of(kinds):
                 marks += self._marks_of(cues, [mark.whole for mark in marks])
         return marks
 
+    def _ends_of_a_range(self, kinds: Sequence[InputType]) -> list[Mark]:
+        """ "20-22 March" gives two dates that have cues their days, in the order of the workflow."""
+        if len(kinds) != 2 or not all(kind.looks and kind.cues and kind.widget == "date" for kind in kinds):
+            return []
+        today = self._said.today
+        match read_periods(self._said.division.for_dates(), kinds[0].speaker(today)):
+            case [Span(start, end, Period() as period) as span] if period.first_day < period.last_day:
+                if _RANGE.search(self._text, start, end):
+                    days = zip(kinds, (period.first_day, period.last_day), strict=True)
+                    return [Mark(kind.name, [day], span, span, is_new=False) for kind, day in days]
+        return []
+
+    @cached_property
+    def _breaks(self) -> list[Span[str]]:
+        return [Span(*hit.span(), hit[0]) for hit in _CLAUSE_BREAK.finditer(blank(self._text, self._values))]
+
     def _cues_of(self, kinds: Sequence[InputType]) -> list[_Cue]:
         """In order. Of two that overlap, the longer counts."""
-        found = [cue for kind in kinds for cue in self._cues_in_text(kind, kinds) if self._stands_free(cue)]
-        found = sorted(found, key=lambda cue: cue.span.start)[:_MOST_CUES]
+        found = [cue for kind in kinds for cue in self._cues_in_text(kind, kinds)]
+        # With more than any request has, the inputs are asked for.
+        found = list(filter(self._stands_free, found)) if len(found) <= _MOST_CUES else []
+        found.sort(key=lambda cue: cue.span.start)
         return [cue for cue in found if not any(other.span.holds_more_than(cue.span) for other in found)]
 
     def _cues_in_text(self, kind: InputType, family: Sequence[InputType]) -> Iterator[_Cue]:
@@ -121,6 +148,8 @@ class Marker:
                 continue
             if cue.side != "before" or self._may_look_back(cue, mark, cues, marks):
                 marks.append(mark)
+        # A cue that two inputs share tells them no better apart than none does.
+        marks = [mark for mark in marks if sum(other.value.overlaps(mark.value) for other in marks) == 1]
         return self._in_sequence([_without_guesses(mark, marks) for mark in marks])
 
     def _without_swallowed(self, cues: Sequence[_Cue]) -> list[_Cue]:
@@ -142,7 +171,7 @@ class Marker:
 
     def _may_look_back(self, cue: _Cue, mark: Mark, cues: Sequence[_Cue], marks: Sequence[Mark]) -> bool:
         """A word that joins two values, like the "to" of "Leeds to York", marks the first only beside the second."""
-        if any(other.value.overlaps(mark.value) for other in marks):
+        if any(other.value.overlaps(mark.value) and other.whole != mark.whole for other in marks):
             return False
         joins = any(other.span == cue.span and other.kind is not cue.kind for other in cues)
         return not joins or any(other.whole.start == cue.span.start for other in marks)
@@ -162,18 +191,18 @@ class Marker:
         if start >= end:
             return None
         is_plain = cue.is_stated or cue.side == "between" or fillers.says_something(cue.span.value)
-        room = Room(self._said, start, end, cue.side, is_plain, cue.is_stated and cue.is_label, taken)
-        found = cue.kind.new_value_in(room) or self._known_value_in(room, cue.kind)
+        room = Room(self._said, start, end, cue.side, is_plain, cue.is_stated, taken)
+        new = cue.kind.new_value_in(room)
+        found = new or self._known_value_in(room, cue.kind)
         if found is None:
             return None
         edges = [found, cue.span, cue.closing or cue.span]
         whole = Span(min(edge.start for edge in edges), max(edge.end for edge in edges), None)
-        return Mark(cue.kind.name, found.value, found, whole)
+        return Mark(cue.kind.name, found.value, found, whole, is_new=new is not None)
 
     def _room(self, cue: _Cue, cues: Sequence[_Cue]) -> tuple[int, int]:
         """From the cue to the next one, or to the end of its clause."""
-        breaks = [Span(*hit.span(), None) for hit in _CLAUSE_BREAK.finditer(self._text)]
-        walls: list[Span[Any]] = [wall for wall in breaks if not any(value.holds(wall) for value in self._values)]
+        walls = [wall for wall in self._breaks if not (wall.value == "," and cue.kind.spans_commas)]
         is_free_text = cue.kind.takes_whole_answer
         if cue.closing:
             is_one_clause = not any(cue.span.end <= wall.start < cue.closing.start for wall in walls)
@@ -188,6 +217,8 @@ class Marker:
 
     def _known_value_in(self, room: Room, kind: InputType) -> Span[Sequence[Any]] | None:
         """The value that touches the cue, with any that are listed beside it."""
+        if kind.looks and (article := _ARTICLE.search(self._text, max(0, room.start - 8), room.start)):
+            room = replace(room, start=article.start())
         alone = self._alone(kind, room.text, self._said.today)
         spans = sorted(kind.spans_in(alone), key=lambda span: span.start, reverse=room.side == "before")
         if not spans:
@@ -207,15 +238,14 @@ class Marker:
         return Span(room.start + start, room.start + end, candidates) if candidates else None
 
     def _in_sequence(self, marks: Sequence[Mark]) -> list[Mark]:
-        """In "next Monday to Friday" and 3月20到22号, the second day is counted from the first."""
+        """In "take it on Monday, back on Friday", the second day is counted from the first."""
         marks, order = sorted(marks, key=lambda mark: mark.value.start), list(self._inputs)
         for at, (first, second) in enumerate(pairwise(marks), 1):
             kind, words = self._inputs[second.name], self._text[second.value.start : second.value.end]
             began, ended = _day_of(first), _day_of(second)
             if not (began and ended) or order.index(first.name) >= order.index(second.name):
                 continue
-            is_range = any(span.overlaps(first.value) and span.overlaps(second.value) for span in self._values)
-            if (ended < began or is_range) and not _COUNTS_FROM_TODAY.search(words):
+            if ended < began and not _COUNTS_FROM_TODAY.search(words):
                 ahead = replace(kind, spec=kind.spec.model_copy(update={"looks": "future"}))
                 marks[at] = replace(second, candidates=ahead.hear(self._alone(ahead, words, began)) or [None])
         return marks
@@ -252,11 +282,11 @@ def _without_guesses(mark: Mark, marks: Sequence[Mark]) -> Mark:
 
 
 def _find(words: str, text: str) -> list[Span[str]]:
-    return [Span(*hit.span(), words) for hit in _pattern(words).finditer(text)] if words and words in text else []
+    return [Span(*hit.span(), words) for hit in _pattern(words).finditer(text)] if words == "-" or words in text else []
 
 
 @lru_cache(maxsize=4096)
 def _pattern(words: str) -> re.Pattern[str]:
     before = "(?<![a-z])" if re.match("[a-z]", words) else ""
     after = "(?![a-z])" if re.search("[a-z]$", words) else ""
-    return re.compile(f"{before}{re.escape(words)}{after}")
+    return re.compile(_DASH if words == "-" else f"{before}{re.escape(words)}{after}")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from functools import lru_cache
@@ -15,13 +15,15 @@ from engine.contracts.form import Entry
 from engine.i18n import _
 from engine.nlp.division import Division, Spans, divide
 from engine.nlp.durations import read_durations
+from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.notation import READ_LANGUAGES
 from engine.nlp.people import read_people
 from engine.nlp.spans import Span, blank, normalise, normalise_known, without_denials
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import LEAVE_OUT, PEOPLE, Doubt, Heard, InputType, Setting, Utterance
+from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, PEOPLE, Doubt, Heard, InputType, Setting, Utterance
 from engine.orchestrator.inputs.cues import Mark, Marker
+from engine.orchestrator.inputs.rivals import amended, as_replacement, is_closed_to, marked_or_heard, unplaced
 from engine.orchestrator.inputs.types import type_of
 from ontology.rules import Term
 
@@ -35,7 +37,6 @@ _LINK = re.compile(
     r"(?:https?://|www\.|(?<![a-z0-9@.-])[a-z0-9.-]+\.(?:com|net|org|io|co|cn|uk)[/?])[a-z0-9/?&=#%._~:+@-]*"
 )
 _MESSAGES_REMEMBERED = 256
-_WHOSE = _("I cannot tell whether that is for “{label}”.")
 _DATE_FORMS = _("I can read a date only in figures, such as {example}, or in English or Chinese.")
 
 
@@ -45,13 +46,14 @@ class InputReader:
         self.inputs: dict[str, InputType] = {}
         for name, spec in workflow.inputs.items():
             self.inputs[name] = type_of(spec)(name, spec, setting, terms.get(name, ()), workflow, self.inputs)
-        # One sentence cannot fill two inputs of one family without a guess, so those are asked for one by one.
+        # One sentence cannot fill two inputs of one family without a guess unless cues tell them apart.
         given = {name: kind for name, kind in self.inputs.items() if not kind.spec.computed}
         families = Counter(kind.family for kind in given.values())
         self._without_rivals = {name for name, kind in given.items() if families[kind.family] == 1}
+        self._rivals = {name: kind for name, kind in given.items() if name not in self._without_rivals}
         # A draft is planned again at every turn, each time from its first message on.
         self._read = lru_cache(_MESSAGES_REMEMBERED)(self._read_afresh)
-        self._request_itself = lru_cache(_MESSAGES_REMEMBERED)(self._read_request_itself)
+        self._free_text = lru_cache(_MESSAGES_REMEMBERED)(self._read_free_text)
         self._defaults = lru_cache(2)(self._read_defaults)
         # Defaults and the values of buttons are in Errand's own notation, whoever the speaker is.
         self._plain = self
@@ -64,13 +66,13 @@ class InputReader:
         defaults = self._said_at(self._plain._defaults(today), turns[0].at)
         heard, said = dict(defaults), set[str]()
         # What was taken over from an earlier request stands before it.
-        request = next((turn for turn in turns if not turn.chosen), None)
+        request = next((index for index, turn in enumerate(turns) if not turn.chosen), None)
         for index, turn in enumerate(turns):
+            turn = as_replacement(turn, self._rivals, heard, self.read_turn) if index else turn
             if turn.asked in self.inputs:
                 turn = self.inputs[turn.asked].completed(turn, turns[:index], heard, self.read_turn)
             in_turn = self._said_at(self.read_turn(turn), turn.at)
-            if turn is request and turn.text and not turn.asked:
-                in_turn = self._request_itself(turn.text, today, tuple(in_turn)) | in_turn
+            in_turn = self._with_free_text(turn, in_turn, is_request=index == request)
             if turn.asked and not in_turn:
                 # An answer in which nothing could be read is unclear, and the person is told so.
                 heard[turn.asked] = [None]
@@ -127,6 +129,23 @@ class InputReader:
         """All that could be this input's, even if it could as well be another's."""
         return _hear(self.inputs[name], Utterance(typed, self.divide(normalise(typed), typed, today), today))
 
+    def values_in(self, typed: str, today: date, names: Collection[str]) -> list[Span[bool]]:
+        """Where these inputs' values stand in the normalised message, with their cues. False if it may be a rival's."""
+        text = normalise(typed)
+        said = Utterance(typed, self.divide(text, typed, today), today)
+        found = [replace(mark.whole, value=True) for mark in self._marks(said) if mark.name in names]
+        for kind in (self.inputs[name] for name in names):
+            spans = [*kind.spans_in(said), *places_of(kind.verbatim_in(typed), text)]
+            labels = places_of(kind.whole_labels, text)
+            spans += [label for label in labels if any(0 <= span.start - label.end <= 2 for span in spans)]
+            found += [Span(span.start, span.end, kind.name in self._without_rivals) for span in spans]
+        return found
+
+    def is_only_marked(self, typed: str, at: datetime, names: Collection[str]) -> bool:
+        """Whether it says nothing but values of these inputs, of which some go by cues or by their own labels."""
+        is_marked = any(name in self._rivals or self.inputs[name].is_cued for name in names)
+        return is_marked and self._is_only_values(typed, self.setting.today(at), names)
+
     def go_together(self, asked: str, other: str) -> bool:
         """Whether one answer can give both without a guess."""
         takes_it_all = self.inputs[asked].takes_whole_answer or self.inputs[other].takes_whole_answer
@@ -141,25 +160,30 @@ class InputReader:
             return {name: candidates}
         return {key: found for key, found in self._read_line(words, name, today, ()).items() if key == name}
 
-    def _read_request_itself(self, typed: str, today: date, given: tuple[str, ...]) -> Heard:
+    def _read_free_text(self, typed: str, today: date, given: tuple[str, ...]) -> Heard:
         """For the inputs that take the message, or the rest of it. `given` are those that it gave a value."""
-
-        def taken() -> tuple[str, list[Span[Any]]]:
-            text = normalise(typed)
-            said = Utterance(typed, self.divide(text, typed, today), today)
-            spans: list[Span[Any]] = [mark.whole for mark in self._marks(said) if mark.name in given]
-            for name in given:
-                kind = self.inputs[name]
-                if name in self._without_rivals:
-                    spans += [*kind.spans_in(said), *places_of(kind.verbatim_in(typed), text)]
-            labels = [label for name in given for label in self.inputs[name].whole_labels]
-            beside = [
-                label for label in places_of(labels, text) if any(0 <= span.start - label.end <= 2 for span in spans)
-            ]
-            return text, [*spans, *beside]
-
-        found = {name: kind.take_request(typed, taken) for name, kind in self.inputs.items() if name not in given}
+        takers = [kind for kind in self.inputs.values() if kind.takes_request]
+        values = self.values_in(typed, today, given) if takers else []
+        found = {kind.name: kind.take_request(typed, values, is_given=kind.name in given) for kind in takers}
         return {name: candidates for name, candidates in found.items() if candidates}
+
+    def _with_free_text(self, turn: Turn, heard: Heard, *, is_request: bool) -> Heard:
+        """Later words that give no input may be a new text or a correction that was not understood, so it is asked."""
+        if turn.asked or not turn.text or (heard and not is_request):
+            return heard
+        found = self._free_text(turn.text, self.setting.today(turn.at), tuple(heard))
+        if is_request:
+            return heard | found
+        return {name: [Doubt(IS_THAT_IT, texts, is_unplaced=True)] for name, texts in found.items()}
+
+    def _corrects_another(self, typed: str, today: date) -> Heard:
+        """ "Sorry, make it Friday" is no reason for a trip, though that was the question."""
+        heard = self._read(typed, None, today, ()) if CORRECTS.search(normalise(typed)) else {}
+        return heard if heard and self._is_only_values(typed, today, heard) else {}
+
+    def _is_only_values(self, typed: str, today: date, names: Collection[str]) -> bool:
+        rest = blank(normalise(typed), self.values_in(typed, today, names), " ")
+        return not says_something(without_denials(rest))
 
     def _marks(self, said: Utterance) -> list[Mark]:
         def alone(kind: InputType, words: str, today: date) -> Utterance:
@@ -192,6 +216,8 @@ class InputReader:
             kind = self.inputs[asked]
             if kind.spec.optional and kind.is_declined(normalise(typed)):
                 return {asked: []}
+            if kind.takes_request and (corrected := self._corrects_another(typed, today)):
+                return corrected
             if (answered := kind.take_answer(typed, others_in)) is not None:
                 return answered
         heard: Heard = {}
@@ -212,15 +238,16 @@ class InputReader:
                 continue
             is_asked = None if asked is None or name in also else asked == name
             said = Utterance(typed, division, today, is_asked)
-            if foreign := [mark.whole for mark in marks if _excludes(self.inputs[mark.name], kind)]:
+            if foreign := [mark.whole for mark in marks if is_closed_to(kind, self.inputs[mark.name])]:
                 said = replace(said, division=self.divide(blank(text, foreign, " "), typed, today, asked))
-            marked = [candidate for mark in marks if mark.name == name for candidate in mark.candidates]
-            if is_alone:
-                found = _of_both(kind, marked, _hear(kind, said))
-            elif marked or name == asked:
-                found = marked or _hear(kind, said)
+            own = [mark for mark in marks if mark.name == name]
+            marked = [candidate for mark in own for candidate in mark.candidates]
+            if name == asked and all(isinstance(candidate, Doubt) for candidate in marked):
+                found = _hear(kind, said) or marked
+            elif is_alone:
+                found = marked_or_heard(kind, own, _hear(kind, said))
             else:
-                found = _unplaced(kind, said) if kind.cues and asked is None else []
+                found = marked or (unplaced(kind, _hear(kind, said)) if kind.cues and asked is None else [])
             if not (found or asked) and any(normalise_known(word) in text for word in kind.spec.hinted_by):
                 found = [None]
             if found:
@@ -230,34 +257,7 @@ class InputReader:
     def _replace(self, heard: Heard, later: Heard, *, in_one_message: bool) -> None:
         for name, candidates in later.items():
             kind, earlier = self.inputs[name], heard.get(name, [])
-            known = [candidate for candidate in earlier if not isinstance(candidate, Doubt)]
-            heard[name] = [_amended(kind, candidate, known, in_one_message=in_one_message) for candidate in candidates]
-
-
-def _amended(kind: InputType, candidate: Any, earlier: Sequence[Any], *, in_one_message: bool) -> Any:
-    if not isinstance(candidate, Doubt):
-        return kind.amended(candidate, earlier, in_one_message=in_one_message)
-    offers = [kind.amended(offer, earlier, in_one_message=in_one_message) for offer in candidate.offers]
-    # A value that may be a rival's must not push out the one that this input has.
-    kept = earlier if candidate.is_unplaced else []
-    return replace(candidate, offers=[offer for offer in (*kept, *offers) if offer is not None])
-
-
-def _excludes(owner: InputType, other: InputType) -> bool:
-    """Whether the words that a cue gave to one input are closed to another."""
-    return owner is not other and (owner.family == other.family or owner.takes_whole_answer)
-
-
-def _of_both(kind: InputType, marked: list[Any], unmarked: list[Any]) -> list[Any]:
-    """For an input without rivals. Where the whole message gives one value, it may say more than the cue marks."""
-    is_new = kind.is_wordy and kind.widget != "choices" and marked != unmarked
-    return marked if marked and (len(unmarked) != 1 or is_new) else unmarked
-
-
-def _unplaced(kind: InputType, said: Utterance) -> list[Doubt]:
-    """Values that no cue gives to this input or to its rivals are offered, so that none is dropped."""
-    values = [value for value in kind.hear(said) if not (isinstance(value, Doubt) or kind.doubt_about(value))]
-    return [Doubt(_WHOSE.format(label=kind.spec.label), values, is_unplaced=True)] if values else []
+            heard[name] = [amended(kind, candidate, earlier, in_one_message=in_one_message) for candidate in candidates]
 
 
 def _hear(kind: InputType, said: Utterance) -> list[Any]:

@@ -61,9 +61,10 @@ class Assistant:
             if kind.is_quantity
         }
         wanted = {
-            kind.name: WantedInput(kind.spec.type, kind.spec.label.en, [term.code for term in kind.terms])
+            kind.name: WantedInput(kind.spec.type, kind.spec.label.en, kind.model_choices(text), type(kind))
             for kind in unheard
-            if figures.get(kind.name) != []
+            # What is left of a message that says nothing is no better for being quoted.
+            if figures.get(kind.name) != [] and not kind.takes_request
         }
         for name, words in (await self.model.read_inputs(text, wanted, today)).items():
             turn = Turn(at=now, asked=name, chosen=Choice(key=name, label=workflow.inputs[name].label, value=words))

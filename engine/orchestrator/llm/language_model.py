@@ -1,5 +1,6 @@
 """The optional language model: what it is asked, and how little of its answer is believed."""
 
+import builtins
 import json
 import logging
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ from engine.local_tier import LocalTier
 from engine.nlp.masking import MASK, mask
 from engine.nlp.ngrams import NgramIndex
 from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.base import InputType
 from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.llm.completions import Completions
 from engine.orchestrator.llm.replies import NoAnswer
@@ -62,10 +64,21 @@ class WantedInput:
     label: str
     # The codes of its choices, if it has a closed list of them.
     choices: Sequence[str] = ()
+    # The subclass that stands in for its type, if there is one.
+    variant: "builtins.type[InputType] | None" = None
+
+    @property
+    def kind(self) -> "builtins.type[InputType]":
+        return self.variant or TYPES[self.type]
+
+    @property
+    def one_of(self) -> Sequence[str]:
+        """What the whole of an answer must be, if that is known."""
+        return () if self.kind.spans_commas else self.choices
 
     def described(self, name: str) -> dict[str, object]:
         field: dict[str, object] = {"field": name, "label": self.label, "type": self.type}
-        field["write"] = TYPES[self.type].model_form
+        field["write"] = self.kind.model_form
         if self.choices:
             field["choices"] = list(self.choices)
         return field
@@ -75,8 +88,9 @@ class WantedInput:
             return None
         words = written.strip()
         if self.choices:
-            return words if words in self.choices else None
-        return TYPES[self.type].from_model(words, message)
+            named = [words] if self.one_of else [part.strip() for part in words.split(",")]
+            return words if all(code in self.choices for code in named) else None
+        return self.kind.from_model(words, message)
 
 
 class LanguageModel:
@@ -99,14 +113,12 @@ class LanguageModel:
         return next((name for name in names if name == answer.get("workflow")), None)
 
     async def read_inputs(self, text: str, wanted: Mapping[str, WantedInput], today: date) -> dict[str, str]:
-        wanted = {
-            name: field for name, field in wanted.items() if field.choices or not TYPES[field.type].is_closed_list
-        }
+        wanted = {name: field for name, field in wanted.items() if field.choices or not field.kind.is_closed_list}
         if not (wanted and self._may_ask_about(text)):
             return {}
         message = mask(text)
         instructions = _READ.format(today=today) + _as_lines([field.described(name) for name, field in wanted.items()])
-        schemas = {name: _string_or_null(field.choices) for name, field in wanted.items()}
+        schemas = {name: _string_or_null(field.one_of) for name, field in wanted.items()}
         answer = await self._ask(instructions, message, schemas)
         believed = {name: field.believed(answer.get(name), message) for name, field in wanted.items()}
         return {name: words for name, words in believed.items() if words}

@@ -107,5 +107,5 @@ async def test_model_cannot_make_an_amount_of_another_figure(starter, monkeypatc
 async def test_model_may_tell_two_amounts_apart_but_not_drop_a_rate(starter, monkeypatch, tip, is_believed):
     starter.edit("workflows/expense.yaml", "  category:", "  tip: {type: money, label: Tip}\n  category:")
     async with assisted(starter, monkeypatch, {"amount": "£40", "tip": tip}) as (office, _):
-        heard = await office.say("tom", "Reimburse my taxi, £40, tip £9, bags £5 apiece")
+        heard = await office.say("tom", "Reimburse my taxi, £40, driver £9, bags £5 apiece")
         assert ("tom" in heard.cards("confirmation")) == is_believed

@@ -48,6 +48,10 @@ class BooleanInput(InputType, name="boolean"):
     def cues(self) -> Sequence[str]:
         return ()
 
+    @property
+    def is_cued(self) -> bool:
+        return True
+
     @cached_property
     def _words(self) -> set[str]:
         labels = [self.name.replace("_", " "), *self.spec.label.variants.values()]

@@ -13,6 +13,7 @@ from engine.contracts.form import Field, Option
 from engine.contracts.redaction import Secret
 from engine.i18n import _
 from engine.nlp import everyday
+from engine.nlp.fillers import says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.money import counts_something
 from engine.nlp.new_names import name_in
@@ -36,6 +37,7 @@ from ontology.rules import Term
 
 MAX_NEAR = 5
 NOT_LISTED = _("I cannot find “{words}” among the choices.")
+_NEXT_WORD = re.compile(f" [a-z]{{3,5}}|[{everyday.HAN}]{{2}}")
 _LABEL_TO_CODE = r"(?: ?(?:number|no|code|id|is|编?号码?|代码|[:#.是为]))* ?"
 
 
@@ -109,7 +111,10 @@ class TermInput(InputType, name="term"):
 
     def hear(self, said: Utterance) -> list[Any]:
         listed = self.listed_in(said)
-        if not said.asked or self.glossary.searched.named(said.text):
+        if not said.asked:
+            longer = self._longer_names(said) if self.is_searched else []
+            return [Doubt(IS_THAT_IT, [*longer, *filter(None, listed)])] if longer else listed
+        if self.glossary.searched.named(said.typed):
             return listed
         others = self.taken_by_others(said)
         # In a long list, "Acme Holding" is not surely Acme.
@@ -121,7 +126,7 @@ class TermInput(InputType, name="term"):
         return [Doubt(IS_THAT_IT, offers)] if near else listed
 
     def listed_in(self, said: Utterance) -> list[Term | None]:
-        if said.asked and (named := self.glossary.searched.named(said.text)):
+        if said.asked and (named := self.glossary.searched.named(said.typed)):
             return [*named]
         return possible_terms(said.text, said.division.names[self.name], self.glossary)
 
@@ -132,6 +137,17 @@ class TermInput(InputType, name="term"):
     def _near(self, words: str) -> list[Term]:
         """A short list is on the buttons anyway."""
         return self.glossary.searched.search(words, MAX_NEAR) if self.is_searched else []
+
+    def holding(self, words: str) -> list[Term]:
+        return self.glossary.searched.holding(words, MAX_NEAR) if self.is_searched else []
+
+    def _longer_names(self, said: Utterance) -> list[Term]:
+        """Those that go on as the message does: "Acme Holding" may be Acme Holdings Ltd rather than Acme."""
+        found: list[Term] = []
+        for span in said.division.names[self.name][:MAX_NEAR]:
+            if more := _NEXT_WORD.match(said.text, span.end):
+                found += self.holding(said.text[span.start : more.end()]) if says_something(more[0]) else []
+        return [term for term in found if term not in self.listed_in(said)]
 
     def taken_by_others(self, said: Utterance) -> list[Span[Any]]:
         return [

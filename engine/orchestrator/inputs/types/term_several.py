@@ -1,7 +1,7 @@
 """`type: term` with `several: true`: any number of its choices at once."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -40,6 +40,7 @@ _AND = r"[,、;/&+和与及跟]|以及|还有|\band\b|\bplus\b"
 _SEPARATOR = re.compile(rf"以及|{_AND}|[，；\n]")
 _JOINED_AFTER = re.compile(r" ?(?:,? ?(?:and|plus) |以及|还有|[、/&+和与及])(?: ?the )? ?")
 _JOINED_BEFORE = re.compile(r" ?(?: and |以及|[、/&+和与及]) ?(?:the )?$")
+_COMMA = re.compile(", ?")
 _OR = re.compile(r" ?(?:or|或者?|还是) ?(?:the )?")
 _ADDS = re.compile(r"\b(?:add|also|too|as well|plus)\b|^and\b|[再也还]要|再?加上|再加|添加|增加|^加|^还有|另外")
 _REMOVES = re.compile(
@@ -61,6 +62,7 @@ class SeveralTerms(TermInput):
     widget = "choices"
     receipt_part = None
     is_closed_list = False
+    spans_commas = True
     model_form = "those of the choices that it names, with commas between them"
 
     @classmethod
@@ -120,18 +122,24 @@ class SeveralTerms(TermInput):
         return Doubt(reason, [*offers, chosen] if chosen.terms else offers)
 
     def new_value_in(self, room: Room) -> Span[Sequence[Any]] | None:
-        """A cue marks a list. One with a listed choice in it is heard as any is."""
-        inside = Span(room.start, room.end, None)
-        if any(inside.holds(span) for span in room.said.division.names[self.name]) or not self.spec.open:
+        """A cue marks a list, of which only an open input has items that `hear` would not know."""
+        if not self.spec.open or room.side == "before":
             return None
-        found, terms = None, []
-        while (one := self._one.new_value_in(room)) and isinstance(one.value[0], Term):
-            terms += one.value
-            found = Span(found.start if found else one.start, one.end, [Chosen(_distinct(terms))])
-            if not (joint := _JOINED_AFTER.match(room.said.text, one.end, room.end)):
-                return found
+        text, start, end, terms = room.said.text, room.start, room.start, []
+        listed = {span.start: replace(span, value=[span.value]) for span in room.said.division.names[self.name]}
+        while len(terms) <= MAX_CHOSEN and (item := self._one.new_value_in(room) or listed.get(room.start)):
+            is_after_a_comma = text.endswith(", ", 0, room.start)
+            words = as_typed(text[item.start : item.end], room.said.typed)
+            if is_after_a_comma and room.start not in listed and words == words.lower():
+                break
+            if not isinstance(item.value[0], Term):
+                return Span(start, item.end, [None])
+            terms, end = [*terms, item.value[0]], item.end
+            if not (joint := _JOINED_AFTER.match(text, end, room.end) or _COMMA.match(text, end, room.end)):
+                break
             room = replace(room, start=joint.end())
-        return found and replace(found, value=[None])
+        is_new = any(not self.glossary.searched.named(term.code) for term in terms)
+        return Span(start, end, [Chosen(_distinct(terms))]) if is_new else None
 
     def _all_named(self, typed: str) -> Chosen | None:
         """If it is nothing but names. A name may have a comma in it."""
@@ -152,7 +160,7 @@ class SeveralTerms(TermInput):
             return [chosen]
         return self._from_items(re.split("[,，、]", words)) if self.spec.open else None
 
-    def take_entry(self, entry: Entry, read: Any, today: date) -> list[Any]:
+    def take_entry(self, entry: Entry, read: Callable[[str], list[Any]], today: date) -> list[Any]:
         if isinstance(entry, str):
             return super().take_entry(entry, read, today)
         return self._from_items([item for item in entry if isinstance(item, str)]) or [None]
@@ -204,6 +212,9 @@ class SeveralTerms(TermInput):
             return cls.from_json(", ".join(map(str, items)))
         return None
 
+    def names_in(self, text: str, typed: str, *, is_sole: bool) -> list[Span[Term]]:
+        return self._one.names_in(text, typed, is_sole=is_sole)
+
     def model_choices(self, message: str) -> list[str]:
         return self._one.model_choices(message)
 
@@ -215,7 +226,7 @@ class SeveralTerms(TermInput):
         yield from dict.fromkeys(shown.variants.values())
 
 
-def _distinct(terms: Any) -> tuple[Term, ...]:
+def _distinct(terms: Iterable[Term]) -> tuple[Term, ...]:
     return tuple({term.code: term for term in terms}.values())
 
 

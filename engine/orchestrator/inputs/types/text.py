@@ -7,14 +7,16 @@ from typing import Any, Literal
 
 from config.text import Text
 from config.workflows import InputSpec
+from engine.nlp.everyday import HAN
 from engine.nlp.fillers import says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.new_names import name_in, without_chinese_tail
 from engine.nlp.remainder import joined, remainder, trimmed
-from engine.nlp.spans import Span, normalise
+from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, Doubt, Heard, InputType, Reading, Room, Utterance
 
+_NEXT_CLAUSE = re.compile(r"[,;。.!?][^,;。!?]+")
 _AFTER_A_NAME = re.compile(r" (?:for|on|in|at|by|from|to|with|and|but|please)\b")
 
 
@@ -50,56 +52,90 @@ class TextInput(Verbatim, name="text"):
         return answer in (LEAVE_OUT, "不填")
 
     def take_answer(self, typed: str, others_in: Callable[[str], Heard]) -> Heard:
-        return {self.name: [" ".join(typed.split())]}
+        return {self.name: [_one_line(typed)]}
 
     def labels_as_cues(self, family: Sequence[InputType]) -> Collection[str]:
         return self.whole_labels if self.spec.cues or self.spec.takes else ()
 
-    def take_request(self, typed: str, taken: Callable[[], tuple[str, Sequence[Span[Any]]]]) -> list[str]:
-        if self.spec.takes == "message":
-            return [" ".join(typed.split())] if says_something(normalise(typed), self._names_of_the_job()) else []
+    def take_literally(self, words: str) -> list[str] | None:
+        return [_one_line(words)] if words.strip() else None
+
+    @property
+    def takes_request(self) -> bool:
+        return self.spec.takes is not None
+
+    def take_request(self, typed: str, values: Sequence[Span[bool]], *, is_given: bool) -> list[str]:
+        text = normalise(typed)
         if self.spec.takes == "rest":
-            text, spans = taken()
-            pieces = remainder(text, spans, self._job_words)
+            taken, idle = [span for span in values if span.value], [span for span in values if not span.value]
+            pieces = [] if is_given else remainder(text, taken, self._job_words, idle)
             return [joined(pieces, text, typed)] if pieces else []
-        return []
+        is_addressed = text.partition(":")[0].strip() in (self.name, *self.whole_labels)
+        # "Raise an urgent ticket" says no more than "raise a ticket".
+        rest = text if is_given else blank(text, [span for span in values if span.value], " ")
+        return [_one_line(typed)] if says_something(rest, self._names_of_the_job()) and not is_addressed else []
 
     @property
     def _job_words(self) -> list[str]:
         words = [*self.workflow.keywords, *self.workflow.title.variants.values()]
-        return [normalise(part) for word in words for part in word.split("*") if part.strip()]
+        return [normalise(part) for word in words for part in word.split("*") if normalise(part)]
 
     def _names_of_the_job(self) -> list[str]:
         """A keyword such as 蓝屏 or "printer" may be the very matter, so it counts only if the title has its words."""
-        titles = [
-            normalise(words) for text in (self.workflow.title, self.spec.label) for words in text.variants.values()
-        ]
-        parts = [part for title in titles for part in re.findall(r"[a-z]+|(?=([^\x00-\x7f]{2}))", title) if part]
-        return [*titles, *parts, *re.findall("[a-z]+", " ".join(titles))]
+        labels = (self.workflow.title, self.spec.label)
+        titles = normalise(" ".join(words for label in labels for words in label.variants.values()))
+        return re.findall("[a-z]+", titles) + re.findall(f"(?=([{HAN}]{{2}}))", titles)
 
     def new_value_in(self, room: Room) -> Span[Sequence[Any]] | None:
-        is_delimited = room.is_stated or room.side == "between"
-        words = room.text.strip() if is_delimited else self._up_to_other_values(room)
-        typed = as_typed(words, room.said.typed).splitlines()[-1 if room.side == "before" else 0] if words else ""
-        name = None if is_delimited else name_in(typed, room.side)
-        is_a_name = bool(name and name.value)
-        if name and (
-            not room.is_plain or room.side == "before" or (_AFTER_A_NAME.match(typed, name.end) and is_a_name)
+        if room.is_stated and self.takes_request:
+            sentence = self._sentence_in(room)
+            return Span(room.start, room.start + len(sentence), [_one_line(as_typed(sentence, room.said.typed))])
+        words = room.text.strip() if room.side == "between" else self._up_to_other_values(room)
+        lines = as_typed(words, room.said.typed).splitlines() if words else [""]
+        typed = lines[-1 if room.side == "before" else 0]
+        name = None if room.side == "between" else name_in(typed, room.side)
+        if not (name or room.is_plain):
+            return None
+        if name and _is_all_of_it(name, typed, room):
+            typed = typed[name.start : name.end]
+        typed = _one_line(without_chinese_tail(typed))
+        if not says_something(normalise(typed), self._job_words):
+            return None
+        is_sure = room.is_plain or (name and name.value)
+        return room.span_of(typed, [typed if is_sure else Doubt(IS_THAT_IT, [typed])])
+
+    def _values_of_others(self, room: Room) -> list[Span[Any]]:
+        return [*room.taken, *(span for other in self.siblings.values() for span in other.spans_in(room.said))]
+
+    def _sentence_in(self, room: Room) -> str:
+        """Its first clause, and those after it that hold no other value."""
+        text, end, others = room.said.text, room.end, self._values_of_others(room)
+        while (clause := _NEXT_CLAUSE.match(text, end)) and not any(
+            end <= span.start < clause.end() for span in others
         ):
-            # Only Latin letters show where a name ends.
-            if room.side == "before" or typed[name.start].isascii():
-                typed = typed[name.start : name.end]
-        elif not (room.is_plain or name):
-            return None
-        typed = " ".join((typed if room.is_stated else without_chinese_tail(typed)).split())
-        if not (typed and (room.is_stated or says_something(normalise(typed), self._job_words))):
-            return None
-        return room.span_of(typed, [typed if room.is_plain or is_a_name else Doubt(IS_THAT_IT, [typed])])
+            end = clause.end()
+        return text[room.start : end]
 
     def _up_to_other_values(self, room: Room) -> str:
-        text = room.said.text
-        others = [span for other in self.siblings.values() for span in other.spans_in(room.said)]
-        # A figure may be part of a name: 3M, Studio 54.
-        others = [span for span in others if not (span.start == room.start and re.match("[0-9]+[a-z]", room.text))]
-        words, _is_closed = room.up_to([*others, *room.taken, *places_of(self._job_words, text)])
+        labels = [label for other in self.siblings.values() for label in other.whole_labels if says_something(label)]
+        walls = [*self._values_of_others(room), *places_of([*self._job_words, *labels], room.said.text)]
+        if re.match("[0-9]+[a-z]", room.text):
+            # The figure is part of a name, such as 3M.
+            walls = [wall for wall in walls if wall.start != room.start]
+        words, is_closed = room.up_to(walls)
+        # 盖 in 泰克盖公章 begins a keyword that another value has split.
+        if is_closed and not words.isascii() and any(word[0] == words[-1] for word in self._job_words):
+            words = words[:-1]
         return words[: trimmed(words, Span(0, len(words), None)).end]
+
+
+def _is_all_of_it(name: Span[bool], typed: str, room: Room) -> bool:
+    """Whether the cue marks this name alone, and not the words after it too. Only Latin letters show where it ends."""
+    if room.side == "before":
+        return True
+    is_followed = name.value and bool(_AFTER_A_NAME.match(typed, name.end))
+    return typed[name.start].isascii() and (is_followed or not room.is_plain)
+
+
+def _one_line(typed: str) -> str:
+    return " ".join(typed.split())
