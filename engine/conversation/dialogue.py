@@ -121,7 +121,10 @@ class Dialogue:
         asked = question.ask.input if question and question.ask else None
         also = list(question.ask.also) if question and question.ask else []
         reader = self._planner.reader(workflow, person)
-        heard = reader.read_turn(Turn(at=now, text=text, asked=asked, also=also))
+        turn = Turn(at=now, text=text, asked=asked, also=also)
+        heard = reader.read_turn(turn)
+        if reader.replaces_a_value(turn, run.draft.turns):
+            return True
         if asked in reader.inputs and reader.inputs[asked].takes_request and self._is_free_text(text, route):
             return True
         # With no word of correction, it is new if it names another job, or repeats a submitted one with new values.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from engine.nlp.spans import normalise
+from engine.nlp.spans import normalise, normalise_known
 from ontology.rules import Term
 
 # Out of 100: how like a name, or a part of one, the words must be.
@@ -16,7 +16,7 @@ _LONGEST_SEARCH = 80
 
 class TermIndex:
     def __init__(self, terms: Sequence[Term]) -> None:
-        entries = [(word, term) for term in terms for word in dict.fromkeys(map(normalise, term.words)) if word]
+        entries = [(word, term) for term in terms for word in dict.fromkeys(map(normalise_known, term.words)) if word]
         self._words, self._terms = [word for word, _ in entries], [term for _, term in entries]
         self._named: dict[str, list[Term]] = {}
         for word, term in entries:

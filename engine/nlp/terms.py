@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from config.lazy import lazy_pattern
-from engine.nlp.spans import Span, blank, normalise, normalise_known
+from engine.nlp.spans import Span, blank, normalise_known
 from ontology.rules import Term
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Glossary(tuple[Term, ...]):
         self._by_start: dict[str, list[tuple[str, Term]]] = {}
         self._by_end: dict[str, list[tuple[str, Term]]] = {}
         for term in self:
-            for word in filter(None, dict.fromkeys(map(normalise, term.words))):
+            for word in filter(None, dict.fromkeys(map(normalise_known, term.words))):
                 self._by_start.setdefault(word[:3], []).append((word, term))
                 self._by_end.setdefault(word[-2:], []).append((word, term))
         self._initials = {start[0] for start in self._by_start}

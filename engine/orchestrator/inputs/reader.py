@@ -141,6 +141,10 @@ class InputReader:
             found += [Span(span.start, span.end, kind.name in self._without_rivals) for span in spans]
         return found
 
+    def replaces_a_value(self, turn: Turn, earlier: Sequence[Turn]) -> bool:
+        """As "York, not Leeds" does, where one of two rivals has Leeds."""
+        return bool(self._rivals) and as_replacement(turn, self._rivals, self.read(earlier), self.read_turn) is not turn
+
     def is_only_marked(self, typed: str, at: datetime, names: Collection[str]) -> bool:
         """Whether it says nothing but values of these inputs, of which some go by cues or by their own labels."""
         is_marked = any(name in self._rivals or self.inputs[name].is_cued for name in names)
