@@ -85,7 +85,7 @@ class Marker:
 
     def _ends_of_a_range(self, kinds: Sequence[InputType]) -> list[Mark]:
         """ "20-22 March" gives two dates that have cues their days, in the order of the workflow."""
-        if len(kinds) != 2 or not all(kind.looks and kind.cues and kind.widget == "date" for kind in kinds):
+        if len(kinds) != 2 or not all(kind.is_dated and kind.cues and kind.widget == "date" for kind in kinds):
             return []
         today = self._said.today
         match read_periods(self._said.division.for_dates(), kinds[0].speaker(today)):
@@ -217,7 +217,7 @@ class Marker:
 
     def _known_value_in(self, room: Room, kind: InputType) -> Span[Sequence[Any]] | None:
         """The value that touches the cue, with any that are listed beside it."""
-        if kind.looks and (article := _ARTICLE.search(self._text, max(0, room.start - 8), room.start)):
+        if kind.is_dated and (article := _ARTICLE.search(self._text, max(0, room.start - 8), room.start)):
             room = replace(room, start=article.start())
         alone = self._alone(kind, room.text, self._said.today)
         spans = sorted(kind.spans_in(alone), key=lambda span: span.start, reverse=room.side == "before")
@@ -247,7 +247,10 @@ class Marker:
                 continue
             if ended < began and not _COUNTS_FROM_TODAY.search(words):
                 ahead = replace(kind, spec=kind.spec.model_copy(update={"looks": "future"}))
-                marks[at] = replace(second, candidates=ahead.hear(self._alone(ahead, words, began)) or [None])
+                counted = replace(second, candidates=ahead.hear(self._alone(ahead, words, began)))
+                # A full date that lies before the first is a slip, and not that date next year.
+                if (day := _day_of(counted)) and (day - began).days <= 31:
+                    marks[at] = counted
         return marks
 
 

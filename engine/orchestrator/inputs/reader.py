@@ -95,7 +95,7 @@ class InputReader:
         lines = [self._addressed(line, None) for line in re.split(r"[\n;；]", turn.text)]
         if len(lines) == 1 or not all(asked for asked, _ in lines):
             lines = [self._addressed(turn.text, turn.asked)]
-        heard = {}
+        heard: Heard = {}
         for asked, typed in lines:
             heard |= self._read_line(typed, asked, today, also)
         return heard

@@ -19,10 +19,9 @@ from engine.nlp.notation import has_decimal_comma, with_decimal_points
 from engine.nlp.numbers import number_of
 from engine.nlp.spans import normalise
 from engine.nlp.terms import read_terms
-from engine.orchestrator.inputs.base import Heard, Setting, Unusable
+from engine.orchestrator.inputs.base import MAX_CHOICES_SHOWN, Heard, Setting, Unusable
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipt_warnings import gaps_in, receipt_warnings, show_figure
-from engine.orchestrator.inputs.settling import MAX_CHOICES_SHOWN
 
 _WHICH = r"(?:(?:line|receipt|no\.|#|第) ?)(?P<line>[0-9]{1,2}(?![0-9.]|,[0-9])|[一二三四五六七八九十])[张行条笔个]?"
 _CHANGE = re.compile(rf"(?:change |make |把)?{_WHICH}(?: ?(?::|is|should be|to|改成|改为|只?报|是))? ?(?P<amount>.+)")

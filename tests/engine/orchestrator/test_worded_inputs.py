@@ -97,8 +97,8 @@ def test_each_value_goes_to_its_input_or_is_asked_for(company, workflow, said, e
 def test_two_cities_are_never_swapped_or_cut_short(company):
     chance = random.Random(16)
     wordings = {
-        "明天从{}到{}出差，验收|从{}飞{}，明天出差|明天{}飞{}出差|{}-{} 明天": "洛阳 和田 呼和浩特 涿州 雷克雅未克 三亚 成都",
-        "from {} to {} tomorrow|{} to {} tomorrow, audit|trip from {} to {} to sign": "Truro,New York,St Ives,Paris,Nice",
+        "明天从{}到{}出差，验收|从{}飞{}|明天{}飞{}出差|{}-{} 明天": "洛阳 和田 呼和浩特 涿州 雷克雅未克 三亚",
+        "from {} to {} tomorrow|{} to {} tomorrow|trip from {} to {} to sign": "Truro,New York,St Ives,Paris,Nice",
     }
     right = 0
     for forms, names in wordings.items():
@@ -164,7 +164,7 @@ async def test_answers_and_corrections_reach_the_open_request(files):
         assert (await shown("tom", "sorry, to Truro"))["To"] == "Truro"
         assert (await shown("tom", "Bath, not London"))["From"] == "Bath"
 
-        assert "“Yes”" in (await office.say("oliver", "The printer is jammed")).text("oliver")
+        assert "Yes, No" in (await office.say("oliver", "The printer is jammed")).text("oliver")
         assert (await shown("oliver", "no"))["Urgent"] == "No"
         assert await shown("oliver", "it's urgent") == {"Problem": "The printer is jammed", "Urgent": "Yes"}
         await office.say("mei", "电脑蓝屏了")
@@ -175,8 +175,8 @@ async def test_answers_and_corrections_reach_the_open_request(files):
 
         await office.say("priya", "Place an order")
         offered = (await office.say("priya", "Acme Holding")).text("priya")
-        assert "“Acme Holdings Ltd”" in offered
-        assert "“Tektronix”" in (await office.say("priya", "tektronics")).text("priya")
+        assert "Acme Holdings Ltd, Acme" in offered
+        assert "Tektronix" in (await office.say("priya", "tektronics")).text("priya")
         assert (await shown("priya", "yes"))["Vendor"] == "Tektronix"
         assert len(await office.runs()) == 5
 

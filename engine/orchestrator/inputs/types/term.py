@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
 from config.text import Language, Text
 from config.workflows import Choices, InputSpec
-from engine.contracts.form import Field, Option
+from engine.contracts.form import Field, Option, Widget
 from engine.contracts.redaction import Secret
 from engine.i18n import _
 from engine.nlp import everyday
@@ -65,8 +65,8 @@ class TermInput(InputType, name="term"):
             return self
 
     spec: Spec
-    widget = "choice"
-    receipt_part = "category"
+    widget: ClassVar[Widget] = "choice"
+    receipt_part: ClassVar[str | None] = "category"
     is_closed_list = True
     takes_integers = True
     model_form = "one of the choices"

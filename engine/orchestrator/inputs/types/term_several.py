@@ -125,7 +125,8 @@ class SeveralTerms(TermInput):
         """A cue marks a list, of which only an open input has items that `hear` would not know."""
         if not self.spec.open or room.side == "before":
             return None
-        text, start, end, terms = room.said.text, room.start, room.start, []
+        text, start, end = room.said.text, room.start, room.start
+        terms: list[Term] = []
         listed = {span.start: replace(span, value=[span.value]) for span in room.said.division.names[self.name]}
         while len(terms) <= MAX_CHOSEN and (item := self._one.new_value_in(room) or listed.get(room.start)):
             is_after_a_comma = text.endswith(", ", 0, room.start)
@@ -192,7 +193,7 @@ class SeveralTerms(TermInput):
     def offers(self) -> Sequence[Chosen]:
         return [Chosen((term,)) for term in super().offers()]
 
-    def accept(self, candidate: Chosen | Term, today: date) -> Reading:  # type: ignore[override]
+    def accept(self, candidate: Chosen | Term, today: date) -> Reading:
         terms = (candidate,) if isinstance(candidate, Term) else candidate.terms
         if len(terms) > MAX_CHOSEN:
             raise Unusable(_TOO_MANY.format(limit=MAX_CHOSEN))
