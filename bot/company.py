@@ -10,11 +10,13 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from config.approver_checks import table_problems
 from config.cache import Cache
 from config.causes import CODES_FILE
 from config.messengers import usual_columns
 from config.outside_checks import outside_problems
 from config.people import PEOPLE_FILE, Directory, some_of
+from config.people_file.reading import usual_paths
 from config.people_file.samples import sample_problems
 from config.problems import KeyPath, Problem, WorkspaceError, suggest
 from config.workspace import Workspace, explained, read_workspace
@@ -92,6 +94,7 @@ def company_of(workspace: Workspace, running: Company | None = None, *, despite_
         *_settings_problems(workspace),
         *_people_problems(workspace),
         *_misspelt_roles(workspace),
+        *table_problems(workspace),
         *outside_problems(workspace),
         *tool_problems(workspace),
         *workflow_problems(workspace, rulebook, catalog),
@@ -132,6 +135,10 @@ def _people_problems(workspace: Workspace) -> Iterator[Problem]:
     directory = workspace.directory
     yield from directory.warnings
     yield from sample_problems(directory)
+    for unread in (path.name for path in usual_paths(workspace.root) if path.name != directory.file):
+        yield Problem(
+            unread, None, "This file is not read, since `people.file` names another.", "Remove it.", "warning"
+        )
     if unreachable := [person.id for person in directory if not person.accounts]:
         message = f"No messenger can reach {some_of(unreachable)}."
         columns = " or ".join(f"`{column}`" for column in usual_columns())
@@ -141,7 +148,9 @@ def _people_problems(workspace: Workspace) -> Iterator[Problem]:
 def _misspelt_roles(workspace: Workspace) -> Iterator[Problem]:
     """While someone else holds the right role, nothing else shows that its holder is never asked."""
     directory = workspace.directory
-    written = " ".join([*workspace.definitions.sources.values(), repr(workspace.settings)]).lower()
+    written = " ".join(
+        [*workspace.definitions.sources.values(), repr(workspace.settings.model_copy(update={"roles": {}}))]
+    ).lower()
     roles = {role for person in directory for role in person.roles}
     named = {role for role in roles if re.search(rf"(?<![\w-]){re.escape(role)}(?![\w-])", written)}
     for role in roles - named:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from bot.cli.stores import store_of
 from bot.company import Company, company_of
 from config.people import Directory, Person
-from config.people_file.reading import read_people_file, read_statuses
+from config.people_file.reading import read_statuses
 from config.workspace import Workspace, read_workspace
 from engine.contracts.request import TICKETS
 from engine.state.db import tables
@@ -69,7 +69,7 @@ class Register:
         self, root: Path, check: Callable[[Workspace], Company] = _despite_vacancies
     ) -> tuple[Company, Review]:
         """Raises WorkspaceError. A missing person leaves no role empty, so the other files are checked with them."""
-        workspace = await asyncio.to_thread(lambda: read_workspace(root, read_people_file(root, self.ids)))
+        workspace = await asyncio.to_thread(read_workspace, root, remembered=self.ids)
         reviewed = await self.review(workspace)
         company = await asyncio.to_thread(check, replace(workspace, directory=reviewed.directory.with_missing))
         return company.with_directory(reviewed.directory), reviewed
@@ -84,10 +84,10 @@ class Register:
         return review(known, listed, workspace.settings, refused, is_accepted=self.accepts_changes)
 
     async def leavers_only(self, running: Workspace) -> Review:
-        statuses = await asyncio.to_thread(read_statuses, running.root)
+        statuses = await asyncio.to_thread(read_statuses, running.root, running.settings.people)
         marked = {person_id for person_id, status in statuses.items() if status == "left"}
         unclear = {person_id for person_id, status in statuses.items() if status is None}
-        return with_leavers_only(self.known, marked, running.settings, running.directory.file, unclear=unclear)
+        return with_leavers_only(self.known, marked, running.settings, running.directory, unclear=unclear)
 
     async def _from_history(self, listed: Directory) -> Directory:
         """State from before people were recorded. Whoever had no row then, and nothing under way, had left."""

@@ -7,9 +7,11 @@ from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 
+from config.people_file.headings import heading_key
 from config.people_file.table import mistake
+from config.people_file.words import is_blank
 from config.problems import Problem, WorkspaceError
-from config.sheets import Version, heading_key, read_columns, version_of
+from config.sheets import Version, read_columns, version_of
 
 MAX_ROWS = 5_000
 _ANYTHING = {"*", "-", "--", "—", "/", "any", "all", "不限", "全部", "所有", "任意", "所有部门", "全部部门"}
@@ -69,14 +71,15 @@ def _read_rows(
     above: tuple[str, ...],
 ) -> tuple[ApproverRow, ...]:
     file = version.file
-    headings, records = read_columns(version.root, file, sheet, (*gives, *same, *up_to, *above))
+    columns = {column: [column] for column in (*gives, *same, *up_to, *above)}
+    headings, records = read_columns(version.root, file, sheet, columns)
     if len(records) > MAX_ROWS:
         raise mistake(
             file, None, f"The table has more than {MAX_ROWS:,} rows.", "Let one row cover a whole department."
         )
     rows, problems = [], []
     for line, cells in records.items():
-        approvers = tuple(cells[column] for column in gives if cells[column] not in ("", "-", "—", "/", "无"))
+        approvers = tuple(cells[column] for column in gives if not is_blank(cells[column]))
         limits, currencies = {}, {}
         for column, wording in (dict.fromkeys(up_to, _UP_TO) | dict.fromkeys(above, _ABOVE)).items():
             written = heading_key(cells[column])

@@ -7,14 +7,15 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from config.approver_rows import ApproverRow, read_rows
 from config.fields import Names, Spec
 from config.people import Directory
+from config.people_file.headings import heading_key
 from config.people_file.words import yes_or_no
+from config.people_settings import SheetPath
 from config.problems import WorkspaceError
-from config.sheets import heading_key, sheet_path
 
 _BETWEEN_VALUES = re.compile(r"[,，;；、\n]")
 # How far a cell is from a value: 0 is the same, 1 the department above, and so on.
@@ -22,7 +23,7 @@ Distances = tuple[float, ...]
 
 
 class ApproverTable(Spec):
-    file: Annotated[str, AfterValidator(sheet_path)]
+    file: SheetPath
     sheet: str | None = None
     # The column, or the columns, with the approvers.
     gives: Annotated[Names, Field(min_length=1)]

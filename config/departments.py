@@ -9,11 +9,15 @@ from dataclasses import dataclass
 # From the top down.
 DepartmentPath = tuple[str, ...]
 
+# The columns of a person that say whether they head their department, or who does, and what its whole path is.
+HEAD, PATH = "department_head", "department_path"
 _BETWEEN_LEVELS = re.compile(r"->|[/／\\>＞→›»]")
 
 
 def path_in(written: str) -> DepartmentPath:
-    return tuple(" ".join(part.split()) for part in _BETWEEN_LEVELS.split(written) if part.strip())
+    """Of several departments in one cell, the first is the main one."""
+    first = re.split("[;；]", written, maxsplit=1)[0]
+    return tuple(" ".join(part.split()) for part in _BETWEEN_LEVELS.split(first) if part.strip())
 
 
 def folded(path: DepartmentPath) -> DepartmentPath:
@@ -31,8 +35,28 @@ class Department:
     also_called: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Declaration:
+    """A department as errand.yaml, or a file of departments, describes it."""
+
+    name: str
+    head: str | None
+    parent: str | None
+    also_called: tuple[str, ...]
+    file: str
+    line: int | None
+
+
+@dataclass(frozen=True)
+class Declared:
+    entries: tuple[Declaration, ...] = ()
+    heads_from_managers: bool = False
+
+
 class Departments:
-    def __init__(self, departments: Iterable[Department] = ()) -> None:
+    def __init__(self, departments: Iterable[Department] = (), declared: Declared | None = None) -> None:
+        # Kept so that the tree can be built again for other people.
+        self.declared = declared or Declared()
         self._by_name = {folded(path_in(department.name)): department for department in departments}
         self._by_other_name: dict[DepartmentPath, list[Department]] = defaultdict(list)
         for department in self:
@@ -69,6 +93,13 @@ class Departments:
             chain.append(department)
             department = self._by_name.get(folded(path_in(department.parent or "")))
         return chain
+
+    def is_within(self, name: str, other: str) -> bool:
+        """Whether it is that department, or one below it."""
+        return self.get(other) in self.chain(name)
+
+    def are_same(self, name: str, other: str) -> bool:
+        return self.get(other) in self.chain(name)[:1]
 
     def path_of(self, department: Department) -> DepartmentPath:
         return tuple(path_in(each.name)[-1] for each in reversed(self.chain(department.name)))

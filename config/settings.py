@@ -26,6 +26,7 @@ from config.messengers import MessengerSettings
 from config.operations import Console, Retention, Telemetry, Vault, WorkerSettings
 from config.outside import ApiKey, Links, Tickets
 from config.people import EVERYONE, Person
+from config.people_settings import DepartmentSettings, PeopleSettings, Role
 from config.postgres import check_options
 from config.problems import KeyPath, Origin, Problem, WorkspaceError
 from config.schedules import Schedule, ScheduledWorkflow
@@ -86,6 +87,8 @@ class Office(Spec):
     calendar: CalendarName
     # Other names that the people file may use for it.
     also_called: list[str] = []
+    # For those whose row gives none.
+    language: Language | None = None
     # They win over the calendar.
     workdays: list[date] = []
     days_off: list[date] = []
@@ -247,6 +250,10 @@ class Settings(BaseSettings):
     tickets: Tickets = Tickets()
     groups: dict[Identifier, Group] = {}
     schedules: dict[Identifier, ScheduledWorkflow] = {}
+    people: PeopleSettings = PeopleSettings()
+    # The holders of each role, besides those whom the people file gives it.
+    roles: dict[Role, Names] = {}
+    departments: dict[str, DepartmentSettings] = {}
     people_sync: PeopleSync = PeopleSync()
 
     http: Http = Http()

@@ -1,15 +1,13 @@
 """Named columns of a CSV or XLSX file that people keep in the workspace."""
 
-import re
-import unicodedata
-from collections.abc import Collection, Sequence
-from itertools import islice
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from config.files import on_disk, read_bytes
 from config.people_file import as_csv
-from config.people_file.table import HEADER_WITHIN, Grid, mistake, tidy
+from config.people_file.headings import positions_of
+from config.people_file.table import Grid, header_line_of, mistake, tidy
 from config.problems import suggest
 
 
@@ -19,19 +17,8 @@ class Version(NamedTuple):
     stamp: tuple[int, ...]
 
 
-def sheet_path(file: str) -> str:
-    path = PureWindowsPath(file)
-    if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx", ".xlsm"):
-        raise ValueError(f"`{file}` is neither CSV nor XLSX. Save it as one of these.")
-    if path.anchor or ".." in path.parts:
-        raise ValueError(
-            f"`{file}` is outside the workspace. Copy it there, and write a path such as data/{path.name}."
-        )
-    return path.as_posix()
-
-
 def is_workbook(file: str) -> bool:
-    return PurePosixPath(file).suffix.lower() in (".xlsx", ".xlsm")
+    return PurePosixPath(file).suffix.lower() == ".xlsx"
 
 
 def version_of(root: Path, file: str) -> Version:
@@ -46,58 +33,51 @@ def version_of(root: Path, file: str) -> Version:
     return Version(root, file, (status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
 
-def heading_key(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())
-
-
-def position_of(column: str, cells: Sequence[str]) -> list[int]:
-    """Where a heading stands. It may have a star or a hint that `column` lacks, as `*金额（万元）` has."""
-    wanted, keys = heading_key(column), [heading_key(cell) for cell in cells]
-    exact = [index for index, key in enumerate(keys) if key == wanted]
-    return exact or [index for index, key in enumerate(keys) if re.sub(r"\(.*?\)|[*:]", "", key) == wanted]
-
-
 def read_columns(
-    root: Path, file: str, sheet: str | None, columns: Collection[str]
+    root: Path, file: str, sheet: str | None, columns: Mapping[str, Sequence[str]], optional: Collection[str] = ()
 ) -> tuple[dict[str, str], dict[int, dict[str, str]]]:
-    """Each column's heading as it is written, and by line the rows that have any of them. Raises WorkspaceError."""
+    """Each column's heading as it is written, and by line the rows that have any of them. Raises WorkspaceError.
+
+    `columns` gives the headings that each may have. The first that the file has counts.
+    """
+
+    def found_in(cells: Sequence[str]) -> dict[str, list[int]]:
+        header = list(map(tidy, cells))
+        found = {name: [positions_of(each, header) for each in headings] for name, headings in columns.items()}
+        return {name: next(filter(None, places)) for name, places in found.items() if any(places)}
 
     def count(cells: Sequence[str]) -> int:
-        return sum(bool(position_of(column, cells)) for column in columns)
+        return len(found_in(cells))
 
-    def header_line(grid: Grid) -> int:
-        return max(islice(grid, HEADER_WITHIN), key=lambda line: count(grid[line]), default=1)
+    def is_complete(grid: Grid) -> bool:
+        return not columns.keys() - found_in(grid.get(header_line_of(grid, count), ())).keys() - {*optional}
 
+    version_of(root, file)
     content = read_bytes(root, file)
     if is_workbook(file):
         # openpyxl is slow to import.
         from config.people_file import as_xlsx
 
         book = as_xlsx.Book(file, content)
-        title = book.choose(sheet, lambda grid: count(grid.get(header_line(grid), ())), len(columns))
+        title = book.choose(sheet, count, is_complete)
         grid = book.grids.get(title, {})
-        book.formulas_of(title, header_line(grid))
+        book.formulas_of(title, line := header_line_of(grid, count))
     else:
         text = as_csv.SeparatedText(file, content, count)
         grid = text.grid
-        text.refuse_long_rows(header_line(grid))
-    line = header_line(grid)
-    header = grid.get(line, ())
-    positions = {column: _one_position(file, line, column, header) for column in columns}
-    headings = {column: tidy(header[index]) for column, index in positions.items()}
-    rows = {
-        below: {column: tidy(cells[index]) if index < len(cells) else "" for column, index in positions.items()}
-        for below, cells in grid.items()
-        if below > line
-    }
-    return headings, {below: cells for below, cells in rows.items() if any(cells.values()) and cells != headings}
+        text.refuse_long_rows(line := header_line_of(grid, count))
+    header = [tidy(cell) for cell in grid.get(line, ())]
+    positions = found_in(header)
+    for name, headings in columns.items():
+        if name not in positions and name not in optional:
+            fix = suggest(headings[0], filter(None, header), otherwise="Or add the column.")
+            raise mistake(file, line, f"There is no column `{headings[0]}`.", fix)
+        if len(positions.get(name, ())) > 1:
+            raise mistake(file, line, f"The column `{header[positions[name][0]]}` is there twice.", "Remove one.")
 
+    def by_column(cells: Sequence[str]) -> dict[str, str]:
+        return {name: tidy(cells[index]) if index < len(cells) else "" for name, [index] in positions.items()}
 
-def _one_position(file: str, line: int, column: str, header: Sequence[str]) -> int:
-    found = position_of(column, header)
-    if not found:
-        fix = suggest(column, filter(None, map(tidy, header)), otherwise="Or add the column.")
-        raise mistake(file, line, f"There is no column `{column}`.", fix)
-    if len(found) > 1:
-        raise mistake(file, line, f"The column `{column}` is there twice.", "Remove or rename one.")
-    return found[0]
+    written = by_column(header)
+    rows = {below: by_column(cells) for below, cells in grid.items() if below > line}
+    return written, {below: cells for below, cells in rows.items() if any(cells.values()) and cells != written}

@@ -77,6 +77,11 @@ class InputSpec(Spec):
         return False
 
     @property
+    def directory_column(self) -> str | None:
+        """The column of the directory whose values it has."""
+        return None
+
+    @property
     def term_class(self) -> str | None:
         """The class, in the rules, whose subclasses are its choices."""
         return None

@@ -1,6 +1,6 @@
 """One company's folder."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from config.people import Directory
 from config.people_file.reading import PeopleFile, read_people_file
 from config.people_file.table import Table
 from config.people_file.words import language_called, status_called
-from config.problems import Origin, Problem, WorkspaceError
+from config.problems import Origin, Problem, WorkspaceError, suggest
 from config.settings import SETTINGS_FILE, Settings, parse_settings
 
 STATE_FOLDER = ".errand"
@@ -55,18 +55,22 @@ def read_settings(root: Path) -> tuple[Settings, Origin]:
     return parse_settings(read_definition(root, SETTINGS_FILE))
 
 
-def read_workspace(root: Path, people: PeopleFile | None = None) -> Workspace:
+def read_workspace(root: Path, people: PeopleFile | None = None, remembered: Collection[str] = ()) -> Workspace:
     """Read each file by itself. Whether the files agree with each other is checked by those who use them.
 
     `people` stands in for the file on disk, so that a new version can be checked before it is written.
+    `remembered` holds the ids that a server has known.
     The catalogues of a workspace without errors are in use from then on.
     """
     problems: list[Problem] = []
     try:
         settings, origin = read_settings(root)
-        people = people or read_people_file(root)
+        if (office := settings.people.default_office) and office not in settings.offices:
+            fix = suggest(office, settings.offices)
+            raise WorkspaceError(origin.problem(("people", "default_office"), f"There is no office `{office}`.", fix))
+        people = people or read_people_file(root, settings.people, remembered)
         problems += _unknown_languages(workspace_languages(root), people.table, settings, origin)
-        directory = people.directory(settings.offices)
+        directory = people.directory(root, settings, origin)
     except WorkspaceError as error:
         problems += error.problems
     try:
@@ -87,10 +91,12 @@ def read_workspace(root: Path, people: PeopleFile | None = None) -> Workspace:
 
 
 def _unknown_languages(known: list[str], people: Table, settings: Settings, origin: Origin) -> Iterator[Problem]:
-    for name, group in settings.groups.items():
-        if group.language not in known:
-            message = f"`{group.language}` is not a language that Errand writes."
-            yield origin.problem(("groups", name, "language"), message, how_to_add(group.language, known))
+    chosen = {("groups", name): group.language for name, group in settings.groups.items()}
+    chosen |= {("offices", name): office.language for name, office in settings.offices.items() if office.language}
+    for path, code in chosen.items():
+        if code not in known:
+            message = f"`{code}` is not a language that Errand writes."
+            yield origin.problem((*path, "language"), message, how_to_add(code, known))
     for row in people.rows:
         language = language_called(row["language"])
         is_active = not row.has_left and status_called(row["status"]) != "not_started"

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from config.department_tree import department_tree
 from config.people import Directory, Person, some_of
 from config.problems import Problem
 from config.settings import PeopleSync, Settings
@@ -37,7 +38,7 @@ def review(
     refusals = [_refusal(listed, known, name) for name in sorted(refused)]
     after = _directory(listed, present.values(), missing, left.values(), refusals)
     if not is_accepted and (doubts := list(_doubts(known, listed, after, settings.people_sync))):
-        return with_leavers_only(known, listed.left, settings, listed.file, [*doubts, *refusals])
+        return with_leavers_only(known, listed.left, settings, listed, [*doubts, *refusals])
     return Review(after, after)
 
 
@@ -45,7 +46,7 @@ def with_leavers_only(
     known: Directory,
     marked: Collection[str],
     settings: Settings,
-    file: str,
+    source: Directory,
     held_back: Iterable[Problem] = (),
     *,
     unclear: Collection[str] = (),
@@ -53,6 +54,7 @@ def with_leavers_only(
     """For a file that is not followed. Whoever it marks as left loses their say all the same.
 
     So does anyone whose status is unclear, since it may mean that they have left. Their requests wait.
+    `source` gives the file's name, and the departments that are declared beside it.
     """
     unpadded = {name for name in marked if known.last_known(name) is None}
     leavers = {person.id for person in known.with_missing if person.id in marked or _unpadded(person.id) in unpadded}
@@ -63,7 +65,8 @@ def with_leavers_only(
     set_aside |= {person.id: person for person in remembered if person.office not in settings.offices}
     present = [person for person in remembered if person.id not in set_aside]
     missing = (remembered.missing | set_aside).values()
-    source = Directory([], file, departments=known.departments)
+    departments, _ = department_tree(known, source.departments.declared)
+    source = Directory([], source.file, departments=departments)
     return Review(_directory(source, present, missing, remembered.left.values(), held_back), remembered)
 
 
@@ -81,13 +84,13 @@ def _directory(
     left: Iterable[Person],
     held_back: Iterable[Problem],
 ) -> Directory:
-    # Further columns are dropped, or a check could not see that the file has lost one that a rule reads.
-    leavers = {person.id: person.model_copy(update={"columns": {}}) for person in left}
+    leavers = {person.id: person for person in left}
     return Directory(
         [_past_leavers(person, leavers) for person in present],
         source.file,
         source.warnings,
         left=leavers.values(),
+        # Further columns are dropped, or a check could not see that the file has lost one that a rule reads.
         missing=[_past_leavers(person, leavers).model_copy(update={"columns": {}}) for person in missing],
         held_back=held_back,
         departments=source.departments,

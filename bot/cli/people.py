@@ -19,6 +19,14 @@ def status(workspace: Workspace = HERE, as_json: AsJson = False) -> None:
 
 
 @app.command()
+def departments(workspace: Workspace = HERE, as_json: AsJson = False) -> None:
+    """Show the tree of departments, with their heads."""
+    from bot.cli.commands.departments import show_departments
+
+    show_departments(workspace, as_json=as_json)
+
+
+@app.command()
 def accept(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID]...", help="Refused ids that are still the same person's.")

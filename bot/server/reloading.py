@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -14,10 +14,13 @@ from bot.server.people_alerts import HELD_BACK, tell_about_people, tell_operator
 from bot.wiring import Running
 from config.causes import cause_paths
 from config.definitions import source_paths
+from config.departments import Departments
+from config.files import on_disk
 from config.languages import catalogue_paths
 from config.layout import watched_paths
 from config.people import Directory, Person, some_of
-from config.people_file.reading import people_paths, read_people_file
+from config.people_file.reading import people_paths, read_people_file, usual_paths
+from config.people_settings import SHEET_ENDINGS
 from config.problems import WorkspaceError
 from config.scenarios import scenario_files
 from config.workspace import Workspace
@@ -54,14 +57,24 @@ _MAX_PROBLEMS_TOLD = 5
 _BROKEN = _("An edit to the workspace has errors, so the last good version is still running. See `errand check`.")
 
 
-def files_stamp(root: Path) -> list[tuple[Path, int, int]]:
+Stamp = list[tuple[Path, int, int]]
+
+
+def _stamp_of(paths: Iterable[Path]) -> Stamp:
     stamp = []
-    settings = root.glob("errand.[yY][aA][mM][lL]")
-    for path in [*settings, *people_paths(root), *source_paths(root), *cause_paths(root), *catalogue_paths(root)]:
+    for path in dict.fromkeys(paths):
         try:
             stamp.append((path, (status := path.stat()).st_mtime_ns, status.st_size))
         except OSError:
             continue
+    return stamp
+
+
+def files_stamp(root: Path, named: Iterable[Path] = ()) -> Stamp:
+    """`named` are the spreadsheets that the other files name."""
+    settings = root.glob("errand.[yY][aA][mM][lL]")
+    definitions = [*source_paths(root), *cause_paths(root), *catalogue_paths(root)]
+    stamp = _stamp_of([*settings, *usual_paths(root), *definitions, *named])
     # Files that are not read count by name alone, since a log or a database among them never stops changing.
     scenarios = {root / file for file in scenario_files(root)}
     return stamp + [(path, 0, 0) for path in watched_paths(root) if path not in scenarios]
@@ -71,10 +84,12 @@ def files_stamp(root: Path) -> list[tuple[Path, int, int]]:
 class Reloader:
     running: Running
     # Of the files as they were before the running version was read.
-    stamp: list[tuple[Path, int, int]]
+    stamp: Stamp
     on_reload: Callable[[], None]
     people_changed: asyncio.Event = field(default_factory=asyncio.Event)
     _error: str | None = None
+    # Spreadsheets that an edit names, and that could not be read. The running version may not know of them.
+    _at_fault: list[Path] = field(default_factory=list)
     _in_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
@@ -84,12 +99,12 @@ class Reloader:
         return self._error or next(iter(held_back), None)
 
     async def keep_watching(self) -> None:
-        root, seen = self.running.company.workspace.root, self.stamp
+        seen = self.stamp
         commanded = self.running.store.switches.values.get(PEOPLE_CHANGED)
         await self._tell_about_people()
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            before, seen = seen, await asyncio.to_thread(files_stamp, root)
+            before, seen = seen, await asyncio.to_thread(self._stamp_now)
             latest = self.running.store.switches.values.get(PEOPLE_CHANGED)
             # Only once the files have stopped changing, so that half a checkout is not taken for the whole.
             if seen == before and (seen != self.stamp or latest != commanded):
@@ -99,7 +114,8 @@ class Reloader:
     async def reload(self) -> None:
         async with self._in_turn:
             old, engine = self.running.company, self.running.engine
-            self.stamp = await asyncio.to_thread(files_stamp, old.workspace.root)
+            before, self.stamp = self.stamp, await asyncio.to_thread(self._stamp_now)
+            changed = {path for path, _, _ in {*before} ^ {*self.stamp}}
             people = _people_of(old.workspace.directory)
             try:
                 await self._read(old)
@@ -107,12 +123,17 @@ class Reloader:
                 log.error("The edited workspace could not be read: %s", describe_fault(error))
                 await self._tell_operators([f"It could not be read ({type(error).__name__})."])
             await self._tell_about_people()
-            if _people_of(old.workspace.directory) != people:
+            if _people_of(old.workspace.directory) != people or changed.intersection(_table_paths(old.workspace)):
                 self.people_changed.set()
                 # Every worker does this, since one that has not seen the change yet would only put them back.
                 paused = await self.running.store.waits.runs_waiting_for_lock(PAUSED)
                 await wake_now(self.running.queue, paused)
                 await engine.outbox.retry_waiting()
+
+    def _stamp_now(self) -> Stamp:
+        workspace = self.running.company.workspace
+        named = [*people_paths(workspace.root, workspace.settings.people), *_table_paths(workspace), *self._at_fault]
+        return files_stamp(workspace.root, sorted(named))
 
     async def _read(self, old: Company) -> None:
         register = await Register.open(self.running.store)
@@ -120,6 +141,8 @@ class Reloader:
             new, reviewed = await register.read_company(old.workspace.root, partial(_checked, old))
         except WorkspaceError as error:
             log.error("The workspace was edited and has errors. The last good version keeps running.\n%s", error)
+            files = [old.workspace.root / problem.file for problem in error.problems]
+            self._at_fault = [path for path in files if path.suffix.lower() in SHEET_ENDINGS]
             reviewed = await _people_alone(old, register) or await register.leavers_only(old.workspace)
             await register.remember(reviewed.known)
             old.workspace.directory.replace(reviewed.directory)
@@ -129,13 +152,14 @@ class Reloader:
         # Channels hold the directory itself, so the old object takes on the new people.
         old.workspace.directory.replace(reviewed.directory)
         await self.running.use(new.with_directory(old.workspace.directory))
-        self._error = None
+        self._error, self._at_fault = None, []
         self.on_reload()
         log.info("The workspace was reloaded.")
 
     async def _tell_operators(self, problems: list[str]) -> None:
         self._error = f"{_BROKEN.en} {problems[0].splitlines()[0]}"
-        await tell_operators(self.running, repr(self.stamp), _BROKEN, problems[:_MAX_PROBLEMS_TOLD])
+        stamp = [entry for entry in self.stamp if entry[0] not in self._at_fault]
+        await tell_operators(self.running, repr([stamp, problems]), _BROKEN, problems[:_MAX_PROBLEMS_TOLD])
 
     async def _tell_about_people(self) -> None:
         directory = self.running.company.workspace.directory
@@ -143,19 +167,25 @@ class Reloader:
             log.error("A change to the people file is held back.\n%s", problem)
         if directory.missing:
             log.warning("Missing from %s, and not marked left: %s.", directory.file, some_of([*directory.missing]))
-        await tell_about_people(self.running, [at for path, at, _ in self.stamp if path.name == directory.file])
+        file = self.running.company.workspace.root / directory.file
+        await tell_about_people(self.running, [at for path, at, _ in self.stamp if path == file])
 
 
-def _people_of(directory: Directory) -> tuple[dict[str, Person], set[str]]:
-    return {person.id: person for person in directory}, set(directory.left)
+def _people_of(directory: Directory) -> tuple[dict[str, Person], set[str], Departments]:
+    return {person.id: person for person in directory}, set(directory.left), directory.departments
+
+
+def _table_paths(workspace: Workspace) -> list[Path]:
+    workflows = workspace.definitions.workflows.values()
+    return [on_disk(workspace.root, table.file) for workflow in workflows for table in workflow.tables.values()]
 
 
 async def _people_alone(old: Company, register: Register) -> Review | None:
     """A sound people file applies even if that leaves a role empty, or another file is broken."""
     workspace = old.workspace
     try:
-        file = await asyncio.to_thread(read_people_file, workspace.root, register.ids)
-        listed = await asyncio.to_thread(file.directory, workspace.settings.offices)
+        file = await asyncio.to_thread(read_people_file, workspace.root, workspace.settings.people, register.ids)
+        listed = await asyncio.to_thread(file.directory, workspace.root, workspace.settings, workspace.settings_origin)
     except WorkspaceError:
         return None
     reviewed = await register.review(replace(workspace, directory=listed))

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from config.files import decode
-from config.people_file.table import HEADER_WITHIN, Grid, Table, known_columns, mistake, table_of
+from config.people_file.table import HEADER_WITHIN, CountHeadings, Grid, Table, count_known, mistake, table_of
+from config.people_settings import PeopleSettings
 
 _SEPARATORS = ",;\t|"
 # Where a spreadsheet would see a formula start, whichever separator it splits by. An apostrophe there makes it text.
@@ -21,7 +22,7 @@ class _Record:
 
 
 class SeparatedText:
-    def __init__(self, name: str, content: bytes, count_headings: Callable[[Sequence[str]], int]) -> None:
+    def __init__(self, name: str, content: bytes, count_headings: CountHeadings) -> None:
         lines = _lines(name, content)
         self.name, self.separator = name, _separator_of(lines[:HEADER_WITHIN], count_headings)
         self.records = _records(name, lines, self.separator)
@@ -35,29 +36,25 @@ class SeparatedText:
 
 
 class CsvFile(SeparatedText):
-    def __init__(self, name: str, content: bytes) -> None:
-        super().__init__(name, content, _count)
-        self.table: Table = table_of(name, self.grid)
+    def __init__(self, name: str, content: bytes, mapping: PeopleSettings) -> None:
+        super().__init__(name, content, partial(count_known, mapping))
+        self.table: Table = table_of(name, self.grid, mapping)
         self.refuse_long_rows(self.table.header_line)
 
 
-def _count(cells: Sequence[str]) -> int:
-    return len(known_columns(cells))
-
-
-def loose_grids(name: str, content: bytes) -> list[Grid]:
+def loose_grid(name: str, content: bytes, count_headings: CountHeadings) -> Grid:
     """Each line by itself, so that a mistake in one spoils no other."""
     lines = _lines(name, content)
-    separator = _separator_of(lines[:HEADER_WITHIN], _count)
+    separator = _separator_of(lines[:HEADER_WITHIN], count_headings)
     cells = (next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), []) for line in lines)
-    return [dict(enumerate(cells, start=1))]
+    return dict(enumerate(cells, start=1))
 
 
 def _lines(name: str, content: bytes) -> list[str]:
     return io.StringIO(decode(name, content), newline="").readlines()
 
 
-def _separator_of(lines: list[str], count_headings: Callable[[Sequence[str]], int]) -> str:
+def _separator_of(lines: list[str], count_headings: CountHeadings) -> str:
     """The one that makes a header of some line. Excel's `sep=;` then counts as a title."""
     unquoted = [line.replace('"', "") for line in lines]
     return max(_SEPARATORS, key=lambda each: max((count_headings(line.split(each)) for line in unquoted), default=0))

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 from datetime import datetime, time
+from functools import partial
 from zipfile import ZipFile
 
 from openpyxl import Workbook, load_workbook
@@ -12,8 +13,17 @@ from openpyxl.cell import Cell
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.worksheet import Worksheet
 
-from config.people_file.table import Grid, Table, header_line_of, known_columns, mistake, table_of
-from config.people_file.words import REQUIRED
+from config.people_file.table import (
+    CountHeadings,
+    Grid,
+    Table,
+    count_known,
+    has_people,
+    header_line_of,
+    mistake,
+    table_of,
+)
+from config.people_settings import PeopleSettings
 from config.problems import WorkspaceError, suggest
 
 MAX_ROWS = 50_000
@@ -33,18 +43,21 @@ class Book:
         visible = [sheet for sheet in self._values.worksheets if sheet.sheet_state == "visible"]
         self.grids = {sheet.title: _grid(name, sheet) for sheet in visible}
 
-    def choose(self, title: str | None, count_headings: Callable[[Grid], int], needed: int) -> str:
+    def choose(self, title: str | None, count_headings: CountHeadings, is_complete: Callable[[Grid], bool]) -> str:
         """The sheet that is named, or else the one with the header, wherever it stands among covers and notes."""
         if title is not None:
             if title not in self.grids:
                 raise mistake(self._name, None, f"There is no visible sheet `{title}`.", suggest(title, self.grids))
             return title
-        counts = {title: count_headings(grid) for title, grid in self.grids.items()}
-        complete = [title for title, count in counts.items() if count >= needed]
+        complete = [title for title, grid in self.grids.items() if is_complete(grid)]
         if len(complete) > 1:
             message = f"The sheets `{complete[0]}` and `{complete[1]}` both have the header."
             raise mistake(self._name, None, message, "Name one as `sheet`, or hide or remove the other.")
-        return max(counts, key=counts.__getitem__, default="")
+        counts = {
+            title: count_headings(grid.get(header_line_of(grid, count_headings), ()))
+            for title, grid in self.grids.items()
+        }
+        return complete[0] if complete else max(counts, key=counts.__getitem__, default="")
 
     def formulas_of(self, title: str, header_line: int) -> list[Cell]:
         """One without a saved value is refused, since it would be read as an empty cell."""
@@ -61,20 +74,12 @@ class Book:
 
 
 class XlsxFile:
-    def __init__(self, name: str, content: bytes) -> None:
+    def __init__(self, name: str, content: bytes, mapping: PeopleSettings) -> None:
         book = Book(name, content)
-        self.title = book.choose(None, _required_columns, len(REQUIRED))
-        self.table: Table = table_of(name, book.grids.get(self.title, {}))
+        self.title = book.choose(mapping.sheet, partial(count_known, mapping), partial(has_people, mapping=mapping))
+        self.table: Table = table_of(name, book.grids.get(self.title, {}), mapping)
         self.last_line = max(book.grids[self.title])
         self.formulas = book.formulas_of(self.title, self.table.header_line)
-
-
-def _required_columns(grid: Grid) -> int:
-    return len(known_columns(grid.get(header_line_of(grid) or 0, ())).intersection(REQUIRED))
-
-
-def loose_grids(name: str, content: bytes) -> list[Grid]:
-    return list(Book(name, content).grids.values())
 
 
 def _filled_cells(sheet: Worksheet) -> Iterator[Cell]:
@@ -91,7 +96,7 @@ def _grid(name: str, sheet: Worksheet) -> Grid:
     lines, width = sorted({line for line, _ in texts}), max((column for _, column in texts), default=0)
     if len(lines) > MAX_ROWS or width > MAX_COLUMNS:
         message = f"The sheet `{sheet.title}` has more than {MAX_ROWS:,} rows or {MAX_COLUMNS} columns."
-        raise mistake(name, None, message, "Copy the people alone into a new workbook.")
+        raise mistake(name, None, message, "Copy the table alone into a new workbook.")
     return {line: [texts.get((line, column), "") for column in range(1, width + 1)] for line in lines}
 
 
@@ -128,7 +133,7 @@ def _check_size(file: str, content: bytes) -> None:
         parts = archive.infolist()
         if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
             message = f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB."
-            raise mistake(file, None, message, "Copy the people alone into a new workbook.")
+            raise mistake(file, None, message, "Copy the table alone into a new workbook.")
         spanned = 0
         for part in parts:
             with archive.open(part) as opened:

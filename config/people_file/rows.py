@@ -3,27 +3,42 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 
 from config.messengers import account_columns
 from config.people import Directory, Person, some_of
+from config.people_file.managers import other_manager_names, unknown_manager, with_manager_ids
 from config.people_file.table import Row, Table
-from config.people_file.words import is_leaving_date, language_called, own_columns, roles_in, status_called
+from config.people_file.words import CHINESE, is_leaving_date, language_called, own_columns, roles_in, status_called
 from config.problems import Problem, WorkspaceError, suggest
+from config.text import Language
 
 # What is wrong, and the fix.
 Fault = tuple[str, str]
 
-_CHINESE = re.compile("[\u4e00-\u9fff]")
 _SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!")
+_TOTAL = re.compile(r"(?:合计|总计|小计|共计|(?:grand )?total(?![a-z])).*|.*[:：].*", re.IGNORECASE | re.DOTALL)
 
 
-def directory_of(table: Table, offices: Mapping[str, str], remembered: Collection[str] = ()) -> Directory:
-    """`offices` gives the office for each of its names. A manager who is `remembered` needs no row."""
-    rows = [row for row in table.rows if status_called(row["status"]) != "not_started"]
+@dataclass(frozen=True)
+class Offices:
+    # The office for each of its names, in small letters.
+    by_name: Mapping[str, str]
+    languages: Mapping[str, Language]
+
+
+def directory_of(
+    table: Table, offices: Offices, remembered: Collection[str] = (), *, is_export: bool = False
+) -> Directory:
+    """A manager who is `remembered` needs no row. Nobody edits an export, so its notes and totals are no errors."""
+    notes = {row.line for row in table.rows if is_export and _is_note(row)}
+    waiting = {row.line for row in table.rows if status_called(row["status"]) == "not_started"}
+    rows = [row for row in table.rows if row.line not in notes and row.line not in waiting]
+    rows = with_manager_ids(rows, remembered, is_export=is_export)
     by_id = {name: Row(0, {"id": name}) for name in remembered} | {row.id: row for row in reversed(rows) if row.id}
     active = [row for row in rows if not row.has_left]
     faults = [(row, fault) for row in rows for fault in _faults_of_anyone(row)]
-    faults += [(row, fault) for row in active for fault in _faults_of_active(row, offices)]
+    faults += [(row, fault) for row in active for fault in _faults_of_active(row, offices.by_name)]
     faults += _repeats(rows, "id")
     for column in account_columns():
         faults += _repeats(active, column.name)
@@ -37,8 +52,25 @@ def directory_of(table: Table, offices: Mapping[str, str], remembered: Collectio
         *_departed_managers(table.file, active, by_id),
         *_unread_statuses(table),
         *_leaving_dates(table, active),
+        *other_manager_names(table, active, by_id),
+        *_unused(table.file, notes, "are notes or totals", "If one is a person, fill in their name and office."),
+        *_unused(table.file, waiting, "are of people who have not started", "Change their status when they start."),
     ]
     return Directory(people, table.file, warnings, left=leavers)
+
+
+def _is_note(row: Row) -> bool:
+    if any(row[column] for column in ("office", "email", "manager", "status")):
+        return False
+    return not row["name"] or any(
+        _TOTAL.fullmatch(cell) for cell in (row["id"], row["name"], *[*row.cells.values()][:1])
+    )
+
+
+def _unused(file: str, lines: Collection[int], why: str, fix: str) -> Iterator[Problem]:
+    if lines:
+        message = f"These rows {why}, and are not used: {some_of([str(line) for line in sorted(lines)])}."
+        yield Problem(file, min(lines), message, fix, "warning")
 
 
 def _faults_of_anyone(row: Row) -> Iterator[Fault]:
@@ -48,7 +80,10 @@ def _faults_of_anyone(row: Row) -> Iterator[Fault]:
         message = f"`{row['id']}` is not a usable id." if row["id"] else "This row has no id."
         yield message, "Use up to 64 letters, digits, or . _ - @. Remove a row that is a note or a total."
     if status_called(row["status"]) is None:
-        yield f"`{row['status']}` is not a status.", "Use active (在职) or left (离职). Empty means active."
+        yield (
+            f"`{row['status']}` is not a status.",
+            "Use active (在职), left (离职) or nothing, or list the word under `people.statuses` in errand.yaml.",
+        )
 
 
 def _faults_of_active(row: Row, offices: Collection[str]) -> Iterator[Fault]:
@@ -100,17 +135,10 @@ def _line_faults(row: Row, by_id: Mapping[str, Row], sound: set[str]) -> Iterato
     if not top.manager:
         sound.update(member.id for member in line)
     elif all(above.has_left for above in line[1:]) and top.manager not in by_id:
-        yield top, _unknown_manager(top, by_id)
+        yield top, unknown_manager(top, by_id)
     elif top.manager in by_id and (top.manager == row.id or all(above.has_left for above in line[1:])):
         loop = " > ".join([*(each.id for each in line), top.manager])
         yield row, (f"The reporting line loops: {loop}.", "Change one of these managers.")
-
-
-def _unknown_manager(row: Row, by_id: Mapping[str, Row]) -> Fault:
-    if named := [f"`{other.id}`" for other in by_id.values() if other["name"].lower() == row.manager]:
-        return f"The manager `{row['manager']}` is a name, not an id.", f"Write {' or '.join(named)}."
-    fix = suggest(row.manager, by_id, otherwise="Leave it empty for someone with no manager.")
-    return f"The manager `{row.manager}` is not an id in this file.", fix
 
 
 def _active_manager(row: Row, by_id: Mapping[str, Row]) -> str | None:
@@ -145,13 +173,15 @@ def _leaving_dates(table: Table, active: list[Row]) -> Iterator[Problem]:
             yield Problem(table.file, dated[0].line, message, "Set their `status` to left when they go.", "warning")
 
 
-def _person(row: Row, manager: str | None, offices: Mapping[str, str]) -> Person:
+def _person(row: Row, manager: str | None, offices: Offices) -> Person:
+    office = offices.by_name.get(row["office"].lower(), "")
+    usual_language = offices.languages.get(office) or ("zh" if CHINESE.search(row["name"]) else "en")
     return Person(
         id=row.id,
         name=" ".join(row["name"].split()),
         email=row["email"],
-        office=offices.get(row["office"].lower(), ""),
-        language=language_called(row["language"]) or ("zh" if _CHINESE.search(row["name"]) else "en"),
+        office=office,
+        language=language_called(row["language"]) or usual_language,
         manager=manager,
         roles=roles_in(row["roles"]),
         accounts={column.name: column.normalise(row[column.name]) for column in account_columns() if row[column.name]},

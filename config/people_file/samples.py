@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from config.people import Directory, Person, some_of
 from config.people_file.reading import read_people_file
 from config.people_file.table import Row
+from config.people_settings import PeopleSettings
 from config.problems import Problem
 from config.scaffold import STARTER
 
 
 def sample_problems(directory: Directory) -> Iterator[Problem]:
-    samples = {row["name"]: row for row in read_people_file(STARTER).table.rows}
+    samples = {row["name"]: row for row in read_people_file(STARTER, PeopleSettings()).table.rows}
     found = [person.id for person in directory if person.name in samples and _is_same(person, samples[person.name])]
     if 0 < len(found) < len(directory):
         message = f"The starter's sample people are still here, beside real ones: {some_of(found)}."

@@ -2,26 +2,33 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import groupby, islice
 
+from config.departments import HEAD, PATH, path_in
+from config.people_file.headings import Columns, checked_columns, columns_in, known_columns
 from config.people_file.words import (
+    CHINESE,
     REQUIRED,
     Status,
     code_columns,
     column_called,
     flags_a_leaver,
+    is_blank,
     status_called,
     usual_header,
 )
+from config.people_settings import PeopleSettings
 from config.problems import Problem, WorkspaceError
 
 # Each record's cells, by the line on which it starts.
 Grid = Mapping[int, Sequence[str]]
+# How many of the headings that are looked for a row has.
+CountHeadings = Callable[[Sequence[str]], int]
 
 HEADER_WITHIN = 50
-_OF_AN_ID = ("工号", "id")
 # They come along when an id is pasted from a web page or a chat.
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
@@ -71,73 +78,91 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).strip()
 
 
-def _plain(column: str, cell: str) -> str:
-    """A Chinese keyboard types `１００１`, and a script saves `1001.0`. As an id, each is `1001`."""
-    if column not in code_columns():
-        return cell
-    return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", cell))
-
-
-def known_columns(cells: Iterable[str]) -> set[str]:
-    return set(filter(None, map(column_called, cells)))
-
-
-def header_line_of(grid: Grid) -> int | None:
+def header_line_of(grid: Grid, count_headings: CountHeadings) -> int:
     """Of the first rows, the one with the most known headings. A title may well hold one of them."""
-    counts = {line: len(known_columns(cells)) for line, cells in islice(grid.items(), HEADER_WITHIN)}
-    return max((line for line in counts if counts[line] > 1), key=counts.__getitem__, default=None)
+    return max(islice(grid, HEADER_WITHIN), key=lambda line: count_headings(grid[line]), default=1)
 
 
-def table_of(file: str, grid: Grid) -> Table:
-    if (header_line := header_line_of(grid)) is None:
+def count_known(mapping: PeopleSettings, cells: Sequence[str]) -> int:
+    return len(known_columns(cells, mapping))
+
+
+def has_people(grid: Grid, mapping: PeopleSettings) -> bool:
+    columns = columns_in(_header(grid, mapping)[1], mapping)
+    return all(column in columns or (column == "office" and mapping.default_office) for column in REQUIRED)
+
+
+def _header(grid: Grid, mapping: PeopleSettings) -> tuple[int, list[str]]:
+    line = header_line_of(grid, partial(count_known, mapping))
+    return line, [tidy(cell) for cell in grid.get(line, ())]
+
+
+def table_of(file: str, grid: Grid, mapping: PeopleSettings) -> Table:
+    header_line, header = _header(grid, mapping)
+    if count_known(mapping, header) < 2:
         message = "No header with the columns `id` and `name` was found."
-        raise mistake(file, 1, message, f"Start the file with: {usual_header()}")
-    columns = _columns(file, header_line, [tidy(cell).lower() for cell in grid[header_line]])
-    rows = []
+        fix = f"Give its headings under `people.columns` in errand.yaml, or start the file with: {usual_header()}"
+        raise mistake(file, 1, message, fix)
+    columns = checked_columns(file, header_line, header, mapping)
+    rows, headings = [], _by_column(columns, header, mapping)
     for line, cells in grid.items():
-        row = Row(line, _by_column(columns, cells))
-        repeats_header = (column_called(row["id"]), column_called(row["name"])) == ("id", "name")
+        row = Row(line, _by_column(columns, cells, mapping))
+        is_usual_header = (column_called(row["id"]), column_called(row["name"])) == ("id", "name")
+        repeats_header = is_usual_header or (row["id"], row["name"]) == (headings["id"], headings["name"])
         if line > header_line and any(row.cells.values()) and not repeats_header:
             rows.append(row)
-    return Table(file, header_line, columns, rows)
+    return Table(file, header_line, columns.names, rows)
 
 
-def statuses_in(grid: Grid) -> dict[str, Status | None]:
+def statuses_in(grid: Grid, mapping: PeopleSettings) -> dict[str, Status | None]:
     """By id, whatever else is wrong with the file. None is a status that is not understood."""
-    header = [tidy(cell).lower() for cell in grid.get(header_line_of(grid) or 0, ())]
-    columns = _named(header)
+    columns = columns_in(_header(grid, mapping)[1], mapping)
     if "id" not in columns:
         return {}
-    rows = [Row(line, _by_column(columns, cells)) for line, cells in grid.items()]
+    rows = [Row(line, _by_column(columns, cells, mapping)) for line, cells in grid.items()]
     # A stray separator pushes a row's last cell beyond the header.
-    if columns[-1] == "status":
-        for row in (row for row in rows if any(grid[row.line][len(columns) :])):
-            row.cells["status"] = tidy(grid[row.line][-1])
+    if columns.names[-1] == "status":
+        for row in (row for row in rows if any(grid[row.line][len(columns.names) :])):
+            row.cells["status"] = _usual_status(tidy(grid[row.line][-1]), mapping)
     # Of two rows for one id, the one that says "left" counts.
     return {row.id: row.status for row in sorted(rows, key=lambda row: row.has_left)}
 
 
-def _by_column(columns: list[str], cells: Sequence[str]) -> dict[str, str]:
-    padded = [*map(tidy, cells), *[""] * len(columns)]
-    return {column: _plain(column, cell) for column, cell in zip(columns, padded, strict=False) if column}
+def _by_column(columns: Columns, written: Sequence[str], mapping: PeopleSettings) -> dict[str, str]:
+    padded = [*map(tidy, written), *[""] * len(columns.names)]
+    cells = {column: cell for column, cell in zip(columns.names, padded, strict=False) if column}
+    for column, positions in columns.joined.items():
+        # Where the sync has had to add the column itself, its cell counts.
+        cells[column] = cells.get(column) or _joined(column, [padded[index] for index in positions], columns)
+    for column in code_columns() & cells.keys():
+        # A Chinese keyboard types `１００１`, and a script saves `1001.0`. As an id, each is `1001`.
+        cells[column] = re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", cells[column]))
+    if "status" in cells:
+        cells["status"] = _usual_status(cells["status"], mapping)
+    if mapping.department_separator:
+        for column in cells.keys() & {"department", PATH}:
+            cells[column] = cells[column].replace(mapping.department_separator, "/")
+    own = path_in(cells.get("department", ""))[-1:]
+    if cells.get(PATH) and own and own[0] not in path_in(cells[PATH]):
+        # The levels may end above someone's own department.
+        cells[PATH] += f"/{own[0]}"
+    if mapping.head_marks and HEAD in cells:
+        cells[HEAD] = "yes" if cells[HEAD].lower() in map(str.lower, mapping.head_marks) else ""
+    return cells
 
 
-def _named(headings: list[str]) -> list[str]:
-    # Beside a column's own name, its alias is just one more column: a file may have both `id` and `工号`.
-    called = [(heading, column_called(heading)) for heading in headings]
-    return [column if column and column not in headings else heading for heading, column in called]
+def _joined(column: str, parts: list[str], columns: Columns) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    parts = [part for part in parts if not is_blank(part)]
+    if column in ("department", PATH):
+        # Some exports fill the levels that someone lacks with the last one that they have.
+        return "/".join(part for part, _ in groupby(parts))
+    if column == "name" and all(map(CHINESE.search, parts)):
+        return "".join(reversed(parts) if columns.is_given_name_first else parts)
+    return " ".join(parts)
 
 
-def _columns(file: str, line: int, headings: list[str]) -> list[str]:
-    columns = _named(headings)
-    # An export gives the manager twice, as in 直属上级 and 直属上级工号. The one that is headed as an id counts.
-    managers = [index for index, column in enumerate(columns) if column == "manager"]
-    if any(headings[index].endswith(_OF_AN_ID) for index in managers):
-        for index in (index for index in managers if not headings[index].endswith(_OF_AN_ID)):
-            columns[index] = headings[index]
-    if missing := [column for column in REQUIRED if column not in columns]:
-        raise mistake(file, line, f"The header lacks the column `{missing[0]}`.", f"The usual one is: {usual_header()}")
-    if twice := next((column for column in columns if column and columns.count(column) > 1), None):
-        written = " and ".join(f"`{headings[index]}`" for index, column in enumerate(columns) if column == twice)
-        raise mistake(file, line, f"The column `{twice}` is there twice, as {written}.", "Remove or rename one.")
-    return columns
+def _usual_status(written: str, mapping: PeopleSettings) -> str:
+    own = (status for status, words in mapping.statuses if written.lower() in map(str.lower, words))
+    return next(own, "").replace("_", " ") or written

@@ -41,8 +41,8 @@ class Edits:
 def edited_file(file: PeopleFile, edits: Edits) -> PeopleFile:
     """The file as it would be saved and read back. Nothing is written."""
     if isinstance(file.parsed, CsvFile):
-        return PeopleFile(file.name, _edited_csv(file, file.parsed, edits))
-    return PeopleFile(file.name, _edited_xlsx(file, file.parsed, edits))
+        return PeopleFile(file.name, _edited_csv(file, file.parsed, edits), file.mapping)
+    return PeopleFile(file.name, _edited_xlsx(file, file.parsed, edits), file.mapping)
 
 
 def _edited_csv(file: PeopleFile, parsed: CsvFile, edits: Edits) -> bytes:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from config import messengers
+from config.departments import path_in
 from config.people import some_of
 from config.people_file.table import Row, Table, tidy
 from config.people_file.words import LEFT, roles_in
@@ -154,6 +155,9 @@ class _Matcher:
     def _fill_in_newcomers(self) -> None:
         # A tool's owner is an id or a role, so an id that spells a role would take that role's escalations.
         taken = {name for row in self._table.rows for name in (row.id, *roles_in(row["roles"]))}
+        # Nor may a newcomer inherit what errand.yaml still gives to someone whose row is gone.
+        taken |= {name.lower() for role, holders in self._settings.roles.items() for name in (role, *holders)}
+        taken |= {(department.head or "").lower() for department in self._settings.departments.values()}
         namesakes: dict[str, list[str]] = defaultdict(list)
         for entry in self._entries:
             if entry.row is None:
@@ -176,8 +180,15 @@ class _Matcher:
             "language": _language_for(entry.accounts),
         }
         if accounts[0].department and "department" in self._table.columns:
-            cells["department"] = accounts[0].department
+            cells["department"] = self._as_in_the_file(accounts[0].department)
         return cells
+
+    def _as_in_the_file(self, department: str) -> str:
+        """A platform gives a department's own name, where the file may have its path."""
+        cells = {row["department"] for row in self._table.rows if not row.has_left}
+        paths = {path[: path.index(department) + 1] for path in map(path_in, cells) if department in path}
+        separator = self._settings.people.department_separator or "/"
+        return separator.join(paths.pop()) if len(paths) == 1 else department
 
     def _fill_in_managers(self) -> None:
         holders = {

@@ -48,8 +48,8 @@ class Sync:
     async def run(self, *, apply: bool, force: bool = False) -> Outcome:
         """Raises SyncFailed, or WorkspaceError for a file that cannot be read or written."""
         # In threads, because a large workbook takes seconds, and a server has callbacks to acknowledge.
-        file = await asyncio.to_thread(read_people_file, self.root)
-        directory = await asyncio.to_thread(file.directory, self.settings.offices)
+        file = await asyncio.to_thread(read_people_file, self.root, self.settings.people)
+        directory = await asyncio.to_thread(file.listed, self.settings)
         listings = {source.platform: await _listing(source, directory) for source in self.sources}
         return await asyncio.to_thread(self._settle, file, listings, apply=apply, force=force)
 

@@ -190,8 +190,8 @@ def test_a_likely_slip_is_a_warning(starter, file, old, new, said):
 )
 def test_a_rule_that_cannot_apply_today_is_a_warning(starter, when, said):
     header, *rows = starter.read("people.csv").splitlines()
-    rows = [row + (",Finance,7" if ",finance," in row else ",Sales,3") for row in rows]
-    starter.write("people.csv", "\n".join([f"{header},department,grade", *rows]))
+    rows = [row + (",7" if ",finance," in row else ",3") for row in rows]
+    starter.write("people.csv", "\n".join([f"{header},grade", *rows]))
     add_rule(starter, when)
     problems = reported(starter)
     assert says(problems, "rules/extra.ttl:3: warning", said) if said else problems == [], problems

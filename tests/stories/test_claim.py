@@ -89,7 +89,9 @@ async def test_leaver_cannot_use_the_card_that_they_were_sent(stage, starter):
     await stage.start(NOW)
     card = await claim_awaiting(stage, "mei", "报销打车费86元", "oliver")
     await stage.kill()
-    starter.edit("people.csv", "oliver,Oliver Reed,oliver@example.com,london,en,grace,,,U0OLIVER1\n", "")
+    starter.edit(
+        "people.csv", "oliver,Oliver Reed,oliver@example.com,london,en,grace,,,U0OLIVER1,Company/Sales,yes\n", ""
+    )
     starter.edit("people.csv", "zh,oliver", "zh,grace")
     await stage.start(NOW)
     await stage.people["oliver"].clicks(card, "Approve")
@@ -138,8 +140,8 @@ async def test_directory_is_read_again_at_the_click(stage, starter):
     of_the_leaver = await claim_awaiting(stage, "mei", "报销打车费86元", "oliver")
     of_the_old_manager = await claim_awaiting(stage, "tom", "Reimburse my taxi, £18", "jun")
     await stage.kill()
-    starter.edit("people.csv", "wecom,slack", "wecom,slack,status")
-    starter.edit("people.csv", "demo-mei,", "demo-mei,,left")
+    starter.edit("people.csv", "head\n", "head,status\n")
+    starter.edit("people.csv", "Sales,\n", "Sales,,left\n")
     starter.edit("people.csv", "en,jun", "en,grace")
     await stage.start(NOW)
     await stage.people["oliver"].clicks(of_the_leaver, "Approve")

@@ -334,7 +334,7 @@ async def test_labelled_message_is_understood_afterwards(stage, tab_of):
 
 
 async def test_failed_message_is_sent_again_once(stage, starter, tab_of):
-    starter.edit("people.csv", "hr,demo-hua,", "hr,demo-gone,")
+    starter.edit("people.csv", "demo-hua", "demo-gone")
     starter.edit("workflows/expense.yaml", "approver: manager", "approver: manager\n    copy_to: hr")
     await stage.start()
     await click_until_taken(stage.people["oliver"], await claim_awaiting(stage, "mei", "报销打车费86元", "oliver"))

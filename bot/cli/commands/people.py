@@ -59,7 +59,8 @@ def scheduled_sync(
     def check(people: PeopleFile) -> list[Problem]:
         # The other files may hold an edit that is not running. The people must suit both versions.
         current = running.company.workspace
-        company_of(replace(current, directory=people.directory(current.settings.offices)))
+        directory = people.directory(current.root, current.settings, current.settings_origin)
+        company_of(replace(current, directory=directory))
         return company_of(read_workspace(current.root, people)).warnings
 
     workspace = running.company.workspace
