@@ -12,6 +12,7 @@ from rdflib import RDF, RDFS, SKOS, Literal
 from rdflib.term import Node
 
 from config.cache import Cache
+from config.departments import Departments
 from config.problems import Origin, Problem, WorkspaceError, suggest
 from config.text import Text
 from config.workflows import TaskSpec
@@ -23,6 +24,7 @@ from ontology.validation import shape_problems
 _PLACEHOLDER = re.compile(r"\{\{\s*([\w.]+)\s*\}\}")
 _COMPARISONS = {"above": operator.gt, "atLeast": operator.ge, "below": operator.lt, "atMost": operator.le}
 NUMBER_TESTS = frozenset(_COMPARISONS)
+_NO_DEPARTMENTS = Departments()
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ class Condition:
 
     def literals(self, test: str) -> list[Literal]:
         return [node for node in self.tests.get(test, ()) if isinstance(node, Literal)]
+
+    @property
+    def is_on_department(self) -> bool:
+        """That of the requester, or of a person among the inputs."""
+        return self.name == "department" if self.source == "requester" else self.name.endswith(".department")
 
     @property
     def limits(self) -> dict[str, Decimal]:
@@ -110,7 +117,12 @@ class RuleBook:
         return node in set(self._graph.transitive_objects(term.node, RDFS.subClassOf))
 
     def applying(
-        self, workflow: str, inputs: Mapping[str, Fact], requester: Mapping[str, str], day: date
+        self,
+        workflow: str,
+        inputs: Mapping[str, Fact],
+        requester: Mapping[str, str],
+        day: date,
+        departments: Departments = _NO_DEPARTMENTS,
     ) -> list[Rule]:
         """The rules in force whose conditions hold, but for those on results."""
         facts = {"input": inputs, "requester": requester}
@@ -118,7 +130,7 @@ class RuleBook:
         for rule in self.rules.get(workflow, []):
             in_force = (rule.valid_from or day) <= day <= (rule.valid_until or day)
             known = [condition for condition in rule.conditions if condition.source in facts]
-            if in_force and all(self.holds(test, facts[test.source].get(test.name)) for test in known):
+            if in_force and all(self.holds(test, facts[test.source].get(test.name), departments) for test in known):
                 applying.append(rule)
         return applying
 
@@ -130,9 +142,9 @@ class RuleBook:
         file, line = self._files.place(node, near)
         return Origin(file, {(): line})
 
-    def holds(self, condition: Condition, fact: Fact | None) -> bool:
+    def holds(self, condition: Condition, fact: Fact | None, departments: Departments = _NO_DEPARTMENTS) -> bool:
         if isinstance(fact, tuple):
-            return any(self.holds(condition, term) for term in fact)
+            return any(self.holds(condition, term, departments) for term in fact)
         if isinstance(fact, str) and condition.tests.keys() & NUMBER_TESTS:
             fact = as_number(fact)
         if fact is None:
@@ -142,7 +154,11 @@ class RuleBook:
                 return False
         text = fact.code if isinstance(fact, Term) else str(Literal(fact))
         allowed = [str(value).lower() for value in condition.literals("equals")]
-        if allowed and text.lower() not in allowed:
+        is_called_so = condition.is_on_department and any(departments.are_same(text, value) for value in allowed)
+        if allowed and text.lower() not in allowed and not is_called_so:
+            return False
+        around = condition.literals("within")
+        if around and not any(departments.is_within(text, str(value)) for value in around):
             return False
         classes = condition.tests.get("isA")
         return not classes or (isinstance(fact, Term) and any(self.is_a(fact, node) for node in classes))
@@ -190,7 +206,9 @@ class RuleBook:
 
     def _condition(self, node: Node) -> Condition:
         source = next(word for word in ("input", "requester", "result") if (node, ER[word], None) in self._graph)
-        tests = {test: tuple(self._graph.objects(node, ER[test])) for test in (*NUMBER_TESTS, "equals", "isA")}
+        tests = {
+            test: tuple(self._graph.objects(node, ER[test])) for test in (*NUMBER_TESTS, "equals", "within", "isA")
+        }
         name = str(self._value(node, source))
         name = name if source == "result" else name.lower()
         return Condition(node, source, name, {test: values for test, values in tests.items() if values})

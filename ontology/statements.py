@@ -19,7 +19,7 @@ _NOTES = {
 }
 _PLAIN_CLASSES = (RDFS.Class, OWL.Class, OWL.Ontology, SKOS.Concept)
 _HOLDERS = {
-    ER.when: {"input", "requester", "result", "above", "atLeast", "below", "atMost", "equals", "isA"},
+    ER.when: {"input", "requester", "result", "above", "atLeast", "below", "atMost", "equals", "within", "isA"},
     ER.argument: {"name", "value"},
 }
 

@@ -24,7 +24,7 @@ def condition_faults(
         fix = suggest(name, subjects, otherwise=_HINTS.get(source, ""))
         yield (source,), f"There is no {_NOUNS[source]} called `{name}`.", fix
         return
-    tests = subjects[name].tests
+    tests = subjects[name].tests | ({"within"} if condition.is_on_department else set())
     for test in condition.tests.keys() - tests:
         yield (test,), f"`{name}` cannot be tested with er:{test}.", f"Use er:{', er:'.join(sorted(tests))}."
     lows, highs = _limits(condition, "above", "atLeast"), _limits(condition, "below", "atMost")
@@ -38,6 +38,11 @@ def condition_faults(
                 fix = suggest(local_name(node), [local_name(term.node) for term in terms])
                 yield ("isA",), f"`{name}` can never be a `{local_name(node)}`.", fix
     yield from _never_equal(condition, subjects[name].values)
+    departments = workspace.directory.departments
+    for value in map(str, condition.literals("within") if "within" in tests else ()):
+        if departments.get(value) is None:
+            fix = suggest(value, [each.name for each in departments.called(value) or departments])
+            yield ("within",), f"`{value}` is not one department.", fix
 
 
 def subjects_of(condition: Condition, reader: InputReader, columns: Collection[str]) -> dict[str, Testable]:

@@ -46,7 +46,8 @@ def rule_doubts(
         if testable.is_in_directory:
             yield from _nobody_fits(conditions, workspace)
         elif terms:
-            if not any(all(rulebook.holds(condition, term) for condition in conditions) for term in terms):
+            departments = workspace.directory.departments
+            if not any(all(rulebook.holds(test, term, departments) for test in conditions) for term in terms):
                 yield (source,), f"No `{name}` meets all the conditions.", _ALL_MUST_HOLD
         elif not _some_value_fits(conditions, testable.least, testable.most):
             yield (source,), f"No possible `{name}` meets the conditions.", f"Correct a limit. {_ALL_MUST_HOLD}"
@@ -64,6 +65,11 @@ def lapsed(rule: Rule, rules: Sequence[Rule], today: date) -> Iterator[Fault]:
 def _nobody_fits(conditions: Sequence[Condition], workspace: Workspace) -> Iterator[Fault]:
     people = [person.facts for person in workspace.directory]
     faults: list[Fault] = []
+    # A department has other names than those in people's cells.
+    known = workspace.directory.departments.get
+    conditions = [
+        test for test in conditions if not (test.is_on_department and all(map(known, test.literals("equals"))))
+    ]
     for condition in conditions:
         column = _column(condition)
         cells = {facts.get(column, "").lower() for facts in people}

@@ -40,9 +40,17 @@ class PeopleChecker:
             for name in names:
                 yield from self._change_faults(key, name)
 
+    def input_faults(self, path: KeyPath, kind: InputType) -> Iterator[Fault]:
+        for each in kind.spec.people_among or ():
+            yield from self._selector_faults((*path, "among"), parse_selector(each))
+        if kind.spec.directory_column == "department" and not self.directory.departments:
+            yield path, "people.csv has no departments.", "Add a `department` column, or `departments` to errand.yaml."
+
     def role_faults(self, path: KeyPath, role: str) -> Iterator[Fault]:
         if role.lower() not in self.roles:
-            fix = suggest(role, {*self.roles, MANAGER}, otherwise="Or give someone this role in people.csv.")
+            fix = suggest(
+                role, {*self.roles, MANAGER}, otherwise="Or give someone this role in people.csv or errand.yaml."
+            )
             yield path, f"{NOBODY_HOLDS} `{role}`.", fix
 
     def _change_faults(self, key: str, name: str) -> Iterator[Fault]:

@@ -155,6 +155,7 @@ class _Checker:
         for name, kind in inputs.items():
             yield from self._input_faults((*path, name), kind)
             yield from formula_faults((*path, name), kind)
+            yield from self.people.input_faults((*path, name), kind)
             spec = kind.spec
             read: dict[str, Any] = {
                 key: condition and templates.as_template(condition)

@@ -84,6 +84,8 @@ class Setting:
     office_names: tuple[str, ...] = ()
     # The speaker's.
     language: Language = SOURCE_LANGUAGE
+    # The speaker's id. Only a choice among people may read it, since other readers are shared.
+    requester: str | None = None
 
     def today(self, at: datetime) -> date:
         return at.astimezone(self.office.zone).date()

@@ -71,6 +71,7 @@ _TESTS = {
     "below": _("{subject} is below {value}"),
     "atMost": _("{subject} is at most {value}"),
     "equals": _("{subject} is {value}"),
+    "within": _("{subject} is {value}, or below it"),
     "isA": _("{subject} is {value}"),
 }
 _OF_REQUESTER = _("the requester's {name}")
@@ -218,6 +219,8 @@ class Explanation:
                 for term in terms
                 if any(self._rulebook.is_a(term, node) or str(node).lower() == term.code.lower() for node in nodes)
             ]
-            plain = (f"{node.toPython():,}" if test != "equals" else str(node) for node in condition.literals(test))
+            plain = (
+                f"{node.toPython():,}" if test in condition.limits else str(node) for node in condition.literals(test)
+            )
             values = matching or [Text.same("").join([Text.same(words), unit]) for words in plain]
             yield _TESTS[test].format(subject=subject, value=_OR.join(values))

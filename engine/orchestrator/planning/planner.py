@@ -68,7 +68,8 @@ class Planner:
     def reader(self, workflow: Workflow, person: Person, fetched: Mapping[str, Sequence[Term]] = {}) -> InputReader:
         """`fetched` are the choices that tools gave for this person."""
         key = workflow.name, person.office, person.language
-        if fetched:
+        # A choice among people leaves the requester out, so its reader serves nobody else.
+        if fetched or any(spec.people_among for spec in workflow.inputs.values()):
             return self.new_reader(workflow, person, fetched)
         if key not in self._readers:
             self._readers[key] = self.new_reader(workflow, person)
@@ -78,7 +79,7 @@ class Planner:
         settings = self._workspace.settings
         terms = {name: self._glossary(spec.term_class) for name, spec in workflow.inputs.items() if spec.term_class}
         office, directory = settings.offices[person.office], self._workspace.directory
-        setting = Setting(office, settings.currencies, directory, tuple(settings.offices), person.language)
+        setting = Setting(office, settings.currencies, directory, tuple(settings.offices), person.language, person.id)
         return InputReader(workflow, setting, {**terms, **fetched})
 
     def workflow_of(self, plan: Plan) -> Workflow:
@@ -197,7 +198,9 @@ class Planner:
         """With other inputs. The `kept` tasks stay whatever their `when` now says, and so does each write's tool."""
         assert plan.basis
         workflow, day = self.workflow_of(plan), plan.basis.day
-        rules = self._rulebook.applying(workflow.name, facts, plan.requester, day)
+        rules = self._rulebook.applying(
+            workflow.name, facts, plan.requester, day, self._workspace.directory.departments
+        )
         tools = {task.task_id: task.selection for task in plan.tasks}
         again = self._plan(workflow, rules, inputs, plan.requester, lambda task: tools.get(task.task_id), kept)
         same = {"reservations": plan.reservations, "file_refs": plan.file_refs, "is_fixed": plan.is_fixed}
@@ -276,7 +279,10 @@ class Planner:
         self, workflow: Workflow, readings: Mapping[str, Reading], draft: Draft, person: Person, today: date
     ) -> tuple[date, list[Rule]]:
         """The day whose rules count, and those of them that apply. Raises Undecided."""
-        applying = partial(self._rulebook.applying, workflow.name, facts_of(readings), person.facts)
+        departments = self._workspace.directory.departments
+        applying = partial(
+            self._rulebook.applying, workflow.name, facts_of(readings), person.facts, departments=departments
+        )
         rules = applying(today)
         then = next((reading.value for reading in readings.values() if isinstance(reading.value, date)), today)
         then = then.date() if isinstance(then, datetime) else then
