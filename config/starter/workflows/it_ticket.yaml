@@ -6,8 +6,9 @@ title: {en: IT support, zh: IT 报修}
 examples:
   - VPN keeps dropping since this morning
   - I need to raise an IT ticket
-  - My laptop is broken and won't turn on
-  - I can't log in to my email
+  - My laptop is broken
+  - My PC won't turn on
+  - I can't log in
   - The printer is jammed and I can't print
   - The wifi is really slow, no internet at my desk
   - Outlook crashes every time I open it
@@ -25,7 +26,8 @@ examples:
   - 打印机卡纸了，打不出来
   - 邮箱登录不了，收不到邮件
   - 网速太慢，wifi一直掉线
-  - 电脑坏了开不了机，麻烦IT来看一下
+  - 电脑坏了
+  - 开不了机，麻烦IT来看一下
   - 会议室的投影仪投不了屏
   - 显示器不亮了，屏幕一直闪
   - 系统进不去，一直报错

@@ -42,6 +42,8 @@ inputs:
     ask: {en: "Who is leaving?", zh: 哪位员工离职？}
   last_day:
     type: date
+    looks: future
+    strict: false  # A day that has passed will do too.
     label: {en: Last day, zh: 最后工作日}
     ask: {en: "When is their last day?", zh: 最后工作日是哪天？}
 
@@ -59,6 +61,7 @@ tasks:
     assignee: it
     after: manager_approval
     due: "{{ last_day }}"
+    clock_of: person
     # A laptop that is late or lost must not keep the accounts open.
     on_failure: degrade
     fields:

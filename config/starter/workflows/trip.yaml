@@ -44,14 +44,14 @@ inputs:
     of: City  # in rules/trip.ttl. With `open`, any other city will do too.
     open: true
     cues: [从*, "*飞", "*到", "*去", "*至", "*-", "*出发", from *, "* to"]
-    label: {en: From, zh: 出发地}
+    label: {en: Origin, zh: 出发地}
     ask: {en: "Which city do you leave from?", zh: 从哪个城市出发？}
   to_city:
     type: term
     of: City
     open: true
-    cues: [到*, 去*, 飞*, 飞往*, 前往*, 赴*, 至*, "-*", "*出差", to *, in *]
-    label: {en: To, zh: 目的地}
+    cues: [到*, 去*, 去趟*, 一趟*, 飞*, 飞往*, 前往*, 赴*, 至*, "-*", "*出差", to *, in *, request for *]
+    label: {en: Destination, zh: 目的地}
     ask: {en: "Which city are you going to?", zh: 去哪个城市？}
   period:
     type: period
