@@ -36,7 +36,7 @@ _RANGE = _("{first} to {last}")
 def read_periods(text: str, speaker: Speaker) -> list[Span[Period | None]]:
     """Every period in normalised text, in order. The value is None where it cannot be read with certainty."""
     named = named_periods(text, speaker)
-    if not (back := day_back(text, named) if speaker.looks == "future" else None):
+    if not (back := day_back(text, named) if _may_be_open(speaker) else None):
         return _periods(text, named, speaker)
     rest, named = blank(text, [back], " "), named[:-1]
     away = _periods(rest, named, speaker)
@@ -46,6 +46,11 @@ def read_periods(text: str, speaker: Speaker) -> list[Span[Period | None]]:
     is_open = is_open and not (has_clock_beside(named[0], rest) or _HALF_OF_EACH.search(rest))
     period = until_back((named if is_open else away)[0].value, back, text, speaker, is_open=is_open)
     return [Span(away[0].start, back.end, None if has_clock_beside(back, text) else period)]
+
+
+def _may_be_open(speaker: Speaker) -> bool:
+    """Plans and days off run until someone is back. Looking back, "the taxi from Monday" is Monday's."""
+    return speaker.looks == "future" or speaker.is_working_day is not None
 
 
 def _periods(text: str, named: list[Span[Period | None]], speaker: Speaker) -> list[Span[Period | None]]:
@@ -103,7 +108,7 @@ def _is_partial(span: Span[Period | None], text: str, speaker: Speaker) -> bool:
 
 def _is_open(span: Span[Period | None], text: str, speaker: Speaker) -> bool:
     """ "Off from Monday" does not say until when."""
-    if speaker.looks != "future" or not span.value or span.value.first_day != span.value.last_day:
+    if not _may_be_open(speaker) or not span.value or span.value.first_day != span.value.last_day:
         return False
     if re.search(r"[到至]|\b(?:to|until|till)\b", text[span.start : span.end]):
         return False

@@ -30,7 +30,7 @@ ALLOWED = {
     "state/db/*": "invoice",
     "state/migrations/*": "invoice",
     "state/repositories/reservations.py": 'f"invoice ',
-    "orchestrator/inputs/types/period.py": "days_next_year",
+    "orchestrator/inputs/types/period*.py": "days_next_year",
     # Four sentences on a receipt that was used before. A workspace can reword them, and one that does not keeps them.
     "i18n/*": ".*(?:has already been claimed|INVOICE_TAKEN|已经.*报销过了|already claimed the amount|疑似重复报销).*",
     "orchestrator/inputs/receipt_warnings.py": "already claimed the amount",

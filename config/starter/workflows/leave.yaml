@@ -13,6 +13,9 @@ examples:
   - 帮我提交一个休假申请
   - 周五休息一天
   - 请个假，下周二去医院
+  - 明天下午2点到4点请假
+  - 请2小时假
+  - 补上周三的病假
   - off from 4 to 6 January
   - I want to request leave
   - Book me a holiday from Monday to Wednesday
@@ -23,6 +26,8 @@ examples:
   - I need some time off next week
   - I'll be out of the office on vacation on Thursday
   - Taking PTO on the 18th
+  - Two hours off tomorrow from 3pm
+  - I was off sick yesterday
 # A * stands for a date or a length of time.
 keywords: [请假, 休假, 个假, 假请, 年假, 病假, 事假, 年休, 调休, 婚假, 产假, 丧假, 想休, 要休, "休*",
            annual leave, sick leave, personal leave, unpaid leave, of leave, for leave, as leave, my leave, book leave,
@@ -50,7 +55,9 @@ inputs:
   period:
     type: period
     looks: future
+    strict: false  # The check below decides which days in the past are accepted.
     working_days: true
+    hours_per_day: 8
     label: {en: When, zh: 时间}
     ask: {en: "Which days?", zh: 请哪几天？}
   kind:

@@ -21,7 +21,7 @@ def amend(earlier: Times, later: Times, usual: range, *, is_span: bool) -> Times
         is_known = earlier.start and len(earlier.start.readings) == 1
         times = replace(times, part=part, near=earlier.start.readings[0] if earlier.start and is_known else None)
     else:
-        times = _in_part(earlier, later.part) if later.part else earlier
+        times = _in_part(earlier, later.part, usual) if later.part else earlier
     days = later if later.days or later.has_unclear_day else earlier
     return replace(
         times,
@@ -85,13 +85,16 @@ def _is_short(times: Times, earlier: Times, usual: range) -> bool:
     return bool(times.nights) or all((hours.end or 0) - hours.first < HALF_DAY for hours in found)
 
 
-def _in_part(times: Times, part: range) -> Times:
+def _in_part(times: Times, part: range, usual: range) -> Times:
     """ "In the evening" moves the hours there. If they cannot be there, they are asked for again."""
     clock = times.start or times.end
     if not (clock and clock.readings):
         return replace(times, part=part)
     first = clock.readings[0] % HALF_DAY
-    if not (fitting := [minutes for minutes in range(first, 2 * WHOLE_DAY, HALF_DAY) if minutes in part]):
+    fitting = [minutes for minutes in range(first, 2 * WHOLE_DAY, HALF_DAY) if minutes in part]
+    # Nobody who moves two o'clock to the morning means two at night.
+    is_daytime = part.start > 0 and part.stop <= WHOLE_DAY
+    if not fitting or (is_daytime and fitting[0] not in (*usual, *clock.readings)):
         return Times(part=part)
     if not times.start:
         return replace(times, end=exactly(fitting[0]), part=part)

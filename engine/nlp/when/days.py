@@ -50,7 +50,7 @@ _FEASTS = {
     (12, 31): "new year['’]?s eve",
     (1, 1): "new year['’]?s day",
 }
-_NOT_A_DAY = r"(?! ?(?:floor|class|avenue|street|time|place|party|anniversary|birthday|round|one|of(?! )))"
+_NOT_A_DAY = r"(?! ?(?:floor|class|avenue|street|time|place|party|anniversary|birthday|round|one|of(?![ f])))"
 _NOT_COUNTED = rf"(?! ?(?:(?:days?|weeks?|nights?|hours?|people|times|[ap]m){R}|:[0-9]|[天个次人位张点晚%]))"
 _NUMBERED_THING = "[线楼店馆门车厅码元币航口院仓房桌]"
 _DAY = rf"(?P<day>(?<![0-9£$¥€#])(?<![0-9][.,:])[0-9]{{1,2}}(?:{TH}{R})?|{ORDINAL_WORD}|{CARDINAL})"

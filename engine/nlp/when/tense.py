@@ -11,7 +11,11 @@ from engine.nlp.when.words import L, R
 Direction = Literal["past", "future"]
 
 _HAPPENED = lazy_pattern(rf"{L}(?:forgot|missed){R}|去了|忘了?记?打|漏打")
-_IRREGULAR = lazy_pattern(rf"{L}(?:i|we) (?:left|spent|paid|met|flew|lost|broke){R}")
+# These are about the day itself, while "I booked" and "I was hoping" may be about one to come.
+_DID = lazy_pattern(
+    rf"{L}(?:(?:was|were) (?:off|sick|ill|unwell|away|out|absent|in|at|on|working)|worked|stayed|attended|travell?ed"
+    rf"|did|(?:i|we) (?:left|spent|paid(?! for)|met|flew|lost|broke)){R}"
+)
 # In "I need to log Monday" and 我要登记周一的加班, only the paperwork lies ahead.
 _AHEAD = lazy_pattern(
     rf"{L}(?:will|ll|shall|gonna|(?:going|planning|plan|need|needs|have|want|like|due) to){R}"
@@ -31,6 +35,6 @@ def tense_of(text: str, about: Sequence[Span[object]]) -> Direction | None:
         before, after = own_clause(text, span.start, span.end)
         if _AHEAD.search(before) or _AHEAD.search(after):
             tenses.add("future")
-        elif is_past(before, after) or _IRREGULAR.search(before) or _HAPPENED.search(f"{before} {after}"):
+        elif is_past(before, after) or _DID.search(before) or _HAPPENED.search(f"{before} {after}"):
             tenses.add("past")
     return tenses.pop() if len(tenses) == 1 else None

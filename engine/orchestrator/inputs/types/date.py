@@ -76,7 +76,7 @@ class Dated(InputType):
         text, (usual, *others) = said.division.for_dates(), self.speakers(said.today)
         spans = read(text, usual)
         found = in_order(spans)
-        if not others or not spans or (self.looks and None not in found):
+        if not others or not spans:
             return found
         tense = tense_of(text, named_periods(text, usual) or spans)
         if (tense or self.looks) == usual.looks:

@@ -5,7 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from config.calendars import DAY
 from config.text import Text
@@ -23,7 +25,7 @@ from ontology.rules import NUMBER_TESTS
 
 _HALF_DAY = DAY / 2
 _THAT_DAY_ALONE = re.compile(r"\b(?:just|only|to|until)\b|[只仅到至]")
-_WORKING_DAYS = _("{period} (working days: {days})")
+WORKING_DAYS = _("{period} (working days: {days})")
 
 
 class PeriodInput(Dated, name="period"):
@@ -31,6 +33,8 @@ class PeriodInput(Dated, name="period"):
         gives_days_of_report = True
         # Whether its days are counted by the office's calendar.
         working_days: bool = False
+        # With it, some hours of one day are a period too, and so many of them count as a day.
+        hours_per_day: Annotated[Decimal, Field(gt=0, le=24)] | None = None
 
     spec: Spec
     widget = "period"
@@ -84,7 +88,7 @@ class PeriodInput(Dated, name="period"):
         shown = show_period(candidate)
         return Reading(
             {**_edges(start, end), "days": days, "days_next_year": after_new_year},
-            _WORKING_DAYS.format(period=shown, days=days) if self.spec.working_days else shown,
+            WORKING_DAYS.format(period=shown, days=days) if self.spec.working_days else shown,
             as_typed(candidate),
             {"": days, **day_facts(start.date(), today)},
         )
