@@ -67,6 +67,13 @@ inputs:
     label: {en: Kind, zh: 类型}
     ask: {en: "Which kind of leave?", zh: 请哪种假？}
 
+checks:
+  - expect: period.days_ahead >= 0 or kind == "sick"
+    ask: period
+    refuse:
+      en: That has already passed. Only sick leave can be entered afterwards.
+      zh: 这个时间已经过去了，只有病假可以事后补。
+
 duplicate_when_same: [period]
 
 tasks:

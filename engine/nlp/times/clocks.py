@@ -103,6 +103,18 @@ def read_clocks(text: str, *, expected: bool = False) -> tuple[Span[Clock], ...]
     return tuple(kept[start] for start in sorted(kept))
 
 
+def read_clock_phrases(text: str) -> list[Span[None]]:
+    """The times that are plainly times, with their parts of the day, and a range as one: 下午3点到4点."""
+    phrases: list[Span[None]] = []
+    for clock in (clock for clock in read_clocks(text) if not clock.value.is_doubtful):
+        part = re.search(f"(?:{PART}) ?$", _before(clock, text))
+        start = clock.start - (len(part[0]) if part else 0)
+        if phrases and _JOINED.fullmatch(text, phrases[-1].end, clock.start):
+            start = phrases.pop().start
+        phrases.append(Span(start, clock.end, None))
+    return phrases
+
+
 def _before(span: Span[object], text: str) -> str:
     return text[max(0, span.start - _REACH) : span.start]
 

@@ -8,6 +8,7 @@ from config.workflows import Workflow
 from engine.nlp.durations import read_durations
 from engine.nlp.spans import blank, normalise
 from engine.nlp.terms import Glossary
+from engine.nlp.times.clocks import read_clock_phrases
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
 from engine.orchestrator.inputs.types import type_of
@@ -43,7 +44,7 @@ class Keywords:
     def named_in(self, text: str) -> list[str]:
         if not self._patterns:
             return []
-        text = blank(text, named_periods(text, ANYONE))
+        text = blank(text, [*named_periods(text, ANYONE), *read_clock_phrases(text)])
         text = blank(text, read_durations(text))
         return [name for name, pattern in self._patterns.items() if pattern.search(text)]
 

@@ -18,6 +18,7 @@ from engine.nlp.ngrams import tag
 from engine.nlp.spans import blank, normalise
 from engine.nlp.speech_acts import SpeechAct, read_speech_acts, without_courtesy
 from engine.nlp.terms import Glossary, read_terms
+from engine.nlp.times.clocks import read_clock_phrases
 from engine.nlp.vector_cache import Vectors
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
@@ -260,7 +261,7 @@ class Router:
     def _masked(self, text: str) -> str:
         """The sentence with its values replaced by their kinds, so that one example stands for all such values."""
         # Dates and lengths are read apart: as one period, 下周一出差三天 would lose its verb.
-        text = blank(text, named_periods(text, ANYONE))
+        text = blank(text, [*named_periods(text, ANYONE), *read_clock_phrases(text)])
         durations = read_durations(text)
         text = blank(text, durations)
         amounts = [span for span in read_amounts(text) if span.value.currency or span.value.doubt not in (None, "word")]
