@@ -8,7 +8,7 @@ from datetime import date, timedelta
 
 from engine.nlp.when.calendar import Period, Speaker, Unclear, days_from, unit_around
 
-_SLIP = timedelta(days=45)
+SLIP = timedelta(days=45)
 FAILURES = (ValueError, OverflowError)
 
 
@@ -74,7 +74,7 @@ def pinned(mention: Mention, speaker: Speaker) -> Period:
     # A day just on the wrong side of today is more likely a slip than meant for another year, so it is not moved.
     if in_days and mention.fits[0] == "year":
         for period in _rounds(mention, today, (0, -1, 1)):
-            if abs(period.first_day - today) <= _SLIP:
+            if abs(period.first_day - today) <= SLIP:
                 return period
     if speaker.looks == "past":
         rounds = _rounds(mention, today, (0, -1, -2))

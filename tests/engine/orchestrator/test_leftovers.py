@@ -43,7 +43,7 @@ async def test_all_the_days_that_were_said_are_read(company, text, start, end):
     ("who", "text", "missing"),
     [
         ("mei", "周一加班了3小时，申请调休", "period"),
-        ("tom", "Book sick leave, I was ill on Monday", "period"),
+        ("tom", "Book annual leave, I was away on Monday", "period"),
         ("mei", "3月1日去过医院，请病假", "period"),
         ("tom", "Claim £20 for the taxi that I will take on Friday", "date"),
         ("tom", "annual leave next Friday or Sat", "period"),

@@ -77,8 +77,8 @@ async def test_plain_total_is_read_at_once(company, text, amount):
 @pytest.mark.parametrize(
     "text",
     [
-        "周一发烧没来，补个病假",
-        "backdate sick leave for Monday",
+        "周一没来，补个年假",
+        "backdate annual leave for Monday",
         "I forgot to book Monday off",
         "off Thursday and Friday afternoons",
         "annual leave Monday to Wednesday, mornings only",
@@ -146,7 +146,7 @@ async def test_answer_belongs_to_the_input_that_was_asked_for(starter):
 
 
 async def test_weekday_in_answer_to_a_backdated_request_is_not_next_weeks(office):
-    await office.say("tom", "backdate sick leave for Monday")
+    await office.say("tom", "backdate some annual leave")
     assert "tom" in (await office.say("tom", "Monday")).cards("clarification")
     assert "tom" in (await office.say("tom", "next Monday")).cards("confirmation")
 

@@ -16,10 +16,12 @@ from engine.nlp.dates import Speaker, read_dates
 from engine.nlp.spans import Span, normalise
 from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.leftovers import BACKDATED
+from engine.nlp.when.mentions import SLIP
 from engine.nlp.when.tense import Direction, tense_of
 from engine.orchestrator.inputs.base import (
     ANYONE,
     EQUALS,
+    UNCLEAR,
     Doubt,
     Heard,
     InputType,
@@ -82,10 +84,13 @@ class Dated(InputType):
         if (tense or self.looks) == usual.looks:
             return found
         other = in_order(read(text, others[0]))
-        if tense or other == found:
+        # The tense alone does not move a day by months against `looks`.
+        periods = [span.value for span in named_periods(text, others[0]) if span.value]
+        is_far = self.looks and any(abs(period.first_day - said.today) > SLIP for period in periods)
+        if other == found or (tense and not is_far):
             return other
         offers = [candidate for candidate in dict.fromkeys([*found, *other]) if candidate]
-        return [Doubt(WHICH_DAY, offers)] if offers else [None]
+        return [Doubt(WHICH_DAY if len(offers) > 1 else UNCLEAR, offers)] if offers else [None]
 
     def completed(self, answer: Turn, earlier: Sequence[Turn], heard: Heard, read: Callable[[Turn], Heard]) -> Turn:
         """After "backdate it", the answer "Monday" is no more next Monday than it was in the request."""
