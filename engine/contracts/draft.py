@@ -28,6 +28,11 @@ class Turn(Contract):
     # The refs of files that the requester took off the request.
     removed: list[str] = []
 
+    @classmethod
+    def giving(cls, name: str, typed: str, at: datetime) -> "Turn":
+        """One that gives an input a value that was read before."""
+        return cls(at=at, asked=name, chosen=Choice(key=name, label=Text.same(typed), value=typed))
+
 
 class Entering(Contract):
     """What someone has entered on a card so far, and what they were asked last."""

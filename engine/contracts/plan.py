@@ -272,6 +272,8 @@ class Revision(Contract):
 
     plan: Plan
     changed: list[str]
+    # The changed inputs that a requester could have typed, as they would.
+    typed: dict[str, str] = {}
     keeps_approvals: bool
     warnings: list[Text] = []
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import partial
 
-from config.text import Text
 from config.workflows import Workflow
 from engine.contracts.draft import Draft, Precedent, Turn
 from engine.contracts.plan import Ask, Choice
@@ -62,8 +61,7 @@ def which_precedent(precedents: Sequence[Precedent]) -> Ask:
 
 def with_inherited(draft: Draft) -> list[Turn]:
     """What was taken over comes first, so that anything said replaces it."""
-    choices = {name: Choice(key=name, label=Text.same(typed), value=typed) for name, typed in draft.inherited.items()}
-    return [*(Turn(at=draft.turns[0].at, asked=name, chosen=choice) for name, choice in choices.items()), *draft.turns]
+    return [*(Turn.giving(name, typed, draft.turns[0].at) for name, typed in draft.inherited.items()), *draft.turns]
 
 
 def last_choice(turns: Sequence[Turn], asked: str) -> str | None:

@@ -9,7 +9,7 @@ from config import templates
 from config.people import Person
 from engine.contracts.plan import Input, Plan, Revision, Task
 from engine.i18n import _
-from engine.orchestrator.inputs.base import InputType, Reading, Unusable
+from engine.orchestrator.inputs.base import LEAVE_OUT, InputType, Reading, Unusable
 from engine.orchestrator.inputs.computing import computed_readings, sources_of
 from engine.orchestrator.inputs.conditions import Settled, apply_checks
 from engine.orchestrator.inputs.fields import as_input
@@ -52,7 +52,14 @@ def revised(
     standing = {key: fact for key, fact in plan.basis.facts.items() if key.partition(".")[0] not in changed}
     facts = {key: restored_fact(key, fact, reader.inputs) for key, fact in standing.items()} | facts_of(new)
     revision = planner.plan_again(plan, inputs, facts, decided if keeps_approvals else ())
-    return Revision(plan=revision, changed=list(changed), keeps_approvals=keeps_approvals, warnings=settled.warnings)
+    typed = {
+        name: reading.typed if reading else LEAVE_OUT
+        for name, reading in changes.items()
+        if not workflow.inputs[name].computed
+    }
+    return Revision(
+        plan=revision, changed=list(changed), typed=typed, keeps_approvals=keeps_approvals, warnings=settled.warnings
+    )
 
 
 def _readings(plan: Plan, changed: Mapping[str, Reading | None]) -> dict[str, Reading]:

@@ -10,7 +10,7 @@ from config.templates import Context
 from config.workflows import InputSpec, Workflow
 from engine.contracts.delivery import Attachment
 from engine.contracts.draft import Turn
-from engine.contracts.plan import Choice, Input, Plan, Task
+from engine.contracts.plan import Input, Plan, Task
 from engine.nlp.spans import normalise, normalise_known
 from engine.orchestrator.inputs.choices import Lookup, fetch
 from engine.orchestrator.inputs.conditions import Fetched, Settled, settle_in_order
@@ -69,7 +69,7 @@ class StepInputs:
         said |= {turn.asked for turn in turns if turn.asked}
         # As they stand, so that a bare figure stays in its currency and a list can be edited by row.
         standing = [
-            Turn(at=turns[0].at, asked=name, chosen=Choice(key=name, label=given.shown, value=given.typed))
+            Turn.giving(name, given.typed, turns[0].at)
             for name, given in self.known.items()
             if name in reader.inputs and not reader.inputs[name].takes_files
         ]

@@ -4,10 +4,11 @@ from config.people import Person
 from config.text import Text
 from engine.approvals import notices
 from engine.approvals.secrets import note_plan
+from engine.contracts.draft import Turn
 from engine.contracts.plan import Plan, Revision, Task
 from engine.i18n import step_wording
 from engine.i18n.punctuation import COMMA
-from engine.run.machine import thread
+from engine.run.machine import drafting, thread
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice
 from engine.run.state.task import TaskState
@@ -23,6 +24,12 @@ def apply(step: Step, task: Task, by: Person, revision: Revision) -> None:
     _record(step, task, by, before, revision, [person.id for person in approvers])
     run.counted_to = max(max(state.call.attempt, state.search) for state in run.tasks.values())
     run.tasks = {later.task_id: _state_for(step, later, task, keeps=keeps) for later in after.tasks}
+    if run.draft:
+        # So that it is still there if the requester amends something else.
+        drafting.revise(
+            step,
+            turns=[*run.draft.turns, *(Turn.giving(name, typed, step.now) for name, typed in revision.typed.items())],
+        )
     run.may_have = run.may_have or (None if run.doubted is None else "changed")
     for warning in revision.warnings:
         step.warn(warning)
