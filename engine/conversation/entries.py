@@ -42,7 +42,7 @@ _MOST_TURNS = 30
 
 @dataclass(frozen=True)
 class Filling:
-    """A form as it stands, and as it would be with what a click brings."""
+    """A form with what a click brings."""
 
     fields: list[Field]
     settled: Settled
@@ -88,7 +88,8 @@ class Entries:
         if turn.entries or uploads.files:
             after = await planner.settled(lookup, workflow, _with(run.draft, turn, files), person)
         entered = Entered(so_far=Entering(turns=[turn], files=uploads.files))
-        return Filling(fields, after, entered, _errors(after, fields, turn))
+        latest = fields_of(after, _inputs(after), person.language)
+        return Filling(latest, after, entered, _errors(after, latest, turn))
 
     async def _of_step(
         self, run: Run, card: Question, click: Click, person: Person, uploads: Uploads, now: datetime
@@ -132,7 +133,7 @@ class Entries:
             revision=revision,
             question=ask and _in_words(ask),
         )
-        return Filling(fields, after, entered, errors)
+        return Filling(fields_of(after, step.known | _inputs(after), person.language), after, entered, errors)
 
     def _lookup(self, run: Run, snapshot: str) -> Lookup:
         return partial(self.look_up, run.principal, snapshot, run.trace_id)

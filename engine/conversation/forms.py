@@ -8,7 +8,7 @@ from config.text import Text
 from engine.approvals import notices
 from engine.approvals.authority import refusal_for
 from engine.contracts.delivery import TryLater
-from engine.contracts.form import SUBMIT, Form, Option
+from engine.contracts.form import SUBMIT, Field, Form, Option
 from engine.contracts.ports import Channel, Clock, FormRefused
 from engine.contracts.request import Click
 from engine.conversation.entries import Entries, Filling
@@ -41,12 +41,7 @@ class CardForms:
         run, card, language = opened.run, opened.card, opened.person.language
         about = notices.render(card.notice, language)
         action = ("done" if card.kind == "task" else "approve") if card.is_a_step else SUBMIT
-        fields = [
-            field
-            if field.is_read_only
-            else field.model_copy(update={"entry": click.values.get(field.name, field.entry)})
-            for field in opened.filling.fields
-        ]
+        fields = [_as_entered(field, click) for field in opened.filling.fields]
         return Form(
             card_id=card.id,
             action=action,
@@ -100,3 +95,11 @@ def _refusal(run: Run, card: Question, person: Person, click: Click) -> Text | N
         return step_wording.NO_FIELDS
     # Its fields would hold what must stay off that platform.
     return step_wording.NO_FORM_HERE if click.channel in run.keep_off else None
+
+
+def _as_entered(field: Field, click: Click) -> Field:
+    """An entry stays as it was typed. Only rows that could be read come back with what is worked out from them."""
+    is_worked_out = field.is_read_only or (field.shown and any(column.is_read_only for column in field.columns))
+    if is_worked_out or field.name not in click.values:
+        return field
+    return field.model_copy(update={"entry": click.values[field.name]})
