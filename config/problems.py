@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Literal
 
+_MOST_LISTED = 20
 KeyPath = tuple[str | int, ...]
 # The key or word that is at fault, what is wrong, and the fix.
 Fault = tuple[KeyPath, str, str]
@@ -50,6 +51,6 @@ def suggest(wrong: str, known: Iterable[str], *, otherwise: str = "") -> str:
     names = sorted(known)
     if close := get_close_matches(wrong, names, n=1):
         return f"Did you mean `{close[0]}`?"
-    more = ", …" if len(names) > 12 else ""
-    listed = f"Use one of: {', '.join(names[:12])}{more}." if names else ""
+    more = ", …" if len(names) > _MOST_LISTED else ""
+    listed = f"Use one of: {', '.join(names[:_MOST_LISTED])}{more}." if names else ""
     return f"{listed} {otherwise}".strip() or "Remove it."

@@ -44,7 +44,7 @@ def problems(files):
         (EXPENSE, "    approver: manager", "\tapprover: manager", "Indent with spaces"),
         (EXPENSE, "approver: manager", "approver: finanse", "Did you mean `finance`?"),
         (EXPENSE, "    looks: past", "    type: date", "given twice"),
-        (EXPENSE, "type: money", "type: cash", "duration, money"),
+        (EXPENSE, "type: money", "type: cash", "money, name"),
         (EXPENSE, "of: ExpenseCategory", "of: ExpenseCategories", "Did you mean `ExpenseCategory`?"),
         (EXPENSE, '"{{ category }}"', '"{{ categry }}"', "Did you mean `category`?"),
         (EXPENSE, '"{{ category }}"', "{{ category }}", "Quote it"),

@@ -24,6 +24,8 @@ ALLOWED = {
     "contracts/ports.py": "claim",
     "executor/agents/*": "claim",
     "run/machine/conclusion.py": "claim an effect",
+    "run/machine/manual_tasks.py": '"claim"',
+    "i18n/step_wording.py": '"claim"',
     "runtime/*": "claim",
     "state/*": "claim",
     # Names that are stored: the reservations' table and hashes, and a part of a period.

@@ -164,7 +164,7 @@ async def test_answers_and_corrections_are_read_as_strictly(starter):
     async with open_office(starter) as office:
         for said in ("Claim a taxi for Rs 500", "500"):
             question = (await office.say("tom", said)).cards("clarification")["tom"]
-            assert [action.label for action in question.card.actions] == ["₹500.00", "Cancel"]
+            assert [action.label for action in question.card.actions] == ["₹500.00", "Use a form…", "Cancel"]
         assert (await office.say("tom", "INR")).cards("confirmation")["tom"].fields[0] == ("Amount", "₹500.00")
         assert "total" in (await office.say("tom", "sorry, it was £5 each")).cards("clarification")["tom"].text
         assert (await office.say("tom", "15")).cards("confirmation")["tom"].fields[0] == ("Amount", "£15.00")

@@ -17,7 +17,7 @@ async def test_missing_inputs_are_asked_for_one_at_a_time(office):
 
 async def test_two_amounts_mean_a_question(office):
     question = (await office.say("tom", "Please reimburse my taxi, £18 or £20")).cards("clarification")["tom"]
-    assert [action.label for action in question.card.actions] == ["£18.00", "£20.00", "Cancel"]
+    assert [action.label for action in question.card.actions] == ["£18.00", "£20.00", "Use a form…", "Cancel"]
     assert understood(await office.click("tom", question.card.actions[1].id), "tom")[0] == "£20.00"
 
 

@@ -67,7 +67,7 @@ async def test_invoice_and_toll_receipt_add_up_and_copies_are_named_and_left_out
 
 async def test_total_of_only_some_files_is_asked_about_and_the_unread_one_is_named_on_both_cards(office, send):
     question = card_in(await send("mei", "报销打车费", "taxi.pdf", "toll.jpg"), "clarification")
-    assert ("toll.jpg" in question.body, labels(question)) == (True, ["¥40.00", "取消"])
+    assert ("toll.jpg" in question.body, labels(question)) == (True, ["¥40.00", "填写表单…", "取消"])
     confirmation = card_in(await office.say("mei", "55"), "confirmation")
     assert (confirmation.fields[0][1], "未能识别，没有与金额核对：toll.jpg" in confirmation.text) == ("¥55.00", True)
     approval = card_in(await office.click("mei", "confirm"), "approval")
@@ -216,7 +216,7 @@ async def test_file_is_removed_from_a_draft_by_its_name_its_place_or_its_kind(of
         ("remove both photos", "a.jpg, e.jpg"),
     ]:
         assert f"Removed: {gone}\n" in (heard := await office.say("tom", words)).text("tom")
-    assert labels(card_in(heard, "clarification")) == ["£30.00", "£18.00", "Cancel"]
+    assert labels(card_in(heard, "clarification")) == ["£30.00", "£18.00", "Use a form…", "Cancel"]
 
 
 async def test_file_removed_from_a_submitted_claim_is_free_again_and_the_claim_goes_on(office, starter, send):

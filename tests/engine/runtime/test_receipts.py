@@ -46,7 +46,7 @@ async def test_receipts_make_editable_lines_and_the_rules_apply_to_their_total(o
 async def test_typed_amount_that_differs_is_asked_about_and_a_higher_one_warns_the_approver(office, invoices):
     await office.say("mei", "报销打车费100元")
     card = (await send(office, "mei", "", invoices((FIRST, "86.00", "2026-12-03")))).cards("clarification")["mei"]
-    assert [action.label for action in card.card.actions] == ["¥100.00", "¥86.00", "取消"]
+    assert [action.label for action in card.card.actions] == ["¥100.00", "¥86.00", "填写表单…", "取消"]
     await office.click("mei", card.card.actions[0].id)
     assert "more than the receipts show" in (await office.click("mei", "confirm")).cards("approval")["oliver"].text
 
