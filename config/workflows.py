@@ -87,6 +87,11 @@ class InputSpec(Spec):
         return None
 
     @property
+    def needs_choices(self) -> bool:
+        """Whether a request is impossible when its tool gives none."""
+        return not self.optional
+
+    @property
     def term_source(self) -> Choices | None:
         """The tool that gives its choices."""
         return None

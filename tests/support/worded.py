@@ -26,6 +26,13 @@ inputs:
   days: {type: period, looks: future, label: {en: Dates, zh: 日期}}
   reason: {type: text, takes: rest, label: {en: Reason, zh: 事由}}
 """,
+    "ride": """
+title: Ride
+examples: [Book a ride to York, I need a ride, 叫车]
+inputs:
+  origin: {type: term, of: Town, open: true, cues: [from *], default: "{{ requester.office }}", label: From}
+  goal: {type: term, of: Town, open: true, cues: [to *], label: To}
+""",
     "fault": """
 title: {en: IT ticket, zh: 报修}
 examples: [电脑蓝屏了, 我要报修, The printer is jammed, Raise an IT ticket]

@@ -41,7 +41,7 @@ async def fetch(workflow: Workflow, lookup: Lookup, around: Context, settle: Cal
                 context = settled.context
             pairs = await _pairs(source, context, workflow.scopes, lookup)
             if source is spec.term_source:
-                fetched.choices[name] = _terms(pairs, spec, may_be_none=spec.optional or is_dependent)
+                fetched.choices[name] = _terms(pairs, spec, may_be_none=is_dependent or not spec.needs_choices)
             # Without a sure default, the requester is asked.
             elif pairs and len(pairs) == 1:
                 fetched.defaults[name] = pairs[0][0]

@@ -14,6 +14,7 @@ from engine.i18n import _
 from engine.orchestrator.inputs.base import Heard, InputType, Reading
 from engine.orchestrator.inputs.computing import sources_of
 from engine.orchestrator.inputs.reader import InputReader
+from engine.orchestrator.inputs.rivals import amended, is_unplaced
 from engine.orchestrator.inputs.settling import ask_for, settle
 from ontology.rules import Term
 
@@ -120,10 +121,11 @@ def _decide(settled: Settled, kind: InputType, heard: Heard, defaults: Mapping[s
     if not settled.knows(awaited):
         settled.undecided.add(name)
         return True
-    if spec.default_from is None or name in heard:
+    if spec.default_from is None or (name in heard and not is_unplaced(heard[name])):
         return False
     if words := defaults.get(name) or _default_words(spec, settled.context):
-        heard[name] = settled.reader.read_entry(name, words, today)
+        default = settled.reader.read_entry(name, words, today)
+        heard[name] = [amended(kind, doubt, default, in_one_message=False) for doubt in heard.get(name, [])] or default
     return bool(words)
 
 

@@ -43,6 +43,10 @@ def unplaced(kind: InputType, heard: Sequence[Any]) -> list[Doubt]:
     return [Doubt(_WHOSE.format(label=kind.spec.label), values, is_unplaced=True)] if values else []
 
 
+def is_unplaced(candidates: Sequence[Any]) -> bool:
+    return bool(candidates) and all(isinstance(doubt, Doubt) and doubt.is_unplaced for doubt in candidates)
+
+
 def as_replacement(turn: Turn, rivals: Mapping[str, InputType], heard: Heard, read: Callable[[Turn], Heard]) -> Turn:
     """ "Change Leeds to York" is an answer for the one input that has Leeds, though it reads like a journey."""
     matches = (pattern.fullmatch(turn.text) for pattern in _REPLACEMENTS)

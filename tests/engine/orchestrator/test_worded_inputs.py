@@ -94,6 +94,12 @@ def test_each_value_goes_to_its_input_or_is_asked_for(company, workflow, said, e
     assert {name: found.get(name) for name in expected} == expected
 
 
+def test_a_default_from_the_directory_stands_unless_another_city_may_be_meant(company):
+    assert typed(proposed(company, "ride", "a ride to York")) == {"origin": "shenzhen", "goal": "york"}
+    ask = proposed(company, "ride", "a ride to York, starting in Leeds").ask
+    assert (ask.input, [choice.value for choice in ask.choices]) == ("origin", ["shenzhen", "Leeds"])
+
+
 def test_two_cities_are_never_swapped_or_cut_short(company):
     chance = random.Random(16)
     wordings = {

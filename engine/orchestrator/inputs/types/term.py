@@ -55,6 +55,10 @@ class TermInput(InputType, name="term"):
             return self.of
 
         @property
+        def needs_choices(self) -> bool:
+            return not (self.optional or self.open)
+
+        @property
         def term_source(self) -> Choices | None:
             return self.choices
 
