@@ -46,7 +46,9 @@ class Mark:
     # With the cue.
     whole: Span[Any]
     # True if they are words that its input would not hear without the cue.
-    is_new: bool
+    is_new: bool = False
+    # True if that cue is a word such as "to", which often marks nothing.
+    is_weak: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class Marker:
             case [Span(start, end, Period() as period) as span] if period.first_day < period.last_day:
                 if _RANGE.search(self._text, start, end):
                     days = zip(kinds, (period.first_day, period.last_day), strict=True)
-                    return [Mark(kind.name, [day], span, span, is_new=False) for kind, day in days]
+                    return [Mark(kind.name, [day], span, span) for kind, day in days]
         return []
 
     @cached_property
@@ -136,7 +138,14 @@ class Marker:
             holders = [value for value in holders if value not in self._said.division.dates]
         keywords = (span for word in cue.kind.workflow.keywords for span in _find(normalise_known(word), self._text))
         is_in_a_keyword = len(cue.span.value) == 1 and any(word.holds_more_than(cue.span) for word in keywords)
-        return not (holders or is_in_a_keyword)
+        return not (holders or is_in_a_keyword or self._is_a_hyphen(cue.span))
+
+    def _is_a_hyphen(self, cue: Span[str]) -> bool:
+        """As in Stoke-on-Trent, and unlike London-Paris."""
+        is_in_a_word = re.fullmatch("[a-z]-[a-z]", self._text[max(0, cue.start - 1) : cue.end + 1])
+        return bool(is_in_a_word) and not any(
+            cue.start == value.end or cue.end == value.start for value in self._values
+        )
 
     def _marks_of(self, cues: Sequence[_Cue], taken: Sequence[Span[Any]]) -> list[Mark]:
         cues = self._with_labels_placed(self._without_swallowed(cues))
@@ -148,6 +157,9 @@ class Marker:
                 continue
             if cue.side != "before" or self._may_look_back(cue, mark, cues, marks):
                 marks.append(mark)
+        # In "to Paris to train them in Excel", the listed city is the one.
+        known = {mark.name for mark in marks if not mark.is_new}
+        marks = [mark for mark in marks if not (mark.is_weak and mark.name in known)]
         # A cue that two inputs share tells them no better apart than none does.
         marks = [mark for mark in marks if sum(other.value.overlaps(mark.value) for other in marks) == 1]
         return self._in_sequence([_without_guesses(mark, marks) for mark in marks])
@@ -198,7 +210,7 @@ class Marker:
             return None
         edges = [found, cue.span, cue.closing or cue.span]
         whole = Span(min(edge.start for edge in edges), max(edge.end for edge in edges), None)
-        return Mark(cue.kind.name, found.value, found, whole, is_new=new is not None)
+        return Mark(cue.kind.name, found.value, found, whole, is_new=bool(new), is_weak=bool(new) and not is_plain)
 
     def _room(self, cue: _Cue, cues: Sequence[_Cue]) -> tuple[int, int]:
         """From the cue to the next one, or to the end of its clause."""

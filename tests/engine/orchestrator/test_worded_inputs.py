@@ -54,6 +54,8 @@ def typed(proposal):
         ("visit", "深圳→北京 明天，见上海客户", {"origin": "shenzhen", "goal": "beijing", "reason": "见上海客户"}),
         ("visit", "New York to Truro tomorrow to audit Acme", {"origin": "New York", "reason": "audit Acme"}),
         ("visit", "trip from truro to penzance tomorrow", {"origin": "truro", "goal": "penzance", "reason": ASKED}),
+        ("visit", "to York to train them to Excel", {"goal": "york", "reason": "train them to Excel"}),
+        ("visit", "from York to Stoke-on-Trent", {"origin": "york", "goal": "Stoke-on-Trent"}),
         ("visit", "Roadshow to York tomorrow", {"origin": ASKED, "goal": "york"}),
         ("visit", "a trip tomorrow to negotiate", {"goal": ASKED}),
         ("visit", "北京 深圳 出差", {"origin": ASKED, "goal": ASKED, "reason": ASKED}),

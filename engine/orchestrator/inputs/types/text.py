@@ -17,6 +17,9 @@ from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, Doubt, Heard, InputType, Reading, Room, Utterance
 
 _NEXT_CLAUSE = re.compile(r"[,;。.!?][^,;。!?]+")
+_RAISES = re.compile(
+    r"(?:\b(?:raise|open|file|log|submit|create|make|need) an? (?:new )?|(?:提交?|发起|申请|我[要想])一?个?)$"
+)
 _AFTER_A_NAME = re.compile(r" (?:for|on|in|at|by|from|to|with|and|but|please)\b")
 
 
@@ -73,18 +76,20 @@ class TextInput(Verbatim, name="text"):
         is_addressed = text.partition(":")[0].strip() in (self.name, *self.whole_labels)
         # "Raise an urgent ticket" says no more than "raise a ticket".
         rest = text if is_given else blank(text, [span for span in values if span.value], " ")
-        return [_one_line(typed)] if says_something(rest, self._names_of_the_job()) and not is_addressed else []
+        return [_one_line(typed)] if says_something(rest, self._names_of_the_job(text)) and not is_addressed else []
 
     @property
     def _job_words(self) -> list[str]:
         words = [*self.workflow.keywords, *self.workflow.title.variants.values()]
         return [normalise(part) for word in words for part in word.split("*") if normalise(part)]
 
-    def _names_of_the_job(self) -> list[str]:
-        """A keyword such as 蓝屏 or "printer" may be the very matter, so it counts only if the title has its words."""
+    def _names_of_the_job(self, text: str) -> list[str]:
+        """A keyword such as 蓝屏 or "printer" may be the very matter, so it counts only as what is raised."""
         labels = (self.workflow.title, self.spec.label)
         titles = normalise(" ".join(words for label in labels for words in label.variants.values()))
-        return re.findall("[a-z]+", titles) + re.findall(f"(?=([{HAN}]{{2}}))", titles)
+        keywords = places_of(self._job_words, text)
+        raised = [text[word.start : word.end] for word in keywords if _RAISES.search(text[: word.start][-24:])]
+        return raised + re.findall("[a-z]+", titles) + re.findall(f"(?=([{HAN}]{{2}}))", titles)
 
     def new_value_in(self, room: Room) -> Span[Sequence[Any]] | None:
         if room.is_stated and self.takes_request:
