@@ -162,8 +162,11 @@ class Dialogue:
         """A problem or a reason may well name another job. It asks for that job only if it says no more, or all."""
         if route.outcome != "act":
             return True
-        keywords = [part for word in self._workflows[route.workflows[0]].keywords for part in word.split("*")]
-        return says_something(normalise(text), keywords) and not self.is_whole_request(text, route)
+        job = self._workflows[route.workflows[0]]
+        # Any words at all would be the whole of a job that takes the message.
+        if self.is_whole_request(text, route) and not any(spec.takes_message for spec in job.inputs.values()):
+            return False
+        return says_something(normalise(text), [part for word in job.keywords for part in word.split("*")])
 
     def _is_correction(self, workflow: Workflow, text: str, inputs_heard: int) -> bool:
         """It says nothing but new values. Several values with no word of correction are a request in shorthand."""
