@@ -35,12 +35,6 @@ def _woke(step: Step, event: events.Woke) -> None:
     if event.requester_left and step.run.status == "running" and may_withdraw(step.run):
         step.close_all(wording.REQUESTER_LEFT)
         step.end("withdrawn", wording.REQUESTER_LEFT)
-        # Nobody is left to hear that what was approved for a later day will not happen.
-        for task in step.plan.tasks:
-            if task.not_before and step.run.tasks[task.task_id].status == "delayed":
-                step.commands.append(
-                    events.FindOperators(alert=wording.NEVER_RAN.format(step=task.title), excluding=[])
-                )
     for state in step.run.tasks.values():
         if state.status == "paused" and not (step.is_paused or (state.awaits_requester and event.requester_missing)):
             state.status, state.awaits_requester = "waiting", False

@@ -37,7 +37,7 @@ def conclude(step: Step) -> None:
     if run.ending and not any(_may_stand(run, task) for task in _tasks(run)):
         run.reservations = []
     step.record("concluded", conclusion=conclusion, **({"reason": reason.en} if reason else {}))
-    for task in owed_tasks(run):
+    for task in (*owed_tasks(run), *_called_off(run)):
         if run.tasks[task.task_id].status != "failed":
             step.commands.append(FindOperators(alert=wording.NEVER_RAN.format(step=task.title), excluding=[]))
     for task in run.plan.tasks if run.plan and run.ending else []:
@@ -61,6 +61,13 @@ def conclude(step: Step) -> None:
             step.send(step.recipient(run.contact), offer, slot=cancel_offers.card_of(run.id))
         elif run.went_private or not place:
             step.send(step.recipient(run.contact), message)
+
+
+def _called_off(run: Run) -> list[Task]:
+    """What was approved for a later day, and will now not happen although its requester did not stop it."""
+    if run.ending is None or run.ending.reason == wording.YOU_WITHDREW:
+        return []
+    return [task for task in run.started_tasks if task.not_before and run.tasks[task.task_id].status == "delayed"]
 
 
 def _close_status(step: Step) -> None:
