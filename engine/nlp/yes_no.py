@@ -8,11 +8,11 @@ from engine.nlp.terms import places_of
 
 _YES = (
     r"yes|y|yep|yeah|yup|true|1|sure|ok|okay|correct|right|of course|definitely|needed|required|(?:i|we) do|it is"
-    r"|是的?|对的?|要的?|需要的?|有的?|好的?|可以|行|嗯+|当然|没错|必须"
+    r"|是的?|对的?|要的?|需要的?|有的?|好的?|可以|行|嗯+|当然|没错|必须|涉及|包含"
 )
 _NO = (
     r"no need|no|n|nope|nah|false|0|not (?:really|needed|required|necessary|at all|now)|(?:i|we) don'?t"
-    r"|it(?: isn'?t|'s not)|否|不是的?|不对|不需要|不用|不要|不必|无需|没有|不|没|无"
+    r"|it(?: isn'?t|'s not)|否|不是的?|不对|不需要|不用|不要|不必|不涉及|不包含|无需|没有|不|没|无"
 )
 # What follows a comma is a reason, or the value of another input.
 _ENDS = r"[了吧啊呀]?(?: please| thanks| thank you)?(?:$|[,.。!;、])"
@@ -22,10 +22,11 @@ _ANSWER_AFTER = lazy_pattern(f"{_IS}(?:(?P<yes>{_YES})|{_NO}|isn'?t (?:needed|re
 _SOFTENERS = (
     "a|an|any|the|for|to|be|it|as|that|so|too|very|really|particularly|especially|at|all|longer|in|need|needs|needed"
     "|needing|require|requires|required|want|think|is|it's|this|have|get|mark|marked"
+    "|involves?|involving|includes?|including|contains?|use|uses|with"
 )
 _DENIAL = lazy_pattern(
     rf"(?:(?:\b(?:not|no|non|never|nothing|without|cancel|remove|drop|skip|dont|isnt)|n't)[ -](?:(?:{_SOFTENERS}) )*"
-    r"|(?:[不没无勿免]|(?<!特)别|非(?!常)|取消|去掉)(?:特别|怎么|那么|[是用需要必须有太很算再办走做带含着])*)$"
+    r"|(?:[不没无勿免]|(?<!特)别|非(?!常)|取消|去掉)(?:特别|怎么|那么|涉及|包含|包括|[是用需要必须有太很算再办走做带含着])*)$"
 )
 _UNSURE_BEFORE = lazy_pattern(
     r"(?:\b(?:if|whether|maybe|perhaps|possibly|might|may|unless|unsure)\b|是否|(.)不\1|有没有|可能|也许|如果|不确定|不知道)"
@@ -45,15 +46,15 @@ def answer_in(text: str) -> Span[bool] | None:
     return Span(0, answer.end(), bool(answer["yes"])) if answer else None
 
 
-def read_claims(text: str, words: Collection[str]) -> list[Span[bool | None]]:
-    """Each of the words in normalised text, with whether it is claimed or denied. None if that is unclear."""
+def read_mentions(text: str, words: Collection[str]) -> list[Span[bool | None]]:
+    """Each of the words in normalised text, with whether it is affirmed or denied. None if that is unclear."""
     text = text.replace("’", "'")
     places = places_of([*words, *(f"{word}ly" for word in words)], text)
     whole = [place for place in places if not any(other.holds_more_than(place) for other in places[:100])]
-    return [_claim(text, place.start, place.end) for place in whole]
+    return [_mention(text, place.start, place.end) for place in whole]
 
 
-def _claim(text: str, start: int, end: int) -> Span[bool | None]:
+def _mention(text: str, start: int, end: int) -> Span[bool | None]:
     if answer := _ANSWER_AFTER.match(text, end):
         is_denied = _DENIAL.search(text, max(0, start - 40), start)
         return Span(is_denied.start() if is_denied else start, answer.end(), bool(answer["yes"]) and not is_denied)

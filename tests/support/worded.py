@@ -59,6 +59,8 @@ examples: [Access to CRM, I need access, 开通日志权限]
 keywords: [access, 权限]
 inputs:
   apps: {type: term, of: App, several: true, label: Apps}
+  seats: {type: number, optional: true, cues: ["* seats"], label: Seats}
+  budget: {type: money, optional: true, label: Budget}
   tags: {type: term, open: true, several: true, optional: true, cues: [tagged *], label: Tags}
 """,
     "order": """

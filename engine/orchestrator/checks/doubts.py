@@ -43,6 +43,9 @@ def rule_doubts(
     for (source, name), conditions in by_subject.items():
         testable = subjects_of(conditions[0], reader, columns)[conditions[0].name]
         terms = reader.inputs[name].terms if source == "input" and name in reader.inputs else ()
+        if terms and not reader.inputs[name].is_closed_list:
+            # A name that is on no list, or several choices together, may meet them.
+            continue
         if testable.is_in_directory:
             yield from _nobody_fits(conditions, workspace)
         elif terms:

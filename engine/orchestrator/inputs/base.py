@@ -326,6 +326,10 @@ class InputType(ABC):
         """Where its values may be named. `is_sole` says that a bare code could be no other input's."""
         return []
 
+    def is_unmistakable(self, candidate: Any) -> bool:
+        """Whether no other type of its family could have it, as no number could have £50."""
+        return False
+
     def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
         """Where the words stand that it hears. A cue must touch them, and `takes: rest` leaves them out."""
         division = said.division

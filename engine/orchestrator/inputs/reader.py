@@ -23,7 +23,7 @@ from engine.nlp.spans import Span, blank, normalise, normalise_known, without_de
 from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, PEOPLE, Doubt, Heard, InputType, Setting, Utterance
 from engine.orchestrator.inputs.cues import Mark, Marker
-from engine.orchestrator.inputs.rivals import amended, as_replacement, is_closed_to, marked_or_heard, unplaced
+from engine.orchestrator.inputs.rivals import amended, as_replacement, is_closed_to, marked_or_heard, unmarked
 from engine.orchestrator.inputs.types import type_of
 from ontology.rules import Term
 
@@ -237,8 +237,7 @@ class InputReader:
         marks = self._marks(Utterance(typed, division, today))
         heard = {}
         for name, kind in self.inputs.items():
-            is_alone = name in self._without_rivals
-            if kind.spec.computed or not (name == asked or is_alone or kind.cues or marks):
+            if kind.spec.computed and name != asked:
                 continue
             is_asked = None if asked is None or name in also else asked == name
             said = Utterance(typed, division, today, is_asked)
@@ -248,10 +247,10 @@ class InputReader:
             marked = [candidate for mark in own for candidate in mark.candidates]
             if name == asked and all(isinstance(candidate, Doubt) for candidate in marked):
                 found = _hear(kind, said) or marked
-            elif is_alone:
+            elif name in self._without_rivals:
                 found = marked_or_heard(kind, own, _hear(kind, said))
             else:
-                found = marked or (unplaced(kind, _hear(kind, said)) if kind.cues and asked is None else [])
+                found = marked or (unmarked(kind, _hear(kind, said)) if asked is None else [])
             if not (found or asked) and any(normalise_known(word) in text for word in kind.spec.hinted_by):
                 found = [None]
             if found:

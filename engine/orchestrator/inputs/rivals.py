@@ -37,8 +37,15 @@ def marked_or_heard(kind: InputType, marks: Sequence[Mark], heard: list[Any]) ->
     return [candidate for mark in marks for candidate in mark.candidates] or heard
 
 
-def unplaced(kind: InputType, heard: Sequence[Any]) -> list[Doubt]:
-    """Values that no cue gives to this input or to its rivals are offered, so that none is dropped."""
+def unmarked(kind: InputType, heard: list[Any]) -> list[Any]:
+    """For values that no cue gives to this input or to its rivals. An input with cues has them offered."""
+    is_sole = (
+        sum(other.spec.type == kind.spec.type and not other.spec.computed for other in kind.siblings.values()) == 1
+    )
+    if is_sole and all(map(kind.is_unmistakable, heard)):
+        return heard
+    if not kind.cues:
+        return []
     values = [value for value in heard if not (isinstance(value, Doubt) or kind.doubt_about(value))]
     return [Doubt(_WHOSE.format(label=kind.spec.label), values, is_unplaced=True)] if values else []
 

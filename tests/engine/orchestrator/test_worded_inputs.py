@@ -85,6 +85,7 @@ def typed(proposal):
         ("lend", "供应商是泰克明天借", {"party": "泰克", "out": "2027-01-07"}),
         ("lend", "和华为的合同", {"party": "华为"}),
         ("apps", "access to CRM, logs and billing", {"apps": "crm, logs, billing"}),
+        ("apps", "CRM access for £500, 12 seats", {"budget": "GBP 500.00", "seats": "12"}),
         ("apps", "access to CRM and Foobar", {"apps": ASKED}),
         ("apps", "access to CRM or logs", {"apps": ASKED}),
         ("apps", "access > 日志、客户系统 > also billing > 去掉日志", {"apps": "crm, billing"}),

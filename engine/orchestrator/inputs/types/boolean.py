@@ -14,7 +14,7 @@ from engine.contracts.form import Option
 from engine.contracts.redaction import Secret
 from engine.i18n import pgettext
 from engine.nlp.spans import Span, normalise, normalise_known
-from engine.nlp.yes_no import answer_in, read_claims
+from engine.nlp.yes_no import answer_in, read_mentions
 from engine.orchestrator.inputs.base import EQUALS, LEAVE_OUT, Given, InputType, Reading, Testable, Utterance
 
 _SHOWN = {True: pgettext("answer", "Yes"), False: pgettext("answer", "No")}
@@ -61,11 +61,11 @@ class BooleanInput(InputType, name="boolean"):
         # The text that other inputs hear has lost its denials.
         text = normalise(said.typed)
         answer = answer_in(text) if said.asked else None
-        claims = [claim.value for claim in read_claims(text, self._words)]
-        return [answer.value, *claims] if answer else claims
+        mentions = [mention.value for mention in read_mentions(text, self._words)]
+        return [answer.value, *mentions] if answer else mentions
 
     def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
-        return read_claims(said.text, self._words)
+        return read_mentions(said.text, self._words)
 
     def is_declined(self, answer: str) -> bool:
         return answer == LEAVE_OUT or (super().is_declined(answer) and (answer == "-" or not answer_in(answer)))

@@ -89,6 +89,9 @@ class MoneyInput(Figure, name="money"):
         # In the answer to another question, a bare figure is that question's.
         return [amount for amount in amounts if said.asked is not False or amount.currency or amount.said_in]
 
+    def is_unmistakable(self, candidate: Amount) -> bool:
+        return bool(candidate.currency or candidate.said_in)
+
     def _coded_answer(self, text: str) -> Amount | None:
         """A figure after an accepted code, which may be a word elsewhere: TRY 50."""
         coded = re.fullmatch(r"([a-z]{3}) ([0-9]+(?:\.[0-9]{1,2})?)", text)
