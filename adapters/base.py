@@ -66,6 +66,7 @@ class BaseChannel:
 
     edits_messages = False
     opens_forms = False
+    links_to_forms = False
     closes_cards = False
     may_hide_cards = False
     is_the_leaders = False

@@ -19,6 +19,7 @@ _DUPLICATE_CHECK_SECONDS = 4 * 3600
 
 class WeComApp(BaseChannel):
     name = "wecom"
+    links_to_forms = True
     closes_cards = True
     # The WeChat plug-in (微信插件) shows none.
     may_hide_cards = True

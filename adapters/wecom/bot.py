@@ -27,6 +27,7 @@ _SINGLE, _GROUP = 1, 2
 
 class WeComBot(BaseChannel):
     name = CHANNEL
+    links_to_forms = True
     is_the_leaders = True
 
     def __init__(

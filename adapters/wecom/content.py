@@ -11,12 +11,16 @@ from engine.contracts.delivery import Attachment, Message
 from engine.contracts.ports import NothingToChange, OutboundMessage
 
 _MAX_BUTTONS = 6
-_MAX_FIELDS = 6
+_MAX_MENU_ENTRIES = 3
+# The first to leave the buttons for the menu in the card's corner.
+_SELDOM_USED = ("comment", "add_signer", "transfer")
+_MAX_ROWS = 6
 _BUTTON_CHARACTERS = 10
 _LABEL_CHARACTERS = 5
 _MAX_IMAGE_BYTES = 10_000_000
 _STYLES = {"primary": 1, "plain": 2, "danger": 3}
 _KEY_SEPARATOR = " "
+_LINK_ROW = 1
 _MARKDOWN_MARKS = re.compile(r"[\\`*_~\[\]<>#]")
 
 
@@ -49,23 +53,34 @@ def markdown_of(message: Message) -> Json:
 
 
 def card_of(message: Message, card: Card, task_id: str) -> Json:
-    message = _with_short_labels(message)
-    # The choices that do not fit are listed in the card's text, and can be typed.
-    actions = card.actions
-    if len(actions) > _MAX_BUTTONS:
-        actions = [*actions[: _MAX_BUTTONS - 1], actions[-1]]
+    def entry(action: Action) -> Json:
+        return {"text": action.label, "key": f"{card.id}{_KEY_SEPARATOR}{action.id}"}
+
+    message = _with_drawable_fields(message)
+    buttons, menu = _buttons_and_menu(card.actions)
+    rows: list[Json] = [{"keyname": label, "value": value} for label, value in message.fields]
+    # In a row, since the smart bot's buttons cannot open a link.
+    if card.link:
+        rows.append({"keyname": card.link.label, "value": card.link.text, "type": _LINK_ROW, "url": card.link.url})
     content = {
         "card_type": "button_interaction",
         "task_id": task_id,
         "main_title": {"title": message.title, "desc": message.footer},
         "sub_title_text": _notes(message),
-        "horizontal_content_list": [{"keyname": label, "value": value} for label, value in message.fields],
-        "button_list": [
-            {"text": action.label, "key": f"{card.id}{_KEY_SEPARATOR}{action.id}", "style": _STYLES[action.style]}
-            for action in actions
-        ],
+        "horizontal_content_list": rows,
+        "button_list": [entry(action) | {"style": _STYLES[action.style]} for action in buttons],
+        "action_menu": menu and {"desc": message.footer or message.title, "action_list": list(map(entry, menu))},
     }
     return {"msgtype": "template_card", "template_card": {key: value for key, value in content.items() if value}}
+
+
+def _buttons_and_menu(actions: list[Action]) -> tuple[list[Action], list[Action]]:
+    """Choices that fit in neither are listed in the card's text, and can be typed."""
+    seldom = [action for name in _SELDOM_USED for action in actions if action.id == name]
+    last_choices = [action for action in reversed(actions[1:-1]) if not (action.opens_form or action in seldom)]
+    leaving = [*seldom, *last_choices][: max(0, len(actions) - _MAX_BUTTONS)]
+    menu = [action for action in actions if action in leaving]
+    return [action for action in actions if action not in leaving], menu[:_MAX_MENU_ENTRIES]
 
 
 def closed_card_of(message: Message, card: Card, task_id: str) -> Json:
@@ -108,9 +123,9 @@ def _is_within(text: str, width: int) -> bool:
     return len(text) + wide <= 2 * width
 
 
-def _with_short_labels(message: Message) -> Message:
-    """A client cuts a longer label off. Then all the fields become lines of the text, which keeps their order."""
-    if all(0 < len(label) <= _LABEL_CHARACTERS for label, _ in message.fields):
+def _with_drawable_fields(message: Message) -> Message:
+    """A row has a short label and one line. If a field needs more, all become lines of text, keeping their order."""
+    if all(0 < len(label) <= _LABEL_CHARACTERS and "\n" not in value for label, value in message.fields):
         return message
     return message.model_copy(update={"fields": [], "notes": [Message(fields=message.fields).text, *message.notes]})
 
@@ -122,12 +137,12 @@ def _notes(message: Message) -> str:
 def _fits(message: Message, limits: Limits) -> bool:
     if not has_buttons(message):
         return limits.measure(message.text) <= limits.text_bytes
-    message = _with_short_labels(message)
+    message = _with_drawable_fields(message)
     # A closed card keeps its details, even if the outcome in its heading pushes the end of that out of sight.
     is_closed = bool(message.card and message.card.outcome)
     return (
         (is_closed or _is_within(message.title, limits.title))
         and _is_within(_notes(message), limits.notes)
-        and len(message.fields) <= _MAX_FIELDS
+        and len(message.fields) + bool(message.card and message.card.link) <= _MAX_ROWS
         and all(_is_within(value, limits.value) for _, value in message.fields)
     )

@@ -100,7 +100,7 @@ def event_of(fields: dict[str, str]) -> Request | Click | None:
                 files=files,
                 unreadable=kind != "text" and not files,
             )
-        case {"FromUserName": user, "Event": "template_card_event", "EventKey": key}:
+        case {"FromUserName": user, "Event": "template_card_event" | "template_card_menu_event", "EventKey": key}:
             card_id, action = card_and_action(key)
             # A click has no id of its own, and its time has only whole seconds.
             identity = [fields.get(name, "") for name in ("CreateTime", "TaskId", "ResponseCode")]

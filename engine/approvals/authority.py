@@ -3,7 +3,7 @@
 from config.approvers import parse_selector
 from config.people import Person
 from config.text import Text
-from engine.approvals import links
+from engine.approvals import form_links, links
 from engine.contracts.form import SUBMIT
 from engine.contracts.plan import Plan, Task
 from engine.contracts.request import Click
@@ -53,6 +53,8 @@ def refusal_for(run: Run, question: Question, person: Person, click: Click) -> T
     if click.in_batch and run.is_decided_singly:
         return wording.DECIDE_SINGLY.format(id=run.id)
     if click.channel == links.CHANNEL and (question.kind != "approval" or (run.plan and run.plan.is_high_risk)):
+        return wording.NOT_BY_LINK
+    if click.channel == form_links.CHANNEL and not form_links.may_click(run, question, click.action):
         return wording.NOT_BY_LINK
     if click.action in ("supply", "skip", "move") and is_requester(run, person) and run.has_requester:
         return wording.NOT_ON_OWN_REQUEST

@@ -30,6 +30,12 @@ class Action(Contract):
     opens_form: bool = False
 
 
+class Link(Contract):
+    label: str
+    text: str
+    url: str
+
+
 class Card(Contract):
     id: str
     kind: CardKind
@@ -41,6 +47,8 @@ class Card(Contract):
     outcome: str | None = None
     # For a digest: the cards that it lists, in order.
     items: list[str] = []
+    # To the page with its form. It is added as the card is sent, and never stored.
+    link: Link | None = None
 
 
 def code_of(card_id: str) -> str:

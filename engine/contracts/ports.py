@@ -69,6 +69,8 @@ class Channel(Protocol):
     # Whether a sent message can be rewritten at any time, and whether a card's form can be opened.
     edits_messages: bool
     opens_forms: bool
+    # True if it has no forms of its own, and shows a card's link to the page instead.
+    links_to_forms: bool
     # Whether a card can be closed once, though nothing else can be changed.
     closes_cards: bool
     # True if some people's clients show no cards, and the platform does not say whose.

@@ -13,7 +13,7 @@ from adapters.wecom.mentions import OwnMention
 from adapters.wecom.receiver import WeComReceiver
 from adapters.wecom.settings import WeCom
 from config.people import Directory, Person
-from engine.contracts.card import Action, Card
+from engine.contracts.card import Action, Card, Link
 from engine.contracts.delivery import Message, NoContact, PayloadRefused, TryLater
 from engine.contracts.ports import FileTooLarge, FileUnavailable
 from tests.support.stories import until
@@ -248,3 +248,25 @@ async def test_messages_past_the_rate_limit_are_held_back_and_not_dropped(line_t
     with pytest.raises(TryLater):
         await line.send(Message(body="一样的话"))
     assert (len(line.screen.messages), line.stage.wecom.refusals) == (allowed, [])
+
+
+@pytest.mark.parametrize("way", ["wecom", "wecom_bot"])
+async def test_card_with_nine_actions_a_link_and_a_long_list_loses_none_of_them(line_to, way):
+    line, url = await line_to(way), "https://errand.example.com/console/form?card=run-card&key=k"
+    names = ["approve", "reject", "reject_why", "send_back", "transfer", "add_signer", "change", "ask", "comment"]
+    actions = [Action(id=name, label=name) for name in names]
+    card = CARD.model_copy(update={"actions": actions, "link": Link(label="表单", text="打开表单", url=url)})
+    rows = [f"第{number}行 示波器 × 3" for number in range(50)]
+    for fields in ([("明细", "\n".join(rows[:2]))], [(f"项{number}", "值") for number in range(6)]):
+        await line.send(Message(title="审批", fields=fields, card=card))
+        assert [url in value for _, value in line.screen.messages[-1].fields] == [True]
+    await line.send(Message(title="审批", fields=[("明细", "\n".join(rows))], card=card))
+    *text, shown = line.screen.messages[2:]
+    assert all(row in "\n".join(part.text for part in text) for row in rows)
+    assert url in shown.text
+    assert shown.buttons == [*names[:4], "change", "ask", "transfer", "add_signer", "comment"]
+
+    # The smart bot's click waits for an update of the card.
+    clicking = asyncio.create_task(line.screen.clicks(shown, "comment"))
+    assert (await line.inbox.next()).action == "comment"
+    clicking.cancel()

@@ -11,7 +11,7 @@ from adapters.wecom.emulator.arguments import list_field, object_field, text_fie
 TASK_ID = re.compile(r"[A-Za-z0-9_@-]{1,128}")
 MAX_KEY_BYTES = 1024
 MAX_OPTION_ID_BYTES = 128
-LINK_BUTTON = 1
+LINK_BUTTON = LINK_ROW = 1
 
 
 class AdvisedLengths(NamedTuple):
@@ -36,10 +36,7 @@ def render_card(card: Json) -> Content:
     content = Content(
         title=text_field(heading, "title", required=kind != "text_notice", code=errors.MISSING_TITLE),
         body=text_field(card, "sub_title_text", required=False),
-        fields=[
-            (text_field(row, "keyname", code=errors.MISSING_KEYNAME), text_field(row, "value", required=False))
-            for row in rows
-        ],
+        fields=[_row(row) for row in rows],
         notes=[note for note in notes if note],
     )
     match kind:
@@ -50,7 +47,9 @@ def render_card(card: Json) -> Content:
         case _:
             raise Refused(errors.BAD_CARD_TYPE, f"card_type is {kind!r}")
     if "action_menu" in card:
-        raise Refused(errors.BAD_PARAMETER, "the emulator does not draw action_menu")
+        content.buttons += _menu(card)
+    keys = [button.definition["key"] for button in content.buttons if button.definition.get("type") != LINK_BUTTON]
+    _require_unique(keys, "button key", errors.BAD_BUTTON_KEY)
     if "card_action" in card:
         _check_card_action(card)
     if selection := _selection(card):
@@ -59,7 +58,11 @@ def render_card(card: Json) -> Content:
 
 
 def needs_task_id(card: Json) -> bool:
-    return bool(card["card_type"] == "button_interaction")
+    return card["card_type"] == "button_interaction" or "action_menu" in card
+
+
+def is_in_menu(button: Button, card: Json) -> bool:
+    return button.definition in card.get("action_menu", {}).get("action_list", [])
 
 
 def checked_task_id(card: Json) -> str:
@@ -98,10 +101,19 @@ def overlong_texts(card: Json, advised: AdvisedLengths) -> list[str]:
 
 def _buttons(card: Json) -> list[Button]:
     entries = list_field(card, "button_list", dict, at_least=1, at_most=6, code=errors.BAD_BUTTON_COUNT)
-    buttons = [_button(entry) for entry in entries]
-    keys = [entry["key"] for entry in entries if entry.get("type") != LINK_BUTTON]
-    _require_unique(keys, "button key", errors.BAD_BUTTON_KEY)
-    return buttons
+    return [_button(entry) for entry in entries]
+
+
+def _menu(card: Json) -> list[Button]:
+    """Its entries are drawn after the buttons."""
+    entries = list_field(object_field(card, "action_menu"), "action_list", dict, at_least=1, at_most=3)
+    return [_button(entry) for entry in entries]
+
+
+def _row(row: Json) -> tuple[str, str]:
+    """A link is drawn with its address, since nobody can tap it here."""
+    label, value = text_field(row, "keyname", code=errors.MISSING_KEYNAME), text_field(row, "value", required=False)
+    return label, f"{value} {text_field(row, 'url')}" if row.get("type") == LINK_ROW else value
 
 
 def _button(entry: Json) -> Button:

@@ -49,7 +49,7 @@ class WeComUser(Conversation):
         event: Json = {
             "FromUserName": self.id,
             "MsgType": "event",
-            "Event": "template_card_event",
+            "Event": "template_card_menu_event" if cards.is_in_menu(button, card) else "template_card_event",
             "EventKey": button.definition["key"],
             "TaskId": task.id,
             "CardType": card["card_type"],

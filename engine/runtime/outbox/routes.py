@@ -16,8 +16,12 @@ class Route:
     address: str
     allows_outsiders: bool = False
 
+    @property
+    def platform(self) -> str:
+        return self.channel.name.partition("_")[0]
+
     def is_kept_off(self, delivery: Delivery) -> bool:
-        return self.channel.name.partition("_")[0] in delivery.keep_off
+        return self.platform in delivery.keep_off
 
 
 def routes_to(to: Recipient, workspace: Workspace, channels: Mapping[str, Channel], only: str | None) -> list[Route]:

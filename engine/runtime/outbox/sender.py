@@ -19,6 +19,7 @@ from engine.run.effects import Deliver
 from engine.runtime.leases import Worker
 from engine.runtime.outbox.audience import Withheld, in_private
 from engine.runtime.outbox.closing import finished_digests
+from engine.runtime.outbox.linking import form_link
 from engine.runtime.outbox.routes import Route, routes_to
 from engine.runtime.outbox.sending import ChannelDown, Sending
 from engine.runtime.outbox.text_copies import TextCopies
@@ -163,9 +164,10 @@ class OutboxSender:
                 await deliveries.save(stored)
                 raise Conflict
             old = self._superseded(delivery, route.channel, shown)
+            link = await form_link(delivery, route, self._workspace, self._store, self._clock.now())
             try:
                 await Sending(
-                    deliveries, self._clock, self._worker, stored, route, shown, self._patience, routes, old
+                    deliveries, self._clock, self._worker, stored, route, shown, self._patience, routes, old, link
                 ).run()
             except DeliveryFailed as error:
                 if stored.parts_sent or isinstance(error, Withheld):

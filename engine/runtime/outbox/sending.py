@@ -6,6 +6,7 @@ import logging
 from dataclasses import dataclass
 
 from engine.approvals.privacy import redacted
+from engine.contracts.card import Link
 from engine.contracts.delivery import (
     CannotTell,
     DeliveryFailed,
@@ -46,6 +47,7 @@ class Sending:
     other_routes: list[Route]
     # The card that it makes out of date without replacing it, as that card should now look.
     superseded: Message | None = None
+    link: Link | None = None
     _repeats: int = 0
     _knows_audience: bool = False
 
@@ -83,6 +85,8 @@ class Sending:
         stored, channel = self.stored, self.route.channel
         message = stored.delivery.message
         message = redacted(message, stored.delivery.secrets) if self.route.is_kept_off(stored.delivery) else message
+        if self.link and message.card:
+            message = message.model_copy(update={"card": message.card.model_copy(update={"link": self.link})})
         as_text = stored.as_text or (self.original is not None and self.original.as_text)
         parts = channel.split(message.as_plain_text() if as_text else message)
         # Of a card that took several posts, only the last has buttons to take away.
