@@ -1,4 +1,4 @@
-"""The channel that a link's decision comes in on."""
+"""The channels that clicks on Errand's own pages come in on."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from engine.contracts.ports import OutboundMessage, Receipt
 @dataclass
 class LinkChannel(SideChannel):
     directory: Directory
-    name = links.CHANNEL
+    name: str = links.CHANNEL
 
     def identify(self, account: str) -> Person | None:
         return self.directory.get(account)

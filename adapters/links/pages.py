@@ -9,7 +9,7 @@ from engine.approvals import notices
 from engine.approvals.links import Bearer
 from engine.approvals.privacy import redacted
 from engine.html_templates import templates_of
-from engine.i18n import _, wording
+from engine.i18n import _, step_wording, wording
 from engine.i18n.choosing import html_tag, in_every_language
 from engine.i18n.punctuation import COMMA
 from engine.nlp.secrets import without
@@ -20,6 +20,9 @@ ACTIONS = {"approve": wording.APPROVE, "reject": wording.REJECT}
 NOT_CONFIRMED = _("Your decision is not confirmed yet. Open the link again in a moment to see whether it was taken.")
 NOT_TAKEN = _("Your decision was not taken. Please use the card in chat.")
 _REFUSED = _("This link is not valid, or has expired. Please use the card in chat.")
+FIELDS_FIRST = _("It is not approved yet: there is something to fill in first.")
+_FIELDS_IN_CHAT = _("To approve it, please use the card in chat, since there is something to fill in.")
+_FILL_IN = _("Fill in and approve…")
 _REASON = _("Reason, if you reject it (optional)")
 _DECIDING_AS = _("You are deciding as {name}.")
 _FILES_IN_CHAT = _("The files are with the card in chat.")
@@ -27,7 +30,12 @@ _FILES_IN_CHAT = _("The files are with the card in chat.")
 _TEMPLATES = templates_of("adapters.links")
 
 
-def card(run: Run, bearer: Bearer, alert: str = "", status: int = 200) -> web.Response:
+def needs_form(bearer: Bearer) -> bool:
+    """Whether approving it takes fields, which this page does not have."""
+    return "approve" in bearer.question.forms
+
+
+def card(run: Run, bearer: Bearer, form_link: str | None, alert: str = "", status: int = 200) -> web.Response:
     question, person = bearer.question, bearer.person
     language, message = person.language, notices.card_message(run, question, person)
     # The card's own list lacks the files that came after it.
@@ -39,6 +47,7 @@ def card(run: Run, bearer: Bearer, alert: str = "", status: int = 200) -> web.Re
     # Whoever can read the chat can follow a link in it.
     if run.keep_off and not bearer.is_mailed:
         message, alert = redacted(message, run.secrets), without(alert, run.secrets)
+    actions = {"reject": wording.REJECT} if needs_form(bearer) else ACTIONS
     outcome = message.card and message.card.outcome
     return _page(
         "card",
@@ -48,7 +57,10 @@ def card(run: Run, bearer: Bearer, alert: str = "", status: int = 200) -> web.Re
         message=message,
         alert=alert,
         outcome=outcome,
-        actions={action: label.of(language) for action, label in ACTIONS.items()},
+        actions={action: label.of(language) for action, label in actions.items()},
+        form_link=form_link if question.forms else None,
+        form_label=(_FILL_IN if needs_form(bearer) else step_wording.CHANGE).of(language),
+        form_note=_FIELDS_IN_CHAT.of(language) if needs_form(bearer) and not form_link else "",
         reason=_REASON.of(language),
         max_reason=MAX_REASON_CHARACTERS,
         deciding_as=_DECIDING_AS.format(name=person.name).of(language),

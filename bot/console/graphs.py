@@ -18,6 +18,7 @@ class Box:
     note: Text | None = None
     # Its class in the stylesheet.
     look: str = ""
+    is_manual: bool = False
     x: float = 0
     y: float = 0
 

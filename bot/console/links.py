@@ -33,8 +33,8 @@ def address_of(settings: Settings, listening_on: str | None = None) -> URL:
     return URL.build(scheme="http", host=host, port=port)
 
 
-async def link_for(person: Person, address: URL, store: Store, now: datetime) -> str:
-    return str(address / "console/login" / await store.sessions.new_link(person.id, now))
+async def link_for(person: Person, address: URL, store: Store, now: datetime, *, in_chat: bool = False) -> str:
+    return str(address / "console/login" / await store.sessions.new_link(person.id, now, in_chat=in_chat))
 
 
 @dataclass(frozen=True)
@@ -50,5 +50,5 @@ class SignIn:
             return None
         if (own := self.listening_on()) is None:
             return _NO_CONSOLE
-        link = await link_for(person, address_of(self.workspace.settings, own), self.store, now)
+        link = await link_for(person, address_of(self.workspace.settings, own), self.store, now, in_chat=True)
         return _LINK.format(minutes=LINK_LASTS.seconds // 60, link=link)

@@ -9,8 +9,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.console import actions, exporting, overviews, runs, wording, workflows
+from bot.console.forms.views import form_routes
 from bot.console.pages import HEADERS
-from bot.console.signing_in import SESSION_COOKIE, SigningIn, is_from_elsewhere, sign_out, switch_language, turned_away
+from bot.console.signing_in import SigningIn, is_from_elsewhere, sign_out, switch_language, turned_away, visitor_of
 from bot.console.visitor import Refused, Visitor
 from bot.wiring import Running
 
@@ -45,13 +46,11 @@ FOR_OPERATORS: list[tuple[str, str, View]] = [
 
 
 def console_routes(running: Running) -> list[web.RouteDef]:
-    signing_in, styles = SigningIn(running), files("bot.console").joinpath("console.css").read_text(encoding="utf-8")
-
-    async def stylesheet(request: web.Request) -> web.Response:
-        return web.Response(text=styles, content_type="text/css", headers=HEADERS | {"Cache-Control": "max-age=300"})
-
+    signing_in = SigningIn(running)
     return [
-        web.get("/console/console.css", stylesheet),
+        _static("console.css", "text/css"),
+        _static("form.js", "text/javascript"),
+        *form_routes(running),
         web.get("/console/login/{link}", signing_in.offer),
         web.post("/console/login/{link}", signing_in.use_up),
         *(
@@ -62,22 +61,28 @@ def console_routes(running: Running) -> list[web.RouteDef]:
     ]
 
 
+def _static(name: str, content_type: str) -> web.RouteDef:
+    text = files("bot.console").joinpath(name).read_text(encoding="utf-8")
+
+    async def handle(request: web.Request) -> web.Response:
+        return web.Response(text=text, content_type=content_type, headers=HEADERS | {"Cache-Control": "max-age=300"})
+
+    return web.get(f"/console/{name}", handle)
+
+
 def _gated(running: Running, view: View, *, needs_role: bool) -> Handler:
     async def handle(request: web.Request) -> web.Response:
-        session, workspace = request.cookies.get(SESSION_COOKIE, ""), running.company.workspace
-        holder = await running.store.sessions.holder_of(session, running.clock.now()) if session else None
-        if (person := workspace.directory.get(holder)) is None:
+        if (visitor := await visitor_of(running, request)) is None:
             return turned_away(request, wording.SIGN_IN, 401)
         is_post = request.method == "POST"
         pairs = parse_qsl((await request.read()).decode(errors="replace")) if is_post else request.query.items()
-        given = {name: value.replace("\0", "").strip()[:200] for name, value in pairs}
-        visitor = Visitor(running, request, person, session, given)
+        visitor.given = given = {name: value.replace("\0", "").strip()[:200] for name, value in pairs}
         try:
             is_ours = hmac.compare_digest(given.get("token", "").encode(errors="replace"), visitor.form_token.encode())
             if is_post and (is_from_elsewhere(request) or not is_ours):
                 raise Refused(403, wording.STALE_FORM)
             if needs_role and not visitor.is_operator:
-                raise Refused(403, wording.NEEDS_ROLE.format(role=workspace.settings.operators))
+                raise Refused(403, wording.NEEDS_ROLE.format(role=visitor.workspace.settings.operators))
             return await view(visitor)
         except Refused as refused:
             return visitor.page("notice", refused.status, words=refused.words)

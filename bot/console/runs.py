@@ -8,20 +8,23 @@ import segno
 import sqlalchemy as sa
 from aiohttp import web
 
+from bot.console.forms.access import open_forms, path_of
 from bot.console.graphs import Box, Picture, top_down
 from bot.console.links import address_of
 from bot.console.pages import see_other
 from bot.console.visitor import Visitor, not_found
-from bot.console.wording import word
+from bot.console.wording import DETAILS, word
 from config.text import Text
 from engine.approvals.authority import is_requester, may_start_again, may_withdraw
-from engine.approvals.notices import title_of
+from engine.approvals.notices import said, title_of
 from engine.approvals.privacy import without
 from engine.approvals.status import headline
 from engine.contracts.conclusion import Conclusion
 from engine.contracts.events import Record
 from engine.contracts.plan import Task
 from engine.conversation.interventions import successor_of
+from engine.conversation.self_service import stored_runs
+from engine.i18n.punctuation import COMMA
 from engine.run.state.run import Run
 from engine.run.state.task import TaskState
 from engine.state.db.tables import runs
@@ -29,7 +32,8 @@ from engine.state.db.tables import runs
 _PAGE = 50
 _STATUSES = ("stuck", "running", "draft", *get_args(Conclusion))
 # Of an audit record's details: what anyone who may see the run is shown, and what an operator is besides.
-_PLAIN = ("text", "reason", "conclusion", "people", "from", "to", "for", "of")
+_PLAIN = ("text", "reason", "conclusion", "people", "from", "to", "for", "of", "was", "inputs", "kept", "voided")
+_PEOPLE = ("people", "from", "to", "for", "kept", "voided")
 _TECHNICAL = ("tool", "error_code", "root_cause", "confidence", "next_step", "served_by", "via")
 Story = list[tuple[datetime, Record]]
 
@@ -49,7 +53,13 @@ async def listing(visitor: Visitor) -> web.Response:
     stuck = await store.runs.stuck(_PAGE + 1, visitor.visible_runs) if is_watching and not status else []
     workflows = visitor.workspace.definitions.workflows
     values = {"older": older, "stuck": len(stuck), "most": _PAGE, "statuses": _STATUSES, "workflows": workflows}
-    return visitor.page("runs", 200, runs=found[:_PAGE], title_of=title_of, **values)
+    waiting = [] if visitor.given.keys() - {"done"} else await _waiting_for(visitor)
+    return visitor.page("runs", 200, runs=found[:_PAGE], waiting=waiting, title_of=title_of, **values)
+
+
+async def _waiting_for(visitor: Visitor) -> list[Run]:
+    oldest = (await visitor.store.waits.runs_waiting_for([visitor.person.id]))[:_PAGE]
+    return list(filter(visitor.may_see, await stored_runs(visitor.store, oldest)))
 
 
 async def _found(visitor: Visitor) -> list[Run]:
@@ -99,7 +109,7 @@ async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200)
 
     def shown(words: Text | str | None) -> str:
         text = words.of(visitor.language) if isinstance(words, Text) else words or ""
-        return text if is_own else without(text, run.secrets)
+        return without(text, _filled_secrets(run) if is_own else run.secrets)
 
     return visitor.page(
         "run",
@@ -111,15 +121,23 @@ async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200)
         headline=headline(run, to_requester=is_own),
         graph=_graph(run),
         steps=[_step(task, run, story) for task in _tasks(run)],
-        story=[(at, record, _details(record, visitor)) for at, record in story],
+        story=[(at, record, _details(record, run, visitor)) for at, record in story],
         # A card's own notice, and never a delivery, which may hold an approver's signed link.
         cards=[card for card in run.questions if card.kind != "escalation" or visitor.is_operator],
+        forms=[(card, path_of(card)) for card in open_forms(visitor, run)],
+        thread=[(comment, said(comment)) for comment in run.thread],
         may_cancel=may_act and may_withdraw(run),
         may_start_again=may_act and may_start_again(run) and not has_successor,
         successor=successor if has_successor else None,
         trace=trace + run.trace_id,
         code=segno.make(trace + run.trace_id, micro=False).svg_data_uri(scale=3, light="#fff"),
     )
+
+
+def _filled_secrets(run: Run) -> list[str]:
+    """A requester reads their own sensitive inputs, but not what others have filled in."""
+    filled = [given for state in run.tasks.values() for given in state.filled.values() if given.is_sensitive]
+    return [words for given in filled for words in given.shown.variants.values()]
 
 
 def _tasks(run: Run) -> list[Task]:
@@ -134,7 +152,7 @@ def _graph(run: Run) -> Picture | None:
     for task in _tasks(run):
         status = run.tasks[task.task_id].status if run.tasks else "waiting"
         look = "failed" if run.tasks and run.tasks[task.task_id].trouble else status
-        boxes.append(Box(task.task_id, task.title, word(status), look))
+        boxes.append(Box(task.task_id, task.title, word(status), look, is_manual=task.is_manual))
         after[task.task_id] = [other] if (other := task.undoes or task.repairs) else task.depends_on
     return top_down(boxes, after, (150, 64)) if boxes else None
 
@@ -146,11 +164,24 @@ def _step(task: Task, run: Run, story: Story) -> StepRow:
     return StepRow(task, state, seconds, max(0, sum(kind == "started" for _, kind in own) - 1))
 
 
-def _details(record: Record, visitor: Visitor) -> str:
+def _details(record: Record, run: Run, visitor: Visitor) -> str:
+    labels = {name: given.label for name, given in run.plan.inputs.items()} if run.plan else {}
+    for task in _tasks(run):
+        labels |= task.fields if task.task_id == record.task_id else {}
+
+    def labelled(key: str) -> str:
+        value = written(key, record.detail[key])
+        return DETAILS[key].format(value=value).of(visitor.language) if key in DETAILS else value
+
     def written(key: str, value: Any) -> str:
-        if key in ("people", "from", "to", "for"):
+        if key in _PEOPLE:
             return ", ".join(map(visitor.name_of, value if isinstance(value, list) else [value]))
+        if isinstance(value, dict):
+            named = (Text.same("{label} {one}").format(label=labels.get(name, name), one=value[name]) for name in value)
+            return COMMA.join(named).of(visitor.language)
         return word(value).of(visitor.language) if key == "conclusion" else str(value)
 
     keys = (*_PLAIN, *(_TECHNICAL if visitor.is_operator else ()))
-    return " · ".join(written(key, record.detail[key]) for key in keys if record.detail.get(key))
+    # Other records have a plan's inputs too, which the page shows already.
+    keys = tuple(key for key in keys if key != "inputs" or record.kind in ("filled_in", "revised"))
+    return " · ".join(labelled(key) for key in keys if record.detail.get(key))

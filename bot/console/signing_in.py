@@ -34,6 +34,13 @@ def turned_away(request: web.Request, words: Text, status: int) -> web.Response:
     return page("notice", language_for(request.headers.get("Accept-Language", "")), status=status, words=words)
 
 
+async def visitor_of(running: Running, request: web.Request) -> Visitor | None:
+    session = request.cookies.get(SESSION_COOKIE, "")
+    holder = await running.store.sessions.holder_of(session, running.clock.now()) if session else None
+    person = running.company.workspace.directory.get(holder.person_id) if holder else None
+    return Visitor(running, request, person, session, holder.is_vouched_for) if holder and person else None
+
+
 @dataclass(frozen=True)
 class SigningIn:
     running: Running

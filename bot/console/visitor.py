@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -16,7 +16,7 @@ from bot.wiring import Running
 from config.people import Person
 from config.text import Language, Text
 from config.workspace import Workspace
-from engine.approvals.authority import is_requester
+from engine.approvals.authority import is_requester, was_asked
 from engine.i18n.choosing import language_for
 from engine.run.state.run import Run
 from engine.state.db.statements import Write
@@ -41,8 +41,10 @@ class Visitor:
     request: web.Request
     person: Person
     session: str
+    # True if they asked for their link in chat, and false if an operator printed it.
+    is_vouched_for: bool
     # The query of a GET, or the form of a POST.
-    given: Mapping[str, str]
+    given: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def workspace(self) -> Workspace:
@@ -82,14 +84,15 @@ class Visitor:
 
     @property
     def visible_runs(self) -> sa.ColumnElement[bool]:
-        """As near to `may_see` as the columns allow."""
+        """As near to `may_see` as the columns allow. It leaves out those in which they only had a step."""
         own = runs.c.owner == f"person:{self.person.id}"
         return sa.true() if self.is_operator else own | runs.c.workflow.in_(self.reads)
 
     def may_see(self, run: Run) -> bool:
         # A draft that was dropped or has lapsed has a conclusion too, but no tasks.
         is_read = run.workflow in self.reads and bool(run.tasks or run.turned_down)
-        return is_read or is_requester(run, self.person) or self.is_operator
+        was_involved = any(card.is_a_step and was_asked(card, self.person) for card in run.questions)
+        return is_read or was_involved or is_requester(run, self.person) or self.is_operator
 
     async def run(self, run_id: str) -> Run:
         """Someone else's looks the same as one that does not exist."""

@@ -45,6 +45,9 @@ _WORDS = {
     "confirmation": pgettext("kind of card", "Confirmation"),
     "clarification": pgettext("kind of card", "Question"),
     "approval": pgettext("kind of card", "Approval"),
+    "form": pgettext("kind of card", "Form"),
+    "task": pgettext("kind of card", "Task"),
+    "question": pgettext("kind of card", "Question to the requester"),
     "escalation": pgettext("kind of card", "Ticket"),
     "message": pgettext("kind of card", "Message"),
     "status": pgettext("kind of card", "Status"),
@@ -90,7 +93,27 @@ _WORDS = {
     "routed": pgettext("event", "tool chosen"),
     "not_needed": pgettext("event", "not needed"),
     "undelivered": pgettext("event", "not delivered"),
+    "submit": pgettext("event", "handed in the form"),
+    "ask": pgettext("event", "asked the requester"),
+    "reply": pgettext("event", "answered"),
+    "comment": pgettext("event", "commented"),
+    "filled_in": pgettext("event", "filled in"),
+    "revised": pgettext("event", "changed the request"),
+    "attached": pgettext("event", "added a file"),
+    "no_longer_entitled": pgettext("event", "no longer has a say"),
+    "already_approved": pgettext("event", "approved earlier"),
+    "escalated_up": pgettext("event", "passed up the line"),
+    "claim": pgettext("event", "took it on"),
+    "release": pgettext("event", "put it back"),
+    "cannot": pgettext("event", "could not do it"),
+    "overdue": pgettext("event", "overdue"),
     "concluded": pgettext("event", "concluded"),
+}
+# For those details of an audit record that do not speak for themselves.
+DETAILS = {
+    "was": _("was: {value}"),
+    "kept": _("approvals kept: {value}"),
+    "voided": _("approvals voided: {value}"),
 }
 SIGN_IN = _("Write “console” to the bot, and it sends you a link that signs you in.")
 BAD_LINK = _("This link has been used, or is too old. Write “console” to the bot for a new one.")

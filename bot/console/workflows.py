@@ -65,10 +65,10 @@ async def detail(visitor: Visitor) -> web.Response:
 
 def _graph(workflow: Workflow, rulebook: RuleBook, explanation: Explanation) -> Picture | None:
     specs = merged_specs(workflow, rulebook.rules.get(workflow.name, []))
-    boxes = [
-        Box(name, title_of(name, spec), explanation.when_added(name), "always" if name in workflow.tasks else "by_rule")
-        for name, spec in specs.items()
-    ]
+    boxes = []
+    for name, spec in specs.items():
+        look = "always" if name in workflow.tasks and not spec.when else "by_rule"
+        boxes.append(Box(name, title_of(name, spec), explanation.when_added(name), look, bool(spec.assignee)))
     longest = max((len(box.note.en) for box in boxes if box.note), default=0)
     size = (150, 48 + 16 * min(6, -(-longest // 20)))
     return top_down(boxes, {name: spec.after for name, spec in specs.items()}, size) if boxes else None

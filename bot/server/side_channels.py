@@ -9,6 +9,7 @@ from adapters.mail.channel import MailChannel
 from adapters.tickets.channel import TicketChannel
 from bot.wiring import Running
 from config.workspace import Workspace
+from engine.approvals import form_links
 from engine.contracts.ports import Channel, Clock
 from engine.contracts.result import Call, Result
 from engine.state.store import Store
@@ -28,7 +29,11 @@ def outside_channels(
     def current() -> Workspace:
         return running.result().company.workspace if running.done() else workspace
 
-    channels: list[Channel] = [LinkChannel(workspace.directory), MailChannel(current, call, store.artifacts)]
+    channels: list[Channel] = [
+        LinkChannel(workspace.directory),
+        LinkChannel(workspace.directory, form_links.CHANNEL),
+        MailChannel(current, call, store.artifacts),
+    ]
     if workspace.settings.tickets.url:
         channels.append(TicketChannel(workspace.settings.tickets, store, clock, session))
     return channels

@@ -77,7 +77,7 @@ def _record(step: Step, task: Task, by: Person, before: Plan, revision: Revision
         return {name: plan.inputs[name].shown.en for name in revision.changed if name in plan.inputs}
 
     step.record(
-        "changed",
+        "revised",
         task.task_id,
         f"person:{by.id}",
         was=shown(before),

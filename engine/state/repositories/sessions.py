@@ -5,6 +5,7 @@ import hmac
 import secrets
 from base64 import b32decode, b32encode
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -14,6 +15,14 @@ from engine.state.db.statements import Write, rare
 from engine.state.db.tables import sessions
 
 LINK_LASTS = timedelta(minutes=10)
+# How the name of a link begins if its bearer asked for it in chat.
+_IN_CHAT = "chat-"
+
+
+class Holder(NamedTuple):
+    person_id: str
+    # Whether a messenger said who they are.
+    is_vouched_for: bool
 
 
 def _hashed(secret: str) -> str:
@@ -24,8 +33,9 @@ class Sessions:
     def __init__(self, database: Database, keyring: Keyring) -> None:
         self._database, self._keyring = database, keyring
 
-    async def new_link(self, person_id: str, now: datetime) -> str:
-        claim = f"{round((now + LINK_LASTS).timestamp())} {secrets.token_hex(8)} {person_id}"
+    async def new_link(self, person_id: str, now: datetime, *, in_chat: bool) -> str:
+        name = (_IN_CHAT if in_chat else "") + secrets.token_hex(8)
+        claim = f"{round((now + LINK_LASTS).timestamp())} {name} {person_id}"
         # Letters and digits alone, which no messenger takes for markup.
         return b32encode(f"{await self._signature(claim)} {claim}".encode()).decode().rstrip("=")
 
@@ -49,9 +59,10 @@ class Sessions:
     def closing(self, token: str, now: datetime) -> sa.Update:
         return sessions.update().where(sessions.c.token == _hashed(token)).values(ends=now)
 
-    async def holder_of(self, token: str, now: datetime) -> str | None:
-        query = sa.select(sessions.c.person).where(sessions.c.token == _hashed(token), sessions.c.ends > now)
-        return next((row.person for row in await self._database.read(query)), None)
+    async def holder_of(self, token: str, now: datetime) -> Holder | None:
+        query = sa.select(sessions).where(sessions.c.token == _hashed(token), sessions.c.ends > now)
+        rows = await self._database.read(query)
+        return next((Holder(row.person, row.link.startswith(_IN_CHAT)) for row in rows), None)
 
     async def _signature(self, claim: str) -> str:
         return (await self._keyring.blind_index(SYSTEM, f"console {claim}"))[:32]

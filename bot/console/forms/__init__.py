@@ -1,0 +1,1 @@
+"""The page on which a card's form is filled in."""
