@@ -106,7 +106,7 @@ class Running:
         teaching = Teaching(workspace, store, self.model, self.is_dry_run)
         commands: list[Commands] = [SignIn(workspace, store, lambda: self.address), ReportCommands(workspace, store)]
         pinned = PinnedPlanners(workspace, store, self.tools, company.planner, partial(plan_workflow, workspace))
-        entries = Entries(self.versions, pinned.of, self.tools.look_up)
+        entries = Entries(self.versions, pinned.of, self.tools.look_up, store)
         forms = CardForms(store, entries, outbox.channels, self.clock)
         inbound = InboundRouter(workspace, store, messages, teaching, entries, outbox.channels, per_minute, commands)
         return Services(workspace, store, self.clock, self.queue, outbox, resolver, inbound, self.worker, forms)

@@ -286,6 +286,15 @@ class Cancel(Spec):
     done: Text | None = None
 
 
+class Total(Spec):
+    """One input, added up over the requests of one person. Rules test it as they would an input."""
+
+    of: str
+    # The inputs on which those requests agree.
+    same: Names = []
+    label: Text
+
+
 class Requirement(Spec):
     """What the workflow's owner expects of it."""
 
@@ -327,6 +336,7 @@ class Workflow(Spec):
     report: str | None = None
     done: Text | None = None
     cancel: Cancel | None = None
+    totals: dict[Identifier, Total] = {}
     requirement: Requirement | None = None
 
     @property

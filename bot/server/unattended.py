@@ -14,6 +14,7 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Plan, Proposal
 from engine.contracts.request import Principal
 from engine.contracts.result import Result
+from engine.conversation.earlier import EarlierRequests
 from engine.orchestrator.inputs.base import Given
 from engine.orchestrator.inputs.types import type_of
 from jobs.scheduler import Scheduler
@@ -66,7 +67,8 @@ async def _proposal(
     # Each begins with its name, so that a text such as "Date: unknown" is not taken for another input.
     typed = {name: f"{name}: {given.words}" for name, given in inputs.items()}
     draft = Draft(workflow=workflow.name, turns=[Turn(at=at)], inherited=typed)
-    return await company.planner.propose_with(look_up, partial(tools.finder, snapshot), draft, owner)
+    links = await EarlierRequests(running.store, company.planner).links(draft, owner)
+    return await company.planner.propose_with(look_up, partial(tools.finder, snapshot), draft, owner, (), links)
 
 
 def scheduler_of(running: Running) -> Scheduler:

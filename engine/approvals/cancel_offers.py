@@ -43,7 +43,7 @@ def closing(run: Run, delivery_id: str, update_token: str | None = None) -> Deli
         id=delivery_id,
         to=Recipient(kind="person", id=run.contact.id, via=run.via),
         message=message.model_copy(update={"card": card}),
-        purpose="outcome" if update_token else "status",
+        purpose="outcome",
         slot=card.id,
         update_token=update_token,
         keep_off=run.keep_off,

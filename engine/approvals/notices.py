@@ -42,7 +42,8 @@ def fields_of(inputs: Mapping[str, Input]) -> list[tuple[Text, Text]]:
 
 def warnings_of(run: Run) -> list[Text]:
     lacking = [wording.NO_DOCUMENT.format(document=document.label) for document in run.missing_documents]
-    return [wording.WARNING.format(warning=warning) for warning in (*run.warnings, *lacking)]
+    counted = [others.note for others in run.plan.counted if others.note] if run.plan else []
+    return [wording.WARNING.format(warning=warning) for warning in (*run.warnings, *lacking, *counted)]
 
 
 def confirmation(run: Run, plan: Plan) -> Notice:

@@ -6,7 +6,7 @@ from config.text import Text
 from engine.contracts.base import Contract
 from engine.contracts.delivery import Attachment
 from engine.contracts.form import Entry
-from engine.contracts.plan import Choice, Plan, Reading
+from engine.contracts.plan import CANCELLING, Choice, Plan, Reading
 from engine.contracts.receipt import Receipt
 
 
@@ -70,6 +70,10 @@ class Draft(Contract):
     inherited: dict[str, str] = {}
     # The requester's files as they were when it was last planned.
     files: list[Attachment] = []
+
+    @property
+    def asks_what_to_cancel(self) -> bool:
+        return any(offered.workflow.endswith(CANCELLING) for offered in self.precedents)
 
     @property
     def file_refs(self) -> set[str]:

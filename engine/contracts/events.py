@@ -53,7 +53,7 @@ class Clicked(Contract):
     # When a draft that this click reopens would lapse.
     lapses_at: datetime
     # For a confirmation: whether its plan still stands.
-    standing: Literal["unchanged", "rules_changed", "reservation_taken"] = "unchanged"
+    standing: Literal["unchanged", "rules_changed", "others_changed", "reservation_taken"] = "unchanged"
     # For an approval: who may decide it now.
     panel: Panel | None = None
     # Whom it is passed on to.

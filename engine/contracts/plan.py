@@ -3,6 +3,7 @@
 import hashlib
 import json
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator
@@ -160,6 +161,19 @@ class Basis(Contract):
     facts: dict[str, Value]
 
 
+class Counted(Contract):
+    """What the requester's other requests add to one sum of a total."""
+
+    total: str
+    # What they have for the inputs that must agree.
+    same: list[Value]
+    amount: Decimal
+    # The newest few.
+    requests: list[str]
+    # For the cards, if they are why it has another step.
+    note: Text | None = None
+
+
 class Plan(Contract):
     # Unlike a cached property, a slot is not passed on to a changed copy.
     __slots__ = ("_digest",)
@@ -196,10 +210,11 @@ class Plan(Contract):
     omitted: list[str] = []
     # The refs of the files that are inputs.
     file_refs: list[str] = []
-    # Only if an approver may change something.
+    # Only if an approver may change something, or its workflow keeps a total.
     basis: Basis | None = None
     # Set if its workflow says how it can be cancelled once it is done.
     cancellable_until: datetime | None = None
+    counted: list[Counted] = []
 
     @property
     def cancels(self) -> str | None:

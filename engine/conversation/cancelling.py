@@ -1,7 +1,6 @@
 """A message or a click that asks to cancel a request: which one is meant, and whether it can be."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,18 +13,16 @@ from engine.approvals.status import headline
 from engine.contracts.draft import Draft, Precedent, Turn
 from engine.contracts.events import Drafted
 from engine.contracts.plan import CANCELLING, ORIGINAL, Ask, Input
-from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Click, FromAccount, Request
+from engine.contracts.request import Click, FromAccount, Request
 from engine.contracts.summary import Summary
-from engine.conversation.dialogue import Dialogue
+from engine.conversation.cancel_targets import Target, Targets
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
 from engine.conversation.self_service import status_for, stored_runs
 from engine.i18n import _, wording
-from engine.nlp import everyday
-from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, wishes_in
+from engine.nlp.cancelling import asks_for_another
 from engine.nlp.masking import MASK
-from engine.nlp.prices import read_figures
-from engine.nlp.spans import normalise, normalise_known
-from engine.orchestrator.inputs.descriptions import dated, is_surely_a_reference, named, references_in
+from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.descriptions import described, is_surely_a_reference, references_in
 from engine.orchestrator.planning.cancellation import cancellable_until
 from engine.orchestrator.planning.planner import Planner
 from engine.orchestrator.planning.precedents import which_precedent
@@ -36,15 +33,16 @@ from engine.state.store import Store
 
 # Of each workflow, the newest requests that words can name, and the most that are offered.
 _MOST_READ, _MOST_OFFERED = 200, 8
-_ANY_KIND = re.compile(r"\b(?:booking|reservation|request|application)s?\b|预[订定约]|申请")
-_PIECES = re.compile(f"(?=((?<![a-z])[a-z]{{3,}}|[{everyday.HAN}]{{2}}))")
 _WHICH = _("Which one do you want to cancel?")
 _NAME_ONE = _("Which one? Name it, as in “cancel {id}”.")
 _NONE = _("I found no such request of yours that can be cancelled. Say “my requests” to see their references.")
 _STANDS = _("“{title}” cannot be cancelled here once it is done.")
 _TOO_LATE = _("It is too late to cancel {id}.")
 _NOT_CARRIED_OUT = _("There is nothing to cancel. {headline}")
-_ONE_THING = _("I took this only as a cancellation. Please send the other request as a message of its own.")
+_UNDER_WAY = _("It is still under way. To take it back, withdraw it here.")
+_ONE_THING = _(
+    "I took this only as a cancellation. If you want something else too, please send that as a message of its own."
+)
 
 
 def refusal_to_cancel(run: Run, planner: Planner, person: Person, now: datetime) -> Text | None:
@@ -62,7 +60,7 @@ def refusal_to_cancel(run: Run, planner: Planner, person: Person, now: datetime)
 def _is_in_time(
     workflow: Workflow, inputs: Mapping[str, Input], planner: Planner, person: Person, now: datetime
 ) -> bool:
-    until = cancellable_until(workflow, inputs, planner.zone(person.office))
+    until = cancellable_until(workflow, inputs, planner.reader(workflow, person).setting.office.zone)
     return until is not None and now < until
 
 
@@ -74,7 +72,7 @@ def which_request(offered: Sequence[Precedent]) -> Ask:
 class Cancelling:
     store: Store
     planner: Planner
-    dialogue: Dialogue
+    targets: Targets
 
     async def clicked(self, click: Click, person: Person, now: datetime) -> RoutedEvent | None:
         """None for a click on any other card."""
@@ -95,68 +93,31 @@ class Cancelling:
 
     async def route(self, request: Request, person: Person, now: datetime) -> RoutedEvent | Click | None:
         """None if the message asks for something else."""
-        if request.files or len(request.text) > MAX_MESSAGE_CHARACTERS or self.dialogue.is_cancellation(request.text):
+        router = self.targets.dialogue.router
+        if request.files or self.targets.dialogue.is_cancellation(request.text):
             return None
-        for wish, workflows in self._wishes(normalise(request.text)):
-            if (meant := await self._wished(wish, workflows, request, person, now)) is None:
-                continue
-            if self.dialogue.router.named_in(wish.rest) and self.dialogue.router.route(wish.rest).outcome == "act":
-                # A click has no room for a second answer, so its request's buttons are shown instead.
-                meant = meant if isinstance(meant, RoutedEvent) else await self._status(meant, request, person)
-                meant.replies.append(reply(request, person, _ONE_THING))
-            return meant
+        for target in self.targets.in_message(normalise(request.text)):
+            rest = target.wish.rest
+            asks_for_more = bool(rest) and (asks_for_another(rest) or router.route(rest).outcome == "act")
+            # Nobody confirms a withdrawal, so that takes plain words.
+            may_withdraw = target.is_plain and target.wish.is_order and not asks_for_more
+            if meant := await self._targeted(target, request, person, now, may_withdraw=may_withdraw):
+                if asks_for_more and isinstance(meant, RoutedEvent):
+                    meant.replies.append(reply(request, person, _ONE_THING))
+                return meant
         return None
 
-    def _wishes(self, text: str) -> Iterator[tuple[Wish, list[Workflow]]]:
-        workflows = [workflow for workflow in self.planner.workflows.values() if not workflow.report]
-        for wish in wishes_in(text):
-            # A workspace may have a workflow whose very job is to cancel something.
-            if not self._is_a_job(text):
-                yield wish, self._named_in(wish.what, workflows)
-        for workflow in workflows:
-            keywords = map(normalise_known, workflow.cancel.keywords if workflow.cancel else [])
-            if any(is_asked_for(text, keyword) for keyword in keywords):
-                yield Wish(text, "", is_order=False), [workflow]
-
-    def _is_a_job(self, text: str) -> bool:
-        jobs = {
-            name
-            for name, workflow in self.planner.workflows.items()
-            if any(has_a_verb(normalise_known(words)) for words in (*workflow.examples, *workflow.keywords))
-        }
-        if not jobs or any(is_surely_a_reference(span.value) for span in references_in(text)):
-            return False
-        route = self.dialogue.router.route(text)
-        return (
-            route.outcome == "act"
-            and route.workflows[0] in jobs
-            and not self.planner.workflows[route.workflows[0]].cancel
-        )
-
-    def _named_in(self, what: str, workflows: list[Workflow]) -> list[Workflow]:
-        """By a keyword, or else by a piece of a title or of a keyword, as in "the holiday" or 明天的假."""
-        if by_keyword := self.dialogue.router.named_in(what):
-            # With a price it is more likely a request about a cancellation, such as for its fee.
-            is_priced = any(span.value.names for span in read_figures(what))
-            return [job for job in workflows if job.name in by_keyword and (job.cancel or not is_priced)]
-        said, cancellable = _pieces(_ANY_KIND.sub(" ", what)), [job for job in workflows if job.cancel]
-        titles = {job.name: " ".join(job.title.variants.values()).lower() for job in workflows}
-        by_title = [
-            job for job in cancellable if said & _pieces(titles[job.name]) or what[-2:] == f"的{titles[job.name][-1]}"
-        ]
-        by_word = [job for job in cancellable if said & _pieces(" ".join(job.keywords).lower())]
-        return by_title or by_word or (cancellable if _ANY_KIND.search(what) else [])
-
-    async def _wished(
-        self, wish: Wish, workflows: list[Workflow], request: Request, person: Person, now: datetime
+    async def _targeted(
+        self, target: Target, request: Request, person: Person, now: datetime, *, may_withdraw: bool
     ) -> RoutedEvent | Click | None:
-        references = [span.value for span in references_in(wish.what)]
+        references = [span.value for span in references_in(target.wish.what)]
         runs = [run for run in await stored_runs(self.store, references) if is_requester(run, person)]
-        if not runs and any(map(is_surely_a_reference, references)):
+        names_one = any(map(is_surely_a_reference, references)) if target.workflows else target.is_plain
+        if references and names_one and not runs:
             return RoutedEvent("cancel", [reply(request, person, wording.NO_SUCH_REQUEST)])
-        if not (runs or workflows):
+        if not (runs or target.workflows):
             return None
-        runs = runs or await self._described(wish.what, workflows, person, now)
+        runs = runs or await self._described(target, person, now)
         if not runs:
             return RoutedEvent("cancel", [reply(request, person, _NONE)])
         if runs[1:] and all(run.concluded for run in runs):
@@ -164,22 +125,21 @@ class Cancelling:
         if runs[1:]:
             notice = Notice(body=_NAME_ONE.format(id=runs[0].id), notes=list(map(home.line_of, runs)))
             return RoutedEvent("cancel", [reply(request, person, notice)])
-        if runs[0].concluded:
-            return self._finished(runs[0], request, person, now)
-        withdrawal = Click(**request.origin, card_id=runs[0].status_card, action="withdraw")
-        # Nobody confirms a withdrawal, so it takes plain words.
-        is_plain = wish.is_order and (references or self.dialogue.router.named_in(wish.what) or len(workflows) == 1)
-        return withdrawal if is_plain or runs[0].status == "draft" else await self._status(withdrawal, request, person)
+        (run,) = runs
+        if run.concluded:
+            return self._finished(run, request, person, now)
+        if may_withdraw or (run.status == "draft" and target.is_plain):
+            return Click(**request.origin, card_id=run.status_card, action="withdraw")
+        # To a draft it may be a correction.
+        if run.status == "draft":
+            return None
+        return RoutedEvent("status", [reply(request, person, _UNDER_WAY), status_for(run, request, person)])
 
-    async def _status(self, click: Click, request: Request, person: Person) -> RoutedEvent:
-        runs = await stored_runs(self.store, [run_id_of(click.card_id)])
-        return RoutedEvent("status", [status_for(run, request, person) for run in runs])
-
-    async def _described(self, what: str, workflows: list[Workflow], person: Person, now: datetime) -> list[Run]:
+    async def _described(self, target: Target, person: Person, now: datetime) -> list[Run]:
         """Those that can be taken back. If none can, the newest that fits, so that they are told why not."""
         fitting: list[Summary] = []
-        for workflow in workflows:
-            fitting += await self._fitting(what, workflow, person, now)
+        for workflow in target.workflows:
+            fitting += await self._fitting(target.wish.what, workflow, person, now)
         fitting.sort(key=lambda summary: summary.made_at, reverse=True)
         possible = [summary for summary in fitting if self._is_open(summary, person, now)]
         return await stored_runs(self.store, [summary.id for summary in possible[:_MOST_OFFERED] or fitting[:1]])
@@ -189,12 +149,10 @@ class Cancelling:
         active = await self.store.runs.active_of(person.id)
         drafts = [run_id for run_id, name in active.items() if name == workflow.name]
         requests += [draft for draft in await self.store.summaries.get(drafts) if draft.status == "draft"]
-        inputs = self.planner.reader(workflow, person).inputs
-        for kind in list(inputs.values())[:1]:
-            on_the_day = dated(what, requests, kind.speaker(self.planner.today(person, now)))
-            requests = requests if on_the_day is None else on_the_day
-        by_name = named(what, requests, inputs)
-        return requests if by_name is None else by_name
+        fitting = described(
+            what, requests, self.planner.reader(workflow, person).inputs, self.planner.today(person, now)
+        )
+        return requests if fitting is None else fitting
 
     def _is_open(self, request: Summary, person: Person, now: datetime) -> bool:
         workflow = self.planner.workflows[request.workflow]
@@ -213,11 +171,6 @@ class Cancelling:
             for run in runs
         ]
         return _new_run(request, person, now, workflow=None, precedents=offered)
-
-
-def _pieces(text: str) -> set[str]:
-    """Its English words but the smallest, and each pair of its Chinese characters."""
-    return {piece.removesuffix("s") for piece in _PIECES.findall(text)} - {"the", "for", "and", "our", "from", "that"}
 
 
 def _line_of(run: Run) -> Text:

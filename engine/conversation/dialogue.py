@@ -113,6 +113,8 @@ class Dialogue:
         return not sensitive.isdisjoint({*likely, *self.router.named_in(text), drafted})
 
     def _continues(self, run: Run, text: str, route: Route, person: Person, now: datetime) -> bool:
+        if run.draft and run.draft.asks_what_to_cancel and not run.plan:
+            return route.outcome != "act" or not self.router.named_in(text)
         if not (run.draft and (workflow := self._planner.workflow(run.workflow))):
             return False
         if is_line_edit(text) and any(turn.receipts for turn in run.draft.turns):
@@ -121,6 +123,9 @@ class Dialogue:
         asked = question.ask.input if question and question.ask else None
         also = list(question.ask.also) if question and question.ask else []
         reader = self._planner.reader(workflow, person)
+        kinds = reader.inputs.values() if run.status == "draft" else ()
+        if any(kind.is_follow_up(normalise(text), asked=kind.name == asked) for kind in kinds):
+            return True
         turn = Turn(at=now, text=text, asked=asked, also=also)
         heard = reader.read_turn(turn)
         if reader.replaces_a_value(turn, run.draft.turns):

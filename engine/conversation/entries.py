@@ -18,6 +18,7 @@ from engine.contracts.form import MAX_ENTRIES, Entry, Field, cells_in
 from engine.contracts.plan import SKIP, Ask, Input, Revision
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Click
 from engine.contracts.result import Result
+from engine.conversation.earlier import EarlierRequests
 from engine.conversation.uploads import Uploads
 from engine.i18n import step_wording, wording
 from engine.i18n.punctuation import COMMA, SENTENCES
@@ -32,6 +33,7 @@ from engine.orchestrator.planning.versions import Versions
 from engine.run.machine.context import values_of
 from engine.run.state.question import Question
 from engine.run.state.run import Run
+from engine.state.store import Store
 
 # The actions that finish a step, and so bring its fields.
 ENTERING = ("approve", "change", "done")
@@ -57,6 +59,7 @@ class Entries:
     # Gives the planner of a snapshot of the definitions.
     pinned: Callable[[str], Awaitable[Planner]]
     look_up: Callable[..., Awaitable[Result]]
+    store: Store
 
     async def filling(
         self, run: Run, card: Question, click: Click, person: Person, uploads: Uploads, now: datetime
@@ -78,7 +81,8 @@ class Entries:
         if not (workflow and run.draft):
             raise Unusable(step_wording.NO_FIELDS)
         draft = _with(run.draft, Turn(at=now), run.own_files)
-        before = await planner.settled(lookup, workflow, draft, person)
+        links = await EarlierRequests(self.store, planner).links(draft, person, for_a_form=True)
+        before = await planner.settled(lookup, workflow, draft, person, links)
         fields = fields_of(before, _inputs(before), person.language)
         turn = _turn(fields, click.values, uploads, now, also_known=before.reader.inputs)
         gone = _unlisted(fields, turn)
@@ -86,7 +90,7 @@ class Entries:
         files = [file for file in run.own_files if file.name not in gone] + uploads.files
         after = before
         if turn.entries or uploads.files:
-            after = await planner.settled(lookup, workflow, _with(run.draft, turn, files), person)
+            after = await planner.settled(lookup, workflow, _with(run.draft, turn, files), person, links)
         entered = Entered(so_far=Entering(turns=[turn], files=uploads.files))
         latest = fields_of(after, _inputs(after), person.language)
         return Filling(latest, after, entered, _errors(after, latest, turn))
@@ -122,6 +126,10 @@ class Entries:
             revision = None if errors else await asyncio.to_thread(_revision, step, after, run)
         except Unusable as unusable:
             errors[""] = unusable.reason
+        # Another day or kind is added up with other requests.
+        if revision and not revision.keeps_approvals:
+            plan = await EarlierRequests(self.store, planner).with_totals(revision.plan, run.id)
+            revision = revision.model_copy(update={"plan": plan})
         ask = _next_question(step, after, click, revision, errors.get(""))
         # What was asked last stays, so that an answer can be typed again.
         waiting = (

@@ -14,6 +14,7 @@ from engine.contracts.delivery import Attachment, safe_name
 from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavailable
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHARACTERS, Request
 from engine.conversation.dialogue import Dialogue
+from engine.conversation.earlier import EarlierRequests
 from engine.conversation.files import FILE_KEPT_FOR, Filing
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
 from engine.i18n import _, wording
@@ -86,7 +87,8 @@ class Messages:
         # A version that has been rolled back may have the same steps, and other tools.
         if run.rollout not in (None, version.rollout):
             return True
-        return await asyncio.to_thread(version.planner.is_outdated, run.plan, run.draft, person, now)
+        links = await EarlierRequests(self.store, version.planner).links(run.draft, person)
+        return await asyncio.to_thread(version.planner.is_outdated, run.plan, run.draft, person, now, links)
 
     async def _words(self, request: Request, person: Person, recent: StoredRun | None, now: datetime) -> RoutedEvent:
         if self.is_dry_run:

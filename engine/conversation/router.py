@@ -14,6 +14,7 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Inbound
 from engine.contracts.ports import Channel, Commands
 from engine.contracts.request import Click, FromAccount, Intervention, Job, Reported, Request, Visit
+from engine.conversation.cancel_targets import Targets
 from engine.conversation.cancelling import Cancelling
 from engine.conversation.clicks import Clicks
 from engine.conversation.entries import Entries
@@ -51,7 +52,8 @@ class InboundRouter:
         self._messages, self._channels, self._per_minute = messages, channels, messages_per_minute
         self._clicks, self._teaching = Clicks(workspace, store, messages, teaching, entries, channels), teaching
         self._self_service, self._commands = SelfService(workspace, store), commands
-        self._cancelling = Cancelling(store, messages.versions.usual.planner, messages.dialogue)
+        planner = messages.versions.usual.planner
+        self._cancelling = Cancelling(store, planner, Targets(planner, messages.dialogue))
         self._short_answers = ShortAnswers(store)
         self._interventions = Interventions(workspace, store)
 

@@ -12,6 +12,7 @@ from engine.approvals import digests, home, notices
 from engine.approvals.status import status_of
 from engine.contracts.delivery import Delivery, Recipient
 from engine.contracts.request import Click, Request
+from engine.conversation.linked import as_shown_to_others, may_open
 from engine.conversation.routed import RoutedEvent, reply
 from engine.i18n import wording
 from engine.nlp.spans import normalise
@@ -92,6 +93,8 @@ class SelfService:
             own = [run for run in own if noun in normalise(notices.title_of(run).en).split()]
             if not own:
                 return None
+        if not own and name == "status" and (linked := await self._linked(found["ref"], person)):
+            return answer(linked)
         if not own:
             return answer(wording.NO_SUCH_REQUEST if found["ref"] else wording.NO_REQUESTS)
         if name == "mine":
@@ -118,6 +121,12 @@ class SelfService:
 
     async def runs_waiting_on(self, person: Person) -> list[Run]:
         return await stored_runs(self.store, await self.store.waits.runs_waiting_for([person.id]))
+
+    async def _linked(self, reference: str | None, person: Person) -> Notice | None:
+        stored = await self.store.runs.get(reference) if reference else None
+        if stored and await may_open(stored.run, person, self.workspace, self.store):
+            return as_shown_to_others(stored.run)
+        return None
 
     def _can_be_cancelled(self, run: Run) -> bool:
         workflow = self.workspace.definitions.workflows.get(run.workflow or "")

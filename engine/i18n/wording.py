@@ -137,6 +137,10 @@ HANDLED_BY = pgettext("handled by", "{name}: {action}")
 EXPIRED = _("Expired")
 NOT_DELIVERED = _("Could not be delivered")
 RULES_CHANGED = _("The rules have changed: please confirm the new card")
+WHY_PLANNED_AGAIN = {
+    "rules_changed": RULES_CHANGED,
+    "others_changed": _("Your other requests have changed: please see the new card"),
+}
 REASSIGNED = _("Reassigned: the approvers have changed")
 REQUESTER_LEFT = _("Withdrawn: the requester has left")
 STILL_OPEN = _("Nothing was decided, and the request's card is still open")

@@ -6,32 +6,40 @@ from dataclasses import dataclass
 
 from config.lazy import lazy_pattern
 
+# A longer message is about something else, and would take long to match.
+_LONGEST = 200
+# The English ones after "take back" have other uses, so they count only before "my", "the" and the like.
 _VERB = (
-    r"cancel+|withdraw|call off|un-?book|scrap|release|free up|give (?:back|up)|take back|drop|delete|undo"
+    r"cancel+|withdraw|call off|un-?book|scrap"
+    r"|(?:take back|give back|give up|free up|release|drop|delete|remove|undo)(?= (?:my|our|the|that|this|to\w+'s) )"
     r"|取消|撤销|撤回|撤掉|退订|退掉|退了|作废|删掉|删除|释放|销掉"
 )
-_NOT_NEEDED = (
-    r"(?:(?:i|we) )?(?:(?:do not|don'?t|won'?t|no longer) need|won'?t be (?:needing|using|taking))|不需要|不用|不要"
-)
+_NOT_NEEDED = r"(?:(?:i|we) )?(?:(?:do not|don'?t|won'?t|no longer) need|won'?t be (?:needing|using|taking))"
 _POLITE = (
     r"(?:(?:please|pls|kindly|hi|hello|hey|sorry|actually|just|so|(?:can|could|may|would) (?:you|i|we)"
     r"|(?:i|we)(?:'d| would|'ll| will)? (?:like|want|need|have) to|need to|let's) "
-    r"|你好|请|麻烦你?|帮忙|帮我们?|给我|替我|我们?|想要?|需?要|申请|能不能|可不可以|可以|能否?)*"
+    r"|你好|请|麻烦你?|帮忙|帮我们?|给我|替我|我们?|想|需?要|申请|能不能|可不可以|可以|能否?){0,5}"
 )
-_THE_END = r"(?: it| that)?(?: please| for me| thanks)?(?:一下|掉)?[了吧啦吗]*"
+_THE_END = r"(?: ?it| ?that)?(?: please| for me| thanks)?(?:一下|掉)?[了吧啦吗]{0,2}"
 _VERB_FIRST = lazy_pattern(rf"{_POLITE}(?:{_VERB})(?![a-z了的])(?P<what>.*)")
-_VERB_LAST = lazy_pattern(rf"{_POLITE}把?(?P<what>.+?)(?<![别不没被])[ ,]*{_POLITE}(?<![a-z])(?:{_VERB}){_THE_END}")
+_VERB_LAST = lazy_pattern(rf"{_POLITE}把?(?P<what>.+?)(?<![别不没被]) ?{_POLITE}(?<![a-z])(?:{_VERB}){_THE_END}")
 _UNWANTED = lazy_pattern(
-    rf"(?:我们?)?(?:{_NOT_NEEDED})(?P<what>(?: (?:the|my|our|that) .+)|.+了)|(?P<first>.+?)我?们?(?:{_NOT_NEEDED})了"
+    rf"{_NOT_NEEDED}(?= (?:the|my|our|that|to\w+'s) )(.+)|我?们?不(?:需要|用|要)(.+)了|(.+?)我?们?不(?:需要|用|要)了"
+    r"|(?:i |we )?(?:need|want|would like) (.+) cancel+ed"
 )
+# "The meeting is off" is news, and may be the reason for quite another request.
+_NEWS = lazy_pattern(r"[^把帮请麻]*取消了")
 _DENIED = lazy_pattern(
     r"(?:don'?t|not|never|别|不要|不用|不想|不能|不会|没有?|how (?:do i|can i|to)|怎么|如何|怎样) ?$"
 )
-_ANY_VERB = lazy_pattern(rf"(?<![a-z])(?:{_VERB})(?![a-z])")
+_ANY_VERB = lazy_pattern(rf"(?<![a-z])(?:{_VERB}|delete|remove)(?![a-z])")
 _BREAK = lazy_pattern(
     r"[,;。!?]+ ?|\.(?: |$)| (?:and then|and|then|because|as|since|but|so) |然后|并且|再帮我|再(?=订|请)|因为|所以"
 )
-_ASKS = lazy_pattern(r"\?|吗|能不能|可不可以|能否|\b(?:can|could|may) (?:i|we)\b")
+_ANOTHER = lazy_pattern(
+    r"\b(?:(?:re-?)?book|reserve|get me|make it|move it|another|instead)\b|改[成到为]|换[成到个一]|重新|[另订]"
+)
+_ASKS = lazy_pattern(r"吗|能不能|可不可以|能否|\b(?:can|could|may) (?:i|we)\b")
 
 
 @dataclass(frozen=True)
@@ -46,27 +54,33 @@ class Wish:
 
 def wishes_in(text: str) -> Iterator[Wish]:
     """The ways in which normalised text may ask for it. The likeliest comes first."""
-    text = text.replace("’", "'")
-    clauses = [clause.strip() for clause in _BREAK.split(text) if clause.strip()]
-    is_order = not _ASKS.search(text)
+    if len(text) > _LONGEST:
+        return
+    clauses = [clause.strip() for clause in _BREAK.split(text.replace("’", "'")) if clause.strip()]
     for clause in clauses:
         rest = ", ".join(other for other in clauses if other is not clause)
-        if any(_DENIED.search(clause[: verb.start()]) for verb in _ANY_VERB.finditer(clause)):
+        verbs, is_news = list(_ANY_VERB.finditer(clause)), bool(_NEWS.fullmatch(clause))
+        if (is_news and rest) or any(_DENIED.search(clause[: verb.start()]) for verb in verbs):
             continue
-        if found := _VERB_FIRST.fullmatch(clause) or _VERB_LAST.fullmatch(clause):
-            yield Wish(found["what"].strip(), rest, is_order)
+        if verbs and (found := _VERB_FIRST.fullmatch(clause) or _VERB_LAST.fullmatch(clause)):
+            yield Wish(found["what"].strip(), rest, is_order=not (is_news or _ASKS.search(clause)))
             # "Tomorrow's room, please cancel it."
             if re.fullmatch(_THE_END, found["what"]):
                 yield Wish(rest, "", is_order=False)
         elif found := _UNWANTED.fullmatch(clause):
-            yield Wish((found["what"] or found["first"]).strip(), rest, is_order=False)
+            yield Wish("".join(found.groups("")).strip(), rest, is_order=False)
 
 
 def has_a_verb(text: str) -> bool:
     return bool(_ANY_VERB.search(text))
 
 
+def asks_for_another(text: str) -> bool:
+    return bool(_ANOTHER.search(text))
+
+
 def is_asked_for(text: str, keyword: str) -> bool:
     """Whether normalised text has a word that means cancelling by itself, and neither denies it nor asks how."""
-    found = re.search(rf"(?<![a-z]){re.escape(keyword)}(?![a-z])(?!的?(?:流程|规定|怎么|是什么))", text)
+    word = rf"(?<![a-z]){re.escape(keyword)}(?![a-z])" if keyword.isascii() else re.escape(keyword)
+    found = re.search(rf"{word}(?!的?(?:流程|规定|怎么|是什么))", text)
     return found is not None and not _DENIED.search(text[: found.start()])

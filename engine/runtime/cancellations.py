@@ -7,31 +7,35 @@ from config.people import Person
 from config.templates import TemplateFault
 from config.text import Text
 from engine.approvals import cancel_offers
-from engine.contracts.draft import Draft
+from engine.contracts.draft import Draft, Precedent
 from engine.contracts.events import Record
-from engine.contracts.plan import CANCELLING, ORIGINAL, Proposal
+from engine.contracts.plan import CANCELLING, ORIGINAL, Plan, Proposal
 from engine.conversation.cancelling import refusal_to_cancel, which_request
 from engine.i18n import _, wording
+from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.descriptions import described
 from engine.orchestrator.planning.cancellation import inputs_from
 from engine.orchestrator.planning.planner import Planner
 from engine.run.effects import Deliver
 from engine.run.state.run import Run
 from engine.state.store import Effect, Store, Transaction
 
+_CANCELLATION = _("Cancellation")
 _FAULTY = _("The workflow has a fault: {fault}")
 _BEING_CANCELLED = _("{id} has a cancellation already. Say “my requests” to see how that stands.")
 
 
 def is_cancellation(draft: Draft) -> bool:
-    names = [draft.workflow or "", *(offered.workflow for offered in draft.precedents)]
-    return any(name.endswith(CANCELLING) for name in names)
+    return draft.asks_what_to_cancel or (draft.workflow or "").endswith(CANCELLING)
 
 
 async def propose_cancellation(
     store: Store, planner: Planner, draft: Draft, person: Person, run_id: str, now: datetime
 ) -> Proposal:
     if draft.precedents:
-        return Proposal(outcome="ask", ask=which_request(draft.precedents))
+        if (meant := await _described(store, planner, draft, person)) is None:
+            return Proposal(outcome="ask", title=_CANCELLATION, ask=which_request(draft.precedents))
+        draft = draft.model_copy(update={"workflow": meant.workflow, "inherited": meant.inputs})
     stored = await store.runs.get(draft.inherited[ORIGINAL])
     workflow = planner.workflow(draft.workflow)
 
@@ -55,6 +59,23 @@ async def propose_cancellation(
     return Proposal(
         outcome="plan", workflow=plan.workflow, title=plan.title, inputs=plan.inputs, plan=plan, keep_off=plan.keep_off
     )
+
+
+async def _described(store: Store, planner: Planner, draft: Draft, person: Person) -> Precedent | None:
+    """The one of those offered that the last typed answer describes, as "the Friday one" does."""
+    offered, fitting = {precedent.inputs[ORIGINAL]: precedent for precedent in draft.precedents}, []
+    for answer in [turn for turn in draft.turns[1:] if turn.text][-1:]:
+        for request in await store.summaries.get(list(offered)):
+            workflow = planner.workflows.get(request.workflow)
+            inputs = planner.reader(workflow, person).inputs if workflow else {}
+            fitting += described(normalise(answer.text), [request], inputs, planner.today(person, answer.at)) or []
+    return offered[fitting[0].id] if len(fitting) == 1 else None
+
+
+async def is_refused_by_now(store: Store, planner: Planner, plan: Plan, person: Person, now: datetime) -> bool:
+    """For a cancellation that is confirmed some time after it was planned."""
+    original = await store.runs.get(plan.cancels) if plan.cancels else None
+    return original is not None and refusal_to_cancel(original.run, planner, person, now) is not None
 
 
 def marks_of(before: Run, run: Run) -> list[Effect]:

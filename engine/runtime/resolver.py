@@ -16,6 +16,7 @@ from engine.contracts.plan import Proposal
 from engine.contracts.request import TICKETS
 from engine.contracts.result import Result
 from engine.contracts.selection import Selection
+from engine.conversation.earlier import EarlierRequests
 from engine.i18n import wording
 from engine.i18n.file_wording import already_reserved
 from engine.orchestrator.planning.tool_tasks import which_tool
@@ -36,7 +37,7 @@ class QueryResolver:
     ) -> None:
         self._workspace, self._has_tickets = workspace, has_tickets
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
-        self._versions, self.tools = versions, tools
+        self.versions, self.tools = versions, tools
         self._diagnostics = Diagnostics(workspace, store, tools.bus.health)
         self._corrections = Corrections(workspace.definitions, store, tools)
         self.snapshot = workspace.definitions.snapshot
@@ -79,14 +80,17 @@ class QueryResolver:
 
     async def _plan(self, run: Run, query: events.MakePlan, now: datetime) -> Event:
         proposal = Proposal(outcome="refuse", reason=wording.REQUESTER_LEFT)
-        version = self._versions.of(query.draft.workflow, run.principal.id)
+        version = self.versions.of(query.draft.workflow, run.principal.id)
         person = self._directory.with_missing.get(run.principal.id)
         if person and is_cancellation(query.draft):
             proposal = await propose_cancellation(self._store, version.planner, query.draft, person, run.id, now)
         elif person:
             lookup = partial(self.tools.look_up, run.principal, version.planner.snapshot, run.trace_id)
             finder = partial(self.tools.finder, version.planner.snapshot)
-            proposal = await version.planner.propose_with(lookup, finder, query.draft, person, run.file_types)
+            earlier = EarlierRequests(self._store, version.planner)
+            links = await earlier.links(query.draft, person)
+            proposal = await version.planner.propose_with(lookup, finder, query.draft, person, run.file_types, links)
+            proposal = await earlier.completed(proposal, run.id)
         if proposal.plan and (taken := await self._store.reservations.taken(proposal.plan.reservations, run.id)):
             reason = already_reserved(taken[0], proposal.plan.reservations[taken[0]])
             proposal = proposal.model_copy(update={"outcome": "refuse", "plan": None, "reason": reason})

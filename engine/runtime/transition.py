@@ -15,6 +15,7 @@ from engine.run.state.call import LeaseOwner
 from engine.run.state.run import Run
 from engine.runtime.cancellations import marks_of
 from engine.runtime.loading import load_results, loaded
+from engine.runtime.recounting import as_others_stand
 from engine.runtime.resolver import QueryResolver
 from engine.runtime.run_stats import count, stats_of
 from engine.state.repositories.runs import StoredRun
@@ -62,6 +63,8 @@ class Transition:
             if event.result.data_ref:
                 result = await loaded(event.result, self.run, event.task_id, self._references)
                 event = event.model_copy(update={"result": result})
+        event, guards = await as_others_stand(self._store, self._resolver.versions, self.run, event, self._now)
+        self._effects += guards
         is_paused = self._store.switches.is_paused(self.run.workflow and self.run.workflow.removesuffix(CANCELLING))
         if self.run is not self._stored.run:
             return advance_in_place(self.run, event, self._now, is_paused=is_paused)

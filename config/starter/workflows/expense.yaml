@@ -63,6 +63,13 @@ inputs:
     default: today
     label: {en: Date, zh: 日期}
     ask: {en: "Which day was it?", zh: 是哪一天的费用？}
+  trip:
+    type: request
+    of: trip  # one of the requester's own, once it is approved
+    optional: true
+    hinted_by: [差旅]
+    label: {en: Trip, zh: 出差}
+    ask: {en: "Which trip is it for?", zh: 是哪一次出差的费用？}
 
 # Attached receipts and e-invoices fill these inputs in.
 receipts: {amount: amount, date: date, category: category}
@@ -75,6 +82,10 @@ documents:
     find: {tool: find_in_mail, args: {words: [itinerary, e-ticket, 行程单, 行程單]}}
 
 duplicate_when_same: [amount, date]
+
+# rules/expense.ttl tests this, so that a large claim cannot get past finance in pieces.
+totals:
+  day_total: {of: amount, same: [date, category], label: {en: The day's total in this category, zh: 同日同类别合计}}
 
 # rules/expense.ttl adds the approvals of larger claims.
 tasks:

@@ -53,7 +53,7 @@ def subjects_of(condition: Condition, reader: InputReader, columns: Collection[s
         task, _, field = condition.name.partition(".")
         calls = [name for name, spec in reader.workflow.tasks.items() if spec.tool or spec.fields]
         return {f"{name}.{field or 'FIELD'}": _ANYTHING for name in calls if name == task or task not in calls}
-    return {
+    return dict.fromkeys(reader.workflow.totals, Testable(NUMBER_TESTS)) | {
         f"{name}.{part}" if part else name: testable
         for name, kind in reader.inputs.items()
         for part, testable in kind.testable(columns).items()

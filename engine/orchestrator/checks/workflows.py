@@ -1,7 +1,7 @@
 """Whether workflows and rules agree with each other, with the tools and with the directory."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
@@ -16,6 +16,7 @@ from engine.contracts.ports import Catalog
 from engine.orchestrator.checks.cancelling import cancel_faults, in_cancel_block, original_parts
 from engine.orchestrator.checks.conditions import condition_faults
 from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts
+from engine.orchestrator.checks.earlier import link_faults, total_faults
 from engine.orchestrator.checks.formulas import formula_faults
 from engine.orchestrator.checks.people import VACANCIES, PeopleChecker
 from engine.orchestrator.checks.risks import unguarded
@@ -75,6 +76,8 @@ class _Checker:
     def _reader(self, workflow: Workflow) -> InputReader:
         settings = self.workspace.settings
         any_office = Setting(next(iter(settings.offices.values())), settings.currencies, self.workspace.directory)
+        others = self.workspace.definitions.workflows
+        any_office = replace(any_office, reader_of=lambda name: self._reader(others[name]) if name in others else None)
         terms = {name: self.rulebook.terms(spec.term_class or "") for name, spec in workflow.inputs.items()}
         return InputReader(workflow, any_office, terms)
 
@@ -87,6 +90,8 @@ class _Checker:
             yield from self._warnings(origin)
 
     def _warnings(self, origin: Origin) -> Iterator[Problem]:
+        for fault in link_faults(self.reader, self.workspace.definitions.workflows, optional=True):
+            yield origin.problem(*fault, warning=True)
         for task_id, task in self.workflow.tasks.items():
             for path, message, fix in task_doubts(task, self.all, self.catalog):
                 yield origin.problem(("tasks", task_id, *path), message, fix, warning=True)
@@ -143,6 +148,8 @@ class _Checker:
             yield from self._early_faults(("documents", name), written)
             if document.find:
                 yield from self._read_faults(("documents", name, "find"), document.find.tool, document.find.args)
+        yield from link_faults(self.reader, self.workspace.definitions.workflows, optional=False)
+        yield from total_faults(self.reader)
         yield from cancel_faults(self.reader, self.all)
         if workflow.cancel:
             yield from self._template_faults(("cancel", "until"), workflow.cancel.until, set())

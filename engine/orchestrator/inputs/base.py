@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
 from config import input_types
 from config.catalogues import SOURCE_LANGUAGE
@@ -35,6 +35,9 @@ from engine.orchestrator.inputs.quotes import quoted
 from ontology.rules import Fact, Term
 
 Found = TypeVar("Found")
+if TYPE_CHECKING:
+    from engine.orchestrator.inputs.reader import InputReader
+
 # By the name that a workflow file gives as `type`.
 TYPES: dict[str, type["InputType"]] = {}
 # The candidates for each input. None is something that was said and could not be read with certainty.
@@ -86,6 +89,8 @@ class Setting:
     language: Language = SOURCE_LANGUAGE
     # The speaker's id. Only a choice among people may read it, since other readers are shared.
     requester: str | None = None
+    # Of another workflow, by its name.
+    reader_of: Callable[[str], "InputReader | None"] = lambda _: None
 
     def today(self, at: datetime) -> date:
         return at.astimezone(self.office.zone).date()
@@ -382,6 +387,10 @@ class InputType(ABC):
         """The candidates in the value of a button or a form's field, or None to have it heard as an answer is."""
         return None
 
+    def is_hinted_in(self, text: str) -> bool:
+        """Whether it is asked for if the normalised text gives it no value."""
+        return any(normalise_known(word) in text for word in self.spec.hinted_by)
+
     def verbatim_in(self, typed: str) -> list[str]:
         """The stretches of a message that it could take just as they were typed."""
         return []
@@ -415,6 +424,10 @@ class InputType(ABC):
 
     def is_amendment(self, candidate: Any, *, follows_correction: bool) -> bool:
         """Whether it changes the open request, whatever else the message says."""
+        return False
+
+    def is_follow_up(self, text: str, *, asked: bool) -> bool:
+        """Whether the normalised text is for the open draft, even if it sounds like a request of another kind."""
         return False
 
     def default(self, today: date) -> list[Any]:

@@ -1,7 +1,7 @@
 """An input's choices and its default, when a read tool gives them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from rdflib import Literal
@@ -23,12 +23,18 @@ _UNAVAILABLE = _("The choices for “{label}” could not be fetched. Please try
 _NONE = _("There is no “{label}” for you to choose, so this request cannot be made.")
 
 
-async def fetch(workflow: Workflow, lookup: Lookup, around: Context, settle: Callable[[Fetched], Settled]) -> Fetched:
+async def fetch(
+    workflow: Workflow,
+    lookup: Lookup,
+    around: Context,
+    settle: Callable[[Fetched], Settled],
+    links: Mapping[str, Sequence[Term]] = {},
+) -> Fetched:
     """A tool that reads earlier inputs is called once they are known, which `settle` says.
 
     Raises Unusable if the choices' tool fails, or has no rows for an input that is always required.
     """
-    fetched = Fetched()
+    fetched = Fetched(dict(links))
     for name, spec in workflow.inputs.items():
         for source in (spec.term_source, spec.default_from):
             if not isinstance(source, Choices):

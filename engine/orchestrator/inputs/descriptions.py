@@ -9,13 +9,16 @@ from typing import Any
 from engine.contracts.summary import Summary
 from engine.nlp import everyday
 from engine.nlp.dates import Speaker
-from engine.nlp.spans import Span, normalise
+from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.terms import read_terms
+from engine.nlp.times.clocks import read_clocks
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import InputType
 
 # The letters of a run's id.
 _REFERENCE = re.compile("(?<![0-9a-z])[2-9a-hjkmnp-z]{10}(?![0-9a-z])")
+# In "the Friday one" it is no figure.
+_ONE = re.compile(r"(?<!\bat )\bone\b(?! ?(?:[ap]m|o'clock))")
 _SHORTEST_VALUE = 2
 
 
@@ -28,10 +31,25 @@ def is_surely_a_reference(word: str) -> bool:
     return not (word.isalpha() or word.isdigit())
 
 
+def described(
+    text: str, requests: Sequence[Summary], inputs: Mapping[str, InputType], today: date
+) -> list[Summary] | None:
+    """Those that fit the references, times and values in the normalised text. None if it has none of these.
+
+    `inputs` are those of the requests' workflow.
+    """
+    if referred_to := [request for request in requests if has_word(text, request.id)]:
+        return referred_to
+    text = _ONE.sub(" ", text)
+    in_time = _in_time(text, requests, next(iter(inputs.values())).speaker(today)) if inputs else None
+    by_name = named(text, requests if in_time is None else in_time, inputs)
+    return in_time if by_name is None else by_name
+
+
 def named(text: str, requests: Sequence[Summary], inputs: Mapping[str, InputType]) -> list[Summary] | None:
     """Those that have the most of the values that the normalised text names. None if it names none.
 
-    `inputs` are those of the requests' workflow. A request that lacks one of the terms named does not fit.
+    A request that lacks one of the terms named does not fit.
     """
     terms = {span.value.code for kind in inputs.values() for span in read_terms(text, kind.terms)}
     scores = []
@@ -46,8 +64,27 @@ def named(text: str, requests: Sequence[Summary], inputs: Mapping[str, InputType
     return [request for request, score in zip(requests, scores, strict=True) if score == max(scores)]
 
 
-def dated(text: str, requests: Sequence[Summary], speaker: Speaker) -> list[Summary] | None:
-    """Those about a day that the normalised text names. None if it names none."""
+def _in_time(text: str, requests: Sequence[Summary], speaker: Speaker) -> list[Summary] | None:
+    """Those about a day that the normalised text names, and going on at its time of day. None if it names neither."""
+    clocks = [span for span in read_clocks(text) if not span.value.is_doubtful][:1]
+    on_the_day = _on_the_day(blank(text, read_clocks(text), " "), requests, speaker)
+    if not clocks:
+        return on_the_day
+    requests, minutes = requests if on_the_day is None else on_the_day, clocks[0].value.readings
+    # "The one at 3" is rather one that starts then than one that is only going on.
+    starting = [one for one in requests if any(_minute(start) in minutes for start, _ in _times_in(one.values))]
+    return starting or [one for one in requests if any(_covers(*times, minutes) for times in _times_in(one.values))]
+
+
+def _minute(moment: datetime) -> int:
+    return moment.hour * 60 + moment.minute
+
+
+def _covers(start: datetime, end: datetime, minutes: Sequence[int]) -> bool:
+    return any(timedelta(minutes=(minute - _minute(start)) % (24 * 60)) < end - start for minute in minutes)
+
+
+def _on_the_day(text: str, requests: Sequence[Summary], speaker: Speaker) -> list[Summary] | None:
     # "Friday" is the coming one, unless only the last one has a request.
     for looks in ("future", "past"):
         spans = named_periods(text, replace(speaker, looks=looks))
@@ -68,11 +105,14 @@ def dated(text: str, requests: Sequence[Summary], speaker: Speaker) -> list[Summ
     return []
 
 
+def has_word(text: str, word: str) -> bool:
+    """Both are normalised. An English word may be in the plural."""
+    return bool(re.search(rf"(?<![a-z]){re.escape(word)}s?(?![a-z])", text)) if word.isascii() else word in text
+
+
 def _says(text: str, shown: str) -> bool:
     words = normalise(shown)
-    if len(words) < _SHORTEST_VALUE or words in everyday.ENGLISH:
-        return False
-    return bool(re.search(rf"(?<![a-z]){re.escape(words)}(?![a-z])" if words.isascii() else re.escape(words), text))
+    return len(words) >= _SHORTEST_VALUE and words not in everyday.ENGLISH and has_word(text, words)
 
 
 def _strings_in(value: Any) -> list[str]:

@@ -251,7 +251,7 @@ class InputReader:
                 found = marked_or_heard(kind, own, _hear(kind, said))
             else:
                 found = marked or (unmarked(kind, _hear(kind, said)) if asked is None else [])
-            if not (found or asked) and any(normalise_known(word) in text for word in kind.spec.hinted_by):
+            if not (found or asked) and kind.is_hinted_in(text):
                 found = [None]
             if found:
                 heard[name] = [candidate for index, candidate in enumerate(found) if candidate not in found[:index]]

@@ -1,7 +1,7 @@
 """Cancelling a finished request: a workflow of its own, made from the `cancel` block and planned from that request."""
 
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, datetime, time, tzinfo
 from typing import Any
 
 from config import templates
@@ -9,6 +9,7 @@ from config.text import Text
 from config.workflows import Workflow
 from engine.contracts.plan import CANCELLING, ORIGINAL, Input
 from engine.i18n import _
+from engine.orchestrator.planning.moments import moment_of
 from engine.run.state.run import Run
 
 _NEVER = datetime(9000, 1, 1, tzinfo=UTC)
@@ -39,18 +40,13 @@ def cancellable_until(workflow: Workflow, inputs: Mapping[str, Input], zone: tzi
     """None if a request with these inputs can never be cancelled, as when `until` gives neither a day nor a time."""
     if workflow.cancel is None:
         return None
+    if workflow.cancel.until is None:
+        return _NEVER
     context = dict.fromkeys(workflow.inputs) | {name: given.value for name, given in inputs.items()}
     try:
-        until = templates.fill(workflow.cancel.until, context)
-        if isinstance(until, str):
-            until = datetime.fromisoformat(until) if ":" in until else date.fromisoformat(until)
-    except ValueError:
+        return moment_of(workflow.cancel.until, context, zone, day_at=time.max) or _NEVER
+    except templates.TemplateFault:
         return None
-    if isinstance(until, datetime):
-        return until if until.tzinfo else until.replace(tzinfo=zone)
-    if isinstance(until, date):
-        return datetime.combine(until + timedelta(days=1), time(), zone)
-    return _NEVER if until is None else None
 
 
 def inputs_from(original: Run, cancellation: Workflow) -> dict[str, Input]:

@@ -76,6 +76,8 @@ _TESTS = {
 }
 _OF_REQUESTER = _("the requester's {name}")
 _OF_RESULT = _("“{part}” in the result of “{label}”")
+_TOTAL = _("the sum of “{label}” over the requester's requests")
+_TOTAL_OF_SAME = _("the sum of “{label}” over the requester's requests with the same {same}")
 _WHOLE = pgettext("explanation", "“{label}”")
 _PART = _("the {part} of “{label}”")
 
@@ -206,6 +208,11 @@ class Explanation:
             subject = _OF_REQUESTER.format(name=name)
         elif condition.source == "result":
             subject = _OF_RESULT.format(part=part, label=self._titles.get(name))
+        elif total := self._workflow.totals.get(name):
+            inputs = self._workflow.inputs
+            same = _AND.join(_WHOLE.format(label=inputs[other].label) for other in total.same)
+            subject = (_TOTAL_OF_SAME if total.same else _TOTAL).format(label=inputs[total.of].label, same=same)
+            unit = type_of(inputs[total.of]).unit(self._base_currency)
         else:
             spec = self._workflow.inputs[name]
             terms, kind = self._rulebook.terms(spec.term_class or ""), type_of(spec)

@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from functools import cache, partial
 from zoneinfo import ZoneInfo
 
+from config.catalogues import SOURCE_LANGUAGE
 from config.people import Person
 from config.templates import Context, TemplateFault, as_template, fill, holds
 from config.text import Text
@@ -13,7 +15,7 @@ from config.tools.base import FileType, ToolSpec
 from config.workflows import RECEIPTS, Workflow
 from config.workspace import Workspace
 from engine.contracts.draft import Draft, Turn
-from engine.contracts.plan import Ask, Basis, Choice, Input, Plan, Proposal, WantedDocument
+from engine.contracts.plan import Ask, Basis, Choice, Counted, Input, Plan, Proposal, WantedDocument
 from engine.contracts.ports import Catalog, Finder
 from engine.i18n import _
 from engine.i18n.formats import show_date
@@ -21,7 +23,7 @@ from engine.nlp.others import is_for_a_stranger, is_for_someone_else
 from engine.nlp.people import is_about_a_mention, spoken_for
 from engine.nlp.spans import normalise
 from engine.nlp.terms import Glossary
-from engine.orchestrator.inputs.base import Reading, Setting, Unusable
+from engine.orchestrator.inputs.base import InputType, Reading, Setting, Unusable
 from engine.orchestrator.inputs.choices import Lookup, fetch
 from engine.orchestrator.inputs.conditions import Fetched, Settled, apply_checks, inputs_in, settle_in_order
 from engine.orchestrator.inputs.fields import as_input
@@ -34,11 +36,12 @@ from engine.orchestrator.inputs.unread import possibly_given
 from engine.orchestrator.llm.improvising import plan_of
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.cancellation import cancellable_until, with_cancellations
-from engine.orchestrator.planning.facts import facts_of, stored_fact
+from engine.orchestrator.planning.facts import facts_of, restored_fact, stored_fact
 from engine.orchestrator.planning.fixing import ToolFixer, Undecided
 from engine.orchestrator.planning.graph import FixTool, build_tasks, omitted_tasks
 from engine.orchestrator.planning.precedents import OTHER_POLICY, policy_day, which_precedent, with_inherited
 from engine.orchestrator.planning.secrets import with_secrets
+from engine.orchestrator.planning.totals import total_facts, values_in
 from ontology.rules import Fact, Rule, RuleBook, Term
 
 # Gives the plan of a workflow that is a report, or the reason why this person cannot have it.
@@ -56,6 +59,7 @@ class Planner:
     def __init__(self, workspace: Workspace, rulebook: RuleBook, catalog: Catalog, plan_report: PlanReport) -> None:
         self._workspace, self._rulebook, self._catalog, self._plan_report = workspace, rulebook, catalog, plan_report
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
+        self.rulebook, self.base_currency = rulebook, workspace.settings.currencies.base
         self._readers: dict[tuple[str, str, str], InputReader] = {}
         # Marks of the plans that it has made lately. Any change to the workspace makes a new planner.
         self._made: set[Hashable] = set()
@@ -80,7 +84,14 @@ class Planner:
         terms = {name: self._glossary(spec.term_class) for name, spec in workflow.inputs.items() if spec.term_class}
         office, directory = settings.offices[person.office], self._workspace.directory
         setting = Setting(office, settings.currencies, directory, tuple(settings.offices), person.language, person.id)
-        return InputReader(workflow, setting, {**terms, **fetched})
+        return InputReader(workflow, replace(setting, reader_of=partial(self._reader_of, person)), {**terms, **fetched})
+
+    def _reader_of(self, person: Person, name: str) -> InputReader | None:
+        return self.reader(self.workflows[name], person) if name in self.workflows else None
+
+    def inputs_of(self, plan: Plan) -> Mapping[str, InputType]:
+        anyone = Person(id="", name="", office=self.office_of(plan), language=SOURCE_LANGUAGE)
+        return self.reader(self.workflow_of(plan), anyone).inputs
 
     def workflow_of(self, plan: Plan) -> Workflow:
         """For a plan that was made from these very definitions."""
@@ -105,9 +116,6 @@ class Planner:
     def today(self, person: Person, now: datetime) -> date:
         return now.astimezone(self._workspace.settings.offices[person.office].zone).date()
 
-    def zone(self, office: str) -> ZoneInfo:
-        return self._workspace.settings.offices[office].zone
-
     def plan_with(self, workflow: Workflow, inputs: dict[str, Input], person: Person, now: datetime) -> Plan:
         """From inputs that are settled, and with no rules. Raises TemplateFault."""
         return self._plan(workflow, [], inputs, person.facts, lambda _: None)
@@ -123,13 +131,14 @@ class Planner:
         draft: Draft,
         person: Person,
         files: Sequence[FileType] = (),
+        links: Mapping[str, Sequence[Term]] = {},
     ) -> Proposal:
         """As `propose`, with the choices that come from read tools, and with a tool for each write that needs one."""
         workflow = self.workflow(draft.workflow)
         if workflow is None or not workflow.may_be_started_by(person.roles):
             return self.propose(draft, person)
         try:
-            fetched = await self._fetch(lookup, workflow, draft, person)
+            fetched = await self._fetch(lookup, workflow, draft, person, links)
         except Unusable as unusable:
             return _refusal(workflow, unusable.reason)
         except TemplateFault as fault:
@@ -139,14 +148,20 @@ class Planner:
         fixer = ToolFixer(await finder(), self._catalog, workflow.scopes, draft.turns, files)
         return await asyncio.to_thread(self.propose, draft, person, fetched, fixer)
 
-    async def settled(self, lookup: Lookup, workflow: Workflow, draft: Draft, person: Person) -> Settled:
+    async def settled(
+        self, lookup: Lookup, workflow: Workflow, draft: Draft, person: Person, links: Mapping[str, Sequence[Term]]
+    ) -> Settled:
         """A draft's inputs, for its form. Raises Unusable or TemplateFault."""
-        fetched = await self._fetch(lookup, workflow, draft, person)
+        fetched = await self._fetch(lookup, workflow, draft, person, links)
         return (await asyncio.to_thread(self._settle, workflow, draft, person, fetched))[0]
 
-    async def _fetch(self, lookup: Lookup, workflow: Workflow, draft: Draft, person: Person) -> Fetched:
+    async def _fetch(
+        self, lookup: Lookup, workflow: Workflow, draft: Draft, person: Person, links: Mapping[str, Sequence[Term]]
+    ) -> Fetched:
         around = self._around(person, draft)
-        return await fetch(workflow, lookup, around, lambda known: self._settle(workflow, draft, person, known)[0])
+        return await fetch(
+            workflow, lookup, around, lambda known: self._settle(workflow, draft, person, known)[0], links
+        )
 
     def _around(self, person: Person, draft: Draft) -> Context:
         return {"today": self.today(person, draft.turns[-1].at), "requester": person.facts}
@@ -181,16 +196,25 @@ class Planner:
             proposal = _refusal(workflow, _FAULTY.format(fault=fault))
         return with_secrets(proposal, workflow, self._rulebook.rules.get(workflow.name, []))
 
-    def is_outdated(self, plan: Plan, draft: Draft, person: Person, now: datetime) -> bool:
+    def is_outdated(
+        self, plan: Plan, draft: Draft, person: Person, now: datetime, links: Mapping[str, Sequence[Term]] = {}
+    ) -> bool:
         """Whether the draft would get other steps now, after an edit to the rules or on a rule's first day."""
         is_same_day = self.today(person, draft.turns[-1].at) == self.today(person, now)
         if is_same_day and _mark(plan, draft, person) in self._made:
             return False
         today = draft.model_copy(update={"turns": [*draft.turns, Turn(at=now)]})
-        if fresh := self.propose(today, person).plan:
-            return _steps(fresh) != _steps(plan)
+        if fresh := self.propose(today, person, Fetched(dict(links))).plan:
+            return _steps(self.with_others(fresh, plan.counted)) != _steps(plan)
         # Its choices come from a tool, or it no longer makes a plan.
         return not (is_same_day and plan.snapshot == self.snapshot)
+
+    def with_others(self, plan: Plan, counted: list[Counted]) -> Plan:
+        """With the steps that its totals call for, once these other requests count."""
+        if not plan.basis or counted == plan.counted:
+            return plan
+        facts = {key: restored_fact(key, fact, self.inputs_of(plan)) for key, fact in plan.basis.facts.items()}
+        return self.plan_again(plan.model_copy(update={"counted": counted}), plan.inputs, facts, ())
 
     def plan_again(
         self, plan: Plan, inputs: dict[str, Input], facts: Mapping[str, Fact], kept: Collection[str]
@@ -198,13 +222,14 @@ class Planner:
         """With other inputs. The `kept` tasks stay whatever their `when` now says, and so does each write's tool."""
         assert plan.basis
         workflow, day = self.workflow_of(plan), plan.basis.day
+        facts = {**facts, **total_facts(workflow, values_in(inputs), plan.counted)}
         rules = self._rulebook.applying(
             workflow.name, facts, plan.requester, day, self._workspace.directory.departments
         )
         tools = {task.task_id: task.selection for task in plan.tasks}
         again = self._plan(workflow, rules, inputs, plan.requester, lambda task: tools.get(task.task_id), kept)
         same = {"reservations": plan.reservations, "file_refs": plan.file_refs, "is_fixed": plan.is_fixed}
-        again = again.model_copy(update={**same, "basis": _basis(workflow, day, facts)})
+        again = again.model_copy(update={**same, "counted": plan.counted, "basis": _basis(workflow, day, facts)})
         proposal = with_secrets(Proposal(outcome="plan", plan=again), workflow, rules)
         return proposal.plan or again
 
@@ -280,8 +305,9 @@ class Planner:
     ) -> tuple[date, list[Rule]]:
         """The day whose rules count, and those of them that apply. Raises Undecided."""
         departments = self._workspace.directory.departments
+        alone = total_facts(workflow, {name: reading.value for name, reading in readings.items()})
         applying = partial(
-            self._rulebook.applying, workflow.name, facts_of(readings), person.facts, departments=departments
+            self._rulebook.applying, workflow.name, facts_of(readings) | alone, person.facts, departments=departments
         )
         rules = applying(today)
         then = next((reading.value for reading in readings.values() if isinstance(reading.value, date)), today)
@@ -353,7 +379,7 @@ def _is_blank(name: str, settled: Settled) -> bool:
 
 
 def _basis(workflow: Workflow, day: date, facts: Mapping[str, Fact]) -> Basis | None:
-    if not any(task.may_change or task.may_lower for task in workflow.tasks.values()):
+    if not workflow.totals and not any(task.may_change or task.may_lower for task in workflow.tasks.values()):
         return None
     return Basis(day=day, facts={key: stored_fact(fact) for key, fact in facts.items()})
 

@@ -43,6 +43,7 @@ def _numbered(ask: Ask) -> Ask:
 def _telling_reasons(plan: Plan, workflow: Workflow, rules: Sequence[Rule]) -> Iterator[str]:
     """The reason for a rule on a sensitive input says which side of its condition the value is on."""
     sensitive = {name for name, spec in workflow.inputs.items() if spec.sensitive}
+    sensitive |= {name for name, total in workflow.totals.items() if sensitive & {total.of, *total.same}}
     added = set()
     for rule in rules:
         inputs = {condition.name.partition(".")[0] for condition in rule.conditions if condition.source == "input"}

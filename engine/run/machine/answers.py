@@ -52,7 +52,7 @@ def _take(step: Step, question: Question, event: Clicked) -> None:
         thread.spoke(step, question, event)
     elif event.standing != "unchanged":
         step.record(event.standing, by=f"person:{person.id}")
-        step.close(question, wording.RULES_CHANGED if event.standing == "rules_changed" else wording.NOT_NEEDED)
+        step.close(question, wording.WHY_PLANNED_AGAIN.get(event.standing, wording.NOT_NEEDED))
         drafting.plan_again(step)
     else:
         to = {"to": event.other.id} if event.other else {}

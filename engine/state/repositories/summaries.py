@@ -21,21 +21,22 @@ from engine.state.repositories.runs import UPGRADES
 _MOST_IN_MEMORY = 20_000
 _PAGE = 200
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)
-_STANDS = sa.literal_column("status IN ('running', 'done', 'partly_done')", sa.Boolean)
-# Only its sealed plan says whose request that of a key or a schedule is. No other kind of owner begins with "p".
-_MAY_BE_THEIRS = (runs.c.owner == sa.bindparam("person")) | (runs.c.owner < "p") | (runs.c.owner > "q")
-_WANTED = (
-    _MAY_BE_THEIRS,
-    _STANDS,
-    runs.c.workflow == sa.bindparam("kind"),
-    runs.c.updated_at >= sa.bindparam("since"),
-    runs.c.id != sa.bindparam("run"),
-    runs.c.sealed.is_not(None),
+_SINCE = sa.bindparam("since", type_=runs.c.created_at.type)
+# Compared with true, so that the index on the owner is used, and never that on the status.
+_STANDS = sa.literal_column("(status IN ('running', 'done', 'partly_done'))") == sa.true()
+_OF_THE_WORKFLOW = sa.select(runs.c.id, runs.c.version, runs.c.created_at).where(
+    _STANDS, runs.c.workflow == sa.bindparam("kind"), runs.c.id != sa.bindparam("run"), runs.c.sealed.is_not(None)
 )
-_STANDING = Prepared(sa.select(runs.c.id, runs.c.version).where(*_WANTED).order_by(runs.c.created_at.desc()))
-_HOW_MANY = sa.select(sa.func.count()).select_from(runs).where(*_WANTED).scalar_subquery()
+_WANTED = sa.union_all(
+    _OF_THE_WORKFLOW.where(runs.c.owner == sa.bindparam("person"), runs.c.updated_at >= _SINCE),
+    # Only its sealed plan says whom a key or a schedule made a request for. These ranges hold all owners but people.
+    _OF_THE_WORKFLOW.where(runs.c.owner.between("a", "p"), runs.c.created_at >= _SINCE),
+    _OF_THE_WORKFLOW.where(runs.c.owner.between("q", "zz"), runs.c.created_at >= _SINCE),
+).subquery()
+_STANDING = Prepared(sa.select(_WANTED.c.id, _WANTED.c.version).order_by(_WANTED.c.created_at.desc()))
+_HOW_MANY = sa.select(sa.func.count()).select_from(_WANTED).scalar_subquery()
 _UNLOCK_IF_AS_MANY = Prepared(
-    locks.delete().where(locks.c.run_id == sa.bindparam("holder"), sa.bindparam("seen", type_=sa.Integer) == _HOW_MANY)
+    locks.delete().where(locks.c.name == sa.bindparam("lock"), sa.bindparam("seen", type_=sa.Integer) == _HOW_MANY)
 )
 
 
@@ -62,9 +63,13 @@ class Standing:
     # What was asked of the table, and how many rows it gave.
     query: dict[str, Any]
 
+    @property
+    def lock_name(self) -> str:
+        return f"requests: {self.query['person']} {self.query['kind']}"
+
     def still_all(self, lock: Write) -> list[Write]:
         """A Conflict if another has come or gone since. Under the lock, the later of two commits sees the earlier."""
-        unlock = _UNLOCK_IF_AS_MANY.guard(**self.query, holder=lock.values["run_id"])
+        unlock = _UNLOCK_IF_AS_MANY.guard(**self.query, lock=lock.values["name"])
         return [lock._replace(is_ordered=True), unlock]
 
 

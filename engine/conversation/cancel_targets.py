@@ -1,0 +1,102 @@
+"""Which workflows a wish to cancel is about."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from config.workflows import Workflow
+from engine.conversation.dialogue import Dialogue
+from engine.nlp import everyday
+from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, wishes_in
+from engine.nlp.spans import blank, normalise_known
+from engine.nlp.times.clocks import read_clocks
+from engine.nlp.when.grammar import named_periods
+from engine.orchestrator.inputs.base import ANYONE
+from engine.orchestrator.inputs.descriptions import is_surely_a_reference, references_in
+from engine.orchestrator.planning.planner import Planner
+
+_ANY_KIND = re.compile(r"\b(?:booking|reservation|request|application)s?\b|预[订定约]|申请")
+_FILLER = re.compile(
+    r"\b(?:my|our|the|that|this|last|latest|for|on|at|of|from|please|thanks|ref|booked|made|i|we|s)\b"
+    r"|一下|刚才|刚刚|之前|[那这][个次笔张条份]?|单号?|[我们的订请提交了吧掉]"
+)
+_PIECES = re.compile(f"(?=((?<![a-z])[a-z]{{4,}}|[{everyday.HAN}]{{2}}))")
+_TOO_GENERAL = {"book", "take", "time", "from", "that", "free", "back"}
+
+
+@dataclass(frozen=True)
+class Target:
+    wish: Wish
+    workflows: list[Workflow]
+    # True if it only names a request. "Delete the second line of my claim" does not.
+    is_plain: bool
+
+
+@dataclass(frozen=True)
+class Targets:
+    planner: Planner
+    dialogue: Dialogue
+
+    def in_message(self, text: str) -> Iterator[Target]:
+        """It takes normalised text."""
+        workflows = [workflow for workflow in self.planner.workflows.values() if not workflow.report]
+        for wish in wishes_in(text):
+            if not self._is_a_job(text):
+                named = self._named_in(wish.what, workflows)
+                is_plain = not _left_over(wish.what, named)
+                yield Target(wish, [workflow for workflow in named if workflow.cancel or is_plain], is_plain)
+        for workflow in workflows:
+            keywords = map(normalise_known, workflow.cancel.keywords if workflow.cancel else [])
+            if any(is_asked_for(text, keyword) for keyword in keywords):
+                yield Target(Wish(text, "", is_order=False), [workflow], is_plain=True)
+
+    @cached_property
+    def _jobs(self) -> set[str]:
+        """The workflows whose very job may be to cancel or delete something."""
+        return {
+            name
+            for name, workflow in self.planner.workflows.items()
+            if not workflow.cancel
+            if any(has_a_verb(normalise_known(words)) for words in (*workflow.examples, *workflow.keywords))
+        }
+
+    def _is_a_job(self, text: str) -> bool:
+        if not self._jobs or any(is_surely_a_reference(span.value) for span in references_in(text)):
+            return False
+        route = self.dialogue.router.route(text)
+        return route.outcome == "act" and route.workflows[0] in self._jobs
+
+    def _named_in(self, what: str, workflows: list[Workflow]) -> list[Workflow]:
+        """By a keyword, or else by a piece of a title or of a keyword, as in "the holiday" or 明天的假."""
+        if by_keyword := self.dialogue.router.named_in(what):
+            return [workflow for workflow in workflows if workflow.name in by_keyword]
+        said = _pieces(_ANY_KIND.sub(" ", what))
+        by_title = [job for job in workflows if said & _pieces(" ".join(_titles(job))) or _has_its_noun(what, job)]
+        cancellable = [workflow for workflow in workflows if workflow.cancel]
+        by_piece = [job for job in cancellable if said & _pieces(" ".join(job.keywords).lower())]
+        return by_title or by_piece or (cancellable if _ANY_KIND.search(what) else [])
+
+
+def _titles(workflow: Workflow) -> list[str]:
+    return [normalise_known(title) for title in workflow.title.variants.values()]
+
+
+def _has_its_noun(what: str, workflow: Workflow) -> bool:
+    """In Chinese that is the last character of its title."""
+    return any(not title.isascii() and what.endswith(f"的{title[-1]}") for title in _titles(workflow))
+
+
+def _pieces(text: str) -> set[str]:
+    """Its English words but the smallest, and each pair of its Chinese characters."""
+    return {piece.removesuffix("s") for piece in _PIECES.findall(text)} - _TOO_GENERAL
+
+
+def _left_over(what: str, workflows: list[Workflow]) -> str:
+    """The letters and figures that say neither when nor what kind of request."""
+    text = blank(what, [*references_in(what), *named_periods(what, ANYONE), *read_clocks(what)], " ")
+    names = " ".join(words for job in workflows for words in (*_titles(job), *map(normalise_known, job.keywords)))
+    words = {*names.replace("*", " ").split(), *_pieces(names)}
+    for word in sorted(words, key=len, reverse=True):
+        text = re.sub(rf"\b{re.escape(word)}s?\b", " ", text) if word.isascii() else text.replace(word, " ")
+    return re.sub(r"\W", "", _FILLER.sub(" ", _ANY_KIND.sub(" ", text)))
