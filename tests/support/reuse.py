@@ -34,7 +34,10 @@ def rules_key(sources, cache):
 def router_key(router):
     if router._embedder or router._learned:
         return None
-    workflows = [(name, job.title.variants, job.examples, job.not_examples) for name, job in router._workflows.items()]
+    workflows = [
+        (name, job.title.variants, job.examples, job.not_examples, job.keywords)
+        for name, job in router._workflows.items()
+    ]
     return repr((workflows, [(term.words, name) for term, name in router._class_of.items()]))
 
 

@@ -16,10 +16,8 @@ examples:
   - 给我开通客户管理系统权限
 keywords: [access, permission, permissions, 权限, 访问]
 not_examples:
-  - I can't access the system
   - Who has access to billing?
   - Remove my access
-  - 系统怎么登不上
   - 我没有权限打开这个文件
   - 权限什么时候到期
 

@@ -47,7 +47,6 @@ not_examples:
   - How much leave do I have left?
   - Is Friday a bank holiday?
   - I had a lovely holiday
-  - Book a meeting room for Monday
 
 scopes: [leave.read, leave.write]
 

@@ -38,6 +38,7 @@ scopes: [accounts.write]
 inputs:
   person:
     type: person
+    may_have_left: true  # An HR system may send the news after the directory has it.
     label: {en: Who, zh: 员工}
     ask: {en: "Who is leaving?", zh: 哪位员工离职？}
   last_day:

@@ -24,7 +24,6 @@ keywords: [入职, 到岗, 报到, 新员工, onboard, onboarded, onboarding, ne
 not_examples:
   - 入职需要准备什么材料
   - 新同事人很好
-  - 我要办离职
   - 我们在招算法工程师
   - What is the onboarding process?
   - The new designer is great

@@ -4,7 +4,7 @@ title: {en: Meeting room, zh: 预订会议室}
 
 examples:
   - book a meeting room tomorrow 3-4pm for 6 people
-  - I need a meeting room
+  - I need to book a meeting room
   - Reserve a room for 4 on Friday from 10 to 11
   - Can I get a conference room this afternoon, 2pm for an hour?
   - Find me a room for twelve people next Monday 9:30-12:00

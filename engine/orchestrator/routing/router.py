@@ -243,7 +243,10 @@ class Router:
         for name, workflow in self._workflows.items():
             titles = filter(None, dict.fromkeys(workflow.title.variants.values()))
             written += [Example(plain(phrase), name) for phrase in (*workflow.examples, *titles)]
-            written += [Example(plain(phrase), _NO_JOB) for phrase in workflow.not_examples]
+            unwanted = [
+                phrase for phrase in map(plain, workflow.not_examples) if not self._asks_for_another(phrase, name)
+            ]
+            written += [Example(phrase, _NO_JOB) for phrase in unwanted]
         learned = [Example(plain(phrase), name) for name, phrases in self._learned.items() for phrase in phrases]
         examples = [
             replace(example, text=self._masked(without_courtesy(example.text))) for example in written + learned
@@ -251,6 +254,11 @@ class Router:
         vectors = self._embedded([example.text for example in written], [example.text for example in learned])
         # Learned examples are people's own words, so nothing that is derived from them goes to disk.
         return Classifier(examples, vectors, None if learned else self._cache)
+
+    def _asks_for_another(self, phrase: str, name: str) -> bool:
+        """What was ruled out for one workflow must not hold back another that was added later."""
+        named = self._keywords.named_in(phrase)
+        return bool(named) and name not in named and not read_speech_acts(phrase).acts
 
     def _embedded(self, written: Sequence[str], learned: Sequence[str]) -> Vectors | None:
         if self._embedder is None or (vectors := self._embedder.embed_examples(written)) is None:

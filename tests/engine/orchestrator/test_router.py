@@ -138,6 +138,12 @@ def test_not_examples_hold_a_workflow_back():
     assert router_of(wary).route("book a desk repair").outcome == "refuse"
 
 
+def test_not_examples_do_not_hold_back_another_workflow_whose_keyword_they_have():
+    wary = workflow("desk", *DESK.examples, not_examples=["book a room"])
+    room = workflow("room", *ROOM.examples[1:], keywords=["room"])
+    assert router_of(wary, room).route("book a room") == Route("act", ["room"])
+
+
 def test_the_newest_learned_examples_count():
     def route(*learned):
         return router_of(DESK, ROOM, learned={"desk": learned, "removed": ["anything"]}).route("hotseat upstairs")
