@@ -26,6 +26,11 @@ def show_zone(zone: tzinfo) -> Text:
     return Text.by_language(lambda language: get_timezone_location(zone, locale=language))
 
 
+def show_offset(moment: datetime) -> str:
+    """UTC+8, which fits on a button as a zone's name would not."""
+    return (moment.tzname() or "").replace("+0", "+").replace("-0", "-").removesuffix(":00")
+
+
 def show_deadline(moment: datetime, zone: str) -> Text:
     """With the name of its zone, since its readers may sit in several."""
     local = moment.astimezone(ZoneInfo(zone))

@@ -17,7 +17,7 @@ _NUMBERED = lazy_pattern(
     rf"(?P<floor>{_NUMBER} ?(?:号?楼|层|号?栋|{TH}?[ -](?:floor|fl|storey){R}|/?f{R})"
     rf"|{L}(?:floor|level|building|block) #?[0-9]{{1,3}}{_NOTHING_ELSE})"
     rf"|(?P<room>{_NUMBER} ?号(?:[大小]?会议[室厅]|房间?|教室|室|厅)"
-    r"|(?<![0-9.:])[0-9]{{3,4}} ?(?:[大小]?会议[室厅]|房间|教室|室))"
+    rf"|(?<![0-9.:])[0-9]{{3,4}} ?(?:[大小]?会议[室厅]|房间|教室|室))"
     rf"|(?P<after>(?:{L}(?:room|rm|desk)|会议[室厅]|房间|教室) ?#?(?:[0-9]\.[0-9]{{2}}|[0-9]{{1,4}}){_NOTHING_ELSE})"
 )
 

@@ -36,7 +36,7 @@ _CLOCK = lazy_pattern(
     rf"|(?<=[a-z]) (?P<spelled>fifteen|(?=twenty|thirty|forty|fifty){CARDINAL})|(?![0-9]|[.:][0-9]))"
     rf"(?P<oclock> ?o['’ ]?clock)?(?: ?(?P<meridiem>[ap])(?:\.m\.?|m){R})?"
 )
-_PART_BEFORE = lazy_pattern(rf"(?P<part>{PART})(?:的|从|大概|大约|,? (?:at|from|between|around))? ?$")
+_PART_BEFORE = lazy_pattern(rf"{L}(?P<part>{PART})(?:的|从|大概|大约|,? (?:at|from|between|around))? ?$")
 _PART_AFTER = lazy_pattern(
     rf" (?:in the |at |this |last |(?:tomorrow|yesterday|(?:on )?{WEEKDAY}) )?"
     rf"(?P<part>morning|afternoon|evening|(?:to)?night){R}"
@@ -90,9 +90,9 @@ def read_clocks(text: str, *, expected: bool = False) -> tuple[Span[Clock], ...]
     kept: dict[int, Span[Clock]] = {}
     for span in found:
         is_alone = expected and not re.search(r"\w", text[: span.start] + text[span.end :])
-        if not span.value.is_bare or is_alone or span.value.has_part or _is_at(span, text):
+        if not span.value.is_bare or is_alone or _is_at(span, text):
             kept[span.start] = span
-        elif _LEADS_IN.search(_before(span, text)) and text[span.start].isascii() and span.end - span.start != 3:
+        elif span.value.has_part or (_LEADS_IN.search(_before(span, text)) and text[span.start].isascii()):
             kept[span.start] = replace(span, value=replace(span.value, is_doubtful=True))
     for first, last in pairwise(found):
         if _are_a_range(first, last, text):
@@ -122,7 +122,7 @@ def _before(span: Span[object], text: str) -> str:
 def _is_at(span: Span[Clock], text: str) -> bool:
     """ "At 4" is a time, while "at 20" and "at 4.50" may be prices."""
     said = text[span.start : span.end]
-    is_an_hour = said.isascii() and not re.search(r"[0-9.]{3}", said) and len(span.value.readings) == 2
+    is_an_hour = said.isascii() and not re.search(r"[0-9.]{3}", said) and not re.match("1[3-9]|2[0-9]|0", said)
     return is_an_hour and bool(_AT.search(_before(span, text)))
 
 
@@ -166,7 +166,6 @@ def _part_of(match: re.Match[str]) -> tuple[range | None, bool]:
     if match["meridiem"]:
         return (AM if match["meridiem"] == "a" else PM), True
     text = match.string
-    # With the first digit, since a lone 晚 is the evening only before one.
     before = text[max(0, match.start() - _REACH) : match.start()]
     word = _PART_BEFORE.search(before) or re.search("(?P<part>[早晚])$", before)
     if word and not before.endswith("good ", 0, word.start()):

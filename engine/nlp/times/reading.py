@@ -14,23 +14,24 @@ from engine.nlp.times.clocks import TO, Clock, read_clocks
 from engine.nlp.times.day_parts import NIGHT, implied_part, read_parts
 from engine.nlp.times.zones import Zones, read_zones
 from engine.nlp.when.calendar import DAY, Period, Speaker
-from engine.nlp.when.grammar import named_periods
+from engine.nlp.when.grammar import CLOCK, named_periods
 from engine.nlp.when.lengths import is_stated
 from engine.nlp.when.returns import BARE_DAY
-from engine.nlp.when.tense import Direction, tense_of
+from engine.nlp.when.tense import Direction, nearer, tense_of
 from engine.nlp.when.words import L, R
 
 # What a clock that stands alone is. "Left at six" may be either end, and a plain one is whichever is wanted.
 Role = Literal["start", "end", "either", "plain"]
 
 _TAKEN = "\1"
+_MONTH = 28 * DAY
 _ISO = lazy_pattern(
     r"(?<=[0-9]{4}-[0-9]{2}-[0-9]{2})(?:t|(?= [0-9]{2}:[0-9]{2}:[0-9]{2}) )(?P<clock>[0-9]{2}:[0-9]{2})"
     r"(?::[0-9]{2}(?:\.[0-9]+)?)?(?P<zone>z|[-+][0-9]{2}(?::?[0-9]{2})?(?![0-9:]))?"
 )
 _NEXT_DAY = lazy_pattern(rf"次日|翌日|第二天|隔天|{L}(?:the )?(?:next|following) (?:day|(?=morning))|\(\+1\)")
 _TO = lazy_pattern(TO)
-_OPEN_ENDED = lazy_pattern(rf"{L}(?:un?til|till?|since|before|after(?= \W*\x01)){R}")
+_OPEN_ENDED = lazy_pattern(rf"{L}(?:un?til|till?|since|before|after(?= {CLOCK})){R}")
 _ENDS_BEFORE = lazy_pattern(
     rf"(?:{L}(?:un?til|till?|through|before|by|(?:end|finish|back|done|return)\w*(?: time)?(?: (?:is|at|to))?:?"
     r"|(?:extend|work|stay)\w*(?: it)? to)|(?<![改挪换调迟前移])[到至]|结束(?:时间)?(?:改[成为到]|[是为:])?)$"
@@ -57,7 +58,7 @@ _CHANGES = lazy_pattern(
 )
 _NOW = lazy_pattern(
     rf"{L}(?P<sure>(?:right|just|from|starting) )?now{R}|现在(?P<opens>开始|起)?|马上|刚[刚才]"
-    r"|(?<=the )next(?= \w* ?hour)"
+    r"|(?<=the )next(?= \w+ (?:hour|min))"
 )
 _FROM_NOW = lazy_pattern(
     rf"{L}in (?P<ahead>[\w. ]{{1,16}}?(?:minutes?|mins?|hours?|hrs?)){R}"
@@ -113,17 +114,18 @@ def read_times(
     Where a time is `expected`, a figure that
     stands alone is one. Two clocks make one candidate if it `is_span`, and otherwise two.
     """
-    text = _ISO.sub(_in_words, text)
+    text = _ISO.sub(_in_words, text).replace("the next hour", "the next 1 hour")
     text = blank(text, read_rooms(text), _TAKEN)
-    zones = read_zones(text, clocks) if (clocks := read_clocks(text, expected=expected)) else read_zones(text, ())
-    clocks = _without_strays([span for span in clocks if not any(span.overlaps(zone) for zone in zones)], text)
+    clocks: Sequence[Span[Clock]] = read_clocks(text, expected=expected)
+    zones = read_zones(text, clocks)
+    clocks = _without_strays([span for span in clocks if not any(span.overlaps(zone) for zone in zones)])
     next_day = [Span(*word.span(), None) for word in _NEXT_DAY.finditer(text)] if len(clocks) == 2 else []
-    rest = blank(text, [*clocks, *zones, *next_day], _TAKEN)
+    rest = blank(blank(text, clocks, CLOCK), [*zones, *next_day], _TAKEN)
     from_now, rest = _from_now(rest, clocks, expected=expected, is_span=is_span)
     rest = _without_connectors(rest, clocks)
     tense = tense_of(text, [*named_periods(rest, speakers[0]), *clocks])
-    meant = [speaker for speaker in speakers if speaker.looks == (tense or usually)] or speakers
-    named = [named_periods(rest, speaker) for speaker in meant]
+    meant = [speaker for speaker in speakers if speaker.looks == (tense or usually)] or nearer(rest, speakers)
+    named = [_days_in(rest, speaker) for speaker in meant]
     parts = read_parts(rest)
     times = Times(
         from_now=from_now,
@@ -141,7 +143,7 @@ def read_times(
         candidates = [_with_length(_with_clocks(times, clocks, words), blank(rest, named[0]))]
     else:
         candidates = [replace(times, start=clock.value) for clock in clocks] or [times]
-    is_said = named[0] or parts or candidates[0].has_hours or (zones and (expected or not re.search(r"\w{12}", rest)))
+    is_said = named[0] or parts or candidates[0].has_hours or zones
     return candidates if is_said else []
 
 
@@ -150,7 +152,7 @@ def _in_words(stamp: re.Match[str]) -> str:
     return f" {stamp['clock']}{zone}"
 
 
-def _without_strays(clocks: Sequence[Span[Clock]], text: str) -> list[Span[Clock]]:
+def _without_strays(clocks: Sequence[Span[Clock]]) -> list[Span[Clock]]:
     """Beside a plain range, "4-6" is about something else."""
     sure = [span for span in clocks if not span.value.is_doubtful]
     return sure if len(sure) > 1 else list(clocks)
@@ -202,6 +204,12 @@ def _zones(zones: Sequence[Span[Zones]], clocks: Sequence[Span[Clock]]) -> tuple
     return only, only
 
 
+def _days_in(text: str, speaker: Speaker) -> list[Span[Period | None]]:
+    """In "Q1 planning tomorrow at 3", the quarter only says what it is about."""
+    named = named_periods(text, speaker)
+    return [span for span in named if not (span.value and span.value.end - span.value.start >= _MONTH)] or named
+
+
 def _with_days(
     times: Times,
     named: Sequence[Sequence[Span[Period | None]]],
@@ -220,7 +228,9 @@ def _with_days(
         return replace(times, has_unclear_day=True)
     if not others:
         return replace(times, days=days, day_of=_day_of(first, connector, clocks, times, speaker.today))
-    if len(others) == 1 and connector is not None and first.start < connector < others[0].start and first.value:
+    is_beside_end = clocks and re.fullmatch(",? ?(?:on )?", text[clocks[-1].end : others[0].start])
+    is_of_end = connector is not None and first.start < connector < others[0].start and is_beside_end
+    if len(others) == 1 and is_of_end and first.value:
         last = _day_after(others[0], first.value.first_day, text, speaker)
         if last and last >= first.value.first_day:
             return replace(times, days=days, nights=(last - first.value.first_day).days)
@@ -273,7 +283,7 @@ def _with_clocks(times: Times, clocks: Sequence[Span[Clock]], words: str) -> Tim
         case [first, last] if roles == ["end", "start"]:
             return replace(times, start=last.value, end=first.value)
         case [first, last]:
-            gap = words[first.end : last.start].strip(" ,()")
+            gap = re.sub(r"\b(?:on|at|in|the|about|around)\b|左右|[的,()]", "", words[first.end : last.start]).strip()
             is_between = gap == "and" and "between" in words[: first.start]
             if _TO.fullmatch(gap) or is_between or (roles[0] != "end" and roles[1] in ("end", "either")):
                 return replace(times, start=first.value, end=last.value)

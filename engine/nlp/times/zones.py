@@ -23,17 +23,17 @@ _MEANINGS: dict[str, tuple[str | int, ...]] = {
     "cet": (1, "Europe/Paris"),
     "cest|central european|中欧": ("Europe/Paris",),
     "est": (-5, "America/New_York"),
-    "edt|et|eastern|美东|美国东部": ("America/New_York",),
+    "edt|et|eastern|east coast|美东|美国东部": ("America/New_York",),
     "cst": ("Asia/Shanghai", "America/Chicago"),
     "cdt|ct|central|美中": ("America/Chicago",),
     "mst|mdt|mt|mountain": ("America/Denver", "America/Phoenix"),
     "pst": (-8, "America/Los_Angeles"),
-    "pdt|pt|pacific|美西|美国西部|太平洋": ("America/Los_Angeles",),
+    "pdt|pt|pacific|west coast|美西|美国西部|太平洋": ("America/Los_Angeles",),
     "ist": ("Asia/Kolkata", "Europe/Dublin", "Asia/Jerusalem"),
     "hkt|sgt|东八区|国内": (8,),
     "jst|kst": (9,),
     "aest|aedt": ("Australia/Sydney", "Australia/Brisbane"),
-    "eet|eest|wet|msk|gst|pkt|ict|wib|pht|myt|awst|acst|nzst|nzdt|nzt|brt|ast|hst|akst|sast": (),
+    "eet|eest|wet|wat|npt|trt|msk|gst|pkt|ict|wib|pht|myt|awst|acst|nzst|nzdt|nzt|brt|ast|hst|akst|sast": (),
 }
 # Countries whose other zones nobody means.
 _MAIN_ZONES = {"CN": "Asia/Shanghai", "DE": "Europe/Berlin", "ES": "Europe/Madrid", "NZ": "Pacific/Auckland"}
@@ -45,11 +45,11 @@ _NAME = lazy_pattern(rf"{L}(?P<name>{'|'.join(_MEANINGS)}){R}(?P<time>(?: standa
 _IANA = lazy_pattern(rf"{L}(?:africa|america|asia|australia|europe|pacific)/[a-z_]+")
 _TIME = lazy_pattern(rf" time(?: ?zone)?{R}|时间|时区")
 _SOMEONES = lazy_pattern(
-    rf"{L}(?:(?P<own>my|our)|their|his|her|your|local|us|[a-z]+['’]s) time{R}|(?:对方|当地|客户|那边|他们)的?时[间区]"
+    rf"{L}(?:(?P<own>my|our)|their|his|her|local|us|[a-z]+['’]s) time{R}(?! off)"
+    r"|(?:对方|当地|客户|那边|他们)的?时[间区]"
 )
-_UNKNOWN = lazy_pattern(
-    rf" \(?(?!(?:over|in|on|my|our|any|some|this|that|next|last|start|end|for|of|the) )[a-z]+ time{R}"
-)
+_NO_PLACE = "over|in|on|my|our|any|some|this|that|next|last|start|end|for|of|the|double|extra|free|full|part|work|lunch"
+_UNKNOWN = lazy_pattern(rf" \(?(?!(?:{_NO_PLACE}) )[a-z]+ time{R}")
 
 
 def read_zones(text: str, clocks: Sequence[Span[object]]) -> list[Span[Zones]]:

@@ -14,8 +14,10 @@ from engine.nlp.when.joins import joined, part_of, ranged, same_day, with_half
 from engine.nlp.when.leftovers import is_doubtful
 from engine.nlp.when.mentions import FAILURES, UNCLEAR, Mention, Reader, Rule, pinned
 from engine.nlp.when.units import UNITS, WINDOWS
-from engine.nlp.when.words import NOT_MONEY, START
+from engine.nlp.when.words import NOT_MONEY, START, TH
 
+# What stands in the text for a time of day that has been read. Beside one, "Sat" and "15th" are surely days.
+CLOCK = "\2"
 # 12.5的 and 12-05 may be a date or a sum.
 _DOUBTFUL: Rule = (
     rf"{START}(?:[0-9]{{1,2}}[-.][0-9]{{1,2}}(?=的|那天|当天)|(?:0[1-9]|1[0-2])-[0-3][0-9]{NOT_MONEY}"
@@ -74,6 +76,9 @@ def _standing_alone(mention: Mention, text: str) -> Mention | None:
         return mention
     said, before = text[mention.start : mention.end], text[max(0, mention.start - 16) : mention.start]
     if mention.is_weekday and re.search(r"\b(?:on|from|until|till|off) $", before):
+        return mention
+    is_timed = re.match(f",? (?:from |at )?{CLOCK}", text[mention.end :]) or re.search(f"{CLOCK},? (?:on )?$", before)
+    if is_timed and (mention.is_weekday or re.fullmatch(f"[0-9]+{TH}", said)):
         return mention
     if said.startswith("the ") and not mention.fits and before.endswith(" of "):
         return mention

@@ -1,15 +1,19 @@
 """Whether a sentence speaks of what has happened or of what will."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Literal
 
 from config.lazy import lazy_pattern
 from engine.nlp.spans import Span
+from engine.nlp.when.calendar import Speaker
+from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.leftovers import BACKDATED, is_past, own_clause
 from engine.nlp.when.words import L, R
 
 Direction = Literal["past", "future"]
 
+_FOUR_MONTHS = timedelta(days=122)
 _HAPPENED = lazy_pattern(rf"{L}(?:forgot|missed){R}|去了|忘了?记?打|漏打")
 # These are about the day itself, while "I booked" and "I was hoping" may be about one to come.
 _DID = lazy_pattern(
@@ -38,3 +42,15 @@ def tense_of(text: str, about: Sequence[Span[object]]) -> Direction | None:
         elif is_past(before, after) or _DID.search(before) or _HAPPENED.search(f"{before} {after}"):
             tenses.add("past")
     return tenses.pop() if len(tenses) == 1 else None
+
+
+def nearer(text: str, speakers: Sequence[Speaker]) -> Sequence[Speaker]:
+    """A date within four months is meant, and not the same date a year from it. Otherwise all the speakers stay."""
+    away = {
+        speaker: abs(named[0].value.first_day - speaker.today)
+        for speaker in speakers
+        if (named := named_periods(text, speaker)) and named[0].value
+    }
+    near = [speaker for speaker in away if away[speaker] <= _FOUR_MONTHS]
+    is_yearly = len(away) == 2 and sum(away.values(), timedelta(0)) > 2 * _FOUR_MONTHS
+    return near if is_yearly and len(near) == 1 else speakers

@@ -17,7 +17,7 @@ from engine.nlp.spans import Span, normalise
 from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.leftovers import BACKDATED
 from engine.nlp.when.mentions import SLIP
-from engine.nlp.when.tense import Direction, tense_of
+from engine.nlp.when.tense import Direction, nearer, tense_of
 from engine.orchestrator.inputs.base import (
     ANYONE,
     EQUALS,
@@ -81,6 +81,8 @@ class Dated(InputType):
         if not others or not spans:
             return found
         tense = tense_of(text, named_periods(text, usual) or spans)
+        if not (tense or self.looks) and len(near := nearer(text, [usual, *others])) == 1:
+            tense = near[0].looks
         if (tense or self.looks) == usual.looks:
             return found
         other = in_order(read(text, others[0]))

@@ -8,7 +8,7 @@ from typing import Any
 
 from config.text import Text
 from engine.i18n import _
-from engine.i18n.formats import show_zone
+from engine.i18n.formats import show_offset
 from engine.nlp.times.clocks import exactly
 from engine.nlp.times.day_parts import HOUR, WHOLE_DAY
 from engine.nlp.times.reading import Times
@@ -26,7 +26,7 @@ class DatetimeInput(Timed, name="datetime"):
 
     def accept(self, candidate: Times | Stretch, today: date) -> Reading:
         moment = self.stretch_of(candidate, today).start
-        shown = _IN_ZONE.format(moment=self.show_moment(moment), zone=show_zone(self.setting.office.zone))
+        shown = _IN_ZONE.format(moment=self.show_moment(moment), zone=show_offset(moment))
         typed = self.type_moment(moment, with_offset=self.needs_offset(moment))
         return Reading(moment, shown, typed, {"": typed, "hour": hour_of(moment), **self.day_facts(moment, today)})
 

@@ -61,8 +61,8 @@ class NumberInput(Figure, name="number"):
         text = with_decimal_points(text, self.setting.language)
         text = blank(text, [span for span in read_amounts(text) if span.value.currency or span.value.said_in])
         numbers = read_numbers(text, expected=bool(said.asked))
-        if self._is_about(_PEOPLE) and (heads := read_headcounts(text)):
-            numbers = heads
+        if self._is_about(_PEOPLE):
+            numbers = read_headcounts(text, numbers)
         foreign = [span for span in said.division.sure_identifiers if not self._may_be_labelled(span.value.topic)]
         own = [span for span in numbers if not any(span.overlaps(other) for other in foreign)]
         if said.asked and not own:

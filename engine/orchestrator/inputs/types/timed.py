@@ -1,7 +1,7 @@
 """What the types that read a clock have in common."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -12,8 +12,8 @@ from pydantic import field_validator
 
 from config.text import Text
 from engine.i18n import _
-from engine.i18n.formats import show_date
-from engine.nlp.spans import Span
+from engine.i18n.formats import show_date, show_offset
+from engine.nlp.spans import Span, normalise
 from engine.nlp.times.amending import amend
 from engine.nlp.times.clocks import read_clocks
 from engine.nlp.times.day_parts import HOUR, read_parts
@@ -21,7 +21,7 @@ from engine.nlp.times.reading import Times, read_times
 from engine.nlp.times.resolving import Stretch, anchored, hours_of, is_shown_twice, minutes_of, stretches_of
 from engine.nlp.times.zones import read_zones
 from engine.nlp.when.calendar import DAY
-from engine.orchestrator.inputs.base import EQUALS, UNCLEAR, Doubt, Testable, Unusable, Utterance
+from engine.orchestrator.inputs.base import ANYONE, EQUALS, UNCLEAR, Doubt, Heard, Testable, Unusable, Utterance
 from engine.orchestrator.inputs.types.date import DAY_PARTS, IN_THE_FUTURE, IN_THE_PAST, WHICH_DAY, Dated, day_facts
 from ontology.rules import NUMBER_TESTS, Fact, Term
 
@@ -81,6 +81,12 @@ class Timed(Dated):
         return read_times(
             said.division.for_dates(), speakers, self.looks, expected=bool(said.asked), is_span=self.is_span
         )
+
+    def take_answer(self, typed: str, others_in: Callable[[str], Heard]) -> Heard | None:
+        """A figure alone is the time that was asked for, and not also a number that is still missing."""
+        if not re.fullmatch(r"[0-9]{1,2}(?:\.?[0-9]{2})?|[0-9]{1,2} ?- ?[0-9]{1,2}", text := normalise(typed)):
+            return None
+        return {self.name: [*read_times(text, [ANYONE], None, expected=True, is_span=self.is_span)] or [None]}
 
     def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
         clocks = said.division.clocks
@@ -170,7 +176,7 @@ class Timed(Dated):
         return any(is_shown_twice(moment, self.setting.office.zone) for moment in moments)
 
     def show_clock(self, moment: datetime) -> str:
-        return f"{moment:%H:%M} ({moment.tzname()})" if self.needs_offset(moment) else f"{moment:%H:%M}"
+        return f"{moment:%H:%M} {show_offset(moment)}" if self.needs_offset(moment) else f"{moment:%H:%M}"
 
     def show_moment(self, moment: datetime) -> Text:
         return Text.same(" ").join([show_date(moment.date()), Text.same(self.show_clock(moment))])

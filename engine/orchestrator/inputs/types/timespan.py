@@ -7,7 +7,7 @@ from typing import Any
 
 from config.text import Text
 from engine.i18n import _
-from engine.i18n.formats import show_duration, show_zone
+from engine.i18n.formats import show_duration, show_offset
 from engine.nlp.durations import read_durations
 from engine.nlp.spans import Span, blank
 from engine.nlp.times.reading import Times
@@ -65,9 +65,7 @@ class TimespanInput(Timed, name="timespan"):
         if end - start > timedelta(days=MAX_DAYS):
             raise Unusable(_TOO_LONG.format(limit=MAX_DAYS))
         hours = Decimal((end - start) // timedelta(minutes=1)) / 60
-        shown = _WITH_LENGTH.format(
-            span=self.show(stretch), length=show_duration(end - start), zone=show_zone(self.setting.office.zone)
-        )
+        shown = _WITH_LENGTH.format(span=self.show(stretch), length=show_duration(end - start), zone=show_offset(start))
         # Counted on from the start's day, so that a rule about late hours also holds after midnight.
         end_hour = hour_of(end) + 24 * (end.date() - start.date()).days
         facts = {"": hours, "hours": hours, "start_hour": hour_of(start), "end_hour": end_hour}
