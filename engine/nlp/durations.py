@@ -33,7 +33,7 @@ _LENGTH = lazy_pattern(
     rf"|(?<![0-9.£$¥€第/:])(?P<number>(?:(?<![a-z])|(?<=[0-9][dhm]))[0-9]{{1,9}}(?:[.,][0-9]{{1,3}})?"
     rf"|(?<![{_ZH}])[{_ZH}]{{1,8}}(?:点五)?|{CARDINAL}|{L}an?(?= )))"
     r"(?P<plus> and a half|个半)?(?P<more>[多来]个?|个多)?[ -]?个?(?P<working>(?:working|business|work) )?"
-    r"(?:(?:full|whole|more|calendar) |整)?"
+    r"(?:(?:full|whole|more|extra|additional|calendar) |整)?"
     rf"(?P<unit>{any_of(' '.join(_UNIT_OF))})(?:(?<![a-z])|{R})"
     r"(?P<after>半(?![天小个])| and a half(?! an? )|多(?![少久]))?"
 )

@@ -29,6 +29,9 @@ _NAMED = lazy_pattern(rf"{L}(?<!good )(?:{PART})(?:(?<![a-z])|{R})(?![好茶])")
 _ALONE = lazy_pattern(rf"(?<![a-z0-9])(?<![0-9i] )(?:(?P<am>a\.?m)|p\.?m){R}(?! [a-z])")
 _AFTER_WORK = lazy_pattern(rf"下班|签退|{L}(?:(?:clock|punch|sign)(?:ed|ing)?[ -]?(?:out|off)|after work){R}")
 _BEFORE_WORK = lazy_pattern(rf"上班(?=[打卡忘没未漏缺的])|签到|{L}(?:clock|punch|sign)(?:ed|ing)?[ -]?in{R}")
+_PUNCH = lazy_pattern(rf"[打补刷]卡|考勤|{L}(?:clock|punch|swipe|badge)")
+_LEFT = lazy_pattern(rf"走的|离开|{L}(?:left|went home){R}")
+_ARRIVED = lazy_pattern(rf"[到来]的|到(?:公司|岗)|{L}(?:arrived|got (?:in|here)|came in){R}")
 _SHIFT = lazy_pattern(rf"[夜晚]班|通宵|{L}(?:shift|overnight){R}")
 
 
@@ -46,6 +49,8 @@ def read_parts(text: str) -> list[Span[range]]:
 def implied_part(text: str) -> range | None:
     """People clock in before noon and out after it, unless they speak of a shift."""
     is_after, is_before = bool(_AFTER_WORK.search(text)), bool(_BEFORE_WORK.search(text))
+    if not (is_after or is_before) and _PUNCH.search(text):
+        is_after, is_before = bool(_LEFT.search(text)), bool(_ARRIVED.search(text))
     if is_after == is_before or _SHIFT.search(text):
         return None
     return _hours(14, 24) if is_after else _hours(6, 12)

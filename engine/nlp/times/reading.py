@@ -169,9 +169,9 @@ def _from_now(
     if not (now := _NOW.search(text)):
         return None, text
     if clocks:
-        is_start = is_span and len(clocks) == 1 and _TO.fullmatch(text[now.end() : clocks[0].start].strip())
+        is_start = is_span and len(clocks) == 1 and bool(_TO.fullmatch(text[now.end() : clocks[0].start].strip()))
     else:
-        is_start = expected or now["sure"] or now["opens"] or not is_span or read_durations(text)
+        is_start = bool(expected or now["sure"] or now["opens"] or not is_span or read_durations(text))
     return (timedelta(0), blank(text, [Span(*now.span(), None)], _TAKEN)) if is_start else (None, text)
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from itertools import product
 
 from engine.nlp.times.clocks import Clock
-from engine.nlp.times.day_parts import HALF_DAY, HOUR, NIGHT, WHOLE_DAY
+from engine.nlp.times.day_parts import HALF_DAY, HOUR, WHOLE_DAY
 from engine.nlp.times.reading import Role, Times
 
 MINUTE = timedelta(minutes=1)
@@ -84,7 +84,7 @@ def _ranges(start: Clock, end: Clock, times: Times) -> list[Hours]:
         return [Hours(first, last + times.nights * WHOLE_DAY) for first, last in product(starts, ends)]
     found = [Hours(first, min(_next(last, first) for last in ends)) for first in starts if ends]
     if times.nights == 0:
-        found = [hours for hours in found if (hours.end or 0) <= max(WHOLE_DAY, *ends) or hours.first in NIGHT]
+        found = [hours for hours in found if (hours.end or 0) <= max(WHOLE_DAY, *ends)]
     if end.part_follows and not start.has_part:
         # In "9-11pm" the "pm" is meant of both.
         return sorted(found, key=_minutes_in)[:1]

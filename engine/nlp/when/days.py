@@ -51,7 +51,10 @@ _FEASTS = {
     (1, 1): "new year['’]?s day",
 }
 _NOT_A_DAY = r"(?! ?(?:floor|class|avenue|street|time|place|party|anniversary|birthday|round|one|of(?![ f])))"
-_NOT_COUNTED = rf"(?! ?(?:(?:days?|weeks?|nights?|hours?|people|times|[ap]m){R}|:[0-9]|[天个次人位张点晚%]))"
+_NOT_COUNTED = (
+    r"(?! ?(?:(?:days?|weeks?|nights?|hours?|hrs?|min(?:ute)?s|people|persons?|ppl|pax|attendees|guests|of us|times"
+    rf"|[ap]m){R}|:[0-9]|[天个次人位张点晚%]))"
+)
 _NUMBERED_THING = "[线楼店馆门车厅码元币航口院仓房桌]"
 _DAY = rf"(?P<day>(?<![0-9£$¥€#])(?<![0-9][.,:])[0-9]{{1,2}}(?:{TH}{R})?|{ORDINAL_WORD}|{CARDINAL})"
 _TWO = r"[0-9]{1,2}"

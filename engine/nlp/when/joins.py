@@ -63,6 +63,8 @@ def same_day(left: Mention, right: Mention, text: str, speaker: Speaker) -> Ment
     weekday, day = (left, right) if left.is_weekday else (right, left)
     # Looking back, "taxi Friday 30" is more likely a fare.
     bare = day.weak and text[day.end - 1].isdigit() and (speaker.looks == "past" or not text[left.start].isascii())
+    # In "a table for 8 on Monday" the figure is no day.
+    bare = bare or (day.weak and day is left and not text.endswith(_TH, 0, day.end))
     if bare or not _BESIDE.fullmatch(text, left.end, right.start):
         return None
 

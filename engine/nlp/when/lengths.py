@@ -81,6 +81,9 @@ def _lasting(named: Period, length: Length, speaker: Speaker) -> Period:
         return named
     if length.count < 1 and length.unit.endswith("day") and named.end - named.start == DAY:
         raise Unclear
+    # A half day that was named stays where it is, even on a day that does not count.
+    if length.count * 2 == 1 and length.unit.endswith("day"):
+        return named
     return between(named.start, _end(named.start, length, speaker))
 
 

@@ -84,6 +84,7 @@ def short(typed):
         ("span", "tomorrow 3-4pm Beijing time", "14 07:00 to 14 08:00"),
         ("span", "明天纽约时间上午9点到10点", "14 14:00 to 14 15:00"),
         ("room", "tomorrow from 2 for an hour", "14 14:00 to 14 15:00"),
+        ("room", "a room for four on Friday from 10 to 11", "15 10:00 to 15 11:00"),
         ("room", "Friday 10-11", "15 10:00 to 15 11:00"),
         ("room", "in 30 minutes for half an hour", "13 10:30 to 13 11:00"),
         ("punch", "昨天下班忘了打卡，6点半走的", "12 18:30"),
@@ -95,6 +96,7 @@ def short(typed):
         ("days", "I was away from Monday to Tuesday", "11 to 12"),
         ("away", "two hours off tomorrow from 3pm", "14 15:00 to 14 17:00"),
         ("away", "I was off sick from Monday to Tuesday", "11 to 12"),
+        ("away", "half a day off on Saturday afternoon", "16 afternoon"),
         ("away", "Monday off", "18"),
         ("away", "take the 25th off", "25"),
         ("away", "Friday off, flight at 6pm", "15"),
@@ -109,6 +111,7 @@ def short(typed):
         ("span", "今晚7点到10点 | 推迟半小时", "13 19:30 to 13 22:30"),
         ("span", "tomorrow 3-4pm | make it 4-5", "14 16:00 to 14 17:00"),
         ("span", "tomorrow 3-4pm | until 6", "14 15:00 to 14 18:00"),
+        ("span", "tomorrow 3-5pm | an extra hour", "14 15:00 to 14 18:00"),
         ("span", "tomorrow at 3pm | 5", "14 15:00 to 14 17:00"),
         ("away", "请2小时假 | 明天 | 3点", "14 15:00 to 14 17:00"),
         ("away", "明天2点到4点 | 改到后天", "15 14:00 to 15 16:00"),
@@ -156,6 +159,7 @@ def test_what_stays_open_is_asked_about(kind, dialogue, offered):
         ("room", "3楼会议室下午2点到3点，八个人", "8"),
         ("room", "会议室301 明天下午3点10个人", "10"),
         ("room", "room 2 from 11 to 1 tomorrow for six", "6"),
+        ("room", "a room for 8 on Monday morning 10 to 12", "8"),
         ("room", "on the 3rd floor at 4", None),
         ("room", "tomorrow | 3", None),
         ("room", "tomorrow at 4 with 2 screens", None),
@@ -204,6 +208,13 @@ def test_any_value_comes_back_from_a_program_and_from_a_form_whatever_was_said_b
     entry = when.form_field(reading.typed, "en").entry
     turns = [Turn(at=NOW, text="tonight 9-11pm Tokyo time"), Turn(at=NOW, entries={"when": entry})]
     assert settled(kind, turns)[0]["when"].value == reading.value
+
+
+@pytest.mark.parametrize(
+    ("kind", "entry"), [("span", "2027-01-20 22:00 to 2027-01-20 02:00"), ("away", "2027-01-20 to 2027-01-18")]
+)
+def test_a_form_whose_end_comes_first_is_told_so(kind, entry):
+    assert "after the start" in settled(kind, [Turn(at=NOW, entries={"when": entry})])[1]["when"].question.en
 
 
 PIECES = "0|1|7|12|24|30|99|一|两|十|半|点|分|到|晚|明天|下午|凌晨|周五|小时|推迟|现在|:|-|.|, | to |at |pm|am|noon"

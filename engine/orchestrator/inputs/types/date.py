@@ -10,6 +10,7 @@ from typing import Any
 
 from config.workflows import InputSpec
 from engine.contracts.draft import Turn
+from engine.contracts.form import Entry
 from engine.i18n import _
 from engine.i18n.formats import show_date
 from engine.nlp.dates import Speaker, read_dates
@@ -38,6 +39,8 @@ DAY_PARTS = {
     "days_left_in_month": Testable(NUMBER_TESTS, Decimal(1), Decimal(31)),
     "days_left_in_quarter": Testable(NUMBER_TESTS, Decimal(1), Decimal(92)),
 }
+_PICKED_RANGE = re.compile(r"(?P<first>[0-9-]{10}(?P<clock> [0-9:]{5})?) to (?P<last>[0-9-]{10}(?(clock) [0-9:]{5}))")
+_ENDS_FIRST = _("The end must come after the start.")
 WHICH_DAY = _("That could be either of two days.")
 IN_THE_FUTURE = _("{day} is in the future.")
 IN_THE_PAST = _("{day} has already passed.")
@@ -105,6 +108,12 @@ class Dated(InputType):
         if re.search("[:：]", answer.text) or (self.spec.optional and self.is_declined(normalise(answer.text))):
             return answer
         return answer.model_copy(update={"text": f"{answer.text}, backdated"})
+
+    def take_entry(self, entry: Entry, read: Callable[[str], list[Any]], today: date) -> list[Any]:
+        picked = _PICKED_RANGE.fullmatch(entry) if isinstance(entry, str) else None
+        if picked and (picked["last"] < picked["first"] or (picked["clock"] and picked["last"] == picked["first"])):
+            return [Doubt(_ENDS_FIRST)]
+        return super().take_entry(entry, read, today)
 
     @classmethod
     def shows_in(cls, text: str, terms: Sequence[Term]) -> bool:
