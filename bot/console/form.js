@@ -80,3 +80,10 @@ form.addEventListener("keydown", (event) => {
     event.target.blur();
   }
 });
+
+// An upload takes a while, and a second tap would begin it again. A post that was stopped can be made anew.
+form.addEventListener("submit", (event) => {
+  if (form.ariaBusy) return event.preventDefault();
+  form.ariaBusy = "true";
+  setTimeout(() => (form.ariaBusy = null), 10_000);
+});

@@ -21,7 +21,7 @@ _RUN = "/runs/{run:[0-9a-z]{10}}"
 FOR_EVERYONE: list[tuple[str, str, View]] = [
     ("GET", "", runs.listing),
     ("GET", "/", runs.listing),
-    ("GET", _RUN, runs.detail),
+    ("GET", _RUN, runs.opened),
     ("POST", _RUN, actions.on_run),
     ("GET", "/traces/{trace:[0-9a-f]{32}}", runs.by_trace),
     ("GET", "/export", exporting.form),

@@ -23,8 +23,10 @@ from engine.contracts.conclusion import Conclusion
 from engine.contracts.events import Record
 from engine.contracts.plan import Task
 from engine.conversation.interventions import successor_of
+from engine.conversation.linked import as_shown_to_others, may_open
 from engine.conversation.self_service import stored_runs
 from engine.i18n.punctuation import COMMA
+from engine.orchestrator.inputs.types.request import links_of
 from engine.run.state.run import Run
 from engine.run.state.task import TaskState
 from engine.state.db.tables import runs
@@ -100,6 +102,15 @@ async def by_trace(visitor: Visitor) -> web.Response:
     raise not_found()
 
 
+async def opened(visitor: Visitor) -> web.Response:
+    """Someone who only approves a request that links to this one sees less of it."""
+    stored = await visitor.store.runs.get(visitor.request.match_info["run"])
+    is_anothers = stored is not None and not visitor.may_see(stored.run)
+    if stored and is_anothers and await may_open(stored.run, visitor.person, visitor.workspace, visitor.store):
+        return visitor.page("linked", run=stored.run, notice=as_shown_to_others(stored.run))
+    return await detail(visitor)
+
+
 async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200) -> web.Response:
     run, store = await visitor.run(visitor.request.match_info["run"]), visitor.store
     story, is_own = await store.audit.of_run(run), is_requester(run, visitor.person)
@@ -126,12 +137,26 @@ async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200)
         cards=[card for card in run.questions if card.kind != "escalation" or visitor.is_operator],
         forms=[(card, path_of(card)) for card in open_forms(visitor, run)],
         thread=[(comment, said(comment)) for comment in run.thread],
+        links=_links(run, visitor, is_own),
         may_cancel=may_act and may_withdraw(run),
         may_start_again=may_act and may_start_again(run) and not has_successor,
         successor=successor if has_successor else None,
         trace=trace + run.trace_id,
         code=segno.make(trace + run.trace_id, micro=False).svg_data_uri(scale=3, light="#fff"),
     )
+
+
+def _links(run: Run, visitor: Visitor, is_own: bool) -> dict[str, str]:
+    """By input: the id of the request that it links to."""
+    workflow = visitor.workspace.definitions.workflows.get(run.workflow or "")
+    if not (workflow and run.plan):
+        return {}
+    return {
+        name: given.value["id"]
+        for name, given in run.plan.inputs.items()
+        if name in links_of(workflow) and (is_own or not given.is_sensitive)
+        if isinstance(given.value, dict) and "id" in given.value
+    }
 
 
 def _filled_secrets(run: Run) -> list[str]:

@@ -17,6 +17,7 @@ from config.people import Person
 from config.text import Language, Text
 from config.workspace import Workspace
 from engine.approvals.authority import is_requester, was_asked
+from engine.contracts.plan import CANCELLING
 from engine.i18n.choosing import language_for
 from engine.run.state.run import Run
 from engine.state.db.statements import Write
@@ -83,14 +84,18 @@ class Visitor:
         return sorted({name for role, names in readers.items() if role.lower() in self.person.roles for name in names})
 
     @property
+    def _read_with_cancellations(self) -> list[str]:
+        return [name + suffix for name in self.reads for suffix in ("", CANCELLING)]
+
+    @property
     def visible_runs(self) -> sa.ColumnElement[bool]:
         """As near to `may_see` as the columns allow. It leaves out those in which they only had a step."""
         own = runs.c.owner == f"person:{self.person.id}"
-        return sa.true() if self.is_operator else own | runs.c.workflow.in_(self.reads)
+        return sa.true() if self.is_operator else own | runs.c.workflow.in_(self._read_with_cancellations)
 
     def may_see(self, run: Run) -> bool:
         # A draft that was dropped or has lapsed has a conclusion too, but no tasks.
-        is_read = run.workflow in self.reads and bool(run.tasks or run.turned_down)
+        is_read = run.workflow in self._read_with_cancellations and bool(run.tasks or run.turned_down)
         was_involved = any(card.is_a_step and was_asked(card, self.person) for card in run.questions)
         return is_read or was_involved or is_requester(run, self.person) or self.is_operator
 

@@ -92,7 +92,9 @@ class FormView:
         sheet = Sheet.of(await self._open(), posted, self._language)
         # A field whose choices depend on other entries is there only once those are.
         if not all(map(sheet.field_at, posted.values.getall(":field", []))):
-            return Sheet.of(await self._open(values=sheet.filled), posted, self._language)
+            known = {field.name: field for field in sheet.form.fields}
+            fields = [known.get(field.name, field) for field in (await self._open(values=sheet.changed)).fields]
+            return Sheet.of(sheet.form.model_copy(update={"fields": fields}), posted, self._language)
         return sheet
 
     async def _rearrange(self, sheet: Sheet, posted: Posted) -> None:
@@ -104,20 +106,32 @@ class FormView:
             # The words were for finding an option, and are no entry.
             words = posted.values.pop(f"{path}:words", "")
             sheet.entries = Sheet.of(sheet.form, posted, self._language).entries
-            name = ".".join(path.split(".")[::2])
-            found = await self.running.engine.forms.search(self._click(sheet.form.action), name, words)
+            found = await self._search(sheet, path, words)
             sheet.matches[path] = [*found, Option(value=words, label=words)] if words and searched.is_open else found
+
+    async def _search(self, sheet: Sheet, path: str, words: str) -> list[Option]:
+        without_row = ".".join(path.split(".")[::2])
+        click = self._click(sheet.form.action, values=sheet.changed)
+        return await self.running.engine.forms.search(click, without_row, words)
+
+    async def _offer_near_matches(self, sheet: Sheet) -> None:
+        for field in sheet.form.fields:
+            words = sheet.entries.get(field.name)
+            is_unclear = words and field.is_searched and field.name in sheet.errors
+            if is_unclear and isinstance(words, str) and (near := await self._search(sheet, field.name, words)):
+                sheet.matches[field.name] = near
 
     async def _submit(self, sheet: Sheet, click: Click, posted: Posted) -> web.Response:
         # Errors count rows without the blank ones.
         sheet.entries = sheet.filled
         files = {name: [one.attachment(self.access) for one in some] for name, some in sheet.uploads.items() if some}
-        click = click.model_copy(update={"values": sheet.entries, "attachments": files})
+        click = click.model_copy(update={"values": sheet.changed, "attachments": files})
         try:
             found = await self.running.engine.forms.check(click)
+            sheet.errors = found | sheet.open_ranges(self._language) | sheet.errors
+            await self._offer_near_matches(sheet)
         except FormRefused as refusal:
             return await self._redrawn(sheet, str(refusal), 422)
-        sheet.errors = found | sheet.open_ranges(self._language) | sheet.errors
         if sheet.errors:
             return await self._redrawn(sheet, _HAS_ERRORS.of(self._language), 422)
         return await self._hand_in(click, posted, sheet)
@@ -175,7 +189,7 @@ class FormView:
     async def _redrawn(self, sheet: Sheet, alert: str = "", status: int = 200) -> web.Response:
         """With the totals and the choices that follow from what is entered now."""
         try:
-            sheet.form = await self._open(values=sheet.filled)
+            sheet.form = await self._open(values=sheet.changed)
         except FormRefused as refusal:
             sheet.forget_totals()
             alert = str(refusal)
