@@ -95,7 +95,7 @@ def _ties(rows: Sequence[ApproverRow], table: ApproverTable, directory: Director
         if not agree([first, second], directory):
             yield _tie(first, second)
     # Rows that are each the nearer in another column tie for a request that both fit.
-    crossing = (pair for pair in combinations(rows[:_MAX_PAIRS], 2) if _cross(*pair))
+    crossing = (pair for pair in combinations(rows if len(rows) <= _MAX_PAIRS else (), 2) if _cross(*pair))
     for first, second in islice(crossing, _MAX_PAIRS):
         best = best_rows(rows, _fitting_both(first, second, table), directory)
         if first in best and second in best and not agree([first, second], directory):
@@ -142,6 +142,7 @@ def _other_currencies(rows: Sequence[ApproverRow], table: ApproverTable, base: s
     """A limit is compared as a bare number."""
     for row in rows:
         for column, codes in row.currencies.items():
-            if codes and base not in codes:
+            is_converted = ".amount" not in str((table.up_to | table.above)[column])
+            if is_converted and codes and base not in codes:
                 message = f"The `{column}` of row {row.line} is in {codes[0]}, and amounts are compared in {base}."
                 yield Problem(table.file, row.line, message, f"Write the limit in {base}.")

@@ -15,7 +15,7 @@ from config.sheets import Version, read_columns, version_of
 
 MAX_ROWS = 5_000
 _ANYTHING = {"*", "-", "--", "—", "/", "any", "all", "不限", "全部", "所有", "任意", "所有部门", "全部部门"}
-_NO_LIMIT = {*_ANYTHING, "", "无", "无上限", "无下限", "不限额", "无限制", "∞", "none", "nolimit", "unlimited", "n/a"}
+_NO_LIMIT = {*_ANYTHING, "", "无", "无上限", "无下限", "不限额", "无限制", "∞", "none", "nolimit", "unlimited"}
 _SCALES = {"k": 3, "千": 3, "万": 4, "萬": 4, "w": 4, "m": 6, "百万": 6, "千万": 7, "亿": 8}
 _CURRENCIES = {
     "¥": "CNY JPY",
@@ -35,6 +35,7 @@ _LIMIT = re.compile(
 _UP_TO = re.compile(r"^(?:≤|<=|upto|不超过)|(?:及?以[下内])?(?:\(含\))?$|\(含\)以[下内]$")
 _ABOVE = re.compile(r"^(?:>(?!=)|over|above|超过|大于)")
 _SCALE_IN_HEADING = re.compile(r"(百万|千万|[千万萬亿])(?:元|\))|(?<![a-z])([km])\)|(['’]000|thousand)|(million)")
+_UNIT_IN_TITLE = re.compile(r"单位\s*[:：]\s*(?:人民币)?(\w+元)")
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,13 @@ def _read_rows(
 ) -> tuple[ApproverRow, ...]:
     file = version.file
     columns = {column: [column] for column in (*gives, *same, *up_to, *above)}
-    headings, records = read_columns(version.root, file, sheet, columns)
+    title, headings, records = read_columns(version.root, file, sheet, columns)
     if len(records) > MAX_ROWS:
         raise mistake(
             file, None, f"The table has more than {MAX_ROWS:,} rows.", "Let one row cover a whole department."
         )
+    if unit := _UNIT_IN_TITLE.search(title):
+        headings = {column: f"{heading} ({unit[1]})" for column, heading in headings.items()}
     rows, problems = [], []
     for line, cells in records.items():
         approvers = tuple(cells[column] for column in gives if not is_blank(cells[column]))
@@ -85,7 +88,9 @@ def _read_rows(
             written = heading_key(cells[column])
             if written in _NO_LIMIT:
                 continue
-            if found := _LIMIT.fullmatch(wording.sub("", written)):
+            found = _LIMIT.fullmatch(wording.sub("", written))
+            # 5.000 is five thousand to some.
+            if found and (found["scale"] or len(found["fraction"] or "") != len(".000")):
                 limits[column] = _amount(found, headings[column])
                 currencies[column] = _currencies(found["before"] or found["after"] or "")
             else:

@@ -17,6 +17,15 @@ class Version(NamedTuple):
     stamp: tuple[int, ...]
 
 
+class Sheet(NamedTuple):
+    # Whatever stands above the header.
+    title: str
+    # By column, as it is written.
+    headings: dict[str, str]
+    # By line, those that have any of the columns.
+    rows: dict[int, dict[str, str]]
+
+
 def is_workbook(file: str) -> bool:
     return PurePosixPath(file).suffix.lower() == ".xlsx"
 
@@ -35,11 +44,8 @@ def version_of(root: Path, file: str) -> Version:
 
 def read_columns(
     root: Path, file: str, sheet: str | None, columns: Mapping[str, Sequence[str]], optional: Collection[str] = ()
-) -> tuple[dict[str, str], dict[int, dict[str, str]]]:
-    """Each column's heading as it is written, and by line the rows that have any of them. Raises WorkspaceError.
-
-    `columns` gives the headings that each may have. The first that the file has counts.
-    """
+) -> Sheet:
+    """`columns` gives the headings that each may have, of which the first counts. Raises WorkspaceError."""
 
     def found_in(cells: Sequence[str]) -> dict[str, list[int]]:
         header = list(map(tidy, cells))
@@ -80,4 +86,5 @@ def read_columns(
 
     written = by_column(header)
     rows = {below: by_column(cells) for below, cells in grid.items() if below > line}
-    return written, {below: cells for below, cells in rows.items() if any(cells.values()) and cells != written}
+    rows = {below: cells for below, cells in rows.items() if any(cells.values()) and cells != written}
+    return Sheet(" ".join(cell for above, cells in grid.items() if above < line for cell in cells), written, rows)

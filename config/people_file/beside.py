@@ -73,7 +73,7 @@ def _in_settings(settings: Settings, origin: Origin) -> Iterator[Declaration]:
 def _in_file(root: Path, file: str | None) -> Iterator[Declaration]:
     if file is None:
         return
-    _, rows = read_columns(root, file, None, _DEPARTMENT_HEADINGS, optional=("parent", "head", "also_called"))
-    for line, cells in rows.items():
+    sheet = read_columns(root, file, None, _DEPARTMENT_HEADINGS, optional=("parent", "head", "also_called"))
+    for line, cells in sheet.rows.items():
         head, parent = (None if is_blank(cells.get(key, "")) else cells[key] for key in ("head", "parent"))
         yield Declaration(cells["name"], head, parent, tuple(values_in(cells.get("also_called", ""))), file, line)

@@ -7,8 +7,11 @@ it never gives.
 import operator
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+
+from rdflib import Literal
 
 from config.problems import Fault, KeyPath, suggest
 from config.tools.sql import SqlToolSpec
@@ -66,13 +69,21 @@ def lapsed(rule: Rule, rules: Sequence[Rule], today: date) -> Iterator[Fault]:
 
 
 def _nobody_fits(conditions: Sequence[Condition], workspace: Workspace) -> Iterator[Fault]:
-    people = [person.facts for person in workspace.directory]
-    faults: list[Fault] = []
-    # A department has other names than those in people's cells.
-    known = workspace.directory.departments.get
-    conditions = [
-        test for test in conditions if not (test.is_on_department and all(map(known, test.literals("equals"))))
+    def by_name(written: str) -> str:
+        """A department may be written by its path or an alias."""
+        department = workspace.directory.departments.get(written)
+        return department.name if department else written
+
+    people = [
+        person.facts | {"department": by_name(person.facts.get("department", ""))} for person in workspace.directory
     ]
+    conditions = [
+        replace(test, tests={**test.tests, "equals": tuple(Literal(by_name(each)) for each in test.literals("equals"))})
+        if test.is_on_department
+        else test
+        for test in conditions
+    ]
+    faults: list[Fault] = []
     for condition in conditions:
         column = _column(condition)
         cells = {facts.get(column, "").lower() for facts in people}

@@ -79,9 +79,9 @@ async def test_choices_come_from_a_tool_and_two_people_of_one_name_mean_a_questi
     backend.script("/sites", *[[{"code": "W1", "name": "Dock Road"}, {"code": "W2", "name": "Mill Lane"}]] * 3, {}, 500)
     async with open_office(starter) as office:
         sites = (await office.say("grace", "arrange a site visit with Tom Price")).cards("clarification")["grace"]
-        assert [action.label for action in sites.card.actions] == ["Dock Road", "Mill Lane", "Cancel"]
+        assert [action.label for action in sites.card.actions] == ["Dock Road", "Mill Lane", "Use a form…", "Cancel"]
         hosts = (await office.say("grace", "mill lane")).cards("clarification")["grace"]
-        assert sorted(action.label for action in hosts.card.actions) == ["Cancel", "Tom Price (sam)", "Tom Price (tom)"]
+        assert sorted(action.label for action in hosts.card.actions[:-2]) == ["Tom Price (sam)", "Tom Price (tom)"]
         assert "Mill Lane with Tom Price (sam)" in (await office.click("grace", "choose:sam")).text("grace")
         assert "could not be fetched" in (await office.say("grace", "arrange a site visit")).text("grace")
     assert backend.received[0].query == [("office", "london")]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from rdflib import Literal
 
@@ -15,12 +16,15 @@ from engine.orchestrator.inputs.base import EQUALS, InputType, Testable
 from engine.orchestrator.inputs.types.term import TermInput
 from ontology.rules import Term
 
+# The top of a tree is often called so, and the word is in many a request that does not mean it.
+_THE_COMPANY = ("company", "group", "公司", "集团")
 # What may stand between a department and one below it: 研发中心的算法部, "Sales > EMEA".
 _OF = re.compile(r" ?(?:[的下/>,-]|下面的|下属的?|'s)? ?")
 # The same, with the lower one first: "Support in Sales".
 _IN = re.compile(r" (?:(?:team|department) )?(?:in|of|under) (?:the )?")
 
 
+@dataclass(frozen=True)
 class DepartmentInput(TermInput, name="department"):
     class Spec(InputSpec):
         @property
@@ -49,6 +53,8 @@ class DepartmentInput(TermInput, name="department"):
         """A department that is said beside one above it is one value, which also tells it from its namesakes."""
         places: list[Span[list[Term]]] = []
         for span in super().names_in(text, typed, is_sole=is_sole):
+            if text[span.start : span.end] in _THE_COMPANY and text not in _THE_COMPANY:
+                continue
             if places and places[-1].start == span.start:
                 places[-1].value.append(span.value)
             else:

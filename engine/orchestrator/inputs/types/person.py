@@ -80,7 +80,7 @@ class PersonInput(InputType, name="person"):
 
     def _to_choose_from(self) -> list[Person]:
         """With `among`."""
-        people = {}
+        people: dict[str, Person] = {}
         for each in self.spec.among:
             holders = [self._known.get(name)] if (name := person_in(each)) else self._known.holders(each)
             people |= {person.id: person for person in holders if person and person.id != self.setting.requester}
