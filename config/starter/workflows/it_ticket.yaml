@@ -39,7 +39,7 @@ keywords: [报修, 报障, 工单, 故障, 蓝屏, 黑屏, 花屏, 死机, 卡�
            上不了网, 用不了, 充不进, 收不到邮件, 发不出, 断网, 没网, 掉线, 报错, 没反应, 没声音, 卡纸, 没墨, 失灵, 电脑坏, 重置密码, 忘记密码, 密码忘, 密码过期,
            it ticket, it support, helpdesk, help desk, not working, "isn't working", "doesn't work", stopped working,
            is down, crashed, crashes, crashing, frozen, freezes, freezing, blue screen, locked out, password reset,
-           reset my password, an error, error message, no internet, keeps dropping, keeps disconnecting, "won't open",
+           reset my password, error, no internet, keeps dropping, keeps disconnecting, "won't open",
            "won't start", "won't boot", "won't load", "won't connect", "won't charge", "can't log", "can't login",
            "can't connect", "can't print", "can't open", "can't access", cannot log, cannot connect, cannot access,
            unable to]

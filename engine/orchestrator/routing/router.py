@@ -32,8 +32,8 @@ _NO_JOB = ""
 # A workflow with this share of questions among its examples is asked for by questions. Negations likewise.
 _USUAL_SHARE = 0.2
 # A workflow this likely needs no keyword, if the message has all its inputs.
-_SURE_PROBABILITY = 0.7
-# A second workflow that the message names in full is offered too, if it is this likely.
+_SURE_PROBABILITY = 0.6
+# A second workflow that is this likely is offered too, where keywords leave a doubt.
 _RIVAL_PROBABILITY = 0.2
 
 # With these to compare against, even a workspace with one workflow can tell a request from chatter.
@@ -189,22 +189,24 @@ class Router:
 
     def _by_keywords(self, text: str, route: Route, closest: Score, limits: Thresholds) -> Route:
         """Details dilute likeness, so a long request is told by the word that names its job."""
-        if closest.similarity >= limits.near_copy and (route.outcome == "act" or closest.label == _NO_JOB):
+        if closest.similarity >= limits.near_copy and closest.label == _NO_JOB:
             return route
         shares = {name: self._keywords.share_given(text, name) for name in self._keywords.named_in(text)}
         if route.outcome == "act":
             return self._checked(text, route, shares, limits)
         given = [name for name, share in shares.items() if share > 0]
         likeliest = route.ranking[0].label
+        likely = [score.label for score in route.ranking if score.probability >= _RIVAL_PROBABILITY]
         if not given:
             if list(shares) != [likeliest]:
                 return route
             # Likeness and a keyword agree, though the message gives no input.
-            return Route("act" if closest.label == likeliest else "ask", [likeliest], route.ranking)
+            is_clear = closest.label == likeliest and len(likely) < 2
+            return Route("act" if is_clear else "ask", likely or [likeliest], route.ranking)
         sure = [name for name in given if shares[name] == 1] or [name for name in route.workflows[:1] if name in given]
         if len(sure) == 1:
             return Route("act", sure, route.ranking)
-        return Route("ask", given[:CHOICES], route.ranking)
+        return Route("ask", list(dict.fromkeys([*given, *likely]))[:CHOICES], route.ranking)
 
     def _checked(self, text: str, route: Route, shares: Mapping[str, float], limits: Thresholds) -> Route:
         """Whether the keywords bear out the likeliest workflow. `shares` has each workflow that they name."""
@@ -213,7 +215,7 @@ class Router:
         if best.label in shares:
             # 出差的酒店费报一下 names two jobs, and has all that each of them needs.
             is_clear = all(score.probability < _RIVAL_PROBABILITY for score in others if score.label in rivals)
-        elif not (shares or self._workflows[best.label].keywords):
+        elif best.similarity >= limits.near_copy or not (shares or self._workflows[best.label].keywords):
             is_clear = True
         else:
             is_sure = best.probability >= _SURE_PROBABILITY and best.similarity >= limits.sure_similarity
@@ -243,10 +245,8 @@ class Router:
         for name, workflow in self._workflows.items():
             titles = filter(None, dict.fromkeys(workflow.title.variants.values()))
             written += [Example(plain(phrase), name) for phrase in (*workflow.examples, *titles)]
-            unwanted = [
-                phrase for phrase in map(plain, workflow.not_examples) if not self._asks_for_another(phrase, name)
-            ]
-            written += [Example(phrase, _NO_JOB) for phrase in unwanted]
+            unwanted = map(plain, workflow.not_examples)
+            written += [Example(phrase, _NO_JOB) for phrase in unwanted if not self._asks_for_another(phrase, name)]
         learned = [Example(plain(phrase), name) for name, phrases in self._learned.items() for phrase in phrases]
         examples = [
             replace(example, text=self._masked(without_courtesy(example.text))) for example in written + learned
