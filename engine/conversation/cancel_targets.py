@@ -29,7 +29,7 @@ _TOO_GENERAL = {"book", "take", "time", "from", "that", "free", "back"}
 class Target:
     wish: Wish
     workflows: list[Workflow]
-    # True if it only names a request. "Delete the second line of my claim" does not.
+    # True if it only names a request. "Delete the second line of my request" does not.
     is_plain: bool
 
 

@@ -9,9 +9,8 @@ from config.people import Person
 from engine.contracts.draft import Draft
 from engine.contracts.plan import Counted, Plan, Proposal
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import InputType
 from engine.orchestrator.inputs.descriptions import references_in
-from engine.orchestrator.inputs.types.request import Link, RequestInput, links_of
+from engine.orchestrator.inputs.links import Link, LinkSpec, links_of
 from engine.orchestrator.planning import totals
 from engine.orchestrator.planning.planner import Planner
 from engine.state.repositories.summaries import Standing
@@ -45,13 +44,11 @@ class EarlierRequests:
         words = normalise(" ".join(_words_of(draft)))
         referred_to = await self.store.summaries.get([span.value for span in references_in(words)][-_MOST_REFERENCES:])
         links: Links = {}
-        for name, kind in self.planner.reader(workflow, person).inputs.items():
-            if not isinstance(kind, RequestInput):
-                continue
+        for name, spec in links_of(workflow).items():
             requests = list(referred_to)
-            if for_a_form or _is_wanted(kind, draft) or kind.is_mentioned_in(words):
-                requests += (await self.store.summaries.standing(person.id, kind.spec.of, limit=MOST_LINKS)).requests
-            if admitted := {one.id: one for one in requests if kind.spec.admits(one, person.id)}:
+            if for_a_form or _is_wanted(name, spec, draft) or spec.is_mentioned_in(words):
+                requests += (await self.store.summaries.standing(person.id, spec.of, limit=MOST_LINKS)).requests
+            if admitted := {one.id: one for one in requests if spec.admits(one, person.id)}:
                 links[name] = [Link.to(one) for one in admitted.values()]
         return links
 
@@ -113,6 +110,6 @@ def _words_of(draft: Draft) -> list[str]:
     return [*draft.inherited.values(), *(turn.text for turn in draft.turns), *entries, *chosen]
 
 
-def _is_wanted(kind: InputType, draft: Draft) -> bool:
-    is_needed = not kind.spec.optional or bool(kind.spec.required_when)
-    return is_needed or any(kind.name in (turn.asked, *turn.also) for turn in draft.turns)
+def _is_wanted(name: str, spec: LinkSpec, draft: Draft) -> bool:
+    is_needed = not spec.optional or bool(spec.required_when)
+    return is_needed or any(name in (turn.asked, *turn.also) for turn in draft.turns)

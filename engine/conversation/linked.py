@@ -9,7 +9,7 @@ from engine.approvals.status import headline
 from engine.i18n import wording
 from engine.i18n.punctuation import COMMA
 from engine.nlp.masking import MASK
-from engine.orchestrator.inputs.types.request import links_of
+from engine.orchestrator.inputs.links import links_of
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
 from engine.state.store import Store

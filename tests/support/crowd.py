@@ -24,6 +24,9 @@ def populate(files, stage, count, offices=10):
     places = "".join(f"\n  o{n}: {{timezone: Europe/London, currency: GBP, calendar: GB-ENG}}" for n in range(offices))
     files.edit("errand.yaml", "\noffices:", f"\noffices:{places}")
     files.sql_many("INSERT INTO budgets VALUES (?, 1e9)", [(f"o{number}",) for number in range(offices)])
+    # Each of them claims taxis all day. Their totals are still counted, and never call for finance.
+    rules = files.read("rules/expense.ttl")
+    files.write("rules/expense.ttl", rules.replace('"day_total" ; er:above 5000', '"day_total" ; er:above 1000000000'))
     files.sql("CREATE INDEX payments_by_office ON payments (office, amount_cny)")
     files.sql("CREATE INDEX payments_by_person ON payments (person)")
     files.sql("PRAGMA journal_mode = WAL")

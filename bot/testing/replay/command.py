@@ -36,7 +36,7 @@ async def run_replay(
     async with store_of(root) as store:
         for company in (own, other):
             company.dialogue.teach(await store.examples.by_workflow())
-        comparison = Comparison(own, other, other.tools(Bus(RecentCalls(SystemClock())), None))
+        comparison = Comparison(own, other, other.tools(Bus(RecentCalls(SystemClock())), None), store)
         for run in await store.runs.newest(limit, *wanted, *([runs.c.created_at >= since] if since else [])):
             if run.plan and run.contact and run.contact.office in other.workspace.settings.offices:
                 await load_results(run, References(store.artifacts))

@@ -13,8 +13,10 @@ from engine.approvals.privacy import without
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Plan, Proposal
 from engine.contracts.result import ErrorCode, Result
+from engine.conversation.earlier import EarlierRequests
 from engine.run.state.run import Run
 from engine.runtime.tools import Tools
+from engine.state.store import Store
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Comparison:
     other: Company
     # Only for finding which tool fits a need.
     tools: Tools
+    store: Store
 
     async def differences(self, run: Run) -> list[str]:
         """Each ends the sentence "They would …", and holds nothing that a person wrote."""
@@ -63,7 +66,11 @@ class Comparison:
         turns = [Turn(at=run.created_at, text=given.typed, asked=name) for name, given in plan.inputs.items()]
         draft = run.draft or Draft(workflow=workflow.name, turns=[Turn(at=run.created_at), *turns])
         finder = partial(self.tools.finder, self.other.workspace.definitions.snapshot)
-        return await self.other.planner.propose_with(recorded_choice, finder, draft, person, run.file_types)
+        planner = self.other.planner
+        links = await EarlierRequests(self.store, planner).links(draft, person)
+        proposal = await planner.propose_with(recorded_choice, finder, draft, person, run.file_types, links)
+        # With the other requests that counted towards its totals then.
+        return proposal.model_copy(update={"plan": proposal.plan and planner.with_others(proposal.plan, plan.counted)})
 
 
 def _between(was: Course, now: Course) -> Iterator[str]:

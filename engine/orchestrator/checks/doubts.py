@@ -62,7 +62,10 @@ def rule_doubts(
 def lapsed(rule: Rule, rules: Sequence[Rule], today: date) -> Iterator[Fault]:
     """One that has been succeeded by another is kept for requests about earlier days."""
     in_force = [other for other in rules if not other.valid_until or other.valid_until >= today]
-    still_added = {addition.task_id for other in in_force for addition in other.additions}
+    # One that tests more, and has always stood beside it, is for other requests.
+    tested = {condition.name for condition in rule.conditions}
+    heirs = [other for other in in_force if other.valid_from or all(test.name in tested for test in other.conditions)]
+    still_added = {addition.task_id for other in heirs for addition in other.additions}
     if gone := [addition.task_id for addition in rule.additions if addition.task_id not in still_added]:
         message = f"The rule ended on {rule.valid_until}, and no other adds `{gone[0]}`."
         yield ("validUntil",), message, "Correct the date, write its successor, or remove it."

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 
 from config.problems import Fault, suggest
+from engine.orchestrator.inputs.links import LinkSpec, links_of
 from engine.orchestrator.inputs.reader import InputReader
-from engine.orchestrator.inputs.types.request import RequestInput, links_of
 
 _ADDS_UP = ("money", "number")
 
@@ -16,7 +16,7 @@ def link_faults(reader: InputReader, workflows: Collection[str], *, optional: bo
             fix = suggest(spec.of, workflows, otherwise="Or add that workflow, or remove this input.")
             yield ("inputs", name, "of"), f"There is no workflow `{spec.of}` to link to.", fix
     for name, kind in reader.inputs.items() if not optional else ():
-        for column in (column for column in kind.columns.values() if isinstance(column, RequestInput)):
+        for column in (column for column in kind.columns.values() if isinstance(column.spec, LinkSpec)):
             yield ("inputs", name, "columns", column.name), "A column cannot be a link.", "Make it an input."
 
 

@@ -3,22 +3,17 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from rdflib import Literal
-
-from config.fields import Name
-from config.workflows import InputSpec, Workflow
 from engine.contracts.draft import Turn
 from engine.contracts.plan import Choice
 from engine.contracts.summary import Summary
 from engine.i18n import _
-from engine.nlp.masking import MASK
 from engine.nlp.prices import read_figures
-from engine.nlp.spans import Span, normalise, normalise_known
+from engine.nlp.spans import Span, normalise
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import (
     ANYONE,
@@ -32,7 +27,8 @@ from engine.orchestrator.inputs.base import (
     Unusable,
     Utterance,
 )
-from engine.orchestrator.inputs.descriptions import described, has_word, is_surely_a_reference, named, references_in
+from engine.orchestrator.inputs.descriptions import described, is_surely_a_reference, named, references_in
+from engine.orchestrator.inputs.links import Link, LinkSpec
 from ontology.rules import Term
 
 if TYPE_CHECKING:
@@ -44,39 +40,16 @@ _POINTS_BACK = re.compile(
     r"(?:for|from|on|to|under|part of) (?:my|the|our|that) "
     r"|(?:对了|不好意思)?,?(?:这笔|这个|这)?(?:是|属于|算在?|关联|挂在?)"
 )
-_SHOWN = _("{inputs} (ref {id})")
 _NOT_THEIRS = _("You have no request with that reference that this one can refer to.")
 _NONE = _("This needs an earlier request as its “{label}”, and you have none that it can refer to.")
 _WHICH = _("I cannot tell which of your earlier requests you mean.")
 
 
-@dataclass(frozen=True)
-class Link(Term):
-    """A request that may be linked to. Its code is its reference."""
-
-    request: Summary
-
-    @classmethod
-    def to(cls, request: Summary) -> "Link":
-        label = _SHOWN.format(inputs=request.line(MASK), id=request.id)
-        return cls(Literal(request.id), request.id, label, (request.id, *label.variants.values()), request)
-
-    def __hash__(self) -> int:
-        return hash(self.code)
-
-
 class RequestInput(InputType, name="request"):
     """Its `terms` are the links that this person may make. They are fetched only once one may be meant."""
 
-    class Spec(InputSpec):
-        # The workflow of the earlier request.
-        of: Name
-        # True to offer those that are still under way too.
-        under_way: bool = False
-
-        def admits(self, request: Summary, person_id: str) -> bool:
-            statuses = ("done", "partly_done", "running") if self.under_way else ("done",)
-            return request.requester == person_id and request.workflow == self.of and request.status in statuses
+    class Spec(LinkSpec):
+        """It has no further keys."""
 
     spec: Spec
     terms: Sequence[Link]
@@ -106,15 +79,12 @@ class RequestInput(InputType, name="request"):
     def parts(self) -> tuple[str, ...]:  # type: ignore[override]
         return ("id", *self.readable)
 
-    def is_mentioned_in(self, text: str) -> bool:
-        return any(has_word(text, word) for word in (*map(normalise_known, self.spec.hinted_by), *self.whole_labels))
-
     def is_hinted_in(self, text: str) -> bool:
         # `hear` has dealt with that, and knows whether there is anything to ask about.
         return False
 
     def names_in(self, text: str, typed: str, *, is_sole: bool) -> list[Span[Link | None]]:
-        links, is_mentioned = {link.code: link for link in self.terms}, self.is_mentioned_in(text)
+        links, is_mentioned = {link.code: link for link in self.terms}, self.spec.is_mentioned_in(text)
         return [
             Span(span.start, span.end, links.get(span.value))
             for span in references_in(text)
@@ -132,7 +102,7 @@ class RequestInput(InputType, name="request"):
             references = references or [None for span in references_in(said.text) if is_surely_a_reference(span.value)]
         if references:
             return [link or Doubt(_NOT_THEIRS) for link in references]
-        is_meant = said.asked or self.is_mentioned_in(said.text)
+        is_meant = said.asked or self.spec.is_mentioned_in(said.text)
         if not self.terms or (self.spec.optional and not is_meant):
             return []
         # A day in the message is this request's own, and says nothing of the other.
@@ -153,7 +123,7 @@ class RequestInput(InputType, name="request"):
         is_pointed_at = asked or _POINTS_BACK.match(text) or text.partition(":")[0].strip() in self.whole_labels
         has_a_price = any(figure.value.names for figure in read_figures(text))
         is_new = not asked and bool(named_periods(text, ANYONE))
-        return bool(is_pointed_at) and self.is_mentioned_in(text) and not (has_a_price or is_new)
+        return bool(is_pointed_at) and self.spec.is_mentioned_in(text) and not (has_a_price or is_new)
 
     @property
     def _requests(self) -> list[Summary]:
@@ -210,7 +180,3 @@ def _as_code(fact: Any) -> Any:
     if isinstance(fact, tuple | list):
         return tuple(map(_as_code, fact))
     return fact.code if isinstance(fact, Term) else fact
-
-
-def links_of(workflow: Workflow) -> dict[str, RequestInput.Spec]:
-    return {name: spec for name, spec in workflow.inputs.items() if isinstance(spec, RequestInput.Spec)}
