@@ -26,7 +26,7 @@ from engine.conversation.interventions import successor_of
 from engine.conversation.linked import as_shown_to_others, may_open
 from engine.conversation.self_service import stored_runs
 from engine.i18n.punctuation import COMMA
-from engine.orchestrator.inputs.types.request import links_of
+from engine.orchestrator.inputs.links import links_of
 from engine.run.state.run import Run
 from engine.run.state.task import TaskState
 from engine.state.db.tables import runs
