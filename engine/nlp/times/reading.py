@@ -316,7 +316,7 @@ def _with_length(times: Times, text: str) -> Times:
 def _moves(text: str) -> tuple[timedelta, timedelta] | None:
     for words, (start, end) in _MOVES.items():
         if re.search(words, text):
-            lengths = read_durations(re.sub(words, " ", text))
+            lengths = read_durations(" ".join(re.sub(words, " ", text).split()))
             length = lengths[0].value if len(lengths) == 1 else None
             return (start * length, end * length) if length and length < DAY else None
     return None

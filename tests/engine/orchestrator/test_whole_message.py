@@ -146,7 +146,7 @@ async def test_answer_belongs_to_the_input_that_was_asked_for(starter):
 
 
 async def test_weekday_in_answer_to_a_backdated_request_is_not_next_weeks(office):
-    await office.say("tom", "backdate some annual leave")
+    await office.say("tom", "backdate annual leave for Monday")
     assert "tom" in (await office.say("tom", "Monday")).cards("clarification")
     assert "tom" in (await office.say("tom", "next Monday")).cards("confirmation")
 
