@@ -30,6 +30,7 @@ webhooks:
       amount: {amount: "{{ (event.pence | decimal) / 100 }}", currency: GBP}
       category: "{{ event.kind }}"
     handshake: {when: query.challenge, answer: "{{ query.challenge }}", unsigned: true}
+  unset: {workflow: access, owner: tom, token: {query: token}, id: "{{ event.id }}", optional: true}
   portal:
     workflow: access
     owner: tom
@@ -44,9 +45,7 @@ def mac(message, algorithm="sha256"):
 
 
 def with_webhooks(starter, text=MORE_WEBHOOKS):
-    settings = starter.read("errand.yaml")
-    merged = settings.replace("\nwebhooks:\n", text) if "\nwebhooks:\n" in settings else settings + text
-    starter.without_reports().write("errand.yaml", merged)
+    starter.without_reports().edit("errand.yaml", "\nwebhooks:\n", text)
 
 
 BODY = b'{"id": 1}'
@@ -113,9 +112,13 @@ def test_only_a_whole_and_fresh_signature_is_taken(signature, secret, body, head
 @pytest.mark.service
 async def test_events_start_requests_once_for_the_people_whom_they_name(stage, starter):
     with_webhooks(starter)
+    header, *rows = starter.read("people.csv").splitlines()
+    rows = [row + (",left" if row.startswith("mei,") else ",") for row in rows]
+    starter.write("people.csv", "\n".join([f"{header},status", *rows]))
     stage.env |= {f"ERRAND_WEBHOOKS__{name}__SECRET": SECRET for name in ("CARDS", "PORTAL")}
+    stage.env["ERRAND_WEBHOOKS__HR_SYSTEM__SECRET"] = "whsec_" + base64.b64encode(SECRET.encode()).decode()
     await stage.start(NOW)
-    tom, jun, priya = (stage.people[name] for name in ("tom", "jun", "priya"))
+    tom, jun, priya, oliver = (stage.people[name] for name in ("tom", "jun", "priya", "oliver"))
 
     async def post(path, method="POST", **request):
         async with aiohttp.ClientSession(stage.address) as session:
@@ -133,12 +136,13 @@ async def test_events_start_requests_once_for_the_people_whom_they_name(stage, s
     assert await post("cards?challenge=<b>", "GET") == (200, "<b>")
     assert (await post("cards", json={"charges": []}))[0] == 401
     assert (await post("cards", data=b" " * 2**20 + b"{}"))[0] == 413
-    assert (await post("hr_system", json={}))[0] == 404
+    assert (await post("unset", json={}))[0] == 404
     assert await charge(*[{}] * 101) == (413, ["too_many_events"])
     stranger = {"id": "ch_2", "holder": "tom@elsewhere.example"}
     others = [{"state": "pending"}, stranger, {"id": None}, {"id": "ch_3", "kind": "yacht"}]
     assert await charge({}, *others) == (422, ["started", "ignored", "unknown_person", "bad_event", "bad_inputs"])
     await priya.next_message("ch_2: Nobody in the directory")
+    assert await charge({"id": "ch_4", "holder": "mei"}) == (403, ["forbidden"])
     assert await charge({}) == (200, ["repeat"])
     assert await charge({"pence": 1900}) == await charge({"holder": "sam"}) == (409, ["key_reused"])
 
@@ -155,6 +159,15 @@ async def test_events_start_requests_once_for_the_people_whom_they_name(stage, s
     assert (await post("portal", "GET", data=form, headers=headers))[0] == 405
     assert (await post("portal", data=form, headers=headers))[1]["outcome"] == "started"
     assert {run["principal"] for run in await history(stage, "runs")} == {"webhook:cards", "webhook:portal"}
+
+    # The starter's own, about someone who has left already.
+    data = {"email": "mei@example.com", "last_day": "2026-12-11T00:00:00Z"}
+    body = json.dumps({"type": "employee.terminated", "data": data}).encode()
+    signature = base64.b64encode(mac(f"msg_1.{SECONDS}.".encode() + body)).decode()
+    headers = {"webhook-id": "msg_1", "webhook-timestamp": SECONDS, "webhook-signature": f"v1,{signature}"}
+    assert (await post("hr_system", data=body, headers=headers))[1]["outcome"] == "started"
+    await oliver.clicks(await oliver.next_card(), 0)
+    assert await until(lambda: starter.sql("SELECT person, last_day FROM closed_accounts")) == [("mei", "2026-12-11")]
 
 
 def test_check_finds_mistakes_in_a_mapping(starter):
