@@ -31,6 +31,8 @@ class Target:
     workflows: list[Workflow]
     # True if it only names a request. "Delete the second line of my request" does not.
     is_plain: bool
+    # False for "my reservation at the Loft", which is for Errand only if a request has that value.
+    is_sure: bool = True
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,10 @@ class Targets:
         for wish in wishes_in(text):
             if not self._is_a_job(text):
                 named = self._named_in(wish.what, workflows)
-                is_plain = not _left_over(wish.what, named)
-                yield Target(wish, [workflow for workflow in named if workflow.cancel or is_plain], is_plain)
+                meant = named or _hinted_at(wish.what, workflows)
+                is_plain = not _left_over(wish.what, meant)
+                meant = [workflow for workflow in meant if workflow.cancel or is_plain]
+                yield Target(wish, meant, is_plain, is_sure=is_plain or bool(named))
         for workflow in workflows:
             keywords = map(normalise_known, workflow.cancel.keywords if workflow.cancel else [])
             if any(is_asked_for(text, keyword) for keyword in keywords):
@@ -68,14 +72,18 @@ class Targets:
         return route.outcome == "act" and route.workflows[0] in self._jobs
 
     def _named_in(self, what: str, workflows: list[Workflow]) -> list[Workflow]:
-        """By a keyword, or else by a piece of a title or of a keyword, as in "the holiday" or 明天的假."""
+        """By a keyword, or else by a piece of a title, as in "the room" or 明天的假."""
         if by_keyword := self.dialogue.router.named_in(what):
             return [workflow for workflow in workflows if workflow.name in by_keyword]
         said = _pieces(_ANY_KIND.sub(" ", what))
-        by_title = [job for job in workflows if said & _pieces(" ".join(_titles(job))) or _has_its_noun(what, job)]
-        cancellable = [workflow for workflow in workflows if workflow.cancel]
-        by_piece = [job for job in cancellable if said & _pieces(" ".join(job.keywords).lower())]
-        return by_title or by_piece or (cancellable if _ANY_KIND.search(what) else [])
+        return [job for job in workflows if said & _pieces(" ".join(_titles(job))) or _has_its_noun(what, job)]
+
+
+def _hinted_at(what: str, workflows: list[Workflow]) -> list[Workflow]:
+    """By a piece of a keyword, as in "the holiday", or else by a word that fits any, as in "my booking"."""
+    said, cancellable = _pieces(_ANY_KIND.sub(" ", what)), [workflow for workflow in workflows if workflow.cancel]
+    by_piece = [job for job in cancellable if said & _pieces(" ".join(job.keywords).lower())]
+    return by_piece or (cancellable if _ANY_KIND.search(what) else [])
 
 
 def _titles(workflow: Workflow) -> list[str]:

@@ -9,6 +9,7 @@ from config.text import Text
 from config.workflows import Workflow
 from engine.approvals import cancel_offers, home
 from engine.approvals.authority import is_requester
+from engine.approvals.notices import title_of
 from engine.approvals.status import headline
 from engine.contracts.draft import Draft, Precedent, Turn
 from engine.contracts.events import Drafted
@@ -22,7 +23,7 @@ from engine.i18n import _, wording
 from engine.nlp.cancelling import asks_for_another
 from engine.nlp.masking import MASK
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.descriptions import described, is_surely_a_reference, references_in
+from engine.orchestrator.inputs.descriptions import described, is_surely_a_reference, named, references_in
 from engine.orchestrator.planning.cancellation import cancellable_until
 from engine.orchestrator.planning.planner import Planner
 from engine.orchestrator.planning.precedents import which_precedent
@@ -119,7 +120,7 @@ class Cancelling:
             return None
         runs = runs or await self._described(target, person, now)
         if not runs:
-            return RoutedEvent("cancel", [reply(request, person, _NONE)])
+            return RoutedEvent("cancel", [reply(request, person, _NONE)]) if target.is_sure else None
         if runs[1:] and all(run.concluded for run in runs):
             return self._ask_which(runs, request, person, now)
         if runs[1:]:
@@ -139,19 +140,20 @@ class Cancelling:
         """Those that can be taken back. If none can, the newest that fits, so that they are told why not."""
         fitting: list[Summary] = []
         for workflow in target.workflows:
-            fitting += await self._fitting(target.wish.what, workflow, person, now)
+            fitting += await self._fitting(target, workflow, person, now)
         fitting.sort(key=lambda summary: summary.made_at, reverse=True)
         possible = [summary for summary in fitting if self._is_open(summary, person, now)]
         return await stored_runs(self.store, [summary.id for summary in possible[:_MOST_OFFERED] or fitting[:1]])
 
-    async def _fitting(self, what: str, workflow: Workflow, person: Person, now: datetime) -> list[Summary]:
+    async def _fitting(self, target: Target, workflow: Workflow, person: Person, now: datetime) -> list[Summary]:
         requests = (await self.store.summaries.standing(person.id, workflow.name, limit=_MOST_READ)).requests
         active = await self.store.runs.active_of(person.id)
         drafts = [run_id for run_id, name in active.items() if name == workflow.name]
-        requests += [draft for draft in await self.store.summaries.get(drafts) if draft.status == "draft"]
-        fitting = described(
-            what, requests, self.planner.reader(workflow, person).inputs, self.planner.today(person, now)
-        )
+        requests += [_summary_of(run) for run in await stored_runs(self.store, drafts) if run.status == "draft"]
+        what, inputs = target.wish.what, self.planner.reader(workflow, person).inputs
+        if not (target.is_sure or named(what, requests, inputs)):
+            return []
+        fitting = described(what, requests, inputs, self.planner.today(person, now))
         return requests if fitting is None else fitting
 
     def _is_open(self, request: Summary, person: Person, now: datetime) -> bool:
@@ -173,10 +175,13 @@ class Cancelling:
         return _new_run(request, person, now, workflow=None, precedents=offered)
 
 
+def _summary_of(run: Run) -> Summary:
+    inputs = run.plan.inputs if run.plan else {}
+    return Summary(run.id, run.workflow or "", run.status, run.principal.answerable, run.created_at, inputs)
+
+
 def _line_of(run: Run) -> Text:
-    assert run.plan
-    summary = Summary(run.id, run.plan.workflow, run.status, "", run.created_at, run.plan.inputs)
-    return Text.same(" · ").join([summary.line(MASK), run.plan.title])
+    return Text.same(" · ").join([_summary_of(run).line(MASK), title_of(run)])
 
 
 def _new_run(event: FromAccount, person: Person, now: datetime, **draft: object) -> RoutedEvent:

@@ -112,4 +112,5 @@ def _words_of(draft: Draft) -> list[str]:
 
 def _is_wanted(name: str, spec: LinkSpec, draft: Draft) -> bool:
     is_needed = not spec.optional or bool(spec.required_when)
-    return is_needed or any(name in (turn.asked, *turn.also) for turn in draft.turns)
+    is_given = name in draft.inherited or any(turn.entries.get(name) for turn in draft.turns)
+    return is_needed or is_given or any(name in (turn.asked, *turn.also) for turn in draft.turns)

@@ -14,14 +14,17 @@ from engine.contracts.base import to_plain
 from engine.contracts.events import Drafted
 from engine.contracts.plan import Proposal, Task
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Principal, Request
+from engine.conversation.cancel_targets import Targets
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
 from engine.i18n import _, wording
+from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.llm.language_model import LanguageModel
 from engine.runtime.clocks import VirtualClock
 
+_CANCELS = _("That cancels an earlier request, and this command has none. Try it in `errand chat`.")
 _NO_JOB = _("No workflow matches that.")
 _DERIVED = {part for kind in TYPES.values() for part in kind.derived_parts}
 _TASK_KEYS = {"task_id", "depends_on", "required_tools", "required_role", "failure_tolerance_level"}
@@ -39,6 +42,9 @@ async def propose(company: Company, text: str, person: Person, now: datetime) ->
     """As the server would, but for the examples that it has learnt. Only tools that give choices are called."""
     if len(text) > MAX_MESSAGE_CHARACTERS:
         return Proposal(outcome="refuse", reason=wording.TOO_LONG.format(limit=MAX_MESSAGE_CHARACTERS))
+    targets = Targets(company.planner, company.dialogue).in_message(normalise(text))
+    if any(target.workflows and target.is_sure for target in targets):
+        return Proposal(outcome="refuse", reason=_CANCELS)
     request = Request(id="plan", channel="terminal", account=person.id, text=text.encode(errors="replace").decode())
     meant, clock = company.dialogue.interpret(request, person, None, now), VirtualClock(now)
     if not isinstance(meant, Drafted):

@@ -112,7 +112,11 @@ async def test_a_claim_links_only_to_an_approved_trip_of_ones_own(starter):
         assert (await by_api(office, "own", "mei", amount=5, category="meal", trip=trip)).plan.inputs["trip"]
 
         assert trip not in (await office.say("mei", "报销在北京的午饭57元")).cards("confirmation")["mei"].text
-        assert trip in (await office.say("mei", "是北京出差的")).cards("confirmation")["mei"].text
+        heard = await office.say("mei", "是北京出差的")
+        assert trip in heard.cards("confirmation")["mei"].text
+        for entry, is_linked in (("", False), ("北京", True), ("", False), (trip, True)):
+            heard = await office.click("mei", "submit", heard.cards("confirmation")["mei"].card.id, trip=entry)
+            assert (trip in heard.cards("confirmation")["mei"].text) == is_linked
         asked = (await office.say("mei", "报销上海出差的酒店600元")).cards("clarification")["mei"].card
         assert f"choose:{trip}" in [action.id for action in asked.actions]
         assert "日期：2026年12月15日" in (await office.say("mei", "1月20号那次")).cards("confirmation")["mei"].text

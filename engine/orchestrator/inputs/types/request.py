@@ -92,9 +92,10 @@ class RequestInput(InputType, name="request"):
         ]
 
     def take_literally(self, words: str) -> list[Any] | None:
-        """A reference, and never a description, so that a stale button or a program's mistake links to nothing."""
-        links = [link for link in self.terms if link.code == words.strip().lower()]
-        return links or [Doubt(_NOT_THEIRS)]
+        text = normalise(words)
+        if [span.value for span in references_in(text)] != [text]:
+            return None
+        return [link for link in self.terms if link.code == text] or [Doubt(_NOT_THEIRS)]
 
     def hear(self, said: Utterance) -> list[Link | Doubt]:
         references = [span.value for span in self.names_in(said.text, said.typed, is_sole=True)]
