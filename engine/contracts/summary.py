@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from config.text import Text
+from config.workflows import RECEIPTS
 from engine.contracts.plan import Input
 
 
@@ -25,5 +26,11 @@ class Summary:
 
     def line(self, mask: str) -> Text:
         """Its inputs on one line that anyone may read, with `mask` for each that is sensitive."""
-        shown = (Text.same(mask) if given.is_sensitive else given.shown for given in self.inputs.values())
+        shown = (words for _label, words in for_anyone(self.inputs, mask))
         return Text.same(" · ").join(shown).map(lambda words: " ".join(words.split()))
+
+
+def for_anyone(inputs: Mapping[str, Input], mask: str) -> list[tuple[Text, Text]]:
+    """Each label with its value. Receipts are left out, since they would give away a sensitive amount."""
+    kept = (given for name, given in inputs.items() if name != RECEIPTS)
+    return [(given.label, Text.same(mask) if given.is_sensitive else given.shown) for given in kept]

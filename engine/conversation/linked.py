@@ -6,6 +6,7 @@ from config.workspace import Workspace
 from engine.approvals.authority import was_asked
 from engine.approvals.notices import names
 from engine.approvals.status import headline
+from engine.contracts.summary import for_anyone
 from engine.i18n import wording
 from engine.i18n.punctuation import COMMA
 from engine.nlp.masking import MASK
@@ -34,9 +35,8 @@ async def may_open(run: Run, person: Person, workspace: Workspace, store: Store)
 
 def as_shown_to_others(run: Run) -> Notice:
     """What was asked for, and who approved it. Its warnings and its comments stay with its own people."""
-    inputs = run.plan.inputs.values() if run.plan else []
     fields = [(wording.FROM, Text.same(run.contact.name))] if run.contact else []
-    fields += [(given.label, Text.same(MASK) if given.is_sensitive else given.shown) for given in inputs]
+    fields += for_anyone(run.plan.inputs, MASK) if run.plan else []
     if run.approvers:
         fields.append((wording.APPROVED_SO_FAR, names(run.approvers, COMMA)))
     return Notice(title=headline(run, to_requester=False), fields=fields, notes=[wording.REFERENCE.format(id=run.id)])

@@ -96,6 +96,10 @@ class MarkCancelled(Effect):
             return
         run = stored.run.copy()
         run.status, run.updated_at = "cancelled", max(transaction.now, run.updated_at)
+        # Its receipts, for instance, may be used again.
+        for identity in run.reservations:
+            transaction.execute(await store.reservations.releasing(identity, run.id))
+        run.reservations = []
         detail = {"conclusion": run.status, "of": self.by.id}
         record = Record(kind="concluded", operator=str(self.by.principal), detail=detail)
         transaction.writes.append(await store.runs.saving(replace(stored, run=run)))
