@@ -17,6 +17,7 @@ async def test_rewording_a_message_does_not_unmask_a_waiting_request(starter, lo
     starter.edit("people.csv", "london,en,jun", "london,fr,jun")
     starter.edit("workflows/leave.yaml", "\ninputs:\n", "\nkeep_off: slack\ninputs:\n")
     starter.edit("workflows/leave.yaml", "type: period\n", "type: period\n    sensitive: true\n")
+    starter.edit("workflows/leave.yaml", "strict: false", "strict: true")
     locale("fr.po", 'msgid "{day} has already passed."\nmsgstr "{day} est passé."\n')
     async with open_office(starter) as office:
         assert "23 nov. 2026 est passé" in (await office.say("tom", "Annual leave on 2026-11-23")).text("tom")

@@ -42,7 +42,7 @@ async def test_all_the_days_that_were_said_are_read(company, text, start, end):
 @pytest.mark.parametrize(
     ("who", "text", "missing"),
     [
-        ("mei", "周一上过课，要请假调休", "period"),
+        ("mei", "周一来过公司，要请假调休", "period"),
         ("tom", "Book annual leave, I was away on Monday", "period"),
         ("mei", "3月1日去过医院，请病假", "period"),
         ("tom", "Claim £20 for the taxi that I will take on Friday", "date"),
