@@ -1,6 +1,7 @@
 """Reading and replacing a workspace file."""
 
 import os
+import re
 import shutil
 import tempfile
 from contextlib import suppress
@@ -43,6 +44,10 @@ def decode(file: str, content: bytes) -> str:
     # Valid UTF-8 is UTF-8, even where another reading scores better.
     with suppress(UnicodeDecodeError):
         return content.decode("utf-8-sig")
+    # A file that is mostly English scores better as Windows-1252, where no word has four accents in a row.
+    if re.search(rb"[\xa1-\xfe]{4}", content) and b"\0" not in content:
+        with suppress(UnicodeDecodeError):
+            return content.decode("gb18030")
     from charset_normalizer import from_bytes
 
     match = from_bytes(content, cp_isolation=["utf_16", "gb18030", "cp1252"], threshold=1).best()
