@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby, islice
 
 from config.departments import HEAD, PATH, path_in
@@ -49,7 +49,7 @@ class Row:
     def manager(self) -> str:
         return self["manager"].lower()
 
-    @property
+    @cached_property
     def status(self) -> Status | None:
         """None if it is not understood."""
         if any(flags_a_leaver(heading, cell) for heading, cell in self.cells.items()):

@@ -29,7 +29,7 @@ async def test_claim_from_wecom_approved_in_slack_after_a_restart_is_paid_once(s
     await stage.start(NOW)
     await tom.clicks(card, "Approve")
     await tom.next_message("not yours to decide")
-    assert (starter.payments, len(card.buttons)) == ([], 6)
+    assert (starter.payments, len(card.buttons)) == ([], 8)
     await asyncio.gather(oliver.clicks(card, "Approve", stale=True), oliver.clicks(card, "Approve", stale=True))
 
     assert "已完成" in (await mei.next_message("¥86.00 已付款")).text
