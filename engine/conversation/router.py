@@ -24,6 +24,7 @@ from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_
 from engine.conversation.self_service import SelfService
 from engine.conversation.short_answers import ShortAnswer, ShortAnswers
 from engine.conversation.teaching import Teaching
+from engine.conversation.typed_clicks import TypedClicks
 from engine.i18n import wording
 from engine.i18n.choosing import in_every_language
 from engine.run.machine.step import reply_id
@@ -54,6 +55,7 @@ class InboundRouter:
         self._self_service, self._commands = SelfService(workspace, store), commands
         planner = messages.versions.usual.planner
         self._cancelling = Cancelling(store, planner, Targets(planner, messages.dialogue))
+        self._typed = TypedClicks(store, messages, teaching, self._clicks)
         self._short_answers = ShortAnswers(store)
         self._interventions = Interventions(workspace, store)
 
@@ -115,15 +117,15 @@ class InboundRouter:
             log.warning("The home page of %s could not be shown: %s", person.id, error)
 
     async def _request(self, stored: StoredEvent, request: Request, person: Person, now: datetime) -> RoutedEvent:
-        meant: Click | RoutedEvent | None = await self._clicks.typed(request, person)
-        answer = None if meant else await self._clicks.prompted(stored, request, person)
+        meant: Click | RoutedEvent | None = await self._typed.typed(request, person)
+        answer = None if meant else await self._typed.prompted(stored, request, person)
         short = (
             None
             if meant
             else await self._short_answers.route(request, person, stored.received_at, is_prompted=answer is not None)
         )
         if isinstance(short, ShortAnswer) and not short.is_certain:
-            return await self._clicks.tentative(short.click, person, now)
+            return await self._typed.tentative(short.click, person, now)
         meant = short.click if isinstance(short, ShortAnswer) else short or meant
         # After "to whom?", 撤回 is a second thought about that, and not about a request of their own.
         if answer and not meant and self._messages.dialogue.is_cancellation(request.text):
@@ -134,9 +136,9 @@ class InboundRouter:
         if found is None and answer is None:
             found = await self._cancelling.route(request, person, now)
         if found is None and (
-            answer := answer or await self._clicks.under_a_question(request, person, stored.received_at)
+            answer := answer or await self._typed.under_a_question(request, person, stored.received_at)
         ):
-            found = await self._clicks.answered(answer, request, person, now)
+            found = await self._typed.answered(answer, request, person, now)
         if isinstance(found, Click):
             return await self._clicks.route(found, person, now, is_typed=True)
         return found or await self._messages.route(stored, request, person, self._channels[request.channel], now)

@@ -1,0 +1,125 @@
+"""Words that stand for a click, or that a click has asked for."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from config.people import Person
+from engine.contracts import events
+from engine.contracts.card import CODE_CHARACTERS
+from engine.contracts.draft import Entering
+from engine.contracts.request import Click, Request
+from engine.conversation.clicks import Clicks
+from engine.conversation.entries import ENTERING
+from engine.conversation.messages import Messages
+from engine.conversation.routed import RoutedEvent
+from engine.conversation.teaching import Teaching
+from engine.i18n import wording
+from engine.nlp.spans import normalise
+from engine.run.machine.step import recipient_for
+from engine.run.state.question import QUESTION_MARK, Question
+from engine.run.state.run import run_id_of
+from engine.state.repositories.events import StoredEvent
+from engine.state.store import Store
+
+# How long after a button that needs words the next message is taken for them. A reason is shown back first.
+_PROMPT_LASTS, _REASON_PROMPT_LASTS = timedelta(minutes=10), timedelta(hours=12)
+_TYPED = re.compile(rf"(?P<action>.{{1,80}}?) ?(?P<code>[0-9a-f]{{{CODE_CHARACTERS}}})(?![0-9a-z])[ ,:]*(?P<rest>.*)")
+_SPEAK = ("ask", "comment", "reply")
+
+
+@dataclass(frozen=True)
+class TypedClicks:
+    store: Store
+    messages: Messages
+    teaching: Teaching
+    clicks: Clicks
+
+    async def typed(self, request: Request, person: Person) -> Click | None:
+        """ "Approve 3fa9c1" is a click on the card with that code, if this person was sent one."""
+        if not (typed := _TYPED.fullmatch(normalise(request.text))):
+            return None
+        if (card := await self.store.deliveries.card_ending_in(typed["code"], recipient_for(person, None))) is None:
+            return None
+        stored = await self.store.runs.get(run_id_of(card.id))
+        question = stored and stored.run.card(card.id)
+        labels = (
+            (question and question.actions) or dict(await self.teaching.actions_on(card.id)) or wording.DIGEST_WORDS
+        )
+        named = {
+            normalise(word).rstrip("."): key
+            for key, label in labels.items()
+            for word in (key, *label.variants.values())
+        }
+        at = request.text.lower().find(typed["code"])
+        words = request.text[at + CODE_CHARACTERS :].lstrip(" ,:，：") if at >= 0 else typed["rest"]
+        action = named.get(typed["action"].rstrip("."), "unknown")
+        return Click(**request.origin, card_id=card.id, action=action, values={"reason": words})
+
+    async def under_a_question(self, request: Request, person: Person, typed_at: datetime) -> Click | None:
+        """Words that are typed straight under an approver's question may be its answer."""
+        if request.place or request.files or not request.text.strip():
+            return None
+        last = await self.store.deliveries.last_slot(recipient_for(person, None), typed_at) or ""
+        if QUESTION_MARK in last and await self._open_card(last):
+            return Click(**request.origin, card_id=last, action="reply", values={"text": request.text})
+        return None
+
+    async def answered(self, click: Click, request: Request, person: Person, now: datetime) -> RoutedEvent | None:
+        """What a message does as the words of this click. None if it is a new request instead."""
+        if click.action in _SPEAK and await self.messages.may_be_a_request(request.text):
+            return await self.tentative(click.model_copy(update={"values": {"reason": request.text}}), person, now)
+        if _asks_for_a_reason(click):
+            return await self.tentative(click, person, now)
+        if click.action not in (*_SPEAK, *ENTERING) and await self.messages.is_new_request(request.text, click.action):
+            return None
+        routed = await self.clicks.route(click, person, now, is_typed=True)
+        # Words that finish a step are shown back, with a way to call them a request. Others would be swallowed.
+        is_swallowed = any(
+            isinstance(event, events.Clicked) and event.may_be_a_request and event.entered and event.entered.question
+            for event in routed.events
+        )
+        return None if is_swallowed else routed
+
+    async def prompted(self, stored: StoredEvent, request: Request, person: Person) -> Click | None:
+        """The click whose words this message may be."""
+        click = await self.store.events.open_prompt(stored, stored.received_at - _REASON_PROMPT_LASTS)
+        card = await self._open_card(click.card_id) if click else None
+        if click and not (card and (_asks_for_a_reason(click) or click.action in ENTERING)):
+            click = await self.store.events.open_prompt(stored, stored.received_at - _PROMPT_LASTS)
+        if click is None or request.place:
+            return None
+        if card and card.forms and click.action in ENTERING:
+            return _continued(click, request, card.entering.get(person.id))
+        if request.files or not request.text.strip():
+            return None
+        return click.model_copy(update=request.origin | {"values": {"reason": request.text}, "from_home": False})
+
+    async def _open_card(self, card_id: str) -> Question | None:
+        stored = await self.store.runs.get(run_id_of(card_id))
+        return next((card for card in stored.run.open_questions if card.id == card_id), None) if stored else None
+
+    async def tentative(self, click: Click, person: Person, now: datetime) -> RoutedEvent:
+        """A decision that was read from a message is shown back, and waits for a click."""
+        routed = await self.clicks.route(click, person, now, is_typed=True)
+        if not (routed.outcome == "applied" and isinstance(event := routed.events[0], events.Clicked)):
+            return routed
+        is_request = click.action in _SPEAK or (
+            bool(click.typed) and await self.messages.is_new_request(click.typed, click.action)
+        )
+        event = event.model_copy(update={"click": click, "is_tentative": True, "may_be_a_request": is_request})
+        # The next message may be the reason, typed better.
+        return RoutedEvent("prompted_again", run=routed.run, events=[event])
+
+
+def _asks_for_a_reason(click: Click) -> bool:
+    return click.action in wording.PROMPTS and wording.PROMPTS[click.action][0] == "reason"
+
+
+def _continued(click: Click, request: Request, so_far: Entering | None) -> Click | None:
+    """A message as the next entry of a step. A file is for it only if one has been asked for."""
+    if (request.files and not (so_far and so_far.wants_file)) or not (request.files or request.text.strip()):
+        return None
+    said = {"files": {"": request.files}, "said": ""} if request.files else {"files": {}, "said": request.text}
+    fresh = {"values": {}, "attachments": {}, "continues": True, "from_home": False, "update_token": None}
+    return click.model_copy(update=request.origin | said | fresh)
