@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import get_args
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from bot.company import Company
-from bot.testing.dry_run_chat import Line
 from bot.testing.scenarios.databases import sqlite_files
 from config.problems import KeyPath, Origin, Problem, WorkspaceError, suggest
 from config.scenarios import Expectation, Scenario, ScenarioStep, read_scenario, scenario_files
 from engine.contracts.card import CardKind
 from engine.contracts.conclusion import Conclusion
+from engine.contracts.form import Entry
 from engine.contracts.result import ErrorCode
 
 _STATUSES = ("draft", "running", *get_args(Conclusion))
@@ -63,7 +63,7 @@ class _Names:
                 fix = f"Put it beside the scenario, or write {{name: {file}}} to have one made up."
                 yield self._origin.problem((*at, "files"), f"There is no file `{file}`.", fix)
         try:
-            Line.model_validate({"as": "", "click": "", "values": step.values})
+            TypeAdapter(dict[str, Entry]).validate_python(step.values)
         except ValidationError:
             fix = "Give each field words, a list of words, or a list of rows such as {item: dock, quantity: 2}."
             yield self._origin.problem((*at, "values"), "No form could hold these values.", fix)
