@@ -11,6 +11,7 @@ from config.workflows import Workflow
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Drafted, Said
 from engine.contracts.request import Request
+from engine.conversation.card_words import card_word
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.spans import normalise, without_denials
@@ -78,7 +79,8 @@ class Dialogue:
         turns = [Turn(at=now, text=text)]
         if delegation.ASKS_FOR_IT.search(normalise(text)):
             return Drafted(draft=Draft(workflow=delegation.WORKFLOW.name, turns=turns, is_private=True))
-        route = self.router.route(text)
+        # With no card to answer, a word such as "approve" starts nothing, whichever example it resembles.
+        route = Route("refuse", []) if card_word(normalise(text)) else self.router.route(text)
         may_repeat = earlier and not (route.outcome == "act" and self.is_whole_request(text, route))
         if may_repeat and (precedents := precedents_in(earlier, self._may_be_repeated(text, person, run))):
             return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))

@@ -10,6 +10,7 @@ from engine.approvals.privacy import for_any_platform
 from engine.contracts.card import code_of
 from engine.contracts.delivery import Recipient
 from engine.contracts.request import Click, Request
+from engine.conversation.card_words import WORDS, card_word
 from engine.conversation.routed import RoutedEvent, principal_of, reply
 from engine.conversation.self_service import stored_runs
 from engine.i18n import wording
@@ -18,21 +19,7 @@ from engine.run.state.question import Notice, Question
 from engine.run.state.run import Run
 from engine.state.store import Store
 
-_WORDS = {
-    "approve": r"(?:i )?approved?(?: it)?|我?同意|批准|通过|批了|准了",
-    "reject": r"(?:i )?reject(?:ed)?(?: it)?|驳回|拒绝|不同意|不批",
-    "done": r"(?:it(?:'s| is) |all )?(?:done|finished|completed)|已?经?(?:完成|做完|办好|处理好|搞定)了?",
-    "confirm": r"(?:yes,? )?(?:confirm(?:ed)?|submit)(?: it)?|确认(?:提交)?|提交",
-    "yes": r"yes|y|yep|yeah|correct|go ahead|确定|是的?|对的?|没错",
-    # These may only mean "noted".
-    "ok": r"ok|okay|sure|fine|looks good|好的?|可以|行|嗯+|没问题",
-    "no": r"no|cancel|never ?mind|不|不是|不对|取消|算了",
-}
-_PATTERNS = {
-    name: re.compile(rf"(?:please |请)?(?:{words})(?:[,，]? ?(?:please|thanks|thank you|谢谢))?[吧啊.!。]*")
-    for name, words in _WORDS.items()
-}
-_REJECTS_BECAUSE = re.compile(rf"(?:{_WORDS['reject']}) ?[,:，：。.] ?(?P<reason>.+)", re.IGNORECASE | re.DOTALL)
+_REJECTS_BECAUSE = re.compile(rf"(?:{WORDS['reject']}) ?[,:，：。.] ?(?P<reason>.+)", re.IGNORECASE | re.DOTALL)
 _ORDINALS = ("1|first|一", "2|second|二", "3|third|三", "4|fourth|四")
 _NTH = [re.compile(rf"(?:the |第)?(?:{words})(?: one|个|项|条)?[.。]?") for words in _ORDINALS]
 _LONGEST_LABEL = 200
@@ -63,7 +50,7 @@ class ShortAnswers:
         text = normalise(request.text)
         if request.files or len(text) > _LONGEST_LABEL:
             return None
-        word = next((name for name, pattern in _PATTERNS.items() if pattern.fullmatch(text)), None)
+        word = card_word(text)
         reason = ""
         if not word and (with_reason := _REJECTS_BECAUSE.fullmatch(request.text.strip())):
             word, reason = "reject", with_reason["reason"]
