@@ -3,9 +3,11 @@
 Only the workspace's own files are ever compiled. What people type is data in the context.
 """
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from typing import Any
@@ -49,9 +51,15 @@ def _is_yes(value: Any) -> bool:
     return bool(value) and str(value).strip().lower() not in ("0", "false", "f", "no", "n")
 
 
+def _in_json(value: Any) -> str:
+    """A decimal stays exact as a string."""
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
 _ENVIRONMENT = _Environment(undefined=jinja2.StrictUndefined)
 _ENVIRONMENT.globals.clear()
 _ENVIRONMENT.filters["decimal"] = lambda value: Decimal(str(value))
+_ENVIRONMENT.filters["json"] = lambda value: json.dumps(_defined(value), ensure_ascii=False, default=_in_json)
 _ENVIRONMENT.filters["is_same"] = _is_same
 _ENVIRONMENT.filters["is_yes"] = _is_yes
 _ONE_EXPRESSION = re.compile(r"\{\{((?:(?!\}\}).)*)\}\}", re.DOTALL)

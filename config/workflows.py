@@ -1,6 +1,6 @@
 """`workflows/*.yaml`: a kind of job, with its example phrases, typed inputs and tasks."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -80,6 +80,15 @@ class InputSpec(Spec):
     def directory_column(self) -> str | None:
         """The column of the directory whose values it has."""
         return None
+
+    @property
+    def column_specs(self) -> Mapping[str, "InputSpec"]:
+        """Those of its rows, if it is a list."""
+        return {}
+
+    def completed_by(self, inputs: Mapping[str, "InputSpec"]) -> Self:
+        """With what it takes over from the workflow's other inputs."""
+        return self
 
     @property
     def term_class(self) -> str | None:
@@ -262,6 +271,8 @@ class Receipts(Spec):
     amount: str
     date: str | None = None
     category: str | None = None
+    # The list in which each receipt is a row.
+    list: str | None = None
 
 
 class Document(Spec):
@@ -342,7 +353,20 @@ class Workflow(Spec):
     @property
     def entered(self) -> list[InputSpec]:
         """Its inputs, and the fields of its tasks."""
-        return [*self.inputs.values(), *(spec for task in self.tasks.values() for spec in task.fields.values())]
+        return [
+            *self.inputs_and_columns.values(),
+            *(spec for task in self.tasks.values() for spec in task.fields.values()),
+        ]
+
+    @property
+    def inputs_and_columns(self) -> dict[str, InputSpec]:
+        """A column is under the name `list.column`."""
+        columns = {
+            f"{name}.{column}": inner
+            for name, spec in self.inputs.items()
+            for column, inner in spec.column_specs.items()
+        }
+        return self.inputs | columns
 
     @property
     def is_sensitive(self) -> bool:
@@ -365,4 +389,4 @@ class Workflow(Spec):
     def _no_reserved_name(cls, inputs: dict[str, InputSpec]) -> dict[str, InputSpec]:
         if taken := [name for name in RESERVED_NAMES if name in inputs]:
             raise ValueError(f"templates already use the name `{taken[0]}`. Rename that input.")
-        return inputs
+        return {name: spec.completed_by(inputs) for name, spec in inputs.items()}

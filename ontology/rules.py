@@ -37,7 +37,7 @@ class Term:
 
 
 # A condition on several terms holds if any of them fits.
-Fact = Decimal | str | Term | tuple[Term, ...]
+Fact = Decimal | str | Term | tuple["Fact", ...]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from config.approver_tables import ApproverTable
 from config.text import Text, Written
@@ -44,7 +44,15 @@ class Input(Contract):
     @property
     def meant(self) -> object:
         """Without `base`, which moves with the exchange rate while the request stays the same."""
-        return self.value | {"base": None} if isinstance(self.value, dict) else self.value
+        return _without_base(self.value)
+
+
+def _without_base(value: Any) -> object:
+    if isinstance(value, list):
+        return [
+            {name: _without_base(cell) for name, cell in row.items()} if isinstance(row, dict) else row for row in value
+        ]
+    return value | {"base": None} if isinstance(value, dict) else value
 
 
 class FollowUpPolicy(Contract):
@@ -312,6 +320,8 @@ class Ask(Contract):
     # The other missing inputs, which the same answer may give.
     also: dict[str, Text] = {}
     wants_file: bool = False
+    # What is known of the input so far, for its form. It is not stored.
+    typed: str = Field("", exclude=True)
 
     def without_skipping(self) -> "Ask":
         return self.model_copy(update={"choices": [choice for choice in self.choices if choice.key != SKIP]})

@@ -12,6 +12,7 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Drafted, Said
 from engine.contracts.request import Request
 from engine.conversation.card_words import card_word
+from engine.conversation.row_changes import changes_rows
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.spans import normalise, without_denials
@@ -20,7 +21,7 @@ from engine.orchestrator.inputs.base import Doubt
 from engine.orchestrator.inputs.receipts import is_line_edit
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.planner import Planner
-from engine.orchestrator.planning.precedents import precedents_in
+from engine.orchestrator.planning.precedents import precedents_in, with_inherited
 from engine.orchestrator.routing.router import Route, Router
 from engine.run.state.question import Question
 from engine.run.state.run import Run
@@ -129,6 +130,12 @@ class Dialogue:
         if any(kind.is_follow_up(normalise(text), asked=kind.name == asked) for kind in kinds):
             return True
         turn = Turn(at=now, text=text, asked=asked, also=also)
+        asks_for = route.workflows[0] if route.outcome == "act" else None
+        is_named, is_draft = asks_for in self.router.named_in(text), run.status == "draft"
+        if changes_rows(
+            reader, with_inherited(run.draft), turn, is_draft=is_draft, asks_for=asks_for, is_named=is_named
+        ):
+            return True
         heard = reader.read_turn(turn)
         if reader.replaces_a_value(turn, run.draft.turns):
             return True

@@ -66,6 +66,8 @@ def _as_said(value: Any) -> Any:
     """Without the parts that are worked out from the others."""
     if isinstance(value, dict):
         return {name: part for name, part in value.items() if name not in _DERIVED}
+    if isinstance(value, list):
+        return [{name: _as_said(cell) for name, cell in row.items()} if isinstance(row, dict) else row for row in value]
     return value
 
 

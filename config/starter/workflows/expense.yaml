@@ -63,6 +63,12 @@ inputs:
     default: today
     label: {en: Date, zh: 日期}
     ask: {en: "Which day was it?", zh: 是哪一天的费用？}
+  # With several lines, `amount` is their total, `date` the latest, and `category` theirs or else `other`.
+  lines:
+    type: list
+    itemises: [category, amount, date]
+    mixed: {category: other}
+    label: {en: Lines, zh: 明细}
   trip:
     type: request
     of: trip  # one of the requester's own, once it is approved
@@ -72,12 +78,12 @@ inputs:
     ask: {en: "Which trip is it for?", zh: 是哪一次出差的费用？}
 
 # Attached receipts and e-invoices fill these inputs in.
-receipts: {amount: amount, date: date, category: category}
+receipts: {amount: amount, date: date, category: category, list: lines}
 
 documents:
   itinerary:
     label: {en: Itinerary, zh: 行程单}
-    when: category == "flight"
+    when: category == "flight" or "flight" in (lines or []) | map(attribute="category")
     words: [itinerary, e-ticket, 行程单, 行程單]
     find: {tool: find_in_mail, args: {words: [itinerary, e-ticket, 行程单, 行程單]}}
 

@@ -17,14 +17,23 @@ _HOW = "Write it like `quantity * unit_price` or `sum(items.subtotal)`."
 
 
 def formula_faults(path: KeyPath, kind: InputType) -> Iterator[Fault]:
-    for column in kind.columns.values():
-        yield from formula_faults((*path, "columns", column.name), column)
     if kind.spec.computed:
         try:
             faults = list(_faults(kind, parse(kind.spec.computed)))
         except FormulaFault as fault:
             faults = [(str(fault), _HOW)]
         yield from (((*path, "computed"), message, fix) for message, fix in faults)
+
+
+def itemising_faults(path: KeyPath, kind: InputType) -> Iterator[Fault]:
+    for name, mixed in kind.itemises.items():
+        column, codes = kind.siblings[name], [term.code for term in kind.siblings[name].terms]
+        if column.spec.computed:
+            yield (*path, "itemises"), f"`{name}` is computed.", "Leave it out, and it is worked out from the totals."
+        elif mixed and codes and mixed not in codes:
+            yield (*path, "mixed", name), f"`{mixed}` is not a term.", suggest(mixed, codes)
+    if kind.itemises and not any(column.widget == "money" for column in kind.columns.values()):
+        yield (*path, "itemises"), "Lines are told apart by their amounts.", "Name an input of money among these."
 
 
 def _faults(kind: InputType, formula: Formula) -> Iterator[tuple[str, str]]:

@@ -17,7 +17,7 @@ from engine.orchestrator.checks.cancelling import cancel_faults, in_cancel_block
 from engine.orchestrator.checks.conditions import condition_faults
 from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts
 from engine.orchestrator.checks.earlier import link_faults, total_faults
-from engine.orchestrator.checks.formulas import formula_faults
+from engine.orchestrator.checks.formulas import formula_faults, itemising_faults
 from engine.orchestrator.checks.people import VACANCIES, PeopleChecker
 from engine.orchestrator.checks.risks import unguarded
 from engine.orchestrator.checks.templates import Parts, follow_up_problems, reading_faults
@@ -78,7 +78,7 @@ class _Checker:
         any_office = Setting(next(iter(settings.offices.values())), settings.currencies, self.workspace.directory)
         others = self.workspace.definitions.workflows
         any_office = replace(any_office, reader_of=lambda name: self._reader(others[name]) if name in others else None)
-        terms = {name: self.rulebook.terms(spec.term_class or "") for name, spec in workflow.inputs.items()}
+        terms = {name: self.rulebook.terms(spec.term_class or "") for name, spec in workflow.inputs_and_columns.items()}
         return InputReader(workflow, any_office, terms)
 
     def problems(self, origin: Origin) -> Iterator[Problem]:
@@ -162,6 +162,9 @@ class _Checker:
         for name, kind in inputs.items():
             yield from self._input_faults((*path, name), kind)
             yield from formula_faults((*path, name), kind)
+            yield from itemising_faults((*path, name), kind)
+            if not kind.itemises:
+                yield from self._inputs_faults((*path, name, "columns"), kind.columns, around)
             yield from self.people.input_faults((*path, name), kind)
             spec = kind.spec
             read: dict[str, Any] = {

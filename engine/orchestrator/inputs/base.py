@@ -18,6 +18,7 @@ from config.workflows import InputSpec, Workflow
 from engine.contracts.delivery import Attachment
 from engine.contracts.draft import Turn
 from engine.contracts.form import Entry, Field, Option, Widget
+from engine.contracts.plan import Ask
 from engine.contracts.redaction import Redaction, Secret
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
 from engine.i18n import _, pgettext
@@ -33,6 +34,9 @@ from engine.nlp.spans import Span, blank, normalise, normalise_known
 from engine.nlp.terms import Glossary
 from engine.orchestrator.inputs.quotes import quoted
 from ontology.rules import Fact, Term
+
+if TYPE_CHECKING:
+    from engine.orchestrator.inputs.reader import InputReader
 
 Found = TypeVar("Found")
 if TYPE_CHECKING:
@@ -72,9 +76,10 @@ _MONTH_FIRST_COUNTRIES = ("CN", "HK", "JP", "KR", "TW", "US")
 class Unusable(Exception):
     """A value was understood and will not do. Unless that is final, the person is asked again."""
 
-    def __init__(self, reason: Text, *, final: bool = False) -> None:
+    def __init__(self, reason: Text, *, final: bool = False, ask: Ask | None = None) -> None:
+        """`ask` is the question to ask, if that is not the input's own."""
         super().__init__(reason.en)
-        self.reason, self.final = reason, final
+        self.reason, self.final, self.ask = reason, final, ask
 
 
 @dataclass(frozen=True)
@@ -121,6 +126,7 @@ class Reading:
     typed: str
     # What rules can test: the input itself under "", and its parts under their names.
     facts: Mapping[str, Fact] = field(default_factory=dict)
+    warnings: Sequence[Text] = ()
 
 
 @dataclass(frozen=True)
@@ -264,6 +270,7 @@ class InputType(ABC):
     workflow: Workflow
     # All the inputs of the workflow, this one too.
     siblings: Mapping[str, "InputType"] = field(repr=False, compare=False)
+    reader: "InputReader" = field(repr=False, compare=False)
 
     def __init_subclass__(cls, name: str | None = None) -> None:
         if name:
@@ -383,6 +390,10 @@ class InputType(ABC):
         """`values` are those of the inputs in that message. `is_given` says that a cue gave this one some words."""
         return []
 
+    def taken_from(self, turn: Turn, heard: Heard) -> Turn:
+        """What the other inputs may hear of a turn, after this one has put its own share into `heard`."""
+        return turn
+
     def take_literally(self, words: str) -> list[Any] | None:
         """The candidates in the value of a button or a form's field, or None to have it heard as an answer is."""
         return None
@@ -473,6 +484,11 @@ class InputType(ABC):
     @property
     def columns(self) -> Mapping[str, "InputType"]:
         """Those of its rows, if its value is a list of them."""
+        return {}
+
+    @property
+    def itemises(self) -> Mapping[str, str | None]:
+        """The inputs that sum up its rows, each with the value that stands for rows that differ."""
         return {}
 
     # Putting it on a form.

@@ -35,7 +35,7 @@ async def fetch(
     Raises Unusable if the choices' tool fails, or has no rows for an input that is always required.
     """
     fetched = Fetched(dict(links))
-    for name, spec in workflow.inputs.items():
+    for name, spec in workflow.inputs_and_columns.items():
         for source in (spec.term_source, spec.default_from):
             if not isinstance(source, Choices):
                 continue

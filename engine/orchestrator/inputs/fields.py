@@ -7,6 +7,7 @@ from engine.contracts.form import Field, Option
 from engine.contracts.plan import Input
 from engine.i18n import _
 from engine.orchestrator.inputs.base import MAX_OPTIONS, InputType, Reading
+from engine.orchestrator.inputs.computing import itemised
 from engine.orchestrator.inputs.conditions import Settled, inputs_in
 
 _IF_IT_APPLIES = _("Only if it applies. I will ask if it is needed.")
@@ -28,9 +29,10 @@ def fields_of(settled: Settled, known: Mapping[str, Input], language: Language) 
     fields = []
     for name, kind in settled.reader.inputs.items():
         source, given = kind.spec.term_source, known.get(name)
-        if source and not kind.is_answerable:
+        if (source and not kind.is_answerable) or is_stood_in_for(name, settled):
             continue
-        field = kind.form_field(given.typed if given else "", language)
+        so_far = given or settled.asks.get(name)
+        field = kind.form_field(so_far.typed if so_far else "", language)
         changes: dict[str, object] = {"shown": given.shown.of(language) if given else ""}
         if kind.spec.when or kind.spec.required_when:
             changes |= {"is_required": False, "hint": f"{field.hint} {_IF_IT_APPLIES.of(language)}".strip()}
@@ -38,6 +40,12 @@ def fields_of(settled: Settled, known: Mapping[str, Input], language: Language) 
             changes["is_required"] = False
         fields.append(field.model_copy(update=changes))
     return fields
+
+
+def is_stood_in_for(name: str, settled: Settled) -> bool:
+    """People see either a list that itemises some inputs, or those inputs."""
+    inputs, present = settled.reader.inputs, {*settled.readings, *settled.asks}
+    return name in itemised(inputs, present) or (bool(inputs[name].itemises) and name not in present)
 
 
 def search(settled: Settled, path: str, words: str, language: Language) -> list[Option]:

@@ -2,7 +2,8 @@
 
 import ast
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
@@ -66,6 +67,16 @@ def parse(source: str) -> Formula:
         return Formula(ast.parse(source.strip(), mode="eval").body)
     except (SyntaxError, ValueError, RecursionError):
         raise FormulaFault(f"`{source}` is not a formula.") from None
+
+
+def factors_of(sources: Iterable[str | None]) -> set[str]:
+    """The inputs, and the columns, that some formula multiplies."""
+    factors: set[str] = set()
+    for source in filter(None, sources):
+        # `errand check` names the fault.
+        with suppress(FormulaFault):
+            factors |= parse(source).factors
+    return factors
 
 
 def _references(node: ast.AST) -> list[tuple[str, str | None]]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from config.catalogues import SOURCE_LANGUAGE
@@ -19,6 +19,7 @@ from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.notation import READ_LANGUAGES
 from engine.nlp.people import read_people
+from engine.nlp.rows.edits import SECOND_THOUGHT
 from engine.nlp.spans import Span, blank, normalise, normalise_known, without_denials
 from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, PEOPLE, Doubt, Heard, InputType, Setting, Utterance
@@ -27,11 +28,6 @@ from engine.orchestrator.inputs.rivals import amended, as_replacement, is_closed
 from engine.orchestrator.inputs.types import type_of
 from ontology.rules import Term
 
-# What follows replaces what was said before it.
-_SECOND_THOUGHT = re.compile(
-    r"[,， .。…-]+(?:[哦啊]?不[对對]|[说說写寫][错錯]了|(?:sorry,? )?I meant?|no,? wait|no,? sorry)(?![a-z])[,， :]*",
-    re.IGNORECASE,
-)
 # The figures and words of an address give no value.
 _LINK = re.compile(
     r"(?:https?://|www\.|(?<![a-z0-9@.-])[a-z0-9.-]+\.(?:com|net|org|io|co|cn|uk)[/?])[a-z0-9/?&=#%._~:+@-]*"
@@ -42,10 +38,10 @@ _DATE_FORMS = _("I can read a date only in figures, such as {example}, or in Eng
 
 class InputReader:
     def __init__(self, workflow: Workflow, setting: Setting, terms: Mapping[str, Sequence[Term]]) -> None:
-        self.workflow, self.setting = workflow, setting
+        self.workflow, self.setting, self._terms = workflow, setting, terms
         self.inputs: dict[str, InputType] = {}
         for name, spec in workflow.inputs.items():
-            self.inputs[name] = type_of(spec)(name, spec, setting, terms.get(name, ()), workflow, self.inputs)
+            self.inputs[name] = type_of(spec)(name, spec, setting, terms.get(name, ()), workflow, self.inputs, self)
         # One sentence cannot fill two inputs of one family without a guess unless cues tell them apart.
         given = {name: kind for name, kind in self.inputs.items() if not kind.spec.computed}
         families = Counter(kind.family for kind in given.values())
@@ -54,20 +50,23 @@ class InputReader:
         # A draft is planned again at every turn, each time from its first message on.
         self._read = lru_cache(_MESSAGES_REMEMBERED)(self._read_afresh)
         self._free_text = lru_cache(_MESSAGES_REMEMBERED)(self._read_free_text)
+        self.for_columns = cache(self._for_columns)
         self._defaults = lru_cache(2)(self._read_defaults)
         # Defaults and the values of buttons are in Errand's own notation, whoever the speaker is.
-        self._plain = self
+        self.plain = self
         if setting.language not in READ_LANGUAGES:
-            self._plain = InputReader(workflow, replace(setting, language=SOURCE_LANGUAGE), terms)
+            self.plain = InputReader(workflow, replace(setting, language=SOURCE_LANGUAGE), terms)
 
     def read(self, turns: Sequence[Turn]) -> Heard:
         """A later turn replaces what an earlier one said of the same input."""
         today = self.setting.today(turns[0].at)
-        defaults = self._said_at(self._plain._defaults(today), turns[0].at)
+        defaults = self._said_at(self.defaults_on(today), turns[0].at)
         heard, said = dict(defaults), set[str]()
         # What was taken over from an earlier request stands before it.
         request = next((index for index, turn in enumerate(turns) if not turn.chosen), None)
         for index, turn in enumerate(turns):
+            for kind in self.inputs.values():
+                turn = kind.taken_from(turn, heard)
             turn = as_replacement(turn, self._rivals, heard, self.read_turn) if index else turn
             if turn.asked in self.inputs:
                 turn = self.inputs[turn.asked].completed(turn, turns[:index], heard, self.read_turn)
@@ -87,7 +86,7 @@ class InputReader:
 
     def read_turn(self, turn: Turn) -> Heard:
         if turn.chosen:
-            return self._plain._read_chosen(turn.asked, turn.chosen.value, self.setting.today(turn.at))
+            return self.plain._read_chosen(turn.asked, turn.chosen.value, self.setting.today(turn.at))
         today, also = self.setting.today(turn.at), tuple(turn.also)
         if turn.entries:
             entries = {name: entry for name, entry in turn.entries.items() if name in self.inputs}
@@ -108,6 +107,9 @@ class InputReader:
 
         is_empty = not (entry.strip() if isinstance(entry, str) else entry)
         return [] if is_empty or self.inputs[name].spec.computed else self.inputs[name].take_entry(entry, read, today)
+
+    def defaults_on(self, today: date) -> Heard:
+        return self.plain._defaults(today)
 
     def divide(self, text: str, typed: str, today: date, asked: str | None = None) -> Division:
         """`text` is normalised, and `typed` is how it was written."""
@@ -133,7 +135,7 @@ class InputReader:
         """Where these inputs' values stand in the normalised message, with their cues. False if it may be a rival's."""
         text = normalise(typed)
         said = Utterance(typed, self.divide(text, typed, today), today)
-        found = [replace(mark.whole, value=True) for mark in self._marks(said) if mark.name in names]
+        found = [replace(mark.whole, value=True) for mark in self.marks(said) if mark.name in names]
         for kind in (self.inputs[name] for name in names):
             spans = [*kind.spans_in(said), *places_of(kind.verbatim_in(typed), text)]
             labels = places_of(kind.whole_labels, text)
@@ -189,7 +191,7 @@ class InputReader:
         rest = blank(normalise(typed), self.values_in(typed, today, names), " ")
         return not says_something(without_denials(rest))
 
-    def _marks(self, said: Utterance) -> list[Mark]:
+    def marks(self, said: Utterance) -> list[Mark]:
         def alone(kind: InputType, words: str, today: date) -> Utterance:
             names = {kind.name: kind.names_in(words, said.typed, is_sole=True)}
             names[PEOPLE] = read_people(words, self.setting.directory)
@@ -199,6 +201,12 @@ class InputReader:
 
     def _said_at(self, heard: Heard, at: datetime) -> Heard:
         return {name: [self.inputs[name].said_at(one, at) for one in found] for name, found in heard.items()}
+
+    def _for_columns(self, name: str) -> "InputReader":
+        """For one row of a list."""
+        columns = dict(self.workflow.inputs[name].column_specs)
+        terms = {column: self._terms.get(f"{name}.{column}", ()) for column in columns}
+        return InputReader(self.workflow.model_copy(update={"inputs": columns}), self.setting, terms)
 
     def _read_defaults(self, today: date) -> Heard:
         return {name: kind.default(today) for name, kind in self.inputs.items() if kind.spec.default is not None}
@@ -225,7 +233,7 @@ class InputReader:
             if (answered := kind.take_answer(typed, others_in)) is not None:
                 return answered
         heard: Heard = {}
-        for part in filter(str.strip, _SECOND_THOUGHT.split(typed)):
+        for part in filter(str.strip, SECOND_THOUGHT.split(typed)):
             self._replace(heard, self._read(part, asked, today, also), in_one_message=True)
         return heard
 
@@ -234,7 +242,7 @@ class InputReader:
             return {}
         text = without_denials(normalise(typed))
         division = self.divide(text, typed, today, asked)
-        marks = self._marks(Utterance(typed, division, today))
+        marks = self.marks(Utterance(typed, division, today))
         heard = {}
         for name, kind in self.inputs.items():
             if kind.spec.computed and name != asked:

@@ -1,6 +1,5 @@
 """Receipts as the lines of a request: what they prefill, and how the requester edits them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -16,16 +15,16 @@ from engine.i18n.formats import show_date, show_money
 from engine.i18n.punctuation import COMMA, NEWLINE, SENTENCES
 from engine.nlp.money import Amount, in_minor_units, read_amounts
 from engine.nlp.notation import has_decimal_comma, with_decimal_points
-from engine.nlp.numbers import number_of
+from engine.nlp.rows.edits import Edit, read_edit
 from engine.nlp.spans import normalise
 from engine.nlp.terms import read_terms
 from engine.orchestrator.inputs.base import MAX_CHOICES_SHOWN, Heard, Setting, Unusable
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipt_warnings import gaps_in, receipt_warnings, show_figure
+from engine.orchestrator.inputs.rows.itemising import take_over
+from engine.orchestrator.inputs.rows.layout import Layout, Row, Rows, layout_of, rows_in
+from engine.orchestrator.inputs.rows.receipts import receipts_in, row_of
 
-_WHICH = r"(?:(?:line|receipt|no\.|#|第) ?)(?P<line>[0-9]{1,2}(?![0-9.]|,[0-9])|[一二三四五六七八九十])[张行条笔个]?"
-_CHANGE = re.compile(rf"(?:change |make |把)?{_WHICH}(?: ?(?::|is|should be|to|改成|改为|只?报|是))? ?(?P<amount>.+)")
-_REMOVAL = re.compile(rf"(?:(?:remove|delete|drop|删除|删掉|去掉) ?{_WHICH})[.。!]?")
 _LABEL = _("Receipts")
 _NUMBER = _("no. {number}")
 _EDITED = _("{requested} (the receipt says {amount})")
@@ -36,7 +35,26 @@ _NOT_EDITED = _("I could not apply “{words}” to the receipts.")
 
 
 def is_line_edit(text: str) -> bool:
-    return bool(_REMOVAL.fullmatch(plain := normalise(text)) or _CHANGE.fullmatch(plain))
+    edit = read_edit(text)
+    return bool(edit.lines and (edit.verb == "remove" or edit.value))
+
+
+def read_with_receipts(reader: InputReader, turns: list[Turn]) -> tuple[Heard, "ReceiptSheet"]:
+    fills = reader.workflow.receipts
+    if fills is None:
+        return reader.read(turns), ReceiptSheet(turns=turns)
+    layout = layout_of(reader.inputs[fills.list]) if fills.list else None
+    if layout and any(turn.receipts for turn in turns):
+        heard = reader.read(turns)
+        if (rows := rows_in(heard, layout.owner.name)).are_in_force:
+            return heard, ReceiptSheet.of_rows(turns, rows, layout)
+    sheet = ReceiptSheet.of(turns, reader.setting)
+    heard = reader.read(sheet.turns)
+    if sheet.lines:
+        sheet.prefill(fills, reader, heard)
+    if layout and not rows_in(heard, layout.owner.name).are_in_force:
+        sheet.itemise(layout, heard)
+    return heard, sheet
 
 
 @dataclass(frozen=True)
@@ -46,6 +64,8 @@ class _Line:
     # None until the receipt or the requester says which.
     currency: str | None
     requested: Decimal
+    # That of its row, if a list has it.
+    number: int | None = None
 
     def shown(self, number: int) -> Text:
         requested = show_figure(self.requested, self.currency)
@@ -79,11 +99,27 @@ class ReceiptSheet:
         sheet = cls()
         for turn in turns:
             if sheet.lines and not turn.chosen and is_line_edit(turn.text):
-                sheet.warnings = [] if sheet._edit(turn.text, setting) else [_NOT_EDITED.format(words=turn.text)]
+                is_applied = sheet._edit(read_edit(turn.text), setting)
+                sheet.warnings = [] if is_applied else [_NOT_EDITED.format(words=turn.text)]
                 continue
             sheet.turns.append(turn)
             sheet.warnings = []
             sheet._take_files(turn)
+        return sheet
+
+    @classmethod
+    def of_rows(cls, turns: Sequence[Turn], rows: Rows, layout: Layout) -> "ReceiptSheet":
+        """When a list has taken the receipts, and its rows say what is asked for each."""
+        sheet = cls(turns=list(turns))
+        for turn in turns:
+            sheet._take_files(turn)
+        arrived, sheet.lines = sheet.lines, []
+        for number, row in enumerate(rows.rows, 1):
+            if row.receipt and (receipt := row.receipt.receipt):
+                currency = getattr(row.only(layout.amount), "currency", None) or receipt.currency
+                sheet.lines.append(_Line(row.receipt, receipt, currency, layout.cost(row) or receipt.amount, number))
+        kept = [line.file.ref for line in sheet.lines]
+        sheet.dropped += [line.file.ref for line in arrived if line.file.ref not in kept]
         return sheet
 
     @property
@@ -106,7 +142,7 @@ class ReceiptSheet:
             raise Unusable(_MIXED, final=True)
         if None in currencies and self._complete_answers(fills.amount, reader):
             heard.update(reader.read(self.turns))
-        said_at = {name: at for at, turn in enumerate(self.turns, 1) for name in reader.read_turn(turn)}
+        said_at = self._said_at(reader)
         currency = None if None in currencies else self.lines[0].currency
         typed_at = said_at.get(fills.amount, 0)
         typed = heard.get(fills.amount, []) if typed_at > self._edited_at else []
@@ -124,6 +160,27 @@ class ReceiptSheet:
             words = normalise(" ".join(line.receipt.description for line in self.lines))
             if terms := read_terms(words, reader.inputs[fills.category].terms):
                 heard[fills.category] = [span.value for span in terms]
+
+    def itemise(self, layout: Layout, heard: Heard) -> None:
+        """Several receipts that make up the amount are the list's rows. One value that was typed is every row's."""
+        name, amount = layout.owner.name, layout.amount or ""
+        heard[name] = []
+        if not self.lines[1:] or any(said != Amount(self._total, self.lines[0].currency) for said in heard[amount]):
+            return
+        said = {column: heard[column] for column in layout.given if heard.get(column)}
+        agreed = {column: found[:1] for column, found in said.items() if all(it == found[0] for it in found)}
+        typed = {column: agreed[column] for column in self._said_at(layout.owner.reader) if column in agreed}
+        rows = []
+        for line in self.lines:
+            cells = row_of(line.file, layout).cells | typed | {amount: [Amount(line.requested, line.currency)]}
+            rows.append(Row(agreed | cells, receipt=line.file))
+        if all(row.only(column) for row in rows for column in layout.given):
+            take_over(layout, heard)
+            heard[name] = [Rows(rows)]
+
+    def _said_at(self, reader: InputReader) -> dict[str, int]:
+        """In which turn each input was last given."""
+        return {name: at for at, turn in enumerate(self.turns, 1) for name in reader.read_turn(turn)}
 
     def explain(self, ask: Ask) -> Ask:
         """The question for the amount says what the files lack. If none was read, any question does."""
@@ -143,20 +200,17 @@ class ReceiptSheet:
             }
             for line in self.lines
         ]
-        shown = NEWLINE.join(line.shown(number) for number, line in enumerate(self.lines, 1))
+        shown = NEWLINE.join(line.shown(line.number or number) for number, line in enumerate(self.lines, 1))
         return Input(label=_LABEL, value=value, shown=shown)
 
     def warnings_on(self, requested: Input) -> list[Text]:
         return self.warnings + receipt_warnings(self.files, requested)
 
     def _take_files(self, turn: Turn) -> None:
-        files = {file.ref: file for file in turn.files}
-        for ref, receipt in turn.receipts.items():
+        for file, receipt in zip(receipts_in(turn), turn.receipts.values(), strict=True):
             if any(receipt.is_copy_of(line.receipt) for line in self.lines):
-                self.dropped.append(ref)
+                self.dropped.append(file.ref)
             else:
-                # A turn that an earlier version stored has only the receipts.
-                file = files.get(ref) or Attachment(name=receipt.description, ref=ref, receipt=receipt)
                 self.lines.append(_Line(file, receipt, receipt.currency, receipt.amount))
         self.unread += [file for file in turn.files if file.is_unread]
         self.lines = [line for line in self.lines if line.file.ref not in turn.removed]
@@ -199,19 +253,16 @@ class ReceiptSheet:
         self._ask = Ask(input=name, question=SENTENCES.join([*gaps_in(self.files), question]), choices=choices)
         return [None]
 
-    def _edit(self, text: str, setting: Setting) -> bool:
-        match = _REMOVAL.fullmatch(plain := normalise(text)) or _CHANGE.fullmatch(plain)
-        assert match
-        index = int(number_of(match["line"]) or 0) - 1
-        if not 0 <= index < len(self.lines):
+    def _edit(self, edit: Edit, setting: Setting) -> bool:
+        if not (places := edit.places(len(self.lines))):
             return False
-        line = self.lines[index]
-        if match.re is _REMOVAL:
-            self.dropped.append(self.lines.pop(index).file.ref)
+        index, line = places[0], self.lines[places[0]]
+        if edit.verb == "remove":
+            self.dropped += [self.lines.pop(place).file.ref for place in sorted(set(places), reverse=True)]
         else:
-            home, words = setting.office.currency, with_decimal_points(match["amount"], setting.language)
+            home, words = setting.office.currency, with_decimal_points(normalise(edit.value), setting.language)
             amounts = [span.value for span in read_amounts(words, line.currency or home)]
-            if len(amounts) != 1:
+            if len(amounts) != 1 or places[1:]:
                 return False
             currency = amounts[0].currency or line.currency
             requested = in_minor_units(amounts[0].value or Decimal(0), currency or home)

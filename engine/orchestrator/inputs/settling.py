@@ -9,7 +9,7 @@ from engine.contracts.plan import SKIP, Ask, Choice
 from engine.i18n import _
 from engine.i18n.punctuation import SENTENCES
 from engine.orchestrator.inputs.base import LEAVE_OUT, MAX_CHOICES_SHOWN, Doubt, Heard, InputType, Reading, Unusable
-from engine.orchestrator.inputs.computing import settle_computed
+from engine.orchestrator.inputs.computing import itemised, settle_computed
 from engine.orchestrator.inputs.reader import InputReader
 
 _WHICH_ONE = _("I found more than one.")
@@ -23,8 +23,9 @@ def settle(
     """A draft may run past midnight, and the "today" of either end of it stays acceptable."""
     readings: dict[str, Reading] = {}
     asks: dict[str, Ask] = {}
+    summed_up = itemised(reader.inputs, [name for name in heard if heard[name]])
     for name, kind in reader.inputs.items():
-        if name in without or kind.spec.computed or (kind.spec.optional and not heard.get(name)):
+        if name in without or name in summed_up or kind.spec.computed or (kind.spec.optional and not heard.get(name)):
             continue
         settled = _settle(kind, heard.get(name, []), first if kind.looks == "future" else last)
         if isinstance(settled, Ask):
@@ -65,7 +66,7 @@ def _settle(kind: InputType, heard: list[Any], today: date) -> Reading | Ask:
     except Unusable as unusable:
         if unusable.final:
             raise
-        return _ask(kind, [], today, unusable.reason)
+        return unusable.ask or _ask(kind, [], today, unusable.reason)
     if len(found) == 1 and not doubts:
         return found[0]
     # Beside something that could not be read, the rest would be offered as if it were all that was said.

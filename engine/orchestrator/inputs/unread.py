@@ -15,6 +15,7 @@ from engine.nlp.places import read_places
 from engine.nlp.spans import Span, blank, normalise, normalise_known
 from engine.nlp.terms import read_terms
 from engine.orchestrator.inputs.base import FIGURES, Heard, InputType
+from engine.orchestrator.inputs.computing import itemised
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.planning.precedents import refers_back
 
@@ -33,7 +34,9 @@ _MOST_WORDS = 500
 
 def possibly_given(reader: InputReader, names: Collection[str], turns: Sequence[Turn], heard: Heard) -> list[str]:
     """Those of the named inputs that could have another value than was read, or that have none but could."""
-    tested = [kind for name, kind in reader.inputs.items() if name.lower() in names and not kind.spec.computed]
+    summed_up = itemised(reader.inputs, [name for name in heard if heard[name]])
+    given = [kind for name, kind in reader.inputs.items() if not (kind.spec.computed or name in summed_up)]
+    tested = [kind for kind in given if kind.name.lower() in names]
     read = [kind for kind in tested if kind.terms and kind.spec.optional and heard.get(kind.name)]
     found = [kind.name for kind in read if _may_give_another(reader, kind, turns, heard)]
     # An answer in free text is all used.

@@ -26,10 +26,10 @@ from engine.nlp.terms import Glossary
 from engine.orchestrator.inputs.base import InputType, Reading, Setting, Unusable
 from engine.orchestrator.inputs.choices import Lookup, fetch
 from engine.orchestrator.inputs.conditions import Fetched, Settled, apply_checks, inputs_in, settle_in_order
-from engine.orchestrator.inputs.fields import as_input
+from engine.orchestrator.inputs.fields import as_input, is_stood_in_for
 from engine.orchestrator.inputs.files import give_files
 from engine.orchestrator.inputs.reader import InputReader
-from engine.orchestrator.inputs.receipts import ReceiptSheet
+from engine.orchestrator.inputs.receipts import ReceiptSheet, read_with_receipts
 from engine.orchestrator.inputs.settling import ask_optional
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.inputs.unread import possibly_given
@@ -81,7 +81,11 @@ class Planner:
 
     def new_reader(self, workflow: Workflow, person: Person, fetched: Mapping[str, Sequence[Term]] = {}) -> InputReader:
         settings = self._workspace.settings
-        terms = {name: self._glossary(spec.term_class) for name, spec in workflow.inputs.items() if spec.term_class}
+        terms = {
+            name: self._glossary(spec.term_class)
+            for name, spec in workflow.inputs_and_columns.items()
+            if spec.term_class
+        }
         office, directory = settings.offices[person.office], self._workspace.directory
         setting = Setting(office, settings.currencies, directory, tuple(settings.offices), person.language, person.id)
         return InputReader(workflow, replace(setting, reader_of=partial(self._reader_of, person)), {**terms, **fetched})
@@ -275,7 +279,7 @@ class Planner:
             self._made.clear()
         self._made.add(_mark(plan, draft, person))
         warnings = sheet.warnings_on(inputs[fills.amount]) if fills and fills.amount in inputs else []
-        warnings += settled.warnings
+        warnings += [*settled.warnings, *(warning for reading in readings.values() for warning in reading.warnings)]
         if day != today:
             warnings.append(OTHER_POLICY.format(day=show_date(day)))
         return proposal(outcome="plan", plan=plan, warnings=warnings)
@@ -284,10 +288,7 @@ class Planner:
         self, workflow: Workflow, draft: Draft, person: Person, fetched: Fetched
     ) -> tuple[Settled, ReceiptSheet]:
         reader, turns = self.reader(workflow, person, fetched.choices), with_inherited(draft)
-        sheet = ReceiptSheet.of(turns, reader.setting) if workflow.receipts else ReceiptSheet(turns=turns)
-        heard = reader.read(sheet.turns)
-        if reader.workflow.receipts and sheet.lines:
-            sheet.prefill(reader.workflow.receipts, reader, heard)
+        heard, sheet = read_with_receipts(reader, turns)
         first, last = reader.setting.today(draft.turns[0].at), reader.setting.today(draft.turns[-1].at)
         give_files(reader.inputs, heard, turns, draft.files)
         settled = settle_in_order(reader, heard, (first, last), self._around(person, draft), fetched)
@@ -375,7 +376,8 @@ class Planner:
 
 
 def _is_blank(name: str, settled: Settled) -> bool:
-    return not (name in settled.readings or name in settled.excluded or settled.reader.inputs[name].spec.computed)
+    is_open = not (settled.reader.inputs[name].spec.computed or is_stood_in_for(name, settled))
+    return is_open and not (name in settled.readings or name in settled.excluded)
 
 
 def _basis(workflow: Workflow, day: date, facts: Mapping[str, Fact]) -> Basis | None:

@@ -79,7 +79,9 @@ def _with_computed(
     results, changed = computed_readings(inputs, values, day), dict(changes)
     for name, kind in inputs.items():
         result, before = results.get(name), plan.inputs.get(name)
-        is_affected = kind.spec.computed and not changes.keys().isdisjoint(sources_of(name, inputs))
+        is_affected = (kind.spec.computed or (result and name not in changes)) and not changes.keys().isdisjoint(
+            sources_of(name, inputs)
+        )
         if is_affected and (result and result.typed) != (before and before.typed):
             changed[name] = result
     return changed

@@ -20,7 +20,9 @@ _NOTE = _("{label}: this adds to {amount} in other requests ({references}).")
 
 
 def lines_of(workflow: Workflow, values: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    return [values]
+    """The rows of the list that itemises its inputs, or else those inputs as its one line."""
+    lists = (name for name, spec in workflow.inputs.items() if spec.column_specs.keys() & workflow.inputs.keys())
+    return next(filter(None, map(values.get, lists)), [values])
 
 
 def values_in(inputs: Mapping[str, Input]) -> dict[str, Any]:

@@ -122,7 +122,7 @@ class Router:
         self._embedder = embedder
         self._cache = cache
         self._learned = {name: list(learned[name])[-MAX_LEARNED:] for name in workflows if name in learned}
-        inputs = [spec for workflow in workflows.values() for spec in workflow.inputs.values()]
+        inputs = [spec for workflow in workflows.values() for spec in workflow.inputs_and_columns.values()]
         classes = sorted({spec.term_class for spec in inputs if spec.term_class})
         self._class_of = {term: name for name in classes for term in rulebook.terms(name)}
         self._terms = Glossary(self._class_of)

@@ -54,6 +54,7 @@ def company(tmp_path_factory):
     create_workspace(root := tmp_path_factory.mktemp("amounts") / "workspace", NOW)
     files = with_projects(Files(root))
     files.write("workflows/purchase.yaml", PURCHASE)
+    (root / "rules/purchase.ttl").unlink()
     files.write("people.csv", files.read("people.csv") + "yiming,周一鸣,ym@example.com,shenzhen,zh,grace,,,\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ERRAND_ROUTING__MODEL", "none")

@@ -5,19 +5,23 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from babel.numbers import get_currency_precision
 
 from config.text import Language, Text
+from engine.contracts.draft import Turn
 from engine.contracts.form import Option
 from engine.i18n import _
 from engine.i18n.formats import show_money
 from engine.i18n.punctuation import COMMA, SENTENCES
 from engine.nlp import everyday
 from engine.nlp.currencies import LOCAL, called, currency_at, currency_of, is_code
+from engine.nlp.folding import Folded
 from engine.nlp.money import Amount, in_minor_units, read_amounts
 from engine.nlp.notation import has_decimal_comma, with_decimal_points
+from engine.nlp.rows.prices import Price, read_prices
 from engine.nlp.spans import Span, blank
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import (
@@ -27,13 +31,15 @@ from engine.orchestrator.inputs.base import (
     UNCLEAR,
     Doubt,
     Given,
+    Heard,
     Reading,
+    Setting,
     Testable,
     Unusable,
     Utterance,
     numeral,
 )
-from engine.orchestrator.inputs.formulas import Money, rounded
+from engine.orchestrator.inputs.formulas import Money, factors_of, rounded
 from engine.orchestrator.inputs.quotes import quoted
 from engine.orchestrator.inputs.types.number import Figure
 from ontology.rules import NUMBER_TESTS, Term
@@ -52,6 +58,7 @@ _LEAD_IN = re.compile(
     rf"(?:{'|'.join([*sorted(everyday.ENGLISH), 'currency', 'yeah', 'wait'])})(?![a-z'])"
     rf"|{everyday.CHINESE.pattern}|币种|单位|不过|[对但哦嗯好]|[ ,:]"
 )
+_TOTAL = "total|in all|altogether|[共计总]"
 _NOT_POSITIVE = _("An amount must be above zero.")
 _TOO_LARGE = _("That amount is too large.")
 _TOO_PRECISE = _("That amount has too many decimals.")
@@ -73,6 +80,8 @@ class MoneyInput(Figure, name="money"):
         if currency := self._currency_alone(said.text):
             is_refused = is_code(currency) and currency not in self.setting.currencies.accepted
             return [Amount(None, doubt="currency", said_in=currency) if is_refused else Amount(None, currency)]
+        if self._is_a_factor and (prices := read_prices(said.division.for_numbers())):
+            return [amount for price in prices for amount in _as_price_of_one(price.value, self.setting)]
         division, amounts = said.division, []
         words = [
             Span(*hit.span(), None)
@@ -91,6 +100,28 @@ class MoneyInput(Figure, name="money"):
 
     def is_unmistakable(self, candidate: Amount) -> bool:
         return bool(candidate.currency or candidate.said_in)
+
+    @cached_property
+    def _is_a_factor(self) -> bool:
+        """True for a price that a formula multiplies, where "£50 each" is just what is wanted."""
+        return self.name in factors_of(kind.spec.computed for kind in self.siblings.values())
+
+    def taken_from(self, turn: Turn, heard: Heard) -> Turn:
+        """A total that is said of a computed amount is only compared with it. A list takes its own."""
+        if not self.spec.computed or any(kind.columns for kind in self.siblings.values()):
+            return turn
+        sums = [kind for kind in self.siblings.values() if kind.spec.computed and kind.widget == self.widget]
+        if self is not sums[-1] or turn.asked:
+            return turn
+        folded = Folded(turn.text)
+        totals = [
+            price for price in read_prices(folded.text) if re.search(_TOTAL, folded.text[price.start : price.end])
+        ]
+        heard[self.name] = [span.value for total in totals for span in read_amounts(total.value.words)]
+        text = turn.text
+        for place in (folded.as_typed(total.start, total.end) for total in reversed(totals)):
+            text = text[: place.start] + text[place.stop :]
+        return turn.model_copy(update={"text": text})
 
     def _coded_answer(self, text: str) -> Amount | None:
         """A figure after an accepted code, which may be a word elsewhere: TRY 50."""
@@ -206,6 +237,11 @@ class MoneyInput(Figure, name="money"):
     @classmethod
     def unit(cls, base_currency: str) -> Text:
         return Text.same(f" {base_currency}")
+
+
+def _as_price_of_one(price: Price, setting: Setting) -> list[Amount]:
+    amounts = [span.value for span in read_amounts(price.words, setting.office.currency)]
+    return [amount.doubted("figure") if price.is_bound or price.is_for == "all" else amount for amount in amounts]
 
 
 def _going_on_from(amount: Amount, earlier: Sequence[Amount]) -> Amount:

@@ -49,7 +49,7 @@ class PeriodInHours(PeriodInput):
         usual = f"{first:02}:00-{first + 12:02}:00"
         keys = {"label": self.spec.label, "looks": self.looks, "strict": self.spec.strict, "usual_hours": usual}
         spec = TimespanInput.Spec.model_validate({"type": "timespan", **keys})
-        return TimespanInput(self.name, spec, self.setting, (), self.workflow, self.siblings)
+        return TimespanInput(self.name, spec, self.setting, (), self.workflow, self.siblings, self.reader)
 
     def hear(self, said: Utterance) -> list[Any]:
         periods = super().hear(said)

@@ -73,7 +73,7 @@ class SeveralTerms(TermInput):
     def _one(self) -> TermInput:
         """The same input, as it would read one value."""
         kind = OpenTerm if self.spec.open else TermInput
-        return kind(self.name, self.spec, self.setting, self.glossary, self.workflow, self.siblings)
+        return kind(self.name, self.spec, self.setting, self.glossary, self.workflow, self.siblings, self.reader)
 
     @property
     def is_answerable(self) -> bool:

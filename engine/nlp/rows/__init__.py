@@ -1,0 +1,1 @@
+"""The rows of a list, as people say them and change them."""

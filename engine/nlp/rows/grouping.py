@@ -1,0 +1,144 @@
+"""Which parts of a message make up one row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from engine.nlp.rows.counts import Count
+from engine.nlp.rows.prices import Price
+from engine.nlp.rows.words import BREAK, LISTS_ON, Bare, Name
+from engine.nlp.spans import Span
+
+Kind = TypeVar("Kind")
+_IN_TURN = re.compile("分别|respectively")
+
+
+@dataclass(frozen=True)
+class Value:
+    """Something that a column's own reader has found."""
+
+    family: str
+
+
+Part = Span[Count | Price | Name | Bare | Value]
+
+
+@dataclass
+class Group:
+    start: int
+    end: int
+    parts: list[Part] = field(default_factory=list)
+    # What stands between it and the one before.
+    joint: str = ""
+
+    def of(self, kind: type[Kind]) -> list[Span[Kind]]:
+        parts: list[Span[Any]] = self.parts
+        return [part for part in parts if isinstance(part.value, kind)]
+
+    @property
+    def has_figure(self) -> bool:
+        return bool(self.of(Count) or self.of(Price) or self.of(Bare))
+
+    @property
+    def is_listed_on(self) -> bool:
+        return bool(LISTS_ON.search(self.joint))
+
+
+def grouped(text: str, blanked: str, parts: Sequence[Part], room: Mapping[object, int]) -> list[Group]:
+    """`room` says how many of each kind, or of each family of values, a row holds."""
+    parts = sorted(parts, key=lambda part: part.start)
+    if _IN_TURN.search(text) and (groups := _in_turn(parts, room)):
+        return groups
+    groups = []
+    for clause in _clauses(blanked, parts):
+        for group in _divided(_with_one_name(clause, blanked), room):
+            if groups and _goes_on(groups[-1], group, room):
+                groups[-1].parts += group.parts
+                groups[-1].end = group.end
+            elif group.parts:
+                groups.append(group)
+    return groups
+
+
+def _slot(part: Part) -> object:
+    return part.value.family if isinstance(part.value, Value) else type(part.value)
+
+
+def _fit(parts: Sequence[Part], room: Mapping[object, int]) -> bool:
+    """A row may say what one costs, and also what they all do."""
+    prices = [part.value.is_for for part in parts if isinstance(part.value, Price)]
+    slots = Counter(map(_slot, parts))
+    slots[Price] -= "all" in prices and len(set(prices)) > 1
+    return all(count <= room.get(slot, count) for slot, count in slots.items())
+
+
+def _clauses(text: str, parts: Sequence[Part]) -> Iterator[Group]:
+    start, joint = 0, ""
+    for end, after in [*(hit.span() for hit in BREAK.finditer(text)), (len(text), len(text))]:
+        yield Group(start, end, [part for part in parts if start <= part.start < end], joint)
+        start, joint = after, text[end:after]
+
+
+def _with_one_name(clause: Group, text: str) -> Group:
+    """With one count and one price, the name is what follows the count, or else the first words."""
+    counts, names = clause.of(Count), clause.of(Name)
+    if names[1:] and len(counts) <= 1 and _fit(clause.of(Price), {Price: 1}):
+        following = [name for name in names if counts and name.start >= counts[0].end]
+        touches = following and not text[counts[0].end : following[0].start].strip(" \0\1的")
+        name = following[0] if touches and not names[0].value.is_wanted else names[0]
+        clause.parts = [part for part in clause.parts if part is name or not isinstance(part.value, Name)]
+    return clause
+
+
+def _divided(clause: Group, room: Mapping[object, int]) -> Iterator[Group]:
+    """Rows may follow one another with nothing between them: 打车86午餐120."""
+    group = Group(clause.start, clause.end, [], clause.joint)
+    for at, part in enumerate(clause.parts):
+        later = {_slot(other) for other in clause.parts[at:]}
+        repeats_a_figure = any(group.of(kind) and kind in later for kind in (Count, Price))
+        if repeats_a_figure and not _fit([*group.parts, part], room):
+            # The term in 午餐 is 餐.
+            last = group.parts[-1]
+            is_one_word = isinstance(part.value, Value) and isinstance(last.value, Name) and last.end == part.start
+            moved = [group.parts.pop()] if is_one_word else []
+            group.end = last.start if moved else part.start
+            yield group
+            group = Group(group.end, clause.end, moved)
+        group.parts.append(part)
+    yield group
+
+
+def _goes_on(row: Group, clause: Group, room: Mapping[object, int]) -> bool:
+    is_another_line = row.of(Bare) and clause.of(Bare) and ";" in clause.joint
+    return not is_another_line and _fit([*row.parts, *clause.parts], room)
+
+
+def _in_turn(parts: Sequence[Part], room: Mapping[object, int]) -> list[Group]:
+    """示波器和探头，单价分别是45000和300."""
+    columns: dict[object, list[Part]] = {}
+    previous: Part | None = None
+    for part in parts:
+        if isinstance(part.value, Bare) and previous:
+            # The second figure is of the same kind as the first.
+            part = _like(previous, part.value, part)
+        elif isinstance(part.value, Price) and previous and isinstance(previous.value, Price):
+            part = _like(previous, part.value, part)
+        columns.setdefault(_slot(part), []).append(previous := part)
+    kept = [column for slot, column in columns.items() if slot in room and column[1:]]
+    if len(kept) < 2 or any(len(first) != len(second) for first, second in pairwise(kept)):
+        return []
+    shared = [column[0] for column in columns.values() if not column[1:] and _is_for_each(column[0])]
+    return [Group(0, 0, [*row, *shared], "、") for row in zip(*kept, strict=True)]
+
+
+def _is_for_each(part: Part) -> bool:
+    return isinstance(part.value, Value) or (isinstance(part.value, Count) and part.value.is_for_each)
+
+
+def _like(first: Part, second: Bare | Price, place: Part) -> Part:
+    if not isinstance(first.value, Price):
+        return place
+    return Span(place.start, place.end, Price(second.words, first.value.is_for, first.value.unit))

@@ -1,0 +1,128 @@
+"""Which words of a row name the thing, and which only lead up to it or remark on it."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from config.lazy import lazy_pattern
+from engine.nlp.everyday import HAN
+from engine.nlp.fillers import says_something
+from engine.nlp.spans import Span
+from engine.nlp.terms import places_of
+from engine.nlp.when.words import L, R
+
+# What is blanked out of a row's text: another input's words, a price, a count, and another column's value.
+FOREIGN, PRICE, COUNT, VALUE = "\0", "\1", "\2", "\3"
+_AND = (
+    rf"(?<![a-z-])(?:and|plus|as well as|along with|then)(?![a-z-])| [&+] |(?<=[{PRICE}{COUNT}{HAN}])\+|、"
+    rf"|以及|还有|另外|外加|加上|(?<![饱柔温中缓调总共])和(?![田面])|[及跟与](?= ?[{PRICE}{COUNT}{VALUE}0-9])"
+)
+BREAK = lazy_pattern(rf"(?:(?:{_AND}|[;。!?]|,(?![0-9]{{3}}(?![0-9]))|(?<![0-9]),|\.(?= |$)) ?)+")
+LISTS_ON = lazy_pattern(_AND)
+_WANTS = lazy_pattern(
+    rf"{L}(?:needs?|wants?|like|get(?: me| us)?|add|buy|requires?){R}|需要|想要|申请|添加|增加|[再还也]要|再[加来]|买"
+    r"|(?:^|(?<=[我们 :]))要"
+)
+_OPENING = lazy_pattern(
+    r"(?:[ :()\[\]=*•·>\-–—]|(?:the|some|of|for|to|in|at|on|an?|also|please|more|extra|i|we|it|they|these|those|them"
+    rf"|are|is|was|were|be|will|request|following|items?)(?![a-z0-9-])"
+    rf"|一?[下些](?![{HAN}]?[水载])|[了的]|如下|以下|清单|单(?=[: ]|$))*"
+)
+_GOING = lazy_pattern("[去在到]了?")
+_CLOSING = lazy_pattern(
+    r"(?:[ :(\[=@×*\-–—]|(?<![a-z0-9-])(?:at|for|on|in|of|to|is|are|was|were|be|will|should|the|each|they|it"
+    r"|about|around|roughly|approx|cost(?:s|ing)?|priced?|spent|paid|with|x)"
+    r"|[的吧啊呢了都是各共约]|[花用]了|大[概约]|预计|左右|分别|价格|需?要)*$"
+)
+_REMARK = lazy_pattern(
+    r"(?<![a-z-])(?:for(?= (?:the|our|my|us|me|an?|new|next|use|[0-9]+)\b| ?\0)"
+    r"|to(?= (?:be|the|our|my|replace|go|use)\b)"
+    r"|from|because|so|as|since|which|that|by|before|asap|please|urgent(?:ly)?|thanks?|on|under|against|via|due|needed"
+    r"|charged?(?= (?:it|them|to)\b)|deliver(?:ed|y)?(?= (?:to|by|on|before)\b)|(?:in|ex)c(?:l|luding)?|respectively"
+    r"|vat|tax|if|but|when|it's|they're)(?![a-z-])"
+    r"|给|用[于来在]|因为|以便|走(?![线廊])|[记计算][到入在]|[送发寄]到"
+    r"|急用|[加紧]急|尽快|麻烦|谢谢|不?含税|[从向找](?= ?\0)"
+)
+_VAGUE = ("东西", "物品", "一批", "stuff", "things", "items", "bits", "few")
+_FRAME = lazy_pattern(
+    rf"{L}(?:each|following|respectively|plus|more|extra|well|against|under|charged?|roughly|approx){R}"
+    r"|[记计算挂][到入在]|如下|以下|清单|分别|大[概约]|左右|以及|一些|[各共约挂]"
+)
+_FIGURE = r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?[万千]?"
+_LAST_FIGURE = lazy_pattern(rf"(?:(?P<apart>^|[ :=–—-]* [:=–—-]* ?|[:=])|(?<=[{HAN}]))(?P<figure>{_FIGURE})$")
+_PLURAL = lazy_pattern(r"[a-z]{2}(?<![siu])s$|mice$")
+
+
+@dataclass(frozen=True)
+class Name:
+    # True after a verb such as "need", which makes a row of it though it has no figure.
+    is_wanted: bool = False
+
+
+@dataclass(frozen=True)
+class Bare:
+    """A figure that only its place explains."""
+
+    words: str
+    # True if it may be the end of the thing's name instead: iPhone 15, 小米14.
+    may_be_a_model: bool = False
+
+
+def is_lead_in(words: str, known: Collection[str]) -> bool:
+    words = words.rstrip(" :")
+    return not says_something(words, known) or any(verb.end == len(words) for verb in _verbs(words, known))
+
+
+def says_more(words: str, known: Collection[str]) -> bool:
+    """Whether words that gave no value should be named as unused."""
+    words = _FRAME.sub(" ", _WANTS.sub(" ", words))
+    return bool(re.search("vat|tax|税", words)) or says_something(words, (*known, *_VAGUE))
+
+
+def name_in(text: str, start: int, end: int, known: Collection[str]) -> list[Span[Name | Bare]]:
+    """Of some words between the other parts of a row: those that may name a thing, and the figures after them."""
+    follows_count = text[:start].rstrip(" ").endswith(COUNT)
+    verbs = [] if follows_count else _verbs(text[start:end], known)
+    start += max((verb.end for verb in verbs), default=0)
+    if text[:start].endswith(VALUE) and (going := _GOING.match(text, start)):
+        start = going.end()
+    opening = _OPENING.match(text, start, end)
+    remark = _REMARK.search(text, start, min(end + 2, len(text)))
+    # "On Monday in Leeds" only begins like a remark.
+    if remark and opening and remark[0] == "on" and remark.end() <= opening.end() and VALUE in text[end : end + 1]:
+        remark = None
+    end = min(end, remark.start()) if remark else end
+    start = min(end, opening.end() if opening else start)
+    end = _trimmed(text, start, end)
+    figures: list[Span[Name | Bare]] = []
+    words_end = end
+    while last := _LAST_FIGURE.search(text[start:words_end]):
+        before = text[start : start + last.start()]
+        is_apart = last["apart"] is not None and (last["apart"] != " " or not before[-1:].isascii())
+        may_be_a_model = not (is_apart or _PLURAL.search(before) or before[-1:].isdigit())
+        figures.insert(0, Span(start + last.start("figure"), words_end, Bare(last["figure"], may_be_a_model)))
+        words_end = start + last.start()
+    words = text[start:words_end]
+    names_something = says_something(words, (*known, *_VAGUE)) or (follows_count and _is_one_noun(words, known))
+    return [Span(start, words_end, Name(bool(verbs))), *figures] if names_something else figures
+
+
+def _is_one_noun(words: str, known: Collection[str]) -> bool:
+    """After a count, "cards" or "tickets" is the thing itself."""
+    return bool(_PLURAL.search(words)) and words not in (*_VAGUE, *known)
+
+
+def _trimmed(text: str, start: int, end: int) -> int:
+    closing = _CLOSING.search(text[start:end])
+    end = start + closing.start() if closing else end
+    is_unopened = text[start:end].endswith(")") and "(" not in text[start:end]
+    return end - is_unopened
+
+
+def _verbs(words: str, known: Collection[str]) -> list[Span[object]]:
+    return [*(Span(*hit.span(), None) for hit in _WANTS.finditer(words)), *places_of(known, words)]
+
+
+def stem(word: str) -> str:
+    irregular = {"mice": "mouse", "shelves": "shelf", "knives": "knife"}
+    return re.sub("(?:ies|y|e?s|e)$", "", irregular.get(word, word))

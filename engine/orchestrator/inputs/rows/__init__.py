@@ -1,0 +1,1 @@
+"""How the rows of a list are heard, changed and settled."""

@@ -1,0 +1,294 @@
+"""The rows in some sentences."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from engine.contracts.draft import Turn
+from engine.i18n import _
+from engine.nlp.everyday import HAN
+from engine.nlp.money import Amount
+from engine.nlp.numbers import number_of
+from engine.nlp.rows.counts import Count
+from engine.nlp.rows.grouping import Group, Value, grouped
+from engine.nlp.rows.prices import Price
+from engine.nlp.rows.units import do_not_fit, is_measure
+from engine.nlp.rows.words import BREAK, Bare, Name, says_more
+from engine.nlp.spans import Span, blank
+from engine.orchestrator.inputs.base import Doubt, Heard
+from engine.orchestrator.inputs.rows.layout import Layout, Row, is_certain
+from engine.orchestrator.inputs.rows.naming import is_called
+from engine.orchestrator.inputs.rows.parts import Message, Parts, parts_of, room_in_a_row
+
+_OTHER_UNIT = _("That price is not for one of the things counted.")
+
+
+@dataclass
+class Said:
+    rows: list[Row] = field(default_factory=list)
+    # What all the rows were said to come to.
+    totals: list[Amount] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)
+    # What is left for the other inputs.
+    rest: str = ""
+    # True if a row has more than a name.
+    has_figures: bool = False
+
+
+def hear_rows(typed: str, layout: Layout, today: date, *, is_expected: bool = False) -> Said:
+    """`is_expected` says that words alone, such as "monitors", are a row."""
+    message = Message.of(typed, layout)
+    if not message.text.strip():
+        return Said()
+    return _Hearing(message, parts_of(message, layout, today), layout, today, is_expected).said()
+
+
+@dataclass
+class _Hearing:
+    message: Message
+    parts: Parts
+    layout: Layout
+    today: date
+    is_expected: bool
+
+    def said(self) -> Said:
+        groups = grouped(self.message.text, self.parts.blanked, self.parts.own, room_in_a_row(self.layout))
+        groups = self._that_are_rows(self._with_names_whole(groups))
+        total = self._take_total(groups)
+        self._share_counts(groups)
+        rows = self._with_days_shared([self._row(group) for group in groups], groups)
+        used = [part for group in groups for part in group.parts if self._is_used(part, group)] + total
+        totals = [amount for price in total for amount in self._amounts(price.value) if is_certain(amount)]
+        rest = self.message.without(used, "，")
+        has_figures = any(group.has_figure for group in groups)
+        return Said(self._merged(rows), totals, list(self._unused(used)), rest, has_figures)
+
+    # Which groups are rows.
+
+    def _with_names_whole(self, groups: list[Group]) -> list[Group]:
+        """ "2 keyboard and mouse sets" is one thing."""
+        kept: list[Group] = []
+        for group in groups:
+            before, first = kept[-1].parts[-1] if kept else None, group.parts[0]
+            if before and isinstance(before.value, Name) and isinstance(first.value, Name) and not group.of(Count):
+                is_several = any((count.value.value or 0) > 1 for count in kept[-1].of(Count))
+                words = self.message.text[before.start : first.end]
+                if is_several and re.fullmatch(r".*[a-rt-z] (?:and|&|\+) [a-z ]+s", words):
+                    kept[-1].parts[-1:] = [Span(before.start, first.end, before.value), *group.parts[1:]]
+                    kept[-1].end = group.end
+                    continue
+            kept.append(group)
+        return kept
+
+    def _that_are_rows(self, groups: list[Group]) -> list[Group]:
+        """Words alone are a row only where they are asked for, or listed beside one."""
+        rows: list[Group] = []
+        for at, group in enumerate(groups):
+            is_wanted = any(name.value.is_wanted for name in group.of(Name))
+            is_listed = bool(rows) and rows[-1] is groups[at - 1] and (group.is_listed_on or not rows[-1].has_figure)
+            lists_on = any(later.is_listed_on for later in groups[at + 1 : at + 2])
+            is_day_alone = all(self._is_day(part) for part in group.parts)
+            is_named = self.layout.text and (is_wanted or is_listed or lists_on or (self.is_expected and not rows))
+            if group.has_figure or (group.of(Value) and not is_day_alone) or (is_named and group.of(Name)):
+                rows.append(group)
+        # In "I need new kit: 3 laptops", the first words only announce the rows.
+        if rows[1:] and not rows[0].has_figure and not rows[1].is_listed_on and rows[1].has_figure:
+            return rows[1:] if self.layout.text else rows
+        return rows
+
+    def _take_total(self, groups: list[Group]) -> list[Span[Price]]:
+        """Takes out the price that is for all the rows, if there is one."""
+        for group in groups[::-1][:1] + groups[:1]:
+            is_alone = all(isinstance(part.value, Price) or not self._is_used(part, group) for part in group.parts)
+            prices = [price for price in group.of(Price) if price.value.is_for != "one"]
+            others = [other for other in groups if other is not group]
+            if prices and others and self._is_for_all_rows(prices[-1], group, others, is_alone=is_alone):
+                group.parts.remove(prices[-1])
+                groups[:] = others if is_alone else groups
+                return prices[-1:]
+        return []
+
+    def _is_for_all_rows(self, price: Span[Price], group: Group, others: list[Group], *, is_alone: bool) -> bool:
+        if is_alone:
+            return price.value.is_for == "all"
+        if group.start < others[-1].start:
+            return False
+        if self.layout.price and not any(other.of(Price) or other.of(Bare) for other in others):
+            return True
+        stands_apart = bool(BREAK.search(self.parts.blanked, group.parts[0].end, price.start))
+        if price.value.is_for != "all" or not (stands_apart or group.of(Price)[1:]):
+            return False
+        rest = replace(group, parts=[part for part in group.parts if part is not price])
+        amounts = [amount.value for amount in self._amounts(price.value) if is_certain(amount)]
+        own_cost = self.layout.cost(self._row(rest))
+        if own_cost is not None:
+            return own_cost not in amounts
+        are_said_alike = all(any(part.value.is_for == "all" for part in other.of(Price)) for other in others)
+        so_far = sum(self.layout.cost(self.layout.resolved(self._row(other))) or 0 for other in others)
+        return not are_said_alike and any(amount and amount > so_far for amount in amounts)
+
+    def _share_counts(self, groups: list[Group]) -> None:
+        """显示器和键盘各10个."""
+        for at, group in enumerate(groups):
+            for count in (count for count in group.of(Count) if count.value.is_for_each):
+                for earlier in (earlier for earlier in groups[:at] if not earlier.has_figure):
+                    earlier.parts.append(count)
+
+    # From a group to its row.
+
+    def _row(self, group: Group) -> Row:
+        layout, counts = self.layout, group.of(Count)
+        cells = self._values(group)
+        names, figures = group.of(Name), group.of(Bare)
+        prices = [price.value for price in group.of(Price)] if layout.price else []
+        if layout.count and counts:
+            cells[layout.count] = [count.value.value for count in counts]
+        has_whole_only = bool(prices) and all(price.is_for == "all" for price in prices)
+        wanted = [name for name in layout.given if name == layout.count and not counts]
+        wanted += [layout.price] if layout.price and (not prices or (has_whole_only and figures[len(wanted) :])) else []
+        in_name, placed = self._placed(figures, wanted, names)
+        if names and layout.name and (layout.text or layout.name not in cells):
+            column = layout.text or layout.name
+            words = self.message.as_typed(names[0].start, max(part.end for part in (names[0], *in_name)))
+            found = layout.cells.read_entry(column, self._with_unit(words, counts), self.today)
+            cells[column] = [candidate for candidate in found if candidate is not None]
+        if layout.count in placed:
+            cells[layout.count] = [number_of(placed[layout.count].value.words)]
+            # The figures then stand as the columns do.
+            prices = [replace(price, is_for=price.is_for or "one") for price in prices]
+        if layout.price in placed:
+            prices.append(Price(placed[layout.price].value.words, "one" if layout.count in placed else None))
+        strays = [figure for figure in figures if figure not in (*in_name, *placed.values())]
+        prices += [Price(figure.value.words, "all") for figure in strays if layout.price]
+        return self._priced(Row(cells), prices, counts[0].value.unit if counts else "", names)
+
+    def _placed(
+        self, figures: list[Span[Bare]], wanted: list[str], names: list[Span[Name]]
+    ) -> tuple[list[Span[Bare]], dict[Any, Span[Bare]]]:
+        """The figures that end the thing's name, and those that fill the wanted columns."""
+        values = [number_of(figure.value.words) or Decimal(0) for figure in figures]
+        if len(wanted) == 2 and len(values) > 2 and values[-3] * values[-2] == values[-1]:
+            figures = figures[:-1]
+        is_table = len(re.findall("(?:^|;)[^;]*[0-9]", self.message.text)) > 1
+        in_name: list[Span[Bare]] = []
+        while names and figures and self.layout.text:
+            end = in_name[-1].end if in_name else names[0].end
+            touches = figures[0].start >= end and not self.message.text[end : figures[0].start].strip()
+            is_price = wanted == [self.layout.price] and re.search(f"[{HAN}]$", self.message.text[:end])
+            is_price = is_price and len(figures) == 1 and (number_of(figures[0].value.words) or 0) >= 100
+            is_model = figures[0].value.may_be_a_model and not is_price and not (is_table and len(figures) > 1)
+            if not (touches and (len(figures) > len(wanted) or is_model)):
+                break
+            in_name.append(figures[0])
+            figures = figures[1:]
+        return in_name, dict(zip(wanted, figures, strict=False))
+
+    def _values(self, group: Group) -> Heard:
+        """What the columns' own readers hear in its words."""
+        layout = self.layout
+        own = (layout.count, layout.price, layout.text)
+        if all(name in own for name in layout.given):
+            return {}
+        outside = [part for part in self.parts.own if part not in group.parts and isinstance(part.value, Price)]
+        counted = group.of(Count) if layout.price or not layout.amount else []
+        start, end = (group.start, group.end) if group.end else (0, len(self.message.text))
+        others = [] if group.end else [part for part in self.parts.own if part not in group.parts]
+        words = self.message.without([*self.parts.foreign, *outside, *counted, *others], " ", start, end)
+        noon = datetime.combine(self.today, time(12), layout.cells.setting.office.zone)
+        heard = layout.cells.read_turn(Turn(at=noon, text=words.replace("；", "，")))
+        heard = {name: candidates for name, candidates in heard.items() if name not in own}
+        for part in group.of(Value):
+            if part.value.family in layout.given and not layout.given[part.value.family].is_wordy:
+                name, figure = part.value.family, self.message.text[part.start : part.end]
+                heard[name] = layout.cells.read_entry(name, layout.heading_in(figure)[1], self.today)
+        if layout.amount and layout.amount not in (*own, *heard) and (prices := group.of(Price)):
+            heard[layout.amount] = self._amounts(prices[0].value)
+        return heard
+
+    def _with_unit(self, words: str, counts: list[Span[Count]]) -> str:
+        """Ten boxes of paper are not ten sheets."""
+        unit = counts[0].value.unit if counts else ""
+        is_kept = self.layout.text and not unit.isascii() and is_measure(unit) and unit not in "人位"
+        return f"{words}（{unit}）" if is_kept else words
+
+    def _priced(self, row: Row, prices: list[Price], unit: str, names: list[Span[Name]]) -> Row:
+        column = self.layout.price or ""
+        name = " ".join(self.message.text[span.start : span.end] for span in names)
+        for price in prices:
+            amounts = self._amounts(price)
+            if do_not_fit(unit, price.unit, name):
+                row = row.with_cells({column: [Doubt(_OTHER_UNIT)]})
+            elif price.is_for == "one" or not (len(amounts) == 1 and is_certain(amounts[0])):
+                row = row if price.is_for == "all" and column in row.cells else row.with_cells({column: amounts})
+            else:
+                row = replace(row, whole=amounts[0]) if price.is_for == "all" else replace(row, loose=amounts[0])
+            if price.is_bound and price.is_for != "one" and column in row.cells:
+                row = row.with_cells({column: [replace(amount, offers=()) for amount in amounts if amount] or [None]})
+        return row
+
+    def _amounts(self, price: Price) -> list[Any]:
+        # Its words have decimal points by now, whatever the speaker's language.
+        amounts = self.layout.cells.plain.read_entry(self.layout.amount or "", price.words, self.today)
+        if price.is_bound:
+            return [replace(it.doubted("bound"), offers=(it.value,)) if is_certain(it) else it for it in amounts]
+        return amounts
+
+    # Across the rows.
+
+    def _is_day(self, part: Span[Any]) -> bool:
+        families = [self.layout.given[name].family for name in self.layout.dated]
+        return isinstance(part.value, Value) and part.value.family in families
+
+    def _with_days_shared(self, rows: list[Row], groups: list[Group]) -> list[Row]:
+        """A day that opens a row holds for those after it, and one that ends a row for those before it."""
+        if len(self.layout.dated) != 1 or self.layout.given[column := self.layout.dated[0]].reads_clocks:
+            return rows
+        dated = [at for at, row in enumerate(rows) if column in row.cells]
+        ending = [at for at in dated if self._is_day(self._used_parts(groups[at])[-1])]
+        for at, row in enumerate(rows):
+            before, after = [other for other in dated if other < at], [other for other in dated if other > at]
+            sources = [other for other in before[-1:] if other not in ending]
+            sources += [other for other in after[:1] if other in ending]
+            sources = sources or (before if len(dated) == 1 else [])
+            if at not in dated and sources:
+                rows[at] = row.with_cells({column: [day for other in sources for day in rows[other].cells[column]]})
+        return rows
+
+    def _merged(self, rows: list[Row]) -> list[Row]:
+        """In "3 chairs and a desk, the chairs are £50 each", the last words go with the first."""
+        merged: list[Row] = []
+        for row in rows:
+            name = row.only(self.layout.text)
+            same = [at for at, other in enumerate(merged) if name and is_called(other, name, self.layout)]
+            earlier = merged[same[0]] if len(same) == 1 else None
+            if (
+                earlier
+                and not (earlier.whole or earlier.loose)
+                and earlier.cells.keys() & row.cells == {self.layout.text}
+            ):
+                merged[same[0]] = row.with_cells(earlier.cells)
+            else:
+                merged.append(row)
+        return merged
+
+    def _is_used(self, part: Span[Any], group: Group) -> bool:
+        """Where no column takes free text, words are a row's only for want of a term."""
+        if isinstance(part.value, Name) and not self.layout.text:
+            return not any(not self._is_day(value) for value in group.of(Value)) and len(group.parts) > 1
+        return True
+
+    def _used_parts(self, group: Group) -> list[Span[Any]]:
+        return [part for part in group.parts if not isinstance(part.value, Name) or self.layout.text] or group.parts
+
+    def _unused(self, used: Sequence[Span[Any]]) -> Iterator[str]:
+        layout = self.layout
+        labels = [word for kind in layout.others.values() for word in (*kind.labels, *kind.whole_labels)]
+        known = [*layout.job_words, *layout.headings, *labels]
+        for words in re.finditer(
+            r"[^;,。\s](?:[^;,。]*[^;,。.\s])?", blank(self.message.text, [*used, *self.parts.foreign], ";")
+        ):
+            if says_more(words[0], known):
+                yield self.message.as_typed(*words.span())

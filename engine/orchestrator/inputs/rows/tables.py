@@ -1,0 +1,165 @@
+"""Rows that come cell by cell: pasted from a spreadsheet, from a form, or from a program."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from engine.contracts.base import from_tagged
+from engine.contracts.form import MAX_ROWS
+from engine.i18n import _
+from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.base import FIGURES, UNCLEAR, Doubt
+from engine.orchestrator.inputs.rows.hearing import Said, hear_rows
+from engine.orchestrator.inputs.rows.layout import WHOLE, Layout, Row, Rows
+
+_NO_COLUMN = _("There is no column “{name}”. The columns are: {names}.")
+_CELL_WALL = re.compile(r" *[\t|｜] *|[ \u3000]{2,}")
+_RULE = re.compile(r"[-=|:+ \t]*")
+_FIGURE = re.compile(r"[^\d\s]{0,3} ?-?\d[\d,.]*[万千]? ?[^\d\s]{0,4}")
+_INDEX = re.compile(r"#|no\.?|line|序号|编号|\d{1,3}\.?")
+_SUM = re.compile(r"(?:grand |sub)?total:?|[合总]计:?")
+
+
+def hear_message(typed: str, layout: Layout, today: date, *, is_expected: bool = False) -> Said:
+    """Its lines may be sentences, or a table's."""
+    lines = [line for line in typed.splitlines() if not _RULE.fullmatch(line)]
+    table, said = _Table(layout, today), Said()
+    sentences: list[str] = []
+
+    def hear_sentences() -> None:
+        heard = hear_rows("\n".join(sentences), layout, today, is_expected=is_expected and not table.said.rows)
+        is_heading = table.is_begun and not heard.has_figures
+        said.rows += [] if is_heading else heard.rows
+        said.totals += heard.totals
+        said.unused += heard.unused
+        said.rest += f"\n{heard.rest}"
+        said.has_figures |= heard.has_figures
+        sentences.clear()
+
+    for line in lines:
+        count = len(table.said.rows)
+        if table.takes(line):
+            hear_sentences()
+            said.rows += table.said.rows[count:]
+        else:
+            sentences.append(_CELL_WALL.sub(", ", line) if re.search("[\t|]", line) else line)
+    hear_sentences()
+    said.totals += table.said.totals
+    said.unused += table.said.unused
+    said.has_figures |= bool(table.said.rows)
+    return said
+
+
+class _Table:
+    def __init__(self, layout: Layout, today: date) -> None:
+        self._layout, self._today = layout, today
+        self._heading: list[str | None] = []
+        self._units: dict[str | None, str] = {}
+        self.said = Said()
+
+    @property
+    def is_begun(self) -> bool:
+        return bool(self._heading or self.said.rows)
+
+    def takes(self, line: str) -> bool:
+        for cells in (_CELL_WALL.split(line.strip(" |")), re.split(" ?[,，] ?", line.strip())):
+            if len(cells) > 1 and (self._take_heading(cells) or self._take_sum(cells) or self._take_row(cells)):
+                return True
+        return False
+
+    def _take_heading(self, cells: list[str]) -> bool:
+        plain = [normalise(re.sub(r"[(（].*", "", cell)) for cell in cells]
+        columns = [column if len(rest) <= 2 else None for column, rest in map(self._layout.heading_in, plain)]
+        columns = [column if column not in columns[:at] else None for at, column in enumerate(columns)]
+        if len(set(columns) - {None}) < 2 or re.search(r"\d", "".join(plain)):
+            return False
+        unknown = [at for at, column in enumerate(columns) if not (column or _INDEX.fullmatch(plain[at]))]
+        if unknown and self._layout.name not in columns:
+            columns[unknown.pop(0)] = self._layout.name
+        self._heading = columns
+        self._units = {
+            column: "".join(re.findall(r"[(（](.*)[)）]", cell)) for column, cell in zip(columns, cells, strict=True)
+        }
+        self.said.unused += [cells[at] for at in unknown if cells[at]]
+        return True
+
+    def _take_sum(self, cells: list[str]) -> bool:
+        filled, amount = list(filter(None, cells)), self._layout.amount
+        if not (self.is_begun and amount and filled[1:] and _SUM.fullmatch(normalise(filled[0]))):
+            return False
+        self.said.totals += self._layout.cells.read_entry(amount, self._in_unit(WHOLE, filled[-1]), self._today)
+        return True
+
+    def _take_row(self, cells: list[str]) -> bool:
+        if self._heading:
+            if not len(self._heading) - 1 <= len(cells) <= len(self._heading):
+                return False
+            words = {name: self._in_unit(name, cell) for name, cell in zip(self._heading, cells, strict=False) if name}
+            self.said.rows.append(self._layout.read({name: cell for name, cell in words.items() if cell}, self._today))
+            return True
+        columns = [*self._layout.given, *([WHOLE] if self._layout.price else [])]
+        unnumbered = cells[1:] if _INDEX.fullmatch(cells[0]) else cells
+        for row_cells in (cells, unnumbered):
+            if len(self._layout.given) <= len(row_cells) <= len(columns):
+                words = dict(zip(columns, row_cells, strict=False))
+                if all(map(self._could_be, words, row_cells)):
+                    self.said.rows.append(self._layout.read(words, self._today))
+                    return True
+        return False
+
+    def _in_unit(self, column: str, cell: str) -> str:
+        """A heading such as "Price (USD)" or 单价（万元） holds for its cells."""
+        is_money = column in (WHOLE, self._layout.amount)
+        unit = self._units.get(column, "") if self._heading and is_money else ""
+        return f"{cell}{' ' * unit.isascii()}{unit}".strip() if re.fullmatch(r"[\d,.]+", cell) else cell
+
+    def _could_be(self, column: str, cell: str) -> bool:
+        """Without a heading, each cell must be nothing but a value of its column."""
+        kind, plain = self._layout.given.get(column), normalise(cell)
+        if kind is None or (kind.family == FIGURES and not kind.length_rank):
+            return bool(_FIGURE.fullmatch(plain)) and not re.search("[共计价每]|/|ea", plain)
+        if kind.takes_whole_answer:
+            is_a_request = any(word in plain for word in self._layout.job_words) or plain.endswith(":")
+            has_count = hear_rows(cell, self._layout, self._today).has_figures and not plain[-1:].isdigit()
+            return not (is_a_request or has_count or (_FIGURE.fullmatch(plain) and plain[0].isdigit()))
+        candidates = self._layout.cells.read_entry(column, cell, self._today)
+        is_mixed = kind.is_wordy and re.search(r"\d\d", plain) and not kind.take_literally(cell)
+        return len(candidates) == 1 and not (is_mixed or isinstance(candidates[0], Doubt | None))
+
+
+def rows_in_json(words: str) -> list[Mapping[str, Any]] | None:
+    """Errand's own notation for a list."""
+    try:
+        rows = from_tagged(json.loads(words)) if words.lstrip().startswith("[") else None
+    except (ValueError, TypeError, ArithmeticError, RecursionError):
+        return None
+    return rows if isinstance(rows, list) and all(isinstance(row, dict) for row in rows) else None
+
+
+def entered(entry: Sequence[Mapping[str, Any]], layout: Layout, today: date) -> Rows:
+    """A row with nothing in it is none, and a computed cell is worked out again."""
+    if len(entry) > 2 * MAX_ROWS:
+        return Rows([Row()] * len(entry))
+    rows = []
+    for cells in entry:
+        if unknown := cells.keys() - layout.cells.inputs.keys():
+            return Rows(trouble=_NO_COLUMN.format(name=min(unknown)[:40], names=", ".join(layout.given)))
+        filled = {name: cell for name, cell in cells.items() if name in layout.given and not _is_empty(cell)}
+        if filled:
+            rows.append(Row({name: _candidates(name, cell, layout, today) for name, cell in filled.items()}))
+    return Rows(rows)
+
+
+def _is_empty(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def _candidates(name: str, cell: Any, layout: Layout, today: date) -> list[Any]:
+    """What a program sent must be read as just that."""
+    kind, reader = layout.given[name], layout.cells
+    if isinstance(cell, str):
+        return reader.read_entry(name, cell, today)
+    given = kind.from_json(cell)
+    return reader.plain.read_entry(name, given.words, today) if given else [Doubt(UNCLEAR)]
