@@ -40,6 +40,8 @@ class Input(Contract):
     is_sensitive: bool = False
     # For approvers: what a foreign amount comes to in the base currency.
     converted: Text | None = None
+    # For pages: a list's headings, and then its rows.
+    table: list[list[Shown]] = []
 
     @property
     def meant(self) -> object:

@@ -127,6 +127,8 @@ class Reading:
     # What rules can test: the input itself under "", and its parts under their names.
     facts: Mapping[str, Fact] = field(default_factory=dict)
     warnings: Sequence[Text] = ()
+    # For one that has rows: the headings, and then each row's cells as they are shown.
+    table: Sequence[Sequence[Text]] = ()
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ def as_input(kind: InputType, reading: Reading) -> Input:
         typed=reading.typed,
         is_sensitive=kind.spec.sensitive,
         converted=kind.converted(reading.value),
+        # A sensitive one is masked as a whole, which its cells would escape.
+        table=[] if kind.spec.sensitive else [list(row) for row in reading.table],
     )
 
 

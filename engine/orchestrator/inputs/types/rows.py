@@ -164,7 +164,14 @@ class ListInput(InputType, name="list"):
             for row in settled
         ]
         shown = NEWLINE.join(self._line(number, row.readings) for number, row in enumerate(settled, 1))
-        return Reading(value, shown, typed, self._facts(settled), list(self._warnings(rows)))
+        return Reading(value, shown, typed, self._facts(settled), list(self._warnings(rows)), self._table(settled))
+
+    def _table(self, rows: Sequence[SettledRow]) -> list[list[Text]]:
+        cells = [
+            [row.readings[name].shown if name in row.readings else Text.same("") for name in self.columns]
+            for row in rows
+        ]
+        return [[kind.spec.label for kind in self.columns.values()], *cells]
 
     def _line(self, number: int, readings: Mapping[str, Reading]) -> Text:
         layout = self.layout
