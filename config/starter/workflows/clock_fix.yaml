@@ -20,15 +20,16 @@ examples:
   - I didn't badge out last Friday, left at 17:45
   - Please correct my attendance for yesterday, I arrived at 9:10
   - The reader didn't register my swipe today at 8:40
-  - Add a clock-out for Thursday at 6pm
+  - Forgot to sign in on Thursday, I was there at 9am
   - My timesheet is missing the punch at 9 yesterday morning
   - Couldn't clock in today, I started at 08:30
-keywords: [补卡, 打卡, 漏卡, 缺卡, 补签, 个卡, 打上卡, 上班卡, 下班卡, 考勤, 签到, 签退, 刷卡, clock in, clock out, clock-in, clock-out,
-           clocked in, clocked out, clocking, clock on, clock off, clock fix, punch, badge in, badge out, swipe in,
-           swipe out, tap in, tap out, attendance]
+keywords: [补卡, 打卡, 漏卡, 缺卡, 补签, 个卡, 打上卡, 上班卡, 下班卡, 考勤, 签到, 签退, 刷卡, clock in, clock out,
+           clock-in, clock-out, clocked in, clocked out, clocking, clock on, clock off, clock fix, punch, badge in,
+           badge out, swipe in, swipe out, forgot to sign, forgot to check, tap in, tap out, attendance]
 not_examples:
   - 每个月可以补几次卡
   - 我已经打卡了
+  - 打卡成功
   - 几点之前要打卡
   - 我先下班了
   - 我到公司了

@@ -12,6 +12,7 @@ examples:
   - 家里有事，后天不能来上班
   - 帮我提交一个休假申请
   - 周五休息一天
+  - 上周末加班了，周一调休
   - 请个假，下周二去医院
   - 明天下午2点到4点请假
   - 请2小时假
@@ -26,6 +27,7 @@ examples:
   - I need some time off next week
   - I'll be out of the office on vacation on Thursday
   - Taking PTO on the 18th
+  - Annual leave next week, travelling to Spain
   - Two hours off tomorrow from 3pm
   - I was off sick yesterday
 # A * stands for a date or a length of time.

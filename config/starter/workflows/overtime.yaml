@@ -16,6 +16,7 @@ examples:
   - worked 6-9pm yesterday
   - I need to log some overtime
   - Overtime tonight from 7 to 10
+  - Staying late tonight, 6:30 to 9
   - Please record my overtime on Saturday, 9am to 1pm
   - I stayed late on Monday, 18:00 to 21:30
   - I'll be working late tomorrow, 6pm until 11pm, for the release
@@ -23,7 +24,7 @@ examples:
   - Did OT last night 10pm-2am
   - Requesting approval to work this Sunday 10:00-16:00
   - Working 7-10 tonight, please log it
-keywords: [加班, 加个班, 加了班, 加会班, overtime, ot, extra hours, worked late, working late, work late, stayed late,
+keywords: [加班, 加个班, 加了班, 加会班, 通宵, overtime, ot, extra hours, worked late, working late, work late, stayed late,
            staying late, stay late, "worked *", "worked from *", "worked on *", worked until, worked till]
 not_examples:
   - 加班费怎么算

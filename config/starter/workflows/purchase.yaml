@@ -9,6 +9,7 @@ examples:
   - 需要买5台笔记本电脑，每台8000元，成本中心CC200
   - 给实验室买2台万用表和20根网线
   - 申购一台打印机，预算3000元
+  - 买4个U盘，60元一个
   - 提个采购申请
   - buy 20 monitors at £180 each and 2 docks at £90 each, cost centre CC200
   - I need to raise a purchase request

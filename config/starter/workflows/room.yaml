@@ -23,10 +23,11 @@ examples:
   - 找个地方开会，后天下午4点到5点，八个人
   - 定一下明早的小会议室，面试用
   - 周三14点到15点半部门例会，10人，需要会议室
+  - 订莲花山，明天2点到3点，4个人
   - 明天上午还有会议室吗
   - 有没有周四下午空着的房间可以开会
-keywords: [会议室, 会议间, 洽谈室, meeting room, meeting rooms, conference room, boardroom, a room, room for, room booking,
-           book room, small room, big room, free room, rooms free, meeting space]
+keywords: [会议室, 会议间, 洽谈室, meeting room, meeting rooms, conference room, boardroom, a room, room for,
+           room booking, book room, small room, big room, free room, rooms free, meeting space]
 not_examples:
   - 会议室在哪里
   - 会议室太冷了

@@ -22,8 +22,8 @@ examples:
   - Finance seal for a bank form, counterparty HSBC
   - Get our agreement with Globex sealed
   - Seal request for the supplier contract
-keywords: [用印, 用章, 盖章, 盖个章, 加盖, 盖一下, 盖下, 敲章, 个章, 公章, 合同章, 合同专用章, 财务章, 财务专用章, 法人章, seal, sealed, chop, chopped,
-           stamp, stamped, stamping]
+keywords: [用印, 用章, 盖章, 盖个章, 加盖, 盖一下, 盖下, 敲章, 个章, 公章, 合同章, 合同专用章, 财务章, 财务专用章,
+           法人章, seal, sealed, chop, chopped, stamp, stamped, stamping]
 not_examples:
   - 公章在谁那里
   - 用印流程是什么

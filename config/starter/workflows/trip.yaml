@@ -12,7 +12,7 @@ examples:
   - 3月2日至5日赴杭州参加行业展会
   - 下周要去武汉工厂驻场两天，走个差旅申请
   - 后天从北京去西安做培训，周五回
-  - 需要跑一趟南京，下周二到周四，项目交付
+  - 周四要去南京客户那边支援，待一周
   - 申请下个月8号到12号去伦敦总部开会
   - Business trip from London to Berlin, 20 to 22 January, for a trade fair
   - I need to request a business trip
@@ -21,12 +21,12 @@ examples:
   - Flying London to Shenzhen on 8 March for five days, factory audit
   - Travel request for Edinburgh, Thursday and Friday, client workshop
   - I have to go to Dublin tomorrow for a sales pitch
-  - Going to New York for a conference, 3 to 6 May
+  - Heading to New York for a conference, 3 to 6 May
   - Visiting our supplier in Leeds next week, two days from Wednesday
   - Can I get approval to visit the Amsterdam office on the 14th?
-keywords: [出差, 差旅申请, 公出, 出个差, 出趟差, 去趟, 去一趟, 跑一趟, business trip, work trip, trip request, trip to, trip from, travel request,
-           business travel, work travel, travel to, travelling to, traveling to, travel from, flying to, fly to,
-           flying from, fly from]
+keywords: [出差, 差旅申请, 公出, 外派, 驻场, 出个差, 出趟差, 去趟, 去一趟, 跑一趟, business trip, work trip,
+           trip request, trip to, trip from, travel request, business travel, work travel, travel to, travelling to,
+           traveling to, travel from, heading to, flying to, fly to, flying from, fly from]
 not_examples:
   - 出差的住宿标准是多少
   - 我出差回来了

@@ -44,9 +44,11 @@ class Keywords:
     def named_in(self, text: str) -> list[str]:
         if not self._patterns:
             return []
-        text = blank(text, [*named_periods(text, ANYONE), *read_clock_phrases(text)])
-        text = blank(text, read_durations(text))
-        return [name for name, pattern in self._patterns.items() if pattern.search(text)]
+        days = named_periods(text, ANYONE)
+        without_times = blank(text, [*days, *read_clock_phrases(text)])
+        # A time or a length may swallow a keyword's own words, as in "3 extra hours".
+        readings = blank(without_times, read_durations(without_times)), blank(text, days)
+        return [name for name, pattern in self._patterns.items() if any(map(pattern.search, readings))]
 
     def share_given(self, text: str, workflow: str) -> float:
         """Of the required inputs that can be told by their form."""

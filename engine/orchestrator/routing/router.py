@@ -31,8 +31,6 @@ MAX_LEARNED = 30
 _NO_JOB = ""
 # A workflow with this share of questions among its examples is asked for by questions. Negations likewise.
 _USUAL_SHARE = 0.2
-# A workflow this likely needs no keyword, if the message has all its inputs.
-_SURE_PROBABILITY = 0.6
 # A second workflow that is this likely is offered too, where keywords leave a doubt.
 _RIVAL_PROBABILITY = 0.2
 
@@ -56,7 +54,7 @@ class Thresholds:
     ask_similarity: float
     # So like an example that keywords have no say.
     near_copy: float
-    # Like enough to do without a keyword, at _SURE_PROBABILITY.
+    # Like enough to do without a keyword, if the message has all the inputs.
     sure_similarity: float
 
 
@@ -179,19 +177,39 @@ class Router:
             vector = None if vectors is None else vectors[at]
             masked = self._masked(without_courtesy(text))
             scores = classifier.scores(masked, vector, limit=CHOICES + 1)
-            route = self._by_keywords(text, _decided(scores, limits), scores[0], limits)
+            route = self._by_keywords(text, self._named_in(text, masked), _decided(scores, limits), scores[0], limits)
             # A sum of money alone may be a request, and any other figure alone is none.
             if route.outcome != "refuse" and _is_only_figures(masked):
                 is_money = any(span.value.currency for span in read_amounts(text))
                 route = Route("ask", route.workflows, route.ranking) if is_money else Route("refuse", [], route.ranking)
+            elif route.outcome == "act" and tag("money") in masked:
+                route = self._minding_money(route)
             routes.append(route)
         return routes
 
-    def _by_keywords(self, text: str, route: Route, closest: Score, limits: Thresholds) -> Route:
+    def _named_in(self, text: str, masked: str) -> list[str]:
+        """Of the jobs that a message with a sum of money names, those that have a use for it."""
+        named = self._keywords.named_in(text)
+        if len(named) > 1 and tag("money") in masked:
+            return list(filter(self._has_money_examples, named)) or named
+        return named
+
+    def _minding_money(self, route: Route) -> Route:
+        """A sum that the chosen workflow has no use for may be the point: "£12 for pizza during overtime"."""
+        likely = [score.label for score in route.ranking if score.probability >= _RIVAL_PROBABILITY / 2]
+        takers = [name for name in likely if self._has_money_examples(name)]
+        if not takers or self._has_money_examples(route.workflows[0]):
+            return route
+        return Route("ask", [*takers, *route.workflows], route.ranking)
+
+    def _has_money_examples(self, name: str) -> bool:
+        return any(tag("money") in self._masked(plain(example)) for example in self._workflows[name].examples)
+
+    def _by_keywords(self, text: str, named: Sequence[str], route: Route, closest: Score, limits: Thresholds) -> Route:
         """Details dilute likeness, so a long request is told by the word that names its job."""
         if closest.similarity >= limits.near_copy and closest.label == _NO_JOB:
             return route
-        shares = {name: self._keywords.share_given(text, name) for name in self._keywords.named_in(text)}
+        shares = {name: self._keywords.share_given(text, name) for name in named}
         if route.outcome == "act":
             return self._checked(text, route, shares, limits)
         given = [name for name, share in shares.items() if share > 0]
@@ -213,13 +231,13 @@ class Router:
         best, *others = route.ranking
         rivals = [name for name, share in shares.items() if name != best.label and share == 1]
         if best.label in shares:
-            # 出差的酒店费报一下 names two jobs, and has all that each of them needs.
+            # 加班调休一天 names two jobs, and has all that each of them needs.
             is_clear = all(score.probability < _RIVAL_PROBABILITY for score in others if score.label in rivals)
         elif best.similarity >= limits.near_copy or not (shares or self._workflows[best.label].keywords):
             is_clear = True
         else:
-            is_sure = best.probability >= _SURE_PROBABILITY and best.similarity >= limits.sure_similarity
-            is_clear = is_sure and not rivals and self._keywords.share_given(text, best.label) == 1
+            is_whole = self._keywords.share_given(text, best.label) == 1
+            is_clear = is_whole and best.similarity >= limits.sure_similarity and not rivals
         return route if is_clear else Route("ask", list(dict.fromkeys([best.label, *shares]))[:CHOICES], route.ranking)
 
     def _share_of(self, acts: frozenset[SpeechAct], name: str) -> float:

@@ -52,6 +52,8 @@ def router(tmp_path_factory):
         # Each has the words of another job too.
         ("出差的打车费报销，120元", "expense"),
         ("报销加班餐费35元", "expense"),
+        ("上周去北京出差的酒店1200元报一下", "expense"),
+        ("did 3 extra hours last night from 7", "overtime"),
         ("book Friday off", "leave"),
         ("CRM access for 2 hours", "access"),
         ("the CRM is down", "it_ticket"),
@@ -77,6 +79,10 @@ def test_requests_are_acted_on_however_polite(router, text, name):
 )
 def test_questions_negations_and_small_talk_are_refused(router, text):
     assert router.route(text) == Route("refuse")
+
+
+def test_a_sum_of_money_is_not_dropped_for_a_keyword(router):
+    assert router.route("£12 for pizza during overtime last night").workflows[0] == "expense"
 
 
 @pytest.mark.parametrize("text", ["I paid £20 for a taxi, how do I claim it?", "打车能报销吗"])
