@@ -324,6 +324,8 @@ class Ask(Contract):
     wants_file: bool = False
     # What is known of the input so far, for its form. It is not stored.
     typed: str = Field("", exclude=True)
+    # For a list's form: the cell that it is about, such as `items.0.quantity`. It is not stored.
+    cell: str = Field("", exclude=True)
 
     def without_skipping(self) -> "Ask":
         return self.model_copy(update={"choices": [choice for choice in self.choices if choice.key != SKIP]})

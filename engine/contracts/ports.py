@@ -122,7 +122,10 @@ class Forms(Protocol):
         """For an action that `opens_form`, or that of a form. Its fields hold the click's values, if it has any."""
 
     async def check(self, click: Click) -> dict[str, str]:
-        """What is wrong with a form that is about to be handed in, by field. Under "" is what concerns several."""
+        """What is wrong with a form that is about to be handed in, by field. Under "" is what concerns several.
+
+        A list's cell is named with the position of its row, as in `items.0.quantity`.
+        """
 
     async def search(self, click: Click, field: str, words: str) -> list[Option]:
         """A list's column is named `list.column`."""

@@ -120,17 +120,17 @@ class Entries:
         files = [file for file in so_far.files if file.name not in _unlisted(fields, turn)] + added
         turns = [*so_far.turns, turn][-_MOST_TURNS:]
         after = await settle(turns, files)
-        errors = {name: ask.question for name, ask in after.asks.items()}
-        revision = None
+        errors = {ask.cell or name: ask.question for name, ask in after.asks.items()}
+        revision = trouble = None
         try:
             revision = None if errors else await asyncio.to_thread(_revision, step, after, run)
         except Unusable as unusable:
-            errors[""] = unusable.reason
+            trouble = errors[(unusable.ask.input if unusable.ask else None) or ""] = unusable.reason
         # Another day or kind is added up with other requests.
         if revision and not revision.keeps_approvals:
             plan = await EarlierRequests(self.store, planner).with_totals(revision.plan, run.id)
             revision = revision.model_copy(update={"plan": plan})
-        ask = _next_question(step, after, click, revision, errors.get(""))
+        ask = _next_question(step, after, click, revision, trouble)
         # What was asked last stays, so that an answer can be typed again.
         waiting = (
             {"asked": ask.input, "also": list(ask.also), "wants_file": ask.wants_file} if ask else {"asked": turn.asked}
@@ -168,7 +168,7 @@ def _turn(
     entries = {
         name: entry
         for name, entry in values.items()
-        if not (entry and name in by_name and entry == by_name[name].entry)
+        if not (entry and name in by_name and _is_as_it_was(by_name[name], entry))
     }
     open_fields = [field.name for field in fields if not field.is_read_only]
     for name in entries:
@@ -183,6 +183,13 @@ def _turn(
             kept = _names(values.get(name, takers[0].entry))
             entries[name] = [*kept, *(file.name for file in files)]
     return Turn(at=now, entries=entries)
+
+
+def _is_as_it_was(field: Field, entry: Entry) -> bool:
+    """A list's rows come back with their empty cells, and without those that are worked out."""
+    names = [column.name for column in field.columns if not column.is_read_only]
+    rows = [{name: row.get(name, "") for name in names} for row in field.entry if isinstance(row, dict)]
+    return entry in (field.entry, rows)
 
 
 def _names(entry: Entry) -> list[str]:
@@ -202,7 +209,8 @@ def _errors(settled: Settled, fields: list[Field], turn: Turn) -> dict[str, Text
     for field in fields:
         has_entry = turn.entries.get(field.name, field.entry)
         if field.name in settled.asks and (field.is_required or has_entry):
-            errors["" if field.is_read_only else field.name] = settled.asks[field.name].question
+            ask = settled.asks[field.name]
+            errors["" if field.is_read_only else ask.cell or field.name] = ask.question
     return errors
 
 

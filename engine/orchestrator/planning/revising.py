@@ -7,7 +7,7 @@ from typing import Any
 
 from config import templates
 from config.people import Person
-from engine.contracts.plan import Input, Plan, Revision, Task
+from engine.contracts.plan import Ask, Input, Plan, Revision, Task
 from engine.i18n import _
 from engine.orchestrator.inputs.base import LEAVE_OUT, InputType, Reading, Unusable
 from engine.orchestrator.inputs.computing import computed_readings, sources_of
@@ -36,7 +36,8 @@ def revised(
     lowered = {name for name, reading in changed.items() if _is_lower(reading, plan.inputs.get(name))}
     for name in changes.keys() - lowered - set(task.may_change):
         shown = plan.inputs[name].shown if name in plan.inputs else "–"
-        raise Unusable(_ONLY_LOWER.format(label=specs[name].label, shown=shown))
+        reason = _ONLY_LOWER.format(label=specs[name].label, shown=shown)
+        raise Unusable(reason, ask=Ask(input=name, question=reason))
     settled.readings = _readings(plan, changed)
     if refusal := apply_checks(settled, workflow.checks, day):
         raise Unusable(refusal)

@@ -156,9 +156,9 @@ class ListInput(InputType, name="list"):
         for number, row in enumerate(settled, 1):
             if row.ask:
                 question = SENTENCES.join(filter(None, [rows.trouble, row.question(number)]))
-                raise Unusable(
-                    question, ask=Ask(input=self.name, question=question, choices=row.ask.choices, typed=typed)
-                )
+                cell = f"{self.name}.{number - 1}.{row.ask.input}"
+                ask = Ask(input=self.name, question=question, choices=row.ask.choices, typed=typed, cell=cell)
+                raise Unusable(question, ask=ask)
         value = [
             {name: row.readings[name].value if name in row.readings else None for name in self.columns}
             for row in settled
