@@ -79,9 +79,7 @@ class Filled:
     @property
     def entries(self) -> dict[str, Entry]:
         entries: dict[str, Entry] = {place: self._entry(place) for place in self.places if "." not in place}
-        for name, keys in self.metadata.rows.items():
-            entries[name] = [row for key in keys if any((row := self._row(name, key)).values())]
-        return entries
+        return entries | {name: list(self._rows(name).values()) for name in self.metadata.rows}
 
     @property
     def files(self) -> dict[str, list[RemoteFile]]:
@@ -101,7 +99,8 @@ class Filled:
         """Slack shows an error only under an input, so one that has none goes under the first."""
         ids, placed = [block["block_id"] for block in inputs_of(self.view)] or list(self._state), dict[str, str]()
         for name, error in errors.items():
-            block_id = next((one for one in ids if one.startswith((f"{name}:", f"{name}."))), ids[0])
+            place = self._place_of(name)
+            block_id = next((one for one in ids if one.startswith((f"{place}:", f"{place}."))), ids[0])
             placed[block_id] = " ".join(filter(None, [placed.get(block_id), error]))
         return placed
 
@@ -111,6 +110,16 @@ class Filled:
         if entered.widget == "file":
             return [self.metadata.files[place][int(position)] for position in values]
         return values if entered.widget == "choices" else entered.words
+
+    def _place_of(self, path: str) -> str:
+        """The engine names a cell by the position of its row, and a modal by the row's key."""
+        name, *cell = path.split(".")
+        keys = list(self._rows(name)) if name in self.metadata.rows else []
+        return f"{name}.{keys[int(cell[0])]}.{cell[1]}" if cell and int(cell[0]) < len(keys) else name
+
+    def _rows(self, name: str) -> dict[int, dict[str, str]]:
+        """By their keys, without those that were left blank."""
+        return {key: row for key in self.metadata.rows[name] if any((row := self._row(name, key)).values())}
 
     def _row(self, name: str, key: int) -> dict[str, str]:
         start = f"{name}.{key}."
