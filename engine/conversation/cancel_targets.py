@@ -8,7 +8,7 @@ from functools import cached_property
 from config.workflows import Workflow
 from engine.conversation.dialogue import Dialogue
 from engine.nlp import everyday
-from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, wishes_in
+from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, says_cancel, wishes_in
 from engine.nlp.spans import blank, normalise_known
 from engine.nlp.times.clocks import read_clocks
 from engine.nlp.when.grammar import named_periods
@@ -47,8 +47,9 @@ class Targets:
             if not self._is_a_job(text):
                 named = self._named_in(wish.what, workflows)
                 meant = named or _hinted_at(wish.what, workflows)
+                is_outright = says_cancel(text) and bool(self.dialogue.router.named_in(wish.what))
                 is_plain = not _left_over(wish.what, meant)
-                meant = [workflow for workflow in meant if workflow.cancel or is_plain]
+                meant = [workflow for workflow in meant if workflow.cancel or is_plain or is_outright]
                 yield Target(wish, meant, is_plain, is_sure=is_plain or bool(named))
         for workflow in workflows:
             keywords = map(normalise_known, workflow.cancel.keywords if workflow.cancel else [])

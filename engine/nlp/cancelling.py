@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from config.lazy import lazy_pattern
+from engine.nlp.prices import read_figures
 
 # A longer message is about something else, and would take long to match.
 _LONGEST = 200
@@ -39,6 +40,7 @@ _BREAK = lazy_pattern(
 _ANOTHER = lazy_pattern(
     r"\b(?:(?:re-?)?book|reserve|get me|make it|move it|another|instead)\b|改[成到为]|换[成到个一]|重新|[另订]"
 )
+_CANCEL = lazy_pattern(r"\b(?:cancel|withdraw|call off)\b|取消|撤")
 _ASKS = lazy_pattern(r"吗|能不能|可不可以|能否|\b(?:can|could|may) (?:i|we)\b")
 
 
@@ -73,6 +75,11 @@ def wishes_in(text: str) -> Iterator[Wish]:
 
 def has_a_verb(text: str) -> bool:
     return bool(_ANY_VERB.search(text))
+
+
+def says_cancel(text: str) -> bool:
+    """With a verb that has no other use, and no price: with one it is rather about a cancellation's fee."""
+    return bool(_CANCEL.search(text)) and not any(figure.value.names for figure in read_figures(text))
 
 
 def asks_for_another(text: str) -> bool:

@@ -51,7 +51,7 @@ async def roll_out(stage, change, *options):
 
 async def test_replay_shows_what_would_differ_and_calls_nothing(stage, starter, change, backend):
     await stage.start()
-    runs = {pounds: await paid(stage, "tom", pounds) for pounds in (10, 200, 400)}
+    runs = {pounds: await paid(stage, "tom", pounds) for pounds in (10, 120, 400)}
     await stage.people["tom"].says("I need annual leave on 5 May 2027")
     await confirmation_for(stage.people["tom"])
     await stage.stop()
@@ -64,7 +64,7 @@ async def test_replay_shows_what_would_differ_and_calls_nothing(stage, starter, 
     assert await history(stage, "replay", "--against", change.root) == {"replayed": 4, "changed": 0, "differences": []}
     change.http_tool("pay", f"{backend.url}/pay", "idempotent_write")
     change.edit("rules/expense.ttl", "er:above 5000 ", "er:above 1000 ")
-    assert await differences() == {"now need finance": {runs[200], runs[400]}}
+    assert await differences() == {"now need finance": {runs[120], runs[400]}}
     said = await command(stage, "replay", "--against", change.root)
     assert "Expense claim: 2 of 3 would now need finance" in said
     assert re.findall(r"The tool `(\w+)` has changed", said) == ["pay"]

@@ -187,6 +187,21 @@ async def test_the_card_says_why_finance_is_asked_and_a_count_that_was_overtaken
     assert "财务" not in (await office.say("mei", "报销酒店3000元")).text("mei")
 
 
+async def test_a_claim_with_several_lines_is_counted_line_by_line(office):
+    async def asks_finance(text):
+        await office.say("mei", text)
+        return needs_finance(max(await office.runs(), key=lambda run: run.created_at).plan)
+
+    await office.submit("mei", "报销昨天的酒店3000元，今天的打车1500元")
+    for text, is_above in (
+        ("报销昨天的酒店2001元", True),
+        ("报销昨天的打车3600元", False),
+        ("报销今天的午饭90元，今天的打车3501元", True),
+    ):
+        await office.wait("1m")
+        assert await asks_finance(text) == is_above, text
+
+
 def test_mistakes_in_cancelling_links_and_totals_are_named_on_their_lines(starter):
     starter.edit("tools/release_room.yaml", "kind: sql", "kind: sql\nrisk: high")
     lines = {
