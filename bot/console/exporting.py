@@ -136,6 +136,9 @@ def _cells(given: Input, run: Run, visitor: Visitor) -> Iterator[tuple[Text, Cel
             yield given.label, amount
             yield _CURRENCY.format(label=given.label), currency
             yield _IN_BASE.format(label=given.label, base=visitor.workspace.settings.currencies.base), base
+        # A cell has no zone, so all of a sheet's times are on its reader's clock.
+        case datetime() as moment:
+            yield given.label, moment.astimezone(visitor.zone)
         case Decimal() | date() as value:
             yield given.label, value
         case _:

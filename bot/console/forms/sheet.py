@@ -73,11 +73,16 @@ class Sheet:
         lacking = [one for one in self.form.fields if lacks_an_end(one, self.entries.get(one.name, ""))]
         return {one.name: _BOTH_ENDS.of(language) for one in lacking}
 
-    def forget_totals(self) -> None:
-        """They are of other entries than these."""
+    def follow(self, newer: Form | None) -> None:
+        """`newer` is the form with these entries, if they can be read. No field that has an entry may go."""
+        known = {one.name: one for one in newer.fields} if newer else {}
+        if newer and self.entries.keys() <= known.keys():
+            self.form = newer
+            return
+        # What was worked out is of other entries than these.
         blank = {"entry": "", "shown": ""}
-        fields = [one.model_copy(update=blank) if one.is_read_only or one.columns else one for one in self.form.fields]
-        self.form = self.form.model_copy(update={"fields": fields})
+        stale = [one.model_copy(update=blank) if one.is_read_only or one.columns else one for one in self.form.fields]
+        self.form = self.form.model_copy(update={"fields": [known.get(one.name, one) for one in stale]})
 
     def add_row(self, name: str) -> None:
         if (listed := self.field_at(name)) and listed.widget == "rows":
@@ -118,13 +123,22 @@ class Sheet:
         for index, row in enumerate(rows or ([{}] if listed.is_required else [])):
             cells = (next(worked_out, {}) if _has_entries(row) else {}) | row
             path = f"{listed.name}.{index}"
-            drawn.append([self._control(one, f"{path}.{one.name}", cells.get(one.name, "")) for one in listed.columns])
+            columns = [_with_currency_of(rows[0], one) for one in listed.columns] if rows else listed.columns
+            drawn.append([self._control(one, f"{path}.{one.name}", cells.get(one.name, "")) for one in columns])
         return drawn
 
 
 def _editable(listed: Field) -> list[dict[str, str]]:
     names = [column.name for column in listed.columns if not column.is_read_only]
     return [{name: row.get(name, "") for name in names} for row in rows_in(listed.entry)]
+
+
+def _with_currency_of(row: dict[str, str], column: Field) -> Field:
+    """A new row begins with the currency of the others."""
+    parts = picked(column, row.get(column.name, "")) if column.widget == "money" else None
+    if not parts:
+        return column
+    return column.model_copy(update={"options": sorted(column.options, key=lambda option: option.value != parts[0])})
 
 
 def _has_entries(row: dict[str, str]) -> bool:

@@ -92,8 +92,8 @@ class FormView:
         sheet = Sheet.of(await self._open(), posted, self._language)
         # A field whose choices depend on other entries is there only once those are.
         if not all(map(sheet.field_at, posted.values.getall(":field", []))):
-            known = {field.name: field for field in sheet.form.fields}
-            fields = [known.get(field.name, field) for field in (await self._open(values=sheet.changed)).fields]
+            later = (await self._open(values=sheet.changed)).fields
+            fields = [*sheet.form.fields, *(field for field in later if not sheet.field_at(field.name))]
             return Sheet.of(sheet.form.model_copy(update={"fields": fields}), posted, self._language)
         return sheet
 
@@ -189,9 +189,9 @@ class FormView:
     async def _redrawn(self, sheet: Sheet, alert: str = "", status: int = 200) -> web.Response:
         """With the totals and the choices that follow from what is entered now."""
         try:
-            sheet.form = await self._open(values=sheet.changed)
+            sheet.follow(await self._open(values=sheet.changed))
         except FormRefused as refusal:
-            sheet.forget_totals()
+            sheet.follow(None)
             alert = str(refusal)
         return self._sheet(sheet, alert, status)
 
