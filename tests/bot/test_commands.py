@@ -26,7 +26,7 @@ def test_init_writes_the_starter_and_never_overwrites(tmp_path):
     files = Files(tmp_path / "公司 one")
     assert files.sql("SELECT COUNT(DISTINCT day), MAX(day) FROM sales") == [(90, "2026-12-14")]
     assert ".errand/" in files.read(".gitignore")
-    assert "9 people, 6 workflows" in files.errand("check").stdout
+    assert "9 people, 14 workflows" in files.errand("check").stdout
     assert files.errand("report", "run", "daily-sales", "--out", tmp_path / "out", *AT).returncode == 0
     key, again = files.read(".errand/key"), errand("init", files.root)
     assert (again.returncode, "not empty" in again.stderr, files.read(".errand/key")) == (1, True, key)

@@ -31,7 +31,7 @@ examples:
   - Two hours off tomorrow from 3pm
   - I was off sick yesterday
 # A * stands for a date or a length of time.
-keywords: [请假, 休假, 个假, 假请, 年假, 病假, 事假, 年休, 调休, 婚假, 产假, 丧假, 想休, 要休, "休*",
+keywords: [请假, 休假, 个假, 的假, 假请, 年假, 病假, 事假, 年休, 调休, 婚假, 产假, 丧假, 想休, 要休, "休*",
            annual leave, sick leave, personal leave, unpaid leave, of leave, for leave, as leave, my leave, book leave,
            take leave, request leave, leave request, sick day, sick days, personal day, holiday request, as sick, pto,
            vacation, as holiday, of holiday, paternity leave, maternity leave, parental leave, in lieu,

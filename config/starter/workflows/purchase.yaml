@@ -19,7 +19,7 @@ examples:
   - Raise a PO for 50 licences at £120 each
   - We need 6 headsets at £40 each
 keywords: [采购, 购买, 申购, 请购, 购置, 订购, 添置, 要买, 想买, 帮我买,
-           buy, purchase, purchasing, procure, procurement, order, purchase order, po, requisition]
+           buy, purchase, purchasing, procure, procurement, purchase order, po, requisition]
 not_examples:
   - 采购流程是怎样的
   - 我的采购到哪一步了

@@ -154,7 +154,10 @@ class Router:
     def _by_speech_act(self, text: str, route: Route) -> Route:
         if route.outcome == "refuse":
             return route
-        best = route.workflows[0]
+        # A question about the job that it names is no request for another that is asked for by questions.
+        named = self._keywords.named_in(text)
+        meant = [name for name in route.workflows if name in named or not named]
+        best = (meant or route.workflows)[0]
         reading = read_speech_acts(text, job_words(self._workflows[best]))
         share = self._share_of(reading.acts, best)
         if share >= _USUAL_SHARE:
@@ -162,9 +165,6 @@ class Router:
         # "I paid 20 for a taxi, what do I do?" holds a request beside its question.
         if share > 0 or (reading.rest and best in self._by_likeness([reading.rest])[0].workflows):
             return Route("ask", route.workflows, route.ranking)
-        # A question about the job that it names is no request for another that is asked for by questions.
-        named = self._keywords.named_in(text)
-        meant = [name for name in route.workflows if name in named or not named]
         fitting = [name for name in meant if self._share_of(reading.acts, name) >= _USUAL_SHARE]
         return Route("ask" if fitting else "refuse", fitting, route.ranking)
 

@@ -91,10 +91,9 @@ async def test_requests_are_acted_on_and_other_talk_is_not(starter):
         "報銷計程車費86元",
     ]
     others = [
-        "系统怎么登不上",
         "不用报销了",
         "how do expenses work?",
-        "the printer is jammed",
+        "the kitchen tap is leaking",
         "86",
         "👍",
         "don't reimburse the taxi, £20",
