@@ -7,7 +7,6 @@ from datetime import datetime
 from config.approvers import MANAGER, PERSON, REQUESTER, asks_in_turn, managers_up, parse_selector, person_in
 from config.people import Directory, Person
 from config.settings import Settings
-from config.text import Text
 from config.workspace import Workspace
 from engine.approvals.authority import subjects_of
 from engine.approvals.selectors import DataSelectors, Tiers, Vacancy
@@ -15,6 +14,11 @@ from engine.contracts.ballot import ADDED, ASSIGNEE, Assignee, Delegation, Panel
 from engine.contracts.plan import Task
 from engine.run.state.ballot import Ballot
 from engine.run.state.run import Run
+
+# Why data names nobody, by selector.
+Vacancies = dict[str, Vacancy]
+# Seats' keys. No person's id has a space.
+_IN_LINE, _GAP = "in line:", "the gap"
 
 
 def timing_for(person: Person, settings: Settings, now: datetime) -> Timing:
@@ -55,8 +59,8 @@ class ApproverResolver:
         needs_another = _needs_another_person(run, task)
         barred = {requester, *(subjects_of(run.plan, task) if run.plan else ()), *ballot.counted}
         barred |= Ballot(votes=earlier).counted if needs_another else set()
-        named, vacancy = self._approvers(data)
-        tiers, lacking = self._seats(data, named, barred, is_vacant=vacancy is not None)
+        named, vacancies = self._approvers(data)
+        tiers, lacking = self._seats(data, named, vacancies, barred)
         own: dict[str, list[Assignee]] = {}
         for key, groups in tiers.items():
             # Whoever alone can fill one seat is not waited for in another.
@@ -64,7 +68,7 @@ class ApproverResolver:
             own[key] = self._own_holders(key, groups, ballot, barred | spoken_for)
         # An earlier yes has filled in no fields.
         is_asked_anew = ballot.votes or needs_another or task.fields
-        if carried := self._carried(own, [] if is_asked_anew else earlier, lacking):
+        if carried := self._carried(own, [] if is_asked_anew else _informed_yeses(run, task), lacking):
             return Panel(lacking=lacking, carried=carried, copy_to=self._copied(data))
         unreachable = run.tasks[task.task_id].unreachable
         seats = []
@@ -78,14 +82,14 @@ class ApproverResolver:
         is_feasible = _is_feasible(seats, lacking)
         if is_feasible and asks_in_turn(task.approvers):
             seats = seats[:1] + [seat for seat in seats[1:] if seat.key.startswith(ADDED)]
-        return self._panel(data, seats, lacking, is_feasible, vacancy)
+        return self._panel(data, seats, lacking, is_feasible, vacancies)
 
     def _for_manual_task(self, data: DataSelectors) -> Panel:
         """The requester does it only if it is theirs by name, or if nobody else could."""
         requester, state = data.run.principal.answerable, data.run.tasks[data.task.task_id]
         selectors = [PERSON + requester if name == REQUESTER else name for name in data.task.assignees]
-        named, vacancy = self._named(selectors, data)
-        people = [] if vacancy else [person for groups in named.values() for group in groups[:1] for person in group]
+        named, vacancies = self._named(selectors, data)
+        people = [] if vacancies else [person for groups in named.values() for group in groups[:1] for person in group]
         if REQUESTER not in data.task.assignees:
             people = [person for person in people if person.id != requester] or people
         if chosen := self._people.get(state.ballot.reassigned.get(ASSIGNEE)):
@@ -95,10 +99,10 @@ class ApproverResolver:
         taker = reachable.get(state.manual.taken_by or "") if state.manual else None
         holders = [Assignee(person=person) for person in ([taker] if taker else reachable.values())]
         seats = self._without_needless_waits([Seat(key=ASSIGNEE, holders=holders)], 1, data.run)
-        return self._panel(data, seats, 1, bool(holders), vacancy)
+        return self._panel(data, seats, 1, bool(holders), vacancies)
 
     def _panel(
-        self, data: DataSelectors, seats: list[Seat], lacking: int, is_feasible: bool, vacancy: Text | None
+        self, data: DataSelectors, seats: list[Seat], lacking: int, is_feasible: bool, vacancies: Vacancies
     ) -> Panel:
         holders = [holder for seat in seats for holder in seat.holders]
         people = {person.id: person for holder in holders for person in (holder.person, holder.for_whom) if person}
@@ -109,7 +113,7 @@ class ApproverResolver:
             seats=seats,
             lacking=lacking,
             is_feasible=is_feasible,
-            vacancy=vacancy,
+            vacancy=next((vacancy.reason for vacancy in vacancies.values()), None),
             timing={name: timing_for(person, settings, self.now) for name, person in people.items()},
             above={name: above for name, person in people.items() if (above := self._people.get(person.manager))},
             copy_to=self._copied(data),
@@ -131,44 +135,57 @@ class ApproverResolver:
         ]
         return present if _is_feasible(present, lacking) else seats
 
-    def _approvers(self, data: DataSelectors) -> tuple[dict[str, Tiers], Text | None]:
+    def _approvers(self, data: DataSelectors) -> tuple[dict[str, Tiers], Vacancies]:
         if not asks_in_turn(data.task.approvers):
             # Roles come first: someone who is both the manager and the only one in HR is needed for HR.
             return self._named(sorted(data.task.approvers, key=lambda selector: bool(managers_up(selector))), data)
         selector = parse_selector(data.task.approvers[0])
         (levels, gap), of = data.levels(selector), f" of {selector.of}" if selector.of else ""
-        named, vacancy = self._named([f"{MANAGER}:{level}{of}" for level in range(1, levels + 1)], data)
-        return (named | {data.task.approvers[0]: []}, gap.reason) if gap else (named, vacancy)
+        by_level, vacancies = self._named([f"{MANAGER}:{level}{of}" for level in range(1, levels + 1)], data)
+        # A seat is one person's, so that no yes fills another's when the line is rearranged.
+        named = {_IN_LINE + tiers[0][0].id if tiers and tiers[0] else level: tiers for level, tiers in by_level.items()}
+        if gap:
+            named[_GAP], vacancies[_GAP] = [], gap
+        return named, vacancies
 
-    def _named(self, selectors: Sequence[str], data: DataSelectors) -> tuple[dict[str, Tiers], Text | None]:
+    def _named(self, selectors: Sequence[str], data: DataSelectors) -> tuple[dict[str, Tiers], Vacancies]:
         """Whom each names, and why, if data names nobody for one of them."""
         named: dict[str, Tiers] = {}
-        reason = None
+        vacancies: Vacancies = {}
         for selector in selectors:
             try:
                 named[selector] = self._tiers(selector, data)
             except Vacancy as vacancy:
-                named[selector], reason = [], vacancy.reason
-        return named, reason
+                named[selector], vacancies[selector] = [], vacancy
+        return named, vacancies
 
     def _seats(
-        self, data: DataSelectors, tiers: Mapping[str, Tiers], barred: set[str], *, is_vacant: bool
+        self, data: DataSelectors, tiers: Mapping[str, Tiers], vacancies: Vacancies, barred: set[str]
     ) -> tuple[dict[str, Tiers], int]:
         """The seats without a vote, and how many more yeses the quorum needs."""
         task, ballot = data.task, data.run.tasks[data.task.task_id].ballot
         voted = {vote.seat for vote in ballot.votes if not vote.seat.startswith(ADDED)}
         is_one_each = asks_in_turn(task.approvers) or (task.quorum == "all" and len(tiers) > 1)
-        if is_vacant and not is_one_each:
-            # The others must not make up for someone who cannot be found.
-            tiers = {selector: [] for selector in tiers}
+        # The others must not make up for someone who cannot be found.
+        has_gap = bool(vacancies) and not is_one_each and task.quorum != "any"
         if is_one_each:
             seats = dict(tiers)
+        elif has_gap:
+            tiers = {**tiers, **{selector: [vacancy.others] for selector, vacancy in vacancies.items()}}
+            people = (person for groups in tiers.values() for group in groups[:1] for person in group)
+            seats = {PERSON + person.id: [[person]] for person in people if person.id not in barred - ballot.counted}
+        elif vacancies:
+            seats = {" or ".join(tiers): []}
         elif task.quorum == "any":
             named = [person for groups in tiers.values() for group in groups[:1] for person in group]
             seats = {" or ".join(tiers): [named, *(group for groups in tiers.values() for group in groups[1:])]}
         else:
             seats = self._a_seat_each(tiers, task.quorum, voted, barred - ballot.counted)
         needed = {"any": 1, "all": max(1, len(voted | seats.keys()))}.get(str(task.quorum)) or int(task.quorum)
+        if has_gap:
+            # Whoever an operator names for the gap must approve, whatever the quorum.
+            needed = len(voted | seats.keys()) if task.quorum == "all" else min(needed - 1, len(voted | seats.keys()))
+            seats[ADDED + _GAP] = []
         seats |= {ADDED + name: self._tiers(PERSON + name, data) for name in ballot.signers}
         taken = {vote.seat for vote in ballot.votes}
         lacking = needed - sum(not vote.seat.startswith(ADDED) for vote in ballot.yeses)
@@ -255,6 +272,19 @@ class ApproverResolver:
         requester, (named, _) = data.run.principal.answerable, self._named(data.task.copy_to, data)
         groups = [group for tiers in named.values() for group in tiers[:1]]
         return list({person.id: person for group in groups for person in group if person.id != requester}.values())
+
+
+def _informed_yeses(run: Run, task: Task) -> list[Vote]:
+    """Those given at other steps, by people who had been shown every field that has been filled in."""
+    assert run.plan
+    filled = {name for name, state in run.tasks.items() if state.filled and state.result}
+    return [
+        vote
+        for other in run.plan.tasks
+        if other.task_id != task.task_id and run.tasks[other.task_id].ballot.votes
+        if filled <= {other.task_id, *(earlier.task_id for earlier in run.plan.ancestors(other))}
+        for vote in run.tasks[other.task_id].ballot.yeses
+    ]
 
 
 def _needs_another_person(run: Run, task: Task) -> bool:

@@ -307,7 +307,7 @@ def _for_a_step(run: Run, plan: Plan) -> list[tuple[Text, Text]]:
 
 
 def _what_to_enter(run: Run, plan: Plan, task: Task) -> Iterator[Text]:
-    if task.fields and not run.tasks[task.task_id].ballot.yeses:
+    if task.fields and not run.tasks[task.task_id].result:
         yield step_wording.TO_FILL_IN.format(labels=COMMA.join(task.fields.values()))
     for words, names in ((step_wording.MAY_CHANGE, task.may_change), (step_wording.MAY_LOWER, task.may_lower)):
         if labels := [plan.inputs[name].label for name in names if name in plan.inputs]:

@@ -21,14 +21,14 @@ _EXPRESSION = re.compile(r"\{\{.*?\}\}", re.DOTALL)
 
 def note_plan(run: Run, planned: Plan | Proposal) -> None:
     run.keep_off = planned.keep_off or run.keep_off
-    _add(run, [*_as_written(planned.inputs), *planned.secrets])
+    note_secrets(run, [*_as_written(planned.inputs), *planned.secrets])
     plan = planned if isinstance(planned, Plan) else planned.plan
     if plan:
-        _add(run, plan.secrets)
+        note_secrets(run, plan.secrets)
 
 
 def note_inputs(run: Run, inputs: Mapping[str, Input]) -> None:
-    _add(run, _as_written(inputs))
+    note_secrets(run, _as_written(inputs))
 
 
 def note_wording(run: Run, template: str, text: str, context: templates.Context) -> None:
@@ -49,7 +49,7 @@ def note_wording(run: Run, template: str, text: str, context: templates.Context)
         masked = str(templates.fill(masked + MASK if statement else masked, context))
     except templates.TemplateFault:
         masked = MASK
-    _add(run, [Redaction(text=text, masked=masked)])
+    note_secrets(run, [Redaction(text=text, masked=masked)])
 
 
 def note_state(run: Run, detail: Mapping[str, Any] = {}) -> None:
@@ -58,10 +58,10 @@ def note_state(run: Run, detail: Mapping[str, Any] = {}) -> None:
         return
     for state in run.tasks.values():
         if state.result and state.result.error_code:
-            _add(run, said_by_the_tool(state.result).values())
-            _add(run, [state.result.clues.reason or ""] if state.result.clues else [])
+            note_secrets(run, said_by_the_tool(state.result).values())
+            note_secrets(run, [state.result.clues.reason or ""] if state.result.clues else [])
     if isinstance(error := detail.get("error"), str):
-        _add(run, [error])
+        note_secrets(run, [error])
     delays = [show_duration(task.delay) for task in run.started_tasks if task.delay]
     wordings = [*run.warnings, *delays, *([run.ending.reason] if run.ending and run.ending.reason else [])]
     texts = [text for wording in wordings for text in wording.variants.values()]
@@ -76,7 +76,7 @@ def _hide_figures(run: Run, text: str) -> None:
     public = {words for given in inputs for words in given.shown.variants.values() if words}
     known = without(text, run.secrets)
     if (masked := without_figures(known, public)) != known:
-        _add(run, [Redaction(text=text, masked=masked)])
+        note_secrets(run, [Redaction(text=text, masked=masked)])
 
 
 def _public_inputs(plan: Plan) -> dict[str, Input]:
@@ -90,7 +90,7 @@ def _as_written(inputs: Mapping[str, Input]) -> Iterator[str]:
             yield from given.converted.variants.values() if given.converted else ()
 
 
-def _add(run: Run, secrets: Iterable[Secret]) -> None:
+def note_secrets(run: Run, secrets: Iterable[Secret]) -> None:
     """Of two redactions of one text, the later counts."""
     if new := [secret for secret in dict.fromkeys(secrets) if secret and secret not in run.secrets]:
         run.secrets = [*run.secrets, *new]

@@ -35,9 +35,10 @@ _TABLE = _("The table {file}")
 
 
 class Vacancy(Exception):
-    def __init__(self, reason: Text) -> None:
+    def __init__(self, reason: Text, others: Sequence[Person] = ()) -> None:
+        """`others` are those whom the same data does name."""
         super().__init__(reason.en)
-        self.reason = reason
+        self.reason, self.others = reason, list(others)
 
 
 @dataclass(frozen=True)
@@ -145,16 +146,19 @@ class DataSelectors:
 
     def _named(self, cells: Sequence[Any], source: Text) -> list[Person]:
         """Each cell must name someone. Leaving one out would weaken the approval."""
-        people = {}
+        people, gaps = {}, []
         for cell in cells or [None]:
             words = "" if cell is None else str(cell).strip()
             if not words:
-                raise Vacancy(_NOBODY.format(source=source))
-            if (person := self.directory.find(words)) is None:
-                raise Vacancy(_STRANGER.format(source=source, cell=words[:_LONGEST_CELL]))
-            if self.directory.get(person.id) is None:
-                raise Vacancy(_LEAVER.format(source=source, name=person.name))
-            people[person.id] = person
+                gaps.append(_NOBODY.format(source=source))
+            elif (person := self.directory.find(words)) is None:
+                gaps.append(_STRANGER.format(source=source, cell=words[:_LONGEST_CELL]))
+            elif self.directory.get(person.id) is None:
+                gaps.append(_LEAVER.format(source=source, name=person.name))
+            else:
+                people[person.id] = person
+        if gaps:
+            raise Vacancy(gaps[0], list(people.values()))
         return list(people.values())
 
 

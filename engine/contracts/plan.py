@@ -115,6 +115,8 @@ class Task(Contract):
     locks: list[str] = []
     # For a task that a rule adds on the results of others: the condition on which it is needed.
     only_if: str | None = None
+    # True if that is the workflow's own `when`. Unlike a rule's, it lets nothing be done unless it surely holds.
+    has_when: bool = False
     need: Need | None = None
     # How the tool of a write with a need was fixed.
     selection: Selection | None = None
@@ -300,7 +302,9 @@ class Revision(Contract):
     # The changed inputs that a requester could have typed, as they would.
     typed: dict[str, str] = {}
     keeps_approvals: bool
+    # Of the checks across its inputs: what they warn of now, and what they warned of before.
     warnings: list[Text] = []
+    outdated: list[Text] = []
 
 
 # The key of the choice that leaves an optional input out.

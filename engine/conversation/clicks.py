@@ -94,9 +94,13 @@ class Clicks:
             filling = await self.entries.filling(run, card, click, person, files, now)
         except Unusable as unusable:
             return RoutedEvent("prompted_again" if is_typed else "refused", [reply(click, person, unusable.reason)])
-        entered, is_tentative = filling.entered, card.is_a_step and (is_typed or bool(click.said))
+        entered: events.Entered | None = filling.entered
+        is_tentative = card.is_a_step and (is_typed or bool(click.said))
         # A field may be called `reason`, and is then no comment.
         comment = {} if any(field.name == "reason" for field in filling.fields) else {"reason": click.words("reason")}
+        if click.said and filling.is_idle and not click.continues:
+            # The words are then only a comment.
+            entered, comment = None, {"reason": click.said}
         action = "approve" if click.action == "change" else click.action
         update = {
             "click": click.model_copy(update={"action": action, "values": comment}),
@@ -104,7 +108,7 @@ class Clicks:
             "is_tentative": is_tentative,
             "may_be_a_request": bool(click.said) and await self.messages.is_new_request(click.said, "send_back"),
         } | await self._as_things_stand(run, card, event, now)
-        is_open = entered.question or is_tentative
+        is_open = is_tentative or filling.entered.question
         outcome = ("prompted_again" if is_typed else "prompted") if is_open else "applied"
         return RoutedEvent(outcome, run=stored, events=[event.model_copy(update=update)])
 

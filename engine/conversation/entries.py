@@ -51,6 +51,8 @@ class Filling:
     entered: Entered
     # By field, and under "" what concerns several.
     errors: dict[str, Text]
+    # True if the click has filled in nothing, changed nothing, and left nothing to ask.
+    is_idle: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ class Entries:
     ) -> Filling:
         assert run.plan and card.task_id
         task, state = run.plan.task(card.task_id), run.tasks[card.task_id]
-        planner, is_fixed = await self.pinned(run.plan.snapshot), bool(state.ballot.yeses)
+        planner, is_fixed = await self.pinned(run.plan.snapshot), state.result is not None
         step = StepInputs(planner, run.plan, task, person, values_of(run), state.filled, is_fixed)
         settle = partial(step.settled, self._lookup(run, run.plan.snapshot))
         own = [file for file in run.attachments if file.added_at == task.task_id]
@@ -141,7 +143,8 @@ class Entries:
             revision=revision,
             question=ask and _in_words(ask),
         )
-        return Filling(fields_of(after, step.known | _inputs(after), person.language), after, entered, errors)
+        is_idle = not (ask or revision) and after.readings == before.readings
+        return Filling(fields_of(after, step.known | _inputs(after), person.language), after, entered, errors, is_idle)
 
     def _lookup(self, run: Run, snapshot: str) -> Lookup:
         return partial(self.look_up, run.principal, snapshot, run.trace_id)

@@ -35,6 +35,8 @@ def cancel_faults(reader: InputReader, task_ids: Collection[str]) -> Iterator[Fa
         path = ("cancel", "tasks", task_id)
         if task.writes:
             yield (*path, "needs"), "A cancellation cannot choose the tool for a write.", "Name it with `tool`."
+        if task.may_change or task.may_lower:
+            yield path, "A cancellation has the request's inputs as they were.", "Remove `may_change` and `may_lower`."
         for name in sorted({*_TASK_OF_THE_ORIGINAL.findall(repr(task))} - {*task_ids}):
             yield path, f"`{workflow.name}` has no task `{name}`.", suggest(name, task_ids)
     if workflow.cancel.until and not _reads_a_time(workflow.cancel.until, reader):

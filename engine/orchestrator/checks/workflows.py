@@ -22,6 +22,7 @@ from engine.orchestrator.checks.people import VACANCIES, PeopleChecker
 from engine.orchestrator.checks.risks import unguarded
 from engine.orchestrator.checks.templates import Parts, follow_up_problems, reading_faults
 from engine.orchestrator.inputs.base import Doubt, InputType, Setting
+from engine.orchestrator.inputs.formulas import parse
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.planning.cancellation import cancellation_of
@@ -53,6 +54,21 @@ def workflow_problems(workspace: Workspace, rulebook: RuleBook, catalog: Catalog
     inputs = [spec for workflow in workflows.values() for spec in workflow.entered]
     yield from rulebook.class_problems({spec.term_class for spec in inputs if spec.term_class})
     yield from follow_up_problems(workspace)
+
+
+def _leaks(path: KeyPath, kind: InputType, inputs: Mapping[str, InputType]) -> Iterator[Fault]:
+    spec = kind.spec
+    if spec.sensitive or not any(other.spec.sensitive for other in inputs.values()):
+        return
+    try:
+        read = {name for name, _ in templates.references(spec.default_from)}
+        read |= set(parse(spec.computed).names) if spec.computed else set()
+    except ValueError:
+        # It is reported as badly written.
+        return
+    for name in sorted(read & inputs.keys()):
+        if inputs[name].spec.sensitive:
+            yield path, f"`{kind.name}` would give the sensitive `{name}` away.", "Add `sensitive: true` to it."
 
 
 @dataclass
@@ -177,6 +193,7 @@ class _Checker:
                     yield from self._read_faults((*path, name, key), source.tool, source.args)
             for key, template in read.items():
                 yield from reading_faults((*path, name, key), template, known, later=inputs)
+            yield from _leaks((*path, name), kind, {**self.reader.inputs, **inputs})
             known[name] = self._parts_of(kind)
 
     def _parts_of(self, kind: InputType) -> Collection[str]:

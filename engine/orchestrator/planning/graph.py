@@ -145,6 +145,7 @@ def _task(
         args=templates.fill({name: arg for name, arg in spec.args.items() if name not in late}, context),
         late_args=late,
         checks=spec.checks,
+        has_when=is_decided_later(spec.when),
         second_person=spec.second_person,
         need=spec.mode and Need(text=str(templates.fill(spec.needs, context)), tags=spec.tags, mode=spec.mode),
     )

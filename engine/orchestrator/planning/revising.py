@@ -53,14 +53,28 @@ def revised(
     standing = {key: fact for key, fact in plan.basis.facts.items() if key.partition(".")[0] not in changed}
     facts = {key: restored_fact(key, fact, reader.inputs) for key, fact in standing.items()} | facts_of(new)
     revision = planner.plan_again(plan, inputs, facts, decided if keeps_approvals else ())
+    # Nobody has agreed to a write that the plan did not have.
+    if keeps_approvals and not _acts(revision) <= _acts(plan):
+        keeps_approvals, revision = False, planner.plan_again(plan, inputs, facts, ())
+    before = Settled(reader, settled.around, _readings(plan, {}))
+    apply_checks(before, [check for check in workflow.checks if check.warn], day)
     typed = {
         name: reading.typed if reading else LEAVE_OUT
         for name, reading in changes.items()
         if not workflow.inputs[name].computed
     }
     return Revision(
-        plan=revision, changed=list(changed), typed=typed, keeps_approvals=keeps_approvals, warnings=settled.warnings
+        plan=revision,
+        changed=list(changed),
+        typed=typed,
+        keeps_approvals=keeps_approvals,
+        warnings=settled.warnings,
+        outdated=before.warnings,
     )
+
+
+def _acts(plan: Plan) -> set[str]:
+    return {task.task_id for task in plan.tasks if task.acts}
 
 
 def _readings(plan: Plan, changed: Mapping[str, Reading | None]) -> dict[str, Reading]:

@@ -1,6 +1,10 @@
 """An approver's change to a request's inputs, and what it does to the approvals so far."""
 
+import contextlib
+from collections.abc import Iterator
+
 from config.people import Person
+from config.templates import TemplateFault
 from config.text import Text
 from engine.approvals import notices
 from engine.approvals.secrets import note_plan
@@ -9,8 +13,10 @@ from engine.contracts.plan import Plan, Revision, Task
 from engine.i18n import step_wording
 from engine.i18n.punctuation import COMMA
 from engine.run.machine import drafting, thread
+from engine.run.machine.context import worded
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice
+from engine.run.state.run import Run
 from engine.run.state.task import TaskState
 
 
@@ -19,7 +25,8 @@ def apply(step: Step, task: Task, by: Person, revision: Revision) -> None:
     run, before, after, keeps = step.run, step.plan, revision.plan, revision.keeps_approvals
     approvers = run.approvers
     step.close_all((step_wording.CHANGED_AND_APPROVED if keeps else step_wording.CHANGED_BY).format(name=by.name))
-    run.plan = after
+    outdated = [*revision.outdated, *_warnings_of_reads(run)]
+    run.plan, run.warnings = after, [warning for warning in run.warnings if warning not in outdated]
     note_plan(run, after)
     _record(step, task, by, before, revision, [person.id for person in approvers])
     run.counted_to = max(max(state.call.attempt, state.search) for state in run.tasks.values())
@@ -56,6 +63,14 @@ def differences(before: Plan, revision: Revision) -> list[Text]:
         shown = [given.shown if given else step_wording.BLANK for given in (old, new)]
         lines.append(step_wording.FROM_TO.format(label=label, before=shown[0], after=shown[1]))
     return lines
+
+
+def _warnings_of_reads(run: Run) -> Iterator[Text]:
+    """Each that a read could have given. It is made again, and then gives those that still hold."""
+    for task in run.started_tasks:
+        for check in task.checks:
+            with contextlib.suppress(TemplateFault):
+                yield from [worded(check.warn, run, result=run.results.get(task.task_id))] if check.warn else []
 
 
 def _state_for(step: Step, task: Task, changed_at: Task, *, keeps: bool) -> TaskState:

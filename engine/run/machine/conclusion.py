@@ -118,7 +118,7 @@ def _notice(run: Run, conclusion: Conclusion, reason: Text | None) -> Notice:
             notes.append(wording.SIMULATED.format(step=task.title))
         elif state.result and state.result.age is not None:
             notes.append(wording.STALE.format(step=task.title, age=show_age(state.result.age)))
-        elif task.is_write and (state.status == "done" or _undo_status(run, task)) and conclusion != "done":
+        elif task.acts and (state.status == "done" or _undo_status(run, task)) and conclusion != "done":
             words = {None: wording.ALREADY_DONE, "done": wording.UNDONE}.get(
                 _undo_status(run, task), wording.NOT_UNDONE
             )
@@ -138,6 +138,8 @@ def _shortfalls(run: Run) -> Iterator[Text]:
         state = run.tasks[task.task_id]
         if state.call.uncertain or (run.may_have_written(task) and not state.finished):
             yield wording.NOT_KNOWN.format(step=task.title)
+        elif state.status == "skipped" and task.has_when and state.trouble:
+            yield state.trouble
         elif state.status == "skipped" and task.is_manual and task.failure_tolerance_level == "degrade":
             yield step_wording.WAS_NOT_DONE.format(step=task.title)
         elif state.status == "skipped" and state.recovery.diagnosis and task.failure_tolerance_level == "degrade":

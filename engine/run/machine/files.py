@@ -1,5 +1,6 @@
 """Files that the requester adds to a request, or takes off it."""
 
+from config.templates import as_template, references
 from config.text import Text
 from engine.approvals.authority import may_amend
 from engine.contracts.delivery import Attachment, free_name
@@ -144,6 +145,14 @@ def _warn_anew(step: Step, outdated: list[Text], amount_input: str | None) -> li
     warnings = _warnings(step.run, amount_input)
     for warning in warnings:
         step.warn(warning)
+    for task in step.run.started_tasks:
+        state = step.run.tasks[task.task_id]
+        if (
+            task.has_when
+            and state.status == "unneeded"
+            and ("files", None) in references(as_template(task.only_if or ""))
+        ):
+            state.status = "waiting"
     approvals.review(step)
     return [wording.WARNING.format(warning=warning) for warning in warnings]
 

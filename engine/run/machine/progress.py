@@ -2,8 +2,9 @@
 
 from config.templates import TemplateFault, holds
 from engine.approvals.authority import may_write
+from engine.contracts.events import FindOperators
 from engine.contracts.plan import Task
-from engine.i18n import wording
+from engine.i18n import step_wording, wording
 from engine.run.machine import approvals, asking_again, calls, incidents, people, rechecking, remedies, thread, undoing
 from engine.run.machine.conclusion import conclude
 from engine.run.machine.context import values_of
@@ -48,7 +49,12 @@ def _start_ready(step: Step) -> None:
 
 def _start(step: Step, task: Task) -> None:
     run, state = step.run, step.run.tasks[task.task_id]
-    if task.only_if and not _is_called_for(task, run):
+    is_called_for = _is_called_for(task, run) if task.only_if else True
+    if is_called_for is None:
+        state.status, state.trouble = "skipped", step_wording.NOT_JUDGED.format(step=task.title)
+        step.record("not_needed", task.task_id, reason=state.trouble.en)
+        step.commands.append(FindOperators(alert=state.trouble, excluding=[]))
+    elif not is_called_for:
         state.status = "unneeded"
         step.record("not_needed", task.task_id)
     elif task.not_before and task.not_before > step.now:
@@ -94,12 +100,14 @@ def _let_go(run: Run) -> None:
             state.call.locks = []
 
 
-def _is_called_for(task: Task, run: Run) -> bool:
+def _is_called_for(task: Task, run: Run) -> bool | None:
+    """None for something that must not be done on a condition that cannot be judged."""
+    must_be_sure = task.has_when and task.acts
     # Nobody can spare a request its review by typing in a result.
-    if any(run.tasks[name].call.is_supplied for name in task.depends_on):
+    if not must_be_sure and any(run.tasks[name].call.is_supplied for name in task.depends_on):
         return True
     try:
         return holds(task.only_if or "", values_of(run))
     except TemplateFault:
         # A result that cannot be judged must not spare a request its review.
-        return True
+        return None if must_be_sure else True

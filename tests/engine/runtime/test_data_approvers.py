@@ -89,6 +89,33 @@ async def test_the_manager_of_a_person_in_the_inputs_decides_and_never_that_pers
         assert list((await move("pat", "Cee Oh")).cards("escalation")) == ["op"]
 
 
+async def test_a_gap_among_several_who_must_all_approve_is_a_seat_of_its_own(starter):
+    company(starter, spend=BY_OWNER.replace("['result:centre.owner', ceo]", "'result:centre.owner', quorum: all"))
+    starter.sql("INSERT INTO owners VALUES (7, 'pat'), (7, 'fin'), (7, 'ian')")
+    async with open_office(starter) as office:
+        await office.submit("ann", "spend 7")
+        await office.click("pat", "approve")
+        leaves(office, "ian")
+        assert list((await office.wait("2d")).cards("escalation")) == ["op"]
+        assert set((await office.click("op", "reassign", person="bob")).cards("approval")) == {"fin", "bob"}
+        await office.click("bob", "approve")
+        assert booked(starter) == []
+        await office.click("fin", "approve")
+        assert booked(starter) == ["it"]
+
+
+async def test_a_shorter_line_does_not_spare_the_director(starter):
+    async with open_office(company(starter, ascend=asking("'managers:director'"))) as office:
+        await office.submit("ann", "ascend")
+        await office.click("max", "approve")
+        directory = office.chat.company.workspace.directory
+        directory.replace(Directory([*directory, directory.get("ann").model_copy(update={"manager": "vee"})]))
+        await office.wait("2d")
+        assert booked(starter) == []
+        await office.click("vee", "approve")
+        assert booked(starter) == ["it"]
+
+
 async def test_a_table_names_the_approver_by_amount(starter):
     table = "tables: {limits: {file: data/limits.csv, gives: Who, up_to: {Limit: '{{ cost.base }}'}}}"
     company(starter, spend=asking("'table:limits'", "{cost: {type: money, label: Cost}}", table))

@@ -1,0 +1,107 @@
+"""Steps with a `when`, and fields that decide them: none is a way past an approval."""
+
+import pytest
+
+from bot.company import load_company
+from config.problems import WorkspaceError
+from tests.support.office import open_office
+from tests.support.processes import booked, company
+
+WORKFLOWS = {
+    "repair": """
+        tasks:
+          boss: {approver: manager}
+          quote: {assignee: requester, after: boss, fields: {price: {type: money, label: Price}}}
+          price_ok: {approver: manager, when: tasks.quote.price.base > 100}
+          book: {tool: book, args: {what: "{{ tasks.quote.price.amount }}"}}
+    """,
+    "refund": """
+        tasks:
+          inspect: {assignee: it, on_failure: degrade, fields: {intact: {type: boolean, label: Intact}}}
+          book: {tool: book, when: tasks.inspect.intact, args: {what: refund}}
+    """,
+    "grant": """
+        tasks:
+          look: {tool: owner_of, args: {code: 7}, checks: [{expect: "result[0].owner == 'pat'", warn: A new owner.}]}
+          review: {approver: finance, quorum: all, after: look, fields: {sum: {type: money, label: Sum}}}
+          top: {approver: ceo, when: tasks.review.sum.base > 1000}
+          book: {tool: book, args: {what: "{{ tasks.review.sum.amount }}"}}
+    """,
+    "order": """
+        inputs: {cost: {type: money, label: Cost}}
+        checks: [{expect: cost.base < 2000, warn: "{{ cost }} is over the guideline."}]
+        tasks:
+          boss: {approver: manager}
+          review: {approver: "person:fin", after: boss, may_lower: cost}
+          top: {approver: ceo, after: review}
+          no_paper: {approver: "person:pat", when: not files}
+          by_order: {tool: book, when: cost.base > 500, args: {what: order}}
+          in_cash: {tool: book, when: cost.base <= 500, args: {what: cash}}
+    """,
+}
+
+
+@pytest.fixture
+async def office(starter):
+    company(starter, **WORKFLOWS).sql("INSERT INTO owners VALUES (7, 'pat')")
+    async with open_office(starter) as opened:
+        yield opened
+
+
+async def test_a_yes_from_before_a_field_was_filled_in_does_not_count_after_it(office, starter):
+    await office.submit("ann", "repair")
+    await office.click("max", "approve")
+    heard = await office.click("ann", "done", price="90000")
+    assert (("Price", "£90,000.00") in heard.cards("approval")["max"].fields, booked(starter)) == (True, [])
+
+
+async def test_a_write_whose_condition_cannot_be_judged_is_not_made(office, starter):
+    await office.submit("ann", "refund")
+    heard = await office.click("ian", "cannot", reason="never returned")
+    assert all("condition could not be worked out" in heard.text(person) for person in ("ann", "op"))
+    assert booked(starter) == []
+
+
+async def test_fields_are_filled_in_once_for_all_who_approve_them(office, starter):
+    await office.submit("ann", "grant")
+    await office.click("fin", "approve")
+    await office.say("fin", "111")
+    heard = await office.click("fay", "approve", sum="500")
+    assert "Sum: £500.00" in heard.text("fin")
+    assert "closed" in (await office.click("fin", "confirm")).text("fin")
+    starter.sql("UPDATE owners SET owner = 'bob'")
+    assert set((await office.click("fin", "approve")).cards("approval")) == {"fin", "fay"}
+    assert "nothing has changed" in (await office.click("fin", "approve", sum="50000")).text("fin")
+    for person in ("fin", "fay"):
+        await office.click(person, "approve")
+    assert booked(starter) == [500]
+
+
+async def test_a_lowering_drops_old_warnings_and_one_that_swaps_the_write_is_approved_anew(office, starter, tmp_path):
+    (tmp_path / "q.txt").write_text("A quote")
+    for lowered, asked in (("600", "ceo"), ("400", "max")):
+        await office.do({"as": "ann", "say": "order £3000", "files": [str(tmp_path / "q.txt")]})
+        await office.click("ann", "confirm")
+        await office.click("max", "approve")
+        cards = (await office.click("fin", "approve", cost=lowered)).cards("approval")
+        assert (list(cards), "guideline" in cards[asked].text) == ([asked], False)
+
+
+async def test_taking_the_file_off_brings_back_the_approval_that_it_spared(office, starter, tmp_path):
+    (tmp_path / "q.txt").write_text("A quote")
+    await office.do({"as": "ann", "say": "order £600", "files": [str(tmp_path / "q.txt")]})
+    await office.click("ann", "confirm")
+    await office.say("ann", "remove q.txt")
+    assert list((await office.click("max", "approve")).cards("approval")) == ["pat"]
+    card = (await office.click("pat", "approve")).cards("approval")["fin"].card
+    # Words that change no value are a comment.
+    await office.say("fin", f"Approve {card.id[-6:]} if it is under warranty")
+    assert "under warranty" in (await office.click("fin", "confirm")).cards("approval")["ceo"].text
+
+
+def test_what_is_worked_out_from_a_sensitive_input_must_be_sensitive(starter):
+    salary = "salary: {type: money, label: Salary, sensitive: true}"
+    yearly = "yearly: {type: money, label: Yearly, computed: salary * 12}"
+    company(starter, pay=f"inputs: {{{salary}, {yearly}}}\ntasks: {{ok: {{approver: manager}}}}")
+    with pytest.raises(WorkspaceError, match="would give the sensitive `salary` away"):
+        load_company(starter.root)
