@@ -52,7 +52,7 @@ async def propose_cancellation(
     if await store.reservations.taken(reservations, run_id):
         return refusal(_BEING_CANCELLED.format(id=stored.run.id))
     try:
-        plan = planner.plan_with(workflow, inputs_from(stored.run, workflow), person, now)
+        plan = planner.builder.build(workflow, [], inputs_from(stored.run, workflow), person.facts)
     except TemplateFault as fault:
         return refusal(_FAULTY.format(fault=fault))
     plan = plan.model_copy(update={"is_fixed": True, "reservations": reservations})

@@ -1,21 +1,20 @@
 """From a draft to a plan, the next question, or a refusal."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from functools import cache, partial
-from zoneinfo import ZoneInfo
 
 from config.catalogues import SOURCE_LANGUAGE
 from config.people import Person
-from config.templates import Context, TemplateFault, as_template, fill, holds
+from config.templates import Context, TemplateFault, as_template
 from config.text import Text
 from config.tools.base import FileType, ToolSpec
 from config.workflows import RECEIPTS, Workflow
 from config.workspace import Workspace
 from engine.contracts.draft import Draft, Turn
-from engine.contracts.plan import Ask, Basis, Choice, Counted, Input, Plan, Proposal, WantedDocument
+from engine.contracts.plan import Ask, Choice, Counted, Input, Plan, Proposal
 from engine.contracts.ports import Catalog, Finder
 from engine.i18n import _
 from engine.i18n.formats import show_date
@@ -35,14 +34,15 @@ from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.inputs.unread import possibly_given
 from engine.orchestrator.llm.improvising import plan_of
 from engine.orchestrator.planning import delegation
-from engine.orchestrator.planning.cancellation import cancellable_until, with_cancellations
-from engine.orchestrator.planning.facts import facts_of, restored_fact, stored_fact
+from engine.orchestrator.planning.builder import PlanBuilder, basis_of
+from engine.orchestrator.planning.cancellation import with_cancellations
+from engine.orchestrator.planning.facts import facts_of, restored_fact
 from engine.orchestrator.planning.fixing import ToolFixer, Undecided
-from engine.orchestrator.planning.graph import FixTool, build_tasks, omitted_tasks
+from engine.orchestrator.planning.graph import FixTool
 from engine.orchestrator.planning.precedents import OTHER_POLICY, policy_day, which_precedent, with_inherited
 from engine.orchestrator.planning.secrets import with_secrets
-from engine.orchestrator.planning.totals import total_facts, values_in
-from ontology.rules import Fact, Rule, RuleBook, Term
+from engine.orchestrator.planning.totals import total_facts
+from ontology.rules import Rule, RuleBook, Term
 
 # Gives the plan of a workflow that is a report, or the reason why this person cannot have it.
 PlanReport = Callable[[Workflow, dict[str, Input], Person, datetime], Plan | Text]
@@ -60,6 +60,7 @@ class Planner:
         self._workspace, self._rulebook, self._catalog, self._plan_report = workspace, rulebook, catalog, plan_report
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
         self.rulebook, self.base_currency = rulebook, workspace.settings.currencies.base
+        self.builder = PlanBuilder(workspace, rulebook, catalog)
         self._readers: dict[tuple[str, str, str], InputReader] = {}
         # Marks of the plans that it has made lately. Any change to the workspace makes a new planner.
         self._made: set[Hashable] = set()
@@ -119,10 +120,6 @@ class Planner:
 
     def today(self, person: Person, now: datetime) -> date:
         return now.astimezone(self._workspace.settings.offices[person.office].zone).date()
-
-    def plan_with(self, workflow: Workflow, inputs: dict[str, Input], person: Person, now: datetime) -> Plan:
-        """From inputs that are settled, and with no rules. Raises TemplateFault."""
-        return self._plan(workflow, [], inputs, person.facts, lambda _: None)
 
     def readable_by(self, person: Person) -> list[ToolSpec]:
         scopes = self._workspace.settings.scopes_of(person)
@@ -218,24 +215,9 @@ class Planner:
         if not plan.basis or counted == plan.counted:
             return plan
         facts = {key: restored_fact(key, fact, self.inputs_of(plan)) for key, fact in plan.basis.facts.items()}
-        return self.plan_again(plan.model_copy(update={"counted": counted}), plan.inputs, facts, ())
-
-    def plan_again(
-        self, plan: Plan, inputs: dict[str, Input], facts: Mapping[str, Fact], kept: Collection[str]
-    ) -> Plan:
-        """With other inputs. The `kept` tasks stay whatever their `when` now says, and so does each write's tool."""
-        assert plan.basis
-        workflow, day = self.workflow_of(plan), plan.basis.day
-        facts = {**facts, **total_facts(workflow, values_in(inputs), plan.counted)}
-        rules = self._rulebook.applying(
-            workflow.name, facts, plan.requester, day, self._workspace.directory.departments
+        return self.builder.rebuild(
+            self.workflow_of(plan), plan.model_copy(update={"counted": counted}), plan.inputs, facts, ()
         )
-        tools = {task.task_id: task.selection for task in plan.tasks}
-        again = self._plan(workflow, rules, inputs, plan.requester, lambda task: tools.get(task.task_id), kept)
-        same = {"reservations": plan.reservations, "file_refs": plan.file_refs, "is_fixed": plan.is_fixed}
-        again = again.model_copy(update={**same, "counted": plan.counted, "basis": _basis(workflow, day, facts)})
-        proposal = with_secrets(Proposal(outcome="plan", plan=again), workflow, rules)
-        return proposal.plan or again
 
     def _propose(
         self, workflow: Workflow, draft: Draft, person: Person, fetched: Fetched, fix_tool: FixTool
@@ -262,7 +244,7 @@ class Planner:
             return _refusal(workflow, report) if isinstance(report, Text) else proposal(outcome="plan", plan=report)
         try:
             day, rules = self._rules_for(workflow, readings, draft, person, today)
-            plan = self._plan(workflow, rules, inputs, person.facts, fix_tool)
+            plan = self.builder.build(workflow, rules, inputs, person.facts, fix_tool)
         except Undecided as undecided:
             return proposal(outcome="ask", ask=undecided.ask)
         files = [
@@ -272,7 +254,7 @@ class Planner:
             update={
                 "reservations": sheet.reservations,
                 "file_refs": [file["file_ref"] for file in files],
-                "basis": _basis(workflow, day, facts_of(readings)),
+                "basis": basis_of(workflow, day, facts_of(readings)),
             }
         )
         if len(self._made) >= _PLANS_REMEMBERED:
@@ -305,11 +287,8 @@ class Planner:
         self, workflow: Workflow, readings: Mapping[str, Reading], draft: Draft, person: Person, today: date
     ) -> tuple[date, list[Rule]]:
         """The day whose rules count, and those of them that apply. Raises Undecided."""
-        departments = self._workspace.directory.departments
         alone = total_facts(workflow, {name: reading.value for name, reading in readings.items()})
-        applying = partial(
-            self._rulebook.applying, workflow.name, facts_of(readings) | alone, person.facts, departments=departments
-        )
+        applying = partial(self.builder.rules_for, workflow, facts_of(readings) | alone, person.facts)
         rules = applying(today)
         then = next((reading.value for reading in readings.values() if isinstance(reading.value, date)), today)
         then = then.date() if isinstance(then, datetime) else then
@@ -328,62 +307,10 @@ class Planner:
         tested = inputs_in([as_template(task.when) for task in workflow.tasks.values() if task.when], workflow.inputs)
         return {*tested, *(condition.name.partition(".")[0] for condition in conditions if condition.source == "input")}
 
-    def _plan(
-        self,
-        workflow: Workflow,
-        rules: Sequence[Rule],
-        inputs: dict[str, Input],
-        requester: dict[str, str],
-        fix_tool: FixTool,
-        kept: Collection[str] = (),
-    ) -> Plan:
-        left_out = [name for name in (*workflow.inputs, RECEIPTS) if name not in inputs]
-        values = {name: given.value for name, given in inputs.items()}
-        context = {**dict.fromkeys(left_out), **values, "requester": requester}
-        omitted = [name for name in omitted_tasks(workflow, context) if name not in kept]
-        return Plan(
-            workflow=workflow.name,
-            title=workflow.title,
-            snapshot=self.snapshot,
-            scopes=workflow.scopes,
-            requester=requester,
-            inputs=inputs,
-            left_out=left_out,
-            tasks=build_tasks(workflow, rules, self._catalog, context, fix_tool, partial(self._zone, context), omitted),
-            omitted=omitted,
-            documents=list(self._documents(workflow, context)),
-            duplicate_when_same=[name for name in workflow.duplicate_when_same if name in inputs],
-            done=workflow.done,
-            cancellable_until=cancellable_until(workflow, inputs, self._zone(context, None)),
-            public=workflow.public,
-            is_sensitive=workflow.is_sensitive,
-            keep_off=workflow.keep_off,
-        )
-
-    def _zone(self, context: Context, person_input: str | None) -> ZoneInfo:
-        offices = self._workspace.settings.offices
-        person = self._workspace.directory.last_known(str(context[person_input])) if person_input else None
-        office = offices.get(person.office if person else context["requester"]["office"])
-        return (office or next(iter(offices.values()))).zone
-
-    def _documents(self, workflow: Workflow, context: Context) -> Iterator[WantedDocument]:
-        for name, document in workflow.documents.items():
-            if document.when is None or holds(document.when, context):
-                find, search = document.find, {}
-                if find and (tool := self._catalog.describe(find.tool)) and not tool.is_off:
-                    search = {"tool": find.tool, "args": fill(find.args, context)}
-                yield WantedDocument(name=name, label=document.label, words=document.words, **search)
-
 
 def _is_blank(name: str, settled: Settled) -> bool:
     is_open = not (settled.reader.inputs[name].spec.computed or is_stood_in_for(name, settled))
     return is_open and not (name in settled.readings or name in settled.excluded)
-
-
-def _basis(workflow: Workflow, day: date, facts: Mapping[str, Fact]) -> Basis | None:
-    if not workflow.totals and not any(task.may_change or task.may_lower for task in workflow.tasks.values()):
-        return None
-    return Basis(day=day, facts={key: stored_fact(fact) for key, fact in facts.items()})
 
 
 def _steps(plan: Plan) -> frozenset[Hashable]:

@@ -52,10 +52,10 @@ def revised(
     }
     standing = {key: fact for key, fact in plan.basis.facts.items() if key.partition(".")[0] not in changed}
     facts = {key: restored_fact(key, fact, reader.inputs) for key, fact in standing.items()} | facts_of(new)
-    revision = planner.plan_again(plan, inputs, facts, decided if keeps_approvals else ())
+    revision = planner.builder.rebuild(workflow, plan, inputs, facts, decided if keeps_approvals else ())
     # Nobody has agreed to a write that the plan did not have.
     if keeps_approvals and not _acts(revision) <= _acts(plan):
-        keeps_approvals, revision = False, planner.plan_again(plan, inputs, facts, ())
+        keeps_approvals, revision = False, planner.builder.rebuild(workflow, plan, inputs, facts, ())
     before = Settled(reader, settled.around, _readings(plan, {}))
     apply_checks(before, [check for check in workflow.checks if check.warn], day)
     typed = {

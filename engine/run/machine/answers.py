@@ -105,12 +105,12 @@ def _answered(step: Step, question: Question, event: Clicked) -> None:
         drafting.typed(step, question, click.typed)
     elif action == "cancel":
         step.end("withdrawn", wording.YOU_WITHDREW if step.run.tasks else wording.YOU_CANCELLED)
-    elif action == "resubmit":
+    elif action == SUBMIT and event.entered:
+        drafting.submitted(step, event.entered.so_far)
+    elif action in ("resubmit", SUBMIT):
         drafting.plan_again(step)
     elif action in ("edit", "form"):
         drafting.open_form(step, question)
-    elif action == SUBMIT and event.entered:
-        drafting.submitted(step, event.entered.so_far)
     elif action == "confirm" and step.run.status == "running":
         step.run.to_confirm, step.run.confirmed_digest = None, question.digest
     elif action == "confirm":
