@@ -39,7 +39,7 @@ async def fill_in_on_a_phone(address):
         await second.get_by_label("数量").fill("0")
         await page.get_by_label("报价单").set_input_files(QUOTE)
         await page.get_by_role("button", name="提交").click()
-        await expect(page.locator("#error-items")).to_be_visible()
+        await expect(second.get_by_label("数量")).to_have_attribute("aria-invalid", "true")
         await expect(page.get_by_role("checkbox", name="报价.pdf")).to_be_checked()
         assert await page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 

@@ -62,12 +62,6 @@ class Sheet:
         lists = [one.name for one in self.form.fields if one.widget == "rows" and one.name in self.entries]
         return self.entries | {name: list(filter(_has_entries, rows_in(self.entries[name]))) for name in lists}
 
-    @property
-    def changed(self) -> dict[str, Entry]:
-        """Without the lists that are as the form had them, whose rows may stand for more than they show."""
-        same = [one.name for one in self.form.fields if one.columns and self.filled.get(one.name) == _editable(one)]
-        return {name: entry for name, entry in self.filled.items() if name not in same}
-
     def open_ranges(self, language: Language) -> dict[str, str]:
         """Read as words, half of a range might pass for a single day."""
         lacking = [one for one in self.form.fields if lacks_an_end(one, self.entries.get(one.name, ""))]
@@ -126,11 +120,6 @@ class Sheet:
             columns = [_with_currency_of(rows[0], one) for one in listed.columns] if rows else listed.columns
             drawn.append([self._control(one, f"{path}.{one.name}", cells.get(one.name, "")) for one in columns])
         return drawn
-
-
-def _editable(listed: Field) -> list[dict[str, str]]:
-    names = [column.name for column in listed.columns if not column.is_read_only]
-    return [{name: row.get(name, "") for name in names} for row in rows_in(listed.entry)]
 
 
 def _with_currency_of(row: dict[str, str], column: Field) -> Field:

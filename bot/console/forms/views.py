@@ -92,7 +92,7 @@ class FormView:
         sheet = Sheet.of(await self._open(), posted, self._language)
         # A field whose choices depend on other entries is there only once those are.
         if not all(map(sheet.field_at, posted.values.getall(":field", []))):
-            later = (await self._open(values=sheet.changed)).fields
+            later = (await self._open(values=sheet.filled)).fields
             fields = [*sheet.form.fields, *(field for field in later if not sheet.field_at(field.name))]
             return Sheet.of(sheet.form.model_copy(update={"fields": fields}), posted, self._language)
         return sheet
@@ -111,7 +111,7 @@ class FormView:
 
     async def _search(self, sheet: Sheet, path: str, words: str) -> list[Option]:
         without_row = ".".join(path.split(".")[::2])
-        click = self._click(sheet.form.action, values=sheet.changed)
+        click = self._click(sheet.form.action, values=sheet.filled)
         return await self.running.engine.forms.search(click, without_row, words)
 
     async def _offer_near_matches(self, sheet: Sheet) -> None:
@@ -125,7 +125,7 @@ class FormView:
         # Errors count rows without the blank ones.
         sheet.entries = sheet.filled
         files = {name: [one.attachment(self.access) for one in some] for name, some in sheet.uploads.items() if some}
-        click = click.model_copy(update={"values": sheet.changed, "attachments": files})
+        click = click.model_copy(update={"values": sheet.filled, "attachments": files})
         try:
             found = await self.running.engine.forms.check(click)
             sheet.errors = found | sheet.open_ranges(self._language) | sheet.errors
@@ -189,7 +189,7 @@ class FormView:
     async def _redrawn(self, sheet: Sheet, alert: str = "", status: int = 200) -> web.Response:
         """With the totals and the choices that follow from what is entered now."""
         try:
-            sheet.follow(await self._open(values=sheet.changed))
+            sheet.follow(await self._open(values=sheet.filled))
         except FormRefused as refusal:
             sheet.follow(None)
             alert = str(refusal)
