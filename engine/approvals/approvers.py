@@ -57,7 +57,7 @@ class ApproverResolver:
             return self._for_manual_task(data)
         earlier = [vote for name, state in run.tasks.items() if name != task.task_id for vote in state.ballot.yeses]
         needs_another = _needs_another_person(run, task)
-        barred = {requester, *(subjects_of(run.plan, task) if run.plan else ()), *ballot.counted}
+        barred = {requester, *(subjects_of(run.plan) if run.plan else ()), *ballot.counted}
         barred |= Ballot(votes=earlier).counted if needs_another else set()
         named, vacancies = self._approvers(data)
         tiers, lacking = self._seats(data, named, vacancies, barred)

@@ -25,10 +25,12 @@ def has_a_stake(run: Run, task: Task) -> bool:
     )
 
 
-def subjects_of(plan: Plan, task: Task) -> set[str]:
-    """The people whom an approval is about. They have no more say in it than the requester."""
-    selectors = map(parse_selector, task.approvers)
-    names = [selector.of for selector in selectors if selector.kind != "input" and selector.of in task.among]
+def subjects_of(plan: Plan) -> set[str]:
+    """The people whom a request is about. They have no more say in it than its requester."""
+    selectors = [parse_selector(selector) for task in plan.tasks if task.among for selector in task.approvers]
+    people = {name for task in plan.tasks for name in task.among}
+    chosen_to_decide = {selector.of for selector in selectors if selector.kind == "input"}
+    names = (people & {selector.of for selector in selectors}) - chosen_to_decide
     return {str(plan.inputs[name].value) for name in names if name in plan.inputs}
 
 
@@ -69,7 +71,7 @@ def refusal_to_involve(run: Run, question: Question, by: Person, other: Person, 
         return _refusal_to_assign(run, by, other, ballot.transfers)
     if is_requester(run, other):
         return wording.NOT_TO_REQUESTER
-    if other.id in subjects_of(run.plan, task):
+    if other.id in subjects_of(run.plan):
         return wording.NOT_TO_SUBJECT.format(name=other.name)
     if other.id == by.id:
         return wording.NOT_TO_YOURSELF
@@ -171,4 +173,4 @@ def may_start_again(run: Run) -> bool:
         if run.plan and (task := run.plan.task(name)).is_write
     ]
     is_a_report = bool(run.plan) and not run.has_requester
-    return run.status == "failed" and bool(run.draft or is_a_report) and not any(written)
+    return run.status == "failed" and bool(run.draft or is_a_report) and not (any(written) or run.has_manual_work)

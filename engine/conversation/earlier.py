@@ -71,7 +71,7 @@ class EarlierRequests:
             return None
         values = totals.values_in(plan.inputs)
         day = totals.first_day(workflow, values, self.planner.inputs_of(plan))
-        since = day and datetime.combine(day, time(), UTC) - _MARGIN
+        since = datetime.combine(day, time(), UTC) - _MARGIN if day else None
         standing = await self.store.summaries.standing(plan.requester["id"], workflow.name, since=since, but=run_id)
         return Count(totals.count(workflow, values, standing.requests), standing)
 

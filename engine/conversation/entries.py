@@ -223,7 +223,7 @@ def _revision(step: StepInputs, settled: Settled, run: Run) -> Revision | None:
         reading, before = settled.readings.get(name), step.plan.inputs.get(name)
         if (reading and reading.typed) != (before and before.typed):
             changes[name] = reading
-    if changes and not may_change(run):
+    if changes and not (may_change(run) and run.can_be_asked):
         raise Unusable(wording.TOO_LATE_TO_CHANGE)
     decided = [step.task.task_id, *(name for name, state in run.tasks.items() if state.ballot.votes)]
     return revised(step.planner, step.plan, step.task, changes, decided) if changes else None

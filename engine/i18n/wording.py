@@ -145,6 +145,7 @@ REASSIGNED = _("Reassigned: the approvers have changed")
 REQUESTER_LEFT = _("Withdrawn: the requester has left")
 STILL_OPEN = _("Nothing was decided, and the request's card is still open")
 NEW_WARNING = _("There is a new warning: please decide on the new card")
+BEING_APPROVED_AGAIN = _("On hold: the request is being approved again")
 TOOL_CHANGED = _("The tool has been changed: see the new card")
 NOT_NEEDED = _("No longer needed")
 

@@ -77,7 +77,7 @@ def _another_try(run: Run, task: Task, result: Result, diagnosis: Diagnosis) -> 
 def _may_repair(run: Run) -> bool:
     """Only while nothing has been written, since a new plan would not know of it."""
     assert run.plan
-    has_inputs = run.principal.kind == "person" and run.draft and run.plan.is_editable
+    has_inputs = run.principal.kind == "person" and run.draft and run.plan.is_editable and not run.has_manual_work
     writes = [state for task_id, state in run.tasks.items() if run.plan.task(task_id).is_write and state.call.tool]
     return bool(has_inputs) and all(map(_surely_not_made, writes)) and run.repairs < MAX_REPAIRS
 

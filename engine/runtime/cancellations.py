@@ -81,6 +81,8 @@ async def is_refused_by_now(store: Store, planner: Planner, plan: Plan, person: 
 def marks_of(before: Run, run: Run) -> list[Effect]:
     """For the commit in which a cancellation is concluded, so that the two runs never disagree."""
     is_carried_out = not before.concluded and run.status in ("done", "partly_done")
+    if run.status == "partly_done":
+        is_carried_out &= any(task.acts and run.tasks[task.task_id].status == "done" for task in run.started_tasks)
     return [MarkCancelled(run.plan.cancels, run)] if is_carried_out and run.plan and run.plan.cancels else []
 
 

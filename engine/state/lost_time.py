@@ -17,11 +17,14 @@ from engine.state.store import Store
 # A switch that keeps them for the next restore, which may be of the same backup.
 _FINDINGS = "lost_time"
 _STOPPED = ("withdrawn", "rejected", "expired", "failed")
+# The audit records after which a write may have had other arguments.
+_CHANGES = ("reopened", "revised", "filled_in", "done")
 _CONFIRM = _(
     "Errand was restored from a backup, and has lost what happened to this request since. Confirm it only if you "
     "have not withdrawn or changed it, and nobody has rejected it."
 )
 _WARNING = _("This request was restored from a backup. It may have been rejected or withdrawn since.")
+_PERHAPS_DONE = _("This request was restored from a backup. Someone may have done “{step}” since, so look first.")
 _TERMS = sa.tuple_(*(tables.delegations.c[name] for name in ("person", "delegate", "starts", "ends")))
 
 
@@ -40,7 +43,7 @@ class Since:
         database, switches, runs, audit = store.database, store.switches, tables.runs, tables.audit
         await switches.refresh()
         amended = await database.read(
-            sa.select(audit.c.run_id).where(audit.c.kind == "reopened", audit.c.at >= backed_up)
+            sa.select(audit.c.run_id).where(audit.c.kind.in_(_CHANGES), audit.c.at >= backed_up)
         )
         ended = await database.read(sa.select(runs.c.id).where(runs.c.status.in_(_STOPPED)))
         known = {row.id for row in await database.read(sa.select(runs.c.id))}
@@ -72,6 +75,8 @@ class Since:
             run.may_have = "changed"
         if self.findings.get(run.id) == "unknown":
             _ask_whether_it_still_stands(run)
+        if run.id in self.findings:
+            _doubt_what_people_did(run)
         run.doubted = []
         for task in run.started_tasks:
             state = run.tasks[task.task_id]
@@ -85,6 +90,16 @@ class Since:
             question.remind_at = dict.fromkeys(question.remind_at, now)
             question.resend_at = None if question.kind == "approval" and not run.is_decided_singly else now
         return run
+
+
+def _doubt_what_people_did(run: Run) -> None:
+    for task in run.started_tasks:
+        if run.tasks[task.task_id].finished:
+            continue
+        if task.fields or task.may_change or task.may_lower:
+            run.may_have = run.may_have or "changed"
+        if task.is_manual and (warning := _PERHAPS_DONE.format(step=task.title)) not in run.warnings:
+            run.warnings.append(warning)
 
 
 def _ask_whether_it_still_stands(run: Run) -> None:

@@ -1,18 +1,23 @@
 """Whether those whom a task names can be found, and whether what they may enter makes sense."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from config.approvers import MANAGER, REQUESTER, Selector, parse_selector
 from config.people import Directory
 from config.problems import Fault, KeyPath, suggest
-from config.workflows import TaskSpec, Workflow
+from config.workflows import InputSpec, TaskSpec, Workflow
 from engine.orchestrator.inputs.base import InputType
 
 # How the problems begin that someone's leaving can cause.
 VACANCIES = NOBODY_HOLDS, NO_PERSON, TOO_FEW = "Nobody holds the role", "There is no person", "Too few people are named"
 # The fields of a form that hold a quantity.
 _CAN_BE_LOWERED = ("money", "number")
+
+
+def _chosen_by(spec: InputSpec, name: str) -> bool:
+    return spec.term_source is not None and re.search(rf"\{{\{{.*\b{name}\b", repr(spec.term_source.args)) is not None
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,8 @@ class PeopleChecker:
             yield (key,), f"There is no input `{name}`.", suggest(name, self.inputs)
         elif kind.takes_files:
             yield (key,), f"An approver cannot change the file `{name}`.", "Give the task a file among its `fields`."
+        elif chosen := [other for other, spec in self.workflow.inputs.items() if _chosen_by(spec, name)]:
+            yield (key,), f"The choices of `{chosen[0]}` depend on `{name}`.", "Let the approver send it back instead."
         elif key == "may_lower" and kind.widget not in _CAN_BE_LOWERED:
             yield (key,), f"`{name}` is no amount or number, so it cannot be lowered.", "Use `may_change`."
 

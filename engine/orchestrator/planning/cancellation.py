@@ -52,7 +52,8 @@ def cancellable_until(workflow: Workflow, inputs: Mapping[str, Input], zone: tzi
 def inputs_from(original: Run, cancellation: Workflow) -> dict[str, Input]:
     """Being an input, `original` is shown on the cards and covered by the approvals."""
     assert original.plan
-    tasks = original.plan.tasks
+    # A write that was never made has no key, so that nothing takes it back.
+    tasks = [task for task in original.plan.tasks if original.tasks[task.task_id].status == "done"]
     value: dict[str, Any] = {
         "id": original.id,
         "keys": {task.task_id: original.idempotency_key(task.task_id) for task in tasks},

@@ -121,7 +121,7 @@ def _ask(step: Step, task: Task, question: Question | None, panel: Panel) -> Que
 
 def _open(step: Step, task: Task, notice: Notice) -> Question:
     run = step.run
-    is_changeable = bool(task.may_change or task.may_lower) and may_change(run)
+    is_changeable = bool(task.may_change or task.may_lower) and may_change(run) and run.can_be_asked
     offered = {"send_back": may_amend(run), "ask": run.can_be_asked, "change": is_changeable}
     labels = wording.APPROVAL_ACTIONS | step_wording.MORE_APPROVAL_ACTIONS
     actions = {name: label for name, label in labels.items() if offered.get(name, True)}

@@ -28,6 +28,10 @@ def approve_again(step: Step, write: Task, why: Text) -> None:
     for approval in approvals:
         asked = run.tasks[approval.task_id]
         asked.status, asked.ballot.votes, asked.ballot.is_escalated = "waiting", [], False
+    for task in step.plan.tasks:
+        if task.is_manual and (card := run.question_on(task.task_id)) and is_held_back(step, task):
+            step.close(card, wording.BEING_APPROVED_AGAIN)
+            run.tasks[task.task_id].status = "waiting"
     if not needed and run.principal.kind == "person":
         run.to_confirm = wording.STILL_WANTED
 

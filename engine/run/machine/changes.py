@@ -42,7 +42,7 @@ def apply(step: Step, task: Task, by: Person, revision: Revision) -> None:
         step.warn(warning)
     if keeps and run.confirmed_digest == before.digest:
         run.confirmed_digest = after.digest
-    elif run.principal.kind == "person":
+    elif not keeps:
         run.to_confirm = step_wording.CONFIRM_CHANGE.format(name=by.name)
     comment = thread.add(step, "change", by, COMMA.join(differences(before, revision)))
     notice = Notice(

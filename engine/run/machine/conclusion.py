@@ -34,7 +34,8 @@ def conclude(step: Step) -> None:
     run.status, run.seeking, run.seeking_since = conclusion, None, None
     for state in run.tasks.values():
         state.due = None
-    if run.ending and not any(_may_stand(run, task) for task in _tasks(run)):
+    has_fallen_short = run.ending or (conclusion == "partly_done" and step.plan.cancels)
+    if has_fallen_short and not any(_may_stand(run, task) for task in _tasks(run)):
         run.reservations = []
     step.record("concluded", conclusion=conclusion, **({"reason": reason.en} if reason else {}))
     for task in (*owed_tasks(run), *_called_off(run)):
@@ -103,7 +104,7 @@ def _undo_status(run: Run, task: Task) -> str | None:
 
 def _may_stand(run: Run, task: Task) -> bool:
     state = run.tasks[task.task_id]
-    return task.is_write and (
+    return task.acts and (
         state.call.uncertain
         or run.may_have_written(task)
         or (state.status == "done" and _undo_status(run, task) != "done")

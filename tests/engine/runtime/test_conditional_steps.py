@@ -3,7 +3,9 @@
 import pytest
 
 from bot.company import load_company
+from bot.server.unattended import plan_for
 from config.problems import WorkspaceError
+from engine.contracts.request import Job, Principal
 from tests.support.office import open_office
 from tests.support.processes import booked, company
 
@@ -26,6 +28,15 @@ WORKFLOWS = {
           review: {approver: finance, quorum: all, after: look, fields: {sum: {type: money, label: Sum}}}
           top: {approver: ceo, when: tasks.review.sum.base > 1000}
           book: {tool: book, args: {what: "{{ tasks.review.sum.amount }}"}}
+    """,
+    "handout": """
+        inputs: {who: {type: person, label: Who}}
+        tasks:
+          look: {tool: owner_of, args: {code: 7}, checks: [{expect: "result[0].owner == 'pat'", warn: A new owner.}]}
+          boss: {approver: manager of who, after: look}
+          money: {approver: finance, after: boss, may_change: who}
+          hand_over: {assignee: it}
+          book: {tool: book, args: {what: "{{ who }}"}}
     """,
     "order": """
         inputs: {cost: {type: money, label: Cost}}
@@ -97,6 +108,32 @@ async def test_taking_the_file_off_brings_back_the_approval_that_it_spared(offic
     # Words that change no value are a comment.
     await office.say("fin", f"Approve {card.id[-6:]} if it is under warranty")
     assert "under warranty" in (await office.click("fin", "confirm")).cards("approval")["ceo"].text
+
+
+async def test_its_subject_decides_no_step_and_a_task_stops_while_its_approvals_are_void(office, starter):
+    await office.say("ann", "handout")
+    await office.submit("ann", "Fin One")
+    assert list((await office.click("ceo", "approve")).cards("approval")) == ["fay"]
+    starter.sql("UPDATE owners SET owner = 'bob'")
+    assert list((await office.click("fay", "approve")).cards("approval")) == ["ceo"]
+    assert not [card for run in await office.runs() for card in run.open_questions if card.kind == "task"]
+
+
+async def test_a_change_to_a_request_that_a_system_made_is_confirmed_by_its_person(office, starter):
+    running = office.chat.dry_run.running
+    principal, ann = (
+        Principal(kind="webhook", id="hr", owner="op", acts_for="ann"),
+        running.company.workspace.directory.get("ann"),
+    )
+    plan = await plan_for(running, principal, ann, running.company.planner.workflows["handout"], {"who": "bob"})
+    await office.chat.dry_run.submit(Job(id="1", principal=principal, plan=plan))
+    await office.click("max", "approve")
+    await office.click("fin", "approve", who="ivy")
+    for person in ("vee", "fin"):
+        await office.click(person, "approve")
+    assert booked(starter) == []
+    await office.click("ann", "confirm")
+    assert booked(starter) == ["ivy"]
 
 
 def test_what_is_worked_out_from_a_sensitive_input_must_be_sensitive(starter):

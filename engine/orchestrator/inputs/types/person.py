@@ -120,7 +120,7 @@ class PersonInput(InputType, name="person"):
         return people if len(people) <= MAX_CHOICES_SHOWN else ()
 
     def accept(self, candidate: Person, today: date) -> Reading:
-        return Reading(candidate.id, _shown(candidate), candidate.id, {"": candidate.id} | candidate.facts)
+        return Reading(candidate.id, _shown(candidate), candidate.id, {"": candidate.id, **candidate.facts})
 
     def _search(self, words: str, limit: int) -> list[Person]:
         glossary = _glossary(self._to_choose_from()) if self.spec.among else self._known.index(_glossary)
