@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from config.approvers import MANAGER, PERSON, REQUESTER, asks_in_turn, managers_up, parse_selector, person_in
 from config.people import Directory, Person
@@ -69,7 +70,7 @@ class ApproverResolver:
         # An earlier yes has filled in no fields.
         is_asked_anew = ballot.votes or needs_another or task.fields
         if carried := self._carried(own, [] if is_asked_anew else _informed_yeses(run, task), lacking):
-            return Panel(lacking=lacking, carried=carried, copy_to=self._copied(data))
+            return Panel(lacking=lacking, carried=carried, **self._copied(data))
         unreachable = run.tasks[task.task_id].unreachable
         seats = []
         for key, holders in own.items():
@@ -116,11 +117,11 @@ class ApproverResolver:
             vacancy=next((vacancy.reason for vacancy in vacancies.values()), None),
             timing={name: timing_for(person, settings, self.now) for name, person in people.items()},
             above={name: above for name, person in people.items() if (above := self._people.get(person.manager))},
-            copy_to=self._copied(data),
             changes_at=min((edge for edge in edges if edge > self.now), default=None),
             link_url=links.url,
             link_lasts=links.last_for,
             mails_links=bool(links.mail_tool),
+            **self._copied(data),
         )
 
     def _without_needless_waits(self, seats: list[Seat], lacking: int, run: Run) -> list[Seat]:
@@ -268,10 +269,12 @@ class ApproverResolver:
                 carried[vote.person.id] = Vote(seat=key, person=vote.person, digest=vote.digest)
         return list(carried.values())[: max(0, lacking)]
 
-    def _copied(self, data: DataSelectors) -> list[Person]:
-        requester, (named, _) = data.run.principal.answerable, self._named(data.task.copy_to, data)
+    def _copied(self, data: DataSelectors) -> dict[str, Any]:
+        requester, (named, vacancies) = data.run.principal.answerable, self._named(data.task.copy_to, data)
         groups = [group for tiers in named.values() for group in tiers[:1]]
-        return list({person.id: person for group in groups for person in group if person.id != requester}.values())
+        groups += [vacancy.others for vacancy in vacancies.values()]
+        people = {person.id: person for group in groups for person in group if person.id != requester}
+        return {"copy_to": [*people.values()], "uncopied": next((gap.reason for gap in vacancies.values()), None)}
 
 
 def _informed_yeses(run: Run, task: Task) -> list[Vote]:

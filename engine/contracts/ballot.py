@@ -60,6 +60,8 @@ class Panel(Contract):
     # Each holder's manager.
     above: dict[str, Person] = {}
     copy_to: list[Person] = []
+    # Why data names nobody to copy in, if it does not.
+    uncopied: Text | None = None
     # When a delegation begins or ends.
     changes_at: datetime | None = None
     requester_left: bool = False

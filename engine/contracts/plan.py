@@ -131,6 +131,11 @@ class Task(Contract):
     def is_approval(self) -> bool:
         return self.required_role is not None
 
+    def asks_the_same_as(self, earlier: "Plan") -> bool:
+        """Whether it is a read whose result under that plan is still its result."""
+        is_plain_read = not (self.acts or self.is_approval or self.late_args or self.only_if)
+        return is_plain_read and any((task.task_id, task.args) == (self.task_id, self.args) for task in earlier.tasks)
+
     @property
     def is_manual(self) -> bool:
         return bool(self.assignees)

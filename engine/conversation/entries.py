@@ -128,8 +128,8 @@ class Entries:
             revision = None if errors else await asyncio.to_thread(_revision, step, after, run)
         except Unusable as unusable:
             trouble = errors[(unusable.ask.input if unusable.ask else None) or ""] = unusable.reason
-        # Another day or kind is added up with other requests.
-        if revision and not revision.keeps_approvals:
+        # It is added up with the requester's other requests as they are now.
+        if revision:
             plan = await EarlierRequests(self.store, planner).with_totals(revision.plan, run.id)
             revision = revision.model_copy(update={"plan": plan})
         ask = _next_question(step, after, click, revision, trouble)

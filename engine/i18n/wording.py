@@ -100,6 +100,7 @@ ONLY_ACCEPTED = _("“{step}” was accepted, and its tool has no `pending` sett
 NEVER_FINISHED = _("“{step}” was accepted, and its system has not said in time that it is finished.")
 POLLS_FAIL = _("“{step}” was accepted, and asking whether it is finished keeps failing: {error}")
 NO_APPROVER = _("Nobody can decide “{step}”.")
+NOT_COPIED = _("Someone who should be told of “{step}” was not.")
 CARD_UNDELIVERED = _("The card for {names} could not be delivered.")
 NOBODY_TO_MEND = _("{trouble} Nobody could be reached to deal with it.")
 

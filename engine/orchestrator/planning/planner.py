@@ -215,9 +215,8 @@ class Planner:
         if not plan.basis or counted == plan.counted:
             return plan
         facts = {key: restored_fact(key, fact, self.inputs_of(plan)) for key, fact in plan.basis.facts.items()}
-        return self.builder.rebuild(
-            self.workflow_of(plan), plan.model_copy(update={"counted": counted}), plan.inputs, facts, ()
-        )
+        kept, recounted = [task.task_id for task in plan.tasks], plan.model_copy(update={"counted": counted})
+        return self.builder.rebuild(self.workflow_of(plan), recounted, plan.inputs, facts, kept)
 
     def _propose(
         self, workflow: Workflow, draft: Draft, person: Person, fetched: Fetched, fix_tool: FixTool

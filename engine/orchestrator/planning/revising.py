@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from config import templates
+from config.approvers import parse_selector
 from config.people import Person
 from engine.contracts.plan import Ask, Input, Plan, Revision, Task
 from engine.i18n import _
@@ -53,8 +54,7 @@ def revised(
     standing = {key: fact for key, fact in plan.basis.facts.items() if key.partition(".")[0] not in changed}
     facts = {key: restored_fact(key, fact, reader.inputs) for key, fact in standing.items()} | facts_of(new)
     revision = planner.builder.rebuild(workflow, plan, inputs, facts, decided if keeps_approvals else ())
-    # Nobody has agreed to a write that the plan did not have.
-    if keeps_approvals and not _acts(revision) <= _acts(plan):
+    if keeps_approvals and not _is_covered(revision, plan, decided):
         keeps_approvals, revision = False, planner.builder.rebuild(workflow, plan, inputs, facts, ())
     before = Settled(reader, settled.around, _readings(plan, {}))
     apply_checks(before, [check for check in workflow.checks if check.warn], day)
@@ -73,8 +73,13 @@ def revised(
     )
 
 
-def _acts(plan: Plan) -> set[str]:
-    return {task.task_id for task in plan.tasks if task.acts}
+def _is_covered(new: Plan, old: Plan, decided: Collection[str]) -> bool:
+    """Not if it has a write that nobody has agreed to, or if a system could now name others for a decided step."""
+    known = {task.task_id for task in old.tasks}
+    selectors = [selector for task in new.tasks if task.task_id in decided for selector in task.approvers]
+    sources = {parse_selector(selector).task for selector in selectors} & known
+    are_the_same = all(task.asks_the_same_as(old) for task in new.tasks if task.task_id in sources and not task.fields)
+    return are_the_same and all(task.task_id in known for task in new.tasks if task.acts)
 
 
 def _readings(plan: Plan, changed: Mapping[str, Reading | None]) -> dict[str, Reading]:

@@ -6,7 +6,7 @@ from engine.approvals import links, notices
 from engine.approvals.authority import may_amend, may_change
 from engine.contracts.ballot import Assignee, Panel
 from engine.contracts.delivery import Recipient
-from engine.contracts.events import FindApprovers, PanelFound, Twin
+from engine.contracts.events import FindApprovers, FindOperators, PanelFound, Twin
 from engine.contracts.plan import Task
 from engine.i18n import step_wording, wording
 from engine.i18n.punctuation import COMMA, SENTENCES
@@ -71,6 +71,9 @@ def follow(step: Step, task: Task, panel: Panel) -> Question | None:
         step.record("already_approved", task.task_id, person=", ".join(vote.person.id for vote in panel.carried))
         seek(step, task)
     elif panel.is_complete:
+        if panel.uncopied:
+            alert = SENTENCES.join([wording.NOT_COPIED.format(step=task.title), panel.uncopied])
+            step.commands.append(FindOperators(alert=alert, excluding=[]))
         state.status, state.trouble, state.ballot.is_reviewing = "done", None, False
         decide(step, task, wording.APPROVED_BY.format(name=notices.voters(ballot.yeses)))
     elif panel.is_feasible:

@@ -12,7 +12,7 @@ from engine.contracts.draft import Turn
 from engine.contracts.plan import Plan, Revision, Task
 from engine.i18n import step_wording
 from engine.i18n.punctuation import COMMA
-from engine.run.machine import drafting, thread
+from engine.run.machine import drafting, results, thread
 from engine.run.machine.context import worded
 from engine.run.machine.step import Step
 from engine.run.state.question import Notice
@@ -30,7 +30,14 @@ def apply(step: Step, task: Task, by: Person, revision: Revision) -> None:
     note_plan(run, after)
     _record(step, task, by, before, revision, [person.id for person in approvers])
     run.counted_to = max(max(state.call.attempt, state.search) for state in run.tasks.values())
-    run.tasks = {later.task_id: _state_for(step, later, task, keeps=keeps) for later in after.tasks}
+    standing = {
+        later.task_id: state
+        for later in after.tasks
+        if keeps and later.asks_the_same_as(before) and (state := run.tasks[later.task_id]).status == "done"
+    }
+    run.tasks = {later.task_id: _state_for(step, later, task, keeps=keeps) for later in after.tasks} | standing
+    for task_id in standing:
+        results.check_again(step, after.task(task_id))
     if run.draft:
         # So that it is still there if the requester amends something else.
         drafting.revise(
@@ -66,7 +73,7 @@ def differences(before: Plan, revision: Revision) -> list[Text]:
 
 
 def _warnings_of_reads(run: Run) -> Iterator[Text]:
-    """Each that a read could have given. It is made again, and then gives those that still hold."""
+    """Each that a read could have given. Its checks run again, and give those that still hold."""
     for task in run.started_tasks:
         for check in task.checks:
             with contextlib.suppress(TemplateFault):
@@ -74,7 +81,6 @@ def _warnings_of_reads(run: Run) -> Iterator[Text]:
 
 
 def _state_for(step: Step, task: Task, changed_at: Task, *, keeps: bool) -> TaskState:
-    """Reads are made again, since their checks were of the old inputs."""
     old, new = step.run.tasks.get(task.task_id), step.run.new_task_state()
     if old is None or not task.is_for_people:
         return new

@@ -54,6 +54,16 @@ def take_result(step: Step, task: Task, result: Result, *, was_sent: bool = True
         step.commands.append(Diagnose(task_id=task.task_id, attempt=state.call.attempt, result=result))
 
 
+def check_again(step: Step, task: Task) -> None:
+    """A result that stands, against inputs that have changed."""
+    state = step.run.tasks[task.task_id]
+    try:
+        if state.result and (refusal := _run_checks(step, task, state.result)):
+            step.end("rejected", refusal)
+    except templates.TemplateFault:
+        state.status = "waiting"
+
+
 def _succeed(step: Step, task: Task, result: Result) -> None:
     state = step.run.tasks[task.task_id]
     state.status = "failed" if state.call.refused else "done"

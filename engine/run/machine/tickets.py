@@ -76,6 +76,16 @@ def _look_up_again(step: Step, task: Task) -> None:
         if not (source.is_write or source.is_for_people):
             again = step.run.tasks[source.task_id] = step.run.new_task_state()
             again.search, again.call.attempt = before.search, before.call.attempt
+            _reconsider_after(step, source)
+
+
+def _reconsider_after(step: Step, source: Task) -> None:
+    """What was decided, or read, on its old result."""
+    for task in step.plan.tasks:
+        state = step.run.tasks[task.task_id]
+        is_derived_read = task.late_args and not (task.acts or task.is_approval) and state.status == "done"
+        if (state.status == "unneeded" or is_derived_read) and source in step.plan.ancestors(task):
+            state.status = "waiting"
 
 
 def _ask_for_the_cause(step: Step, question: Question, event: Clicked) -> None:

@@ -128,7 +128,7 @@ async def test_a_change_to_a_request_that_a_system_made_is_confirmed_by_its_pers
     plan = await plan_for(running, principal, ann, running.company.planner.workflows["handout"], {"who": "bob"})
     await office.chat.dry_run.submit(Job(id="1", principal=principal, plan=plan))
     await office.click("max", "approve")
-    await office.click("fin", "approve", who="ivy")
+    await office.do({"as": "fin", "click": "approve", "values": {"who": "ivy"}})
     for person in ("vee", "fin"):
         await office.click(person, "approve")
     assert booked(starter) == []

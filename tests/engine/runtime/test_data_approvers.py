@@ -116,6 +116,28 @@ async def test_a_shorter_line_does_not_spare_the_director(starter):
         assert booked(starter) == ["it"]
 
 
+async def test_a_result_that_names_an_approver_changes_under_no_yes_and_no_condition(starter):
+    more = """
+  centre: {tool: owner_of, args: {code: 7}}
+  review: {approver: finance, after: ok, may_lower: cost}
+  top: {approver: ceo, when: tasks.centre | length > 1}
+"""
+    company(starter, spend=asking("'result:centre.owner'", "{cost: {type: money, label: Cost}}", more))
+    starter.sql("INSERT INTO owners VALUES (7, NULL)")
+    async with open_office(starter) as office:
+        await office.submit("ann", "spend £50")
+        starter.sql("UPDATE owners SET owner = 'pat'")
+        starter.sql("INSERT INTO owners VALUES (7, 'pat')")
+        await office.click("op", "retry")
+        asked = set((await office.click("pat", "approve")).cards("approval"))
+        starter.sql("UPDATE owners SET owner = 'ian'")
+        if "ceo" in asked:
+            await office.click("ceo", "approve")
+        asked |= set((await office.click("fin", "approve", cost="40")).cards("approval"))
+        (run,) = await office.runs()
+        assert ("ceo" in asked, run.results["centre"][0]["owner"]) == (True, "pat")
+
+
 async def test_a_table_names_the_approver_by_amount(starter):
     table = "tables: {limits: {file: data/limits.csv, gives: Who, up_to: {Limit: '{{ cost.base }}'}}}"
     company(starter, spend=asking("'table:limits'", "{cost: {type: money, label: Cost}}", table))
