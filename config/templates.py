@@ -24,11 +24,26 @@ class TemplateFault(ValueError):
     """A template is wrongly written, or does not fit the values that it was given."""
 
 
+class _Rows(list[dict[str, Any]]):
+    """`items.item` is that column of every row."""
+
+
+def with_columns(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Inputs, as templates read them."""
+    return {name: _Rows(value) if _is_rows(value) else value for name, value in values.items()}
+
+
+def _is_rows(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
+
+
 class _Environment(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `result.items` means the column of that name, never the method of a dict.
         if isinstance(obj, dict):
             return obj[attribute] if attribute in obj else self.undefined(f"there is no `{attribute}`")
+        if isinstance(obj, _Rows) and attribute in obj[0]:
+            return [row[attribute] for row in obj]
         return super().getattr(obj, attribute)
 
 
@@ -119,6 +134,10 @@ def _references(source: str) -> frozenset[tuple[str, str | None]]:
         if isinstance(node.node, nodes.Name) and node.node.name in names
     }
     parts = {id(node.node) for node in tree.find_all((nodes.Getattr, nodes.Getitem))}  # type: ignore[attr-defined]
+    # Asking whether it was given is no use of the whole.
+    parts |= {id(node.test) for node in tree.find_all((nodes.CondExpr, nodes.If))}  # type: ignore[attr-defined]
+    parts |= {id(node.node) for node in tree.find_all((nodes.Not, nodes.Test))}  # type: ignore[attr-defined]
+    parts |= {id(node.left) for node in tree.find_all(nodes.And)}
     whole = {(node.name, WHOLE) for node in tree.find_all(nodes.Name) if node.name in names and id(node) not in parts}
     return frozenset({(name, None) for name in names} | attributes | whole)
 

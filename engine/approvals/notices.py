@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
+from config.approvers import parse_selector
 from config.people import Person
 from config.text import Language, Text
 from config.workflows import RECEIPTS, Workflow
@@ -48,7 +49,9 @@ def warnings_of(run: Run) -> list[Text]:
 
 def confirmation(run: Run, plan: Plan) -> Notice:
     steps = Text.same(" → ").join(
-        task.title for task in plan.tasks if (task.is_approval or task.acts) and not task.only_if
+        step_wording.IF_NEEDED.format(step=task.title) if task.only_if else task.title
+        for task in plan.tasks
+        if (task.is_approval or task.acts) and (task.has_when or not task.only_if)
     )
     notes = warnings_of(run)
     if RECEIPTS in plan.inputs and len(plan.inputs[RECEIPTS].value) > 1:
@@ -137,7 +140,8 @@ def escalation(run: Run, trouble: Text, task: Task | None = None) -> Notice:
         if state.call.uncertain:
             notes.append(wording.CHECK_FIRST.format(step=task.title, key=run.idempotency_key(task.task_id)))
         if task.is_approval:
-            notes.append(wording.HOW_TO_UNSTICK)
+            is_from_data = any(parse_selector(selector).is_from_data for selector in task.approvers)
+            notes.append(step_wording.HOW_TO_MEND_DATA if is_from_data else wording.HOW_TO_UNSTICK)
         if task.is_manual:
             notes.append(step_wording.HOW_TO_UNSTICK_TASK)
         if correction := state.recovery.correction:

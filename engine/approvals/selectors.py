@@ -20,6 +20,7 @@ _LONGEST_CELL = 60
 _NO_MANAGER = _("{name} has no manager that far up in the directory.")
 _NO_SUCH_MANAGER = _("Nobody above {name} has the role “{role}”.")
 _NO_DEPARTMENT = _("There is no department “{name}”, or none that far above it.")
+_NO_HEAD = _("The department “{name}” has no head.")
 _IN_NO_DEPARTMENT = _("{name} is in no department.")
 _NOT_GIVEN = _("“{name}” was not given.")
 _NOT_IN_THE_SET = _("{name} is no longer among those who can be chosen.")
@@ -120,6 +121,8 @@ class DataSelectors:
         if not chain:
             raise Vacancy(_NO_DEPARTMENT.format(name=name))
         own, *above = chain
+        if not own.head:
+            raise Vacancy(_NO_HEAD.format(name=own.name))
         heads = (self.directory.get(department.head) for department in above)
         return [self._named([own.head], _DEPARTMENT.format(name=own.name)), *([head] for head in heads if head)]
 

@@ -43,6 +43,11 @@ NOT_JUDGED = _("“{step}” was not done, because its condition could not be wo
 TASK_OVERDUE = _("{title}: “{step}” was due on {due}, and still waits for {names}.")
 WAITING_FOR_TASK = _("{title}: “{step}” is with {names}.")
 HOW_TO_UNSTICK_TASK = _("Name someone to do it.")
+HOW_TO_MEND_DATA = _(
+    "Name someone to decide it, or mend the data. After a file is mended it goes on by itself, and after a system is, "
+    "press “Try again”."
+)
+IF_NEEDED = _("{step} (if needed)")
 NOT_BEFORE = _("{title}: “{step}” follows on {moment}.")
 
 # Changes

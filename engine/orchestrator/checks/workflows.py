@@ -197,7 +197,7 @@ class _Checker:
             known[name] = self._parts_of(kind)
 
     def _parts_of(self, kind: InputType) -> Collection[str]:
-        return (*kind.parts, *(kind.testable(self.columns) if kind.needs_part else ()))
+        return (*kind.parts, *kind.columns, *(kind.testable(self.columns) if kind.needs_part else ()))
 
     def _check_faults(self, path: KeyPath, check: InputCheck) -> Iterator[Fault]:
         inputs = self.reader.inputs
@@ -263,7 +263,7 @@ class _Checker:
             yield from self._template_faults(("when",), condition, earlier if is_decided_later(task.when) else set())
         if task.fields:
             fields = self._reader(self.workflow.model_copy(update={"inputs": task.fields, "receipts": None})).inputs
-            around: Parts = {name: kind.parts for name, kind in self.reader.inputs.items()}
+            around: Parts = {name: (*kind.parts, *kind.columns) for name, kind in self.reader.inputs.items()}
             yield from self._inputs_faults(("fields",), fields, around | {"tasks": earlier})
         if task.tell:
             yield from self._template_faults(("tell",), task.tell.variants, set(self.all), wording=True)
@@ -301,7 +301,7 @@ class _Checker:
     ) -> Iterator[Fault]:
         # In wording an input is the words that show it, which have no parts.
         parts: Parts = {"requester": self.columns, "tasks": earlier, "files": None, RECEIPTS: None}
-        parts |= {name: () if wording else kind.parts for name, kind in self.reader.inputs.items()}
+        parts |= {name: () if wording else (*kind.parts, *kind.columns) for name, kind in self.reader.inputs.items()}
         parts |= original_parts(self.workflow, wording=wording)
         parts |= {"result": None} if result else {}
         needing_part = [name for name, kind in self.reader.inputs.items() if kind.needs_part and not wording]

@@ -52,7 +52,7 @@ class Settled:
             name: {**reading.facts, **reading.value} if isinstance(reading.value, dict) else reading.value
             for name, reading in self.readings.items()
         }
-        return {**dict.fromkeys(self.reader.inputs), **self.around, **values}
+        return {**dict.fromkeys(self.reader.inputs), **self.around, **templates.with_columns(values)}
 
     def knows(self, template: Any) -> bool:
         """Whether every input that it reads is settled."""

@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from config.templates import Context, fill, holds
+from config.templates import Context, fill, holds, with_columns
 from config.workflows import RECEIPTS, Workflow
 from config.workspace import Workspace
 from engine.contracts.plan import Basis, Input, Plan, Proposal, WantedDocument
@@ -38,7 +38,7 @@ class PlanBuilder:
     ) -> Plan:
         """Raises TemplateFault."""
         left_out = [name for name in (*workflow.inputs, RECEIPTS) if name not in inputs]
-        values = {name: given.value for name, given in inputs.items()}
+        values = with_columns({name: given.value for name, given in inputs.items()})
         context = {**dict.fromkeys(left_out), **values, "requester": requester}
         omitted = [name for name in omitted_tasks(workflow, context) if name not in kept]
         return Plan(

@@ -11,7 +11,7 @@ from engine.run.state.run import Run
 
 def values_of(run: Run) -> dict[str, Any]:
     assert run.plan is not None
-    inputs = {name: given.value for name, given in run.plan.inputs.items()}
+    inputs = templates.with_columns({name: given.value for name, given in run.plan.inputs.items()})
     files = [file.for_tools for file in run.attachments]
     results = dict.fromkeys(run.plan.omitted) | run.results
     more = {"requester": run.plan.requester, "tasks": results, "files": files}

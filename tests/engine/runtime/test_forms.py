@@ -21,6 +21,13 @@ DESK = """
       boss: {approver: manager}
       book: {tool: book, args: {what: "{{ people }} {{ desk }} {{ host }} {{ why }}"}}
 """
+KIT = """
+    inputs:
+      items: {type: list, label: Items, columns: {item: {type: text, label: Item}}}
+      deposit: {type: money, label: Deposit, when: '"laptop" in items.item'}
+    tasks:
+      book: {tool: book, args: {what: "{{ items.item | join('+') }} {{ deposit.amount if deposit else 0 }}"}}
+"""
 PAPERS = """
     inputs:
       contract: {type: file, label: Contract}
@@ -33,7 +40,7 @@ PAPERS = """
 
 @pytest.fixture
 async def office(starter):
-    company(starter, desk=DESK, papers=PAPERS).sql("INSERT INTO desks VALUES ('Nook', 4), ('Hall', 10)")
+    company(starter, desk=DESK, papers=PAPERS, kit=KIT).sql("INSERT INTO desks VALUES ('Nook', 4), ('Hall', 10)")
     starter.sql("INSERT INTO owners VALUES (1, 'Archive')")
     async with open_office(starter) as opened:
         yield opened
@@ -83,6 +90,15 @@ async def test_a_form_starts_from_what_was_understood_and_is_checked_again(offic
     await office.click("ann", "confirm")
     await office.click("max", "approve")
     assert booked(starter) == ["4 Nook Why: me None"]
+
+
+async def test_a_condition_reads_a_column_of_a_list(office, starter):
+    for item, more in (("mouse", {}), ("laptop", {"deposit": "50"})):
+        await office.say("ann", "kit")
+        await office.click("ann", "form")
+        await office.click("ann", "submit", items=[{"item": "bag"}, {"item": item}], **more)
+        await office.click("ann", "confirm")
+    assert booked(starter) == ["bag+mouse 0", "bag+laptop 50.00"]
 
 
 async def test_a_required_file_is_asked_for_and_taking_it_off_voids_the_request(office, tmp_path):
