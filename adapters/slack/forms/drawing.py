@@ -146,8 +146,8 @@ class _Drawing:
             drawn.append({"type": "section", "text": title, "accessory": remove})
             for column in columns:
                 cell = {"label": f"{number}. {column.label}", "entry": rows.get(key, {}).get(column.name, "")}
-                # A cell holds only words.
-                plain = {"widget": "text"} if column.widget in ("choices", "file", "rows") else {}
+                # A cell holds one line of words, and never a list.
+                plain = {"widget": "text"} if column.widget in ("choices", "long_text") else {}
                 drawn += self._pickers(f"{field.name}.{key}.{column.name}", column.model_copy(update=cell | plain))
         if not keys:
             drawn += blocks.section(field.label)
