@@ -59,7 +59,7 @@ def test_app_home_passes_empty_and_with_cards(samples):
 def test_modals_for_a_reason_and_for_an_answer_pass(samples):
     cards = [message for kind in CARDS for message in samples.messages[kind]]
     forms = [form for message in cards for form in forms_in(blocks.blocks_of(message))]
-    assert {form["key"] for form in forms} == {"reason", "text", "person"}
+    assert {form["key"] for form in forms} == {"reason", "text", "person", "question"}
     for form in forms:
         assert_valid_view(views.form_view(form, from_home=False))
 
