@@ -27,7 +27,7 @@ _PIECES = rf"(?: ?(?P<unit>{UNIT})| ?(?:pcs?|pieces?|units?|off|of (?:them|those
 _LABELLED = lazy_pattern(rf"(?:{L}(?:qty|quantity)(?: of| is)?|数量[是为]?)[ :.=]{{0,2}}{_NUMBER}{_PIECES}?")
 _WITH_UNIT = lazy_pattern(
     rf"(?:[一总]?共|(?P<each>各))?(?:{_FREE}|(?<=[a-z])(?=[0-9]+{UNIT}(?![{HAN}]))|(?<=:)|(?=[{HAN}]))"
-    rf"(?<![第每周]){_NUMBER}(?:{_PIECES}(?![性月])|(?= (?P<packs>{PACKS}e?s?){R}))"
+    rf"(?<![第每周])(?<!每.){_NUMBER}(?:{_PIECES}(?![性月])|(?= (?P<packs>{PACKS}e?s?) of{R}))"
 )
 _TIMES_AFTER = lazy_pattern(rf"(?:(?<![a-z0-9])x|(?<![0-9])[×*]) ?{_NUMBER}{_PIECES}?(?![a-z0-9]|{SIZE_AFTER})")
 _TIMES_BEFORE = lazy_pattern(rf"{_FREE}{_NUMBER} ?(?:x(?![a-z0-9])|[×*](?![0-9]))")

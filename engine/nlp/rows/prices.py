@@ -35,8 +35,10 @@ _ALL_BEFORE = lazy_pattern(
 _ALL_AFTER = lazy_pattern(rf",? \(?(?:(?:in )?total|altogether|in all|all in|(?:for )?the lot|for (?:both|all)){R}\)?")
 _FOR_BEFORE = lazy_pattern(rf"(?:{L}for|[花用]了) ?{_ABOUT}$")
 _NAMED_BEFORE = lazy_pattern(
-    rf"(?:{L}(?:prices?|cost(?:s|ing)?)|(?<![^, ;])[{HAN}]{{0,3}}价[格钱]?|[报售]价|价[格钱]|金额)(?:分别)? ?{_ABOUT}$"
+    rf"(?:{L}(?:prices?|cost(?:s|ing)?|budget)"
+    rf"|(?<![^, ;])[{HAN}]{{0,3}}价[格钱]?|[报售]价|价[格钱]|金额|预算)(?:分别)? ?{_ABOUT}$"
 )
+_THINGS = lazy_pattern(rf"(?: [a-z]+)?{qualifiers.PLURAL}")
 _COUNTS = lazy_pattern(rf" ?{UNIT}|{qualifiers.PLURAL}|{SIZE_AFTER}|[a-z:]")
 _CENTS = lazy_pattern(
     rf"(?<=[元块])[0-9一二三四五六七八九半]{{1,2}}(?:[毛角][0-9一二三四五六七八九]?)?(?![0-9.]| ?{UNIT})"
@@ -91,6 +93,11 @@ def _figures_apart(text: str) -> str:
     return blank(text, gaps)
 
 
+def _describes(text: str, start: int, end: int) -> bool:
+    """As in "two £50 gift cards"."""
+    return bool(qualifiers.count_before(text, start) and _THINGS.match(text, end))
+
+
 def _price(figure: Span[Figure], text: str) -> Span[Price] | None:
     start, end = figure.start, figure.end
     if cents := _CENTS.match(text, end):
@@ -109,7 +116,7 @@ def _price(figure: Span[Figure], text: str) -> Span[Price] | None:
         if not is_marked or is_a_word or is_in_a_word or (not one_after and _COUNTS.match(text, end)):
             return None
     is_for: Literal["one", "all"] | None = None
-    if one_after or (one_before and not all_after) or text.startswith("的", end):
+    if one_after or (one_before and not all_after) or text.startswith("的", end) or _describes(text, start, end):
         is_for = "one"
     elif all_before or all_after or for_before or re.match(r" for (?:[0-9]|two|three|four|five)", text[end:]):
         is_for = "all"

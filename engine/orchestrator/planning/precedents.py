@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import partial
 
-from config.workflows import Workflow
+from config.workflows import InputSpec, Workflow
 from engine.contracts.draft import Draft, Precedent, Turn
 from engine.contracts.plan import Ask, Choice
 from engine.i18n import _
@@ -40,7 +40,7 @@ def precedents_in(earlier: Sequence[Run], workflows: Mapping[str, Workflow]) -> 
         workflow = workflows.get(run.plan.workflow) if run.plan else None
         if not (run.plan and workflow and run.status in ("done", "partly_done", "running")):
             continue
-        repeatable = {name for name, spec in workflow.inputs.items() if type_of(spec).is_repeatable}
+        repeatable = {name for name, spec in workflow.inputs.items() if _is_repeatable(spec)}
         kept = {name: given for name, given in run.plan.inputs.items() if name in repeatable}
         shown = offered = COMMA.join([workflow.title, *(given.shown for given in kept.values())])
         if run.keep_off or workflow.keep_off:
@@ -49,6 +49,10 @@ def precedents_in(earlier: Sequence[Run], workflows: Mapping[str, Workflow]) -> 
         typed = {name: given.typed for name, given in kept.items()}
         found.setdefault(shown.en, Precedent(workflow=workflow.name, shown=offered, inputs=typed))
     return list(found.values())[:MAX_OFFERED]
+
+
+def _is_repeatable(spec: InputSpec) -> bool:
+    return all(type_of(part).is_repeatable for part in (spec, *spec.column_specs.values()))
 
 
 def which_precedent(precedents: Sequence[Precedent]) -> Ask:

@@ -46,8 +46,14 @@ class Editor:
     def result(self) -> list[Row]:
         return [row for at, row in enumerate(self.rows) if at not in self._removed]
 
-    def apply(self, edit: Edit) -> bool:
-        """False if it is not about the rows. Raises NotApplied."""
+    def apply_all(self, edits: list[Edit]) -> list[str]:
+        """Gives the words of those that are not about the rows. Raises NotApplied."""
+        others = [edit.whole for edit in edits if not self._apply(edit)]
+        if too_many := self.layout.too_many(len(self.result)):
+            raise NotApplied(too_many)
+        return others
+
+    def _apply(self, edit: Edit) -> bool:
         if (places := edit.places(len(self.rows))) is None:
             self.has_named_a_row = True
             raise NotApplied(_NO_SUCH_LINE.format(words=edit.whole))
@@ -154,7 +160,8 @@ class Editor:
         if not (places and said.rows):
             return self._change_or_add(said, edit) or self._set_days(places, value, edit)
         self._take(said)
-        return self._set(places, said.rows[0], edit) and (self._add(Said(said.rows[1:])) or True)
+        self._add(Said(said.rows[1:]))
+        return self._set(places, said.rows[0], edit)
 
     def _set_days(self, places: list[int], words: str, edit: Edit) -> bool:
         """A day that names no line is that of them all."""

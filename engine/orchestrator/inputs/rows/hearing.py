@@ -24,6 +24,7 @@ from engine.orchestrator.inputs.rows.naming import is_called
 from engine.orchestrator.inputs.rows.parts import Message, Parts, parts_of, room_in_a_row
 
 _OTHER_UNIT = _("That price is not for one of the things counted.")
+_DETAIL = re.compile("[0-9的色]|black|white|grey|silver|model|size")
 
 
 @dataclass
@@ -69,10 +70,17 @@ class _Hearing:
     # Which groups are rows.
 
     def _with_names_whole(self, groups: list[Group]) -> list[Group]:
-        """ "2 keyboard and mouse sets" is one thing."""
+        """ "2 keyboard and mouse sets" is one thing, and so is "2 TVs, 55 inch"."""
         kept: list[Group] = []
         for group in groups:
             before, first = kept[-1].parts[-1] if kept else None, group.parts[0]
+            if before and self._describes(group, kept[-1]):
+                is_beside = isinstance(before.value, Name) and not self.message.text[before.end : first.start].strip(
+                    ", "
+                )
+                kept[-1].parts[-1:] = [replace(before, end=first.end) if is_beside else before, *group.parts[1:]]
+                kept[-1].end = group.end
+                continue
             if before and isinstance(before.value, Name) and isinstance(first.value, Name) and not group.of(Count):
                 is_several = any((count.value.value or 0) > 1 for count in kept[-1].of(Count))
                 words = self.message.text[before.start : first.end]
@@ -82,6 +90,15 @@ class _Hearing:
                     continue
             kept.append(group)
         return kept
+
+    def _describes(self, group: Group, row: Group) -> bool:
+        """A size or a colour, in a clause of its own between a row's name and its price."""
+        first, *later = group.parts
+        if not (isinstance(first.value, Name) and group.joint.strip() == "," and row.of(Count) and row.of(Name)):
+            return False
+        stands_alone = not later or BREAK.search(self.parts.blanked, first.end, later[0].start)
+        is_a_detail = _DETAIL.search(self.message.text, first.start, first.end + 1)
+        return bool(stands_alone and is_a_detail) and not (row.of(Price) or group.of(Count))
 
     def _that_are_rows(self, groups: list[Group]) -> list[Group]:
         """Words alone are a row only where they are asked for, or listed beside one."""

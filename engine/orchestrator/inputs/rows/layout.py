@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from config.text import Text
 from engine.contracts.delivery import Attachment
+from engine.i18n import _
 from engine.nlp.money import Amount, in_minor_units
 from engine.nlp.spans import normalise, normalise_known
 from engine.orchestrator.inputs.base import Doubt, Heard, InputType
 from engine.orchestrator.inputs.computing import sources_of
 from engine.orchestrator.inputs.formulas import factors_of
+from engine.orchestrator.inputs.rows.spec import ListSpec
 
 if TYPE_CHECKING:
     from engine.orchestrator.inputs.reader import InputReader
 
+_TOO_MANY = _("“{label}” can have at most {limit} lines, and this has {count}. Please make several requests.")
 _COUNT_WORDS = ("quantity", "qty", "count", "数量")
 _PRICE_WORDS = ("unit price", "unit cost", "price each", "price", "单价", "价格")
 _WHOLE_WORDS = ("subtotal", "line total", "total", "amount", "小计", "总价", "合计", "金额")
@@ -145,6 +148,11 @@ class Layout:
             is_whole = kind.spec.computed and kind.widget == "money" and self.price
             headings |= dict.fromkeys([name.replace("_", " "), *kind.whole_labels], WHOLE if is_whole else name)
         return dict(sorted(headings.items(), key=lambda heading: -len(heading[0])))
+
+    def too_many(self, count: int) -> Text | None:
+        spec = self.owner.spec
+        assert isinstance(spec, ListSpec)
+        return _TOO_MANY.format(label=spec.label, limit=spec.max_rows, count=count) if count > spec.max_rows else None
 
     def heading_in(self, text: str) -> tuple[str | None, str]:
         """The column that normalised words name, and the other words."""

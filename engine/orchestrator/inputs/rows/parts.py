@@ -18,6 +18,7 @@ from engine.nlp.numbers import number_of
 from engine.nlp.rows.counts import Count, read_counts
 from engine.nlp.rows.grouping import Part, Value
 from engine.nlp.rows.prices import Price, read_prices
+from engine.nlp.rows.units import UNIT
 from engine.nlp.rows.words import BREAK, COUNT, FOREIGN, PRICE, VALUE, Name, name_in
 from engine.nlp.spans import Span, blank
 from engine.nlp.terms import places_of
@@ -155,7 +156,7 @@ def _foreign(said: Utterance, layout: Layout) -> Iterator[Span[Any]]:
         if kind.family == FIGURES and not kind.length_rank:
             yield from _labelled_figures(text, kind)
             continue
-        spans = [span for span in kind.spans_in(said) if not (layout.text and _is_in_a_name(span, text))]
+        spans = [span for span in kind.spans_in(said) if not (layout.text and _is_in_a_name(span, text, kind))]
         yield from spans
         for label in places_of([*kind.whole_labels, kind.name.replace("_", " ")], text):
             if line := re.compile(" ?:[^;]*" if kind.takes_whole_answer else " ?:").match(text, label.end):
@@ -164,13 +165,18 @@ def _foreign(said: Utterance, layout: Layout) -> Iterator[Span[Any]]:
                 yield label
 
 
-def _is_in_a_name(span: Span[Any], text: str) -> bool:
+def _is_in_a_name(span: Span[Any], text: str, kind: InputType) -> bool:
     """The "engineering" of "3 engineering laptops" is no department, and the 5号 of 20节5号电池 no day."""
-    clause_before = BREAK.split(text[: span.start])[-1]
-    following = re.match(rf" ?([a-z]+|[{HAN}]{{1,2}})", text[span.end :])
-    is_a_code = re.search("[a-z][0-9]", text[span.start : span.end])
-    follows_a_count = re.search(rf"[0-9一二两三四五六七八九十] ?[{HAN}]? ?$", clause_before)
-    return bool(follows_a_count and following and says_something(following[1]) and not is_a_code)
+    before, after = BREAK.split(text[: span.start])[-1], text[span.end :]
+    if re.fullmatch("[a-z]+-?[0-9]{2,}", text[span.start : span.end]):
+        return False
+    following = re.match(rf" ?([a-z]+|[{HAN}]{{1,2}})", after)
+    goes_on = bool(following and says_something(following[1]))
+    if re.search(rf"(?:[0-9一二两三四五六七八九十] ?(?:[x×{HAN}] ?)?|\ban? )$", before):
+        return goes_on or kind.is_wordy
+    is_counted = re.match(rf" ?(?:[x×*] ?[0-9]|[0-9一二两三四五六七八九十]+ ?{UNIT})", after)
+    is_pointed_at = re.search(r"\b(?:for|to|in|on|at|from|by)(?: the)? $|[给在从走]$", before)
+    return kind.is_wordy and bool(is_counted or goes_on) and not is_pointed_at
 
 
 def _with_names_kept(text: str, said: Utterance, message: Message, layout: Layout) -> str:

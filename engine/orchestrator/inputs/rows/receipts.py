@@ -55,6 +55,16 @@ def with_lines_of(receipts: Sequence[Row], rows: Sequence[Row], layout: Layout) 
     return rows
 
 
+def with_same_receipts(rows: list[Row], before: Sequence[Row], layout: Layout) -> list[Row]:
+    """A form does not say which row had which receipt. Their order does, and else their amounts."""
+    if len(rows) == len(before):
+        return [replace(new, receipt=old.receipt) for new, old in zip(rows, before, strict=True)]
+    receipts = [
+        Row({layout.amount or "": old.cells[layout.amount or ""]}, receipt=old.receipt) for old in before if old.receipt
+    ]
+    return with_lines_of(receipts, rows, layout)[: len(rows)]
+
+
 def row_of(file: Attachment, layout: Layout) -> Row:
     receipt = file.receipt
     assert receipt

@@ -7,18 +7,19 @@ from datetime import date
 from typing import Any
 
 from engine.contracts.base import from_tagged
-from engine.contracts.form import MAX_ROWS
+from engine.contracts.form import Entry
 from engine.i18n import _
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import FIGURES, UNCLEAR, Doubt
+from engine.orchestrator.inputs.base import FIGURES, UNCLEAR, Doubt, Unusable
 from engine.orchestrator.inputs.rows.hearing import Said, hear_rows
-from engine.orchestrator.inputs.rows.layout import WHOLE, Layout, Row, Rows
+from engine.orchestrator.inputs.rows.layout import WHOLE, Layout, Row
 
 _NO_COLUMN = _("There is no column “{name}”. The columns are: {names}.")
 _CELL_WALL = re.compile(r" *[\t|｜] *|[ \u3000]{2,}")
 _RULE = re.compile(r"[-=|:+ \t]*")
 _FIGURE = re.compile(r"[^\d\s]{0,3} ?-?\d[\d,.]*[万千]? ?[^\d\s]{0,4}")
 _INDEX = re.compile(r"#|no\.?|line|序号|编号|\d{1,3}\.?")
+_DETAIL = re.compile("model|spec|size|brand|colou?r|规格|型号|品牌|颜色")
 _SUM = re.compile(r"(?:grand |sub)?total:?|[合总]计:?")
 
 
@@ -57,6 +58,8 @@ class _Table:
         self._layout, self._today = layout, today
         self._heading: list[str | None] = []
         self._units: dict[str | None, str] = {}
+        # The places of the cells that say more of what the thing is.
+        self._details: list[int] = []
         self.said = Said()
 
     @property
@@ -79,10 +82,11 @@ class _Table:
         if unknown and self._layout.name not in columns:
             columns[unknown.pop(0)] = self._layout.name
         self._heading = columns
+        self._details = [at for at in unknown if self._layout.text and _DETAIL.search(plain[at])]
         self._units = {
             column: "".join(re.findall(r"[(（](.*)[)）]", cell)) for column, cell in zip(columns, cells, strict=True)
         }
-        self.said.unused += [cells[at] for at in unknown if cells[at]]
+        self.said.unused += [cells[at] for at in unknown if cells[at] and at not in self._details]
         return True
 
     def _take_sum(self, cells: list[str]) -> bool:
@@ -94,9 +98,14 @@ class _Table:
 
     def _take_row(self, cells: list[str]) -> bool:
         if self._heading:
-            if not len(self._heading) - 1 <= len(cells) <= len(self._heading):
+            has_a_figure = any(
+                _FIGURE.fullmatch(normalise(cell)) and re.search(r"(?<![a-z0-9])\d", normalise(cell)) for cell in cells
+            )
+            if not (has_a_figure and len(self._heading) - 1 <= len(cells) <= len(self._heading)):
                 return False
             words = {name: self._in_unit(name, cell) for name, cell in zip(self._heading, cells, strict=False) if name}
+            if (text := self._layout.text) in words:
+                words[text] = " ".join([words[text], *(cells[at] for at in self._details if at < len(cells))]).strip()
             self.said.rows.append(self._layout.read({name: cell for name, cell in words.items() if cell}, self._today))
             return True
         columns = [*self._layout.given, *([WHOLE] if self._layout.price else [])]
@@ -138,18 +147,23 @@ def rows_in_json(words: str) -> list[Mapping[str, Any]] | None:
     return rows if isinstance(rows, list) and all(isinstance(row, dict) for row in rows) else None
 
 
-def entered(entry: Sequence[Mapping[str, Any]], layout: Layout, today: date) -> Rows:
-    """A row with nothing in it is none, and a computed cell is worked out again."""
-    if len(entry) > 2 * MAX_ROWS:
-        return Rows([Row()] * len(entry))
-    rows = []
-    for cells in entry:
-        if unknown := cells.keys() - layout.cells.inputs.keys():
-            return Rows(trouble=_NO_COLUMN.format(name=min(unknown)[:40], names=", ".join(layout.given)))
-        filled = {name: cell for name, cell in cells.items() if name in layout.given and not _is_empty(cell)}
-        if filled:
-            rows.append(Row({name: _candidates(name, cell, layout, today) for name, cell in filled.items()}))
-    return Rows(rows)
+def cells_or_words(entry: Entry) -> list[Mapping[str, Any]] | str:
+    """A form that cannot draw rows gives them as lines of text."""
+    if isinstance(entry, str):
+        return (rows_in_json(entry) or entry) if entry.strip() else []
+    return [row for row in entry if isinstance(row, dict)] or "\n".join(map(str, entry)) or []
+
+
+def entered(entry: Sequence[Mapping[str, Any]], layout: Layout, today: date) -> list[Row]:
+    """A row with nothing in it is none, and a computed cell is worked out again. Raises Unusable."""
+    if unknown := {name for cells in entry for name in cells} - layout.cells.inputs.keys():
+        raise Unusable(_NO_COLUMN.format(name=min(unknown)[:40], names=", ".join(layout.given)), final=True)
+    rows = [
+        {name: cell for name, cell in cells.items() if name in layout.given and not _is_empty(cell)} for cells in entry
+    ]
+    if too_many := layout.too_many(sum(map(bool, rows))):
+        raise Unusable(too_many, final=True)
+    return [Row({name: _candidates(name, cell, layout, today) for name, cell in row.items()}) for row in rows if row]
 
 
 def _is_empty(cell: Any) -> bool:

@@ -4,27 +4,20 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import Any
 
 from engine.contracts.draft import Turn
 from engine.nlp.rows.edits import SECOND_THOUGHT, Edit, read_edit, read_edits
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import LEAVE_OUT, UNCLEAR, Heard, Unusable
+from engine.orchestrator.inputs.base import LEAVE_OUT, UNCLEAR, Heard
 from engine.orchestrator.inputs.rows import itemising
+from engine.orchestrator.inputs.rows.answers import answered, by_the_total, in_one_currency
 from engine.orchestrator.inputs.rows.editing import Editor, NotApplied, changed
 from engine.orchestrator.inputs.rows.hearing import Said
-from engine.orchestrator.inputs.rows.layout import Layout, Row, Rows, is_certain, rows_in
-from engine.orchestrator.inputs.rows.questions import FOR_ALL, FOR_ONE, settle_row
-from engine.orchestrator.inputs.rows.receipts import with_receipts
-from engine.orchestrator.inputs.rows.tables import entered, hear_message, rows_in_json
+from engine.orchestrator.inputs.rows.layout import Layout, Row, Rows, rows_in
+from engine.orchestrator.inputs.rows.receipts import with_receipts, with_same_receipts
+from engine.orchestrator.inputs.rows.tables import cells_or_words, entered, hear_message, rows_in_json
 
-_FOR_ONE = re.compile(
-    rf"(?:(?:it's|that's|they're|all|都?是) ?)?(?:{FOR_ONE}|(?:for |of )?one|per \w+|unit prices?|单价|[每一].的?)\W*"
-)
-_FOR_ALL = re.compile(
-    rf"(?:(?:it's|that's|都?是) ?)?(?:{FOR_ALL}|(?:the )?totals?|(?:for |in |of )?all|altogether"
-    r"|总价|[一总]共的?|合计)\W*"
-)
+_CLAUSE_END = re.compile(r"[\n;；。]|[,，](?![0-9]{3})")
 _LEFT_OVER = re.compile(r"^[\s,，、;；。.]+|[\s,，、;；。]+$")
 
 
@@ -64,6 +57,9 @@ class Taking:
     def rest(self) -> Turn:
         """What is left of the turn for the other inputs."""
         turn = self.turn
+        # They have been told, and have gone on.
+        if self.before.trouble and self.before.rows and (turn.entries or (turn.text and not turn.asked)):
+            self.heard[self.name] = [replace(self.before, trouble=None)]
         if turn.entries:
             turn = self._take_entries()
         elif turn.chosen and turn.asked == self.name:
@@ -80,7 +76,7 @@ class Taking:
         layout, totals = self.layout, said.totals if said else []
         # As with one line, the words around the values of itemised inputs are not remarked on.
         unused = [*rows.unused, *(said.unused if said and not layout.owner.itemises else [])]
-        priced = _by_the_total(_in_one_currency(list(rows.rows), layout), totals, layout)
+        priced = by_the_total(in_one_currency(list(rows.rows), layout), totals, layout)
         rows = replace(
             rows,
             rows=[layout.resolved(row) for row in priced],
@@ -101,39 +97,18 @@ class Taking:
         entries = dict(self.turn.entries)
         if self.name in entries:
             entry = entries.pop(self.name)
-            cells = rows_in_json(entry) if isinstance(entry, str) else [row for row in entry if isinstance(row, dict)]
-            if cells is None or (entry and not cells):
-                self._replace_with(
-                    hear_message(
-                        entry if isinstance(entry, str) else "\n".join(map(str, entry)),
-                        self.layout,
-                        self.today,
-                        is_expected=True,
-                    )
-                )
+            if isinstance(given := cells_or_words(entry), str):
+                self._replace_with(hear_message(given, self.layout, self.today, is_expected=True))
             else:
-                self._keep(self._with_same_receipts(entered(cells, self.layout, self.today)), is_corrected=True)
+                rows = with_same_receipts(entered(given, self.layout, self.today), self.before.rows, self.layout)
+                self._keep(Rows(rows), is_corrected=True)
         return self.turn.model_copy(update={"entries": entries})
-
-    def _with_same_receipts(self, rows: Rows) -> Rows:
-        """A form does not say which row had which receipt. Their order does, and else their amounts."""
-        before, amount = list(self.before.rows), self.layout.amount
-        if len(before) == len(rows.rows):
-            return replace(
-                rows, rows=[replace(new, receipt=old.receipt) for old, new in zip(before, rows.rows, strict=True)]
-            )
-        kept = []
-        for row in rows.rows:
-            same = [old for old in before if is_certain(old.only(amount)) and is_certain(row.only(amount))]
-            same = [old for old in same if old.only(amount).value == row.only(amount).value]
-            kept.append(replace(row, receipt=before.pop(before.index(same[0])).receipt) if same else row)
-        return replace(rows, rows=kept)
 
     def _take_choice(self, value: str) -> Turn:
         words = value.removeprefix(f"{self.name}: ")
         if (cells := rows_in_json(words)) is not None:
-            self._keep(entered(cells, self._plain_layout, self.today), is_corrected=False)
-        elif not self._take_answer(words, is_chosen=True):
+            self._keep(Rows(entered(cells, self._plain_layout, self.today)), is_corrected=False)
+        elif self._take_answer(words) is None:
             if words == LEAVE_OUT:
                 return self.turn
             self._replace_with(hear_message(words, self.layout, self.today, is_expected=True))
@@ -158,14 +133,14 @@ class Taking:
             return self._take_first_rows(typed, is_expected=is_asked)
         edits = read_edits(typed)
         is_plain = any(edit.verb and edit.is_plain for edit in edits)
-        if is_asked and not is_plain and self._take_answer(typed, is_chosen=False):
-            return ""
+        if is_asked and not is_plain and (rest := self._take_answer(typed)) is not None:
+            return rest
         is_for_another = self.turn.asked in layout.others and not is_plain and edits[0].verb != "add"
         if is_for_another and layout.others[self.turn.asked or ""].takes_whole_answer:
             return None
         rest = self._edit(list(self.before.rows), edits, must_name_a_row=is_for_another)
         if rest is None and is_asked and is_plain and not self._is_for_others(typed):
-            return "" if self._take_answer(edits[0].value, is_chosen=False) else None
+            return self._take_answer(edits[0].value)
         if rest is None and layout.owner.itemises and (cells := itemising.for_every_line(layout, self.turn)):
             rows = [changed(row, Row(cells), layout) for row in self.before.rows]
             self._keep(replace(self.before, rows=rows, trouble=None), is_corrected=False)
@@ -220,7 +195,7 @@ class Taking:
         editor = Editor(self.layout, self.today, list(rows))
         kept = Rows(rows, self.before.unused, are_in_force=are_in_force)
         try:
-            others = [edit.whole for edit in edits if not editor.apply(edit)]
+            others = editor.apply_all(edits)
         except NotApplied as fault:
             if must_name_a_row and not editor.has_named_a_row:
                 return None
@@ -241,80 +216,18 @@ class Taking:
         figures = {name: [None] for name in (self.layout.count, self.layout.amount) if name}
         return replace(row.with_cells(figures), whole=None, loose=None)
 
-    def _take_answer(self, typed: str, *, is_chosen: bool) -> bool:
-        """For the cell that was asked about. False if none was, or if the words are something else."""
-        layout, rows = self.layout, list(self.before.rows)
-        try:
-            asks = (settle_row(row, layout, self.today, self.today).ask for row in rows)
-            place, column = next(((at, ask.input) for at, ask in enumerate(asks) if ask), (0, None))
-        except Unusable:
-            return False
-        if column is None:
-            return False
-        if rows[place].loose and column == layout.price and (placed := _placed(rows, normalise(typed), layout)):
-            rows = placed
-        elif is_chosen:
-            cells = layout.cells.read_turn(self.turn.model_copy(update={"asked": column}))
-            rows[place] = changed(rows[place], Row(cells), layout)
-        elif (answer := self._answer_in(typed, column, rows[place])) is not None:
-            rows[place] = changed(rows[place], answer, layout)
-        else:
-            return False
+    def _take_answer(self, typed: str) -> str | None:
+        """A clause of it may be another input's, as in "£50, CC100"."""
+        clauses = [] if self.turn.chosen else _CLAUSE_END.split(typed)
+        others = [clause for clause in clauses if self._is_for_others(clause) and not self._has_figures(clause)]
+        words = "，".join(clause for clause in clauses if clause not in others) if others else typed
+        rows = answered(list(self.before.rows), self.turn, words, self.layout) if words.strip() else None
+        if rows is None:
+            return None
         self._keep(replace(self.before, rows=rows, trouble=None), is_corrected=False)
-        return True
-
-    def _answer_in(self, typed: str, column: str, row: Row) -> Row | None:
-        layout = self.layout
-        is_spelled = column == layout.count and re.fullmatch("[a-z -]+", normalise(typed))
-        said = hear_message(f"qty {typed}" if is_spelled else typed, layout, self.today)
-        if said.rows[1:] or (said.rest.strip(" \n，,") and self._is_for_others(typed)):
-            return None
-        first = said.rows[0] if said.rows else Row()
-        names_a_row = first.only(layout.name) and row.only(layout.name) and column != layout.name
-        if names_a_row and ((said.has_figures and len(first.cells) > 1) or first.loose or first.whole):
-            return None
-        if column == layout.price and first.loose and not row.loose:
-            first = replace(first.with_cells({column: [first.loose]}), loose=None)
-        is_bare = re.fullmatch(r"[\d,.]+", normalise(typed))
-        if not is_bare and (len(first.cells) > 1 or first.whole or (first.cells.keys() & {layout.count, layout.price})):
-            return first if column != layout.text or len(first.cells) > 1 else layout.read({column: typed}, self.today)
-        return layout.read({column: typed}, self.today)
-
-
-def _placed(rows: list[Row], answer: str, layout: Layout) -> list[Row] | None:
-    """The answer to "of one, or of all?" holds for every price that is in the same doubt."""
-    if _FOR_ONE.fullmatch(answer):
-        price = layout.price or ""
-        return [replace(row.with_cells({price: [row.loose]}), loose=None) if row.loose else row for row in rows]
-    if _FOR_ALL.fullmatch(answer):
-        return [replace(row, whole=row.loose, loose=None) if row.loose else row for row in rows]
-    return None
-
-
-def _by_the_total(rows: list[Row], totals: list[Any], layout: Layout) -> list[Row]:
-    """A total shows whether the prices are those of one or of whole lines."""
-    for answer in (FOR_ONE, FOR_ALL) if any(row.loose for row in rows) else ():
-        placed = _placed(rows, answer, layout) or []
-        costs = [layout.cost(row) for row in placed]
-        if None not in costs and any(is_certain(total) and total.value == sum(filter(None, costs)) for total in totals):
-            return placed
-    return rows
-
-
-def _in_one_currency(rows: list[Row], layout: Layout) -> list[Row]:
-    """A bare figure is in the currency of the other rows, if they have just one."""
-    column = layout.amount or ""
-    amounts = [amount for row in rows for amount in (row.only(column), row.whole, row.loose) if is_certain(amount)]
-    named = [amount for amount in amounts if amount.currency]
-
-    def completed(amount: Any) -> Any:
-        return layout.given[column].amended(amount, named, in_one_message=False) if is_certain(amount) else amount
-
-    return [
-        replace(
-            row.with_cells({column: list(map(completed, row.cells[column]))} if column in row.cells else {}),
-            whole=completed(row.whole),
-            loose=completed(row.loose),
+        return "\n".join(
+            [*others, hear_message(words, self.layout, self.today).rest if self._is_for_others(words) else ""]
         )
-        for row in rows
-    ]
+
+    def _has_figures(self, typed: str) -> bool:
+        return hear_message(typed, self.layout, self.today).has_figures

@@ -5,17 +5,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field as Key
-from pydantic import model_validator
-
-from config.fields import Names
 from config.text import Language, Text
-from config.workflows import Inputs, InputSpec
 from engine.contracts.base import to_tagged
 from engine.contracts.draft import Turn
-from engine.contracts.form import MAX_ROWS, Entry, Field
+from engine.contracts.form import Entry, Field
 from engine.contracts.plan import Ask
 from engine.contracts.redaction import Secret
 from engine.i18n import _
@@ -26,7 +21,6 @@ from engine.nlp.rows.prices import read_prices
 from engine.nlp.secrets import without_quotations
 from engine.orchestrator.inputs.base import (
     ANYONE,
-    TYPES,
     Given,
     Heard,
     InputType,
@@ -37,11 +31,11 @@ from engine.orchestrator.inputs.base import (
 )
 from engine.orchestrator.inputs.rows.layout import Layout, Rows, layout_of
 from engine.orchestrator.inputs.rows.questions import SettledRow, settle_row
-from engine.orchestrator.inputs.rows.tables import entered, hear_message, rows_in_json
+from engine.orchestrator.inputs.rows.spec import ListSpec
+from engine.orchestrator.inputs.rows.tables import cells_or_words, entered, hear_message, rows_in_json
 from engine.orchestrator.inputs.rows.taking import Taking
 from ontology.rules import NUMBER_TESTS, Fact, Term
 
-_TOO_MANY = _("“{label}” can have at most {limit} lines, and this has {count}. Please make several requests.")
 _NO_ROWS = _("There are no lines.")
 _WHAT_ROWS = _("{label}? Give each on a line of its own: {columns}.")
 _UNUSED = _("These words are no part of any line: “{words}”.")
@@ -49,42 +43,8 @@ _LONGEST_QUOTE = 200
 
 
 class ListInput(InputType, name="list"):
-    class Spec(InputSpec):
-        columns: Inputs = {}
-        # Instead of columns: the inputs that are its columns, and that sum it up when it has several rows.
-        itemises: Names = []
-        # For those of them that cannot be added up: the value that stands for rows that differ.
-        mixed: dict[str, str] = {}
-        max_rows: int = Key(MAX_ROWS, ge=1, le=MAX_ROWS)
-
-        @property
-        def column_specs(self) -> Mapping[str, InputSpec]:
-            return self.columns
-
-        def completed_by(self, inputs: Mapping[str, InputSpec]) -> Self:
-            if strangers := [name for name in self.itemises if name not in inputs]:
-                raise ValueError(f"a list itemises `{strangers[0]}`, which is no input. Name inputs of this workflow.")
-            columns = self.columns or {name: inputs[name] for name in self.itemises}
-            for name, column in columns.items():
-                _check_column(name, column)
-            # What is shown of the list shows every column.
-            is_sensitive = self.sensitive or any(column.sensitive for column in columns.values())
-            optional = self.optional or bool(self.itemises)
-            return self.model_copy(update={"columns": columns, "sensitive": is_sensitive, "optional": optional})
-
-        @model_validator(mode="after")
-        def _has_columns(self) -> Self:
-            if not (self.itemises or any(not column.computed for column in self.columns.values())):
-                raise ValueError("a list needs columns that people fill in. Give it `columns`, or `itemises`.")
-            if self.itemises and self.columns and list(self.columns) != self.itemises:
-                raise ValueError("the inputs that a list itemises are its columns. Remove `columns`.")
-            if self.mixed.keys() - set(self.itemises):
-                raise ValueError("`mixed` is for the inputs that the list itemises. Remove the others.")
-            if self.default is not None or self.cues:
-                raise ValueError("a list has no `default` and no `cues`. Give them to its columns.")
-            for name, column in self.columns.items():
-                _check_column(name, column)
-            return self
+    class Spec(ListSpec):
+        pass
 
     spec: Spec
     widget = "rows"
@@ -127,10 +87,8 @@ class ListInput(InputType, name="list"):
         return None if cells is None else [Rows(entries=cells)]
 
     def take_entry(self, entry: Entry, read: Callable[[str], list[Any]], today: date) -> list[Any]:
-        if isinstance(entry, str):
-            return self.take_literally(entry) or read(entry)
-        cells = [row for row in entry if isinstance(row, dict)]
-        return [Rows(entries=cells)] if cells else read("\n".join(map(str, entry)))
+        given = cells_or_words(entry)
+        return read(given) if isinstance(given, str) else [Rows(entries=given)]
 
     @classmethod
     def shows_in(cls, text: str, terms: Sequence[Term]) -> bool:
@@ -145,10 +103,9 @@ class ListInput(InputType, name="list"):
         return self.spec.ask or _WHAT_ROWS.format(label=self.spec.label, columns=columns)
 
     def accept(self, candidate: Rows, today: date) -> Reading:
-        count = max(len(candidate.rows), len(candidate.entries))
-        if count > self.spec.max_rows:
-            raise Unusable(_TOO_MANY.format(label=self.spec.label, limit=self.spec.max_rows, count=count), final=True)
-        rows = entered(candidate.entries, self.layout, today) if candidate.entries else candidate
+        if too_many := self.layout.too_many(len(candidate.rows)):
+            raise Unusable(too_many, final=True)
+        rows = Rows(entered(candidate.entries, self.layout, today)) if candidate.entries else candidate
         if not rows.rows:
             raise Unusable(rows.trouble or _NO_ROWS)
         settled = [settle_row(row, self.layout, rows.day or today, today) for row in rows.rows]
@@ -241,14 +198,6 @@ class ListInput(InputType, name="list"):
     @classmethod
     def secrets_in(cls, shown: Text) -> Iterator[Secret]:
         yield from dict.fromkeys(shown.variants.values())
-
-
-def _check_column(name: str, column: InputSpec) -> None:
-    kind = TYPES[column.type]
-    if kind.takes_files or issubclass(kind, ListInput):
-        raise ValueError(f"the column `{name}` cannot be a {column.type}. Make it an input of its own.")
-    if column.when or column.required_when or column.default_from:
-        raise ValueError(f"the column `{name}` cannot depend on other inputs. Use a plain `default`, or `optional`.")
 
 
 def _words_of(row: SettledRow) -> dict[str, str]:

@@ -13,13 +13,13 @@ from engine.contracts.form import Field, Option, Widget
 from engine.contracts.redaction import Secret
 from engine.i18n import _
 from engine.nlp import everyday
-from engine.nlp.fillers import says_something
+from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.money import counts_something
 from engine.nlp.new_names import name_in
 from engine.nlp.remainder import remainder
-from engine.nlp.spans import Span
-from engine.nlp.terms import possible_terms, read_terms
+from engine.nlp.spans import Span, blank
+from engine.nlp.terms import places_of, possible_terms, read_terms
 from engine.orchestrator.inputs.base import (
     EQUALS,
     IS_THAT_IT,
@@ -178,6 +178,18 @@ class TermInput(InputType, name="term"):
         if name is None or not (near := self._near(typed[name.start : name.end])):
             return None
         return room.span_of(typed[name.start : name.end], [Doubt(IS_THAT_IT, near)])
+
+    def is_follow_up(self, text: str, *, asked: bool) -> bool:
+        """A tool's choices are not at hand here, so one is told by its label, or by looking like a code."""
+        if not self.spec.choices or self.terms:
+            return False
+        labels = places_of([*self.whole_labels, *(cue.strip("* ") for cue in self.cues)], text)
+        codes = [
+            Span(*code.span(), None) for code in re.finditer(r"(?<![a-z0-9])[a-z]{1,4}-?[0-9]{2,}\b", text, re.ASCII)
+        ]
+        is_stated = any(re.match(" ?(?::|is |to |should be |改[成为]|换成|是)", text[label.end :]) for label in labels)
+        rest = text[: labels[0].start] if is_stated else blank(text, [*labels, *codes], " ")
+        return bool(is_stated or codes) and not says_something(CORRECTS.sub(" ", rest))
 
     def take_literally(self, words: str) -> list[Any] | None:
         return self.glossary.searched.named(words) or None
