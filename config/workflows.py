@@ -1,5 +1,6 @@
 """`workflows/*.yaml`: a kind of job, with its example phrases, typed inputs and tasks."""
 
+import re
 from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -87,8 +88,10 @@ class InputSpec(Spec):
         return {}
 
     def completed_by(self, inputs: Mapping[str, "InputSpec"]) -> Self:
-        """With what it takes over from the workflow's other inputs."""
-        return self
+        """With what it takes over from the workflow's other inputs. A result gives away what it is computed from."""
+        sources = [inputs[name] for name in re.findall(r"\w+", self.computed or "") if name in inputs]
+        is_telling = any(part.sensitive for spec in sources for part in (spec, *spec.column_specs.values()))
+        return self.model_copy(update={"sensitive": True}) if is_telling else self
 
     @property
     def term_class(self) -> str | None:
@@ -389,4 +392,7 @@ class Workflow(Spec):
     def _no_reserved_name(cls, inputs: dict[str, InputSpec]) -> dict[str, InputSpec]:
         if taken := [name for name in RESERVED_NAMES if name in inputs]:
             raise ValueError(f"templates already use the name `{taken[0]}`. Rename that input.")
-        return {name: spec.completed_by(inputs) for name, spec in inputs.items()}
+        completed = dict(inputs)
+        for name, spec in inputs.items():
+            completed[name] = spec.completed_by(completed)
+        return completed

@@ -6,6 +6,7 @@ from typing import Literal
 
 from config.lazy import lazy_pattern
 from engine.nlp.folding import Folded
+from engine.nlp.numbers import number_of
 from engine.nlp.when.words import L, R, count_of
 
 LAST = -1
@@ -122,7 +123,7 @@ def _without_lines(typed: str) -> tuple[tuple[int, ...], str]:
     if line["last"] or line["nth"]:
         lines = [count_of(line["nth"] or "last")]
     else:
-        lines = [count_of(number) for number in re.findall(_N, line["en"] or line["zh"])]
+        lines = [int(number_of(number) or 0) for number in re.findall(_N, line["en"] or line["zh"])]
     place = folded.as_typed(*line.span())
     return tuple(lines), f"{typed[: place.start]} {typed[place.stop :]}"
 

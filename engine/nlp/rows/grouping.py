@@ -34,13 +34,16 @@ class Group:
     # What stands between it and the one before.
     joint: str = ""
 
+    def has(self, *kinds: type) -> bool:
+        return any(isinstance(part.value, kinds) for part in self.parts)
+
     def of(self, kind: type[Kind]) -> list[Span[Kind]]:
         parts: list[Span[Any]] = self.parts
         return [part for part in parts if isinstance(part.value, kind)]
 
     @property
     def has_figure(self) -> bool:
-        return bool(self.of(Count) or self.of(Price) or self.of(Bare))
+        return self.has(Count, Price, Bare)
 
     @property
     def is_listed_on(self) -> bool:

@@ -50,6 +50,7 @@ _FRAME = lazy_pattern(
 )
 _FIGURE = r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?[万千]?"
 _LAST_FIGURE = lazy_pattern(rf"(?:(?P<apart>^|[ :=–—-]* [:=–—-]* ?|[:=])|(?<=[{HAN}]))(?P<figure>{_FIGURE})$")
+_MOST_FIGURES = 6
 _PLURAL = lazy_pattern(r"[a-z]{2}(?<![siu])s$|mice$")
 
 
@@ -96,7 +97,7 @@ def name_in(text: str, start: int, end: int, known: Collection[str]) -> list[Spa
     end = _trimmed(text, start, end)
     figures: list[Span[Name | Bare]] = []
     words_end = end
-    while last := _LAST_FIGURE.search(text[start:words_end]):
+    while len(figures) < _MOST_FIGURES and (last := _LAST_FIGURE.search(text[start:words_end])):
         before = text[start : start + last.start()]
         is_apart = last["apart"] is not None and (last["apart"] != " " or not before[-1:].isascii())
         may_be_a_model = not (is_apart or _PLURAL.search(before) or before[-1:].isdigit())

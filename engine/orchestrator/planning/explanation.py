@@ -214,7 +214,8 @@ class Explanation:
             subject = (_TOTAL_OF_SAME if total.same else _TOTAL).format(label=inputs[total.of].label, same=same)
             unit = type_of(inputs[total.of]).unit(self._base_currency)
         else:
-            spec = self._workflow.inputs[name]
+            specs = self._workflow.inputs_and_columns
+            spec, part = (specs[condition.name], "") if condition.name in specs else (specs[name], part)
             terms, kind = self._rulebook.terms(spec.term_class or ""), type_of(spec)
             if part:
                 subject = kind.part_wording.get(part, _PART).format(part=part, label=spec.label)

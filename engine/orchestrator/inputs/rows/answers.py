@@ -38,7 +38,7 @@ def answered(rows: list[Row], turn: Turn, words: str, layout: Layout) -> list[Ro
         answer: Row | None = Row(layout.cells.read_turn(turn.model_copy(update={"asked": column})))
     else:
         answer = _answer_in(words, column, rows[place], layout, today)
-    return answer and [*rows[:place], changed(rows[place], answer, layout), *rows[place + 1 :]]
+    return [*rows[:place], changed(rows[place], answer, layout), *rows[place + 1 :]] if answer else None
 
 
 def _answer_in(typed: str, column: str, row: Row, layout: Layout, today: date) -> Row | None:
@@ -82,7 +82,7 @@ def in_one_currency(rows: list[Row], layout: Layout) -> list[Row]:
     """A bare figure is in the currency of the other rows, if they have just one."""
     column = layout.amount or ""
     amounts = [amount for row in rows for amount in (row.only(column), row.whole, row.loose) if is_certain(amount)]
-    named = [amount for amount in amounts if amount.currency]
+    named = [amount for amount in amounts if amount and amount.currency]
 
     def completed(amount: Any) -> Any:
         return layout.given[column].amended(amount, named, in_one_message=False) if is_certain(amount) else amount

@@ -24,6 +24,7 @@ from engine.orchestrator.inputs.rows.naming import is_called
 from engine.orchestrator.inputs.rows.parts import Message, Parts, parts_of, room_in_a_row
 
 _OTHER_UNIT = _("That price is not for one of the things counted.")
+_LEAST_BARE_PRICE = 100
 _DETAIL = re.compile("[0-9的色]|black|white|grey|silver|model|size")
 
 
@@ -94,11 +95,11 @@ class _Hearing:
     def _describes(self, group: Group, row: Group) -> bool:
         """A size or a colour, in a clause of its own between a row's name and its price."""
         first, *later = group.parts
-        if not (isinstance(first.value, Name) and group.joint.strip() == "," and row.of(Count) and row.of(Name)):
+        if not (isinstance(first.value, Name) and group.joint.strip() == "," and row.has(Count) and row.has(Name)):
             return False
         stands_alone = not later or BREAK.search(self.parts.blanked, first.end, later[0].start)
         is_a_detail = _DETAIL.search(self.message.text, first.start, first.end + 1)
-        return bool(stands_alone and is_a_detail) and not (row.of(Price) or group.of(Count))
+        return bool(stands_alone and is_a_detail) and not (row.has(Price) or group.has(Count))
 
     def _that_are_rows(self, groups: list[Group]) -> list[Group]:
         """Words alone are a row only where they are asked for, or listed beside one."""
@@ -109,7 +110,7 @@ class _Hearing:
             lists_on = any(later.is_listed_on for later in groups[at + 1 : at + 2])
             is_day_alone = all(self._is_day(part) for part in group.parts)
             is_named = self.layout.text and (is_wanted or is_listed or lists_on or (self.is_expected and not rows))
-            if group.has_figure or (group.of(Value) and not is_day_alone) or (is_named and group.of(Name)):
+            if group.has_figure or (group.has(Value) and not is_day_alone) or (is_named and group.has(Name)):
                 rows.append(group)
         # In "I need new kit: 3 laptops", the first words only announce the rows.
         if rows[1:] and not rows[0].has_figure and not rows[1].is_listed_on and rows[1].has_figure:
@@ -133,7 +134,7 @@ class _Hearing:
             return price.value.is_for == "all"
         if group.start < others[-1].start:
             return False
-        if self.layout.price and not any(other.of(Price) or other.of(Bare) for other in others):
+        if self.layout.price and not any(other.has(Price, Bare) for other in others):
             return True
         stands_apart = bool(BREAK.search(self.parts.blanked, group.parts[0].end, price.start))
         if price.value.is_for != "all" or not (stands_apart or group.of(Price)[1:]):
@@ -172,7 +173,7 @@ class _Hearing:
             words = self.message.as_typed(names[0].start, max(part.end for part in (names[0], *in_name)))
             found = layout.cells.read_entry(column, self._with_unit(words, counts), self.today)
             cells[column] = [candidate for candidate in found if candidate is not None]
-        if layout.count in placed:
+        if layout.count and layout.count in placed:
             cells[layout.count] = [number_of(placed[layout.count].value.words)]
             # The figures then stand as the columns do.
             prices = [replace(price, is_for=price.is_for or "one") for price in prices]
@@ -194,8 +195,9 @@ class _Hearing:
         while names and figures and self.layout.text:
             end = in_name[-1].end if in_name else names[0].end
             touches = figures[0].start >= end and not self.message.text[end : figures[0].start].strip()
-            is_price = wanted == [self.layout.price] and re.search(f"[{HAN}]$", self.message.text[:end])
-            is_price = is_price and len(figures) == 1 and (number_of(figures[0].value.words) or 0) >= 100
+            # 3台示波器45000 ends with a price, and 3台小米14 with a model.
+            is_large = len(figures) == 1 and (number_of(figures[0].value.words) or 0) >= _LEAST_BARE_PRICE
+            is_price = is_large and wanted == [self.layout.price] and re.search(f"[{HAN}]$", self.message.text[:end])
             is_model = figures[0].value.may_be_a_model and not is_price and not (is_table and len(figures) > 1)
             if not (touches and (len(figures) > len(wanted) or is_model)):
                 break

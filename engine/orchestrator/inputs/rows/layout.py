@@ -194,7 +194,9 @@ class Layout:
 
     def cost(self, row: Row) -> Decimal | None:
         amount, count = row.only(self.amount), row.only(self.count) if self.price else Decimal(1)
-        return amount.value * count if is_certain(amount) and count else row.whole and row.whole.value
+        if is_certain(amount) and count:
+            return Decimal(amount.value * count)
+        return row.whole.value if row.whole else None
 
     def _with_widget(self, widget: str) -> list[str]:
         return [name for name, kind in self.given.items() if kind.widget == widget]

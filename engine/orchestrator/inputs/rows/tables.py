@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -10,7 +11,7 @@ from engine.contracts.base import from_tagged
 from engine.contracts.form import Entry
 from engine.i18n import _
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import FIGURES, UNCLEAR, Doubt, Unusable
+from engine.orchestrator.inputs.base import FIGURES, Doubt, Unusable
 from engine.orchestrator.inputs.rows.hearing import Said, hear_rows
 from engine.orchestrator.inputs.rows.layout import WHOLE, Layout, Row
 
@@ -176,4 +177,9 @@ def _candidates(name: str, cell: Any, layout: Layout, today: date) -> list[Any]:
     if isinstance(cell, str):
         return reader.read_entry(name, cell, today)
     given = kind.from_json(cell)
-    return reader.plain.read_entry(name, given.words, today) if given else [Doubt(UNCLEAR)]
+    candidates = reader.plain.read_entry(name, given.words, today) if given else []
+    if not given or len(candidates) != 1 or isinstance(candidates[0], Doubt) or kind.doubt_about(candidates[0]):
+        return [None]
+    with suppress(Unusable):
+        return candidates if given.was_read_as(kind.accept(candidates[0], today).value) else [None]
+    return candidates
