@@ -353,6 +353,8 @@ class Proposal(Contract):
     plan: Plan | None = None
     ask: Ask | None = None
     reason: Text | None = None
+    # True if it is refused for a fault in the workflow, which the operators must mend.
+    is_a_fault: bool = False
     warnings: list[Text] = []
     keep_off: list[str] = []
     secrets: list[Secret] = []

@@ -14,8 +14,9 @@ from decimal import Decimal
 from rdflib import Literal
 
 from config.problems import Fault, KeyPath, suggest
+from config.templates import references
 from config.tools.sql import SqlToolSpec
-from config.workflows import TaskSpec
+from config.workflows import InputSpec, TaskSpec
 from config.workspace import Workspace
 from engine.contracts.ports import Catalog
 from engine.nlp.numbers import CHINESE, number_of
@@ -163,6 +164,19 @@ def task_doubts(task: TaskSpec, tasks: Mapping[str, TaskSpec], catalog: Catalog)
     for index, check in enumerate(task.checks):
         for field in re.findall(r"\bresult\.(\w+)", check.expect):
             yield from _absent(("checks", index, "expect"), field, tool)
+
+
+def unguarded_parts(task: TaskSpec, inputs: Mapping[str, InputSpec]) -> Iterator[Fault]:
+    """Reading a part of an input that was left out is a fault, which ends the request."""
+    for argument, template in task.args.items():
+        for name, part in references(template):
+            spec = inputs.get(name)
+            if not (part and spec and (spec.when or (spec.optional and spec.default is None))):
+                continue
+            is_tested = re.search(rf"\b{name}\b(?!\.)", f"{template} {task.when}")
+            if not (is_tested or (spec.when and spec.when == task.when)):
+                fix = f"Write {{{{ {name}.{part} if {name} else none }}}}."
+                yield ("args", argument), f"`{name}` may be left out, and then has no `{part}`.", fix
 
 
 def _sql_tool(task: TaskSpec, catalog: Catalog) -> SqlToolSpec | None:

@@ -15,7 +15,7 @@ from config.workspace import Workspace
 from engine.contracts.ports import Catalog
 from engine.orchestrator.checks.cancelling import cancel_faults, in_cancel_block, original_parts
 from engine.orchestrator.checks.conditions import condition_faults
-from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts
+from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts, unguarded_parts
 from engine.orchestrator.checks.earlier import link_faults, total_faults
 from engine.orchestrator.checks.formulas import formula_faults, itemising_faults
 from engine.orchestrator.checks.people import VACANCIES, PeopleChecker
@@ -109,7 +109,8 @@ class _Checker:
         for fault in link_faults(self.reader, self.workspace.definitions.workflows, optional=True):
             yield origin.problem(*fault, warning=True)
         for task_id, task in self.workflow.tasks.items():
-            for path, message, fix in task_doubts(task, self.all, self.catalog):
+            unguarded_reads = unguarded_parts(task, self.workflow.inputs)
+            for path, message, fix in (*task_doubts(task, self.all, self.catalog), *unguarded_reads):
                 yield origin.problem(("tasks", task_id, *path), message, fix, warning=True)
         for rule in self.rules:
             tasks = [addition.task for addition in rule.additions]

@@ -143,7 +143,7 @@ class Planner:
         except Unusable as unusable:
             return _refusal(workflow, unusable.reason)
         except TemplateFault as fault:
-            return _refusal(workflow, _FAULTY.format(fault=fault))
+            return _fault(workflow, fault)
         if not any(task.writes for task in workflow.tasks.values()):
             return await asyncio.to_thread(self.propose, draft, person, fetched)
         fixer = ToolFixer(await finder(), self._catalog, workflow.scopes, draft.turns, files)
@@ -194,7 +194,7 @@ class Planner:
         except Unusable as unusable:
             proposal = _refusal(workflow, unusable.reason)
         except TemplateFault as fault:
-            proposal = _refusal(workflow, _FAULTY.format(fault=fault))
+            proposal = _fault(workflow, fault)
         return with_secrets(proposal, workflow, self._rulebook.rules.get(workflow.name, []))
 
     def is_outdated(
@@ -327,3 +327,7 @@ def _mark(plan: Plan, draft: Draft, person: Person) -> Hashable:
 
 def _refusal(workflow: Workflow, reason: Text) -> Proposal:
     return Proposal(outcome="refuse", workflow=workflow.name, title=workflow.title, reason=reason)
+
+
+def _fault(workflow: Workflow, fault: TemplateFault) -> Proposal:
+    return _refusal(workflow, _FAULTY.format(fault=fault)).model_copy(update={"is_a_fault": True})

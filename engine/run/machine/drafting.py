@@ -8,7 +8,7 @@ from engine.approvals import notices
 from engine.approvals.secrets import note_plan
 from engine.contracts.delivery import Attachment
 from engine.contracts.draft import Draft, Entering, Turn
-from engine.contracts.events import Commissioned, Drafted, MakePlan, Planned, Said
+from engine.contracts.events import Commissioned, Drafted, FindOperators, MakePlan, Planned, Said
 from engine.contracts.form import SUBMIT, Entry
 from engine.contracts.plan import Ask, Choice, Plan
 from engine.i18n import step_wording, wording
@@ -178,6 +178,8 @@ def planned(step: Step, event: Planned) -> None:
             start(step)
     else:
         step.end("rejected", proposal.reason)
+        if proposal.is_a_fault and proposal.reason:
+            step.commands.append(FindOperators(alert=proposal.reason, excluding=[run.contact.id]))
 
 
 def start(step: Step) -> None:

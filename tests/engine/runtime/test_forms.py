@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.company import load_company
 from engine.contracts.ports import FormRefused
 from engine.contracts.request import Click
 from tests.support.office import open_office
@@ -99,6 +100,14 @@ async def test_a_condition_reads_a_column_of_a_list(office, starter):
         await office.click("ann", "submit", items=[{"item": "bag"}, {"item": item}], **more)
         await office.click("ann", "confirm")
     assert booked(starter) == ["bag+mouse 0", "bag+laptop 50.00"]
+
+
+async def test_reading_a_part_of_an_input_that_may_be_left_out_is_warned_of_and_reaches_the_operators(starter):
+    company(starter, kit=KIT.replace(" if deposit else 0", ""))
+    assert ["may be left out" in warning.message for warning in load_company(starter.root).warnings] == [True]
+    async with open_office(starter) as office:
+        await office.say("ann", "kit")
+        assert "has a fault" in (await office.click("ann", "submit", "c1", items=[{"item": "bag"}])).text("op")
 
 
 async def test_a_required_file_is_asked_for_and_taking_it_off_voids_the_request(office, tmp_path):
