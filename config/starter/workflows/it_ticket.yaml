@@ -43,7 +43,7 @@ keywords: [报修, 报障, 工单, 故障, 蓝屏, 黑屏, 花屏, 死机, 卡�
            freezing, blue screen, locked out, password reset, reset my password, error, no internet, keeps dropping,
            keeps disconnecting, "won't open", "won't start", "won't boot", "won't load", "won't connect",
            "won't charge", "can't log", "can't login", "can't connect", "can't print", "can't open", "can't access",
-           cannot log, cannot connect, cannot access, unable to, unreachable, wifi, not loading, "isn't loading",
+           cannot log, cannot connect, cannot access, unreachable, wifi, not loading, "isn't loading",
            not responding, not charging, "won't turn on"]
 not_examples:
   - 电脑已经修好了
@@ -57,6 +57,7 @@ not_examples:
   - I like my new laptop
   - The coffee machine is broken
   - I can't make it today
+  - That time doesn't work for me
 
 inputs:
   problem:

@@ -31,6 +31,7 @@ keywords: [会议室, 会议间, 洽谈室, meeting room, meeting rooms, confere
 not_examples:
   - 会议室在哪里
   - 会议室太冷了
+  - 会议室里有白板吗
   - 明天下午3点开会
   - 帮我订一间酒店
   - Where is the meeting room?

@@ -22,6 +22,7 @@ from engine.nlp.times.clocks import read_clock_phrases
 from engine.nlp.vector_cache import Vectors
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
+from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.routing.keywords import Keywords, job_words
 from ontology.rules import RuleBook
 
@@ -191,19 +192,25 @@ class Router:
         """Of the jobs that a message with a sum of money names, those that have a use for it."""
         named = self._keywords.named_in(text)
         if len(named) > 1 and tag("money") in masked:
-            return list(filter(self._has_money_examples, named)) or named
+            return list(filter(self._takes_money, named)) or named
         return named
 
     def _minding_money(self, route: Route) -> Route:
         """A sum that the chosen workflow has no use for may be the point: "£12 for pizza during overtime"."""
         likely = [score.label for score in route.ranking if score.probability >= _RIVAL_PROBABILITY / 2]
-        takers = [name for name in likely if self._has_money_examples(name)]
-        if not takers or self._has_money_examples(route.workflows[0]):
+        takers = [name for name in likely if self._takes_money(name)]
+        if not takers or self._takes_money(route.workflows[0]):
             return route
         return Route("ask", [*takers, *route.workflows], route.ranking)
 
-    def _has_money_examples(self, name: str) -> bool:
-        return any(tag("money") in self._masked(plain(example)) for example in self._workflows[name].examples)
+    def _takes_money(self, name: str) -> bool:
+        workflow = self._workflows[name]
+        if any(type_of(spec).receipt_part == "amount" for spec in workflow.inputs.values()):
+            return True
+        return any(tag("money") in self._masked(plain(example)) for example in workflow.examples)
+
+    def _takes_message(self, name: str) -> bool:
+        return any(spec.takes_message for spec in self._workflows[name].inputs.values())
 
     def _by_keywords(self, text: str, named: Sequence[str], route: Route, closest: Score, limits: Thresholds) -> Route:
         """Details dilute likeness, so a long request is told by the word that names its job."""
@@ -212,8 +219,9 @@ class Router:
         shares = {name: self._keywords.share_given(text, name) for name in named}
         if route.outcome == "act":
             return self._checked(text, route, shares, limits)
-        given = [name for name, share in shares.items() if share > 0]
         likeliest = route.ranking[0].label
+        # Any message is all that some workflows need, so for them that proves nothing.
+        given = [name for name in named if shares[name] > 0 and (name == likeliest or not self._takes_message(name))]
         likely = [score.label for score in route.ranking if score.probability >= _RIVAL_PROBABILITY]
         if not given:
             if list(shares) != [likeliest]:
@@ -243,7 +251,7 @@ class Router:
     def _share_of(self, acts: frozenset[SpeechAct], name: str) -> float:
         """The share of the workflow's examples that have the rarest of these speech acts."""
         workflow = self._workflows[name]
-        if any(spec.takes_message for spec in workflow.inputs.values()):
+        if self._takes_message(name):
             # "The wifi is slow" is no aside, where the remark is the very thing that is passed on.
             acts -= {SpeechAct.REMARK}
         if not acts:
