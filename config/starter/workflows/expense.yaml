@@ -15,6 +15,7 @@ examples:
   - 打车45元
   - 去上海出差的酒店费900元报销一下
   - 昨晚加班的打车费58元
+  - 在广州出差吃饭花了75
   - 提交一笔其他费用的报销申请
   - I need £42.50 back for a client lunch
   - I want to claim an expense
@@ -28,7 +29,7 @@ examples:
   - Taxi and dinner after working late on overtime, £22
   - Reimbursement of 900 CNY for other costs
 # Words that name this job, however the rest is put.
-keywords: [报销, 报消, 没报, 报账, 报一下, 报下, 给报, 报了吧, 报个, 报掉, 帮我报, 要报, 垫付, 垫的, 垫了,
+keywords: [报销, 报消, 没报, 报账, 报一下, 报下, 给报, 报了吧, 报个, 报掉, 帮我报, 要报, 垫付, 垫的, 垫了, 花了,
            claim, claiming, expense, expenses, expensing, expensed, reimburse, reimbursed, reimbursing, reimbursement,
            refund me, pay me back, paid back, money back, that back, it back, put through, out of pocket, own card,
            i spent, i paid, back for]

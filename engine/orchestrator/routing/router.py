@@ -183,8 +183,8 @@ class Router:
             if route.outcome != "refuse" and _is_only_figures(masked):
                 is_money = any(span.value.currency for span in read_amounts(text))
                 route = Route("ask", route.workflows, route.ranking) if is_money else Route("refuse", [], route.ranking)
-            elif route.outcome == "act" and tag("money") in masked:
-                route = self._minding_money(route)
+            elif route.outcome == "act":
+                route = self._minding_money(text, masked, route)
             routes.append(route)
         return routes
 
@@ -195,13 +195,18 @@ class Router:
             return list(filter(self._takes_money, named)) or named
         return named
 
-    def _minding_money(self, route: Route) -> Route:
+    def _minding_money(self, text: str, masked: str, route: Route) -> Route:
         """A sum that the chosen workflow has no use for may be the point: "£12 for pizza during overtime"."""
-        likely = [score.label for score in route.ranking if score.probability >= _RIVAL_PROBABILITY / 2]
-        takers = [name for name in likely if self._takes_money(name)]
-        if not takers or self._takes_money(route.workflows[0]):
+        meant = route.workflows[0]
+        has_sum = tag("money") in masked
+        if not (has_sum or re.search("[0-9]", masked)) or self._takes_money(meant):
             return route
-        return Route("ask", [*takers, *route.workflows], route.ranking)
+        likely = [score.label for score in route.ranking if score.probability >= _RIVAL_PROBABILITY / 2]
+        rivals = list(filter(self._takes_money, likely))
+        if not has_sum:
+            # A bare figure counts as a sum where the message also has all else that such a workflow needs.
+            rivals = [name for name in rivals if self._keywords.share_given(text, name) == 1]
+        return Route("ask", [*rivals, meant], route.ranking) if rivals else route
 
     def _takes_money(self, name: str) -> bool:
         workflow = self._workflows[name]

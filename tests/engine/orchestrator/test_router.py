@@ -81,8 +81,9 @@ def test_questions_negations_and_small_talk_are_refused(router, text):
     assert router.route(text) == Route("refuse")
 
 
-def test_a_sum_of_money_is_not_dropped_for_a_keyword(router):
-    assert router.route("£12 for pizza during overtime last night").workflows[0] == "expense"
+@pytest.mark.parametrize("text", ["£12 for pizza during overtime last night", "北京出差打车花了90", "昨天出差吃饭120"])
+def test_a_sum_of_money_is_not_dropped_for_a_keyword(router, text):
+    assert router.route(text).workflows[0] == "expense"
 
 
 @pytest.mark.parametrize("text", ["I paid £20 for a taxi, how do I claim it?", "打车能报销吗"])

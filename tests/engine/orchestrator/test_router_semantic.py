@@ -47,7 +47,7 @@ def test_the_default_model_routes_by_meaning(embedder, starter):
         "给李雷办入职": Route("act", ["onboarding"]),
         "how do expenses work?": Route("refuse"),
         "不用报销了": Route("refuse"),
-        "系统怎么登不上": Route("refuse"),
+        "the printer is jammed": Route("act", ["it_ticket"]),
         "my leave was great": Route("refuse"),
     }
     assert {text: router.route(text) for text in expected} == expected
@@ -61,7 +61,9 @@ def test_training_draws_a_workflows_examples_together_and_always_starts_from_the
     from sentence_transformers.sentence_transformer.modules import StaticEmbedding
     from tokenizers import Tokenizer, models
 
-    with pytest.raises(CommandFailed, match="Tuning needs 10 workflows or more, and this workspace has 6"):
+    for name in ("clock_fix", "it_ticket", "offboarding", "overtime", "room"):
+        (starter.root / f"workflows/{name}.yaml").unlink()
+    with pytest.raises(CommandFailed, match="Tuning needs 10 workflows or more, and this workspace has 9"):
         train(starter.root)
     for job in "abcdefg":
         starter.write(
