@@ -28,7 +28,11 @@ def file_schemas() -> dict[str, dict[str, Any]]:
         "report": Report,
         "scenario": Scenario,
     }
-    return {name: TypeAdapter(kind).json_schema() for name, kind in kinds.items()}
+    schemas = {name: TypeAdapter(kind).json_schema() for name, kind in kinds.items()}
+    # The columns of lists and the fields of tasks are inputs too.
+    any_input = [{"$ref": f"#/$defs/{name.title()}Input"} for name in input_types.specs()]
+    schemas["workflow"]["$defs"]["InputSpec"] = {"anyOf": any_input}
+    return schemas
 
 
 def _workflow() -> type[Workflow]:

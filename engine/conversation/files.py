@@ -184,11 +184,16 @@ class Filing:
         if not (removal.is_surely_about_files and (own or loose or removal.run_id)):
             return None
         for stored in own[:1]:
-            if _is_for_the_draft(self.request.text, stored.run):
+            if _is_for_the_draft(self.request.text, stored.run) or self._names_a_row(removal, stored.run):
                 return None
             if files := removal.described_among(stored.run.attachments):
                 return for_run(stored, self._detached(stored.run, files))
         return self._say(_which_file(loose, [stored.run for stored in own if stored.run.attachments]))
+
+    def _names_a_row(self, removal: Removal, run: Run) -> bool:
+        workflow = self.workspace.definitions.workflows.get(run.workflow or "")
+        has_a_list = workflow is not None and any(spec.column_specs for spec in workflow.inputs.values())
+        return has_a_list and run.status == "draft" and "line" in removal.what
 
     async def _own(self) -> list[StoredRun]:
         """Their unfinished requests. The one that they last dealt with is first, and then the newest."""

@@ -34,5 +34,7 @@ def changes_rows(
         if asks_for != reader.workflow.name:
             return is_plain and (taking.has_named_a_row or not is_named)
         # "Buy 5 chairs" is a new request, and "also buy 5 chairs" is not.
-        return is_plain or edits[0].verb == "add" or (had_rows and not is_named)
+        # Where one line is a request by itself, naming the job again starts another.
+        is_added = edits[0].verb == "add" and not (kind.itemises and is_named)
+        return is_plain or is_added or (had_rows and not is_named)
     return False

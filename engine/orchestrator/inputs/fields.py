@@ -31,12 +31,15 @@ def fields_of(settled: Settled, known: Mapping[str, Input], language: Language) 
     fields = []
     for name, kind in settled.reader.inputs.items():
         source, given = kind.spec.term_source, known.get(name)
-        if (source and not kind.is_answerable) or is_stood_in_for(name, settled):
+        is_a_total = is_stood_in_for(name, settled) and kind.widget == "money"
+        if (source and not kind.is_answerable) or (is_stood_in_for(name, settled) and not is_a_total):
             continue
         so_far = given or settled.asks.get(name)
         field = kind.form_field(so_far.typed if so_far else "", language)
         changes: dict[str, object] = {"shown": given.shown.of(language) if given else ""}
-        if kind.spec.when or kind.spec.required_when:
+        if is_a_total:
+            changes |= {"is_read_only": True, "is_required": False, "hint": ""}
+        elif kind.spec.when or kind.spec.required_when:
             changes |= {"is_required": False, "hint": f"{field.hint} {_IF_IT_APPLIES.of(language)}".strip()}
         elif source and inputs_in(source.args, settled.reader.inputs):
             changes["is_required"] = False

@@ -19,7 +19,7 @@ async def test_edits_go_to_the_open_draft_and_a_form_starts_from_its_rows(office
     items, total, *_ = (await office.chat.dry_run.running.engine.forms.open(opening)).fields
     assert (items.entry[1], total.is_read_only) == ({"item": "docks", "quantity": "2"}, True)
     await office.say("tom", "90, CC200")
-    for edit in ("add 2 mice at £10 each", "make it 25 monitors", "remove the docks", "make it CC100"):
+    for edit in ("add 2 mice at £10 each", "make it 25 monitors", "remove line 2", "make it CC100"):
         shown = fields(await office.say("tom", edit), "tom")
     assert (shown["Total"], shown["Cost centre"], len(await office.runs())) == ("£4,520.00", "CC100", 1)
 
