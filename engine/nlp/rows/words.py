@@ -20,7 +20,8 @@ _AND = (
 BREAK = lazy_pattern(rf"(?:(?:{_AND}|[;。!?]|,(?![0-9]{{3}}(?![0-9]))|(?<![0-9]),|\.(?= |$)) ?)+")
 LISTS_ON = lazy_pattern(_AND)
 _WANTS = lazy_pattern(
-    rf"{L}(?:needs?|wants?|like|get(?: me| us)?|add|buy|order|rent|borrow|requires?){R}|需要|想要|申请|添加|增加|[再还也]要|再[加来]|买"
+    rf"{L}(?:needs?|wants?|like|get(?: me| us)?|add|buy|order|rent|borrow|requires?){R}"
+    r"|需要|想要|申请|添加|增加|[再还也]要|再[加来]|买"
     r"|(?:^|(?<=[我们 :]))要"
 )
 _OPENING = lazy_pattern(

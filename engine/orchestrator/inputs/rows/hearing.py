@@ -14,6 +14,7 @@ from engine.nlp.money import Amount
 from engine.nlp.numbers import number_of
 from engine.nlp.rows.counts import Count
 from engine.nlp.rows.grouping import Group, Value, grouped
+from engine.nlp.rows.long_names import with_names_whole
 from engine.nlp.rows.prices import Price
 from engine.nlp.rows.units import do_not_fit, is_measure
 from engine.nlp.rows.words import BREAK, Bare, Name, says_more
@@ -25,7 +26,6 @@ from engine.orchestrator.inputs.rows.parts import Message, Parts, parts_of, room
 
 _OTHER_UNIT = _("That price is not for one of the things counted.")
 _LEAST_BARE_PRICE = 100
-_DETAIL = re.compile("[0-9的色]|black|white|grey|silver|model|size")
 
 
 @dataclass
@@ -58,7 +58,7 @@ class _Hearing:
 
     def said(self) -> Said:
         groups = grouped(self.message.text, self.parts.blanked, self.parts.own, room_in_a_row(self.layout))
-        groups = self._that_are_rows(self._with_names_whole(groups))
+        groups = self._that_are_rows(with_names_whole(groups, self.message.text, self.parts.blanked))
         total = self._take_total(groups)
         self._share_counts(groups)
         rows = self._with_days_shared([self._row(group) for group in groups], groups)
@@ -69,37 +69,6 @@ class _Hearing:
         return Said(self._merged(rows), totals, list(self._unused(used)), rest, has_figures)
 
     # Which groups are rows.
-
-    def _with_names_whole(self, groups: list[Group]) -> list[Group]:
-        """ "2 keyboard and mouse sets" is one thing, and so is "2 TVs, 55 inch"."""
-        kept: list[Group] = []
-        for group in groups:
-            before, first = kept[-1].parts[-1] if kept else None, group.parts[0]
-            if before and self._describes(group, kept[-1]):
-                is_beside = isinstance(before.value, Name) and not self.message.text[before.end : first.start].strip(
-                    ", "
-                )
-                kept[-1].parts[-1:] = [replace(before, end=first.end) if is_beside else before, *group.parts[1:]]
-                kept[-1].end = group.end
-                continue
-            if before and isinstance(before.value, Name) and isinstance(first.value, Name) and not group.of(Count):
-                is_several = any((count.value.value or 0) > 1 for count in kept[-1].of(Count))
-                words = self.message.text[before.start : first.end]
-                if is_several and re.fullmatch(r".*[a-rt-z] (?:and|&|\+) [a-z ]+s", words):
-                    kept[-1].parts[-1:] = [Span(before.start, first.end, before.value), *group.parts[1:]]
-                    kept[-1].end = group.end
-                    continue
-            kept.append(group)
-        return kept
-
-    def _describes(self, group: Group, row: Group) -> bool:
-        """A size or a colour, in a clause of its own between a row's name and its price."""
-        first, *later = group.parts
-        if not (isinstance(first.value, Name) and group.joint.strip() == "," and row.has(Count) and row.has(Name)):
-            return False
-        stands_alone = not later or BREAK.search(self.parts.blanked, first.end, later[0].start)
-        is_a_detail = _DETAIL.search(self.message.text, first.start, first.end + 1)
-        return bool(stands_alone and is_a_detail) and not (row.has(Price) or group.has(Count))
 
     def _that_are_rows(self, groups: list[Group]) -> list[Group]:
         """Words alone are a row only where they are asked for, or listed beside one."""
@@ -171,6 +140,7 @@ class _Hearing:
         if names and layout.name and (layout.text or layout.name not in cells):
             column = layout.text or layout.name
             words = self.message.as_typed(names[0].start, max(part.end for part in (names[0], *in_name)))
+            words = words.replace("， ", "，")
             found = layout.cells.read_entry(column, self._with_unit(words, counts), self.today)
             cells[column] = [candidate for candidate in found if candidate is not None]
         if layout.count and layout.count in placed:

@@ -140,7 +140,7 @@ def _labelled_figures(text: str, kind: InputType) -> list[Span[Any]]:
     """ "Budget £500", or "120 km"."""
     found: list[Span[Any]] = []
     cues = [cue.replace("*", "").strip() for cue in kind.cues]
-    for label in places_of([*kind.whole_labels, kind.name, *cues], text):
+    for label in places_of(dict.fromkeys([*kind.whole_labels, kind.name, *cues]), text):
         after = _FIGURE_AFTER.match(text, label.end)
         before = _FIGURE_BEFORE.search(text, max(0, label.start - 20), label.start)
         if before and (kind.widget == "number" or not after):

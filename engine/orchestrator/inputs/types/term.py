@@ -38,6 +38,7 @@ from ontology.rules import Term
 MAX_NEAR = 5
 NOT_LISTED = _("I cannot find “{words}” among the choices.")
 _NEXT_WORD = re.compile(f" [a-z]{{3,5}}|[{everyday.HAN}]{{2}}")
+_CODE = re.compile("(?<![a-z0-9])(?P<letters>[a-z]{2,4})-?[0-9]{2,}(?![a-z0-9])")
 _LABEL_TO_CODE = r"(?: ?(?:number|no|code|id|is|编?号码?|代码|[:#.是为]))* ?"
 
 
@@ -115,6 +116,8 @@ class TermInput(InputType, name="term"):
 
     def hear(self, said: Utterance) -> list[Any]:
         listed = self.listed_in(said)
+        if not (said.asked or listed) and self._has_an_unknown_code(said.text):
+            return [None]
         if not said.asked:
             longer = self._longer_names(said) if self.is_searched else []
             return [Doubt(IS_THAT_IT, [*longer, *filter(None, listed)])] if longer else listed
@@ -128,6 +131,13 @@ class TermInput(InputType, name="term"):
         near = [term for piece in pieces[:3] for term in self._near(said.text[piece.start : piece.end])]
         offers = [*near, *filter(None, listed)]
         return [Doubt(IS_THAT_IT, offers)] if near else listed
+
+    def _has_an_unknown_code(self, text: str) -> bool:
+        """Beside CC100 and CC200, CC999 is meant as one of them."""
+        starts = {code["letters"] for code in _CODE.finditer(text)} if self.spec.choices else ()
+        return any(
+            (code := _CODE.fullmatch(term.code.lower())) and code["letters"] in starts for term in self.terms if starts
+        )
 
     def listed_in(self, said: Utterance) -> list[Term | None]:
         if said.asked and (named := self.glossary.searched.named(said.typed)):
@@ -184,9 +194,7 @@ class TermInput(InputType, name="term"):
         if not self.spec.choices or self.terms:
             return False
         labels = places_of([*self.whole_labels, *(cue.strip("* ") for cue in self.cues)], text)
-        codes = [
-            Span(*code.span(), None) for code in re.finditer(r"(?<![a-z0-9])[a-z]{1,4}-?[0-9]{2,}\b", text, re.ASCII)
-        ]
+        codes = [Span(*code.span(), None) for code in _CODE.finditer(text)]
         is_stated = any(re.match(" ?(?::|is |to |should be |改[成为]|换成|是)", text[label.end :]) for label in labels)
         rest = text[: labels[0].start] if is_stated else blank(text, [*labels, *codes], " ")
         return bool(is_stated or codes) and not says_something(CORRECTS.sub(" ", rest))
