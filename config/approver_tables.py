@@ -66,7 +66,7 @@ def best_rows(rows: Iterable[ApproverRow], table: ApproverTable, directory: Dire
             found = [_distance(row.same[column], value, directory) for column, value in table.same.items()]
             if None not in found:
                 nearness.append((tuple(distance for distance in found if distance is not None), row))
-    return _unbeaten([(_slack(row, table), row) for row in _unbeaten(nearness)])
+    return _unbeaten([(_headroom(row, table), row) for row in _unbeaten(nearness)])
 
 
 def approvers_in(row: ApproverRow, directory: Directory) -> list[str]:
@@ -108,7 +108,7 @@ def _distance(cell: str, value: object, directory: Directory) -> float | None:
     return min(distances, default=None)
 
 
-def _slack(row: ApproverRow, table: ApproverTable) -> Distances:
+def _headroom(row: ApproverRow, table: ApproverTable) -> Distances:
     ceilings = [float(row.limits.get(column, math.inf)) for column in table.up_to]
     floors = [-float(row.limits.get(column, -math.inf)) for column in table.above]
     return (*ceilings, *floors)

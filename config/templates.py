@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import jinja2
 from jinja2 import meta, nodes
@@ -18,6 +18,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 Context = Mapping[str, Any]
 WHOLE = ""
+Node = TypeVar("Node", bound=nodes.Node)
 
 
 class TemplateFault(ValueError):
@@ -140,6 +141,57 @@ def _references(source: str) -> frozenset[tuple[str, str | None]]:
     parts |= {id(node.left) for node in tree.find_all(nodes.And)}
     whole = {(node.name, WHOLE) for node in tree.find_all(nodes.Name) if node.name in names and id(node) not in parts}
     return frozenset({(name, None) for name in names} | attributes | whole)
+
+
+class Comparison(NamedTuple):
+    # As in `tasks.review.risk`.
+    names: tuple[str, ...]
+    # False if the text is looked for in it.
+    is_equality: bool
+    text: str
+
+
+def comparisons(source: str) -> list[Comparison]:
+    """Each test of something that is read against a text that is written there. None in a faulty template."""
+    found = []
+    for compare in _nodes_in(source, nodes.Compare):
+        left, operand = compare.expr, compare.ops[0]
+        is_equality = operand.op in ("eq", "ne")
+        if is_equality or operand.op in ("in", "notin"):
+            found += [
+                Comparison(_chain(left), True, text)
+                for text in _texts(operand.expr)
+                if is_equality or not isinstance(operand.expr, nodes.Const)
+            ]
+            found += [Comparison(_chain(operand.expr), is_equality, text) for text in _texts(left)]
+    return [comparison for comparison in found if comparison.names]
+
+
+def chains(template: Any) -> set[tuple[str, ...]]:
+    """Each name that is read by dots, with its attributes."""
+    if isinstance(template, dict | list):
+        return {
+            chain for item in (template.values() if isinstance(template, dict) else template) for chain in chains(item)
+        }
+    return {_chain(node) for node in _nodes_in(template, nodes.Getattr)} if isinstance(template, str) else set()
+
+
+def _nodes_in(source: str, kind: type[Node]) -> list[Node]:
+    try:
+        return list(_ENVIRONMENT.parse(source).find_all(kind)) if "{" in source else []
+    except jinja2.TemplateSyntaxError:
+        return []
+
+
+def _chain(node: nodes.Expr) -> tuple[str, ...]:
+    if isinstance(node, nodes.Getattr) and (start := _chain(node.node)):
+        return *start, node.attr
+    return (node.name,) if isinstance(node, nodes.Name) else ()
+
+
+def _texts(node: nodes.Expr) -> list[str]:
+    items = node.items if isinstance(node, nodes.List | nodes.Tuple) else [node]
+    return [item.value for item in items if isinstance(item, nodes.Const) and isinstance(item.value, str)]
 
 
 def literal_text(source: str) -> str:

@@ -151,6 +151,20 @@ def may_withdraw(run: Run) -> bool:
     )
 
 
+def owed_by_hand(run: Run) -> list[Task]:
+    """People's tasks that follow one which is done, as a return follows a hand-over."""
+    if not (run.plan and run.has_manual_work):
+        return []
+    done = [task for task in run.started_tasks if task.is_manual and run.tasks[task.task_id].status == "done"]
+    unfinished = [task for task in run.started_tasks if task.is_manual and not run.tasks[task.task_id].finished]
+    return [task for task in unfinished if any(earlier in done for earlier in run.plan.ancestors(task))]
+
+
+def may_take_back(run: Run) -> bool:
+    """For its requester. An operator can still cancel a request that owes someone's work."""
+    return may_withdraw(run) and not owed_by_hand(run)
+
+
 def may_start_again(run: Run) -> bool:
     """A new run has new idempotency keys, so only if no write of this one can have been made.
 

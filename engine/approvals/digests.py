@@ -90,4 +90,6 @@ def line_of(run: Run) -> Text:
 
 def _single(run: Run, question: Question) -> Text:
     what = [question.notice.body] if question.notice.body else notices.warnings_of(run)
+    if question.kind == "task" and run.plan:
+        what.insert(0, run.plan.task(question.task_id or "").title)
     return Text.same("• {line}").format(line=for_any_platform(_DOT.join([line_of(run), *what]), run))

@@ -8,7 +8,7 @@ from config.approvers import parse_selector
 from config.people import Person
 from config.text import Language, Text
 from config.workflows import RECEIPTS, Workflow
-from engine.approvals.authority import may_amend, may_withdraw
+from engine.approvals.authority import may_amend, may_take_back
 from engine.contracts.ballot import ADDED, Panel, Vote
 from engine.contracts.card import Action, Card, TextBox, code_of
 from engine.contracts.delivery import Delivery, Message, Recipient
@@ -220,7 +220,7 @@ def status_message(run: Run, status: Notice, language: Language) -> Message:
     allowed = {
         "nudge": any(question.task_id for question in run.open_questions),
         "amend": may_amend(run),
-        "withdraw": may_withdraw(run),
+        "withdraw": may_take_back(run),
     }
     labels = {
         name: label for name, label in wording.STATUS_ACTIONS.items() if allowed[name] and run.status == "running"

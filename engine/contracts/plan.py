@@ -348,8 +348,8 @@ class Proposal(Contract):
     title: Text | None = None
     inputs: dict[str, Input] = {}
     missing: list[str] = []
-    # The labels of the inputs that have no value, for its form.
-    blanks: list[Text] = []
+    # For its form: the label of each input that has no value, and what may be typed there.
+    blanks: list[tuple[Text, Text]] = []
     plan: Plan | None = None
     ask: Ask | None = None
     reason: Text | None = None

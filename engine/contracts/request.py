@@ -105,6 +105,8 @@ class Click(FromAccount):
     # Typed words that fill in its step's fields, and whether it goes on from what was entered there before.
     said: str = ""
     continues: bool = False
+    # True if it was read from a word that may have meant something else.
+    is_uncertain: bool = False
 
     @property
     def typed(self) -> str:

@@ -95,7 +95,7 @@ class Clicks:
         except Unusable as unusable:
             return RoutedEvent("prompted_again" if is_typed else "refused", [reply(click, person, unusable.reason)])
         entered: events.Entered | None = filling.entered
-        is_tentative = card.is_a_step and (is_typed or bool(click.said))
+        is_tentative = card.is_a_step and (is_typed or click.is_uncertain or bool(click.said))
         # A field may be called `reason`, and is then no comment.
         comment = {} if any(field.name == "reason" for field in filling.fields) else {"reason": click.words("reason")}
         if click.said and filling.is_idle and not click.continues:

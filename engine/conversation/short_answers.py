@@ -19,7 +19,11 @@ from engine.run.state.question import Notice, Question
 from engine.run.state.run import Run
 from engine.state.store import Store
 
-_REJECTS_BECAUSE = re.compile(rf"(?:{WORDS['reject']}) ?[,:，：。.] ?(?P<reason>.+)", re.IGNORECASE | re.DOTALL)
+# A decision, and then its reason or what is filled in with it.
+_WITH_WORDS = {
+    word: re.compile(rf"(?:{WORDS[word]}) ?[,:，：。.] ?(?P<reason>.+)", re.IGNORECASE | re.DOTALL)
+    for word in ("reject", "approve", "done")
+}
 _ORDINALS = ("1|first|一", "2|second|二", "3|third|三", "4|fourth|四")
 _NTH = [re.compile(rf"(?:the |第)?(?:{words})(?: one|个|项|条)?[.。]?") for words in _ORDINALS]
 _LONGEST_LABEL = 200
@@ -52,8 +56,10 @@ class ShortAnswers:
             return None
         word = card_word(text)
         reason = ""
-        if not word and (with_reason := _REJECTS_BECAUSE.fullmatch(request.text.strip())):
-            word, reason = "reject", with_reason["reason"]
+        for decision, pattern in {} if word else _WITH_WORDS.items():
+            # After a question of a step's, "done, with a new cable" is its answer.
+            if (found := pattern.fullmatch(request.text.strip())) and (decision == "reject" or not is_prompted):
+                word, reason = decision, found["reason"]
         if word and not request.place and (meant := await self._by_word(word, reason, request, person, typed_at)):
             return meant
         recent = None if is_prompted else await self.store.runs.last_dealt_with(principal_of(person))
@@ -85,7 +91,7 @@ class ShortAnswers:
             options = [option for option in options if option.card.kind == named_kind or option.card.id == last]
         is_under_one = any(option.card.id == last for option in options)
         # After anything else, a yes may be the answer to that.
-        if not options or (word in ("yes", "ok", "done") and not is_under_one):
+        if not options or (word in ("yes", "ok") and not is_under_one):
             return None
         if options[1:]:
             return RoutedEvent("which_card", [reply(request, person, _which(options))])

@@ -101,7 +101,7 @@ class TypedClicks:
 
     async def tentative(self, click: Click, person: Person, now: datetime) -> RoutedEvent:
         """A decision that was read from a message is shown back, and waits for a click."""
-        routed = await self.clicks.route(click, person, now, is_typed=True)
+        routed = await self.clicks.route(click.model_copy(update={"is_uncertain": True}), person, now, is_typed=True)
         if not (routed.outcome == "applied" and isinstance(event := routed.events[0], events.Clicked)):
             return routed
         is_request = click.action in _SPEAK or (

@@ -16,12 +16,13 @@ from rdflib import Literal
 from config.problems import Fault, KeyPath, suggest
 from config.templates import references
 from config.tools.sql import SqlToolSpec
-from config.workflows import InputSpec, TaskSpec
+from config.workflows import TaskSpec
 from config.workspace import Workspace
 from engine.contracts.ports import Catalog
 from engine.nlp.numbers import CHINESE, number_of
 from engine.orchestrator.checks.conditions import subjects_of
 from engine.orchestrator.checks.templates import stray_characters
+from engine.orchestrator.inputs.base import InputType
 from engine.orchestrator.inputs.reader import InputReader
 from ontology.rules import Condition, Rule, RuleBook, as_number
 
@@ -166,14 +167,19 @@ def task_doubts(task: TaskSpec, tasks: Mapping[str, TaskSpec], catalog: Catalog)
             yield from _absent(("checks", index, "expect"), field, tool)
 
 
-def unguarded_parts(task: TaskSpec, inputs: Mapping[str, InputSpec]) -> Iterator[Fault]:
-    """Reading a part of an input that was left out is a fault, which ends the request."""
+def input_doubts(task: TaskSpec, inputs: Mapping[str, InputType], catalog: Catalog) -> Iterator[Fault]:
+    """Arguments that would fail for some requests, once those had been approved."""
     for argument, template in task.args.items():
+        whole = re.fullmatch(r"\{\{ *(\w+) *\}\}", str(template))
+        kind = inputs.get(whole[1]) if whole else None
+        if kind and kind.widget in ("choices", "rows") and _sql_tool(task, catalog):
+            fix = f"Write {{{{ {kind.name} | json }}}}."
+            yield ("args", argument), f"`{kind.name}` is a list, which a column of a database may not take.", fix
         for name, part in references(template):
-            spec = inputs.get(name)
+            spec = inputs[name].spec if name in inputs else None
             if not (part and spec and (spec.when or (spec.optional and spec.default is None))):
                 continue
-            is_tested = re.search(rf"\b{name}\b(?!\.)", f"{template} {task.when}")
+            is_tested = re.search(rf"\b{name}\b(?!\.)|\bdefault\(", f"{template} {task.when}")
             if not (is_tested or (spec.when and spec.when == task.when)):
                 fix = f"Write {{{{ {name}.{part} if {name} else none }}}}."
                 yield ("args", argument), f"`{name}` may be left out, and then has no `{part}`.", fix

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from config.approvers import MANAGER, REQUESTER, Selector, parse_selector
-from config.people import Directory
+from config.people import Directory, Person, some_of
 from config.problems import Fault, KeyPath, suggest
 from config.workflows import InputSpec, TaskSpec, Workflow
 from engine.orchestrator.inputs.base import InputType
 
 # How the problems begin that someone's leaving can cause.
 VACANCIES = NOBODY_HOLDS, NO_PERSON, TOO_FEW = "Nobody holds the role", "There is no person", "Too few people are named"
+_OTHER_WAYS = "People can also be named as `head:1`, `column:NAME` or `input:NAME`, and for a task as `requester`."
 # The fields of a form that hold a quantity.
 _CAN_BE_LOWERED = ("money", "number")
 
@@ -51,6 +52,27 @@ class PeopleChecker:
         if kind.spec.directory_column == "department" and not self.directory.departments:
             yield path, "people.csv has no departments.", "Add a `department` column, or `departments` to errand.yaml."
 
+    def task_doubts(self, task: TaskSpec) -> Iterator[Fault]:
+        """Those whose every request would stop with a ticket."""
+        for written in task.approver:
+            selector = parse_selector(written)
+            if selector.kind not in ("head", "column") or selector.of or self.workflow.role:
+                continue
+            if stuck := [person.id for person in self.directory if not self._names_someone(selector, person)]:
+                message = f"`{written}` names nobody for {some_of(stuck)}."
+                yield ("approver",), message, "Mend people.csv, or their requests will stop with a ticket."
+
+    def _names_someone(self, selector: Selector, person: Person) -> bool:
+        if selector.kind == "column":
+            cell = person.facts.get(selector.what)
+        else:
+            chain = self.directory.departments.chain(
+                person.facts.get("department") if selector.levels else selector.what
+            )
+            cell = next((department.head for department in chain[max(0, selector.levels - 1) :]), None)
+        named = self.directory.find(cell) if cell else None
+        return named is not None and named.id not in self.directory.left
+
     def role_faults(self, path: KeyPath, role: str) -> Iterator[Fault]:
         if role.lower() not in self.roles:
             fix = suggest(
@@ -79,7 +101,8 @@ class PeopleChecker:
         elif selector.kind == "role" and name not in self.roles and self.directory.get(name):
             yield path, f"`{name}` is a person, not a role.", f"Write `person:{name}`."
         elif selector.kind == "role" or (selector.kind == "managers" and not selector.levels):
-            yield from self.role_faults(path, name)
+            for at, message, fix in self.role_faults(path, name):
+                yield at, message, f"{fix} {_OTHER_WAYS}"
         else:
             yield from self._source_faults(path, selector)
 

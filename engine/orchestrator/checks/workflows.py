@@ -1,5 +1,6 @@
 """Whether workflows and rules agree with each other, with the tools and with the directory."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
@@ -14,8 +15,9 @@ from config.workflows import RECEIPTS, Choices, InputCheck, TaskSpec, Workflow
 from config.workspace import Workspace
 from engine.contracts.ports import Catalog
 from engine.orchestrator.checks.cancelling import cancel_faults, in_cancel_block, original_parts
+from engine.orchestrator.checks.comparisons import Known, directory_doubts
 from engine.orchestrator.checks.conditions import condition_faults
-from engine.orchestrator.checks.doubts import lapsed, rule_doubts, task_doubts, unguarded_parts
+from engine.orchestrator.checks.doubts import input_doubts, lapsed, rule_doubts, task_doubts
 from engine.orchestrator.checks.earlier import link_faults, total_faults
 from engine.orchestrator.checks.formulas import formula_faults, itemising_faults
 from engine.orchestrator.checks.people import VACANCIES, PeopleChecker
@@ -85,6 +87,12 @@ class _Checker:
         self.all = merged_specs(self.workflow, self.rules)
         self.roles = {role for person in self.workspace.directory for role in person.roles}
         self.columns = {*_PERSON_FACTS, *(column for person in self.workspace.directory for column in person.columns)}
+        fields = {
+            name: self._reader(self.workflow.model_copy(update={"inputs": task.fields, "receipts": None})).inputs
+            for name, task in self.workflow.tasks.items()
+            if task.fields
+        }
+        self.known = Known(self.reader.inputs, fields)
         self.people = PeopleChecker(
             self.workspace.directory, self.roles, self.columns, self.workflow, self.reader.inputs, self.all
         )
@@ -109,8 +117,12 @@ class _Checker:
         for fault in link_faults(self.reader, self.workspace.definitions.workflows, optional=True):
             yield origin.problem(*fault, warning=True)
         for task_id, task in self.workflow.tasks.items():
-            unguarded_reads = unguarded_parts(task, self.workflow.inputs)
-            for path, message, fix in (*task_doubts(task, self.all, self.catalog), *unguarded_reads):
+            for path, message, fix in (
+                *task_doubts(task, self.all, self.catalog),
+                *input_doubts(task, self.reader.inputs, self.catalog),
+                *directory_doubts(("when",), task.when, self.workspace.directory),
+                *self.people.task_doubts(task),
+            ):
                 yield origin.problem(("tasks", task_id, *path), message, fix, warning=True)
         for rule in self.rules:
             tasks = [addition.task for addition in rule.additions]
@@ -123,7 +135,7 @@ class _Checker:
     def _errors(self, origin: Origin) -> Iterator[Problem]:
         yield from (origin.problem(*fault) for fault in self._workflow_faults())
         for task_id, task in self.workflow.tasks.items():
-            for path, message, fix in self._task_faults(task, ancestors(self.own, task_id)):
+            for path, message, fix in self._task_faults(task_id, task, ancestors(self.own, task_id)):
                 yield origin.problem(("tasks", task_id, *path), message, fix)
         for rule in self.rules:
             for path, message, fix in self._rule_faults(rule):
@@ -157,6 +169,10 @@ class _Checker:
             yield from self._check_faults(("checks", index), check)
         for name, table in workflow.tables.items():
             yield from self._early_faults(("tables", name), [table.same, table.up_to, table.above])
+            if len(self.workspace.settings.currencies.accepted) > 1 and re.search(
+                r"\.amount\b", repr([table.up_to, table.above])
+            ):
+                yield ("tables", name), "`.amount` is in whichever currency was typed.", "Use `.base` for a limit."
         if workflow.receipts:
             for part, name in workflow.receipts.model_dump(exclude_none=True).items():
                 yield from self._receipt_faults(part, name)
@@ -188,14 +204,24 @@ class _Checker:
                 key: condition and templates.as_template(condition)
                 for key, condition in (("when", spec.when), ("required_when", spec.required_when))
             }
+            for key, condition in read.items():
+                yield from replace(self.known, inputs={**self.reader.inputs, **inputs}).comparison_faults(
+                    (*path, name, key), condition
+                )
             for key, source in (("choices", spec.term_source), ("default_from", spec.default_from)):
                 read[key] = source.args if isinstance(source, Choices) else source
                 if isinstance(source, Choices):
                     yield from self._read_faults((*path, name, key), source.tool, source.args)
             for key, template in read.items():
-                yield from reading_faults((*path, name, key), template, known, later=inputs)
+                yield from reading_faults(
+                    (*path, name, key), template, known, needing_part=self._needing_part, later=inputs
+                )
             yield from _leaks((*path, name), kind, {**self.reader.inputs, **inputs})
             known[name] = self._parts_of(kind)
+
+    @property
+    def _needing_part(self) -> list[str]:
+        return [name for name, kind in self.reader.inputs.items() if kind.needs_part]
 
     def _parts_of(self, kind: InputType) -> Collection[str]:
         return (*kind.parts, *kind.columns, *(kind.testable(self.columns) if kind.needs_part else ()))
@@ -204,7 +230,10 @@ class _Checker:
         inputs = self.reader.inputs
         around: Parts = {"requester": self.columns, "today": _OF_A_DAY}
         known = around | {name: self._parts_of(kind) for name, kind in inputs.items()}
-        yield from reading_faults((*path, "expect"), templates.as_template(check.expect), known)
+        yield from reading_faults(
+            (*path, "expect"), templates.as_template(check.expect), known, needing_part=self._needing_part
+        )
+        yield from self.known.comparison_faults((*path, "expect"), check.expect)
         if templates.is_always_true(check.expect):
             yield (*path, "expect"), "This condition is always true.", "Take away the inner quotes."
         if check.ask and check.ask not in inputs:
@@ -246,7 +275,7 @@ class _Checker:
             faults.append((path, "This is worked out before the request starts.", "Read only inputs and `requester`."))
         yield from faults
 
-    def _task_faults(self, task: TaskSpec, earlier: set[str]) -> Iterator[Fault]:
+    def _task_faults(self, task_id: str, task: TaskSpec, earlier: set[str]) -> Iterator[Fault]:
         for name in set(task.after) - self.all.keys():
             yield ("after",), f"There is no task `{name}`.", suggest(name, self.all)
         yield from self.people.task_faults(task)
@@ -262,8 +291,9 @@ class _Checker:
         if task.when:
             condition = templates.as_template(task.when)
             yield from self._template_faults(("when",), condition, earlier if is_decided_later(task.when) else set())
+        yield from self.known.comparison_faults(("when",), task.when)
         if task.fields:
-            fields = self._reader(self.workflow.model_copy(update={"inputs": task.fields, "receipts": None})).inputs
+            fields = self.known.fields[task_id]
             around: Parts = {name: (*kind.parts, *kind.columns) for name, kind in self.reader.inputs.items()}
             yield from self._inputs_faults(("fields",), fields, around | {"tasks": earlier})
         if task.tell:
@@ -305,7 +335,8 @@ class _Checker:
         parts |= {name: () if wording else (*kind.parts, *kind.columns) for name, kind in self.reader.inputs.items()}
         parts |= original_parts(self.workflow, wording=wording)
         parts |= {"result": None} if result else {}
-        needing_part = [name for name, kind in self.reader.inputs.items() if kind.needs_part and not wording]
+        needing_part = [] if wording else self._needing_part
+        yield from self.known.field_faults(path, template)
         yield from reading_faults(path, template, parts, needing_part=needing_part, wording=wording)
 
     def _rule_faults(self, rule: Rule) -> Iterator[Fault]:
@@ -320,4 +351,4 @@ class _Checker:
                 yield (addition.task_id,), f"Another task is called `{addition.task_id}`.", "Give this one its own id."
             for name in set(addition.before) - self.all.keys():
                 yield ("before",), f"There is no task `{name}`.", suggest(name, self.all)
-            yield from self._task_faults(task, ancestors(with_rule, addition.task_id))
+            yield from self._task_faults(addition.task_id, task, ancestors(with_rule, addition.task_id))

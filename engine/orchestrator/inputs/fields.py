@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 
-from config.text import Language
+from config.text import Language, Text
 from engine.contracts.form import Field, Option
 from engine.contracts.plan import Input
 from engine.i18n import _
-from engine.orchestrator.inputs.base import MAX_OPTIONS, InputType, Reading
+from engine.i18n.punctuation import COMMA
+from engine.orchestrator.inputs.base import MAX_CHOICES_SHOWN, MAX_OPTIONS, InputType, Reading
 from engine.orchestrator.inputs.computing import itemised
 from engine.orchestrator.inputs.conditions import Settled, inputs_in
 
+_OPTIONAL, _NEEDED = _("(optional)"), _("(needed)")
+_WITH_CHOICES = _("{hint} One of: {choices}")
 _IF_IT_APPLIES = _("Only if it applies. I will ask if it is needed.")
 
 
@@ -24,6 +27,14 @@ def as_input(kind: InputType, reading: Reading) -> Input:
         # A sensitive one is masked as a whole, which its cells would escape.
         table=[] if kind.spec.sensitive else [list(row) for row in reading.table],
     )
+
+
+def blank_line(kind: InputType) -> tuple[Text, Text]:
+    """How an input that has no value stands on a form that is filled in by typing."""
+    hint = _OPTIONAL if kind.spec.optional or kind.spec.when else _NEEDED
+    if 0 < len(kind.terms) <= MAX_CHOICES_SHOWN and not kind.spec.sensitive:
+        hint = _WITH_CHOICES.format(hint=hint, choices=COMMA.join(term.label for term in kind.terms))
+    return kind.spec.label, hint
 
 
 def fields_of(settled: Settled, known: Mapping[str, Input], language: Language) -> list[Field]:

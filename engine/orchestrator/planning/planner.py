@@ -25,7 +25,7 @@ from engine.nlp.terms import Glossary
 from engine.orchestrator.inputs.base import InputType, Reading, Setting, Unusable
 from engine.orchestrator.inputs.choices import Lookup, fetch
 from engine.orchestrator.inputs.conditions import Fetched, Settled, apply_checks, inputs_in, settle_in_order
-from engine.orchestrator.inputs.fields import as_input, is_stood_in_for
+from engine.orchestrator.inputs.fields import as_input, blank_line, is_stood_in_for
 from engine.orchestrator.inputs.files import give_files
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import ReceiptSheet, read_with_receipts
@@ -232,7 +232,7 @@ class Planner:
             workflow=workflow.name,
             title=workflow.title,
             inputs=inputs,
-            blanks=[kind.spec.label for name, kind in kinds.items() if _is_blank(name, settled)],
+            blanks=[blank_line(kind) for name, kind in kinds.items() if _is_blank(name, settled)],
             dropped_files=sheet.dropped,
             keep_off=workflow.keep_off,
         )

@@ -17,7 +17,7 @@ from engine.orchestrator.inputs.fields import as_input
 from engine.orchestrator.planning.facts import facts_of, restored_fact
 from engine.orchestrator.planning.planner import Planner
 
-_ONLY_LOWER = _("“{label}” may only be lowered. It is {shown} now.")
+_ONLY_LOWER = _("“{label}” may only be lowered, and not changed to another currency. It is {shown} now.")
 _SEND_BACK = _("The request would then need “{label}”. Please send it back instead.")
 
 

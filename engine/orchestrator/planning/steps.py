@@ -83,4 +83,6 @@ class StepInputs:
         if name not in self.changeable or name in turn.entries:
             return True
         labels = (name, *self.changeable[name].label.variants.values())
-        return any(normalise_known(label) in normalise(turn.text) for label in labels)
+        # The end of a Chinese label names it too, as 金额 does 合同金额.
+        words = [*labels, *(label[-2:] for label in labels if not label.isascii())]
+        return any(normalise_known(word) in normalise(turn.text) for word in words)

@@ -37,9 +37,12 @@ def approve_again(step: Step, write: Task, why: Text) -> None:
 
 
 def is_held_back(step: Step, task: Task) -> bool:
-    """Whether this write waits for someone who is being asked again."""
+    """Whether this task waits for someone who is being asked again."""
     run = step.run
     if run.to_confirm and run.is_new_write(task):
+        return True
+    # Nobody is asked about a change that its requester may not want.
+    if run.to_confirm and task.is_approval and run.confirmed_digest != step.plan.digest:
         return True
     return task.acts and not all(run.tasks[a.task_id].finished for a in approvals_before(run, step.plan, task))
 

@@ -6,7 +6,7 @@ from config.templates import TemplateFault
 from config.text import Text
 from engine.approvals import cancel_offers, notices
 from engine.approvals.answers import shown_results
-from engine.approvals.authority import owed_tasks
+from engine.approvals.authority import owed_by_hand, owed_tasks
 from engine.approvals.status import final_status, status_of
 from engine.contracts.conclusion import Conclusion
 from engine.contracts.delivery import Message, Recipient
@@ -38,7 +38,7 @@ def conclude(step: Step) -> None:
     if has_fallen_short and not any(_may_stand(run, task) for task in _tasks(run)):
         run.reservations = []
     step.record("concluded", conclusion=conclusion, **({"reason": reason.en} if reason else {}))
-    for task in (*owed_tasks(run), *_called_off(run)):
+    for task in (*owed_tasks(run), *owed_by_hand(run), *_called_off(run)):
         if run.tasks[task.task_id].status != "failed":
             step.commands.append(FindOperators(alert=wording.NEVER_RAN.format(step=task.title), excluding=[]))
     for task in run.plan.tasks if run.plan and run.ending else []:
@@ -48,6 +48,8 @@ def conclude(step: Step) -> None:
     if conclusion == "done" and run.draft and teaches and not step.plan.is_sensitive:
         step.commands.append(LearnExample(workflow=step.plan.workflow, text=run.draft.turns[0].text))
     _close_status(step)
+    if run.ending:
+        _tell_those_who_worked(step, conclusion)
     # The owner of a schedule hears only of what went wrong.
     if run.contact and (run.principal.is_personal or conclusion != "done" or run.warnings):
         answer = _answer(run)
@@ -69,6 +71,16 @@ def _called_off(run: Run) -> list[Task]:
     if run.ending is None or run.ending.reason == wording.YOU_WITHDREW:
         return []
     return [task for task in run.started_tasks if task.not_before and run.tasks[task.task_id].status == "delayed"]
+
+
+def _tell_those_who_worked(step: Step, conclusion: Conclusion) -> None:
+    """Only they can take back what they have done."""
+    for task in step.run.started_tasks:
+        manual = step.run.tasks[task.task_id].manual
+        if manual and manual.done_by and manual.done_by != step.run.contact:
+            title = wording.CONCLUSIONS[conclusion].format(title=step.plan.title)
+            body = wording.ALREADY_DONE.format(step=task.title)
+            step.tell(manual.done_by, Notice(title=title, body=body, fields=notices.fields_of(step.plan.inputs)))
 
 
 def _close_status(step: Step) -> None:

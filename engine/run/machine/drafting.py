@@ -126,7 +126,7 @@ def open_form(step: Step, card: Question) -> None:
     """Every field at once. Where no form can be drawn, they are typed by their labels."""
     run = step.run
     known = notices.fields_of(run.plan.inputs) if run.plan else card.notice.fields
-    fields = [*known, *((label, step_wording.BLANK) for label in run.blanks)]
+    fields = [*known, *run.blanks]
     notice = Notice(
         title=step_wording.FORM_TITLE.format(title=notices.title_of(run)),
         body=card.ask.question if card.ask else _what_to_change(step.plan),

@@ -1,7 +1,7 @@
 """What an operator can do to a run from the console. None of it stands in for an approval."""
 
 from config.text import Text
-from engine.approvals.authority import has_a_stake, is_requester, may_withdraw, refusal_to_involve
+from engine.approvals.authority import has_a_stake, is_requester, may_take_back, may_withdraw, refusal_to_involve
 from engine.approvals.status import headline
 from engine.contracts.events import Clicked, Intervened
 from engine.contracts.request import CONSOLE, Click
@@ -48,7 +48,8 @@ def intervened(step: Step, event: Intervened) -> None:
 def _refusal(step: Step, question: Question | None, event: Intervened) -> Text | None:
     run, action = step.run, event.intervention.action
     if action == "cancel" and not event.intervention.card_id:
-        return None if may_withdraw(run) else headline(run) if run.concluded else wording.TOO_LATE_TO_WITHDRAW
+        may_end = may_take_back(run) if is_requester(run, event.person) else may_withdraw(run)
+        return None if may_end else headline(run) if run.concluded else wording.TOO_LATE_TO_WITHDRAW
     if question is None:
         return wording.CARD_GONE
     if action == "resend":

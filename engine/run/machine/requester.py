@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from config.text import Text
 from engine.approvals import notices
-from engine.approvals.authority import is_requester, may_amend, may_withdraw
+from engine.approvals.authority import is_requester, may_amend, may_take_back
 from engine.approvals.status import final_status, headline, superseded
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.events import Clicked
@@ -72,7 +72,7 @@ def _refusal(step: Step, action: str) -> Text | None:
         return wording.NUDGED_ALREADY.format(hours=NUDGE_EVERY.seconds // 3600) if is_recent else None
     if action == "amend":
         return None if may_amend(run) else wording.TOO_LATE_TO_CHANGE
-    return None if may_withdraw(run) else wording.TOO_LATE_TO_WITHDRAW
+    return None if may_take_back(run) else wording.TOO_LATE_TO_WITHDRAW
 
 
 def _nudge(step: Step, event: Clicked) -> None:

@@ -76,8 +76,8 @@ class Run(Mutable):
     questions: list[Question] = field(default_factory=list)
     read_backs: list[ReadBack] = field(default_factory=list)
     thread: list[Comment] = field(default_factory=list)
-    # The labels of the inputs that had no value when it was last planned.
-    blanks: list[Text] = field(default_factory=list)
+    # The inputs that had no value when it was last planned, as its form lists them.
+    blanks: list[tuple[Text, Text]] = field(default_factory=list)
     warnings: list[Text] = field(default_factory=list)
     # The likely duplicates that it warns of, and the checks that began to warn only just before its write.
     twins: list[str] = field(default_factory=list)

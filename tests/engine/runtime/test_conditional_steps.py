@@ -94,7 +94,8 @@ async def test_a_lowering_drops_old_warnings_and_one_that_swaps_the_write_is_app
         await office.do({"as": "ann", "say": "order £3000", "files": [str(tmp_path / "q.txt")]})
         await office.click("ann", "confirm")
         await office.click("max", "approve")
-        cards = (await office.click("fin", "approve", cost=lowered)).cards("approval")
+        heard = await office.click("fin", "approve", cost=lowered)
+        cards = (await office.click("ann", "confirm") if heard.cards("confirmation") else heard).cards("approval")
         assert (list(cards), "guideline" in cards[asked].text) == ([asked], False)
 
 
@@ -129,16 +130,37 @@ async def test_a_change_to_a_request_that_a_system_made_is_confirmed_by_its_pers
     await office.chat.dry_run.submit(Job(id="1", principal=principal, plan=plan))
     await office.click("max", "approve")
     await office.do({"as": "fin", "click": "approve", "values": {"who": "ivy"}})
+    assert not [card for run in await office.runs() for card in run.open_questions if card.kind == "approval"]
+    await office.click("ann", "confirm")
     for person in ("vee", "fin"):
         await office.click(person, "approve")
-    assert booked(starter) == []
-    await office.click("ann", "confirm")
     assert booked(starter) == ["ivy"]
+
+
+def test_a_condition_that_can_never_hold_is_an_error(starter):
+    slips = {
+        'tasks.legal.risk == "Taxi"': 'Write its code, "taxi"',
+        'tasks.legal.risk in ["taxi", "tram"]': "can never be `tram`",
+        'tasks.legal.level == "taxi"': "has no field `level`",
+        'kinds == "taxi"': "is a list",
+        'urgent == "yes"': "true or false",
+        "tasks.legal.copy.name": "list of files",
+    }
+    terms, of = starter.read("rules/expense.ttl"), "type: term, of: ExpenseCategory"
+    inputs = f"kinds: {{{of}, label: K, several: true}}, urgent: {{type: boolean, label: U}}"
+    legal = f"legal: {{approver: legal, fields: {{risk: {{{of}, label: R}}, copy: {{type: file, label: C}}}}}}"
+    steps = [f"s{at}: {{approver: ceo, when: '{slip}'}}" for at, slip in enumerate([*slips, '"taxi" in kinds'])]
+    company(starter, deal=f"inputs: {{{inputs}}}\ntasks:\n  " + "\n  ".join([legal, *steps]))
+    starter.write("rules/terms.ttl", terms[: terms.index("# Rules")] + terms[terms.index("# Categories") :])
+    with pytest.raises(WorkspaceError) as raised:
+        load_company(starter.root)
+    problems = list(map(str, raised.value.problems))
+    assert [told in problem for told, problem in zip(slips.values(), problems, strict=True)] == [True] * len(slips)
 
 
 def test_what_is_worked_out_from_a_sensitive_input_must_be_sensitive(starter):
     salary = "salary: {type: money, label: Salary, sensitive: true}"
-    yearly = "yearly: {type: money, label: Yearly, computed: salary * 12}"
+    yearly = "yearly: {type: money, label: Yearly, default: '{{ salary.amount * 12 }}'}"
     company(starter, pay=f"inputs: {{{salary}, {yearly}}}\ntasks: {{ok: {{approver: manager}}}}")
     with pytest.raises(WorkspaceError, match="would give the sensitive `salary` away"):
         load_company(starter.root)

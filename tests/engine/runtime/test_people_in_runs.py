@@ -33,6 +33,11 @@ LOAN = """
       book: {tool: book, args: {what: "{{ tasks.hand_over.serial }} {{ tasks.hand_over.photo[0].name }}"}}
     done: You have {{ tasks.hand_over.serial }}.
 """
+BORROW = """
+    tasks:
+      lend: {assignee: "person:ian"}
+      give_back: {assignee: requester, after: lend}
+"""
 LEAVING = """
     inputs: {day: {type: date, looks: future, label: Day}}
     tasks:
@@ -43,7 +48,7 @@ LEAVING = """
 
 @pytest.fixture
 async def office(starter):
-    async with open_office(company(starter, order=ORDER, loan=LOAN, leaving=LEAVING)) as opened:
+    async with open_office(company(starter, order=ORDER, loan=LOAN, leaving=LEAVING, borrow=BORROW)) as opened:
         yield opened
 
 
@@ -67,7 +72,11 @@ async def test_a_typed_yes_is_asked_for_the_field_too(office, starter):
     assert "Account code" in (await office.say("fin", "approve")).text("fin")
     await office.say("fin", "6602")
     await office.say("fin", "yes")
-    assert booked(starter) == ["GBP 50.00 Acme 6602"]
+    await to_finance(office, "order £60")
+    await office.say("fay", "approve, 6603")
+    assert len(booked(starter)) == 1
+    await office.click("fay", "confirm")
+    assert booked(starter) == ["GBP 50.00 Acme 6602", "GBP 60.00 Acme 6603"]
 
 
 async def test_lowering_keeps_the_approvals_and_everyone_sees_it(office, starter):
@@ -109,11 +118,11 @@ async def test_what_an_approver_may_not_enter_approves_nothing(office, starter):
 async def test_any_other_change_voids_the_approvals_and_the_requester_confirms_it(office, starter):
     await to_finance(office, "order £50")
     heard = await office.click("fin", "approve", code="6602", shop="Zenith", cost="40")
-    assert (list(heard.cards("approval")), list(heard.cards("confirmation"))) == (["max"], ["ann"])
-    await office.click("max", "approve")
-    await office.click("fay", "approve")
-    assert booked(starter) == []
+    assert (list(heard.cards("approval")), list(heard.cards("confirmation"))) == ([], ["ann"])
     await office.click("ann", "confirm")
+    await office.click("max", "approve")
+    assert booked(starter) == []
+    await office.click("fay", "approve")
     assert booked(starter) == ["GBP 40.00 Zenith 6602"]
 
 
@@ -162,6 +171,14 @@ async def test_a_task_that_nobody_does_is_chased_and_then_goes_to_an_operator(of
     assert list((await office.click("op", "reassign", person="pat")).cards("task")) == ["pat"]
     assert "out of stock" in (await office.click("pat", "cannot", reason="out of stock")).text("ann")
     assert ([run.status for run in await office.runs()], booked(starter)) == (["rejected"], [])
+
+
+async def test_whoever_owes_a_return_cannot_withdraw_and_a_late_word_for_it_is_shown_back(office):
+    await office.submit("ann", "borrow")
+    await office.say("ian", "done")
+    assert "no longer be withdrawn" in (await office.say("ann", "withdraw")).text("ann")
+    assert list((await office.say("ann", "done")).cards("confirmation")) == ["ann"]
+    assert "borrow: done" in (await office.click("ann", "confirm")).text("ann")
 
 
 async def test_a_write_waits_for_its_moment_and_not_for_a_task_beside_it(office, starter):

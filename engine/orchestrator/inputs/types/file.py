@@ -15,12 +15,13 @@ from engine.i18n import _
 from engine.i18n.punctuation import COMMA
 from engine.orchestrator.inputs.base import Given, InputType, Reading, Testable, Unusable, Utterance
 
+_ALSO_CALLED = {"word": "document", "excel": "spreadsheet", "photo": "image", "picture": "image"}
 _WRONG_KIND = _("“{name}” will not do: it must be one of {endings}.")
 _SEND_IT = _("Please send the file “{label}” here.")
 
 
 def _kinds(written: list[str]) -> list[str]:
-    kinds = [kind.lower().removeprefix(".") for kind in written]
+    kinds = [_ALSO_CALLED.get(kind.lower(), kind.lower().removeprefix(".")) for kind in written]
     for kind in kinds:
         if kind not in ENDINGS and not (kind.isalnum() and len(kind) <= 4):
             raise ValueError(f"`{kind}` is no kind of file. Write {', '.join(ENDINGS)}, or an ending such as zip.")

@@ -66,7 +66,9 @@ class TermInput(InputType, name="term"):
         @model_validator(mode="after")
         def _has_choices(self) -> Self:
             if (self.of and self.choices) or not (self.of or self.choices or self.open):
-                raise ValueError("a term needs its choices. Give it one of `of` and `choices`.")
+                raise ValueError(
+                    "a term needs its choices. Give it `of`, a class of terms in rules/, or `choices` from a tool."
+                )
             return self
 
     spec: Spec
