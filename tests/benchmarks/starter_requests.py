@@ -1,8 +1,9 @@
-"""How many of 150 model-labelled requests to the starter are planned exactly right.
+"""How many model-labelled requests to the starter are planned exactly right.
 
     python -m tests.benchmarks.starter_requests [FILE]
 
-The rows were written from a description of the workflows, without sight of their examples.
+The rows were written from a description of the workflows, without sight of their examples. A row without `tasks`
+labels only some inputs, and is right if those are.
 """
 
 import asyncio
@@ -23,6 +24,8 @@ def verdict(row, got):
         return "right" if row["workflow"] is None else "asked which job" if got["outcome"] == "ask" else "refused"
     if got["workflow"] != row["workflow"]:
         return "acted wrongly"
+    if "tasks" not in row:
+        return verdict_on_inputs(row["inputs"], got)
     inputs = json.loads(json.dumps(got["inputs"]).replace("T12:00:00", "T12:00"))
     if any(row["inputs"].get(name) != value for name, value in inputs.items()):
         return "acted wrongly" if got["outcome"] == "plan" else "misread while asking"
@@ -30,6 +33,17 @@ def verdict(row, got):
         return "asked for what was said" if got["outcome"] == "ask" else "acted wrongly"
     same = inputs == row["inputs"] and {task["task_id"] for task in got["tasks"]} == set(row["tasks"])
     return "right" if same else "acted wrongly" if got["outcome"] == "plan" else "misread while asking"
+
+
+def verdict_on_inputs(labelled, got):
+    inputs = got["inputs"] | ({"rows": len(got["inputs"]["items"])} if "items" in got["inputs"] else {})
+    if any(inputs[name] != value for name, value in labelled.items() if name in inputs):
+        return "acted wrongly" if got["outcome"] == "plan" else "misread while asking"
+    if got["outcome"] == "refuse":
+        return "refused"
+    # A room is chosen from those that are free, and a message cannot hold a file.
+    is_complete = labelled.keys() <= inputs.keys() and set(got["missing"]) <= {"room", "document", "quote"}
+    return "right" if is_complete else "asked for what was said"
 
 
 async def main(file):
