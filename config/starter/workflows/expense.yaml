@@ -29,10 +29,10 @@ examples:
   - Taxi and dinner after working late on overtime, £22
   - Reimbursement of 900 CNY for other costs
 # Words that name this job, however the rest is put.
-keywords: [报销, 报消, 没报, 报账, 报一下, 报下, 给报, 报了吧, 报个, 报掉, 帮我报, 要报, 垫付, 垫的, 垫了, 花了,
+keywords: [报销, 报消, 没报, 报账, 报一下, 报下, 给报, 报了吧, 报个, 报掉, 报回, 帮我报, 要报, 垫付, 垫的, 垫了, 花了,
            claim, claiming, expense, expenses, expensing, expensed, reimburse, reimbursed, reimbursing, reimbursement,
-           refund me, pay me back, paid back, money back, that back, it back, put through, out of pocket, own card,
-           i spent, i paid, back for]
+           refund me, pay me back, paying back, repaid, paid back, money back, that back, it back, put through,
+           out of pocket, own card, i spent, i paid, back for]
 not_examples:
   - 报销流程是怎样的
   - 我的报销到账了吗

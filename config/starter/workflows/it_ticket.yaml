@@ -10,7 +10,9 @@ examples:
   - My PC won't turn on
   - I can't log in
   - The printer is jammed and I can't print
-  - The wifi is really slow, no internet at my desk
+  - The wifi is really slow
+  - No internet at my desk
+  - Analytics is down again
   - Outlook crashes every time I open it
   - My monitor flickers and the screen goes black
   - I forgot my password and I'm locked out of my account
@@ -20,6 +22,9 @@ examples:
   - Why does my computer keep freezing?
   - Teams has no sound, the headset and camera aren't detected
   - Emails are not arriving
+  - My charger has died and the battery is flat
+  - The shared drive has gone missing, please log a ticket
+  - Word keeps hanging and the software is acting up
   - 电脑蓝屏了
   - 我要报修，提个IT工单
   - VPN连不上，老是断
@@ -35,16 +40,20 @@ examples:
   - 鼠标键盘没反应
   - 笔记本很卡，好像中毒了怎么办
   - 电脑好卡，网怎么又断了？
-keywords: [报修, 报障, 工单, 故障, 蓝屏, 黑屏, 花屏, 死机, 卡死, 卡顿, 闪退, 中毒, 连不上, 登不上, 登不了, 登录不了,
-           登不进, 打不开, 进不去, 开不了机, 上不了网, 用不了, 充不进, 收不到邮件, 发不出, 断网, 没网, 掉线, 报错,
-           没反应, 没声音, 卡纸, 没墨, 失灵, 电脑坏, 重置密码, 忘记密码, 密码忘, 密码过期, 崩溃, 登录不上, 访问不了,
-           充不上, 没信号, 网断, 启动不了, 打印不了, 网速, it ticket, it support, helpdesk, help desk, not working,
-           "isn't working", "doesn't work", stopped working, is down, crashed, crashes, crashing, frozen, freezes,
-           freezing, blue screen, locked out, password reset, reset my password, error, no internet, keeps dropping,
-           keeps disconnecting, "won't open", "won't start", "won't boot", "won't load", "won't connect",
-           "won't charge", "can't log", "can't login", "can't connect", "can't print", "can't open", "can't access",
-           cannot log, cannot connect, cannot access, unreachable, wifi, not loading, "isn't loading",
-           not responding, not charging, "won't turn on"]
+  - 摄像头和麦克风识别不到，开会没画面
+  - 软件老是卡住，重装了还是不行
+# Such a workflow would take any message, so a keyword starts it only where the examples agree.
+keywords: [报修, 报障, 工单, 故障, 蓝屏, 黑屏, 花屏, 死机, 卡死, 卡顿, 卡住, 闪退, 崩溃, 中毒, 连不上, 登不上, 登不进,
+           登录, 打不开, 进不去, 开不了机, 上不了网, 用不了, 访问不了, 启动不了, 断网, 没网, 掉线, 报错, 没声音, 卡纸,
+           充不进, 充不上, 没反应, 失灵, 密码, 电脑, 笔记本, 显示器, 屏幕, 键盘, 鼠标, 耳机, 摄像头, 打印机, 打印不了,
+           投影, 网断, 网速, 无线网, 邮箱, 收不到, 发不出, 共享盘, it ticket, raise a ticket, log a ticket,
+           open a ticket, it support, helpdesk, help desk, not working, "isn't working", "doesn't work",
+           stopped working, is down, crashed, crashes, crashing, frozen, freezes, hangs, blue screen, locked out,
+           password, error, not responding, not loading, "won't open", "won't boot", "won't load", "won't connect",
+           "can't log", "can't login", "can't sign in", "can't connect", "can't print", "can't open", "can't access",
+           cannot log, cannot connect, cannot access, laptop, computer, pc, monitor, screen, keyboard, mouse, headset,
+           webcam, dock, docking station, printer, scanner, projector, wifi, wi-fi, internet, network, vpn, outlook,
+           emails, shared drive]
 not_examples:
   - 电脑已经修好了
   - 网络没问题了
@@ -52,10 +61,16 @@ not_examples:
   - 空调坏了
   - 我换了台新电脑
   - 我的车坏了
+  - 新显示器很好用，网也很快
+  - 打印机在哪一层
   - My laptop is fine now, thanks
   - What is the wifi password?
   - I like my new laptop
   - The coffee machine is broken
+  - The printer works again
+  - I'll bring my laptop to the meeting
+  - It's on the shared drive
+  - I have read the emails
   - I can't make it today
   - That time doesn't work for me
 

@@ -24,7 +24,8 @@ examples:
   - 请为张伟办理退工，6月30日生效
 keywords: [离职, 辞职, 离任, 辞退, 退工, 最后工作日, 最后一天, 最后一个工作日, offboard, offboarded, offboarding,
            leaver, last day, last working day, final day, resigned, resigning, resignation, leaving the company,
-           leaves the company, leaving us, is leaving on, leaves on, left the company]
+           leaves the company, leaving us, is leaving on, leaves on, left the company, his notice, her notice,
+           their notice, given notice, exit process, contract ends]
 not_examples:
   - 离职流程是怎样的
   - 林梅今天请假了

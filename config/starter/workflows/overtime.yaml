@@ -24,8 +24,9 @@ examples:
   - Did OT last night 10pm-2am
   - Requesting approval to work this Sunday 10:00-16:00
   - Working 7-10 tonight, please log it
-keywords: [加班, 加个班, 加了班, 加会班, 通宵, overtime, ot, extra hours, worked late, working late, work late, stayed late,
-           staying late, stay late, "worked *", "worked from *", "worked on *", worked until, worked till]
+keywords: [加班, "加*的班", 加个班, 加了班, 加会班, 通宵, overtime, ot, extra hours, worked late, working late,
+           work late, stayed late, working till, working until, staying late, stay late, "worked *", "worked from *",
+           "worked on *", worked until, worked till]
 not_examples:
   - 加班费怎么算
   - 今晚不加班了

@@ -11,6 +11,9 @@ examples:
   - 申购一台打印机，预算3000元
   - 买4个U盘，60元一个
   - 提个采购申请
+  - 帮忙下单硒鼓8个，每个260
+  - 团队要添两张办公桌，一张1100，记在CC200
+  - 耗材不够了，再订15包，每包32元，费用从CC100出
   - buy 20 monitors at £180 each and 2 docks at £90 each, cost centre CC200
   - I need to raise a purchase request
   - Please order 10 keyboards at £25 each
@@ -18,13 +21,18 @@ examples:
   - Purchase 3 laptops, £900 each, on CC100
   - Raise a PO for 50 licences at £120 each
   - We need 6 headsets at £40 each
-keywords: [采购, 购买, 申购, 请购, 购置, 订购, 添置, 要买, 想买, 帮我买,
-           buy, purchase, purchasing, procure, procurement, purchase order, po, requisition]
+  - Can you get us 5 boxes of labels, £12 a box? Charge it to CC100
+  - 30 x lanyards @ £2.50 against CC200
+keywords: [采购, 购买, 申购, 请购, 购置, 订购, 添置, 要买, 想买, 帮我买, 下单, 进货, 补货, 单价, 成本中心, buy,
+           purchase, purchasing, procure, procurement, purchase order, po, requisition, please order, you order,
+           we order, i order, need to order, want to order, like to order, an order, restock, unit price, cost centre,
+           cost center, CC100, CC200, CC300]
 not_examples:
   - 采购流程是怎样的
   - 我的采购到哪一步了
   - How do I buy things for the office?
   - Has my order arrived?
+  - Whose budget is CC100?
 
 scopes: [cost_centres.read, orders.write]
 

@@ -14,6 +14,7 @@ examples:
   - 后天从北京去西安做培训，周五回
   - 周四要去南京客户那边支援，待一周
   - 申请下个月8号到12号去伦敦总部开会
+  - 计划4月6日由上海前往重庆参加交流会，8日返回
   - Business trip from London to Berlin, 20 to 22 January, for a trade fair
   - I need to request a business trip
   - I'm travelling to Manchester next Tuesday to visit a customer
@@ -24,18 +25,22 @@ examples:
   - Heading to New York for a conference, 3 to 6 May
   - Visiting our supplier in Leeds next week, two days from Wednesday
   - Can I get approval to visit the Amsterdam office on the 14th?
-keywords: [出差, 差旅申请, 公出, 外派, 驻场, 出个差, 出趟差, 去趟, 去一趟, 跑一趟, business trip, work trip,
-           trip request, trip to, trip from, travel request, business travel, work travel, travel to, travelling to,
-           traveling to, travel from, heading to, flying to, fly to, flying from, fly from]
+  - Going up to York by train on Monday to see a client, back Wednesday
+keywords: [出差, 差旅申请, 公出, 外派, 驻场, 出个差, 出趟差, 去趟, 去一趟, 跑一趟, 前往, 飞往, 当天回, business trip,
+           work trip, biz trip, site visit, flying out, fly out, trip request, trip to, trip from, travel request,
+           business travel, work travel, travel to, travelling to, traveling to, travel from, heading to, flying to,
+           fly to, flying from, fly from]
 not_examples:
   - 出差的住宿标准是多少
   - 我出差回来了
   - 帮我买张去上海的高铁票
   - 出差取消了
   - 北京天气怎么样
+  - 上海的供应商下周过来拜访
   - What is the travel policy?
   - How was your trip to Paris?
   - Who is in Berlin this week?
+  - The client from Paris is visiting us on Monday
 
 scopes: [trips.write]
 

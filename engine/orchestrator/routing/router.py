@@ -163,8 +163,12 @@ class Router:
         share = self._share_of(reading.acts, best)
         if share >= _USUAL_SHARE:
             return route
+        rest = self._by_likeness([reading.rest])[0] if reading.rest else Route("refuse")
+        # In "The VPN is down, who can look?" the question is passed on with the rest.
+        if route == rest and reading.acts == {SpeechAct.QUESTION} and self._takes_message(best):
+            return route
         # "I paid 20 for a taxi, what do I do?" holds a request beside its question.
-        if share > 0 or (reading.rest and best in self._by_likeness([reading.rest])[0].workflows):
+        if share > 0 or best in rest.workflows:
             return Route("ask", route.workflows, route.ranking)
         fitting = [name for name in meant if self._share_of(reading.acts, name) >= _USUAL_SHARE]
         return Route("ask" if fitting else "refuse", fitting, route.ranking)
@@ -226,7 +230,8 @@ class Router:
             return self._checked(text, route, shares, limits)
         likeliest = route.ranking[0].label
         # Any message is all that some workflows need, so for them that proves nothing.
-        given = [name for name in named if shares[name] > 0 and (name == likeliest or not self._takes_message(name))]
+        proven = [name for name in named if name == closest.label or not self._takes_message(name)]
+        given = [name for name in proven if shares[name] > 0]
         likely = [score.label for score in route.ranking if score.probability >= _RIVAL_PROBABILITY]
         if not given:
             if list(shares) != [likeliest]:

@@ -60,12 +60,19 @@ def router(tmp_path_factory):
         # A remark and a negation in form, and faults in fact.
         ("the wifi is so slow", "it_ticket"),
         ("VPN连不上了", "it_ticket"),
+        ("打印机卡纸，一直报错，谁来看看", "it_ticket"),
         # No keyword, but all that the job needs.
         ("London to Oslo 20-22 January for a customer workshop", "trip"),
     ],
 )
 def test_requests_are_acted_on_however_polite(router, text, name):
     assert router.route(text) == Route("act", [name])
+
+
+@pytest.mark.parametrize("text", ["I left my laptop at home", "can you share your screen", "我带笔记本过去"])
+def test_an_everyday_keyword_alone_starts_no_workflow_that_takes_any_message(router, text):
+    assert router.named_in(text) == ["it_ticket"]
+    assert router.route(text).outcome != "act"
 
 
 @pytest.mark.parametrize(
