@@ -48,6 +48,12 @@ def _cue(written: str) -> str:
     return written
 
 
+def _is_a_word(keyword: str) -> str:
+    if len(keyword) < 2 and not re.fullmatch("[\u3400-\u9fff]", keyword):
+        raise ValueError(f"`{keyword}` is too short for a keyword. Write a whole word, or one Chinese character.")
+    return keyword
+
+
 class InputSpec(Spec):
     """The keys that every input has. Each type adds its own, in a subclass."""
 
@@ -327,7 +333,7 @@ class Workflow(Spec):
     # Phrases that resemble the examples and must not start this job.
     not_examples: list[str] = []
     # Words that name this job. With one of them and the required inputs, a request needs no like example.
-    keywords: list[Annotated[str, Field(min_length=2)]] = []
+    keywords: list[Annotated[str, AfterValidator(_is_a_word)]] = []
     # Only holders of this role may start it.
     role: str | None = None
     # True to post its result in the group where it was asked for.

@@ -47,13 +47,13 @@ def warnings_of(run: Run) -> list[Text]:
     return [wording.WARNING.format(warning=warning) for warning in (*run.warnings, *lacking, *counted)]
 
 
-def confirmation(run: Run, plan: Plan) -> Notice:
+def confirmation(run: Run, plan: Plan, hints: Iterable[Text] = ()) -> Notice:
     steps = Text.same(" → ").join(
         step_wording.IF_NEEDED.format(step=task.title) if task.only_if else task.title
         for task in plan.tasks
         if (task.is_approval or task.acts) and (task.has_when or not task.only_if)
     )
-    notes = warnings_of(run)
+    notes = [*(wording.WARNING.format(warning=hint) for hint in hints), *warnings_of(run)]
     if RECEIPTS in plan.inputs and len(plan.inputs[RECEIPTS].value) > 1:
         notes.append(wording.EDIT_LINES)
     if steps.en:

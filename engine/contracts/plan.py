@@ -356,6 +356,8 @@ class Proposal(Contract):
     # True if it is refused for a fault in the workflow, which the operators must mend.
     is_a_fault: bool = False
     warnings: list[Text] = []
+    # Shown on the confirmation alone.
+    hints: list[Text] = []
     keep_off: list[str] = []
     secrets: list[Secret] = []
     # The refs of receipts that were removed, or sent twice.

@@ -15,13 +15,15 @@ from engine.conversation.card_words import card_word
 from engine.conversation.row_changes import changes_rows
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import CORRECTS, says_something
-from engine.nlp.spans import normalise, without_denials
+from engine.nlp.spans import blank, normalise, without_denials
 from engine.nlp.speech_acts import is_question
-from engine.orchestrator.inputs.base import Doubt
+from engine.nlp.terms import places_of
+from engine.orchestrator.inputs.base import Doubt, Heard
+from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import is_line_edit
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.planner import Planner
-from engine.orchestrator.planning.precedents import precedents_in, with_inherited
+from engine.orchestrator.planning.precedents import precedents_in, refers_back, with_inherited
 from engine.orchestrator.routing.router import Route, Router
 from engine.run.state.question import Question
 from engine.run.state.run import Run
@@ -34,9 +36,10 @@ _CANCELS = re.compile(
 )
 # What may stand around the new value in a correction.
 _FILLER = re.compile(
-    r"\b(?:no|sorry|oops|actually|please|make|change|should|be|i|meant|instead|it|it's|that|was|is|the|to|a|for|on|but)\b"
-    r"|不好意思|抱歉|不对|[写说弄]?错了|改成|改为|应该|其实|而?是|[哦啊吧的把]"
+    r"\b(?:no|sorry|oops|actually|please|make|change|should|be|i|meant|instead|that|was|is|the|to|a|for|on|but)\b"
+    r"|\bit(?:['’]?s)?\b|不好意思|抱歉|不对|[写说弄]?错了|[改换][成为到]|应该|其实|而?是|[哦啊吧的把]"
 )
+_REPLACES = re.compile(r"\b(?:not|instead of|change)\b|不是|[改换][成为]")
 _YES_BUT = re.compile(
     r"(?:(?:yes|yeah|yep|ok|okay|right|correct|fine|sure|almost|nearly|looks good|confirm|all good"
     r"|[对是好]的?|嗯+|没错|可以|行|确认|没问题)\W*)?(?:(?:but|except|only|though|however)\b|不过|但是?|可是|只是|就是)"
@@ -81,7 +84,9 @@ class Dialogue:
         if delegation.ASKS_FOR_IT.search(normalise(text)):
             return Drafted(draft=Draft(workflow=delegation.WORKFLOW.name, turns=turns, is_private=True))
         # With no card to answer, a word such as "approve" starts nothing, whichever example it resembles.
-        route = Route("refuse", []) if card_word(normalise(text)) else self.router.route(text)
+        # Nor does "same as last time" by itself name a job.
+        only_refers = refers_back(text) and not (says_something(normalise(text)) or self.router.named_in(text))
+        route = Route("refuse", []) if only_refers or card_word(normalise(text)) else self.router.route(text)
         may_repeat = earlier and not (route.outcome == "act" and self.is_whole_request(text, route))
         if may_repeat and (precedents := precedents_in(earlier, self._may_be_repeated(text, person, run))):
             return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))
@@ -98,6 +103,15 @@ class Dialogue:
         allowed = [name for name in route.workflows if self._workflows[name].may_be_started_by(person.roles)]
         draft = Draft(workflow=None, candidates=allowed, turns=turns, is_private=is_private)
         return Drafted(draft=draft) if allowed else None
+
+    def seems_a_change(self, text: str, run: Run, person: Person, now: datetime) -> bool:
+        """For a message that was not understood: whether it was likely meant for the open draft."""
+        workflow, plain = self._planner.workflow(run.workflow), normalise(text)
+        if run.status != "draft" or not workflow or is_question(plain):
+            return False
+        reader = self._planner.reader(workflow, person)
+        labels = [label for kind in reader.inputs.values() for label in kind.whole_labels if says_something(label)]
+        return bool(CORRECTS.search(plain) or places_of(labels, plain) or reader.read_turn(Turn(at=now, text=text)))
 
     def _may_be_repeated(self, text: str, person: Person, run: Run | None) -> dict[str, Workflow]:
         """The workflows that the message or the open draft names, or else all that the person may start."""
@@ -146,7 +160,8 @@ class Dialogue:
         is_new = names_another or (run.status != "draft" and len(heard) > 1)
         if is_new and route.outcome == "act" and not CORRECTS.search(normalise(text)):
             return False
-        if heard and self._is_correction(workflow, text, len(heard)):
+        is_a_change = heard and is_draft and self._changes_values(reader, turn, heard)
+        if is_a_change or (heard and self._is_correction(workflow, text, len(heard))):
             return True
         is_request = route.outcome == "act"
         if not (is_request and self.router.named_in(text)) and reader.is_only_marked(text, now, heard):
@@ -181,6 +196,19 @@ class Dialogue:
         if self.is_whole_request(text, route) and not any(spec.takes_message for spec in job.inputs.values()):
             return False
         return says_something(normalise(text), [part for word in job.keywords for part in word.split("*")])
+
+    def _changes_values(self, reader: InputReader, turn: Turn, heard: Heard) -> bool:
+        """Whether it is one value alone, or values with words of correction, as the draft's own inputs read them."""
+        text = normalise(turn.text)
+        if not any(heard.values()):
+            return True
+        rest = reader.beside_values(turn.text, reader.setting.today(turn.at), heard)
+        if _REPLACES.search(text):
+            # "It's a supply contract, not sales" names its job, and asks for no second one.
+            rest = blank(rest, places_of(reader.workflow.keywords, rest), " ")
+        if CORRECTS.search(text) and not is_question(text):
+            return not (says_something(rest) or self.router.named_in(rest))
+        return len(heard) == 1 and not re.search(r"\w", _FILLER.sub(" ", rest))
 
     def _is_correction(self, workflow: Workflow, text: str, inputs_heard: int) -> bool:
         """It says nothing but new values. Several values with no word of correction are a request in shorthand."""

@@ -21,6 +21,7 @@ from engine.i18n import _, wording
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.planning.precedents import refers_back
 from engine.orchestrator.planning.versions import Versions
+from engine.run.state.question import Notice
 from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
 from engine.state.repositories.runs import StoredRun
@@ -30,6 +31,10 @@ log = logging.getLogger(__name__)
 
 _EARLIER_RUNS_READ = 50
 _QUOTE_UNREAD = _("I read your own words, and not the text that you quoted.")
+_NOT_CHANGED = _(
+    "I could not tell what to change, so request {id} is as its card shows. "
+    "Type the name of a line, a colon and the new value, or use Edit on the card."
+)
 
 
 @dataclass(frozen=True)
@@ -112,6 +117,8 @@ class Messages:
                 offers = offers.model_copy(
                     update={"notes": [*offers.notes, wording.CARD_WAITING.format(id=recent.run.id)]}
                 )
+                if self.dialogue.seems_a_change(request.text, recent.run, person, now):
+                    offers = Notice(body=_NOT_CHANGED.format(id=recent.run.id))
             # Operators are shown the others, to label.
             outcome = "not_understood_private" if is_private else "not_understood"
             return RoutedEvent(outcome, [reply(request, person, offers, request.place)])

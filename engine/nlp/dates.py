@@ -12,6 +12,8 @@ __all__ = ["Speaker", "read_dates"]
 
 # Only these tie a length to a day. In "starts on Monday, 3 days a week" the day stands.
 _LASTING = lazy_pattern(r"(?:[起请休假年病事调的共连]|开始| |off|leave|from|for|starting){0,12}")
+# "£70 a week from Monday" lasts no one week. A sum that has been read stands as \1.
+_RATE = lazy_pattern(r"(?:\x01|[0-9]k?)(?: a | ?一.)$")
 
 
 def read_dates(text: str, speaker: Speaker) -> list[Span[date | None]]:
@@ -20,6 +22,8 @@ def read_dates(text: str, speaker: Speaker) -> list[Span[date | None]]:
         day = named[0]
         for length in lengths_beside(text, named):
             gap = text[min(day.end, length.end) : max(day.start, length.start)]
+            if length.end < day.end and _RATE.search(text, 0, length.start + 2):
+                continue
             # Half of a day is still that day.
             if length.value.unit.endswith(("day", "week")) and length.value.count != 0.5 and _LASTING.fullmatch(gap):
                 named = [with_length(day, length, speaker)]

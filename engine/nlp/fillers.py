@@ -18,11 +18,11 @@ _TELLING = "sign signs signed contract hire recruit team work working account in
 ENGLISH = everyday.ENGLISH.union(_ASKING.split()).difference(_TELLING.split())
 _CHINESE_TELLING = lazy_pattern("开会|面试|招聘|签约|实习|汇报|报到|账号|系统|发票|微信|支付|开通")
 _CHINESE = lazy_pattern(
-    f"审批|批准|本人|途经|故障|问题|工单|打算|希望|出发|前往|返回|一趟|老规矩|老样子|照旧|上一?[次回]|一样|"
+    f"换[成为]|不是|[写说弄搞]错|审批|批准|本人|途经|故障|问题|工单|打算|希望|出发|前往|返回|一趟|老规矩|老样子|照旧|上一?[次回]|一样|"
     f"{everyday.CHINESE.pattern}|[趟提报单开得先回飞好嗯对改拟经障]"
 )
 CORRECTS = lazy_pattern(
-    r"\b(?:no|not|sorry|oops|actually|make|change|should|meant|instead)\b|不好意思|抱歉|不对|不是|错了|改|应该|其实"
+    r"\b(?:no|not|sorry|oops|actually|make|change|should|meant|instead)\b|不好意思|抱歉|不对|不是|错了|改|换[成为]|应该|其实"
 )
 _WORD = lazy_pattern(rf"[^\W_{HAN}]+")
 _HAN = lazy_pattern(f"[{HAN}]")

@@ -18,6 +18,7 @@ _HAN = lazy_pattern(f"[{HAN}]")
 _PARTICLES = frozenset("of de del da do la le van von am upon & .".split())  # noqa: SIM905
 _OPENERS = frozenset("new san santa saint st los las el fort port north south east west".split())  # noqa: SIM905
 _LAST_WORDS = frozenset("ltd limited inc llc llp plc gmbh corp corporation".split())  # noqa: SIM905
+_PARTNERS = frozenset("co company son sons partners associates brothers".split())  # noqa: SIM905
 # Chinese has no spaces, so a name ends where one of these begins. Characters that are common in names are not here.
 _CHINESE_BREAK = lazy_pattern(
     "参加|参与|参观|出席|拜访|访问|开会|会议|培训|学习|考察|调研|验收|洽谈|谈判|处理|支持|支援|交流|面试|招聘|出发|出差|"
@@ -46,6 +47,24 @@ def name_in(typed: str, side: Side) -> Span[bool] | None:
     return Span(min(word.start() for word in run), max(word.end() for word in run), is_capitalised)
 
 
+def with_and(typed: str, name: Span[bool], side: Side) -> Span[bool] | None:
+    """The longer name, if "and" ties another to this one. The value is true if it ends as only a company's does."""
+    if side == "before":
+        first = name_in(typed[: name.start].removesuffix(" and "), side)
+        is_tied = first and typed[first.end : name.start] == " and " and first.value >= name.value
+        return Span(first.start, name.end, False) if first and is_tied else None
+    start = name.end + len(" and ")
+    last = name_in(typed[start:], side) if typed[name.end : start] == " and " else None
+    if last is None or last.value < name.value or _last_word(typed[: name.end]) in _LAST_WORDS:
+        return None
+    end = start + last.end
+    return Span(name.start, end, _last_word(typed[:end]) in _LAST_WORDS | _PARTNERS)
+
+
+def _last_word(typed: str) -> str:
+    return normalise(typed).rpartition(" ")[2]
+
+
 def is_one_name(typed: str) -> bool:
     """Whether the whole of an answer could be a name, unlike 见客户 or a sentence."""
     return len(typed.split()) <= 4 and not _CHINESE_BREAK.match(simplified(typed))
@@ -71,15 +90,22 @@ def _capitalised(words: Sequence[re.Match[str]], side: Side) -> list[re.Match[st
         small = normalise(word[0])
         has_capital = word[0] != word[0].lower() and not re.fullmatch("i(?:['’].+)?", small)
         is_a_stop = small == "." and not (run and (side == "before" or len(run[-1][0]) <= 2))
-        if is_a_stop or not (has_capital or (run and small in _PARTICLES)):
+        if is_a_stop or not (has_capital or (run and small in _PARTICLES) or (run and _is_a_legal_form(small, side))):
             break
         run.append(word)
         if small in _LAST_WORDS and side != "before":
             break
     # The first word of a sentence has a capital whatever it is.
+    if run and side != "before" and normalise(run[-1][0]) in _LAST_WORDS:
+        return run
     while run and (run[-1][0].islower() or run[-1][0] in _PARTICLES or (side == "before" and _frames(run[-1]))):
         run.pop()
     return run
+
+
+def _is_a_legal_form(small: str, side: Side) -> bool:
+    """The "plc" of "Acme plc". A small "limited" is as likely an ordinary word."""
+    return side != "before" and small in _LAST_WORDS and small != "limited"
 
 
 def _uncapitalised(words: Sequence[re.Match[str]], side: Side) -> list[re.Match[str]]:

@@ -229,6 +229,11 @@ def may_be_for_one(text: str, start: int, end: int, goods: list[int], *, is_spen
     return bool(goods) and not (is_spent or is_together)
 
 
+def is_recurring(text: str, start: int, end: int) -> bool:
+    """Whether the clause of a sum says that it is paid again and again: "monthly fee £50", 年费2万."""
+    return bool(_RECURRING.search(" ".join(clause_beside(text, start, end)))) and not is_total(text, start, end)
+
+
 def is_total(text: str, start: int, end: int) -> bool:
     return bool(_TOTAL_BEFORE.search(text, max(0, start - 24), start) or _TOTAL_AFTER.match(text, end))
 

@@ -50,7 +50,9 @@ _PATTERNS = {
         rf"|\bnever ?mind\b|\bchanged my mind\b|\bnot\b.*\b(?:any ?more|after all)\b"
         rf"|(?:{_LEAD_IN}|\b(?:to|you|i) (?:please )?)(?:cancel|withdraw|undo|scrap|revoke|forget)\b"
         rf"|{_LEAD_IN}(?:don'?t|do not|stop)\b(?! (?:forget|feel|have))"
-        r"|(?:回头|以后|改天|到时候?)再?报|不用|不要|不想|不需要|无需|不必|不打算|先不|暂不|算了|(?<![特区分级类告性个识])别(?![的人忘])"
+        r"|(?:回头|以后|改天|到时候?)再?报|不需要|无需|不必|不打算|先不|暂不|算了"
+        # 不要找赵磊 rules out a person, and not the job.
+        r"|(?:不用|不要|不想|(?<![特区分级类告性个识])别(?![的人忘]))(?![找选让]|[发交]给)"
         # In 连不上了 something cannot be done, and nobody declines to.
         r"|(?<![连登打进发收充])不(?![了舒小见行好动能来在])\w{1,3}了|取消(?!了)|撤回|撤销|作废"
     ),

@@ -5,14 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from config.lazy import lazy_pattern
+from engine.nlp.denials import read_denials
 from engine.nlp.spans import Span, blank, normalise_known
 from ontology.rules import Term
 
 if TYPE_CHECKING:
     from engine.nlp.searching import TermIndex
-
-_DENIED = lazy_pattern(r"(?:(?<![南是除])非|没有|\b(?:no|non|without)(?: an?)?[ -])$")
 
 
 class Glossary(tuple[Term, ...]):
@@ -61,9 +59,10 @@ def possible_terms(text: str, spans: Sequence[Span[Term]], terms: Iterable[Term]
     """The terms said, with None for one that is denied, and with any narrower term whose words are said apart."""
     glossary = terms if isinstance(terms, Glossary) else Glossary(terms)
     rest = blank(text, spans)
+    denied = [denial.name for denial in read_denials(text, spans)]
     found: list[Term | None] = []
     for span in spans:
-        found.append(None if _DENIED.search(text[max(0, span.start - 12) : span.start]) else span.value)
+        found.append(None if span in denied else span.value)
         found += [term for extra, term in glossary.narrower(text[span.start : span.end]) if _has_word(rest, extra)]
     return found
 

@@ -63,6 +63,26 @@ inputs:
   budget: {type: money, optional: true, label: Budget}
   tags: {type: term, open: true, several: true, optional: true, cues: [tagged *], label: Tags}
 """,
+    "deal": """
+title: {en: Deal, zh: 合同}
+examples: [Review a contract with Acme, I need a contract approved, 和华为的合同，请审批, 我要提合同]
+keywords: [contract, 合同, 签]
+inputs:
+  party: {type: text, cues: [with *, 和*的], label: {en: Party, zh: 对方}}
+  worth: {type: money, min: 0, label: {en: Worth, zh: 合同金额}}
+  starts: {type: date, looks: future, cues: [from *, 从*], label: Starts}
+  ends: {type: date, looks: future, cues: [to *, 到*], label: Ends}
+  apps: {type: term, of: App, several: true, optional: true, label: {en: Apps, zh: 相关应用}}
+  checker: {type: person, among: ["person:tom", "person:priya"], label: {en: Checker, zh: 审核人}}
+""",
+    "kit": """
+title: Kit
+examples: [Reserve the kit, I need the kit, Kit for a shoot]
+inputs:
+  town: {type: term, of: Town, label: Town}
+  boxes: {type: number, whole: true, optional: true, label: Boxes}
+  span: {type: timespan, looks: future, max_days: 60, usual_hours: "08:00-20:00", label: When}
+""",
     "order": """
 title: Order
 examples: [Place an order, Order from a vendor, 下单]

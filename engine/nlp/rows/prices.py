@@ -49,6 +49,8 @@ _COUNTED_ALREADY = lazy_pattern(rf"[0-9{CHINESE}]{UNIT}[^,;。0-9元]*, ?(?:单�
 # 块 counts boards and drives too.
 _PIECES = lazy_pattern(rf"[0-9{CHINESE}]+块(?![钱0-9一每/左多]|[{CHINESE}])")
 _BY_THE_PIECE = lazy_pattern(r"[每/]块|[0-9元万千百]一块|单价|元")
+# "1.2k" at the end of a clause, unless it is the resolution of a screen.
+_SHORT_SUM = lazy_pattern(r"(?!(?:[2458]|2\.5)k)[0-9.]+[k万](?=$|[,;。]|\. | and )")
 _TWO_FIGURES = lazy_pattern(r"(?<=[0-9]) (?=[0-9])")
 _IN_GROUPS = lazy_pattern(rf"(?:[£$€¥@]|{L}(?:at|for) |单价) ?[0-9]{{1,3}}(?: [0-9]{{3}})+(?![0-9])")
 
@@ -111,6 +113,7 @@ def _price(figure: Span[Figure], text: str) -> Span[Price] | None:
         before = one_before if one_before and not re.search("[x×*]", one_before[0]) else None
         is_multiplied = one_before and re.search(rf"[0-9]{UNIT}$", text[: one_before.start()])
         is_marked = before or is_multiplied or all_before or all_after or named or (one_after and one_after[0].strip())
+        is_marked = is_marked or _SHORT_SUM.match(text, start)
         is_a_word = len(figure.value.number) == 1 and not figure.value.number.isdigit()
         is_in_a_word = re.search("[a-z]$", text[:start])
         if not is_marked or is_a_word or is_in_a_word or (not one_after and _COUNTS.match(text, end)):

@@ -23,8 +23,13 @@ def amend(earlier: Times, later: Times, usual: range, *, is_span: bool) -> Times
     else:
         times = _in_part(earlier, later.part, usual) if later.part else earlier
     days = later if later.days or later.has_unclear_day else earlier
+    if days.may_be_daily:
+        times = replace(times, nights=days.nights)
+    elif earlier.may_be_daily:
+        times = replace(times, nights=later.nights)
     return replace(
         times,
+        may_be_daily=days.may_be_daily,
         days=days.days,
         day_of=days.day_of if days is earlier or later.has_hours else "start",
         has_unclear_day=days.has_unclear_day,

@@ -36,7 +36,7 @@ _ENDS_BEFORE = lazy_pattern(
     rf"(?:{L}(?:un?til|till?|through|before|by|(?:end|finish|back|done|return)\w*(?: time)?(?: (?:is|at|to))?:?"
     r"|(?:extend|work|stay)\w*(?: it)? to)|(?<![改挪换调迟前移])[到至]|结束(?:时间)?(?:改[成为到]|[是为:])?)$"
 )
-_ENDS_AFTER = lazy_pattern(r"才?(?:结束|为止|[以之]?前|回来|回公司)")
+_ENDS_AFTER = lazy_pattern(r"才?(?:结束|为止|[以之]?前|回来|回公司|(?:[归交退]还|还(?![是有要没在得需能可]))|退房)")
 _STARTS_BEFORE = lazy_pattern(
     rf"(?:{L}(?:from|since|after|(?:start|begin|began)\w*(?: time)?(?: (?:is|at|to))?:?)"
     r"|从|开始(?:时间)?(?:改[成为到]|[是为:])?)$"
@@ -80,6 +80,8 @@ class Times:
     length: timedelta | None = None
     # How many days after the start's day the end's is, if both were named.
     nights: int | None = None
+    # True if the days and the hours were two ranges, as in "Monday to Friday, 9 to 5".
+    may_be_daily: bool = False
     # A start such as "now" or "in ten minutes".
     from_now: timedelta | None = None
     # How far a correction such as "an hour later" moves the start and the end.
@@ -135,6 +137,9 @@ def read_times(
         is_a_change=bool(_CHANGES.search(text)),
     )
     times = _with_days(times, named, clocks, text, speakers[0])
+    if is_span and times.has_unclear_day and (ranges := _ranges_of_days(named, text)):
+        firsts, nights = tuple(period.first_day for period in ranges), (ranges[0].last_day - ranges[0].first_day).days
+        times = replace(times, days=firsts, nights=nights, may_be_daily=True, has_unclear_day=False)
     if next_day:
         times = replace(times, nights=1)
     # What is left says how the clocks belong together.
@@ -239,6 +244,13 @@ def _with_days(
     ):
         return replace(times, days=days)
     return replace(times, has_unclear_day=True)
+
+
+def _ranges_of_days(named: Sequence[Sequence[Span[Period | None]]], text: str) -> list[Period]:
+    """What "Monday to Friday" may mean, if no other day is named."""
+    ranges = [spans[0] for spans in named if len(spans) == 1 and _TO.search(text, spans[0].start, spans[0].end)]
+    periods = [span.value for span in ranges if span.value and span.value.first_day < span.value.last_day]
+    return list(dict.fromkeys(periods)) if len({period.end - period.start for period in periods}) == 1 else []
 
 
 def _connector(text: str, clocks: Sequence[Span[Clock]]) -> int | None:

@@ -9,6 +9,7 @@ from babel import Locale
 from babel.core import get_global
 
 from config.lazy import lazy_pattern
+from engine.nlp.everyday import ENGLISH
 from engine.nlp.places import read_places
 from engine.nlp.spans import Span
 from engine.nlp.when.words import L, R
@@ -48,6 +49,7 @@ _SOMEONES = lazy_pattern(
     rf"{L}(?:(?P<own>my|our)|their|his|her|local|us|[a-z]+['’]s) time{R}(?! off)"
     r"|(?:对方|当地|客户|那边|他们)的?时[间区]"
 )
+_ABBREVIATION = lazy_pattern(rf" ?\(?(?P<letters>[a-z]{{2,4}}t){R}")
 _NO_PLACE = "over|in|on|my|our|any|some|this|that|next|last|start|end|for|of|the|double|extra|free|full|part|work|lunch"
 _UNKNOWN = lazy_pattern(rf" \(?(?!(?:{_NO_PLACE}) )[a-z]+ time{R}")
 
@@ -59,6 +61,16 @@ def read_zones(text: str, clocks: Sequence[Span[object]]) -> list[Span[Zones]]:
         if not any(span.overlaps(other) for other in found):
             found.append(span)
     return sorted(found, key=lambda span: span.start)
+
+
+def has_unknown_zone(typed: str, text: str, clocks: Sequence[Span[object]], known: Sequence[Span[object]]) -> bool:
+    """Whether what follows a clock is shaped like a zone's abbreviation, and is none of the `known` spans."""
+    for word in filter(None, (_ABBREVIATION.match(text, clock.end) for clock in clocks)):
+        letters = word["letters"]
+        is_a_word = letters in ENGLISH or any(span.overlaps(Span(*word.span("letters"), None)) for span in known)
+        if not is_a_word and (letters.upper() in typed or not re.search("[aeiouy]", letters)):
+            return True
+    return False
 
 
 def _named(text: str, clocks: Sequence[Span[object]]) -> Iterator[Span[Zones]]:

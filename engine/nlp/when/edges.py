@@ -66,7 +66,9 @@ _AFTER: list[tuple[str, _Edge]] = [
     ),
     (r"[年月]?[初底末]|中(?![午国心])|[前后]半|[上下]半月|[早晚]些时候|[前后](?![台端])", _vague_if_long),
 ]
-_FROM: tuple[str, _Edge] = (rf"(?P<count>{COUNT}) (?P<unit>{UNIT}) from ", _offset)
+# After a sum, "a month" is a rate: £50 a month from March.
+_NO_RATE = r"(?!(?:(?<=[0-9\1] )|(?<=[0-9]k ))an? )"
+_FROM: tuple[str, _Edge] = (rf"{_NO_RATE}(?P<count>{COUNT}) (?P<unit>{UNIT}) from ", _offset)
 _ENDING = [(re.compile(f"(?:{pattern})$"), edge) for pattern, edge in (_FROM, *_BEFORE)]
 _STARTING = [(re.compile(pattern), edge) for pattern, edge in _AFTER]
 

@@ -53,6 +53,8 @@ PEOPLE = ""
 FIGURES = "figures"
 # The answer that leaves an optional input out.
 LEAVE_OUT = "leave it out"
+# What `amended` gives when a correction leaves nothing.
+NO_VALUE = object()
 UNCLEAR = _("I could not read that for certain.")
 IS_THAT_IT = _("Please pick what you meant, or type it again.")
 _WHAT_IS = pgettext("what is", "{label}?")
@@ -127,6 +129,8 @@ class Reading:
     # What rules can test: the input itself under "", and its parts under their names.
     facts: Mapping[str, Fact] = field(default_factory=dict)
     warnings: Sequence[Text] = ()
+    # For the person who is giving it, and not for those who approve it.
+    hints: Sequence[Text] = field(default=(), kw_only=True)
     # For one that has rows: the headings, and then each row's cells as they are shown.
     table: Sequence[Sequence[Text]] = ()
 
@@ -321,6 +325,11 @@ class InputType(ABC):
         english, chinese = re.findall("[a-z]{3,}", written), re.findall(f"[{everyday.HAN}]{{2,}}", written)
         return [*english, *chinese, *(label[-2:] for label in chinese), *(label[:2] for label in chinese)]
 
+    @property
+    def small_words(self) -> Sequence[str]:
+        """Those that go with its value and say nothing more, like the 找 and 审 of 找刘敏审."""
+        return ()
+
     @cached_property
     def vocabulary(self) -> list[str]:
         """The words of the workflow's own keywords and labels, which are no units."""
@@ -423,6 +432,10 @@ class InputType(ABC):
         """
         return None
 
+    def unread(self, answer: str) -> Doubt | None:
+        """The candidate for an answer in which nothing was heard."""
+        return None
+
     def completed(self, answer: Turn, earlier: Sequence[Turn], heard: Heard, read: Callable[[Turn], Heard]) -> Turn:
         """The answer to its question, with the words of earlier turns that it goes on from."""
         return answer
@@ -466,6 +479,14 @@ class InputType(ABC):
 
     def converted(self, value: Any) -> Text | None:
         """What approvers are shown beside the value, in the company's own unit."""
+        return None
+
+    def after_others(self, candidate: Any, readings: Mapping[str, Reading]) -> Any:
+        """The candidate, given the values of the inputs before this one."""
+        return candidate
+
+    def refusal_of(self, candidate: Any) -> Text | None:
+        """Why a request that has no more than one message ends at once. Later the person is asked instead."""
         return None
 
     def doubt_about(self, candidate: Any) -> Doubt | None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from config.lazy import lazy_pattern
 from engine.nlp import fillers
+from engine.nlp.denials import read_denials
 from engine.nlp.new_names import Side
 from engine.nlp.periods import Period, read_periods
 from engine.nlp.spans import Span, blank, normalise_known
@@ -206,11 +207,16 @@ class Marker:
         room = Room(self._said, start, end, cue.side, is_plain, cue.is_stated, taken)
         new = cue.kind.new_value_in(room)
         found = new or self._known_value_in(room, cue.kind)
-        if found is None:
+        if found is None or self._is_denied(found, cue):
             return None
         edges = [found, cue.span, cue.closing or cue.span]
         whole = Span(min(edge.start for edge in edges), max(edge.end for edge in edges), None)
         return Mark(cue.kind.name, found.value, found, whole, is_new=bool(new), is_weak=bool(new) and not is_plain)
+
+    def _is_denied(self, value: Span[Any], cue: _Cue) -> bool:
+        """不要找赵磊 has the cue 找, and chooses nobody. A cue may itself be a denial, as in "without *"."""
+        denials = read_denials(self._text, [value]) if cue.kind.is_wordy and not cue.kind.takes_whole_answer else []
+        return any(denial.is_sure and denial.words.start != cue.span.start for denial in denials)
 
     def _room(self, cue: _Cue, cues: Sequence[_Cue]) -> tuple[int, int]:
         """From the cue to the next one, or to the end of its clause."""

@@ -22,9 +22,28 @@ from engine.nlp.people import read_people
 from engine.nlp.rows.edits import SECOND_THOUGHT
 from engine.nlp.spans import Span, blank, normalise, normalise_known, without_denials
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, PEOPLE, Doubt, Heard, InputType, Setting, Utterance
+from engine.orchestrator.inputs.base import (
+    IS_THAT_IT,
+    LEAVE_OUT,
+    NO_VALUE,
+    PEOPLE,
+    Doubt,
+    Heard,
+    InputType,
+    Setting,
+    Utterance,
+)
 from engine.orchestrator.inputs.cues import Mark, Marker
-from engine.orchestrator.inputs.rivals import amended, as_replacement, is_closed_to, marked_or_heard, unmarked
+from engine.orchestrator.inputs.lasting import Lasting, start_and_end, terms_in
+from engine.orchestrator.inputs.rivals import (
+    amended,
+    as_replacement,
+    is_closed_to,
+    is_unplaced,
+    marked_or_heard,
+    struck_out,
+    unmarked,
+)
 from engine.orchestrator.inputs.types import type_of
 from ontology.rules import Term
 
@@ -67,14 +86,14 @@ class InputReader:
         for index, turn in enumerate(turns):
             for kind in self.inputs.values():
                 turn = kind.taken_from(turn, heard)
-            turn = as_replacement(turn, self._rivals, heard, self.read_turn) if index else turn
+            turn = as_replacement(turn, self.inputs, self._rivals, heard, self.read_turn) if index else turn
             if turn.asked in self.inputs:
                 turn = self.inputs[turn.asked].completed(turn, turns[:index], heard, self.read_turn)
             in_turn = self._said_at(self.read_turn(turn), turn.at)
             in_turn = self._with_free_text(turn, in_turn, is_request=index == request)
             if turn.asked and not in_turn:
                 # An answer in which nothing could be read is unclear, and the person is told so.
-                heard[turn.asked] = [None]
+                heard[turn.asked] = [self.inputs[turn.asked].unread(turn.text) if turn.asked in self.inputs else None]
             self._replace(heard, in_turn, in_one_message=False)
             said.update(in_turn)
         if self.setting.language not in READ_LANGUAGES and any(turn.text for turn in turns):
@@ -103,7 +122,7 @@ class InputReader:
         """The candidates in one field of a form, which can give no other input."""
 
         def read(words: str) -> list[Any]:
-            return self._read_line(words, name, today, ()).get(name, [None])
+            return self._read_line(words, name, today, ()).get(name, [self.inputs[name].unread(words)])
 
         is_empty = not (entry.strip() if isinstance(entry, str) else entry)
         return [] if is_empty or self.inputs[name].spec.computed else self.inputs[name].take_entry(entry, read, today)
@@ -145,7 +164,7 @@ class InputReader:
 
     def replaces_a_value(self, turn: Turn, earlier: Sequence[Turn]) -> bool:
         """As "York, not Leeds" does, where one of two rivals has Leeds."""
-        return bool(self._rivals) and as_replacement(turn, self._rivals, self.read(earlier), self.read_turn) is not turn
+        return as_replacement(turn, self.inputs, self._rivals, self.read(earlier), self.read_turn) is not turn
 
     def is_only_marked(self, typed: str, at: datetime, names: Collection[str]) -> bool:
         """Whether it says nothing but values of these inputs, of which some go by cues or by their own labels."""
@@ -188,8 +207,14 @@ class InputReader:
         return heard if heard and self._is_only_values(typed, today, heard) else {}
 
     def _is_only_values(self, typed: str, today: date, names: Collection[str]) -> bool:
+        return not says_something(self.beside_values(typed, today, names))
+
+    def beside_values(self, typed: str, today: date, names: Collection[str]) -> str:
+        """The normalised message without these inputs' values, their labels, and what it denies."""
         rest = blank(normalise(typed), self.values_in(typed, today, names), " ")
-        return not says_something(without_denials(rest))
+        kinds = [self.inputs[name] for name in names]
+        words = [word for kind in kinds for word in (*kind.whole_labels, *kind.labels, *kind.small_words)]
+        return without_denials(blank(rest, places_of(words, rest), " "))
 
     def marks(self, said: Utterance) -> list[Mark]:
         def alone(kind: InputType, words: str, today: date) -> Utterance:
@@ -235,7 +260,7 @@ class InputReader:
         heard: Heard = {}
         for part in filter(str.strip, SECOND_THOUGHT.split(typed)):
             self._replace(heard, self._read(part, asked, today, also), in_one_message=True)
-        return heard
+        return heard or {name: [] for name in struck_out(normalise(typed), self.inputs)}
 
     def _read_afresh(self, typed: str, asked: str | None, today: date, also: tuple[str, ...]) -> Heard:
         if not self.inputs:
@@ -263,12 +288,24 @@ class InputReader:
                 found = [None]
             if found:
                 heard[name] = [candidate for index, candidate in enumerate(found) if candidate not in found[:index]]
-        return heard
+        return self._with_term(Utterance(typed, division, today), heard, asked, also)
+
+    def _with_term(self, said: Utterance, heard: Heard, asked: str | None, also: tuple[str, ...]) -> Heard:
+        """The two dates are heard again without the term, which their grammar would make part of one."""
+        start, end = start_and_end(self.inputs) or (None, None)
+        if not (start and end and (end.cues or asked == end.name) and (terms := terms_in(said, end))):
+            return heard
+        without = self._read(blank(said.text, terms, " "), asked, said.today, also)
+        dates = {kind.name: without[kind.name] for kind in (start, end) if kind.name in without}
+        if end.name not in dates or is_unplaced(dates[end.name]):
+            dates[end.name] = [Lasting(tuple(term.value for term in terms))]
+        return {name: found for name, found in heard.items() if name != start.name} | dates
 
     def _replace(self, heard: Heard, later: Heard, *, in_one_message: bool) -> None:
         for name, candidates in later.items():
             kind, earlier = self.inputs[name], heard.get(name, [])
-            heard[name] = [amended(kind, candidate, earlier, in_one_message=in_one_message) for candidate in candidates]
+            found = [amended(kind, candidate, earlier, in_one_message=in_one_message) for candidate in candidates]
+            heard[name] = [candidate for candidate in found if candidate is not NO_VALUE]
 
 
 def _hear(kind: InputType, said: Utterance) -> list[Any]:

@@ -1,26 +1,38 @@
 """Sharing a message among inputs that could hear the same words, once the cues have had their say."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from config.lazy import lazy_pattern
 from engine.contracts.draft import Turn
 from engine.i18n import _
-from engine.orchestrator.inputs.base import Doubt, Heard, InputType
+from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.base import NO_VALUE, Doubt, Heard, InputType
 from engine.orchestrator.inputs.cues import Mark
 
 _WHOSE = _("I cannot tell whether that is for “{label}”.")
 _OLD, _NEW = "(?P<old>[^,，]{1,60}?)", "(?P<new>[^,，]{1,60}?)"
+_SORRY = r"(?:(?:(?:no|sorry|oops|actually|please)\b|不对|抱歉|其实)[,， ]*)*"
 _REPLACEMENTS = [
-    lazy_pattern(rf"(?i)(?:(?:no|sorry|oops|actually|please|不对|抱歉)[,， ]*)*{pattern}[.。! ]*")
+    lazy_pattern(rf"(?i){_SORRY}{pattern}[.。! ]*")
     for pattern in (
         f"(?:change|switch|move) (?:it )?(?:from )?{_OLD} to {_NEW}",
-        f"(?:it['’]?s |make it )?{_NEW},? (?:not|instead of) {_OLD}",
-        f"not {_OLD}(?:, (?:but )?| but ){_NEW}",
+        f"(?:it['’]?s |it is |it should be |make it )?{_NEW},? (?:not|instead of) {_OLD}",
+        f"(?:it['’]?s |it is )?not {_OLD}(?:, (?:but )?| but ){_NEW}",
         f"[把从将]?{_OLD}[改换][成为到]{_NEW}",
         f"不是{_OLD}[,， ]*而?是{_NEW}",
+        f"(?:应该)?是{_NEW}[,， ]*而?不是{_OLD}",
+        f"(?:(?:it['’]?s |it is )?not |不是){_OLD}(?P<new>)",
+    )
+]
+_STRIKES = [
+    lazy_pattern(rf"{_SORRY}{pattern}[了吧]?[.。! ]*")
+    for pattern in (
+        "(?:(?:there (?:is|are) )?no|without|remove|drop|clear|delete|leave out) (?:the |any )?(?P<label>.{1,40}?)",
+        "(?:没有?|无|不要|不用|不需要|不填|去掉|删掉|删除|清空)(?:任何)?(?P<label>.{1,40}?)",
+        "把?(?P<label>.{1,40}?)(?:去掉|删掉|清空|不要|不用|不填|没有|改[成为]无)",
     )
 ]
 
@@ -54,18 +66,41 @@ def is_unplaced(candidates: Sequence[Any]) -> bool:
     return bool(candidates) and all(isinstance(doubt, Doubt) and doubt.is_unplaced for doubt in candidates)
 
 
-def as_replacement(turn: Turn, rivals: Mapping[str, InputType], heard: Heard, read: Callable[[Turn], Heard]) -> Turn:
-    """ "Change Leeds to York" is an answer for the one input that has Leeds, though it reads like a journey."""
-    matches = (pattern.fullmatch(turn.text) for pattern in _REPLACEMENTS)
-    words: re.Match[str] | None = next(filter(None, matches), None) if rivals else None
+def as_replacement(
+    turn: Turn, inputs: Mapping[str, InputType], rivals: Collection[str], heard: Heard, read: Callable[[Turn], Heard]
+) -> Turn:
+    """ "Change Leeds to York" is an answer for the one input that has Leeds, though it reads like a journey.
+
+    "Not Leeds" is an answer with no value, so that the input is asked for again.
+    """
+    words: re.Match[str] | None = next(filter(None, (pattern.fullmatch(turn.text) for pattern in _REPLACEMENTS)), None)
     if words is None:
         return turn
-    holders = [
-        name
-        for name in rivals
-        if heard.get(name) and read(Turn(at=turn.at, text=words["old"], asked=name)).get(name) == heard[name]
-    ]
-    return Turn(at=turn.at, text=words["new"], asked=holders[0]) if len(holders) == 1 else turn
+
+    def has_the_old_value(name: str) -> bool:
+        if inputs[name].columns or not heard.get(name):
+            return False
+        old = read(Turn(at=turn.at, text=words["old"], asked=name)).get(name)
+        return old == heard[name] or [normalise(words["old"])] == [normalise(str(value)) for value in heard[name]]
+
+    holders = list(filter(has_the_old_value, inputs))
+    if len(holders) != 1:
+        return turn
+    # Only a rival needs help with a value that it hears anyway, and a text would take its cue for part of the value.
+    needs_help = holders[0] in rivals and not inputs[holders[0]].takes_whole_answer
+    if not needs_help and holders[0] in read(turn):
+        return turn
+    return Turn(at=turn.at, text=words["new"], asked=holders[0])
+
+
+def struck_out(text: str, inputs: Mapping[str, InputType]) -> list[str]:
+    """The optional input that normalised text only denies by its label: "no deposit", 没有风险点."""
+    words = next(filter(None, (pattern.fullmatch(text) for pattern in _STRIKES)), None)
+    if words is None:
+        return []
+    forms = {words["label"], words["label"].removesuffix("s")}
+    named = [kind for kind in inputs.values() if forms.intersection([*kind.whole_labels, *kind.labels])]
+    return [kind.name for kind in named if kind.spec.optional and not kind.takes_files] if len(named) == 1 else []
 
 
 def amended(kind: InputType, candidate: Any, earlier: Sequence[Any], *, in_one_message: bool) -> Any:
@@ -76,4 +111,4 @@ def amended(kind: InputType, candidate: Any, earlier: Sequence[Any], *, in_one_m
     offers = [kind.amended(offer, earlier, in_one_message=in_one_message) for offer in candidate.offers]
     # A value that may be another input's must not push out the one that this input has.
     kept = earlier if candidate.is_unplaced else []
-    return replace(candidate, offers=[offer for offer in (*kept, *offers) if offer is not None])
+    return replace(candidate, offers=[offer for offer in (*kept, *offers) if offer not in (None, NO_VALUE)])

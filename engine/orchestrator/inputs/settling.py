@@ -27,7 +27,8 @@ def settle(
     for name, kind in reader.inputs.items():
         if name in without or name in summed_up or kind.spec.computed or (kind.spec.optional and not heard.get(name)):
             continue
-        settled = _settle(kind, heard.get(name, []), first if kind.looks == "future" else last)
+        candidates = [kind.after_others(candidate, readings) for candidate in heard.get(name, [])]
+        settled = _settle(kind, candidates, first if kind.looks == "future" else last)
         if isinstance(settled, Ask):
             asks[name] = settled
         else:

@@ -263,7 +263,8 @@ class Planner:
         warnings += [*settled.warnings, *(warning for reading in readings.values() for warning in reading.warnings)]
         if day != today:
             warnings.append(OTHER_POLICY.format(day=show_date(day)))
-        return proposal(outcome="plan", plan=plan, warnings=warnings)
+        hints = [hint for reading in readings.values() for hint in reading.hints]
+        return proposal(outcome="plan", plan=plan, warnings=warnings, hints=hints)
 
     def _settle(
         self, workflow: Workflow, draft: Draft, person: Person, fetched: Fetched
@@ -273,6 +274,10 @@ class Planner:
         first, last = reader.setting.today(draft.turns[0].at), reader.setting.today(draft.turns[-1].at)
         give_files(reader.inputs, heard, turns, draft.files)
         settled = settle_in_order(reader, heard, (first, last), self._around(person, draft), fetched)
+        # With more than one message, or a file, there is too much to lose.
+        for name in settled.asks if len(draft.turns) == 1 and not draft.files else ():
+            for reason in filter(None, map(reader.inputs[name].refusal_of, heard.get(name, []))):
+                raise Unusable(reason, final=True)
         # After the others, since their answers may explain the words that were not understood.
         if not settled.asks:
             for name in possibly_given(reader, self._decisive(workflow) - settled.excluded, draft.turns, heard):

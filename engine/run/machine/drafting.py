@@ -171,7 +171,7 @@ def planned(step: Step, event: Planned) -> None:
             }
             edit = {"edit": wording.EDIT} if plan.is_editable else {}
             actions = {"confirm": wording.CONFIRM} | finds | edit | {"cancel": wording.CANCEL}
-            notice = notices.confirmation(run, plan)
+            notice = notices.confirmation(run, plan, proposal.hints)
             details = {"digest": plan.digest, "forms": list(edit), "expires_at": event.lapses_at}
             step.ask("confirmation", notice, actions, [run.contact], **details)
         else:

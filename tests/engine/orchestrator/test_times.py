@@ -136,7 +136,7 @@ def test_a_time_is_read_as_it_was_meant(kind, dialogue, meant):
         ("span", "tomorrow 3-4pm US time", []),
         ("span", "tomorrow 25:00-26:00", []),
         ("span", "昨晚7点到10点加班2小时", []),
-        ("span", "Monday to Friday 6-9pm", []),
+        ("span", "11 to 15 Jan 18:00-21:00", ["11 18:00 to 15 21:00"]),
         ("span", "2027-02-01 09:00 to 2027-04-01 09:00", []),
         ("room", "today 8-9am", []),
         ("punch", "today at 18:30", []),

@@ -90,6 +90,29 @@ def typed(proposal):
         ("apps", "access to CRM or logs", {"apps": ASKED}),
         ("apps", "access > 日志、客户系统 > also billing > 去掉日志", {"apps": "crm, billing"}),
         ("apps", "logs access tagged Red, Green and Blue", {"apps": "logs", "tags": "Red, Green, Blue"}),
+        ("apps", "我没有日志权限", {"apps": "logs"}),
+        ("deal", "it doesn't include CRM, logs or billing", {"apps": None}),
+        ("deal", "不涉及赔偿和日志，有计费", {"apps": "billing"}),
+        ("deal", "CRM, but logs and billing aren't needed", {"apps": "crm"}),
+        ("deal", "no CRM, logs", {"apps": ASKED}),
+        ("deal", "we never promised them logs", {"apps": ASKED}),
+        ("deal", "anybody except Tom", {"checker": ASKED}),
+        ("deal", "Tom is not available", {"checker": ASKED}),
+        ("deal", "别找Tom，请Priya审", {"checker": "priya"}),
+        ("deal", "negotiated by Tom", {"checker": ASKED}),
+        ("deal", "with Ernst and Young LLP", {"party": "Ernst and Young LLP"}),
+        ("deal", "with Black and Decker", {"party": ASKED}),
+        ("deal", "£70 a week from 1 March to 1 June", {"worth": ASKED, "starts": "2027-03-01"}),
+        ("deal", "200元一天从3月1日到6月1日", {"worth": ASKED, "starts": "2027-03-01"}),
+        ("deal", "年费3万，从3月1日到6月1日", {"worth": ASKED}),
+        ("deal", "£0, from 31 January for a month", {"worth": "GBP 0.00", "ends": "2027-02-28"}),
+        ("deal", "和中兴的合同5万，从3月1日，质保一年", {"ends": ASKED}),
+        ("deal", "和中兴的合同5万，从3月1日 > 一年半", {"ends": "2028-08-31"}),
+        ("deal", "with Acme > $50", {"worth": ASKED, "party": "Acme"}),
+        ("kit", "York, 1 Feb 9am to 20 March 5pm", {"span": "2027-02-01 09:00 to 2027-03-20 17:00"}),
+        ("kit", "York, 1 Feb 9am to 20 May 5pm", {"span": ASKED}),
+        ("kit", "York, 明天9点借，后天下午3点还", {"span": "2027-01-07 09:00 to 2027-01-08 15:00"}),
+        ("kit", "York tomorrow 3-4pm MMT, 2.5 boxes", {"span": ASKED, "boxes": ASKED}),
     ],
 )
 def test_each_value_goes_to_its_input_or_is_asked_for(company, workflow, said, expected):
@@ -188,6 +211,27 @@ async def test_answers_and_corrections_reach_the_open_request(files):
         assert "Tektronix" in (await office.say("priya", "tektronics")).text("priya")
         assert (await shown("priya", "yes"))["Vendor"] == "Tektronix"
         assert len(await office.runs()) == 5
+
+
+def test_a_word_that_is_no_choice_is_named(company):
+    assert "“Truro”" in proposed(company, "kit", "I need the kit", "Truro").ask.question.en
+
+
+async def test_a_correction_changes_the_draft_or_says_that_it_did_not(files):
+    changes = [
+        ("合同金额改成9万", "合同金额", "¥90,000.00"),
+        ("9.5万", "合同金额", "¥95,000.00"),
+        ("把中兴换成联想", "对方", "联想"),
+        ("换成Priya审", "审核人", "Priya"),
+        ("没有相关应用", "相关应用", None),
+    ]
+    async with open_office(files, WEDNESDAY) as office:
+        await office.say("mei", "和中兴的合同8万，从3月1日到6月1日，涉及日志，找Tom审")
+        for text, label, value in changes:
+            shown = dict((await office.say("mei", text)).cards("confirmation")["mei"].fields)
+            assert shown[label].startswith(value) if value else label not in shown
+        assert "仍以卡片为准" in (await office.say("mei", "那个价钱写错了")).text("mei")
+        assert len(await office.runs()) == 1
 
 
 async def test_a_model_may_give_the_new_types_but_only_what_a_person_could(files, monkeypatch):

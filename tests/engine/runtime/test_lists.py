@@ -30,6 +30,14 @@ async def test_edits_go_to_the_open_draft_and_a_form_starts_from_its_rows(office
     assert fields(await office.click("tom", "submit", items=[row]), "tom")["Total"] == "£300.00"
 
 
+async def test_a_short_sum_is_a_price_and_a_hint_stays_with_the_requester(office):
+    await office.say("tom", "buy 2 monitors at £900 each, CC100")
+    assert fields(await office.say("tom", "change the monitors to 1.1k"), "tom")["Total"] == "£2,200.00"
+    assert "⚠" in (await office.say("tom", "change the monitors to 1000")).text("tom")
+    approval = (await office.click("tom", "confirm")).cards("approval")
+    assert ["⚠" in card.text for card in approval.values()] == [False]
+
+
 @pytest.fixture
 def send(office, tmp_path, monkeypatch):
     async def read(content):

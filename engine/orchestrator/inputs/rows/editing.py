@@ -153,7 +153,10 @@ class Editor:
                 raise NotApplied(_WHICH_LINE.format(words=edit.whole))
         if column:
             return self._set(places, self.layout.read({column: value}, self.today), edit)
-        if (figure := number_of(normalise(value))) is not None and self.layout.count:
+        # Nobody orders 1.5k or 2万 of a thing that has a price without saying so.
+        is_a_sum = self.layout.price and normalise(value).endswith(("k", "万"))
+        is_a_sum = is_a_sum and self._hear(value, is_expected=False).has_figures
+        if (figure := number_of(normalise(value))) is not None and self.layout.count and not is_a_sum:
             place = self._one_of(places, edit)
             return self._set([place], self._as_figure(figure, place, edit), edit)
         said = self._hear(value, is_expected=bool(places) and edit.is_plain)
@@ -197,8 +200,10 @@ class Editor:
     def _as_figure(self, figure: Decimal, place: int, edit: Edit) -> Row:
         """A bare figure is the new count, unless it is more like the price."""
         layout, row = self.layout, self.rows[place]
-        count, amount = row.only(layout.count), row.only(layout.amount)
+        count, amount = row.only(layout.count), row.only(layout.amount) or row.loose
         if count and is_certain(amount) and _distance(figure, amount.value) < min(_NEAR, _distance(figure, count)):
+            raise NotApplied(self._which_column(place, edit))
+        if count and is_certain(amount) and figure >= max(amount.value, 100 * count):
             raise NotApplied(self._which_column(place, edit))
         return Row({layout.count or "": [figure]})
 

@@ -276,6 +276,8 @@ class _Hearing:
         layout = self.layout
         labels = [word for kind in layout.others.values() for word in (*kind.labels, *kind.whole_labels)]
         known = [*layout.job_words, *layout.headings, *labels]
+        # The verb of 借用 or 采购 is often said alone.
+        known += re.findall(f"[{HAN}]", " ".join(layout.owner.workflow.keywords))
         for words in re.finditer(
             r"[^;,。\s](?:[^;,。]*[^;,。.\s])?", blank(self.message.text, [*used, *self.parts.foreign], ";")
         ):

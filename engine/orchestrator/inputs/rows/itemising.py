@@ -32,7 +32,7 @@ def several_lines(typed: str, layout: Layout, today: date) -> Said | None:
     are_lines = all(len(row.cells.get(layout.amount or "", [])) == 1 and len(row.cells) > 1 for row in said.rows)
     # An amount that names no term may be that of another input, such as a tip.
     if any(kind.widget == "money" for kind in layout.others.values()):
-        are_lines = are_lines and all(row.cells.get(layout.name or "") for row in said.rows)
+        are_lines = are_lines and all(row.only(layout.name) for row in said.rows)
     return said if are_lines and said.rows[1:] else None
 
 

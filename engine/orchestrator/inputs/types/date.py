@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -32,6 +32,7 @@ from engine.orchestrator.inputs.base import (
     Utterance,
     in_order,
 )
+from engine.orchestrator.inputs.lasting import Lasting, start_and_end
 from ontology.rules import NUMBER_TESTS, Fact, Term
 
 DAY_PARTS = {
@@ -136,6 +137,15 @@ class DateInput(Dated, name="date"):
 
     def hear(self, said: Utterance) -> list[date | Doubt | None]:
         return self.hear_days(said, read_dates)
+
+    def after_others(self, candidate: Any, readings: Mapping[str, Reading]) -> Any:
+        if not isinstance(candidate, Lasting):
+            return candidate
+        start = readings.get(start_and_end(self.siblings)[0].name)
+        return candidate.end_after(start.value if start else None)
+
+    def doubt_about(self, candidate: Any) -> Doubt | None:
+        return None if isinstance(candidate, date) else Doubt(UNCLEAR)
 
     def accept(self, candidate: date, today: date) -> Reading:
         self.check_direction(candidate, today)

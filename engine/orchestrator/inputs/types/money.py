@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from babel.numbers import get_currency_precision
+from pydantic import Field
 
 from config.text import Language, Text
 from engine.contracts.draft import Turn
@@ -21,6 +22,7 @@ from engine.nlp.currencies import LOCAL, called, currency_at, currency_of, is_co
 from engine.nlp.folding import Folded
 from engine.nlp.money import Amount, in_minor_units, read_amounts
 from engine.nlp.notation import has_decimal_comma, with_decimal_points
+from engine.nlp.qualifiers import is_recurring
 from engine.nlp.rows.prices import Price, read_prices
 from engine.nlp.spans import Span, blank
 from engine.nlp.when.grammar import named_periods
@@ -40,8 +42,9 @@ from engine.orchestrator.inputs.base import (
     numeral,
 )
 from engine.orchestrator.inputs.formulas import Money, factors_of, rounded
+from engine.orchestrator.inputs.lasting import start_and_end
 from engine.orchestrator.inputs.quotes import quoted
-from engine.orchestrator.inputs.types.number import Figure
+from engine.orchestrator.inputs.types.number import AT_LEAST, Figure
 from ontology.rules import NUMBER_TESTS, Term
 
 MAX_AMOUNT = 10**12
@@ -59,6 +62,7 @@ _LEAD_IN = re.compile(
     rf"|{everyday.CHINESE.pattern}|币种|单位|不过|[对但哦嗯好]|[ ,:]"
 )
 _TOTAL = "total|in all|altogether|[共计总]"
+_NOTHING = re.compile("(?:zero|nil|none|nothing|free|no (?:value|charge|cost)|零|无|没有|免费|不涉及金额)[.。!]?")
 _NOT_POSITIVE = _("An amount must be above zero.")
 _TOO_LARGE = _("That amount is too large.")
 _TOO_PRECISE = _("That amount has too many decimals.")
@@ -66,6 +70,11 @@ _OTHER_CURRENCY = _("{code} is not accepted. Please use {accepted}.")
 
 
 class MoneyInput(Figure, name="money"):
+    class Spec(Figure.Spec):
+        # The least amount, in the base currency. Without it, an amount must be above zero.
+        min: Decimal | None = Field(default=None, ge=0)
+
+    spec: Spec
     widget = "money"
     comes_with_shops = True
     receipt_part = "amount"
@@ -77,6 +86,8 @@ class MoneyInput(Figure, name="money"):
     def hear(self, said: Utterance) -> list[Amount]:
         if said.asked and (answer := self._coded_answer(with_decimal_points(said.text, self.setting.language))):
             return [answer]
+        if said.asked and self.spec.min == 0 and _NOTHING.fullmatch(said.text):
+            return [Amount(Decimal(0), self.setting.office.currency)]
         if currency := self._currency_alone(said.text):
             is_refused = is_code(currency) and currency not in self.setting.currencies.accepted
             return [Amount(None, doubt="currency", said_in=currency) if is_refused else Amount(None, currency)]
@@ -94,9 +105,17 @@ class MoneyInput(Figure, name="money"):
         text = with_decimal_points(division.for_numbers(), self.setting.language)
         for span in read_amounts(text, home, known, is_spent=is_spent):
             is_torn = any(span.start <= tear < span.end for tear in division.tears)
-            amounts.append(span.value.doubted("figure") if is_torn else span.value)
+            amount = span.value.doubted("figure") if is_torn else span.value
+            if amount.value and not is_spent and self._is_for_a_term and is_recurring(text, span.start, span.end):
+                amount = replace(amount.doubted("rate"), offers=(amount.value,))
+            amounts.append(amount)
         # In the answer to another question, a bare figure is that question's.
         return [amount for amount in amounts if said.asked is not False or amount.currency or amount.said_in]
+
+    @property
+    def _is_for_a_term(self) -> bool:
+        """Between a start and an end, a "monthly fee" is not the whole, unless the input asks for just that."""
+        return bool(start_and_end(self.siblings)) and not is_recurring(" ".join(self.whole_labels), 0, 0)
 
     def is_unmistakable(self, candidate: Amount) -> bool:
         return bool(candidate.currency or candidate.said_in)
@@ -158,6 +177,13 @@ class MoneyInput(Figure, name="money"):
     def shows_in(cls, text: str, terms: Sequence[Term]) -> bool:
         return bool(read_amounts(blank(text, named_periods(text, ANYONE))))
 
+    def refusal_of(self, candidate: Any) -> Text | None:
+        if not isinstance(candidate, Amount) or (candidate.value is None and not candidate.offers):
+            return None
+        code = candidate.said_in or candidate.currency
+        has_no_rate = code and is_code(code) and code not in self.setting.currencies.accepted
+        return _OTHER_CURRENCY.format(code=code, accepted=self._accepted) if has_no_rate else None
+
     def doubt_about(self, candidate: Amount | None) -> Doubt | None:
         if candidate is None:
             return Doubt(self._unclear)
@@ -191,9 +217,11 @@ class MoneyInput(Figure, name="money"):
     def accept(self, candidate: Amount, today: date) -> Reading:
         currency, rates = candidate.currency or self.setting.office.currency, self.setting.currencies.accepted
         if currency not in rates:
-            raise Unusable(_OTHER_CURRENCY.format(code=currency, accepted=self._accepted), final=True)
-        if candidate.value is None or candidate.value <= 0:
+            raise Unusable(_OTHER_CURRENCY.format(code=currency, accepted=self._accepted))
+        if candidate.value is None or (self.spec.min is None and candidate.value <= 0):
             raise Unusable(_NOT_POSITIVE)
+        if self.spec.min is not None and candidate.value * rates[currency] < self.spec.min:
+            raise Unusable(AT_LEAST.format(limit=show_money(self.spec.min, self.setting.currencies.base)))
         if candidate.value >= MAX_AMOUNT:
             raise Unusable(_TOO_LARGE)
         if (amount := in_minor_units(candidate.value, currency)) is None:

@@ -25,7 +25,8 @@ _REFERENCE = re.compile("ref|order|ticket|case|phone|tel|mobile|call|单|电话|
 _PEOPLE = re.compile("people|persons|attendee|participant|guest|visitor|head ?count|人数|几人|多少人")
 _FLOOR = re.compile("floor|level|storey|building|block|[楼层栋]")
 _ROOM = re.compile("room|desk|[房室厅]")
-_AT_LEAST = _("It must be at least {limit}.")
+AT_LEAST = _("It must be at least {limit}.")
+_NOT_WHOLE = _("It must be a whole number.")
 _AT_MOST = _("It must be at most {limit}.")
 
 
@@ -48,6 +49,8 @@ class NumberInput(Figure, name="number"):
     class Spec(Figure.Spec):
         min: Decimal = Decimal(0)
         max: Decimal | None = None
+        # True to take no fractions.
+        whole: bool = False
 
     spec: Spec
     widget = "number"
@@ -90,9 +93,11 @@ class NumberInput(Figure, name="number"):
 
     def accept(self, candidate: Decimal, today: date) -> Reading:
         if candidate < self.spec.min:
-            raise Unusable(_AT_LEAST.format(limit=self.spec.min))
+            raise Unusable(AT_LEAST.format(limit=self.spec.min))
         if self.spec.max is not None and candidate > self.spec.max:
             raise Unusable(_AT_MOST.format(limit=self.spec.max))
+        if self.spec.whole and candidate != int(candidate):
+            raise Unusable(_NOT_WHOLE)
         number = int(candidate) if candidate == int(candidate) else candidate.normalize()
         # Without separators, since a number may be an id.
         return Reading(number, Text.same(f"{Decimal(number):f}"), str(number), {"": candidate})

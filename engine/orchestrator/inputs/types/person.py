@@ -9,14 +9,18 @@ from rdflib import Literal
 
 from config.approvers import parse_selector, person_in
 from config.fields import Names
+from config.lazy import lazy_pattern
 from config.people import Directory, Person
 from config.text import Language, Text
 from config.workflows import InputSpec
 from engine.contracts.form import Field, Option
 from engine.i18n import _
+from engine.nlp.denials import read_denials
+from engine.nlp.fillers import says_something
 from engine.nlp.people import read_people
-from engine.nlp.spans import Span
-from engine.nlp.terms import Glossary
+from engine.nlp.spans import Span, normalise, without_denials
+from engine.nlp.terms import Glossary, places_of
+from engine.nlp.tokens import text_beside, words_beside
 from engine.orchestrator.inputs.base import (
     EQUALS,
     IS_THAT_IT,
@@ -37,6 +41,18 @@ _NOT_AMONG = _("{name} cannot be chosen as “{label}”.")
 _NOT_YOURSELF = _("You cannot choose yourself as “{label}”.")
 _NOBODY = _("There is no “{label}” for you to choose, so this request cannot be made.")
 _HAS_LEFT = _("{name}, who has left")
+_RULED_OUT = _("You ruled out {name}.")
+_MAY_BE_ANOTHER = _("You named {name}, but perhaps not as “{label}”.")
+_CHOOSING = """
+    ask pick choose prefer assign route review reviewed check checked handle handled look ideally preferably switch
+    指定 交给 发给 审核 审阅 评审 负责 把关 最好 换成 找 选 由 审 批 看 换
+""".split()  # noqa: SIM905
+# The name stands at the \0.
+_ANOTHER_ROLE = lazy_pattern(
+    r"(?:\b(?:contact(?: person)?(?: is|:)|cc:?|copy(?: to)?|(?:introduced|referred) by) "
+    r"|(?:联系人|对接人|介绍人|抄送)[是为:给]? ?)\0|\0(?:介绍|推荐)的"
+)
+_AN_ASIDE = lazy_pattern(r"\b(?:for|from|manager is|colleague|(?:sent|made|prepared) by) \0|\0(?:'s|的| from| sent)")
 
 
 class PersonInput(InputType, name="person"):
@@ -99,9 +115,46 @@ class PersonInput(InputType, name="person"):
         spans = said.division.names.get(self.name if self.spec.may_have_left else PEOPLE, ())
         if said.asked and not spans and (near := self._search(said.text, _MAX_NEAR)):
             return [Doubt(IS_THAT_IT, near)]
-        # Of namesakes, those who can be chosen are meant.
+        # The text that is heard has lost its "not", as in "Sarah is not available".
+        whole = normalise(said.typed)
+        denials = read_denials(whole, read_people(whole, self._known)) if spans else []
+        denied = [span for span in spans if any(denial.name.value == span.value for denial in denials)]
+        named = [span for span in spans if span not in denied]
+        if meant := [span for span in named if said.asked or self._is_meant(span, said)]:
+            return self._people_of(meant)
+        others = [person for person in self._people_of(named) if not self.doubt_about(person)]
+        ruled_out = self._people_of(denied)
+        rest = [person for person in self.offers() if person not in (*ruled_out, *others)] if spans else []
+        if ruled_out:
+            return [Doubt(_RULED_OUT.format(name=ruled_out[0].name), [*others, *rest])]
+        if not others:
+            return []
+        return [Doubt(_MAY_BE_ANOTHER.format(name=others[0].name, label=self.spec.label), [*others, *rest])]
+
+    def _people_of(self, spans: Sequence[Span[Any]]) -> list[Person]:
+        """Of namesakes, those who can be chosen are meant."""
         allowed = self._to_choose_from()
         return [person for span in spans for person in [each for each in span.value if each in allowed] or span.value]
+
+    def _is_meant(self, span: Span[Any], said: Utterance) -> bool:
+        """A request may name a contact too. One of a set is chosen only by words that say nothing else of them."""
+        walls = [span for other in self.siblings.values() for span in other.spans_in(said)]
+        before, after = words_beside(said.text, span, [*walls, *places_of(self.workflow.keywords, said.text)])
+        own = [*self.labels, *self.whole_labels, *(words for cue in self.cues for words in cue.split("*"))]
+        if places_of(own, before):
+            return True
+        # A text's cue may have taken the words that say who they are.
+        whole = without_denials(normalise(said.typed))
+        around = text_beside(whole, span.start, span.end) if len(whole) == len(said.text) else (before, after)
+        if _ANOTHER_ROLE.search("\0".join(around)):
+            return False
+        beside = f"{before}\0{after}"
+        says_more = _AN_ASIDE.search(beside) or says_something(beside, [*own, *_CHOOSING])
+        return not (self.spec.among and says_more)
+
+    @property
+    def small_words(self) -> Sequence[str]:
+        return _CHOOSING
 
     def take_literally(self, words: str) -> list[Any] | None:
         person = self._known.get(words.strip())

@@ -121,7 +121,9 @@ class ListInput(InputType, name="list"):
             for row in settled
         ]
         shown = NEWLINE.join(self._line(number, row.readings) for number, row in enumerate(settled, 1))
-        return Reading(value, shown, typed, self._facts(settled), list(self._warnings(rows)), self._table(settled))
+        hints = [self._masked(rows.trouble)] if rows.trouble else []
+        facts, table = self._facts(settled), self._table(settled)
+        return Reading(value, shown, typed, facts, self._warnings(rows), table, hints=hints)
 
     def _table(self, rows: Sequence[SettledRow]) -> list[list[Text]]:
         cells = [
@@ -161,14 +163,13 @@ class ListInput(InputType, name="list"):
                 facts[key] = (*facts.get(key, ()), fact)
         return {"count": Decimal(len(rows)), **facts}
 
-    def _warnings(self, rows: Rows) -> Iterator[Text]:
-        return (words.map(without_quotations) if self.spec.sensitive else words for words in self._remarks(rows))
+    def _warnings(self, rows: Rows) -> list[Text]:
+        if not rows.unused or any(kind.takes_request for kind in self.siblings.values()):
+            return []
+        return [self._masked(_UNUSED.format(words=" … ".join(rows.unused)[:_LONGEST_QUOTE]))]
 
-    def _remarks(self, rows: Rows) -> Iterator[Text]:
-        if rows.trouble:
-            yield rows.trouble
-        if rows.unused and not any(kind.takes_request for kind in self.siblings.values()):
-            yield _UNUSED.format(words=" … ".join(rows.unused)[:_LONGEST_QUOTE])
+    def _masked(self, words: Text) -> Text:
+        return words.map(without_quotations) if self.spec.sensitive else words
 
     # Forms and programs.
 

@@ -16,9 +16,10 @@ from engine.nlp import everyday
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.money import counts_something
-from engine.nlp.new_names import name_in
+from engine.nlp.new_names import is_one_name, name_in
 from engine.nlp.remainder import remainder
-from engine.nlp.spans import Span, blank
+from engine.nlp.spans import Span, blank, normalise
+from engine.nlp.speech_acts import is_question
 from engine.nlp.terms import places_of, possible_terms, read_terms
 from engine.orchestrator.inputs.base import (
     EQUALS,
@@ -140,6 +141,13 @@ class TermInput(InputType, name="term"):
         return any(
             (code := _CODE.fullmatch(term.code.lower())) and code["letters"] in starts for term in self.terms if starts
         )
+
+    def unread(self, answer: str) -> Doubt | None:
+        text = normalise(answer)
+        is_a_name = is_one_name(answer) and says_something(text) and not (CORRECTS.search(text) or is_question(text))
+        if self.spec.open or self.spec.sensitive or not is_a_name or self.is_declined(text):
+            return None
+        return Doubt(NOT_LISTED.format(words=" ".join(answer.split())[:40]))
 
     def listed_in(self, said: Utterance) -> list[Term | None]:
         if said.asked and (named := self.glossary.searched.named(said.typed)):

@@ -14,7 +14,7 @@ from engine.i18n import _
 from engine.nlp.cities import is_city, read_cities
 from engine.nlp.fillers import says_something
 from engine.nlp.folding import as_typed
-from engine.nlp.new_names import is_one_name, name_in
+from engine.nlp.new_names import is_one_name, name_in, with_and
 from engine.nlp.remainder import remainder
 from engine.nlp.spans import Span, normalise
 from engine.nlp.speech_acts import is_question
@@ -93,7 +93,11 @@ class OpenTerm(TermInput):
         typed = as_typed(words, said.typed) if words else ""
         if (name := name_in(typed, room.side)) is None:
             return None
-        typed = typed[name.start : name.end]
+        longer = None if self.spec.several else with_and(typed, name, room.side)
+        whole, typed = longer and typed[longer.start : longer.end], typed[name.start : name.end]
+        if longer and whole and len(whole) <= MAX_CHARACTERS and not own:
+            terms = [self.term_for(whole), self.term_for(typed)]
+            return room.span_of(whole, terms[:1] if longer.value else [Doubt(IS_THAT_IT, terms)])
         span = room.span_of(typed, None)
         if listed := [term for term in own if term.overlaps(span)]:
             # What touches a Chinese city is the next word. In "London Ontario" and 华为云 it is part of the name.

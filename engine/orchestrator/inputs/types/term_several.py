@@ -13,6 +13,7 @@ from engine.contracts.form import Entry, Field
 from engine.contracts.redaction import Secret
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
+from engine.nlp.denials import is_near_a_denial, read_denials
 from engine.nlp.fillers import says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.new_names import name_in
@@ -20,6 +21,7 @@ from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.speech_acts import is_question
 from engine.orchestrator.inputs.base import (
     IS_THAT_IT,
+    NO_VALUE,
     UNCLEAR,
     Doubt,
     Given,
@@ -43,11 +45,6 @@ _JOINED_BEFORE = re.compile(r" ?(?: and |以及|[、/&+和与及]) ?(?:the )?$")
 _COMMA = re.compile(", ?")
 _OR = re.compile(r" ?(?:or|或者?|还是) ?(?:the )?")
 _ADDS = re.compile(r"\b(?:add|also|too|as well|plus)\b|^and\b|[再也还]要|再?加上|再加|添加|增加|^加|^还有|另外")
-_REMOVES = re.compile(
-    r"(?:\b(?:remove|drop|without|except|take off|leave out|no|not|don'?t (?:need|want))(?: the)? "
-    r"|去掉|删掉|删除|不要|不用|不需要|除了)$"
-)
-_REMOVED = re.compile(r"就?(?:去掉|删掉|不要了|不用了|不需要了)")
 
 
 @dataclass(frozen=True)
@@ -87,11 +84,18 @@ class SeveralTerms(TermInput):
         spans = list(
             said.division.names[self.name] if text == said.text else self.names_in(text, said.typed, is_sole=False)
         )
-        removed = _removed(spans, text)
+        denials = read_denials(text, spans)
+        removed = [denial.name for denial in denials]
         kept = [span for span in spans if span not in removed]
         is_change = bool(_ADDS.search(text) or (removed and not kept))
         chosen = Chosen(_distinct(span.value for span in kept), _distinct(span.value for span in removed), is_change)
-        strangers = self._unlisted(said, text, spans)
+        unsure = [denial.name for denial in denials if not denial.is_sure]
+        if unsure := unsure + [span for span in kept if is_near_a_denial(text, span)]:
+            ways = [[span for span in spans if span in (*kept, *unsure)], [span for span in kept if span not in unsure]]
+            offers = [replace(chosen, terms=_distinct(span.value for span in way), removed=()) for way in ways if way]
+            return [Doubt(IS_THAT_IT, offers)]
+        # What is listed beside a denied choice is not wanted either.
+        strangers = self._unlisted(said, text, kept, [denial.whole for denial in denials])
         if strangers:
             return [self._with_unlisted(chosen, strangers, is_sure=bool(said.asked))]
         for first, second in pairwise(kept):
@@ -100,10 +104,12 @@ class SeveralTerms(TermInput):
                 return [Doubt(UNCLEAR, [Chosen(_distinct(terms)) for terms in others])]
         return [chosen] if spans else []
 
-    def _unlisted(self, said: Utterance, text: str, spans: Sequence[Span[Term]]) -> list[str]:
+    def _unlisted(
+        self, said: Utterance, text: str, spans: Sequence[Span[Term]], denied: Sequence[Span[None]]
+    ) -> list[str]:
         """The items of an answer, or those listed beside a choice, that are no choices."""
         others = [span for other in self.siblings.values() if other is not self for span in other.spans_in(said)]
-        rest = blank(text, [*spans, *(others if text == said.text else ())])
+        rest = blank(text, [*spans, *denied, *(others if text == said.text else ())])
         if said.asked:
             if says_no_value(text) or is_question(text):
                 return []
@@ -185,7 +191,7 @@ class SeveralTerms(TermInput):
         before = earlier[0].terms if len(earlier) == 1 and isinstance(earlier[0], Chosen) else ()
         terms = _distinct(term for term in (*before, *candidate.terms) if term not in candidate.removed)
         # Within one message nothing earlier is known yet.
-        return candidate if in_one_message and not earlier else Chosen(terms) if terms else None
+        return candidate if in_one_message and not earlier else Chosen(terms) if terms else NO_VALUE
 
     def is_amendment(self, candidate: Any, *, follows_correction: bool) -> bool:
         return isinstance(candidate, Chosen) and candidate.goes_on
@@ -229,16 +235,6 @@ class SeveralTerms(TermInput):
 
 def _distinct(terms: Iterable[Term]) -> tuple[Term, ...]:
     return tuple({term.code: term for term in terms}.values())
-
-
-def _removed(spans: Sequence[Span[Term]], text: str) -> list[Span[Term]]:
-    """In "remove CRM and billing", both."""
-    removed: list[Span[Term]] = []
-    for span in spans:
-        goes_on = removed and _JOINED_AFTER.fullmatch(text, removed[-1].end, span.start)
-        if goes_on or _REMOVES.search(text, max(0, span.start - 20), span.start) or _REMOVED.match(text, span.end):
-            removed.append(span)
-    return removed
 
 
 def _listed_beside(span: Span[Term], rest: str, typed: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from config.workflows import InputSpec
 from engine.nlp.everyday import HAN
 from engine.nlp.fillers import says_something
 from engine.nlp.folding import as_typed
-from engine.nlp.new_names import name_in, without_chinese_tail
+from engine.nlp.new_names import name_in, with_and, without_chinese_tail
 from engine.nlp.remainder import joined, remainder, trimmed
 from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.terms import places_of
@@ -55,7 +55,7 @@ class TextInput(Verbatim, name="text"):
         return answer in (LEAVE_OUT, "不填")
 
     def take_answer(self, typed: str, others_in: Callable[[str], Heard]) -> Heard:
-        return {self.name: [_one_line(typed)]}
+        return {self.name: [_one_line(typed)]} if typed.strip() else {}
 
     def labels_as_cues(self, family: Sequence[InputType]) -> Collection[str]:
         return self.whole_labels if self.spec.cues or self.spec.takes else ()
@@ -102,6 +102,9 @@ class TextInput(Verbatim, name="text"):
         if not (name or room.is_plain):
             return None
         if name and _is_all_of_it(name, typed, room):
+            if longer := with_and(typed, name, room.side):
+                whole, short = (_one_line(typed[span.start : span.end]) for span in (longer, name))
+                return room.span_of(whole, [whole if longer.value else Doubt(IS_THAT_IT, [whole, short])])
             typed = typed[name.start : name.end]
         typed = _one_line(without_chinese_tail(typed))
         if not says_something(normalise(typed), self._job_words):

@@ -19,7 +19,7 @@ from engine.nlp.times.clocks import read_clocks
 from engine.nlp.times.day_parts import HOUR, read_parts
 from engine.nlp.times.reading import Times, read_times
 from engine.nlp.times.resolving import Stretch, anchored, hours_of, is_shown_twice, minutes_of, stretches_of
-from engine.nlp.times.zones import read_zones
+from engine.nlp.times.zones import has_unknown_zone, read_zones
 from engine.nlp.when.calendar import DAY
 from engine.orchestrator.inputs.base import ANYONE, EQUALS, UNCLEAR, Doubt, Heard, Testable, Unusable, Utterance
 from engine.orchestrator.inputs.types.date import DAY_PARTS, IN_THE_FUTURE, IN_THE_PAST, WHICH_DAY, Dated, day_facts
@@ -78,9 +78,11 @@ class Timed(Dated):
 
     def hear(self, said: Utterance) -> list[Any]:
         speakers = self.speakers(said.today)
-        return read_times(
-            said.division.for_dates(), speakers, self.looks, expected=bool(said.asked), is_span=self.is_span
-        )
+        division = said.division
+        found = read_times(division.for_dates(), speakers, self.looks, expected=bool(said.asked), is_span=self.is_span)
+        if has_unknown_zone(said.typed, said.text, division.clocks, [*self.spans_in(said), *division.all_names]):
+            return [replace(times, zones=((), ())) for times in found]
+        return found
 
     def take_answer(self, typed: str, others_in: Callable[[str], Heard]) -> Heard | None:
         """A figure alone is the time that was asked for, and not also a number that is still missing."""

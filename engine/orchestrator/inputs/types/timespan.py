@@ -5,6 +5,8 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
+from pydantic import Field
+
 from config.text import Text
 from engine.i18n import _
 from engine.i18n.formats import show_duration, show_offset
@@ -16,7 +18,6 @@ from engine.orchestrator.inputs.base import Doubt, Given, Reading, Testable, Unu
 from engine.orchestrator.inputs.types.timed import HOUR_OF_DAY, TIMED_PARTS, Timed, hour_of
 from ontology.rules import NUMBER_TESTS
 
-MAX_DAYS = 31
 # Longer than this, "4pm to 3pm" is more likely a slip than meant to end on the next day.
 _LONGEST_NIGHT = timedelta(hours=16)
 _NO_HOURS = _("I still need the start and the end.")
@@ -24,12 +25,17 @@ _NO_START = _("I still need the time when it starts.")
 _NO_END = _("I still need the time when it ends, or how long it lasts.")
 _START_OR_END = _("That time could be the start or the end.")
 _ENDS_NEXT_DAY = _("That would end on the next day.")
+_IN_ONE_STRETCH = _("I can take that only as one stretch, with the nights in between.")
 _TOO_LONG = _("That is more than {limit} days.")
 _RANGE = _("{first} to {last}")
 _WITH_LENGTH = _("{span} ({length}, {zone})")
 
 
 class TimespanInput(Timed, name="timespan"):
+    class Spec(Timed.Spec):
+        max_days: int = Field(default=31, ge=1, le=3660)
+
+    spec: Spec
     widget = "timespan"
     is_span = True
     length_rank = 1
@@ -56,14 +62,16 @@ class TimespanInput(Timed, name="timespan"):
             is_either_end = doubt.offers and len({hours.start is None for hours in hours_of(candidate, self.usual)}) > 1
             return Doubt(_START_OR_END, doubt.offers) if is_either_end else doubt
         (stretch,) = self.stretches(candidate)
+        if candidate.may_be_daily:
+            return Doubt(_IN_ONE_STRETCH, [stretch])
         is_unsaid = candidate.nights is None and not candidate.length and stretch.start.date() != stretch.end.date()
         return Doubt(_ENDS_NEXT_DAY, [stretch]) if is_unsaid and stretch.end - stretch.start > _LONGEST_NIGHT else None
 
     def accept(self, candidate: Times | Stretch, today: date) -> Reading:
         stretch = self.stretch_of(candidate, today)
         start, end = stretch.start, stretch.end
-        if end - start > timedelta(days=MAX_DAYS):
-            raise Unusable(_TOO_LONG.format(limit=MAX_DAYS))
+        if end - start > timedelta(days=self.spec.max_days):
+            raise Unusable(_TOO_LONG.format(limit=self.spec.max_days))
         hours = Decimal((end - start) // timedelta(minutes=1)) / 60
         shown = _WITH_LENGTH.format(span=self.show(stretch), length=show_duration(end - start), zone=show_offset(start))
         # Counted on from the start's day, so that a rule about late hours also holds after midnight.
