@@ -67,11 +67,14 @@ class Engine:
     async def _recover_calls(self) -> None:
         """Those that this worker's predecessors had begun. The queue would hand them out only after a long silence."""
         services = self.services
-        for run_id in await services.store.runs.perhaps_calling(services.clock.now()):
-            stored = await services.store.runs.get(run_id)
-            callers = {owner.worker for owner in stored.run.call_owners.values()} if stored else set()
-            stopped = filter(services.worker.has_outlived, callers)
-            await services.queue.enqueue([Work("recover", run_id, nonce=worker) for worker in stopped])
+        try:
+            for run_id in await services.store.runs.perhaps_calling(services.clock.now()):
+                stored = await services.store.runs.get(run_id)
+                callers = {owner.worker for owner in stored.run.call_owners.values()} if stored else set()
+                stopped = filter(services.worker.has_outlived, callers)
+                await services.queue.enqueue([Work("recover", run_id, nonce=worker) for worker in stopped])
+        except Exception as error:  # noqa: BLE001
+            log.error("Interrupted calls could not be looked up, so they resume later: %s", describe_fault(error))
 
     async def review(self, *, only_leavers: bool = False) -> None:
         """After a change to the directory: approvals move to whoever should have them now."""

@@ -1,7 +1,7 @@
 """Which workflows a message names outright, and whether it gives what they need."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from config.workflows import Workflow
@@ -21,11 +21,7 @@ class Keywords:
     def __init__(self, workflows: Mapping[str, Workflow], rulebook: RuleBook) -> None:
         self._workflows = workflows
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
-        self._patterns = {
-            name: re.compile("|".join(_pattern_of(normalise(word)) for word in workflow.keywords))
-            for name, workflow in workflows.items()
-            if workflow.keywords
-        }
+        self._patterns = {name: _any_of(workflow.keywords) for name, workflow in workflows.items() if workflow.keywords}
         # Shorter words have too many neighbours that are words themselves.
         written = " ".join(word for workflow in workflows.values() for word in workflow.keywords)
         self._words = dict.fromkeys(re.findall("[a-z]{6,}", written.lower()))
@@ -77,12 +73,14 @@ def _is_one_slip(typed: str, word: str) -> bool:
     return len(word) > 1 and (word in (typed[1:], swapped) or word[1:] in (typed, typed[1:]))
 
 
-def _pattern_of(keyword: str) -> str:
-    """Dates and lengths may stand inside it: 请三天假, "take Friday off". A `*` is one that must."""
-    if keyword.isascii():
-        gap = r"\x00*(?: | (?:the |an? )?\x00[\x00 ]*)"
-        return rf"(?<![a-z]){gap.join(map(_part, keyword.split()))}(?![a-z])"
-    return r"\x00*".join(map(_part, keyword))
+def _any_of(keywords: Sequence[str]) -> re.Pattern[str]:
+    """Dates and lengths may stand inside one: 请三天假, "take Friday off". A `*` is one that must."""
+    keywords = [normalise(keyword) for keyword in keywords]
+    patterns = [r"\x00*".join(map(_part, keyword)) for keyword in keywords if not keyword.isascii()]
+    gap = r"\x00*(?: | (?:the |an? )?\x00[\x00 ]*)"
+    if spaced := [gap.join(map(_part, keyword.split())) for keyword in keywords if keyword.isascii()]:
+        patterns.append(f"(?<![a-z])(?:{'|'.join(spaced)})(?![a-z])")
+    return re.compile("|".join(patterns))
 
 
 def _part(written: str) -> str:
