@@ -73,7 +73,7 @@ class Engine:
                 callers = {owner.worker for owner in stored.run.call_owners.values()} if stored else set()
                 stopped = filter(services.worker.has_outlived, callers)
                 await services.queue.enqueue([Work("recover", run_id, nonce=worker) for worker in stopped])
-        except Exception as error:  # noqa: BLE001
+        except Exception as error:  # noqa: BLE001 - Nobody awaits this task.
             log.error("Interrupted calls could not be looked up, so they resume later: %s", describe_fault(error))
 
     async def review(self, *, only_leavers: bool = False) -> None:
