@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from config.lazy import lazy_pattern
 from engine.nlp.spans import Span
 
 # Names that are also ordinary words, such as Reading, Nice, 朝阳 and 来宾, are left out.
@@ -47,11 +48,30 @@ _ENGLISH = """
     las_vegas houston dallas austin atlanta miami toronto vancouver montreal ottawa mexico_city sao_paulo são_paulo
     rio_de_janeiro buenos_aires santiago bogota lima sydney melbourne brisbane perth auckland
 """
+_HOME_BEFORE = lazy_pattern(r"(?:回到?|\b(?:back|home|return(?:ing)?) (?:to|in|from) )$")
+_HOME_AFTER = lazy_pattern(r"[飞返]?回")
+_PASSING_BEFORE = lazy_pattern(
+    r"(?:[经跟和与陪见回]|[经路]过|经由|[不没]去"
+    r"|\b(?:via|through|with|meet|see|near|not|from|(?:chang|stopp?)\w* (?:at|in)) )$"
+)
+_PASSING_AFTER = lazy_pattern(
+    r"转[机车]|中转|过?来|的?同事|时间|附近|周边|['’]s\b| (?:colleagues?|time|layover|stopover|road|street)\b"
+    r"| \w+ (?:is|are) (?:joining|coming|visiting)"
+)
 
 
 def read_cities(text: str) -> list[Span[None]]:
     """In normalised text."""
     return [Span(*city.span(), None) for city in _pattern().finditer(text)]
+
+
+def is_on_the_way_home(city: Span[object], text: str) -> bool:
+    return bool(_HOME_BEFORE.search(text, 0, city.start) or _HOME_AFTER.match(text, city.end))
+
+
+def is_in_passing(city: Span[object], text: str) -> bool:
+    """Whether it is a stop on the way, where someone else is from, a person's name, or not gone to after all."""
+    return bool(_PASSING_BEFORE.search(text, 0, city.start) or _PASSING_AFTER.match(text, city.end))
 
 
 def is_city(name: str) -> bool:

@@ -15,7 +15,7 @@ _WORDS = {
     "second": "second seconds sec secs 秒 秒钟",
     "minute": "minute minutes min mins m 分钟 分",
     "quarter hour": "刻钟",
-    "hour": "hour hours hr hrs h 小时 钟头",
+    "hour": "hour hours hr hrs h 小时 钟头 钟",
     "day": "day days d 天",
     "working day": "workday workdays 工作日",
     "week": "week weeks wk wks 周 星期 礼拜",
@@ -31,7 +31,7 @@ _LENGTH = lazy_pattern(
     rf"(?:(?P<vague>{L}(?:a )?(?:few|several|some|couple(?: of)?){R}|[{_ZH}]{{0,3}}几|(?<![人次参])数(?=[天小周]))"
     rf"|(?P<half>{L}(?:a )?half(?: an?)?{R}|半|(?<![0-9])1[/⁄]2)|(?P<quarter>{L}(?:a )?quarter of an)"
     rf"|(?<![0-9.£$¥€第/:])(?P<number>(?:(?<![a-z])|(?<=[0-9][dhm]))[0-9]{{1,9}}(?:[.,][0-9]{{1,3}})?"
-    rf"|(?<![{_ZH}])[{_ZH}]{{1,8}}(?:点五)?|{CARDINAL}|{L}an?(?= )))"
+    rf"|(?<![{_ZH}])[{_ZH}]{{1,8}}(?:点五)?|[俩仨]|{CARDINAL}|{L}an?(?= )))"
     r"(?P<plus> and a half|个半)?(?P<more>[多来]个?|个多)?[ -]?个?(?P<working>(?:working|business|work) )?"
     r"(?:(?:full|whole|more|extra|additional|calendar) |整)?"
     rf"(?P<unit>{any_of(' '.join(_UNIT_OF))})(?:(?<![a-z])|{R})"
@@ -62,6 +62,8 @@ def read_lengths(text: str) -> list[Span[Length]]:
 
 def _is_length(match: re.Match[str], *, follows: bool) -> bool:
     unit, number, text = match["unit"], match["number"] or "", match.string
+    if unit == "钟":
+        return "个" in match[0]
     if unit == "分":
         return follows
     if len(unit) == 1 and unit.isascii():
@@ -84,6 +86,7 @@ def _count(match: re.Match[str]) -> Decimal | None:
         return None
     if not number:
         return Decimal("0.5" if match["half"] else "0.25")
+    number = {"俩": "两", "仨": "三"}.get(number, number)
     count = Decimal(count_of(number)) if number[0].isascii() and number[0].isalpha() else number_of(number)
     return None if count is None else count + Decimal("0.5") * bool(match["plus"] or match["after"])
 

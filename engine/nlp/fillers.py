@@ -10,7 +10,7 @@ from engine.nlp.terms import places_of
 
 _ASKING = """
     book log apply report issue problem ticket question something anything quick possible plan planning hoping
-    about around per via until till am pm return returning travel trip fly flew drive head leave visit move stay
+    about around per via until till am pm return returning travel trip fly flew drive head leave visit move stay depart
     approve approval permission authorise authorize authorisation authorization usual yeah yep sure fine right
 """
 # Everyday words that are something to say by themselves, as a reason or a problem.
@@ -19,7 +19,7 @@ ENGLISH = everyday.ENGLISH.union(_ASKING.split()).difference(_TELLING.split())
 _CHINESE_TELLING = lazy_pattern("开会|面试|招聘|签约|实习|汇报|报到|账号|系统|发票|微信|支付|开通")
 _CHINESE = lazy_pattern(
     f"换[成为]|不是|[写说弄搞]错|审批|批准|本人|途经|故障|问题|工单|打算|希望|出发|前往|返回|一趟|老规矩|老样子|照旧|上一?[次回]|一样|"
-    f"{everyday.CHINESE.pattern}|[趟提报单开得先回飞好嗯对改拟经障]"
+    f"{everyday.CHINESE.pattern}|[趟提报单开得先回飞好嗯对改拟经障由望自]"
 )
 CORRECTS = lazy_pattern(
     r"\b(?:no|not|sorry|oops|actually|make|change|should|meant|instead)\b|不好意思|抱歉|不对|不是|错了|改|换[成为]|应该|其实"

@@ -10,6 +10,7 @@ from engine.nlp.spans import Span, blank
 from engine.nlp.when.calendar import DAY, Period, Speaker, days_from, half_of, months_from
 from engine.nlp.when.clocks import has_clock_beside
 from engine.nlp.when.grammar import named_periods
+from engine.nlp.when.journeys import read_journey
 from engine.nlp.when.lengths import lengths_beside, with_length
 from engine.nlp.when.returns import day_back, until_back
 from engine.nlp.when.words import NOT_MONEY, START, YEAR
@@ -36,6 +37,8 @@ _RANGE = _("{first} to {last}")
 def read_periods(text: str, speaker: Speaker) -> list[Span[Period | None]]:
     """Every period in normalised text, in order. The value is None where it cannot be read with certainty."""
     named = named_periods(text, speaker)
+    if speaker.is_travelling and (journey := read_journey(text, named, speaker)):
+        return [journey]
     if not (back := day_back(text, named) if _may_be_open(speaker) else None):
         return _periods(text, named, speaker)
     rest, named = blank(text, [back], " "), named[:-1]

@@ -12,6 +12,7 @@ from engine.nlp.spans import Span, blank
 from engine.nlp.terms import places_of
 
 _PIECE = lazy_pattern(r"[^\0,;。!?]+")
+_A_NAME = lazy_pattern(rf"(?:in|to) [a-z]+|[去到][{HAN}]{{2,3}}|为期.{{2,4}}")
 _STOPS = r"[\s,;:.。!?、~\-–—]"
 # The words that tied a piece to what was taken from beside it.
 _LEAD_IN = lazy_pattern(
@@ -21,7 +22,7 @@ _LEAD_IN = lazy_pattern(
 )
 _TAIL = lazy_pattern(
     rf"(?:{_STOPS}|(?<![^ ])(?:and|please|thanks|to|for|on|in|at|from|by|of|the|an?|is|between|until|with)"
-    r"|需要|申请|谢谢|我们?|[想要去到从在的吧啊])+$"
+    r"|需要|申请|谢谢|我们?|(?<=了)得|[想要去到从在的吧啊])+$"
 )
 
 
@@ -39,10 +40,15 @@ def remainder(
         if not says_something(telling[piece.start() : piece.end()]):
             continue
         start, end = piece.span()
-        if found and "\0" not in rest[found[-1].end : start]:
+        if found and ("\0" not in rest[found[-1].end : start] or _is_one_phrase(text, found[-1].end, start)):
             start = found.pop().start
         found.append(Span(start, end, None))
     return [trimmed(text, span) for span in found]
+
+
+def _is_one_phrase(text: str, end: int, start: int) -> bool:
+    """A name in the middle of a clause stays in it, since "boss wants me, pitch" would be no sentence."""
+    return bool(_A_NAME.fullmatch(text, end, start))
 
 
 def trimmed(text: str, span: Span[Any]) -> Span[None]:

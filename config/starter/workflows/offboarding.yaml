@@ -46,6 +46,7 @@ inputs:
     type: date
     looks: future
     strict: false  # A day that has passed will do too.
+    cues: [until *, last day *, last working day *, final day *, 最后一天*, 最后工作日*, 做到*, 干到*, "*最后一天"]
     label: {en: Last day, zh: 最后工作日}
     ask: {en: "When is their last day?", zh: 最后工作日是哪天？}
 

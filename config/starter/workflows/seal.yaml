@@ -41,7 +41,9 @@ inputs:
     ask: {en: "Which seal?", zh: 盖哪种章？}
   counterparty:
     type: text
-    cues: [对方*, 和*的, 与*的, 跟*的, 和*签, 与*签, 跟*签, 给*的, with *, counterparty *]
+    holds: organisation
+    cues: [对方*, 甲方*, 乙方*, 客户是*, 和*的, 与*的, 跟*的, 和*签, 与*签, 跟*签, 给*的, 发给*, 交给*, 寄给*,
+           with *, counterparty *, customer is *, client is *, supplier is *]
     label: {en: Other party, zh: 对方单位}
     ask: {en: "Who is the other party?", zh: 对方单位是哪家？}
   document:

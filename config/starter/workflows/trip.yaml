@@ -49,19 +49,21 @@ inputs:
     type: term
     of: City  # in rules/trip.ttl. With `open`, any other city will do too.
     open: true
-    cues: [从*, "*飞", "*到", "*去", "*至", "*-", "*出发", from *, "* to"]
+    cues: [从*, "*飞", "*到", "*去", "*至", "*-", "*出发", "*走", "*动身", "*前往", "*赴", "*往返", 人在*,
+           from *, "* to", out of *, leave *, leaving *, depart *, departing *, based in *]
     label: {en: Origin, zh: 出发地}
     ask: {en: "Which city do you leave from?", zh: 从哪个城市出发？}
   to_city:
     type: term
     of: City
     open: true
-    cues: [到*, 去*, 去趟*, 一趟*, 飞*, 飞往*, 前往*, 赴*, 至*, "-*", "*出差", to *, in *, request for *]
+    cues: [到*, 去*, 去趟*, 一趟*, 飞*, 飞往*, 前往*, 赴*, 往返*, 至*, "-*", "*出差", to *, in *, request for *]
     label: {en: Destination, zh: 目的地}
     ask: {en: "Which city are you going to?", zh: 去哪个城市？}
   period:
     type: period
     looks: future
+    journey: true  # The day of the return is part of it.
     label: {en: When, zh: 时间}
     ask: {en: "Which days?", zh: 哪几天出差？}
   reason:

@@ -12,16 +12,18 @@ from engine.nlp.numbers import CHINESE
 from engine.nlp.qualifiers import CLASSIFIER
 from engine.nlp.spans import Span
 from engine.nlp.times.day_parts import AM, HALF_DAY, HOUR, PART, PM, WHOLE_DAY, part_called
-from engine.nlp.when.words import CARDINAL, MONTH, SHORT_WEEKDAY, WEEKDAY, L, R, count_of
+from engine.nlp.when.words import CARDINAL, MONTH, SHORT_WEEKDAY, SMALL, WEEKDAY, L, R, count_of
 
-TO = rf"(?:[-–—~〜]{{1,2}}|[到至]|{L}(?:to|un?til|till?|'til|through|thru){R})"
+TO = rf"(?:[-–—=]{{1,2}}>|[-–—~〜]{{1,2}}|[到至→]|{L}(?:(?:up |through )?(?:to|un?til|till?)|'til|through|thru){R})"
 # In 周二十点 the 二 is the weekday's.
 _ZH_HOUR = (
     rf"(?:(?<=[周期拜][一二三四五六])|(?<![周期拜第{CHINESE}]))"
     r"(?:二十[一二三四]?|十[一二三四五六七八九]?|[零一二两三四五六七八九])"
 )
+_ZH_OFFSET = rf"一刻|{SMALL}分钟?"
 _ZH_MINUTES = (
     r"(?P<zh_half>半(?!个?小时|天))|(?P<zh_quarters>[一三13])刻|(?P<vague>[多几](?!少|人))|整"
+    rf"|(?P<zh_way>[差过])(?P<zh_offset>{_ZH_OFFSET})"
     r"|(?P<zh_minutes>(?>[0-5][0-9]|零[一二三四五六七八九]|[二三四五]?十[一二三四五六七八九]?)"
     rf"(?![0-9百千万元块楼层号月日点室]|分钟| ?{CLASSIFIER})|[0-9一二三四五六七八九](?=分(?!钟)))分?"
 )
@@ -29,7 +31,8 @@ _CLOCK = lazy_pattern(
     rf"(?P<noon>{L}(?:12 ?)?(?:noon|mid-?day){R}|正午(?![0-9十])|中午(?=[到至])|(?<=[到至])中午(?! ?[0-9{CHINESE}]))"
     rf"|(?P<midnight>{L}(?:12 ?)?midnight{R}|午夜(?:12点|十二点)?|(?<=[到至])半夜(?! ?[0-9{CHINESE}]))"
     rf"|(?:{L}(?:(?:a )?(?P<past>half|quarter|[0-9]{{1,2}}|{CARDINAL})(?: minutes)? past|(?P<half>half)"
-    r"|(?:a )?(?P<before>quarter) to) )?"
+    rf"|(?:a )?(?P<before>quarter|twenty(?:[- ]five)?|(?:[0-9]{{1,2}}|{CARDINAL})(?= min))(?: min(?:ute)?s)? to) "
+    rf"|差(?P<zh_before>{_ZH_OFFSET}))?"
     rf"(?P<hour>(?<![0-9£$¥€#第])(?<![0-9][.:])(?<![a-z])[0-9]{{1,2}}|{_ZH_HOUR}|{CARDINAL})"
     rf"(?:(?P<zh> ?点钟?|(?<=[0-9])时(?![间长区]))(?:{_ZH_MINUTES})?"
     r"|(?P<mark>[:.]?)(?P<minutes>[0-5][0-9])(?::[0-5][0-9])?(?![0-9])"
@@ -177,11 +180,12 @@ def _part_of(match: re.Match[str]) -> tuple[range | None, bool]:
 def _minutes(match: re.Match[str]) -> int:
     if match["zh_half"] or match["half"] or match["past"] == "half":
         return 30
-    if match["before"] or match["past"] == "quarter":
-        return -15 if match["before"] else 15
+    if offset := match["before"] or match["zh_before"] or match["zh_offset"] or match["past"]:
+        minutes = 15 if offset in ("quarter", "一刻") else count_of(offset.rstrip("分钟"))
+        return minutes if match["past"] or match["zh_way"] == "过" else -minutes
     if match["zh_quarters"]:
         return 15 * count_of(match["zh_quarters"])
-    said = match["zh_minutes"] or match["minutes"] or match["spelled"] or match["past"]
+    said = match["zh_minutes"] or match["minutes"] or match["spelled"]
     return count_of(said.removeprefix("零")) if said else 0
 
 

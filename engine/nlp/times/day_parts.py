@@ -27,11 +27,14 @@ _PARTS = {
 PART = "|".join(_PARTS)
 _NAMED = lazy_pattern(rf"{L}(?<!good )(?:{PART})(?:(?<![a-z])|{R})(?![好茶])")
 _ALONE = lazy_pattern(rf"(?<![a-z0-9])(?<![0-9i] )(?:(?P<am>a\.?m)|p\.?m){R}(?! [a-z])")
-_AFTER_WORK = lazy_pattern(rf"下班|签退|{L}(?:(?:clock|punch|sign)(?:ed|ing)?[ -]?(?:out|off)|after work){R}")
-_BEFORE_WORK = lazy_pattern(rf"上班(?=[打卡忘没未漏缺的])|签到|{L}(?:clock|punch|sign)(?:ed|ing)?[ -]?in{R}")
-_PUNCH = lazy_pattern(rf"[打补刷]卡|考勤|{L}(?:clock|punch|swipe|badge)")
-_LEFT = lazy_pattern(rf"走的|离开|{L}(?:left|went home){R}")
-_ARRIVED = lazy_pattern(rf"[到来]的|到(?:公司|岗)|{L}(?:arrived|got (?:in|here)|came in){R}")
+_CLOCKS = r"(?:clock|punch|sign|tapp?|swipe?|badge?)(?:ed|ing)?[ -]?"
+_AFTER_WORK = lazy_pattern(rf"下班|签退|{L}(?:{_CLOCKS}(?:out|off)|after work){R}")
+_BEFORE_WORK = lazy_pattern(rf"上班(?=[打卡忘没未漏缺的])|签到|{L}{_CLOCKS}in{R}")
+_PUNCH = lazy_pattern(rf"[打补刷]卡|考勤|{L}(?:clock|punch|swipe|badge|timesheet|attendance)")
+_LEFT = lazy_pattern(rf"走的|离开|{L}(?:left|went home|finished|out (?:at|by)){R}")
+_ARRIVED = lazy_pattern(
+    rf"[到来]的|到(?:公司|岗)|{L}(?:arrived|got (?:in|here|to work)|came in|started|in (?:at|by)){R}"
+)
 _SHIFT = lazy_pattern(rf"[夜晚]班|通宵|{L}(?:shift|overnight){R}")
 
 

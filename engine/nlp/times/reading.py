@@ -12,6 +12,7 @@ from engine.nlp.rooms import read_rooms
 from engine.nlp.spans import Span, blank
 from engine.nlp.times.clocks import TO, Clock, read_clocks
 from engine.nlp.times.day_parts import NIGHT, implied_part, read_parts
+from engine.nlp.times.short_forms import in_full
 from engine.nlp.times.zones import Zones, read_zones
 from engine.nlp.when.calendar import DAY, Period, Speaker
 from engine.nlp.when.grammar import CLOCK, named_periods
@@ -34,14 +35,16 @@ _TO = lazy_pattern(TO)
 _OPEN_ENDED = lazy_pattern(rf"{L}(?:un?til|till?|since|before|after(?= {CLOCK})){R}")
 _ENDS_BEFORE = lazy_pattern(
     rf"(?:{L}(?:un?til|till?|through|before|by|(?:end|finish|back|done|return)\w*(?: time)?(?: (?:is|at|to))?:?"
+    r"|(?:(?:log|clock|sign|knock)\w* off|wrap\w* up|stop\w*|finish\w*)(?: at| around| about)*"
     r"|(?:extend|work|stay)\w*(?: it)? to)|(?<![改挪换调迟前移])[到至]|结束(?:时间)?(?:改[成为到]|[是为:])?)$"
 )
 _ENDS_AFTER = lazy_pattern(r"才?(?:结束|为止|[以之]?前|回来|回公司|(?:[归交退]还|还(?![是有要没在得需能可]))|退房)")
+_STOPS_AFTER = lazy_pattern(r"(?:左右)?(?:收工|完事|[干做搞弄开]完|散会)|finish\b(?! (?:at|by))")
 _STARTS_BEFORE = lazy_pattern(
     rf"(?:{L}(?:from|since|after|(?:start|begin|began)\w*(?: time)?(?: (?:is|at|to))?:?)"
     r"|从|开始(?:时间)?(?:改[成为到]|[是为:])?)$"
 )
-_STARTS_AFTER = lazy_pattern(r"开始|起|(?:下班)?[以之]?后|onwards?")
+_STARTS_AFTER = lazy_pattern(r"开始|起|开工|(?:下班)?[以之]?后|onwards?|start\b(?! (?:at|from))")
 _EITHER_BEFORE = lazy_pattern(rf"{L}(?:left|leav\w+|in|out|home|arriv\w+)(?: (?:the )?(?:office|work))? (?:at|around)$")
 _EITHER_AFTER = lazy_pattern(r"[才再就]?(?:走|离开|下班|到|来)")
 # What a length does to the start and to the end. "Forward" and "back" alone go either way.
@@ -60,6 +63,7 @@ _NOW = lazy_pattern(
     rf"{L}(?P<sure>(?:right|just|from|starting) )?now{R}|现在(?P<opens>开始|起)?|马上|刚[刚才]"
     r"|(?<=the )next(?= \w+ (?:hour|min))"
 )
+_SHORTLY = lazy_pattern(r"(?:[待等过]一?会儿?|一会儿?|等一?下|稍后)[的,]? ?(?:[上中下]午|晚上)?$")
 _FROM_NOW = lazy_pattern(
     rf"{L}in (?P<ahead>[\w. ]{{1,16}}?(?:minutes?|mins?|hours?|hrs?)){R}"
     r"|(?P<away>(?:half an|an?|[0-9.]+|[a-z]+) (?:minutes?|mins?|hours?|hrs?)"
@@ -116,7 +120,7 @@ def read_times(
     Where a time is `expected`, a figure that
     stands alone is one. Two clocks make one candidate if it `is_span`, and otherwise two.
     """
-    text = _ISO.sub(_in_words, text).replace("the next hour", "the next 1 hour")
+    text = in_full(_ISO.sub(_in_words, text), is_span=is_span)
     text = blank(text, read_rooms(text), _TAKEN)
     clocks: Sequence[Span[Clock]] = read_clocks(text, expected=expected)
     zones = read_zones(text, clocks)
@@ -140,6 +144,8 @@ def read_times(
     if is_span and times.has_unclear_day and (ranges := _ranges_of_days(named, text)):
         firsts, nights = tuple(period.first_day for period in ranges), (ranges[0].last_day - ranges[0].first_day).days
         times = replace(times, days=firsts, nights=nights, may_be_daily=True, has_unclear_day=False)
+    if not named[0] and any(_SHORTLY.search(text, 0, clock.start) for clock in clocks):
+        times = replace(times, days=(speakers[0].today,))
     if next_day:
         times = replace(times, nights=1)
     # What is left says how the clocks belong together.
@@ -306,7 +312,7 @@ def _role(clock: Span[Clock], words: str) -> Role:
     before, after = words[: clock.start].rstrip()[-40:], words[clock.end :].lstrip()
     if _STARTS_AFTER.match(after) or _STARTS_BEFORE.search(before):
         return "start"
-    if _ENDS_AFTER.match(after) or _ENDS_BEFORE.search(before):
+    if _ENDS_AFTER.match(after) or _STOPS_AFTER.match(after) or _ENDS_BEFORE.search(before):
         return "end"
     return "either" if _EITHER_AFTER.match(after) or _EITHER_BEFORE.search(before) else "plain"
 

@@ -18,6 +18,9 @@ class Speaker:
     day_first: bool
     # With it, a count of days from a start counts working days.
     is_working_day: Callable[[date], bool] | None = None
+    # Whether a period is wanted, so that "3 days from Monday" is a length, and whether it includes the day of return.
+    wants_period: bool = False
+    is_travelling: bool = False
 
 
 @dataclass(frozen=True)

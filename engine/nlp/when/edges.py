@@ -70,6 +70,9 @@ _AFTER: list[tuple[str, _Edge]] = [
 _NO_RATE = r"(?!(?:(?<=[0-9\1] )|(?<=[0-9]k ))an? )"
 _FROM: tuple[str, _Edge] = (rf"{_NO_RATE}(?P<count>{COUNT}) (?P<unit>{UNIT}) from ", _offset)
 _ENDING = [(re.compile(f"(?:{pattern})$"), edge) for pattern, edge in (_FROM, *_BEFORE)]
+# "A week from Monday" may be a week long, or a week later.
+_WEEKS_FROM = re.compile(rf"(?<!for ){COUNT} (?:week|month)s? from $")
+_WEEK_OF = re.compile(rf"{L}(?:(?:the )?week (?:of|commencing|beginning)|w/c) $")
 _STARTING = [(re.compile(pattern), edge) for pattern, edge in _AFTER]
 
 
@@ -77,6 +80,8 @@ def with_edges(mention: Mention, text: str, speaker: Speaker, room: tuple[int, i
     """`room` is the stretch of text that no other mention has taken."""
     # Where days off are counted, "3 days from Monday" is a length and not the Thursday.
     before = _ENDING[1:] if speaker.is_working_day else _ENDING
+    if speaker.wants_period and not speaker.is_working_day:
+        before = [(_WEEKS_FROM, _vague), *_ENDING[1:]]
     for pattern, edge in before:
         if match := pattern.search(text, max(room[0], mention.start - _REACH), mention.start):
             mention = replace(_applied(edge, match, mention, speaker), start=match.start(), end=mention.end)
@@ -84,6 +89,18 @@ def with_edges(mention: Mention, text: str, speaker: Speaker, room: tuple[int, i
         if match := pattern.match(text, mention.end, room[1]):
             return replace(_applied(edge, match, mention, speaker), start=mention.start, end=match.end())
     return mention
+
+
+def as_its_week(mention: Mention, text: str, speaker: Speaker) -> Mention:
+    """ "The week of 4 January" is a week before anything is joined to it, so that weekdays can lie in it."""
+    words = _WEEK_OF.search(text, max(0, mention.start - _REACH), mention.start)
+    if not words or mention.grain != "day" or mention.weak or mention.is_weekday:
+        return mention
+    try:
+        week = fixed("week", unit_around(pinned(mention, speaker).first_day, "week"))
+    except FAILURES:
+        week = UNCLEAR
+    return replace(week, start=words.start(), end=mention.end)
 
 
 def _applied(edge: _Edge, match: re.Match[str], mention: Mention, speaker: Speaker) -> Mention:

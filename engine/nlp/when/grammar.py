@@ -9,7 +9,7 @@ from engine.nlp.spans import Span
 from engine.nlp.when.calendar import Period, Speaker
 from engine.nlp.when.clocks import with_clocks
 from engine.nlp.when.days import DATES, DAYS, LOOSE_DAYS
-from engine.nlp.when.edges import with_edges
+from engine.nlp.when.edges import as_its_week, with_edges
 from engine.nlp.when.joins import joined, part_of, ranged, same_day, with_half
 from engine.nlp.when.leftovers import is_doubtful
 from engine.nlp.when.mentions import FAILURES, UNCLEAR, Mention, Reader, Rule, pinned
@@ -31,6 +31,7 @@ _RULES = [(re.compile(pattern), read) for pattern, read in (*WINDOWS, *DATES, *D
 
 def named_periods(text: str, speaker: Speaker) -> list[Span[Period | None]]:
     mentions = joined(_mentions(text, speaker), part_of, text, speaker)
+    mentions = [as_its_week(mention, text, speaker) for mention in mentions]
     mentions = with_clocks(joined(mentions, same_day, text, speaker), text)
     mentions = [with_half(mention, text) for mention in mentions]
     mentions = joined(joined(mentions, ranged, text, speaker), part_of, text, speaker)

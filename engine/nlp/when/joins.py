@@ -146,6 +146,9 @@ def _belong_together(left: Mention, right: Mention, text: str, *, listed: bool) 
         bare = right.weak and not right.is_weekday and not text.endswith(_TH, 0, right.end)
         shares_week = right.is_weekday and bool(left.fits) and text.endswith("week", 0, right.end)
         return alike and left.end < right.start + left.is_weekday and (bool(right.fits) or shares_week) and not bare
+    if left.weak and re.match("[0-9] [-–—] [a-z]", text[left.end - 1 :]):
+        # In "seats 11 - Dec 17th" the dash only parts two remarks.
+        return False
     if left.weak and left.fits == ("month",):
         # A bare number needs a numbered day at the other end.
         return alike and bool(re.search(r"[0-9十一二三四五六七八九]|st|nd|rd|th", text[right.start : right.end]))

@@ -235,7 +235,7 @@ UNITS: list[Rule] = [
     (rf"{_THE}(?P<which>{WHICH})(?:whole |entire |calendar )?{_EN_UNIT}", _relative),
     (rf"(?P<which>{ZH_WHICH})一?个?(?P<unit>{WEEK}|月|季度?)份?", _relative),
     (r"(?P<which>大?前|大?后|[去今明本]|[上下]一|上(?=年度))(?P<unit>年)(?![会假])度?", _relative),
-    (rf"{L}the {_EN_UNIT}(?! of| [0-9]{{4}})", _current),
+    (rf"{L}the {_EN_UNIT}(?! of| commencing| beginning| [0-9]{{4}})", _current),
     (rf"(?P<which>{WHICH})(?P<month>{MONTH})", _month),
     (rf"(?P<month>{MONTH})", _maybe_month),
     (rf"{START}(?P<month>{SMALL})(?: ?月份?|(?=[-~到至]{SMALL}月))", _month),

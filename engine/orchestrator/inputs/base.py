@@ -353,6 +353,14 @@ class InputType(ABC):
         """Whether no other type of its family could have it, as no number could have £50."""
         return False
 
+    def is_aside(self, value: Span[Any], said: Utterance) -> bool:
+        """Whether a value beside one of its cues is named for another reason, as a city is on the way home."""
+        return False
+
+    def left_over(self, said: Utterance, marked: Mapping[str, Sequence[Any]]) -> list[Any]:
+        """What is surely its own without a cue, once its rivals have what was `marked` for them."""
+        return []
+
     def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
         """Where the words stand that it hears. A cue must touch them, and `takes: rest` leaves them out."""
         division = said.division

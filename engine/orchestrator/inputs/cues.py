@@ -33,7 +33,8 @@ _COUNTS_FROM_TODAY = lazy_pattern(
 # A day may be none without these: "on the 20th".
 _ARTICLE = lazy_pattern(r"\b(?:on the|on|the) $")
 _RANGE = lazy_pattern(r"\b(?:to|until|till|through|between)\b|[-–—~到至]")
-_DASH = "[-–—]+>?|[→~]"
+_LONGER_WORD = lazy_pattern("走[访个一流]|飞机")
+_DASH = "[-–—]+>?|=?>|[→~]"
 _MOST_CUES, _LONGEST_ROOM = 60, 200
 
 
@@ -139,7 +140,8 @@ class Marker:
             holders = [value for value in holders if value not in self._said.division.dates]
         keywords = (span for word in cue.kind.workflow.keywords for span in _find(normalise_known(word), self._text))
         is_in_a_keyword = len(cue.span.value) == 1 and any(word.holds_more_than(cue.span) for word in keywords)
-        return not (holders or is_in_a_keyword or self._is_a_hyphen(cue.span))
+        is_in_a_word = len(cue.span.value) == 1 and _LONGER_WORD.match(self._text, cue.span.start)
+        return not (holders or is_in_a_keyword or is_in_a_word or self._is_a_hyphen(cue.span))
 
     def _is_a_hyphen(self, cue: Span[str]) -> bool:
         """As in Stoke-on-Trent, and unlike London-Paris."""
@@ -208,6 +210,8 @@ class Marker:
         new = cue.kind.new_value_in(room)
         found = new or self._known_value_in(room, cue.kind)
         if found is None or self._is_denied(found, cue):
+            return None
+        if cue.kind.is_aside(found, self._said):
             return None
         edges = [found, cue.span, cue.closing or cue.span]
         whole = Span(min(edge.start for edge in edges), max(edge.end for edge in edges), None)

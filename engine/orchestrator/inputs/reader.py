@@ -283,7 +283,10 @@ class InputReader:
             elif name in self._without_rivals:
                 found = marked_or_heard(kind, own, _hear(kind, said))
             else:
-                found = marked or (unmarked(kind, _hear(kind, said)) if asked is None else [])
+                found = marked
+                if not marked and asked is None:
+                    given = {mark.name: mark.candidates for mark in marks if mark.candidates}
+                    found = kind.left_over(said, given) or unmarked(kind, _hear(kind, said))
             if not (found or asked) and kind.is_hinted_in(text):
                 found = [None]
             if found:

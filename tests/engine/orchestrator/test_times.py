@@ -163,7 +163,7 @@ def test_what_stays_open_is_asked_about(kind, dialogue, offered):
         ("room", "on the 3rd floor at 4", None),
         ("room", "tomorrow | 3", None),
         ("room", "tomorrow at 4 with 2 screens", None),
-        ("room", "tomorrow at 4, me and 5 others", None),
+        ("room", "tomorrow at 4, me and 5 others", "6"),
         ("count", "5 chairs to room 301 by 3pm", "5"),
         ("count", "3楼下午两点半", None),
         ("floor", "3楼下午两点半", "3"),

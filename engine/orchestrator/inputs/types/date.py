@@ -13,7 +13,7 @@ from engine.contracts.draft import Turn
 from engine.contracts.form import Entry
 from engine.i18n import _
 from engine.i18n.formats import show_date
-from engine.nlp.dates import Speaker, read_dates
+from engine.nlp.dates import Speaker, read_dates, read_last_days
 from engine.nlp.spans import Span, normalise
 from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.leftovers import BACKDATED
@@ -136,7 +136,9 @@ class DateInput(Dated, name="date"):
     model_form = "YYYY-MM-DD"
 
     def hear(self, said: Utterance) -> list[date | Doubt | None]:
-        return self.hear_days(said, read_dates)
+        # Beside another date, a range is shared out by the cues.
+        is_only_date = sum(other.is_dated for other in self.siblings.values()) == 1
+        return self.hear_days(said, read_last_days if is_only_date and "until *" in self.cues else read_dates)
 
     def after_others(self, candidate: Any, readings: Mapping[str, Reading]) -> Any:
         if not isinstance(candidate, Lasting):

@@ -16,7 +16,9 @@ from engine.i18n import _
 from engine.nlp.dates import Speaker
 from engine.nlp.durations import read_durations
 from engine.nlp.periods import Period, as_typed, read_periods, show_period
-from engine.nlp.spans import normalise
+from engine.nlp.spans import Span, normalise
+from engine.nlp.times.clocks import read_clock_phrases
+from engine.nlp.when.journeys import journey_words
 from engine.nlp.when.lengths import is_stated
 from engine.orchestrator.inputs.base import Doubt, Given, Heard, Reading, Testable, Utterance
 from engine.orchestrator.inputs.types.date import DAY_PARTS, Dated, day_facts, is_iso_day
@@ -33,6 +35,8 @@ class PeriodInput(Dated, name="period"):
         gives_days_of_report = True
         # Whether its days are counted by the office's calendar.
         working_days: bool = False
+        # Whether it is a journey, which includes the day on which someone comes back.
+        journey: bool = False
         # With it, some hours of one day are a period too, and so many of them count as a day.
         hours_per_day: Annotated[Decimal, Field(gt=0, le=24)] | None = None
 
@@ -47,8 +51,14 @@ class PeriodInput(Dated, name="period"):
     def hear(self, said: Utterance) -> list[Period | Doubt | None]:
         return self.hear_days(said, read_periods)
 
+    def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
+        if not self.spec.journey:
+            return super().spans_in(said)
+        clocks = read_clock_phrases(said.text)
+        return [*super().spans_in(said), *clocks, *journey_words(said.text, said.division.dates)]
+
     def speaker(self, today: date) -> Speaker:
-        speaker = super().speaker(today)
+        speaker = replace(super().speaker(today), wants_period=True, is_travelling=self.spec.journey)
         return (
             replace(speaker, is_working_day=self.setting.office.working_days.is_working)
             if self.spec.working_days

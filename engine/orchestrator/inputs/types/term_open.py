@@ -1,6 +1,6 @@
 """`type: term` with `open: true`: one of its choices, or else any name, kept as it was typed."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ from config.text import Language, Text
 from engine.contracts.form import Field
 from engine.contracts.redaction import Secret
 from engine.i18n import _
-from engine.nlp.cities import is_city, read_cities
+from engine.nlp.cities import is_city, is_in_passing, is_on_the_way_home, read_cities
 from engine.nlp.fillers import says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.new_names import is_one_name, name_in, with_and
@@ -83,6 +83,20 @@ class OpenTerm(TermInput):
         if len(typed) == 1 and not listed and is_one_name(typed[0]):
             return [self._unless_a_slip(typed[0])]
         return [Doubt(IS_THAT_IT, [*filter(None, listed), *map(self.term_for, typed[:MAX_NEAR])])] if typed else listed
+
+    def is_aside(self, value: Span[Any], said: Utterance) -> bool:
+        is_repeated = said.text.count(said.text[value.start : value.end]) > 1
+        return self._lists_cities and is_repeated and is_on_the_way_home(value, said.text)
+
+    def left_over(self, said: Utterance, marked: Mapping[str, Sequence[Any]]) -> list[Any]:
+        """Of two cities, the second is where someone goes: the only other one, once the first has its cue."""
+        family = [name for name, other in self.siblings.items() if other.family == self.family]
+        origin = marked.get(family[0], ())
+        if not self._lists_cities or family[1:] != [self.name] or not origin or isinstance(origin[0], Doubt):
+            return []
+        others = [city for city in said.division.names[self.name] if city.value.code != origin[0].code]
+        is_sole = len({city.value.code for city in others}) == 1
+        return [others[0].value] if is_sole and not any(is_in_passing(city, said.text) for city in others) else []
 
     def new_value_in(self, room: Room) -> Span[Sequence[Any]] | None:
         said, inside = room.said, Span(room.start, room.end, None)

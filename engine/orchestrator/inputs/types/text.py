@@ -37,6 +37,8 @@ class TextInput(Verbatim, name="text"):
     class Spec(InputSpec):
         # The message that began the request, or what the other inputs and the keywords leave of it.
         takes: Literal["message", "rest"] | None = None
+        # What kind of name it is, so that one is known without a cue.
+        holds: Literal["organisation"] | None = None
 
         @property
         def takes_message(self) -> bool:
@@ -47,7 +49,7 @@ class TextInput(Verbatim, name="text"):
     takes_whole_answer = True
     takes_integers = True
 
-    def hear(self, said: Utterance) -> list[str]:
+    def hear(self, said: Utterance) -> list[Any]:
         return []
 
     def is_declined(self, answer: str) -> bool:
