@@ -26,7 +26,7 @@ Doubt = Literal["figure", "bound", "rate", "share", "word", "currency"]
 _DIGIT = r"[0-9零一二两三四五六七八九]"
 # Words after which a number counts something else.
 _COUNTED = (
-    rf"{CLASSIFIER}|[点时周月年号日楼层星岁寸折共起下些%°]|分钟"
+    rf"(?!晚[饭餐宴]|夜宵|门票|单车|人民币){CLASSIFIER}|[点时周月年号日楼层星岁寸折共起下些%°]|分钟"
     r"|(?:x|times?|nights?|days?|hours?|hrs?|h|minutes?|mins?|weeks?|months?|people|persons?|guests?|clients?|colleagues?"
     r"|pax|tickets?|trips?|rides?|taxis|cabs|meals|lunches|dinners|coffees|rooms?|items?|receipts?|km|miles?|am|pm"
     r"|o'clock|st|nd|rd|th)(?![a-z])"

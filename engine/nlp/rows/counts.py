@@ -9,13 +9,13 @@ from config.lazy import lazy_pattern
 from engine.nlp import qualifiers
 from engine.nlp.everyday import HAN
 from engine.nlp.numbers import number_of
-from engine.nlp.rows.units import PACKS, SIZE_AFTER, SIZES, UNIT
+from engine.nlp.rows.units import BULK, PACKS, SIZE_AFTER, SIZES, UNIT
 from engine.nlp.rows.words import BREAK, PRICE, is_lead_in
 from engine.nlp.spans import Span
 from engine.nlp.when.words import CARDINAL, L, R, count_of
 
 _DIGITS = r"-?(?>[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?)(?>(?:[-~到至]| (?:or|to) )[0-9]+)?"
-_CHINESE = r"(?<![零一二两三四五六七八九十百千万])[一二两三四五六七八九十几][零一二两三四五六七八九十百千万几]*"
+_CHINESE = r"(?<![零一二两三四五六七八九十百千万])[一二两三四五六七八九十几][零一二两三四五六七八九十百千万几]*+"
 _SPELLED = (
     rf"{L}(?:(?:(?:half )?a |{CARDINAL} |[0-9]+ )dozen|(?:a|{CARDINAL}) (?:hundred|thousand)(?:(?: and)? {CARDINAL})?"
     rf"|a couple(?: of)?|a few|several){R}|{CARDINAL}"
@@ -23,18 +23,25 @@ _SPELLED = (
 _NUMBER = rf"(?P<number>{_SPELLED}|{_DIGITS}[千万]?|{_CHINESE})(?P<vague>[多来余](?={UNIT}))?"
 _FREE = r"(?<![a-z0-9./#:-])"
 _PIECES = rf"(?: ?(?P<unit>{UNIT})| ?(?:pcs?|pieces?|units?|off|of (?:them|those|these)){R}(?: of{R})?)"
+_PACKS_ALONE = lazy_pattern(rf"{_FREE}{_NUMBER} (?P<unit>{BULK}(?:e?s)?)(?= ?(?:$|[,;.(\0{PRICE}]|please{R}))")
 # By how surely each is a count, the surest first.
 _LABELLED = lazy_pattern(rf"(?:{L}(?:qty|quantity)(?: of| is)?|数量[是为]?)[ :.=]{{0,2}}{_NUMBER}{_PIECES}?")
 _WITH_UNIT = lazy_pattern(
     rf"(?:[一总]?共|(?P<each>各))?(?:{_FREE}|(?<=[a-z])(?=[0-9]+{UNIT}(?![{HAN}]))|(?<=:)|(?=[{HAN}]))"
     rf"(?<![第每周])(?<!每.){_NUMBER}(?:{_PIECES}(?![性月])|(?= (?P<packs>{PACKS}e?s?) of{R}))"
 )
+_OF_EACH = lazy_pattern(rf"{_FREE}{_NUMBER} (?P<each>of each){R}")
+_WANTED_ALONE = lazy_pattern(rf"(?:(?<=need )|(?<=want )|(?<=just )|(?<=just the ))(?P<number>{CARDINAL})(?=$|[,;.])")
 _TIMES_AFTER = lazy_pattern(rf"(?:(?<![a-z0-9])x|(?<![0-9])[×*]) ?{_NUMBER}{_PIECES}?(?![a-z0-9]|{SIZE_AFTER})")
 _TIMES_BEFORE = lazy_pattern(rf"{_FREE}{_NUMBER} ?(?:x(?![a-z0-9])|[×*](?![0-9]))")
 _LEADING = lazy_pattern(rf"{_FREE}{_NUMBER}(?!{SIZE_AFTER})(?: (?:more|extra){R})?(?= [^\W_]| ?[{HAN}{PRICE}]| \x03)")
 _ARTICLE = lazy_pattern(rf"{L}(?P<number>an?|another){R}(?= [^\W_]| \x03)")
 _FOR_WHOM = lazy_pattern(rf"(?:[给为供]|{L}(?:for|to|by|with|within|in|on|from|as|of|have|has)(?: the| our)? )$")
 _FOR_WHAT = lazy_pattern(rf"(?:{PRICE} ?for|{L}total of) $")
+_BEFORE_A_THING = lazy_pattern(
+    rf"{L}(?:(?:quot\w+|price|approval|sign.?off|deal|offer|go) (?:for|on|of)|to [a-z]+|hired|renew|replace) $"
+    r"|(?:^|'re |are |'m |am )[a-z]{3,}ing $"
+)
 _AFTER_THINGS = lazy_pattern(rf"(?:{qualifiers.PLURAL}|\x03|{PRICE}) $")
 _SURE, _LIKELY, _POSSIBLE, _LAST_RESORT = 4, 3, 2, 1
 _NAMED = {"a": 1, "an": 1, "another": 1, "a couple": 2, "a couple of": 2, "half a dozen": 6}
@@ -71,9 +78,12 @@ def read_counts(text: str, known: Collection[str]) -> list[Span[Count]]:
 
 def _candidates(text: str, known: Collection[str]) -> Iterator[Span[Count]]:
     yield from (_count(hit, text, _SURE) for hit in _LABELLED.finditer(text))
+    yield from (_count(hit, text, _SURE) for hit in _OF_EACH.finditer(text))
     for hit in _WITH_UNIT.finditer(text):
         if not _FOR_WHOM.search(text, max(0, hit.start() - 12), hit.start()) or _leads(hit, text, known):
             yield _count(hit, text, _POSSIBLE if re.fullmatch(SIZES, hit["unit"] or "") else _SURE)
+    yield from (_count(hit, text, _LIKELY) for hit in _PACKS_ALONE.finditer(text) if _leads(hit, text, known))
+    yield from (_count(hit, text, _LIKELY) for hit in _WANTED_ALONE.finditer(text))
     before = list(_TIMES_BEFORE.finditer(text))
     # "3 x 27 inch monitors" counts before the sign, and "iPhone 15 x 3" after it.
     yield from (_count(hit, text, _SURE) for hit in before if _leads(hit, text, known))
@@ -88,7 +98,7 @@ def _candidates(text: str, known: Collection[str]) -> Iterator[Span[Count]]:
 def _leads(hit: re.Match[str], text: str, known: Collection[str]) -> bool:
     """Whether nothing of the thing's name stands before it."""
     before = BREAK.split(text[max(0, hit.start() - 80) : hit.start()])[-1]
-    if _FOR_WHAT.search(before):
+    if _FOR_WHAT.search(before) or (_BEFORE_A_THING.search(before) and _is_the_only_count(hit, before)):
         return True
     if preposition := _FOR_WHOM.search(before):
         # "An order for 3 chairs", and not "chairs for 3 people".
@@ -96,6 +106,11 @@ def _leads(hit: re.Match[str], text: str, known: Collection[str]) -> bool:
         return preposition[0].startswith(("for", "of")) and any(head.endswith(word) for word in (*known, "request"))
     follows_a_row = _AFTER_THINGS.search(f" {before}") and not text[hit.end() :].lstrip().startswith(PRICE)
     return is_lead_in(before, known) or bool(follows_a_row and hit.re is not _ARTICLE)
+
+
+def _is_the_only_count(hit: re.Match[str], before: str) -> bool:
+    """Unlike the 2 of "3 chairs to replace 2 old ones"."""
+    return hit.re is not _ARTICLE and not re.search(f"[0-9{PRICE}]|{CARDINAL}", before)
 
 
 def _count(hit: re.Match[str], text: str, certainty: int) -> Span[Count]:

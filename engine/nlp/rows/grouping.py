@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from engine.nlp.rows.counts import Count
 from engine.nlp.rows.prices import Price
@@ -41,6 +41,9 @@ class Group:
         parts: list[Span[Any]] = self.parts
         return [part for part in parts if isinstance(part.value, kind)]
 
+    def words_in(self, text: str) -> str:
+        return text[self.start : self.end]
+
     @property
     def has_figure(self) -> bool:
         return self.has(Count, Price, Bare)
@@ -58,7 +61,10 @@ def grouped(text: str, blanked: str, parts: Sequence[Part], room: Mapping[object
     groups = []
     for clause in _clauses(blanked, parts):
         for group in _divided(_with_one_name(clause, blanked), room):
-            if groups and _goes_on(groups[-1], group, room):
+            if groups and _counts_again(group, groups[-1]):
+                groups[-1].parts += _as_price(group)
+                groups[-1].end = group.end
+            elif groups and _goes_on(groups[-1], group, room):
                 groups[-1].parts += group.parts
                 groups[-1].end = group.end
             elif group.parts:
@@ -99,10 +105,15 @@ def _with_one_name(clause: Group, text: str) -> Group:
 def _divided(clause: Group, room: Mapping[object, int]) -> Iterator[Group]:
     """Rows may follow one another with nothing between them: 打车86午餐120."""
     group = Group(clause.start, clause.end, [], clause.joint)
+    # Where the first row begins with its words and the last ends with its amount, so do they all.
+    ends = [isinstance(part.value, Price) for part in clause.parts[:1] + clause.parts[-1:]]
+    amounts_end_rows = ends == [False, True] and Name not in room
     for at, part in enumerate(clause.parts):
         later = {_slot(other) for other in clause.parts[at:]}
         repeats_a_figure = any(group.of(kind) and kind in later for kind in (Count, Price))
-        if repeats_a_figure and not _fit([*group.parts, part], room):
+        begins_a_row = isinstance(part.value, Value) or [*map(_slot, clause.parts[at : at + 2])] == [Name, Price]
+        is_ended = amounts_end_rows and group.has(Price) and begins_a_row
+        if repeats_a_figure and (is_ended or not _fit([*group.parts, part], room)):
             # The term in 午餐 is 餐.
             last = group.parts[-1]
             is_one_word = isinstance(part.value, Value) and isinstance(last.value, Name) and last.end == part.start
@@ -114,9 +125,29 @@ def _divided(clause: Group, room: Mapping[object, int]) -> Iterator[Group]:
     yield group
 
 
+def _counts_again(clause: Group, row: Group) -> bool:
+    """Whether it speaks of the row's things, as 一把390 and 4把1560 do after 扫码枪4把."""
+    counts, figures = row.of(Count), [*clause.of(Price), *clause.of(Bare)]
+    if len(counts) != 1 or len(clause.of(Count)) != 1 or figures[1:] or clause.has(Name, Value):
+        return False
+    again = clause.of(Count)[0].value
+    is_same_thing = again.value in (counts[0].value.value, 1 if figures else 0) and again.unit == counts[0].value.unit
+    return is_same_thing and not row.has(Price, Bare) and not clause.is_listed_on
+
+
+def _as_price(clause: Group) -> list[Part]:
+    prices = [*(price.value for price in clause.of(Price)), *(Price(bare.value.words) for bare in clause.of(Bare))]
+    is_for: Literal["one", "all"] = "one" if clause.of(Count)[0].value.value == 1 else "all"
+    start, end = clause.parts[0].start, clause.parts[-1].end
+    return [Span(start, end, replace(price, is_for=price.is_for or is_for)) for price in prices]
+
+
 def _goes_on(row: Group, clause: Group, room: Mapping[object, int]) -> bool:
     is_another_line = row.of(Bare) and clause.of(Bare) and ";" in clause.joint
-    return not is_another_line and _fit([*row.parts, *clause.parts], room)
+    is_another_thing = clause.is_listed_on and clause.has(Count) and clause.has(Price) and row.has(Name)
+    shared = set(map(_slot, row.parts)) & set(map(_slot, clause.parts))
+    rivals = [part for part in (*row.parts, *clause.parts) if _slot(part) in shared]
+    return not (is_another_line or is_another_thing) and _fit(rivals, room)
 
 
 def _in_turn(parts: Sequence[Part], room: Mapping[object, int]) -> list[Group]:

@@ -9,7 +9,7 @@ from engine.nlp.rows.prices import Price
 from engine.nlp.rows.words import BREAK, Name
 from engine.nlp.spans import Span
 
-_DETAIL = re.compile("[0-9的色]|black|white|grey|silver|model|size")
+_DETAIL = re.compile("[0-9的色]|black|white|grey|silver|model|size|brand|\\bones?\\b|preferably|ideally")
 
 
 def with_names_whole(groups: list[Group], text: str, blanked: str) -> list[Group]:
@@ -17,6 +17,10 @@ def with_names_whole(groups: list[Group], text: str, blanked: str) -> list[Group
     kept: list[Group] = []
     for group in groups:
         before, first = kept[-1].parts[-1] if kept else None, group.parts[0]
+        if before and _specifies(group, kept[-1]):
+            kept[-1].parts[-1:] = [replace(before, end=first.end), *group.parts[1:]]
+            kept[-1].end = group.end
+            continue
         if before and _describes(group, kept[-1], text, blanked):
             is_beside = isinstance(before.value, Name) and not text[before.end : first.start].strip(", ")
             kept[-1].parts[-1:] = [replace(before, end=first.end) if is_beside else before, *group.parts[1:]]
@@ -31,6 +35,12 @@ def with_names_whole(groups: list[Group], text: str, blanked: str) -> list[Group
                 continue
         kept.append(group)
     return kept
+
+
+def _specifies(group: Group, row: Group) -> bool:
+    """As in "2 books: Clean Code at £30 each"."""
+    are_names = isinstance(row.parts[-1].value, Name) and isinstance(group.parts[0].value, Name)
+    return are_names and group.joint.strip() == ":" and row.has(Count) and not (row.has(Price) or group.has(Count))
 
 
 def _describes(group: Group, row: Group, text: str, blanked: str) -> bool:

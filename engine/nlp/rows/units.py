@@ -7,12 +7,18 @@ from engine.nlp.when.words import R
 
 # Chinese. One of these after a number may describe the thing instead: 2米网线, 四人桌.
 SIZES = "平方米|平米|公斤|千克|公里|小时|[米升斤吨人位门页天晚夜次程站年月]"
-UNIT = rf"(?:平方米|平米|千克|{CLASSIFIER}|[块片颗枚副对组打板罐盏面扇架款令提捆])"
-PACKS = r"(?:box|pack|packet|ream|case|carton|crate|roll|bottle|bag|set|pair|pallet|tin|can)"
+UNIT = rf"(?:平方米|平米|千克|{CLASSIFIER}|[块片颗枚副对组打板罐盏面扇架款令提捆盆顶幅棵株串筒沓扎匹具])"
+# Unlike a bag or a case, one of these is seldom the thing itself.
+BULK = r"(?:box|pack|packet|ream|carton|crate|roll|pair|pallet)"
+PACKS = rf"(?:{BULK}|case|bottle|bag|set|tin|can)"
+PRICED_BY = (
+    rf"(?:{PACKS}|each|ea|unit|pcs?|seat|user|licen[cs]e|head|person|kg|km|mile|metre"
+    rf"|hour|day|night|week|month|year){R}"
+)
 # A figure that is followed by one of these is part of a name.
 SIZE_AFTER = (
     r"[ -]?(?:(?:inch(?:es)?|[kmgt]b|[mck]?m|ft|foot|[km]?w|v|[kmg]?hz|mah|k?g|m?l|oz|gsm|ports?|pins?|cores?|way|bit"
-    rf"|seater|k|u|d|mp|ply|st|nd|rd|th|[ap]m|o'clock){R}|in(?=[ -]1|[ ,]*$)"
+    rf"|seater|watts?|volts?|litres?|k|u|d|mp|ply|st|nd|rd|th|[ap]m|o'clock){R}|in(?=[ -]1|[ ,]*$)"
     r"|[\"”″%°]|''|英?寸|[口核瓦伏号型代层楼级折]|毫[米升安])"
 )
 _MEASURE = re.compile(

@@ -120,6 +120,15 @@ SAID = [
         ["Qty\tItem\tPrice\tTotal\n2\tDesk\t£150\t£300\n4\tChair\t£60\t£240\nTotal\t\t\t£540"],
         ["Desk 2 150", "Chair 4 60"],
     ),
+    (["采购，纸快没了 进20箱 一箱115块"], ["纸（箱） 20 115"]),
+    (["老板让搞一台投影仪，四千五，再配个幕布六百八"], ["投影仪 1 4500", "幕布 1 680"]),
+    (["买扫码枪4把，4把一共1560，电池100节，每节8毛，运费20"], ["扫码枪 4 390", "电池 100 0.8", "运费 1 20"]),
+    (["来了3个新人，要买6块2T硬盘，供应商报价一块899"], ["2T硬盘 6 899"]),
+    (["采购 1. 显示器 1299*3 2. 键盘 5*199"], ["显示器 3 1299", "键盘 5 199"]),
+    (["For the team: 2 cables at a tenner each / 500 pens at 60p and it's urgent"], ["cables 2 10", "pens 500 0.6"]),
+    (["we're out of A4 again. 15 boxes, twenty-two quid a box"], ["A4 (boxes) 15 22"]),
+    (["We're moving and need 2 meters 64.00 each; 1 power supply 310"], ["meters 2 64", "power supply 1 310"]),
+    (["buy laptop £950, monitor £180, one of each"], ["laptop 1 950", "monitor 1 180"]),
     (["buy monitors and docks", "20", "£180", "two", "£180 in total"], [MONITORS, DOCKS]),
     (["buy 20 monitors £180 and 2 docks £90", 0], [MONITORS, DOCKS]),
     ([ORDER, "add 2 mice at £10 each and remove the docks"], [MONITORS, "mice 2 10"]),
@@ -131,6 +140,10 @@ UNSURE = [
     ("buy 3 monitors and 2 docks at £90 each", "Line 1 (“monitors, 3”): Unit price?"),
     ("buy iPhone 15 at £700 each", "Quantity?"),
     ("采购3台示波器45000元", "of one, or of all 3"),
+    ("买3台显示器每台900，鼠标也要", "Line 2"),
+    ("买两台电脑，一台5000，一台6000", "Line 2"),
+    ("buy 1 RTX 4090 and 2 docks at 90 each", "Line 1 (“RTX 4090, 1”)"),
+    ("buy 3 chairs at £50 each, including £20 delivery", "Line 2"),
     ("buy 3 chairs for £100", "cannot be divided"),
     ("buy 3 chairs at £50 each, £200 in total", "is not the £200.00"),
     (f"{ORDER}, total £3,700", "comes to £3,780.00"),
@@ -160,7 +173,7 @@ def test_rows_and_other_inputs_keep_their_words_apart_and_the_rest_is_named(comp
 @pytest.mark.parametrize("edit", ["remove line 7", "remove the printers", "make it 25", "change the monitors to 170"])
 def test_an_edit_that_is_not_sure_changes_nothing_and_says_so(company, edit):
     proposal = after(company, "order", ORDER, edit)
-    assert (rows(proposal), edit in proposal.warnings[0].en) == ([MONITORS, DOCKS], True)
+    assert (rows(proposal), edit in proposal.hints[0].en) == ([MONITORS, DOCKS], True)
 
 
 def test_other_columns_make_other_lists(company):
@@ -183,6 +196,24 @@ def test_a_claim_has_lines_only_when_there_are_several(company):
     single = after(company, "expense", "打车86元，午餐120元", "去掉午餐", "改成68元")
     assert [given.typed for given in single.inputs.values()] == ["CNY 68.00", "taxi", "2026-12-15"]
     assert after(company, "expense", "酒店1200元，其中早餐100元").ask.input == "amount"
+
+
+CLAIMS = {
+    "a fiver for coffee and twenty on the cab": "GBP 25.00",
+    "Sorry it's late but hotel 2 nights at £89 a night, dinner for 4 £60": "GBP 238.00",
+    "flight 210 / hotel 340": "GBP 550.00",
+    "出差三天，住宿两晚，每晚420，去程高铁二等座553，返程553": "CNY 1946.00",
+    "机票1200 打车30 晚饭85": "CNY 1315.00",
+    "3 people, hotel £90 a night, taxi £20": None,
+    "hotel £90 / night, taxi £20": None,
+    "酒店两间房两晚每晚300，打车40": None,
+    "taxi £18, lunch twelve fifty": None,
+}
+
+
+def test_a_claims_lines_add_up_unless_one_is_unsure(company):
+    amounts = {text: after(company, "expense", text).inputs.get("amount") for text in CLAIMS}
+    assert {text: amount and amount.typed for text, amount in amounts.items()} == CLAIMS
 
 
 def test_any_rows_come_back_from_a_sentence_a_form_a_button_and_a_program(company):

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from config.text import Text
 from engine.i18n import _
@@ -200,7 +201,8 @@ class Editor:
     def _as_figure(self, figure: Decimal, place: int, edit: Edit) -> Row:
         """A bare figure is the new count, unless it is more like the price."""
         layout, row = self.layout, self.rows[place]
-        count, amount = row.only(layout.count), row.only(layout.amount) or row.loose
+        count = row.only(layout.count)
+        amount: Any = row.only(layout.amount) or row.loose
         if count and is_certain(amount) and _distance(figure, amount.value) < min(_NEAR, _distance(figure, count)):
             raise NotApplied(self._which_column(place, edit))
         if count and is_certain(amount) and figure >= max(amount.value, 100 * count):

@@ -12,20 +12,24 @@ from engine.i18n import _
 from engine.nlp.everyday import HAN
 from engine.nlp.money import Amount
 from engine.nlp.numbers import number_of
+from engine.nlp.rows.chatter import Chatter
 from engine.nlp.rows.counts import Count
 from engine.nlp.rows.grouping import Group, Value, grouped
 from engine.nlp.rows.long_names import with_names_whole
 from engine.nlp.rows.prices import Price
+from engine.nlp.rows.rates import diners_in, times_paid
 from engine.nlp.rows.units import do_not_fit, is_measure
-from engine.nlp.rows.words import BREAK, Bare, Name, says_more
-from engine.nlp.spans import Span, blank
+from engine.nlp.rows.words import BREAK, PRICE, SLASH, VALUE, Bare, Name, says_more
+from engine.nlp.spans import Span, blank, normalise
 from engine.orchestrator.inputs.base import Doubt, Heard
 from engine.orchestrator.inputs.rows.layout import Layout, Row, is_certain
 from engine.orchestrator.inputs.rows.naming import is_called
 from engine.orchestrator.inputs.rows.parts import Message, Parts, parts_of, room_in_a_row
 
 _OTHER_UNIT = _("That price is not for one of the things counted.")
-_LEAST_BARE_PRICE = 100
+_CHARGE = re.compile("(?:delivery|shipping|postage|installation)(?: fee| charge)?|(?:运|邮|快递|配送|安装)费")
+_WAY_BACK = re.compile("(?:on|for)?(?:the)?(?:way|coming)?(?:back|return|home)|(?:[返回]程|回[来去家])(?:花了|的|是)?")
+_LEAST_BARE_PRICE, _LEAST_AMONG_BARE = 100, 20
 
 
 @dataclass
@@ -62,9 +66,10 @@ class _Hearing:
         total = self._take_total(groups)
         self._share_counts(groups)
         rows = self._with_days_shared([self._row(group) for group in groups], groups)
+        rows = self._with_ways_back(rows, groups)
         used = [part for group in groups for part in group.parts if self._is_used(part, group)] + total
         totals = [amount for price in total for amount in self._amounts(price.value) if is_certain(amount)]
-        rest = self.message.without(used, "，")
+        rest = self.message.without([*used, *diners_in(self.message.text)], "，")
         has_figures = any(group.has_figure for group in groups)
         return Said(self._merged(rows), totals, list(self._unused(used)), rest, has_figures)
 
@@ -72,6 +77,7 @@ class _Hearing:
 
     def _that_are_rows(self, groups: list[Group]) -> list[Group]:
         """Words alone are a row only where they are asked for, or listed beside one."""
+        chatter = Chatter(self.message.text, self.parts.blanked, self.layout.job_words)
         rows: list[Group] = []
         for at, group in enumerate(groups):
             is_wanted = any(name.value.is_wanted for name in group.of(Name))
@@ -79,12 +85,13 @@ class _Hearing:
             lists_on = any(later.is_listed_on for later in groups[at + 1 : at + 2])
             is_day_alone = all(self._is_day(part) for part in group.parts)
             is_named = self.layout.text and (is_wanted or is_listed or lists_on or (self.is_expected and not rows))
+            is_named = is_named and not (any(row.has_figure for row in rows) and chatter.is_a_remark(group))
+            is_named = is_named or (bool(self.layout.text and rows) and chatter.is_wanted_as_well(group))
+            if self.layout.price and chatter.counts_staff(group) and groups[at + 1 :]:
+                continue
             if group.has_figure or (group.has(Value) and not is_day_alone) or (is_named and group.has(Name)):
                 rows.append(group)
-        # In "I need new kit: 3 laptops", the first words only announce the rows.
-        if rows[1:] and not rows[0].has_figure and not rows[1].is_listed_on and rows[1].has_figure:
-            return rows[1:] if self.layout.text else rows
-        return rows
+        return chatter.without_opening(rows) if self.layout.text else rows
 
     def _take_total(self, groups: list[Group]) -> list[Span[Price]]:
         """Takes out the price that is for all the rows, if there is one."""
@@ -118,11 +125,13 @@ class _Hearing:
         return not are_said_alike and any(amount and amount > so_far for amount in amounts)
 
     def _share_counts(self, groups: list[Group]) -> None:
-        """显示器和键盘各10个."""
+        """显示器和键盘各10个. In a clause of its own, as "one of each", it is for the rows with prices too."""
         for at, group in enumerate(groups):
             for count in (count for count in group.of(Count) if count.value.is_for_each):
-                for earlier in (earlier for earlier in groups[:at] if not earlier.has_figure):
-                    earlier.parts.append(count)
+                is_apart = not BREAK.split(self.parts.blanked[: count.start])[-1].strip()
+                for earlier in groups[:at]:
+                    if not (earlier.has(Count) if is_apart else earlier.has_figure):
+                        earlier.parts.append(count)
 
     # From a group to its row.
 
@@ -133,6 +142,9 @@ class _Hearing:
         prices = [price.value for price in group.of(Price)] if layout.price else []
         if layout.count and counts:
             cells[layout.count] = [count.value.value for count in counts]
+        elif layout.price and layout.count and self._is_a_charge(group):
+            cells[layout.count], figures = [Decimal(1)], []
+            prices = prices or [Price(group.of(Bare)[0].value.words)]
         has_whole_only = bool(prices) and all(price.is_for == "all" for price in prices)
         wanted = [name for name in layout.given if name == layout.count and not counts]
         wanted += [layout.price] if layout.price and (not prices or (has_whole_only and figures[len(wanted) :])) else []
@@ -143,6 +155,8 @@ class _Hearing:
             words = words.replace("， ", "，")
             found = layout.cells.read_entry(column, self._with_unit(words, counts), self.today)
             cells[column] = [candidate for candidate in found if candidate is not None]
+        elif layout.text and counts and counts[0].value.unit.isascii() and counts[0].value.unit:
+            cells[layout.text] = layout.cells.read_entry(layout.text, counts[0].value.unit, self.today)
         if layout.count and layout.count in placed:
             cells[layout.count] = [number_of(placed[layout.count].value.words)]
             # The figures then stand as the columns do.
@@ -152,6 +166,16 @@ class _Hearing:
         strays = [figure for figure in figures if figure not in (*in_name, *placed.values())]
         prices += [Price(figure.value.words, "all") for figure in strays if layout.price]
         return self._priced(Row(cells), prices, counts[0].value.unit if counts else "", names)
+
+    def _is_a_charge(self, group: Group) -> bool:
+        """Delivery is paid once, unless its price is that of one."""
+        is_once = len(group.parts) == 2 and group.has_figure and all(it.value.is_for != "one" for it in group.of(Price))
+        is_extra = not re.search(r"\b(?:inc|of which|free)|[含包满]|其中", group.words_in(self.parts.blanked))
+        return (
+            is_once
+            and is_extra
+            and any(_CHARGE.fullmatch(self.message.text, name.start, name.end) for name in group.of(Name))
+        )
 
     def _placed(
         self, figures: list[Span[Bare]], wanted: list[str], names: list[Span[Name]]
@@ -166,14 +190,23 @@ class _Hearing:
             end = in_name[-1].end if in_name else names[0].end
             touches = figures[0].start >= end and not self.message.text[end : figures[0].start].strip()
             # 3台示波器45000 ends with a price, and 3台小米14 with a model.
-            is_large = len(figures) == 1 and (number_of(figures[0].value.words) or 0) >= _LEAST_BARE_PRICE
-            is_price = is_large and wanted == [self.layout.price] and re.search(f"[{HAN}]$", self.message.text[:end])
+            is_price = len(figures) == 1 and wanted == [self.layout.price] and self._is_like_a_price(figures[0], end)
             is_model = figures[0].value.may_be_a_model and not is_price and not (is_table and len(figures) > 1)
             if not (touches and (len(figures) > len(wanted) or is_model)):
                 break
             in_name.append(figures[0])
             figures = figures[1:]
         return in_name, dict(zip(wanted, figures, strict=False))
+
+    def _is_like_a_price(self, figure: Span[Bare], name_end: int) -> bool:
+        """The more so where the other rows' prices have no currency either. A model follows a capital: RTX 4090."""
+        value, name = number_of(figure.value.words) or 0, self.message.as_typed(0, name_end)
+        others = [part.value for part in self.parts.own if isinstance(part.value, Price | Bare) and part is not figure]
+        is_among_bare = any(re.fullmatch("[0-9.,]+", other.words) for other in others)
+        if re.search(f"[{HAN}]$", name):
+            return value >= (_LEAST_AMONG_BARE if is_among_bare else _LEAST_BARE_PRICE)
+        is_plain = re.search("(?<![A-Za-z0-9])[a-z]{4,}$", name) and not re.fullmatch("[0-9]{4}", figure.value.words)
+        return bool(is_plain) and is_among_bare and value >= _LEAST_AMONG_BARE
 
     def _values(self, group: Group) -> Heard:
         """What the columns' own readers hear in its words."""
@@ -187,7 +220,7 @@ class _Hearing:
         others = [] if group.end else [part for part in self.parts.own if part not in group.parts]
         words = self.message.without([*self.parts.foreign, *outside, *counted, *others], " ", start, end)
         noon = datetime.combine(self.today, time(12), layout.cells.setting.office.zone)
-        heard = layout.cells.read_turn(Turn(at=noon, text=words.replace("；", "，")))
+        heard = layout.cells.read_turn(Turn(at=noon, text=re.sub(f"；|{SLASH}", "，", words)))
         heard = {name: candidates for name, candidates in heard.items() if name not in own}
         for part in group.of(Value):
             if part.value.family in layout.given and not layout.given[part.value.family].is_wordy:
@@ -195,13 +228,31 @@ class _Hearing:
                 heard[name] = layout.cells.read_entry(name, layout.heading_in(figure)[1], self.today)
         if layout.amount and layout.amount not in (*own, *heard) and (prices := group.of(Price)):
             heard[layout.amount] = self._amounts(prices[0].value)
+        if layout.amount and layout.amount in heard and not layout.count:
+            heard[layout.amount] = [self._made_certain(amount, group, words) for amount in heard[layout.amount]]
         return heard
+
+    def _made_certain(self, amount: Any, group: Group, words: str) -> Any:
+        """A line's own words may settle what the reader of one amount asks about."""
+        if not isinstance(amount, Amount) or len(prices := group.of(Price)) != 1:
+            return amount
+        alone = self._amounts(prices[0].value)
+        if len(alone) != 1 or not is_certain(alone[0]) or alone[0].currency != amount.said_in:
+            return amount
+        if amount.doubt == "rate" and (times := times_paid(normalise(words))):
+            return replace(alone[0], value=alone[0].value * times)
+        # Among amounts with no currency, "flight 210" is a fare.
+        figures = [part.value.words for part in self.parts.own if isinstance(part.value, Price)]
+        is_listed = figures[1:] and all(re.fullmatch("[0-9.,]+", figure) for figure in figures)
+        is_plain = re.search(f"{VALUE} {PRICE}+\\W*$", group.words_in(self.parts.blanked))
+        return alone[0] if amount.doubt == "word" and is_listed and is_plain else amount
 
     def _with_unit(self, words: str, counts: list[Span[Count]]) -> str:
         """Ten boxes of paper are not ten sheets."""
         unit = counts[0].value.unit if counts else ""
-        is_kept = self.layout.text and not unit.isascii() and is_measure(unit) and unit not in "人位"
-        return f"{words}（{unit}）" if is_kept else words
+        if not (self.layout.text and is_measure(unit)) or unit in "人位" or words.lower().startswith(unit):
+            return words
+        return f"{words} ({unit})" if unit.isascii() else f"{words}（{unit}）"
 
     def _priced(self, row: Row, prices: list[Price], unit: str, names: list[Span[Name]]) -> Row:
         column = self.layout.price or ""
@@ -244,6 +295,18 @@ class _Hearing:
             sources = sources or (before if len(dated) == 1 else [])
             if at not in dated and sources:
                 rows[at] = row.with_cells({column: [day for other in sources for day in rows[other].cells[column]]})
+        return rows
+
+    def _with_ways_back(self, rows: list[Row], groups: list[Group]) -> list[Row]:
+        """In 去程高铁553，返程553, the second line is of the first one's kind."""
+        column = self.layout.name or ""
+        # "£20 there and £20 back" is left to the reader of one amount, which offers both sums.
+        if len(rows) == 2 and rows[0].only(self.layout.amount) == rows[1].only(self.layout.amount):
+            return rows
+        for at, group in enumerate(groups[1:], 1):
+            is_way_back = _WAY_BACK.fullmatch(re.sub(r"[\W\d]", "", group.words_in(self.parts.blanked)))
+            if is_way_back and not rows[at].only(column) and column in rows[at - 1].cells:
+                rows[at] = rows[at].with_cells({column: rows[at - 1].cells[column]})
         return rows
 
     def _merged(self, rows: list[Row]) -> list[Row]:

@@ -5,28 +5,34 @@ from collections.abc import Sequence
 from datetime import date
 
 from engine.contracts.draft import Turn
+from engine.nlp.money import read_amounts
 from engine.nlp.rows.edits import SECOND_THOUGHT, Edit
 from engine.nlp.spans import normalise, without_denials
+from engine.nlp.when.words import CARDINAL
 from engine.orchestrator.inputs.base import Heard
 from engine.orchestrator.inputs.rows.hearing import Said
 from engine.orchestrator.inputs.rows.layout import Layout, Row, Rows
 from engine.orchestrator.inputs.rows.receipts import with_lines_of
 from engine.orchestrator.inputs.rows.tables import hear_message
 
+_FIGURE = re.compile(f"[0-9一二两三四五六七八九十]+|{CARDINAL}|quid|pounds|fiver|tenner|grand")
 # With one of these, a second amount may be part of the first, or stand in its place.
 _RELATES = re.compile(
-    r"(?<![a-z])(?:inc|incl|includ\w+|of which|or|instead|but|only|minus|less|off|refund\w*|deposit|discount\w*|budget"
-    r"|limit|cap|allowance|already|originally|actually|worth|equivalent|i\.e|split|share|half|rest|balance|owe\w*)(?![a-z])"
-    r"|其中|含|包括|或|还是|但|只|退|押金|[定订]金|优惠|折|预算|标准|[上]限|限额|已经?[报付]|原价|实[付际]|相当于|约合|扣|减|剩|摊|自[付费理]|[=≈]"
+    r"(?<![a-z])(?:inc|incl|includ\w+|of which|instead|minus|less|off|refund\w*|deposit|discount\w*|budget"
+    r"|limit|cap|allowance|already|originally|worth|equivalent|i\.e|split|share|half|rest|balance)(?![a-z])"
+    r"|其中|含|包括|退|押金|[定订]金|优惠|折|预算|标准|[上]限|限额|已经?[报付]|原价|实[付际]|相当于|约合|扣|减|剩|摊|自[付费理]|[=≈]"
 )
+# Before the first amount, these only belong to the opening words.
+_QUALIFIES = re.compile(r"(?<![a-z])(?:or|but|only|actually|owe\w*)(?![a-z])|或|还是|但|只")
 
 
 def several_lines(typed: str, layout: Layout, today: date) -> Said | None:
     """Only if each has an amount of its own, and something that it was for."""
     text = normalise(typed)
-    if len(re.findall("[0-9一二两三四五六七八九十]+|quid|pounds", text)) < 2 or without_denials(text) != text:
+    if len(_FIGURE.findall(text)) < 2 or without_denials(text) != text:
         return None
-    if _RELATES.search(text) or SECOND_THOUGHT.search(typed):
+    first = min((amount.start for amount in read_amounts(text)), default=0)
+    if _RELATES.search(text) or _QUALIFIES.search(text, first) or SECOND_THOUGHT.search(typed):
         return None
     said = hear_message(typed, layout, today)
     are_lines = all(len(row.cells.get(layout.amount or "", [])) == 1 and len(row.cells) > 1 for row in said.rows)
@@ -63,7 +69,8 @@ def is_left_to_the_receipts(edits: Sequence[Edit], receipts: Rows, layout: Layou
 def needs_lines(edits: Sequence[Edit], rows: Sequence[Row], layout: Layout, today: date) -> bool:
     """Whether it adds a line, or is about one among several."""
     for edit in edits:
-        if edit.verb == "add" and not _RELATES.search(normalise(edit.value)):
+        words = normalise(edit.value)
+        if edit.verb == "add" and not (_RELATES.search(words) or _QUALIFIES.search(words)):
             added = hear_message(edit.value, layout, today).rows
             if added and all(layout.amount in row.cells for row in added):
                 return True

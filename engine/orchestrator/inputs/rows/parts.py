@@ -18,6 +18,7 @@ from engine.nlp.numbers import number_of
 from engine.nlp.rows.counts import Count, read_counts
 from engine.nlp.rows.grouping import Part, Value
 from engine.nlp.rows.prices import Price, read_prices
+from engine.nlp.rows.shorthand import written_out
 from engine.nlp.rows.units import UNIT
 from engine.nlp.rows.words import BREAK, COUNT, FOREIGN, PRICE, VALUE, Name, name_in
 from engine.nlp.spans import Span, blank
@@ -30,11 +31,17 @@ _LETTER = "q"
 _BULLET = re.compile(
     r"(?:^|(?<=[\n;；:：]))[ \t]*(?:[-*•·–]+(?= )|[•·]|\(?[0-9]{1,2}(?:[)）、]|[.．](?![0-9]))|（[0-9]{1,2}）)|[①-⒛]"
 )
+# The same within one line, where it takes a 1 and a 2 to show that they number the rows.
+_NUMBERED = re.compile(r"(?<![^\s:：,，;；])([0-9]{1,2})(?:[)）]|[.．](?![0-9]))(?= ?\w)")
 _CHINESE_COMMA = re.compile(r"(?<=\d{4})，|，(?!\d{3}(?!\d))|(?<=\D)，")
 _MODEL = re.compile(r"(?<=[A-Za-z] )X[0-9]+")
 _LINK = re.compile(r"(?:https?://|www\.)[a-z0-9/?&=#%._~:+@-]*[a-z0-9/]")
 _FIGURE_AFTER = re.compile(r"(?: |is|of|[:=是为])*[^ ,;。0-9]{0,4} ?[0-9](?:[0-9.]|,[0-9]{3})*(?: ?[元块万]+)?")
 _FIGURE_BEFORE = re.compile(r"[£$€¥]?[0-9][0-9.,]* ?[元块]? ?(?:for |的)?$")
+# In 大巴30 包车200 the 包 counts nothing.
+_AMOUNT_END = re.compile(
+    rf"[;。]|, |(?<=[{HAN}])[0-9][0-9.]+ (?=[{HAN}]{{2}})(?![元块]|[美港日欧英人][元币镑金民]|左右)"
+)
 _OWN_WORDS = re.compile(f"[^{FOREIGN}{PRICE}{COUNT}{VALUE};]+")
 
 
@@ -48,8 +55,10 @@ class Message:
 
     @classmethod
     def of(cls, typed: str, layout: Layout) -> "Message":
+        typed = _NUMBERED.sub("\n", typed) if _NUMBERED.findall(typed)[:2] == ["1", "2"] else typed
         lines = [line.strip() for line in _BULLET.sub("\n", typed).splitlines()]
         plain = _CHINESE_COMMA.sub("， ", "；".join(filter(None, lines)))
+        plain = written_out(plain, has_counts=bool(layout.price))
         folded = Folded(plain)
         return cls(plain, folded, with_decimal_points(folded.text, layout.cells.setting.language))
 
@@ -200,7 +209,7 @@ def _amounts(text: str, said: Utterance, layout: Layout) -> list[Span[Price]]:
     figures = blank(
         figures, (span for span in _values(said, layout) if re.search("[0-9]", said.text[span.start :][:1]))
     )
-    edges = [0, *(hit.end() for hit in re.finditer("[;。]|, ", figures)), len(figures)]
+    edges = [0, *(hit.end() for hit in _AMOUNT_END.finditer(figures)), len(figures)]
     found = []
     for start, end in pairwise(edges):
         for amount in read_amounts(figures[start:end], layout.cells.setting.office.currency):

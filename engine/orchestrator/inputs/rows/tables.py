@@ -10,6 +10,7 @@ from typing import Any
 from engine.contracts.base import from_tagged
 from engine.contracts.form import Entry
 from engine.i18n import _
+from engine.nlp.prices import read_figures
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.base import FIGURES, Doubt, Unusable
 from engine.orchestrator.inputs.rows.hearing import Said, hear_rows
@@ -129,7 +130,9 @@ class _Table:
         """Without a heading, each cell must be nothing but a value of its column."""
         kind, plain = self._layout.given.get(column), normalise(cell)
         if kind is None or (kind.family == FIGURES and not kind.length_rank):
-            return bool(_FIGURE.fullmatch(plain)) and not re.search("[共计价每]|/|ea", plain)
+            # Only a currency may stand before it: CC100 is a code.
+            leads = any(figure.start <= plain.startswith(("x", "×")) for figure in read_figures(plain))
+            return bool(leads and _FIGURE.fullmatch(plain)) and not re.search("[共计价每一]|/|ea", plain)
         if kind.takes_whole_answer:
             is_a_request = any(word in plain for word in self._layout.job_words) or plain.endswith(":")
             has_count = hear_rows(cell, self._layout, self._today).has_figures and not plain[-1:].isdigit()
