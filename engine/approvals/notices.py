@@ -296,11 +296,13 @@ def _files_field(run: Run) -> list[tuple[Text, Text]]:
 
 
 def _with_conversions(inputs: Mapping[str, Input]) -> list[tuple[Text, Text]]:
+    """In the amount's own row, since a messenger may have room for few."""
     fields = []
     for given in inputs.values():
-        fields.append((given.label, given.shown))
+        shown = given.shown
         if given.converted:
-            fields.append((step_wording.CONVERTED.format(label=given.label), given.converted))
+            shown = step_wording.CONVERTED.format(amount=shown, converted=given.converted)
+        fields.append((given.label, shown))
     return fields
 
 
@@ -329,5 +331,6 @@ def _requester_field(run: Run) -> list[tuple[Text, Text]]:
     name = Text.same(run.contact.name)
     if run.principal.kind != "person":
         name = wording.FOR_WHOM.format(name=run.principal.id, whom=name)
-    department = run.contact.facts.get("department")
-    return [(wording.FROM, name), *([(step_wording.DEPARTMENT, Text.same(department))] if department else [])]
+    if department := run.contact.facts.get("department"):
+        name = step_wording.OF_DEPARTMENT.format(name=name, department=Text.same(department))
+    return [(wording.FROM, name)]

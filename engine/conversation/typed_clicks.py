@@ -12,7 +12,7 @@ from engine.contracts.request import Click, Request
 from engine.conversation.clicks import Clicks
 from engine.conversation.entries import ENTERING
 from engine.conversation.messages import Messages
-from engine.conversation.routed import RoutedEvent
+from engine.conversation.routed import RoutedEvent, reply
 from engine.conversation.teaching import Teaching
 from engine.i18n import wording
 from engine.nlp.spans import normalise
@@ -25,6 +25,7 @@ from engine.state.store import Store
 # How long after a button that needs words the next message is taken for them. A reason is shown back first.
 _PROMPT_LASTS, _REASON_PROMPT_LASTS = timedelta(minutes=10), timedelta(hours=12)
 _TYPED = re.compile(rf"(?P<action>.{{1,80}}?) ?(?P<code>[0-9a-f]{{{CODE_CHARACTERS}}})(?![0-9a-z])[ ,:]*(?P<rest>.*)")
+_DECISIONS = {normalise(word) for label in wording.DIGEST_WORDS.values() for word in label.variants.values()}
 _SPEAK = ("ask", "comment", "reply")
 
 
@@ -35,12 +36,14 @@ class TypedClicks:
     teaching: Teaching
     clicks: Clicks
 
-    async def typed(self, request: Request, person: Person) -> Click | None:
+    async def typed(self, request: Request, person: Person) -> Click | RoutedEvent | None:
         """ "Approve 3fa9c1" is a click on the card with that code, if this person was sent one."""
         if not (typed := _TYPED.fullmatch(normalise(request.text))):
             return None
         if (card := await self.store.deliveries.card_ending_in(typed["code"], recipient_for(person, None))) is None:
-            return None
+            is_decision = typed["action"] in _DECISIONS and not typed["rest"]
+            words = wording.UNKNOWN_CODE.format(code=typed["code"])
+            return RoutedEvent("unknown_card", [reply(request, person, words)]) if is_decision else None
         stored = await self.store.runs.get(run_id_of(card.id))
         question = stored and stored.run.card(card.id)
         labels = (

@@ -81,5 +81,5 @@ SAID = {
     "change": _("{name} changed {words}"),
 }
 
-DEPARTMENT = _("Department")
-CONVERTED = _("{label}, converted")
+OF_DEPARTMENT = _("{name}, {department}")
+CONVERTED = _("{amount} (≈ {converted})")

@@ -16,8 +16,7 @@ async def test_claim_from_wecom_approved_in_slack_after_a_restart_is_paid_once(s
     await mei.clicks(confirmation, "确认")
     card = await oliver.next_card()
     assert card.fields == [
-        ("From", "林梅"),
-        ("Department", "Company/Sales"),
+        ("From", "林梅, Company/Sales"),
         ("Amount", "CN¥86.00"),
         ("Category", "Taxi"),
         ("Date", "Tue 15 Dec 2026"),

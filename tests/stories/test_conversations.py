@@ -118,7 +118,7 @@ async def test_card_that_a_platform_refuses_goes_as_text_and_is_answered_by_typi
     text = await oliver.next_message("Amount: CN¥86.00")
     approve = re.search(r"Reply with “(Approve \w+)”", text.text)[1]
     await stage.people["tom"].says(approve)
-    await stage.people["tom"].next_message("I can do")
+    await stage.people["tom"].next_message("None of your cards has the code")
     assert starter.payments == text.buttons == []
     await oliver.says(approve.upper())
     await oliver.next_message("Approved by Oliver Reed")

@@ -33,6 +33,8 @@ async def crashing(starter, database_url=None):
     for path in [*starter.root.glob("workflows/*"), *starter.root.glob("rules/*")]:
         if path.stem != "expense":
             path.unlink()
+    # The claims of one day add up, and must not come to need finance.
+    starter.edit("rules/expense.ttl", '"day_total" ; er:above 5000', '"day_total" ; er:above 1000000')
     async with Stage(starter.without_reports().root, rate_limits=False) as stage:
         with stage.log.open("ab") as log:
             env = stage.env | {"ERRAND_MESSAGES_PER_MINUTE": "1000"}

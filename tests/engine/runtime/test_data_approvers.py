@@ -145,5 +145,5 @@ async def test_a_table_names_the_approver_by_amount(starter):
     async with open_office(starter) as office:
         assert list((await office.submit("ann", "spend £100")).cards("approval")) == ["max"]
         card = (await office.submit("ann", "spend 1010 CNY")).cards("approval")["vee"]
-        assert ("Cost, converted", "£101.00") in card.fields
+        assert ("Cost", "CN¥1,010.00 (≈ £101.00)") in card.fields
         assert list((await office.submit("ann", "spend £1001")).cards("escalation")) == ["op"]
