@@ -10,7 +10,7 @@ from engine.nlp import qualifiers
 from engine.nlp.everyday import HAN
 from engine.nlp.numbers import number_of
 from engine.nlp.rows.units import BULK, PACKS, SIZE_AFTER, SIZES, UNIT
-from engine.nlp.rows.words import BREAK, PRICE, is_lead_in
+from engine.nlp.rows.words import BREAK, PRICE, is_lead_in, verbs_in
 from engine.nlp.spans import Span
 from engine.nlp.when.words import CARDINAL, L, R, count_of
 
@@ -103,7 +103,9 @@ def _leads(hit: re.Match[str], text: str, known: Collection[str]) -> bool:
     if preposition := _FOR_WHOM.search(before):
         # "An order for 3 chairs", and not "chairs for 3 people".
         head = before[: preposition.start()].rstrip()
-        return preposition[0].startswith(("for", "of")) and any(head.endswith(word) for word in (*known, "request"))
+        is_job = any(head.endswith(word) for word in (*known, "request", "needed", "required"))
+        is_in_a_verb = any(verb.end == len(before.rstrip()) for verb in verbs_in(before, ()))
+        return is_in_a_verb or (is_job and preposition[0].startswith(("for", "of")))
     follows_a_row = _AFTER_THINGS.search(f" {before}") and not text[hit.end() :].lstrip().startswith(PRICE)
     return is_lead_in(before, known) or bool(follows_a_row and hit.re is not _ARTICLE)
 

@@ -99,6 +99,9 @@ def _with_one_name(clause: Group, text: str) -> Group:
         touches = following and not text[counts[0].end : following[0].start].strip(" \0\1的")
         name = following[0] if touches and not names[0].value.is_wanted else names[0]
         clause.parts = [part for part in clause.parts if part is name or not isinstance(part.value, Name)]
+    elif [*map(_slot, clause.parts[:4])] == [Name, Count, Name, Price] and counts[0].end == names[1].start:
+        # The first words of several rows only lead up to them.
+        clause.parts = clause.parts if names[0].value.is_wanted else clause.parts[1:]
     return clause
 
 

@@ -29,6 +29,7 @@ _ONE_BEFORE = lazy_pattern(
     r"|(?:不?含税|预[计估])?单价(?:分别)?"
     rf"|(?:每{_PER})?[每单](?P<han>{_PER})(?:价格|售价|报价)?|每[{HAN}]|"
     rf"(?<![{CHINESE}{HAN}a-z0-9])一(?P<lone>{_PER})|各"
+    rf"|(?<=[0-9{CHINESE}](?P<again>[{HAN}]))一(?P=again)"
     rf"|(?<=[0-9{HAN}])(?= ?[x×*]))(?: ?[x×*])? ?{_ABOUT}$"
 )
 # The thing's name stands between these words and the price, and is no part of either.
@@ -57,7 +58,9 @@ _CENTS = lazy_pattern(
 _A_PIECE = lazy_pattern(rf"(?:(?<=[0-9万千百元块钱kw])|(?<=[万千百][二三四五六七八九0-9])|(?P<tens>(?<=十)))一{_PER}")
 _COUNTED_ALREADY = lazy_pattern(rf"[0-9{CHINESE}]{UNIT}[^,;。0-9元]*, ?(?:单价)?[{CHINESE}]+$")
 # 块 counts boards and drives too.
-_PIECES = lazy_pattern(rf"[0-9{CHINESE}]+块(?![钱一每/左多]|[0-9]{{1,2}}(?![0-9a-z寸])|[{CHINESE}](?![百千万]))")
+_PIECES = lazy_pattern(
+    rf"[0-9{CHINESE}]+块(?![钱一/左多]|每(?!块 ?[0-9{CHINESE}])|[0-9]{{1,2}}(?![0-9a-z寸])|[{CHINESE}](?![百千万]))"
+)
 _BY_THE_PIECE = lazy_pattern(r"[每/]块|[0-9元万千百]一块|单价|元")
 # "1.2k" at the end of a clause, unless it is the resolution of a screen.
 _SHORT_SUM = lazy_pattern(r"(?!(?:[2458]|2\.5)k)[0-9.]+[k万](?=$|[,;。]|\. | and )")

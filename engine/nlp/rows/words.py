@@ -29,16 +29,18 @@ BREAK = lazy_pattern(
 )
 LISTS_ON = lazy_pattern(_AND)
 _WANTS = lazy_pattern(
-    rf"{L}(?:needs?|wants?|like|(?:get|grab|find)(?: me| us)?|add|buy|(?<!the )(?<!this )(?:re)?order|rent|borrow"
-    rf"|requires?|(?:out|short) of(?! the)|low on|pick up|(?:ord|buy|gett|need)(?:er)?ing){R}"
-    r"|需要|想要|申请|添加|增加|[再还也]要|再[加来配]|买|下单|[想得要需][添换订进补配]"
+    rf"{L}(?:needs?|wants?|like|(?:get|grab|find)(?: me| us| hold of)?|add|buy|(?<!the )(?<!this )(?:re)?order"
+    rf"|rent|borrow|requires?|(?:out|short) of(?! the)|low on|pick up|do with|(?:is|are|'re|'m) after"
+    rf"|(?:look|ask)(?:ing)? for|in need of"
+    rf"|(?:ord|buy|gett|need)(?:er)?ing){R}"
+    r"|需要|想要|申请|添加|增加|[再还也]要|再[加来配]|买|下单|[购买]入|入手|[想得要需][添换订进补配入]"
     rf"|(?:[添换订进补配来搞弄要缺做]|(?<![复打调])[印整])(?= ?{COUNT})|缺少?(?![陷口货])"
     r"|(?:^|(?<=[我们 :]))要"
 )
 _OPENING = lazy_pattern(
     r"(?:[ :()\[\]=*•·>\-–—]|(?:the|some|of|for|to|in|at|on|an?|also|please|more|extra|i|we|it|they|these|those|them"
     rf"|each|are|is|was|were|be|will|request|following|items?)(?![a-z0-9-])"
-    rf"|一?[下些](?![{HAN}]?[水载])|每{UNIT}|[了的]|如下|以下|清单|单(?=[: ]|$))*"
+    rf"|一?[下些](?![{HAN}]?[水载])|每{UNIT}(?:一{UNIT})?|[了的]|如下|以下|清单|单(?=[: ]|$))*"
 )
 _GOING = lazy_pattern("[去在到]了?")
 _CLOSING = lazy_pattern(

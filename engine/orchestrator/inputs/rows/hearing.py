@@ -29,6 +29,7 @@ from engine.orchestrator.inputs.rows.parts import Message, Parts, parts_of, room
 _OTHER_UNIT = _("That price is not for one of the things counted.")
 _CHARGE = re.compile("(?:delivery|shipping|postage|installation)(?: fee| charge)?|(?:运|邮|快递|配送|安装)费")
 _WAY_BACK = re.compile("(?:on|for)?(?:the)?(?:way|coming)?(?:back|return|home)|(?:[返回]程|回[来去家])(?:花了|的|是)?")
+_WHERE = re.compile(r"(?:\b(?:to|at|from|in)(?: the| my| our)? |[去回到]吃?)$")
 _LEAST_BARE_PRICE, _LEAST_AMONG_BARE = 100, 20
 
 
@@ -218,7 +219,9 @@ class _Hearing:
         counted = group.of(Count) if layout.price or not layout.amount else []
         start, end = (group.start, group.end) if group.end else (0, len(self.message.text))
         others = [] if group.end else [part for part in self.parts.own if part not in group.parts]
-        words = self.message.without([*self.parts.foreign, *outside, *counted, *others], " ", start, end)
+        words = self.message.without(
+            [*self.parts.foreign, *outside, *counted, *others, *self._places(group)], " ", start, end
+        )
         noon = datetime.combine(self.today, time(12), layout.cells.setting.office.zone)
         heard = layout.cells.read_turn(Turn(at=noon, text=re.sub(f"；|{SLASH}", "，", words)))
         heard = {name: candidates for name, candidates in heard.items() if name not in own}
@@ -231,6 +234,12 @@ class _Hearing:
         if layout.amount and layout.amount in heard and not layout.count:
             heard[layout.amount] = [self._made_certain(amount, group, words) for amount in heard[layout.amount]]
         return heard
+
+    def _places(self, group: Group) -> list[Span[Value]]:
+        """In "taxi to the hotel", the second term only says where."""
+        terms = [part for part in group.of(Value) if self.layout.owner.itemises and not self._is_day(part)]
+        later = [term for term in terms[1:] if term.value == terms[0].value]
+        return [term for term in later if _WHERE.search(self.message.text, terms[0].end, term.start)]
 
     def _made_certain(self, amount: Any, group: Group, words: str) -> Any:
         """A line's own words may settle what the reader of one amount asks about."""
