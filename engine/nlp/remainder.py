@@ -17,7 +17,7 @@ _STOPS = r"[\s,;:.。!?、~\-–—]"
 # The words that tied a piece to what was taken from beside it.
 _LEAD_IN = lazy_pattern(
     rf"(?:{_STOPS}|(?:in order|and|but|so|then|please|it['’]?s|it is|i['’]m|i|we|need|want|am|going|to|for|on|in|at"
-    r"|from|because|(?:the )?purpose is)(?= )"
+    r"|from|because|(?:the )?purpose(?: is|:))(?= )"
     r"|应该是?|目的是|主要是|因为|为了|需要|申请|麻烦|帮我|一趟|我们?|[想要去是的]|[到在从](?=..))*"
 )
 _TAIL = lazy_pattern(

@@ -95,7 +95,7 @@ def read_clocks(text: str, *, expected: bool = False) -> tuple[Span[Clock], ...]
         is_alone = expected and not re.search(r"\w", text[: span.start] + text[span.end :])
         if not span.value.is_bare or is_alone or _is_at(span, text):
             kept[span.start] = span
-        elif span.value.has_part or (_LEADS_IN.search(_before(span, text)) and text[span.start].isascii()):
+        elif span.value.has_part or _is_led_in(span, text):
             kept[span.start] = replace(span, value=replace(span.value, is_doubtful=True))
     for first, last in pairwise(found):
         if _are_a_range(first, last, text):
@@ -120,6 +120,12 @@ def read_clock_phrases(text: str) -> list[Span[None]]:
 
 def _before(span: Span[object], text: str) -> str:
     return text[max(0, span.start - _REACH) : span.start]
+
+
+def _is_led_in(span: Span[Clock], text: str) -> bool:
+    """As in "from 6" and "tomorrow 9.30"."""
+    before, has_minutes = _before(span, text), "." in text[span.start : span.end]
+    return text[span.start].isascii() and bool(_LEADS_IN.search(before) or (has_minutes and _DAY_BEFORE.search(before)))
 
 
 def _is_at(span: Span[Clock], text: str) -> bool:

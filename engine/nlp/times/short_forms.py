@@ -8,6 +8,7 @@ _HOUR, _MINUTES = "(?:[01][0-9]|2[0-3])", "[0-5][0-9]"
 _FIGURES = rf"{START}[0-9]{{1,2}}(?:[:.]{_MINUTES})?"
 _FORMS = [
     (lazy_pattern("the next hour"), "the next 1 hour"),
+    (lazy_pattern(r"(?:^|(?<=the ))hour[- ]long"), "1 hour"),
     (lazy_pattern(rf"[早朝]({SMALL})点?(半?) ?晚({SMALL})点?(半?)(?![0-9:十点])"), r"早上\1点\2到晚上\3点\4"),
     (lazy_pattern(rf"({_FIGURES}[ap])m?( ?{TO} ?{_FIGURES}[ap]){R}"), r"\1m\2m"),
     # Alone, 18h30 may be a length.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from config.lazy import lazy_pattern
+from engine.nlp.cities import read_cities
 from engine.nlp.durations import Length, read_lengths
 from engine.nlp.spans import Span, blank
 from engine.nlp.when.calendar import DAY, Period, Speaker, days_from
@@ -16,18 +17,23 @@ Named = Span[Period | None]
 
 _HOME = (
     rf"{L}(?<!leaving )(?<!leave )(?<!from )(?<!going )"
-    rf"(?:(?:(?:com|fly|head|gett?|driv|travell?)(?:e|ing)? )?(?:back|home)|return(?:s|ing)?|inbound){R}"
+    rf"(?:(?:(?:com|fly|head|gett?|driv|travell?)(?:e|ing)? )?(?:back(?: up| down| home)?|home)"
+    rf"|return(?:s|ing)?|inbound){R}"
 )
 _HOME_BEFORE = lazy_pattern(
     rf"(?:{_HOME}(?: (?:flight|train|date|(?:to|in|from) (?!the |work|office)[a-z]+(?: [a-z]+)??))?(?: is)?(?: on| by)?"
-    r"|(?:[返回]程(?:日期|时间)?|返回(?:日期|时间))[是在]?):? ?$"
+    r"|(?:[返回]程(?:日期|时间)?|返回(?:日期|时间))[是在]?|[待呆住]到):? ?$"
 )
 # 回访 is a visit and 回复 a reply, and whoever is back at work may have come home before.
 _ZH_HOME = r"[再才就能会]{0,2}(?:[飞赶]?回(?![访复顾款收报公岗])[来程到]?|返(?![岗工修])(?:[回程]|\w(?=$|[,;。 ]))?)"
-_HOME_AFTER = lazy_pattern(rf" ?(?:[0-9一二三四五六七八九十]{{1,2}}点半?)?(?:从\w{{2,4}}?)?(?:坐\w{{2}})?{_ZH_HOME}")
+_HOME_AFTER = lazy_pattern(
+    rf"\)? ?(?:[0-9一二三四五六七八九十]{{1,2}}点半?)?(?:从\w{{2,4}}?)?(?:[坐的]\w{{2}})?(?:{_ZH_HOME}|结束)"
+)
+_UNTIL = lazy_pattern(r"(?:until|till?|through) |一直到")
 _LEADS_ON = lazy_pattern(r" ?[返回]程:? ?[0-9一二三四五六七八九十下周]")
 _SAME_DAY = lazy_pattern(
-    rf"(?:当[天日晚]|下午|傍晚|晚上)(?:{_ZH_HOME}|来回|往返)|{_HOME} (?:the |on the )?same (?:day|evening|night){R}"
+    rf"(?:当[天日晚]|下午|傍晚|晚上)(?:{_ZH_HOME}|来回|往返)|早去晚回"
+    rf"|{_HOME} (?:the |on the )?same (?:day|evening|night){R}"
 )
 _NEXT_DAY = lazy_pattern(
     rf"(?:第二天|次日|隔天)(?:[上下]午|[早晚]上)?{_ZH_HOME}|{_HOME} (?:the )?(?:next|following) (?:day|morning){R}"
@@ -42,19 +48,24 @@ _OPEN_RETURN = lazy_pattern(
 _LONGEST = 366 * DAY
 # How someone goes, and the words that tie the days to the journey.
 _WAYS = lazy_pattern(
-    r"(?:[坐乘搭]坐?(?:高铁|动车|火车|飞机|大巴|船)|开车|自驾)(?!的)(?:过去)?|过去(?!的)|动身|启程|[去返回]程"
+    r"(?:[坐乘搭]坐?(?:高铁|动车|火车|飞机|大巴|船)|开车|自驾)(?!的)(?:过去)?|过去(?!的)|(?<=\0)一早|动身|启程|[去返回]程"
     r"|连头带尾|为期|(?:大概|预计)?要?(?<![接招对期等款])[待呆](?= ?\0)"
     rf"|{L}(?:by (?:train|rail|air|plane|car|coach)|(?:(?:gett|tak|catch)(?:ing)?|get|take) the (?:train|coach)"
-    rf"(?: up| down| over)?|outbound|day trip|(?<=\0 )inclusive){R}"
+    rf"(?: up| down| over)?|outbound|first thing|pop over|day trip|(?<=\0 )inclusive){R}"
 )
 
 
 def read_journey(text: str, named: Sequence[Named], speaker: Speaker) -> Named | None:
     """The whole of it, if normalised text tells of the way home. The value is None if that does not fit the way out."""
-    homes = [day for day in named if _home_words(day, text)]
+    homes = [day for day in named if _home_words(day, text) or (day != named[0] and _UNTIL.match(text, day.start))]
     outs = [day for day in named if day not in homes]
     if len(homes) == len(outs) == 1:
         return _until_home(outs[0], homes[0], text, named, speaker)
+    if homes and not outs:
+        # 周一回北京 goes there, while 周五回 leaves the start unsaid.
+        words = _home_words(homes[0], text)
+        is_bound_for = words and any(city.start == words.end for city in read_cities(text))
+        return None if is_bound_for else replace(homes[0], value=None)
     if len(outs) != 1 or not (out := outs[0].value) or out.first_day != out.last_day:
         return None
     rest = blank(text, named)
@@ -101,13 +112,15 @@ def _home_words(day: Named, text: str) -> Span[None] | None:
 
 
 def _until_home(out: Named, home: Named, text: str, named: Sequence[Named], speaker: Speaker) -> Named | None:
-    unclear = Span(min(out.start, home.start), max(out.end, home.end), None)
-    away, back = out.value, home.value
+    unclear = Named(min(out.start, home.start), max(out.end, home.end), None)
+    away, back, said = out.value, home.value, text[home.start : home.end]
+    if back and (until := _UNTIL.match(said)):
+        back, said = days_from(back.last_day), said[until.end() :]
     if not (away and back) or back.first_day != back.last_day:
         return unclear
-    if BARE_DAY.match(text[home.start : home.end]):
+    if BARE_DAY.match(said):
         # A bare "Thursday" or "the 18th" is the first one after leaving, and not the first from today.
-        again = named_periods(f"on {text[home.start : home.end]}", replace(speaker, today=away.first_day))
+        again = named_periods(f"on {said}", replace(speaker, today=away.first_day))
         back = again[0].value if again else None
         # 周三去，周三回 may be a day or a week.
         if back == away:

@@ -28,7 +28,7 @@ _STATED_AFTER = lazy_pattern(
 )
 _CLAUSE_BREAK = lazy_pattern(r"[,;。!?]|\. ")
 _WANTED = lazy_pattern(
-    r"[请休用共歇假]|(?<![接招等])[待呆]|为期|历时|持续|出差"
+    r"[请休用共歇假]|(?<![接招等])[待呆]|为期|历时|持续|出差|去\W*$"
     r"|\b(?:off|leave|holiday|vacation|pto|tak\w+|need|want|like|book|total|out|away|stay(?:ing)?|lasting|trip)\b"
 )
 

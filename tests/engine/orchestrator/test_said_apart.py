@@ -44,6 +44,8 @@ def read(tmp_path_factory):
         ("Mon-Fri the week of 4 Jan", "01-04 to 01-08"),
         ("下周一去北京，周三回访客户", ASKED),
         ("下周一去北京，周三回，共五天", ASKED),
+        ("to Milan on 2 Feb, there until the 5th", "02-02 to 02-05"),
+        ("深圳到北京，周五回", ASKED),
         ("下周一去北京，住两三晚", ASKED),
         ("to Paris on Monday, open return", ASKED),
         ("to Paris a week from Monday", ASKED),
