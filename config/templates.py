@@ -178,9 +178,14 @@ def chains(template: Any) -> set[tuple[str, ...]]:
 
 def _nodes_in(source: str, kind: type[Node]) -> list[Node]:
     try:
-        return list(_ENVIRONMENT.parse(source).find_all(kind)) if "{" in source else []
+        return list(_parsed(source).find_all(kind)) if "{" in source else []
     except jinja2.TemplateSyntaxError:
         return []
+
+
+@lru_cache(maxsize=4096)
+def _parsed(source: str) -> nodes.Template:
+    return _ENVIRONMENT.parse(source)
 
 
 def _chain(node: nodes.Expr) -> tuple[str, ...]:
