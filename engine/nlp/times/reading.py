@@ -38,7 +38,9 @@ _ENDS_BEFORE = lazy_pattern(
     r"|(?:(?:log|clock|sign|knock)\w* off|wrap\w* up|stop\w*|finish\w*)(?: at| around| about)*"
     r"|(?:extend|work|stay)\w*(?: it)? to)|(?<![改挪换调迟前移])[到至]|结束(?:时间)?(?:改[成为到]|[是为:])?)$"
 )
-_ENDS_AFTER = lazy_pattern(r"才?(?:结束|为止|[以之]?前|回来|回公司|(?:[归交退]还|还(?![是有要没在得需能可]))|退房)")
+_ENDS_AFTER = lazy_pattern(
+    r"才?(?:结束|为止|[以之]?前(?!往)|回来|回公司|(?:[归交退]还|还(?![是有要没在得需能可]))|退房)"
+)
 _STOPS_AFTER = lazy_pattern(r"(?:左右)?(?:收工|完事|[干做搞弄开]完|散会)|finish\b(?! (?:at|by))")
 _STARTS_BEFORE = lazy_pattern(
     rf"(?:{L}(?:from|since|after|(?:start|begin|began)\w*(?: time)?(?: (?:is|at|to))?:?)"

@@ -191,7 +191,8 @@ DAYS: list[Rule] = [
     (rf"(?P<day>{WEEKDAY})", _weekday),
     (rf"(?P<day>{SHORT_WEEKDAY})", _short_weekday),
     (
-        rf"(?P<count>{COUNT}) ?个?(?P<unit>{UNIT})(?:[以之]?[前后](?![天台端往])| (?:ago|later|earlier|from now){R})",
+        rf"(?P<count>{COUNT}) ?个?(?P<unit>{UNIT})(?:[以之]?[前后](?![天台端往])(?!(?<=日前)[去来])"
+        rf"| (?:ago|later|earlier|from now){R})",
         _away,
     ),
     (rf"{L}in (?P<count>{COUNT}) (?P<unit>{UNIT})(?:'?s?'? time)?(?! from)", _away),

@@ -64,7 +64,7 @@ _AFTER: list[tuple[str, _Edge]] = [
         rf"|onwards?|at the (?:latest|earliest)|or (?:so|later|earlier|after|before)){R}",
         _vague,
     ),
-    (r"[年月]?[初底末]|中(?![午国心])|[前后]半|[上下]半月|[早晚]些时候|[前后](?![台端])", _vague_if_long),
+    (r"[年月]?[初底末]|中(?![午国心])|[前后]半|[上下]半月|[早晚]些时候|[前后](?![台端往去来])", _vague_if_long),
 ]
 # After a sum, "a month" is a rate: £50 a month from March.
 _NO_RATE = r"(?!(?:(?<=[0-9\1] )|(?<=[0-9]k ))an? )"
