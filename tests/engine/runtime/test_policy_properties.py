@@ -17,7 +17,7 @@ from tests.support.office import open_office
 NAMES = ["ann", "bob", "cat", "dan", "eve", "fay", "gus"]
 ROLES = ["red", "blue"]
 FROM_DATA = ["column:partner", "result:centre.owner", "table:owners"]
-WORKFLOWS, RUNS, ACTS = 12, 26, 16
+WORKFLOWS, RUNS, ACTS = 12, 40, 16
 
 
 class Stage(NamedTuple):
@@ -71,7 +71,7 @@ def write_policies(files, dice):
     for number in range(WORKFLOWS):
         name = f"job{'abcdefghijkl'[number] * 4}"
         policies[name] = Policy(
-            [draw_stage(dice, at) for at in range(dice.choice([1, 2]))], number % 2 == 0, number % 3 == 0
+            [draw_stage(dice, at) for at in range(dice.choice([1, 2]))], number % 4 > 0, number % 3 == 0
         )
         files.write(f"workflows/{name}.yaml", workflow_for(name, policies[name]))
     return policies
@@ -265,4 +265,4 @@ async def test_nothing_is_written_without_enough_different_people_approving_thos
     paid = ("with 2", "after a transfer or a departure", "after a task", "after a lowering", "after a change")
     reached = ["amended", "delegated", "passed an approver from data", "stopped for want of an approver"]
     assert all(seen[what] for what in (*reached, *(f"paid {how}" for how in paid))), seen
-    assert seen["paid"] >= RUNS / 4, seen
+    assert seen["paid"] >= RUNS / 5, seen
