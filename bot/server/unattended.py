@@ -15,8 +15,8 @@ from engine.contracts.plan import Plan, Proposal
 from engine.contracts.request import Principal
 from engine.contracts.result import Result
 from engine.conversation.earlier import EarlierRequests
-from engine.orchestrator.inputs.base import Given
 from engine.orchestrator.inputs.types import type_of
+from engine.orchestrator.inputs.values import Given
 from jobs.scheduler import Scheduler
 
 

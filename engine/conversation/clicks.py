@@ -24,7 +24,7 @@ from engine.conversation.teaching import Teaching
 from engine.i18n import step_wording, wording
 from engine.nlp.people import read_people
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import Unusable
+from engine.orchestrator.inputs.values import Unusable
 from engine.run.effects import AddEvent
 from engine.run.machine.read_backs import NEW_REQUEST
 from engine.run.machine.tickets import supplied_in

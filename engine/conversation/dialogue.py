@@ -18,9 +18,9 @@ from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.spans import blank, normalise, without_denials
 from engine.nlp.speech_acts import is_question
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import Doubt, Heard
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import is_line_edit
+from engine.orchestrator.inputs.values import Doubt, Heard
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.planner import Planner
 from engine.orchestrator.planning.precedents import precedents_in, refers_back, with_inherited

@@ -22,10 +22,10 @@ from engine.conversation.earlier import EarlierRequests
 from engine.conversation.uploads import Uploads
 from engine.i18n import step_wording, wording
 from engine.i18n.punctuation import COMMA, SENTENCES
-from engine.orchestrator.inputs.base import Unusable
 from engine.orchestrator.inputs.choices import Lookup
 from engine.orchestrator.inputs.conditions import Settled
 from engine.orchestrator.inputs.fields import as_input, fields_of
+from engine.orchestrator.inputs.values import Unusable
 from engine.orchestrator.planning.planner import Planner
 from engine.orchestrator.planning.revising import revised
 from engine.orchestrator.planning.steps import StepInputs

@@ -14,8 +14,8 @@ from engine.contracts.request import Click
 from engine.conversation.entries import Entries, Filling
 from engine.conversation.uploads import announced
 from engine.i18n import step_wording, wording
-from engine.orchestrator.inputs.base import Unusable
 from engine.orchestrator.inputs.fields import search
+from engine.orchestrator.inputs.values import Unusable
 from engine.run.state.question import Question
 from engine.run.state.run import Run, run_id_of
 from engine.state.store import Store

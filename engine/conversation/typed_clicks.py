@@ -42,8 +42,8 @@ class TypedClicks:
             return None
         if (card := await self.store.deliveries.card_ending_in(typed["code"], recipient_for(person, None))) is None:
             is_decision = typed["action"] in _DECISIONS and not typed["rest"]
-            words = wording.UNKNOWN_CODE.format(code=typed["code"])
-            return RoutedEvent("unknown_card", [reply(request, person, words)]) if is_decision else None
+            unknown = wording.UNKNOWN_CODE.format(code=typed["code"])
+            return RoutedEvent("unknown_card", [reply(request, person, unknown)]) if is_decision else None
         stored = await self.store.runs.get(run_id_of(card.id))
         question = stored and stored.run.card(card.id)
         labels = (

@@ -5,8 +5,9 @@ from decimal import Decimal
 
 from config.problems import Fault, suggest
 from config.workspace import Workspace
-from engine.orchestrator.inputs.base import EQUALS, Testable
+from engine.orchestrator.inputs.base import EQUALS
 from engine.orchestrator.inputs.reader import InputReader
+from engine.orchestrator.inputs.values import Testable
 from ontology.rules import NUMBER_TESTS, Condition, RuleBook, as_number
 from ontology.turtle import local_name
 

@@ -23,10 +23,11 @@ from engine.orchestrator.checks.formulas import formula_faults, itemising_faults
 from engine.orchestrator.checks.people import VACANCIES, PeopleChecker
 from engine.orchestrator.checks.risks import unguarded
 from engine.orchestrator.checks.templates import Parts, follow_up_problems, reading_faults
-from engine.orchestrator.inputs.base import Doubt, InputType, Setting
+from engine.orchestrator.inputs.base import InputType
 from engine.orchestrator.inputs.formulas import parse
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.types import TYPES
+from engine.orchestrator.inputs.values import Doubt, Setting
 from engine.orchestrator.planning.cancellation import cancellation_of
 from engine.orchestrator.planning.graph import ancestors, is_decided_later, merged_specs
 from engine.orchestrator.planning.tool_tasks import reachable_from, with_backup

@@ -12,8 +12,8 @@ from config.text import Text
 from config.workflows import Choices, InputSpec, Workflow
 from engine.contracts.result import Result
 from engine.i18n import _
-from engine.orchestrator.inputs.base import Unusable
 from engine.orchestrator.inputs.conditions import Fetched, Settled, inputs_in
+from engine.orchestrator.inputs.values import Unusable
 from ontology.rules import Term
 
 # Calls a tool with these arguments and scopes.

@@ -9,8 +9,9 @@ from engine.contracts.base import to_plain
 from engine.contracts.plan import Ask, Choice
 from engine.i18n import _
 from engine.i18n.punctuation import SENTENCES
-from engine.orchestrator.inputs.base import UNCLEAR, Doubt, Heard, InputType, Reading, Unusable
+from engine.orchestrator.inputs.base import UNCLEAR, InputType
 from engine.orchestrator.inputs.formulas import MixedCurrencies, parse
+from engine.orchestrator.inputs.values import Doubt, Heard, Reading, Unusable
 
 _MIXED = _("Amounts in different currencies cannot be added up. Please use one currency.")
 _NO_RESULT = _("“{label}” cannot be worked out from these values.")

@@ -11,11 +11,12 @@ from config.text import Language, Text
 from config.workflows import InputCheck, InputSpec
 from engine.contracts.plan import Ask
 from engine.i18n import _
-from engine.orchestrator.inputs.base import Heard, InputType, Reading
+from engine.orchestrator.inputs.base import InputType
 from engine.orchestrator.inputs.computing import sources_of
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.rivals import amended, is_unplaced
 from engine.orchestrator.inputs.settling import ask_for, settle
+from engine.orchestrator.inputs.values import Heard, Reading
 from ontology.rules import Term
 
 _NOW_REQUIRED = _("This request needs “{label}”.")

@@ -14,7 +14,8 @@ from engine.nlp.denials import read_denials
 from engine.nlp.new_names import Side
 from engine.nlp.periods import Period, read_periods
 from engine.nlp.spans import Span, blank, normalise_known
-from engine.orchestrator.inputs.base import Doubt, Guess, InputType, Room, Utterance
+from engine.orchestrator.inputs.base import InputType
+from engine.orchestrator.inputs.values import Doubt, Guess, Room, Utterance
 
 # Gives some words of the message as an input would hear them alone, on a given day.
 Alone = Callable[[InputType, str, date], Utterance]

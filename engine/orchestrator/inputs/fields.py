@@ -7,9 +7,10 @@ from engine.contracts.form import Field, Option
 from engine.contracts.plan import Input
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
-from engine.orchestrator.inputs.base import MAX_CHOICES_SHOWN, MAX_OPTIONS, InputType, Reading
+from engine.orchestrator.inputs.base import MAX_CHOICES_SHOWN, MAX_OPTIONS, InputType
 from engine.orchestrator.inputs.computing import itemised
 from engine.orchestrator.inputs.conditions import Settled, inputs_in
+from engine.orchestrator.inputs.values import Reading
 
 _OPTIONAL, _NEEDED = _("(optional)"), _("(needed)")
 _WITH_CHOICES = _("{hint} One of: {choices}")

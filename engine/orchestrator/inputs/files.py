@@ -6,7 +6,8 @@ from engine.contracts.delivery import Attachment
 from engine.contracts.draft import Turn
 from engine.i18n import _
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import Doubt, Heard, InputType
+from engine.orchestrator.inputs.base import InputType
+from engine.orchestrator.inputs.values import Doubt, Heard
 
 _WHICH_FILE = _("I cannot tell which file is which.")
 

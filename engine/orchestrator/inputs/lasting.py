@@ -14,7 +14,8 @@ from engine.nlp.prices import read_figures
 from engine.nlp.spans import Span, blank
 from engine.nlp.tokens import words_beside
 from engine.nlp.when.calendar import moved
-from engine.orchestrator.inputs.base import UNCLEAR, Doubt, InputType, Utterance
+from engine.orchestrator.inputs.base import UNCLEAR, InputType
+from engine.orchestrator.inputs.values import Doubt, Utterance
 
 _WHICH_END = _("That depends on whether the first day counts.")
 _SIZES = {"year": ("month", 12), "month": ("month", 1), "fortnight": ("day", 14), "week": ("day", 7), "day": ("day", 1)}

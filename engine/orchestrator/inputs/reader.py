@@ -22,17 +22,7 @@ from engine.nlp.people import read_people
 from engine.nlp.rows.edits import SECOND_THOUGHT
 from engine.nlp.spans import Span, blank, normalise, normalise_known, without_denials
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import (
-    IS_THAT_IT,
-    LEAVE_OUT,
-    NO_VALUE,
-    PEOPLE,
-    Doubt,
-    Heard,
-    InputType,
-    Setting,
-    Utterance,
-)
+from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, NO_VALUE, PEOPLE, InputType
 from engine.orchestrator.inputs.cues import Mark, Marker
 from engine.orchestrator.inputs.lasting import Lasting, start_and_end, terms_in
 from engine.orchestrator.inputs.rivals import (
@@ -45,6 +35,7 @@ from engine.orchestrator.inputs.rivals import (
     unmarked,
 )
 from engine.orchestrator.inputs.types import type_of
+from engine.orchestrator.inputs.values import Doubt, Heard, Setting, Utterance
 from ontology.rules import Term
 
 # The figures and words of an address give no value.

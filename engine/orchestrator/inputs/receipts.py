@@ -18,12 +18,13 @@ from engine.nlp.notation import has_decimal_comma, with_decimal_points
 from engine.nlp.rows.edits import Edit, read_edit
 from engine.nlp.spans import normalise
 from engine.nlp.terms import read_terms
-from engine.orchestrator.inputs.base import MAX_CHOICES_SHOWN, Heard, Setting, Unusable
+from engine.orchestrator.inputs.base import MAX_CHOICES_SHOWN
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipt_warnings import gaps_in, receipt_warnings, show_figure
 from engine.orchestrator.inputs.rows.itemising import take_over
 from engine.orchestrator.inputs.rows.layout import Layout, Row, Rows, layout_of, rows_in
 from engine.orchestrator.inputs.rows.receipts import receipts_in, row_of
+from engine.orchestrator.inputs.values import Heard, Setting, Unusable
 
 _LABEL = _("Receipts")
 _NUMBER = _("no. {number}")

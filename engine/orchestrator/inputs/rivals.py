@@ -9,8 +9,9 @@ from config.lazy import lazy_pattern
 from engine.contracts.draft import Turn
 from engine.i18n import _
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import NO_VALUE, Doubt, Heard, InputType
+from engine.orchestrator.inputs.base import NO_VALUE, InputType
 from engine.orchestrator.inputs.cues import Mark
+from engine.orchestrator.inputs.values import Doubt, Heard
 
 _WHOSE = _("I cannot tell whether that is for “{label}”.")
 _OLD, _NEW = "(?P<old>[^,，]{1,60}?)", "(?P<new>[^,，]{1,60}?)"

@@ -8,9 +8,10 @@ from config.text import Text
 from engine.contracts.plan import SKIP, Ask, Choice
 from engine.i18n import _
 from engine.i18n.punctuation import SENTENCES
-from engine.orchestrator.inputs.base import LEAVE_OUT, MAX_CHOICES_SHOWN, Doubt, Heard, InputType, Reading, Unusable
+from engine.orchestrator.inputs.base import LEAVE_OUT, MAX_CHOICES_SHOWN, InputType
 from engine.orchestrator.inputs.computing import itemised, settle_computed
 from engine.orchestrator.inputs.reader import InputReader
+from engine.orchestrator.inputs.values import Doubt, Heard, Reading, Unusable
 
 _WHICH_ONE = _("I found more than one.")
 _MAY_BE_GIVEN = _("Some of your message may be about “{label}”, which decides the steps.")

@@ -14,9 +14,10 @@ from engine.nlp.numbers import CHINESE
 from engine.nlp.places import read_places
 from engine.nlp.spans import Span, blank, normalise, normalise_known
 from engine.nlp.terms import read_terms
-from engine.orchestrator.inputs.base import FIGURES, Heard, InputType
+from engine.orchestrator.inputs.base import FIGURES, InputType
 from engine.orchestrator.inputs.computing import itemised
 from engine.orchestrator.inputs.reader import InputReader
+from engine.orchestrator.inputs.values import Heard
 from engine.orchestrator.planning.precedents import refers_back
 
 _HAN_RUN = re.compile(f"[{everyday.HAN}]+")

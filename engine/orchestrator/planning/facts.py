@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from engine.orchestrator.inputs.base import InputType, Reading
+from engine.orchestrator.inputs.base import InputType
+from engine.orchestrator.inputs.values import Reading
 from ontology.rules import Fact, Term
 
 

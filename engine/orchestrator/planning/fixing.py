@@ -9,7 +9,7 @@ from engine.contracts.plan import Ask, Task
 from engine.contracts.ports import Catalog, Finder
 from engine.contracts.selection import Selection
 from engine.i18n import _
-from engine.orchestrator.inputs.base import Unusable
+from engine.orchestrator.inputs.values import Unusable
 from engine.orchestrator.planning.precedents import last_choice
 from engine.orchestrator.planning.tool_tasks import which_tool
 

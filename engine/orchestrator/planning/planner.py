@@ -22,7 +22,7 @@ from engine.nlp.others import is_for_a_stranger, is_for_someone_else
 from engine.nlp.people import is_about_a_mention, spoken_for
 from engine.nlp.spans import normalise
 from engine.nlp.terms import Glossary
-from engine.orchestrator.inputs.base import InputType, Reading, Setting, Unusable
+from engine.orchestrator.inputs.base import InputType
 from engine.orchestrator.inputs.choices import Lookup, fetch
 from engine.orchestrator.inputs.conditions import Fetched, Settled, apply_checks, inputs_in, settle_in_order
 from engine.orchestrator.inputs.fields import as_input, blank_line, is_stood_in_for
@@ -32,6 +32,7 @@ from engine.orchestrator.inputs.receipts import ReceiptSheet, read_with_receipts
 from engine.orchestrator.inputs.settling import ask_optional
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.inputs.unread import possibly_given
+from engine.orchestrator.inputs.values import Reading, Setting, Unusable
 from engine.orchestrator.llm.improvising import plan_of
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.builder import PlanBuilder, basis_of

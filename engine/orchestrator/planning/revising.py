@@ -10,10 +10,11 @@ from config.approvers import parse_selector
 from config.people import Person
 from engine.contracts.plan import Ask, Input, Plan, Revision, Task
 from engine.i18n import _
-from engine.orchestrator.inputs.base import LEAVE_OUT, InputType, Reading, Unusable
+from engine.orchestrator.inputs.base import LEAVE_OUT, InputType
 from engine.orchestrator.inputs.computing import computed_readings, sources_of
 from engine.orchestrator.inputs.conditions import Settled, apply_checks
 from engine.orchestrator.inputs.fields import as_input
+from engine.orchestrator.inputs.values import Reading, Unusable
 from engine.orchestrator.planning.facts import facts_of, restored_fact
 from engine.orchestrator.planning.planner import Planner
 

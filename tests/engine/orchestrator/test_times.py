@@ -12,9 +12,9 @@ from config.people import Directory
 from config.settings import Currencies, Office
 from config.workflows import Workflow
 from engine.contracts.draft import Turn
-from engine.orchestrator.inputs.base import Setting
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.settling import settle
+from engine.orchestrator.inputs.values import Setting
 from tests.support.office import open_office
 from tests.support.planning import PREFIXES
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from engine.contracts.draft import Turn
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import Unusable
 from engine.orchestrator.inputs.rows.editing import changed
 from engine.orchestrator.inputs.rows.layout import Layout, Row, is_certain
 from engine.orchestrator.inputs.rows.questions import FOR_ALL, FOR_ONE, settle_row
 from engine.orchestrator.inputs.rows.tables import hear_message
+from engine.orchestrator.inputs.values import Unusable
 
 _FOR_ONE = re.compile(
     rf"(?:(?:it's|that's|they're|all|都?是) ?)?(?:{FOR_ONE}|(?:for |of )?one|per \w+|unit prices?|单价|[每一].的?)\W*"

@@ -13,11 +13,11 @@ from engine.nlp.numbers import number_of
 from engine.nlp.rows.edits import Edit
 from engine.nlp.spans import normalise, without_denials
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import Doubt
 from engine.orchestrator.inputs.rows.hearing import Said
 from engine.orchestrator.inputs.rows.layout import WHOLE, Layout, Row, is_certain
 from engine.orchestrator.inputs.rows.naming import is_called, points_at_nothing, rows_called
 from engine.orchestrator.inputs.rows.tables import hear_message
+from engine.orchestrator.inputs.values import Doubt
 
 _NO_SUCH_LINE = _("I could not apply “{words}”, since there is no such line.")
 _WHICH_LINE = _("I could not tell which line “{words}” is about. Begin with its number, as in “line 2”.")

@@ -21,10 +21,10 @@ from engine.nlp.rows.rates import diners_in, times_paid
 from engine.nlp.rows.units import do_not_fit, is_measure
 from engine.nlp.rows.words import BREAK, PRICE, SLASH, VALUE, Bare, Name, says_more
 from engine.nlp.spans import Span, blank, normalise
-from engine.orchestrator.inputs.base import Doubt, Heard
 from engine.orchestrator.inputs.rows.layout import Layout, Row, is_certain
 from engine.orchestrator.inputs.rows.naming import is_called
 from engine.orchestrator.inputs.rows.parts import Message, Parts, parts_of, room_in_a_row
+from engine.orchestrator.inputs.values import Doubt, Heard
 
 _OTHER_UNIT = _("That price is not for one of the things counted.")
 _CHARGE = re.compile("(?:delivery|shipping|postage|installation)(?: fee| charge)?|(?:运|邮|快递|配送|安装)费")

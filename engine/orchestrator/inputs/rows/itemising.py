@@ -9,11 +9,11 @@ from engine.nlp.money import read_amounts
 from engine.nlp.rows.edits import SECOND_THOUGHT, Edit
 from engine.nlp.spans import normalise, without_denials
 from engine.nlp.when.words import CARDINAL
-from engine.orchestrator.inputs.base import Heard
 from engine.orchestrator.inputs.rows.hearing import Said
 from engine.orchestrator.inputs.rows.layout import Layout, Row, Rows
 from engine.orchestrator.inputs.rows.receipts import with_lines_of
 from engine.orchestrator.inputs.rows.tables import hear_message
+from engine.orchestrator.inputs.values import Heard
 
 _FIGURE = re.compile(f"[0-9一二两三四五六七八九十]+|{CARDINAL}|quid|pounds|fiver|tenner|grand")
 # With one of these, a second amount may be part of the first, or stand in its place.

@@ -13,10 +13,11 @@ from engine.contracts.delivery import Attachment
 from engine.i18n import _
 from engine.nlp.money import Amount, in_minor_units
 from engine.nlp.spans import normalise, normalise_known
-from engine.orchestrator.inputs.base import Doubt, Heard, InputType
+from engine.orchestrator.inputs.base import InputType
 from engine.orchestrator.inputs.computing import sources_of
 from engine.orchestrator.inputs.formulas import factors_of
 from engine.orchestrator.inputs.rows.spec import ListSpec
+from engine.orchestrator.inputs.values import Doubt, Heard
 
 if TYPE_CHECKING:
     from engine.orchestrator.inputs.reader import InputReader

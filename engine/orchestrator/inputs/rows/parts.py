@@ -23,8 +23,9 @@ from engine.nlp.rows.units import UNIT
 from engine.nlp.rows.words import BREAK, COUNT, FOREIGN, PRICE, VALUE, Name, name_in
 from engine.nlp.spans import Span, blank
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import FIGURES, InputType, Utterance
+from engine.orchestrator.inputs.base import FIGURES, InputType
 from engine.orchestrator.inputs.rows.layout import Layout
+from engine.orchestrator.inputs.values import Utterance
 
 # Stands for a character of a name that could be mistaken for a figure.
 _LETTER = "q"

@@ -10,8 +10,8 @@ from engine.i18n import _
 from engine.i18n.formats import show_money
 from engine.i18n.punctuation import COMMA
 from engine.nlp.money import Amount
-from engine.orchestrator.inputs.base import Doubt, Reading
 from engine.orchestrator.inputs.rows.layout import Layout, Row, is_certain
+from engine.orchestrator.inputs.values import Doubt, Reading
 
 FOR_ONE, FOR_ALL = "each", "in total"
 _ONE_OR_ALL = _("Is {price} the price of one, or of all {count}?")

@@ -9,8 +9,8 @@ from engine.contracts.draft import Turn
 from engine.nlp.money import Amount
 from engine.nlp.spans import normalise
 from engine.nlp.terms import read_terms
-from engine.orchestrator.inputs.base import Heard
 from engine.orchestrator.inputs.rows.layout import Layout, Row, Rows, is_certain
+from engine.orchestrator.inputs.values import Heard
 
 
 def receipts_in(turn: Turn) -> list[Attachment]:

@@ -12,9 +12,10 @@ from engine.contracts.form import Entry
 from engine.i18n import _
 from engine.nlp.prices import read_figures
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import FIGURES, Doubt, Unusable
+from engine.orchestrator.inputs.base import FIGURES
 from engine.orchestrator.inputs.rows.hearing import Said, hear_rows
 from engine.orchestrator.inputs.rows.layout import WHOLE, Layout, Row
+from engine.orchestrator.inputs.values import Doubt, Unusable
 
 _NO_COLUMN = _("There is no column “{name}”. The columns are: {names}.")
 _CELL_WALL = re.compile(r" *[\t|｜] *|[ \u3000]{2,}")

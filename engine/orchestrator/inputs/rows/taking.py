@@ -8,7 +8,7 @@ from functools import cached_property
 from engine.contracts.draft import Turn
 from engine.nlp.rows.edits import SECOND_THOUGHT, Edit, read_edit, read_edits
 from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import LEAVE_OUT, UNCLEAR, Heard
+from engine.orchestrator.inputs.base import LEAVE_OUT, UNCLEAR
 from engine.orchestrator.inputs.rows import itemising
 from engine.orchestrator.inputs.rows.answers import answered, by_the_total, in_one_currency
 from engine.orchestrator.inputs.rows.editing import Editor, NotApplied, changed
@@ -16,6 +16,7 @@ from engine.orchestrator.inputs.rows.hearing import Said
 from engine.orchestrator.inputs.rows.layout import Layout, Row, Rows, rows_in
 from engine.orchestrator.inputs.rows.receipts import with_receipts, with_same_receipts
 from engine.orchestrator.inputs.rows.tables import cells_or_words, entered, hear_message, rows_in_json
+from engine.orchestrator.inputs.values import Heard
 
 _CLAUSE_END = re.compile(r"[\n;；。]|[,，](?![0-9]{3})")
 _LEFT_OVER = re.compile(r"^[\s,，、;；。.]+|[\s,，、;；。]+$")

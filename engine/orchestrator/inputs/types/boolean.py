@@ -15,7 +15,8 @@ from engine.contracts.redaction import Secret
 from engine.i18n import pgettext
 from engine.nlp.spans import Span, normalise, normalise_known
 from engine.nlp.yes_no import answer_in, read_mentions
-from engine.orchestrator.inputs.base import EQUALS, LEAVE_OUT, Given, InputType, Reading, Testable, Utterance
+from engine.orchestrator.inputs.base import EQUALS, LEAVE_OUT, InputType
+from engine.orchestrator.inputs.values import Given, Reading, Testable, Utterance
 
 _SHOWN = {True: pgettext("answer", "Yes"), False: pgettext("answer", "No")}
 _TYPED = {True: "yes", False: "no"}

@@ -19,20 +19,9 @@ from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.leftovers import BACKDATED
 from engine.nlp.when.mentions import SLIP
 from engine.nlp.when.tense import Direction, nearer, tense_of
-from engine.orchestrator.inputs.base import (
-    ANYONE,
-    EQUALS,
-    UNCLEAR,
-    Doubt,
-    Heard,
-    InputType,
-    Reading,
-    Testable,
-    Unusable,
-    Utterance,
-    in_order,
-)
+from engine.orchestrator.inputs.base import ANYONE, EQUALS, UNCLEAR, InputType, in_order
 from engine.orchestrator.inputs.lasting import Lasting, start_and_end
+from engine.orchestrator.inputs.values import Doubt, Heard, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS, Fact, Term
 
 DAY_PARTS = {

@@ -12,8 +12,9 @@ from config.text import Text
 from config.workflows import InputSpec
 from engine.nlp.spans import Span
 from engine.nlp.terms import Glossary
-from engine.orchestrator.inputs.base import EQUALS, InputType, Testable
+from engine.orchestrator.inputs.base import EQUALS, InputType
 from engine.orchestrator.inputs.types.term import TermInput
+from engine.orchestrator.inputs.values import Testable
 from ontology.rules import Term
 
 # The top of a tree is often called so, and the word is in many a request that does not mean it.

@@ -9,17 +9,8 @@ from config.text import Text
 from engine.i18n import _
 from engine.i18n.formats import show_duration
 from engine.nlp.durations import read_durations
-from engine.orchestrator.inputs.base import (
-    QUOTE,
-    Given,
-    InputType,
-    Reading,
-    Testable,
-    Unusable,
-    Utterance,
-    in_order,
-    numeral,
-)
+from engine.orchestrator.inputs.base import QUOTE, InputType, in_order, numeral
+from engine.orchestrator.inputs.values import Given, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS, Term
 
 _LONGEST = timedelta(days=3660)

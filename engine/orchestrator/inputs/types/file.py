@@ -13,7 +13,8 @@ from engine.contracts.delivery import ENDINGS, Attachment
 from engine.contracts.form import Entry, Field
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
-from engine.orchestrator.inputs.base import Given, InputType, Reading, Testable, Unusable, Utterance
+from engine.orchestrator.inputs.base import InputType
+from engine.orchestrator.inputs.values import Given, Reading, Testable, Unusable, Utterance
 
 _ALSO_CALLED = {"word": "document", "excel": "spreadsheet", "photo": "image", "picture": "image"}
 _WRONG_KIND = _("“{name}” will not do: it must be one of {endings}.")

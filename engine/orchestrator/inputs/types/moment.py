@@ -13,8 +13,9 @@ from engine.nlp.times.clocks import exactly
 from engine.nlp.times.day_parts import HOUR, WHOLE_DAY
 from engine.nlp.times.reading import Times
 from engine.nlp.times.resolving import Stretch, hours_of
-from engine.orchestrator.inputs.base import EQUALS, UNCLEAR, Doubt, Reading, Testable, Utterance
+from engine.orchestrator.inputs.base import EQUALS, UNCLEAR
 from engine.orchestrator.inputs.types.timed import HOUR_OF_DAY, TIMED_PARTS, UNKNOWN_ZONE, WHICH_HALF, Timed, hour_of
+from engine.orchestrator.inputs.values import Doubt, Reading, Testable, Utterance
 
 _IN_ZONE = _("{moment} ({zone})")
 _ON_OWN_CLOCK = _("I need that on your own clock.")

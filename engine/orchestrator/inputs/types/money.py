@@ -26,25 +26,12 @@ from engine.nlp.qualifiers import is_recurring
 from engine.nlp.rows.prices import Price, read_prices
 from engine.nlp.spans import Span, blank
 from engine.nlp.when.grammar import named_periods
-from engine.orchestrator.inputs.base import (
-    ANYONE,
-    EQUALS,
-    QUOTE,
-    UNCLEAR,
-    Doubt,
-    Given,
-    Heard,
-    Reading,
-    Setting,
-    Testable,
-    Unusable,
-    Utterance,
-    numeral,
-)
+from engine.orchestrator.inputs.base import ANYONE, EQUALS, QUOTE, UNCLEAR, numeral
 from engine.orchestrator.inputs.formulas import Money, factors_of, rounded
 from engine.orchestrator.inputs.lasting import start_and_end
 from engine.orchestrator.inputs.quotes import quoted
 from engine.orchestrator.inputs.types.number import AT_LEAST, Figure
+from engine.orchestrator.inputs.values import Doubt, Given, Heard, Reading, Setting, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS, Term
 
 MAX_AMOUNT = 10**12

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from engine.nlp.names import read_new_names
 from engine.nlp.spans import normalise
 from engine.nlp.terms import read_terms
-from engine.orchestrator.inputs.base import Heard, Utterance
 from engine.orchestrator.inputs.types.text import Verbatim
+from engine.orchestrator.inputs.values import Heard, Utterance
 
 
 class NameInput(Verbatim, name="name"):

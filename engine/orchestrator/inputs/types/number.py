@@ -17,7 +17,8 @@ from engine.nlp.money import read_amounts
 from engine.nlp.notation import with_decimal_points
 from engine.nlp.numbers import read_numbers
 from engine.nlp.spans import Span, blank
-from engine.orchestrator.inputs.base import FIGURES, Given, InputType, Reading, Testable, Unusable, Utterance, numeral
+from engine.orchestrator.inputs.base import FIGURES, InputType, numeral
+from engine.orchestrator.inputs.values import Given, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS
 
 _ID = re.compile(r"(?<![a-z])(?:id|no|number|code)(?![a-z])|[号码]")

@@ -20,9 +20,9 @@ from engine.nlp.spans import Span, normalise
 from engine.nlp.times.clocks import read_clock_phrases
 from engine.nlp.when.journeys import journey_words
 from engine.nlp.when.lengths import is_stated
-from engine.orchestrator.inputs.base import Doubt, Given, Heard, Reading, Testable, Utterance
 from engine.orchestrator.inputs.types.date import DAY_PARTS, Dated, day_facts, is_iso_day
 from engine.orchestrator.inputs.types.duration import check_length
+from engine.orchestrator.inputs.values import Doubt, Given, Heard, Reading, Testable, Utterance
 from ontology.rules import NUMBER_TESTS
 
 _HALF_DAY = DAY / 2

@@ -17,10 +17,11 @@ from engine.nlp.times.clocks import exactly
 from engine.nlp.times.reading import Times
 from engine.nlp.times.resolving import MINUTE, Stretch, minutes_of
 from engine.nlp.when.calendar import DAY, days_from
-from engine.orchestrator.inputs.base import UNCLEAR, Doubt, Given, Reading, Unusable, Utterance
+from engine.orchestrator.inputs.base import UNCLEAR
 from engine.orchestrator.inputs.types.date import day_facts, is_iso_day
 from engine.orchestrator.inputs.types.period import WORKING_DAYS, PeriodInput
 from engine.orchestrator.inputs.types.timespan import TimespanInput
+from engine.orchestrator.inputs.values import Doubt, Given, Reading, Unusable, Utterance
 
 # The candidate for "all day", said of a day that was named earlier.
 _ALL_DAY = "all day"

@@ -21,19 +21,8 @@ from engine.nlp.people import read_people
 from engine.nlp.spans import Span, normalise, without_denials
 from engine.nlp.terms import Glossary, places_of
 from engine.nlp.tokens import text_beside, words_beside
-from engine.orchestrator.inputs.base import (
-    EQUALS,
-    IS_THAT_IT,
-    MAX_CHOICES_SHOWN,
-    MAX_OPTIONS,
-    PEOPLE,
-    Doubt,
-    InputType,
-    Reading,
-    Testable,
-    Unusable,
-    Utterance,
-)
+from engine.orchestrator.inputs.base import EQUALS, IS_THAT_IT, MAX_CHOICES_SHOWN, MAX_OPTIONS, PEOPLE, InputType
+from engine.orchestrator.inputs.values import Doubt, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS, Term
 
 _MAX_NEAR = 5

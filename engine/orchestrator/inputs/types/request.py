@@ -15,20 +15,10 @@ from engine.i18n import _
 from engine.nlp.prices import read_figures
 from engine.nlp.spans import Span, normalise
 from engine.nlp.when.grammar import named_periods
-from engine.orchestrator.inputs.base import (
-    ANYONE,
-    EQUALS,
-    MAX_CHOICES_SHOWN,
-    Doubt,
-    Heard,
-    InputType,
-    Reading,
-    Testable,
-    Unusable,
-    Utterance,
-)
+from engine.orchestrator.inputs.base import ANYONE, EQUALS, MAX_CHOICES_SHOWN, InputType
 from engine.orchestrator.inputs.descriptions import described, is_surely_a_reference, named, references_in
 from engine.orchestrator.inputs.links import Link, LinkSpec
+from engine.orchestrator.inputs.values import Doubt, Heard, Reading, Testable, Unusable, Utterance
 from ontology.rules import Term
 
 if TYPE_CHECKING:

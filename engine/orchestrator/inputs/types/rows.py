@@ -19,21 +19,13 @@ from engine.i18n.punctuation import COLON, COMMA, NEWLINE, SENTENCES
 from engine.nlp.rows.counts import read_counts
 from engine.nlp.rows.prices import read_prices
 from engine.nlp.secrets import without_quotations
-from engine.orchestrator.inputs.base import (
-    ANYONE,
-    Given,
-    Heard,
-    InputType,
-    Reading,
-    Testable,
-    Unusable,
-    Utterance,
-)
+from engine.orchestrator.inputs.base import ANYONE, InputType
 from engine.orchestrator.inputs.rows.layout import Layout, Rows, layout_of
 from engine.orchestrator.inputs.rows.questions import SettledRow, settle_row
 from engine.orchestrator.inputs.rows.spec import ListSpec
 from engine.orchestrator.inputs.rows.tables import cells_or_words, entered, hear_message, rows_in_json
 from engine.orchestrator.inputs.rows.taking import Taking
+from engine.orchestrator.inputs.values import Given, Heard, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS, Fact, Term
 
 _NO_ROWS = _("There are no lines.")

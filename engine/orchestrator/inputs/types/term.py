@@ -21,19 +21,8 @@ from engine.nlp.remainder import remainder
 from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.speech_acts import is_question
 from engine.nlp.terms import places_of, possible_terms, read_terms
-from engine.orchestrator.inputs.base import (
-    EQUALS,
-    IS_THAT_IT,
-    MAX_CHOICES_SHOWN,
-    MAX_OPTIONS,
-    Doubt,
-    InputType,
-    Reading,
-    Room,
-    Testable,
-    Utterance,
-    redactions,
-)
+from engine.orchestrator.inputs.base import EQUALS, IS_THAT_IT, MAX_CHOICES_SHOWN, MAX_OPTIONS, InputType, redactions
+from engine.orchestrator.inputs.values import Doubt, Reading, Room, Testable, Utterance
 from ontology.rules import Term
 
 MAX_NEAR = 5

@@ -19,20 +19,9 @@ from engine.nlp.remainder import remainder
 from engine.nlp.spans import Span, normalise
 from engine.nlp.speech_acts import is_question
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import (
-    IS_THAT_IT,
-    PEOPLE,
-    QUOTE,
-    Doubt,
-    Guess,
-    Reading,
-    Room,
-    Testable,
-    Unusable,
-    Utterance,
-    says_no_value,
-)
+from engine.orchestrator.inputs.base import IS_THAT_IT, PEOPLE, QUOTE, says_no_value
 from engine.orchestrator.inputs.types.term import MAX_NEAR, TermInput
+from engine.orchestrator.inputs.values import Doubt, Guess, Reading, Room, Testable, Unusable, Utterance
 from ontology.rules import Term
 
 MAX_CHARACTERS = 80

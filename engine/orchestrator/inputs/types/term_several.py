@@ -19,21 +19,10 @@ from engine.nlp.folding import as_typed
 from engine.nlp.new_names import name_in
 from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.speech_acts import is_question
-from engine.orchestrator.inputs.base import (
-    IS_THAT_IT,
-    NO_VALUE,
-    UNCLEAR,
-    Doubt,
-    Given,
-    Reading,
-    Room,
-    Testable,
-    Unusable,
-    Utterance,
-    says_no_value,
-)
+from engine.orchestrator.inputs.base import IS_THAT_IT, NO_VALUE, UNCLEAR, says_no_value
 from engine.orchestrator.inputs.types.term import MAX_NEAR, NOT_LISTED, TermInput
 from engine.orchestrator.inputs.types.term_open import OpenTerm
+from engine.orchestrator.inputs.values import Doubt, Given, Reading, Room, Testable, Unusable, Utterance
 from ontology.rules import Term
 
 MAX_CHOSEN = 50

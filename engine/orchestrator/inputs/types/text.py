@@ -14,7 +14,8 @@ from engine.nlp.new_names import name_in, with_and, without_chinese_tail
 from engine.nlp.remainder import joined, remainder, trimmed
 from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, Doubt, Heard, InputType, Reading, Room, Utterance
+from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, InputType
+from engine.orchestrator.inputs.values import Doubt, Heard, Reading, Room, Utterance
 
 _NEXT_CLAUSE = re.compile(r"[,;。.!?][^,;。!?]+")
 _RAISES = re.compile(

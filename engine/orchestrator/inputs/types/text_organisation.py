@@ -8,8 +8,9 @@ from engine.nlp.fillers import says_something
 from engine.nlp.organisations import is_common, read_organisations
 from engine.nlp.spans import Span, normalise
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import IS_THAT_IT, PEOPLE, Doubt, Room, Utterance
+from engine.orchestrator.inputs.base import IS_THAT_IT, PEOPLE
 from engine.orchestrator.inputs.types.text import TextInput
+from engine.orchestrator.inputs.values import Doubt, Room, Utterance
 
 
 class OrganisationText(TextInput):

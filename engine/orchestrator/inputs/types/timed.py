@@ -21,8 +21,9 @@ from engine.nlp.times.reading import Times, read_times
 from engine.nlp.times.resolving import Stretch, anchored, hours_of, is_shown_twice, minutes_of, stretches_of
 from engine.nlp.times.zones import has_unknown_zone, read_zones
 from engine.nlp.when.calendar import DAY
-from engine.orchestrator.inputs.base import ANYONE, EQUALS, UNCLEAR, Doubt, Heard, Testable, Unusable, Utterance
+from engine.orchestrator.inputs.base import ANYONE, EQUALS, UNCLEAR
 from engine.orchestrator.inputs.types.date import DAY_PARTS, IN_THE_FUTURE, IN_THE_PAST, WHICH_DAY, Dated, day_facts
+from engine.orchestrator.inputs.values import Doubt, Heard, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS, Fact, Term
 
 HOUR_OF_DAY = Testable(NUMBER_TESTS, Decimal(0), Decimal(24))

@@ -14,8 +14,8 @@ from engine.nlp.durations import read_durations
 from engine.nlp.spans import Span, blank
 from engine.nlp.times.reading import Times
 from engine.nlp.times.resolving import Stretch, hours_of
-from engine.orchestrator.inputs.base import Doubt, Given, Reading, Testable, Unusable, Utterance
 from engine.orchestrator.inputs.types.timed import HOUR_OF_DAY, TIMED_PARTS, Timed, hour_of
+from engine.orchestrator.inputs.values import Doubt, Given, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS
 
 # Longer than this, "4pm to 3pm" is more likely a slip than meant to end on the next day.
