@@ -24,8 +24,9 @@ examples:
   - My timesheet is missing the punch at 9 yesterday morning
   - Couldn't clock in today, I started at 08:30
 keywords: [补卡, 打卡, 漏卡, 缺卡, 补签, 个卡, 打上卡, 上班卡, 下班卡, 考勤, 签到, 签退, 刷卡, clock in, clock out,
-           clock-in, clock-out, clocked in, clocked out, clocking, clock on, clock off, clock fix, punch, badge in,
-           badge out, swipe in, swipe out, forgot to sign, forgot to check, tap in, tap out, attendance]
+           clock-in, clock-out, clocked in, clocked out, clocking, clock on, clock off, clocked on, clocked off,
+           clock fix, punch, badge in, badge out, swipe in, swipe out, forgot to sign, forgot to check, tap in, tap out,
+           attendance]
 not_examples:
   - 每个月可以补几次卡
   - 我已经打卡了

@@ -10,7 +10,7 @@ from engine.nlp import qualifiers
 from engine.nlp.everyday import HAN
 from engine.nlp.numbers import number_of
 from engine.nlp.rows.units import BULK, PACKS, SIZE_AFTER, SIZES, UNIT
-from engine.nlp.rows.words import BREAK, PRICE, is_lead_in, verbs_in
+from engine.nlp.rows.words import BREAK, FOREIGN, PRICE, is_lead_in, verbs_in
 from engine.nlp.spans import Span
 from engine.nlp.when.words import CARDINAL, L, R, count_of
 
@@ -37,6 +37,7 @@ _TIMES_BEFORE = lazy_pattern(rf"{_FREE}{_NUMBER} ?(?:x(?![a-z0-9])|[×*](?![0-9]
 _LEADING = lazy_pattern(rf"{_FREE}{_NUMBER}(?!{SIZE_AFTER})(?: (?:more|extra){R})?(?= [^\W_]| ?[{HAN}{PRICE}]| \x03)")
 _ARTICLE = lazy_pattern(rf"{L}(?P<number>an?|another){R}(?= [^\W_]| \x03)")
 _FOR_WHOM = lazy_pattern(rf"(?:[给为供]|{L}(?:for|to|by|with|within|in|on|from|as|of|have|has)(?: the| our)? )$")
+_ANOTHER_INPUT = lazy_pattern(rf"(?:{L}(?:under|on|against|from) )?{FOREIGN}[{FOREIGN} ]*$")
 _FOR_WHAT = lazy_pattern(rf"(?:{PRICE} ?for|{L}total of) $")
 _BEFORE_A_THING = lazy_pattern(
     rf"{L}(?:(?:quot\w+|price|approval|sign.?off|deal|offer|go) (?:for|on|of)|to [a-z]+|hired|renew|replace) $"
@@ -102,7 +103,7 @@ def _leads(hit: re.Match[str], text: str, known: Collection[str]) -> bool:
         return True
     if preposition := _FOR_WHOM.search(before):
         # "An order for 3 chairs", and not "chairs for 3 people".
-        head = before[: preposition.start()].rstrip()
+        head = _ANOTHER_INPUT.sub("", before[: preposition.start()]).rstrip()
         is_job = any(head.endswith(word) for word in (*known, "request", "needed", "required"))
         is_in_a_verb = any(verb.end == len(before.rstrip()) for verb in verbs_in(before, ()))
         return is_in_a_verb or (is_job and preposition[0].startswith(("for", "of")))

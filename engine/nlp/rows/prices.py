@@ -64,6 +64,8 @@ _PIECES = lazy_pattern(
 _BY_THE_PIECE = lazy_pattern(r"[每/]块|[0-9元万千百]一块|单价|元")
 # "1.2k" at the end of a clause, unless it is the resolution of a screen.
 _SHORT_SUM = lazy_pattern(r"(?!(?:[2458]|2\.5)k)[0-9.]+[k万](?=$|[,;。]|\. | and )")
+# After the 60 of "Mate 60一台 6999元", which is a model.
+_ONE_THEN_A_SUM = lazy_pattern(rf"一{UNIT}[ ,:(]*(?:¥ ?[0-9]|[0-9][0-9,.]*万? ?元)(?!.*共)")
 _TWO_FIGURES = lazy_pattern(r"(?<=[0-9]) (?=[0-9])")
 _IN_GROUPS = lazy_pattern(rf"(?:[£$€¥@]|{L}(?:at|for) |单价) ?[0-9]{{1,3}}(?: [0-9]{{3}})+(?![0-9])")
 
@@ -120,6 +122,8 @@ def _price(figure: Span[Figure], text: str) -> Span[Price] | None:
     reach = max(0, start - 40)
     one_before, one_after = _ONE_BEFORE.search(text, reach, start), _ONE_AFTER.match(text, end)
     if not figure.value.names and re.search("(?:qty|quantity|数量)[ :]*$", text[reach:start]):
+        return None
+    if not figure.value.names and re.search("[a-z] $", text[:start]) and _ONE_THEN_A_SUM.match(text, end):
         return None
     all_before, all_after = _ALL_BEFORE.search(text, reach, start), _ALL_AFTER.match(text, end)
     for_before, named = _FOR_BEFORE.search(text, reach, start), _NAMED_BEFORE.search(text, reach, start)

@@ -3,11 +3,11 @@
 import re
 
 from engine.nlp.qualifiers import CLASSIFIER
-from engine.nlp.when.words import R
+from engine.nlp.when.words import L, R
 
 # Chinese. One of these after a number may describe the thing instead: 2米网线, 四人桌.
 SIZES = "平方米|平米|公斤|千克|公里|小时|[米升斤吨人位门页天晚夜次程站年月]"
-UNIT = rf"(?:平方米|平米|千克|{CLASSIFIER}|[块片颗枚副对组打板罐盏面扇架款令提捆盆顶幅棵株串筒沓扎匹具])"
+UNIT = rf"(?:平方米|平米|千克|{CLASSIFIER}|[块片颗枚副对组打板罐盏面扇架款令提捆盆顶幅棵株串筒沓扎匹具座尊])"
 # Unlike a bag or a case, one of these is seldom the thing itself.
 BULK = r"(?:box|pack|packet|ream|carton|crate|roll|pair|pallet)"
 PACKS = rf"(?:{BULK}|case|bottle|bag|set|tin|can)"
@@ -22,7 +22,7 @@ SIZE_AFTER = (
     r"|[\"”″%°]|''|英?寸|[口核瓦伏号型代层楼级折]|毫[米升安])"
 )
 _MEASURE = re.compile(
-    rf"{SIZES}|[箱盒包袋卷桶瓶打罐令提捆周]|(?:{PACKS}|dozen|kg|kilo|metre|meter|litre|hour|day|night|week|month|year)"
+    rf"{SIZES}|[箱盒包袋卷桶瓶打罐令提捆对组周]|(?:{PACKS}|dozen|kg|kilo|metre|meter|litre|hour|day|night|week|month|year)"
     r"(?:e?s)?"
 )
 
@@ -30,6 +30,11 @@ _MEASURE = re.compile(
 def is_measure(unit: str) -> bool:
     """Unlike 个 or "pieces", it says how much one is."""
     return bool(_MEASURE.fullmatch(unit))
+
+
+def is_a_pack(words: str) -> bool:
+    """As in "pair of speakers"."""
+    return bool(re.search(rf"{L}{PACKS} of{R}", words))
 
 
 def do_not_fit(counted_in: str, priced_by: str, thing: str) -> bool:

@@ -16,7 +16,7 @@ from engine.nlp.when.words import L, R
 # What is blanked out of a row's text: another input's words, a price, a count, and another column's value.
 FOREIGN, PRICE, COUNT, VALUE = "\0", "\1", "\2", "\3"
 _AND = (
-    rf"(?<![a-z-])(?:and|plus|as well as|along with|then)(?![a-z-])| [&+] |(?<=[{PRICE}{COUNT}{HAN}])\+|、"
+    rf"(?<![a-z-])(?:and|plus|as well as|along with|then)(?![a-z-])| [&+] |(?<=[{PRICE}{COUNT}{HAN})])\+|、"
     rf"|以及|还有|另外|外加|加上|(?<![饱柔温中缓调总共])和(?![田面])|[及跟与](?= ?[{PRICE}{COUNT}{VALUE}0-9])"
     rf"|(?<=[{PRICE}0-9])再?[加配](?= ?{COUNT})"
 )

@@ -14,6 +14,10 @@ from engine.orchestrator.inputs.base import ANYONE
 from engine.orchestrator.inputs.types import type_of
 from ontology.rules import RuleBook
 
+_PHRASAL_VERB = re.compile(
+    r"\b((?:kick|sign|drop|knock|clock|log|call|turn|switch|pay|paid|head)[a-z]{0,4}) off\b(?! sick)"
+)
+
 
 class Keywords:
     """It takes normalised text."""
@@ -40,6 +44,7 @@ class Keywords:
     def named_in(self, text: str) -> list[str]:
         if not self._patterns:
             return []
+        text = _with_verbs_whole(text)
         days = named_periods(text, ANYONE)
         without_times = blank(text, [*days, *read_clock_phrases(text)])
         # A time or a length may swallow a keyword's own words, as in "3 extra hours".
@@ -73,9 +78,14 @@ def _is_one_slip(typed: str, word: str) -> bool:
     return len(word) > 1 and (word in (typed[1:], swapped) or word[1:] in (typed, typed[1:]))
 
 
+def _with_verbs_whole(text: str) -> str:
+    """The "off" of "kicked off on Monday" is no word by itself."""
+    return _PHRASAL_VERB.sub(r"\1off", text)
+
+
 def _any_of(keywords: Sequence[str]) -> re.Pattern[str]:
     """Dates and lengths may stand inside one: 请三天假, "take Friday off". A `*` is one that must."""
-    keywords = [normalise(keyword) for keyword in keywords]
+    keywords = [_with_verbs_whole(normalise(keyword)) for keyword in keywords]
     patterns = [r"\x00*".join(map(_part, keyword)) for keyword in keywords if not keyword.isascii()]
     gap = r"\x00*(?: | (?:the |an? )?\x00[\x00 ]*)"
     if spaced := [gap.join(map(_part, keyword.split())) for keyword in keywords if keyword.isascii()]:

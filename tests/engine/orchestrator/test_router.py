@@ -69,6 +69,12 @@ def test_requests_are_acted_on_however_polite(router, text, name):
     assert router.route(text) == Route("act", [name])
 
 
+def test_part_of_a_phrasal_verb_is_no_keyword(router):
+    assert router.named_in("the project kicks off on Monday") == []
+    assert router.named_in("I never clocked off on Monday") == ["clock_fix"]
+    assert router.named_in("I'm off on Monday") == ["leave"]
+
+
 @pytest.mark.parametrize("text", ["I left my laptop at home", "can you share your screen", "我带笔记本过去"])
 def test_an_everyday_keyword_alone_starts_no_workflow_that_takes_any_message(router, text):
     assert router.named_in(text) == ["it_ticket"]

@@ -129,6 +129,7 @@ SAID = [
     (["we're out of A4 again. 15 boxes, twenty-two quid a box"], ["A4 (boxes) 15 22"]),
     (["We're moving and need 2 meters 64.00 each; 1 power supply 310"], ["meters 2 64", "power supply 1 310"]),
     (["想入一台3D打印机 价格5999 硬盘四块每块1150"], ["3D打印机 1 5999", "硬盘 4 1150"]),
+    (["采购 Mate 60一台 6999元"], ["Mate 60 1 6999"]),
     (["we could do with 4 fans, £24 each"], ["fans 4 24"]),
     (["buy laptop £950, monitor £180, one of each"], ["laptop 1 950", "monitor 1 180"]),
     (["buy monitors and docks", "20", "£180", "two", "£180 in total"], [MONITORS, DOCKS]),
@@ -150,6 +151,9 @@ UNSURE = [
     ("buy 3 chairs at £50 each, £200 in total", "is not the £200.00"),
     (f"{ORDER}, total £3,700", "comes to £3,780.00"),
     ("buy 3 boxes of pens at £1 per pen", "not for one of the things"),
+    ("buy a pair of speakers at £89 each", "not for one of the things"),
+    ("采购一对音箱，每个300元", "not for one of the things"),
+    ("采购 Pixel 9一部，4999", "could not read that for certain"),
     ("buy 3 chairs at about £50 each", "exact amount"),
     ("buy 3 chairs at £50 each and 2 desks at 900 CNY each", "different currencies"),
 ]

@@ -18,7 +18,7 @@ from engine.nlp.rows.grouping import Group, Value, grouped
 from engine.nlp.rows.long_names import with_names_whole
 from engine.nlp.rows.prices import Price
 from engine.nlp.rows.rates import diners_in, times_paid
-from engine.nlp.rows.units import do_not_fit, is_measure
+from engine.nlp.rows.units import do_not_fit, is_a_pack, is_measure
 from engine.nlp.rows.words import BREAK, PRICE, SLASH, VALUE, Bare, Name, says_more
 from engine.nlp.spans import Span, blank, normalise
 from engine.orchestrator.inputs.rows.layout import Layout, Row, is_certain
@@ -166,7 +166,26 @@ class _Hearing:
             prices.append(Price(placed[layout.price].value.words, "one" if layout.count in placed else None))
         strays = [figure for figure in figures if figure not in (*in_name, *placed.values())]
         prices += [Price(figure.value.words, "all") for figure in strays if layout.price]
-        return self._priced(Row(cells), prices, counts[0].value.unit if counts else "", names)
+        row = self._priced(Row(cells), prices, counts[0].value.unit if counts else "", names)
+        if layout.price and layout.count in placed and self._may_be_swapped(group, placed[layout.count]):
+            return row.with_cells({layout.count: [None], layout.price: [None]})
+        if layout.price and self._prices_the_contents(group):
+            return row.with_cells({layout.price: [Doubt(_OTHER_UNIT)]})
+        return row
+
+    def _may_be_swapped(self, group: Group, count: Span[Bare]) -> bool:
+        """ "iPhone 16一部，5199" has the form of 5199 things at 16 each."""
+        before = [price for price in group.of(Price) if price.end <= count.start]
+        figures = [
+            number_of(price.value.words) for price in before if "一" in self.message.text[price.start : price.end]
+        ]
+        return any(figure and figure < (number_of(count.value.words) or 0) for figure in figures)
+
+    def _prices_the_contents(self, group: Group) -> bool:
+        """In "a pair of speakers at £89 each", the pair is not what costs £89."""
+        words = group.words_in(self.message.text)
+        is_one = [count.value.value for count in group.of(Count)] == [1]
+        return is_one and is_a_pack(words) and bool(re.search(r"\b(?:each|apiece)\b", words))
 
     def _is_a_charge(self, group: Group) -> bool:
         """Delivery is paid once, unless its price is that of one."""
