@@ -109,7 +109,7 @@ def test_mistake_is_placed_and_explained(starter, file, old, new, said):
         (RULES, 'er:before "pay"', 'er:before "check_budget"', "wait for each other"),
         (RULES, "er:secondPerson true", 'er:onFailure "ignore"', "an approval always blocks"),
         (RULES, "<urn:errand:vocabulary#>", "<urn:errand#>", "has a wrong address"),
-        (RULES, '"杂费" .', '"杂费', "not Turtle"),
+        (RULES, '"杂费",', '"杂费,', "not Turtle"),
         (PAY, ":idempotency_key,", "'k',", "must use :idempotency_key"),
         (PAY, "DO NOTHING", "DO NOTHING; SELECT 1", "more than one statement"),
         (PAY, "name: pay", "name: payee_status", "is named `payee_status` too"),

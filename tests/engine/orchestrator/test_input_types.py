@@ -16,7 +16,7 @@ from config.problems import WorkspaceError
 from config.schemas import file_schemas, write_schemas
 from config.text import Text
 from config.workflows import InputSpec
-from engine.orchestrator.inputs import base
+from engine.orchestrator.inputs import base, values
 from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.planning.explanation import Explanation
 from ontology.rules import NUMBER_TESTS
@@ -55,12 +55,12 @@ def parcels(starter):
 
         def accept(self, candidate, today):
             if candidate > self.spec.heaviest:
-                raise base.Unusable(Text.same("That is too heavy."))
+                raise values.Unusable(Text.same("That is too heavy."))
             typed = f"{candidate} kg"
-            return base.Reading({"grams": int(candidate * 1000)}, Text.same(typed), typed, {"": candidate})
+            return values.Reading({"grams": int(candidate * 1000)}, Text.same(typed), typed, {"": candidate})
 
         def testable(self, columns):
-            return {"": base.Testable(NUMBER_TESTS)}
+            return {"": values.Testable(NUMBER_TESTS)}
 
         @classmethod
         def unit(cls, base_currency):
