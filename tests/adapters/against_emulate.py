@@ -151,8 +151,9 @@ async def test_forms_button_opens_its_modal_once_for_each_trigger(api, samples):
     button = blocks.buttons(samples.messages["approval"][0].card)[-1]["elements"][-1]
     trigger = (await api.client.api_call("views.generateTriggerId", params={"user_id": MEMBER}))["trigger_id"]
     inbound = SlackInbound(api, Inbox(), samples.workspace.directory)
+    pressed = {"type": "block_actions", "user": {"id": MEMBER}, "trigger_id": trigger, "actions": [button]}
     for _ in range(2):
-        await inbound.dispatch_unsigned({"type": "block_actions", "trigger_id": trigger, "actions": [button]})
+        await inbound.dispatch_unsigned(pressed)
     assert inbound.inbox == ["form_opened", "form_not_opened"]
 
 

@@ -13,7 +13,7 @@ PAIRS = {
     "mei": {"manager": "oliver", "other": "hua", "claim": "报销打车费{}元", "sum": "{}元", "paid": "已付款"},
     "tom": {"manager": "jun", "other": "sam", "claim": "Reimburse my taxi, £{}", "sum": "£{}", "paid": "has been paid"},
 }
-APPROVE, REJECT, REJECT_WHY, SEND_BACK, TRANSFER, ADD_SIGNER = range(6)
+APPROVE, REJECT, REJECT_WHY, SEND_BACK, TRANSFER = range(5)
 NUDGE, AMEND, WITHDRAW = range(3)
 
 
@@ -59,7 +59,7 @@ async def test_approvers_and_requesters_actions(stage, starter, who):
     await clicks_and_types(manager, await corrected_to(12), SEND_BACK, "one more")
     second = await corrected_to(13)
 
-    await clicks_and_types(manager, second, ADD_SIGNER, "grace")
+    await clicks_and_types(manager, second, "Add a signer…" if who == "mei" else "加签…", "grace")
     await clicks_and_types(manager, second, TRANSFER, other.name)
     await closed(second, "Transferred to", "已转交")
     await other.clicks(await other.next_card(), APPROVE)

@@ -16,7 +16,7 @@ async def test_answers_are_typed_in_modals(stage, starter):
     await sam.submits(await sam.next_modal(), "£18")
     await sam.clicks(await sam.next_card(), "Confirm")
     card = await grace.next_card()
-    assert (question.buttons, ("Amount", "£18.00") in card.fields) == ([], True)
+    assert (question.buttons, dict(card.fields)["Amount"]) == ([], "£18.00 (≈ CN¥165.60)")
 
     await sam.clicks(card, "Reject, and say why…")
     await sam.submits(await sam.next_modal(), "mine")
