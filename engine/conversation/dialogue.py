@@ -49,6 +49,7 @@ _YES_BUT = re.compile(
 class Dialogue:
     def __init__(self, planner: Planner, rulebook: RuleBook, embedder: Embedder | None, cache: Cache) -> None:
         self._workflows, self._planner = planner.workflows, planner
+        self._sensitive = {name for name, workflow in self._workflows.items() if workflow.is_sensitive}
         self._new_router = partial(Router, self._workflows, rulebook, embedder, cache=cache)
         self._learned: Mapping[str, Sequence[str]] = {}
         self.router = self._new_router()
@@ -123,11 +124,10 @@ class Dialogue:
 
     def is_private(self, text: str, run: Run | None, likely: Sequence[str] = ()) -> bool:
         """Whether it may have been meant for a workflow with a sensitive input."""
-        sensitive = {name for name, workflow in self._workflows.items() if workflow.is_sensitive}
-        if not sensitive:
+        if not self._sensitive:
             return False
         drafted = run.workflow if run and run.status == "draft" else None
-        return not sensitive.isdisjoint({*likely, *self.router.named_in(text), drafted})
+        return not self._sensitive.isdisjoint({*likely, *self.router.named_in(text), drafted})
 
     def _continues(self, run: Run, text: str, route: Route, person: Person, now: datetime) -> bool:
         if run.draft and run.draft.asks_what_to_cancel and not run.plan:

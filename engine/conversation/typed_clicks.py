@@ -63,7 +63,10 @@ class TypedClicks:
         """Words that are typed straight under an approver's question may be its answer."""
         if request.place or request.files or not request.text.strip():
             return None
-        last = await self.store.deliveries.last_slot(recipient_for(person, None), typed_at) or ""
+        deliveries, chat = self.store.deliveries, recipient_for(person, None)
+        if not await deliveries.has_slot_with(QUESTION_MARK, chat):
+            return None
+        last = await deliveries.last_slot(chat, typed_at) or ""
         if QUESTION_MARK in last and await self._open_card(last):
             return Click(**request.origin, card_id=last, action="reply", values={"text": request.text})
         return None

@@ -225,6 +225,8 @@ class Router:
         """Details dilute likeness, so a long request is told by the word that names its job."""
         if closest.similarity >= limits.near_copy and closest.label == _NO_JOB:
             return route
+        if route.outcome == "act" and route.workflows == list(named):
+            return route
         shares = {name: self._keywords.share_given(text, name) for name in named}
         if route.outcome == "act":
             return self._checked(text, route, shares, limits)

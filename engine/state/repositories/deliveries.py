@@ -65,6 +65,11 @@ _NEVER_REPLACED = Prepared(
     .group_by(deliveries.c.slot)
     .having(sa.func.count() == 1)
 )
+_ANY_SLOT_LIKE = Prepared(
+    sa.select(deliveries.c.slot)
+    .where(deliveries.c.lane == sa.bindparam("lane"), deliveries.c.slot.like(sa.bindparam("pattern")))
+    .limit(1)
+)
 _ALL_UNSENT = Prepared(_REFS.where(_IS_UNSENT))
 _UNSENT_OF_RUN = Prepared(_REFS.where(_IS_UNSENT, deliveries.c.run_id == sa.bindparam("run_id")))
 
@@ -147,6 +152,11 @@ class Deliveries:
         rows = await self._database.fetch(_IN_SLOT, slot=delivery.slot, lane=await self._partition_key(delivery.to))
         shown = [row for row in rows if row.id != delivery.id and row.status in ("sent", "sending", "unknown")]
         return await self.opened(shown[-1]) if shown else None
+
+    async def has_slot_with(self, mark: str, to: Recipient) -> bool:
+        """It reads only an index, so it is far quicker than `last_slot`."""
+        lane = await self._partition_key(to)
+        return bool(await self._database.fetch(_ANY_SLOT_LIKE, lane=lane, pattern=f"%{mark}%"))
 
     async def last_slot(self, to: Recipient, at: datetime) -> str | None:
         """The card at the bottom of their chat at that time, if the last thing there was one or went with one."""

@@ -94,9 +94,11 @@ class Summaries:
 
     async def get(self, run_ids: Sequence[str]) -> list[Summary]:
         """Of those that have a plan and can be read, whoever's they are and however they ended."""
+        if not run_ids:
+            return []
         query = sa.select(runs).where(runs.c.id.in_(run_ids), runs.c.sealed.is_not(None), runs.c.snapshot.is_not(None))
         found = []
-        for row in await self._database.read(query) if run_ids else []:
+        for row in await self._database.read(query):
             if head := await self._documents.decrypt(_KIND, row.sealed, row.owner, row.id):
                 requester = head.requester.get("id", "")
                 found.append(Summary(row.id, row.workflow, row.status, requester, row.created_at, head.inputs))

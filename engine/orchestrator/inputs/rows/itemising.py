@@ -15,7 +15,7 @@ from engine.orchestrator.inputs.rows.receipts import with_lines_of
 from engine.orchestrator.inputs.rows.tables import hear_message
 from engine.orchestrator.inputs.values import Heard
 
-_FIGURE = re.compile(f"[0-9一二两三四五六七八九十]+|{CARDINAL}|quid|pounds|fiver|tenner|grand")
+_FIGURE = re.compile(rf"[0-9]+\.[0-9]{{1,2}}|[0-9一二两三四五六七八九十]+|{CARDINAL}|quid|pounds|fiver|tenner|grand")
 # With one of these, a second amount may be part of the first, or stand in its place.
 _RELATES = re.compile(
     r"(?<![a-z])(?:inc|incl|includ\w+|of which|instead|minus|less|off|refund\w*|deposit|discount\w*|budget"
