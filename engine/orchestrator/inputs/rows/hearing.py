@@ -167,14 +167,16 @@ class _Hearing:
         strays = [figure for figure in figures if figure not in (*in_name, *placed.values())]
         prices += [Price(figure.value.words, "all") for figure in strays if layout.price]
         row = self._priced(Row(cells), prices, counts[0].value.unit if counts else "", names)
-        if layout.price and layout.count in placed and self._may_be_swapped(group, placed[layout.count]):
+        if layout.price and layout.count and self._may_be_swapped(group, placed.get(layout.count)):
             return row.with_cells({layout.count: [None], layout.price: [None]})
         if layout.price and self._prices_the_contents(group):
             return row.with_cells({layout.price: [Doubt(_OTHER_UNIT)]})
         return row
 
-    def _may_be_swapped(self, group: Group, count: Span[Bare]) -> bool:
+    def _may_be_swapped(self, group: Group, count: Span[Bare] | None) -> bool:
         """ "iPhone 16一部，5199" has the form of 5199 things at 16 each."""
+        if count is None:
+            return False
         before = [price for price in group.of(Price) if price.end <= count.start]
         figures = [
             number_of(price.value.words) for price in before if "一" in self.message.text[price.start : price.end]
