@@ -140,7 +140,7 @@ async def test_bots_guests_outsiders_and_deactivated_accounts_are_never_added(st
 
 
 async def test_leaver_has_lost_every_account_and_is_never_revived(stage, starter, sync):
-    starter.edit("people.csv", "it ops", "it ops hr")
+    starter.edit("people.csv", "it ops", "it ops hr legal")
     starter.edit("people.csv", "demo-mei,", "demo-mei,U0DELETED")
     stage.wecom.user("demo-hua").profile.status = 5
     stage.slack.user("U0TOM0001").profile.guest = True
@@ -199,7 +199,7 @@ async def test_name_that_the_files_encoding_cannot_hold_is_kept_whole(stage, sta
 
 @pytest.mark.parametrize("allowed_by", ["force", "{max_leavers: 3}", "{max_leavers_percent: 34}"])
 async def test_mass_deactivation_stops_unless_it_is_allowed(stage, starter, sync, allowed_by):
-    starter.edit("people.csv", "it ops", "it ops hr")
+    starter.edit("people.csv", "it ops", "it ops hr legal")
     for account in ("demo-mei", "demo-hua", "demo-wei"):
         stage.wecom.user(account).profile.status = 5
     assert errors(await sync()) == ["3 of 9 people would be marked left: mei, wei, hua."]
