@@ -106,7 +106,9 @@ async def test_a_claim_links_only_to_an_approved_trip_of_ones_own(starter):
         trip, _ = await finished(office, "mei", "1月20到22号深圳飞北京出差，参加客户验收", ("mei", "confirm"))
         assert trip not in (await office.say("mei", "报销北京出差的打车费40元")).cards("confirmation")["mei"].text
         await office.click("oliver", "approve")
-        assert not (await office.say("tom", f"claim £5 for lunch, trip: {trip}")).cards("confirmation")
+        for reference in (trip, "kzqrwmabxe"):
+            assert not (await office.say("tom", f"claim £5 for lunch, trip: {reference}")).cards("confirmation")
+            await office.say("tom", "cancel")
         with pytest.raises(Refused):
             await by_api(office, "theirs", "tom", amount=5, category="meal", trip=trip)
         assert (await by_api(office, "own", "mei", amount=5, category="meal", trip=trip)).plan.inputs["trip"]

@@ -78,8 +78,13 @@ class RequestInput(InputType, name="request"):
         return [
             Span(span.start, span.end, links.get(span.value))
             for span in references_in(text)
-            if span.value in links or (is_mentioned and is_surely_a_reference(span.value))
+            if span.value in links or (is_mentioned and is_surely_a_reference(span.value)) or self._labels(span, text)
         ]
+
+    def _labels(self, span: Span[str], text: str) -> bool:
+        """After "trip:", one that has only letters is no ordinary word."""
+        label, colon, between = text[: span.start].rpartition(":")
+        return bool(colon) and not between.strip() and label.rstrip().endswith(tuple(self.whole_labels))
 
     def take_literally(self, words: str) -> list[Any] | None:
         text = normalise(words)
