@@ -106,7 +106,8 @@ async def test_replay_shows_a_write_that_would_not_wait_as_it_did(stage, change)
 
 async def test_bad_version_is_rolled_back_by_itself_and_its_waiting_runs_conclude(stage, starter, change, backend):
     change.http_tool("payee_status", f"{backend.url}/payee")
-    backend.script("/payee", {"on_hold": False}, 403, 403, 403, *[{"on_hold": False}] * 20)
+    # More refusals than claims, since a read is made again if two of one person's claims are confirmed at once.
+    backend.script("/payee", {"on_hold": False}, *[403] * 20)
     await stage.start()
     await roll_out(stage, change, "--percent", "100", "--office", "london")
     waiting, tom, sam = (
@@ -126,6 +127,7 @@ async def test_bad_version_is_rolled_back_by_itself_and_its_waiting_runs_conclud
     assert "needed a ticket" in (await sam.next_message("is rolled back", PATIENCE)).text
     assert [one["state"] for one in await history(stage, "rollout", "status")] == ["rolled_back"]
 
+    backend.script("/payee", *[{"on_hold": False}] * 20)
     calls = len(backend.received)
     await click_until_taken(stage.people["priya"], unconfirmed)
     await click_until_taken(stage.people["priya"], await confirmation_for(stage.people["priya"]))
