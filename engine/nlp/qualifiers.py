@@ -161,10 +161,10 @@ def counts_in(text: str) -> list[Decimal]:
 
 def _count(match: re.Match[str]) -> Decimal | None:
     written = match["times"] or match["lots"] or match["spelled"] or match["quantity"] or match["number"]
-    return Decimal(2) if match["twice"] else _number(written)
+    return Decimal(2) if match["twice"] else value_of_count(written)
 
 
-def _number(written: str) -> Decimal | None:
+def value_of_count(written: str) -> Decimal | None:
     return Decimal(count_of(written)) if re.fullmatch(CARDINAL, written) else number_of(written)
 
 
@@ -244,5 +244,5 @@ def multiplier(text: str, start: int, counts: list[Decimal]) -> Decimal | None:
     if sum(bool(re.search(unit, text)) for unit in _UNITS_OF_TIME) > 1:
         return None
     before = count_before(text, start)
-    candidates = {_number(before["number"])} if before else set(counts)
+    candidates = {value_of_count(before["number"])} if before else set(counts)
     return candidates.pop() if len(candidates) == 1 else None

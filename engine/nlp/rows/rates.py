@@ -4,10 +4,9 @@ import re
 from decimal import Decimal
 
 from engine.nlp import qualifiers, shares
-from engine.nlp.numbers import number_of
 from engine.nlp.rows.prices import read_prices
 from engine.nlp.spans import Span, blank
-from engine.nlp.when.words import CARDINAL, count_of
+from engine.nlp.when.words import CARDINAL
 
 _NUMBER = rf"(?<![第0-9.])([0-9]+|[一二两三四五六七八九十]+|{CARDINAL})"
 _NIGHTS = ("night", "晚", "夜")
@@ -33,11 +32,7 @@ def times_paid(text: str) -> Decimal | None:
         is_each = re.search("each|apiece|单价|[x×*]", text) and qualifiers.goods_in(rest)
         return counts[0] if is_each or re.match(" ?[x×*]", text[price.end :]) else None
     counted = re.search(rf"{_NUMBER} ?个?(?:[a-z]+ )?{unit}(?!半|s? and a half)", rest)
-    return counts[0] if counted and _value(counted[1]) == counts[0] else None
-
-
-def _value(written: str) -> Decimal | None:
-    return Decimal(count_of(written)) if re.fullmatch(CARDINAL, written) else number_of(written)
+    return counts[0] if counted and qualifiers.value_of_count(counted[1]) == counts[0] else None
 
 
 def diners_in(text: str) -> list[Span[None]]:
