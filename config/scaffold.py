@@ -26,7 +26,8 @@ def create_workspace(root: Path, now: datetime, *, blank: bool = False) -> None:
             (root / folder).mkdir(parents=True)
         # File by file, so that a read-only installation does not hand on its permissions.
         for path in source.rglob("*"):
-            if path.suffix in (".yaml", ".ttl", ".csv") and path.name != "demo.yaml":
+            if path.suffix in (".yaml", ".ttl", ".csv", ".txt", ".md") and path.name != "demo.yaml":
+                (root / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, root / path.relative_to(source))
         (root / ".gitignore").write_text(f"# The key, the state and files.\n{STATE_FOLDER}/\n", encoding="utf-8")
         write_new_key(root)

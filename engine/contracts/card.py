@@ -5,7 +5,17 @@ from typing import Literal
 from engine.contracts.base import Contract
 
 CardKind = Literal[
-    "confirmation", "clarification", "form", "approval", "task", "question", "escalation", "status", "digest", "inquiry"
+    "confirmation",
+    "clarification",
+    "form",
+    "approval",
+    "task",
+    "question",
+    "escalation",
+    "status",
+    "digest",
+    "inquiry",
+    "answer",
 ]
 CODE_CHARACTERS = 6
 

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from config.tools.base import FileType
+from engine.contracts.answer import Provenance
 from engine.contracts.base import Contract
 from engine.contracts.card import Card
 from engine.contracts.receipt import Receipt
@@ -100,6 +101,8 @@ class Message(Contract):
     mailed_too: list[Attachment] = []
     # True to use nothing but the platform's simplest kind of message.
     is_plain: bool = False
+    # Set if it is the reply to a question.
+    answer: Provenance | None = None
 
     @property
     def text(self) -> str:

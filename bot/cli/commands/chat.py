@@ -131,6 +131,8 @@ def _print_post(post: Post) -> None:
         line["updates"] = post.card_name
     elif card:
         line["card"] = {"id": post.card_name, "kind": card.kind, "actions": [action.id for action in card.actions]}
+    if message.answer:
+        line["answer"] = {"from": message.answer.source, "sources": message.answer.cites}
     if message.attachments:
         line["files"] = [file.name for file in message.attachments]
     print_json(line, one_line=True)

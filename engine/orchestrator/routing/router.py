@@ -138,6 +138,10 @@ class Router:
     def named_in(self, text: str) -> list[str]:
         return self._keywords.named_in(plain(text))
 
+    def topics(self, text: str) -> list[str]:
+        """The workflows that a question or a remark is about, the likeliest first."""
+        return self.named_in(text) or self._by_likeness([plain(text)])[0].workflows[:1]
+
     def names_in_full(self, text: str, workflow: str) -> bool:
         """Whether it has one of the workflow's keywords, and all that the workflow needs."""
         return workflow in self.named_in(text) and self._keywords.share_given(plain(text), workflow) == 1

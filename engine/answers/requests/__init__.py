@@ -1,0 +1,1 @@
+"""Answers about the asker's own requests."""

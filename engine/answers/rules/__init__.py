@@ -1,0 +1,1 @@
+"""Answers about who approves what, and how to ask for it."""

@@ -1,0 +1,1 @@
+"""Answers that a read tool gives to the questions in questions/."""
