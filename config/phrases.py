@@ -19,6 +19,8 @@ class Phrase:
     # As a person would type it.
     text: str
     marks: tuple[Marked, ...] = ()
+    # It must not start its workflow.
+    is_unwanted: bool = False
 
 
 def parse_phrase(written: str) -> Phrase:

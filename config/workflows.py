@@ -21,6 +21,7 @@ from config.approver_tables import ApproverTable
 from config.approvers import Selectors, asks_in_turn
 from config.fields import Identifier, Name, Names, Percentage, Spec, as_list, parse_duration
 from config.messengers import MessengerName
+from config.phrases import Phrase, parse_phrase
 from config.problems import suggest
 from config.text import Text
 from config.tools.follow_up import FollowUp
@@ -358,6 +359,16 @@ class Workflow(Spec):
     cancel: Cancel | None = None
     totals: dict[Identifier, Total] = {}
     requirement: Requirement | None = None
+    _marked_examples: list[Phrase]
+
+    def model_post_init(self, context: Any) -> None:
+        self._marked_examples = list(map(parse_phrase, self.examples))
+        self.examples[:] = [phrase.text for phrase in self._marked_examples]
+
+    @property
+    def marked_examples(self) -> list[Phrase]:
+        """With the values that were marked in them. `examples` has their plain text."""
+        return self._marked_examples
 
     @property
     def entered(self) -> list[InputSpec]:

@@ -1,7 +1,7 @@
 """One company's folder."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from config import catalogues
@@ -15,6 +15,8 @@ from config.people import Directory
 from config.people_file.reading import PeopleFile, read_people_file
 from config.people_file.table import Table
 from config.people_file.words import language_called, status_called
+from config.phrase_files import read_phrases
+from config.phrases import Phrase
 from config.problems import Origin, Problem, WorkspaceError, suggest
 from config.settings import SETTINGS_FILE, Settings, parse_settings
 
@@ -33,6 +35,8 @@ class Workspace:
     causes: Mapping[str, str]
     # Of files that are not read, or hold something that is not.
     warnings: Sequence[Problem] = ()
+    # Of the files in phrases/, by workflow.
+    phrases: Mapping[str, list[Phrase]] = field(default_factory=dict)
 
     @property
     def server_lock(self) -> Path:
@@ -73,11 +77,13 @@ def read_workspace(root: Path, people: PeopleFile | None = None, remembered: Col
         directory = people.directory(root, settings, origin)
     except WorkspaceError as error:
         problems += error.problems
+    translations, slips = read_catalogues(root)
     try:
         definitions, causes = parse_definitions(read_sources(root)), read_causes(root)
+        phrases, phrase_problems = read_phrases(root, definitions.workflows)
+        slips += phrase_problems
     except WorkspaceError as error:
         problems += error.problems
-    translations, slips = read_catalogues(root)
     if on_disk(root, SETTINGS_FILE).is_file():
         slips += file_problems(root)
     errors = [slip for slip in slips if slip.severity == "error"]
@@ -87,7 +93,7 @@ def read_workspace(root: Path, people: PeopleFile | None = None, remembered: Col
     if errors:
         raise explained(root, errors)
     catalogues.use(translations)
-    return Workspace(root.resolve(), settings, origin, directory, definitions, causes, slips)
+    return Workspace(root.resolve(), settings, origin, directory, definitions, causes, slips, phrases)
 
 
 def _unknown_languages(known: list[str], people: Table, settings: Settings, origin: Origin) -> Iterator[Problem]:
