@@ -13,11 +13,19 @@ from bot.company import Company
 from bot.console.links import SignIn
 from config.databases import is_sqlite
 from config.operations import WorkerSettings
+from engine.answers.base import Context, Source
+from engine.answers.directory import People
+from engine.answers.documents.source import Documents
+from engine.answers.requests.source import OwnRequests
+from engine.answers.rules.source import Rules
+from engine.answers.tools.source import ToolQuestions
+from engine.contracts.answer import SourceName
 from engine.contracts.ports import Artifacts, Channel, Clock, Commands, Tool
 from engine.contracts.request import TICKETS_CHANNEL, Arrival
 from engine.conversation.entries import Entries
 from engine.conversation.forms import CardForms
 from engine.conversation.messages import Messages
+from engine.conversation.questions import Questions
 from engine.conversation.router import InboundRouter
 from engine.conversation.teaching import Teaching
 from engine.executor.bus import Bus
@@ -98,8 +106,19 @@ class Running:
             workspace, store, self.versions, self.tools, has_tickets=TICKETS_CHANNEL in outbox.channels
         )
         assistant = Assistant(self.model, company.planner, workspace.settings.llm.enabled)
+        context = Context(
+            workspace, store, company.planner, lambda: company.dialogue.router, self.tools.look_up, self.model
+        )
+        sources: dict[SourceName, Source] = {
+            "requests": OwnRequests(context),
+            "rules": Rules(context),
+            "directory": People(context),
+            "tool": ToolQuestions(context),
+            "documents": Documents(context),
+        }
+        questions = Questions(store, sources)
         messages = Messages(
-            workspace, store, company.dialogue, store.artifacts, assistant, self.versions, self.is_dry_run
+            workspace, store, company.dialogue, store.artifacts, assistant, questions, self.versions, self.is_dry_run
         )
         # On a clock that stands still, every message would come in the same minute.
         per_minute = None if self.is_dry_run else workspace.settings.messages_per_minute

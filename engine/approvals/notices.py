@@ -162,12 +162,12 @@ def escalation(run: Run, trouble: Text, task: Task | None = None) -> Notice:
 
 
 def offers(workflows: Iterable[Workflow], person: Person) -> Notice:
-    lines = _offered(workflows, person)
+    lines = offered(workflows, person)
     more = [wording.MORE_IN_HELP.format(count=len(lines) - MAX_OFFERS)] if lines[MAX_OFFERS:] else []
     return Notice(body=wording.NOT_UNDERSTOOD if lines else wording.NO_WORKFLOWS, notes=lines[:MAX_OFFERS] + more)
 
 
-def _offered(workflows: Iterable[Workflow], person: Person) -> list[Text]:
+def offered(workflows: Iterable[Workflow], person: Person) -> list[Text]:
     """What this person can ask for, each with an example in their language."""
     lines = []
     for workflow in workflows:
@@ -178,7 +178,7 @@ def _offered(workflows: Iterable[Workflow], person: Person) -> list[Text]:
 
 
 def help_for(workflows: Iterable[Workflow], person: Person) -> Notice:
-    return Notice(body=wording.HELP, notes=[*_offered(workflows, person), *wording.COMMANDS])
+    return Notice(body=wording.HELP, notes=[*offered(workflows, person), *wording.COMMANDS])
 
 
 def render(notice: Notice, language: Language, run_id: str | None = None) -> Message:

@@ -11,11 +11,12 @@ from config.workspace import Workspace
 from engine.approvals import digests, notices
 from engine.approvals.approvers import ApproverResolver
 from engine.approvals.authority import refusal_for
-from engine.contracts import events, inquiry
+from engine.contracts import answer, events, inquiry
 from engine.contracts.form import SUBMIT
 from engine.contracts.ports import Channel
 from engine.contracts.request import Click, Request
 from engine.conversation import uploads
+from engine.conversation.answer_clicks import AnswerClicks
 from engine.conversation.digest_clicks import decide_together
 from engine.conversation.entries import ENTERING, Entries, has_stray_values
 from engine.conversation.messages import Messages
@@ -49,6 +50,8 @@ class Clicks:
     async def route(self, click: Click, person: Person, now: datetime, *, is_typed: bool = False) -> RoutedEvent:
         if click.card_id.startswith(inquiry.PREFIX):
             return await self.teaching.clicked(click, person, now, is_typed=is_typed)
+        if click.card_id.startswith(answer.PREFIX):
+            return await AnswerClicks(self.store, self.messages.questions).route(click, person, now, is_typed=is_typed)
         if click.card_id.startswith(digests.PREFIX):
             return await decide_together(self.store, click, person, is_typed=is_typed)
         run_id = run_id_of(click.card_id)

@@ -13,10 +13,10 @@ from engine.contracts.events import Drafted, Said
 from engine.contracts.request import Request
 from engine.conversation.card_words import card_word
 from engine.conversation.row_changes import changes_rows
+from engine.nlp.acts.reading import is_question
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.spans import blank, normalise, without_denials
-from engine.nlp.speech_acts import is_question
 from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import is_line_edit
@@ -91,7 +91,7 @@ class Dialogue:
         may_repeat = earlier and not (route.outcome == "act" and self.is_whole_request(text, route))
         if may_repeat and (precedents := precedents_in(earlier, self._may_be_repeated(text, person, run))):
             return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))
-        if run and self._continues(run, text, route, person, now):
+        if run and not is_question(text) and self._continues(run, text, route, person, now):
             return Said(id=request.id, text=text)
         if route.outcome == "refuse":
             return None

@@ -8,16 +8,22 @@ from datetime import datetime
 from config.people import Person
 from config.text import Text
 from config.workspace import Workspace
+from engine.answers.base import Answer, Query
 from engine.approvals import notices
 from engine.contracts import events
 from engine.contracts.delivery import Attachment, safe_name
+from engine.contracts.draft import Draft
 from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavailable
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHARACTERS, Request
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.earlier import EarlierRequests
 from engine.conversation.files import FILE_KEPT_FOR, Filing
+from engine.conversation.questions import ANSWERED, DO_NOT_KNOW, Questions, leans_on_earlier, replies_with
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
+from engine.conversation.small_talk import reply_to
 from engine.i18n import _, wording
+from engine.nlp.acts import QUESTIONS
+from engine.nlp.acts.reading import read_act
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.planning.precedents import refers_back
 from engine.orchestrator.planning.versions import Versions
@@ -44,6 +50,7 @@ class Messages:
     dialogue: Dialogue
     artifacts: Artifacts
     assistant: Assistant
+    questions: Questions
     versions: Versions
     # A server retrains in the background instead.
     is_dry_run: bool
@@ -75,7 +82,7 @@ class Messages:
         if routed is None:
             routed = RoutedEvent("file_lost")
             if request.text.strip():
-                routed = await self._words(request, person, recent, now)
+                routed = await self._words(stored, request, person, recent, now)
             elif not (attachments or troubles):
                 words = wording.UNREADABLE if request.unreadable else wording.EMPTY
                 routed = RoutedEvent("empty", [reply(request, person, words, request.place)])
@@ -95,36 +102,58 @@ class Messages:
         links = await EarlierRequests(self.store, version.planner).links(run.draft, person)
         return await asyncio.to_thread(version.planner.is_outdated, run.plan, run.draft, person, now, links)
 
-    async def _words(self, request: Request, person: Person, recent: StoredRun | None, now: datetime) -> RoutedEvent:
+    async def _words(
+        self, stored: StoredEvent, request: Request, person: Person, recent: StoredRun | None, now: datetime
+    ) -> RoutedEvent:
         if self.is_dry_run:
             self.dialogue.teach(await self.store.examples.by_workflow())
+        run = recent.run if recent else None
+        if leans_on_earlier(request.text) and (
+            query := await self.questions.query_of(stored, request, person, now, run)
+        ):
+            return await self._answered(stored, query)
         earlier = (
             await self.store.runs.search(_EARLIER_RUNS_READ, person=person.id) if refers_back(request.text) else []
         )
         # Off the loop: the first message also trains the router.
-        run = recent.run if recent else None
         meant = await asyncio.to_thread(self.dialogue.interpret, request, person, run, now, earlier)
-        workflows = self.workspace.definitions.workflows
-        is_private = meant is None and self.dialogue.is_private(request.text, run)
-        if meant is None and not is_private:
-            draft = await self.assistant.improvise(request.text, person, now)
-            meant = events.Drafted(draft=draft) if draft else None
-        elif isinstance(meant, events.Drafted):
-            meant = events.Drafted(draft=await self.assistant.improve(meant.draft, person, now))
-        if meant is None:
-            offers = notices.offers(workflows.values(), person)
-            if recent and recent.run.status == "draft" and not request.place:
-                offers = offers.model_copy(
-                    update={"notes": [*offers.notes, wording.CARD_WAITING.format(id=recent.run.id)]}
-                )
-                if self.dialogue.seems_a_change(request.text, recent.run, person, now):
-                    offers = Notice(body=_NOT_CHANGED.format(id=recent.run.id))
-            # Operators are shown the others, to label.
-            outcome = "not_understood_private" if is_private else "not_understood"
-            return RoutedEvent(outcome, [reply(request, person, offers, request.place)])
-        if recent and isinstance(meant, events.Said):
+        if isinstance(meant, events.Drafted):
+            return self._started(await self.assistant.improve(meant.draft, person, now), request, person, now)
+        if recent and meant:
             return for_run(recent, meant)
-        return for_run(new_run(principal_of(person), person, now, request.channel, request.place), meant)
+        acts = read_act(request.text)
+        query = Query(request, person, now, acts.likeliest(QUESTIONS), recent=run)
+        if acts.asks >= 0.4 or acts.act in QUESTIONS:
+            return await self._answered(stored, query)
+        words = reply_to(acts.act, self.workspace.definitions.workflows.values(), person, None)
+        if words and not (run and self.dialogue.seems_a_change(request.text, run, person, now)):
+            return RoutedEvent("small_talk", [reply(request, person, words, request.place)])
+        return await self._not_understood(stored, query, None)
+
+    def _started(self, draft: Draft, request: Request, person: Person, now: datetime) -> RoutedEvent:
+        run = new_run(principal_of(person), person, now, request.channel, request.place)
+        return for_run(run, events.Drafted(draft=draft))
+
+    async def _answered(self, stored: StoredEvent, query: Query) -> RoutedEvent:
+        if answer := await self.questions.answer(query):
+            return RoutedEvent(ANSWERED, replies_with(answer, query, stored))
+        return await self._not_understood(stored, query, DO_NOT_KNOW)
+
+    async def _not_understood(self, stored: StoredEvent, query: Query, answer: Answer | None) -> RoutedEvent:
+        request, person, run, now = query.request, query.person, query.recent, query.now
+        is_private = self.dialogue.is_private(request.text, run)
+        if not is_private and (draft := await self.assistant.improvise(request.text, person, now)):
+            return self._started(draft, request, person, now)
+        # Operators are shown the others, to label.
+        outcome = "not_understood_private" if is_private else "not_understood"
+        if answer:
+            return RoutedEvent(outcome, replies_with(answer, query, stored))
+        offers = notices.offers(self.workspace.definitions.workflows.values(), person)
+        if run and run.status == "draft" and not request.place:
+            offers = offers.model_copy(update={"notes": [*offers.notes, wording.CARD_WAITING.format(id=run.id)]})
+            if self.dialogue.seems_a_change(request.text, run, person, now):
+                offers = Notice(body=_NOT_CHANGED.format(id=run.id))
+        return RoutedEvent(outcome, [reply(request, person, offers, request.place)])
 
     async def _fetch(
         self, stored: StoredEvent, request: Request, channel: Channel

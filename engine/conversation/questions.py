@@ -1,24 +1,34 @@
 """A question: which source answers it, and where and how the answer is given."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
+from config.people import Person
 from engine.answers.base import Answer, Query, Source
 from engine.approvals import notices
 from engine.contracts.answer import PREFIX, Provenance, SourceName
 from engine.contracts.card import Card
 from engine.contracts.delivery import Delivery
-from engine.conversation.routed import RoutedEvent, reply
-from engine.i18n import _
-from engine.nlp.acts import Act
+from engine.contracts.request import Request
+from engine.conversation.routed import reply
+from engine.i18n import _, wording
+from engine.nlp.acts import QUESTIONS, Act
+from engine.nlp.acts.reading import read_act
 from engine.run.state.question import Notice
+from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
+from engine.state.store import Store
 
-# How the outcome of an answered question's event begins. The source's name follows.
-ANSWERED = "answered:"
+ANSWERED = "answered"
 START = "start"
-_START = _("Start the request")
-_DO_NOT_KNOW = _("I do not know the answer to that.")
+START_LABEL = _("Start the request")
+DO_NOT_KNOW = Answer("none", Notice(body=_("I do not know the answer to that.")))
+# How long a question can be gone on from.
+_REMEMBERED_FOR = timedelta(minutes=30)
+# A second kind of question is tried if it is this likely.
+_LIKELY = 0.12
+_LEANS = (Act.FOLLOW_UP, Act.REPEAT, Act.CORRECTION)
 
 # A declared question comes before everything, since a workspace may declare one of any kind.
 _SOURCES: dict[Act, tuple[SourceName, ...]] = {
@@ -34,31 +44,52 @@ _SOURCES: dict[Act, tuple[SourceName, ...]] = {
 }
 
 
+def leans_on_earlier(text: str) -> bool:
+    return read_act(text).of(*_LEANS) >= 0.4
+
+
 @dataclass(frozen=True)
 class Questions:
+    store: Store
     sources: Mapping[SourceName, Source]
 
-    async def route(self, stored: StoredEvent, query: Query) -> RoutedEvent:
-        answer = await self.answer(query)
-        return RoutedEvent(ANSWERED + answer.source, [_delivery(answer, query, PREFIX + stored.key)])
+    async def query_of(
+        self, stored: StoredEvent, request: Request, person: Person, now: datetime, recent: Run | None
+    ) -> Query | None:
+        """None for a follow-up that no question came before."""
+        earlier: list[str] = []
+        if leans_on_earlier(request.text):
+            for text in await self.store.events.last_questions(stored, stored.received_at - _REMEMBERED_FOR):
+                earlier.append(text)
+                if not leans_on_earlier(text):
+                    break
+            if not earlier or read_act(earlier[-1]).asks < _LIKELY:
+                return None
+        act = read_act([request.text, *earlier][-1]).likeliest(QUESTIONS)
+        return Query(request, person, now, act, earlier, recent)
 
-    async def answer(self, query: Query) -> Answer:
-        for name in _SOURCES[query.act]:
-            if answer := await self.sources[name].answer(query):
-                return answer
-        return Answer("none", Notice(body=_DO_NOT_KNOW))
+    async def answer(self, query: Query) -> Answer | None:
+        acts = read_act([query.text, *query.earlier][-1])
+        for act in (act for act in acts.probabilities if act == query.act or acts.of(act) >= _LIKELY):
+            for name in _SOURCES.get(act, ()):
+                if answer := await self.sources[name].answer(replace(query, act=act)):
+                    return answer
+        return None
 
 
-def _delivery(answer: Answer, query: Query, card_id: str) -> Delivery:
-    language, place = query.person.language, query.request.place if answer.is_public else None
-    delivery = answer.content
-    if isinstance(delivery, Notice):
-        delivery = reply(query.request, query.person, delivery, place)
+def replies_with(answer: Answer, query: Query, stored: StoredEvent) -> list[Delivery]:
+    request, person, language = query.request, query.person, query.person.language
+    place = request.place if answer.is_public else None
+    delivery = reply(request, person, answer.content, place) if isinstance(answer.content, Notice) else answer.content
     added: dict[str, object] = {"answer": Provenance(source=answer.source, cites=list(answer.cites))}
-    labels = {**({START: _START} if answer.starts else {}), **answer.actions}
+    labels = {**({START: START_LABEL} if answer.starts else {}), **answer.actions}
+    # A button is for the asker alone, so a group gets none.
     if labels and not (place or delivery.message.card):
-        actions = notices.actions_of(labels, language)
+        card_id, actions = PREFIX + stored.key, notices.actions_of(labels, language)
         hint = notices.typed_answers(actions, card_id, language)
         added["card"] = Card(id=card_id, kind="answer", actions=actions, typed_answers=hint)
         delivery = delivery.model_copy(update={"slot": card_id})
-    return delivery.model_copy(update={"message": delivery.message.model_copy(update=added)})
+    delivery = delivery.model_copy(update={"message": delivery.message.model_copy(update=added)})
+    if request.place and not place:
+        return [reply(request, person, wording.IN_PRIVATE, request.place), delivery]
+    return [delivery]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from engine.contracts.draft import Turn
+from engine.nlp.acts.reading import is_question
 from engine.nlp.rows.edits import read_edits
 from engine.nlp.spans import normalise
-from engine.nlp.speech_acts import is_question
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.rows.layout import layout_of, rows_in
 from engine.orchestrator.inputs.rows.taking import Taking

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from config.people import Person
+from config.text import Text
 from engine.contracts import events
 from engine.contracts.card import CODE_CHARACTERS
 from engine.contracts.draft import Entering
@@ -46,8 +47,12 @@ class TypedClicks:
             return RoutedEvent("unknown_card", [reply(request, person, unknown)]) if is_decision else None
         stored = await self.store.runs.get(run_id_of(card.id))
         question = stored and stored.run.card(card.id)
+        shown = {action.id: Text.same(action.label) for action in card.actions if card.kind == "answer"}
         labels = (
-            (question and question.actions) or dict(await self.teaching.actions_on(card.id)) or wording.DIGEST_WORDS
+            (question and question.actions)
+            or shown
+            or dict(await self.teaching.actions_on(card.id))
+            or wording.DIGEST_WORDS
         )
         named = {
             normalise(word).rstrip("."): key

@@ -1,5 +1,6 @@
 """Telling the words that say something from those that only frame a request."""
 
+import re
 from collections.abc import Collection
 
 from config.lazy import lazy_pattern
@@ -24,6 +25,10 @@ _CHINESE = lazy_pattern(
 CORRECTS = lazy_pattern(
     r"\b(?:no|not|sorry|oops|actually|make|change|should|meant|instead)\b|不好意思|抱歉|不对|不是|错了|改|换[成为]|应该|其实"
 )
+_COURTESY = lazy_pattern(
+    r"\b(?:please|pls|kindly|(?:can|could|would|will) you)\b"
+    r"|(?:能不能|可不可以|能否|能|可以)?(?:麻烦你?|帮我|帮忙)|一下|(?:可以|好|行)吗"
+)
 _WORD = lazy_pattern(rf"[^\W_{HAN}]+")
 _HAN = lazy_pattern(f"[{HAN}]")
 _ENDING = lazy_pattern("(?:l?ing|l?ed|e?s|e)$")
@@ -39,6 +44,12 @@ def says_something(text: str, known: Collection[str] = ()) -> bool:
     text = blank(text, places_of(known, text), " ")
     has_chinese = _CHINESE_TELLING.search(text) or _HAN.search(_CHINESE.sub(" ", text))
     return bool(has_chinese) or not all(map(is_filler, _WORD.findall(text)))
+
+
+def without_courtesy(text: str) -> str:
+    """Polite words fit every job, so in a short sentence they would drown the word that names one."""
+    bare = _COURTESY.sub(" ", text)
+    return text if bare == text else re.sub(r"吗\W*$", "", bare)
 
 
 def _stems(word: str) -> tuple[str, ...]:

@@ -2,8 +2,8 @@
 
 import re
 
+from engine.nlp.fillers import without_courtesy
 from engine.nlp.spans import normalise
-from engine.nlp.speech_acts import without_courtesy
 
 # Among few tools, rarity cannot show that these say nothing of the job.
 _FILLER = re.compile(

@@ -7,8 +7,8 @@ from config.people import Person
 from config.workflows import Workflow
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Choice
+from engine.nlp.acts.reading import is_question
 from engine.nlp.spans import normalise
-from engine.nlp.speech_acts import is_question
 from engine.orchestrator.llm.improvising import readings_in
 from engine.orchestrator.llm.language_model import LanguageModel, WantedInput
 from engine.orchestrator.planning.planner import Planner

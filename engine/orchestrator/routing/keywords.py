@@ -62,14 +62,6 @@ class Keywords:
         return sum(given) / len(given) if given else 0.0
 
 
-def job_words(workflow: Workflow) -> list[str]:
-    """Its titles and keywords of one word. None if it is about someone else, since news of them is then a request."""
-    if any(type_of(spec).names_someone for spec in workflow.inputs.values()):
-        return []
-    phrases = {normalise(phrase).strip("* ") for phrase in (*workflow.keywords, *workflow.title.variants.values())}
-    return sorted(phrase for phrase in phrases if len(phrase) > 1 and " " not in phrase)
-
-
 def _is_one_slip(typed: str, word: str) -> bool:
     """A letter dropped, added, changed or swapped with the next, before the word's ending."""
     at = next((at for at, letter in enumerate(word) if typed[at : at + 1] != letter), len(word))

@@ -10,28 +10,30 @@ import numpy as np
 
 from config.cache import Cache
 from config.workflows import Workflow
+from engine.nlp.acts import Act
+from engine.nlp.acts.reading import read_act, usual_acts
 from engine.nlp.classifier import Classifier, Example, Score
 from engine.nlp.durations import read_durations
 from engine.nlp.embeddings import Embedder
+from engine.nlp.fillers import without_courtesy
 from engine.nlp.money import read_amounts
 from engine.nlp.ngrams import tag
 from engine.nlp.spans import blank, normalise
-from engine.nlp.speech_acts import SpeechAct, read_speech_acts, without_courtesy
 from engine.nlp.terms import Glossary, read_terms
 from engine.nlp.times.clocks import read_clock_phrases
 from engine.nlp.vector_cache import Vectors
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
 from engine.orchestrator.inputs.types import type_of
-from engine.orchestrator.routing.keywords import Keywords, job_words
+from engine.orchestrator.routing.keywords import Keywords
 from ontology.rules import RuleBook
 
 CHOICES = 3
 # Training time and memory grow with the square of the examples.
 MAX_LEARNED = 30
 _NO_JOB = ""
-# A workflow with this share of questions among its examples is asked for by questions. Negations likewise.
-_USUAL_SHARE = 0.2
+# How likely a message must be to be a request. A draft is easily cancelled, so it is under a half.
+_ASKED_FOR = 0.3
 # A second workflow that is this likely is offered too, where keywords leave a doubt.
 _RIVAL_PROBABILITY = 0.2
 
@@ -126,6 +128,7 @@ class Router:
         self._class_of = {term: name for name in classes for term in rulebook.terms(name)}
         self._terms = Glossary(self._class_of)
         self._keywords = Keywords(workflows, rulebook)
+        self._usual_acts: dict[str, dict[Act, float]] = {}
         self._training = threading.Lock()
         self._classifier: Classifier | None = None
 
@@ -154,28 +157,23 @@ class Router:
         if not (self._workflows and texts):
             return [Route("refuse") for _ in texts]
         texts = [self._keywords.respelt(plain(text)) for text in texts]
-        return list(map(self._by_speech_act, texts, self._by_likeness(texts)))
+        return list(map(self._by_act, texts, self._by_likeness(texts)))
 
-    def _by_speech_act(self, text: str, route: Route) -> Route:
+    def _by_act(self, text: str, route: Route) -> Route:
+        """A question about a job, or a remark on it, is much like a request for it and must not start it."""
         if route.outcome == "refuse":
             return route
-        # A question about the job that it names is no request for another that is asked for by questions.
-        named = self._keywords.named_in(text)
-        meant = [name for name in route.workflows if name in named or not named]
-        best = (meant or route.workflows)[0]
-        reading = read_speech_acts(text, job_words(self._workflows[best]))
-        share = self._share_of(reading.acts, best)
-        if share >= _USUAL_SHARE:
-            return route
-        rest = self._by_likeness([reading.rest])[0] if reading.rest else Route("refuse")
-        # In "The VPN is down, who can look?" the question is passed on with the rest.
-        if route == rest and reading.acts == {SpeechAct.QUESTION} and self._takes_message(best):
-            return route
-        # "I paid 20 for a taxi, what do I do?" holds a request beside its question.
-        if share > 0 or best in rest.workflows:
-            return Route("ask", route.workflows, route.ranking)
-        fitting = [name for name in meant if self._share_of(reading.acts, name) >= _USUAL_SHARE]
-        return Route("ask" if fitting else "refuse", fitting, route.ranking)
+        needed = _ASKED_FOR if route.ranking[0].similarity < LEXICAL.near_copy else _ASKED_FOR / 2
+        meant = [name for name in route.workflows if self.asks_for(text, name) >= needed]
+        return replace(route, workflows=meant) if meant else Route("refuse", [], route.ranking)
+
+    def asks_for(self, text: str, workflow: str) -> float:
+        """How likely the message is to be a request, or else of a kind by which this workflow is asked for."""
+        if workflow not in self._usual_acts:
+            # Learned examples do not count: a few clicks must not turn questions into requests.
+            self._usual_acts[workflow] = usual_acts(self._workflows[workflow].examples)
+        acts = read_act(text)
+        return sum(acts.of(act) * share for act, share in self._usual_acts[workflow].items())
 
     def _by_likeness(self, texts: Sequence[str]) -> list[Route]:
         classifier = self._trained()
@@ -264,18 +262,6 @@ class Router:
             is_clear = is_whole and best.similarity >= limits.sure_similarity and not rivals
         return route if is_clear else Route("ask", list(dict.fromkeys([best.label, *shares]))[:CHOICES], route.ranking)
 
-    def _share_of(self, acts: frozenset[SpeechAct], name: str) -> float:
-        """The share of the workflow's examples that have the rarest of these speech acts."""
-        workflow = self._workflows[name]
-        if self._takes_message(name):
-            # "The wifi is slow" is no aside, where the remark is the very thing that is passed on.
-            acts -= {SpeechAct.REMARK}
-        if not acts:
-            return 1.0
-        # Learned examples do not count: a few clicks must not turn questions into requests.
-        examples = [read_speech_acts(plain(example), job_words(workflow)).acts for example in workflow.examples]
-        return min(sum(act in example for example in examples) for act in acts) / len(examples)
-
     def _trained(self) -> Classifier:
         with self._training:
             if self._classifier is None:
@@ -300,7 +286,7 @@ class Router:
     def _asks_for_another(self, phrase: str, name: str) -> bool:
         """What was ruled out for one workflow must not hold back another that was added later."""
         named = self._keywords.named_in(phrase)
-        return bool(named) and name not in named and not read_speech_acts(phrase).acts
+        return bool(named) and name not in named and read_act(phrase).act == Act.REQUEST
 
     def _embedded(self, written: Sequence[str], learned: Sequence[str]) -> Vectors | None:
         if self._embedder is None or (vectors := self._embedder.embed_examples(written)) is None:

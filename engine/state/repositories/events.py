@@ -30,6 +30,7 @@ _KIND = Kind(
     {2: format_2.upgrade_event},
     is_cached=True,
 )
+_ASKED = ("answered", "not_understood", "not_understood_private")
 _INSERT = Prepared(events.insert().inline().values(given("key", "lane", "owner", "sealed", "received_at")), once=True)
 _GET = Prepared(sa.select(events).where(events.c.key == sa.bindparam("key")))
 _HANDLE = Prepared(
@@ -150,6 +151,15 @@ class Events:
                 break
             if isinstance(earlier := await self._event_in(row), Request):
                 found = earlier.attachments + found
+        return found
+
+    async def last_questions(self, stored: StoredEvent, since: datetime) -> list[str]:
+        """What the sender has asked since their last message of another kind, the newest first."""
+        found = []
+        for row in await self._earlier_in_lane(stored, since):
+            if row.outcome not in _ASKED or not isinstance(earlier := await self._event_in(row), Request):
+                break
+            found.append(earlier.text)
         return found
 
     async def open_prompt(self, stored: StoredEvent, since: datetime) -> Click | None:

@@ -13,13 +13,13 @@ from engine.contracts.form import Field, Option, Widget
 from engine.contracts.redaction import Secret
 from engine.i18n import _
 from engine.nlp import everyday
+from engine.nlp.acts.reading import is_question
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.money import counts_something
 from engine.nlp.new_names import is_one_name, name_in
 from engine.nlp.remainder import remainder
 from engine.nlp.spans import Span, blank, normalise
-from engine.nlp.speech_acts import is_question
 from engine.nlp.terms import places_of, possible_terms, read_terms
 from engine.orchestrator.inputs.base import EQUALS, IS_THAT_IT, MAX_CHOICES_SHOWN, MAX_OPTIONS, InputType, redactions
 from engine.orchestrator.inputs.values import Doubt, Reading, Room, Testable, Utterance

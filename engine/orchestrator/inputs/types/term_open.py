@@ -11,13 +11,13 @@ from config.text import Language, Text
 from engine.contracts.form import Field
 from engine.contracts.redaction import Secret
 from engine.i18n import _
+from engine.nlp.acts.reading import is_question
 from engine.nlp.cities import is_city, is_in_passing, is_on_the_way_home, read_cities
 from engine.nlp.fillers import says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.new_names import is_one_name, name_in, with_and
 from engine.nlp.remainder import remainder
 from engine.nlp.spans import Span, normalise
-from engine.nlp.speech_acts import is_question
 from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.base import IS_THAT_IT, PEOPLE, QUOTE, says_no_value
 from engine.orchestrator.inputs.types.term import MAX_NEAR, TermInput

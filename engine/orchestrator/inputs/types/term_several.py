@@ -13,12 +13,12 @@ from engine.contracts.form import Entry, Field
 from engine.contracts.redaction import Secret
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
+from engine.nlp.acts.reading import is_question
 from engine.nlp.denials import is_near_a_denial, read_denials
 from engine.nlp.fillers import says_something
 from engine.nlp.folding import as_typed
 from engine.nlp.new_names import name_in
 from engine.nlp.spans import Span, blank, normalise
-from engine.nlp.speech_acts import is_question
 from engine.orchestrator.inputs.base import IS_THAT_IT, NO_VALUE, UNCLEAR, says_no_value
 from engine.orchestrator.inputs.types.term import MAX_NEAR, NOT_LISTED, TermInput
 from engine.orchestrator.inputs.types.term_open import OpenTerm

@@ -1,0 +1,101 @@
+"""Telling a message's act, by a model that is trained on the phrases beside this file.
+
+The trained model is shipped, so that no command waits for it. After an edit to the phrases it is trained again on
+first use, and `model.cache` is to be committed with them.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from config.cache import Cache
+from engine.nlp.acts import QUESTIONS, Act
+from engine.nlp.linear import Features, LinearModel
+from engine.nlp.spans import normalise
+
+_HERE = Path(__file__).parent
+_TOKEN = re.compile(r"[a-z]+|0|[^\W\d_]|[?£$¥€]")
+_NUMBER = re.compile(r"\d[\d,.:]*")
+# It turns margins into probabilities. Chosen by cross-validation; docs/evaluation.md has the method.
+_SHARPNESS = 4
+_USUAL_SHARE, _MOSTLY = 0.15, 0.5
+# Its features stand for the code below, so that a change to that makes the stored model stale too.
+_PROBE = "who's approving £1,200? 报销要谁批"
+
+
+@dataclass(frozen=True)
+class Acts:
+    # The likeliest comes first.
+    probabilities: dict[Act, float]
+
+    @property
+    def act(self) -> Act:
+        return next(iter(self.probabilities))
+
+    def of(self, *acts: Act) -> float:
+        return sum(self.probabilities[act] for act in acts)
+
+    def likeliest(self, among: Collection[Act]) -> Act:
+        return next(act for act in self.probabilities if act in among)
+
+    @property
+    def asks(self) -> float:
+        """How likely it is to be a question of any kind."""
+        return self.of(*QUESTIONS)
+
+
+@lru_cache(maxsize=1024)
+def read_act(text: str) -> Acts:
+    model = _model()
+    odds = np.exp(_SHARPNESS * model.margins(features_of(text)))
+    return Acts({Act(model.labels[at]): float(odds[at] / odds.sum()) for at in np.argsort(-odds, kind="stable")})
+
+
+def is_question(text: str) -> bool:
+    """For words that may be an answer or a correction. A bare topic is then no question, though it is one elsewhere."""
+    return read_act(text).asks >= (0.4 if text.rstrip().endswith(("?", "？", "吗")) else 0.85)
+
+
+def usual_acts(examples: Collection[str]) -> dict[Act, float]:
+    """How far each act counts as asking for a job with these examples, from 0 to 1."""
+    readings = [read_act(example) for example in examples]
+    shares = {act: sum(acts.of(act) for acts in readings) / len(readings) for act in Act}
+    usual = {act: min(1, share / _USUAL_SHARE) ** 2 for act, share in shares.items()}
+    # A few examples do not show which kinds of question will be used.
+    if sum(shares[act] for act in QUESTIONS) >= _MOSTLY:
+        usual |= dict.fromkeys(QUESTIONS, 1)
+    return usual | {Act.REQUEST: 1}
+
+
+def features_of(text: str) -> Features:
+    tokens = _TOKEN.findall(_NUMBER.sub("0", re.sub("['’]", "", normalise(text))))
+    # Pieces of words carry over to other endings, and to slips.
+    pieces = (f"#{f'<{word}>'[at : at + 4]}" for word in tokens if len(word) > 3 for at in range(len(word) - 1))
+    pairs = map(" ".join, pairwise(["^", *tokens, "$"]))
+    return Counter([*tokens, *pairs, *pieces, f"length {len(tokens).bit_length()}"])
+
+
+def phrases() -> dict[Act, list[str]]:
+    return {act: (_HERE / "phrases" / f"{act}.txt").read_text(encoding="utf-8").splitlines() for act in Act}
+
+
+def train(examples: dict[Act, list[str]]) -> LinearModel:
+    texts = [features_of(text) for texts in examples.values() for text in texts]
+    return LinearModel.train(texts, [act.value for act, texts in examples.items() for _ in texts], at_least=2)
+
+
+@cache
+def _model() -> LinearModel:
+    written = b"\0".join((_HERE / "phrases" / f"{act}.txt").read_bytes() for act in Act)
+    inputs = written + repr(features_of(_PROBE)).encode()
+    if stored := Cache(_HERE).read("model", inputs):
+        return LinearModel.from_bytes(stored)
+    model = train(phrases())
+    Cache(_HERE).write("model", inputs, model.to_bytes())
+    return model
