@@ -215,6 +215,20 @@ def eval_dates(
     evaluate_dates(file, as_json=as_json)
 
 
+@eval_app.command("conversations")
+def eval_conversations(
+    file: Annotated[Path, typer.Argument(help="JSON lines of {as, kind, turns, expect}.")],
+    misses: Annotated[bool, typer.Option("--misses", help="Also show each one that went wrong.")] = False,
+    workspace: Workspace = HERE,
+    now: Now = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play labelled conversations on scratch state, and count those that end as labelled."""
+    from bot.testing.conversations.command import evaluate_conversations
+
+    asyncio.run(evaluate_conversations(workspace, file, now or datetime.now(UTC), with_misses=misses, as_json=as_json))
+
+
 @app.command()
 def chat(
     person: Annotated[str | None, typer.Option("--as", metavar="ID", help="Whom to start as.")] = None,

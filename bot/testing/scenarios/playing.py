@@ -44,7 +44,7 @@ async def play(company: Company, scenario: Scenario, origin: Origin) -> Failure 
         _set_up(copies, scenario, origin)
         script = Script(copies.files)
         async with dry_run_chat(
-            _isolated(company, copies), scenario.now, lambda _: None, partial(ScriptedBus, script)
+            isolated(company, copies), scenario.now, lambda _: None, partial(ScriptedBus, script)
         ) as chat:
             chat.runs_reports = scenario.reports
             player = _Player(chat, origin, script, copies, Path(folder))
@@ -69,7 +69,7 @@ def _set_up(copies: Copies, scenario: Scenario, origin: Origin) -> None:
             raise WorkspaceError(origin.problem(("setup", name), f"The set-up failed: {error}.", fix)) from error
 
 
-def _isolated(company: Company, copies: Copies) -> Company:
+def isolated(company: Company, copies: Copies) -> Company:
     settings = company.workspace.settings
     changes = {"databases": settings.databases | copies.urls, "llm": LanguageModelSettings()}
     workspace = replace(company.workspace, settings=settings.model_copy(update=changes))

@@ -1,0 +1,1 @@
+"""Labelled conversations: playing them, and judging what the last message brought about."""
