@@ -177,7 +177,12 @@ def _settings_problems(workspace: Workspace) -> Iterator[Problem]:
             fix = suggest(chosen, settings.offices)
             yield origin.problem(("people_sync", *keys), f"There is no office `{chosen}`.", fix)
     roles = {role for person in directory for role in person.roles}
-    named = {("operators",): settings.operators, ("approvals", "last_resort"): settings.approvals.last_resort}
+    named: dict[KeyPath, str | None] = {
+        ("operators",): settings.operators,
+        ("approvals", "last_resort"): settings.approvals.last_resort,
+    }
+    named |= {("experts", "role"): settings.experts.role}
+    named |= {("experts", "topics", role): role for role in settings.experts.topics}
     for path, role in named.items():
         if role and not directory.holders(role):
             fix = suggest(role, roles, otherwise="Give someone this role in people.csv.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field, SecretStr
 
 from config.fields import Spec
-from config.files import is_hidden, read_bytes, read_text, replace_file, unwritable
+from config.files import ensure_file, is_hidden, read_bytes, read_text, replace_file
 from config.lookalikes import read_definition
 from config.problems import Problem, WorkspaceError
 
@@ -34,14 +34,14 @@ def read_causes(root: Path) -> dict[str, str]:
 def write_cause(root: Path, name: str, turtle: str) -> str:
     """Gives the file. Writing the same again changes nothing."""
     file = f"{FOLDER}/{name}.ttl"
-    if _existing(root, file) not in (b"", turtle.encode()):
+    if ensure_file(root, file) not in (b"", turtle.encode()):
         raise WorkspaceError(Problem(file, None, "This file is there already.", "Edit it, or word the cause anew."))
     replace_file(root, file, read_bytes(root, file), turtle.encode())
     return file
 
 
 def map_code(root: Path, tool: str, code: str, symptom: str) -> None:
-    _existing(root, CODES_FILE)
+    ensure_file(root, CODES_FILE)
     # Two operators may answer at once, on two workers.
     from filelock import FileLock
 
@@ -55,13 +55,3 @@ def _map_code(root: Path, key: str, symptom: str) -> None:
     lines = [line for line in read_text(root, CODES_FILE).splitlines() if not same.match(line)]
     lines.append(f"{key if re.fullmatch(r'[A-Za-z][A-Za-z0-9_./-]*', key) else json.dumps(key)}: {symptom}")
     replace_file(root, CODES_FILE, old, "".join(f"{line}\n" for line in lines).encode())
-
-
-def _existing(root: Path, file: str) -> bytes:
-    """It is made, empty, if it is not there."""
-    try:
-        (root / FOLDER).mkdir(exist_ok=True)
-        (root / file).open("ab").close()
-    except OSError as error:
-        raise unwritable(file, error) from error
-    return read_bytes(root, file)

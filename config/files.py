@@ -1,5 +1,6 @@
 """Reading and replacing a workspace file."""
 
+import codecs
 import os
 import re
 import shutil
@@ -10,6 +11,13 @@ from pathlib import Path
 from config.problems import Problem, WorkspaceError
 
 MAX_FILE_BYTES = 5_000_000
+_ENCODINGS = (
+    (b"", "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (b"", "gb18030"),
+    (b"", "cp1252"),
+)
 
 
 def is_hidden(path: Path) -> bool:
@@ -55,6 +63,28 @@ def decode(file: str, content: bytes) -> str:
         fix = 'Save it as UTF-8 (in Excel: "CSV UTF-8").'
         raise WorkspaceError(Problem(file, None, "The file cannot be read as text.", fix))
     return str(match)
+
+
+def encoded_like(file: str, content: bytes, text: str) -> bytes:
+    """As the file was saved, if that holds every character and reads back. Otherwise as Excel's "CSV UTF-8"."""
+    before = decode(file, content)
+    for mark, codec in _ENCODINGS:
+        if mark + before.encode(codec, "replace") == content:
+            encoded = mark + text.encode(codec, "replace")
+            with suppress(WorkspaceError):
+                if decode(file, encoded) == text:
+                    return encoded
+    return text.encode("utf-8-sig")
+
+
+def ensure_file(root: Path, file: str) -> bytes:
+    """Its content. It is made, empty, if it is not there."""
+    try:
+        (root / file).parent.mkdir(exist_ok=True)
+        on_disk(root, file).open("ab").close()
+    except OSError as error:
+        raise unwritable(file, error) from error
+    return read_bytes(root, file)
 
 
 def read_text(root: Path, file: str) -> str:

@@ -19,6 +19,7 @@ from config.artifacts import ArtifactSettings
 from config.calendars import Calendar
 from config.causes import Prometheus
 from config.databases import MYSQL_SCHEMES
+from config.experts import Experts
 from config.fields import CalendarName, Currency, Duration, Identifier, Names, Spec, Zone
 from config.language_model import LanguageModelSettings, Routing
 from config.lazy import sa
@@ -237,6 +238,7 @@ class Settings(BaseSettings):
     operators: str = "admin"
     # Named to unknown senders, instead of the operators.
     whom_to_ask: Text | None = None
+    experts: Experts = Experts()
     messages_per_minute: int = Field(default=30, ge=1)
     approvals: Approvals = Approvals()
     drafts_lapse_after: Duration = timedelta(days=3)

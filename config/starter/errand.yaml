@@ -16,6 +16,11 @@ currencies:
 # The role that is asked when a tool fails or a card cannot be delivered.
 operators: ops
 
+# The role that is offered when Errand cannot answer a question.
+experts:
+  role: hr
+  # topics: {finance: [invoice, 发票], it: [wifi, 网络]}
+
 approvals:
   # The role that decides when nobody is left above the requester.
   last_resort: finance

@@ -1,14 +1,16 @@
-"""A click on a button under an answer. The card's id names the question's event, so nothing else is stored for it."""
+"""A click on a button under an answer. The card's id names the question's event."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
 from config.people import Person
+from config.workspace import Workspace
 from engine.contracts.answer import PREFIX
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Drafted
 from engine.contracts.request import Click, Request
 from engine.conversation.questions import START, Questions
+from engine.conversation.referrals.clicks import referring
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
 from engine.i18n import wording
 from engine.state.repositories.events import StoredEvent
@@ -17,10 +19,14 @@ from engine.state.store import Store
 
 @dataclass(frozen=True)
 class AnswerClicks:
+    workspace: Workspace
     store: Store
     questions: Questions
+    is_dry_run: bool
 
     async def route(self, click: Click, person: Person, now: datetime, *, is_typed: bool) -> RoutedEvent:
+        if click.action != START and (referred := await referring(click.card_id, self.workspace, self.store, now)):
+            return await referred.clicked(click, person, is_typed=is_typed, is_dry_run=self.is_dry_run)
         asked = await self.store.events.get(click.card_id.removeprefix(PREFIX))
         if not (asked and isinstance(asked.event, Request)):
             return RoutedEvent("unknown_card", [reply(click, person, wording.UNKNOWN_CARD)])

@@ -51,7 +51,8 @@ class Clicks:
         if click.card_id.startswith(inquiry.PREFIX):
             return await self.teaching.clicked(click, person, now, is_typed=is_typed)
         if click.card_id.startswith(answer.PREFIX):
-            return await AnswerClicks(self.store, self.messages.questions).route(click, person, now, is_typed=is_typed)
+            under_answers = AnswerClicks(self.workspace, self.store, self.messages.questions, self.messages.is_dry_run)
+            return await under_answers.route(click, person, now, is_typed=is_typed)
         if click.card_id.startswith(digests.PREFIX):
             return await decide_together(self.store, click, person, is_typed=is_typed)
         run_id = run_id_of(click.card_id)

@@ -18,11 +18,12 @@ from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHAR
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.earlier import EarlierRequests
 from engine.conversation.files import FILE_KEPT_FOR, Filing
-from engine.conversation.questions import ANSWERED, DO_NOT_KNOW, Questions, leans_on_earlier, replies_with
+from engine.conversation.questions import ANSWERED, DO_NOT_KNOW, Questions, leans_on_earlier
+from engine.conversation.referrals.offers import A_PERSON_IS_WANTED, answered
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
 from engine.conversation.small_talk import reply_to
 from engine.i18n import _, wording
-from engine.nlp.acts import QUESTIONS
+from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.planning.precedents import refers_back
@@ -123,6 +124,9 @@ class Messages:
             return for_run(recent, meant)
         acts = read_act(request.text)
         query = Query(request, person, now, acts.likeliest(QUESTIONS), recent=run)
+        if acts.act == Act.PERSON:
+            query = await self.questions.for_a_person(stored, query)
+            return answered("person_offered", A_PERSON_IS_WANTED, query, stored, self.workspace)
         if acts.asks >= 0.4 or acts.act in QUESTIONS:
             return await self._answered(stored, query)
         words = reply_to(acts.act, self.workspace.definitions.workflows.values(), person, None)
@@ -136,7 +140,7 @@ class Messages:
 
     async def _answered(self, stored: StoredEvent, query: Query) -> RoutedEvent:
         if answer := await self.questions.answer(query):
-            return RoutedEvent(ANSWERED, replies_with(answer, query, stored))
+            return answered(ANSWERED, answer, query, stored, self.workspace)
         return await self._not_understood(stored, query, DO_NOT_KNOW)
 
     async def _not_understood(self, stored: StoredEvent, query: Query, answer: Answer | None) -> RoutedEvent:
@@ -147,7 +151,7 @@ class Messages:
         # Operators are shown the others, to label.
         outcome = "not_understood_private" if is_private else "not_understood"
         if answer:
-            return RoutedEvent(outcome, replies_with(answer, query, stored))
+            return answered(outcome, answer, query, stored, self.workspace)
         offers = notices.offers(self.workspace.definitions.workflows.values(), person)
         if run and run.status == "draft" and not request.place:
             offers = offers.model_copy(update={"notes": [*offers.notes, wording.CARD_WAITING.format(id=run.id)]})

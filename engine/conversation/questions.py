@@ -68,6 +68,11 @@ class Questions:
         act = read_act([request.text, *earlier][-1]).likeliest(QUESTIONS)
         return Query(request, person, now, act, earlier, recent)
 
+    async def for_a_person(self, stored: StoredEvent, query: Query) -> Query:
+        """With the question that they have just asked, which the person needs to know."""
+        earlier = await self.store.events.last_questions(stored, stored.received_at - _REMEMBERED_FOR)
+        return replace(query, act=Act.PERSON, earlier=earlier[:1])
+
     async def answer(self, query: Query) -> Answer | None:
         acts = read_act([query.text, *query.earlier][-1])
         for act in (act for act in acts.probabilities if act == query.act or acts.of(act) >= _LIKELY):

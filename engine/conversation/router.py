@@ -20,6 +20,7 @@ from engine.conversation.clicks import Clicks
 from engine.conversation.entries import Entries
 from engine.conversation.interventions import Interventions
 from engine.conversation.messages import Messages
+from engine.conversation.referrals.clicks import referring
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply, run_id_from
 from engine.conversation.self_service import SelfService
 from engine.conversation.short_answers import ShortAnswer, ShortAnswers
@@ -83,6 +84,10 @@ class InboundRouter:
             return for_run(run, events.Commissioned(plan=event.plan))
         if isinstance(event, Intervention):
             return await self._interventions.route(event, now)
+        if isinstance(event, events.Undelivered) and (
+            referred := await referring(event.card_id, self._messages.workspace, self._store, now)
+        ):
+            return referred.undelivered(event)
         if isinstance(event, events.Undelivered | Reported):
             name = event.idempotency_key if isinstance(event, Reported) else event.card_id
             found = await self._store.runs.get(run_id_of(name))

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from config.people import Person
 from config.text import Text
-from engine.contracts import events
+from engine.contracts import answer, events
 from engine.contracts.card import CODE_CHARACTERS
 from engine.contracts.draft import Entering
 from engine.contracts.request import Click, Request
@@ -47,7 +47,7 @@ class TypedClicks:
             return RoutedEvent("unknown_card", [reply(request, person, unknown)]) if is_decision else None
         stored = await self.store.runs.get(run_id_of(card.id))
         question = stored and stored.run.card(card.id)
-        shown = {action.id: Text.same(action.label) for action in card.actions if card.kind == "answer"}
+        shown = {action.id: Text.same(action.label) for action in card.actions if card.id.startswith(answer.PREFIX)}
         labels = (
             (question and question.actions)
             or shown

@@ -8,6 +8,7 @@ from engine.contracts.delivery import Delivery
 from engine.contracts.diagnosis import Advice
 from engine.contracts.events import Inbound, Reminder
 from engine.contracts.inquiry import Inquiry
+from engine.contracts.referral import Referral
 from engine.contracts.run_stats import RunStats
 from engine.contracts.selection import Lesson
 from engine.run.state.run import WaitsFor
@@ -22,10 +23,12 @@ class Deliver(Effect):
     """Put a message in the outbox."""
 
     delivery: Delivery
+    # Whose key encrypts it, if not that of whoever caused it.
+    owner: str | None = None
 
     async def add_to(self, transaction: Transaction) -> None:
-        deliveries = transaction.store.deliveries
-        ref, write = await deliveries.insertion(self.delivery, transaction.run_id, transaction.owner, transaction.now)
+        deliveries, owner = transaction.store.deliveries, self.owner or transaction.owner
+        ref, write = await deliveries.insertion(self.delivery, transaction.run_id, owner, transaction.now)
         transaction.writes.append(write)
         transaction.deliveries[ref.partition_key] = ref
 
@@ -168,6 +171,16 @@ class AnswerInquiry(Effect):
     async def add_to(self, transaction: Transaction) -> None:
         inquiries = transaction.store.inquiries
         transaction.require(inquiries.answering(self.inquiry_id, self.answer, self.person_id, transaction.now))
+
+
+@dataclass
+class SaveReferral(Effect):
+    """A Conflict if someone else has changed it since it was read."""
+
+    referral: Referral
+
+    async def add_to(self, transaction: Transaction) -> None:
+        transaction.require(await transaction.store.referrals.saving(self.referral))
 
 
 @dataclass

@@ -24,7 +24,7 @@ def erasures(store: Store, owner: str) -> list[sa.Update | sa.Delete]:
     """The audit log keeps its records and their hashes, and each run an empty row."""
     runs = tables.runs
     theirs = sa.select(runs.c.id).where(runs.c.owner == owner)
-    owned = (tables.events, tables.deliveries, tables.examples, tables.lessons, tables.answers)
+    owned = (tables.events, tables.deliveries, tables.examples, tables.lessons, tables.answers, tables.referrals)
     return [
         store.keyring.destroying(owner),
         *(table.delete().where(table.c.owner == owner) for table in owned),

@@ -40,6 +40,7 @@ from engine.state.repositories.leases import Leases
 from engine.state.repositories.lessons import Lessons
 from engine.state.repositories.people import KnownPeople
 from engine.state.repositories.profiles import Profiles
+from engine.state.repositories.referrals import Referrals
 from engine.state.repositories.reservations import Reservations
 from engine.state.repositories.run_stats import RunStatsTable
 from engine.state.repositories.runs import Runs, StoredRun
@@ -138,6 +139,7 @@ class Store:
         self.delegations = Delegations(database)
         self.lessons = Lessons(database, documents)
         self.inquiries = Inquiries(database, documents)
+        self.referrals = Referrals(database, documents)
         self.advice = Advices(database)
         self.issues = Editions(database, documents)
         self.subscriptions = Subscriptions(database, documents)

@@ -21,6 +21,7 @@ async def read_everything(store: Store) -> int:
         tables.issues.c.id: store.issues.opened,
         tables.people.c.id: store.people.opened,
         tables.inquiries.c.id: store.inquiries.opened,
+        tables.referrals.c.id: store.referrals.opened,
     }
     count = 0
     for key, read in readers.items():

@@ -1,7 +1,5 @@
 """Changes to the people file, whichever format it is kept in."""
 
-import codecs
-import contextlib
 import csv
 import io
 from dataclasses import dataclass
@@ -10,21 +8,12 @@ from openpyxl.cell import MergedCell
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.worksheet import Worksheet
 
-from config.files import decode
+from config.files import encoded_like
 from config.people_file.as_csv import CsvFile, guarded
 from config.people_file.as_xlsx import XlsxFile, open_workbook
 from config.people_file.reading import PeopleFile
 from config.people_file.table import Table, mistake
 from config.people_file.words import own_columns
-from config.problems import WorkspaceError
-
-_ENCODINGS = (
-    (b"", "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (b"", "gb18030"),
-    (b"", "cp1252"),
-)
 
 
 @dataclass(frozen=True)
@@ -65,25 +54,13 @@ def _edited_csv(file: PeopleFile, parsed: CsvFile, edits: Edits) -> bytes:
         return text.getvalue().removesuffix("\r\n") + ending
 
     texts = {line: record.text for line, record in parsed.records.items()}
-    before = "".join(texts.values())
     for line, cells in changed.items():
         texts[line] = row_text(parsed.records[line].cells, cells)
     last = table.rows[-1].line if table.rows else table.header_line
     if not _ending(texts[last]):
         texts[last] += ending
     texts[last] += "".join(row_text([], cells) for cells in edits.added)
-    return _encoded(file, before, "".join(texts.values()))
-
-
-def _encoded(file: PeopleFile, before: str, after: str) -> bytes:
-    """As the file was saved, if that holds every character and reads back. Otherwise as Excel's "CSV UTF-8"."""
-    for mark, codec in _ENCODINGS:
-        if mark + before.encode(codec, "replace") == file.content:
-            encoded = mark + after.encode(codec, "replace")
-            with contextlib.suppress(WorkspaceError):
-                if decode(file.name, encoded) == after:
-                    return encoded
-    return after.encode("utf-8-sig")
+    return encoded_like(file.name, file.content, "".join(texts.values()))
 
 
 def _ending(text: str) -> str:

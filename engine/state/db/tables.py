@@ -282,6 +282,16 @@ inquiries = sa.Table(
     sa.Column("answered_at", Instant),
 )
 
+referrals = sa.Table(
+    "referrals",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("at", Instant, nullable=False),
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("sealed", sa.LargeBinary, nullable=False),
+)
+
 advice = sa.Table(
     "advice",
     metadata,

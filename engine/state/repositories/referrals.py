@@ -1,0 +1,35 @@
+"""Questions that are passed on to people. Each is under its asker's key."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from engine.contracts.referral import Referral
+from engine.state.db.database import Database
+from engine.state.db.documents import Documents, model_kind
+from engine.state.db.tables import referrals
+
+_KIND = model_kind(referrals.name, Referral)
+
+
+class Referrals:
+    def __init__(self, database: Database, documents: Documents) -> None:
+        self._database, self._documents = database, documents
+        # The questions and answers that were kept in a dry run, which writes no file.
+        self.unwritten: list[tuple[str, str]] = []
+
+    async def saving(self, referral: Referral) -> sa.Insert | sa.Update:
+        """Changes no row if someone else has saved it since it was read."""
+        owner, saved = f"person:{referral.asker}", referral.model_copy(update={"version": referral.version + 1})
+        sealed = await self._documents.encrypt(_KIND, saved, owner, saved.id)
+        row = {"owner": owner, "at": saved.at, "version": saved.version, "sealed": sealed}
+        if not referral.version:
+            return self._database.insert_once(referrals).values(id=saved.id, **row)
+        return referrals.update().where(referrals.c.id == saved.id, referrals.c.version == referral.version).values(row)
+
+    async def get(self, referral_id: str) -> Referral | None:
+        rows = await self._database.read(sa.select(referrals).where(referrals.c.id == referral_id))
+        return await self.opened(rows[0]) if rows else None
+
+    async def opened(self, row: Any) -> Referral | None:
+        return await self._documents.decrypt(_KIND, row.sealed, row.owner, row.id)

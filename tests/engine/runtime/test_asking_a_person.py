@@ -1,0 +1,129 @@
+import csv
+import io
+from datetime import timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from config.files import decode
+from config.kept_answers import FILE, with_row
+from config.people_file.as_csv import SeparatedText
+from engine.contracts.events import Undelivered
+from engine.contracts.request import Click
+from engine.conversation.referrals.cards import plain, referral_id_of
+from engine.run.effects import AddEvent
+from engine.state.db import tables
+from engine.state.erasing import erase
+from engine.state.store import Change
+from engine.state.verifying import read_everything
+from jobs.retention import expire
+from tests.support.office import NOW, open_office
+
+QUESTION, ANSWER = "Is my iguana allowed in the lift?", "=Yes, on a lead"
+
+
+def offer_in(heard, person):
+    return heard.cards("answer")[person]
+
+
+@pytest.fixture
+async def company(starter):
+    starter.edit("errand.yaml", "# topics: {finance: [invoice, 发票], it: [wifi, 网络]}", "topics: {finance: iguana}")
+    async with open_office(starter) as office:
+        yield office
+
+
+async def test_first_reply_goes_back_to_the_asker_and_can_be_kept_once(company, starter):
+    running = company.chat.dry_run.running
+    heard = await company.say("tom", QUESTION)
+    offer = offer_in(heard, "tom")
+    assert (offer.answer.source, {post.to for post in heard}) == ("none", {"tom"})
+    assert all(name in offer.card.actions[0].label for name in ("伟", "Priya"))
+    assert [post.to for post in await company.click("mei", "ask_person", offer.card.id)] == ["mei"]
+
+    heard = await company.say("tom", f"{offer.card.actions[0].label} {offer.card.id[-6:]}")
+    copies = heard.cards("question")
+    assert {name: card.body for name, card in copies.items()} == {"wei": QUESTION, "priya": QUESTION}
+    assert not (await company.click("tom", "ask_person")).cards("question")
+    assert not (await company.click("sam", "reply", copies["wei"].card.id, text="No")).text("tom")
+
+    # As a server, which writes to the workspace, and with nothing left in memory.
+    running.is_dry_run = False
+    await running.use(running.company)
+    heard = await company.click("priya", "reply", text=ANSWER)
+    (relayed,) = [post.message for post in heard if post.to == "tom"]
+    assert (relayed.body, "Priya" in relayed.title, relayed.answer.cites) == (ANSWER, True, ["priya"])
+    assert heard.outcomes().keys() == {"wei", "priya"}
+    keep = heard.cards("inquiry")["priya"]
+    assert "all colleagues" in keep.text
+    assert not (await company.click("wei", "reply", text="No")).text("tom")
+
+    await company.click("wei", "keep", keep.card.id)
+    assert not (starter.root / FILE).exists()
+    for _ in range(2):
+        await company.click("priya", "keep")
+    assert list(csv.reader(io.StringIO(starter.read(FILE))))[1:] == [[QUESTION, f"'{ANSWER}"]]
+
+
+async def test_asker_hears_of_it_when_nobody_answers_and_own_request_is_never_relayed_unseen(company, starter):
+    dry_run, store = company.chat.dry_run, company.chat.dry_run.store
+    await company.say("tom", QUESTION)
+    card = (await company.click("tom", "ask_person")).cards("question")["wei"].card
+    assert not (await company.click("wei", "cannot_answer")).text("tom")
+    lost = Undelivered(id="lost", card_id=card.id, person_id="priya", reason="gone")
+    await store.commit(Change("person:tom", effects=[AddEvent(lost)]), NOW)
+    await dry_run.running.engine.sweep()
+    await dry_run.settle()
+    assert "no answer for you" in company.chat.terminal.posts[-1].message.text
+
+    # The only holder of the role is asking, so the operators are offered.
+    assert "Sam" in offer_in(await company.say("hua", "转人工"), "hua").card.actions[0].label
+    await company.click("hua", "ask_person")
+    await company.click("sam", "reply")
+    assert not (await company.say("sam", "Please reimburse my taxi, £18")).text("hua")
+    assert "sam" in (await company.click("sam", "new_request")).cards("confirmation")
+    await company.click("sam", "reply")
+    heard = await company.say("sam", "I will ring you at two")
+    assert ("at two" in heard.text("hua"), heard.cards("inquiry")) == (True, {})
+
+    # Two workers have both read it, and only one may write.
+    await company.say("mei", "公司允许养鬣蜥吗")
+    card = (await company.click("mei", "ask_person")).cards("question")["hua"].card
+    before = len(company.chat.terminal.posts)
+    for words in ("可以", "不可以"):
+        origin = {"id": words, "channel": "terminal", "account": "hua"}
+        await dry_run.running.engine.accept(Click(**origin, card_id=card.id, action="reply", values={"text": words}))
+    await dry_run.settle()
+    assert [post.to for post in company.chat.terminal.posts[before:]].count("mei") == 1
+    await company.click("hua", "keep")
+    assert (len(store.referrals.unwritten), (starter.root / FILE).exists()) == (1, False)
+
+    await erase(store, "person:mei", "test", NOW)
+    await read_everything(store)
+    assert (await store.referrals.get(referral_id_of(card.id)), store.documents.set_aside) == (None, {})
+    left = [await store.deliveries.opened(row) for row in await store.database.read(tables.deliveries.select())]
+    assert not any("鬣蜥" in stored.delivery.message.text for stored in left)
+    await expire(store, dry_run.running.company.workspace, NOW + timedelta(days=36))
+    assert await store.database.read(tables.referrals.select()) == []
+
+
+WORDS = st.text("a问é😀=+-@'\",;\t\n ", min_size=1, max_size=12).map(plain).filter(bool)
+SAVED = [("utf-8-sig", ","), ("utf-8", ","), ("gb18030", ","), ("utf-16", "\t"), ("utf-8-sig", ";")]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@given(WORDS, WORDS, st.sampled_from(SAVED))
+def test_kept_words_read_back_the_same_from_a_sheet_that_stays_as_it_was_saved(question, answer, saved):
+    encoding, separator = saved
+    old = "答案,备注,问题\r\n每月二十五号,,哪天发工资".replace(",", separator).encode(encoding)
+    new = with_row(old, {"question": question, "answer": answer})
+    assert new.startswith(old)
+    assert with_row(new, {"question": question, "answer": answer}) == new
+    assert list(SeparatedText(FILE, new, lambda cells: "问题" in map(str.strip, cells)).grid.values())[-1] == [
+        answer,
+        "",
+        question,
+    ]
+    cells = list(csv.reader(io.StringIO(decode(FILE, new), newline=""), delimiter=separator))[-1]
+    assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
