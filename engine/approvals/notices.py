@@ -24,6 +24,7 @@ from engine.run.state.run import Run
 
 MAX_OFFERS = 10
 _COMMENTS_SHOWN = 12
+_IF_MEANT = _("If you meant to ask for this, say it like so:")
 _CLOSED = _("Closed")
 _CLOSED_TITLE = pgettext("closed title", "{outcome}: {title}")
 _DANGEROUS = ("reject", "abort", "withdraw", "cannot")
@@ -175,6 +176,10 @@ def offered(workflows: Iterable[Workflow], person: Person) -> list[Text]:
             example = (written_in(person.language, workflow.examples) or workflow.examples)[0]
             lines.append(wording.OFFER.format(title=workflow.title, example=example))
     return lines
+
+
+def how_to_ask(workflow: Workflow, person: Person) -> list[Text]:
+    return [_IF_MEANT, *offered([workflow], person)]
 
 
 def help_for(workflows: Iterable[Workflow], person: Person) -> Notice:

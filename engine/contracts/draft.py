@@ -62,6 +62,8 @@ class Draft(Contract):
     is_assisted: bool = False
     # Its words may have been meant for a workflow with a sensitive input.
     is_private: bool = False
+    # Its message asked for other things too.
+    is_a_part: bool = False
     # Instead of a workflow.
     readings: list[Reading] = []
     fixed: Plan | None = None

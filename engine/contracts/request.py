@@ -82,6 +82,8 @@ class Request(FromAccount):
     has_unread_quote: bool = False
     # For a message in a group: the channel's address for answering there.
     place: str | None = None
+    # From 1, if it is one of several things that a message asked for.
+    part: int = 0
 
 
 def conversation_of(place: str) -> str:

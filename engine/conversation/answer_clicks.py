@@ -7,11 +7,10 @@ from config.people import Person
 from config.workspace import Workspace
 from engine.contracts.answer import PREFIX
 from engine.contracts.draft import Draft, Turn
-from engine.contracts.events import Drafted
 from engine.contracts.request import Click, Request
 from engine.conversation.questions import START, Questions
 from engine.conversation.referrals.clicks import referring
-from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
+from engine.conversation.routed import RoutedEvent, principal_of, reply, started
 from engine.i18n import wording
 from engine.state.repositories.events import StoredEvent
 from engine.state.store import Store
@@ -32,16 +31,16 @@ class AnswerClicks:
             return RoutedEvent("unknown_card", [reply(click, person, wording.UNKNOWN_CARD)])
         if asked.owner != str(principal_of(person)):
             return RoutedEvent("refused", [reply(click, person, wording.NOT_YOURS)])
-        if click.action == START and (started := await self._start(click, asked, asked.event, person, now)):
-            return started
+        if click.action == START and (routed := await self._start(click, asked, asked.event, person, now)):
+            return routed
         return RoutedEvent("unknown_card", [reply(click, person, wording.UNKNOWN_CARD)])
 
     async def _start(
         self, click: Click, asked: StoredEvent, request: Request, person: Person, now: datetime
     ) -> RoutedEvent | None:
         query = await self.questions.query_of(asked, request, person, asked.received_at, None)
-        answer = query and await self.questions.answer(query)
+        answer = await self.questions.answer(query)
         if not (answer and answer.starts):
             return None
         draft = Draft(workflow=answer.starts, inherited=dict(answer.inputs), turns=[Turn(at=now)])
-        return for_run(new_run(principal_of(person), person, now, click.channel), Drafted(draft=draft))
+        return started(draft, click, person, now)

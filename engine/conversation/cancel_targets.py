@@ -8,8 +8,11 @@ from functools import cached_property
 from config.workflows import Workflow
 from engine.conversation.dialogue import Dialogue
 from engine.nlp import everyday
+from engine.nlp.acts import Act
+from engine.nlp.acts.reading import read_act
 from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, says_cancel, wishes_in
-from engine.nlp.spans import blank, normalise_known
+from engine.nlp.fillers import says_something
+from engine.nlp.spans import blank, normalise, normalise_known
 from engine.nlp.times.clocks import read_clocks
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
@@ -22,6 +25,10 @@ _FILLER = re.compile(
     r"|一下|刚才|刚刚|之前|[那这][个次笔张条份]?|单号?|[我们的订请提交了吧掉]"
 )
 _PIECES = re.compile(f"(?=((?<![a-z])[a-z]{{4,}}|[{everyday.HAN}]{{2}}))")
+_TAKING_BACK = """
+    cancel withdraw scrap scratch drop pull bin undo ignore disregard forget never mind longer more don t won plans
+    取消 撤回 撤销 撤 作废 删 算了 刚才 刚刚 刚 先 掉 条 单 笔 计划 有变 当我 说
+""".split()  # noqa: SIM905
 _TOO_GENERAL = {"book", "take", "time", "from", "that", "free", "back"}
 
 
@@ -56,6 +63,18 @@ class Targets:
             if any(is_asked_for(text, keyword) for keyword in keywords):
                 yield Target(Wish(text, "", is_order=False), [workflow], is_plain=True)
 
+    def by_act(self, typed: str) -> Target | None:
+        """With no workflows, it is plain if it names nothing else either, so that their last request is meant."""
+        text = normalise(typed)
+        if read_act(typed).of(Act.CANCELLATION) < 0.6 or self._is_a_job(text):
+            return None
+        workflows = [workflow for workflow in self.planner.workflows.values() if not workflow.report]
+        meant = self._named_in(text, workflows) or _hinted_at(text, workflows)
+        topics = [] if meant else self.dialogue.router.topics(text)[:1]
+        meant = meant or [workflow for workflow in workflows if workflow.name in topics]
+        is_plain = bool(meant) or not says_something(text, _TAKING_BACK)
+        return Target(Wish(text, "", is_order=is_surely_an_order(typed) and not topics), meant, is_plain, not topics)
+
     @cached_property
     def _jobs(self) -> set[str]:
         """The workflows whose very job may be to cancel or delete something."""
@@ -78,6 +97,10 @@ class Targets:
             return [workflow for workflow in workflows if workflow.name in by_keyword]
         said = _pieces(_ANY_KIND.sub(" ", what))
         return [job for job in workflows if said & _pieces(" ".join(_titles(job))) or _has_its_noun(what, job)]
+
+
+def is_surely_an_order(text: str) -> bool:
+    return read_act(text).of(Act.CANCELLATION) >= 0.85 and not text.rstrip().endswith(("?", "？", "吗"))
 
 
 def _hinted_at(what: str, workflows: list[Workflow]) -> list[Workflow]:

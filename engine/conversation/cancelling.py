@@ -1,8 +1,8 @@
 """A message or a click that asks to cancel a request: which one is meant, and whether it can be."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 from config.people import Person
 from config.text import Text
@@ -12,12 +12,11 @@ from engine.approvals.authority import is_requester
 from engine.approvals.notices import title_of
 from engine.approvals.status import headline
 from engine.contracts.draft import Draft, Precedent, Turn
-from engine.contracts.events import Drafted
 from engine.contracts.plan import CANCELLING, ORIGINAL, Ask, Input
 from engine.contracts.request import Click, FromAccount, Request
 from engine.contracts.summary import Summary
-from engine.conversation.cancel_targets import Target, Targets
-from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
+from engine.conversation.cancel_targets import Target, Targets, is_surely_an_order
+from engine.conversation.routed import RoutedEvent, principal_of, reply, started
 from engine.conversation.self_service import status_for, stored_runs
 from engine.i18n import _, wording
 from engine.nlp.cancelling import asks_for_another
@@ -34,6 +33,7 @@ from engine.state.store import Store
 
 # Of each workflow, the newest requests that words can name, and the most that are offered.
 _MOST_READ, _MOST_OFFERED = 200, 8
+_JUST_NOW = timedelta(hours=1)
 _WHICH = _("Which one do you want to cancel?")
 _NAME_ONE = _("Which one? Name it, as in “cancel {id}”.")
 _NONE = _("I found no such request of yours that can be cancelled. Say “my requests” to see their references.")
@@ -101,12 +101,30 @@ class Cancelling:
             rest = target.wish.rest
             asks_for_more = bool(rest) and (asks_for_another(rest) or router.route(rest).outcome == "act")
             # Nobody confirms a withdrawal, so that takes plain words.
-            may_withdraw = target.is_plain and target.wish.is_order and not asks_for_more
+            is_order = target.wish.is_order or is_surely_an_order(request.text)
+            may_withdraw = target.is_plain and is_order and not asks_for_more
             if meant := await self._targeted(target, request, person, now, may_withdraw=may_withdraw):
                 if asks_for_more and isinstance(meant, RoutedEvent):
                     meant.replies.append(reply(request, person, _ONE_THING))
                 return meant
-        return None
+        return await self._however_worded(request, person, now)
+
+    async def _however_worded(self, request: Request, person: Person, now: datetime) -> RoutedEvent | Click | None:
+        """For a message that has no verb of cancelling, or that does not say what."""
+        if (target := self.targets.by_act(request.text)) is None:
+            return None
+        recent = await self.store.runs.last_dealt_with(principal_of(person))
+        names = [workflow.name for workflow in target.workflows]
+        # To a draft it may be a correction, which the dialogue can tell.
+        if recent and recent.run.status == "draft" and (recent.run.workflow in names or not (names and target.is_sure)):
+            return None
+        if not names:
+            newest = await self.store.runs.search(1, person=person.id)
+            meant = next((run for run in newest if now - run.created_at < _JUST_NOW), recent and recent.run)
+            if not (meant and target.is_plain):
+                return None
+            target = replace(target, wish=replace(target.wish, what=meant.id))
+        return await self._targeted(target, request, person, now, may_withdraw=target.wish.is_order)
 
     async def _targeted(
         self, target: Target, request: Request, person: Person, now: datetime, *, may_withdraw: bool
@@ -151,10 +169,11 @@ class Cancelling:
         drafts = [run_id for run_id, name in active.items() if name == workflow.name]
         requests += [_summary_of(run) for run in await stored_runs(self.store, drafts) if run.status == "draft"]
         what, inputs = target.wish.what, self.planner.reader(workflow, person).inputs
-        if not (target.is_sure or named(what, requests, inputs)):
+        if not (target.is_sure or target.is_plain or named(what, requests, inputs)):
             return []
         fitting = described(what, requests, inputs, self.planner.today(person, now))
-        return requests if fitting is None else fitting
+        # A draft that is still being asked about has no values to fit.
+        return requests if fitting is None else fitting or [request for request in requests if not request.inputs]
 
     def _is_open(self, request: Summary, person: Person, now: datetime) -> bool:
         workflow = self.planner.workflows[request.workflow]
@@ -185,7 +204,7 @@ def _line_of(run: Run) -> Text:
 
 
 def _new_run(event: FromAccount, person: Person, now: datetime, **draft: object) -> RoutedEvent:
-    said, place = (event.text, event.place) if isinstance(event, Request) else ("", None)
+    said = event.text if isinstance(event, Request) else ""
     # Its words may repeat a sensitive input of the original's.
     drafted = Draft.model_validate({**draft, "turns": [Turn(at=now, text=said)], "is_private": True})
-    return for_run(new_run(principal_of(person), person, now, event.channel, place), Drafted(draft=drafted))
+    return started(drafted, event, person, now)

@@ -13,7 +13,8 @@ from engine.contracts.events import Drafted, Said
 from engine.contracts.request import Request
 from engine.conversation.card_words import card_word
 from engine.conversation.row_changes import changes_rows
-from engine.nlp.acts.reading import is_question
+from engine.nlp.acts import Act
+from engine.nlp.acts.reading import is_question, read_act
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.spans import blank, normalise, without_denials
@@ -91,19 +92,28 @@ class Dialogue:
         may_repeat = earlier and not (route.outcome == "act" and self.is_whole_request(text, route))
         if may_repeat and (precedents := precedents_in(earlier, self._may_be_repeated(text, person, run))):
             return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))
-        if run and not is_question(text) and self._continues(run, text, route, person, now):
+        if run and self._gives_up(run, text, person, now):
+            return Said(id=request.id, text=text, cancels=True)
+        if run and not self._is_aside(run, text, person, now) and self._continues(run, text, route, person, now):
             return Said(id=request.id, text=text)
         if route.outcome == "refuse":
             return None
         is_private = self.is_private(text, run, route.workflows)
-        if route.outcome == "act":
-            workflow = self._workflows[route.workflows[0]]
-            if not self._planner.is_for_another(workflow, text, person):
-                return Drafted(draft=Draft(workflow=workflow.name, turns=turns, is_private=is_private))
         # Nobody is offered a job that they may not start.
         allowed = [name for name in route.workflows if self._workflows[name].may_be_started_by(person.roles)]
+        # A list of one would only be a step more, since a draft waits for its confirmation anyway.
+        likely = route.workflows if route.outcome == "act" else allowed
+        if len(likely) == 1 and not self._planner.is_for_another(self._workflows[likely[0]], text, person):
+            return Drafted(draft=Draft(workflow=likely[0], turns=turns, is_private=is_private))
         draft = Draft(workflow=None, candidates=allowed, turns=turns, is_private=is_private)
         return Drafted(draft=draft) if allowed else None
+
+    def perhaps_asked_for(self, text: str, person: Person, likely: float) -> Workflow | None:
+        """For a message that has started nothing."""
+        for name in self.router.topics(text)[:1]:
+            if self.router.asks_for(text, name) >= likely and self._workflows[name].may_be_started_by(person.roles):
+                return self._workflows[name]
+        return None
 
     def seems_a_change(self, text: str, run: Run, person: Person, now: datetime) -> bool:
         """For a message that was not understood: whether it was likely meant for the open draft."""
@@ -129,6 +139,41 @@ class Dialogue:
         drafted = run.workflow if run and run.status == "draft" else None
         return not self._sensitive.isdisjoint({*likely, *self.router.named_in(text), drafted})
 
+    def _gives_up(self, run: Run, text: str, person: Person, now: datetime) -> bool:
+        """Whether it takes an open draft back, in any words."""
+        if run.status != "draft" or not run.draft or read_act(text).of(Act.CANCELLATION) < 0.7:
+            return False
+        if (workflow := self._planner.workflow(run.workflow)) is None:
+            return not run.draft.asks_what_to_cancel
+        if {*self.router.named_in(text)} - {workflow.name} or workflow.name not in self._workflows:
+            return False
+        reader, turn = self._planner.reader(workflow, person), Turn(at=now, text=text)
+        # Words that name a row or a file take back only that, and a new value is a correction.
+        names_a_part = is_line_edit(text) or changes_rows(
+            reader, with_inherited(run.draft), turn, is_draft=True, asks_for=None, is_named=False
+        )
+        said = reader.read(with_inherited(run.draft))
+        is_new = any(said.get(name) != found for name, found in reader.read_turn(turn).items() if found)
+        return not (names_a_part or is_new or self._says_no(run, text, person, now))
+
+    def _is_aside(self, run: Run, text: str, person: Person, now: datetime) -> bool:
+        """Whether it is a question or small talk, though it comes where an answer or a correction could."""
+        acts, question, workflow = read_act(text), question_of(run), self._planner.workflow(run.workflow)
+        aside = acts.asks + acts.of(Act.GREETING, Act.THANKS, Act.HELP, Act.PERSON)
+        if aside < 0.5 or not workflow or card_word(normalise(text)):
+            return aside >= 0.5 and not workflow
+        asked, reader = (
+            question.ask.input if question and question.ask else None,
+            self._planner.reader(workflow, person),
+        )
+        heard = reader.read_turn(Turn(at=now, text=text, asked=asked))
+        if not heard:
+            # A word or two under a question is an attempt to answer it.
+            return not asked or acts.asks < 0.5 or is_question(text)
+        if asked in heard and reader.inputs[asked].takes_whole_answer:
+            return aside >= 0.9 or (is_question(text) and not reader.inputs[asked].spec.takes_message)
+        return aside >= 0.7 and says_something(reader.beside_values(text, reader.setting.today(now), heard))
+
     def _continues(self, run: Run, text: str, route: Route, person: Person, now: datetime) -> bool:
         if run.draft and run.draft.asks_what_to_cancel and not run.plan:
             return route.outcome != "act" or not self.router.named_in(text)
@@ -136,7 +181,7 @@ class Dialogue:
             return False
         if is_line_edit(text) and any(turn.receipts for turn in run.draft.turns):
             return True
-        question = _question_of(run)
+        question = question_of(run)
         asked = question.ask.input if question and question.ask else None
         also = list(question.ask.also) if question and question.ask else []
         reader = self._planner.reader(workflow, person)
@@ -181,7 +226,7 @@ class Dialogue:
 
     def _says_no(self, run: Run, text: str, person: Person, now: datetime) -> bool:
         """Under a question with Yes and No, 不用了 is the answer, and cancels nothing."""
-        question, workflow = _question_of(run), self._planner.workflow(run.workflow)
+        question, workflow = question_of(run), self._planner.workflow(run.workflow)
         if not (workflow and question and question.ask and (asked := question.ask.input)):
             return False
         heard = self._planner.reader(workflow, person).read_turn(Turn(at=now, text=text, asked=asked))
@@ -224,7 +269,7 @@ class Dialogue:
         return self.router.is_only_values(rest) and (inputs_heard == 1 or rest != plain)
 
 
-def _question_of(run: Run) -> Question | None:
+def question_of(run: Run) -> Question | None:
     return next((card for card in run.open_questions if card.asks_the_requester and not card.task_id), None)
 
 

@@ -8,27 +8,24 @@ from datetime import datetime
 from config.people import Person
 from config.text import Text
 from config.workspace import Workspace
-from engine.answers.base import Answer, Query
-from engine.approvals import notices
 from engine.contracts import events
 from engine.contracts.delivery import Attachment, safe_name
-from engine.contracts.draft import Draft
 from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavailable
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHARACTERS, Request
+from engine.conversation.asides import Asides
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.earlier import EarlierRequests
 from engine.conversation.files import FILE_KEPT_FOR, Filing
-from engine.conversation.questions import ANSWERED, DO_NOT_KNOW, Questions, leans_on_earlier
-from engine.conversation.referrals.offers import A_PERSON_IS_WANTED, answered
-from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply
-from engine.conversation.small_talk import reply_to
+from engine.conversation.open_drafts import TOGETHER, draft_meant
+from engine.conversation.parts import Parts, Splitter, has_clauses
+from engine.conversation.questions import Questions
+from engine.conversation.repeats import may_repeat, repeated
+from engine.conversation.routed import RoutedEvent, for_run, principal_of, reply, started
 from engine.i18n import _, wording
-from engine.nlp.acts import QUESTIONS, Act
-from engine.nlp.acts.reading import read_act
+from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.planning.precedents import refers_back
 from engine.orchestrator.planning.versions import Versions
-from engine.run.state.question import Notice
 from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
 from engine.state.repositories.runs import StoredRun
@@ -38,10 +35,6 @@ log = logging.getLogger(__name__)
 
 _EARLIER_RUNS_READ = 50
 _QUOTE_UNREAD = _("I read your own words, and not the text that you quoted.")
-_NOT_CHANGED = _(
-    "I could not tell what to change, so request {id} is as its card shows. "
-    "Type the name of a line, a colon and the new value, or use Edit on the card."
-)
 
 
 @dataclass(frozen=True)
@@ -68,6 +61,33 @@ class Messages:
             return self.dialogue.is_whole_request(text, route)
         workflow = self.workspace.definitions.workflows[route.workflows[0]]
         return workflow.name in self.dialogue.router.named_in(text) if workflow.keywords else not text[0].isdigit()
+
+    async def parts_of(self, request: Request, person: Person, now: datetime) -> Parts:
+        if self.is_dry_run:
+            self.dialogue.teach(await self.store.examples.by_workflow())
+        if request.part or not has_clauses(request.text):
+            return Parts([request.text])
+        return await asyncio.to_thread(
+            Splitter(self.dialogue, self.versions.usual.planner).split, request.text, person, now
+        )
+
+    def as_requests(self, request: Request, parts: Parts) -> list[Request]:
+        """Each is then handled like a message of its own. The files go with the first that has a use for them."""
+        taker = (
+            next((text for text in parts.texts if self._takes_files(text)), parts.texts[0]) if request.files else None
+        )
+        ordered = sorted(parts.texts, key=lambda text: text != taker)
+        later = {"files": [], "has_unread_quote": False}
+        return [
+            request.model_copy(
+                update={"id": f"{request.id} part {part}", "text": text, "part": part} | (later if part > 1 else {})
+            )
+            for part, text in enumerate(ordered, 1)
+        ]
+
+    def _takes_files(self, text: str) -> bool:
+        meant = [self.workspace.definitions.workflows[name] for name in self.dialogue.router.route(text).workflows[:1]]
+        return any(job.receipts or any(type_of(spec).takes_files for spec in job.inputs.values()) for job in meant)
 
     async def route(
         self, stored: StoredEvent, request: Request, person: Person, channel: Channel, now: datetime
@@ -106,58 +126,48 @@ class Messages:
     async def _words(
         self, stored: StoredEvent, request: Request, person: Person, recent: StoredRun | None, now: datetime
     ) -> RoutedEvent:
-        if self.is_dry_run:
-            self.dialogue.teach(await self.store.examples.by_workflow())
-        run = recent.run if recent else None
-        if leans_on_earlier(request.text) and (
-            query := await self.questions.query_of(stored, request, person, now, run)
-        ):
-            return await self._answered(stored, query)
-        earlier = (
-            await self.store.runs.search(_EARLIER_RUNS_READ, person=person.id) if refers_back(request.text) else []
+        text, planner = request.text, self.versions.usual.planner
+        # A later part of a message is no answer to what an earlier one has just opened.
+        recent = None if request.part > 1 else await self._among_drafts(recent, text, person, now)
+        run, asides = (
+            recent.run if recent else None,
+            Asides(self.workspace, self.dialogue, self.questions, self.assistant),
         )
+        query = await self.questions.query_of(stored, request, person, now, run)
+        if query.earlier:
+            return await asides.route(stored, query)
+        is_repeat = may_repeat(text)
+        earlier = (
+            await self.store.runs.search(_EARLIER_RUNS_READ, person=person.id) if is_repeat or refers_back(text) else []
+        )
+        if is_repeat and (
+            draft := await asyncio.to_thread(repeated, text, earlier, self.dialogue, planner, person, now)
+        ):
+            return started(draft, request, person, now)
         # Off the loop: the first message also trains the router.
-        meant = await asyncio.to_thread(self.dialogue.interpret, request, person, run, now, earlier)
+        meant = await asyncio.to_thread(
+            self.dialogue.interpret, request, person, run, now, earlier if refers_back(text) else []
+        )
         if isinstance(meant, events.Drafted):
-            return self._started(await self.assistant.improve(meant.draft, person, now), request, person, now)
-        if recent and meant:
-            return for_run(recent, meant)
-        acts = read_act(request.text)
-        query = Query(request, person, now, acts.likeliest(QUESTIONS), recent=run)
-        if acts.act == Act.PERSON:
-            query = await self.questions.for_a_person(stored, query)
-            return answered("person_offered", A_PERSON_IS_WANTED, query, stored, self.workspace)
-        if acts.asks >= 0.4 or acts.act in QUESTIONS:
-            return await self._answered(stored, query)
-        words = reply_to(acts.act, self.workspace.definitions.workflows.values(), person, None)
-        if words and not (run and self.dialogue.seems_a_change(request.text, run, person, now)):
-            return RoutedEvent("small_talk", [reply(request, person, words, request.place)])
-        return await self._not_understood(stored, query, None)
+            return started(await self.assistant.improve(meant.draft, person, now), request, person, now)
+        return for_run(recent, meant) if recent and meant else await asides.route(stored, query)
 
-    def _started(self, draft: Draft, request: Request, person: Person, now: datetime) -> RoutedEvent:
-        run = new_run(principal_of(person), person, now, request.channel, request.place)
-        return for_run(run, events.Drafted(draft=draft))
-
-    async def _answered(self, stored: StoredEvent, query: Query) -> RoutedEvent:
-        if answer := await self.questions.answer(query):
-            return answered(ANSWERED, answer, query, stored, self.workspace)
-        return await self._not_understood(stored, query, DO_NOT_KNOW)
-
-    async def _not_understood(self, stored: StoredEvent, query: Query, answer: Answer | None) -> RoutedEvent:
-        request, person, run, now = query.request, query.person, query.recent, query.now
-        is_private = self.dialogue.is_private(request.text, run)
-        if not is_private and (draft := await self.assistant.improvise(request.text, person, now)):
-            return self._started(draft, request, person, now)
-        # Operators are shown the others, to label.
-        outcome = "not_understood_private" if is_private else "not_understood"
-        if answer:
-            return answered(outcome, answer, query, stored, self.workspace)
-        offers = notices.offers(self.workspace.definitions.workflows.values(), person)
-        if run and run.status == "draft" and not request.place:
-            offers = offers.model_copy(update={"notes": [*offers.notes, wording.CARD_WAITING.format(id=run.id)]})
-            if self.dialogue.seems_a_change(request.text, run, person, now):
-                offers = Notice(body=_NOT_CHANGED.format(id=run.id))
-        return RoutedEvent(outcome, [reply(request, person, offers, request.place)])
+    async def _among_drafts(
+        self, recent: StoredRun | None, text: str, person: Person, now: datetime
+    ) -> StoredRun | None:
+        if not (recent and recent.run.draft and recent.run.draft.is_a_part):
+            return recent
+        others = [
+            await self.store.runs.get(name)
+            for name in await self.store.runs.active_of(person.id)
+            if name != recent.run.id
+        ]
+        drafts = [
+            one
+            for one in filter(None, [recent, *others])
+            if one.run.status == "draft" and abs(one.run.created_at - recent.run.created_at) <= TOGETHER
+        ]
+        return draft_meant(text, drafts or [recent], self.dialogue, self.versions.usual.planner, person, now)
 
     async def _fetch(
         self, stored: StoredEvent, request: Request, channel: Channel

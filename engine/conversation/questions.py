@@ -23,12 +23,11 @@ from engine.state.store import Store
 ANSWERED = "answered"
 START = "start"
 START_LABEL = _("Start the request")
-DO_NOT_KNOW = Answer("none", Notice(body=_("I do not know the answer to that.")))
+DO_NOT_KNOW = _("I do not know the answer to that.")
 # How long a question can be gone on from.
 _REMEMBERED_FOR = timedelta(minutes=30)
 # A second kind of question is tried if it is this likely.
 _LIKELY = 0.12
-_LEANS = (Act.FOLLOW_UP, Act.REPEAT, Act.CORRECTION)
 
 # A declared question comes before everything, since a workspace may declare one of any kind.
 _SOURCES: dict[Act, tuple[SourceName, ...]] = {
@@ -44,8 +43,12 @@ _SOURCES: dict[Act, tuple[SourceName, ...]] = {
 }
 
 
-def leans_on_earlier(text: str) -> bool:
-    return read_act(text).of(*_LEANS) >= 0.4
+def _leans_on_earlier(text: str, recent: Run | None) -> bool:
+    """Under an open draft, a correction or a repeat is about the draft."""
+    acts = read_act(text)
+    if recent and recent.status == "draft":
+        return acts.of(Act.FOLLOW_UP) >= 0.5
+    return acts.of(Act.FOLLOW_UP, Act.REPEAT, Act.CORRECTION) >= 0.4
 
 
 @dataclass(frozen=True)
@@ -55,16 +58,16 @@ class Questions:
 
     async def query_of(
         self, stored: StoredEvent, request: Request, person: Person, now: datetime, recent: Run | None
-    ) -> Query | None:
-        """None for a follow-up that no question came before."""
+    ) -> Query:
+        """The message as a question, with those that it goes on from if it is a follow-up."""
         earlier: list[str] = []
-        if leans_on_earlier(request.text):
+        if _leans_on_earlier(request.text, recent):
             for text in await self.store.events.last_questions(stored, stored.received_at - _REMEMBERED_FOR):
                 earlier.append(text)
-                if not leans_on_earlier(text):
+                if not _leans_on_earlier(text, None):
                     break
-            if not earlier or read_act(earlier[-1]).asks < _LIKELY:
-                return None
+        if earlier and read_act(earlier[-1]).asks < 0.4:
+            earlier = []
         act = read_act([request.text, *earlier][-1]).likeliest(QUESTIONS)
         return Query(request, person, now, act, earlier, recent)
 

@@ -8,8 +8,9 @@ from config.people import Person
 from config.text import Text
 from engine.approvals.notices import render
 from engine.contracts.delivery import Delivery, Recipient
-from engine.contracts.events import Event, Record
-from engine.contracts.request import Click, FromAccount, Principal
+from engine.contracts.draft import Draft
+from engine.contracts.events import Drafted, Event, Record
+from engine.contracts.request import Click, FromAccount, Principal, Request
 from engine.run.machine.step import recipient_for, reply_id
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
@@ -32,6 +33,13 @@ class RoutedEvent:
 
 def for_run(stored: StoredRun, *events: Event) -> RoutedEvent:
     return RoutedEvent("applied", run=stored, events=list(events))
+
+
+def started(draft: Draft, event: FromAccount, person: Person, now: datetime) -> RoutedEvent:
+    place = event.place if isinstance(event, Request) else None
+    if isinstance(event, Request) and event.part:
+        draft = draft.model_copy(update={"is_a_part": True})
+    return for_run(new_run(principal_of(person), person, now, event.channel, place), Drafted(draft=draft))
 
 
 def reply(event: FromAccount, person: Person, words: Notice | Text, place: str | None = None) -> Delivery:

@@ -17,17 +17,20 @@ from engine.contracts.request import Click, FromAccount, Intervention, Job, Repo
 from engine.conversation.cancel_targets import Targets
 from engine.conversation.cancelling import Cancelling
 from engine.conversation.clicks import Clicks
+from engine.conversation.decisions import Decisions
 from engine.conversation.entries import Entries
 from engine.conversation.interventions import Interventions
 from engine.conversation.messages import Messages
+from engine.conversation.parts import Parts
 from engine.conversation.referrals.clicks import referring
-from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply, run_id_from
+from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply, run_id_from, started
 from engine.conversation.self_service import SelfService
 from engine.conversation.short_answers import ShortAnswer, ShortAnswers
 from engine.conversation.teaching import Teaching
 from engine.conversation.typed_clicks import TypedClicks
-from engine.i18n import wording
+from engine.i18n import _, wording
 from engine.i18n.choosing import in_every_language
+from engine.run.effects import AddEvent
 from engine.run.machine.step import reply_id
 from engine.run.state.question import Notice
 from engine.run.state.run import run_id_of
@@ -36,6 +39,8 @@ from engine.state.repositories.events import StoredEvent
 from engine.state.store import Store
 
 log = logging.getLogger(__name__)
+
+_NOT_USED = _("I started nothing for “{words}”. If that is a request too, send it as a message of its own.")
 
 
 class InboundRouter:
@@ -58,6 +63,7 @@ class InboundRouter:
         self._cancelling = Cancelling(store, planner, Targets(planner, messages.dialogue))
         self._typed = TypedClicks(store, messages, teaching, self._clicks)
         self._short_answers = ShortAnswers(store)
+        self._decisions = Decisions(workspace.directory, self._self_service, messages.dialogue)
         self._interventions = Interventions(workspace, store)
 
     def sender(self, event: FromAccount) -> Person | None:
@@ -122,6 +128,8 @@ class InboundRouter:
             log.warning("The home page of %s could not be shown: %s", person.id, error)
 
     async def _request(self, stored: StoredEvent, request: Request, person: Person, now: datetime) -> RoutedEvent:
+        if request.part:
+            return await self._said(stored, request, None, person, now)
         meant: Click | RoutedEvent | None = await self._typed.typed(request, person)
         answer = None if meant else await self._typed.prompted(stored, request, person)
         short = (
@@ -136,17 +144,41 @@ class InboundRouter:
         if answer and not meant and self._messages.dialogue.is_cancellation(request.text):
             return RoutedEvent("prompt_dropped", [reply(request, person, wording.PROMPT_DROPPED)])
         found = meant or await self._teaching.described(request, person, now)
-        found = found or await self._self_service.route(request, person, now)
-        found = found or await self._command(request, person, now)
-        if found is None and answer is None:
-            found = await self._cancelling.route(request, person, now)
-        if found is None and (
-            answer := answer or await self._typed.under_a_question(request, person, stored.received_at)
-        ):
-            found = await self._typed.answered(answer, request, person, now)
-        if isinstance(found, Click):
-            return await self._clicks.route(found, person, now, is_typed=True)
-        return found or await self._messages.route(stored, request, person, self._channels[request.channel], now)
+        return (
+            await self._clicked(found, person, now) if found else await self._said(stored, request, answer, person, now)
+        )
+
+    async def _said(
+        self, stored: StoredEvent, request: Request, answer: Click | None, person: Person, now: datetime
+    ) -> RoutedEvent:
+        """`answer` is the click that has asked them for words."""
+        found = await self._self_service.route(request, person, now) or await self._command(request, person, now)
+        if found:
+            return await self._clicked(found, person, now)
+        reply_to = answer or (
+            None if request.part else await self._typed.under_a_question(request, person, stored.received_at)
+        )
+        parts = Parts([request.text]) if reply_to else await self._messages.parts_of(request, person, now)
+        if parts.texts[1:]:
+            replies = [reply(request, person, _NOT_USED.format(words=words)) for words in parts.unused]
+            return RoutedEvent(
+                "split", replies, effects=list(map(AddEvent, self._messages.as_requests(request, parts)))
+            )
+        if answer is None:
+            decision = await self._decisions.route(request, person, stored.received_at)
+            if isinstance(decision, Click):
+                return await self._typed.tentative(decision, person, now)
+            found = decision or await self._cancelling.route(request, person, now)
+        if found is None and reply_to:
+            found = await self._typed.answered(reply_to, request, person, now)
+        if found:
+            return await self._clicked(found, person, now)
+        routed = await self._messages.route(stored, request, person, self._channels[request.channel], now)
+        routed.replies += [reply(request, person, _NOT_USED.format(words=words)) for words in parts.unused]
+        return routed
+
+    async def _clicked(self, found: Click | RoutedEvent, person: Person, now: datetime) -> RoutedEvent:
+        return await self._clicks.route(found, person, now, is_typed=True) if isinstance(found, Click) else found
 
     async def _command(self, request: Request, person: Person, now: datetime) -> RoutedEvent | None:
         for commands in self._commands:
@@ -157,11 +189,10 @@ class InboundRouter:
         if isinstance(meant, Text):
             return RoutedEvent("command", [reply(request, person, meant)])
         draft = Draft(workflow=None, fixed=meant, turns=[Turn(at=now, text=request.text)])
-        run = new_run(principal_of(person), person, now, request.channel, request.place)
-        return for_run(run, events.Drafted(draft=draft))
+        return started(draft, request, person, now)
 
     async def _flood(self, stored: StoredEvent, request: Request, person: Person | None) -> RoutedEvent | None:
-        if self._per_minute is None:
+        if self._per_minute is None or request.part:
             return None
         recent = await self._store.events.outcomes_before(stored, stored.received_at - timedelta(minutes=1))
         if sum(outcome != "too_many" for outcome in recent) < self._per_minute:

@@ -26,6 +26,8 @@ _WITH_WORDS = {
 }
 _ORDINALS = ("1|first|一", "2|second|二", "3|third|三", "4|fourth|四")
 _NTH = [re.compile(rf"(?:the |第)?(?:{words})(?: one|个|项|条)?[.。]?") for words in _ORDINALS]
+# Where an input is asked for, a bare figure may be a value.
+_IN_WORDS = re.compile("第|first|second|third|fourth")
 _LONGEST_LABEL = 200
 
 
@@ -121,7 +123,7 @@ def _on_read_back(word: str, decision: str) -> str | None:
 
 
 def _named(card: Question, text: str) -> str | None:
-    """The button with this very label or, among offered jobs and earlier requests, with this number."""
+    """The button with this very label or, among choices, with this number."""
     labelled = [
         action
         for action, label in card.actions.items()
@@ -130,7 +132,12 @@ def _named(card: Question, text: str) -> str | None:
     if len(labelled) == 1:
         return labelled[0]
     place = next((at for at, nth in enumerate(_NTH) if nth.fullmatch(text)), None)
-    if place is not None and card.ask and card.ask.input is None and card.ask.choices[place:]:
+    if (
+        place is not None
+        and card.ask
+        and card.ask.choices[place:]
+        and (card.ask.input is None or _IN_WORDS.search(text))
+    ):
         return list(card.actions)[place]
     return None
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from config.people import Person
-from config.text import Text
 from config.workflows import Workflow
 from engine.approvals import notices
 from engine.i18n import _
@@ -20,12 +19,11 @@ _REPLIES = {
     Act.FOLLOW_UP: _("I cannot tell what that goes on from. Please say it in full."),
     Act.DECISION: _("Nothing that fits waits for your approval."),
 }
-_IF_MEANT = _("If you meant to ask for this, say it like so:")
 
 
 def reply_to(act: Act, workflows: Iterable[Workflow], person: Person, maybe: Workflow | None) -> Notice | None:
     """None for an act that is no small talk. `maybe` is a workflow that the message may have asked for after all."""
     if act == Act.HELP:
         return notices.help_for(workflows, person)
-    hint: list[Text] = [_IF_MEANT, *notices.offered([maybe], person)] if maybe else []
-    return Notice(body=_REPLIES[act], notes=hint if hint[1:] else []) if act in _REPLIES else None
+    hint = notices.how_to_ask(maybe, person) if maybe else []
+    return Notice(body=_REPLIES[act], notes=hint) if act in _REPLIES else None

@@ -290,6 +290,7 @@ CONCLUSIONS: dict[Conclusion, Text] = {
     "cancelled": _("{title}: cancelled"),
 }
 YOU_CANCELLED = _("You cancelled it. Nothing was done.")
+DRAFT_CANCELLED = _("Cancelled “{title}”. Nothing was done.")
 LAPSED = _("I did not hear back from you, so nothing was done.")
 TOO_MANY_TURNS = _("I could not work this one out. Please start again.")
 NO_DECISION = _("{names} did not decide in time. This is not a rejection: you can ask again.")

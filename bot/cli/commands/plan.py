@@ -15,9 +15,12 @@ from engine.contracts.events import Drafted
 from engine.contracts.plan import Proposal, Task
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Principal, Request
 from engine.conversation.cancel_targets import Targets
+from engine.conversation.parts import Splitter
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
 from engine.i18n import _, wording
+from engine.nlp.acts import QUESTIONS
+from engine.nlp.acts.reading import read_act
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.llm.assistance import Assistant
@@ -25,6 +28,7 @@ from engine.orchestrator.llm.language_model import LanguageModel
 from engine.runtime.clocks import VirtualClock
 
 _CANCELS = _("That cancels an earlier request, and this command has none. Try it in `errand chat`.")
+_QUESTION = _("That is a question, so it starts nothing. Ask it in `errand chat`.")
 _NO_JOB = _("No workflow matches that.")
 _DERIVED = {part for kind in TYPES.values() for part in kind.derived_parts}
 _TASK_KEYS = {"task_id", "depends_on", "required_tools", "required_role", "failure_tolerance_level"}
@@ -48,7 +52,7 @@ async def propose(company: Company, text: str, person: Person, now: datetime) ->
     request = Request(id="plan", channel="terminal", account=person.id, text=text.encode(errors="replace").decode())
     meant, clock = company.dialogue.interpret(request, person, None, now), VirtualClock(now)
     if not isinstance(meant, Drafted):
-        return Proposal(outcome="refuse", reason=_NO_JOB)
+        return Proposal(outcome="refuse", reason=_QUESTION if read_act(text).act in QUESTIONS else _NO_JOB)
     model, caller = LanguageModel(company.workspace.settings.llm, clock), Principal(kind="person", id=person.id)
     tools, snapshot = company.tools(Bus(RecentCalls(clock)), None), company.workspace.definitions.snapshot
     lookup, finder = partial(tools.look_up, caller, snapshot, ""), partial(tools.finder, snapshot)
@@ -60,6 +64,17 @@ async def propose(company: Company, text: str, person: Person, now: datetime) ->
     finally:
         await model.close()
         await company.connections.close()
+
+
+async def propose_each(company: Company, text: str, person: Person, now: datetime) -> tuple[list[Proposal], list[str]]:
+    """One for each request in the message, and the words that start nothing."""
+    parts = Splitter(company.dialogue, company.planner).split(text, person, now)
+    proposals = {part: await propose(company, part, person, now) for part in parts.texts}
+    requests = [part for part, proposal in proposals.items() if proposal.workflow or proposal.ask] or parts.texts[:1]
+    return [proposals[part] for part in requests], [
+        *(part for part in parts.texts if part not in requests),
+        *parts.unused,
+    ]
 
 
 def _as_said(value: Any) -> Any:
@@ -95,10 +110,18 @@ def as_data(proposal: Proposal, language: Language) -> dict[str, Any]:
 async def show_plan(root: Path, text: str, person_id: str, now: datetime, *, as_json: bool) -> None:
     company = load_company(root)
     person = person_called(company, person_id)
-    proposal, language = await propose(company, text, person, now), person.language
+    proposals, unused = await propose_each(company, text, person, now)
     if as_json:
-        print_json(as_data(proposal, language))
+        first, *also = (as_data(proposal, person.language) for proposal in proposals)
+        print_json(first | {"also": also, "unused": unused})
         return
+    for proposal in proposals:
+        _show(proposal, person.language)
+    for words in unused:
+        console().print(safe(f"Errand would start nothing for: {words}"))
+
+
+def _show(proposal: Proposal, language: Language) -> None:
     out = console()
     if proposal.title:
         out.print(f"{proposal.title.of(language)} ({proposal.workflow})", style="bold")

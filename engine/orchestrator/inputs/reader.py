@@ -244,7 +244,8 @@ class InputReader:
             kind = self.inputs[asked]
             if kind.spec.optional and kind.is_declined(normalise(typed)):
                 return {asked: []}
-            if kind.takes_request and (corrected := self._corrects_another(typed, today)):
+            corrected = self._corrects_another(typed, today) if kind.takes_request or kind.terms else {}
+            if corrected and (kind.takes_request or asked not in corrected):
                 return corrected
             if (answered := kind.take_answer(typed, others_in)) is not None:
                 return answered

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from config.templates import TemplateFault
-from config.text import Text
+from config.text import Language, Text
 from engine.approvals import cancel_offers, notices
 from engine.approvals.answers import shown_results
 from engine.approvals.authority import owed_by_hand, owed_tasks
@@ -53,7 +53,7 @@ def conclude(step: Step) -> None:
     # The owner of a schedule hears only of what went wrong.
     if run.contact and (run.principal.is_personal or conclusion != "done" or run.warnings):
         answer = _answer(run)
-        message = answer or notices.render(_notice(run, conclusion, reason), run.contact.language, run.id)
+        message = answer or _message(run, conclusion, reason, run.contact.language)
         # Only a result is public. A refusal has its reasons, and they are the requester's own business.
         place = run.place if (answer or conclusion == "done") and _is_public(run) else None
         if place:
@@ -121,6 +121,12 @@ def _may_stand(run: Run, task: Task) -> bool:
         or run.may_have_written(task)
         or (state.status == "done" and _undo_status(run, task) != "done")
     )
+
+
+def _message(run: Run, conclusion: Conclusion, reason: Text | None, language: Language) -> Message:
+    if reason == wording.YOU_CANCELLED and not run.tasks:
+        return Message(body=wording.DRAFT_CANCELLED.format(title=notices.title_of(run)).of(language))
+    return notices.render(_notice(run, conclusion, reason), language, run.id)
 
 
 def _notice(run: Run, conclusion: Conclusion, reason: Text | None) -> Notice:

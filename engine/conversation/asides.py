@@ -1,0 +1,105 @@
+"""The reply to a message that neither starts a request nor goes on with one."""
+
+from dataclasses import dataclass
+
+from config.text import Text
+from config.workspace import Workspace
+from engine.answers.base import Answer, Query
+from engine.approvals import notices
+from engine.contracts.delivery import Delivery
+from engine.contracts.draft import Draft
+from engine.conversation.dialogue import Dialogue
+from engine.conversation.questions import ANSWERED, DO_NOT_KNOW, Questions
+from engine.conversation.referrals.offers import A_PERSON_IS_WANTED, answered
+from engine.conversation.routed import RoutedEvent, reply, started
+from engine.conversation.small_talk import reply_to
+from engine.i18n import _, wording
+from engine.nlp.acts import QUESTIONS, Act
+from engine.nlp.acts.reading import read_act
+from engine.orchestrator.llm.assistance import Assistant
+from engine.run.state.question import Notice
+from engine.state.repositories.events import StoredEvent
+
+_NOT_CHANGED = _(
+    "I could not tell what to change, so request {id} is as its card shows. "
+    "Type the name of a line, a colon and the new value, or use Edit on the card."
+)
+_NOT_THIS_PART = _("I cannot start anything for “{words}”. Say “help” to see what I can do.")
+_BACK_TO = _("Back to “{title}”: {question}")
+_STILL_TO_CONFIRM = _("“{title}” still waits for your confirmation.")
+# A remark, or a question with no answer, that is this likely to be a request gets a hint.
+_MAY_ASK_FOR = 0.12
+
+
+@dataclass(frozen=True)
+class Asides:
+    workspace: Workspace
+    dialogue: Dialogue
+    questions: Questions
+    assistant: Assistant
+
+    async def route(self, stored: StoredEvent, query: Query) -> RoutedEvent:
+        request, person, run, acts = query.request, query.person, query.recent, read_act(query.text)
+        if acts.act == Act.PERSON:
+            query = await self.questions.for_a_person(stored, query)
+            return answered("person_offered", A_PERSON_IS_WANTED, query, stored, self.workspace)
+        is_a_question = bool(query.earlier) or acts.asks >= 0.4 or acts.act in QUESTIONS
+        if not is_a_question and run and self.dialogue.seems_a_change(query.text, run, person, query.now):
+            return RoutedEvent(self._unknown(query), [reply(request, person, _NOT_CHANGED.format(id=run.id))])
+        # What no workflow takes may still be a question, such as a bare topic.
+        if (is_a_question or acts.asks >= 0.15) and (answer := await self.questions.answer(query)):
+            return self._answered(ANSWERED, answer, query, stored)
+        workflows = self.workspace.definitions.workflows
+        maybe = None if query.earlier else self.dialogue.perhaps_asked_for(query.text, person, _MAY_ASK_FOR)
+        if not is_a_question and (words := reply_to(acts.act, workflows.values(), person, maybe)):
+            outcome = self._unknown(query) if acts.act == Act.REMARK else "small_talk"
+            return RoutedEvent(outcome, [reply(request, person, words, request.place)])
+        if draft := await self._improvised(query):
+            return started(draft, request, person, query.now)
+        if is_a_question:
+            return self._answered(
+                self._unknown(query), _not_known(maybe and notices.how_to_ask(maybe, person)), query, stored
+            )
+        return RoutedEvent(self._unknown(query), [reply(request, person, self._offers(query), request.place)])
+
+    def _answered(self, outcome: str, answer: Answer, query: Query, stored: StoredEvent) -> RoutedEvent:
+        routed = answered(outcome, answer, query, stored, self.workspace)
+        routed.replies += _back_to_the_draft(query)
+        return routed
+
+    def _unknown(self, query: Query) -> str:
+        """Operators are shown the messages that are not private, to label."""
+        return "not_understood_private" if self.dialogue.is_private(query.text, query.recent) else "not_understood"
+
+    async def _improvised(self, query: Query) -> Draft | None:
+        if self.dialogue.is_private(query.text, query.recent):
+            return None
+        return await self.assistant.improvise(query.text, query.person, query.now)
+
+    def _offers(self, query: Query) -> Notice:
+        if query.request.part:
+            return Notice(body=_NOT_THIS_PART.format(words=query.text))
+        offers, run = notices.offers(self.workspace.definitions.workflows.values(), query.person), query.recent
+        if run and run.status == "draft" and not query.request.place:
+            return offers.model_copy(update={"notes": [*offers.notes, wording.CARD_WAITING.format(id=run.id)]})
+        return offers
+
+
+def _not_known(hint: list[Text] | None) -> Answer:
+    return Answer("none", Notice(body=DO_NOT_KNOW, notes=hint or []))
+
+
+def _back_to_the_draft(query: Query) -> list[Delivery]:
+    """A question in the middle of a form leaves the form open, and says so."""
+    run = query.recent
+    card = next(iter(run.open_questions), None) if run and run.status == "draft" else None
+    if not (run and card) or query.request.place or query.request.part:
+        return []
+    words = _BACK_TO if card.ask else _STILL_TO_CONFIRM
+    return [
+        reply(
+            query.request,
+            query.person,
+            words.format(title=notices.title_of(run), question=card.ask and card.ask.question),
+        )
+    ]

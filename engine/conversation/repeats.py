@@ -1,0 +1,44 @@
+""" "And the same for Friday": a new request that is the last one with something changed."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from config.people import Person
+from engine.contracts.draft import Draft, Turn
+from engine.conversation.dialogue import Dialogue
+from engine.nlp.acts import Act
+from engine.nlp.acts.reading import read_act
+from engine.orchestrator.planning.planner import Planner
+from engine.run.state.run import Run
+
+# After that, "the same" is no longer part of the same conversation.
+_REPEATABLE_FOR = timedelta(hours=18)
+
+
+def may_repeat(text: str) -> bool:
+    return read_act(text).of(Act.REPEAT, Act.FOLLOW_UP) >= 0.4
+
+
+def repeated(
+    text: str, earlier: Sequence[Run], dialogue: Dialogue, planner: Planner, person: Person, now: datetime
+) -> Draft | None:
+    """`earlier` are their requests, the newest first. None unless the message gives that request a new value."""
+    named = dialogue.router.named_in(text)
+    for run in earlier:
+        workflow = planner.workflows.get(run.workflow or "")
+        if now - run.created_at > _REPEATABLE_FOR or run.principal.kind != "person":
+            break
+        if not (workflow and run.draft and (workflow.name in named or not named)):
+            continue
+        turn = Turn(at=now, text=text)
+        # Under an open draft, "what about Friday?" changes that draft instead.
+        if run.status == "draft" and read_act(text).act != Act.REPEAT:
+            return None
+        if not planner.reader(workflow, person).read_turn(turn):
+            return None
+        # A receipt or a file belongs to one request.
+        said = [one.model_copy(update={"receipts": {}, "files": [], "removed": []}) for one in run.draft.turns]
+        return Draft(
+            workflow=workflow.name, inherited=run.draft.inherited, turns=[*said, turn], is_private=run.draft.is_private
+        )
+    return None
