@@ -11,11 +11,14 @@ from pathlib import Path
 from bot.cli.stores import store_of
 from bot.company import Company
 from bot.console.links import SignIn
+from config import knowledge
 from config.databases import is_sqlite
 from config.operations import WorkerSettings
 from engine.answers.base import Context, Source
 from engine.answers.directory import People
+from engine.answers.documents.library import Library
 from engine.answers.documents.source import Documents
+from engine.answers.documents.synonyms import Synonyms
 from engine.answers.requests.source import OwnRequests
 from engine.answers.rules.source import Rules
 from engine.answers.tools.source import ToolQuestions
@@ -79,6 +82,8 @@ class Running:
         self._bus = self.new_bus(health, self.store.artifacts, self.store.calls, is_dry_run=self.is_dry_run)
         self.model = LanguageModel(self.company.workspace.settings.llm, self.clock, self.store.shared)
         self.company.connections.http.tokens.shared = self.store.shared
+        workspace = self.company.workspace
+        self._library = Library(workspace.root / knowledge.FOLDER, workspace.state_folder, self.company.embedder)
         self.engine = Engine(self._services())
 
     async def use(self, company: Company) -> None:
@@ -109,12 +114,13 @@ class Running:
         context = Context(
             workspace, store, company.planner, lambda: company.dialogue.router, self.tools.look_up, self.model
         )
+        self.documents = Documents(context, self._library, Synonyms(company.rulebook.synonyms), self.is_dry_run)
         sources: dict[SourceName, Source] = {
             "requests": OwnRequests(context),
             "rules": Rules(context),
             "directory": People(context),
             "tool": ToolQuestions(context),
-            "documents": Documents(context),
+            "documents": self.documents,
         }
         questions = Questions(store, sources)
         messages = Messages(

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 
+from config import knowledge
 from config.causes import cause_paths
 from config.definitions import source_paths
 from config.files import is_hidden, on_disk, read_text
@@ -53,7 +54,7 @@ def watched_paths(root: Path) -> Iterator[Path]:
         if here == root:
             # Walked apart, since each may be a link.
             yield from (path for folder in _WHAT_IS_READ for path in _everything_in(root / folder))
-            folders[:] = [name for name in folders if name not in _WHAT_IS_READ]
+            folders[:] = [name for name in folders if name not in (*_WHAT_IS_READ, knowledge.FOLDER)]
         elif SETTINGS_FILE in names:
             # Another workspace, such as a copy in which a change is tried.
             folders.clear()

@@ -18,6 +18,7 @@ from config.text import Text
 from config.workflows import TaskSpec
 from config.yaml_files import validated
 from ontology.statements import unused_classes
+from ontology.synonyms import Link, synonyms_in
 from ontology.turtle import ER, TurtleFiles, local_name, text_of
 from ontology.validation import shape_problems
 
@@ -112,6 +113,9 @@ class RuleBook:
             nodes = sorted(codes, key=self._files.place)
             self._terms[class_name] = [self._term(node, str(codes[node])) for node in nodes]
         return self._terms.get(class_name, [])
+
+    def synonyms(self) -> Iterator[Link]:
+        return synonyms_in(self._graph)
 
     def is_a(self, term: Term, node: Node) -> bool:
         return node in set(self._graph.transitive_objects(term.node, RDFS.subClassOf))

@@ -46,8 +46,13 @@ def unreached_nodes(files: TurtleFiles) -> Iterator[Problem]:
         if not is_rule_or_task and (stray := [word for word in own if word not in allowed]):
             fix = "Put it inside a rule's er:when or er:adds, or remove it."
             yield files.problem(subject, stray[0], f"No rule reaches this `er:{stray[0]}`, so it has no effect.", fix)
+        elif (subject, RDF.type, SKOS.Concept) in graph and not words & {SKOS.notation, RDFS.subClassOf}:
+            # Plain synonyms, for searching documents.
+            continue
         elif words & {SKOS.notation, SKOS.altLabel} and RDFS.subClassOf not in words and not _is_parent(files, subject):
-            yield files.problem(subject, "", f"{name} belongs to no class.", "Add `rdfs:subClassOf :CLASS ;`.")
+            fix = "Add `rdfs:subClassOf :CLASS ;`."
+            fix += "" if SKOS.notation in words else " For plain synonyms, add `a skos:Concept ;`."
+            yield files.problem(subject, "", f"{name} belongs to no class.", fix)
         elif SKOS.altLabel in words and SKOS.notation not in words and not _is_parent(files, subject):
             yield files.problem(subject, "", f"{name} has no code, so nobody can choose it.", 'Add skos:notation "…".')
     for parent in set(graph.objects(None, RDFS.subClassOf)):

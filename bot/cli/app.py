@@ -203,6 +203,19 @@ def eval_routing(
     evaluate_routing(workspace, train, test, as_json=as_json)
 
 
+@eval_app.command("answers")
+def eval_answers(
+    file: Annotated[Path, typer.Argument(help="JSON lines of {text, answer}. The answer is null if there is none.")],
+    documents: Annotated[Path, typer.Option(metavar="DIR", help="The folder of documents to answer from.")],
+    workspace: Workspace = HERE,
+    as_json: AsJson = False,
+) -> None:
+    """Measure how well questions are answered from documents."""
+    from bot.cli.commands.eval_answers import evaluate_answers
+
+    evaluate_answers(workspace, documents, file, as_json=as_json)
+
+
 @eval_app.command("dates")
 def eval_dates(
     file: Annotated[Path, typer.Argument(help="JSON lines of {text, now, start, end}.")],

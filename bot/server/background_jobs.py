@@ -67,9 +67,10 @@ class BackgroundJobs:
             group.create_task(self._follow_people())
 
     async def _warm_up(self, group: asyncio.TaskGroup) -> None:
-        """Trains the router, so that the first person to write does not wait for it."""
+        """Trains the router and reads the documents, so that the first person to write does not wait."""
         company = self.running.company
         group.create_task(asyncio.to_thread(company.dialogue.router.warm_up))
+        group.create_task(asyncio.to_thread(self.running.documents.warm_up))
         if any(task.mode for workflow in company.planner.workflows.values() for task in workflow.tasks.values()):
             finder = await self.running.tools.finder(company.workspace.definitions.snapshot)
             group.create_task(asyncio.to_thread(finder.warm_up))

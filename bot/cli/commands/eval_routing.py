@@ -51,7 +51,7 @@ def evaluate_routing(root: Path, train: Path, test: Path, *, as_json: bool) -> N
         if row.label != OUT_OF_SCOPE and row.label not in workflows:
             fix = f"Add some, or label the row `{OUT_OF_SCOPE}`."
             raise CommandFailed(f"{row.place}: {train} has no examples of `{row.label}`. {fix}")
-    routing = _routing(root)
+    routing = routing_of(root)
     # The rows may be people's messages, and must not displace the workspace's own cache.
     embedder = open_embedder(routing, root, cached=False)
     router = Router(workflows, RuleBook({}), embedder)
@@ -63,7 +63,7 @@ def evaluate_routing(root: Path, train: Path, test: Path, *, as_json: bool) -> N
         _show(f"{len(rows)} rows, {len(workflows)} workflows. Router: {active}", figures, confusions)
 
 
-def _routing(root: Path) -> Routing:
+def routing_of(root: Path) -> Routing:
     if on_disk(root, SETTINGS_FILE).is_file():
         return read_settings(root)[0].routing
     model = os.environ.get(variable_for("routing", "model"))

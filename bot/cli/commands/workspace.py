@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.cli.output import print_json, safe
+from config import knowledge
 from config.problems import WorkspaceError
 from config.scaffold import create_workspace
 
@@ -31,6 +32,8 @@ def init_workspace(folder: Path, now: datetime, *, blank: bool) -> None:
 def check_workspace(root: Path, *, as_json: bool) -> bool:
     from bot.company import load_company
     from bot.testing.scenarios.checks import requirement_problems, scenario_problems
+    from engine.answers.documents.checks import document_problems
+    from engine.answers.documents.library import Library
     from jobs.calendars import calendars_ending
 
     try:
@@ -55,7 +58,9 @@ def check_workspace(root: Path, *, as_json: bool) -> bool:
             for name, words in ending.items()
             for cause, _, fix in [words.en.partition(". ")]
         ]
-        ok, problems = True, [*company.warnings, *of_scenarios, *of_calendars]
+        shelf = Library(root / knowledge.FOLDER, company.workspace.state_folder).shelf()
+        of_documents = document_problems(company.workspace, shelf)
+        ok, problems = True, [*company.warnings, *of_scenarios, *of_calendars, *of_documents]
         summary = f"The workspace is in order: {', '.join(counts)}."
     if as_json:
         print_json({"ok": ok, "problems": [asdict(problem) for problem in problems]})

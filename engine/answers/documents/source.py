@@ -1,13 +1,56 @@
 """The passage that answers a question."""
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
+from config import kept_answers
+from config.knowledge import FOLDER
+from config.text import Text
 from engine.answers.base import Answer, Context, Query
+from engine.answers.documents.library import Library
+from engine.answers.documents.question import read_question
+from engine.answers.documents.search import Found, search
+from engine.answers.documents.synonyms import Synonyms
+from engine.answers.documents.terms import is_chinese
+from engine.i18n import _
+from engine.run.state.question import Notice
+
+_FROM = _("Source: {place}")
+_STILL_READING = _("I am still reading the documents. Please ask again in a minute.")
 
 
 @dataclass(frozen=True)
 class Documents:
     context: Context
+    library: Library
+    synonyms: Synonyms
+    # A command waits until every file is read. A server has other people to answer.
+    waits: bool
 
     async def answer(self, query: Query) -> Answer | None:
-        return None
+        return await asyncio.to_thread(self._answer, query)
+
+    def warm_up(self) -> None:
+        read_question("warm up", (), self.synonyms)
+        self.library.shelf(waits=False)
+
+    def _answer(self, query: Query) -> Answer | None:
+        shelf = self.library.shelf(waits=self.waits)
+        if unwritten := self.context.store.referrals.unwritten:
+            shelf = shelf.with_answers(PurePosixPath(kept_answers.FILE).name, unwritten)
+        question = read_question(query.text, query.earlier, self.synonyms)
+        # A word or two such as "VPN" does not show a language.
+        in_chinese = is_chinese(query.text) or (query.person.language == "zh" and len(query.text.split()) < 3)
+        found = search(shelf.index, question, shelf.open_to(query.person), in_chinese=in_chinese)
+        if not (found and found.is_an_answer):
+            return Answer("none", Notice(body=_STILL_READING)) if shelf.is_behind_for(query.person) else None
+        file = found.document.file
+        notice = Notice(body=Text.same(found.excerpt), notes=[_FROM.format(place=place_of(found))])
+        return Answer("documents", notice, [f"{FOLDER}/{file}"], is_public=not shelf.limits_of(file))
+
+
+def place_of(found: Found) -> str:
+    names: Sequence[str] = [found.document.content.title, *found.passage.headings[-2:]]
+    return " › ".join(dict.fromkeys(names))

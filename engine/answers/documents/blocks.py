@@ -1,0 +1,167 @@
+"""The headings and paragraphs of Markdown, HTML and plain text, without their markup."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.answers.documents.terms import HAN, width_of
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_NUMBER = r"[\d一二三四五六七八九十百零〇]+"
+_ARTICLE_NUMBER = rf"第\s*{_NUMBER}\s*[条條]|(?:Article|Clause|§) ?\d+(?:\.\d+)*"
+_ARTICLE = re.compile(rf"({_ARTICLE_NUMBER})(?:[\s.:：、]+(?![a-z])|(?=[【(（])|$)")
+_CHAPTER = re.compile(rf"第\s*{_NUMBER}\s*(?:章|部分|篇)|(?:Chapter|Part) [\dIVX]+\b|[一二三四五六七八九十]+、")
+_NUMBERED = re.compile(rf"(?:\d+(?:\.\d+)*[.、．)]?\s+|\d+[、．]|[(（]{_NUMBER}[)）]|第{_NUMBER}节|Section \d+\W*)")
+_BULLET = re.compile(r"[-*•·▪●○◦\uf0b7]\s*")
+_QUESTION = re.compile(r"(?:Q\d*|问\d*|问题\d*)\s*[:：.]\s*")
+_ENDED = re.compile(r"[.!?:;。！？：；][\"'”’)）]*$")
+# What a site generator would have filled in.
+_TEMPLATE_TAG = re.compile(r"\{%[^%]{0,500}%\}")
+_LONGEST_HEADING = 70
+# Below every heading that markup can give.
+_CHAPTER_LEVEL, _SECTION_LEVEL, _ARTICLE_LEVEL = 7, 8, 20
+
+
+class Block(NamedTuple):
+    text: str
+    # That of a heading. A paragraph has 0.
+    level: int = 0
+
+
+def markdown_blocks(text: str) -> list[Block]:
+    blocks = list(_marked_up(_parser().parse(_TEMPLATE_TAG.sub("", text))))
+    return list(_with_articles(blocks))
+
+
+def html_blocks(page: str) -> list[Block]:
+    from bs4 import BeautifulSoup
+    from markdownify import MarkdownConverter
+
+    soup = BeautifulSoup(page, "html.parser")
+    for unseen in soup.select("title, script, style, nav, footer, noscript, template, [hidden]"):
+        unseen.decompose()
+    converter = MarkdownConverter(heading_style="atx", escape_misc=True, table_infer_header=True, strip=["a", "img"])
+    return markdown_blocks(converter.convert_soup(soup))
+
+
+def text_blocks(text: str) -> list[Block]:
+    """Plain text shows a heading only by its shape, and wraps its paragraphs."""
+    lines = [line.strip() for line in text.split("\n") if not re.fullmatch(r"\s*[-=_*~]{3,}\s*", line)]
+    full = 0.7 * min(100, max(map(width_of, lines), default=0))
+    paragraphs: list[str] = []
+    for before, line in zip(["", *lines], lines, strict=False):
+        starts_anew = any(mark.match(line) for mark in (_ARTICLE, _CHAPTER, _BULLET, _QUESTION))
+        has_ended = _ENDED.search(before) and (_NUMBERED.match(line) or _is_short(line) or width_of(before) > 200)
+        is_wrapped = before and (width_of(before) >= max(full, 40) or line[:1].islower())
+        if line and is_wrapped and not (starts_anew or has_ended):
+            paragraphs[-1] = _unwrapped(f"{paragraphs[-1]}\n{line}")
+        elif line:
+            paragraphs.append(line)
+    return list(_with_articles([Block(paragraph) for paragraph in paragraphs]))
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+def _marked_up(tokens: Sequence["Token"]) -> Iterator[Block]:
+    bullet, header, row = "", list[str](), list[str]()
+    for before, token in zip([*tokens[:1], *tokens], tokens, strict=False):
+        if token.type == "list_item_open":
+            bullet = f"{token.info}. " if token.info else "• "
+        elif token.type in ("fence", "code_block"):
+            yield Block(token.content.strip())
+        elif token.type == "html_block":
+            from bs4 import BeautifulSoup
+
+            if words := " ".join(BeautifulSoup(token.content, "html.parser").get_text(" ").split()):
+                yield Block(words)
+        elif token.type == "thead_open":
+            header = []
+        elif token.type == "tr_close" and not header:
+            header, row = row, []
+            yield Block(" | ".join(filter(None, header)))
+        elif token.type == "tr_close":
+            # A row is shown without the rest of its table, so it names its columns.
+            cells = (f"{name}: {cell}" if name else cell for name, cell in zip(header, row, strict=False) if cell)
+            yield Block(f"• {'; '.join(cells)}")
+            row = []
+        elif token.type == "inline" and before.type in ("th_open", "td_open"):
+            row.append(_words(token))
+        elif token.type == "inline" and (words := _words(token)):
+            if before.type == "heading_open":
+                yield Block(words, int(before.tag[1]))
+            elif not bullet and re.fullmatch(r"\*\*[^*]+\*\*", token.content) and _is_short(words):
+                yield Block(words, _level_of(words))
+            else:
+                # Lines that stand apart in the source may each be an article.
+                yield from (Block(part) for part in re.split(f"\n(?={_ARTICLE.pattern})", bullet + words)[::2])
+            bullet = ""
+
+
+def _words(inline: "Token") -> str:
+    parts, is_struck = [], False
+    for token in inline.children or ():
+        if token.type in ("s_open", "s_close"):
+            is_struck = token.type == "s_open"
+        elif token.type in ("text", "code_inline") and not is_struck:
+            parts.append(token.content)
+        elif token.type == "softbreak":
+            parts.append("\n")
+        elif token.type == "hardbreak" or token.content.startswith("<br"):
+            parts.append("\r")
+    return _unwrapped("".join(parts)).replace("\r", "\n").strip()
+
+
+def _unwrapped(text: str) -> str:
+    text = re.sub(f"\n(?={_ARTICLE.pattern})", "\r", text)
+    return re.sub(f"(?<=[{HAN}，。；：、])\n|\n(?=[{HAN}])", "", text).replace("\n", " ")
+
+
+def _is_short(line: str) -> bool:
+    return 0 < width_of(line) <= _LONGEST_HEADING and not re.search(r"[.,;:!。，；：！]$|[。，；]|[:：]\s*\S", line)
+
+
+def _level_of(heading: str) -> int:
+    if _CHAPTER.match(heading):
+        return _CHAPTER_LEVEL
+    number = _NUMBERED.match(heading)
+    return _SECTION_LEVEL + (number[0].strip(". ").count(".") if number else 0) + bool(heading[0] in "(（")
+
+
+def _looks_like_heading(block: Block) -> bool:
+    number = _NUMBERED.match(block.text) or _CHAPTER.match(block.text)
+    words = block.text[number.end() :] if number else block.text
+    # A short line with a figure is a fact, or a row of a table.
+    is_fact = re.search(r"\d|\||@", re.sub(r"\b20\d\d\b", "", words))
+    return not (block.level or is_fact or _BULLET.match(block.text) or words[:1].islower()) and _is_short(block.text)
+
+
+def _with_articles(blocks: list[Block]) -> Iterator[Block]:
+    """Numbered articles become headings. So do short lines, in a document that marks no heading but its title."""
+    is_unmarked = sum(bool(block.level) for block in blocks) <= 1
+    short = [is_unmarked and _looks_like_heading(block) for block in blocks]
+    for at, block in enumerate(blocks):
+        # Several short lines in a row are a list, and so are those after a colon.
+        is_listed = at + 1 == len(blocks) or (at > 0 and blocks[at - 1].text.endswith((":", "：")))
+        is_listed = is_listed or (at > 0 and short[at + 1] and not _CHAPTER.match(block.text))
+        if article := not block.level and _ARTICLE.match(block.text):
+            rest = block.text[article.end() :].strip()
+            if _looks_like_heading(Block(rest)) and at + 1 < len(blocks) and not _ARTICLE.match(blocks[at + 1].text):
+                yield Block(block.text, _ARTICLE_LEVEL)
+            else:
+                yield from (part for part in (Block(article[1], _ARTICLE_LEVEL), Block(rest)) if part.text)
+        elif not block.level and (question := _QUESTION.match(block.text)) and block.text.endswith(("?", "？")):
+            yield Block(block.text[question.end() :], _ARTICLE_LEVEL)
+        elif short[at] and not is_listed:
+            is_title = at == 0 and (short[1] or bool(_ARTICLE.match(blocks[1].text))) and not _CHAPTER.match(block.text)
+            yield Block(block.text, 1 if is_title else _level_of(block.text))
+        elif block.text:
+            yield block

@@ -1,0 +1,90 @@
+"""How well texts match a question. Every statistic is of the passages that the asker may read, and of no other."""
+
+from collections.abc import Iterator
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.answers.documents.postings import Numbers, Postings
+from engine.answers.documents.question import Question
+from engine.answers.documents.synonyms import Phrase
+from engine.answers.documents.terms import is_han
+
+K1, B = 1.0, 0.5
+# As if there were so many more passages, about other things. Without them, no word of a one-page folder is rare.
+IMAGINED = 30
+# What a character counts for, where a stem counts 1, and what standing side by side adds.
+CHARACTER, CHINESE_PAIR, ENGLISH_PAIR = 0.5, 0.5, 0.3
+# How far a character stands for its word, when it is found without its neighbours.
+LONE = 0.4
+
+
+class Clue(NamedTuple):
+    """A phrase whose presence speaks for some units of the question."""
+
+    phrase: Phrase
+    places: range
+    score: float
+    # How far it stands for each of those units.
+    cover: float
+    # A pair adds to its units' scores. A synonym counts instead of them, if it scores more.
+    adds: bool
+
+
+class Match(NamedTuple):
+    scores: Numbers
+    # By unit and text: how far the text holds that unit of the question.
+    covers: NDArray[np.float32]
+
+
+class Bm25:
+    def __init__(self, question: Question, postings: Postings, among: NDArray[np.bool_]) -> None:
+        self._question, self._postings, self._among = question, postings, among
+        self._size = int(among.sum()) + IMAGINED
+        self._clues = [*self._own_words(), *self._synonyms()]
+
+    def match(self, postings: Postings, among: NDArray[np.bool_]) -> Match:
+        """Of the passages themselves, or of some of their sentences."""
+        shape = (len(self._question.units), postings.size)
+        scores, covers = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+        norms = K1 * (1 - B + B * postings.lengths / max(1, postings.lengths[among].mean()))
+        for clue in self._clues:
+            texts, counts = postings.of(clue.phrase)
+            if not len(texts):
+                continue
+            share = clue.score / len(clue.places) * counts * (K1 + 1) / (counts + norms[texts])
+            for place in clue.places:
+                scores[place, texts] = (np.add if clue.adds else np.maximum)(scores[place, texts], share)
+                covers[place, texts] = np.maximum(covers[place, texts], clue.cover * np.minimum(counts, 1))
+        return Match(scores.sum(axis=0, dtype=np.float64) * among, covers)
+
+    def rarity(self, phrase: Phrase) -> float:
+        """The inverse document frequency, where that of a word in no passage is 1."""
+        found = int(self._among[self._postings.of(phrase)[0]].sum())
+        return log((self._size + 1) / (found + 0.5)) / log((self._size + 1) / 0.5)
+
+    def _own_words(self) -> Iterator[Clue]:
+        units, weights = self._question.units, self._question.weights
+        for at, unit in enumerate(units):
+            if not unit or (unit in units[:at] and not is_han(unit)):
+                continue
+            is_alone = not any(map(is_han, [*units[max(0, at - 1) : at], *units[at + 1 : at + 2]]))
+            worth, cover = (CHARACTER, 1 if is_alone else LONE) if is_han(unit) else (1, 1)
+            yield Clue((unit,), range(at, at + 1), worth * weights[at] * self.rarity((unit,)), cover, adds=True)
+            if at + 1 < len(units) and units[at + 1]:
+                pair, worth = (unit, units[at + 1]), CHINESE_PAIR if is_han(unit) else ENGLISH_PAIR
+                weight = (weights[at] + weights[at + 1]) / 2
+                yield Clue(pair, range(at, at + 2), worth * weight * self.rarity(pair), 1, adds=True)
+
+    def _synonyms(self) -> Iterator[Clue]:
+        units, weights = self._question.units, self._question.weights
+        for places, others in self._question.known:
+            # A synonym that happens to be rare is worth no more than the word that was said.
+            most = self.rarity(tuple(units[places.start : places.stop]))
+            size = len(places) * (CHARACTER if is_han(units[places[0]]) else 1)
+            weight = max(weights[place] for place in places) * size**0.5
+            for other, trust in others.items():
+                if (rarity := self.rarity(other)) < 1:
+                    yield Clue(other, places, trust * weight * min(rarity, most), trust, adds=False)

@@ -1,0 +1,79 @@
+"""A question as the words to look for, each with how much it matters and the others that may stand for it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from engine.answers.documents.synonyms import LONGEST, Phrase, Synonyms
+from engine.answers.documents.terms import BREAK, folded, is_han, listed, units_of
+
+_MOST_UNITS = 120
+# A word that any question may have matters this much, and a word of the question before a follow-up that much.
+COMMON, EARLIER = 0.35, 0.6
+
+
+class Known(NamedTuple):
+    """Some units of a question that the synonyms have as one word."""
+
+    places: range
+    others: dict[Phrase, float]
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    units: list[str]
+    weights: list[float]
+    known: list[Known]
+    # The first so many units were said just now. The rest are from the questions that this one follows.
+    newest: int
+
+
+def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Question:
+    units = _units(text, synonyms)
+    newest = len(units)
+    units += [unit for before in earlier[:2] for unit in (BREAK, *_units(before, synonyms))]
+    weights = [(COMMON if unit[:1].isdigit() else 1.0) if unit else 0.0 for unit in units]
+    phrases = list(_phrases(units))
+    known = [Known(places, synonyms.of(phrase)) for places, phrase in phrases if phrase in synonyms]
+    common = {place for places, phrase in phrases if phrase in _common() for place in places}
+    # A common character may be part of a word that is not.
+    words = [places for places, phrase in phrases if len(phrase) > 1 and phrase in synonyms and phrase not in _common()]
+    for place in common - {place for places in words for place in places if is_han(units[place])}:
+        weights[place] = COMMON
+    for place in range(newest, len(units)):
+        weights[place] *= EARLIER
+    return Question(" ".join([*earlier[:1], text]), units, weights, known, newest)
+
+
+def _units(text: str, synonyms: Synonyms) -> list[str]:
+    """Chinese has no spaces, so its empty words are taken out only where they are no part of a known word."""
+    units = units_of(re.sub(r"\bhow (?:many|much|long|often|far|soon)\b", "", folded(text)))[:_MOST_UNITS]
+    phrases = list(_phrases(units))
+    words = [places for places, phrase in phrases if len(phrase) > 1 and (phrase in synonyms or phrase in _common())]
+    for places, phrase in phrases:
+        if phrase in _empty() and not any(
+            places[0] in word and places[-1] in word and word != places for word in words
+        ):
+            units[places.start : places.stop] = [BREAK] * len(places)
+    return units
+
+
+def _phrases(units: Sequence[str]) -> Iterator[tuple[range, Phrase]]:
+    for start in range(len(units)):
+        for stop in range(start + 1, min(start + LONGEST, len(units)) + 1):
+            if units[stop - 1] == BREAK:
+                break
+            yield range(start, stop), tuple(units[start:stop])
+
+
+@cache
+def _common() -> frozenset[Phrase]:
+    return frozenset(tuple(units_of(word)) for word in listed("common"))
+
+
+@cache
+def _empty() -> frozenset[Phrase]:
+    return frozenset(tuple(word) for word in listed("stop") if is_han(word))
