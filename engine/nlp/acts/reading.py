@@ -23,7 +23,7 @@ _HERE = Path(__file__).parent
 _TOKEN = re.compile(r"[a-z]+|0|[^\W\d_]|[?£$¥€]")
 _NUMBER = re.compile(r"\d[\d,.:]*")
 # It turns margins into probabilities. Chosen by cross-validation; docs/evaluation.md has the method.
-_SHARPNESS = 4
+_SHARPNESS = 4.5
 _USUAL_SHARE, _MOSTLY = 0.15, 0.5
 # Its features stand for the code below, so that a change to that makes the stored model stale too.
 _PROBE = "who's approving £1,200? 报销要谁批"
