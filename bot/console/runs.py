@@ -15,6 +15,7 @@ from bot.console.pages import see_other
 from bot.console.visitor import Visitor, not_found
 from bot.console.wording import DETAILS, word
 from config.text import Text
+from engine.answers.requests.waiting import stored_runs
 from engine.approvals.authority import is_requester, may_start_again, may_withdraw
 from engine.approvals.notices import said, title_of
 from engine.approvals.privacy import without
@@ -24,7 +25,6 @@ from engine.contracts.events import Record
 from engine.contracts.plan import Task
 from engine.conversation.interventions import successor_of
 from engine.conversation.linked import as_shown_to_others, may_open
-from engine.conversation.self_service import stored_runs
 from engine.i18n.punctuation import COMMA
 from engine.orchestrator.inputs.links import links_of
 from engine.run.state.run import Run

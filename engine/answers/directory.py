@@ -1,8 +1,62 @@
 """Who someone is, and whom to go to."""
 
+import asyncio
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from rdflib import Literal
+
+from config.approvers import managers_up
+from config.people import Directory, Person
+from config.text import Text
+from config.workflows import TaskSpec, Workflow
 from engine.answers.base import Answer, Context, Query
+from engine.answers.requests.kinds import Kinds
+from engine.answers.requests.standing import AND_MORE
+from engine.approvals.notices import names
+from engine.i18n import _
+from engine.i18n.punctuation import COMMA, SENTENCES
+from engine.nlp import colleagues
+from engine.nlp.acts import Act
+from engine.nlp.colleagues import Tie
+from engine.nlp.people import read_people
+from engine.nlp.spans import Span, blank, normalise, normalise_known
+from engine.nlp.terms import Glossary, places_of, read_terms
+from engine.run.state.question import Notice
+from ontology.rules import Term
+
+_MOST_LISTED = 20
+# What is left of a step's title without these is a name for the role that does it: 财务审批.
+_STEP_WORDS = re.compile(r"(?:'s)? (?:approval|review|sign-off)$| ?(?:审批|审核|复核|批准)$")
+_YOURS = {
+    Tie.MANAGER: _("Your manager is {names}."),
+    Tie.APPROVER: _("Your approver is your manager, {names}. Some requests need others too."),
+    Tie.HEAD: _("The head of your department is {names}."),
+    Tie.REPORTS: _("These report to you:"),
+    Tie.TEAM: _("These are in your department:"),
+}
+_THEIRS = {
+    Tie.MANAGER: _("{name}'s manager is {names}."),
+    Tie.APPROVER: _("{name}'s approver is their manager, {names}."),
+    Tie.HEAD: _("The head of {name}'s department is {names}."),
+    Tie.REPORTS: _("These report to {name}:"),
+    Tie.TEAM: _("These are in {name}'s department:"),
+}
+_NOBODY = {
+    Tie.MANAGER: _("The directory gives {name} no manager."),
+    Tie.APPROVER: _("The directory gives {name} no manager."),
+    Tie.HEAD: _("The directory names no head of {name}'s department."),
+    Tie.REPORTS: _("Nobody reports to {name}."),
+    Tie.TEAM: _("The directory has nobody else in {name}'s department."),
+}
+_LAST_RESORT = _("With no manager, approvals go to {names}.")
+_STANDS_IN = _("{delegate} stands in for {name} at present.")
+_GROUP = _("{group}: {names}.")
+_NEARBY = _("{group}: {names} in your office, and {others} elsewhere.")
+_HEAD = _("The head of {group} is {names}.")
+_ROLES = _("roles: {roles}")
 
 
 @dataclass(frozen=True)
@@ -10,4 +64,197 @@ class People:
     context: Context
 
     async def answer(self, query: Query) -> Answer | None:
+        delegations = await self.context.store.delegations.not_over(query.now)
+        delegates = {away.person: away.delegate for away in delegations if away.starts <= query.now}
+        return await asyncio.to_thread(_Question(self.context, self._kinds, query, delegates).answer)
+
+    @cached_property
+    def _kinds(self) -> Kinds:
+        return Kinds(self.context)
+
+
+@dataclass(frozen=True)
+class _Question:
+    context: Context
+    kinds: Kinds
+    query: Query
+    # By the id of whoever is away.
+    delegates: dict[str, str]
+
+    @property
+    def _directory(self) -> Directory:
+        return self.context.workspace.directory
+
+    def answer(self) -> Answer | None:
+        """After a follow-up, the newest words that name someone say whom it is about."""
+        typed = [self.query.text, *self.query.earlier]
+        texts = [normalise(text).replace("’", "'") for text in typed]
+        if colleagues.asks_for_what_is_not_told(texts[0]):
+            return None
+        nameless = [blank(text, self._people_in(text)) for text in texts]
+        ties = next(filter(None, map(colleagues.ties_in, nameless)), [])
+        if self.query.act == Act.APPROVAL and Tie.APPROVER not in ties:
+            return None
+        if self.query.earlier and colleagues.asks_for_a_detail(texts[0]) and self._people_in(texts[0]):
+            ties = colleagues.ties_in(nameless[0])
+        for written, text, rest in zip(typed, texts, nameless, strict=True):
+            groups, offices = self._groups_in(written, rest), self._offices_in(rest)
+            is_plain = not colleagues.left_over(blank(rest, [*groups, *offices]))
+            if people := [person for span in self._people_in(text) for person in span.value]:
+                return self._about(people, ties) if is_plain else None
+            if groups and Tie.APPROVER not in ties and (colleagues.asks_who(texts[-1]) or ties or is_plain):
+                return self._group([span.value for span in groups], {span.value for span in offices}, ties)
+            if not is_plain:
+                return None if ties or not colleagues.asks_who(texts[-1]) else self._for_a_job(text)
+            if offices and not ties and colleagues.asks_who(text) and not self.query.earlier:
+                staff = [person for person in self._directory if person.office == offices[0].value]
+                return self._listed(staff, _GROUP.format(group=self._office(offices[0].value), names=len(staff)))
+        is_own = colleagues.is_about_the_speaker(texts[-1])
+        if ties or (is_own and colleagues.asks_for_a_detail(texts[0])):
+            return self._about([self.query.person], ties) if is_own or self.query.act == Act.DIRECTORY else None
         return None
+
+    def _people_in(self, text: str) -> list[Span[tuple[Person, ...]]]:
+        """In a question about people, a name that is also an ordinary word is a name: "who is Grace?"."""
+        found = read_people(text, self._directory)
+        words = re.finditer(
+            r"(?<![a-z@.'])[a-z]{3,}(?![a-z@])(?=$|[^ ]| (?:report|work|do|sit|in|based|is|and)s?\b)", text
+        )
+        return found or [
+            Span(*word.span(), span.value) for word in words for span in read_people(word[0], self._directory)
+        ]
+
+    def _about(self, people: Sequence[Person], ties: Sequence[Tie]) -> Answer | None:
+        if not ties:
+            managed = [person for person in people if self._tied(person, Tie.MANAGER)]
+            sentences = [sentence for person in managed for sentence in self._sentences(person, Tie.MANAGER)]
+            return self._listed(people, None, after=sentences[:_MOST_LISTED])
+        # "Who signs off for me as my manager?" goes up once, and "my manager's manager" twice.
+        ties = [Tie.APPROVER] if Tie.APPROVER in ties else ties
+        if Tie.APPROVER in ties and not any(managers_up(name) for task in self._tasks() for name in task.approver):
+            return None
+        for tie in ties[:-1]:
+            people = [other for person in people for other in self._tied(person, tie)]
+        sentences = [sentence for person in people for sentence in self._sentences(person, ties[-1])]
+        found = [other for person in people for other in self._tied(person, ties[-1])]
+        return self._listed(found, SENTENCES.join(sentences)) if people else None
+
+    def _tied(self, person: Person, tie: Tie) -> list[Person]:
+        departments, own = self._directory.departments, person.facts.get("department", "")
+        if tie == Tie.REPORTS:
+            return [other for other in self._directory if other.manager == person.id]
+        if tie == Tie.TEAM:
+            members = (other for other in self._directory if other != person)
+            return [other for other in members if departments.are_same(other.facts.get("department", ""), own)]
+        above = next((one.head for one in departments.chain(own)), None) if tie == Tie.HEAD else person.manager
+        return list(filter(None, [self._directory.get(above)]))
+
+    def _sentences(self, person: Person, tie: Tie) -> Iterator[Text]:
+        if found := self._tied(person, tie):
+            yield (_YOURS if person == self.query.person else _THEIRS)[tie].format(name=person.name, names=names(found))
+        else:
+            yield _NOBODY[tie].format(name=person.name)
+        last_resort = self._directory.holders(self.context.workspace.settings.approvals.last_resort)
+        if tie == Tie.APPROVER and not found and (others := [other for other in last_resort if other != person]):
+            yield _LAST_RESORT.format(names=names(others))
+        for approver in found if tie in (Tie.APPROVER, Tie.MANAGER) and person == self.query.person else []:
+            # Nobody approves their own request, even as a delegate.
+            if (delegate := self._directory.get(self.delegates.get(approver.id))) and delegate != person:
+                yield _STANDS_IN.format(delegate=delegate.name, name=approver.name)
+
+    def _groups_in(self, typed: str, text: str) -> list[Span[Term]]:
+        """Roles and departments."""
+        spans = read_terms(text, self._directory.index(_groups)) or read_terms(text, self._roles_by_their_steps())
+        is_a_team = colleagues.means_it_the_team(typed, text)
+        return [span for span in spans if text[span.start : span.end] not in ("it", "its") or is_a_team]
+
+    def _roles_by_their_steps(self) -> Iterator[Term]:
+        for task in self._tasks():
+            if task.title and len(task.approver) == 1 and self._directory.holders(role := task.approver[0]):
+                titles = map(normalise_known, task.title.variants.values())
+                yield _term(_ROLE, role, [_STEP_WORDS.sub("", title) for title in titles if _STEP_WORDS.search(title)])
+
+    def _tasks(self) -> Iterator[TaskSpec]:
+        for name, workflow in self.context.planner.workflows.items():
+            yield from workflow.tasks.values()
+            for rule in self.context.planner.rulebook.rules.get(name, []):
+                yield from (addition.task for addition in rule.additions)
+
+    def _offices_in(self, text: str) -> list[Span[str]]:
+        offices = self.context.workspace.settings.offices.items()
+        places = ((name, places_of([name, *office.also_called], text)) for name, office in offices)
+        return [Span(place.start, place.end, name) for name, found in places for place in found]
+
+    def _group(self, groups: Sequence[Term], offices: set[str], ties: Sequence[Tie]) -> Answer | None:
+        departments = [group.code for group in groups if group.node == _DEPARTMENT]
+        tree = self._directory.departments
+        heads = [self._directory.get(one.head) for name in departments for one in tree.chain(name)[:1]]
+        label = COMMA.join(map(Text.same, {group.code.lower(): group.code for group in groups}.values()))
+        if {Tie.HEAD, Tie.MANAGER} & set(ties) and (present := list(filter(None, heads))):
+            return self._listed(present, _HEAD.format(group=label, names=names(present, COMMA)))
+        people = [person for group in groups if group.node == _ROLE for person in self._directory.holders(group.code)]
+        if ties and not departments and ties[-1] in (Tie.REPORTS, Tie.MANAGER):
+            return self._about(people, ties)
+        for name in departments:
+            people += [person for person in self._directory if tree.is_within(person.facts.get("department", ""), name)]
+        people = list({person.id: person for person in people}.values())
+        return self._nearest_first([person for person in people if person.office in offices] or people, label)
+
+    def _for_a_job(self, text: str) -> Answer | None:
+        """ "Who do I ask about my laptop?" is for those who do that kind of request, or who look after it."""
+        kinds = self.kinds.named_in(text)
+        roles = self._roles_of(kinds[0]) if len(kinds) == 1 else []
+        people = {person.id: person for role in roles for person in self._directory.holders(role)}
+        return self._nearest_first(list(people.values()), kinds[0].title) if people else None
+
+    def _roles_of(self, workflow: Workflow) -> list[str]:
+        readers = self.context.workspace.settings.console.readers
+        doers = [role for task in workflow.tasks.values() for role in task.assignee]
+        return doers or [role for role, workflows in readers.items() if workflow.name in workflows]
+
+    def _nearest_first(self, people: Sequence[Person], label: Text) -> Answer | None:
+        near = [person for person in people if person.office == self.query.person.office]
+        far = [person for person in people if person.office != self.query.person.office]
+        if near and far and len(people) <= _MOST_LISTED:
+            return self._listed(
+                near + far, _NEARBY.format(group=label, names=names(near, COMMA), others=names(far, COMMA))
+            )
+        first = (near + far)[:_MOST_LISTED]
+        return self._listed(near + far, _GROUP.format(group=label, names=names(first, COMMA))) if people else None
+
+    def _listed(self, people: Sequence[Person], sentence: Text | None, after: Sequence[Text] = ()) -> Answer:
+        shown, more = people[:_MOST_LISTED], len(people[_MOST_LISTED:])
+        notes = [*map(self._line_of, shown), *([AND_MORE.format(count=more)] if more else []), *after]
+        return Answer("directory", Notice(body=sentence, notes=notes), [person.id for person in shown])
+
+    def _line_of(self, person: Person) -> Text:
+        """With their manager, this is all that is ever told of anyone."""
+        parts = [Text.same(words) for words in (f"• {person.name}", person.facts.get("department")) if words]
+        parts.append(self._office(person.office))
+        if person.roles:
+            parts.append(_ROLES.format(roles=COMMA.join(map(Text.same, person.roles))))
+        return Text.same(" · ").join([*parts, *([Text.same(person.email)] if person.email else [])])
+
+    def _office(self, name: str) -> Text:
+        others = self.context.workspace.settings.offices[name].also_called
+        chinese = next((other for other in others if not other.isascii()), name.title())
+        return Text.by_language(lambda language: chinese if language == "zh" else name.title())
+
+
+_ROLE, _DEPARTMENT = Literal("role"), Literal("department")
+
+
+def _term(kind: Literal, code: str, words: Sequence[str]) -> Term:
+    every = (word for name in words for word in colleagues.also_called(normalise_known(name)))
+    return Term(kind, code, Text.same(code), tuple(dict.fromkeys(every)))
+
+
+def _groups(directory: Directory) -> Glossary:
+    roles = [_term(_ROLE, role, [role]) for role in sorted({role for person in directory for role in person.roles})]
+    tree = directory.departments
+    # The top of a tree is the whole company, which is in many a question that does not mean it.
+    tops = [one for one in tree if one.parent is None]
+    below = [one for one in tree if len(tops) > 1 or one.parent or len(tree) == 1]
+    return Glossary(
+        [*roles, *(_term(_DEPARTMENT, one.name, [tree.path_of(one)[-1], *one.also_called]) for one in below)]
+    )

@@ -6,9 +6,11 @@ from config.text import Language, Text
 from engine.approvals.notices import names, render, thread_of, title_of, voters, warnings_of
 from engine.contracts.card import Card
 from engine.contracts.delivery import Message
+from engine.contracts.summary import Summary, for_anyone
 from engine.i18n import _, pgettext, step_wording, wording
 from engine.i18n.formats import show_deadline, show_duration
 from engine.i18n.punctuation import COMMA
+from engine.nlp.masking import MASK
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
 
@@ -74,3 +76,17 @@ def superseded(status: Message, card_id: str, language: Language) -> Message:
     """A status card that a newer one follows. It may never be changed again, so it says nothing that could age."""
     card = Card(id=card_id, kind="status", outcome=_SEE_BELOW.of(language))
     return Message(title=status.title, footer=status.footer, card=card)
+
+
+def summary_of(run: Run) -> Summary:
+    inputs = run.plan.inputs if run.plan else {}
+    return Summary(run.id, run.workflow or "", run.status, run.principal.answerable, run.created_at, inputs)
+
+
+def as_shown_to_others(run: Run) -> Notice:
+    """What was asked for, and who approved it. Its warnings and its comments stay with its own people."""
+    fields = [(wording.FROM, Text.same(run.contact.name))] if run.contact else []
+    fields += for_anyone(run.plan.inputs, MASK) if run.plan else []
+    if run.approvers:
+        fields.append((wording.APPROVED_SO_FAR, names(run.approvers, COMMA)))
+    return Notice(title=headline(run, to_requester=False), fields=fields, notes=[wording.REFERENCE.format(id=run.id)])

@@ -7,17 +7,18 @@ from datetime import datetime, timedelta
 from config.people import Person
 from config.text import Text
 from config.workflows import Workflow
+from engine.answers.requests.standing import status_for
+from engine.answers.requests.waiting import stored_runs
 from engine.approvals import cancel_offers, home
 from engine.approvals.authority import is_requester
 from engine.approvals.notices import title_of
-from engine.approvals.status import headline
+from engine.approvals.status import headline, summary_of
 from engine.contracts.draft import Draft, Precedent, Turn
 from engine.contracts.plan import CANCELLING, ORIGINAL, Ask, Input
 from engine.contracts.request import Click, FromAccount, Request
 from engine.contracts.summary import Summary
 from engine.conversation.cancel_targets import Target, Targets, is_surely_an_order
 from engine.conversation.routed import RoutedEvent, principal_of, reply, started
-from engine.conversation.self_service import status_for, stored_runs
 from engine.i18n import _, wording
 from engine.nlp.cancelling import asks_for_another
 from engine.nlp.masking import MASK
@@ -167,7 +168,7 @@ class Cancelling:
         requests = (await self.store.summaries.standing(person.id, workflow.name, limit=_MOST_READ)).requests
         active = await self.store.runs.active_of(person.id)
         drafts = [run_id for run_id, name in active.items() if name == workflow.name]
-        requests += [_summary_of(run) for run in await stored_runs(self.store, drafts) if run.status == "draft"]
+        requests += [summary_of(run) for run in await stored_runs(self.store, drafts) if run.status == "draft"]
         what, inputs = target.wish.what, self.planner.reader(workflow, person).inputs
         if not (target.is_sure or target.is_plain or named(what, requests, inputs)):
             return []
@@ -194,13 +195,8 @@ class Cancelling:
         return _new_run(request, person, now, workflow=None, precedents=offered)
 
 
-def _summary_of(run: Run) -> Summary:
-    inputs = run.plan.inputs if run.plan else {}
-    return Summary(run.id, run.workflow or "", run.status, run.principal.answerable, run.created_at, inputs)
-
-
 def _line_of(run: Run) -> Text:
-    return Text.same(" · ").join([_summary_of(run).line(MASK), title_of(run)])
+    return Text.same(" · ").join([summary_of(run).line(MASK), title_of(run)])
 
 
 def _new_run(event: FromAccount, person: Person, now: datetime, **draft: object) -> RoutedEvent:

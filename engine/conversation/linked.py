@@ -1,17 +1,9 @@
 """Who may open a request that is not their own, because one that they were asked to approve links to it."""
 
 from config.people import Person
-from config.text import Text
 from config.workspace import Workspace
 from engine.approvals.authority import was_asked
-from engine.approvals.notices import names
-from engine.approvals.status import headline
-from engine.contracts.summary import for_anyone
-from engine.i18n import wording
-from engine.i18n.punctuation import COMMA
-from engine.nlp.masking import MASK
 from engine.orchestrator.inputs.links import links_of
-from engine.run.state.question import Notice
 from engine.run.state.run import Run
 from engine.state.store import Store
 
@@ -31,12 +23,3 @@ async def may_open(run: Run, person: Person, workspace: Workspace, store: Store)
                 if any(was_asked(card, person) for card in cards):
                     return True
     return False
-
-
-def as_shown_to_others(run: Run) -> Notice:
-    """What was asked for, and who approved it. Its warnings and its comments stay with its own people."""
-    fields = [(wording.FROM, Text.same(run.contact.name))] if run.contact else []
-    fields += for_anyone(run.plan.inputs, MASK) if run.plan else []
-    if run.approvers:
-        fields.append((wording.APPROVED_SO_FAR, names(run.approvers, COMMA)))
-    return Notice(title=headline(run, to_requester=False), fields=fields, notes=[wording.REFERENCE.format(id=run.id)])

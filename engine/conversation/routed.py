@@ -6,7 +6,9 @@ from datetime import datetime
 
 from config.people import Person
 from config.text import Text
+from engine.answers.base import Answer
 from engine.approvals.notices import render
+from engine.contracts.answer import Provenance
 from engine.contracts.delivery import Delivery, Recipient
 from engine.contracts.draft import Draft
 from engine.contracts.events import Drafted, Event, Record
@@ -47,6 +49,14 @@ def reply(event: FromAccount, person: Person, words: Notice | Text, place: str |
     message = render(Notice(body=words) if isinstance(words, Text) else words, person.language)
     to = Recipient(kind="address", id=place, via=event.channel) if place else recipient_for(person, event.channel)
     return Delivery(id=reply_id(f"{event.id} {message.text}"), to=to, message=message)
+
+
+def delivery_of(answer: Answer, request: Request, person: Person) -> Delivery:
+    """With where the answer came from."""
+    place = request.place if answer.is_public else None
+    delivery = reply(request, person, answer.content, place) if isinstance(answer.content, Notice) else answer.content
+    provenance = Provenance(source=answer.source, cites=list(answer.cites))
+    return delivery.model_copy(update={"message": delivery.message.model_copy(update={"answer": provenance})})
 
 
 def prompt(click: Click, person: Person, question: Text, *, is_typed: bool) -> RoutedEvent:

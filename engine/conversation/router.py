@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from config.people import Person
 from config.text import Text
 from config.workspace import Workspace
+from engine.answers.requests.waiting import digest_for, runs_waiting_on
 from engine.approvals import home, notices
 from engine.contracts import events
 from engine.contracts.delivery import Delivery, DeliveryFailed, Message, Recipient, ReplyLost, TryLater
@@ -102,7 +103,7 @@ class InboundRouter:
             return RoutedEvent("detached", run=await self._store.runs.get(event.run_id), events=[event])
         if isinstance(event, events.Reminder):
             reminded = self._directory.get(event.person_id)
-            digest = await self._self_service.digest(reminded, event.id) if reminded else None
+            digest = await digest_for(self._store, reminded, event.id) if reminded else None
             return RoutedEvent("reminded", [digest] if digest else [])
         person = self.sender(event)
         if isinstance(event, Request) and (flood := await self._flood(stored, event, person)):
@@ -120,7 +121,7 @@ class InboundRouter:
         channel, person = self._channels[event.channel], self.sender(event)
         if person is None:
             return
-        waiting = await self._self_service.runs_waiting_on(person)
+        waiting = await runs_waiting_on(self._store, person)
         own = await self._store.runs.search(home.MAX_REQUESTS, person=person.id)
         try:
             await channel.show_home(event.account, home.home_of(person, waiting, own))

@@ -1,23 +1,24 @@
 """What people can ask of Errand itself: help, their requests, what waits on them, and acting on a request by name."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from config.people import Person
 from config.text import Text
 from config.workspace import Workspace
-from engine.approvals import digests, home, notices
-from engine.approvals.status import status_of
-from engine.contracts.delivery import Delivery, Recipient
+from engine.answers.base import Answer
+from engine.answers.requests import standing, waiting
+from engine.approvals import home, notices
+from engine.approvals.status import as_shown_to_others
 from engine.contracts.request import Click, Request
-from engine.conversation.linked import as_shown_to_others, may_open
-from engine.conversation.routed import RoutedEvent, reply
+from engine.conversation.linked import may_open
+from engine.conversation.routed import RoutedEvent, delivery_of, reply
 from engine.i18n import wording
+from engine.nlp.own_requests import state_in
 from engine.nlp.spans import normalise
 from engine.run.effects import EndDelegations, Wake
-from engine.run.machine.step import reply_id, short_hash
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
 from engine.state.store import Store
@@ -33,6 +34,7 @@ _COMMANDS = {
     "withdraw": r"withdraw|撤回|撤销",
     "stop_delegating": r"(?:stop|end|cancel) (?:my )?delegati(?:ng|on)|(?:取消|结束|停止)(?:审批)?委托",
 }
+_QUESTIONS = ("mine", "waiting", "status")
 _REFERENCE = (
     r"(?: ?(?:it|申请|(?:my |the )?request|(?:my|the) (?P<noun>[a-z]+)))?"
     r"(?:[ ?:,#]*(?:ref |单号)?[ :#]*(?P<ref>[2-9a-z]{10}))?"
@@ -50,20 +52,12 @@ def _command_in(text: str) -> tuple[str, re.Match[str]] | None:
     return None
 
 
-def status_for(run: Run, request: Request, person: Person) -> Delivery:
-    message = notices.status_message(run, status_of(run), person.language)
-    to = Recipient(kind="person", id=person.id, via=request.channel)
-    # So that it is closed when the request ends.
-    slot = message.card.id if message.card else None
-    return Delivery(
-        id=reply_id(request.id), to=to, message=message, slot=slot, keep_off=run.keep_off, secrets=run.secrets
-    )
-
-
-async def stored_runs(store: Store, run_ids: Sequence[str]) -> list[Run]:
-    """Of the first so many, those that can be read."""
-    found = [await store.runs.get(run_id) for run_id in run_ids[: home.MAX_RUNS_READ]]
-    return [stored.run for stored in found if stored]
+def _answered(name: str, request: Request, person: Person, words: Answer | Notice | Text) -> RoutedEvent:
+    if not isinstance(words, Answer):
+        words = Answer("requests", Notice(body=words) if isinstance(words, Text) else words)
+    if name not in _QUESTIONS and isinstance(words.content, Notice):
+        return RoutedEvent(name, [reply(request, person, words.content)])
+    return RoutedEvent(name, [delivery_of(words, request, person)])
 
 
 @dataclass(frozen=True)
@@ -77,15 +71,11 @@ class SelfService:
         if command is None or request.files:
             return None
         name, found = command
-
-        def answer(words: Notice | Text) -> RoutedEvent:
-            return RoutedEvent(name, [reply(request, person, words)])
-
+        answer = partial(_answered, name, request, person)
         if name == "help":
             return answer(notices.help_for(self.workspace.definitions.workflows.values(), person))
         if name == "waiting":
-            digest = await self.digest(person, request.id, request.channel)
-            return RoutedEvent(name, [digest]) if digest else answer(wording.NOTHING_WAITS)
+            return answer(await waiting.what_waits(self.store, request, person))
         if name == "stop_delegating":
             return await self._stop_delegating(request, person, now)
         own = await self._own(person, found["ref"])
@@ -98,29 +88,19 @@ class SelfService:
         if not own:
             return answer(wording.NO_SUCH_REQUEST if found["ref"] else wording.NO_REQUESTS)
         if name == "mine":
-            return answer(Notice(title=wording.MY_REQUESTS, notes=list(map(home.line_of, own))))
+            return answer(standing.several(own, person, Notice(title=wording.MY_REQUESTS)))
         meant = [run for run in own if not run.concluded] or own[:1]
         # To withdraw what is done is to cancel it, which takes a run of its own.
         if name == "withdraw" and (noun or found["ref"]) and any(map(self._can_be_cancelled, own)):
             return None
         if len(meant) > 1:
             hint = wording.NAME_ONE.format(words=request.text.strip().rstrip("?？!！.。吧"), id=meant[0].id)
-            return answer(Notice(body=hint, notes=list(map(home.line_of, meant))))
+            return answer(standing.several(meant, person, Notice(body=hint)))
         if name == "status":
-            return RoutedEvent(name, [status_for(meant[0], request, person)])
+            state, zone = state_in(normalise(request.text)), self.workspace.settings.offices[person.office].zone
+            lead = standing.verdict(meant[0], state) if state else None
+            return answer(standing.one(meant[0], request, person, zone, lead))
         return Click(**request.origin, card_id=meant[0].status_card, action=name)
-
-    async def digest(self, person: Person, occasion: str, via: str | None = None) -> Delivery | None:
-        if not (waiting := digests.waiting_on(person, await self.runs_waiting_on(person))):
-            return None
-        card_id = digests.PREFIX + short_hash(f"{occasion} {waiting[0][0].seed}")
-        to = Recipient(kind="person", id=person.id, via=via)
-        return Delivery(
-            id=reply_id(occasion), to=to, message=digests.digest_for(person, waiting, card_id), slot=card_id
-        )
-
-    async def runs_waiting_on(self, person: Person) -> list[Run]:
-        return await stored_runs(self.store, await self.store.waits.runs_waiting_for([person.id]))
 
     async def _linked(self, reference: str | None, person: Person) -> Notice | None:
         stored = await self.store.runs.get(reference) if reference else None
@@ -136,7 +116,7 @@ class SelfService:
         if reference:
             stored = await self.store.runs.get(reference)
             return [stored.run] if stored and stored.run.principal.answerable == person.id else []
-        active = await stored_runs(self.store, await self.store.profiles.active_runs(person.id))
+        active = await waiting.stored_runs(self.store, await self.store.profiles.active_runs(person.id))
         running = [run for run in active if run.status == "running"][-home.MAX_REQUESTS :]
         recent = await self.store.runs.search(home.MAX_REQUESTS, person=person.id)
         return list({run.id: run for run in (*recent, *running)}.values())
@@ -144,6 +124,6 @@ class SelfService:
     async def _stop_delegating(self, request: Request, person: Person, now: datetime) -> RoutedEvent:
         if not any(away.person == person.id for away in await self.store.delegations.not_over(now)):
             return RoutedEvent("stop_delegating", [reply(request, person, wording.NOT_DELEGATING)])
-        waiting = await self.store.waits.runs_waiting_for([person.id])
+        theirs = await self.store.waits.runs_waiting_for([person.id])
         replies = [reply(request, person, wording.DELEGATION_ENDED)]
-        return RoutedEvent("stop_delegating", replies, effects=[EndDelegations(person.id), *map(Wake, waiting)])
+        return RoutedEvent("stop_delegating", replies, effects=[EndDelegations(person.id), *map(Wake, theirs)])

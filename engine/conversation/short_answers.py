@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from config.people import Person
+from engine.answers.requests.waiting import stored_runs
 from engine.approvals import digests, notices
 from engine.approvals.privacy import for_any_platform
 from engine.contracts.card import code_of
@@ -12,7 +13,6 @@ from engine.contracts.delivery import Recipient
 from engine.contracts.request import Click, Request
 from engine.conversation.card_words import WORDS, card_word
 from engine.conversation.routed import RoutedEvent, principal_of, reply
-from engine.conversation.self_service import stored_runs
 from engine.i18n import wording
 from engine.nlp.spans import normalise
 from engine.run.state.question import Notice, Question

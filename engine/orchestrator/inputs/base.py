@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from config import input_types
+from config.settings import Office
 from config.text import Language, Text
 from config.workflows import InputSpec, Workflow
 from engine.contracts.delivery import Attachment
@@ -197,8 +198,7 @@ class InputType(ABC):
         return self.terms if isinstance(self.terms, Glossary) else Glossary(self.terms)
 
     def speaker(self, today: date) -> Speaker:
-        is_day_first = not self.setting.office.calendar.startswith(_MONTH_FIRST_COUNTRIES)
-        return Speaker(today, self.looks or "past", is_day_first)
+        return speaker_in(self.setting.office, today, self.looks or "past")
 
     def names_in(self, text: str, typed: str, *, is_sole: bool) -> Sequence[Span[Any]]:
         """Where its values may be named. `is_sole` says that a bare code could be no other input's."""
@@ -448,6 +448,10 @@ class InputType(ABC):
     def secrets_in(cls, shown: Text) -> Iterator[Secret]:
         """What a value that is offered on a button gives away."""
         yield from dict.fromkeys(shown.variants.values()) if cls.is_wordy else redactions(shown)
+
+
+def speaker_in(office: Office, today: date, looks: Literal["past", "future"] = "past") -> Speaker:
+    return Speaker(today, looks, day_first=not office.calendar.startswith(_MONTH_FIRST_COUNTRIES))
 
 
 def redactions(words: Text, kept: Collection[str] = ()) -> Iterator[Redaction]:

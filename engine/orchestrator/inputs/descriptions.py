@@ -41,9 +41,9 @@ def described(
     if referred_to := [request for request in requests if has_word(text, request.id)]:
         return referred_to
     text = _ONE.sub(" ", text)
-    in_time = _in_time(text, requests, next(iter(inputs.values())).speaker(today)) if inputs else None
-    by_name = named(text, requests if in_time is None else in_time, inputs)
-    return in_time if by_name is None else by_name
+    timely = in_time(text, requests, next(iter(inputs.values())).speaker(today)) if inputs else None
+    by_name = named(text, requests if timely is None else timely, inputs)
+    return timely if by_name is None else by_name
 
 
 def named(text: str, requests: Sequence[Summary], inputs: Mapping[str, InputType]) -> list[Summary] | None:
@@ -64,7 +64,7 @@ def named(text: str, requests: Sequence[Summary], inputs: Mapping[str, InputType
     return [request for request, score in zip(requests, scores, strict=True) if score == max(scores)]
 
 
-def _in_time(text: str, requests: Sequence[Summary], speaker: Speaker) -> list[Summary] | None:
+def in_time(text: str, requests: Sequence[Summary], speaker: Speaker) -> list[Summary] | None:
     """Those about a day that the normalised text names, and going on at its time of day. None if it names neither."""
     clocks = [span for span in read_clocks(text) if not span.value.is_doubtful][:1]
     on_the_day = _on_the_day(blank(text, read_clocks(text), " "), requests, speaker)
@@ -72,8 +72,8 @@ def _in_time(text: str, requests: Sequence[Summary], speaker: Speaker) -> list[S
         return on_the_day
     requests, minutes = requests if on_the_day is None else on_the_day, clocks[0].value.readings
     # "The one at 3" is rather one that starts then than one that is only going on.
-    starting = [one for one in requests if any(_minute(start) in minutes for start, _ in _times_in(one.values))]
-    return starting or [one for one in requests if any(_covers(*times, minutes) for times in _times_in(one.values))]
+    starting = [one for one in requests if any(_minute(start) in minutes for start, _ in times_in(one.values))]
+    return starting or [one for one in requests if any(_covers(*times, minutes) for times in times_in(one.values))]
 
 
 def _minute(moment: datetime) -> int:
@@ -97,7 +97,7 @@ def _on_the_day(text: str, requests: Sequence[Summary], speaker: Speaker) -> lis
             if any(
                 period.start < end and start < period.end
                 for period in periods
-                for start, end in _times_in(request.values)
+                for start, end in times_in(request.values)
             )
         ]
         if fitting:
@@ -119,7 +119,7 @@ def _strings_in(value: Any) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
-def _times_in(values: Mapping[str, Any]) -> Iterator[tuple[datetime, datetime]]:
+def times_in(values: Mapping[str, Any]) -> Iterator[tuple[datetime, datetime]]:
     """From when to when, on the clock that each was given by."""
     for value in values.values():
         match value:

@@ -129,6 +129,13 @@ def _message(run: Run, conclusion: Conclusion, reason: Text | None, language: La
     return notices.render(_notice(run, conclusion, reason), language, run.id)
 
 
+def final_notice(run: Run) -> Notice:
+    """What the requester of a concluded run was told, for when they ask again."""
+    assert run.status != "draft" and run.status != "running"
+    reason = run.ending.reason if run.ending else _done_wording(run) if run.status == "done" else None
+    return _notice(run, run.status, reason)
+
+
 def _notice(run: Run, conclusion: Conclusion, reason: Text | None) -> Notice:
     notes = [*(shown_results(run) if run.plan and run.plan.is_improvised else []), *_shortfalls(run)]
     for task in _tasks(run):

@@ -15,7 +15,7 @@ from engine.contracts.summary import Summary
 from engine.state.db.database import Database
 from engine.state.db.documents import Documents, Kind
 from engine.state.db.statements import Prepared, Write
-from engine.state.db.tables import locks, runs
+from engine.state.db.tables import events, locks, runs
 from engine.state.repositories.runs import UPGRADES
 
 _MOST_IN_MEMORY = 20_000
@@ -37,6 +37,13 @@ _STANDING = Prepared(sa.select(_WANTED.c.id, _WANTED.c.version).order_by(_WANTED
 _HOW_MANY = sa.select(sa.func.count()).select_from(_WANTED).scalar_subquery()
 _UNLOCK_IF_AS_MANY = Prepared(
     locks.delete().where(locks.c.name == sa.bindparam("lock"), sa.bindparam("seen", type_=sa.Integer) == _HOW_MANY)
+)
+# A click or a message at the same instant as another still comes after it.
+_LAST_EVENT = sa.select(sa.func.coalesce(sa.func.max(events.c.seq), 0)).where(events.c.run_id == runs.c.id)
+_PLANNED = (
+    sa.select(runs.c.id, runs.c.version)
+    .where(runs.c.sealed.is_not(None), runs.c.snapshot.is_not(None))
+    .order_by(runs.c.updated_at.desc(), _LAST_EVENT.scalar_subquery().desc())
 )
 
 
@@ -91,6 +98,22 @@ class Summaries:
             if limit and len(found) >= limit:
                 break
         return Standing(found[:limit], query | {"seen": len(rows)})
+
+    async def made_by(self, person_id: str) -> list[Summary]:
+        """All that have a plan, however they ended, the last changed first."""
+        return await self._planned(runs.c.owner == f"person:{person_id}")
+
+    async def dealt_with_by(self, person_id: str) -> list[Summary]:
+        """Those of others that this person has clicked on, the last changed first."""
+        owner, theirs = f"person:{person_id}", events.alias()
+        return await self._planned(
+            runs.c.id.in_(sa.select(theirs.c.run_id).where(theirs.c.owner == owner)), runs.c.owner != owner
+        )
+
+    async def _planned(self, *conditions: sa.ColumnElement[bool]) -> list[Summary]:
+        rows = await self._database.read(_PLANNED.where(*conditions))
+        pages = [await self._summaries(rows[start : start + _PAGE]) for start in range(0, len(rows), _PAGE)]
+        return [summary for page in pages for summary in page]
 
     async def get(self, run_ids: Sequence[str]) -> list[Summary]:
         """Of those that have a plan and can be read, whoever's they are and however they ended."""

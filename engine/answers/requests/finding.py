@@ -1,0 +1,139 @@
+"""Which of some requests fit what a question says of them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import groupby
+from typing import Any
+
+from config.people import Person
+from config.settings import Office
+from engine.answers.base import Context
+from engine.answers.requests.wanted import Wanted
+from engine.contracts.summary import Summary
+from engine.nlp.cities import read_cities
+from engine.nlp.dates import Speaker
+from engine.nlp.money import Amount
+from engine.nlp.own_requests import is_about_submitting
+from engine.nlp.spans import normalise
+from engine.nlp.subjects import stems
+from engine.nlp.when.grammar import named_periods
+from engine.orchestrator.inputs.base import InputType, speaker_in
+from engine.orchestrator.inputs.descriptions import in_time, named
+from engine.orchestrator.planning.totals import lines_of
+
+# A smaller figure with no currency is as likely a count: "my 2 claims".
+_SMALLEST_BARE_SUM = 10
+
+
+@dataclass(frozen=True)
+class Finder:
+    context: Context
+    person: Person
+    now: datetime
+    wanted: Wanted
+
+    @property
+    def office(self) -> Office:
+        return self.context.workspace.settings.offices[self.person.office]
+
+    @property
+    def speaker(self) -> Speaker:
+        return speaker_in(self.office, self.context.planner.today(self.person, self.now))
+
+    def fitting(self, requests: Sequence[Summary]) -> list[Summary]:
+        """In the order given."""
+        lines = self._in_time(self.described(requests))
+        for amount in self.wanted.amounts:
+            whole = {request.id for request in requests if _has_amount(request, amount)}
+            with_it = [line for line in lines if line.id in whole]
+            is_a_sum = amount.currency or (amount.value or 0) >= _SMALLEST_BARE_SUM
+            lines = with_it if with_it or is_a_sum else lines
+        ids = {line.id for line in lines}
+        return [request for request in requests if request.id in ids]
+
+    def described(self, requests: Sequence[Summary]) -> list[Summary]:
+        """The lines of those of the kinds, and with the values, that the question names."""
+        kinds, found = {kind.name for kind in self.wanted.kinds}, []
+        for name, group in groupby(sorted(requests, key=lambda one: one.workflow), lambda one: one.workflow):
+            if name in kinds or not kinds:
+                found += self._with_terms([line for request in group for line in self._lines(request)], name)
+        with_words = self._with_words(found)
+        if with_words or not self.wanted.things:
+            return with_words or found
+        # "Where are my monitors?" sounds like one kind, and may be the very words of a request of another.
+        said = [stems(thing).keys() for thing in self.wanted.things]
+        others = [one for one in requests if all(thing & stems(words_of(one)).keys() for thing in said)]
+        return found if found and kinds else others
+
+    def _lines(self, request: Summary) -> list[Summary]:
+        """A request that itemises its inputs counts as one request for each of its lines."""
+        workflow = self.context.planner.workflows.get(request.workflow)
+        rows = lines_of(workflow, request.values) if workflow else []
+        if len(rows) < 2:
+            return [request]
+        return [replace(request, inputs=_with_values(request, row)) for row in rows]
+
+    def _inputs(self, name: str) -> Mapping[str, InputType]:
+        workflow = self.context.planner.workflows.get(name)
+        return self.context.planner.reader(workflow, self.person).inputs if workflow else {}
+
+    def _with_terms(self, lines: list[Summary], workflow: str) -> list[Summary]:
+        # "My other claim" names no category that is called so.
+        words, inputs = self.wanted.words.replace("my other ", "my "), self._inputs(workflow)
+        found = [named(part, lines, inputs) for part in words.replace("和", " and ").split(" and ")]
+        if any(some is not None for some in found):
+            return [line for line in lines if any(line is one for some in found for one in some or [])]
+        # A city that no glossary has is not the city of a request that has another.
+        cities = _cities_in(words)
+        return [line for line in lines if not cities or cities & (_cities_in(words_of(line)) or cities)]
+
+    def _with_words(self, lines: Sequence[Summary]) -> list[Summary]:
+        """Those whose values have the most of the words that are more than the name of their kind."""
+        titles = " ".join(title for kind in self.wanted.kinds for title in kind.title.variants.values())
+        said = stems(" ".join(self.wanted.things)).keys() - stems(normalise(titles)).keys()
+        scores = [len(said & stems(words_of(line)).keys()) for line in lines] if said else []
+        best = max(scores, default=0)
+        return [line for line, score in zip(lines, scores, strict=True) if score == best] if best else []
+
+    def _in_time(self, lines: list[Summary]) -> list[Summary]:
+        """Those about the time that is named, or else those that were made then."""
+        about = in_time(self.wanted.when, lines, self.speaker)
+        if about is None:
+            return lines
+        periods = [span.value for span in named_periods(self.wanted.when, self.speaker) if span.value]
+        made = [line for line in lines if any(one.first_day <= self.made_on(line) <= one.last_day for one in periods)]
+        return about + made if not about or is_about_submitting(self.wanted.question) else about
+
+    def made_on(self, request: Summary) -> date:
+        return request.made_at.astimezone(self.office.zone).date()
+
+
+def words_of(request: Summary) -> str:
+    return normalise(" ".join(words for given in request.inputs.values() for words in given.shown.variants.values()))
+
+
+def _cities_in(text: str) -> set[str]:
+    return {text[city.start : city.end] for city in read_cities(text)}
+
+
+def _with_values(request: Summary, row: Mapping[str, Any]) -> dict[str, Any]:
+    inputs = request.inputs.items()
+    return {name: given.model_copy(update={"value": row[name]}) if name in row else given for name, given in inputs}
+
+
+def _has_amount(request: Summary, amount: Amount) -> bool:
+    figures = _figures_in(list(request.values.values()))
+    return any(figure == amount.value and amount.currency in (None, currency) for figure, currency in figures)
+
+
+def _figures_in(value: Any) -> Iterator[tuple[Decimal | int, str | None]]:
+    match value:
+        case {"amount": amount, "currency": currency}:
+            yield amount, currency
+        case dict() | list():
+            for part in value.values() if isinstance(value, dict) else value:
+                yield from _figures_in(part)
+        case Decimal() | int():
+            yield value, None

@@ -1,0 +1,99 @@
+"""Which kinds of request a question names."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from config.workflows import Workflow
+from engine.answers.base import Context
+from engine.nlp.own_requests import without_counting, without_states
+from engine.nlp.spans import normalise_known
+from engine.nlp.subjects import other_words, stems, things_in
+from engine.nlp.terms import Glossary, read_terms
+
+_AND = re.compile(r"\b(?:and|or)\b|[和与、]|还有")
+# What follows one of these only says which is meant: "my claim for the Berlin trip".
+_QUALIFIER = re.compile(r"\b(?:for|from|in|on|at|to|during|about)\b")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    # The stems of its title, and those that its keywords and examples repeat.
+    telling: frozenset[str]
+    # Every stem of its title, keywords and examples.
+    used: frozenset[str]
+    # The Chinese characters that begin or end its title or a keyword, since one alone may stand for it: 我的假.
+    characters: Counter[str]
+    terms: Glossary
+
+
+@dataclass(frozen=True)
+class Kinds:
+    """It takes normalised text, and may train the router, so call it from a thread."""
+
+    context: Context
+
+    def named_in(self, text: str) -> list[Workflow]:
+        text = without_states(text)
+        names = [name for part in _AND.split(text) for name in self._in_part(part)] or self._hinted_at(text)
+        return [self.context.planner.workflows[name] for name in dict.fromkeys(names)]
+
+    def explains(self, workflows: Iterable[Workflow], thing: str) -> bool:
+        """Whether one of them knows the word."""
+        known = (self._vocabularies[workflow.name] for workflow in workflows)
+        return any(stems(thing).keys() & words.used or read_terms(thing, words.terms) for words in known)
+
+    def _in_part(self, text: str) -> list[str]:
+        by_keyword = {name for said in {text, without_counting(text)} for name in self.context.router().named_in(said)}
+        for phrase in _QUALIFIER.split(without_counting(text)):
+            if heads := self._heads(phrase, by_keyword):
+                return heads
+        return sorted(by_keyword & self._vocabularies.keys())
+
+    def _heads(self, phrase: str, by_keyword: set[str]) -> list[str]:
+        """In both languages the last word says what a thing is: a "laptop order" is an order."""
+        said, last_thing = stems(phrase), stems("".join(things_in(phrase)[-1:])).keys()
+        # "Business cards" are no business trip.
+        is_known = not last_thing or any(last_thing & words.telling for words in self._vocabularies.values())
+
+        def weight(name: str) -> tuple[int, int] | None:
+            words, terms = self._vocabularies[name], read_terms(phrase, self._vocabularies[name].terms)
+            known = words.used if name in by_keyword or terms else words.telling if is_known else frozenset()
+            ends = {end for stem, end in said.items() if stem in known} | {term.end for term in terms}
+            return (max(ends), len(ends) + (name in by_keyword)) if ends else None
+
+        return self._heaviest(weight)
+
+    def _hinted_at(self, text: str) -> list[str]:
+        if things := [thing for thing in things_in(text) if len(thing) > 1]:
+            workflows = self.context.planner.workflows
+            topics = [name for name in self.context.router().topics(" ".join(things)) if name in self._vocabularies]
+            return [name for name in topics[:1] if self.explains([workflows[name]], things[-1])]
+        alone = [word[0] for word in other_words(without_counting(text)) if len(word[0]) == 1][:1]
+        return self._heaviest(lambda name: (sum(self._vocabularies[name].characters[one] for one in alone), 0))
+
+    def _heaviest(self, weight: Callable[[str], tuple[int, int] | None]) -> list[str]:
+        weights = {name: found for name in self._vocabularies if (found := weight(name)) and found[0]}
+        return [name for name, found in weights.items() if found == max(weights.values())]
+
+    @cached_property
+    def _vocabularies(self) -> dict[str, Vocabulary]:
+        return {name: self._vocabulary_of(workflow) for name, workflow in self.context.planner.workflows.items()}
+
+    def _vocabulary_of(self, workflow: Workflow) -> Vocabulary:
+        titles = [normalise_known(title) for title in set(workflow.title.variants.values())]
+        keywords = [normalise_known(keyword) for keyword in workflow.keywords]
+        in_titles = {stem for title in titles for stem in stems(title)}
+        in_keywords = Counter(stem for keyword in keywords for stem in stems(keyword))
+        in_examples = {stem for example in workflow.examples for stem in stems(normalise_known(example))}
+        telling = in_titles | {stem for stem, count in in_keywords.items() if count > 1 or stem in in_examples}
+        names = [name.removesuffix("申请").strip("*") for name in (*titles, *keywords) if not name.isascii()]
+        classes = {spec.term_class for spec in workflow.inputs_and_columns.values() if spec.term_class}
+        return Vocabulary(
+            frozenset(telling),
+            frozenset({*in_titles, *in_keywords, *in_examples}),
+            Counter(character for name in names for character in {name[:1], name[-1:]}),
+            Glossary(term for name in sorted(classes) for term in self.context.planner.rulebook.terms(name)),
+        )

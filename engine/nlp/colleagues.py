@@ -1,0 +1,129 @@
+"""What a question about colleagues wants to know. All of it takes normalised text."""
+
+import re
+from enum import StrEnum
+
+from config.lazy import lazy_pattern
+from engine.nlp.subjects import other_words
+
+
+class Tie(StrEnum):
+    """How those who are asked for stand to a person."""
+
+    REPORTS = "reports"
+    APPROVER = "approver"
+    HEAD = "head"
+    MANAGER = "manager"
+    TEAM = "team"
+
+
+_ANYONE = r"(?:\x00+|me|我)"
+_TIES = {
+    Tie.REPORTS: lazy_pattern(
+        rf"\b(?:report(?:s|ing)? (?:directly )?(?:in)?to|under|works? for) {_ANYONE}|\bdirect reports?"
+        rf"|(?:'s|\bmy) (?:reports|staff)\b"
+        rf"|\b(?:do|does) (?:i|\x00+) (?:line )?manage\b|[向给跟]{_ANYONE}汇报|汇报给{_ANYONE}|下属|手下|下级"
+        rf"|{_ANYONE}(?:下面|底下|[管带][着的]?(?=谁|哪))"
+    ),
+    Tie.APPROVER: lazy_pattern(r"\b(?:approv\w+|sign(?:s|ing)?(?: \w+)?[ -]off|signs)\b|审批人?|审核人?|批准?|签字"),
+    Tie.HEAD: lazy_pattern(
+        r"\b(?:heads?(?: up)?|in charge|runs?|leads|director)\b|部门(?:经理|主管|领导|老大)|负责人|一把手|总监|部长"
+    ),
+    Tie.MANAGER: lazy_pattern(
+        r"\b(?:manager|manages|boss|supervisor|leader|lead|report(?:s|ing)?(?= (?:in)?to\b))\b"
+        r"|上级|上司|主管|领导|(?<!总)经理|老板|老大|汇报(?:对象|人)?|归谁管|谁管(?=\x00|我)"
+    ),
+    Tie.TEAM: lazy_pattern(
+        r"\b(?:in|on|of) (?:my|our|\x00+'s) (?:team|department|dept)\b|\b(?:team ?mates|team members)\b"
+        r"|(?:部门|团队|组)里?都?有(?:谁|哪些|什么人)"
+    ),
+}
+_ASKS_WHO = lazy_pattern(
+    r"\b(?:who|whom|whos|whoever|anyone|someone|everyone|contacts?|e-?mail|names?|members|people|head|person|list)\b"
+    r"|谁|哪[位个些]|什么人|联系|邮箱|名单|叫什么|叫啥|负责人|对接人|成员"
+)
+_DETAIL = lazy_pattern(
+    r"\b(?:e-?mail|mail|address|contacts?|reach|touch|office|based|sits?|located|location|department|dept|team|roles?"
+    r"|job|title|surname|full)\b|邮箱|邮件|地址|联系(?:方式|人)?|办公室|办公|上班|部门|团队|组|角色|职[位务责]|岗位"
+    r"|[干做](?:什么|啥)"
+)
+_SMALL_WORDS = lazy_pattern(
+    r"\b(?:talk|speak|whoever|person|people|members?|guys?|works?|handles?|looks?|after|deals?|responsible|line|direct"
+    r"|directly|immediate|reporting|company|belongs?|idea|happen|id|usually|normally|anyway|away|stands?|standing"
+    r"|covers?|covering)\b"
+    r"|直属|直接|顶头|负责|同事|名字|名单|成员|公司|属于|对接|咱们?|一般|平时|[找叫向归管谁里部发]"
+)
+_THE_SPEAKER = lazy_pattern(
+    r"\b(?:i|my|mine|our)\b|(?:\bto|\bfor|under|manages) me\b|(?<![帮诉])我(?![想要该应]|一?下)|咱"
+)
+_UNTOLD = lazy_pattern(
+    r"\b(?:phone|mobile|number|extension|home|salary|paid|birthday|old|floor|desk|today|tomorrow|when|why)\b"
+    r"|电话|手机|分机|微信|工资|薪|生日|工位|几楼|住|[今明]天|为什么"
+)
+# Everyday names for the roles and departments that most companies have. Any of a line stands for the others.
+_ALSO_CALLED = """
+    finance|accounts|accounting|accountant|财务|会计|出纳
+    hr|human resources|people team|personnel|人事|人力|人力资源|人资
+    it|tech support|helpdesk|help desk|网管|信息部|技术支持
+    legal|lawyer|counsel|法务|律师
+    ceo|chief executive|managing director|general manager|总经理|总裁|首席执行官|大老板|公司老板|公司的老板
+    cfo|finance director|财务总监|首席财务官
+    cto|tech director|technical director|技术总监|首席技术官
+    ops|operations|operator|运维
+    admin|administrator|管理员
+    office manager|facilities|行政
+    sales|销售
+    marketing|市场
+    engineering|r&d|研发|工程|技术部
+    procurement|purchasing|采购部
+    security|安全|安保
+    support|customer service|客服
+"""
+_GROUPS = [line.strip().split("|") for line in _ALSO_CALLED.strip().splitlines()]
+_IT_IS_A_TEAM = lazy_pattern(
+    r"\b(?:in|from|of|runs|heads|leads|our|the|does|manages|handles) it\b"
+    r"|\bit (?:team|dep|guy|person|people|support|contact|head|manager)"
+    r"|[^\x00-\x7f] ?it\b|\bit ?[^\x00-\x7f]|(?<![a-z])it[\u3400-\u9fff]"
+)
+
+
+def ties_in(text: str) -> list[Tie]:
+    """In the order in which to follow them. People's names are blanked in the text."""
+    found = []
+    for tie, words in _TIES.items():
+        found += [(match.start(), tie) for match in words.finditer(text)]
+        text = words.sub(lambda match: " " * len(match[0]), text)
+    return [tie for _start, tie in sorted(found)]
+
+
+def asks_who(text: str) -> bool:
+    return bool(_ASKS_WHO.search(text))
+
+
+def asks_for_a_detail(text: str) -> bool:
+    return bool(_DETAIL.search(text))
+
+
+def asks_for_what_is_not_told(text: str) -> bool:
+    return bool(_UNTOLD.search(text))
+
+
+def is_about_the_speaker(text: str) -> bool:
+    return bool(_THE_SPEAKER.search(text))
+
+
+def left_over(text: str) -> list[str]:
+    """The words that say nothing of who is who."""
+    for words in (*_TIES.values(), _DETAIL, _SMALL_WORDS):
+        text = words.sub(" ", text)
+    return [word[0] for word in other_words(text) if len(word[0]) > 1]
+
+
+def also_called(name: str) -> list[str]:
+    """The name of a role or a department, and the everyday words for it."""
+    name = re.sub("(?<=..)(?:部门?|中心)$| (?:team|department)$", "", name.replace("_", " "))
+    return [name, *(word for group in _GROUPS if name in group for word in group)]
+
+
+def means_it_the_team(typed: str, text: str) -> bool:
+    return bool(re.search("(?<![A-Za-z])IT(?![A-Za-z])", typed) or _IT_IS_A_TEAM.search(text))

@@ -1,0 +1,198 @@
+"""What a question about someone's requests wants to know. All of it takes normalised text."""
+
+import re
+from enum import StrEnum
+
+from config.lazy import lazy_pattern
+from config.people import Directory, Person
+from engine.nlp.people import read_people
+
+
+class State(StrEnum):
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    DRAFT = "draft"
+    WAITING = "waiting"
+    PAID = "paid"
+    APPROVED = "approved"
+    DONE = "done"
+
+
+class Unit(StrEnum):
+    REQUESTS = "requests"
+    HOURS = "hours"
+    DAYS = "days"
+    MONEY = "money"
+
+
+_STATES = {
+    State.REJECTED: lazy_pattern(
+        r"\b(?:reject\w*|declined?|denied|refused?|bounced?|returned|turn(?:ed)? (?:\w+ ){0,3}down"
+        r"|(?:sen[dt]|knocked|kicked) (?:\w+ ){0,3}back|sa(?:y|id) no)\b|驳回?|拒绝?|退回|打回|被退|否决|[没不未]通过"
+    ),
+    State.WITHDRAWN: lazy_pattern(r"\b(?:withdrawn|withdrew|cancell?ed)\b|撤[回销]|取消"),
+    State.DRAFT: lazy_pattern(r"\b(?:drafts?|unconfirmed|unsubmitted)\b|草稿"),
+    State.WAITING: lazy_pattern(
+        r"\b(?:pending|outstanding|open|waiting|awaiting|stuck|in progress|under ?way|on hold"
+        r"|un(?:paid|approved|finished)|(?:not|\w+n'?t) (?:yet )?(?:been |got )?(?:paid|approved|done|finished))\b"
+        r"|待审批?|审批中|进行中|处理中|在途|还在|卡[住在着]|(?<![了有批过好])[没未]有?(?:批|审|付|到账|打款"
+        r"|[走办处理]*完)(?![没吗])"
+    ),
+    State.PAID: lazy_pattern(
+        r"\b(?:paid|payment|pay ?out|repaid)\b|到账|到帐|[打付放]款|[打付]钱|付了|支付|钱.{0,4}[到打]"
+    ),
+    State.APPROVED: lazy_pattern(
+        r"\b(?:app?roved?|accepted|agreed?|okay?ed|ok'?d|sign(?:ed)?(?: \w+)? off|signed|sa(?:y|id) yes)\b"
+        r"|批[了没准好下完过]|[审通]过|同意|[过签]了|审完"
+    ),
+    State.DONE: lazy_pattern(
+        r"\b(?:done|completed?|finished|processed|sorted|fixed|resolved|(?:go|gone|went) through)\b"
+        r"|[好完][了没]|完成|解决|搞定"
+    ),
+}
+_UNITS = {
+    Unit.REQUESTS: lazy_pattern(r"\bhow (?:often|many times)\b|(?:多少|几)(?:[次笔单张条趟回]|个(?!小时|钟))|次数"),
+    Unit.HOURS: lazy_pattern(r"\b(?:hours|hrs)\b|小时|钟头?|时长|工时"),
+    Unit.DAYS: lazy_pattern(r"\bdays\b|(?:多少|几)天|天数"),
+    Unit.MONEY: lazy_pattern(r"\b(?:money|amount|spen[dt]|spending|costs?|paid|worth|value)\b|钱|金额|总额|花"),
+}
+_COUNTS = lazy_pattern(r"\b(?:how many|number of|count)\b")
+_ADDS_UP = lazy_pattern(
+    r"\b(?:how (?:much|many|often)|totall?\w*|sum|add\w* (?:up|together)|altogether|count|number of|tally|combined"
+    r"|spen[dt]|spending|c[ao]mes? to|so far|more than|over [0-9])\b"
+    r"|多少|几[天次笔单张条趟回个小]|多[久长大]|[一总]共|[合总累统共]计|总[额数金]|加起来|汇总|时长|[天次]数"
+)
+_NOT_A_SUM = lazy_pattern(
+    r"\b(?:left|remain\w*|balance|allowance|entitle\w*|allowed|limit|cap|budget|(?:can|may|should|must) (?:i|we|you)"
+    r"|do (?:i|we) (?:get|need)|approvals|approvers|steps|how long)\b|剩|余额|额度|还有(?:多少|几)[天个小]"
+    r"|[能可]以?[报请休]|最多|上限|标准"
+)
+_OPEN_QUESTION = lazy_pattern(
+    r"\b(?:why|who|whom|when|where|which|what|how)(?:'?s)?\b|为什么|为啥|怎么|咋|谁|哪|什么|啥|多少|多久|几[点号]"
+    r"|原因|理由"
+)
+_ASKS_FOR_A_LIST = lazy_pattern(
+    r"\b(?:list|show|all|history|any of|which(?! room)|(?:requests|applications|bookings|ones|drafts)"
+    r"|what (?:\w+ ){0,2}(?:have|did|do) i)\b|哪[些几]|所有|全部|列[出表一]|记录|历史|过(?:什么|啥)|有没有被|有被|我有"
+)
+_LATEST = lazy_pattern(
+    r"\b(?:last|latest|newest|most recent)\b(?! (?:week|month|year|quarter|night|[a-z]+day|[0-9]))"
+    r"|\bjust (?:sub|sent|put|made)"
+    r"|刚|最[新后]|最近[的那一提]|上一?[次笔单条]"
+)
+_IT = lazy_pattern(r"\b(?:it|that|this)\b|[那这][个笔单条张]|它")
+_SUBMITTED = lazy_pattern(
+    r"\b(?:submit\w*|filed?|raised?|sent|made|put in|applied|asked for|requested)\b|提|交|申请[的了过]"
+)
+_FOR_ME = lazy_pattern(
+    r"\b(?:(?:wait\w*|pending|stuck|sitting|outstanding|due|assigned|anything|something) (?:\w+ )?(?:on|for|with|to"
+    r"|from) me"
+    r"|(?:me|i (?:\w+ ){0,2}?)\s?to (?:approve|sign|review|decide|check|action|do)|to approve"
+    r"|my (?:approvals?|sign-? ?offs?|signature|decision|queue|inbox|plate|to-?dos?|tasks|attention|review|action))\b"
+    r"|[等要待需该到]着?我(?![的们])|我(?:来|去|要|需要|得)(?:审|批|签|处理)|待办|我这[儿里边]"
+)
+_MINE = lazy_pattern(r"\b(?:my|mine)\b|我的|我那|本人|我(?:\w{0,4})(?:提|交|申请|报|请|订|约)")
+_FIRST_PERSON = lazy_pattern(r"\b(?:i|my|mine)\b|(?<![帮给诉])我|本人")
+_DECIDED_BY_ME = lazy_pattern(
+    r"\bi(?:'ve| have)? (?:\w+ )?(?:approved?|rejected|signed off)\b"
+    r"|我\w{0,4}?(?<!被)(?:审批|批准?|驳回)(?:过|的|了(?:哪|多少|几|什么))"
+)
+_SOMEONE_ELSE = lazy_pattern(
+    r"\b(?:his|her|their|(?:colleague|co-?worker|team|everyone|everybody|someone else|manager|boss)(?:'s"
+    r"|s')(?! (?:approv|sign|desk))"
+    r"|(?:has|have|did) (?:everyone|my (?:team|colleagues?|reports)|the (?:team|company|office)))\b"
+    r"|[他她]们?的|^[他她]|(?:同事|别人|大家|下属|组员|团队|部门|全公司)们?(?:的|[这本上今一总])"
+    r"|^[小老][王李张刘陈杨赵周吴]"
+)
+_DECIDES_AFTER = lazy_pattern(
+    r"(?:'s)? (?:\w+ )?(?:app?rov|sign|reject|declin|refus|seen?\b|look|ok|agree|sa(?:y|id)|repl|answer|review|decid"
+    r"|turn"
+    r"|pick|fix|got (?:it|to|round)|ha(?:ve|s) it|desk)|[还有没给已经怎么为什啥]*[我]?(?:批|审|签|看|同意|通过|驳|拒"
+    r"|处理|那[里儿边]?了?[吗么?]|手)"
+)
+_DECIDES_BEFORE = lazy_pattern(r"(?:\b(?:with|by|to) |[在到被])$")
+_COUNTING = lazy_pattern("[了过]*(?:多少|几)(?:个?(?:小时|钟头?)|[个天次笔趟回张])?的?")
+
+
+def state_in(text: str) -> State | None:
+    return next((state for state, words in _STATES.items() if words.search(text)), None)
+
+
+def speaks_of_paying(text: str) -> bool:
+    return bool(_STATES[State.PAID].search(text))
+
+
+def unit_in(text: str) -> Unit | None:
+    named = next((unit for unit, words in _UNITS.items() if words.search(text)), None)
+    return named or (Unit.REQUESTS if _COUNTS.search(text) else None)
+
+
+def without_states(text: str) -> str:
+    """ "Who sent it back?" and 卡住了 name no kind of request, though a workflow may have them as keywords."""
+    for state in (State.REJECTED, State.WITHDRAWN, State.WAITING, State.APPROVED, State.DONE):
+        text = _STATES[state].sub(lambda found: " " * len(found[0]), text)
+    return text
+
+
+def without_counting(text: str) -> str:
+    """Chinese counts in the middle of a word: 加了多少小时班 is about 加班."""
+    return _COUNTING.sub("", text)
+
+
+def adds_up(text: str) -> bool:
+    return bool(_ADDS_UP.search(text))
+
+
+def is_about_an_allowance(text: str) -> bool:
+    """What is left or allowed is no sum of requests."""
+    return bool(_NOT_A_SUM.search(text))
+
+
+def is_yes_or_no(text: str) -> bool:
+    return not _OPEN_QUESTION.search(text)
+
+
+def asks_for_a_list(text: str) -> bool:
+    return bool(_ASKS_FOR_A_LIST.search(text))
+
+
+def asks_for_the_latest(text: str) -> bool:
+    return bool(_LATEST.search(text))
+
+
+def says_it(text: str) -> bool:
+    return bool(_IT.search(text))
+
+
+def is_about_submitting(text: str) -> bool:
+    return bool(_SUBMITTED.search(text))
+
+
+def waits_for_me(text: str) -> bool:
+    return bool(_FOR_ME.search(text))
+
+
+def says_mine(text: str) -> bool:
+    return bool(_MINE.search(text))
+
+
+def is_in_the_first_person(text: str) -> bool:
+    return bool(_FIRST_PERSON.search(text))
+
+
+def was_decided_by_me(text: str) -> bool:
+    return bool(_DECIDED_BY_ME.search(text))
+
+
+def is_about_someone_unnamed(text: str) -> bool:
+    return bool(_SOMEONE_ELSE.search(text))
+
+
+def whose(text: str, directory: Directory) -> list[Person]:
+    """Those who are named as the ones whose request it is. In "has Jun approved it?" nobody is."""
+    owners: list[Person] = []
+    for span in read_people(text, directory):
+        decides = _DECIDES_AFTER.match(text, span.end) or _DECIDES_BEFORE.search(text, 0, span.start)
+        if not decides and (re.match("'s|的", text[span.end :]) or not says_mine(text)):
+            owners += span.value
+    return owners
