@@ -29,6 +29,7 @@ from engine.executor.connections import Connections
 from engine.executor.registry import Registry
 from engine.nlp.embeddings import Embedder, open_embedder
 from engine.orchestrator.checks.people import VACANCIES
+from engine.orchestrator.checks.questions import question_problems
 from engine.orchestrator.checks.workflows import workflow_problems
 from engine.orchestrator.planning.planner import Planner
 from engine.reflector.checks import cause_problems
@@ -98,6 +99,7 @@ def company_of(workspace: Workspace, running: Company | None = None, *, despite_
         *outside_problems(workspace),
         *tool_problems(workspace),
         *workflow_problems(workspace, rulebook, catalog),
+        *question_problems(workspace, rulebook, catalog),
         *report_problems(workspace),
         *cause_problems(workspace),
         *_cause_words(workspace),

@@ -12,6 +12,7 @@ from config.fields import Spec
 from config.layout import ARCHIVE, kind_of, layout_problems
 from config.lookalikes import read_definition
 from config.problems import Problem, WorkspaceError
+from config.questions import question_paths
 from config.scenarios import scenario_files
 from config.settings import SETTINGS_FILE
 from config.workflows import Check, TaskSpec, Workflow
@@ -40,7 +41,7 @@ def file_problems(root: Path) -> list[Problem]:
 
 def definition_texts(root: Path) -> dict[str, str]:
     """Each YAML and Turtle file that can be read."""
-    paths = [path for path in (*source_paths(root), *cause_paths(root)) if not _is_python(path)]
+    paths = [path for path in (*source_paths(root), *cause_paths(root), *question_paths(root)) if not _is_python(path)]
     texts = {}
     for file in (SETTINGS_FILE, *(path.relative_to(root).as_posix() for path in paths), *scenario_files(root)):
         with suppress(WorkspaceError):

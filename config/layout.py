@@ -11,6 +11,7 @@ from config.causes import cause_paths
 from config.definitions import source_paths
 from config.files import is_hidden, on_disk, read_text
 from config.problems import Problem, WorkspaceError
+from config.questions import question_paths
 from config.scenarios import scenario_files
 from config.settings import SETTINGS_FILE
 
@@ -23,12 +24,14 @@ _WHAT_IS_READ = {
     "reports": "files that end in .yaml",
     "causes": "codes.yaml and files that end in .ttl, and no subfolder",
     "scenarios": "files that end in .yaml",
+    "questions": "files that end in .yaml, and no subfolder",
 }
 # What the text of each kind of definition has. The first that fits is taken.
 _MARKS = {
     "causes": (r"^[^#]\S*\s+a\s+\w*:(Cause|Symptom|Intermediate|Sign)\b",),
     "rules": (r"^\s*(@prefix|PREFIX)\s", r":(adds|notation|subClassOf|workflow)\s"),
     "workflows": ("^name:", "^examples:", "^(tasks|report):"),
+    "questions": ("^name:", "^phrases:", "^answer:"),
     "tools": ("^name:", "^kind:", "^description:"),
     "reports": ("^name:", "^title:", "^(source|sections):"),
     "scenarios": ("^steps:", r"\bexpect:"),
@@ -67,7 +70,7 @@ def watched_paths(root: Path) -> Iterator[Path]:
 
 def layout_problems(root: Path, sources: Collection[str]) -> Iterator[Problem]:
     """`sources` are the texts of the definitions, which may name a file of their own."""
-    paths = [on_disk(root, SETTINGS_FILE), *source_paths(root), *cause_paths(root)]
+    paths = [on_disk(root, SETTINGS_FILE), *source_paths(root), *cause_paths(root), *question_paths(root)]
     read = {path.relative_to(root).as_posix() for path in paths} | set(scenario_files(root))
     for path in watched_paths(root):
         file = PurePosixPath(path.relative_to(root).as_posix())
@@ -130,7 +133,7 @@ def _among_definitions(root: Path, file: PurePosixPath, sources: Collection[str]
     elif is_hidden_away:
         message, fix = "This file is not read, since its name or its folder's starts with . or ~.", "Rename it."
     # Tools and reports may keep their data beside them.
-    is_harmless = not is_meant and folder in ("tools", "reports")
+    is_harmless = not is_meant and folder in ("tools", "reports", "questions")
     fix += f" If it is not to be used, move it to {ARCHIVE}/."
     yield Problem(str(file), None, message, fix, "warning" if is_harmless else "error")
 

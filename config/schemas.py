@@ -10,7 +10,8 @@ from pydantic import TypeAdapter, create_model
 
 from config import input_types
 from config.definitions import TOOL_KINDS
-from config.fields import Identifier
+from config.fields import Identifier, Spec
+from config.questions import ToolQuestion
 from config.reports import Report
 from config.scenarios import Scenario
 from config.settings import settings_model
@@ -23,7 +24,8 @@ SCHEMA_FOLDER = ".schemas"
 def file_schemas() -> dict[str, dict[str, Any]]:
     kinds: dict[str, Any] = {
         "settings": settings_model(),
-        "workflow": _workflow(),
+        "workflow": _with_typed_inputs(Workflow),
+        "question": _with_typed_inputs(ToolQuestion),
         "tool": reduce(or_, TOOL_KINDS.values()),
         "report": Report,
         "scenario": Scenario,
@@ -31,18 +33,19 @@ def file_schemas() -> dict[str, dict[str, Any]]:
     schemas = {name: TypeAdapter(kind).json_schema() for name, kind in kinds.items()}
     # The columns of lists and the fields of tasks are inputs too.
     any_input = [{"$ref": f"#/$defs/{name.title()}Input"} for name in input_types.specs()]
-    schemas["workflow"]["$defs"]["InputSpec"] = {"anyOf": any_input}
+    for name in ("workflow", "question"):
+        schemas[name]["$defs"]["InputSpec"] = {"anyOf": any_input}
     return schemas
 
 
-def _workflow() -> type[Workflow]:
+def _with_typed_inputs(model: type[Spec]) -> type[Spec]:
     """With the keys of each type of input, so that an editor offers only those that fit."""
     inputs = []
     for name, spec in input_types.specs().items():
         only_this_name: Any = Literal[name]
         inputs.append(create_model(f"{name.title()}Input", __base__=spec, type=(only_this_name, ...)))
     any_input: Any = reduce(or_, inputs)
-    return create_model("Workflow", __base__=Workflow, inputs=(dict[Identifier, any_input], {}))
+    return create_model(model.__name__, __base__=model, inputs=(dict[Identifier, any_input], {}))
 
 
 def write_schemas(root: Path) -> None:

@@ -18,6 +18,7 @@ from config.people_file.words import language_called, status_called
 from config.phrase_files import read_phrases
 from config.phrases import Phrase
 from config.problems import Origin, Problem, WorkspaceError, suggest
+from config.questions import DeclaredQuestion, read_questions
 from config.settings import SETTINGS_FILE, Settings, parse_settings
 
 STATE_FOLDER = ".errand"
@@ -37,6 +38,7 @@ class Workspace:
     warnings: Sequence[Problem] = ()
     # Of the files in phrases/, by workflow.
     phrases: Mapping[str, list[Phrase]] = field(default_factory=dict)
+    questions: Mapping[str, DeclaredQuestion] = field(default_factory=dict)
 
     @property
     def server_lock(self) -> Path:
@@ -82,6 +84,7 @@ def read_workspace(root: Path, people: PeopleFile | None = None, remembered: Col
         definitions, causes = parse_definitions(read_sources(root)), read_causes(root)
         phrases, phrase_problems = read_phrases(root, definitions.workflows)
         slips += phrase_problems
+        questions = read_questions(root)
     except WorkspaceError as error:
         problems += error.problems
     if on_disk(root, SETTINGS_FILE).is_file():
@@ -93,7 +96,7 @@ def read_workspace(root: Path, people: PeopleFile | None = None, remembered: Col
     if errors:
         raise explained(root, errors)
     catalogues.use(translations)
-    return Workspace(root.resolve(), settings, origin, directory, definitions, causes, slips, phrases)
+    return Workspace(root.resolve(), settings, origin, directory, definitions, causes, slips, phrases, questions)
 
 
 def _unknown_languages(known: list[str], people: Table, settings: Settings, origin: Origin) -> Iterator[Problem]:

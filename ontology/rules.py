@@ -78,6 +78,9 @@ class Rule:
     valid_from: date | None = None
     valid_until: date | None = None
 
+    def is_in_force(self, day: date) -> bool:
+        return (self.valid_from or day) <= day <= (self.valid_until or day)
+
     @property
     def on_results(self) -> list[Condition]:
         """These can be judged only while the run is under way."""
@@ -132,7 +135,7 @@ class RuleBook:
         facts = {"input": inputs, "requester": requester}
         applying = []
         for rule in self.rules.get(workflow, []):
-            in_force = (rule.valid_from or day) <= day <= (rule.valid_until or day)
+            in_force = rule.is_in_force(day)
             known = [condition for condition in rule.conditions if condition.source in facts]
             if in_force and all(self.holds(test, facts[test.source].get(test.name), departments) for test in known):
                 applying.append(rule)

@@ -22,6 +22,7 @@ from config.people import Directory, Person, some_of
 from config.people_file.reading import people_paths, read_people_file, usual_paths
 from config.people_settings import SHEET_ENDINGS
 from config.problems import WorkspaceError
+from config.questions import question_paths
 from config.scenarios import scenario_files
 from config.workspace import Workspace
 from engine.faults import describe_fault
@@ -73,7 +74,7 @@ def _stamp_of(paths: Iterable[Path]) -> Stamp:
 def files_stamp(root: Path, named: Iterable[Path] = ()) -> Stamp:
     """`named` are the spreadsheets that the other files name."""
     settings = root.glob("errand.[yY][aA][mM][lL]")
-    definitions = [*source_paths(root), *cause_paths(root), *catalogue_paths(root)]
+    definitions = [*source_paths(root), *cause_paths(root), *catalogue_paths(root), *question_paths(root)]
     stamp = _stamp_of([*settings, *usual_paths(root), *definitions, *named])
     # Files that are not read count by name alone, since a log or a database among them never stops changing.
     scenarios = {root / file for file in scenario_files(root)}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from config.lazy import lazy_pattern
 from engine.nlp import everyday
 from engine.nlp.places import read_places
-from engine.nlp.spans import normalise
+from engine.nlp.spans import Span, normalise
 from engine.nlp.surnames import CHINESE
 from engine.nlp.when.words import MONTH, SHORT_WEEKDAY, WEEKDAY
 
@@ -36,6 +36,23 @@ _OCCASION = lazy_pattern(
     rf"{MONTH}|{WEEKDAY}|{SHORT_WEEKDAY}|to(?:day|morrow|night)|yesterday|christmas|xmas|easter|eid|diwali|ramadan"
     "|passover|hanukkah|thanksgiving|chinese|lunar|spring|summer|autumn|winter|boxing|project"
 )
+_SOMEONE = lazy_pattern(
+    rf"\b(?:{_ROLE}|(?:my|our) (?:team|staff|reports|wife|husband|partner|lead|supervisor)|he|she|they|him|them|his"
+    r"|hers?|theirs?|(?:some|any|every)(?:one|body)(?: else)?|other people|others|colleagues)(?:['’]?s)?\b"
+    r"|\b(?!(?:what|how|who|where|when|that|it|there|here|let|year|month|week|day|today|office|company)['’])"
+    r"[a-z]+['’]s\b|(?<=\bdoes )(?!(?:my|our|the|it|this|that|an?) )[a-z]+(?: [a-z]+)?(?= (?:still )?have\b)"
+    rf"|(?<![a-z0-9])@(?!errand\b)\w+|(?<!其)[他她]们?|{_WORKMATE}|{_FAMILIAR}|其他人|大家|所有人"
+)
+_ONESELF = lazy_pattern(r"\b(?:i|my|mine|myself)\b|(?<![帮诉给替])我|自己|本人")
+
+
+def read_others(text: str) -> list[Span[None]]:
+    """Where normalised text speaks of someone else, other than by a name that the directory has."""
+    return [Span(*found.span(), None) for found in _SOMEONE.finditer(text)]
+
+
+def speaks_of_oneself(text: str) -> bool:
+    return bool(_ONESELF.search(text))
 
 
 def is_for_someone_else(typed: str, keywords: Sequence[str]) -> bool:

@@ -1,13 +1,189 @@
 """Who approves a request and how to make one, from the plan that it would get."""
 
-from dataclasses import dataclass
+import asyncio
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from config.templates import TemplateFault
+from config.text import Text
+from config.workflows import TaskSpec, Workflow
 from engine.answers.base import Answer, Context, Query
+from engine.answers.looking_up import MOST_SECONDS, lookup_for
+from engine.answers.rules import how_to
+from engine.answers.rules.forecast import Forecast
+from engine.answers.rules.naming import people_by_step
+from engine.answers.rules.reading import Subject, SubjectReader
+from engine.answers.rules.telling import BULLET, Telling
+from engine.answers.rules.values import is_money, read_values, with_totals
+from engine.approvals.approvers import ApproverResolver
+from engine.contracts.result import Result
+from engine.i18n import _
+from engine.i18n.punctuation import NEWLINE
+from engine.nlp.acts import Act
+from engine.nlp.procedures import speaks_of_approval, speaks_of_limits
+from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.choices import fetch
+from engine.orchestrator.inputs.conditions import Settled, inputs_in
+from engine.orchestrator.inputs.types import type_of
+from engine.orchestrator.inputs.values import Unusable
+from engine.orchestrator.planning.cancellation import cancellation_of
+from engine.orchestrator.planning.explanation import FOR_A_ROLE, Explanation
+from engine.orchestrator.planning.graph import merged_specs
+from engine.run.state.question import Notice
+from ontology.rules import Term
+
+_MOST_WORKFLOWS = 8
+# Of the asker's newest requests, those that count towards a running total.
+_MOST_COUNTED = 500
+_NOWHERE = _("No rule for the requests that you can make names {who}.")
+_INSTEAD = _("These are the approvals that depend on a request's details:")
+_MORE = _("There are {count} more kinds of request. Name the one that you mean.")
+_CANCELLING = _("Cancelling one that is done goes through these steps:")
 
 
 @dataclass(frozen=True)
 class Rules:
     context: Context
 
+    @cached_property
+    def _subjects(self) -> SubjectReader:
+        return SubjectReader(self.context)
+
     async def answer(self, query: Query) -> Answer | None:
-        return None
+        subject = await asyncio.to_thread(self._subjects.read, query)
+        if subject is None:
+            return None
+        try:
+            if subject.workflow:
+                return await self._about_one(subject.workflow, subject, query)
+            return await self._about_any(subject, query)
+        except TemplateFault:
+            # A request would meet the same fault, and that is how the operators hear of it.
+            return None
+
+    async def _about_one(self, workflow: Workflow, subject: Subject, query: Query) -> Answer:
+        if not workflow.may_be_started_by(query.person.roles):
+            return _answer(workflow, [FOR_A_ROLE.format(role=workflow.role)])
+        if subject.manner != "make":
+            return _answer(workflow, await self._taking_back(workflow, subject, query))
+        telling = await self._telling(workflow, subject, query)
+        values, settings = telling.forecast.values, self.context.workspace.settings
+        lines: list[Text | None] = [*values.doubts, *map(telling.about, subject.approvers)]
+        if query.act == Act.HOW_TO:
+            lines += how_to.making(self.context.planner.reader(workflow, query.person))
+        lines += telling.steps()
+        lines.append(telling.rate(settings.offices[query.person.office].currency, settings.currencies.accepted))
+        answer = _answer(workflow, filter(None, lines), telling.fields)
+        # A button is no place for a secret, and a request cannot be given its own total.
+        kept = {name for name, spec in workflow.inputs.items() if not (spec.computed or spec.sensitive)}
+        inputs = {name: given.typed for name, given in values.inputs.items() if name in kept}
+        return replace(answer, starts=workflow.name, inputs=inputs) if telling.forecast.is_own else answer
+
+    async def _taking_back(self, workflow: Workflow, subject: Subject, query: Query) -> list[Text]:
+        planner = self.context.planner
+        explanation = Explanation(workflow, planner.rulebook, planner.base_currency)
+        lines = list(how_to.taking_back(workflow, explanation, to_change=subject.manner == "change"))
+        if workflow.cancel:
+            telling = await self._telling(cancellation_of(workflow), replace(subject, texts=[]), query)
+            steps = [BULLET.format(line=telling.line(step)) for step in telling.forecast.steps]
+            lines += [_CANCELLING, *steps] if steps else []
+        return lines
+
+    async def _about_any(self, subject: Subject, query: Query) -> Answer | None:
+        """Without an approver or a limit, "who approves?" is a question for the directory."""
+        said = normalise(" ".join(subject.texts))
+        if subject.manner != "make" and query.act == Act.HOW_TO:
+            first = how_to.CHANGE if subject.manner == "change" else how_to.WITHDRAW
+            return Answer("rules", Notice(body=NEWLINE.join([first, how_to.REFERENCES])))
+        approvers = [one for one in subject.approvers if "manager" not in one.words]
+        if not (speaks_of_approval(said) and (approvers or subject.has_amount or speaks_of_limits(said))):
+            return None
+        workflows = self._to_go_over(subject, query)
+        theirs = [one for one in workflows if any(who.has(spec) for spec in self._specs(one) for who in approvers)]
+        lines = [] if theirs or not approvers else [_NOWHERE.format(who=approvers[0].typed)]
+        workflows = theirs or [one for one in workflows if self._varies(one)]
+        if not (theirs or subject.has_amount) and workflows:
+            lines.append(_INSTEAD)
+        for workflow in workflows[:_MOST_WORKFLOWS]:
+            telling = await self._telling(workflow, subject, query)
+            lines += _part_of(telling, subject if theirs else replace(subject, approvers=[]))
+        if rest := workflows[_MOST_WORKFLOWS:]:
+            lines.append(_MORE.format(count=len(rest)))
+        if not lines:
+            return None
+        names = [workflow.name for workflow in workflows[:_MOST_WORKFLOWS]]
+        starts = names[0] if len(names) == 1 else None
+        return Answer("rules", Notice(body=NEWLINE.join(lines)), cites=names, starts=starts)
+
+    def _to_go_over(self, subject: Subject, query: Query) -> list[Workflow]:
+        workflows = [
+            one for one in self.context.planner.workflows.values() if one.may_be_started_by(query.person.roles)
+        ]
+        with_money = [one for one in workflows if any(map(is_money, one.inputs.values()))]
+        return with_money if subject.has_amount else workflows
+
+    def _specs(self, workflow: Workflow) -> Iterable[TaskSpec]:
+        return merged_specs(workflow, self.context.planner.rulebook.rules.get(workflow.name, [])).values()
+
+    def _varies(self, workflow: Workflow) -> bool:
+        own = list(workflow.tasks.values())
+        always = sum(bool(spec.approver and not spec.when) for spec in own)
+        return sum(bool(spec.approver) for spec in self._specs(workflow)) > always
+
+    async def _telling(self, workflow: Workflow, subject: Subject, query: Query) -> Telling:
+        context, person = self.context, query.person
+        choices = await self._choices(workflow, query) if subject.texts else {}
+        values = await asyncio.to_thread(
+            read_values, context.planner, workflow, person, subject.texts, query.now, choices
+        )
+        # Such a request is the asker's own, whomever it concerns.
+        is_own = subject.is_own or any(type_of(spec).names_someone for spec in workflow.inputs.values())
+        if workflow.totals and values.inputs and is_own:
+            others = await context.store.summaries.standing(person.id, workflow.name, limit=_MOST_COUNTED)
+            values = with_totals(values, workflow, others.requests)
+        departments, today = context.workspace.directory.departments, context.planner.today(person, query.now)
+        forecast = Forecast(context.planner, departments, workflow, person, values, today, is_own)
+        resolver = ApproverResolver(context.workspace, await context.store.delegations.not_over(query.now), query.now)
+        results = await self._results(forecast, query)
+        return Telling(forecast, await asyncio.to_thread(people_by_step, forecast, resolver, results))
+
+    async def _choices(self, workflow: Workflow, query: Query) -> dict[str, Sequence[Term]]:
+        """Those that tools give whatever the other inputs are. Without them the answer is only less exact."""
+        inputs = {
+            name: spec.model_copy(update={"default_from": None, "when": None})
+            for name, spec in workflow.inputs.items()
+            if spec.term_source and not inputs_in(spec.term_source.args, workflow.inputs)
+        }
+        around = {"today": self.context.planner.today(query.person, query.now), "requester": query.person.facts}
+        reader = self.context.planner.reader(workflow, query.person)
+        with suppress(TimeoutError, Unusable):
+            async with asyncio.timeout(MOST_SECONDS / 2):
+                alone, lookup = workflow.model_copy(update={"inputs": inputs}), lookup_for(self.context, query.person)
+                return (await fetch(alone, lookup, around, lambda _: Settled(reader, around))).choices
+        return {}
+
+    async def _results(self, forecast: Forecast, query: Query) -> dict[str, Result]:
+        results, lookup = {}, lookup_for(self.context, query.person)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(MOST_SECONDS / 2):
+                for task_id, tool, args in forecast.reads():
+                    results[task_id] = await lookup(tool, args, forecast.workflow.scopes)
+        return {task_id: result for task_id, result in results.items() if result.status == "success"}
+
+
+def _part_of(telling: Telling, subject: Subject) -> list[Text]:
+    """One workflow's lines, in an answer about several."""
+    forecast = telling.forecast
+    if subject.approvers:
+        steps = [step for approver in subject.approvers for step in telling.steps_of(approver)]
+        lines = [*map(telling.line, steps), *filter(None, map(telling.about, subject.approvers))]
+    else:
+        lines = [telling.line(step) for step in forecast.steps if forecast.values.inputs or not step.is_sure]
+    return [forecast.workflow.title, *(BULLET.format(line=line) for line in lines)] if lines else []
+
+
+def _answer(workflow: Workflow, lines: Iterable[Text], fields: Sequence[tuple[Text, Text]] = ()) -> Answer:
+    notice = Notice(title=workflow.title, body=NEWLINE.join(lines), fields=list(fields))
+    return Answer("rules", notice, cites=[workflow.name])

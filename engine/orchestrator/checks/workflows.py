@@ -35,7 +35,7 @@ from ontology.rules import Rule, RuleBook
 
 _ANY_DAY = date(2001, 1, 1)
 _PERSON_FACTS = ("id", "name", "email", "office", "language", "manager")
-_OF_A_DAY = ("year", "month", "day", "strftime", "weekday")
+OF_A_DAY = ("year", "month", "day", "strftime", "weekday")
 _what_it_does = attrgetter("tool", "approver", "quorum", "args")
 
 
@@ -48,10 +48,10 @@ def workflow_problems(workspace: Workspace, rulebook: RuleBook, catalog: Catalog
             )
     for workflow in workflows.values():
         origin = workspace.definitions.origins["workflows", workflow.name]
-        own = list(_Checker(workspace, rulebook, catalog, workflow).problems(origin))
+        own = list(Checker(workspace, rulebook, catalog, workflow).problems(origin))
         yield from own
         if workflow.cancel:
-            more = _Checker(workspace, rulebook, catalog, cancellation_of(workflow)).problems(in_cancel_block(origin))
+            more = Checker(workspace, rulebook, catalog, cancellation_of(workflow)).problems(in_cancel_block(origin))
             # It has the same inputs, whose faults are reported once.
             yield from (problem for problem in more if all(problem.message != first.message for first in own))
     inputs = [spec for workflow in workflows.values() for spec in workflow.entered]
@@ -75,7 +75,7 @@ def _leaks(path: KeyPath, kind: InputType, inputs: Mapping[str, InputType]) -> I
 
 
 @dataclass
-class _Checker:
+class Checker:
     workspace: Workspace
     rulebook: RuleBook
     catalog: Catalog
@@ -192,7 +192,7 @@ class _Checker:
 
     def _inputs_faults(self, path: KeyPath, inputs: Mapping[str, InputType], around: Parts) -> Iterator[Fault]:
         """Each can read those before it, and what is `around` them all."""
-        known: Parts = {"requester": self.columns, "today": _OF_A_DAY, **around}
+        known: Parts = {"requester": self.columns, "today": OF_A_DAY, **around}
         for name, kind in inputs.items():
             yield from self._input_faults((*path, name), kind)
             yield from formula_faults((*path, name), kind)
@@ -229,7 +229,7 @@ class _Checker:
 
     def _check_faults(self, path: KeyPath, check: InputCheck) -> Iterator[Fault]:
         inputs = self.reader.inputs
-        around: Parts = {"requester": self.columns, "today": _OF_A_DAY}
+        around: Parts = {"requester": self.columns, "today": OF_A_DAY}
         known = around | {name: self._parts_of(kind) for name, kind in inputs.items()}
         yield from reading_faults(
             (*path, "expect"), templates.as_template(check.expect), known, needing_part=self._needing_part

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from config import templates
 from config.approvers import REQUESTER, parse_selector
 from config.catalogues import SOURCE_LANGUAGE
 from config.text import Text, Written
@@ -12,6 +11,7 @@ from engine.i18n import _, pgettext
 from engine.i18n.formats import show_date
 from engine.i18n.punctuation import COMMA
 from engine.nlp import everyday
+from engine.orchestrator.inputs.conditions import inputs_in
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.planning.cancellation import cancellation_of
 from engine.orchestrator.planning.graph import merged_specs, title_of
@@ -25,7 +25,7 @@ _HEADINGS = {
     "cancel": _("To cancel it once it is done"),
 }
 _CANCEL_UNTIL = _("Only up to a time that is set by “{labels}”")
-_ROLE = _("Only people with the role “{role}” can start it.")
+FOR_A_ROLE = _("Only people with the role “{role}” can start it.")
 _REPORT = _("Builds the report “{name}”, and answers with it")
 _ONE_OF = _("{label}: one of {choices}")
 _DEFAULT = _("{input} (if not said: {default})")
@@ -55,7 +55,7 @@ _MAY_LOWER = _("{task}, who may lower {labels}")
 _ONLY_IF = _("{what} (only if {condition})")
 _ANY_HOLDER = _("anyone with the role “{role}”")
 _EVERY_HOLDER = _("everyone with the role “{role}”")
-_SOME_OF = _("{count} of {who}")
+SOME_OF = _("{count} of {who}")
 _SECOND = _("{task}, who has not approved it already")
 _AFTER = _("{task}; after {others}")
 _BEFORE = _("{task}; before {others}")
@@ -64,7 +64,8 @@ _WHEN = _("if {conditions}")
 _ALWAYS = _("Always add: {tasks}.")
 _FROM = _("In force from {day}.")
 _UNTIL = _("In force until the end of {day}.")
-_AND, _OR, _LINES = _(" and "), pgettext("explanation", " or "), Text.same("\n    ")
+AND, OR = pgettext("explanation", " and "), pgettext("explanation", " or ")
+_AND, _LINES = _(" and "), Text.same("\n    ")
 _TESTS = {
     "above": _("{subject} is above {value}"),
     "atLeast": _("{subject} is at least {value}"),
@@ -102,11 +103,18 @@ def _deciders(spec: TaskSpec) -> Text:
     is_each = spec.quorum == "all" and len(spec.approver) > 1
     holders = _ANY_HOLDER if spec.quorum == "any" or is_each else _EVERY_HOLDER
     named = [_named(selector, holders) for selector in spec.approver]
-    who = (_OR if spec.quorum == "any" else pgettext("explanation", " and ")).join(named)
-    return _SOME_OF.format(count=spec.quorum, who=who) if isinstance(spec.quorum, int) else who
+    who = (OR if spec.quorum == "any" else AND).join(named)
+    return SOME_OF.format(count=spec.quorum, who=who) if isinstance(spec.quorum, int) else who
 
 
-def _examples(workflow: Workflow) -> list[Text]:
+def people_of(spec: TaskSpec) -> Text:
+    """Who approves a task or does it, by their place and not by name."""
+    if spec.approver:
+        return _deciders(spec)
+    return OR.join(_REQUESTER if who == REQUESTER else _named(who, _ANY_HOLDER) for who in spec.assignee)
+
+
+def examples_of(workflow: Workflow) -> list[Text]:
     """Readers of Chinese get those in its script, and everyone else the others."""
     chinese = [example for example in workflow.examples if re.search(f"[{everyday.HAN}]", example)]
     others = [example for example in workflow.examples if example not in chinese]
@@ -124,7 +132,7 @@ class Explanation:
     def sections(self) -> dict[str, tuple[Text, list[Text]]]:
         workflow = self._workflow
         lines: dict[str, list[Text]] = {
-            "said": _examples(workflow),
+            "said": examples_of(workflow),
             "inputs": list(map(self._input, workflow.inputs.values())),
             "tasks": [self._task(name, spec, ()) for name, spec in workflow.tasks.items()],
             "rules": [_LINES.join(self._rule(rule)) for rule in self._rules],
@@ -135,15 +143,19 @@ class Explanation:
         if workflow.cancel:
             lines["cancel"] = self._cancellation(workflow.cancel.until)
         if workflow.role:
-            lines["said"].append(_ROLE.format(role=workflow.role))
+            lines["said"].append(FOR_A_ROLE.format(role=workflow.role))
         return {key: (_HEADINGS[key], found) for key, found in lines.items() if found}
 
     def _cancellation(self, until: str | None) -> list[Text]:
         of_it = Explanation(cancellation_of(self._workflow), self._rulebook, self._base_currency)
-        inputs = self._workflow.inputs
-        labels = [inputs[name].label for name, part in templates.references(until) if part is None and name in inputs]
-        limits = [_CANCEL_UNTIL.format(labels=COMMA.join(labels) if labels else until)] if until else []
+        limits = [_CANCEL_UNTIL.format(labels=self.labels_in(until) or until)] if until else []
         return [*of_it.sections()["tasks"][1], *limits]
+
+    def labels_in(self, template: str) -> Text | None:
+        """Those of the inputs that it reads."""
+        inputs = self._workflow.inputs
+        labels = [inputs[name].label for name in inputs_in(template, inputs)]
+        return COMMA.join(labels) if labels else None
 
     def when_added(self, task_id: str) -> Text | None:
         """None for a task that is always there."""
@@ -152,9 +164,9 @@ class Explanation:
         adding = [rule for rule in self._rules if any(added.task_id == task_id for added in rule.additions)]
         if task_id in self._workflow.tasks or not all(rule.conditions for rule in adding):
             return None
-        return _WHEN.format(conditions=_OR.join(map(self._conditions, adding)))
+        return _WHEN.format(conditions=OR.join(map(self.conditions, adding)))
 
-    def _conditions(self, rule: Rule) -> Text:
+    def conditions(self, rule: Rule) -> Text:
         return _AND.join(words for condition in rule.conditions for words in self._condition(condition))
 
     def _input(self, spec: InputSpec) -> Text:
@@ -169,11 +181,8 @@ class Explanation:
 
     def _task(self, name: str, spec: TaskSpec, before: tuple[str, ...]) -> Text:
         words = self._titles[name]
-        if spec.approver:
-            words = _BY.format(title=words, who=_deciders(spec))
-        if spec.assignee:
-            doers = (_REQUESTER if who == REQUESTER else _named(who, _ANY_HOLDER) for who in spec.assignee)
-            words = _BY.format(title=words, who=_OR.join(doers))
+        if spec.approver or spec.assignee:
+            words = _BY.format(title=words, who=people_of(spec))
         inputs = self._workflow.inputs
         for phrase, entered in (
             (_FILLS_IN, list(spec.fields.values())),
@@ -196,7 +205,7 @@ class Explanation:
     def _rule(self, rule: Rule) -> Iterator[Text]:
         yield from filter(None, [rule.additions[0].task.because])
         tasks = _AND.join(self._task(added.task_id, added.task, added.before) for added in rule.additions)
-        yield (_IF if rule.conditions else _ALWAYS).format(conditions=self._conditions(rule), tasks=tasks)
+        yield (_IF if rule.conditions else _ALWAYS).format(conditions=self.conditions(rule), tasks=tasks)
         for phrase, day in ((_FROM, rule.valid_from), (_UNTIL, rule.valid_until)):
             if day:
                 yield phrase.format(day=show_date(day))
@@ -231,4 +240,4 @@ class Explanation:
                 f"{node.toPython():,}" if test in condition.limits else str(node) for node in condition.literals(test)
             )
             values = matching or [Text.same("").join([Text.same(words), unit]) for words in plain]
-            yield _TESTS[test].format(subject=subject, value=_OR.join(values))
+            yield _TESTS[test].format(subject=subject, value=OR.join(values))

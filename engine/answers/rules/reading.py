@@ -1,0 +1,86 @@
+"""What a question about the rules asks, with those that it goes on from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from config.people import Person
+from config.workflows import Workflow
+from engine.answers.base import Context, Query
+from engine.answers.rules.approvers import Approver, read_approvers, words_for
+from engine.answers.rules.topics import Topics
+from engine.nlp.money import read_amounts
+from engine.nlp.others import read_others
+from engine.nlp.people import read_people
+from engine.nlp.procedures import Manner
+from engine.nlp.spans import blank, normalise
+from engine.nlp.terms import places_of
+from engine.orchestrator.planning.graph import merged_specs
+
+
+@dataclass(frozen=True)
+class Subject:
+    # None if it is about any request.
+    workflow: Workflow | None
+    approvers: Sequence[Approver]
+    manner: Manner
+    # False if it is about someone else's request.
+    is_own: bool
+    # As typed, the newest first.
+    texts: Sequence[str]
+    has_amount: bool
+
+
+@dataclass(frozen=True)
+class SubjectReader:
+    context: Context
+
+    def read(self, query: Query) -> Subject | None:
+        """None if it is about something that is no workflow."""
+        texts = [query.text, *query.earlier]
+        approvers, rests = zip(*map(self._approvers_in, texts), strict=True)
+        workflow = None
+        for rest in rests:
+            if workflow := self._topics.workflow_in(rest, query):
+                break
+            if self._topics.words_in(rest):
+                return None
+        manners = (self._topics.manner_in(rest, workflow) for rest in rests)
+        return Subject(
+            workflow=workflow,
+            approvers=next(filter(None, approvers), []),
+            manner=next((manner for manner in manners if manner != "make"), "make"),
+            is_own=not any(self._speaks_of_another(rest, query.person) for rest in rests),
+            texts=texts,
+            has_amount=any(map(read_amounts, rests)),
+        )
+
+    def _approvers_in(self, typed: str) -> tuple[list[Approver], str]:
+        """With the rest of the text, normalised."""
+        text = normalise(typed)
+        longer = places_of(self._longer_words, text)
+        named = read_approvers(typed, text, self._approver_words, self.context.workspace.directory)
+        named = [span for span in named if not any(words.holds_more_than(span) for words in longer)]
+        return [span.value for span in named], normalise(blank(text, named, " "))
+
+    def _speaks_of_another(self, text: str, person: Person) -> bool:
+        named = read_people(text, self.context.workspace.directory)
+        return any(person not in span.value for span in named) if named else bool(read_others(text))
+
+    @cached_property
+    def _topics(self) -> Topics:
+        return Topics(self.context)
+
+    @cached_property
+    def _approver_words(self) -> set[str]:
+        planner = self.context.planner
+        graphs = [merged_specs(one, planner.rulebook.rules.get(name, [])) for name, one in planner.workflows.items()]
+        return {word for specs in graphs for spec in specs.values() for word in words_for(spec)}
+
+    @cached_property
+    def _longer_words(self) -> set[str]:
+        """Titles and terms that hold a role's name and are none, as "finance seal" does."""
+        rulebook, workflows = self.context.planner.rulebook, self.context.planner.workflows.values()
+        known = [word for name in rulebook.classes for term in rulebook.terms(name) for word in term.words]
+        known += [words for one in workflows for words in (*one.title.variants.values(), *one.keywords)]
+        return {words for words in known if any(role in words.lower() for role in self._approver_words)}

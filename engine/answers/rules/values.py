@@ -1,0 +1,126 @@
+"""The values that a question gives of the request that it asks about."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from config.people import Person
+from config.text import Text
+from config.workflows import InputSpec, Workflow
+from engine.contracts.draft import Turn
+from engine.contracts.plan import Input
+from engine.contracts.summary import Summary
+from engine.nlp.durations import read_durations, read_lengths
+from engine.nlp.procedures import without_the_asking
+from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.base import InputType
+from engine.orchestrator.inputs.fields import as_input
+from engine.orchestrator.inputs.reader import InputReader
+from engine.orchestrator.inputs.settling import settle
+from engine.orchestrator.inputs.types import type_of
+from engine.orchestrator.inputs.values import Reading, Unusable
+from engine.orchestrator.planning import totals
+from engine.orchestrator.planning.facts import facts_of
+from engine.orchestrator.planning.planner import Planner
+from ontology.rules import Fact, Term
+
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Values:
+    """Only what was said. A default is not, since the request itself may say otherwise."""
+
+    inputs: Mapping[str, Input] = field(default_factory=dict)
+    facts: Mapping[str, Fact] = field(default_factory=dict)
+    # Why a value that was said could not be used.
+    doubts: Sequence[Text] = ()
+
+
+def read_values(
+    planner: Planner,
+    workflow: Workflow,
+    person: Person,
+    texts: Sequence[str],
+    now: datetime,
+    choices: Mapping[str, Sequence[Term]],
+) -> Values:
+    """`texts` has the newest first."""
+    whole = planner.reader(workflow, person, choices)
+    readers = [whole]
+    if any(spec.computed for spec in workflow.inputs.values()):
+        readers.insert(0, planner.new_reader(_by_its_sums(workflow), person, choices))
+    readings: dict[str, Reading] = {}
+    doubts: list[Text] = []
+    for text in reversed(texts):
+        doubts = []
+        for reader in readers:
+            readings |= _said(reader, text, now, doubts)
+    lengths = (fact for text in reversed(texts) for fact in _lengths(whole.inputs, text).items())
+    return Values(
+        {name: as_input(whole.inputs[name], readings[name]) for name in whole.inputs if name in readings},
+        {**dict(lengths), **facts_of(readings)},
+        doubts[:1],
+    )
+
+
+def is_money(spec: InputSpec) -> bool:
+    return "currency" in type_of(spec).parts
+
+
+def _by_its_sums(workflow: Workflow) -> Workflow:
+    """A question gives a total outright, where a request gives what it is worked out from."""
+    formulas = " ".join(spec.computed or "" for spec in workflow.inputs.values())
+    sources = set(re.findall(r"\w+", formulas))
+    inputs = {
+        name: spec.model_copy(update={"computed": None})
+        for name, spec in workflow.inputs.items()
+        if name not in sources
+    }
+    return workflow.model_copy(update={"inputs": inputs, "receipts": None})
+
+
+def _said(reader: InputReader, text: str, now: datetime, doubts: list[Text]) -> dict[str, Reading]:
+    turn, today = Turn(at=now, text=without_the_asking(text)), reader.setting.today(now)
+    heard = reader.read_turn(turn)
+    doubts += filter(None, (reader.inputs[name].refusal_of(one) for name in heard for one in heard[name]))
+    try:
+        readings, _asks = settle(reader, heard, today, today)
+    except Unusable:
+        return {}
+    return {name: reading for name, reading in readings.items() if _is_sure(reader.inputs[name], reading)}
+
+
+def _is_sure(kind: InputType, reading: Reading) -> bool:
+    """Free words, such as a reason or a new name, would be taken from the question's own."""
+    is_listed = any(term.code == reading.value for term in kind.terms)
+    return not kind.columns and (is_listed or not kind.is_wordy or kind.spec.people_among is not None)
+
+
+def _lengths(inputs: Mapping[str, InputType], text: str) -> dict[str, Fact]:
+    """ "Five days" is no period without its start, and yet it is all that a rule on its length needs."""
+    lengths = [span.value for span in read_durations(normalise(text))]
+    if len(lengths) != 1 or not lengths[0]:
+        return {}
+    facts: dict[str, Fact] = {}
+    for name, kind in inputs.items():
+        # A week has not as many working days as days, so only days that were said as days count.
+        if "days" in kind.parts and _is_in_days(text):
+            facts[name] = Decimal(str(lengths[0] / _DAY))
+        elif "hours" in kind.parts:
+            facts[name] = facts[f"{name}.hours"] = Decimal(str(lengths[0] / timedelta(hours=1)))
+    return facts
+
+
+def _is_in_days(text: str) -> bool:
+    return all(span.value.unit == "day" for span in read_lengths(normalise(text)))
+
+
+def with_totals(values: Values, workflow: Workflow, others: Sequence[Summary]) -> Values:
+    """A running total stays unknown if the asker has other requests, and has not said which of them would count."""
+    given = totals.values_in(values.inputs)
+    facts = totals.total_facts(workflow, given, totals.count(workflow, given, others))
+    known = {name: fact for name, fact in facts.items() if not others or given.keys() >= {*workflow.totals[name].same}}
+    return replace(values, facts={**values.facts, **known})

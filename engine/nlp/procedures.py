@@ -1,0 +1,119 @@
+"""The words in which people ask how a request is made and who approves it, whatever it is for."""
+
+import re
+from collections.abc import Collection
+from typing import Literal
+
+from config.lazy import lazy_pattern
+from engine.nlp.content_words import content_words
+from engine.nlp.spans import Span
+from engine.nlp.terms import places_of
+
+Manner = Literal["make", "change", "cancel"]
+
+_APPROVING = (
+    r"\b(?:approv\w*|authori[sz]\w*|sign(?:s|ed|ing|atures?|offs?)?(?:[ -]offs?)?|review\w*|ok(?:ay)?s?"
+    r"|permission|agree)\b|审批人?|审核人?|批准|签字|签批|同意|点头|[批审签]"
+)
+_OF_PROCEDURE = lazy_pattern(
+    rf"{_APPROVING}"
+    r"|\b(?:who|whos|whom|whose|when|where|how|hows|get|gets|getting|go|goes|going|through|appl(?:y|ying|ication)"
+    r"|request\w*|submit\w*|file|filing|raise|put|make|start|do|doing|send|process\w*|procedures?|steps?|levels?|chain"
+    r"|flow|workflows?|route|way|rules?|works?(?! from)|needs|needed|requir\w*|necessary|fill|forms?|details|info\w*"
+    r"|provide|attach|prepare|paperwork|documents?|involved|thresholds?|limits?|amounts?|size|big|large|point|above"
+    r"|over|under|below|more|less|than|anyone|someone|anything|else|one|new|first|only|always|ever|explain|walk|sort"
+    r"|arrange|done|already|things?|people|enough|worth|after|before|once|kind|cases?|being|having|extra"
+    r"|further|additional|dates?|did|had|each|doesn|don|t|not)\b"
+    r"|怎么样?|怎样|如何|咋|流程|步骤|手续|程序|方法|申请|提交|发起|办理|操作|填写|材料|资料|信息|内容|准备|提供|经过|通过"
+    r"|哪里|哪儿|时候|超过|以上|以下|以内|大于|低于|金额|额度|多大|环节|节点|领导|规则|规定|已经|之后|负责|用不用"
+    r"|日期|时间|东西|额外"
+    r"|[谁哪走办弄搞提填找由经过到来去才会需不用人级层道步钱元块单些做一笔次在上]"
+)
+_ASKING = lazy_pattern(
+    rf"(?i)\bwho(?:m|['’]?s)?(?: [a-z]+){{0,4}}? (?:{_APPROVING})(?: (?:on|for))?"
+    r"|\bhow (?:do|can|would|should) (?:i|we)\b"
+    rf"|(?<=\ba )[a-z]+ (?:of|for)(?= [0-9])|(?:需?要|得|都)?(?:经过|找|由)?(?:谁|哪些人)来?(?:{_APPROVING})|[?？]"
+)
+_HOW = lazy_pattern(r"\b(?:how|where|way|(?:process|procedure|steps) (?:for|to|of))\b|怎么样?|怎样|如何|咋|哪里|哪儿")
+_CANCELLING = lazy_pattern(
+    r"\b(?:cancel\w*|withdraw\w*|undo|unbook|retract|revoke|take (?:\w+ ){0,2}back|call off)\b"
+    r"|取消|撤销|撤回|撤掉|退订|作废|退掉"
+)
+_CHANGING = lazy_pattern(
+    r"\b(?:chang(?:e|ing)|amend\w*|edit\w*|modify\w*|reschedul\w*|correct|move|mistakes?|wrong)\b|修改|更改|变更|改期|[填写]错|改"
+)
+_LIMITS = lazy_pattern(
+    r"\b(?:thresholds?|limits?|amounts?|how much|matrix|levels)\b|多少钱?|金额|额度|多大|门槛|权限表"
+)
+_REPORTING = lazy_pattern(
+    r"\b(?:report\w*|raise|log|file|submit|tickets?|request)\b|报修|报障|上报|反馈|工单|提单|申请|提交"
+)
+_SAME_RANKS = [
+    words.split("|")
+    for words in (
+        "manager|line manager|boss|supervisor|主管|经理|上级|上司|直属领导",
+        "ceo|chief executive|general manager|managing director|总经理|总裁|老板|老总|首席执行官",
+        "cfo|finance director|财务总监|首席财务官",
+        "finance|accounting|accounts team|财务|财务部|会计",
+        "hr|human resources|people team|人事|人事部|人力|人力资源",
+        "legal|legal team|lawyer|法务|法务部|律师",
+    )
+]
+# Further ranks, which people may speak of without any rule naming them.
+_RANK = lazy_pattern(
+    r"(?<![a-z])(?:c[iot]o|chro|s?vp|vice president|president|chair(?:man|woman)|the board|directors?|hrbp"
+    r"|department head)(?![a-z])|董事[长会]|副总裁?|总监|部门负责人"
+)
+_APPROVES_NEXT = lazy_pattern(
+    rf"(?: (?:still |also |really )?(?:needs?|ha(?:s|ve)|got) to| ?[来要也会需]*|['’]s|的) ?(?:{_APPROVING})"
+)
+
+
+def without_the_asking(typed: str) -> str:
+    """What is left of "who approves 3 desks at £90?" reads as a request would."""
+    return _ASKING.sub(" ", typed).strip()
+
+
+def topic_words(text: str) -> list[str]:
+    """Of normalised text, those that say what kind of request it is about."""
+    return content_words(_OF_PROCEDURE.sub(" ", _CHANGING.sub(" ", _CANCELLING.sub(" ", text))))
+
+
+def words_after_how(text: str) -> list[str]:
+    """The first of them says what is to be done: "carry" in "how do I carry days over"."""
+    how = _HOW.search(text)
+    return topic_words(text[how.end() :]) if how else []
+
+
+def manner_of(text: str) -> Manner:
+    return "cancel" if _CANCELLING.search(text) else "change" if _CHANGING.search(text) else "make"
+
+
+def speaks_of_approval(text: str) -> bool:
+    return bool(re.search(_APPROVING, text))
+
+
+def speaks_of_limits(text: str) -> bool:
+    return bool(_LIMITS.search(text))
+
+
+def speaks_of_reporting(text: str) -> bool:
+    return bool(_REPORTING.search(text))
+
+
+def approves_after(text: str, place: int) -> bool:
+    """Whether the person whose name ends there is spoken of as an approver."""
+    return bool(_APPROVES_NEXT.match(text, place))
+
+
+def without_approving(title: str) -> str:
+    return re.sub(rf"(?:['’]s)? ?(?:{_APPROVING})", "", title).strip()
+
+
+def ranks_in(text: str) -> list[Span[None]]:
+    known = places_of((word for words in _SAME_RANKS for word in words), text)
+    return [*known, *(Span(*rank.span(), None) for rank in _RANK.finditer(text))]
+
+
+def same_ranks(word: str) -> Collection[str]:
+    return next((words for words in _SAME_RANKS if word in words), [word])
