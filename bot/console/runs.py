@@ -19,12 +19,12 @@ from engine.answers.requests.waiting import stored_runs
 from engine.approvals.authority import is_requester, may_start_again, may_withdraw
 from engine.approvals.notices import said, title_of
 from engine.approvals.privacy import without
-from engine.approvals.status import headline
+from engine.approvals.status import as_shown_to_others, headline
 from engine.contracts.conclusion import Conclusion
 from engine.contracts.events import Record
 from engine.contracts.plan import Task
 from engine.conversation.interventions import successor_of
-from engine.conversation.linked import as_shown_to_others, may_open
+from engine.conversation.linked import may_open
 from engine.i18n.punctuation import COMMA
 from engine.orchestrator.inputs.links import links_of
 from engine.run.state.run import Run
