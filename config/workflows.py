@@ -20,6 +20,7 @@ from config import input_types
 from config.approver_tables import ApproverTable
 from config.approvers import Selectors, asks_in_turn
 from config.fields import Identifier, Name, Names, Percentage, Spec, as_list, parse_duration
+from config.gathering import Gather
 from config.messengers import MessengerName
 from config.phrases import Phrase, parse_phrase
 from config.problems import suggest
@@ -350,6 +351,7 @@ class Workflow(Spec):
     tables: dict[Identifier, ApproverTable] = {}
     receipts: Receipts | None = None
     documents: dict[Identifier, Document] = {}
+    gather: Gather | None = None
     # Two requests of one person that agree on these inputs are likely duplicates.
     duplicate_when_same: Names = []
     tasks: dict[Identifier, TaskSpec] = {}

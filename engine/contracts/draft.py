@@ -72,6 +72,8 @@ class Draft(Contract):
     inherited: dict[str, str] = {}
     # The requester's files as they were when it was last planned.
     files: list[Attachment] = []
+    # The link input, once its first words have been taken to say only which earlier requests it is for.
+    gathers_for: str | None = None
 
     @property
     def asks_what_to_cancel(self) -> bool:

@@ -177,6 +177,24 @@ class DocumentsFound(Contract):
     lapses_at: datetime
 
 
+class GatheringBegun(Contract):
+    """Instead of a plan, for a draft that only says which earlier requests it is for."""
+
+    title: Text
+    # The input that links to one, and the reference of that one, if only one fits.
+    input: str
+    link: str | None = None
+    findings: list[Text] = []
+    searches: bool
+
+
+class FilesGathered(Contract):
+    # None if there is nothing to offer. The notes then say why.
+    ask: Ask | None = None
+    notes: list[Text]
+    lapses_at: datetime
+
+
 class ToolChosen(Contract):
     task_id: str
     search: int
@@ -216,6 +234,8 @@ Event = (
     | Attached
     | Detached
     | DocumentsFound
+    | GatheringBegun
+    | FilesGathered
     | ToolChosen
     | Reported
     | OperatorsFound
@@ -272,6 +292,10 @@ class FindDocument(Contract):
     document: WantedDocument
 
 
+class GatherFiles(Contract):
+    draft: Draft
+
+
 class ChooseTool(Contract):
     task_id: str
     search: int
@@ -299,6 +323,16 @@ class Record(Contract):
 
 
 # These change nothing outside, so they are answered before the run is saved and need no checkpoint.
-Query = MakePlan | FindApprovers | FindOwners | FindOperators | FindDocument | ChooseTool | TakeLocks | Diagnose
+Query = (
+    MakePlan
+    | FindApprovers
+    | FindOwners
+    | FindOperators
+    | FindDocument
+    | GatherFiles
+    | ChooseTool
+    | TakeLocks
+    | Diagnose
+)
 # What the inbox stores.
 Inbound = Arrival | Undelivered | Reminder | Detached

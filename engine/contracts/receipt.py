@@ -20,3 +20,12 @@ class Receipt(Contract):
     def is_copy_of(self, other: "Receipt") -> bool:
         """Without a number, two fares of one price on one day are still two."""
         return self.identity == other.identity if self.identity else self.number is not None and self == other
+
+
+class Figures(Contract):
+    """What is read out of an invoice. Those of a credit are given without their sign."""
+
+    receipt: Receipt
+    seller: str = ""
+    tax: Decimal | None = None
+    is_credit: bool = False

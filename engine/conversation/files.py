@@ -13,12 +13,16 @@ from engine.contracts.draft import Draft
 from engine.contracts.events import Attached, Detached, Drafted, Said
 from engine.contracts.ports import Artifacts
 from engine.contracts.request import MAX_FILES, Request
+from engine.conversation.examining import examined
 from engine.conversation.file_commands import Removal, is_move, is_no, is_yes, read_addition, read_removal
-from engine.conversation.late_receipts import marked, unproven_requests
+from engine.conversation.reading_out import read_out
 from engine.conversation.routed import RoutedEvent, for_run, reply
-from engine.documents import read_receipt
 from engine.i18n import file_wording, wording
 from engine.i18n.file_wording import already_reserved, names_of
+from engine.nlp.acts import Act
+from engine.nlp.acts.reading import read_act
+from engine.nlp.spans import normalise
+from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.receipt_warnings import amount_warnings, receipt_warnings
 from engine.orchestrator.inputs.receipts import is_line_edit
 from engine.orchestrator.inputs.types import type_of
@@ -36,6 +40,8 @@ FILE_KEPT_FOR = timedelta(minutes=30)
 _TOGETHER = timedelta(seconds=5)
 # How long before its words a picture may have been sent, by someone who types them afterwards.
 _TYPING = timedelta(minutes=2)
+# How likely it must be that a message asks to have a file read out, and how likely if it names a workflow too.
+_LIKELY, _SURE = 0.5, 0.9
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,8 @@ class Filing:
                 return await self._attach(for_run(target), waiting)
         elif says_add and self.recent:
             return self._say(file_wording.NONE_KEPT)
+        if text.strip() and self._asks_to_read():
+            return await self._read_out(sent or self.loose)
         if sent:
             return None
         if waiting and was_asked and is_no(text):
@@ -88,6 +96,20 @@ class Filing:
         elif self.recent and not routed.run.version:
             await self._take_from_draft(routed, self.recent.run)
         return routed
+
+    def _asks_to_read(self) -> bool:
+        text, workflows = normalise(self.request.text), self.workspace.definitions.workflows.values()
+        likelihood = read_act(self.request.text).of(Act.READ_FILE)
+        is_named = (places_of(workflow.keywords, text) for workflow in workflows if workflow.receipts)
+        return likelihood >= _SURE or (likelihood >= _LIKELY and not any(is_named))
+
+    async def _read_out(self, waiting: list[Attachment]) -> RoutedEvent:
+        """A file that was just sent may have joined a request by itself. Any other goes on waiting for one."""
+        run = self.recent.run if self.recent else None
+        joined = run.own_files if run and run.updated_at > self.at - FILE_KEPT_FOR else []
+        kept = file_wording.READ_AND_KEPT if waiting else None
+        files = (waiting or joined)[-MAX_FILES:]
+        return RoutedEvent("file_read", await read_out(files, self.request, self.person, self.artifacts, kept))
 
     async def _alone(self, sent: list[Attachment]) -> RoutedEvent:
         if not (self.recent and self.recent.run.expects_files(self.at - FILE_WINDOW)):
@@ -125,12 +147,7 @@ class Filing:
         jobs = [workflows[name] for name in meant if name in workflows]
         fills = {job.name: job.receipts for job in jobs if job.receipts}
         if fills:
-            files = [await self._examined(file) for file in files[:MAX_FILES]] + files[MAX_FILES:]
-        if any(file.receipt for file in files):
-            earlier = []
-            for name, receipts in fills.items():
-                earlier += await unproven_requests(self.store.runs, run, name, receipts)
-            files = [marked(file, run.attachments + files, earlier, self.at.date()) for file in files]
+            files = await examined(files[:MAX_FILES], run, fills, self.store, self.at.date()) + files[MAX_FILES:]
         identities = [identity for file in files for identity in file.identities]
         return Attached(
             id=f"{self.request.id} files",
@@ -139,13 +156,6 @@ class Filing:
             amount_input=self._amount_input(run.workflow),
             may_be_inputs=any(type_of(spec).takes_files for job in jobs for spec in job.inputs.values()),
         )
-
-    async def _examined(self, file: Attachment) -> Attachment:
-        if file.identity:
-            return file
-        content = await self.artifacts.read(file)
-        found = {"receipt": await read_receipt(content), "identity": await self.store.reservations.identity_of(content)}
-        return file.model_copy(update=found)
 
     async def _take_from_draft(self, routed: RoutedEvent, earlier: Run) -> None:
         """A file that has just joined an open draft may have been the start of this new request."""

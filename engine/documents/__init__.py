@@ -4,6 +4,6 @@ The layouts come from public descriptions, and the tests draw their own. No real
 """
 
 from engine.documents.pictures import ocr_is_installed
-from engine.documents.reading import read_receipt
+from engine.documents.reading import read_figures, read_receipt
 
-__all__ = ["ocr_is_installed", "read_receipt"]
+__all__ = ["ocr_is_installed", "read_figures", "read_receipt"]

@@ -7,6 +7,8 @@ beside it.
 import re
 from datetime import date
 from decimal import Decimal
+from functools import partial
+from xml.etree.ElementTree import Element
 
 from defusedxml.ElementTree import fromstring
 
@@ -58,6 +60,17 @@ def chinese_invoice(pages: list[str]) -> Receipt | None:
         return None
     currency = None if re.search(_OTHER_CURRENCY, text) else "CNY"
     return Receipt(amount=amount, currency=currency, day=day, number=number, identity=identity, description=description)
+
+
+def seller_and_tax(pages: list[str], total: Decimal) -> tuple[str | None, Decimal | None]:
+    """From rows as they are seen. The tax counts only if it makes up the total with another figure."""
+    text = "\n".join(map(_closed_up, pages))
+    # The buyer is named first, to the left or above.
+    parties = re.findall(rf"(?<!项目)(?<!服务)名称: *(?=([{_HAN}][{_HAN}()A-Za-z]{{1,60}}))", text)
+    labelled = re.findall(rf"(?:销售方名称|填开单位): *([{_HAN}][{_HAN}()]{{3,60}})", text)
+    figures = _figures("¥ *", text)
+    tax = sole(figure for figure in figures if total - figure in figures and 0 <= figure < total - figure)
+    return sole(labelled) or (parties[1] if len(parties) == 2 else None), tax
 
 
 def _closed_up(page: str) -> str:
@@ -144,13 +157,13 @@ def is_einvoice_xml(content: bytes) -> bool:
     return b"<EInvoice" in content[:1024]
 
 
+def texts_at(root: Element, tag: str) -> list[str]:
+    return [(element.text or "").strip() for element in root.iterfind(f".//{{*}}{tag}")]
+
+
 def einvoice_xml(content: bytes) -> Receipt | None:
     """A 数电发票 as XML, which is issued beside its PDF and its OFD."""
-    root = fromstring(content)
-
-    def texts(tag: str) -> list[str]:
-        return [(element.text or "").strip() for element in root.iterfind(f".//{{*}}{tag}")]
-
+    texts = partial(texts_at, fromstring(content))
     number, total = sole(texts("InvoiceNumber")) or "", sole(texts("TotalTax-includedAmount")) or ""
     if not (re.fullmatch(r"[0-9]{20}", number) and re.fullmatch(r"[0-9]{1,12}(?:\.[0-9]{1,2})?", total)):
         return None

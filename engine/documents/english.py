@@ -93,6 +93,12 @@ def english_receipt(pages: list[str], *, is_as_seen: bool) -> Receipt | None:
     )
 
 
+def seller_and_tax(pages: list[str], total: Decimal) -> tuple[str | None, Decimal | None]:
+    text = _in_cells(pages)
+    tax = sole(map(_value, _rows("tax", text)))
+    return _seller(text), tax if tax is not None and 0 <= tax < total else None
+
+
 def _in_cells(pages: list[str]) -> str:
     """Two spaces stand for any gap between columns."""
     return re.sub(" {2,}", "  ", "\n".join(row.strip() for page in pages for row in page.splitlines() if row.strip()))

@@ -34,7 +34,7 @@ def receipt_in(renderings: list[list[str]]) -> Receipt | None:
         found = [
             receipt
             for index, pages in enumerate(renderings)
-            if (receipt := _receipt([_plain(page) for page in pages], is_as_seen=index == 0))
+            if (receipt := _receipt([plain(page) for page in pages], is_as_seen=index == 0))
         ]
     except NotOneReceipt:
         return None
@@ -69,6 +69,6 @@ def _is_headed_as_an_offer(pages: list[str]) -> bool:
     return any(map(_OFFER.search, rows[:_HEADING_ROWS]))
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     # PDF fonts give full-width digits, and radicals that only look like 子 or 月.
     return unicodedata.normalize("NFKC", text).translate(str.maketrans("−–—\t", "--- ", "\r"))

@@ -1,9 +1,10 @@
-"""The process that reads one file from standard input. Its last line is a receipt, `null`, or an exception's name."""
+"""The process that reads one file from standard input. Its last line is JSON, or an exception's name."""
 
 import resource
 import signal
 import sys
 
+from engine.documents.figures import figures_of
 from engine.documents.understanding import receipt_of
 
 _MAX_MEMORY_BYTES = 3_000_000_000
@@ -15,8 +16,9 @@ def main() -> None:
     try:
         if sys.platform == "linux":
             resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY_BYTES, _MAX_MEMORY_BYTES))
-        receipt = receipt_of(sys.stdin.buffer.read())
-        answer = receipt.model_dump_json() if receipt else "null"
+        read = figures_of if sys.argv[2:] == ["Figures"] else receipt_of
+        found = read(sys.stdin.buffer.read())
+        answer = found.model_dump_json() if found else "null"
     except Exception as error:  # noqa: BLE001 - A damaged file can make a parser raise anything.
         answer = type(error).__name__
     sys.stdout.buffer.write(f"\n{answer}".encode())

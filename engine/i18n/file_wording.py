@@ -11,6 +11,7 @@ IS_IT_FOR = _(
     "Got the file. Is it for request {id} ({title})? If so, reply “add”. "
     "If not, tell me what it is for within {minutes} minutes."
 )
+READ_AND_KEPT = _("I have started nothing. To use the file in a request, just ask for that next.")
 NONE_KEPT = _("No file is waiting to be added. Please send it again.")
 LEFT_ON_DRAFT = _("This has joined request {id}: {names}. If you meant it for this new request, reply “move it”.")
 COPY = _("“{name}” is the same as “{other}”, so it is left out.")

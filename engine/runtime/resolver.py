@@ -10,11 +10,10 @@ from engine.approvals.approvers import ApproverResolver
 from engine.approvals.people import deadline_for, find_owners
 from engine.contracts import events
 from engine.contracts.correction import Correction
-from engine.contracts.delivery import Attachment, safe_name
+from engine.contracts.draft import Draft
 from engine.contracts.events import Event, Query
 from engine.contracts.plan import Proposal
 from engine.contracts.request import TICKETS
-from engine.contracts.result import Result
 from engine.contracts.selection import Selection
 from engine.conversation.earlier import EarlierRequests
 from engine.i18n import wording
@@ -25,6 +24,7 @@ from engine.run.state.run import INCIDENT, Run
 from engine.runtime.cancellations import is_cancellation, propose_cancellation
 from engine.runtime.corrections import Corrections
 from engine.runtime.diagnosing import Diagnostics
+from engine.runtime.gathering import Gatherer, about, files_in
 from engine.runtime.tools import Tools
 from engine.state.store import Store
 
@@ -45,7 +45,9 @@ class QueryResolver:
     async def answer(self, run: Run, query: Query, now: datetime) -> Event:
         match query:
             case events.MakePlan():
-                return await self._plan(run, query, now)
+                return await self._gatherer(run, query.draft).begun(query.draft) or await self._plan(run, query, now)
+            case events.GatherFiles():
+                return await self._gatherer(run, query.draft).gathered(run, query.draft, now)
             case events.FindOwners():
                 return await self._owners(run, query, now)
             case events.FindOperators():
@@ -73,6 +75,10 @@ class QueryResolver:
             diagnosis=await self._diagnostics.diagnose(task, query.result, tool),
             lapses_at=now + self._settings.drafts_lapse_after,
         )
+
+    def _gatherer(self, run: Run, draft: Draft) -> Gatherer:
+        planner = self.versions.of(draft.workflow, run.principal.id).planner
+        return Gatherer(self._workspace, self._store, self.tools, planner, self._directory.get(run.principal.id))
 
     def _readers(self, run: Run) -> list[Person]:
         roles = [role for role, workflows in self._settings.console.readers.items() if run.workflow in workflows]
@@ -204,15 +210,6 @@ class QueryResolver:
         assert run.plan and query.document.tool
         asked = (query.document.tool, query.document.args, run.plan.scopes)
         result = await self.tools.look_up(run.principal, run.plan.snapshot, run.trace_id, *asked)
-        files = _files_in(result, str(run.principal)) if result.status == "success" else None
+        found = [(file, about(row)) for file, row in files_in(result, str(run.principal))]
+        files = found[:MAX_DOCUMENTS_OFFERED] if result.status == "success" else None
         return events.DocumentsFound(files=files, lapses_at=now + self._settings.drafts_lapse_after)
-
-
-def _files_in(result: Result, owner: str) -> list[tuple[Attachment, str]]:
-    found = []
-    for row in result.data if isinstance(result.data, list) else []:
-        match row:
-            case {"file": {"name": str(name), "file_ref": str(ref)}}:
-                about = " · ".join(str(value)[:80] for key, value in row.items() if key != "file" and value)
-                found.append((Attachment(name=safe_name(name, b""), ref=ref, owner=owner), about))
-    return found[:MAX_DOCUMENTS_OFFERED]

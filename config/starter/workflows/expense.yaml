@@ -16,6 +16,9 @@ examples:
   - 去上海出差的酒店费900元报销一下
   - 昨晚加班的打车费58元
   - 在广州出差吃饭花了75
+  - 把上个月差旅费走流程
+  - 上海那趟出差的费用帮我报了
+  - 10月出差的发票报销一下
   - 提交一笔其他费用的报销申请
   - I need £42.50 back for a client lunch
   - I want to claim an expense
@@ -27,9 +30,13 @@ examples:
   - Submit an expense claim for dinner yesterday, 60 GBP
   - I spent £12 on a cab to the airport
   - Taxi and dinner after working late on overtime, £22
+  - Claim my expenses for last month's trips
+  - Expense my Berlin trip
+  - Reimburse my business trip last week
+  - Put through the receipts from my trip to Paris
   - Reimbursement of 900 CNY for other costs
 # Words that name this job, however the rest is put.
-keywords: [报销, 报消, 没报, 报账, 报一下, 报下, 给报, 报了吧, 报个, 报掉, 报回, 帮我报, 要报, 垫付, 垫的, 垫了, 花了,
+keywords: [报销, 报消, 没报, 报账, 差旅费, 报一下, 报下, 给报, 报了吧, 报个, 报掉, 报回, 帮我报, 要报, 垫付, 垫的, 垫了, 花了,
            claim, claiming, expense, expenses, expensing, expensed, reimburse, reimbursed, reimbursing, reimbursement,
            refund me, pay me back, paying back, repaid, paid back, money back, that back, it back, put through,
            out of pocket, own card, i spent, i paid, back for]
@@ -74,7 +81,7 @@ inputs:
     type: request
     of: trip  # one of the requester's own, once it is approved
     optional: true
-    hinted_by: [差旅]
+    hinted_by: [差旅, travel expense, travel cost]
     label: {en: Trip, zh: 出差}
     ask: {en: "Which trip is it for?", zh: 是哪一次出差的费用？}
 
@@ -87,6 +94,13 @@ documents:
     when: category == "flight" or "flight" in (lines or []) | map(attribute="category")
     words: [itinerary, e-ticket, 行程单, 行程單]
     find: {tool: find_in_mail, args: {words: [itinerary, e-ticket, 行程单, 行程單]}}
+
+# "Claim last month's trips" finds them, and offers the receipts in the requester's own mailbox.
+gather:
+  link: trip
+  find:
+    tool: find_in_mail
+    args: {words: [invoice, receipt, itinerary, e-ticket, 发票, 發票, 行程单, 行程單, 客票, 票据, 报销凭证], limit: 20}
 
 duplicate_when_same: [amount, date]
 

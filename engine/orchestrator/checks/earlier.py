@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
+from config.gathering import Gather
 from config.problems import Fault, suggest
+from config.workflows import Workflow
 from engine.orchestrator.inputs.links import LinkSpec, links_of
 from engine.orchestrator.inputs.reader import InputReader
 
@@ -18,6 +20,14 @@ def link_faults(reader: InputReader, workflows: Collection[str], *, optional: bo
     for name, kind in reader.inputs.items() if not optional else ():
         for column in (column for column in kind.columns.values() if isinstance(column.spec, LinkSpec)):
             yield ("inputs", name, "columns", column.name), "A column cannot be a link.", "Make it an input."
+
+
+def gather_faults(workflow: Workflow, gather: Gather) -> Iterator[Fault]:
+    if gather.link not in (links := links_of(workflow)):
+        fix = suggest(gather.link, links, otherwise="Name an input of the type `request`.")
+        yield ("gather", "link"), f"There is no link `{gather.link}`.", fix
+    if not workflow.receipts:
+        yield ("gather",), "The receipts that are found would fill in nothing.", "Add `receipts`."
 
 
 def total_faults(reader: InputReader) -> Iterator[Fault]:

@@ -18,7 +18,7 @@ from engine.orchestrator.checks.cancelling import cancel_faults, in_cancel_block
 from engine.orchestrator.checks.comparisons import Known, directory_doubts
 from engine.orchestrator.checks.conditions import condition_faults
 from engine.orchestrator.checks.doubts import input_doubts, lapsed, rule_doubts, task_doubts
-from engine.orchestrator.checks.earlier import link_faults, total_faults
+from engine.orchestrator.checks.earlier import gather_faults, link_faults, total_faults
 from engine.orchestrator.checks.formulas import formula_faults, itemising_faults
 from engine.orchestrator.checks.people import VACANCIES, PeopleChecker
 from engine.orchestrator.checks.risks import unguarded
@@ -36,6 +36,7 @@ from ontology.rules import Rule, RuleBook
 _ANY_DAY = date(2001, 1, 1)
 _PERSON_FACTS = ("id", "name", "email", "office", "language", "manager")
 OF_A_DAY = ("year", "month", "day", "strftime", "weekday")
+_ANY_DAYS = {"since": "2027-01-01", "until": "2027-01-31"}
 _what_it_does = attrgetter("tool", "approver", "quorum", "args")
 
 
@@ -183,6 +184,10 @@ class Checker:
             if document.find:
                 yield from self._read_faults(("documents", name, "find"), document.find.tool, document.find.args)
         yield from link_faults(self.reader, self.workspace.definitions.workflows, optional=False)
+        if workflow.gather:
+            find = workflow.gather.find
+            yield from gather_faults(workflow, workflow.gather)
+            yield from self._read_faults(("gather", "find"), find.tool, find.args | _ANY_DAYS)
         yield from total_faults(self.reader)
         yield from cancel_faults(self.reader, self.all)
         if workflow.cancel:

@@ -65,7 +65,11 @@ def which_precedent(precedents: Sequence[Precedent]) -> Ask:
 
 def with_inherited(draft: Draft) -> list[Turn]:
     """What was taken over comes first, so that anything said replaces it."""
-    return [*(Turn.giving(name, typed, draft.turns[0].at) for name, typed in draft.inherited.items()), *draft.turns]
+    first, *later = draft.turns
+    if draft.gathers_for and any(turn.receipts for turn in draft.turns):
+        # Its "last month" has picked the earlier requests. Each receipt has a day of its own.
+        first = first.model_copy(update={"text": ""})
+    return [*(Turn.giving(name, typed, first.at) for name, typed in draft.inherited.items()), first, *later]
 
 
 def last_choice(turns: Sequence[Turn], asked: str) -> str | None:

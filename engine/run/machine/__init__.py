@@ -17,6 +17,7 @@ from engine.run.machine import (
     documents,
     drafting,
     files,
+    gathering,
     incidents,
     interventions,
     missing,
@@ -40,6 +41,7 @@ def _woke(step: Step, event: events.Woke) -> None:
             state.status, state.awaits_requester = "waiting", False
     people.resend(step)
     documents.woke(step)
+    gathering.woke(step)
     rechecking.woke(step)
     people.offer_corrections(step, event)
     incidents.woke(step, event)
@@ -68,6 +70,8 @@ _HANDLERS: dict[type, Callable[[Step, Any], None]] = {
     events.Attached: files.attached,
     events.Detached: files.detached,
     events.DocumentsFound: documents.found,
+    events.GatheringBegun: gathering.begun,
+    events.FilesGathered: gathering.gathered,
     events.ToolChosen: choosing.chosen,
     events.ToolFinished: _finished,
     Reported: outcomes.reported,

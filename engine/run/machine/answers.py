@@ -8,7 +8,18 @@ from engine.contracts.events import Clicked
 from engine.contracts.form import SUBMIT
 from engine.i18n import step_wording, wording
 from engine.run.effects import Deliver
-from engine.run.machine import choosing, decisions, documents, drafting, entries, read_backs, requester, thread, tickets
+from engine.run.machine import (
+    choosing,
+    decisions,
+    documents,
+    drafting,
+    entries,
+    gathering,
+    read_backs,
+    requester,
+    thread,
+    tickets,
+)
 from engine.run.machine.step import Step, reply_id
 from engine.run.state.question import ANSWER, Question
 
@@ -119,6 +130,8 @@ def _answered(step: Step, question: Question, event: Clicked) -> None:
         drafting.start(step)
     elif action.startswith(drafting.FIND):
         documents.wanted(step, action.removeprefix(drafting.FIND))
+    elif action.startswith(gathering.GATHER):
+        gathering.picked(step, question, action.removeprefix(gathering.GATHER))
     elif action.startswith("attach:"):
         documents.picked(step, question, action.removeprefix("attach:"))
     elif question.ask:

@@ -211,6 +211,7 @@ def _add_turn(step: Step, turn: Turn) -> None:
     revise(step, turns=[*_draft(step).turns, turn], files=step.run.own_files)
     draft = _draft(step)
     step.run.plan, step.run.warnings, step.run.seeking, step.run.seeking_since = None, [], None, None
+    step.run.gathering_since = None
     if len(draft.turns) > MAX_TURNS:
         step.end("failed", wording.TOO_MANY_TURNS)
     else:

@@ -31,7 +31,7 @@ def attached(step: Step, event: Attached) -> None:
         _note_doubt(step, event)
         return
     outdated = [*_DOUBTS, *_warnings(run, event.amount_input)]
-    added = _add(step, event.attachments)
+    added = add(step, event.attachments)
     if run.status == "running":
         _reserve(step, added, event.taken)
         warnings = _warn_anew(step, outdated, event.amount_input)
@@ -106,7 +106,7 @@ def _note_doubt(step: Step, event: Attached) -> None:
     approvals.review(step)
 
 
-def _add(step: Step, files: list[Attachment]) -> list[Attachment]:
+def add(step: Step, files: list[Attachment]) -> list[Attachment]:
     run, before = step.run, len(step.run.attachments)
     for file in files:
         if original := next((other for other in run.attachments if file.is_copy_of(other)), None):

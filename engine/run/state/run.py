@@ -96,6 +96,8 @@ class Run(Mutable):
     reservations: list[str] = field(default_factory=list)
     seeking: WantedDocument | None = None
     seeking_since: datetime | None = None
+    # Set while the search for the receipts of earlier requests is still to be made.
+    gathering_since: datetime | None = None
     retries: int = 0
     # How often its requester has been asked to repair an input.
     repairs: int = 0
@@ -265,9 +267,8 @@ class Run(Mutable):
     @property
     def wake_at(self) -> datetime | None:
         times = [question.due for question in self.open_questions]
-        return min(
-            filter(None, [*times, self.seeking_since, *(state.due for state in self.tasks.values())]), default=None
-        )
+        times += [self.seeking_since, self.gathering_since, *(state.due for state in self.tasks.values())]
+        return min(filter(None, times), default=None)
 
     @property
     def approvers(self) -> list[Person]:

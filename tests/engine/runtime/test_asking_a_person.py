@@ -64,6 +64,7 @@ async def test_first_reply_goes_back_to_the_asker_and_can_be_kept_once(company, 
     for _ in range(2):
         await company.click("priya", "keep")
     assert list(csv.reader(io.StringIO(starter.read(FILE))))[1:] == [[QUESTION, f"'{ANSWER}"]]
+    assert ANSWER in (await company.say("oliver", QUESTION)).text("oliver")
 
 
 async def test_asker_hears_of_it_when_nobody_answers_and_own_request_is_never_relayed_unseen(company, starter):
@@ -97,13 +98,14 @@ async def test_asker_hears_of_it_when_nobody_answers_and_own_request_is_never_re
     await dry_run.settle()
     assert [post.to for post in company.chat.terminal.posts[before:]].count("mei") == 1
     await company.click("hua", "keep")
-    assert (len(store.referrals.unwritten), (starter.root / FILE).exists()) == (1, False)
+    assert "可以" in (await company.say("jun", "公司允许养鬣蜥吗")).text("jun")
+    assert not (starter.root / FILE).exists()
 
     await erase(store, "person:mei", "test", NOW)
     await read_everything(store)
     assert (await store.referrals.get(referral_id_of(card.id)), store.documents.set_aside) == (None, {})
     left = [await store.deliveries.opened(row) for row in await store.database.read(tables.deliveries.select())]
-    assert not any("鬣蜥" in stored.delivery.message.text for stored in left)
+    assert {stored.delivery.to.id for stored in left if "鬣蜥" in stored.delivery.message.text} <= {"jun"}
     await expire(store, dry_run.running.company.workspace, NOW + timedelta(days=36))
     assert await store.database.read(tables.referrals.select()) == []
 

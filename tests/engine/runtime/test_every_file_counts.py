@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.conversation import files as filing
+from engine.conversation import examining
 from engine.documents.understanding import receipt_of
 from tests.support.receipts import invoice_page, invoice_pdf, ofd_of, pdf_of, till_page, toll_page
 
@@ -26,7 +26,7 @@ def send(office, tmp_path, monkeypatch):
     async def without_a_process(content):
         return None if content.startswith(b"\xff\xd8") else receipt_of(content)
 
-    monkeypatch.setattr(filing, "read_receipt", without_a_process)
+    monkeypatch.setattr(examining, "read_receipt", without_a_process)
 
     async def sending(who, text, *names, like=None):
         for name in names:

@@ -6,7 +6,7 @@ import pytest
 
 from engine.contracts.receipt import Receipt
 from engine.contracts.request import Click
-from engine.conversation import files as filing
+from engine.conversation import examining
 
 
 def fields(heard, who):
@@ -50,7 +50,7 @@ def send(office, tmp_path, monkeypatch):
         files = [str(tmp_path / f"{receipt}.pdf") for receipt in receipts]
         return fields(await office.do({"as": "tom", "say": text, "files": files}), "tom")
 
-    monkeypatch.setattr(filing, "read_receipt", read)
+    monkeypatch.setattr(examining, "read_receipt", read)
     return sending
 
 
