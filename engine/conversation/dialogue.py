@@ -51,7 +51,7 @@ class Dialogue:
     def __init__(self, planner: Planner, rulebook: RuleBook, embedder: Embedder | None, cache: Cache) -> None:
         self._workflows, self._planner = planner.workflows, planner
         self._sensitive = {name for name, workflow in self._workflows.items() if workflow.is_sensitive}
-        self._new_router = partial(Router, self._workflows, rulebook, embedder, cache=cache)
+        self._new_router = partial(Router, self._workflows, rulebook, embedder, cache=cache, phrases=planner.phrases)
         self._learned: Mapping[str, Sequence[str]] = {}
         self.router = self._new_router()
 

@@ -1,23 +1,27 @@
 """Which label a sentence belongs to, from its likeness to example phrases in spelling and, if known, in meaning."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import io
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from config.cache import Cache
-from engine.nlp.ngrams import Matrix, NgramIndex
+from engine.nlp.linear import Features, Vocabulary, sparse_rows
+from engine.nlp.ngrams import character_grams, word_grams
 from engine.nlp.vector_cache import Vectors
 
 # Chosen by cross-validation; docs/evaluation.md has the method.
-_MEANING_WEIGHT = 1.5
-_REGRESSION = {"C": 100, "class_weight": "balanced", "max_iter": 1000}
+_MEANING_WEIGHT = 0.9
+# Of the solvers, this one keeps the fewest copies of the weights.
+_REGRESSION = {"C": 100, "class_weight": "balanced", "solver": "newton-cg"}
 _NEIGHBOURS = 3
-# It allows repeated examples.
-_RIDGE = 1e-3
 _SAME_SPELLING = 0.45
 _SAME_MEANING = 0.75
+_RESEMBLANCE = 0.2
+_MANY_EXAMPLES = 40
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Example:
     label: str
     # A stock phrase, which is dropped if an example of another label says much the same.
     gives_way: bool = False
+    # The one label that it warns against. It is dropped if it resembles another label that has few examples.
+    against: str | None = None
 
 
 @dataclass(frozen=True)
@@ -36,81 +42,138 @@ class Score:
     similarity: float
 
 
+@dataclass(frozen=True)
+class _Spelling:
+    """A sentence as one sparse vector, in which pieces of words and whole words count equally."""
+
+    characters: Vocabulary
+    words: Vocabulary
+
+    @property
+    def size(self) -> int:
+        return len(self.characters.hashes) + len(self.words.hashes)
+
+    def vector(self, characters: Features, words: Features) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        first, second = self.characters.vector(characters), self.words.vector(words)
+        positions = np.concatenate([first[0], second[0] + len(self.characters.hashes)])
+        return positions, np.concatenate([first[1], second[1]]) / np.float32(2**0.5)
+
+
+@dataclass(frozen=True)
+class _Arrays:
+    labels: NDArray[np.str_]
+    # A row for each n-gram and then for each dimension of meaning, and a column for each label.
+    weights: NDArray[np.float16]
+    bias: NDArray[np.float32]
+    # The examples are in the order of their labels. These are the first of each label, and then the end.
+    label_starts: NDArray[np.intp]
+    # Their spelling, as compressed sparse rows.
+    row_starts: NDArray[np.int32]
+    positions: NDArray[np.int32]
+    values: NDArray[np.float16]
+    # It has no columns if their meaning is not known.
+    meanings: NDArray[np.float16]
+
+
 class Classifier:
-    """Kernel logistic regression, whose cost grows with the examples and not with their far more numerous n-grams.
+    """Logistic regression, whose training grows linearly with the examples. Using it needs NumPy alone.
 
     It takes normalised text and needs two labels or more. Give `vectors` for every sentence, or for none.
     """
 
-    def __init__(self, examples: Sequence[Example], vectors: Vectors | None = None, cache: Cache | None = None) -> None:
-        texts = [example.text for example in examples]
-        self._ngrams = NgramIndex(texts)
-        self._vectors = vectors
-        spelling, meaning = self._cosines(texts, vectors)
-        self._kept = _without_clashes(examples, spelling, meaning)
-        labels = [examples[at].label for at in self._kept]
-        kernel = _kernel(spelling, meaning)[np.ix_(self._kept, self._kept)] + _RIDGE * np.eye(len(labels))
-        parameters = _cached_fit(kernel, labels, cache) if cache else _fit(kernel, labels)
-        self._weights, self._bias = parameters[:-1], parameters[-1]
-        self._labels = sorted(set(labels))
-        self._members = [self._kept[np.array(labels) == label] for label in self._labels]
+    def __init__(self, spelling: _Spelling, arrays: _Arrays) -> None:
+        self._spelling, self._arrays = spelling, arrays
+        self._labels: list[str] = arrays.labels.tolist()
 
-    def scores(self, text: str, vector: Vectors | None = None, *, limit: int) -> list[Score]:
-        """The likeliest labels, best first."""
-        spelling, meaning = self._cosines([text], None if vector is None else vector[np.newaxis])
-        logits = _kernel(spelling, meaning)[0, self._kept] @ self._weights + self._bias
+    @classmethod
+    def train(cls, examples: Sequence[Example], vectors: Vectors | None = None) -> Self:
+        characters = [character_grams(example.text) for example in examples]
+        words = [word_grams(example.text) for example in examples]
+        spelling = _Spelling(Vocabulary.of(characters), Vocabulary.of(words))
+        rows = sparse_rows(list(map(spelling.vector, characters, words)), spelling.size)
+        meanings = np.zeros((len(examples), 0), np.float32) if vectors is None else vectors
+        dropped = _giving_way(examples, rows, meanings) | _in_the_way(examples, rows)
+        kept = sorted((at for at in range(len(examples)) if at not in dropped), key=lambda at: examples[at].label)
+        rows, meanings, labels = rows[kept], meanings[kept], [examples[at].label for at in kept]
+        names, starts = np.unique(labels, return_index=True)
+        weights, bias = _fit(rows, meanings, labels)
+        stored_rows = rows.indptr, rows.indices, rows.data.astype(np.float16), meanings.astype(np.float16)
+        return cls(spelling, _Arrays(names, weights, bias, np.append(starts, len(labels)), *stored_rows))
+
+    def scores(
+        self, text: str, vector: Vectors | None = None, *, limit: int, also: Collection[str] = ()
+    ) -> list[Score]:
+        """The likeliest labels and those in `also`, best first."""
+        arrays, size = self._arrays, self._spelling.size
+        positions, values = self._spelling.vector(character_grams(text), word_grams(text))
+        logits = values @ arrays.weights[positions].astype(np.float32) + arrays.bias
+        if vector is not None:
+            logits += _MEANING_WEIGHT * vector @ arrays.weights[size:].astype(np.float32)
         odds = np.exp(logits - logits.max())
-        likeness = spelling[0] if meaning is None else (spelling[0] + meaning[0]) / 2
+        spelt = np.zeros(size, np.float32)
+        spelt[positions] = values
         return [
-            Score(
-                self._labels[at],
-                probability=float(odds[at] / odds.sum()),
-                similarity=float(np.sort(likeness[self._members[at]])[-_NEIGHBOURS:].mean()),
-            )
-            for at in np.argsort(-odds, kind="stable")[:limit]
+            Score(self._labels[at], float(odds[at] / odds.sum()), self._similarity(at, spelt, vector))
+            for rank, at in enumerate(np.argsort(-odds, kind="stable").tolist())
+            if rank < limit or self._labels[at] in also
         ]
 
-    def _cosines(self, texts: Sequence[str], vectors: Vectors | None) -> tuple[Matrix, Matrix | None]:
-        if vectors is None or self._vectors is None:
-            return self._ngrams.cosines(texts), None
-        return self._ngrams.cosines(texts), (vectors @ self._vectors.T).astype(np.float64)
+    def has_many_examples(self, label: str) -> bool:
+        return bool(np.diff(self._arrays.label_starts)[self._labels.index(label)] >= _MANY_EXAMPLES)
+
+    def _similarity(self, label: int, spelt: NDArray[np.float32], vector: Vectors | None) -> float:
+        arrays = self._arrays
+        first, end = arrays.label_starts[label : label + 2]
+        starts = arrays.row_starts[first : end + 1]
+        cells = slice(starts[0], starts[-1])
+        sums = np.append(0, np.cumsum(spelt[arrays.positions[cells]] * arrays.values[cells], dtype=np.float64))
+        cosines = np.diff(sums[starts - starts[0]])
+        if vector is not None:
+            cosines = (cosines + arrays.meanings[first:end].astype(np.float32) @ vector) / 2
+        return float(np.sort(cosines)[-_NEIGHBOURS:].mean())
+
+    def to_bytes(self) -> bytes:
+        stream, parts = io.BytesIO(), vars(self._spelling).items()
+        vocabularies = {f"{part}_{name}": array for part, known in parts for name, array in vars(known).items()}
+        np.savez(stream, **vocabularies, **vars(self._arrays))
+        return stream.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        with np.load(io.BytesIO(content), allow_pickle=False) as stored:
+            parts = (part.name for part in fields(_Spelling))
+            spelling = _Spelling(*(Vocabulary(stored[f"{part}_hashes"], stored[f"{part}_rarity"]) for part in parts))
+            return cls(spelling, _Arrays(*(stored[array.name] for array in fields(_Arrays))))
 
 
-def _fit(kernel: Matrix, labels: Sequence[str]) -> Matrix:
-    """A column for each label in sorted order: a weight for each example, and then the bias."""
-    # These imports take a second, which is most of what the cache saves.
-    from scipy.linalg import cholesky, solve_triangular
+def _fit(rows: Any, meanings: Vectors, labels: Sequence[str]) -> tuple[NDArray[np.float16], NDArray[np.float32]]:
+    # These imports take a second.
+    from scipy.sparse import csr_matrix, hstack
     from sklearn.linear_model import LogisticRegression
 
-    # The rows of this factor are features whose dot products are the kernel.
-    features = cholesky(kernel, lower=True)
+    features = hstack([rows, csr_matrix(_MEANING_WEIGHT * meanings)], format="csr")
     model = LogisticRegression(**_REGRESSION).fit(features, labels)
     weights, bias = model.coef_, model.intercept_
     if len(weights) == 1:
         # With two labels, scikit-learn gives only the second one's odds.
         weights, bias = np.vstack([0 * weights, weights]), np.append(0, bias)
-    return np.ascontiguousarray(np.vstack([solve_triangular(features.T, weights.T), bias]))
+    return np.ascontiguousarray(weights.T, np.float16), bias.astype(np.float32)
 
 
-def _cached_fit(kernel: Matrix, labels: Sequence[str], cache: Cache) -> Matrix:
-    # Any change in the examples, or in how they are read, changes the kernel.
-    inputs = repr((_REGRESSION, labels)).encode() + kernel.tobytes()
-    if stored := cache.read("router", inputs):
-        return np.frombuffer(stored).reshape(len(labels) + 1, -1)
-    parameters = _fit(kernel, labels)
-    cache.write("router", inputs, parameters.tobytes())
-    return parameters
-
-
-def _kernel(spelling: Matrix, meaning: Matrix | None) -> Matrix:
-    return spelling if meaning is None else spelling + _MEANING_WEIGHT * np.exp(meaning - 1)
-
-
-def _without_clashes(examples: Sequence[Example], spelling: Matrix, meaning: Matrix | None) -> NDArray[np.intp]:
-    """The positions of the examples to learn from."""
+def _giving_way(examples: Sequence[Example], rows: Any, meanings: Vectors) -> set[int]:
     labels = np.array([example.label for example in examples])
-    alike = spelling >= _SAME_SPELLING
-    if meaning is not None:
-        alike |= meaning >= _SAME_MEANING
-    clashes = [example.gives_way and alike[at, labels != example.label].any() for at, example in enumerate(examples)]
-    return np.flatnonzero(np.logical_not(clashes))
+    stock = [at for at, example in enumerate(examples) if example.gives_way]
+    alike = ((rows[stock] @ rows.T).toarray() >= _SAME_SPELLING) | (meanings[stock] @ meanings.T >= _SAME_MEANING)
+    return {at for at, others in zip(stock, alike, strict=True) if others[labels != labels[at]].any()}
+
+
+def _in_the_way(examples: Sequence[Example], rows: Any) -> set[int]:
+    sizes = Counter(example.label for example in examples)
+    warnings = [at for at, example in enumerate(examples) if example.against]
+    few = [at for at, example in enumerate(examples) if sizes[example.label] < _MANY_EXAMPLES]
+    pairs = zip(*(rows[warnings] @ rows[few].T >= _RESEMBLANCE).nonzero(), strict=True)
+    return {
+        warnings[first]
+        for first, second in pairs
+        if examples[few[second]].label not in (examples[warnings[first]].label, examples[warnings[first]].against)
+    }

@@ -68,6 +68,11 @@ class Embedder:
             return f"character n-grams only. {self.problem}"
         return f"character n-grams and embeddings from {self.source}"
 
+    def fingerprint(self) -> bytes:
+        """It tells one model from another, and is empty if the model cannot be loaded."""
+        probe = self.embed([_PROBE])
+        return b"" if probe is None else np.rint(1000 * probe).astype(np.int16).tobytes()
+
     def embed(self, texts: Sequence[str]) -> Vectors | None:
         """A unit vector for each text, or None if the model cannot be loaded. Nothing is stored."""
         with self._lock:

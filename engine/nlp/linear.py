@@ -4,7 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 from zlib import crc32
 
 import numpy as np
@@ -49,16 +49,11 @@ class LinearModel:
     @classmethod
     def train(cls, texts: Sequence[Features], labels: Sequence[str], *, at_least: int = 1, cost: float = 1) -> Self:
         """A support vector machine for each of three labels or more. A feature counts if `at_least` texts have it."""
-        # These imports take a second.
-        from scipy.sparse import csr_matrix
+        # This import takes a second.
         from sklearn.svm import LinearSVC
 
         vocabulary = Vocabulary.of(texts, at_least=at_least)
-        positions, weights = zip(*map(vocabulary.vector, texts), strict=True)
-        starts = np.cumsum([0, *map(len, positions)])
-        rows = csr_matrix(
-            (np.concatenate(weights), np.concatenate(positions), starts), (len(texts), len(vocabulary.hashes))
-        )
+        rows = sparse_rows(list(map(vocabulary.vector, texts)), len(vocabulary.hashes))
         model = LinearSVC(C=cost, random_state=0).fit(rows, labels)
         return cls(
             vocabulary, model.classes_.tolist(), model.coef_.T.astype(np.float16), model.intercept_.astype(np.float32)
@@ -79,6 +74,15 @@ class LinearModel:
         with np.load(io.BytesIO(content), allow_pickle=False) as stored:
             vocabulary = Vocabulary(stored["hashes"], stored["rarity"])
             return cls(vocabulary, stored["labels"].tolist(), stored["weights"], stored["bias"])
+
+
+def sparse_rows(vectors: Sequence[tuple[NDArray[np.intp], NDArray[np.float32]]], width: int) -> Any:
+    """SciPy's matrix of them, for training."""
+    from scipy.sparse import csr_matrix
+
+    positions, weights = zip(*vectors, strict=True)
+    starts = np.cumsum([0, *map(len, positions)])
+    return csr_matrix((np.concatenate(weights), np.concatenate(positions), starts), (len(vectors), width))
 
 
 def _hash(feature: str) -> int:

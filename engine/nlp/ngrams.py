@@ -29,7 +29,7 @@ def _pieces(word: str, sizes: Sequence[int]) -> list[str]:
     return [word[at : at + size] for size in sizes for at in range(len(word) - size + 1)]
 
 
-def _characters(text: str) -> Counter[str]:
+def character_grams(text: str) -> Counter[str]:
     grams: Counter[str] = Counter(re.findall(_TAG, text) * 2)
     text = re.sub(_TAG, " ", text)
     for word in re.findall(_LATIN, text):
@@ -39,7 +39,7 @@ def _characters(text: str) -> Counter[str]:
     return grams
 
 
-def _words(text: str) -> Counter[str]:
+def word_grams(text: str) -> Counter[str]:
     words = re.findall(f"{_LATIN}|{_OTHER_LETTER}", re.sub(_TAG, " ", text))
     return Counter([*words, *map(" ".join, pairwise(["^", *words])), *re.findall(_TAG, text)])
 
@@ -81,7 +81,7 @@ class NgramIndex:
     """It takes normalised text."""
 
     def __init__(self, examples: Sequence[str]) -> None:
-        self._characters, self._words = _TfIdf(_characters, examples), _TfIdf(_words, examples)
+        self._characters, self._words = _TfIdf(character_grams, examples), _TfIdf(word_grams, examples)
 
     def cosines(self, texts: Sequence[str]) -> Matrix:
         """A row for each text and a column for each example."""

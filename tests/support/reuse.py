@@ -9,7 +9,9 @@ import pytest
 
 import bot.company
 from config import catalogues, file_checks, files
-from engine.orchestrator.routing.router import Router
+from engine.nlp import classifier
+from engine.orchestrator.routing import masking
+from engine.orchestrator.routing.training import Trainer
 
 
 def remembering(function, key_of):
@@ -31,19 +33,17 @@ def rules_key(sources, cache):
     return *sources.items(), *catalogues.languages()
 
 
-def router_key(router):
-    if router._embedder or router._learned:
-        return None
-    workflows = [
-        (name, job.title.variants, job.examples, job.not_examples, job.keywords)
-        for name, job in router._workflows.items()
-    ]
-    return repr((workflows, [(term.words, name) for term, name in router._class_of.items()]))
+def training_key(trainer):
+    return None if trainer.embedder or trainer.learned else trainer.material()
 
 
 REMEMBERING = [
     (bot.company, "RuleBook", remembering(bot.company.RuleBook, rules_key)),
-    (Router, "_train", remembering(Router._train, router_key)),
+    (Trainer, "train", remembering(Trainer.train, training_key)),
+    # A test that edits one workflow leaves the starter's other phrases as they were.
+    (masking, "without_figures", functools.cache(masking.without_figures)),
+    (classifier, "character_grams", functools.cache(classifier.character_grams)),
+    (classifier, "word_grams", functools.cache(classifier.word_grams)),
     (files, "decode", functools.cache(files.decode)),
     (file_checks, "yaml_slips", functools.cache(file_checks.yaml_slips)),
 ]

@@ -10,7 +10,7 @@ from config.language_model import Routing
 from config.workspace import read_workspace
 from engine.nlp.embeddings import ModelUnavailable, describe_router, load_model, open_embedder
 from engine.nlp.fine_tuning import STEPS, fine_tune
-from engine.orchestrator.routing.router import plain
+from engine.orchestrator.routing.masking import plain
 
 TUNED_MODEL = ".errand/model"
 # Names the model that a tuned one was made from.
@@ -39,7 +39,9 @@ def train(root: Path) -> None:
     except ModelUnavailable as error:
         raise CommandFailed(str(error)) from None
     # Learned examples are left out: they are people's words, and removing one could not take it out of the weights.
-    examples = [[plain(example) for example in workflow.examples] for workflow in workflows.values()]
+    examples = [list(map(plain, workflow.examples)) for workflow in workflows.values()]
+    for name, own in zip(workflows, examples, strict=True):
+        own += [plain(phrase.text) for phrase in workspace.phrases.get(name, ()) if not phrase.is_unwanted]
     for _ in track(fine_tune(model, examples), "Tuning", total=STEPS, console=console(), transient=True):
         pass
     folder.parent.mkdir(mode=0o700, exist_ok=True)

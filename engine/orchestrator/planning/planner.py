@@ -66,6 +66,7 @@ class Planner:
         # Marks of the plans that it has made lately. Any change to the workspace makes a new planner.
         self._made: set[Hashable] = set()
         self.workflows, self.snapshot = workspace.definitions.workflows, workspace.definitions.snapshot
+        self.phrases = workspace.phrases
         self._with_built_in = {**with_cancellations(self.workflows), delegation.WORKFLOW.name: delegation.WORKFLOW}
 
     def workflow(self, name: str | None) -> Workflow | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from config.workflows import Workflow
 from engine.nlp.durations import read_durations
@@ -29,6 +29,8 @@ class Keywords:
         # Shorter words have too many neighbours that are words themselves.
         written = " ".join(word for workflow in workflows.values() for word in workflow.keywords)
         self._words = dict.fromkeys(re.findall("[a-z]{6,}", written.lower()))
+        # Many parts of a conversation ask about the same message.
+        self._named_in = lru_cache(maxsize=32)(self._find_named)
 
     def respelt(self, text: str) -> str:
         """With each word that is one slip away from a keyword's put right: "expence", "onbaord"."""
@@ -42,6 +44,9 @@ class Keywords:
         return re.sub("[a-z]{5,}", meant, text)
 
     def named_in(self, text: str) -> list[str]:
+        return list(self._named_in(text))
+
+    def _find_named(self, text: str) -> list[str]:
         if not self._patterns:
             return []
         text = _with_verbs_whole(text)

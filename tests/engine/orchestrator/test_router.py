@@ -32,7 +32,7 @@ def router(tmp_path_factory):
     root = tmp_path_factory.mktemp("routing") / "workspace"
     create_workspace(root, NOW)
     company = load_company(root)
-    return Router(company.workspace.definitions.workflows, company.rulebook)
+    return company.dialogue.router
 
 
 @pytest.mark.parametrize(
