@@ -43,12 +43,22 @@ _SOMEONE = lazy_pattern(
     r"[a-z]+['’]s\b|(?<=\bdoes )(?!(?:my|our|the|it|this|that|an?) )[a-z]+(?: [a-z]+)?(?= (?:still )?have\b)"
     rf"|(?<![a-z0-9])@(?!errand\b)\w+|(?<!其)[他她]们?|{_WORKMATE}|{_FAMILIAR}|其他人|大家|所有人"
 )
+_OWNER = lazy_pattern(
+    r"\b(?:has|does|is|for|of) ([A-Z][a-z]+(?: [A-Z][a-z]+)?)\b|(?<![A-Za-z])([A-Z][a-z]+)(?= has\b| ?[的还])"
+    rf"|(?=((?:{_SURNAME}|[阿小老])[{everyday.HAN}]{{1,2}}?)(?:的|还|剩|今年|有|.假))"
+)
 _ONESELF = lazy_pattern(r"\b(?:i|my|mine|myself)\b|(?<![帮诉给替])我|自己|本人")
 
 
 def read_others(text: str) -> list[Span[None]]:
     """Where normalised text speaks of someone else, other than by a name that the directory has."""
     return [Span(*found.span(), None) for found in _SOMEONE.finditer(text)]
+
+
+def possible_names(typed: str) -> list[str]:
+    """Normalised words that look like a name, and stand where the owner of something does."""
+    names = (normalise(found[found.lastindex or 0]) for found in _OWNER.finditer(typed))
+    return [name for name in names if not (_OCCASION.fullmatch(name) or any(read_places(name)))]
 
 
 def speaks_of_oneself(text: str) -> bool:

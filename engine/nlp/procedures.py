@@ -5,49 +5,62 @@ from collections.abc import Collection
 from typing import Literal
 
 from config.lazy import lazy_pattern
-from engine.nlp.content_words import content_words
+from engine.nlp.content_words import OF_ANY_QUESTION, Fillers
 from engine.nlp.spans import Span
 from engine.nlp.terms import places_of
 
 Manner = Literal["make", "change", "cancel"]
 
+SPELLINGS = ("approve", "approves", "approval", "approver", "request", "cancel", "process")
 _APPROVING = (
     r"\b(?:approv\w*|authori[sz]\w*|sign(?:s|ed|ing|atures?|offs?)?(?:[ -]offs?)?|review\w*|ok(?:ay)?s?"
     r"|permission|agree)\b|审批人?|审核人?|批准|签字|签批|同意|点头|[批审签]"
 )
-_OF_PROCEDURE = lazy_pattern(
-    rf"{_APPROVING}"
-    r"|\b(?:who|whos|whom|whose|when|where|how|hows|get|gets|getting|go|goes|going|through|appl(?:y|ying|ication)"
-    r"|request\w*|submit\w*|file|filing|raise|put|make|start|do|doing|send|process\w*|procedures?|steps?|levels?|chain"
-    r"|flow|workflows?|route|way|rules?|works?(?! from)|needs|needed|requir\w*|necessary|fill|forms?|details|info\w*"
-    r"|provide|attach|prepare|paperwork|documents?|involved|thresholds?|limits?|amounts?|size|big|large|point|above"
-    r"|over|under|below|more|less|than|anyone|someone|anything|else|one|new|first|only|always|ever|explain|walk|sort"
-    r"|arrange|done|already|things?|people|enough|worth|after|before|once|kind|cases?|being|having|extra"
-    r"|further|additional|dates?|did|had|each|doesn|don|t|not)\b"
-    r"|怎么样?|怎样|如何|咋|流程|步骤|手续|程序|方法|申请|提交|发起|办理|操作|填写|材料|资料|信息|内容|准备|提供|经过|通过"
-    r"|哪里|哪儿|时候|超过|以上|以下|以内|大于|低于|金额|额度|多大|环节|节点|领导|规则|规定|已经|之后|负责|用不用"
-    r"|日期|时间|东西|额外"
-    r"|[谁哪走办弄搞提填找由经过到来去才会需不用人级层道步钱元块单些做一笔次在上]"
+_OF_PROCEDURE = Fillers(
+    OF_ANY_QUESTION.words
+    + """
+    who whos whom whose when where how hows get gets getting go goes going through apply applying application request
+    requests requested requesting submit submitting submitted file filing raise raising put make start doing send take
+    taking process procedure step steps level levels chain flow workflow route way rule rules works needs needed require
+    requires required requirements necessary fill form forms fields details info information provide attach prepare
+    paperwork document documents involved threshold thresholds limit limits amount amounts size big large small high
+    point above over under below more less than anyone someone anything something else new first final second two always
+    ever explain walk talk guide sort arrange done already thing things people enough worth after before once kind case
+    cases being having extra further additional date dates did had each every doesn don t not best
+
+    怎么 怎么样 怎样 如何 咋 流程 步骤 手续 程序 方法 办法 申请 提交 发起 办理 操作 说明 填写 材料 资料 信息 内容 准备
+    提供 经过 通过 哪里 哪儿 时候 超过 以上 以下 以内 大于 低于 金额 额度 多大 环节 节点 层级 领导 规则 规定 之后 以后
+    负责 用不用 日期 时间 东西 额外 事情 哪些事 什么事 万一 才能 谁 哪 走 办 弄 搞 提 填 写 找 由 经 过 到 来 去 才 会
+    需 不 用 人 级 层 道 步 钱 元 块 单 些 做 一 笔 次 在 上 从 进 好 把
+    """
 )
 _ASKING = lazy_pattern(
     rf"(?i)\bwho(?:m|['’]?s)?(?: [a-z]+){{0,4}}? (?:{_APPROVING})(?: (?:on|for))?"
     r"|\bhow (?:do|can|would|should) (?:i|we)\b"
-    rf"|(?<=\ba )[a-z]+ (?:of|for)(?= [0-9])|(?:需?要|得|都)?(?:经过|找|由)?(?:谁|哪些人)来?(?:{_APPROVING})|[?？]"
+    rf"|\ban? [a-z]+ (?:of|for)(?= [0-9])|(?:需?要|得|都)?(?:经过|找|由)?(?:谁|哪些人)来?(?:{_APPROVING})|[?？]"
 )
 _HOW = lazy_pattern(r"\b(?:how|where|way|(?:process|procedure|steps) (?:for|to|of))\b|怎么样?|怎样|如何|咋|哪里|哪儿")
+_FOR_A_WAY = lazy_pattern(
+    r"\bhow(?:['’]?s)?\b(?! (?:much|many(?! steps)|long|often|soon|far|quick|fast|early|late|come))"
+    r"|\b(?:where|way|process|procedure|steps?|forms?|paperwork|fill|walk me|talk me|guide|instructions|explain)\b"
+    r"|\b(?:what|which|anything)\b.*\b(?:need\w*|requir\w*|do|attach|provide|include|submit|send|say|type)\b"
+    r"|怎么|怎样|如何|咋|哪里|哪儿|在哪|去哪|流程|步骤|手续|程序|方法|入口|材料|资料|(?:填写?|准备|提供|提交|要|交|附|传)些?(?:什么|啥|哪些)"
+)
+_FOR_APPROVERS = lazy_pattern(
+    rf"{_APPROVING}|\b(?:who|whom|whose|steps?|levels?|go|goes|involved|see|decides?)\b"
+    r"|谁|哪些人|经过|要过|走到|报到|几[级层道步]"
+)
 _CANCELLING = lazy_pattern(
     r"\b(?:cancel\w*|withdraw\w*|undo|unbook|retract|revoke|take (?:\w+ ){0,2}back|call off)\b"
     r"|取消|撤销|撤回|撤掉|退订|作废|退掉"
 )
 _CHANGING = lazy_pattern(
-    r"\b(?:chang(?:e|ing)|amend\w*|edit\w*|modify\w*|reschedul\w*|correct|move|mistakes?|wrong)\b|修改|更改|变更|改期|[填写]错|改"
+    r"\b(?:chang(?:e|ing)|amend\w*|edit\w*|modify\w*|reschedul\w*|correct|move|mistakes?|wrong)\b|修改|更改|变更|改期|[填写提报]错|换(?=个?时间|日[子期])|改"
 )
 _LIMITS = lazy_pattern(
     r"\b(?:thresholds?|limits?|amounts?|how much|matrix|levels)\b|多少钱?|金额|额度|多大|门槛|权限表"
 )
-_REPORTING = lazy_pattern(
-    r"\b(?:report\w*|raise|log|file|submit|tickets?|request)\b|报修|报障|上报|反馈|工单|提单|申请|提交"
-)
+_REPORTING = lazy_pattern(r"\b(?:report\w*|raise|log|file|submit|tickets?)\b|报修|报障|上报|反馈|工单|提单")
 _SAME_RANKS = [
     words.split("|")
     for words in (
@@ -76,21 +89,29 @@ def without_the_asking(typed: str) -> str:
 
 def topic_words(text: str) -> list[str]:
     """Of normalised text, those that say what kind of request it is about."""
-    return content_words(_OF_PROCEDURE.sub(" ", _CHANGING.sub(" ", _CANCELLING.sub(" ", text))))
+    return _OF_PROCEDURE.others_in(re.sub(_APPROVING, " ", _CHANGING.sub(" ", _CANCELLING.sub(" ", text))))
 
 
-def words_after_how(text: str) -> list[str]:
-    """The first of them says what is to be done: "carry" in "how do I carry days over"."""
+def without_procedure(title: str) -> str:
+    return re.sub("^申请|申请$|流程$", "", title) or title
+
+
+def around_how(text: str) -> tuple[str, str]:
+    """What stands before "how", and what after it. Without one, all is before."""
     how = _HOW.search(text)
-    return topic_words(text[how.end() :]) if how else []
+    return (text[: how.start()], text[how.end() :]) if how else (text, "")
 
 
 def manner_of(text: str) -> Manner:
     return "cancel" if _CANCELLING.search(text) else "change" if _CHANGING.search(text) else "make"
 
 
-def speaks_of_approval(text: str) -> bool:
-    return bool(re.search(_APPROVING, text))
+def asks_for_a_way(text: str) -> bool:
+    return bool(_FOR_A_WAY.search(text))
+
+
+def asks_for_approvers(text: str) -> bool:
+    return bool(_FOR_APPROVERS.search(text))
 
 
 def speaks_of_limits(text: str) -> bool:

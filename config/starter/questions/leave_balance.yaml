@@ -9,6 +9,7 @@ phrases:
   - What's my holiday balance?
   - What's my balance?
   - How much annual leave is left?
+  - How many hours of leave are left?
   - How many more days off can I take?
   - How much of my leave allowance is still available to book or use?
   - Have I used up my holiday entitlement?
@@ -17,6 +18,7 @@ phrases:
   - 查一下假期余额
   - 我还能休几天
   - 我的假期额度用完了吗
+  - 年假还剩多少小时
   - 剩余的休假天数
 keywords: [vacation, pto, hols, time off, paid leave, 带薪假]
 

@@ -22,7 +22,7 @@ from engine.contracts.result import Result
 from engine.i18n import _
 from engine.i18n.punctuation import NEWLINE
 from engine.nlp.acts import Act
-from engine.nlp.procedures import speaks_of_approval, speaks_of_limits
+from engine.nlp.procedures import asks_for_a_way, asks_for_approvers, speaks_of_limits
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.choices import fetch
 from engine.orchestrator.inputs.conditions import Settled, inputs_in
@@ -53,7 +53,7 @@ class Rules:
 
     async def answer(self, query: Query) -> Answer | None:
         subject = await asyncio.to_thread(self._subjects.read, query)
-        if subject is None:
+        if subject is None or not _asks_this(subject, query):
             return None
         try:
             if subject.workflow:
@@ -97,8 +97,10 @@ class Rules:
         if subject.manner != "make" and query.act == Act.HOW_TO:
             first = how_to.CHANGE if subject.manner == "change" else how_to.WITHDRAW
             return Answer("rules", Notice(body=NEWLINE.join([first, how_to.REFERENCES])))
+        if query.act != Act.APPROVAL:
+            return None
         approvers = [one for one in subject.approvers if "manager" not in one.words]
-        if not (speaks_of_approval(said) and (approvers or subject.has_amount or speaks_of_limits(said))):
+        if not (approvers or subject.has_amount or speaks_of_limits(said)):
             return None
         workflows = self._to_go_over(subject, query)
         theirs = [one for one in workflows if any(who.has(spec) for spec in self._specs(one) for who in approvers)]
@@ -171,6 +173,14 @@ class Rules:
                 for task_id, tool, args in forecast.reads():
                     results[task_id] = await lookup(tool, args, forecast.workflow.scopes)
         return {task_id: result for task_id, result in results.items() if result.status == "success"}
+
+
+def _asks_this(subject: Subject, query: Query) -> bool:
+    """The act may be a second guess, and a question about a limit must not get the steps instead."""
+    said = normalise(" ".join(subject.texts))
+    if query.act == Act.HOW_TO:
+        return asks_for_a_way(said) or subject.manner != "make"
+    return asks_for_approvers(said) or bool(subject.approvers)
 
 
 def _part_of(telling: Telling, subject: Subject) -> list[Text]:

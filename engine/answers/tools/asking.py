@@ -11,8 +11,9 @@ from engine.answers.base import Query
 from engine.answers.tools.matching import Matcher
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
-from engine.nlp.others import read_others, speaks_of_oneself
+from engine.nlp.others import possible_names, read_others, speaks_of_oneself
 from engine.nlp.people import read_people
+from engine.nlp.remaining import LEFT
 from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.reader import InputReader
@@ -53,7 +54,9 @@ class Listener:
         for text in (self.query.text, *self.query.earlier):
             chain.append(said := self._heard(text))
             share = self.matcher.share(said.words)
-            if share and self.matcher.is_asked_alike(said.words, self.query.act):
+            # "How much is left?" could be about anything.
+            has_subject = said.words - {LEFT} or said.others is not None
+            if share and has_subject and self.matcher.is_asked_alike(said.words, self.query.act):
                 further = map(self._heard, self.query.earlier[len(chain) - 1 :])
                 others = next((one.others for one in (*chain, *further) if one.others is not None), [])
                 is_explained = all(self.matcher.explains(one.words) for one in chain)
@@ -66,7 +69,7 @@ class Listener:
 
     def _heard(self, typed: str) -> _Said:
         text = self._with_office_ids(self.matcher.respelt(normalise(typed)))
-        places, others = self._people_in(text)
+        places, others = self._people_in(text, typed)
         rest = blank(text, places, " ")
         words = self._words_of(rest)
         if self.matcher.share(words) and not self.matcher.explains(words):
@@ -84,13 +87,14 @@ class Listener:
             return False
         return read_act(clause).act not in QUESTIONS | {Act.FOLLOW_UP, Act.CORRECTION, Act.REPEAT}
 
-    def _people_in(self, text: str) -> tuple[list[Span[object]], list[Person | None]]:
+    def _people_in(self, text: str, typed: str) -> tuple[list[Span[object]], list[Person | None]]:
         # Who may be asked about is then for the tool to say.
         if any(kind.names_someone for kind in self.reader.inputs.values()):
             return [], []
         named = read_people(text, self.reader.setting.directory)
         values = self.reader.values_in(text, self._today, self.reader.inputs)
-        unnamed = [span for span in read_others(text) if not any(map(span.overlaps, [*named, *values]))]
+        strangers = places_of(filter(self.matcher.is_new, possible_names(typed)), text)
+        unnamed = [span for span in (*read_others(text), *strangers) if not any(map(span.overlaps, [*named, *values]))]
         others = [person for span in named for person in span.value if person.id != self.query.person.id]
         return [*named, *unnamed], [*others] if named else [None] * len(unnamed)
 

@@ -14,7 +14,7 @@ from config.questions import ToolQuestion
 from engine.nlp import remaining
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
-from engine.nlp.content_words import content_words, respelt, vocabulary_of
+from engine.nlp.content_words import OF_ANY_QUESTION, respelt, vocabulary_of
 from engine.nlp.remaining import LEFT
 from engine.nlp.spans import blank, normalise
 from engine.orchestrator.inputs.reader import InputReader
@@ -55,10 +55,17 @@ class Matcher:
         rest = _HOW_MUCH.sub(" ", blank(text, [span for found in spans.values() for span in found], " "))
         if self._is_about_what_is_left:
             rest = remaining.with_one_word_for_left(rest)
-        return frozenset([*content_words(rest), *(_value_of(name) for name, found in spans.items() if found)])
+        return frozenset(
+            [*OF_ANY_QUESTION.others_in(rest), *(_value_of(name) for name, found in spans.items() if found)]
+        )
 
     def explains(self, words: Collection[str]) -> bool:
         return self._known.issuperset(words)
+
+    def is_new(self, text: str) -> bool:
+        """Whether it has no word that the question knows, or that any question may have."""
+        words = OF_ANY_QUESTION.others_in(remaining.with_one_word_for_left(text))
+        return self._known.isdisjoint(words) and (bool(words) if text.isascii() else len(words) == len(text))
 
     def share(self, words: Collection[str]) -> float:
         """How much it has of the phrase or keyword that it is most like. 0 if that is too little."""
