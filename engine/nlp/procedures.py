@@ -13,8 +13,8 @@ Manner = Literal["make", "change", "cancel"]
 
 SPELLINGS = ("approve", "approves", "approval", "approver", "request", "cancel", "process")
 _APPROVING = (
-    r"\b(?:approv\w*|authori[sz]\w*|sign(?:s|ed|ing|atures?|offs?)?(?:[ -]offs?)?|review\w*|ok(?:ay)?s?"
-    r"|permission|agree)\b|审批人?|审核人?|批准|签字|签批|同意|点头|[批审签]"
+    r"(?a:\b(?:approv\w*|authori[sz]\w*|sign(?:s|ed|ing|atures?|offs?)?(?:[ -]offs?)?|review\w*|ok(?:ay)?s?"
+    r"|permission|agree)\b)|审批人?|审核人?|批准|签字|签批|同意|点头|[批审签]"
 )
 _OF_PROCEDURE = Fillers(
     OF_ANY_QUESTION.words
@@ -26,12 +26,12 @@ _OF_PROCEDURE = Fillers(
     paperwork document documents involved threshold thresholds limit limits amount amounts size big large small high
     point above over under below more less than anyone someone anything something else new first final second two always
     ever explain walk talk guide sort arrange done already thing things people enough worth after before once kind case
-    cases being having extra further additional date dates did had each every doesn don t not best
+    cases being having extra further additional date dates did had each every doesn don t not best matrix
 
     怎么 怎么样 怎样 如何 咋 流程 步骤 手续 程序 方法 办法 申请 提交 发起 办理 操作 说明 填写 材料 资料 信息 内容 准备
     提供 经过 通过 哪里 哪儿 时候 超过 以上 以下 以内 大于 低于 金额 额度 多大 环节 节点 层级 领导 规则 规定 之后 以后
     负责 用不用 日期 时间 东西 额外 事情 哪些事 什么事 万一 才能 谁 哪 走 办 弄 搞 提 填 写 找 由 经 过 到 来 去 才 会
-    需 不 用 人 级 层 道 步 钱 元 块 单 些 做 一 笔 次 在 上 从 进 好 把
+    需 不 用 人 级 层 道 步 钱 元 块 单 些 做 一 笔 次 在 上 从 进 好 把 门槛 矩阵 附件 指南 最多
     """
 )
 _ASKING = lazy_pattern(
@@ -39,28 +39,33 @@ _ASKING = lazy_pattern(
     r"|\bhow (?:do|can|would|should) (?:i|we)\b"
     rf"|\ban? [a-z]+ (?:of|for)(?= [0-9])|(?:需?要|得|都)?(?:经过|找|由)?(?:谁|哪些人)来?(?:{_APPROVING})|[?？]"
 )
-_HOW = lazy_pattern(r"\b(?:how|where|way|(?:process|procedure|steps) (?:for|to|of))\b|怎么样?|怎样|如何|咋|哪里|哪儿")
+_HOW = lazy_pattern(
+    r"(?a)\b(?:how|where|way|(?:process|procedure|steps) (?:for|to|of))\b|怎么样?|怎样|如何|咋|哪里|哪儿"
+)
 _FOR_A_WAY = lazy_pattern(
-    r"\bhow(?:['’]?s)?\b(?! (?:much|many(?! steps)|long|often|soon|far|quick|fast|early|late|come))"
+    r"(?a)\bhow(?:['’]?s)?\b(?! (?:much|many(?! steps)|long|often|soon|far|quick|fast|early|late|come))"
     r"|\b(?:where|way|process|procedure|steps?|forms?|paperwork|fill|walk me|talk me|guide|instructions|explain)\b"
     r"|\b(?:what|which|anything)\b.*\b(?:need\w*|requir\w*|do|attach|provide|include|submit|send|say|type)\b"
     r"|怎么|怎样|如何|咋|哪里|哪儿|在哪|去哪|流程|步骤|手续|程序|方法|入口|材料|资料|(?:填写?|准备|提供|提交|要|交|附|传)些?(?:什么|啥|哪些)"
 )
 _FOR_APPROVERS = lazy_pattern(
-    rf"{_APPROVING}|\b(?:who|whom|whose|steps?|levels?|go|goes|involved|see|decides?)\b"
+    rf"(?a){_APPROVING}|\b(?:who|whom|whose|steps?|levels?|go|goes|involved|see|decides?)\b"
     r"|谁|哪些人|经过|要过|走到|报到|几[级层道步]"
 )
 _CANCELLING = lazy_pattern(
-    r"\b(?:cancel\w*|withdraw\w*|undo|unbook|retract|revoke|take (?:\w+ ){0,2}back|call off)\b"
+    r"(?a)\b(?:cancel\w*|withdraw\w*|undo|unbook|retract|revoke|take (?:\w+ ){0,2}back|call off)\b"
     r"|取消|撤销|撤回|撤掉|退订|作废|退掉"
 )
 _CHANGING = lazy_pattern(
-    r"\b(?:chang(?:e|ing)|amend\w*|edit\w*|modify\w*|reschedul\w*|correct|move|mistakes?|wrong)\b|修改|更改|变更|改期|[填写提报]错|换(?=个?时间|日[子期])|改"
+    r"(?a)\b(?:chang(?:e|ing)|amend\w*|edit\w*|modify\w*|reschedul\w*|correct|move|mistakes?|wrong)\b|修改|更改|变更|改期|[填写提报]错|换(?=个?时间|日[子期])|改"
 )
 _LIMITS = lazy_pattern(
-    r"\b(?:thresholds?|limits?|amounts?|how much|matrix|levels)\b|多少钱?|金额|额度|多大|门槛|权限表"
+    r"(?a)\b(?:thresholds?|limits?|amounts?|how much|matrix|levels)\b|多少钱?|金额|额度|多大|门槛|权限表"
 )
-_REPORTING = lazy_pattern(r"\b(?:report\w*|raise|log|file|submit|tickets?)\b|报修|报障|上报|反馈|工单|提单")
+_OBTAINING = lazy_pattern(
+    r"(?a)\b(?:book|reserve|log|record|register|enter|run|obtain|create|open|set up)\b|登记|申报|生成|预[订定约]|录入"
+)
+_REPORTING = lazy_pattern(r"(?a)\b(?:report\w*|raise|log|file|submit|tickets?)\b|报修|报障|上报|反馈|工单|提单")
 _SAME_RANKS = [
     words.split("|")
     for words in (
@@ -94,6 +99,11 @@ def topic_words(text: str) -> list[str]:
 
 def without_procedure(title: str) -> str:
     return re.sub("^申请|申请$|流程$", "", title) or title
+
+
+def without_obtaining(text: str) -> str:
+    """Without the verbs by which anything may be asked for."""
+    return _OBTAINING.sub(" ", text)
 
 
 def around_how(text: str) -> tuple[str, str]:

@@ -8,20 +8,21 @@ from engine.nlp.spans import blank
 LEFT = "remain"
 WORDS = ("balance", "remaining", "available")
 
-_ENOUGH = lazy_pattern(r"\benough\b|够")
+_ENOUGH = lazy_pattern(r"(?a)\benough\b|够")
 _LEFT = lazy_pattern(
-    r"\b(?:left(?: over)?|leftover|remain(?:s|ing|der)?|balances?|bal|available|un(?:used|booked)|untaken|unspent|outstanding|spare"
-    r"|still|any more|enough|(?:run|ran|running) (?:out|low)|(?:saved|built|stored) up|saved|banked|accrued|owing"
-    r"|in the (?:bank|pot|tank)|in my (?:bank|pot)|(?:on|in) (?:my|the) account|to (?:spare|play with|my name)"
-    r"|where (?:am i|are we)(?: at)?|where (?:do|does) (?:i|we) stand|how am i doing|(?<!am )(?<!'m )looking(?! for))\b"
-    r"|剩[余下]?|[结富]?余[额量下]?|没有?了|"
-    r"还?够(?:不够)?|还(?:有没有|有|能|可以)|可用|可(?=[休请])|[没未](?=[休用请])|攒下?"
+    r"(?a)\b(?:left(?: over)?|leftover|remain(?:s|ing|der)?|balances?|bal|available|un(?:used|booked|taken|spent)"
+    r"|outstanding|spare|still|any more|enough|(?:run|ran|running) (?:out|low)|(?:saved|built|stored) up|saved|banked"
+    r"|accrued|owing|in (?:the|my) (?:bank|pot|tank)|(?:on|in) (?:my|the) account|to (?:spare|play with|my name)"
+    r"|where (?:am i|are we)(?: at)?|where do (?:i|we) stand|how am i doing|(?<!am )(?<!'m )looking(?! for))\b"
+    r"|剩[余下]?|[结富]?余[额量下]?|没有?了|还?够(?:不够)?|还(?:有没有|有|能|可以)|可用|可(?=[休请])|[没未](?=[休用请])"
+    r"|攒下?"
 )
 # What is left is always one's own, and what is left now.
 _IMPLIED = lazy_pattern(
-    r"\b(?:(?:the rest of|for|(?:before|until|till|by) the end of) (?:the|this) year"
+    r"(?a)\b(?:(?:the rest of|for|(?:before|until|till|by) the end of) (?:the|this) year"
     r"|(?:this|the current) year(?:['’]?s)?|so far|to date|as of (?:now|today)|today|in the system)\b"
-    r"|今年|本年度?|截[至止]到?(?:今天|目前|现在)|到?目前为止|到年底|年底[之以]?前|手[上里头]|名下|账[上户]里?|系统里"
+    r"|今年|本年度?|(?:截[至止]到?|到)(?:今天|目前|现在)(?:为止)?|目前为止|到年底|年底[之以]?前|手[上里头]|名下"
+    r"|账[上户]里?|系统里"
 )
 
 

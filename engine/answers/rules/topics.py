@@ -26,6 +26,8 @@ from engine.nlp.procedures import (
     manner_of,
     speaks_of_reporting,
     topic_words,
+    without_approving,
+    without_obtaining,
     without_the_asking,
 )
 from engine.nlp.spans import blank, normalise
@@ -48,14 +50,17 @@ class Topics:
     def workflow_in(self, text: str, query: Query) -> Workflow | None:
         workflows, router = self.context.planner.workflows, self.context.router()
         text = respelt(text, self._spellings)
-        named = self._named_in(text)
-        likely = [*router.topics(text), *router.route(without_the_asking(text)).workflows]
+        named = self._named_in(without_approving(text))
+        route = router.route(without_the_asking(text))
+        likely = [*router.topics(text), *(score.label for score in route.ranking)]
         for name in sorted(dict.fromkeys([*likely, *named]), key=lambda name: name not in named):
             workflow = workflows[name]
             if any(spec.takes_message for spec in workflow.inputs.values()):
                 fits = self._is_about_reporting(workflow, text, is_named=name in named)
             elif name not in named:
-                fits = self._is_described(workflow, text, query)
+                is_priced = query.act == Act.APPROVAL and _has_sum(workflow, text)
+                reads_as_one = route.outcome == "act" and route.workflows == [name]
+                fits = (is_priced and reads_as_one) or self._is_described(workflow, text, query, is_priced=is_priced)
             else:
                 is_plain = query.act == Act.APPROVAL or self.manner_in(text, workflow) != "make"
                 fits = is_plain or self._is_about_making(workflow, text, query)
@@ -77,7 +82,7 @@ class Topics:
     def _is_about_reporting(self, workflow: Workflow, text: str, *, is_named: bool) -> bool:
         """Such a workflow takes any trouble, and whoever asks how to do something wants to do it themselves."""
         own, words = self._of(workflow), set(self.words_in(text))
-        is_known = (is_named or bool(words & own.usual)) and words <= own.everything
+        is_known = (is_named or bool(words)) and words <= own.everything
         return is_known and (speaks_of_reporting(text) or any(title <= words for title in own.titles))
 
     def _is_about_making(self, workflow: Workflow, text: str, query: Query) -> bool:
@@ -90,17 +95,18 @@ class Topics:
         if not workflow.may_be_started_by(query.person.roles):
             # There is little to tell them, and the handbook may have more.
             return own.everything.issuperset(self.words_in(self._without_values(workflow, text, query)))
-        heads = self.words_in(self._without_values(workflow, after, query))[:1]
+        parts = (without_obtaining(self._without_values(workflow, part, query)) for part in (after, before))
+        first, last = map(self.words_in, parts)
         if workflow.name not in self._named_in(after):
-            heads += self.words_in(self._without_values(workflow, before, query))[-1:]
-        return own.usual.issuperset(heads)
+            return own.usual.issuperset([*first[:1], *last[-1:]])
+        # A Chinese name ends with what it is a kind of.
+        return own.usual.issuperset(first[:1]) or (not after.isascii() and first[-1] in own.usual)
 
-    def _is_described(self, workflow: Workflow, text: str, query: Query) -> bool:
+    def _is_described(self, workflow: Workflow, text: str, query: Query, *, is_priced: bool) -> bool:
         """Without being named: by one of its terms, or by its usual words."""
         own, words = self._of(workflow), self.words_in(self._without_values(workflow, text, query))
         has_term = any(read_terms(text, kind.glossary) for kind in self._inputs(workflow, query) if kind.is_closed_list)
         usual = [word for word in words if word in own.usual]
-        is_priced = query.act == Act.APPROVAL and _has_sum(workflow, text)
         if has_term and (is_priced or not words):
             return True
         if not self._is_telling(usual, workflow):

@@ -84,7 +84,8 @@ def _by_its_sums(workflow: Workflow) -> Workflow:
 
 def _said(reader: InputReader, text: str, now: datetime, doubts: list[Text]) -> dict[str, Reading]:
     turn, today = Turn(at=now, text=without_the_asking(text)), reader.setting.today(now)
-    heard = reader.read_turn(turn)
+    defaults = reader.defaults_on(today).keys() - reader.read_turn(turn).keys()
+    heard = {name: candidates for name, candidates in reader.read([turn]).items() if name not in defaults}
     doubts += filter(None, (reader.inputs[name].refusal_of(one) for name in heard for one in heard[name]))
     try:
         readings, _asks = settle(reader, heard, today, today)

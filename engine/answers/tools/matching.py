@@ -34,11 +34,11 @@ class Matcher:
         self._texts = [normalise(phrase) for phrase in question.phrases]
         self._is_about_what_is_left = any(LEFT in remaining.with_one_word_for_left(text) for text in self._texts)
         self._phrases = [self.words_of(text, reader, today) for text in self._texts]
-        keywords = [self.words_of(normalise(keyword), reader, today) for keyword in question.keywords]
-        self._subjects = [words - {LEFT} for words in (*self._phrases, *keywords)]
+        self._keywords = [self.words_of(normalise(keyword), reader, today) for keyword in question.keywords]
+        self._subjects = [words - {LEFT} for words in (*self._phrases, *self._keywords)]
         self._weights = Counter(word for words in self._subjects for word in words)
         labels = [label for spec in question.inputs.values() for label in spec.label.variants.values()]
-        self._known = {*self._weights, *vocabulary_of(labels), *(_value_of(name) for name in question.inputs)}
+        self._known = vocabulary_of(labels).union(*self._phrases, map(_value_of, question.inputs))
         self._known |= {LEFT} if self._is_about_what_is_left else set()
         terms = [
             word for kind in reader.inputs.values() if kind.spec.term_class for t in kind.terms for word in t.words
@@ -60,12 +60,16 @@ class Matcher:
         )
 
     def explains(self, words: Collection[str]) -> bool:
-        return self._known.issuperset(words)
+        """A keyword's words count only together: "paid" is not explained by "paid time"."""
+        keywords = (keyword for keyword in self._keywords if keyword.issubset(words))
+        return self._known.union(*keywords).issuperset(words)
 
     def is_new(self, text: str) -> bool:
         """Whether it has no word that the question knows, or that any question may have."""
         words = OF_ANY_QUESTION.others_in(remaining.with_one_word_for_left(text))
-        return self._known.isdisjoint(words) and (bool(words) if text.isascii() else len(words) == len(text))
+        return self._known.union(self._weights).isdisjoint(words) and (
+            bool(words) if text.isascii() else len(words) == len(text)
+        )
 
     def share(self, words: Collection[str]) -> float:
         """How much it has of the phrase or keyword that it is most like. 0 if that is too little."""
