@@ -84,7 +84,7 @@ def _outcome(row: _Row, found: Found | None) -> str | None:
 
 
 def _holds(found: Found, answer: str) -> bool:
-    return _plain(answer) in _plain(f"{place_of(found)} {found.excerpt}")
+    return _plain(answer) in _plain(f"{place_of(found)} {found.passage.text}")
 
 
 def _plain(text: str) -> str:

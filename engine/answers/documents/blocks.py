@@ -30,6 +30,8 @@ class Block(NamedTuple):
     text: str
     # That of a heading. A paragraph has 0.
     level: int = 0
+    # Each as its words and its address.
+    links: tuple[tuple[str, str], ...] = ()
 
 
 def markdown_blocks(text: str) -> list[Block]:
@@ -44,7 +46,7 @@ def html_blocks(page: str) -> list[Block]:
     soup = BeautifulSoup(page, "html.parser")
     for unseen in soup.select("title, script, style, nav, footer, noscript, template, [hidden]"):
         unseen.decompose()
-    converter = MarkdownConverter(heading_style="atx", escape_misc=True, table_infer_header=True, strip=["a", "img"])
+    converter = MarkdownConverter(heading_style="atx", escape_misc=True, table_infer_header=True, strip=["img"])
     return markdown_blocks(converter.convert_soup(soup))
 
 
@@ -94,21 +96,31 @@ def _marked_up(tokens: Sequence["Token"]) -> Iterator[Block]:
             yield Block(f"• {'; '.join(cells)}")
             row = []
         elif token.type == "inline" and before.type in ("th_open", "td_open"):
-            row.append(_words(token))
-        elif token.type == "inline" and (words := _words(token)):
+            row.append(_words(token.children or ()))
+        elif token.type == "inline" and (words := _words(token.children or ())):
             if before.type == "heading_open":
                 yield Block(words, int(before.tag[1]))
             elif not bullet and re.fullmatch(r"\*\*[^*]+\*\*", token.content) and _is_short(words):
                 yield Block(words, _level_of(words))
             else:
                 # Lines that stand apart in the source may each be an article.
-                yield from (Block(part) for part in re.split(f"\n(?={_ARTICLE.pattern})", bullet + words)[::2])
+                parts = re.split(f"\n(?={_ARTICLE.pattern})", bullet + words)[::2]
+                yield from (Block(part, links=tuple(_links(token))) for part in parts)
             bullet = ""
 
 
-def _words(inline: "Token") -> str:
+def _links(inline: "Token") -> Iterator[tuple[str, str]]:
+    tokens, opened = inline.children or [], 0
+    for at, token in enumerate(tokens):
+        if token.type == "link_open":
+            opened = at
+        elif token.type == "link_close" and (words := _words(tokens[opened:at])):
+            yield words, str(tokens[opened].attrs.get("href", ""))
+
+
+def _words(tokens: Sequence["Token"]) -> str:
     parts, is_struck = [], False
-    for token in inline.children or ():
+    for token in tokens:
         if token.type in ("s_open", "s_close"):
             is_struck = token.type == "s_open"
         elif token.type in ("text", "code_inline") and not is_struck:

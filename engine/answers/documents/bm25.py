@@ -1,6 +1,7 @@
 """How well texts match a question. Every statistic is of the passages that the asker may read, and of no other."""
 
 from collections.abc import Iterator
+from functools import reduce
 from math import log
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ IMAGINED = 30
 CHARACTER, CHINESE_PAIR, ENGLISH_PAIR = 0.5, 0.5, 0.3
 # How far a character stands for its word, when it is found without its neighbours.
 LONE = 0.4
+# The same for a word of a set phrase, such as "business card".
+PART = 0.6
 
 
 class Clue(NamedTuple):
@@ -60,31 +63,40 @@ class Bm25:
                 covers[place, texts] = np.maximum(covers[place, texts], clue.cover * np.minimum(counts, 1))
         return Match(scores.sum(axis=0, dtype=np.float64) * among, covers)
 
-    def rarity(self, phrase: Phrase) -> float:
+    def rarity(self, *phrases: Phrase) -> float:
         """The inverse document frequency, where that of a word in no passage is 1."""
-        found = int(self._among[self._postings.of(phrase)[0]].sum())
+        holders = reduce(np.union1d, (self._postings.of(phrase)[0] for phrase in phrases))
+        found = int(self._among[holders].sum())
         return log((self._size + 1) / (found + 0.5)) / log((self._size + 1) / 0.5)
 
     def _own_words(self) -> Iterator[Clue]:
         units, weights = self._question.units, self._question.weights
+        in_phrases = {at for known in self._question.known if len(known.places) > 1 for at in known.places}
         for at, unit in enumerate(units):
             if not unit or (unit in units[:at] and not is_han(unit)):
                 continue
             is_alone = not any(map(is_han, [*units[max(0, at - 1) : at], *units[at + 1 : at + 2]]))
-            worth, cover = (CHARACTER, 1 if is_alone else LONE) if is_han(unit) else (1, 1)
+            worth, cover = (
+                (CHARACTER, 1 if is_alone else LONE) if is_han(unit) else (1, PART if at in in_phrases else 1)
+            )
             yield Clue((unit,), range(at, at + 1), worth * weights[at] * self.rarity((unit,)), cover, adds=True)
             if at + 1 < len(units) and units[at + 1]:
                 pair, worth = (unit, units[at + 1]), CHINESE_PAIR if is_han(unit) else ENGLISH_PAIR
-                weight = (weights[at] + weights[at + 1]) / 2
+                # Two common words say more together than apart.
+                weight = max(weights[at], weights[at + 1], 0.5)
                 yield Clue(pair, range(at, at + 2), worth * weight * self.rarity(pair), 1, adds=True)
 
     def _synonyms(self) -> Iterator[Clue]:
         units, weights = self._question.units, self._question.weights
-        for places, others in self._question.known:
-            # A synonym that happens to be rare is worth no more than the word that was said.
-            most = self.rarity(tuple(units[places.start : places.stop]))
+        for places, others, _ in self._question.known:
+            # A synonym that happens to be rare is worth no more than all the words for the thing together.
+            said = tuple(units[places.start : places.stop])
+            rarities = {other: self.rarity(other) for other in others}
+            present = [other for other in others if rarities[other] < 1]
+            most = self.rarity(said, *(other for other in present if others[other] > 0.8))
             size = len(places) * (CHARACTER if is_han(units[places[0]]) else 1)
             weight = max(weights[place] for place in places) * size**0.5
-            for other, trust in others.items():
-                if (rarity := self.rarity(other)) < 1:
-                    yield Clue(other, places, trust * weight * min(rarity, most), trust, adds=False)
+            for other in present:
+                yield Clue(
+                    other, places, others[other] * weight * min(rarities[other], most), others[other], adds=False
+                )

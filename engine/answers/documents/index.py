@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from engine.answers.documents.meanings import Meanings
 
 # How many times a word counts, by where it stands. In the passage itself it counts once.
-OWN_HEADING, OUTER_HEADING, TITLE, KEYWORD = 2.5, 1.0, 1.0, 0.2
+OWN_HEADING, OUTER_HEADING, TITLE, KEYWORD, SIGNPOST = 2.5, 1.0, 1.0, 0.2, 0.2
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,19 @@ def document_of(file: str, stamp: str, content: Content) -> Document:
 
 
 def _weighted(content: Content) -> Iterator[dict[str, float]]:
-    for headings, text in content.passages:
+    for passage in content.passages:
+        headings = passage.headings
         parts = {content.keywords: KEYWORD, content.title: TITLE} | dict.fromkeys(headings, OUTER_HEADING)
-        yield parts | dict.fromkeys(headings[-1:], OWN_HEADING) | {text: 1}
+        yield parts | dict.fromkeys(headings[-1:], OWN_HEADING) | weighted_lines(passage, passage.text)
+
+
+def weighted_lines(passage: Passage, text: str) -> dict[str, float]:
+    """A line that is little more than a link says where the answer is, and not what it is."""
+    if not passage.links:
+        return {text: 1}
+    labels = {words for words, _ in passage.links}
+    linked = {line: sum(len(words) for words in labels if words in line) for line in text.split("\n")}
+    return {line: SIGNPOST if length > 0.6 * len(line) else 1 for line, length in linked.items()}
 
 
 class Index:

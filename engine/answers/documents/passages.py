@@ -12,30 +12,35 @@ USUAL_WIDTH, MOST_WIDTH = 1000, 2000
 _SENTENCE_END = re.compile(
     r"(?<=[。！？；\n])(?![”’）\n])|(?<=[a-z0-9)\"”%][.!?] )(?<!\n\d\. )(?<!^\d\. )(?=[A-Z\"“(])"
 )
+_PART_OF_A_SENTENCE = re.compile(r"(?s).{1,400}\n?\Z|.{1,400}[\s，,]|.{400}")
 
 
 class Passage(NamedTuple):
     # From the outermost to its own.
     headings: tuple[str, ...]
     text: str
+    # Each as its words and its address.
+    links: tuple[tuple[str, str], ...] = ()
 
 
 def passages_of(blocks: Iterable[Block]) -> Iterator[Passage]:
     above: list[Block] = []
-    paragraphs: list[str] = []
+    paragraphs: list[Block] = []
     for block in (*blocks, Block("", 1)):
         if not block.level:
-            paragraphs.append(block.text)
+            paragraphs.append(block)
             continue
         headings = tuple(heading.text for heading in above)
-        yield from (Passage(headings, text) for text in _packed(_pieces(paragraphs), USUAL_WIDTH))
+        for text in _packed(_pieces([paragraph.text for paragraph in paragraphs]), USUAL_WIDTH):
+            links = (link for each in paragraphs if each.links and each.text[:40] in text for link in each.links)
+            yield Passage(headings, text, tuple(links))
         above, paragraphs = [*(heading for heading in above if heading.level < block.level), block], []
 
 
 def sentences_of(text: str) -> list[str]:
     """Joined, they are the text again."""
     sentences = filter(None, _SENTENCE_END.split(text))
-    return [part for sentence in sentences for part in re.findall(r"(?s).{1,400}$|.{1,400}[\s，,]|.{400}", sentence)]
+    return [part for sentence in sentences for part in _PART_OF_A_SENTENCE.findall(sentence)]
 
 
 def _pieces(paragraphs: list[str]) -> Iterator[str]:

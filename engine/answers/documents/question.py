@@ -1,7 +1,7 @@
 """A question as the words to look for, each with how much it matters and the others that may stand for it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -12,6 +12,11 @@ from engine.answers.documents.terms import BREAK, folded, is_han, listed, units_
 _MOST_UNITS = 120
 # A word that any question may have matters this much, and a word of the question before a follow-up that much.
 COMMON, EARLIER = 0.35, 0.6
+_HOW_MUCH = re.compile(
+    r"\bhow (?:many|much|long|often|far|soon|early|fast|quickly)\b|^when\b|\bwhat (?:time|day|date|year|amount|percent)"
+    r"|\b(?:limit|cap|max|maximum|minimum|most|deadline|cutoff|rate|allowance)\b"
+    r"|多[少久长]|几|什么时候|啥时候|何时|哪一?[天年]|上限|标准|期限|最[多晚迟]"
+)
 
 
 class Known(NamedTuple):
@@ -19,6 +24,7 @@ class Known(NamedTuple):
 
     places: range
     others: dict[Phrase, float]
+    is_subject: bool
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Question:
     known: list[Known]
     # The first so many units were said just now. The rest are from the questions that this one follows.
     newest: int
+    wants_a_figure: bool
 
 
 def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Question:
@@ -37,7 +44,13 @@ def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Ques
     units += [unit for before in earlier[:2] for unit in (BREAK, *_units(before, synonyms))]
     weights = [(COMMON if unit[:1].isdigit() else 1.0) if unit else 0.0 for unit in units]
     phrases = list(_phrases(units))
-    known = [Known(places, synonyms.of(phrase)) for places, phrase in phrases if phrase in synonyms]
+    found = {places: phrase for places, phrase in phrases if phrase in synonyms}
+    # A public holiday is no holiday.
+    known = [
+        Known(places, synonyms.of(phrase), synonyms.is_subject(phrase))
+        for places, phrase in found.items()
+        if not _is_inside(places, found)
+    ]
     common = {place for places, phrase in phrases if phrase in _common() for place in places}
     # A common character may be part of a word that is not.
     words = [places for places, phrase in phrases if len(phrase) > 1 and phrase in synonyms and phrase not in _common()]
@@ -45,20 +58,24 @@ def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Ques
         weights[place] = COMMON
     for place in range(newest, len(units)):
         weights[place] *= EARLIER
-    return Question(" ".join([*earlier[:1], text]), units, weights, known, newest)
+    return Question(" ".join([*earlier[:1], text]), units, weights, known, newest, bool(_HOW_MUCH.search(folded(text))))
 
 
 def _units(text: str, synonyms: Synonyms) -> list[str]:
     """Chinese has no spaces, so its empty words are taken out only where they are no part of a known word."""
-    units = units_of(re.sub(r"\bhow (?:many|much|long|often|far|soon)\b", "", folded(text)))[:_MOST_UNITS]
+    units = units_of(re.sub(r"\bhow (?:many|much|long|often|far|soon|early|fast|quickly)\b", "", folded(text)))[
+        :_MOST_UNITS
+    ]
     phrases = list(_phrases(units))
     words = [places for places, phrase in phrases if len(phrase) > 1 and (phrase in synonyms or phrase in _common())]
     for places, phrase in phrases:
-        if phrase in _empty() and not any(
-            places[0] in word and places[-1] in word and word != places for word in words
-        ):
+        if phrase in _empty() and not _is_inside(places, words):
             units[places.start : places.stop] = [BREAK] * len(places)
     return units
+
+
+def _is_inside(places: range, words: Iterable[range]) -> bool:
+    return any(places[0] in word and places[-1] in word and word != places for word in words)
 
 
 def _phrases(units: Sequence[str]) -> Iterator[tuple[range, Phrase]]:

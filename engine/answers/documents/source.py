@@ -47,7 +47,7 @@ class Documents:
         if not (found and found.is_an_answer):
             return Answer("none", Notice(body=_STILL_READING)) if shelf.is_behind_for(query.person) else None
         file = found.document.file
-        notice = Notice(body=Text.same(found.excerpt), notes=[_FROM.format(place=place_of(found))])
+        notice = Notice(body=Text.same(found.passage.text), notes=[_FROM.format(place=place_of(found))])
         return Answer("documents", notice, [f"{FOLDER}/{file}"], is_public=not shelf.limits_of(file))
 
 

@@ -18,34 +18,37 @@ class Synonyms:
         self._of_company = of_company
 
     @cached_property
-    def _tables(self) -> tuple[Table, Table]:
-        return _usual(), _table_of(self._of_company())
+    def _tables(self) -> tuple[Table, Table, Table]:
+        return _usual("synonyms"), _usual("subjects"), _table_of(self._of_company())
 
     def __contains__(self, phrase: Phrase) -> bool:
         return any(phrase in table for table in self._tables)
 
+    def is_subject(self, phrase: Phrase) -> bool:
+        return any(phrase in table for table in self._tables[1:])
+
     def of(self, phrase: Phrase) -> dict[Phrase, float]:
-        usual, own = (table.get(phrase, {}) for table in self._tables)
+        general, usual, own = (table.get(phrase, {}) for table in self._tables)
         # The company's word for a thing may be one that the usual list has more words for.
         onward = {far: _RELATED for near, trust in own.items() if trust == _SAME for far in _same_as(near)}
         others: dict[Phrase, float] = {}
-        for other, trust in (*usual.items(), *own.items(), *onward.items()):
+        for other, trust in (*general.items(), *usual.items(), *own.items(), *onward.items()):
             others[other] = max(trust, others.get(other, 0))
         others.pop(phrase, None)
         return others
 
 
 def _same_as(phrase: Phrase) -> list[Phrase]:
-    return [other for other, trust in _usual().get(phrase, {}).items() if trust == _SAME]
+    return [other for other, trust in _usual("subjects").get(phrase, {}).items() if trust == _SAME]
 
 
 @cache
-def _usual() -> Table:
-    return _table_of(_usual_links())
+def _usual(name: str) -> Table:
+    return _table_of(_usual_links(name))
 
 
-def _usual_links() -> Iterator[Link]:
-    for line in (WORDS / "synonyms.txt").read_text("utf-8").splitlines():
+def _usual_links(name: str) -> Iterator[Link]:
+    for line in (WORDS / f"{name}.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             same, _, related = (part.split(",") for part in line.partition(">"))
             yield from ((same, same), (same, related))

@@ -15,6 +15,9 @@ WORDS = Path(__file__).parent / "words"
 # Stands where no pair may be formed.
 BREAK = ""
 _TOKEN = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*|[^\W\d_{HAN}]+(?:&[a-z]+)?|[.!?;:,。、()\n]")
+# Without its small word, each of these would mean something else.
+_IDIOMS = {"in advance": "beforehand", "log in": "login", "on call": "oncall", "for good": "permanently"}
+_IDIOM = re.compile(rf"\b(?:{'|'.join(_IDIOMS)})\b")
 _CLITIC = re.compile(r"(?<=[a-z])['’](?:s|m|re|ve|ll|d)\b|\b[a-z]+n['’]t\b")
 
 
@@ -49,7 +52,8 @@ def letters_of(text: str) -> str:
 
 def units_of(text: str) -> list[str]:
     """Stems, numbers and characters, in their order. English words that say nothing are left out."""
-    return [unit for unit in map(_unit, _TOKEN.findall(folded(text))) if unit is not None]
+    joined = _IDIOM.sub(lambda found: _IDIOMS[found[0]], folded(text))
+    return [unit for unit in map(_unit, _TOKEN.findall(joined)) if unit is not None]
 
 
 def terms_of(units: Sequence[str]) -> list[str]:

@@ -1,0 +1,39 @@
+"""What a reply shows: whole sentences around the best one, from under one heading."""
+
+import numpy as np
+
+from engine.answers.documents.index import Index
+from engine.answers.documents.passages import Passage, sentences_of
+from engine.answers.documents.postings import Numbers
+from engine.answers.documents.terms import width_of
+
+# In the units of `width_of`.
+REPLY_WIDTH = 1200
+
+
+def excerpt_of(index: Index, at: int, scores: Numbers) -> Passage:
+    """`scores` are those of the passage's sentences. What it leaves of the width goes to the rest of its section."""
+    passage = index.passages[at][1]
+    before, after = _beside(index, at, -1), _beside(index, at, 1)
+    leading = sentences_of(f"{before.text}\n") if before else []
+    trailing = sentences_of(after.text) if after else []
+    sentences = [*leading, *sentences_of(f"{passage.text}\n"), *trailing]
+    # The passage's own sentences come first, whatever they score.
+    worth = np.concatenate([np.zeros(len(leading)), scores + 1, np.zeros(len(trailing))])
+    start = int(np.argmax(worth))
+    stop = start + 1
+    while True:
+        wider = [(start, stop + 1)] * (stop < len(sentences)) + [(start - 1, stop)] * (start > 0)
+        fitting = [(first, last) for first, last in wider if width_of("".join(sentences[first:last])) <= REPLY_WIDTH]
+        if not fitting:
+            break
+        start, stop = max(fitting, key=lambda ends: worth[ends[0] : ends[1]].sum())
+    text = "… " * (start > 0) + "".join(sentences[start:stop]).strip() + " …" * (stop < len(sentences))
+    return Passage(passage.headings, text, tuple(link for link in passage.links if link[0] in text))
+
+
+def _beside(index: Index, at: int, step: int) -> Passage | None:
+    if not 0 <= at + step < len(index.passages) or index.owners[at + step] != index.owners[at]:
+        return None
+    passage, other = index.passages[at][1], index.passages[at + step][1]
+    return other if passage.headings and other.headings == passage.headings else None
