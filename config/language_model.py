@@ -2,22 +2,28 @@
 
 import re
 from datetime import timedelta
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
 from config.fields import Duration, Spec
+
+Provider = Literal["openai", "deepseek", "qwen", "ollama", "vllm", "other"]
 
 
 class LanguageModelSettings(Spec):
     # No default: people's messages go only where an operator has pointed them.
     url: str | None = None
     model: str = ""
+    # Without one, it is guessed from the address and the model's name.
+    provider: Provider | None = None
     api_key: SecretStr = SecretStr("")
     # For the whole call, from connecting to the reply's last byte.
     timeout: Duration = timedelta(seconds=5)
     max_tokens: int = Field(default=256, ge=16, le=8192)
     daily_tokens: int = Field(default=200_000, ge=1)
+    # The documents whose passages it is sent, to word an answer. Public ones are not limited to roles or offices.
+    documents: Literal["none", "public", "all"] = "public"
 
     @property
     def enabled(self) -> bool:

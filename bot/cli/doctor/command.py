@@ -100,5 +100,6 @@ async def _check_understanding(company: Company) -> list[Finding]:
         model = LanguageModel(settings.llm, SystemClock())
         problem = await model.check()
         await model.close()
-        findings.append(Finding("Language model", "failed" if problem else "ok", problem or "It answers."))
+        words = problem or f"It answers. {model.dialect.described()}"
+        findings.append(Finding("Language model", "failed" if problem else "ok", words))
     return findings

@@ -1,78 +1,97 @@
-"""The language model's endpoint, through the OpenAI SDK. Importing the SDK takes most of a second."""
+"""The language model's endpoint, through Pydantic AI. Importing that takes over a second."""
 
-import asyncio
-import ssl
 from typing import Any
 
 import httpx2
-from openai import APIConnectionError, APIStatusError, AsyncOpenAI
+from openai import AsyncOpenAI
+from pydantic_ai.exceptions import AgentRunError, ModelHTTPError
+from pydantic_ai.messages import InstructionPart, ModelRequest, TextPart, ThinkingPart, UserPromptPart
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIChatModelSettings
+from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers.alibaba import AlibabaProvider
+from pydantic_ai.providers.deepseek import DeepSeekProvider
+from pydantic_ai.providers.ollama import OllamaProvider
+from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.providers.vllm import VLLMProvider
 
 from config.language_model import LanguageModelSettings
-from engine.orchestrator.llm.replies import MAX_REPLY_BYTES, NoAnswer
+from engine.orchestrator.llm.dialects import ROOM_TO_THINK, Dialect
+from engine.orchestrator.llm.replies import NoAnswer, Refused, Reply, parameter_in
+from engine.orchestrator.llm.transport import Transport
 
-_FIX_BY_STATUS = {
-    **dict.fromkeys(range(300, 400), "Redirects are not followed, so set ERRAND_LLM__URL to the final address."),
-    400: "Check ERRAND_LLM__MODEL, and that the model takes a json_schema response format, temperature and max_tokens.",
-    401: "Check ERRAND_LLM__API_KEY.",
-    403: "Check ERRAND_LLM__API_KEY, and that the key may use this model.",
-    404: "Check ERRAND_LLM__MODEL, and ERRAND_LLM__URL, which usually ends in /v1.",
-    429: "Check the account's quota and rate limit.",
+_PROVIDERS = {
+    "openai": OpenAIProvider,
+    "deepseek": DeepSeekProvider,
+    "qwen": AlibabaProvider,
+    "ollama": OllamaProvider,
+    "vllm": VLLMProvider,
+    # What suits vLLM suits most servers: one system message, which also holds the schema.
+    "other": VLLMProvider,
 }
 
 
 class Endpoint:
-    def __init__(self, settings: LanguageModelSettings) -> None:
-        self._seconds = settings.timeout.total_seconds()
-        http_client = httpx2.AsyncClient(transport=_Transport(settings.api_key.get_secret_value()), trust_env=False)
+    def __init__(self, settings: LanguageModelSettings, dialect: Dialect) -> None:
+        self._settings = settings
+        http_client = httpx2.AsyncClient(transport=Transport(settings.api_key.get_secret_value()), trust_env=False)
         try:
             self._client = AsyncOpenAI(
                 base_url=settings.url, api_key="unused", http_client=http_client, max_retries=0, timeout=None
             )
         except httpx2.InvalidURL:
             raise NoAnswer("The address is not valid. Check ERRAND_LLM__URL.") from None
-        self._completions = self._client.chat.completions.with_raw_response
+        self._provider = _PROVIDERS[dialect.provider](openai_client=self._client)
+        self._known = OpenAIChatModel(settings.model, provider=self._provider).profile
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def complete(self, request: dict[str, Any]) -> bytes:
-        """The reply's body, unparsed, since the SDK does not check its shape."""
+    def most_tokens(self, dialect: Dialect) -> int:
+        thinks = dialect.thinks or self._known.get("thinking_always_enabled")
+        return self._settings.max_tokens + (ROOM_TO_THINK if thinks else 0)
+
+    def parameters(self, dialect: Dialect) -> list[str]:
+        """Those that a request carries and an endpoint may refuse. A reply format goes by the name of its type."""
+        limits = ["max_tokens", "max_completion_tokens"]
+        formats = ["json_schema", "json_object"] if self._known.get("supports_json_schema_output") else ["json_object"]
+        steering = "reasoning_effort" if self._known.get("openai_supports_reasoning") else "temperature"
+        # Of each group, the first that has not been refused.
+        groups = [limits[::-1] if dialect.provider == "openai" else limits, formats, [steering]]
+        taken = (next((name for name in group if name not in dialect.refused), None) for group in groups)
+        return [*filter(None, taken), *dialect.thinking_off]
+
+    async def complete(self, dialect: Dialect, instructions: str, message: str, schema: dict[str, Any]) -> Reply:
+        sent = self.parameters(dialect)
+        profile = OpenAIModelProfile(
+            openai_chat_supports_max_completion_tokens="max_completion_tokens" in sent,
+            supports_json_object_output="json_object" in sent,
+        )
+        model = OpenAIChatModel(self._settings.model, provider=self._provider, profile=profile)
+        wanted = ModelRequestParameters(
+            output_mode="native" if "json_schema" in sent else "prompted",
+            output_object=OutputObjectDefinition(schema, name="answer", strict=True),
+            instruction_parts=[InstructionPart(instructions)],
+        )
         try:
-            async with asyncio.timeout(self._seconds):
-                return bytes((await self._completions.create(**request)).content)
-        except TimeoutError:
-            problem = f"No answer in {self._seconds:g} s. Raise ERRAND_LLM__TIMEOUT, or use a faster model."
-            raise NoAnswer(problem, may_be_billed=True) from None
-        except APIStatusError as error:
-            fix = _FIX_BY_STATUS.get(error.status_code, "Look in the endpoint's own log.")
-            raise NoAnswer(f"The endpoint answered HTTP {error.status_code}. {fix}") from None
-        except (APIConnectionError, OSError, ValueError, ExceptionGroup) as error:
+            response = await model.request([ModelRequest([UserPromptPart(message)])], self._tuning(dialect), wanted)
+        except ModelHTTPError as error:
+            raise Refused(error.status_code, parameter_in(error.body, sent)) from None
+        except (AgentRunError, OSError, ValueError, ExceptionGroup) as error:
             cause = type(error.__cause__ or error).__name__
             raise NoAnswer(
                 f"The connection failed ({cause}). Check ERRAND_LLM__URL, and that the server is up."
             ) from None
+        text = "".join(part.content for part in response.parts if isinstance(part, TextPart))
+        has_thought = any(isinstance(part, ThinkingPart) for part in response.parts)
+        return Reply(text, response.usage.total_tokens, response.finish_reason == "length", has_thought)
 
-
-class _Transport(httpx2.AsyncHTTPTransport):
-    """The SDK adds headers from OPENAI_* variables, and reads a reply of any size. This lets it do neither."""
-
-    def __init__(self, key: str) -> None:
-        super().__init__(verify=ssl.create_default_context(), trust_env=False)
-        # Uncompressed, so that the limit on what is read also limits memory.
-        self._headers = {"Content-Type": "application/json", "Accept-Encoding": "identity", "User-Agent": "Errand"}
-        if key:
-            self._headers["Authorization"] = f"Bearer {key}"
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        request = httpx2.Request(request.method, request.url, headers=self._headers, content=request.content)
-        response, body = await super().handle_async_request(request), b""
-        try:
-            if response.is_success:
-                async for chunk in response.aiter_raw():
-                    body += chunk
-                    if len(body) > MAX_REPLY_BYTES:
-                        fix = "Check that ERRAND_LLM__URL is an OpenAI-compatible API."
-                        raise NoAnswer(f"The reply is far too long. {fix}", may_be_billed=True)
-        finally:
-            await response.aclose()
-        return httpx2.Response(response.status_code, content=body)
+    def _tuning(self, dialect: Dialect) -> OpenAIChatModelSettings:
+        sent = self.parameters(dialect)
+        tuning = OpenAIChatModelSettings(max_tokens=self.most_tokens(dialect), extra_body=dialect.thinking_off)
+        if "temperature" in sent:
+            tuning["temperature"] = 0
+        elif "reasoning_effort" in sent and dialect.provider == "openai":
+            tuning["thinking"] = "minimal" if self._known.get("thinking_always_enabled") else False
+        return tuning
