@@ -92,7 +92,7 @@ documents:
   itinerary:
     label: {en: Itinerary, zh: 行程单}
     when: category == "flight" or "flight" in (lines or []) | map(attribute="category")
-    words: [itinerary, e-ticket, 行程单, 行程單]
+    words: [itinerary, e-ticket, 行程单, 行程單, 行程报销单]
     find: {tool: find_in_mail, args: {words: [itinerary, e-ticket, 行程单, 行程單]}}
 
 # "Claim last month's trips" finds them, and offers the receipts in the requester's own mailbox.

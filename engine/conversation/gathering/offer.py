@@ -72,9 +72,5 @@ def _numbered(occasions: Occasions, occasion: Occasion) -> Text:
 def _shown(line: Line) -> Text:
     receipt = line.found.file.receipt
     assert receipt
-    parts = [
-        show_figure(receipt.amount, receipt.currency),
-        receipt.day and show_date(receipt.day),
-        names_of(line.files),
-    ]
-    return _LINE.format(line=COMMA.join(filter(None, parts)))
+    day = [show_date(receipt.day)] if receipt.day else []
+    return _LINE.format(line=COMMA.join([show_figure(receipt.amount, receipt.currency), *day, names_of(line.files)]))

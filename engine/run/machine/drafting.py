@@ -107,6 +107,10 @@ def plan_again(step: Step, removed: Sequence[str] = (), entries: Mapping[str, En
     )
 
 
+def plan_as_lines(step: Step) -> None:
+    _add_turn(step, _with_files(Turn(at=step.now, are_lines=True), _unplanned_files(step)))
+
+
 def choice_actions(ask: Ask, *, has_form: bool = False) -> dict[str, Text]:
     choices = {f"{CHOOSE}{choice.key}": choice.label for choice in ask.choices}
     return choices | ({"form": step_wording.FORM} if has_form else {}) | ({"cancel": wording.CANCEL} if choices else {})

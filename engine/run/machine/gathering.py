@@ -48,7 +48,7 @@ def picked(step: Step, question: Question, key: str) -> None:
         # They see what their approvers will.
         step.send_files(step.run.contact, files.add(step, found), None)
     _link(step, chosen["link"])
-    drafting.plan_again(step)
+    drafting.plan_as_lines(step)
 
 
 def _link(step: Step, run_id: str | None) -> None:

@@ -9,7 +9,7 @@ from tests.support.office import NOW, open_office
 from tests.support.receipts import invoice_pdf, till_page
 
 NUMBER = "2644200000000000000"
-HOTEL, TAXI = "*住宿服务*住宿费", "出租车费"
+HOTEL = "*住宿服务*住宿费"
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +40,7 @@ async def test_last_months_trips_become_one_claim_and_every_other_file_is_named(
         for subject, files in {
             "酒店发票": {"hotel.pdf": hotel, "again.pdf": hotel},
             "电子发票及行程单": {
-                "taxi.pdf": invoice_pdf(f"{NUMBER}2", 86, "2026-12-16", TAXI),
+                "taxi.pdf": invoice_pdf(f"{NUMBER}2", 86, "2026-12-16"),
                 "行程单.pdf": itinerary,
             },
             "发票": {"xian.pdf": invoice_pdf(f"{NUMBER}3", 500, "2026-12-29", HOTEL)},
@@ -56,12 +56,15 @@ async def test_last_months_trips_become_one_claim_and_every_other_file_is_named(
             assert [action.id[7:] for action in offer.card.actions[:5]] == ["all", "1", "2", "more", "none"]
             assert all(name in offer.text for name in ("北京", "西安", "again.pdf", "phone.pdf", "blank.doc"))
             assert ("toms.pdf" in offer.text, (await office.runs())[0].attachments) == (False, [])
-            card = (await office.click("mei", "gather:all")).cards("confirmation")["mei"]
+            await office.click("mei", "gather:all")
+            card = (await office.say("mei", "打车")).cards("confirmation")["mei"]
+            assert [line[3:5] for line in dict(card.fields)["明细"].splitlines()] == ["打车", "住宿", "住宿"]
             assert (card.fields[0][1], "出差" in dict(card.fields)) == ("¥1,786.00", False)
             await office.click("mei", "cancel")
 
             await office.say("mei", "expense my Beijing trip")
-            card = (await office.click("mei", "gather:all")).cards("confirmation")["mei"]
+            await office.click("mei", "gather:all")
+            card = (await office.say("mei", "打车")).cards("confirmation")["mei"]
             fields = dict(card.fields)
             assert (fields["金额"], "北京" in fields["出差"], "行程单.pdf" in fields["附件"]) == (
                 "¥1,286.00",

@@ -35,7 +35,8 @@ def with_receipts(before: Rows, turn: Turn, layout: Layout, *, is_dormant: bool)
         if file.receipt and not any(map(file.receipt.is_copy_of, known)):
             rows = with_lines_of([row_of(file, layout)], rows, layout)
     rows = [row for row in rows if not (row.receipt and row.receipt.ref in turn.removed)]
-    return replace(before, rows=rows, trouble=None, are_in_force=not is_dormant, has_had_receipts=True)
+    are_in_force = not is_dormant or (turn.are_lines and len(rows) > 1)
+    return replace(before, rows=rows, trouble=None, are_in_force=are_in_force, has_had_receipts=True)
 
 
 def with_lines_of(receipts: Sequence[Row], rows: Sequence[Row], layout: Layout) -> list[Row]:
