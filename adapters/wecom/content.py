@@ -21,6 +21,8 @@ _MAX_IMAGE_BYTES = 10_000_000
 _STYLES = {"primary": 1, "plain": 2, "danger": 3}
 _KEY_SEPARATOR = " "
 _LINK_ROW = 1
+# A card without a title is refused.
+_UNTITLED = "Errand"
 _MARKDOWN_MARKS = re.compile(r"[\\`*_~\[\]<>#]")
 
 
@@ -65,7 +67,7 @@ def card_of(message: Message, card: Card, task_id: str) -> Json:
     content = {
         "card_type": "button_interaction",
         "task_id": task_id,
-        "main_title": {"title": message.title, "desc": message.footer},
+        "main_title": {"title": message.title or _UNTITLED, "desc": message.footer},
         "sub_title_text": _notes(message),
         "horizontal_content_list": rows,
         "button_list": [entry(action) | {"style": _STYLES[action.style]} for action in buttons],
