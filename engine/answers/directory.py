@@ -89,11 +89,11 @@ class _Question:
         """After a follow-up, the newest words that name someone say whom it is about."""
         typed = [self.query.text, *self.query.earlier]
         texts = [normalise(text).replace("’", "'") for text in typed]
-        if colleagues.asks_for_what_is_not_told(texts[0]):
-            return None
         nameless = [blank(text, self._people_in(text)) for text in texts]
+        if colleagues.asks_for_what_is_not_told(nameless[0]):
+            return None
         ties = next(filter(None, map(colleagues.ties_in, nameless)), [])
-        if self.query.act == Act.APPROVAL and Tie.APPROVER not in ties:
+        if self.query.act == Act.APPROVAL and not (Tie.APPROVER in ties and colleagues.asks_who(texts[-1])):
             return None
         if self.query.earlier and colleagues.asks_for_a_detail(texts[0]) and self._people_in(texts[0]):
             ties = colleagues.ties_in(nameless[0])
@@ -101,18 +101,22 @@ class _Question:
             groups, offices = self._groups_in(written, rest), self._offices_in(rest)
             is_plain = not colleagues.left_over(blank(rest, [*groups, *offices]))
             if people := [person for span in self._people_in(text) for person in span.value]:
-                return self._about(people, ties) if is_plain else None
+                is_asked = any(colleagues.asks_for_a_detail(one) or colleagues.asks_who_it_is(one) for one in nameless)
+                return self._about(people, ties) if is_plain and (ties or is_asked or groups or offices) else None
             if groups and Tie.APPROVER not in ties and (colleagues.asks_who(texts[-1]) or ties or is_plain):
-                return self._group([span.value for span in groups], {span.value for span in offices}, ties)
+                label = COMMA.join(map(_label, dict.fromkeys(text[span.start : span.end] for span in groups)))
+                return self._group([span.value for span in groups], label, {span.value for span in offices}, ties)
             if not is_plain:
                 return None if ties or not colleagues.asks_who(texts[-1]) else self._for_a_job(text)
             if offices and not ties and colleagues.asks_who(text) and not self.query.earlier:
                 staff = [person for person in self._directory if person.office == offices[0].value]
-                return self._listed(staff, _GROUP.format(group=self._office(offices[0].value), names=len(staff)))
-        is_own = colleagues.is_about_the_speaker(texts[-1])
-        if ties or (is_own and colleagues.asks_for_a_detail(texts[0])):
-            return self._about([self.query.person], ties) if is_own or self.query.act == Act.DIRECTORY else None
-        return None
+                return self._nearest_first(staff, self._office(offices[0].value))
+        has_detail = colleagues.asks_for_a_detail(texts[0])
+        if colleagues.is_about_the_speaker(texts[-1]):
+            return self._about([self.query.person], ties) if ties or has_detail else None
+        # Chinese leaves the "my" out. "Who manages the office?" is about no manager of theirs.
+        is_own = ties in ([Tie.MANAGER], [Tie.APPROVER]) and not has_detail and self.query.act == Act.DIRECTORY
+        return self._about([self.query.person], ties) if is_own else None
 
     def _people_in(self, text: str) -> list[Span[tuple[Person, ...]]]:
         """In a question about people, a name that is also an ordinary word is a name: "who is Grace?"."""
@@ -185,11 +189,10 @@ class _Question:
         places = ((name, places_of([name, *office.also_called], text)) for name, office in offices)
         return [Span(place.start, place.end, name) for name, found in places for place in found]
 
-    def _group(self, groups: Sequence[Term], offices: set[str], ties: Sequence[Tie]) -> Answer | None:
+    def _group(self, groups: Sequence[Term], label: Text, offices: set[str], ties: Sequence[Tie]) -> Answer | None:
         departments = [group.code for group in groups if group.node == _DEPARTMENT]
         tree = self._directory.departments
         heads = [self._directory.get(one.head) for name in departments for one in tree.chain(name)[:1]]
-        label = COMMA.join(map(Text.same, {group.code.lower(): group.code for group in groups}.values()))
         if {Tie.HEAD, Tie.MANAGER} & set(ties) and (present := list(filter(None, heads))):
             return self._listed(present, _HEAD.format(group=label, names=names(present, COMMA)))
         people = [person for group in groups if group.node == _ROLE for person in self._directory.holders(group.code)]
@@ -242,6 +245,10 @@ class _Question:
 
 
 _ROLE, _DEPARTMENT = Literal("role"), Literal("department")
+
+
+def _label(words: str) -> Text:
+    return Text.same(words.upper() if len(words) <= len("ceo") else words.capitalize())
 
 
 def _term(kind: Literal, code: str, words: Sequence[str]) -> Term:

@@ -34,7 +34,7 @@ _TIES = {
         r"|上级|上司|主管|领导|(?<!总)经理|老板|老大|汇报(?:对象|人)?|归谁管|谁管(?=\x00|我)"
     ),
     Tie.TEAM: lazy_pattern(
-        r"\b(?:in|on|of) (?:my|our|\x00+'s) (?:team|department|dept)\b|\b(?:team ?mates|team members)\b"
+        r"\b(?:in|on|members of) (?:my|our|\x00+'s) (?:team|department|dept)\b|\b(?:team ?mates|team members)\b"
         r"|(?:部门|团队|组)里?都?有(?:谁|哪些|什么人)"
     ),
 }
@@ -47,6 +47,9 @@ _DETAIL = lazy_pattern(
     r"|job|title|surname|full)\b|邮箱|邮件|地址|联系(?:方式|人)?|办公室|办公|上班|部门|团队|组|角色|职[位务责]|岗位"
     r"|[干做](?:什么|啥)"
 )
+_WHO_IT_IS = lazy_pattern(
+    r"\bwho(?:'?s| is) \x00|\x00 (?:do|is)\b|(?:about|called|named) \x00|是(?:谁|哪位|什么人)|谁是|在哪[里儿]?办"
+)
 _SMALL_WORDS = lazy_pattern(
     r"\b(?:talk|speak|whoever|person|people|members?|guys?|works?|handles?|looks?|after|deals?|responsible|line|direct"
     r"|directly|immediate|reporting|company|belongs?|idea|happen|id|usually|normally|anyway|away|stands?|standing"
@@ -57,7 +60,7 @@ _THE_SPEAKER = lazy_pattern(
     r"\b(?:i|my|mine|our)\b|(?:\bto|\bfor|under|manages) me\b|(?<![帮诉])我(?![想要该应]|一?下)|咱"
 )
 _UNTOLD = lazy_pattern(
-    r"\b(?:phone|mobile|number|extension|home|salary|paid|birthday|old|floor|desk|today|tomorrow|when|why)\b"
+    r"\b(?:phone|mobile|number|extension|home|salary|paid|birthday|old|floor|desk|today|tomorrow|when|why)\b|[0-9]{2}"
     r"|电话|手机|分机|微信|工资|薪|生日|工位|几楼|住|[今明]天|为什么"
 )
 # Everyday names for the roles and departments that most companies have. Any of a line stands for the others.
@@ -66,7 +69,7 @@ _ALSO_CALLED = """
     hr|human resources|people team|personnel|人事|人力|人力资源|人资
     it|tech support|helpdesk|help desk|网管|信息部|技术支持
     legal|lawyer|counsel|法务|律师
-    ceo|chief executive|managing director|general manager|总经理|总裁|首席执行官|大老板|公司老板|公司的老板
+    ceo|chief executive|managing director|总经理|总裁|首席执行官|大老板|公司老板|公司的老板
     cfo|finance director|财务总监|首席财务官
     cto|tech director|technical director|技术总监|首席技术官
     ops|operations|operator|运维
@@ -98,6 +101,10 @@ def ties_in(text: str) -> list[Tie]:
 
 def asks_who(text: str) -> bool:
     return bool(_ASKS_WHO.search(text))
+
+
+def asks_who_it_is(text: str) -> bool:
+    return bool(_WHO_IT_IS.search(text))
 
 
 def asks_for_a_detail(text: str) -> bool:

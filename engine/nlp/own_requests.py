@@ -82,7 +82,7 @@ _LATEST = lazy_pattern(
 )
 _IT = lazy_pattern(r"\b(?:it|that|this)\b|[那这][个笔单条张]|它")
 _SUBMITTED = lazy_pattern(
-    r"\b(?:submit\w*|filed?|raised?|sent|made|put in|applied|asked for|requested)\b|提|交|申请[的了过]"
+    r"\b(?:submit\w*|filed?|raised?|sent|put in|applied|asked for|requested)\b|提|交|申请[的了过]"
 )
 _FOR_ME = lazy_pattern(
     r"\b(?:(?:wait\w*|pending|stuck|sitting|outstanding|due|assigned|anything|something) (?:\w+ )?(?:on|for|with|to"
@@ -101,7 +101,8 @@ _SOMEONE_ELSE = lazy_pattern(
     r"\b(?:his|her|their|(?:colleague|co-?worker|team|everyone|everybody|someone else|manager|boss)(?:'s"
     r"|s')(?! (?:approv|sign|desk))"
     r"|(?:has|have|did) (?:everyone|my (?:team|colleagues?|reports)|the (?:team|company|office)))\b"
-    r"|[他她]们?的|^[他她]|(?:同事|别人|大家|下属|组员|团队|部门|全公司)们?(?:的|[这本上今一总])"
+    r"|[他她]们?的|(?:同事|别人|大家|下属|组员)们?的|(?:[他她]|同事|大家|下属|团队|部门|全公司)们?(?:这|本|上个|今年"
+    r"|一共|总共)"
     r"|^[小老][王李张刘陈杨赵周吴]"
 )
 _DECIDES_AFTER = lazy_pattern(
@@ -111,6 +112,7 @@ _DECIDES_AFTER = lazy_pattern(
     r"|处理|那[里儿边]?了?[吗么?]|手)"
 )
 _DECIDES_BEFORE = lazy_pattern(r"(?:\b(?:with|by|to) |[在到被])$")
+_ROLLING = lazy_pattern(r"\b(?:last|past) \w+ (?:days|weeks|months)\b|过去|最?近[0-9一两三四五六七十半]")
 _COUNTING = lazy_pattern("[了过]*(?:多少|几)(?:个?(?:小时|钟头?)|[个天次笔趟回张])?的?")
 
 
@@ -150,6 +152,16 @@ def is_about_an_allowance(text: str) -> bool:
 
 def is_yes_or_no(text: str) -> bool:
     return not _OPEN_QUESTION.search(text)
+
+
+def asks_by_itself(text: str) -> bool:
+    """Unlike "what about last month?", which leans on the question before."""
+    return bool(state_in(text) or adds_up(text) or _OPEN_QUESTION.search(re.sub("(?:what|how) about", "", text)))
+
+
+def includes_today(text: str) -> bool:
+    """For a report "the last 30 days" are whole ones, but people count what they did this morning."""
+    return bool(_ROLLING.search(text))
 
 
 def asks_for_a_list(text: str) -> bool:

@@ -61,7 +61,7 @@ def things_in(text: str) -> list[str]:
     for word in other_words(text):
         before = text[: word.start()]
         if word[0].isascii():
-            goes_on = things and not text[things[-1].end() : word.start()].strip(" -")
+            goes_on = things and text[things[-1].end() : word.start()].strip(" -,") in ("", "and", "or")
             is_a_thing = goes_on or _OPENS_A_NAME.search(re.sub(r"\b(?:new|last|latest|recent|first) ", "", before))
         else:
             # Chinese puts the topic first.

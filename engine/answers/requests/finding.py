@@ -10,6 +10,7 @@ from typing import Any
 from config.people import Person
 from config.settings import Office
 from engine.answers.base import Context
+from engine.answers.requests.kinds import AND
 from engine.answers.requests.wanted import Wanted
 from engine.contracts.summary import Summary
 from engine.nlp.cities import read_cities
@@ -23,7 +24,7 @@ from engine.orchestrator.inputs.base import InputType, speaker_in
 from engine.orchestrator.inputs.descriptions import in_time, named
 from engine.orchestrator.planning.totals import lines_of
 
-# A smaller figure with no currency is as likely a count: "my 2 claims".
+# A smaller figure with no currency is as likely a count: "my 2 requests".
 _SMALLEST_BARE_SUM = 10
 
 
@@ -48,7 +49,7 @@ class Finder:
         for amount in self.wanted.amounts:
             whole = {request.id for request in requests if _has_amount(request, amount)}
             with_it = [line for line in lines if line.id in whole]
-            is_a_sum = amount.currency or (amount.value or 0) >= _SMALLEST_BARE_SUM
+            is_a_sum = amount.currency or amount.said_in or (amount.value or 0) >= _SMALLEST_BARE_SUM
             lines = with_it if with_it or is_a_sum else lines
         ids = {line.id for line in lines}
         return [request for request in requests if request.id in ids]
@@ -60,7 +61,7 @@ class Finder:
             if name in kinds or not kinds:
                 found += self._with_terms([line for request in group for line in self._lines(request)], name)
         with_words = self._with_words(found)
-        if with_words or not self.wanted.things:
+        if with_words or self.wanted.terms or not self.wanted.things:
             return with_words or found
         # "Where are my monitors?" sounds like one kind, and may be the very words of a request of another.
         said = [stems(thing).keys() for thing in self.wanted.things]
@@ -80,9 +81,8 @@ class Finder:
         return self.context.planner.reader(workflow, self.person).inputs if workflow else {}
 
     def _with_terms(self, lines: list[Summary], workflow: str) -> list[Summary]:
-        # "My other claim" names no category that is called so.
-        words, inputs = self.wanted.words.replace("my other ", "my "), self._inputs(workflow)
-        found = [named(part, lines, inputs) for part in words.replace("和", " and ").split(" and ")]
+        words, inputs = self.wanted.words, self._inputs(workflow)
+        found = [named(part, lines, inputs) for part in AND.split(words)]
         if any(some is not None for some in found):
             return [line for line in lines if any(line is one for some in found for one in some or [])]
         # A city that no glossary has is not the city of a request that has another.
@@ -94,8 +94,8 @@ class Finder:
         titles = " ".join(title for kind in self.wanted.kinds for title in kind.title.variants.values())
         said = stems(" ".join(self.wanted.things)).keys() - stems(normalise(titles)).keys()
         scores = [len(said & stems(words_of(line)).keys()) for line in lines] if said else []
-        best = max(scores, default=0)
-        return [line for line, score in zip(lines, scores, strict=True) if score == best] if best else []
+        enough = 1 if AND.search(self.wanted.words) else max([1, *scores])
+        return [line for line, score in zip(lines, scores, strict=False) if score >= enough]
 
     def _in_time(self, lines: list[Summary]) -> list[Summary]:
         """Those about the time that is named, or else those that were made then."""
@@ -125,7 +125,9 @@ def _with_values(request: Summary, row: Mapping[str, Any]) -> dict[str, Any]:
 
 def _has_amount(request: Summary, amount: Amount) -> bool:
     figures = _figures_in(list(request.values.values()))
-    return any(figure == amount.value and amount.currency in (None, currency) for figure, currency in figures)
+    return any(
+        figure in (amount.value, *amount.offers) and amount.currency in (None, currency) for figure, currency in figures
+    )
 
 
 def _figures_in(value: Any) -> Iterator[tuple[Decimal | int, str | None]]:

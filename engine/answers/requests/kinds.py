@@ -9,12 +9,13 @@ from functools import cached_property
 from config.workflows import Workflow
 from engine.answers.base import Context
 from engine.nlp.own_requests import without_counting, without_states
-from engine.nlp.spans import normalise_known
+from engine.nlp.spans import Span, normalise_known
 from engine.nlp.subjects import other_words, stems, things_in
 from engine.nlp.terms import Glossary, read_terms
+from ontology.rules import Term
 
-_AND = re.compile(r"\b(?:and|or)\b|[和与、]|还有")
-# What follows one of these only says which is meant: "my claim for the Berlin trip".
+AND = re.compile(r"\b(?:and|or)\b|[和与、]|还有")
+# What follows one of these only says which is meant: "my order for the Berlin trip".
 _QUALIFIER = re.compile(r"\b(?:for|from|in|on|at|to|during|about)\b")
 
 
@@ -22,7 +23,8 @@ _QUALIFIER = re.compile(r"\b(?:for|from|in|on|at|to|during|about)\b")
 class Vocabulary:
     # The stems of its title, and those that its keywords and examples repeat.
     telling: frozenset[str]
-    # Every stem of its title, keywords and examples.
+    # Every stem of its title and keywords, and then with those of its examples too.
+    names: frozenset[str]
     used: frozenset[str]
     # The Chinese characters that begin or end its title or a keyword, since one alone may stand for it: 我的假.
     characters: Counter[str]
@@ -37,13 +39,18 @@ class Kinds:
 
     def named_in(self, text: str) -> list[Workflow]:
         text = without_states(text)
-        names = [name for part in _AND.split(text) for name in self._in_part(part)] or self._hinted_at(text)
+        names = [name for part in AND.split(text) for name in self._in_part(part)] or self._hinted_at(text)
         return [self.context.planner.workflows[name] for name in dict.fromkeys(names)]
 
-    def explains(self, workflows: Iterable[Workflow], thing: str) -> bool:
-        """Whether one of them knows the word."""
-        known = (self._vocabularies[workflow.name] for workflow in workflows)
-        return any(stems(thing).keys() & words.used or read_terms(thing, words.terms) for words in known)
+    def by_keyword(self, text: str) -> list[Workflow]:
+        named = self.context.router().named_in(without_states(text))
+        return [workflow for name, workflow in self.context.planner.workflows.items() if name in named]
+
+    def is_name_of(self, workflows: Iterable[Workflow], thing: str) -> bool:
+        return any(stems(thing).keys() & self._vocabularies[workflow.name].names for workflow in workflows)
+
+    def terms_in(self, text: str, workflows: Iterable[Workflow]) -> list[Span[Term]]:
+        return [span for workflow in workflows for span in read_terms(text, self._vocabularies[workflow.name].terms)]
 
     def _in_part(self, text: str) -> list[str]:
         by_keyword = {name for said in {text, without_counting(text)} for name in self.context.router().named_in(said)}
@@ -68,9 +75,8 @@ class Kinds:
 
     def _hinted_at(self, text: str) -> list[str]:
         if things := [thing for thing in things_in(text) if len(thing) > 1]:
-            workflows = self.context.planner.workflows
             topics = [name for name in self.context.router().topics(" ".join(things)) if name in self._vocabularies]
-            return [name for name in topics[:1] if self.explains([workflows[name]], things[-1])]
+            return [name for name in topics[:1] if stems(things[-1]).keys() & self._vocabularies[name].used]
         alone = [word[0] for word in other_words(without_counting(text)) if len(word[0]) == 1][:1]
         return self._heaviest(lambda name: (sum(self._vocabularies[name].characters[one] for one in alone), 0))
 
@@ -93,6 +99,7 @@ class Kinds:
         classes = {spec.term_class for spec in workflow.inputs_and_columns.values() if spec.term_class}
         return Vocabulary(
             frozenset(telling),
+            frozenset({*in_titles, *in_keywords}),
             frozenset({*in_titles, *in_keywords, *in_examples}),
             Counter(character for name in names for character in {name[:1], name[-1:]}),
             Glossary(term for name in sorted(classes) for term in self.context.planner.rulebook.terms(name)),

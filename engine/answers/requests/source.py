@@ -26,6 +26,7 @@ from engine.nlp.own_requests import State
 from engine.nlp.spans import normalise
 from engine.nlp.subjects import stems
 from engine.orchestrator.inputs.descriptions import is_surely_a_reference
+from engine.orchestrator.inputs.types import type_of
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
 
@@ -62,8 +63,9 @@ class OwnRequests:
             return await what_waits(self.context.store, query.request, query.person, kinds)
         if query.act == Act.TOTAL and reading.is_about_an_allowance(text):
             return None
-        if reading.is_about_someone_unnamed(normalise(query.text)) and wanted.kinds:
-            return _ONLY_YOUR_OWN
+        is_of_a_person = any(type_of(spec).names_someone for kind in wanted.kinds for spec in kind.inputs.values())
+        if reading.is_about_someone_unnamed(normalise(query.text)) and not is_of_a_person:
+            return _ONLY_YOUR_OWN if wanted.kinds or wanted.state else None
         if query.act == Act.TOTAL and reading.adds_up(text):
             return await self._sum(query, finder)
         return await self._status(query, finder)
@@ -99,20 +101,23 @@ class OwnRequests:
                 return _ONLY_YOUR_OWN
         if not fitting:
             return self._none(wanted, requests)
-        is_asked_by_state = reading.asks_for_a_list(wanted.question) or (
-            wanted.state == State.REJECTED and not reading.is_yes_or_no(wanted.question)
-        )
-        if wanted.state and is_asked_by_state:
-            in_state = [one for one in fitting if one.status in _STATUSES[wanted.state]]
-            if not in_state and reading.asks_for_a_list(wanted.question):
-                return _said(_NONE_IN_THAT_STATE)
-            fitting = in_state or fitting
-        runs = await stored_runs(self.context.store, [one.id for one in fitting[: home.MAX_REQUESTS]])
         if reading.asks_for_a_list(wanted.question):
-            return self._shown(runs, query, finder, len(fitting) - len(runs))
-        still_open = [one.id for one in fitting[home.MAX_REQUESTS :] if one.status == "running"]
-        runs = _likeliest(runs + await stored_runs(self.context.store, still_open), query, wanted)
-        return self._shown(runs[: home.MAX_REQUESTS], query, finder, len(runs[home.MAX_REQUESTS :]))
+            listed = [one.id for one in fitting if not wanted.state or one.status in _STATUSES[wanted.state]]
+            runs = await stored_runs(self.context.store, listed[: home.MAX_REQUESTS])
+            return self._shown(runs, query, finder, len(listed) - len(runs)) if runs else _said(_NONE_IN_THAT_STATE)
+        runs = _likeliest(await self._candidates(fitting, wanted), query, wanted)
+        unread = len(fitting) - len(runs) if len(runs) >= home.MAX_REQUESTS else 0
+        return self._shown(runs[: home.MAX_REQUESTS], query, finder, unread + len(runs[home.MAX_REQUESTS :]))
+
+    async def _candidates(self, fitting: Sequence[Summary], wanted: Wanted) -> list[Run]:
+        """The last changed, and all that are unfinished. "Why was it rejected?" is about one that was, if any was."""
+        is_taken_as_so = wanted.state in (State.REJECTED, State.WAITING) and not reading.is_yes_or_no(wanted.question)
+        statuses = _STATUSES[wanted.state] if wanted.state and is_taken_as_so else ()
+        in_state = [one.id for one in fitting if one.status in statuses][: home.MAX_REQUESTS]
+        unfinished = [one.id for one in fitting if one.status in _STATUSES[State.WAITING]]
+        ids = {*(one.id for one in fitting[: home.MAX_REQUESTS]), *in_state, *unfinished}
+        runs = await stored_runs(self.context.store, [one.id for one in fitting if one.id in ids])
+        return [run for run in runs if statuses and (run.status in statuses or standing.was_sent_back(run))] or runs
 
     async def _requests(self, person: Person, wanted: Wanted) -> list[Summary]:
         """The last changed first."""
@@ -151,7 +156,8 @@ class OwnRequests:
     def _shown(self, runs: Sequence[Run], query: Query, finder: Finder, more: int = 0) -> Answer:
         wanted = finder.wanted
         said = [normalise(turn.text) for run in runs if run.draft for turn in run.draft.turns]
-        doubt = self._doubt(wanted, [*said, *(words_of(summary_of(run)) for run in runs)])
+        is_picked = wanted.terms or wanted.amounts or wanted.when or wanted.references
+        doubt = None if is_picked else self._doubt(wanted, [*said, *(words_of(summary_of(run)) for run in runs)])
         if len(runs) != 1:
             return standing.several(runs, query.person, Notice(body=doubt or _THESE), more)
         return standing.one(runs[0], query.request, query.person, finder.office.zone, doubt or _lead(runs[0], wanted))
@@ -160,7 +166,7 @@ class OwnRequests:
         """Names the things in the question that neither their kind nor these values account for."""
         known = stems(" ".join(values)).keys()
         unknown = [thing for thing in wanted.things if not (stems(thing).keys() & known)]
-        unknown = [thing for thing in unknown if not self._kinds.explains(wanted.kinds, thing)]
+        unknown = [thing for thing in unknown if not self._kinds.is_name_of(wanted.kinds, thing)]
         return _NOT_PICKED.format(words=" ".join(unknown)) if unknown and values else None
 
 

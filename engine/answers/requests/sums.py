@@ -14,10 +14,9 @@ from engine.contracts.request import Request
 from engine.contracts.summary import Summary
 from engine.i18n import _, pgettext
 from engine.i18n.punctuation import COMMA
-from engine.nlp.own_requests import State, Unit, is_about_submitting
+from engine.nlp.own_requests import State, Unit, includes_today, is_about_submitting
 from engine.nlp.periods import Period, show_period
-from engine.nlp.terms import read_terms
-from engine.nlp.when.calendar import DAY
+from engine.nlp.when.calendar import DAY, days_from
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import redactions
 from engine.orchestrator.inputs.descriptions import times_in
@@ -38,6 +37,7 @@ _PART = _("• {state}: {sum}")
 _IS_DONE, _IS_WAITING = pgettext("sum", "Done"), _("Still under way")
 _WITH_COUNT = _("{sum} ({count})")
 _ONE, _SEVERAL = _("1 request"), _("{count} requests")
+_NONE = pgettext("sum", "none")
 _LABELLED = Text.same("{label} {sum}")
 _BY_ITS_DAY = _("Counted by the dates in each request.")
 _BY_DAY_MADE = _("Counted by the day on which each was made.")
@@ -62,11 +62,11 @@ class Sums:
         notes = [doubt] if doubt else []
         for period in periods or [None]:
             inside = self._inside(lines, period)
-            for kind in wanted.kinds or [kind for kind in kinds if _of(kind, inside)]:
-                notes += self._block(kind, _of(kind, lines), period)
             if not wanted.kinds and (wanted.unit in (None, Unit.REQUESTS) or not inside):
                 notes += [_heading(_ANY_KIND, period), _TOTAL.format(sum=_count(inside))]
-        if periods:
+            for kind in wanted.kinds or [kind for kind in kinds if _of(kind, inside)]:
+                notes += self._block(kind, _of(kind, lines), period)
+        if periods and lines:
             notes.append(_BY_DAY_MADE if self._goes_by_day_made or not any(map(_is_dated, lines)) else _BY_ITS_DAY)
         if wanted.state not in _ENDED:
             notes.append(_LEFT_OUT)
@@ -93,7 +93,11 @@ class Sums:
             for looks in ("past", "future")
         )
         has_any = [any(period and self._inside(lines, period) for period in periods) for periods in (past, future)]
-        return future if has_any == [False, True] else past
+        if has_any == [False, True]:
+            return future
+        tomorrow = days_from(self.finder.speaker.today).end
+        rolls = includes_today(self.finder.wanted.when)
+        return [Period(one.start, tomorrow) if one and rolls and one.end == tomorrow - DAY else one for one in past]
 
     def _kinds_among(self, lines: Sequence[Summary]) -> list[Workflow]:
         """Those that have what is asked for."""
@@ -118,23 +122,19 @@ class Sums:
 
     def _block(self, kind: Workflow, lines: Sequence[Summary], period: Period | None) -> Iterator[Text]:
         inside, state = self._inside(lines, period), self.finder.wanted.state
-        yield _heading(self._what(kind), period)
+        terms = [COMMA.join(self.finder.wanted.terms)] if self.finder.wanted.terms else []
+        yield _heading(Text.same(" · ").join([kind.title, *terms]), period)
         if state in _ENDED:
             yield _PART.format(state=_ENDED[state][1], sum=self._sum(inside, period))
             return
         yield _TOTAL.format(sum=self._sum(inside, period))
         for statuses, label in ((_DONE, _IS_DONE), (_WAITING, _IS_WAITING)) if inside else ():
-            yield _PART.format(state=label, sum=self._sum([one for one in inside if one.status in statuses], period))
+            part = [one for one in inside if one.status in statuses]
+            yield _PART.format(state=label, sum=self._sum(part, period) if part else _NONE)
         if period and (
             others := [one for one in lines if self._was_made_in(one, period) and not self._is_in(one, period)]
         ):
             yield _MADE_THEN.format(sum=self._sum(others, None))
-
-    def _what(self, kind: Workflow) -> Text:
-        """Its title, with the values by which its requests were picked."""
-        inputs = self.finder.context.planner.reader(kind, self.finder.person).inputs.values()
-        terms = [span.value.label for one in inputs for span in read_terms(self.finder.wanted.words, one.terms)]
-        return Text.same(" · ").join([kind.title, *([COMMA.join(dict.fromkeys(terms))] if terms else [])])
 
     def _sum(self, lines: Sequence[Summary], period: Period | None) -> Text:
         by_label: dict[Text, list[Measure]] = {}
@@ -149,7 +149,9 @@ class Sums:
             return _count(lines)
         # Two inputs of one request, such as a cost and an advance on it, are never added together.
         shown = [_LABELLED.format(label=label, sum=one) if len(sums) > 1 else one for label, one in sums.items()]
-        return _WITH_COUNT.format(sum=COMMA.join(shown), count=_count(lines))
+        parts = [COMMA.join(shown), _count(lines)]
+        first, second = reversed(parts) if self.finder.wanted.unit == Unit.REQUESTS else parts
+        return _WITH_COUNT.format(sum=first, count=second)
 
 
 def _measures(line: Summary) -> dict[str, Measure]:

@@ -1,10 +1,12 @@
 """What a question says of the requests that it is about."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from config.people import Person
+from config.text import Text
 from config.workflows import Workflow
 from engine.answers.base import Query
 from engine.answers.requests.kinds import Kinds
@@ -13,7 +15,7 @@ from engine.nlp.durations import read_durations
 from engine.nlp.money import Amount, read_amounts
 from engine.nlp.own_requests import State, Unit
 from engine.nlp.people import read_people
-from engine.nlp.spans import blank, normalise
+from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.subjects import things_in
 from engine.nlp.times.clocks import read_clocks
 from engine.nlp.when.grammar import named_periods
@@ -22,15 +24,19 @@ from engine.orchestrator.inputs.descriptions import is_surely_a_reference, refer
 
 Detail = TypeVar("Detail")
 
+# In "my other one" they are no term and no figure.
+_NO_VALUE = re.compile(r"\b(?:(?<=my )other|(?<=the )other|ones?)\b")
+
 
 @dataclass(frozen=True)
 class Wanted:
-    # The whole question, normalised. After a follow-up it is the one that was gone on from.
+    # The whole question, normalised. After "and last month?" it is the one before.
     question: str
     references: list[str]
     kinds: list[Workflow]
-    # The words that describe the requests, without times and names, and the things among them.
+    # The words that describe the requests, without times and names. Then the terms among them, and other things.
     words: str
+    terms: list[Text]
     things: list[str]
     amounts: list[Amount]
     # The words that say when, if any do.
@@ -51,32 +57,39 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     texts = [normalise(text) for text in (query.text, *query.earlier)]
     currency = workspace.settings.offices[query.person.office].currency
 
-    def plain(text: str) -> str:
+    def plain(text: str, *, keeps_times: bool = False) -> str:
         references = [span for span in references_in(text) if is_surely_a_reference(span.value)]
-        people = read_people(text, workspace.directory)
-        return blank(text, [*references, *named_periods(text, ANYONE), *read_clocks(text), *people], " ")
+        times = [] if keeps_times else [*named_periods(text, ANYONE), *read_clocks(text)]
+        return _NO_VALUE.sub(" ", blank(text, [*references, *times, *read_people(text, workspace.directory)], " "))
 
-    def things(text: str) -> list[str]:
-        words = blank(plain(text), read_amounts(plain(text)), " ")
-        return [thing for thing in things_in(own_requests.without_states(words)) if len(thing) > 1]
+    def amounts(words: str) -> list[Span[Amount]]:
+        found = read_amounts(blank(words, read_durations(words), " "), currency)
+        return [span for span in found if span.value.value or span.value.said_in]
 
-    def amounts(text: str) -> list[Amount]:
-        figures = blank(plain(text), read_durations(plain(text)), " ")
-        return [span.value for span in read_amounts(figures, currency) if span.value.value]
+    def things(words: str, taken: Sequence[Span[object]] = ()) -> list[str]:
+        rest = own_requests.without_states(blank(words, [*amounts(words), *taken], " "))
+        return [thing for thing in things_in(rest) if len(thing) > 1]
 
-    named = {text: kinds.named_in(plain(text)) or kinds.named_in(text) for text in texts}
-    described = next((text for text in texts if named[text] or things(text) or amounts(text)), texts[-1])
+    # A keyword may have a day in it, as "Friday off" does.
+    named = {text: kinds.named_in(plain(text)) or kinds.by_keyword(plain(text, keeps_times=True)) for text in texts}
+    meant = _newest(texts, named.get) or []
+    words = next((plain(text) for text in texts if named[text] or things(plain(text)) or amounts(plain(text))), "")
+    terms = kinds.terms_in(words, meant)
+    # "And mine?" ends the questions about a colleague.
+    recent = texts[:1] if own_requests.is_in_the_first_person(texts[0]) else texts
+    owners = _newest(recent, lambda text: own_requests.whose(text, workspace.directory)) or []
     return Wanted(
-        question=texts[-1],
-        references=[span.value for span in references_in(texts[0])],
-        kinds=_newest(texts, named.get) or [],
-        words=plain(described),
-        things=things(described),
-        amounts=amounts(described),
+        question=next(filter(own_requests.asks_by_itself, texts), texts[-1]),
+        references=_newest(texts, lambda text: [span.value for span in references_in(text)]) or [],
+        kinds=meant,
+        words=words,
+        terms=list(dict.fromkeys(span.value.label for span in terms)),
+        things=things(words, terms),
+        amounts=[span.value for span in amounts(words)],
         when=next((text for text in texts if named_periods(text, ANYONE) or read_clocks(text)), ""),
         state=_newest(texts, own_requests.state_in),
         unit=_newest(texts, lambda text: own_requests.unit_in(plain(text))),
-        owners=[person for person in own_requests.whose(texts[0], workspace.directory) if person != query.person],
+        owners=[person for person in owners if person != query.person],
     )
 
 
