@@ -99,15 +99,19 @@ class _Question:
             ties = colleagues.ties_in(nameless[0])
         for written, text, rest in zip(typed, texts, nameless, strict=True):
             groups, offices = self._groups_in(written, rest), self._offices_in(rest)
-            is_plain = not colleagues.left_over(blank(rest, [*groups, *offices]))
+            others = colleagues.left_over(blank(rest, [*groups, *offices]))
             if people := [person for span in self._people_in(text) for person in span.value]:
                 is_asked = any(colleagues.asks_for_a_detail(one) or colleagues.asks_who_it_is(one) for one in nameless)
-                return self._about(people, ties) if is_plain and (ties or is_asked or groups or offices) else None
-            if groups and Tie.APPROVER not in ties and (colleagues.asks_who(texts[-1]) or ties or is_plain):
+                meant = [self.query.person] if colleagues.asks_if_theirs(rest) else people
+                return self._about(meant, ties) if not others and (ties or is_asked or groups or offices) else None
+            if groups:
+                # The assistant to the CEO is not the CEO, but any topic may be a reason to go to finance.
+                if Tie.APPROVER in ties or (others and not colleagues.asks_whom_to_go_to(texts[-1])):
+                    return None
                 label = COMMA.join(map(_label, dict.fromkeys(text[span.start : span.end] for span in groups)))
                 return self._group([span.value for span in groups], label, {span.value for span in offices}, ties)
-            if not is_plain:
-                return None if ties or not colleagues.asks_who(texts[-1]) else self._for_a_job(text)
+            if others:
+                return None if ties or not colleagues.asks_who(texts[-1]) else self._for_a_job(text, others)
             if offices and not ties and colleagues.asks_who(text) and not self.query.earlier:
                 staff = [person for person in self._directory if person.office == offices[0].value]
                 return self._nearest_first(staff, self._office(offices[0].value))
@@ -203,10 +207,12 @@ class _Question:
         people = list({person.id: person for person in people}.values())
         return self._nearest_first([person for person in people if person.office in offices] or people, label)
 
-    def _for_a_job(self, text: str) -> Answer | None:
+    def _for_a_job(self, text: str, words: Sequence[str]) -> Answer | None:
         """ "Who do I ask about my laptop?" is for those who do that kind of request, or who look after it."""
         kinds = self.kinds.named_in(text)
-        roles = self._roles_of(kinds[0]) if len(kinds) == 1 else []
+        # Whoever mends e-mail does not know a stranger's address.
+        is_named = any(self.kinds.is_name_of(kinds, word) for word in words) and not colleagues.asks_for_a_detail(text)
+        roles = self._roles_of(kinds[0]) if is_named and len(kinds) == 1 else []
         people = {person.id: person for role in roles for person in self._directory.holders(role)}
         return self._nearest_first(list(people.values()), kinds[0].title) if people else None
 

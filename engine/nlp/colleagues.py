@@ -31,7 +31,7 @@ _TIES = {
     ),
     Tie.MANAGER: lazy_pattern(
         r"\b(?:manager|manages|boss|supervisor|leader|lead|report(?:s|ing)?(?= (?:in)?to\b))\b"
-        r"|上级|上司|主管|领导|(?<!总)经理|老板|老大|汇报(?:对象|人)?|归谁管|谁管(?=\x00|我)"
+        r"|上级|头儿?(?=是)|上司|主管|领导|(?<!总)经理|老板|老大|汇报(?:对象|人)?|归谁管|谁管(?=\x00|我)"
     ),
     Tie.TEAM: lazy_pattern(
         r"\b(?:in|on|members of) (?:my|our|\x00+'s) (?:team|department|dept)\b|\b(?:team ?mates|team members)\b"
@@ -43,7 +43,8 @@ _ASKS_WHO = lazy_pattern(
     r"|谁|哪[位个些]|什么人|联系|邮箱|名单|叫什么|叫啥|负责人|对接人|成员"
 )
 _DETAIL = lazy_pattern(
-    r"\b(?:e-?mail|mail|address|contacts?|reach|touch|office|based|sits?|located|location|department|dept|team|roles?"
+    r"\b(?:e-?mail|mail|address|contacts?(?! (?:about|for|if|when|regarding))|reach|touch|office|based|sits?|located"
+    r"|location|department|dept|team|roles?"
     r"|job|title|surname|full)\b|邮箱|邮件|地址|联系(?:方式|人)?|办公室|办公|上班|部门|团队|组|角色|职[位务责]|岗位"
     r"|[干做](?:什么|啥)"
 )
@@ -52,10 +53,14 @@ _WHO_IT_IS = lazy_pattern(
 )
 _SMALL_WORDS = lazy_pattern(
     r"\b(?:talk|speak|whoever|person|people|members?|guys?|works?|handles?|looks?|after|deals?|responsible|line|direct"
-    r"|directly|immediate|reporting|company|belongs?|idea|happen|id|usually|normally|anyway|away|stands?|standing"
-    r"|covers?|covering)\b"
-    r"|直属|直接|顶头|负责|同事|名字|名单|成员|公司|属于|对接|咱们?|一般|平时|[找叫向归管谁里部发]"
+    r"|directly|immediate|reporting|company|belongs?|questions|queries|matters|btw|idea|happen|id|usually|normally"
+    r"|anyway|away)\b"
+    r"|支持|方面|那边|直属|直接|顶头|负责|同事|名字|名单|成员|公司|属于|对接|咱们?|一般|平时|[找叫向归管谁里部发]"
 )
+_WHOM_TO_ASK = lazy_pattern(
+    r"\b(?:talk|speak|ask|contact|help|chase|go to|who in)\b|找|(?<![请想])问|咨询|联系(?!方式)|那边"
+)
+_THEIR_OWN = lazy_pattern(r"\x00(?: \w+)? my |\x00[是还]+(?:不是)?我的?")
 _THE_SPEAKER = lazy_pattern(
     r"\b(?:i|my|mine|our)\b|(?:\bto|\bfor|under|manages) me\b|(?<![帮诉])我(?![想要该应]|一?下)|咱"
 )
@@ -101,6 +106,15 @@ def ties_in(text: str) -> list[Tie]:
 
 def asks_who(text: str) -> bool:
     return bool(_ASKS_WHO.search(text))
+
+
+def asks_whom_to_go_to(text: str) -> bool:
+    return bool(_WHOM_TO_ASK.search(text))
+
+
+def asks_if_theirs(text: str) -> bool:
+    """ "Is Jun my manager?" is about the speaker."""
+    return bool(_THEIR_OWN.search(text))
 
 
 def asks_who_it_is(text: str) -> bool:

@@ -1,6 +1,7 @@
 """What a question about someone's requests wants to know. All of it takes normalised text."""
 
 import re
+from collections.abc import Collection
 from enum import StrEnum
 
 from config.lazy import lazy_pattern
@@ -34,7 +35,8 @@ _STATES = {
     State.DRAFT: lazy_pattern(r"\b(?:drafts?|unconfirmed|unsubmitted)\b|草稿"),
     State.WAITING: lazy_pattern(
         r"\b(?:pending|outstanding|open|waiting|awaiting|stuck|in progress|under ?way|on hold"
-        r"|un(?:paid|approved|finished)|(?:not|\w+n'?t) (?:yet )?(?:been |got )?(?:paid|approved|done|finished))\b"
+        r"|un(?:paid(?! (?:leave|day|time))|approved|finished)"
+        r"|(?:not|\w+n'?t) (?:yet )?(?:been |got )?(?:paid|approved|done|finished))\b"
         r"|待审批?|审批中|进行中|处理中|在途|还在|卡[住在着]|(?<![了有批过好])[没未]有?(?:批|审|付|到账|打款"
         r"|[走办处理]*完)(?![没吗])"
     ),
@@ -43,7 +45,7 @@ _STATES = {
     ),
     State.APPROVED: lazy_pattern(
         r"\b(?:app?roved?|accepted|agreed?|okay?ed|ok'?d|sign(?:ed)?(?: \w+)? off|signed|sa(?:y|id) yes)\b"
-        r"|批[了没准好下完过]|[审通]过|同意|[过签]了|审完"
+        r"|批[了没准好下完过]|没批吗|准了|[审通]过|同意|[过签]了|审完"
     ),
     State.DONE: lazy_pattern(
         r"\b(?:done|completed?|finished|processed|sorted|fixed|resolved|(?:go|gone|went) through)\b"
@@ -71,14 +73,17 @@ _OPEN_QUESTION = lazy_pattern(
     r"\b(?:why|who|whom|when|where|which|what|how)(?:'?s)?\b|为什么|为啥|怎么|咋|谁|哪|什么|啥|多少|多久|几[点号]"
     r"|原因|理由"
 )
+_HOW_IT_STANDS = lazy_pattern(
+    r"\b(?:why|who|where|when|which|yet|status)\b|^(?:has|is|was|did)\b|[吗没]\W*$|为什么|为啥|谁|哪"
+)
 _ASKS_FOR_A_LIST = lazy_pattern(
-    r"\b(?:list|show|all|history|any of|which(?! room)|(?:requests|applications|bookings|ones|drafts)"
+    r"\b(?:list|show|all|history|any of|which(?! (?:room|step|stage))|(?:requests|applications|bookings|ones|drafts)"
     r"|what (?:\w+ ){0,2}(?:have|did|do) i)\b|哪[些几]|所有|全部|列[出表一]|记录|历史|过(?:什么|啥)|有没有被|有被|我有"
 )
 _LATEST = lazy_pattern(
-    r"\b(?:last|latest|newest|most recent)\b(?! (?:week|month|year|quarter|night|[a-z]+day|[0-9]))"
+    r"\b(?:last|latest|newest|most recent)\b(?! (?:on|with|week|month|year|quarter|night|[a-z]+day|[0-9]))"
     r"|\bjust (?:sub|sent|put|made)"
-    r"|刚|最[新后]|最近[的那一提]|上一?[次笔单条]"
+    r"|刚|最新|最后一|最近(?:[的那提]|一[笔单条次])|上一?[次笔单条]"
 )
 _IT = lazy_pattern(r"\b(?:it|that|this)\b|[那这][个笔单条张]|它")
 _SUBMITTED = lazy_pattern(
@@ -87,14 +92,14 @@ _SUBMITTED = lazy_pattern(
 _FOR_ME = lazy_pattern(
     r"\b(?:(?:wait\w*|pending|stuck|sitting|outstanding|due|assigned|anything|something) (?:\w+ )?(?:on|for|with|to"
     r"|from) me"
-    r"|(?:me|i (?:\w+ ){0,2}?)\s?to (?:approve|sign|review|decide|check|action|do)|to approve"
+    r"|(?:me|i (?:\w+ ){0,2}?)\s?to (?:approve|sign|review|decide|check|action|do)|to approve(?! (?:my|it|th))"
     r"|my (?:approvals?|sign-? ?offs?|signature|decision|queue|inbox|plate|to-?dos?|tasks|attention|review|action))\b"
-    r"|[等要待需该到]着?我(?![的们])|我(?:来|去|要|需要|得)(?:审|批|签|处理)|待办|我这[儿里边]"
+    r"|(?:[等要待需该]着?|轮到|派给)我(?![的们那])|我(?:来|去|要|需要|得)(?:审|批|签|处理)|待办|我这[儿里边]"
 )
 _MINE = lazy_pattern(r"\b(?:my|mine)\b|我的|我那|本人|我(?:\w{0,4})(?:提|交|申请|报|请|订|约)")
 _FIRST_PERSON = lazy_pattern(r"\b(?:i|my|mine)\b|(?<![帮给诉])我|本人")
 _DECIDED_BY_ME = lazy_pattern(
-    r"\bi(?:'ve| have)? (?:\w+ )?(?:approved?|rejected|signed off)\b"
+    r"(?<!am )\bi(?:'ve| have)? (?:\w+ )?(?:approved?|rejected|signed off)\b"
     r"|我\w{0,4}?(?<!被)(?:审批|批准?|驳回)(?:过|的|了(?:哪|多少|几|什么))"
 )
 _SOMEONE_ELSE = lazy_pattern(
@@ -129,10 +134,10 @@ def unit_in(text: str) -> Unit | None:
     return named or (Unit.REQUESTS if _COUNTS.search(text) else None)
 
 
-def without_states(text: str) -> str:
+def without_states(text: str, but: Collection[State] = (State.PAID,)) -> str:
     """ "Who sent it back?" and 卡住了 name no kind of request, though a workflow may have them as keywords."""
-    for state in (State.REJECTED, State.WITHDRAWN, State.WAITING, State.APPROVED, State.DONE):
-        text = _STATES[state].sub(lambda found: " " * len(found[0]), text)
+    for words in (words for state, words in _STATES.items() if state not in but):
+        text = words.sub(lambda found: " " * len(found[0]), text)
     return text
 
 
@@ -148,6 +153,10 @@ def adds_up(text: str) -> bool:
 def is_about_an_allowance(text: str) -> bool:
     """What is left or allowed is no sum of requests."""
     return bool(_NOT_A_SUM.search(text))
+
+
+def asks_how_it_stands(text: str) -> bool:
+    return bool(_HOW_IT_STANDS.search(text))
 
 
 def is_yes_or_no(text: str) -> bool:

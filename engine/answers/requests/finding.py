@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -60,13 +61,17 @@ class Finder:
         for name, group in groupby(sorted(requests, key=lambda one: one.workflow), lambda one: one.workflow):
             if name in kinds or not kinds:
                 found += self._with_terms([line for request in group for line in self._lines(request)], name)
-        with_words = self._with_words(found)
-        if with_words or self.wanted.terms or not self.wanted.things:
+        if (with_words := self._with_words(found)) or self.wanted.terms or not self.wanted.things:
             return with_words or found
-        # "Where are my monitors?" sounds like one kind, and may be the very words of a request of another.
-        said = [stems(thing).keys() for thing in self.wanted.things]
-        others = [one for one in requests if all(thing & stems(words_of(one)).keys() for thing in said)]
-        return found if found and kinds else others
+        # "Where is my laptop?" sounds like one kind, and may be the very words of a request of another.
+        said = [stems(thing).keys() - self._title_stems for thing in self.wanted.things]
+        others = [one for one in requests if all(said) and all(thing & stems(words_of(one)).keys() for thing in said)]
+        return others or (found if kinds else [])
+
+    @cached_property
+    def _title_stems(self) -> set[str]:
+        titles = " ".join(title for kind in self.wanted.kinds for title in kind.title.variants.values())
+        return set(stems(normalise(titles)))
 
     def _lines(self, request: Summary) -> list[Summary]:
         """A request that itemises its inputs counts as one request for each of its lines."""
@@ -91,8 +96,7 @@ class Finder:
 
     def _with_words(self, lines: Sequence[Summary]) -> list[Summary]:
         """Those whose values have the most of the words that are more than the name of their kind."""
-        titles = " ".join(title for kind in self.wanted.kinds for title in kind.title.variants.values())
-        said = stems(" ".join(self.wanted.things)).keys() - stems(normalise(titles)).keys()
+        said = stems(" ".join(self.wanted.things)).keys() - self._title_stems
         scores = [len(said & stems(words_of(line)).keys()) for line in lines] if said else []
         enough = 1 if AND.search(self.wanted.words) else max([1, *scores])
         return [line for line, score in zip(lines, scores, strict=False) if score >= enough]

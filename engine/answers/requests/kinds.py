@@ -14,6 +14,7 @@ from engine.nlp.subjects import other_words, stems, things_in
 from engine.nlp.terms import Glossary, read_terms
 from ontology.rules import Term
 
+_TYPICAL = 4
 AND = re.compile(r"\b(?:and|or)\b|[和与、]|还有")
 # What follows one of these only says which is meant: "my order for the Berlin trip".
 _QUALIFIER = re.compile(r"\b(?:for|from|in|on|at|to|during|about)\b")
@@ -21,12 +22,13 @@ _QUALIFIER = re.compile(r"\b(?:for|from|in|on|at|to|during|about)\b")
 
 @dataclass(frozen=True)
 class Vocabulary:
-    # The stems of its title, and those that its keywords and examples repeat.
+    # The stems of its title, and then with those that its keywords and examples repeat.
+    title: frozenset[str]
     telling: frozenset[str]
     # Every stem of its title and keywords, and then with those of its examples too.
     names: frozenset[str]
     used: frozenset[str]
-    # The Chinese characters that begin or end its title or a keyword, since one alone may stand for it: 我的假.
+    # How many of its names have each Chinese character, since one alone may stand for it: 我的假.
     characters: Counter[str]
     terms: Glossary
 
@@ -49,6 +51,9 @@ class Kinds:
     def is_name_of(self, workflows: Iterable[Workflow], thing: str) -> bool:
         return any(stems(thing).keys() & self._vocabularies[workflow.name].names for workflow in workflows)
 
+    def is_in_title(self, workflow: Workflow, text: str) -> bool:
+        return bool(stems(text).keys() & self._vocabularies[workflow.name].title)
+
     def terms_in(self, text: str, workflows: Iterable[Workflow]) -> list[Span[Term]]:
         return [span for workflow in workflows for span in read_terms(text, self._vocabularies[workflow.name].terms)]
 
@@ -69,7 +74,7 @@ class Kinds:
             words, terms = self._vocabularies[name], read_terms(phrase, self._vocabularies[name].terms)
             known = words.used if name in by_keyword or terms else words.telling if is_known else frozenset()
             ends = {end for stem, end in said.items() if stem in known} | {term.end for term in terms}
-            return (max(ends), len(ends) + (name in by_keyword)) if ends else None
+            return (max(ends), len(ends) + (name in by_keyword) + len(said.keys() & words.title)) if ends else None
 
         return self._heaviest(weight)
 
@@ -77,7 +82,7 @@ class Kinds:
         if things := [thing for thing in things_in(text) if len(thing) > 1]:
             topics = [name for name in self.context.router().topics(" ".join(things)) if name in self._vocabularies]
             return [name for name in topics[:1] if stems(things[-1]).keys() & self._vocabularies[name].used]
-        alone = [word[0] for word in other_words(without_counting(text)) if len(word[0]) == 1][:1]
+        alone = [word[0] for word in other_words(without_counting(text)) if len(word[0]) == 1]
         return self._heaviest(lambda name: (sum(self._vocabularies[name].characters[one] for one in alone), 0))
 
     def _heaviest(self, weight: Callable[[str], tuple[int, int] | None]) -> list[str]:
@@ -94,13 +99,15 @@ class Kinds:
         in_titles = {stem for title in titles for stem in stems(title)}
         in_keywords = Counter(stem for keyword in keywords for stem in stems(keyword))
         in_examples = {stem for example in workflow.examples for stem in stems(normalise_known(example))}
-        telling = in_titles | {stem for stem, count in in_keywords.items() if count > 1 or stem in in_examples}
-        names = [name.removesuffix("申请").strip("*") for name in (*titles, *keywords) if not name.isascii()]
+        telling = in_titles | {stem for stem, count in in_keywords.items() if count > 1 and stem in in_examples}
+        characters = Counter(character for name in (*titles, *keywords) for character in set(name))
+        typical = {one: count for one, count in characters.items() if count >= _TYPICAL or one in "".join(titles)}
         classes = {spec.term_class for spec in workflow.inputs_and_columns.values() if spec.term_class}
         return Vocabulary(
+            frozenset(in_titles),
             frozenset(telling),
             frozenset({*in_titles, *in_keywords}),
             frozenset({*in_titles, *in_keywords, *in_examples}),
-            Counter(character for name in names for character in {name[:1], name[-1:]}),
+            Counter(typical),
             Glossary(term for name in sorted(classes) for term in self.context.planner.rulebook.terms(name)),
         )

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from config.people import Person
 from config.text import Text
+from config.workflows import Workflow
 from engine.answers.base import Answer, Context, Query
 from engine.answers.requests import standing
 from engine.answers.requests.finding import Finder, words_of
@@ -22,9 +23,9 @@ from engine.contracts.summary import Summary
 from engine.i18n import _, wording
 from engine.nlp import own_requests as reading
 from engine.nlp.acts import Act
-from engine.nlp.own_requests import State
+from engine.nlp.own_requests import State, Unit
 from engine.nlp.spans import normalise
-from engine.nlp.subjects import stems
+from engine.nlp.subjects import other_words, stems
 from engine.orchestrator.inputs.descriptions import is_surely_a_reference
 from engine.orchestrator.inputs.types import type_of
 from engine.run.state.question import Notice
@@ -59,14 +60,15 @@ class OwnRequests:
         if reading.waits_for_me(text) or (query.act == Act.WAITING and not self._is_about_their_own(wanted)):
             if wanted.owners and not reading.is_in_the_first_person(text) and not reading.waits_for_me(text):
                 return _ONLY_YOUR_OWN
-            kinds = [kind.name for kind in wanted.kinds]
+            # A kind that is only hinted at must hide nothing.
+            kinds = [kind.name for kind in wanted.kinds if self._kinds.is_in_title(kind, wanted.words)]
             return await what_waits(self.context.store, query.request, query.person, kinds)
         if query.act == Act.TOTAL and reading.is_about_an_allowance(text):
             return None
         is_of_a_person = any(type_of(spec).names_someone for kind in wanted.kinds for spec in kind.inputs.values())
         if reading.is_about_someone_unnamed(normalise(query.text)) and not is_of_a_person:
             return _ONLY_YOUR_OWN if wanted.kinds or wanted.state else None
-        if query.act == Act.TOTAL and reading.adds_up(text):
+        if query.act == Act.TOTAL and (reading.adds_up(text) or not reading.asks_how_it_stands(text)):
             return await self._sum(query, finder)
         return await self._status(query, finder)
 
@@ -81,9 +83,13 @@ class OwnRequests:
         wanted = finder.wanted
         if wanted.owners:
             return _ONLY_YOUR_OWN
+        if wanted.unit == Unit.MONEY and wanted.kinds and not any(map(_has_money, wanted.kinds)):
+            return None
         requests = await self._requests(query.person, wanted)
         lines = await asyncio.to_thread(finder.described, requests)
-        if not (wanted.kinds or lines) and (wanted.things or not reading.is_in_the_first_person(wanted.question)):
+        # Days worked from home are not the days of whatever requests there are.
+        is_of_all = not other_words(reading.without_states(wanted.words, but=()))
+        if not (wanted.kinds or is_of_all or (wanted.things and lines)):
             return None
         doubt = self._doubt(wanted, [words_of(line) for line in lines])
         return await asyncio.to_thread(Sums(finder).answer, requests, query.request, doubt)
@@ -172,6 +178,10 @@ class OwnRequests:
 
 def _said(words: Text) -> Answer:
     return Answer("requests", Notice(body=words))
+
+
+def _has_money(workflow: Workflow) -> bool:
+    return any(type_of(spec).receipt_part == "amount" for spec in workflow.inputs.values())
 
 
 def _may_see(run: Run, person: Person) -> bool:

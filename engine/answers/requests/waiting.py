@@ -13,7 +13,8 @@ from engine.run.state.question import Notice, Question
 from engine.run.state.run import Run
 from engine.state.store import Store
 
-_ONLY_OTHERS = _("Nothing of that kind is waiting on you. Say “waiting on me” for the {count} of other kinds.")
+_NONE_OF_THE_KIND = _("Nothing of that kind is waiting on you.")
+_OTHER_KINDS = _("Say “waiting on me” for the {count} of other kinds.")
 _OWN_DRAFTS = _("You have yet to finish these requests of your own:")
 
 
@@ -36,10 +37,15 @@ async def what_waits(store: Store, request: Request, person: Person, kinds: Coll
     """Of these workflows, if any are given."""
     runs = await runs_waiting_on(store, person)
     everything = digests.waiting_on(person, runs)
-    if waiting := [(run, question) for run, question in everything if not kinds or run.workflow in kinds]:
-        return Answer("requests", _digest(waiting, person, request.id, request.channel), [run.id for run, _ in waiting])
-    if everything:
-        return Answer("requests", Notice(body=_ONLY_OTHERS.format(count=len(everything))))
+    waiting = [(run, question) for run, question in everything if not kinds or run.workflow in kinds]
+    others = [_OTHER_KINDS.format(count=len(everything) - len(waiting))] if waiting != everything else []
+    if waiting:
+        digest = _digest(waiting, person, request.id, request.channel)
+        notes = [*digest.message.notes, *(words.of(person.language) for words in others)]
+        digest = digest.model_copy(update={"message": digest.message.model_copy(update={"notes": notes})})
+        return Answer("requests", digest, [run.id for run, _question in waiting])
+    if others:
+        return Answer("requests", Notice(body=_NONE_OF_THE_KIND, notes=others))
     drafts = [run for run in runs if run.status == "draft"][-home.MAX_REQUESTS :]
     notes = [_OWN_DRAFTS, *map(home.line_of, drafts)] if drafts else []
     return Answer("requests", Notice(body=wording.NOTHING_WAITS, notes=notes), [run.id for run in drafts])

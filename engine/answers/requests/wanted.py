@@ -67,13 +67,14 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
         return [span for span in found if span.value.value or span.value.said_in]
 
     def things(words: str, taken: Sequence[Span[object]] = ()) -> list[str]:
-        rest = own_requests.without_states(blank(words, [*amounts(words), *taken], " "))
-        return [thing for thing in things_in(rest) if len(thing) > 1]
+        rest = own_requests.without_states(blank(words, [*amounts(words), *taken], " "), but=())
+        return [thing for thing in things_in(rest) if len(thing) > 1 or (f"的{thing}" in rest and not meant)]
 
     # A keyword may have a day in it, as "Friday off" does.
     named = {text: kinds.named_in(plain(text)) or kinds.by_keyword(plain(text, keeps_times=True)) for text in texts}
     meant = _newest(texts, named.get) or []
-    words = next((plain(text) for text in texts if named[text] or things(plain(text)) or amounts(plain(text))), "")
+    describing = (text for text in texts if named[text] or things(plain(text)) or amounts(plain(text)))
+    words = plain(next(describing, texts[-1]))
     terms = kinds.terms_in(words, meant)
     # "And mine?" ends the questions about a colleague.
     recent = texts[:1] if own_requests.is_in_the_first_person(texts[0]) else texts
