@@ -7,6 +7,8 @@ from enum import StrEnum
 from config.lazy import lazy_pattern
 from config.people import Directory, Person
 from engine.nlp.people import read_people
+from engine.nlp.subjects import other_words
+from engine.nlp.surnames import CHINESE, is_ordinary_word
 
 
 class State(StrEnum):
@@ -37,8 +39,8 @@ _STATES = {
         r"\b(?:pending|outstanding|open|waiting|awaiting|stuck|in progress|under ?way|on hold"
         r"|un(?:paid(?! (?:leave|day|time))|approved|finished)"
         r"|(?:not|\w+n'?t) (?:yet )?(?:been |got )?(?:paid|approved|done|finished))\b"
-        r"|待审批?|审批中|进行中|处理中|在途|还在|卡[住在着]|(?<![了有批过好])[没未]有?(?:批|审|付|到账|打款"
-        r"|[走办处理]*完)(?![没吗])"
+        r"|待审批?|审批中|进行中|处理中|在途|还在|卡[住在着]"
+        r"|(?<![了有批过好审付])[没未]有?(?:批|审|付|到账|打款|[走办处理]*完)(?![没吗])"
     ),
     State.PAID: lazy_pattern(
         r"\b(?:paid|payment|pay ?out|repaid)\b|到账|到帐|[打付放]款|[打付]钱|付了|支付|钱.{0,4}[到打]"
@@ -100,7 +102,7 @@ _MINE = lazy_pattern(r"\b(?:my|mine)\b|我的|我那|本人|我(?:\w{0,4})(?:提
 _FIRST_PERSON = lazy_pattern(r"\b(?:i|my|mine)\b|(?<![帮给诉])我|本人")
 _DECIDED_BY_ME = lazy_pattern(
     r"(?<!am )\bi(?:'ve| have)? (?:\w+ )?(?:approved?|rejected|signed off)\b"
-    r"|我\w{0,4}?(?<!被)(?:审批|批准?|驳回)(?:过|的|了(?:哪|多少|几|什么))"
+    r"|我\w{0,4}?(?<![被已])(?:审批|批准?|驳回)(?:过|的|了(?:哪|多少|几|什么))"
 )
 _SOMEONE_ELSE = lazy_pattern(
     r"\b(?:his|her|their|(?:colleague|co-?worker|team|everyone|everybody|someone else|manager|boss)(?:'s"
@@ -118,6 +120,10 @@ _DECIDES_AFTER = lazy_pattern(
 )
 _DECIDES_BEFORE = lazy_pattern(r"(?:\b(?:with|by|to) |[在到被])$")
 _ROLLING = lazy_pattern(r"\b(?:last|past) \w+ (?:days|weeks|months)\b|过去|最?近[0-9一两三四五六七十半]")
+_STRANGER = lazy_pattern(
+    r"(?<!the )\b(?P<owner>[a-z]+)'s |^how (?:much|many)[a-z ]* (?:has|did) (?P<subject>[a-z]+) "
+    r"|^(?P<chinese>[\u3400-\u9fff]{2,3}?)(?:的| +\w|[报请加休出]了|一共|总共)"
+)
 _COUNTING = lazy_pattern("[了过]*(?:多少|几)(?:个?(?:小时|钟头?)|[个天次笔趟回张])?的?")
 
 
@@ -207,6 +213,15 @@ def was_decided_by_me(text: str) -> bool:
 
 def is_about_someone_unnamed(text: str) -> bool:
     return bool(_SOMEONE_ELSE.search(text))
+
+
+def starts_with_a_stranger(text: str) -> bool:
+    """Whether what looks like a name stands where the one whose request it is would: "has Bob's been paid?"."""
+    found = _STRANGER.search(text)
+    if not found or is_in_the_first_person(text):
+        return False
+    name = found["owner"] or found["subject"] or found["chinese"]
+    return bool(other_words(name)) and (name.isascii() or (name[0] in CHINESE and not is_ordinary_word(name)))
 
 
 def whose(text: str, directory: Directory) -> list[Person]:

@@ -19,6 +19,7 @@ from engine.answers.requests.wanted import Wanted, read_wanted
 from engine.approvals import home
 from engine.approvals.authority import is_requester, was_asked
 from engine.approvals.status import summary_of
+from engine.contracts.delivery import Recipient
 from engine.contracts.summary import Summary
 from engine.i18n import _, wording
 from engine.nlp import own_requests as reading
@@ -33,6 +34,7 @@ from engine.run.state.run import Run
 
 # A request that ended longer ago is meant only if no other fits.
 _FRESH_FOR = timedelta(days=7)
+_DISCUSSED_FOR = timedelta(minutes=30)
 _STATUSES = {
     State.REJECTED: ("rejected",),
     State.WITHDRAWN: ("withdrawn", "cancelled"),
@@ -65,8 +67,7 @@ class OwnRequests:
             return await what_waits(self.context.store, query.request, query.person, kinds)
         if query.act == Act.TOTAL and reading.is_about_an_allowance(text):
             return None
-        is_of_a_person = any(type_of(spec).names_someone for kind in wanted.kinds for spec in kind.inputs.values())
-        if reading.is_about_someone_unnamed(normalise(query.text)) and not is_of_a_person:
+        if self._is_about_a_stranger(wanted):
             return _ONLY_YOUR_OWN if wanted.kinds or wanted.state else None
         if query.act == Act.TOTAL and (reading.adds_up(text) or not reading.asks_how_it_stands(text)):
             return await self._sum(query, finder)
@@ -79,10 +80,20 @@ class OwnRequests:
     def _is_about_their_own(self, wanted: Wanted) -> bool:
         return reading.says_mine(wanted.question) and bool(wanted.kinds or "request" in wanted.question)
 
+    def _is_about_a_stranger(self, wanted: Wanted) -> bool:
+        """Someone whom the directory cannot tell. A request may itself be about someone, as a new hire's is."""
+        if any(type_of(spec).names_someone for kind in wanted.kinds for spec in kind.inputs.values()):
+            return False
+        may_be_a_name = not all(self._kinds.is_name_of(wanted.kinds, thing) for thing in wanted.things)
+        is_named = (may_be_a_name or wanted.words.isascii()) and reading.starts_with_a_stranger(wanted.words)
+        return is_named or reading.is_about_someone_unnamed(wanted.question)
+
     async def _sum(self, query: Query, finder: Finder) -> Answer | None:
         wanted = finder.wanted
         if wanted.owners:
             return _ONLY_YOUR_OWN
+        if _is_of_their_decisions(wanted):
+            return None
         if wanted.unit == Unit.MONEY and wanted.kinds and not any(map(_has_money, wanted.kinds)):
             return None
         requests = await self._requests(query.person, wanted)
@@ -96,15 +107,22 @@ class OwnRequests:
 
     async def _status(self, query: Query, finder: Finder) -> Answer | None:
         wanted, person = finder.wanted, query.person
-        if any(map(is_surely_a_reference, wanted.references)):
-            runs = [run for run in await stored_runs(self.context.store, wanted.references) if _may_see(run, person)]
-            return self._shown(runs, query, finder) if runs else _said(wording.NO_SUCH_REQUEST)
+        referred_to = [run for run in await stored_runs(self.context.store, wanted.references) if _may_see(run, person)]
+        if referred_to or any(map(is_surely_a_reference, wanted.references)):
+            return self._shown(referred_to, query, finder) if referred_to else _said(wording.NO_SUCH_REQUEST)
+        if discussed := await self._just_discussed(query, wanted):
+            return self._shown(discussed, query, finder)
         requests = await self._requests(person, wanted)
         fitting = await asyncio.to_thread(finder.fitting, requests)
         if wanted.owners:
             fitting = await self._about_colleagues(fitting, finder)
             if not fitting:
                 return _ONLY_YOUR_OWN
+        kinds = {kind.name for kind in wanted.kinds}
+        # A draft that still lacks a value has none to be told by.
+        fitting = fitting or [
+            one for one in requests if one.workflow in kinds and one.status == "draft" and not one.inputs
+        ]
         if not fitting:
             return self._none(wanted, requests)
         if reading.asks_for_a_list(wanted.question):
@@ -112,13 +130,22 @@ class OwnRequests:
             runs = await stored_runs(self.context.store, listed[: home.MAX_REQUESTS])
             return self._shown(runs, query, finder, len(listed) - len(runs)) if runs else _said(_NONE_IN_THAT_STATE)
         runs = _likeliest(await self._candidates(fitting, wanted), query, wanted)
-        unread = len(fitting) - len(runs) if len(runs) >= home.MAX_REQUESTS else 0
-        return self._shown(runs[: home.MAX_REQUESTS], query, finder, unread + len(runs[home.MAX_REQUESTS :]))
+        more = len(fitting) - home.MAX_REQUESTS if len(runs) >= home.MAX_REQUESTS else 0
+        return self._shown(runs[: home.MAX_REQUESTS], query, finder, more)
+
+    async def _just_discussed(self, query: Query, wanted: Wanted) -> list[Run]:
+        """Straight after an answer about one request, "it" is that one, unless it is not as the question says."""
+        if not _means_it(wanted):
+            return []
+        to = Recipient(kind="person", id=query.person.id)
+        cited = await self.context.store.deliveries.last_cited(to, query.now - _DISCUSSED_FOR)
+        runs = await stored_runs(self.context.store, cited) if len(cited) == 1 else []
+        statuses = _taken_for_granted(wanted)
+        return [run for run in runs if _may_see(run, query.person) and (not statuses or run.status in statuses)]
 
     async def _candidates(self, fitting: Sequence[Summary], wanted: Wanted) -> list[Run]:
-        """The last changed, and all that are unfinished. "Why was it rejected?" is about one that was, if any was."""
-        is_taken_as_so = wanted.state in (State.REJECTED, State.WAITING) and not reading.is_yes_or_no(wanted.question)
-        statuses = _STATUSES[wanted.state] if wanted.state and is_taken_as_so else ()
+        """The last changed, and all that are unfinished."""
+        statuses = _taken_for_granted(wanted)
         in_state = [one.id for one in fitting if one.status in statuses][: home.MAX_REQUESTS]
         unfinished = [one.id for one in fitting if one.status in _STATUSES[State.WAITING]]
         ids = {*(one.id for one in fitting[: home.MAX_REQUESTS]), *in_state, *unfinished}
@@ -128,7 +155,7 @@ class OwnRequests:
     async def _requests(self, person: Person, wanted: Wanted) -> list[Summary]:
         """The last changed first."""
         store = self.context.store
-        if reading.was_decided_by_me(wanted.question) and not reading.says_mine(wanted.question):
+        if _is_of_their_decisions(wanted):
             return await self._asked_of(person, await store.summaries.dealt_with_by(person.id))
         found = {one.id: one for one in await store.summaries.made_by(person.id)}
         # A draft that still lacks a value has no plan, and another system may have made a request for them.
@@ -180,12 +207,29 @@ def _said(words: Text) -> Answer:
     return Answer("requests", Notice(body=words))
 
 
+def _is_of_their_decisions(wanted: Wanted) -> bool:
+    return reading.was_decided_by_me(wanted.question) and not reading.says_mine(wanted.question)
+
+
 def _has_money(workflow: Workflow) -> bool:
     return any(type_of(spec).receipt_part == "amount" for spec in workflow.inputs.values())
 
 
 def _may_see(run: Run, person: Person) -> bool:
     return is_requester(run, person) or any(was_asked(card, person) for card in run.questions if card.is_a_step)
+
+
+def _means_it(wanted: Wanted) -> bool:
+    text = wanted.question
+    is_one = not (wanted.is_described or reading.asks_for_a_list(text) or reading.asks_for_the_latest(text))
+    return is_one and (reading.says_it(text) or not reading.says_mine(text))
+
+
+def _taken_for_granted(wanted: Wanted) -> Sequence[str]:
+    """The statuses that it presumes: "why was it rejected?" is about one that was, if any was."""
+    if wanted.state in (State.REJECTED, State.WAITING) and not reading.is_yes_or_no(wanted.question):
+        return _STATUSES[wanted.state]
+    return ()
 
 
 def _likeliest(runs: Sequence[Run], query: Query, wanted: Wanted) -> list[Run]:
@@ -196,7 +240,7 @@ def _likeliest(runs: Sequence[Run], query: Query, wanted: Wanted) -> list[Run]:
         runs = [run for run in runs if standing.verdict(run, State.PAID)] or runs
     if reading.asks_for_the_latest(wanted.question):
         return [max(runs, key=lambda run: run.created_at)]
-    if not wanted.is_described and (reading.says_it(wanted.question) or not reading.says_mine(wanted.question)):
+    if _means_it(wanted):
         recent = query.recent and query.recent.id
         return [next((run for run in runs if run.concluded or run.id == recent), runs[0])]
     if wanted.when or wanted.amounts:

@@ -41,8 +41,8 @@ async def what_waits(store: Store, request: Request, person: Person, kinds: Coll
     others = [_OTHER_KINDS.format(count=len(everything) - len(waiting))] if waiting != everything else []
     if waiting:
         digest = _digest(waiting, person, request.id, request.channel)
-        notes = [*digest.message.notes, *(words.of(person.language) for words in others)]
-        digest = digest.model_copy(update={"message": digest.message.model_copy(update={"notes": notes})})
+        lines = [*digest.message.notes, *(words.of(person.language) for words in others)]
+        digest = digest.model_copy(update={"message": digest.message.model_copy(update={"notes": lines})})
         return Answer("requests", digest, [run.id for run, _question in waiting])
     if others:
         return Answer("requests", Notice(body=_NONE_OF_THE_KIND, notes=others))

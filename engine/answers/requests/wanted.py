@@ -54,7 +54,7 @@ class Wanted:
 def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     """After a follow-up, each detail comes from the newest words that give one."""
     workspace = kinds.context.workspace
-    texts = [normalise(text) for text in (query.text, *query.earlier)]
+    texts = [normalise(text).replace("’", "'") for text in (query.text, *query.earlier)]
     currency = workspace.settings.offices[query.person.office].currency
 
     def plain(text: str, *, keeps_times: bool = False) -> str:
@@ -74,14 +74,15 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     named = {text: kinds.named_in(plain(text)) or kinds.by_keyword(plain(text, keeps_times=True)) for text in texts}
     meant = _newest(texts, named.get) or []
     describing = (text for text in texts if named[text] or things(plain(text)) or amounts(plain(text)))
-    words = plain(next(describing, texts[-1]))
+    described = next(describing, texts[-1])
+    words = plain(described)
     terms = kinds.terms_in(words, meant)
     # "And mine?" ends the questions about a colleague.
     recent = texts[:1] if own_requests.is_in_the_first_person(texts[0]) else texts
     owners = _newest(recent, lambda text: own_requests.whose(text, workspace.directory)) or []
     return Wanted(
         question=next(filter(own_requests.asks_by_itself, texts), texts[-1]),
-        references=_newest(texts, lambda text: [span.value for span in references_in(text)]) or [],
+        references=[span.value for text in texts[: texts.index(described) + 1] for span in references_in(text)],
         kinds=meant,
         words=words,
         terms=list(dict.fromkeys(span.value.label for span in terms)),

@@ -169,6 +169,17 @@ class Deliveries:
                 return stored.delivery.slot or stored.delivery.goes_with
         return None
 
+    async def last_cited(self, to: Recipient, since: datetime) -> list[str]:
+        """What the last answer to them rested on, unless a request has told them something since."""
+        theirs = deliveries.c.lane == await self._partition_key(to), deliveries.c.created_at >= since
+        newest = sa.select(deliveries).where(*theirs).order_by(deliveries.c.seq.desc()).limit(4)
+        for row in await self._database.read(newest):
+            if row.run_id:
+                break
+            if (stored := await self.opened(row)) and stored.delivery.message.answer:
+                return stored.delivery.message.answer.cites
+        return []
+
     async def card_ending_in(self, code: str, to: Recipient) -> Card | None:
         found = await self._where(deliveries.c.lane == await self._partition_key(to), deliveries.c.slot.endswith(code))
         return found[-1].delivery.message.card if found else None
