@@ -120,8 +120,8 @@ class Cancelling:
         if recent and recent.run.status == "draft" and (recent.run.workflow in names or not (names and target.is_sure)):
             return None
         if not names:
-            newest = await self.store.runs.search(1, person=person.id)
-            meant = next((run for run in newest if now - run.created_at < _JUST_NOW), recent and recent.run)
+            newest = await self.store.runs.lately_dealt_with(principal_of(person))
+            meant = next((run for run in newest if now - run.updated_at < _JUST_NOW), None)
             if not (meant and target.is_plain):
                 return None
             target = replace(target, wish=replace(target.wish, what=meant.id))

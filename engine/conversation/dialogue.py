@@ -169,7 +169,7 @@ class Dialogue:
         heard = reader.read_turn(Turn(at=now, text=text, asked=asked))
         if not heard:
             # A word or two under a question is an attempt to answer it.
-            return not asked or acts.asks < 0.5 or is_question(text)
+            return not asked or aside >= 0.9 or is_question(text)
         if asked in heard and reader.inputs[asked].takes_whole_answer:
             return aside >= 0.9 or (is_question(text) and not reader.inputs[asked].spec.takes_message)
         return aside >= 0.7 and says_something(reader.beside_values(text, reader.setting.today(now), heard))

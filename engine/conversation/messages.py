@@ -129,25 +129,18 @@ class Messages:
         text, planner = request.text, self.versions.usual.planner
         # A later part of a message is no answer to what an earlier one has just opened.
         recent = None if request.part > 1 else await self._among_drafts(recent, text, person, now)
-        run, asides = (
-            recent.run if recent else None,
-            Asides(self.workspace, self.dialogue, self.questions, self.assistant),
-        )
+        run = recent.run if recent else None
+        asides = Asides(self.workspace, self.dialogue, self.questions, self.assistant)
         query = await self.questions.query_of(stored, request, person, now, run)
         if query.earlier:
             return await asides.route(stored, query)
-        is_repeat = may_repeat(text)
-        earlier = (
-            await self.store.runs.search(_EARLIER_RUNS_READ, person=person.id) if is_repeat or refers_back(text) else []
-        )
-        if is_repeat and (
-            draft := await asyncio.to_thread(repeated, text, earlier, self.dialogue, planner, person, now)
-        ):
-            return started(draft, request, person, now)
+        if may_repeat(text):
+            lately = await self.store.runs.lately_dealt_with(principal_of(person))
+            if draft := await asyncio.to_thread(repeated, text, lately, self.dialogue, planner, person, now):
+                return started(draft, request, person, now)
+        earlier = await self.store.runs.search(_EARLIER_RUNS_READ, person=person.id) if refers_back(text) else []
         # Off the loop: the first message also trains the router.
-        meant = await asyncio.to_thread(
-            self.dialogue.interpret, request, person, run, now, earlier if refers_back(text) else []
-        )
+        meant = await asyncio.to_thread(self.dialogue.interpret, request, person, run, now, earlier)
         if isinstance(meant, events.Drafted):
             return started(await self.assistant.improve(meant.draft, person, now), request, person, now)
         return for_run(recent, meant) if recent and meant else await asides.route(stored, query)

@@ -25,7 +25,7 @@ _STOP = rf"[，。！？!?、]|,(?!\d{{3}})|\.(?= )| [-–—+&] |(?<=[{HAN}]) |
 _JOINED = r"\band\b(?: then\b)?|然后|以及|并且|(?<!\w)再"
 _LINE = r"[\n;；] *(?:\d[.、)）](?!\d))?"
 _TURN = r"\b(?:also|plus|btw|separately|secondly)\b|另外|此外|顺[便带]|(?<!\w)(?:还有(?![几多没空吗])|对了|同时|二是)"
-_BREAK = lazy_pattern(f"(?i)(?:(?P<turn>{_TURN})|(?P<line>{_LINE})|(?P<joined>{_JOINED})|{_STOP})+")
+_BREAK = lazy_pattern(f"(?i)(?:(?:(?P<turn>{_TURN})|(?P<line>{_LINE})|(?P<joined>{_JOINED})|{_STOP}) *)+")
 _EXPLAINS = lazy_pattern(r"(?i)^(?:because|so|since|as|cos|coz|which|but)\b|^(?:因为|所以|由于|但|不过|只好|只能)")
 _ASKING = "what who when where why how which 什么 怎么 咋 啥 谁 哪 多少 如何 请问 问".split()  # noqa: SIM905
 

@@ -7,15 +7,14 @@ from datetime import datetime, timedelta
 from config.people import Person
 from engine.answers.base import Answer, Query, Source
 from engine.approvals import notices
-from engine.contracts.answer import PREFIX, Provenance, SourceName
+from engine.contracts.answer import PREFIX, SourceName
 from engine.contracts.card import Card
 from engine.contracts.delivery import Delivery
 from engine.contracts.request import Request
-from engine.conversation.routed import reply
+from engine.conversation.routed import delivery_of, reply
 from engine.i18n import _, wording
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
-from engine.run.state.question import Notice
 from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
 from engine.state.store import Store
@@ -36,7 +35,7 @@ _SOURCES: dict[Act, tuple[SourceName, ...]] = {
     Act.TOTAL: ("tool", "requests"),
     Act.APPROVAL: ("tool", "rules", "directory", "documents"),
     Act.HOW_TO: ("tool", "rules", "documents"),
-    Act.DIRECTORY: ("tool", "directory", "documents"),
+    Act.DIRECTORY: ("tool", "directory", "rules", "documents"),
     Act.BALANCE: ("tool",),
     Act.POLICY: ("tool", "documents"),
     Act.FIGURES: ("tool",),
@@ -88,16 +87,15 @@ class Questions:
 def replies_with(answer: Answer, query: Query, stored: StoredEvent) -> list[Delivery]:
     request, person, language = query.request, query.person, query.person.language
     place = request.place if answer.is_public else None
-    delivery = reply(request, person, answer.content, place) if isinstance(answer.content, Notice) else answer.content
-    added: dict[str, object] = {"answer": Provenance(source=answer.source, cites=list(answer.cites))}
+    delivery = delivery_of(answer, request, person)
     labels = {**({START: START_LABEL} if answer.starts else {}), **answer.actions}
     # A button is for the asker alone, so a group gets none.
     if labels and not (place or delivery.message.card):
         card_id, actions = PREFIX + stored.key, notices.actions_of(labels, language)
         hint = notices.typed_answers(actions, card_id, language)
-        added["card"] = Card(id=card_id, kind="answer", actions=actions, typed_answers=hint)
-        delivery = delivery.model_copy(update={"slot": card_id})
-    delivery = delivery.model_copy(update={"message": delivery.message.model_copy(update=added)})
+        card = Card(id=card_id, kind="answer", actions=actions, typed_answers=hint)
+        message = delivery.message.model_copy(update={"card": card})
+        delivery = delivery.model_copy(update={"slot": card_id, "message": message})
     if request.place and not place:
         return [reply(request, person, wording.IN_PRIVATE, request.place), delivery]
     return [delivery]

@@ -22,11 +22,11 @@ def may_repeat(text: str) -> bool:
 def repeated(
     text: str, earlier: Sequence[Run], dialogue: Dialogue, planner: Planner, person: Person, now: datetime
 ) -> Draft | None:
-    """`earlier` are their requests, the newest first. None unless the message gives that request a new value."""
+    """`earlier` are their requests, the last dealt with first. None unless the message gives a new value."""
     named = dialogue.router.named_in(text)
     for run in earlier:
         workflow = planner.workflows.get(run.workflow or "")
-        if now - run.created_at > _REPEATABLE_FOR or run.principal.kind != "person":
+        if now - run.created_at > _REPEATABLE_FOR:
             break
         if not (workflow and run.draft and (workflow.name in named or not named)):
             continue

@@ -57,6 +57,12 @@ _LAST_DEALT_WITH = Prepared(
     .order_by(events.c.seq.desc())
     .limit(1)
 )
+_LATELY_DEALT_WITH = Prepared(
+    sa.select(events.c.run_id)
+    .where(events.c.owner == sa.bindparam("owner"), events.c.outcome == "applied", events.c.run_id.is_not(None))
+    .order_by(events.c.seq.desc())
+    .limit(20)
+)
 _ACTIVE_OF = Prepared(sa.select(runs.c.id, runs.c.workflow).where(runs.c.owner == sa.bindparam("owner"), IS_ACTIVE))
 _TWINS = Prepared(
     sa.select(runs.c.id, runs.c.status)
@@ -118,6 +124,12 @@ class Runs:
         """The unfinished run of their own that this principal last wrote to or clicked on."""
         rows = await self._database.fetch(_LAST_DEALT_WITH, owner=str(principal))
         return await self.get(rows[0].id) if rows else None
+
+    async def lately_dealt_with(self, principal: Principal) -> list[Run]:
+        """Likewise the last few, finished or not, the latest first."""
+        rows = await self._database.fetch(_LATELY_DEALT_WITH, owner=str(principal))
+        found = [await self.get(run_id) for run_id in dict.fromkeys(row.run_id for row in rows)]
+        return [stored.run for stored in found if stored and stored.run.principal == principal]
 
     async def active_of(self, person_id: str) -> dict[str, str]:
         """The workflow of each."""
