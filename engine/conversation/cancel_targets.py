@@ -9,7 +9,7 @@ from config.workflows import Workflow
 from engine.conversation.dialogue import Dialogue
 from engine.nlp import everyday
 from engine.nlp.acts import Act
-from engine.nlp.acts.reading import read_act
+from engine.nlp.acts.reading import point_of, read_act
 from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, says_cancel, wishes_in
 from engine.nlp.fillers import says_something
 from engine.nlp.spans import blank, normalise, normalise_known
@@ -55,7 +55,7 @@ class Targets:
                 named = self._named_in(wish.what, workflows)
                 meant = named or _hinted_at(wish.what, workflows)
                 is_outright = says_cancel(text) and bool(self.dialogue.router.named_in(wish.what))
-                is_plain = not _left_over(wish.what, meant)
+                is_plain = _is_plain(wish.what, meant)
                 meant = [workflow for workflow in meant if workflow.cancel or is_plain or is_outright]
                 yield Target(wish, meant, is_plain, is_sure=is_plain or bool(named))
         for workflow in workflows:
@@ -64,16 +64,19 @@ class Targets:
                 yield Target(Wish(text, "", is_order=False), [workflow], is_plain=True)
 
     def by_act(self, typed: str) -> Target | None:
-        """With no workflows, it is plain if it names nothing else either, so that their last request is meant."""
-        text = normalise(typed)
-        if read_act(typed).of(Act.CANCELLATION) < 0.6 or self._is_a_job(text):
+        """With no workflows, their last request is meant."""
+        text, point = normalise(typed), point_of(typed, Act.CANCELLATION)
+        whole = read_act(typed).of(Act.CANCELLATION)
+        if read_act(point).of(Act.CANCELLATION) < 0.6 or whole < 0.15 or self._is_a_job(text):
             return None
         workflows = [workflow for workflow in self.planner.workflows.values() if not workflow.report]
-        meant = self._named_in(text, workflows) or _hinted_at(text, workflows)
-        topics = [] if meant else self.dialogue.router.topics(text)[:1]
+        meant = self._named_in(text, workflows) or _hinted_at(_ANY_KIND.sub(" ", text), workflows)
+        topics = [] if meant else self.dialogue.router.topics(point)[:1]
         meant = meant or [workflow for workflow in workflows if workflow.name in topics]
-        is_plain = bool(meant) or not says_something(text, _TAKING_BACK)
-        return Target(Wish(text, "", is_order=is_surely_an_order(typed) and not topics), meant, is_plain, not topics)
+        is_plain = _is_plain(normalise(point), meant)
+        return Target(
+            Wish(text, "", is_order=is_surely_an_order(typed)), meant, is_plain, is_sure=is_plain or not topics
+        )
 
     @cached_property
     def _jobs(self) -> set[str]:
@@ -100,7 +103,9 @@ class Targets:
 
 
 def is_surely_an_order(text: str) -> bool:
-    return read_act(text).of(Act.CANCELLATION) >= 0.85 and not text.rstrip().endswith(("?", "？", "吗"))
+    return read_act(point_of(text, Act.CANCELLATION)).of(Act.CANCELLATION) >= 0.85 and not text.rstrip().endswith(
+        ("?", "？", "吗")
+    )
 
 
 def _hinted_at(what: str, workflows: list[Workflow]) -> list[Workflow]:
@@ -124,11 +129,13 @@ def _pieces(text: str) -> set[str]:
     return {piece.removesuffix("s") for piece in _PIECES.findall(text)} - _TOO_GENERAL
 
 
-def _left_over(what: str, workflows: list[Workflow]) -> str:
-    """The letters and figures that say neither when nor what kind of request."""
+def _is_plain(what: str, workflows: list[Workflow]) -> bool:
+    """Whether it says only when, and what kind of request."""
     text = blank(what, [*references_in(what), *named_periods(what, ANYONE), *read_clocks(what)], " ")
     names = " ".join(words for job in workflows for words in (*_titles(job), *map(normalise_known, job.keywords)))
     words = {*names.replace("*", " ").split(), *_pieces(names)}
     for word in sorted(words, key=len, reverse=True):
         text = re.sub(rf"\b{re.escape(word)}s?\b", " ", text) if word.isascii() else text.replace(word, " ")
-    return re.sub(r"\W", "", _FILLER.sub(" ", _ANY_KIND.sub(" ", text)))
+    # In 那个假不休了 single characters of those words stand for them.
+    known = [*_TAKING_BACK, *re.findall(f"[{everyday.HAN}]", names)]
+    return not says_something(_FILLER.sub(" ", _ANY_KIND.sub(" ", text)), known)

@@ -122,10 +122,10 @@ class Cancelling:
         if not names:
             newest = await self.store.runs.lately_dealt_with(principal_of(person))
             meant = next((run for run in newest if now - run.updated_at < _JUST_NOW), None)
-            if not (meant and target.is_plain):
+            if not meant:
                 return None
             target = replace(target, wish=replace(target.wish, what=meant.id))
-        return await self._targeted(target, request, person, now, may_withdraw=target.wish.is_order)
+        return await self._targeted(target, request, person, now, may_withdraw=target.is_plain and target.wish.is_order)
 
     async def _targeted(
         self, target: Target, request: Request, person: Person, now: datetime, *, may_withdraw: bool
@@ -170,7 +170,7 @@ class Cancelling:
         drafts = [run_id for run_id, name in active.items() if name == workflow.name]
         requests += [summary_of(run) for run in await stored_runs(self.store, drafts) if run.status == "draft"]
         what, inputs = target.wish.what, self.planner.reader(workflow, person).inputs
-        if not (target.is_sure or target.is_plain or named(what, requests, inputs)):
+        if not (target.is_sure or named(what, requests, inputs)):
             return []
         fitting = described(what, requests, inputs, self.planner.today(person, now))
         # A draft that is still being asked about has no values to fit.

@@ -13,7 +13,7 @@ WORDS = {
     "no": r"no|cancel|never ?mind|不|不是|不对|取消|算了",
 }
 _PATTERNS = {
-    name: re.compile(rf"(?:please |请)?(?:{words})(?:[,，]? ?(?:please|thanks|thank you|谢谢))?[吧啊.!。]*")
+    name: re.compile(rf"(?:please |请|/)?(?:{words})(?:[,，]? ?(?:please|thanks|thank you|谢谢))?[吧啊.!。]*")
     for name, words in WORDS.items()
 }
 

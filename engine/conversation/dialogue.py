@@ -14,7 +14,7 @@ from engine.contracts.request import Request
 from engine.conversation.card_words import card_word
 from engine.conversation.row_changes import changes_rows
 from engine.nlp.acts import Act
-from engine.nlp.acts.reading import is_question, read_act
+from engine.nlp.acts.reading import is_question, point_of, read_act, without_chatter
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.spans import blank, normalise, without_denials
@@ -141,7 +141,7 @@ class Dialogue:
 
     def _gives_up(self, run: Run, text: str, person: Person, now: datetime) -> bool:
         """Whether it takes an open draft back, in any words."""
-        if run.status != "draft" or not run.draft or read_act(text).of(Act.CANCELLATION) < 0.7:
+        if run.status != "draft" or not run.draft or read_act(without_chatter(text)).of(Act.CANCELLATION) < 0.7:
             return False
         if (workflow := self._planner.workflow(run.workflow)) is None:
             return not run.draft.asks_what_to_cancel
@@ -158,7 +158,8 @@ class Dialogue:
 
     def _is_aside(self, run: Run, text: str, person: Person, now: datetime) -> bool:
         """Whether it is a question or small talk, though it comes where an answer or a correction could."""
-        acts, question, workflow = read_act(text), question_of(run), self._planner.workflow(run.workflow)
+        question, workflow = question_of(run), self._planner.workflow(run.workflow)
+        acts = read_act(text).expecting(Act.CORRECTION) if run.status == "draft" else read_act(text)
         aside = acts.asks + acts.of(Act.GREETING, Act.THANKS, Act.HELP, Act.PERSON)
         if aside < 0.5 or not workflow or card_word(normalise(text)):
             return aside >= 0.5 and not workflow
@@ -205,6 +206,8 @@ class Dialogue:
         is_new = names_another or (run.status != "draft" and len(heard) > 1)
         if is_new and route.outcome == "act" and not CORRECTS.search(normalise(text)):
             return False
+        if heard and is_draft and not is_named and _corrects(text):
+            return True
         is_a_change = heard and is_draft and self._changes_values(reader, turn, heard)
         if is_a_change or (heard and self._is_correction(workflow, text, len(heard))):
             return True
@@ -271,6 +274,11 @@ class Dialogue:
 
 def question_of(run: Run) -> Question | None:
     return next((card for card in run.open_questions if card.asks_the_requester and not card.task_id), None)
+
+
+def _corrects(text: str) -> bool:
+    """Of a message that comes under an open draft, and that has one of its values."""
+    return read_act(point_of(text, Act.CORRECTION)).expecting(Act.CORRECTION).of(Act.CORRECTION) >= 0.4
 
 
 def _agrees_in_part(text: str) -> bool:

@@ -13,7 +13,7 @@ from engine.conversation.dialogue import Dialogue
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.everyday import HAN
-from engine.nlp.fillers import CORRECTS, says_something
+from engine.nlp.fillers import ASKING, CORRECTS, says_something
 from engine.nlp.spans import normalise
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
@@ -21,15 +21,14 @@ from engine.orchestrator.planning.planner import Planner
 
 # A longer message is a list of rows, or a description.
 _MOST_CLAUSES = 16
-_STOP = rf"[，。！？!?、]|,(?!\d{{3}})|\.(?= )| [-–—+&] |(?<=[{HAN}]) | (?=[{HAN}])|(?<=\W) "
-_JOINED = r"\band\b(?: then\b)?|然后|以及|并且|(?<!\w)再"
-_LINE = r"[\n;；] *(?:\d[.、)）](?!\d))?"
+_STOP = rf"[，、]|,(?!\d{{3}})| [-–—] |(?<=[{HAN}]) | (?=[{HAN}])|(?<=\W) "
+_JOINED = r" [+&] |\band\b(?: then\b)?|然后|以及|并且|(?<!\w)再"
+_LINE = rf"[\n;；。！？!?]|\.(?= )|(?<![^\s:：，,;；。])(?:[1-5][.、)）](?!\d)|[1-5] (?=[{HAN}]))|[①-⑤]"
 _TURN = r"\b(?:also|plus|btw|separately|secondly)\b|另外|此外|顺[便带]|(?<!\w)(?:还有(?![几多没空吗])|对了|同时|二是)"
 _BREAK = lazy_pattern(f"(?i)(?:(?:(?P<turn>{_TURN})|(?P<line>{_LINE})|(?P<joined>{_JOINED})|{_STOP}) *)+")
 _EXPLAINS = lazy_pattern(r"(?i)^(?:because|so|since|as|cos|coz|which|but)\b|^(?:因为|所以|由于|但|不过|只好|只能)")
-_ASKING = "what who when where why how which 什么 怎么 咋 啥 谁 哪 多少 如何 请问 问".split()  # noqa: SIM905
 
-# How strongly a clause is set off from the one before it: by a stop, by "and", by a new line, or by "also".
+# How strongly a clause is set off from the one before it: by a stop, by "and", by a new sentence, or by "also".
 Break = Literal["stop", "joined", "line", "turn"]
 _STRONGEST_FIRST: tuple[Break, ...] = ("turn", "line", "joined")
 
@@ -49,6 +48,7 @@ class _Clause:
     # What it does by itself, if that is clear, and the workflow that it asks for.
     does: Literal["request", "question", "other"] | None = None
     workflow: str | None = None
+    is_sure: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ class Splitter:
         for clause in map(self._read, clauses):
             if head and clause.after != "stop":
                 next_start = clause.start
-            if head and self._is_apart(head, clause, person, now):
+            so_far = text[starts[-1] : clause.start]
+            if head and self._is_apart(head, so_far, clause, person, now):
                 starts.append(next_start or clause.start)
                 head, next_start = clause, None
             elif head and clause.does:
@@ -84,19 +85,21 @@ class Splitter:
     def _read(self, clause: _Clause) -> _Clause:
         acts, router = read_act(clause.text), self.dialogue.router
         # "What do I do?" is part of what came before it.
-        if acts.act != Act.DIRECTORY and not says_something(normalise(clause.text), _ASKING):
+        if acts.act != Act.DIRECTORY and not says_something(normalise(clause.text), ASKING):
             return clause
         route = router.route(clause.text)
         named = [name for name in route.workflows if name in router.named_in(clause.text)]
         if named or route.outcome == "act":
             clause.does, clause.workflow = "request", (named or route.workflows)[0]
-        elif acts.asks >= (0.5 if clause.after == "turn" or clause.text.endswith(("?", "？")) else 0.85):
+            clause.is_sure = route.outcome == "act" and acts.of(Act.REQUEST) >= 0.8
+        elif acts.asks >= (0.85 if clause.after == "stop" and not clause.text.endswith(("?", "？")) else 0.5):
             clause.does = "question"
         elif acts.of(Act.CANCELLATION, Act.DECISION, Act.CORRECTION) >= 0.7:
             clause.does = "other"
         return clause
 
-    def _is_apart(self, head: _Clause, clause: _Clause, person: Person, now: datetime) -> bool:
+    def _is_apart(self, head: _Clause, so_far: str, clause: _Clause, person: Person, now: datetime) -> bool:
+        """`so_far` is the part that the head is in."""
         if _EXPLAINS.match(clause.text):
             return False
         if clause.does is None:
@@ -112,7 +115,9 @@ class Splitter:
             return is_another and (clause.after != "stop" or head.text.endswith(("?", "？")))
         request, other = (head, clause) if head.workflow else (clause, head)
         # "The VPN is down, who can look?" is passed on whole, and "I fly to Leeds, what is the limit?" only asks.
-        if not request.workflow or self._takes_message(request.workflow) or not self._is_whole(request):
+        if not request.workflow or self._takes_message(request.workflow):
+            return False
+        if not self.dialogue.router.names_in_full(so_far if request is head else request.text, request.workflow):
             return False
         return other.does == "question" or (other is head and read_act(other.text).act != Act.CORRECTION)
 
@@ -126,11 +131,12 @@ class Splitter:
             )
         if second.after == "turn":
             return True
-        if second.after == "stop" and (self._is_background(first, second) or self._is_background(second, first)):
+        if second.after != "joined" and (self._is_background(first, second) or self._is_background(second, first)):
             return False
-        needed = 0.7 if second.after == "stop" else 0.4
+        needed = 0.6 if second.after == "stop" else 0.3
         return all(
-            read_act(one.text).of(Act.REQUEST) >= needed and (second.after != "stop" or self._is_named(one))
+            read_act(one.text).of(Act.REQUEST) >= needed
+            and (second.after == "joined" or one.is_sure or self._is_named(one))
             for one in (first, second)
         )
 
@@ -150,12 +156,15 @@ class Splitter:
         if not (read_act(clause.text).of(Act.REQUEST) >= likely and says_something(normalise(clause.text))):
             return False
         if head.workflow is None:
-            return head.does == "question" and clause.after != "stop"
+            return head.does == "question" and clause.after == "turn"
         reader = self.planner.reader(self.planner.workflows[head.workflow], person)
-        if any(kind.spec.takes_message or kind.columns for kind in reader.inputs.values()) and clause.after != "turn":
+        has_a_list = any(kind.columns for kind in reader.inputs.values())
+        if has_a_list and (clause.after != "turn" or re.search(r"\d", clause.text)):
+            return False
+        if any(kind.takes_request for kind in reader.inputs.values()) and clause.after != "turn":
             return False
         heard = reader.read_turn(Turn(at=now, text=clause.text))
-        return clause.after != "stop" and not any(
+        return clause.after in ("turn", "joined") and not any(
             not reader.inputs[name].is_wordy or clause.after != "turn" for name in heard
         )
 

@@ -14,7 +14,9 @@ from engine.contracts.request import Request
 from engine.conversation.routed import delivery_of, reply
 from engine.i18n import _, wording
 from engine.nlp.acts import QUESTIONS, Act
-from engine.nlp.acts.reading import read_act
+from engine.nlp.acts.reading import point_of, read_act, without_chatter
+from engine.nlp.fillers import ASKING, says_something
+from engine.nlp.spans import normalise
 from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
 from engine.state.store import Store
@@ -37,7 +39,7 @@ _SOURCES: dict[Act, tuple[SourceName, ...]] = {
     Act.HOW_TO: ("tool", "rules", "documents"),
     Act.DIRECTORY: ("tool", "directory", "rules", "documents"),
     Act.BALANCE: ("tool",),
-    Act.POLICY: ("tool", "documents"),
+    Act.POLICY: ("tool", "documents", "rules"),
     Act.FIGURES: ("tool",),
 }
 
@@ -47,7 +49,7 @@ def _leans_on_earlier(text: str, recent: Run | None) -> bool:
     acts = read_act(text)
     if recent and recent.status == "draft":
         return acts.of(Act.FOLLOW_UP) >= 0.5
-    return acts.of(Act.FOLLOW_UP, Act.REPEAT, Act.CORRECTION) >= 0.4
+    return acts.expecting(Act.FOLLOW_UP).of(Act.FOLLOW_UP, Act.REPEAT, Act.CORRECTION) >= 0.5
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,33 @@ class Questions:
         return replace(query, act=Act.PERSON, earlier=earlier[:1])
 
     async def answer(self, query: Query) -> Answer | None:
+        """A source answers only what it understands whole, so it is also asked without what was only said in passing."""
+        if answer := await self._from_a_source(query):
+            return answer
+        for text in dict.fromkeys([without_chatter(query.text), _bare_question(query.text)]):
+            act = query.act if query.earlier else read_act(text).likeliest(QUESTIONS)
+            shorter = replace(query, request=query.request.model_copy(update={"text": text}), act=act)
+            if text != query.text and (answer := await self._from_a_source(shorter)):
+                return answer
+        return None
+
+    async def _from_a_source(self, query: Query) -> Answer | None:
         acts = read_act([query.text, *query.earlier][-1])
+        asked = set()
         for act in (act for act in acts.probabilities if act == query.act or acts.of(act) >= _LIKELY):
             for name in _SOURCES.get(act, ()):
-                if answer := await self.sources[name].answer(replace(query, act=act)):
+                # The documents take longest, and hold the same for every kind of question.
+                is_repeated = name == "documents" and name in asked
+                if not is_repeated and (answer := await self.sources[name].answer(replace(query, act=act))):
                     return answer
+                asked.add(name)
         return None
+
+
+def _bare_question(text: str) -> str:
+    """Only a clause that says what it is about can do without the others."""
+    point = point_of(text, *QUESTIONS)
+    return point if read_act(point).asks >= 0.85 and says_something(normalise(point), ASKING) else text
 
 
 def replies_with(answer: Answer, query: Query, stored: StoredEvent) -> list[Delivery]:

@@ -64,7 +64,7 @@ class InboundRouter:
         self._cancelling = Cancelling(store, planner, Targets(planner, messages.dialogue))
         self._typed = TypedClicks(store, messages, teaching, self._clicks)
         self._short_answers = ShortAnswers(store)
-        self._decisions = Decisions(workspace.directory, self._self_service, messages.dialogue)
+        self._decisions = Decisions(workspace.directory, store, messages.dialogue)
         self._interventions = Interventions(workspace, store)
 
     def sender(self, event: FromAccount) -> Person | None:

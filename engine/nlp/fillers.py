@@ -9,14 +9,15 @@ from engine.nlp.everyday import HAN
 from engine.nlp.spans import blank
 from engine.nlp.terms import places_of
 
-_ASKING = """
+_REQUESTING = """
     book log apply report issue problem ticket question something anything quick possible plan planning hoping
     about around per via until till am pm return returning travel trip fly flew drive head leave visit move stay depart
     approve approval permission authorise authorize authorisation authorization usual yeah yep sure fine right
 """
 # Everyday words that are something to say by themselves, as a reason or a problem.
 _TELLING = "sign signs signed contract hire recruit team work working account invoice card tax kick setup staff"
-ENGLISH = everyday.ENGLISH.union(_ASKING.split()).difference(_TELLING.split())
+ENGLISH = everyday.ENGLISH.union(_REQUESTING.split()).difference(_TELLING.split())
+ASKING = "what who when where why how which much many long 什么 怎么 咋 啥 谁 哪 多少 多久 几 如何 请问 问".split()  # noqa: SIM905
 _CHINESE_TELLING = lazy_pattern("开会|面试|招聘|签约|实习|汇报|报到|账号|系统|发票|微信|支付|开通")
 _CHINESE = lazy_pattern(
     f"换[成为]|不是|[写说弄搞]错|审批|批准|本人|途经|故障|问题|工单|打算|希望|出发|前往|返回|一趟|老规矩|老样子|照旧|上一?[次回]|一样|"

@@ -16,14 +16,18 @@ import numpy as np
 
 from config.cache import Cache
 from engine.nlp.acts import QUESTIONS, Act
+from engine.nlp.everyday import HAN
 from engine.nlp.linear import Features, LinearModel
 from engine.nlp.spans import normalise
 
 _HERE = Path(__file__).parent
 _TOKEN = re.compile(r"[a-z]+|0|[^\W\d_]|[?£$¥€]")
+_CLAUSE = re.compile(rf"(?:[^,.，。;；!！?？\n ]|[,.](?=\d)|(?<![{HAN}]) | (?![{HAN}]))+[?？]?")
 _NUMBER = re.compile(r"\d[\d,.:]*")
 # It turns margins into probabilities. Chosen by cross-validation; docs/evaluation.md has the method.
 _SHARPNESS = 4.5
+_EXPECTED = 6
+_MOST_CLAUSES = 12
 _USUAL_SHARE, _MOSTLY = 0.15, 0.5
 # Its features stand for the code below, so that a change to that makes the stored model stale too.
 _PROBE = "who's approving £1,200? 报销要谁批"
@@ -43,6 +47,11 @@ class Acts:
 
     def likeliest(self, among: Collection[Act]) -> Act:
         return next(act for act in self.probabilities if act in among)
+
+    def expecting(self, *acts: Act) -> "Acts":
+        """In a place where these are several times as common as elsewhere."""
+        odds = {act: likely * (_EXPECTED if act in acts else 1) for act, likely in self.probabilities.items()}
+        return Acts({act: odds[act] / sum(odds.values()) for act in sorted(odds, key=odds.__getitem__, reverse=True)})
 
     @property
     def asks(self) -> float:
@@ -71,6 +80,19 @@ def usual_acts(examples: Collection[str]) -> dict[Act, float]:
     if sum(shares[act] for act in QUESTIONS) >= _MOSTLY:
         usual |= dict.fromkeys(QUESTIONS, 1)
     return usual | {Act.REQUEST: 1}
+
+
+def without_chatter(text: str) -> str:
+    """The message less the clauses that only greet, thank or remark. All of it, if it has no others."""
+    clauses = [clause.strip() for clause in _CLAUSE.findall(text) if clause.strip()]
+    kept = [clause for clause in clauses if read_act(clause).of(Act.REMARK, Act.GREETING, Act.THANKS) < 0.5]
+    return ", ".join(kept) if 0 < len(kept) < len(clauses) else text
+
+
+def point_of(text: str, *acts: Act) -> str:
+    """The clause that is likeliest to be one of these, if that is likelier than for the whole message."""
+    clauses = [clause.strip() for clause in _CLAUSE.findall(text)][:_MOST_CLAUSES]
+    return max([text, *filter(None, clauses)], key=lambda words: read_act(words).of(*acts))
 
 
 def features_of(text: str) -> Features:

@@ -115,7 +115,10 @@ class Router:
         """A question about a job, or a remark on it, is much like a request for it and must not start it."""
         if route.outcome == "refuse":
             return route
-        needed = _ASKED_FOR if route.ranking[0].similarity < LEXICAL.near_copy else _ASKED_FOR / 2
+        is_borne_out = not {*route.workflows}.isdisjoint(self._keywords.named_in(text))
+        needed = _ASKED_FOR if is_borne_out else 2 * _ASKED_FOR
+        if route.ranking[0].similarity >= LEXICAL.near_copy:
+            needed = _ASKED_FOR / 3
         meant = [name for name in route.workflows if self.asks_for(text, name) >= needed]
         return replace(route, workflows=meant) if meant else Route("refuse", [], route.ranking)
 
