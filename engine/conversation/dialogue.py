@@ -175,7 +175,7 @@ class Dialogue:
             return aside >= 0.9 or (is_question(text) and not reader.inputs[asked].spec.takes_message)
         return aside >= 0.7 and says_something(reader.beside_values(text, reader.setting.today(now), heard))
 
-    def _continues(self, run: Run, text: str, route: Route, person: Person, now: datetime) -> bool:
+    def _continues(self, run: Run, text: str, route: Route, person: Person, now: datetime) -> bool:  # noqa: C901
         if run.draft and run.draft.asks_what_to_cancel and not run.plan:
             return route.outcome != "act" or not self.router.named_in(text)
         if not (run.draft and (workflow := self._planner.workflow(run.workflow))):

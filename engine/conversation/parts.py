@@ -1,5 +1,6 @@
 """A message that asks for several things, cut into one part for each."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime

@@ -78,7 +78,7 @@ class Questions:
         return replace(query, act=Act.PERSON, earlier=earlier[:1])
 
     async def answer(self, query: Query) -> Answer | None:
-        """A source answers only what it understands whole, so it is also asked without what was only said in passing."""
+        """A source answers only what it understands whole, so it is also asked without what was said in passing."""
         if answer := await self._from_a_source(query):
             return answer
         for text in dict.fromkeys([without_chatter(query.text), _bare_question(query.text)]):
