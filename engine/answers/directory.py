@@ -105,6 +105,8 @@ class _Question:
                 meant = [self.query.person] if colleagues.asks_if_theirs(rest) else people
                 return self._about(meant, ties) if not others and (ties or is_asked or groups or offices) else None
             if groups:
+                # The words of its own name, as in "general manager", are no tie.
+                ties = colleagues.ties_in(blank(rest, groups)) if colleagues.ties_in(rest) else ties
                 # The assistant to the CEO is not the CEO, but any topic may be a reason to go to finance.
                 if Tie.APPROVER in ties or (others and not colleagues.asks_whom_to_go_to(texts[-1])):
                     return None
@@ -126,10 +128,13 @@ class _Question:
         """In a question about people, a name that is also an ordinary word is a name: "who is Grace?"."""
         found = read_people(text, self._directory)
         words = re.finditer(
-            r"(?<![a-z@.'])[a-z]{3,}(?![a-z@])(?=$|[^ ]| (?:report|work|do|sit|in|based|is|and)s?\b)", text
+            r"(?<![a-z@.'])[a-z]{3,}(?![a-z@])(?=$|[^ ]| (?:report|work|do|sit|in|based|is|and|e-?mail|manager|boss)s?\b)",
+            text,
         )
         return found or [
-            Span(*word.span(), span.value) for word in words for span in read_people(word[0], self._directory)
+            Span(*word.span(), span.value)
+            for word in words
+            for span in read_people(word[0], self._directory) or read_people(word[0].removesuffix("s"), self._directory)
         ]
 
     def _about(self, people: Sequence[Person], ties: Sequence[Tie]) -> Answer | None:
@@ -172,7 +177,7 @@ class _Question:
 
     def _groups_in(self, typed: str, text: str) -> list[Span[Term]]:
         """Roles and departments."""
-        spans = read_terms(text, self._directory.index(_groups)) or read_terms(text, self._roles_by_their_steps())
+        spans = read_terms(text, [*self._directory.index(_groups), *self._roles_by_their_steps()])
         is_a_team = colleagues.means_it_the_team(typed, text)
         return [span for span in spans if text[span.start : span.end] not in ("it", "its") or is_a_team]
 

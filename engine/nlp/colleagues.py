@@ -75,6 +75,7 @@ _ALSO_CALLED = """
     it|tech support|helpdesk|help desk|网管|信息部|技术支持
     legal|lawyer|counsel|法务|律师
     ceo|chief executive|managing director|总经理|总裁|首席执行官|大老板|公司老板|公司的老板
+    ceo|runs the company|boss of the company|head of the company
     cfo|finance director|财务总监|首席财务官
     cto|tech director|technical director|技术总监|首席技术官
     ops|operations|operator|运维

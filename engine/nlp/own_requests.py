@@ -79,9 +79,11 @@ _HOW_IT_STANDS = lazy_pattern(
     r"\b(?:why|who|where|when|which|yet|status)\b|^(?:has|is|was|did)\b|[吗没]\W*$|为什么|为啥|谁|哪"
 )
 _ASKS_FOR_A_LIST = lazy_pattern(
-    r"\b(?:list|show|all|history|any of|which(?! (?:room|step|stage))|(?:requests|applications|bookings|ones|drafts)"
+    r"\b(?:list|show|all|history|any of|anything(?! (?:back|on|about))|everything|which(?! (?:room|step|stage))"
+    r"|(?:requests|applications|bookings|ones|drafts)"
     r"|what (?:\w+ ){0,2}(?:have|did|do) i)\b|哪[些几]|所有|全部|列[出表一]|记录|历史|过(?:什么|啥)|有没有被|有被|我有"
 )
+_ORDER = lazy_pattern(r"\b(?:list|show|see)\b|列|看|查")
 _LATEST = lazy_pattern(
     r"\b(?:last|latest|newest|most recent)\b(?! (?:on|with|week|month|year|quarter|night|[a-z]+day|[0-9]))"
     r"|\bjust (?:sub|sent|put|made)"
@@ -181,6 +183,18 @@ def includes_today(text: str) -> bool:
 
 def asks_for_a_list(text: str) -> bool:
     return bool(_ASKS_FOR_A_LIST.search(text))
+
+
+def asks_whether_all(text: str) -> bool:
+    return (
+        is_yes_or_no(text) and bool(re.search(r"\b(?:all|everything)\b|都|全部|所有", text)) and not _ORDER.search(text)
+    )
+
+
+def with_whole_periods(text: str) -> str:
+    """A request at "the end of March" is one in March, and a sum "for 2026" is one in that year."""
+    text = re.sub(r"\b(?:early|mid|late|(?:beginning|start|middle|end) of)[ -]|(?<=月)[初中底末]", "", text)
+    return re.sub(r"\b(?:for|of)(?= 20[2-9][0-9]\W*$)", "in", text)
 
 
 def asks_for_the_latest(text: str) -> bool:

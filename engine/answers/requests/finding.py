@@ -1,6 +1,6 @@
 """Which of some requests fit what a question says of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -10,10 +10,14 @@ from typing import Any
 
 from config.people import Person
 from config.settings import Office
+from config.text import Text
 from engine.answers.base import Context
 from engine.answers.requests.kinds import AND
+from engine.answers.requests.waiting import stored_runs
 from engine.answers.requests.wanted import Wanted
+from engine.approvals.status import summary_of
 from engine.contracts.summary import Summary
+from engine.i18n import _
 from engine.nlp.cities import read_cities
 from engine.nlp.dates import Speaker
 from engine.nlp.money import Amount
@@ -27,6 +31,7 @@ from engine.orchestrator.planning.totals import lines_of
 
 # A smaller figure with no currency is as likely a count: "my 2 requests".
 _SMALLEST_BARE_SUM = 10
+_NOT_PICKED = _("None of them mentions “{words}”, so I went by the rest of your question.")
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,23 @@ class Finder:
     @property
     def speaker(self) -> Speaker:
         return speaker_in(self.office, self.context.planner.today(self.person, self.now))
+
+    async def own_requests(self) -> list[Summary]:
+        """The last changed first."""
+        store, person = self.context.store, self.person
+        found = {one.id: one for one in await store.summaries.made_by(person.id)}
+        # A draft that still lacks a value has no plan, and another system may have made a request for them.
+        unplanned = [run_id for run_id in await store.runs.active_of(person.id) if run_id not in found]
+        drafts = [summary_of(run) for run in await stored_runs(store, unplanned) if run.workflow]
+        for kind in self.wanted.kinds:
+            found |= {one.id: one for one in (await store.summaries.standing(person.id, kind.name)).requests}
+        return [*drafts, *found.values()]
+
+    def doubt(self, values: Iterable[str]) -> Text | None:
+        """Names the details of the question that these values do not have."""
+        said = " ".join(values) if self.wanted.details else ""
+        unknown = [detail for detail in self.wanted.details if not stems(detail).keys() & stems(said).keys()]
+        return _NOT_PICKED.format(words=" ".join(unknown)) if unknown and said else None
 
     def fitting(self, requests: Sequence[Summary]) -> list[Summary]:
         """In the order given."""
@@ -104,9 +126,11 @@ class Finder:
     def _in_time(self, lines: list[Summary]) -> list[Summary]:
         """Those about the time that is named, or else those that were made then."""
         about = in_time(self.wanted.when, lines, self.speaker)
-        if about is None:
+        spans = named_periods(self.wanted.when, self.speaker)
+        periods = [span.value for span in spans if span.value]
+        # "The other day" rules none out.
+        if about is None or (spans and not periods):
             return lines
-        periods = [span.value for span in named_periods(self.wanted.when, self.speaker) if span.value]
         made = [line for line in lines if any(one.first_day <= self.made_on(line) <= one.last_day for one in periods)]
         return about + made if not about or is_about_submitting(self.wanted.question) else about
 

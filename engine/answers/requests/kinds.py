@@ -74,7 +74,9 @@ class Kinds:
             words, terms = self._vocabularies[name], read_terms(phrase, self._vocabularies[name].terms)
             known = words.used if name in by_keyword or terms else words.telling if is_known else frozenset()
             ends = {end for stem, end in said.items() if stem in known} | {term.end for term in terms}
-            return (max(ends), len(ends) + (name in by_keyword) + len(said.keys() & words.title)) if ends else None
+            # At one place, a term outweighs a title, and a title a keyword.
+            is_titled = bool(said.keys() & words.title)
+            return (max(ends), len(ends) + 3 * bool(terms) + 2 * is_titled + (name in by_keyword)) if ends else None
 
         return self._heaviest(weight)
 

@@ -38,6 +38,8 @@ class Wanted:
     words: str
     terms: list[Text]
     things: list[str]
+    # The things that are more than a name for their kind.
+    details: list[str]
     amounts: list[Amount]
     # The words that say when, if any do.
     when: str
@@ -45,6 +47,10 @@ class Wanted:
     unit: Unit | None
     # Colleagues who are named as the ones whose requests are meant.
     owners: list[Person]
+
+    @property
+    def is_of_their_decisions(self) -> bool:
+        return own_requests.was_decided_by_me(self.question) and not own_requests.says_mine(self.question)
 
     @property
     def is_described(self) -> bool:
@@ -59,7 +65,7 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
 
     def plain(text: str, *, keeps_times: bool = False) -> str:
         references = [span for span in references_in(text) if is_surely_a_reference(span.value)]
-        times = [] if keeps_times else [*named_periods(text, ANYONE), *read_clocks(text)]
+        times = [] if keeps_times else _times_in(text)
         return _NO_VALUE.sub(" ", blank(text, [*references, *times, *read_people(text, workspace.directory)], " "))
 
     def amounts(words: str) -> list[Span[Amount]]:
@@ -77,6 +83,7 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     described = next(describing, texts[-1])
     words = plain(described)
     terms = kinds.terms_in(words, meant)
+    said = things(words, terms)
     # "And mine?" ends the questions about a colleague.
     recent = texts[:1] if own_requests.is_in_the_first_person(texts[0]) else texts
     owners = _newest(recent, lambda text: own_requests.whose(text, workspace.directory)) or []
@@ -86,9 +93,10 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
         kinds=meant,
         words=words,
         terms=list(dict.fromkeys(span.value.label for span in terms)),
-        things=things(words, terms),
+        things=said,
+        details=[thing for thing in said if not kinds.is_name_of(meant, thing)],
         amounts=[span.value for span in amounts(words)],
-        when=next((text for text in texts if named_periods(text, ANYONE) or read_clocks(text)), ""),
+        when=next((text for text in map(own_requests.with_whole_periods, texts) if _times_in(text)), ""),
         state=_newest(texts, own_requests.state_in),
         unit=_newest(texts, lambda text: own_requests.unit_in(plain(text))),
         owners=[person for person in owners if person != query.person],
@@ -97,3 +105,7 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
 
 def _newest(texts: Sequence[str], read: Callable[[str], Detail | None]) -> Detail | None:
     return next(filter(None, map(read, texts)), None)
+
+
+def _times_in(text: str) -> list[Span[object]]:
+    return [*named_periods(text, ANYONE), *read_clocks(text)]
