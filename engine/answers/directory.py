@@ -126,14 +126,11 @@ class _Question:
 
     def _people_in(self, text: str) -> list[Span[tuple[Person, ...]]]:
         """In a question about people, a name that is also an ordinary word is a name: "who is Grace?"."""
-        found = read_people(text, self._directory)
-        words = re.finditer(
-            r"(?<![a-z@.'])[a-z]{3,}(?![a-z@])(?=$|[^ ]| (?:report|work|do|sit|in|based|is|and|e-?mail|manager|boss)s?\b)",
-            text,
-        )
-        return found or [
+        if found := read_people(text, self._directory):
+            return found
+        return [
             Span(*word.span(), span.value)
-            for word in words
+            for word in colleagues.possible_names(text)
             for span in read_people(word[0], self._directory) or read_people(word[0].removesuffix("s"), self._directory)
         ]
 

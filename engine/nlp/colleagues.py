@@ -1,6 +1,7 @@
 """What a question about colleagues wants to know. All of it takes normalised text."""
 
 import re
+from collections.abc import Iterator
 from enum import StrEnum
 
 from config.lazy import lazy_pattern
@@ -61,6 +62,9 @@ _WHOM_TO_ASK = lazy_pattern(
     r"\b(?:talk|speak|ask|contact|help|chase|go to|who in)\b|找|(?<![请想])问|咨询|联系(?!方式)|那边"
 )
 _THEIR_OWN = lazy_pattern(r"\x00(?: \w+)? my |\x00[是还]+(?:不是)?我的?")
+_ENDS_A_NAME = lazy_pattern(
+    r"(?<![a-z@.'])[a-z]{3,}(?![a-z@])(?=$|[^ ]| (?:report|work|do|sit|in|based|is|and|e-?mail|manager|boss)s?\b)"
+)
 _THE_SPEAKER = lazy_pattern(
     r"\b(?:i|my|mine|our)\b|(?:\bto|\bfor|under|manages) me\b|(?<![帮诉])我(?![想要该应]|一?下)|咱"
 )
@@ -132,6 +136,11 @@ def asks_for_what_is_not_told(text: str) -> bool:
 
 def is_about_the_speaker(text: str) -> bool:
     return bool(_THE_SPEAKER.search(text))
+
+
+def possible_names(text: str) -> Iterator[re.Match[str]]:
+    """The words that no other word of a name follows."""
+    return _ENDS_A_NAME.finditer(text)
 
 
 def left_over(text: str) -> list[str]:

@@ -21,7 +21,7 @@ from engine.i18n import _
 from engine.nlp.cities import read_cities
 from engine.nlp.dates import Speaker
 from engine.nlp.money import Amount
-from engine.nlp.own_requests import is_about_submitting
+from engine.nlp.own_requests import asks_for_a_list, is_about_submitting
 from engine.nlp.spans import normalise
 from engine.nlp.subjects import stems
 from engine.nlp.when.grammar import named_periods
@@ -128,8 +128,9 @@ class Finder:
         about = in_time(self.wanted.when, lines, self.speaker)
         spans = named_periods(self.wanted.when, self.speaker)
         periods = [span.value for span in spans if span.value]
-        # "The other day" rules none out.
-        if about is None or (spans and not periods):
+        # "The other day" rules none out, and a summary does not say when it was decided.
+        is_a_list = asks_for_a_list(self.wanted.question)
+        if about is None or (spans and not periods) or (self.wanted.is_of_their_decisions and is_a_list):
             return lines
         made = [line for line in lines if any(one.first_day <= self.made_on(line) <= one.last_day for one in periods)]
         return about + made if not about or is_about_submitting(self.wanted.question) else about

@@ -42,6 +42,7 @@ _NONE = _("I found no such request of yours. Say “my requests” to see the la
 _NONE_OF_THE_KIND = _("You have no request of that kind ({title}).")
 _NONE_IN_THAT_STATE = _("None of them is in that state.")
 _NOT_REJECTED = _("It has not been rejected.")
+_DEALT_WITH = _("The latest that you have dealt with, on any day:")
 _THESE = _("These fit:")
 
 
@@ -88,6 +89,8 @@ class Status:
         statuses = _STATUSES[wanted.state] if wanted.state and not is_unfiltered else ()
         listed = [one.id for one in fitting if not statuses or one.status in statuses]
         runs = await stored_runs(self._store, listed[: home.MAX_REQUESTS])
+        if runs and wanted.is_of_their_decisions:
+            return standing.several(runs, self.query.person, Notice(body=_DEALT_WITH), len(listed) - len(runs))
         return self._shown(runs, len(listed) - len(runs)) if runs else _said(_NONE_IN_THAT_STATE)
 
     async def _just_discussed(self, wanted: Wanted) -> list[Run]:
