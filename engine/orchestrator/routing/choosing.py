@@ -28,8 +28,6 @@ class Thresholds:
     ask_similarity: float
     # Like enough to do without a keyword, where the workflow has some.
     sure_similarity: float
-    # Like enough for a question to be about the workflow, though no word of it names one.
-    topic_similarity: float
     # So like an example that keywords have no say.
     near_copy: float
 
@@ -41,7 +39,6 @@ LEXICAL = Thresholds(
     ask_probability=0.25,
     ask_similarity=0.06,
     sure_similarity=0.18,
-    topic_similarity=0.25,
     near_copy=0.4,
 )
 SEMANTIC = Thresholds(
@@ -50,7 +47,6 @@ SEMANTIC = Thresholds(
     ask_probability=0.25,
     ask_similarity=0.2,
     sure_similarity=0.4,
-    topic_similarity=0.45,
     near_copy=0.55,
 )
 

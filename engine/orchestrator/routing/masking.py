@@ -22,6 +22,10 @@ def plain(text: str) -> str:
     return re.sub(r"(?<=[\u3000-\u9fff]) (?=[\u3000-\u9fff])", "", normalise(text))
 
 
+def without_tags(masked: str) -> str:
+    return masked.partition("\0")[0]
+
+
 def without_figures(text: str) -> tuple[str, str]:
     """The text with its times, lengths and sums blanked, and a tag for each sum and length."""
     # Dates and lengths are read apart: as one period, 下周一出差三天 would lose its verb.

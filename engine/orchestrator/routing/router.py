@@ -19,8 +19,8 @@ from engine.nlp.vector_cache import Vectors
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.routing.choosing import CHOICES, LEXICAL, SEMANTIC, Candidate, Route, choose
 from engine.orchestrator.routing.keywords import Keywords
-from engine.orchestrator.routing.masking import MONEY, Masker, plain
-from engine.orchestrator.routing.topics import words_of
+from engine.orchestrator.routing.masking import MONEY, Masker, plain, without_tags
+from engine.orchestrator.routing.topics import subject_of, words_of
 from engine.orchestrator.routing.training import NO_JOB, Trained, Trainer
 from ontology.rules import RuleBook
 
@@ -61,7 +61,7 @@ class Router:
         self.route("warming up")
 
     def is_only_values(self, text: str) -> bool:
-        return not re.search(r"[^\W\d]", self._masker.masked(normalise(text)).partition("\0")[0])
+        return not re.search(r"[^\W\d]", without_tags(self._masker.masked(normalise(text))))
 
     def named_in(self, text: str) -> list[str]:
         return self._keywords.named_in(plain(text))
@@ -72,21 +72,20 @@ class Router:
             return []
         text, trained = self._keywords.respelt(plain(text)), self._trained()
         masked = self._masker.masked(without_courtesy(text))
-        vectors = self._embedder.embed([text]) if self._embedder else None
-        words = {word: trained.naming_words[word] for word in words_of(masked) if word in trained.naming_words}
-        by_words = [name for word, name in words.items() if len(word) > 1]
+        words, known = words_of(masked), trained.topic_words
+        by_words = [known.naming[word] for word in words if word in known.naming]
         named = self._keywords.named_in(text) or by_words or self._with_a_term_in(masked)
-        vector = None if vectors is None else vectors[0]
-        scores = trained.classifier.scores(masked, vector, limit=CHOICES + 1, also=named)
-        scores = [score for score in scores if score.label != NO_JOB]
-        if named:
-            return [score.label for score in scores if score.label in named]
+        vectors = self._embedder.embed([text]) if self._embedder else None
+        vector, limits = (None, LEXICAL) if vectors is None else (vectors[0], SEMANTIC)
+        bare, tag_start, tags = masked.partition("\0")
+        scores = trained.classifier.scores(subject_of(bare) + tag_start + tags, vector, limit=CHOICES + 1, also=named)
         # That it is no request is known already, so only the workflows compete.
-        best, limits = scores[0], LEXICAL if vectors is None else SEMANTIC
+        best, *_ = scores = [score for score in scores if score.label != NO_JOB]
+        if named := [name for name in named if name == best.label or not self._takes_message(name)]:
+            return [score.label for score in scores if score.label in named]
         is_clear = best.probability >= limits.act_probability * sum(score.probability for score in scores)
-        # One character, such as the 假 of 请假, is in too many other words to do more than bear likeness out.
-        needed = limits.ask_similarity if best.label in words.values() else limits.topic_similarity
-        return [best.label] if is_clear and best.similarity >= needed else []
+        is_hinted = best.label in map(known.hinting.get, words)
+        return [best.label] if words and is_clear and (is_hinted or best.similarity >= limits.near_copy) else []
 
     def _with_a_term_in(self, masked: str) -> list[str]:
         """An open list, such as of cities, has words that people use of anything."""
@@ -163,9 +162,12 @@ class Router:
 
     def _given(self, text: str, name: str, *, is_closest: bool) -> float | None:
         # Any message is all that some workflows need, so their keywords count only where likeness agrees.
-        if not is_closest and any(spec.takes_message for spec in self._workflows[name].inputs.values()):
+        if not is_closest and self._takes_message(name):
             return None
         return self._keywords.share_given(text, name)
+
+    def _takes_message(self, name: str) -> bool:
+        return any(spec.takes_message for spec in self._workflows[name].inputs.values())
 
     def _trained(self) -> Trained:
         with self._training:

@@ -23,7 +23,7 @@ from engine.nlp.vector_cache import Vectors
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.routing.keywords import Keywords
 from engine.orchestrator.routing.masking import MONEY, Masker, plain
-from engine.orchestrator.routing.topics import naming_words
+from engine.orchestrator.routing.topics import TopicWords, topic_words
 
 NO_JOB = ""
 # A workflow with a sum of money in this share of its phrases has a use for one.
@@ -43,18 +43,18 @@ _CHATTER = (
 @dataclass(frozen=True)
 class Trained:
     classifier: Classifier
-    # The workflow that each of these words names.
-    naming_words: dict[str, str]
+    topic_words: TopicWords
     # The workflows that have a use for a sum of money.
     taking_money: list[str]
 
     def to_bytes(self) -> bytes:
-        return json.dumps([self.naming_words, self.taking_money]).encode() + b"\n" + self.classifier.to_bytes()
+        return json.dumps([vars(self.topic_words), self.taking_money]).encode() + b"\n" + self.classifier.to_bytes()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         line, _, classifier = content.partition(b"\n")
-        return cls(Classifier.from_bytes(classifier), *json.loads(line))
+        words, taking_money = json.loads(line)
+        return cls(Classifier.from_bytes(classifier), TopicWords(**words), taking_money)
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Trainer:
             for name, own in texts.items()
             if _has_a_sum(self.workflows[name]) or sum(MONEY in text for text in own) >= _MONEY_SHARE * len(own)
         ]
-        return Trained(Classifier.train(masked, vectors), naming_words(self.workflows, texts), taking_money)
+        return Trained(Classifier.train(masked, vectors), topic_words(self.workflows, texts), taking_money)
 
     def _written(self) -> Iterator[Example]:
         yield from (Example(plain(phrase), NO_JOB, gives_way=True) for phrase in _CHATTER.split("|"))
