@@ -27,6 +27,8 @@ class Turn(Contract):
     files: list[Attachment] = []
     # The refs of files that the requester took off the request.
     removed: list[str] = []
+    # With the rows that a language model read: the words that are in none of them.
+    unused: list[str] = []
     # True if its receipts are a line each, so that what one of them lacks is asked for that line alone.
     are_lines: bool = False
 

@@ -84,6 +84,8 @@ class Request(FromAccount):
     place: str | None = None
     # From 1, if it is one of several things that a message asked for.
     part: int = 0
+    # True if it was a language model that cut the message there.
+    is_assisted: bool = False
 
 
 def conversation_of(place: str) -> str:

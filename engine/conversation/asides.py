@@ -8,6 +8,7 @@ from engine.answers.base import Answer, Query
 from engine.approvals import notices
 from engine.contracts.delivery import Delivery
 from engine.contracts.draft import Draft
+from engine.conversation.assisted_follow_ups import FollowUps
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.questions import ANSWERED, DO_NOT_KNOW, Questions
 from engine.conversation.referrals.offers import A_PERSON_IS_WANTED, answered
@@ -49,6 +50,11 @@ class Asides:
         # What no workflow takes may still be a question, such as a bare topic.
         if (is_a_question or acts.asks >= 0.15) and (answer := await self.questions.answer(query)):
             return self._answered(ANSWERED, answer, query, stored)
+        match await FollowUps(self.dialogue, self.questions, self.assistant).resolve(stored, query):
+            case Draft() as whole:
+                return started(whole, request, person, query.now)
+            case Answer() as answer:
+                return self._answered(ANSWERED, answer, query, stored)
         workflows = self.workspace.definitions.workflows
         maybe = None if query.earlier else self.dialogue.perhaps_asked_for(query.text, person, _MAY_ASK_FOR)
         if not is_a_question and (words := reply_to(acts.act, workflows.values(), person, maybe)):

@@ -13,6 +13,7 @@ from engine.contracts.delivery import Attachment, safe_name
 from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavailable
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHARACTERS, Request
 from engine.conversation.asides import Asides
+from engine.conversation.assisted_parts import cut_again
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.earlier import EarlierRequests
 from engine.conversation.files import FILE_KEPT_FOR, Filing
@@ -65,11 +66,14 @@ class Messages:
     async def parts_of(self, request: Request, person: Person, now: datetime) -> Parts:
         if self.is_dry_run:
             self.dialogue.teach(await self.store.examples.by_workflow())
-        if request.part or not has_clauses(request.text):
-            return Parts([request.text])
-        return await asyncio.to_thread(
-            Splitter(self.dialogue, self.versions.usual.planner).split, request.text, person, now
-        )
+        parts, splitter = Parts([request.text]), Splitter(self.dialogue, self.versions.usual.planner)
+        if not request.part and has_clauses(request.text):
+            parts = await asyncio.to_thread(splitter.split, request.text, person, now)
+        if request.part or not self.assistant.is_on:
+            return parts
+        recent = await self.store.runs.last_dealt_with(principal_of(person))
+        draft = recent.run if recent and recent.run.status == "draft" else None
+        return await cut_again(request.text, parts, draft, self.dialogue, self.assistant)
 
     def as_requests(self, request: Request, parts: Parts) -> list[Request]:
         """Each is then handled like a message of its own. The files go with the first that has a use for them."""
@@ -77,6 +81,7 @@ class Messages:
             next((text for text in parts.texts if self._takes_files(text)), parts.texts[0]) if request.files else None
         )
         ordered = sorted(parts.texts, key=lambda text: text != taker)
+        request = request.model_copy(update={"is_assisted": parts.is_assisted})
         later = {"files": [], "has_unread_quote": False}
         return [
             request.model_copy(
@@ -96,7 +101,7 @@ class Messages:
             words = wording.TOO_LONG.format(limit=MAX_MESSAGE_CHARACTERS)
             return RoutedEvent("too_long", [reply(request, person, words, request.place)])
         attachments, troubles = await self._fetch(stored, request, channel)
-        recent = await self.store.runs.last_dealt_with(principal_of(person))
+        recent = None if request.is_assisted else await self.store.runs.last_dealt_with(principal_of(person))
         loose = await self.store.events.loose_files(stored, stored.received_at - FILE_KEPT_FOR)
         filing = Filing(self.workspace, self.store, self.artifacts, request, person, stored.received_at, recent, loose)
         routed = await filing.command(attachments)

@@ -39,6 +39,10 @@ class Parts:
     texts: list[str]
     # Clauses that may be requests of their own, and that were left in another's part.
     unused: list[str] = field(default_factory=list)
+    clauses: list[str] = field(default_factory=list)
+    # Whether its clauses seem to do more things than it has parts, and whether a language model cut it.
+    is_in_doubt: bool = False
+    is_assisted: bool = False
 
 
 @dataclass
@@ -81,7 +85,10 @@ class Splitter:
             elif clause.does:
                 head = clause
         ends = [max(one.start + len(one.text) for one in clauses if one.start < start) for start in starts[1:]]
-        return Parts([text[start:end] for start, end in zip(starts, [*ends, len(text)], strict=True)], unused)
+        texts = [text[start:end] for start, end in zip(starts, [*ends, len(text)], strict=True)]
+        doings = {(one.does, one.workflow) for one in clauses if one.does}
+        is_in_doubt = max(len(doings), 1 + sum(one.after == "turn" for one in clauses[1:])) > len(texts)
+        return Parts(texts, unused, [one.text for one in clauses], is_in_doubt)
 
     def _read(self, clause: _Clause) -> _Clause:
         acts, router = read_act(clause.text), self.dialogue.router

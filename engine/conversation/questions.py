@@ -26,7 +26,7 @@ START = "start"
 START_LABEL = _("Start the request")
 DO_NOT_KNOW = _("I do not know the answer to that.")
 # How long a question can be gone on from.
-_REMEMBERED_FOR = timedelta(minutes=30)
+REMEMBERED_FOR = timedelta(minutes=30)
 # A second kind of question is tried if it is this likely.
 _LIKELY = 0.12
 
@@ -63,7 +63,7 @@ class Questions:
         """The message as a question, with those that it goes on from if it is a follow-up."""
         earlier: list[str] = []
         if _leans_on_earlier(request.text, recent):
-            for text in await self.store.events.last_questions(stored, stored.received_at - _REMEMBERED_FOR):
+            for text in await self.store.events.last_questions(stored, stored.received_at - REMEMBERED_FOR):
                 earlier.append(text)
                 if not _leans_on_earlier(text, None):
                     break
@@ -74,7 +74,7 @@ class Questions:
 
     async def for_a_person(self, stored: StoredEvent, query: Query) -> Query:
         """With the question that they have just asked, which the person needs to know."""
-        earlier = await self.store.events.last_questions(stored, stored.received_at - _REMEMBERED_FOR)
+        earlier = await self.store.events.last_questions(stored, stored.received_at - REMEMBERED_FOR)
         return replace(query, act=Act.PERSON, earlier=earlier[:1])
 
     async def answer(self, query: Query) -> Answer | None:

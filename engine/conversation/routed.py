@@ -40,7 +40,7 @@ def for_run(stored: StoredRun, *events: Event) -> RoutedEvent:
 def started(draft: Draft, event: FromAccount, person: Person, now: datetime) -> RoutedEvent:
     place = event.place if isinstance(event, Request) else None
     if isinstance(event, Request) and event.part:
-        draft = draft.model_copy(update={"is_a_part": True})
+        draft = draft.model_copy(update={"is_a_part": True, "is_assisted": draft.is_assisted or event.is_assisted})
     return for_run(new_run(principal_of(person), person, now, event.channel, place), Drafted(draft=draft))
 
 

@@ -129,6 +129,9 @@ class InboundRouter:
             log.warning("The home page of %s could not be shown: %s", person.id, error)
 
     async def _request(self, stored: StoredEvent, request: Request, person: Person, now: datetime) -> RoutedEvent:
+        # What a language model cut out is never a command, a decision or the answer to a card.
+        if request.is_assisted:
+            return await self._messages.route(stored, request, person, self._channels[request.channel], now)
         if request.part:
             return await self._said(stored, request, None, person, now)
         meant: Click | RoutedEvent | None = await self._typed.typed(request, person)

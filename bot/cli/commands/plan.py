@@ -14,6 +14,7 @@ from engine.contracts.base import to_plain
 from engine.contracts.events import Drafted
 from engine.contracts.plan import Proposal, Task
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Principal, Request
+from engine.conversation.assisted_parts import cut_again
 from engine.conversation.cancel_targets import Targets
 from engine.conversation.parts import Splitter
 from engine.executor.bus import Bus
@@ -69,6 +70,10 @@ async def propose(company: Company, text: str, person: Person, now: datetime) ->
 async def propose_each(company: Company, text: str, person: Person, now: datetime) -> tuple[list[Proposal], list[str]]:
     """One for each request in the message, and the words that start nothing."""
     parts = Splitter(company.dialogue, company.planner).split(text, person, now)
+    model = LanguageModel(company.workspace.settings.llm, VirtualClock(now))
+    assistant = Assistant(model, company.planner, model.settings.enabled)
+    parts = await cut_again(text, parts, None, company.dialogue, assistant)
+    await model.close()
     proposals = {part: await propose(company, part, person, now) for part in parts.texts}
     requests = [part for part, proposal in proposals.items() if proposal.workflow or proposal.ask] or parts.texts[:1]
     return [proposals[part] for part in requests], [

@@ -14,6 +14,7 @@ from engine.answers.documents.question import read_question
 from engine.answers.documents.search import Found, search
 from engine.answers.documents.synonyms import Synonyms
 from engine.answers.documents.terms import is_chinese
+from engine.answers.rewording import reworded
 from engine.i18n import _
 from engine.run.state.question import Notice
 
@@ -30,7 +31,8 @@ class Documents:
     waits: bool
 
     async def answer(self, query: Query) -> Answer | None:
-        return await asyncio.to_thread(self._answer, query)
+        answer = await asyncio.to_thread(self._answer, query)
+        return answer and await reworded(answer, query, self.context)
 
     def warm_up(self) -> None:
         read_question("warm up", (), self.synonyms)

@@ -9,8 +9,10 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Choice
 from engine.nlp.acts.reading import is_question
 from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.rows.layout import layout_of, rows_in
 from engine.orchestrator.llm.improvising import readings_in
 from engine.orchestrator.llm.language_model import LanguageModel, WantedInput
+from engine.orchestrator.llm.rows import RowsInDoubt
 from engine.orchestrator.planning.planner import Planner
 
 _SMALL_TALK_BYTES = 15
@@ -47,7 +49,21 @@ class Assistant:
             draft = Draft(workflow=name, turns=draft.turns, is_assisted=True)
         if draft.workflow is None:
             return draft
-        return await self._with_inputs(draft, workflows[draft.workflow], person, now)
+        workflow = workflows[draft.workflow]
+        return await self._with_inputs(await self._with_rows(draft, workflow, person, now), workflow, person, now)
+
+    async def _with_rows(self, draft: Draft, workflow: Workflow, person: Person, now: datetime) -> Draft:
+        reader = self.planner.reader(workflow, person)
+        for name, kind in reader.inputs.items():
+            if not kind.columns:
+                continue
+            heard = rows_in(reader.read(draft.turns), name)
+            if not (heard.unused or name in self.planner.propose(draft, person).missing):
+                continue
+            if turn := await RowsInDoubt(reader, layout_of(kind), draft.turns[0].text, heard, now).read_by(self.model):
+                tried = Draft(workflow=draft.workflow, turns=[*draft.turns, turn], is_assisted=True)
+                draft = tried if name in self.planner.propose(tried, person).inputs else draft
+        return draft
 
     async def _with_inputs(self, draft: Draft, workflow: Workflow, person: Person, now: datetime) -> Draft:
         reader, text = self.planner.reader(workflow, person), draft.turns[0].text
@@ -61,10 +77,10 @@ class Assistant:
             if kind.is_quantity
         }
         wanted = {
-            kind.name: WantedInput(kind.spec.type, kind.spec.label.en, kind.model_choices(text), type(kind))
+            kind.name: WantedInput.of(kind, text)
             for kind in unheard
             # What is left of a message that says nothing is no better for being quoted.
-            if figures.get(kind.name) != [] and not kind.takes_request
+            if figures.get(kind.name) != [] and not (kind.takes_request or kind.columns)
         }
         for name, words in (await self.model.read_inputs(text, wanted, today)).items():
             turn = Turn(at=now, asked=name, chosen=Choice(key=name, label=workflow.inputs[name].label, value=words))

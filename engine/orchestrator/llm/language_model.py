@@ -88,6 +88,10 @@ class WantedInput:
     # The subclass that stands in for its type, if there is one.
     variant: "builtins.type[InputType] | None" = None
 
+    @classmethod
+    def of(cls, kind: InputType, message: str) -> "WantedInput":
+        return cls(kind.spec.type, kind.spec.label.en, kind.model_choices(message), type(kind))
+
     @property
     def kind(self) -> "builtins.type[InputType]":
         return self.variant or TYPES[self.type]

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from config.language_model import LanguageModelSettings
 from config.workflows import Workflow
+from engine.local_tier import LocalTier
 from engine.nlp.masking import mask
 from engine.orchestrator.llm.language_model import LanguageModel, WantedInput
 from engine.runtime.clocks import VirtualClock
@@ -211,6 +212,19 @@ async def test_the_deadline_covers_the_whole_call(connect, server, answer):
     assert await model.choose_workflow("taxi", OFFERED) is None
     assert clock() - started < 4
     assert "ERRAND_LLM__TIMEOUT" in await model.check()
+
+
+async def test_a_model_that_keeps_timing_out_is_left_alone_for_a_while(connect, server, clock):
+    server.script(*[stall] * 5)
+    shared = LocalTier()
+    model = LanguageModel(server.settings(timeout="50ms"), clock, shared)
+    spent = []
+    for seconds in (0, 0, 0, 0, 60):
+        clock.move_to(clock.now() + timedelta(seconds=seconds))
+        await model.choose_workflow("taxi", OFFERED)
+        spent.append(await shared.add(f"tokens {TODAY}", 0, seconds=3600))
+    await model.close()
+    assert spent[1] < spent[2] == spent[3] < spent[4]
 
 
 @pytest.mark.parametrize("status", [302, 307])

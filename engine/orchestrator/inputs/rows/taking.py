@@ -108,7 +108,7 @@ class Taking:
     def _take_choice(self, value: str) -> Turn:
         words = value.removeprefix(f"{self.name}: ")
         if (cells := rows_in_json(words)) is not None:
-            self._keep(Rows(entered(cells, self._plain_layout, self.today)), is_corrected=False)
+            self._keep(Rows(entered(cells, self._plain_layout, self.today), self.turn.unused), is_corrected=False)
         elif self._take_answer(words) is None:
             if words == LEAVE_OUT:
                 return self.turn

@@ -1,0 +1,52 @@
+"""A document's passage, worded by the language model as an answer to the question that found it."""
+
+import asyncio
+from dataclasses import replace
+
+from config.lazy import lazy_pattern
+from config.text import Text
+from engine.answers.base import Answer, Context, Query
+from engine.answers.documents.terms import is_chinese
+from engine.i18n import _
+from engine.nlp.masking import mask
+from engine.orchestrator.inputs.quotes import quoted
+from engine.orchestrator.llm.grounding import has_only_facts_of, share_of_new_words
+from engine.orchestrator.llm.privacy import must_stay
+from engine.run.state.question import Notice
+
+_WORDED_FROM = _("A language model worded this from: “{quote}”")
+_MOST_CHARACTERS = 600
+_SHORTEST_QUOTE = 8
+# With more new words than this, it says something of its own.
+_MOST_NEW_WORDS = 0.34
+_CITES = lazy_pattern(r"(?i)(?:sources?|来源|出处) ?[:：]")
+
+
+async def reworded(answer: Answer, query: Query, context: Context) -> Answer:
+    """The same answer, unless the model may see it and words it faithfully."""
+    settings, notice, asked = context.model.settings, answer.content, [*reversed(query.earlier), query.text]
+    may_leave = settings.documents == "all" or (settings.documents == "public" and answer.is_public)
+    if not (settings.enabled and may_leave and answer.cites and isinstance(notice, Notice) and notice.body):
+        return answer
+    draft = query.recent if query.recent and query.recent.status == "draft" else None
+    if await asyncio.to_thread(must_stay, asked, draft, context.router(), context.planner.workflows):
+        return answer
+    passage, question = notice.body.en, "\n".join(asked)
+    match await context.model.word_answer(question, passage):
+        case {"wording": str(wording), "quote": str(words)} if _SHORTEST_QUOTE <= len(words) <= len(passage):
+            wording, quote = " ".join(wording.split()), quoted(words, passage)
+        case _:
+            return answer
+    if not (quote and _is_faithful(wording, passage, mask(question))):
+        return answer
+    # No check can tell that a "not" was lost, so the asker is shown the document's own words too.
+    notes = [_WORDED_FROM.format(quote=quote), *notice.notes]
+    return replace(answer, content=Notice(body=Text.same(wording), notes=notes))
+
+
+def _is_faithful(wording: str, passage: str, question: str) -> bool:
+    if not 0 < len(wording) <= _MOST_CHARACTERS or _CITES.search(wording):
+        return False
+    is_translated = is_chinese(wording) == is_chinese(question) != is_chinese(passage)
+    keeps_to_it = is_translated or share_of_new_words(wording, [passage, question]) <= _MOST_NEW_WORDS
+    return keeps_to_it and has_only_facts_of(wording, [passage])
