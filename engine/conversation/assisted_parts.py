@@ -6,6 +6,9 @@ from engine.conversation.dialogue import Dialogue
 from engine.conversation.parts import Parts
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
+from engine.nlp.spans import normalise
+from engine.nlp.when.grammar import named_periods
+from engine.orchestrator.inputs.base import ANYONE
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.llm.privacy import must_stay
 from engine.orchestrator.llm.splitting import parts_in
@@ -25,10 +28,19 @@ async def cut_again(text: str, parts: Parts, draft: Run | None, dialogue: Dialog
 
 def _is_worth_asking(text: str, parts: Parts, draft: Run | None, dialogue: Dialogue, assistant: Assistant) -> bool:
     router = dialogue.router
-    names_more = any(len(router.named_in(part)) > 1 for part in parts.texts)
+    names_more = any(_names_several(part, router) for part in parts.texts)
     if not (parts.unused or parts.is_in_doubt or names_more) or any(map(_acts_on_a_request, parts.texts)):
         return False
     return not must_stay([text, *parts.clauses], draft, router, assistant.planner.workflows)
+
+
+def _names_several(text: str, router: Router) -> bool:
+    """One job that is named in full and on one date has the other as its background: "the hotel of my trip"."""
+    named = router.named_in(text)
+    if len(named) < 2:
+        return False
+    is_one_whole = sum(router.names_in_full(text, name) for name in named) == 1
+    return not is_one_whole or len(named_periods(normalise(text), ANYONE)) > 1
 
 
 def _stand_alone(texts: list[str], router: Router) -> bool:

@@ -86,7 +86,7 @@ class Splitter:
                 head = clause
         ends = [max(one.start + len(one.text) for one in clauses if one.start < start) for start in starts[1:]]
         texts = [text[start:end] for start, end in zip(starts, [*ends, len(text)], strict=True)]
-        doings = {(one.does, one.workflow) for one in clauses if one.does}
+        doings = {(one.does, one.workflow) for one in clauses if one.does and (one is head or one.after != "stop")}
         is_in_doubt = max(len(doings), 1 + sum(one.after == "turn" for one in clauses[1:])) > len(texts)
         return Parts(texts, unused, [one.text for one in clauses], is_in_doubt)
 

@@ -9,7 +9,7 @@ MAX_PARTS = 8
 _JOINT = r"[\s,，.。;；!！、&+]|\b(?:and|then|also|plus|btw)\b|另外|此外|然后|顺便|以及|并且|同时|还有|对了"
 _LAST_JOINTS = lazy_pattern(rf"(?i)(?:{_JOINT}|再){{1,12}}$")
 _OUTER_JOINTS = lazy_pattern(rf"(?i)^(?:{_JOINT}|再){{1,12}}|(?:{_JOINT}|再|[?？]){{1,12}}$")
-_MID_WORD = lazy_pattern(r"(?<=[!-~])(?<![,;?!])[!-~]|(?<=\d,)\d")
+_MID_WORD = lazy_pattern(r"(?<=[!-~])(?<![,;?!])[!-~]|(?<=\d,)\d|(?<=[\d一二两三四五六七八九十])[天个元块点号日月小晚]")
 
 
 def parts_in(text: str, proposed: object) -> list[str]:

@@ -18,9 +18,9 @@ def row(*cells):
     return {"rows": [dict(zip(("item", "quantity", "unit_price"), cells, strict=True))]}
 
 
-async def told(office, model, who, text, *answers):
-    """The reply to a message, which leaves no draft open."""
-    model.script(*answers)
+async def told(office, model, who, text, answer=None):
+    """The reply to a message, which leaves no draft open. The model gives this answer, whatever it is asked."""
+    model.script(*[answer or {}] * 5)
     model.asked.clear()
     heard = await office.say(who, text)
     for run in await office.runs():
@@ -84,7 +84,7 @@ async def test_an_answer_is_worded_only_from_a_passage_that_may_leave(starter, m
         assert "65,000" in await told(office, model, "hua", "what is the salary band for a senior in London?")
         assert model.asked == []
         known = {"wording": "Canberra", "quote": "Canberra is", "whole": "Canberra", "steps": []}
-        assert "Canberra" not in await told(office, model, "sam", "what is the capital of Australia?", known, known)
+        assert "Canberra" not in await told(office, model, "sam", "what is the capital of Australia?", known)
 
 
 async def test_nothing_that_may_be_for_a_sensitive_workflow_is_sent(starter, monkeypatch):
