@@ -2,15 +2,17 @@ PYTHON ?= python3
 NODE ?= node
 VENV := .venv
 EMULATE := .emulate
-# Two more than there are cores, since many tests wait for servers.
-WORKERS ?= $(shell expr `getconf _NPROCESSORS_ONLN` + 2)
+# More than there are cores, since tests wait for servers. The slow ones wait most.
+SPARE_WORKERS = 1
+test-slow: SPARE_WORKERS = 2
+WORKERS ?= $(shell expr `getconf _NPROCESSORS_ONLN` + $(SPARE_WORKERS))
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-PYTEST := $(BIN)/pytest -n $(WORKERS) --maxprocesses 8 --dist worksteal
+PYTEST = $(BIN)/pytest -n $(WORKERS) --maxprocesses 8 --dist worksteal
 # pyproject.toml explains these marks. `test` and `test-slow` share the one expression, so that no test is left out.
 DEMANDING := service or semantic or ocr or slow
 
-.PHONY: catalogues demo demo-web chaos bench bench-engine test test-slow test-install test-emulate lint format install install-extras clean
+.PHONY: catalogues demo demo-web chaos bench bench-engine test test-slow test-install test-emulate bytecode lint format install install-extras clean
 
 demo: install
 	@$(BIN)/errand demo
@@ -39,12 +41,17 @@ test-slow: $(VENV)/.extras
 
 # Builds a wheel and installs it, then the committed HEAD, into a new environment. It needs a package index.
 test-install: $(VENV)/.dev
-	$(BIN)/pytest -m install
+	$(BIN)/pytest -m install `grep -rl --include='*.py' mark.install tests`
 
 # Runs the Slack adapter against Vercel's emulator. It needs npm, and Node.js 24 or newer.
 test-emulate: $(VENV)/.dev $(EMULATE)/.installed
 	@$(NODE) -e 'parseInt(process.versions.node) >= 24 || process.exit(1)' || { echo "This needs Node.js 24 or newer. Name one: make test-emulate NODE=/path/to/node"; exit 1; }
 	NODE="$(NODE)" $(BIN)/pytest tests/adapters/against_emulate.py
+
+# In a new checkout, every worker would otherwise compile the same modules. The tests report any error.
+bytecode: $(VENV)/.dev
+	-$(BIN)/pytest --collect-only >/dev/null
+	-$(BIN)/python -c 'import tests.support.warm'
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

@@ -14,6 +14,7 @@ _NARROW_SPACES = "\u00a0\u2002-\u200a\u202f"
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
 _WIDE_SPACE = "\u3000"
 _SPACES = f"(?P<invisible>[{_INVISIBLE}])|[{_NARROW_SPACES}]"
+_ANY_UNUSUAL_SPACE = re.compile(f"[{_INVISIBLE}{_NARROW_SPACES}{_WIDE_SPACE}]")
 _IN_TURTLE = re.compile(f"(?P<kept>{_QUOTED})|{_SPACES}|{_WIDE_SPACE}")
 # A wide space stays inside Chinese wording, and in an indentation, where it may stand for one space or for two.
 _IN_YAML = re.compile(
@@ -31,8 +32,11 @@ _KEY_COLON = re.compile("[^:：]*：")
 
 def read_definition(root: Path, file: str) -> str:
     """The text of a YAML or Turtle file, with plain spaces for the unusual ones outside quotes."""
+    text = read_text(root, file)
+    if not _ANY_UNUSUAL_SPACE.search(text):
+        return text
     pattern = _IN_TURTLE if file.lower().endswith(".ttl") else _IN_YAML
-    return pattern.sub(lambda found: found["kept"] or ("" if found["invisible"] else " "), read_text(root, file))
+    return pattern.sub(lambda found: found["kept"] or ("" if found["invisible"] else " "), text)
 
 
 def retyping(sign: str) -> str:

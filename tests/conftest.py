@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -12,23 +13,20 @@ from tests.support.postgres import Postgres
 from tests.support.services import Redis
 from tests.support.unhurried import UnhurriedLoop
 
-pytest_plugins = ["tests.support.needs", "tests.support.reuse"]
-
-pytest_plugins = ["tests.support.needs", "tests.support.reuse"]
+pytest_plugins = ["tests.support.needs", "tests.support.order", "tests.support.reuse"]
 
 # For the processes that the tests start. A fork must not inherit a thread pool.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def pytest_collection_modifyitems(items):
-    """The long ones first, so that no worker is left with one when the others are done."""
+def pytest_collection():
+    """What is imported lasts, so there is no garbage to look for until the tests start."""
+    gc.disable()
 
-    def seconds_allowed(item):
-        mark = item.get_closest_marker("timeout")
-        return mark.args[0] if mark else int("stage" in item.fixturenames)
 
-    items.sort(key=seconds_allowed, reverse=True)
+def pytest_collection_finish():
     tune_interpreter()
+    gc.enable()
 
 
 def pytest_asyncio_loop_factories():

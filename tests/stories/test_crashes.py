@@ -10,7 +10,7 @@ import pytest
 from bot.demo.stage import Stage
 from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, until
 
-LAUNCHER = Path(__file__).parents[1] / "support" / "crashing_server.py"
+CHECKOUT = Path(__file__).parents[2]
 FROM_WECOM = ("mei", "报销打车费{}元", "oliver", "已付款", "CNY")
 FROM_SLACK = ("tom", "Please reimburse my taxi, £{}", "jun", "has been paid", "GBP")
 
@@ -30,17 +30,19 @@ class Crashes:
 @contextlib.asynccontextmanager
 async def crashing(starter, database_url=None):
     # The server starts a hundred times, and only the claim matters.
-    for path in [*starter.root.glob("workflows/*"), *starter.root.glob("rules/*")]:
-        if path.stem != "expense":
-            path.unlink()
+    for folder in ("workflows", "rules", "phrases", "questions"):
+        for path in starter.root.glob(f"{folder}/*"):
+            if path.stem != "expense":
+                path.unlink()
     # The claims of one day add up, and must not come to need finance.
     starter.edit("rules/expense.ttl", '"day_total" ; er:above 5000', '"day_total" ; er:above 1000000')
     async with Stage(starter.without_reports().root, rate_limits=False) as stage:
         with stage.log.open("ab") as log:
             env = stage.env | {"ERRAND_MESSAGES_PER_MINUTE": "1000"}
             env |= {"ERRAND_DATABASE_URL": database_url} if database_url else {}
+            command = [sys.executable, "-m", "tests.support.crashing_server", starter.root]
             process = await asyncio.create_subprocess_exec(
-                sys.executable, LAUNCHER, starter.root, env=env, stdout=asyncio.subprocess.PIPE, stderr=log
+                *command, cwd=CHECKOUT, env=env, stdout=asyncio.subprocess.PIPE, stderr=log
             )
         crashes = Crashes(starter.root)
 

@@ -12,14 +12,9 @@ import sys
 import threading
 from pathlib import Path
 
-import matplotlib.figure  # noqa: F401
-import pgqueuer  # noqa: F401
-import pyshacl  # noqa: F401
-import sklearn.feature_extraction
-import sklearn.linear_model  # noqa: F401
 from sqlalchemy.engine.default import DefaultDialect
 
-import bot.cli.commands.serve  # noqa: F401
+import tests.support.warm  # noqa: F401
 from bot.cli.app import main
 from engine.state.db.database import Database
 

@@ -16,18 +16,7 @@ from bot.cli.app import main
 from bot.demo.stage import Stage
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        __name__,
-        "alembic.command",
-        "bot.cli.commands.serve",
-        "bot.cli.doctor.command",
-        "engine.executor.kinds.sql.tool",
-        "jobs.reports.chart",
-        "pyshacl",
-        "sklearn.linear_model",
-    ]
-)
+_FORKS.set_forkserver_preload(["tests.support.warm", __name__])
 
 
 def _run(arguments, env, stdin, stdout, stderr):
