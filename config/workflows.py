@@ -394,6 +394,10 @@ class Workflow(Spec):
     def is_sensitive(self) -> bool:
         return any(spec.sensitive for spec in self.entered)
 
+    @property
+    def takes_message(self) -> bool:
+        return any(spec.takes_message for spec in self.inputs.values())
+
     def may_be_started_by(self, roles: Collection[str]) -> bool:
         return self.role is None or self.role.lower() in roles
 

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from config.people import Person
 from engine.contracts.draft import Turn
-from engine.conversation.dialogue import Dialogue, question_of
+from engine.conversation.continuing import open_ask
+from engine.conversation.dialogue import Dialogue
 from engine.nlp.fillers import CORRECTS
 from engine.nlp.spans import normalise
 from engine.orchestrator.planning.planner import Planner
@@ -22,8 +23,8 @@ def draft_meant(
     named, corrects = dialogue.router.named_in(text), bool(CORRECTS.search(normalise(text)))
 
     def fit(stored: StoredRun) -> tuple[bool, ...]:
-        workflow, question = planner.workflow(stored.run.workflow), question_of(stored.run)
-        asked = question.ask.input if question and question.ask else None
+        workflow, ask = planner.workflow(stored.run.workflow), open_ask(stored.run)
+        asked = ask.input if ask else None
         heard = planner.reader(workflow, person).read_turn(Turn(at=now, text=text)) if workflow else {}
         return stored.run.workflow in named, asked in heard and not corrects, bool(heard), asked is not None
 

@@ -123,7 +123,7 @@ class Splitter:
             return is_another and (clause.after != "stop" or head.text.endswith(("?", "？")))
         request, other = (head, clause) if head.workflow else (clause, head)
         # "The VPN is down, who can look?" is passed on whole, and "I fly to Leeds, what is the limit?" only asks.
-        if not request.workflow or self._takes_message(request.workflow):
+        if not request.workflow or self.planner.workflows[request.workflow].takes_message:
             return False
         if not self.dialogue.router.names_in_full(so_far if request is head else request.text, request.workflow):
             return False
@@ -189,9 +189,6 @@ class Splitter:
 
     def _is_dated(self, clause: _Clause) -> bool:
         return bool(named_periods(normalise(clause.text), ANYONE))
-
-    def _takes_message(self, name: str) -> bool:
-        return any(spec.takes_message for spec in self.planner.workflows[name].inputs.values())
 
 
 def has_clauses(text: str) -> bool:

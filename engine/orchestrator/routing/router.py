@@ -81,7 +81,7 @@ class Router:
         scores = trained.classifier.scores(subject_of(bare) + tag_start + tags, vector, limit=CHOICES + 1, also=named)
         # That it is no request is known already, so only the workflows compete.
         best, *_ = scores = [score for score in scores if score.label != NO_JOB]
-        if named := [name for name in named if name == best.label or not self._takes_message(name)]:
+        if named := [name for name in named if name == best.label or not self._workflows[name].takes_message]:
             return [score.label for score in scores if score.label in named]
         is_clear = best.probability >= limits.act_probability * sum(score.probability for score in scores)
         is_hinted = best.label in map(known.hinting.get, words)
@@ -162,12 +162,9 @@ class Router:
 
     def _given(self, text: str, name: str, *, is_closest: bool) -> float | None:
         # Any message is all that some workflows need, so their keywords count only where likeness agrees.
-        if not is_closest and self._takes_message(name):
+        if not is_closest and self._workflows[name].takes_message:
             return None
         return self._keywords.share_given(text, name)
-
-    def _takes_message(self, name: str) -> bool:
-        return any(spec.takes_message for spec in self._workflows[name].inputs.values())
 
     def _trained(self) -> Trained:
         with self._training:
