@@ -257,9 +257,7 @@ async def test_edit_made_during_a_sync_is_kept(stage, starter, sync, monkeypatch
 
 
 async def test_csv_keeps_its_shape(stage, starter, sync):
-    for folder in ("workflows", "rules", "reports"):
-        for path in (starter.root / folder).iterdir():
-            path.unlink()
+    starter.remove_workflows()
     head = "\ufeffsep=;\r\n花名册\r\n姓名;工号;部门;办公地点;语言;直属上级;wecom;状态;备注\r\n"
     rows = [f'"{id_}";{id_};;Shenzhen;中文;;demo-{id_};在职;"a;b"\r\n' for id_ in ("mei", "jun", "wei", "hua")]
     (starter.root / "people.csv").write_bytes((head + "".join(rows).rstrip()).encode())

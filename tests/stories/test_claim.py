@@ -71,7 +71,7 @@ async def test_waiting_claim_keeps_its_plan_and_tools_when_the_workspace_is_empt
     await stage.start(NOW)
     card = await claim_awaiting(stage, "mei", "报销打车费86元", "oliver")
     await stage.kill()
-    for folder in ("workflows", "rules", "tools", "reports"):
+    for folder in ("workflows", "rules", "tools", "reports", "questions", "phrases"):
         shutil.rmtree(starter.root / folder)
     await stage.start(NOW)
     await stage.people["oliver"].clicks(card, "Approve")

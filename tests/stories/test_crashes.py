@@ -30,13 +30,10 @@ class Crashes:
 @contextlib.asynccontextmanager
 async def crashing(starter, database_url=None):
     # The server starts a hundred times, and only the claim matters.
-    for folder in ("workflows", "rules", "phrases", "questions"):
-        for path in starter.root.glob(f"{folder}/*"):
-            if path.stem != "expense":
-                path.unlink()
+    starter.remove_workflows(but=["expense"])
     # The claims of one day add up, and must not come to need finance.
     starter.edit("rules/expense.ttl", '"day_total" ; er:above 5000', '"day_total" ; er:above 1000000')
-    async with Stage(starter.without_reports().root, rate_limits=False) as stage:
+    async with Stage(starter.root, rate_limits=False) as stage:
         with stage.log.open("ab") as log:
             env = stage.env | {"ERRAND_MESSAGES_PER_MINUTE": "1000"}
             env |= {"ERRAND_DATABASE_URL": database_url} if database_url else {}

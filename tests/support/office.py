@@ -31,6 +31,18 @@ class Files:
         (self.root / file).write_text(text.replace(old, new, 1), encoding="utf-8")
         return text[: text.index(old)].count("\n") + 1
 
+    def remove_workflows(self, *, but=()):
+        """With the rules, phrases, questions, scenarios and reports that go with them. The tools stay."""
+        for folder in ("workflows", "rules", "phrases", "questions", "scenarios", "reports"):
+            for path in self.root.glob(f"{folder}/*"):
+                if path.stem not in but:
+                    path.unlink()
+
+    def replace_workflow(self, name, text):
+        """The starter's phrases for it go, since they mark the inputs of the starter's version."""
+        (self.root / f"phrases/{name}.txt").unlink(missing_ok=True)
+        self.write(f"workflows/{name}.yaml", text)
+
     def sql(self, statement, *parameters, file="data/company.db"):
         with contextlib.closing(sqlite3.connect(self.root / file, timeout=30)) as database, database:
             return database.execute(statement, parameters).fetchall()

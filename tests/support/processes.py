@@ -26,9 +26,9 @@ _TOOLS = {
 
 def company(files, **workflows):
     """Each workflow is started by its name, and gets the YAML that follows its examples."""
-    for folder in ("workflows", "rules", "reports", "tools", "scenarios"):
-        for path in (files.root / folder).iterdir():
-            path.unlink()
+    files.remove_workflows()
+    for path in files.root.glob("tools/*"):
+        path.unlink()
     files.write("people.csv", PEOPLE)
     files.write(
         "errand.yaml",

@@ -99,10 +99,8 @@ def vendors() -> list:
 
 def worded_workspace(root):
     create_workspace(root, NOW)
-    for folder in ("workflows", "rules", "scenarios", "reports"):
-        for file in (root / folder).iterdir():
-            file.unlink()
     files = Files(root)
+    files.remove_workflows()
     terms = [
         f':{code} rdfs:subClassOf :{kind} ; skos:notation "{code}" ; rdfs:label "{english}"@en, "{chinese}"@zh .'
         for kind, listed in _TERMS.items()

@@ -53,7 +53,7 @@ def with_projects(files, offices=("london", "shenzhen")):
 def company(tmp_path_factory):
     create_workspace(root := tmp_path_factory.mktemp("amounts") / "workspace", NOW)
     files = with_projects(Files(root))
-    files.write("workflows/purchase.yaml", PURCHASE)
+    files.replace_workflow("purchase", PURCHASE)
     (root / "rules/purchase.ttl").unlink()
     files.write("people.csv", files.read("people.csv") + "yiming,周一鸣,ym@example.com,shenzhen,zh,grace,,,\n")
     with pytest.MonkeyPatch.context() as patch:

@@ -67,10 +67,7 @@ MONITORS, DOCKS = "monitors 20 180", "docks 2 90"
 def workspace(root, **workflows):
     create_workspace(root, NOW)
     files = Files(root)
-    for folder in ("workflows", "rules", "scenarios", "reports"):
-        for file in (root / folder).iterdir():
-            if file.stem not in ("expense", "trip"):
-                file.unlink()
+    files.remove_workflows(but=("expense", "trip"))
     for name, text in workflows.items():
         head = f"name: {name}\ntitle: {name}\nexamples: [{name} one, {name} two, {name} three]"
         files.write(f"workflows/{name}.yaml", f"{head}{text}tasks:\n  boss: {{approver: manager}}\n")

@@ -13,7 +13,7 @@ from tests.support.planning import plan
 @pytest.fixture(scope="module")
 def company(tmp_path_factory):
     create_workspace(root := tmp_path_factory.mktemp("whole") / "workspace", NOW)
-    Files(root).write("workflows/purchase.yaml", PURCHASE)
+    Files(root).replace_workflow("purchase", PURCHASE)
     (root / "rules/purchase.ttl").unlink()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ERRAND_ROUTING__MODEL", "none")

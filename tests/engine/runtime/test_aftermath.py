@@ -94,8 +94,8 @@ def trip(starter, backend):
         backend.script(f"/{step}", {"id": step[0]})
     starter.http_tool("car", f"{backend.url}/car", "write")
     backend.script("/car", 422)
-    starter.write(
-        "workflows/trip.yaml",
+    starter.replace_workflow(
+        "trip",
         """
         name: trip
         title: Trip

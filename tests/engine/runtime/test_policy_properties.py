@@ -48,9 +48,7 @@ def write_people(files, dice):
 
 
 def write_policies(files, dice):
-    for folder in ("workflows", "rules", "reports"):
-        for path in (files.root / folder).iterdir():
-            path.unlink()
+    files.remove_workflows()
     files.write(
         "errand.yaml",
         """
