@@ -1,13 +1,15 @@
 """The starter's workflows as templates: the files that each needs in another workspace."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from config.definitions import Definitions, read_sources
 from config.files import read_text
+from config.phrase_files import phrase_paths
+from config.questions import DeclaredQuestion, question_paths
 from config.scaffold import STARTER
 from config.scenarios import scenario_files
 from config.yaml_files import parse_yaml
@@ -26,7 +28,8 @@ class Template:
 
 @cache
 def _starter_files() -> dict[str, str]:
-    return read_sources(STARTER) | {file: read_text(STARTER, file) for file in scenario_files(STARTER)}
+    others = [path.relative_to(STARTER).as_posix() for path in (*phrase_paths(STARTER), *question_paths(STARTER))]
+    return read_sources(STARTER) | {file: read_text(STARTER, file) for file in (*scenario_files(STARTER), *others)}
 
 
 def titles() -> dict[str, dict[str, str]]:
@@ -35,13 +38,16 @@ def titles() -> dict[str, dict[str, str]]:
     return {workflow["name"]: workflow["title"] for workflow in workflows}
 
 
-def template_for(name: str, present: Definitions) -> Template:
+def template_for(name: str, present: Definitions, questions: Mapping[str, DeclaredQuestion]) -> Template:
     """The workflow and all that it refers to, less what the workspace has its own version of."""
     template, starter, first = Template(), _starter_files(), f"workflows/{name}.yaml"
     wanted = [first]
     # The list grows while it is walked.
     for file in wanted:
         folder, _, defined = file.removesuffix(".yaml").partition("/")
+        if folder == "questions" and defined in questions and questions[defined].origin.file != file:
+            template.stand_ins.append(questions[defined].origin.file)
+            continue
         own = present.origins.get((folder, defined))
         if own and file != first and present.sources[own.file] != starter[file]:
             template.stand_ins.append(own.file)
@@ -57,12 +63,21 @@ def _needed_by(file: str) -> Iterator[str]:
     folder, _, name = file.removesuffix(".yaml").partition("/")
     if folder == "rules":
         yield from (f"tools/{tool}.yaml" for tool in re.findall(r'er:tool "([^"]+)"', text))
-    elif folder != "scenarios":
+    elif folder not in ("scenarios", "phrases"):
         yield from _referred_to(parse_yaml(file, text)[0])
+    if folder == "tools":
+        yield from _questions_answered_by(name)
     if folder == "workflows":
         yield f"rules/{name}.ttl"
+        yield f"phrases/{name}.txt"
         scenario = re.compile(rf"scenarios/{name.replace('_', '-')}[-.]")
         yield from filter(scenario.match, _starter_files())
+
+
+def _questions_answered_by(tool: str) -> Iterator[str]:
+    for file, text in _starter_files().items():
+        if file.startswith("questions/") and parse_yaml(file, text)[0]["tool"] == tool:
+            yield file
 
 
 def _referred_to(data: Any) -> Iterator[str]:

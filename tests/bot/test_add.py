@@ -6,9 +6,8 @@ import pytest
 
 from bot.cli.commands.add import add_template
 from bot.cli.output import CommandFailed
-from config.definitions import parse_definitions, read_sources
+from config.definitions import parse_definitions
 from config.scaffold import STARTER, create_workspace
-from config.scenarios import scenario_files
 from config.starter.fitting import with_database
 from config.starter.templates import template_for, titles
 from config.yaml_files import parse_yaml
@@ -35,8 +34,9 @@ def contents(files):
 
 
 def test_every_file_of_the_starter_belongs_to_a_template():
-    copied = {file for name in titles() for file in template_for(name, parse_definitions({})).files}
-    assert {*read_sources(STARTER), *scenario_files(STARTER)} - copied == {"reports/errand-weekly.yaml"}
+    copied = {file for name in titles() for file in template_for(name, parse_definitions({}), {}).files}
+    files = {path.relative_to(STARTER).as_posix() for path in STARTER.glob("[!_.]*/*")}
+    assert {file for file in files - copied if not file.startswith("knowledge/")} == {"reports/errand-weekly.yaml"}
 
 
 async def test_template_runs_in_a_blank_workspace_and_says_what_is_left(blank, capsys):
@@ -51,6 +51,8 @@ async def test_template_runs_in_a_blank_workspace_and_says_what_is_left(blank, c
     said = add(blank, "expense", capsys)
     for words in ("workflows/trip.yaml", "role `finance`", "base currency is EUR", "none for the office main"):
         assert words in said
+    assert "phrases/trip.txt" in said
+    assert "questions/budget_left.yaml" in said
     before = contents(blank)
     assert "already" in add(blank, "expense", capsys)
     assert contents(blank) == before
@@ -60,8 +62,12 @@ def test_own_files_are_kept_and_a_refusal_changes_nothing(blank, capsys):
     shutil.copy(STARTER / "tools/grant_access.yaml", blank.root / "tools/mine.yaml")
     blank.edit("tools/mine.yaml", ":system)", ":application)")
     blank.write("rules/seal.ttl", (STARTER / "rules/leave.ttl").read_text("utf-8"))
+    (blank.root / "phrases").mkdir(exist_ok=True)
+    blank.write("phrases/room.txt", "a room on [the roof](floor)")
+    blank.write("phrases/access.txt", "let me in")
     before = contents(blank)
-    for name, cause in [("access", "tools/mine.yaml"), ("seal", "rules/seal.ttl"), ("acess", "`access`")]:
+    causes = {"access": "tools/mine.yaml", "seal": "rules/seal.ttl", "room": "no input `floor`", "acess": "`access`"}
+    for name, cause in causes.items():
         with pytest.raises(CommandFailed, match=cause):
             add(blank, name, capsys)
         assert contents(blank) == before
@@ -69,6 +75,7 @@ def test_own_files_are_kept_and_a_refusal_changes_nothing(blank, capsys):
     blank.edit("tools/mine.yaml", ":application)", "upper(:system))")
     assert "tools/mine.yaml" in add(blank, "access", capsys).partition("Kept")[2]
     assert not (blank.root / "tools/grant_access.yaml").exists()
+    assert blank.read("phrases/access.txt") == "let me in"
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,9 @@ from config.databases import sqlite_file
 from config.definitions import parse_definitions
 from config.files import on_disk, read_bytes, read_text, replace_file
 from config.layout import ARCHIVE
+from config.phrase_files import read_phrases
 from config.problems import Problem, WorkspaceError, suggest
+from config.questions import parse_questions
 from config.scaffold import STARTER
 from config.settings import SETTINGS_FILE
 from config.starter.fitting import DATABASE_ADDRESS, fitted, with_database
@@ -27,6 +29,9 @@ from config.starter.templates import template_for, titles
 from config.workspace import Workspace, read_workspace
 from config.yaml_files import parse_yaml
 from engine.orchestrator.checks.people import NO_PERSON, NOBODY_HOLDS
+
+# No other file depends on what these say.
+_NO_DEFINITIONS = ("scenarios/", "phrases/", "questions/")
 
 
 @dataclass
@@ -79,7 +84,7 @@ def add_template(root: Path, name: str, now: datetime, *, as_json: bool) -> None
 class _Addition:
     def __init__(self, workspace: Workspace, name: str, sample_file: Path) -> None:
         self._workspace, self._root, self._name, self._sample_file = workspace, workspace.root, name, sample_file
-        template = template_for(name, workspace.definitions)
+        template = template_for(name, workspace.definitions, workspace.questions)
         self._files = {file: fitted(file, text, workspace) for file, text in template.files.items()}
         self._new = {file: text for file, text in self._files.items() if not on_disk(self._root, file).exists()}
         self._outcome = Outcome(added=sorted(self._new), kept=template.stand_ins)
@@ -103,8 +108,7 @@ class _Addition:
     def _refuse_to_overwrite(self) -> None:
         others = self._files.keys() - self._new.keys()
         differing = sorted(file for file in others if read_text(self._root, file) != self._files[file])
-        # Nothing depends on what a scenario says.
-        self._outcome.kept += [file for file in differing if file.startswith("scenarios/")]
+        self._outcome.kept += [file for file in differing if file.startswith(_NO_DEFINITIONS)]
         if in_the_way := [file for file in differing if file not in self._outcome.kept]:
             raise CommandFailed(
                 f"Nothing was added, because your own version would be overwritten: {', '.join(in_the_way)}. "
@@ -114,13 +118,20 @@ class _Addition:
     def _try_out(self) -> list[Problem]:
         """Loads the workspace as it would be, and gives what is still to be set up for the template."""
         workspace = self._workspace
-        sources = {file: text for file, text in self._new.items() if not file.startswith("scenarios/")}
+        sources = {file: text for file, text in self._new.items() if not file.startswith(_NO_DEFINITIONS)}
+        questions = {file: text for file, text in self._new.items() if file.startswith("questions/")}
         databases = workspace.settings.databases | {DATABASE: SecretStr(f"sqlite:///{self._sample_file}")}
         try:
+            definitions = parse_definitions({**workspace.definitions.sources, **sources})
+            # A file of the workspace's own was not read while its workflow was missing.
+            problems = read_phrases(self._root, definitions.workflows)[1]
+            if errors := [problem for problem in problems if problem.severity == "error"]:
+                raise WorkspaceError(*errors)
             trial = replace(
                 workspace,
                 settings=workspace.settings.model_copy(update={"databases": databases}),
-                definitions=parse_definitions({**workspace.definitions.sources, **sources}),
+                definitions=definitions,
+                questions={**workspace.questions, **parse_questions(questions)},
             )
             warnings = company_of(trial, despite_vacancies=True).warnings
         except WorkspaceError as error:
@@ -170,7 +181,9 @@ class _Addition:
         theirs = parse_yaml(SETTINGS_FILE, read_text(STARTER, SETTINGS_FILE))[0]["currencies"]["base"]
         ours = self._workspace.settings.currencies.base
         files = [
-            file for file, text in sorted(self._new.items()) if theirs in text and not file.startswith("scenarios/")
+            file
+            for file, text in sorted(self._new.items())
+            if theirs in text and not file.startswith(("scenarios/", "phrases/"))
         ]
         if files and ours != theirs:
             yield f"Limits and wording are for {theirs}, and your base currency is {ours}. Correct {', '.join(files)}."
