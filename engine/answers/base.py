@@ -32,7 +32,7 @@ class Query:
     now: datetime
     # The kind of question that it seems to be. A source that is not the first choice is asked too.
     act: Act
-    # For a follow-up such as "what about sick leave?": the questions that it goes on from, the newest first.
+    # For a follow-up such as "and last month?": the questions that it goes on from, the newest first.
     earlier: Sequence[str] = ()
     # The unfinished request that they last dealt with, which "it" may mean.
     recent: Run | None = None

@@ -1,4 +1,4 @@
-""" "Approve Tom's claim": the click that it stands for. It is shown back before it decides anything."""
+""" "Approve Tom's request": the click that it stands for. It is shown back before it decides anything."""
 
 import re
 from dataclasses import dataclass

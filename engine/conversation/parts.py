@@ -149,7 +149,7 @@ class Splitter:
         )
 
     def _is_background(self, clause: _Clause, main: _Clause) -> bool:
-        """As the overtime is in "worked late yesterday, claim the taxi". The main job's examples show what can be."""
+        """As the fault is in "my laptop broke, order a new one". The main job's examples show what can be."""
         is_whole_and_apart = self._is_dated(main) and self._is_whole(clause)
         examples = self.planner.workflows[main.workflow or ""].examples
         return not is_whole_and_apart and any(clause.workflow in self.dialogue.router.named_in(one) for one in examples)

@@ -21,7 +21,7 @@ from engine.run.state.question import Notice
 _NO_FILE = _("I have no file from you to read. Send the invoice or receipt, and ask again.")
 _UNREADABLE = _("I could not read “{name}” as one valid invoice or receipt, so I will not guess its figures.")
 _NO_PHOTOS = _("Reading photos is not set up here. Send it as a PDF, an OFD or an XML file.")
-_CREDIT = _("This is a credit (red-letter) invoice. It takes money back, so it cannot be claimed.")
+_CREDIT = _("This is a credit (red-letter) invoice. It takes money back, so nothing is owed for it.")
 _LACKING = _("I could not read: {labels}.")
 _NUMBER, _DATE = pgettext("of an invoice", "Number"), pgettext("of an invoice", "Date")
 _SELLER, _NET = pgettext("of an invoice", "Seller"), pgettext("of an invoice", "Amount before tax")

@@ -16,7 +16,7 @@ from engine.contracts.delivery import Home, HomeSection
 from tests.support.slack_samples import made_samples
 
 CARDS = ("confirmation", "clarification", "approval", "escalation")
-KINDS = (*CARDS, *(f"closed {card}" for card in CARDS), "status", "report", "text")
+KINDS = (*CARDS, *(f"closed {card}" for card in CARDS), "answer", "status", "report", "text")
 
 
 @pytest.fixture(scope="module")

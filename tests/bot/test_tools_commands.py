@@ -14,7 +14,7 @@ async def test_call_uses_the_persons_own_scopes_only_reads_and_is_logged(starter
         status, result = await run(starter, "call", tool, "--args", '{"person": "mei"}', "--as", who)
         return status, result["status"], result["error_code"], result["diagnosis"]["root_cause"]
 
-    starter.edit("errand.yaml", "finance: [", "finance: [payments.write, ")
+    starter.edit("errand.yaml", "finance: [budgets", "finance: [payments.write, budgets")
     assert await call("payee_status", "wei") == (0, "success", None, "none")
     assert await call("payee_status", "tom") == await call("pay", "wei") == (1, "error", "forbidden", "missing_scope")
     log, listed = (await run(starter, "log"))[1], (await run(starter, "list", "--as", "wei"))[1]

@@ -13,6 +13,8 @@ def errors(starter, file):
 
 def test_every_starter_file_fits_the_schema_that_it_names_and_a_typo_does_not(starter):
     files = [str(path.relative_to(starter.root)) for path in starter.root.rglob("*.yaml")]
+    # The limits of documents have no schema.
+    files = [file for file in files if not file.startswith("knowledge/")]
     assert len(files) > 10
     assert {file: errors(starter, file) for file in files} == {file: [] for file in files}
     for file, key in (

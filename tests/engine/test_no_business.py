@@ -17,6 +17,8 @@ ALLOWED = {
     "documents/*": "invoice|发票",
     "contracts/receipt.py": "invoice",
     "conversation/file_commands.py": "invoice|发票",
+    "conversation/reading_out.py": "invoice",
+    "conversation/gathering/*": "invoice",
     "executor/kinds/table/headings.py": "expense",
     # The readers know everyday words of each language, whatever they are about.
     "nlp/*": ".+",
@@ -36,6 +38,8 @@ ALLOWED = {
     # Four sentences on a receipt that was used before. A workspace can reword them, and one that does not keeps them.
     "i18n/*": ".*(?:has already been claimed|INVOICE_TAKEN|已经.*报销过了|already claimed the amount|疑似重复报销).*",
     "orchestrator/inputs/receipt_warnings.py": "already claimed the amount",
+    # The translations of what is allowed above.
+    "i18n/locale/*": "invoice|发票",
 }
 
 

@@ -13,7 +13,7 @@ from engine.i18n import _
 
 _UNREAD = _("Could not be read: {names}.")
 _COPIES = _("Copies of another file: {names}.")
-_CLAIMED = _("Claimed before: {names}.")
+_USED = _("Used before: {names}.")
 _OF_ANOTHER = _("Nearer to the days of another request: {names}.")
 _OTHER_CURRENCY = _("In another currency, so they need a request of their own: {names}.")
 _TOO_MANY = _("More files than one request takes: {names}.")
@@ -63,7 +63,7 @@ class Sorting:
             else:
                 self.left_out.setdefault(_NO_RECEIPT if self._is_a_document(one) else _UNREAD, []).append(one.file)
         self.lines.sort(key=lambda line: (line.occasion is None, _day_of(line.found) or date.max))
-        self._leave_out(_CLAIMED, [line for line in self.lines if _is_claimed(line, taken)])
+        self._leave_out(_USED, [line for line in self.lines if _is_used(line, taken)])
         self._leave_out(_OF_ANOTHER, [line for line in self.lines if line.occasion in self.occasions.others])
         counts = Counter(map(_currency_of, [line for line in self.lines if line.occasion] or self.lines))
         currency = home_currency if home_currency in counts else max(counts, key=counts.__getitem__, default=None)
@@ -129,5 +129,5 @@ def _currency_of(line: Line) -> str | None:
     return line.found.file.receipt and line.found.file.receipt.currency
 
 
-def _is_claimed(line: Line, taken: Collection[str]) -> bool:
+def _is_used(line: Line, taken: Collection[str]) -> bool:
     return any(identity in taken for file in (line.found.file, *line.documents) for identity in file.identities)

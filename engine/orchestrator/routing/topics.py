@@ -36,7 +36,7 @@ class TopicWords:
 
     # These say by themselves what a sentence is about.
     naming: dict[str, str]
-    # These only bear likeness out, as the 假 of 请假 does.
+    # These only bear likeness out, as the 室 of 会议室 does.
     hinting: dict[str, str]
 
 

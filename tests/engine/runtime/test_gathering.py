@@ -76,7 +76,7 @@ async def test_last_months_trips_become_one_claim_and_every_other_file_is_named(
             await office.click("oliver", "approve")
 
             offer = (await office.say("mei", "I want to claim for last month's trips")).cards("clarification")["mei"]
-            assert "已报销过，未使用：taxi.pdf、行程单.pdf、" in offer.text
+            assert "以前用过，这次未使用：taxi.pdf、行程单.pdf、" in offer.text
             fields = dict((await office.click("mei", "gather:all")).cards("confirmation")["mei"].fields)
             assert (fields["金额"], "西安" in fields["出差"]) == ("¥500.00", True)
     assert starter.payments == [("mei", 1286, "CNY")]
