@@ -64,7 +64,7 @@ class Asides:
             return started(draft, request, person, query.now)
         if is_a_question:
             return self._answered(
-                self._unknown(query), _not_known(maybe and notices.how_to_ask(maybe, person)), query, stored
+                self._unknown(query), _not_known(notices.how_to_ask(maybe, person) if maybe else None), query, stored
             )
         return RoutedEvent(self._unknown(query), [reply(request, person, self._offers(query), request.place)])
 

@@ -18,6 +18,7 @@ from engine.contracts.plan import CANCELLING, ORIGINAL, Ask, Input
 from engine.contracts.request import Click, FromAccount, Request
 from engine.contracts.summary import Summary
 from engine.conversation.cancel_targets import Target, Targets, is_surely_an_order
+from engine.conversation.file_commands import read_removal
 from engine.conversation.routed import RoutedEvent, principal_of, reply, started
 from engine.i18n import _, wording
 from engine.nlp.cancelling import asks_for_another
@@ -115,6 +116,9 @@ class Cancelling:
         if (target := self.targets.by_act(request.text)) is None:
             return None
         recent = await self.store.runs.last_dealt_with(principal_of(person))
+        removal = read_removal(request.text, self.planner.workflows.values())
+        if removal and (removal.is_surely_about_files or (recent and removal.named_among(recent.run.attachments))):
+            return None
         names = [workflow.name for workflow in target.workflows]
         # To a draft it may be a correction, which the dialogue can tell.
         if recent and recent.run.status == "draft" and (recent.run.workflow in names or not (names and target.is_sure)):

@@ -156,8 +156,8 @@ class Splitter:
 
     def _main_of(self, head: _Clause, clause: _Clause, text: str) -> tuple[_Clause, _Clause]:
         """Of two clauses that stay together, first the one that the whole message is taken for."""
-        taken_for = self.dialogue.router.route(text).workflows[:1] or [None]
-        return (clause, head) if clause.workflow in taken_for and head.workflow not in taken_for else (head, clause)
+        taken_for = next(iter(self.dialogue.router.route(text).workflows), None)
+        return (clause, head) if clause.workflow == taken_for != head.workflow else (head, clause)
 
     def _is_stray(self, head: _Clause, clause: _Clause, person: Person, now: datetime, likely: float = 0.7) -> bool:
         """Whether it asks for something, of which the head's workflow can use nothing."""

@@ -67,14 +67,14 @@ def things_in(text: str) -> list[str]:
             gap = text[things[-1].end() : word.start()].strip(" -,") if things else None
             goes_on = gap in ("", "and", "or") and not word[0].endswith(("ed", "ing"))
             is_shorthand = not (before.strip() or _HAS_A_SUBJECT.search(text))
-            is_a_thing = (
+            is_a_thing = bool(
                 goes_on
                 or is_shorthand
                 or _OPENS_A_NAME.search(re.sub(r"\b(?:new|last|latest|recent|first) ", "", before))
             )
         else:
             # Chinese puts the topic first.
-            is_a_thing = _CHINESE_OBJECT.search(before) or not _CHINESE_PREDICATE.search(before)
+            is_a_thing = bool(_CHINESE_OBJECT.search(before)) or not _CHINESE_PREDICATE.search(before)
         if is_a_thing and not text.startswith(("我", "下我", "一下"), word.end()):
             things.append(word)
     return [thing[0] for thing in things]

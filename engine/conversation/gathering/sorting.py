@@ -126,7 +126,8 @@ def _has_a_number(one: FoundFile) -> bool:
 
 
 def _currency_of(line: Line) -> str | None:
-    return line.found.file.receipt and line.found.file.receipt.currency
+    receipt = line.found.file.receipt
+    return receipt.currency if receipt else None
 
 
 def _is_used(line: Line, taken: Collection[str]) -> bool:

@@ -266,7 +266,7 @@ class Run(Mutable):
 
     @property
     def wake_at(self) -> datetime | None:
-        times = [question.due for question in self.open_questions]
+        times: list[datetime | None] = [question.due for question in self.open_questions]
         times += [self.seeking_since, self.gathering_since, *(state.due for state in self.tasks.values())]
         return min(filter(None, times), default=None)
 
