@@ -145,11 +145,11 @@ def _access(root: Path, prefix: str, names: list[str]) -> tuple[Limits, dict[str
         raise unread(file, "It sets no limit.", "Write `roles: [hr]`, or `files: {pay.pdf: {roles: [hr]}}`.")
     for name, limit in files.items():
         if name not in names:
-            raise unread(file, f"There is no `{name}` beside it.", suggest(str(name), names))
+            raise unread(file, f"There is no `{name}` beside it.", suggest(name, names))
         if not limit or not isinstance(limit, dict):
             raise unread(file, f"`{name}` has no limit.", f"Write `{name}: {{roles: [hr]}}`.")
     for key in (key for limit in (written, *files.values()) for key in limit if key not in _KEYS):
-        raise unread(file, f"`{key}` is not a key of this file.", suggest(key, (*_KEYS, "files")))
+        raise unread(file, f"`{key}` is not a key of this file.", suggest(str(key), (*_KEYS, "files")))
     return limits_in(file, written), {name: limits_in(file, limit) for name, limit in files.items()}
 
 
