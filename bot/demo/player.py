@@ -30,6 +30,8 @@ class ScriptLine(Spec):
     who: str = Field(default="", alias="as")
     group: str = ""
     says: str = ""
+    # Like `says`, for a question that the web demo also suggests.
+    asks: str = ""
     sees: str = ""
     files: int = 0
     clicks: str = ""
@@ -111,9 +113,9 @@ class _Player:
 
     async def _act(self, step: ScriptLine) -> None:
         person = self._stage.people[step.who]
-        if step.says:
-            self._out.print(f"\n{self._label(person)} writes: {step.says}", style="bold")
-            await person.says(step.says)
+        if words := step.says or step.asks:
+            self._out.print(f"\n{self._label(person)} writes: {words}", style="bold")
+            await person.says(words)
         elif step.clicks:
             whose = f" on {step.card_of}'s card" if step.card_of else ""
             self._out.print(

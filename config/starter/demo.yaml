@@ -32,6 +32,19 @@ scenes:
         query: SELECT person, amount, currency FROM payments ORDER BY id
         rows: [[mei, 86, CNY], [tom, 42.5, GBP]]
 
+  - title: Answers from the handbook, the HR system, the rules and past requests
+    steps:
+      - {as: oliver, asks: "What's the hotel limit?"}
+      - {as: oliver, sees: at most £150}
+      - {as: mei, asks: 年假还剩几天？}
+      - {as: mei, sees: 今年的假期余额}
+      - {as: tom, asks: "Who approves a £900 claim?"}
+      - {as: tom, sees: "Finance's approval"}
+      - {as: mei, asks: 我的报销到哪了？}
+      - {as: mei, sees: ¥86.00}
+      - {as: tom, says: "Can I bring my dog to the office?"}
+      - {as: tom, sees: I do not know}
+
   - title: The sales report, at 09:00 in Shenzhen
     steps:
       - {restart: true, clock: "08:59:57"}

@@ -22,6 +22,7 @@ async def test_a_newcomer_plays_the_starter_in_a_browser(tmp_path):
         await page.goto(address)
         await a_claim_is_paid_while_a_draft_is_kept(page)
         assert Files(tmp_path / "demo").payments == [("mei", 86, "CNY")]
+        await a_suggested_question_is_answered(page)
         await a_reason_typed_in_a_modal_stays_text(page)
         await reports_come_with_their_files(page)
         await an_attached_page_is_only_downloaded(page)
@@ -48,6 +49,12 @@ async def a_claim_is_paid_while_a_draft_is_kept(page):
     await expect(draft).to_be_focused()
     await expect(draft).to_have_value("还没写完")
     await expect(page.locator(".hints .done")).to_have_count(4)
+
+
+async def a_suggested_question_is_answered(page):
+    await (await play_as(page, "oliver")).get_by_role("button", name="hotel limit").click()
+    await sees(page, "oliver", "Source: Staff handbook")
+    await expect(page.locator(".hints .done")).to_have_count(5)
 
 
 async def a_reason_typed_in_a_modal_stays_text(page):

@@ -15,6 +15,7 @@ def assert_played(done, folder):
     assert done.returncode == 0, done.stderr
     for words in ("kill -9", "not yours to decide", "Approved by Oliver Reed", "已付款", "has been paid", "销售日报"):
         assert words in done.stdout
+    assert "Source: Staff handbook" in done.stdout
     charts = [Path(line.strip()) for line in done.stdout.splitlines() if line.endswith("chart.png")]
     assert [chart.is_relative_to(folder) and chart.read_bytes()[:4] for chart in charts] == [b"\x89PNG"] * 2
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.demo.player import Script
+from bot.demo.player import Script, ScriptLine
 from bot.demo.stage import Stage
 from bot.demo.web import wording
 from bot.demo.web.chats import Chat
@@ -31,27 +31,35 @@ class Guide:
         self.operators = [person for person in self.people.values() if stage.settings["operators"] in person.roles]
         self.hints = _hints(script)
         self._scripted = {step.says for scene in script.scenes for step in scene.steps}
+        self._questions = [step.asks for step in _questions(script)]
         files = sorted(f"workflows/{path.name}" for path in stage.root.glob("workflows/*.yaml"))
         self._workflows = [parse_yaml(file, read_text(stage.root, file))[0] for file in files]
 
     def suggestions(self, person: Person) -> list[str]:
-        """An example of each workflow that is open to them, in their language. The script's own come first."""
+        """In their language: the script's request and questions, then an example of each workflow open to them."""
         examples = [
             next(iter(written_in(person.language, workflow["examples"])), "")
             for workflow in self._workflows
             if "role" not in workflow or workflow["role"] in person.roles
         ]
         ordered = sorted(filter(None, examples), key=lambda words: (words not in self._scripted, len(words)))
-        ordered.insert(0 if person in self.operators else 1, wording.CONSOLE.of(person.language))
+        ordered[1:1] = questions = list(written_in(person.language, self._questions))
+        ordered.insert(0 if person in self.operators else 1 + len(questions), wording.CONSOLE.of(person.language))
         return ordered
 
 
 def _hints(script: Script) -> list[Hint]:
-    """The first scene's plain course: what people do on their own cards, and the last thing that is seen."""
+    """The first scene's plain course: what people do on their own cards, and the last thing seen. Then a question."""
     steps = script.scenes[0].steps
     acts = [
         Hint(step.who, "says", step.says) if step.says else Hint(step.who, "clicks", step.clicks)
         for step in steps
         if (step.says or step.clicks) and not step.card_of
     ]
-    return acts + [Hint(step.who, "sees", step.sees) for step in steps if step.who and step.sees][-1:]
+    seen = [Hint(step.who, "sees", step.sees) for step in steps if step.who and step.sees]
+    asked = [Hint(step.who, "says", step.asks) for step in _questions(script)]
+    return acts + seen[-1:] + asked[:1]
+
+
+def _questions(script: Script) -> list[ScriptLine]:
+    return [step for scene in script.scenes for step in scene.steps if step.asks]
