@@ -35,24 +35,21 @@ def read_phrases(root: Path, workflows: Mapping[str, Workflow]) -> tuple[dict[st
             )
             continue
         try:
-            phrases.setdefault(name, []).extend(parse_phrases(file, read_text(root, file), workflows[name]))
+            phrases.setdefault(name, []).extend(parse_phrases(file, read_text(root, file)))
         except WorkspaceError as error:
             problems += error.problems[:_MOST_PROBLEMS_OF_A_FILE]
     return phrases, problems
 
 
-def parse_phrases(file: str, text: str, workflow: Workflow) -> list[Phrase]:
+def parse_phrases(file: str, text: str) -> list[Phrase]:
     lines = {number: line.strip() for number, line in enumerate(text.split("\n"), 1)}
     lines = {number: line for number, line in lines.items() if line and not line.startswith(("#", "＃"))}
     if len(lines) > MAX_PHRASES:
         message = f"There are {len(lines):,} phrases, and the limit is {MAX_PHRASES:,}."
         raise WorkspaceError(Problem(file, None, message, "Keep those that differ most. A hundred is plenty."))
     phrases = {number: _parsed(line) for number, line in lines.items()}
-    inputs = workflow.inputs_and_columns
     problems = [
-        Problem(file, number, message, fix)
-        for number, phrase in phrases.items()
-        for message, fix in _faults(phrase, inputs)
+        Problem(file, number, message, fix) for number, phrase in phrases.items() for message, fix in _faults(phrase)
     ]
     if problems:
         raise WorkspaceError(*problems)
@@ -65,20 +62,12 @@ def _parsed(line: str) -> Phrase:
     return parse_phrase(line)
 
 
-def _faults(phrase: Phrase, inputs: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+def _faults(phrase: Phrase) -> Iterator[tuple[str, str]]:
+    """What is wrong, and the fix."""
     if len(phrase.text) > MAX_PHRASE_CHARS:
         yield f"This phrase is longer than {MAX_PHRASE_CHARS} characters.", "Put each phrase on a line of its own."
     elif not any(map(str.isalnum, phrase.text)):
         yield "This line has no words.", "Remove it, or start it with # to make it a comment."
-    else:
-        yield from mark_faults(phrase, inputs)
-
-
-def mark_faults(phrase: Phrase, inputs: Mapping[str, object]) -> Iterator[tuple[str, str]]:
-    """What is wrong, and the fix."""
-    if _BROKEN_MARK.search(phrase.text):
+    elif _BROKEN_MARK.search(phrase.text):
         fix = "Write it as [value](input), with the input's name, ordinary brackets and no space between them."
         yield "A marked value cannot be read.", fix
-    for mark in phrase.marks:
-        if mark.input not in inputs:
-            yield f"The workflow has no input `{mark.input}`.", suggest(mark.input, inputs)

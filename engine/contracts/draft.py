@@ -8,6 +8,7 @@ from engine.contracts.delivery import Attachment
 from engine.contracts.form import Entry
 from engine.contracts.plan import CANCELLING, Choice, Plan, Reading
 from engine.contracts.receipt import Receipt
+from engine.contracts.tags import Tags
 
 
 class Turn(Contract):
@@ -29,6 +30,7 @@ class Turn(Contract):
     removed: list[str] = []
     # With the rows that a language model read: the words that are in none of them.
     unused: list[str] = []
+    tags: Tags | None = None
     # True if its receipts are a line each, so that what one of them lacks is asked for that line alone.
     are_lines: bool = False
 

@@ -16,6 +16,7 @@ from config.workflows import Check, Quorum, Tolerance
 from engine.contracts.base import Contract, Value
 from engine.contracts.redaction import Secret
 from engine.contracts.selection import Need, Selection
+from engine.contracts.tags import Tags
 
 # How the name of a cancellation's workflow ends, and its input that stands for the request which it cancels.
 CANCELLING, ORIGINAL = ":cancel", "original"
@@ -362,3 +363,5 @@ class Proposal(Contract):
     secrets: list[Secret] = []
     # The refs of receipts that were removed, or sent twice.
     dropped_files: list[str] = []
+    # Those of its first message, for the draft to keep.
+    tags: Tags | None = None

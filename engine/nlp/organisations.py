@@ -5,7 +5,7 @@ import re
 from config.lazy import lazy_pattern
 from engine.nlp.everyday import HAN
 from engine.nlp.fillers import is_filler
-from engine.nlp.new_names import name_in
+from engine.nlp.new_names import name_in, with_and
 from engine.nlp.spans import Span, normalise, simplified
 from engine.nlp.when.words import MONTH, WEEKDAY, any_of
 
@@ -63,6 +63,12 @@ def is_common(name: str) -> bool:
     return bool(_ZH_COMMON.fullmatch(text)) or all(_COMMON.fullmatch(word) for word in text.split())
 
 
+def read_common_words(text: str) -> list[Span[None]]:
+    """Those in normalised text that often stand beside a name, such as 供应商 or "NDA"."""
+    words = [word for word in re.finditer("[a-z]+", text) if _COMMON.fullmatch(word[0])]
+    return [Span(*word.span(), None) for word in (*words, *re.finditer(f"{_PAPERS}|{_PARTIES}", text))]
+
+
 def _chinese(text: str) -> list[Span[bool]]:
     found: list[Span[bool]] = []
     for ending in _ZH_ENDING.finditer(text):
@@ -94,7 +100,8 @@ def _english(typed: str) -> list[Span[bool]]:
         has_ending = len(words) > 1 and words[-1].lower() in _ENDINGS
         before = typed[max(0, start - 40) : start]
         if has_ending or _PAPER_FOR.search(before):
-            found.append(Span(start, end, True))
+            # "Marks and Spencer" may be one name or two.
+            found.append(Span(start, end, has_ending or not with_and(typed, Span(start, end, True), "after")))
         elif _ASKS.match(typed, end) or _SENT_TO.search(before):
             # Whoever asks for a paper or is sent it may as well be a person.
             found.append(Span(start, end, words[0].isupper()))

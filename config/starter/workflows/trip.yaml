@@ -49,6 +49,7 @@ inputs:
     type: term
     of: City  # in rules/trip.ttl. With `open`, any other city will do too.
     open: true
+    default: "{{ requester.office }}"
     cues: [从*, "*飞", "*到", "*去", "*至", "*-", "*出发", "*走", "*动身", "*前往", "*赴", "*往返", 人在*,
            from *, "* to", out of *, leave *, leaving *, depart *, departing *, based in *]
     label: {en: Origin, zh: 出发地}
@@ -75,6 +76,7 @@ inputs:
 checks:
   - expect: from_city != to_city
     refuse: {en: "The two cities are the same.", zh: 出发地和目的地相同。}
+    ask: from_city
 
 duplicate_when_same: [to_city, period]
 

@@ -20,6 +20,7 @@ from engine.orchestrator.checks.conditions import condition_faults
 from engine.orchestrator.checks.doubts import input_doubts, lapsed, rule_doubts, task_doubts
 from engine.orchestrator.checks.earlier import gather_faults, link_faults, total_faults
 from engine.orchestrator.checks.formulas import formula_faults, itemising_faults
+from engine.orchestrator.checks.marks import mark_problems
 from engine.orchestrator.checks.people import VACANCIES, PeopleChecker
 from engine.orchestrator.checks.risks import unguarded
 from engine.orchestrator.checks.templates import Parts, follow_up_problems, reading_faults
@@ -51,6 +52,7 @@ def workflow_problems(workspace: Workspace, rulebook: RuleBook, catalog: Catalog
         origin = workspace.definitions.origins["workflows", workflow.name]
         own = list(Checker(workspace, rulebook, catalog, workflow).problems(origin))
         yield from own
+        yield from mark_problems(workspace, workflow)
         if workflow.cancel:
             more = Checker(workspace, rulebook, catalog, cancellation_of(workflow)).problems(in_cancel_block(origin))
             # It has the same inputs, whose faults are reported once.

@@ -88,6 +88,8 @@ class InputType(ABC):
 
     # True if it is said in words that are matched, and False if in figures or dates that a grammar reads.
     is_wordy: ClassVar[bool] = True
+    # True if marks in examples teach where its value stands. It then has `take_tagged`.
+    learns_from_marks: ClassVar[bool] = False
     # Whether its value has a day, and whether it has a time of day.
     is_dated: ClassVar[bool] = False
     reads_clocks: ClassVar[bool] = False
@@ -254,6 +256,10 @@ class InputType(ABC):
     def new_value_in(self, room: Room) -> Span[Sequence[Any]] | None:
         """The candidates beside a cue, if they are words that `hear` would not know."""
         return None
+
+    def take_tagged(self, typed: str, place: Span[Any], said: Utterance) -> list[Any]:
+        """The candidates in the words that the tagger takes for its value."""
+        return []
 
     @property
     def takes_request(self) -> bool:

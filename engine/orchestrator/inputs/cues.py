@@ -52,6 +52,8 @@ class Mark:
     is_new: bool = False
     # True if that cue is a word such as "to", which often marks nothing.
     is_weak: bool = False
+    # True after its input's label, or a cue with "is" or a colon.
+    is_labelled: bool = False
 
 
 @dataclass(frozen=True)
@@ -216,7 +218,8 @@ class Marker:
             return None
         edges = [found, cue.span, cue.closing or cue.span]
         whole = Span(min(edge.start for edge in edges), max(edge.end for edge in edges), None)
-        return Mark(cue.kind.name, found.value, found, whole, is_new=bool(new), is_weak=bool(new) and not is_plain)
+        is_weak, is_labelled = bool(new) and not is_plain, cue.is_label or cue.is_stated
+        return Mark(cue.kind.name, found.value, found, whole, bool(new), is_weak, is_labelled)
 
     def _is_denied(self, value: Span[Any], cue: _Cue) -> bool:
         """不要找赵磊 has the cue 找, and chooses nobody. A cue may itself be a denial, as in "without *"."""

@@ -12,6 +12,7 @@ from config.catalogues import SOURCE_LANGUAGE
 from config.workflows import Workflow
 from engine.contracts.draft import Turn
 from engine.contracts.form import Entry
+from engine.contracts.tags import Tags
 from engine.i18n import _
 from engine.nlp.division import Division, Spans, divide
 from engine.nlp.durations import read_durations
@@ -34,6 +35,7 @@ from engine.orchestrator.inputs.rivals import (
     struck_out,
     unmarked,
 )
+from engine.orchestrator.inputs.tags import TaggedRequest
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.inputs.values import Doubt, Heard, Setting, Utterance
 from ontology.rules import Term
@@ -75,13 +77,10 @@ class InputReader:
         # What was taken over from an earlier request stands before it.
         request = next((index for index, turn in enumerate(turns) if not turn.chosen), None)
         for index, turn in enumerate(turns):
-            for kind in self.inputs.values():
-                turn = kind.taken_from(turn, heard)
-            turn = as_replacement(turn, self.inputs, self._rivals, heard, self.read_turn) if index else turn
-            if turn.asked in self.inputs:
-                turn = self.inputs[turn.asked].completed(turn, turns[:index], heard, self.read_turn)
-            in_turn = self._said_at(self.read_turn(turn), turn.at)
-            in_turn = self._with_free_text(turn, in_turn, is_request=index == request)
+            if turn.text and turn.tags and turn.tags.inputs and turn.tags.workflow == self.workflow.name:
+                in_turn = self._take_tagged(turn, turn.tags, turns[:index], heard)
+            else:
+                turn, in_turn = self._take(turn, turns[:index], heard, is_request=index == request)
             if turn.asked and not in_turn:
                 # An answer in which nothing could be read is unclear, and the person is told so.
                 heard[turn.asked] = [self.inputs[turn.asked].unread(turn.text) if turn.asked in self.inputs else None]
@@ -93,6 +92,26 @@ class InputReader:
                 if self.inputs[name].is_dated and (name not in said or candidates == [None]):
                     heard[name] = [Doubt(_DATE_FORMS.format(example=today.isoformat()), defaults.get(name, []))]
         return heard
+
+    def _take(self, turn: Turn, earlier: Sequence[Turn], heard: Heard, *, is_request: bool) -> tuple[Turn, Heard]:
+        """The turn as it is understood after the earlier ones, and what it gives. A list puts its rows into `heard`."""
+        for kind in self.inputs.values():
+            turn = kind.taken_from(turn, heard)
+        turn = as_replacement(turn, self.inputs, self._rivals, heard, self.read_turn) if earlier else turn
+        if turn.asked in self.inputs:
+            turn = self.inputs[turn.asked].completed(turn, earlier, heard, self.read_turn)
+        in_turn = self._said_at(self.read_turn(turn), turn.at)
+        return turn, self._with_free_text(turn, in_turn, is_request=is_request)
+
+    def _take_tagged(self, turn: Turn, tags: Tags, earlier: Sequence[Turn], heard: Heard) -> Heard:
+        _rest, cued = self._take(turn, earlier, dict(heard), is_request=True)
+        request = TaggedRequest(self, turn.text, tags, self.setting.today(turn.at), cued)
+        self._take(turn.model_copy(update={"text": request.without_values()}), earlier, heard, is_request=True)
+        return request.heard()
+
+    def addressed_in(self, typed: str) -> set[str]:
+        """The inputs whose labels begin its lines, as in "Supplier: Dell"."""
+        return {name for line in re.split(r"[\n;；]", typed) if (name := self._addressed(line, None)[0])}
 
     def read_turn(self, turn: Turn) -> Heard:
         if turn.chosen:

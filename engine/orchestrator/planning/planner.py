@@ -27,6 +27,7 @@ from engine.orchestrator.inputs.choices import Lookup, fetch
 from engine.orchestrator.inputs.conditions import Fetched, Settled, apply_checks, inputs_in, settle_in_order
 from engine.orchestrator.inputs.fields import as_input, blank_line, is_stood_in_for
 from engine.orchestrator.inputs.files import give_files
+from engine.orchestrator.inputs.learning import Taggers
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import ReceiptSheet, read_with_receipts
 from engine.orchestrator.inputs.settling import ask_optional
@@ -62,6 +63,7 @@ class Planner:
         self._glossary = cache(lambda name: Glossary(rulebook.terms(name)))
         self.rulebook, self.base_currency = rulebook, workspace.settings.currencies.base
         self.builder = PlanBuilder(workspace, rulebook, catalog)
+        self._taggers = Taggers(workspace)
         self._readers: dict[tuple[str, str, str], InputReader] = {}
         # Marks of the plans that it has made lately. Any change to the workspace makes a new planner.
         self._made: set[Hashable] = set()
@@ -223,6 +225,7 @@ class Planner:
     def _propose(
         self, workflow: Workflow, draft: Draft, person: Person, fetched: Fetched, fix_tool: FixTool
     ) -> Proposal:
+        draft = self._taggers.tagged(draft)
         fills, today = workflow.receipts, self.today(person, draft.turns[-1].at)
         settled, sheet = self._settle(workflow, draft, person, fetched)
         kinds, readings, asks = settled.reader.inputs, settled.readings, settled.asks
@@ -237,6 +240,7 @@ class Planner:
             blanks=[blank_line(kind) for name, kind in kinds.items() if _is_blank(name, settled)],
             dropped_files=sheet.dropped,
             keep_off=workflow.keep_off,
+            tags=draft.turns[0].tags,
         )
         if asks:
             return proposal(outcome="ask", missing=list(asks), ask=sheet.explain(next(iter(asks.values()))))
@@ -271,7 +275,7 @@ class Planner:
     def _settle(
         self, workflow: Workflow, draft: Draft, person: Person, fetched: Fetched
     ) -> tuple[Settled, ReceiptSheet]:
-        reader, turns = self.reader(workflow, person, fetched.choices), with_inherited(draft)
+        reader, turns = self.reader(workflow, person, fetched.choices), with_inherited(self._taggers.tagged(draft))
         heard, sheet = read_with_receipts(reader, turns)
         first, last = reader.setting.today(draft.turns[0].at), reader.setting.today(draft.turns[-1].at)
         give_files(reader.inputs, heard, turns, draft.files)

@@ -156,6 +156,8 @@ def planned(step: Step, event: Planned) -> None:
     if not (awaited and run.draft and run.contact and event.turns == len(run.draft.turns)):
         return
     run.title, run.rollout, run.blanks = proposal.title, event.rollout, proposal.blanks
+    first, *later = run.draft.turns
+    revise(step, turns=[first.model_copy(update={"tags": proposal.tags}), *later])
     note_plan(run, proposal)
     run.attachments = [file for file in run.attachments if file.ref not in proposal.dropped_files]
     if proposal.ask:

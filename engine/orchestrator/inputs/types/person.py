@@ -75,6 +75,7 @@ class PersonInput(InputType, name="person"):
     spec: Spec
     widget = "choice"
     names_someone = True
+    learns_from_marks = True
     takes_integers = True
 
     @property
@@ -119,6 +120,10 @@ class PersonInput(InputType, name="person"):
         if not others:
             return []
         return [Doubt(_MAY_BE_ANOTHER.format(name=others[0].name, label=self.spec.label), [*others, *rest])]
+
+    def take_tagged(self, typed: str, place: Span[Any], said: Utterance) -> list[Any]:
+        spans = said.division.names.get(self.name if self.spec.may_have_left else PEOPLE, ())
+        return self._people_of([span for span in spans if span.overlaps(place)])
 
     def _people_of(self, spans: Sequence[Span[Any]]) -> list[Person]:
         """Of namesakes, those who can be chosen are meant."""

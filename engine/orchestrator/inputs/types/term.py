@@ -65,6 +65,7 @@ class TermInput(InputType, name="term"):
     widget: ClassVar[Widget] = "choice"
     receipt_part: ClassVar[str | None] = "category"
     is_closed_list = True
+    learns_from_marks = True
     takes_integers = True
     model_form = "one of the choices"
 
@@ -187,6 +188,14 @@ class TermInput(InputType, name="term"):
         if name is None or not (near := self._near(typed[name.start : name.end])):
             return None
         return room.span_of(typed[name.start : name.end], [Doubt(IS_THAT_IT, near)])
+
+    def take_tagged(self, typed: str, place: Span[Any], said: Utterance) -> list[Any]:
+        """Its terms are heard anyway, so a tag says which rival has one, or finds those near a slip."""
+        own = said.division.names[self.name]
+        if listed := [span.value for span in own if span.overlaps(place)]:
+            has_rivals = any(other is not self and other.family == self.family for other in self.siblings.values())
+            return listed if has_rivals else []
+        return [Doubt(IS_THAT_IT, near)] if not own and (near := self._near(typed)) else []
 
     def is_follow_up(self, text: str, *, asked: bool) -> bool:
         """A tool's choices are not at hand here, so one is told by its label, or by looking like a code."""

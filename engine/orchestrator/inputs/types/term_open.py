@@ -113,6 +113,19 @@ class OpenTerm(TermInput):
             return None
         return room.span_of(typed, [self._as_sure_as_its_cue(typed, room, is_written_so=name.value)])
 
+    def take_tagged(self, typed: str, place: Span[Any], said: Utterance) -> list[Any]:
+        known = [span for span in said.division.names[self.name] if span.overlaps(place)]
+        if len(typed) > MAX_CHARACTERS or self.is_aside(place, said):
+            return []
+        if not known:
+            return [self._unless_a_slip(typed)]
+        is_in_doubt = (
+            self._lists_cities and is_in_passing(place, said.text) and not said.text.endswith("from ", 0, place.start)
+        )
+        if known[0].holds(place) and not is_in_doubt:
+            return [span.value for span in known]
+        return [Doubt(IS_THAT_IT, [*(span.value for span in known), self.term_for(typed)])]
+
     def _as_sure_as_its_cue(self, typed: str, room: Room, *, is_written_so: bool) -> Any:
         candidate, doubt = self._unless_a_slip(typed), Doubt(IS_THAT_IT, [self.term_for(typed)])
         if room.is_plain:

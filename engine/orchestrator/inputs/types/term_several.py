@@ -45,6 +45,7 @@ class Chosen:
 
 
 class SeveralTerms(TermInput):
+    learns_from_marks = False
     widget = "choices"
     receipt_part = None
     is_closed_list = False

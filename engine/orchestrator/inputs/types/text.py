@@ -27,6 +27,11 @@ _AFTER_A_NAME = re.compile(r" (?:for|on|in|at|by|from|to|with|and|but|please)\b"
 class Verbatim(InputType):
     """What the types that keep the words as they were typed have in common."""
 
+    learns_from_marks = True
+
+    def take_tagged(self, typed: str, place: Span[Any], said: Utterance) -> list[Any]:
+        return [typed]
+
     def default(self, today: date) -> list[str]:
         return [str(self.spec.default)]
 
@@ -114,6 +119,12 @@ class TextInput(Verbatim, name="text"):
             return None
         is_sure = room.is_plain or (name and name.value)
         return room.span_of(typed, [typed if is_sure else Doubt(IS_THAT_IT, [typed])])
+
+    def take_tagged(self, typed: str, place: Span[Any], said: Utterance) -> list[Any]:
+        onwards = as_typed(said.text[place.start :], said.typed)
+        if self.takes_request or not (longer := with_and(onwards, Span(0, len(typed), True), "after")):
+            return [typed]
+        return [Doubt(IS_THAT_IT, [onwards[: longer.end], typed])]
 
     def _values_of_others(self, room: Room) -> list[Span[Any]]:
         return [*room.taken, *(span for other in self.siblings.values() for span in other.spans_in(room.said))]

@@ -22,6 +22,9 @@ class OrganisationText(TextInput):
         names = self._names_in(said) if said.asked is None else {}
         return [name if is_sure else Doubt(IS_THAT_IT, [name]) for name, is_sure in names.items()]
 
+    def take_tagged(self, typed: str, place: Span[Any], said: Utterance) -> list[Any]:
+        return [] if is_common(typed) else super().take_tagged(typed, place, said)
+
     def new_value_in(self, room: Room) -> Span[Sequence[Any]] | None:
         marked = super().new_value_in(room)
         if marked is None or not isinstance(words := marked.value[0], str):
