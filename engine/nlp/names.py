@@ -70,6 +70,13 @@ def read_new_names(text: str, offices: Collection[str] = ()) -> list[Span[str]]:
     return [Span(start, end, unicodedata.normalize("NFKC", text[start:end])) for start, end in places]
 
 
+def could_be_a_name(typed: str) -> bool:
+    """ "Tom's replacement" and 新同事 could not."""
+    if re.fullmatch(r"[\u3400-\u9fff]+", typed):
+        return len(typed) in _possible_ends(simplified(typed), 0)
+    return not re.search(r"['’]s\b|[0-9@]", typed) and not any(map(_is_no_name, typed.lower().split()))
+
+
 def _half_width(character: str) -> str:
     folded = unicodedata.normalize("NFKC", character)
     return folded if len(folded) == 1 else character

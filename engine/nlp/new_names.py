@@ -73,6 +73,9 @@ def is_one_name(typed: str) -> bool:
 def without_chinese_tail(typed: str) -> str:
     """华为签 in 跟华为签的合同 is 华为."""
     while tail := re.search(f"(?:{_CHINESE_BREAK.pattern}|[和，, ])$", simplified(typed)):
+        # No name has one character, so the 想 of 联想 is a part of it.
+        if len(typed) == 2 and tail.start() == 1 and not _CHINESE_BREAK.match(typed):
+            break
         typed = typed[: tail.start()]
     return typed
 

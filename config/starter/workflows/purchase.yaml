@@ -61,7 +61,7 @@ inputs:
   supplier:
     type: text
     optional: true
-    cues: [from *, supplier *, vendor *, 供应商*, 从*买, 从*采购, 向*采购, 找*买]
+    cues: [from *, supplier *, vendor *, 供应商*, 供货商*, 厂家*, 从*买, 从*采购, 向*采购, 找*买]
     label: {en: Supplier, zh: 供应商}
   quote:
     type: file

@@ -163,7 +163,7 @@ class TaggedRequest:
 
 
 def _is_needed(kind: InputType) -> bool:
-    """Whether it alone of its rivals cannot do without a value, as a destination cannot, while an origin has a default."""
+    """Whether it alone of its rivals has no default and cannot be left out."""
 
     def is_required(other: InputType) -> bool:
         return not other.spec.optional and other.spec.default is None and other.spec.default_from is None

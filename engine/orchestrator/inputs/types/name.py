@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
-from engine.nlp.names import read_new_names
-from engine.nlp.spans import normalise
+from engine.nlp.names import could_be_a_name, read_new_names
+from engine.nlp.spans import Span, normalise
 from engine.nlp.terms import read_terms
 from engine.orchestrator.inputs.types.text import Verbatim
 from engine.orchestrator.inputs.values import Heard, Utterance
@@ -19,6 +20,11 @@ class NameInput(Verbatim, name="name"):
 
     def verbatim_in(self, typed: str) -> list[str]:
         return [span.value for span in read_new_names(typed, self.setting.office_names)]
+
+    def take_tagged(self, typed: str, place: Span[Any], said: Utterance) -> list[Any]:
+        """The grammar knows better where a name ends, so a tag counts only for one that it missed."""
+        is_known = any(name in typed or typed in name for name in self._names(said.typed))
+        return [typed] if could_be_a_name(typed) and not is_known else []
 
     def take_answer(self, typed: str, others_in: Callable[[str], Heard]) -> Heard:
         """An answer need not look like a name. Beside other inputs, the name is its first part."""
