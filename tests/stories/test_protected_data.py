@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -109,6 +110,30 @@ async def test_payment_made_after_a_backup_is_not_made_again_after_moving_to_pos
         pytest.fail("The run did not conclude")
     assert starter.payments == [("mei", 86, "CNY")]
     assert "is whole" in await command(stage, "audit", "verify")
+
+
+async def test_question_for_an_expert_is_answered_after_a_restore_unless_its_asker_was_erased(stage, starter):
+    await stage.start()
+    hua, cards = stage.people["hua"], {}
+    for name, pet in (("tom", "iguana"), ("oliver", "ferret")):
+        asker = stage.people[name]
+        await asker.says(f"Is my {pet} allowed in the lift?")
+        await click_until_taken(asker, await asker.next_card(PATIENCE))
+        cards[name] = await hua.next_message(pet, PATIENCE)
+    await stage.stop()
+    await command(stage, "backup", stage.root / "backup.zip")
+    starter.write("people.csv", re.sub(r"(?m)^tom,.*\n", "", starter.read("people.csv")))
+    await command(stage, "people", "erase", "tom", "--yes")
+    await command(stage, "restore", stage.root / "backup.zip", "--replace")
+    assert starter.sql("SELECT owner FROM referrals", file=".errand/state.db") == [("person:oliver",)]
+
+    await stage.start()
+    await click_until_taken(hua, cards["tom"])
+    await hua.next_message("已失效", PATIENCE)
+    await click_until_taken(hua, cards["oliver"])
+    await hua.next_message("请输入回复", PATIENCE)
+    await hua.says("可以，要牵绳")
+    assert "陈华" in (await stage.people["oliver"].next_message("要牵绳", PATIENCE)).text
 
 
 async def test_restore_makes_a_running_server_stand_back_and_come_again(stage, starter):
