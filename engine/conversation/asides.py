@@ -16,7 +16,7 @@ from engine.conversation.routed import RoutedEvent, reply, started
 from engine.conversation.small_talk import reply_to
 from engine.i18n import _, wording
 from engine.nlp.acts import QUESTIONS, Act
-from engine.nlp.acts.reading import read_act
+from engine.nlp.acts.reading import question_in, read_act
 from engine.orchestrator.llm.assistance import Assistant
 from engine.run.state.question import Notice
 from engine.state.repositories.events import StoredEvent
@@ -30,6 +30,7 @@ _BACK_TO = _("Back to “{title}”: {question}")
 _STILL_TO_CONFIRM = _("“{title}” still waits for your confirmation.")
 # A remark, or a question with no answer, that is this likely to be a request gets a hint.
 _MAY_ASK_FOR = 0.12
+_COURTESIES = (Act.GREETING, Act.THANKS, Act.HELP)
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,12 @@ class Asides:
         if acts.act == Act.PERSON:
             query = await self.questions.for_a_person(stored, query)
             return answered("person_offered", A_PERSON_IS_WANTED, query, stored, self.workspace)
-        is_a_question = bool(query.earlier) or acts.asks >= 0.4 or acts.act in QUESTIONS
+        is_a_question = bool(query.earlier or question_in(query.text)) or acts.asks >= 0.4 or acts.act in QUESTIONS
         if not is_a_question and run and self.dialogue.seems_a_change(query.text, run, person, query.now):
             return RoutedEvent(self._unknown(query), [reply(request, person, _NOT_CHANGED.format(id=run.id))])
         # What no workflow takes may still be a question, such as a bare topic.
-        if (is_a_question or acts.asks >= 0.15) and (answer := await self.questions.answer(query)):
-            return self._answered(ANSWERED, answer, query, stored)
+        if (is_a_question or acts.asks >= 0.15) and (routed := await self.answer(stored, query)):
+            return routed
         match await FollowUps(self.dialogue, self.questions, self.assistant).resolve(stored, query):
             case Draft() as whole:
                 return started(whole, request, person, query.now)
@@ -58,7 +59,7 @@ class Asides:
         workflows = self.workspace.definitions.workflows
         maybe = None if query.earlier else self.dialogue.perhaps_asked_for(query.text, person, _MAY_ASK_FOR)
         if not is_a_question and (words := reply_to(acts.act, workflows.values(), person, maybe)):
-            outcome = self._unknown(query) if acts.act == Act.REMARK else "small_talk"
+            outcome = "small_talk" if acts.act in _COURTESIES else self._unknown(query)
             return RoutedEvent(outcome, [reply(request, person, words, request.place)])
         if draft := await self._improvised(query):
             return started(draft, request, person, query.now)
@@ -67,6 +68,10 @@ class Asides:
                 self._unknown(query), _not_known(notices.how_to_ask(maybe, person) if maybe else None), query, stored
             )
         return RoutedEvent(self._unknown(query), [reply(request, person, self._offers(query), request.place)])
+
+    async def answer(self, stored: StoredEvent, query: Query) -> RoutedEvent | None:
+        answer = await self.questions.answer(query)
+        return self._answered(ANSWERED, answer, query, stored) if answer else None
 
     def _answered(self, outcome: str, answer: Answer, query: Query, stored: StoredEvent) -> RoutedEvent:
         routed = answered(outcome, answer, query, stored, self.workspace)

@@ -40,6 +40,8 @@ class Target:
     is_plain: bool
     # False for "my reservation at the Loft", which is for Errand only if a request has that value.
     is_sure: bool = True
+    # Only a word in another clause suggests the workflows, and that may be a reason: "drop it, I have a meeting".
+    is_in_passing: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,17 +68,18 @@ class Targets:
     def by_act(self, typed: str) -> Target | None:
         """With no workflows, their last request is meant."""
         text, point = normalise(typed), point_of(typed, Act.CANCELLATION)
-        whole = read_act(typed).of(Act.CANCELLATION)
-        if read_act(point).of(Act.CANCELLATION) < 0.6 or whole < 0.15 or self._is_a_job(text):
+        whole = read_act(typed)
+        is_meant = read_act(point).of(Act.CANCELLATION) >= 0.6 and whole.of(Act.CANCELLATION) >= 0.15
+        if not is_meant or whole.asks >= 0.4 or self._is_a_job(text):
             return None
         workflows = [workflow for workflow in self.planner.workflows.values() if not workflow.report]
         meant = self._named_in(text, workflows) or _hinted_at(_ANY_KIND.sub(" ", text), workflows)
         topics = [] if meant else self.dialogue.router.topics(point)[:1]
         meant = meant or [workflow for workflow in workflows if workflow.name in topics]
         is_plain = _is_plain(normalise(point), meant)
-        return Target(
-            Wish(text, "", is_order=is_surely_an_order(typed)), meant, is_plain, is_sure=is_plain or not topics
-        )
+        is_in_passing = not (self.dialogue.router.named_in(text) or self._named_in(normalise(point), workflows))
+        wish = Wish(text, "", is_order=is_surely_an_order(typed))
+        return Target(wish, meant, is_plain, is_plain or not topics, is_in_passing and point != typed)
 
     @cached_property
     def _jobs(self) -> set[str]:

@@ -121,7 +121,8 @@ class Cancelling:
             return None
         names = [workflow.name for workflow in target.workflows]
         # To a draft it may be a correction, which the dialogue can tell.
-        if recent and recent.run.status == "draft" and (recent.run.workflow in names or not (names and target.is_sure)):
+        names_another = names and target.is_sure and not target.is_in_passing
+        if recent and recent.run.status == "draft" and (recent.run.workflow in names or not names_another):
             return None
         if not names:
             newest = await self.store.runs.lately_dealt_with(principal_of(person))
@@ -152,7 +153,8 @@ class Cancelling:
         (run,) = runs
         if run.concluded:
             return self._finished(run, request, person, now)
-        if may_withdraw or (run.status == "draft" and target.is_plain):
+        corrects = self.targets.dialogue.corrects(request.text, run, person, now)
+        if not corrects and (may_withdraw or (run.status == "draft" and target.is_plain)):
             return Click(**request.origin, card_id=run.status_card, action="withdraw")
         # To a draft it may be a correction.
         if run.status == "draft":

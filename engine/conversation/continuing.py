@@ -12,7 +12,7 @@ from engine.contracts.plan import Ask
 from engine.conversation.card_words import card_word
 from engine.conversation.row_changes import changes_rows
 from engine.nlp.acts import Act
-from engine.nlp.acts.reading import is_question, point_of, read_act, without_chatter
+from engine.nlp.acts.reading import is_question, point_of, question_in, read_act, without_chatter
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.spans import blank, normalise, without_denials
 from engine.nlp.terms import places_of
@@ -64,13 +64,20 @@ class Continuation:
         if not (self._is_draft and gives_up(self.text)) or self._named - {self._workflow.name}:
             return False
         turn, earlier = Turn(at=self.now, text=self.text), with_inherited(self.draft)
-        # Words that name a row or a file take back only that, and a new value is a correction.
+        # Words that name a row or a file take back only that.
         names_a_part = is_line_edit(self.text) or changes_rows(
             self.reader, earlier, turn, is_draft=True, asks_for=None, is_named=False
         )
-        said = self.reader.read(earlier)
-        is_new = any(said.get(name) != found for name, found in self.reader.read_turn(turn).items() if found)
-        return not (names_a_part or is_new or self.says_no())
+        return not (names_a_part or self.corrects_a_value() or self.says_no())
+
+    def corrects_a_value(self) -> bool:
+        """A reason for giving up may have a value too: "drop it, I have a meeting on Monday"."""
+        said, heard = (
+            self.reader.read(with_inherited(self.draft)),
+            self.reader.read_turn(Turn(at=self.now, text=self.text)),
+        )
+        is_new = any(said.get(name) != found for name, found in heard.items() if found)
+        return is_new and _is_a_correction(self.text)
 
     def is_aside(self) -> bool:
         """Whether it is a question or small talk, though it comes where an answer or a correction could."""
@@ -79,9 +86,13 @@ class Continuation:
         if aside < 0.5 or card_word(self._plain):
             return False
         asked, heard = self.reader.inputs.get(self._asked or ""), self._heard
+        if not (self._is_draft or asked) or (question_in(self.text) and acts.asks >= 0.85 and not _is_short(self.text)):
+            return True
         if not heard:
             # A word or two under a question is an attempt to answer it.
-            return not asked or aside >= 0.9 or is_question(self.text)
+            return (
+                not asked or (aside >= 0.9 and acts.asks < 0.5) or (is_question(self.text) and not _is_short(self.text))
+            )
         if asked and asked.name in heard and asked.takes_whole_answer:
             return aside >= 0.9 or (is_question(self.text) and not asked.spec.takes_message)
         return aside >= 0.7 and says_something(self._beside_values)
@@ -220,6 +231,11 @@ class Continuation:
     @cached_property
     def _beside_values(self) -> str:
         return self.reader.beside_values(self.text, self.reader.setting.today(self.now), self._heard)
+
+
+def _is_short(text: str) -> bool:
+    """A name or a topic, which under a question is the answer whatever it resembles."""
+    return len(re.findall(r"[a-z0-9]+|\w", normalise(text))) <= 3 and not text.endswith(("?", "？", "吗"))
 
 
 def _is_a_correction(text: str) -> bool:

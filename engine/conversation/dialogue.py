@@ -13,7 +13,8 @@ from engine.contracts.events import Drafted, Said
 from engine.contracts.request import Request
 from engine.conversation.card_words import card_word
 from engine.conversation.continuing import Continuation, gives_up
-from engine.nlp.acts.reading import read_act
+from engine.nlp.acts import Act
+from engine.nlp.acts.reading import question_in, read_act
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import says_something
 from engine.nlp.spans import normalise
@@ -29,6 +30,8 @@ _CANCELS = re.compile(
     r"|取消|撤回|算了|不用\w{0,4}了|不\w{1,2}了)"
     r"(?:,? (?:please|thanks))?[吧.!。]*"
 )
+# A source declines what it does not understand, so this is far under a half.
+_MAY_ASK = 0.2
 
 
 class Dialogue:
@@ -73,13 +76,14 @@ class Dialogue:
         # With no card to answer, a word such as "approve" starts nothing, whichever example it resembles.
         # Nor does "same as last time" by itself name a job.
         only_refers = refers_back(text) and not (says_something(normalise(text)) or self.router.named_in(text))
-        route = Route("refuse", []) if only_refers or card_word(normalise(text)) else self.router.route(text)
+        starts_nothing = only_refers or card_word(normalise(text))
+        route = Route("refuse", []) if starts_nothing else self.router.route(text, follows=run is not None)
         may_repeat = earlier and not (route.outcome == "act" and self.is_whole_request(text, route))
         if may_repeat and (precedents := precedents_in(earlier, self._may_be_repeated(text, person, run))):
             return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))
         if run and (said := self._about_the_run(request, run, route, continuation)):
             return said
-        if route.outcome == "refuse":
+        if route.outcome == "refuse" or self._only_asks(text, route.workflows[0]):
             return None
         is_private = self.is_private(text, run, route.workflows)
         # Nobody is offered a job that they may not start.
@@ -91,6 +95,17 @@ class Dialogue:
         draft = Draft(workflow=None, candidates=allowed, turns=turns, is_private=is_private)
         return Drafted(draft=draft) if allowed else None
 
+    def may_be_a_question(self, text: str, draft: Draft) -> bool:
+        """Of a message that could start this draft: whether an answer, if there is one, is the better reply."""
+        acts, workflow = read_act(text), self._workflows.get(draft.workflow or "")
+        if not (workflow or draft.candidates) or any(map(self.router.is_asked_by_questions, draft.candidates)):
+            return False
+        if workflow and self.router.is_asked_by_questions(workflow.name):
+            return False
+        if workflow and (workflow.takes_message or self.router.names_in_full(text, workflow.name)):
+            return acts.asks > acts.of(Act.REQUEST)
+        return acts.asks >= _MAY_ASK
+
     def perhaps_asked_for(self, text: str, person: Person, likely: float) -> Workflow | None:
         """For a message that has started nothing."""
         for name in self.router.topics(text)[:1]:
@@ -101,6 +116,16 @@ class Dialogue:
     def seems_a_change(self, text: str, run: Run, person: Person, now: datetime) -> bool:
         continuation = self._continuation(text, run, person, now)
         return continuation is not None and continuation.seems_a_change()
+
+    def corrects(self, text: str, run: Run, person: Person, now: datetime) -> bool:
+        continuation = self._continuation(text, run, person, now)
+        return continuation is not None and continuation.corrects_a_value()
+
+    def _only_asks(self, text: str, name: str) -> bool:
+        """What comes before a question may sound like a request: "I am off to Berlin, who has to agree?"."""
+        if self._workflows[name].takes_message or self.router.is_asked_by_questions(name):
+            return False
+        return question_in(text) not in (None, text) and not self.router.names_in_full(text, name)
 
     def _may_be_repeated(self, text: str, person: Person, run: Run | None) -> dict[str, Workflow]:
         """The workflows that the message or the open draft names, or else all that the person may start."""

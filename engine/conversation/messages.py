@@ -14,11 +14,12 @@ from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavail
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHARACTERS, Request
 from engine.conversation.asides import Asides
 from engine.conversation.assisted_parts import cut_again
+from engine.conversation.clauses import has_clauses
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.earlier import EarlierRequests
 from engine.conversation.files import FILE_KEPT_FOR, Filing
 from engine.conversation.open_drafts import TOGETHER, draft_meant
-from engine.conversation.parts import Parts, Splitter, has_clauses
+from engine.conversation.parts import Parts, Splitter
 from engine.conversation.questions import Questions
 from engine.conversation.repeats import may_repeat, repeated
 from engine.conversation.routed import RoutedEvent, for_run, principal_of, reply, started
@@ -147,6 +148,9 @@ class Messages:
         # Off the loop: the first message also trains the router.
         meant = await asyncio.to_thread(self.dialogue.interpret, request, person, run, now, earlier)
         if isinstance(meant, events.Drafted):
+            may_ask = not request.files and self.dialogue.may_be_a_question(text, meant.draft)
+            if may_ask and (answered := await asides.answer(stored, query)):
+                return answered
             return started(await self.assistant.improve(meant.draft, person, now), request, person, now)
         return for_run(recent, meant) if recent and meant else await asides.route(stored, query)
 

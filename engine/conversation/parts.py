@@ -1,19 +1,19 @@
 """A message that asks for several things, cut into one part for each."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from itertools import pairwise
 
 from config.lazy import lazy_pattern
 from config.people import Person
 from engine.contracts.draft import Turn
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
+from engine.conversation.clauses import Clause, clauses_in
 from engine.conversation.dialogue import Dialogue
+from engine.conversation.shared_day import with_day_of
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
-from engine.nlp.everyday import HAN
 from engine.nlp.fillers import ASKING, CORRECTS, says_something
 from engine.nlp.spans import normalise
 from engine.nlp.when.grammar import named_periods
@@ -22,16 +22,8 @@ from engine.orchestrator.planning.planner import Planner
 
 # A longer message is a list of rows, or a description.
 _MOST_CLAUSES = 16
-_STOP = rf"[，、]|,(?!\d{{3}})| [-–—] |(?<=[{HAN}]) | (?=[{HAN}])|(?<=\W) "
-_JOINED = r" [+&] |\band\b(?: then\b)?|然后|以及|并且|(?<!\w)再"
-_LINE = rf"[\n;；。！？!?]|\.(?= )|(?<![^\s:：，,;；。])(?:[1-5][.、)）](?!\d)|[1-5] (?=[{HAN}]))|[①-⑤]"
-_TURN = r"\b(?:also|plus|btw|separately|secondly)\b|另外|此外|顺[便带]|(?<!\w)(?:还有(?![几多没空吗])|对了|同时|二是)"
-_BREAK = lazy_pattern(f"(?i)(?:(?:(?P<turn>{_TURN})|(?P<line>{_LINE})|(?P<joined>{_JOINED})|{_STOP}) *)+")
+_ABOUT_ONESELF = (Act.BALANCE, Act.STATUS, Act.TOTAL, Act.WAITING)
 _EXPLAINS = lazy_pattern(r"(?i)^(?:because|so|since|as|cos|coz|which|but)\b|^(?:因为|所以|由于|但|不过|只好|只能)")
-
-# How strongly a clause is set off from the one before it: by a stop, by "and", by a new sentence, or by "also".
-Break = Literal["stop", "joined", "line", "turn"]
-_STRONGEST_FIRST: tuple[Break, ...] = ("turn", "line", "joined")
 
 
 @dataclass(frozen=True)
@@ -46,14 +38,12 @@ class Parts:
 
 
 @dataclass
-class _Clause:
+class _Part:
     start: int
-    text: str
-    after: Break
-    # What it does by itself, if that is clear, and the workflow that it asks for.
-    does: Literal["request", "question", "other"] | None = None
-    workflow: str | None = None
-    is_sure: bool = False
+    # The clause that says what it does. Those around that one only add to it.
+    head: Clause
+    # It goes on in the sentence of the part before it.
+    is_in_one_breath: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,38 +53,58 @@ class Splitter:
 
     def split(self, text: str, person: Person, now: datetime) -> Parts:
         """Call it from a thread."""
-        clauses = list(_clauses(text)) if len(text) <= MAX_MESSAGE_CHARACTERS else []
+        clauses = list(clauses_in(text)) if len(text) <= MAX_MESSAGE_CHARACTERS else []
         if not 1 < len(clauses) <= _MOST_CLAUSES:
             return Parts([text])
-        # A part is the clause that says what it does, and those around that one which only add to it.
-        head: _Clause | None = None
-        starts, unused, next_start = [0], [], None
-        for clause in map(self._read, clauses):
-            if head and clause.after != "stop":
-                next_start = clause.start
-            so_far = text[starts[-1] : clause.start]
-            if head and self._is_apart(head, so_far, clause, person, now):
-                starts.append(next_start or clause.start)
-                head, next_start = clause, None
-            elif head and clause.does:
-                head, other = self._main_of(head, clause, text)
-                unused += [other.text] if other.workflow not in (None, head.workflow) else []
-                next_start = None
-            elif head and self._is_stray(head, clause, person, now):
-                unused.append(clause.text)
-            elif clause.does:
-                head = clause
-        ends = [max(one.start + len(one.text) for one in clauses if one.start < start) for start in starts[1:]]
-        texts = [text[start:end] for start, end in zip(starts, [*ends, len(text)], strict=True)]
-        doings = {(one.does, one.workflow) for one in clauses if one.does and (one is head or one.after != "stop")}
+        for clause in clauses:
+            self._read(clause)
+        parts, unused = self._grouped(text, self._without_summaries(clauses), person, now)
+        ends = [max(one.start + len(one.text) for one in clauses if one.start < part.start) for part in parts[1:]]
+        texts = (
+            [text[part.start : end] for part, end in zip(parts, [*ends, len(text)], strict=True)] if ends else [text]
+        )
+        for at, (before, part) in enumerate(pairwise(parts), 1):
+            workflow = self.planner.workflows.get(part.head.workflow or "")
+            if workflow and not workflow.takes_message and before.head.workflow and part.is_in_one_breath:
+                texts[at] = with_day_of(texts[at - 1], texts[at], workflow, self.planner.today(person, now))
+        heads = [part.head for part in parts]
+        doings = {(one.does, one.workflow) for one in clauses if one.does and (one in heads or one.after != "stop")}
         is_in_doubt = max(len(doings), 1 + sum(one.after == "turn" for one in clauses[1:])) > len(texts)
         return Parts(texts, unused, [one.text for one in clauses], is_in_doubt)
 
-    def _read(self, clause: _Clause) -> _Clause:
+    def _grouped(
+        self, text: str, clauses: list[Clause], person: Person, now: datetime
+    ) -> tuple[list[_Part], list[str]]:
+        """The parts, and the clauses that are left in one which has no use for them."""
+        parts: list[_Part] = []
+        unused, start = [], None
+        for clause in clauses:
+            if not parts:
+                # Neither "three things:" nor the number of the first is one of its values.
+                if clause.is_numbered and not self._is_dated(text[: clause.start]):
+                    start = clause.start
+                if clause.does:
+                    parts, start = [_Part(start or 0, clause)], None
+                continue
+            part = parts[-1]
+            start = start if clause.after == "stop" else clause.start
+            if self._is_apart(part.head, text[part.start : clause.start], clause, person, now):
+                is_in_one_breath = clause.after == "joined" or (clause.after == "stop" and start is None)
+                parts.append(_Part(start or clause.start, clause, is_in_one_breath))
+                start = None
+            elif clause.does:
+                part.head, other = self._main_of(part.head, clause, text)
+                unused += [other.text] if other.workflow not in (None, part.head.workflow) else []
+                start = None
+            elif self._is_stray(part.head, clause, person, now):
+                unused.append(clause.text)
+        return parts, unused
+
+    def _read(self, clause: Clause) -> None:
         acts, router = read_act(clause.text), self.dialogue.router
         # "What do I do?" is part of what came before it.
         if acts.act != Act.DIRECTORY and not says_something(normalise(clause.text), ASKING):
-            return clause
+            return
         route = router.route(clause.text)
         named = [name for name in route.workflows if name in router.named_in(clause.text)]
         if named or route.outcome == "act":
@@ -104,9 +114,21 @@ class Splitter:
             clause.does = "question"
         elif acts.of(Act.CANCELLATION, Act.DECISION, Act.CORRECTION) >= 0.7:
             clause.does = "other"
-        return clause
 
-    def _is_apart(self, head: _Clause, so_far: str, clause: _Clause, person: Person, now: datetime) -> bool:
+    def _without_summaries(self, clauses: list[Clause]) -> list[Clause]:
+        """A summary names several jobs that earlier clauses have asked for, and gives no value: "file both"."""
+        kept: list[Clause] = []
+        for clause in clauses:
+            named = set(self.dialogue.router.named_in(clause.text))
+            has_a_value = named and (self._is_dated(clause.text) or re.search(r"\d", clause.text))
+            if len(named) < 2 or has_a_value or named - {one.workflow for one in kept}:
+                kept.append(clause)
+                continue
+            for one in kept:
+                one.is_named_again |= one.workflow in named
+        return kept
+
+    def _is_apart(self, head: Clause, so_far: str, clause: Clause, person: Person, now: datetime) -> bool:
         """`so_far` is the part that the head is in."""
         if _EXPLAINS.match(clause.text):
             return False
@@ -123,19 +145,33 @@ class Splitter:
             return is_another and (clause.after != "stop" or head.text.endswith(("?", "？")))
         request, other = (head, clause) if head.workflow else (clause, head)
         # "The VPN is down, who can look?" is passed on whole, and "I fly to Leeds, what is the limit?" only asks.
-        if not request.workflow or self.planner.workflows[request.workflow].takes_message:
+        if not request.workflow:
             return False
-        if not self.dialogue.router.names_in_full(so_far if request is head else request.text, request.workflow):
+        if self.planner.workflows[request.workflow].takes_message:
+            return (
+                request.is_sure
+                and read_act(other.text).of(*_ABOUT_ONESELF) >= 0.85
+                and self._is_elsewhere(other, request)
+            )
+        is_whole = self.dialogue.router.names_in_full(so_far if request is head else request.text, request.workflow)
+        if not (
+            is_whole
+            or (self._is_named(request) and clause.after == "joined" and read_act(request.text).act == Act.REQUEST)
+        ):
             return False
         return other.does == "question" or (other is head and read_act(other.text).act != Act.CORRECTION)
 
-    def _are_two_requests(self, first: _Clause, second: _Clause) -> bool:
+    def _is_elsewhere(self, question: Clause, request: Clause) -> bool:
+        topics = self.dialogue.router.topics(question.text)
+        return bool(topics) and request.workflow not in topics
+
+    def _are_two_requests(self, first: Clause, second: Clause) -> bool:
         assert first.workflow and second.workflow
         if first.workflow == second.workflow:
             inputs = self.planner.workflows[first.workflow].inputs.values()
             takes_both = any(spec.column_specs or spec.takes_message for spec in inputs)
             return not (takes_both or CORRECTS.search(normalise(second.text))) and all(
-                map(self._is_dated, (first, second))
+                self._is_dated(one.text) for one in (first, second)
             )
         if second.after == "turn":
             return True
@@ -148,18 +184,20 @@ class Splitter:
             for one in (first, second)
         )
 
-    def _is_background(self, clause: _Clause, main: _Clause) -> bool:
-        """As the fault is in "my laptop broke, order a new one". The main job's examples show what can be."""
-        is_whole_and_apart = self._is_dated(main) and self._is_whole(clause)
+    def _is_background(self, clause: Clause, main: Clause) -> bool:
+        """It only says why the main job is wanted. The main job's examples show what can be."""
+        if clause.is_named_again or self.planner.workflows[main.workflow or ""].takes_message:
+            return False
+        is_whole_and_apart = self._is_dated(main.text) and self._is_whole(clause)
         examples = self.planner.workflows[main.workflow or ""].examples
         return not is_whole_and_apart and any(clause.workflow in self.dialogue.router.named_in(one) for one in examples)
 
-    def _main_of(self, head: _Clause, clause: _Clause, text: str) -> tuple[_Clause, _Clause]:
+    def _main_of(self, head: Clause, clause: Clause, text: str) -> tuple[Clause, Clause]:
         """Of two clauses that stay together, first the one that the whole message is taken for."""
         taken_for = next(iter(self.dialogue.router.route(text).workflows), None)
         return (clause, head) if clause.workflow == taken_for != head.workflow else (head, clause)
 
-    def _is_stray(self, head: _Clause, clause: _Clause, person: Person, now: datetime, likely: float = 0.7) -> bool:
+    def _is_stray(self, head: Clause, clause: Clause, person: Person, now: datetime, likely: float = 0.7) -> bool:
         """Whether it asks for something, of which the head's workflow can use nothing."""
         if not (read_act(clause.text).of(Act.REQUEST) >= likely and says_something(normalise(clause.text))):
             return False
@@ -176,7 +214,7 @@ class Splitter:
             not reader.inputs[name].is_wordy or clause.after != "turn" for name in heard
         )
 
-    def _is_named(self, clause: _Clause) -> bool:
+    def _is_named(self, clause: Clause) -> bool:
         workflow = self.planner.workflows[clause.workflow or ""]
         return (
             not workflow.keywords
@@ -184,25 +222,8 @@ class Splitter:
             or self._is_whole(clause)
         )
 
-    def _is_whole(self, clause: _Clause) -> bool:
+    def _is_whole(self, clause: Clause) -> bool:
         return self.dialogue.router.names_in_full(clause.text, clause.workflow or "")
 
-    def _is_dated(self, clause: _Clause) -> bool:
-        return bool(named_periods(normalise(clause.text), ANYONE))
-
-
-def has_clauses(text: str) -> bool:
-    return bool(_BREAK.search(text))
-
-
-def _clauses(text: str) -> Iterator[_Clause]:
-    start = 0
-    after: Break = "stop"
-    for found in _BREAK.finditer(text):
-        if words := text[start : found.start()].rstrip():
-            mark = found[0][0] if found[0][0] in "?？" else ""
-            yield _Clause(start, words + mark, after)
-        start = found.end()
-        after = next((name for name in _STRONGEST_FIRST if found[name]), "stop")
-    if text[start:]:
-        yield _Clause(start, text[start:], after)
+    def _is_dated(self, text: str) -> bool:
+        return bool(named_periods(normalise(text), ANYONE))

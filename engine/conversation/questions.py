@@ -14,9 +14,7 @@ from engine.contracts.request import Request
 from engine.conversation.routed import delivery_of, reply
 from engine.i18n import _, wording
 from engine.nlp.acts import QUESTIONS, Act
-from engine.nlp.acts.reading import point_of, read_act, without_chatter
-from engine.nlp.fillers import ASKING, says_something
-from engine.nlp.spans import normalise
+from engine.nlp.acts.reading import question_in, read_act, without_chatter
 from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
 from engine.state.store import Store
@@ -79,32 +77,29 @@ class Questions:
 
     async def answer(self, query: Query) -> Answer | None:
         """A source answers only what it understands whole, so it is also asked without what was said in passing."""
-        if answer := await self._from_a_source(query):
-            return answer
-        for text in dict.fromkeys([without_chatter(query.text), _bare_question(query.text)]):
-            act = query.act if query.earlier else read_act(text).likeliest(QUESTIONS)
-            shorter = replace(query, request=query.request.model_copy(update={"text": text}), act=act)
-            if text != query.text and (answer := await self._from_a_source(shorter)):
-                return answer
-        return None
-
-    async def _from_a_source(self, query: Query) -> Answer | None:
-        acts = read_act([query.text, *query.earlier][-1])
-        asked = set()
-        for act in (act for act in acts.probabilities if act == query.act or acts.of(act) >= _LIKELY):
-            for name in _SOURCES.get(act, ()):
+        searched = set()
+        for reading in _readings(query):
+            for name in _SOURCES.get(reading.act, ()):
                 # The documents take longest, and hold the same for every kind of question.
-                is_repeated = name == "documents" and name in asked
-                if not is_repeated and (answer := await self.sources[name].answer(replace(query, act=act))):
+                if name == "documents":
+                    if reading.text in searched:
+                        continue
+                    searched.add(reading.text)
+                if answer := await self.sources[name].answer(reading):
                     return answer
-                asked.add(name)
         return None
 
 
-def _bare_question(text: str) -> str:
-    """Only a clause that says what it is about can do without the others."""
-    point = point_of(text, *QUESTIONS)
-    return point if read_act(point).asks >= 0.85 and says_something(normalise(point), ASKING) else text
+def _readings(query: Query) -> list[Query]:
+    """Each wording as its likeliest kind of question, and only then as others."""
+    first, others = [], []
+    for text in dict.fromkeys([query.text, without_chatter(query.text), question_in(query.text) or query.text]):
+        acts = read_act([text, *query.earlier][-1])
+        worded = replace(query, request=query.request.model_copy(update={"text": text}))
+        likeliest, *rest = (act for act in acts.probabilities if act in QUESTIONS)
+        first.append(replace(worded, act=likeliest))
+        others += [replace(worded, act=act) for act in rest if acts.of(act) >= _LIKELY]
+    return first + others
 
 
 def replies_with(answer: Answer, query: Query, stored: StoredEvent) -> list[Delivery]:

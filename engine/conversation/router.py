@@ -178,7 +178,10 @@ class InboundRouter:
         if found:
             return await self._clicked(found, person, now)
         routed = await self._messages.route(stored, request, person, self._channels[request.channel], now)
-        routed.replies += [reply(request, person, _NOT_USED.format(words=words)) for words in parts.unused]
+        # A clause that names the open request's own job was part of a change to it.
+        taken_by = routed.run.run.workflow if routed.run else None
+        unused = [words for words in parts.unused if taken_by not in self._messages.dialogue.router.named_in(words)]
+        routed.replies += [reply(request, person, _NOT_USED.format(words=words)) for words in unused]
         return routed
 
     async def _clicked(self, found: Click | RoutedEvent, person: Person, now: datetime) -> RoutedEvent:

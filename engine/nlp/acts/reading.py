@@ -17,6 +17,7 @@ import numpy as np
 from config.cache import Cache
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.everyday import HAN
+from engine.nlp.fillers import ASKING, says_something
 from engine.nlp.linear import Features, LinearModel
 from engine.nlp.spans import normalise
 
@@ -50,7 +51,14 @@ class Acts:
 
     def expecting(self, *acts: Act) -> "Acts":
         """In a place where these are several times as common as elsewhere."""
-        odds = {act: likely * (_EXPECTED if act in acts else 1) for act, likely in self.probabilities.items()}
+        return self._weighed(acts, _EXPECTED)
+
+    def at_the_start(self) -> "Acts":
+        """Where nothing has been said that it could correct or go on from."""
+        return self._weighed((Act.CORRECTION, Act.REPEAT, Act.FOLLOW_UP), 1 / _EXPECTED)
+
+    def _weighed(self, acts: Collection[Act], weight: float) -> "Acts":
+        odds = {act: likely * (weight if act in acts else 1) for act, likely in self.probabilities.items()}
         return Acts({act: odds[act] / sum(odds.values()) for act in sorted(odds, key=odds.__getitem__, reverse=True)})
 
     @property
@@ -93,6 +101,12 @@ def point_of(text: str, *acts: Act) -> str:
     """The clause that is likeliest to be one of these, if that is likelier than for the whole message."""
     clauses = [clause.strip() for clause in _CLAUSE.findall(text)][:_MOST_CLAUSES]
     return max([text, *filter(None, clauses)], key=lambda words: read_act(words).of(*acts))
+
+
+def question_in(text: str) -> str | None:
+    """The clause that surely asks something, if it says what about: "how do I do that?" leans on the others."""
+    point = point_of(text, *QUESTIONS)
+    return point if read_act(point).asks >= 0.85 and says_something(normalise(point), ASKING) else None
 
 
 def features_of(text: str) -> Features:

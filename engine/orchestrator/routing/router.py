@@ -4,11 +4,13 @@ import re
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 
 from config.cache import Cache
 from config.phrases import Phrase
 from config.workflows import Workflow
-from engine.nlp.acts import Act
+from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act, usual_acts
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import without_courtesy
@@ -29,6 +31,8 @@ __all__ = ["MAX_LEARNED", "Route", "Router"]
 MAX_LEARNED = 30
 # How likely a message must be to be a request. A draft is easily cancelled, so it is under a half.
 _ASKED_FOR = 0.3
+# A workflow with many phrases that is this likely is as good as named.
+_PLAIN = 0.9
 
 
 def _is_only_figures(masked: str) -> bool:
@@ -51,8 +55,9 @@ class Router:
         self._embedder = embedder
         self._cache = cache
         self._masker, self._keywords = Masker(workflows, rulebook), Keywords(workflows, rulebook)
-        newest = {name: list(learned[name])[-MAX_LEARNED:] for name in workflows if name in learned}
-        self._trainer = Trainer(workflows, phrases, newest, self._masker, self._keywords, embedder)
+        self._phrases = phrases
+        self._learned = {name: list(learned[name])[-MAX_LEARNED:] for name in workflows if name in learned}
+        self._trainer = Trainer(workflows, phrases, self._learned, self._masker, self._keywords, embedder)
         self._usual_acts: dict[str, dict[Act, float]] = {}
         self._training = threading.Lock()
         self._model: Trained | None = None
@@ -100,34 +105,52 @@ class Router:
         """Whether it has one of the workflow's keywords, and all that the workflow needs."""
         return workflow in self.named_in(text) and self._keywords.share_given(plain(text), workflow) == 1
 
-    def route(self, text: str) -> Route:
-        return self.route_all([text])[0]
+    def route(self, text: str, *, follows: bool = False) -> Route:
+        """`follows` says that there is a request which the message could correct or repeat."""
+        return self.route_all([text], follows=follows)[0]
 
-    def route_all(self, texts: Sequence[str]) -> list[Route]:
+    def route_all(self, texts: Sequence[str], *, follows: bool = False) -> list[Route]:
         """Quicker than one at a time, since the model takes them in batches."""
         if not (self._workflows and texts):
             return [Route("refuse") for _ in texts]
-        texts = [self._keywords.respelt(plain(text)) for text in texts]
-        return list(map(self._by_act, texts, self._by_likeness(texts)))
+        spelt = [self._keywords.respelt(plain(text)) for text in texts]
+        return [
+            route if typed.strip().casefold() in self._taught else self._by_act(text, route, follows=follows)
+            for typed, text, route in zip(texts, spelt, self._by_likeness(spelt), strict=True)
+        ]
 
-    def _by_act(self, text: str, route: Route) -> Route:
+    @cached_property
+    def _taught(self) -> set[str]:
+        """The workspace has said that these are requests, whatever they sound like."""
+        examples = (text for workflow in self._workflows.values() for text in workflow.examples)
+        phrases = (one.text for name in self._workflows for one in self._phrases.get(name, ()) if not one.is_unwanted)
+        return {text.casefold() for text in chain(examples, phrases, *self._learned.values())}
+
+    def _by_act(self, text: str, route: Route, *, follows: bool) -> Route:
         """A question about a job, or a remark on it, is much like a request for it and must not start it."""
-        if route.outcome == "refuse":
+        if route.outcome == "refuse" or (read_amounts(text) and _is_only_figures(self._masker.masked(text))):
             return route
-        is_borne_out = not {*route.workflows}.isdisjoint(self._keywords.named_in(text))
-        needed = _ASKED_FOR if is_borne_out else 2 * _ASKED_FOR
-        if route.ranking[0].similarity >= LEXICAL.near_copy:
-            needed = _ASKED_FOR / 3
-        meant = [name for name in route.workflows if self.asks_for(text, name) >= needed]
+        is_named = not {*route.workflows}.isdisjoint(self._keywords.named_in(text))
+        best = route.ranking[0]
+        is_plain = best.probability >= _PLAIN and self._trained().classifier.has_many_examples(best.label)
+        needed = _ASKED_FOR if is_named or is_plain or best.similarity >= LEXICAL.near_copy else 2 * _ASKED_FOR
+        meant = [name for name in route.workflows if self.asks_for(text, name, follows=follows) >= needed]
         return replace(route, workflows=meant) if meant else Route("refuse", [], route.ranking)
 
-    def asks_for(self, text: str, workflow: str) -> float:
+    def asks_for(self, text: str, workflow: str, *, follows: bool = False) -> float:
         """How likely the message is to be a request, or else of a kind by which this workflow is asked for."""
+        acts = read_act(text) if follows else read_act(text).at_the_start()
+        return sum(acts.of(act) * share for act, share in self._acts_of(workflow).items())
+
+    def is_asked_by_questions(self, workflow: str) -> bool:
+        """As a report or a look-up is, whose examples are questions."""
+        return any(self._acts_of(workflow)[act] >= 0.5 for act in QUESTIONS)
+
+    def _acts_of(self, workflow: str) -> dict[Act, float]:
         if workflow not in self._usual_acts:
             # Learned examples do not count: a few clicks must not turn questions into requests.
             self._usual_acts[workflow] = usual_acts(self._workflows[workflow].examples)
-        acts = read_act(text)
-        return sum(acts.of(act) * share for act, share in self._usual_acts[workflow].items())
+        return self._usual_acts[workflow]
 
     def _by_likeness(self, texts: Sequence[str]) -> list[Route]:
         vectors = self._embedder.embed(texts) if self._embedder else None

@@ -76,7 +76,7 @@ async def test_message_after_confirming_cannot_change_the_claim(office, starter)
 
 async def test_draft_can_be_cancelled_and_otherwise_lapses(office):
     await office.say("mei", "报销打车费86元")
-    assert "已撤回" in (await office.say("mei", "算了")).text("mei")
+    assert (await office.say("mei", "算了")).text("mei") == "已取消“费用报销”，未执行任何操作。"
     await office.say("tom", "I want to claim an expense")
     assert "expired" in (await office.wait("3d")).text("tom")
     assert sorted(run.status for run in await office.runs()) == ["expired", "withdrawn"]
@@ -89,8 +89,8 @@ async def test_other_currency_is_refused_with_the_accepted_ones(office):
 
 
 async def test_chatter_starts_nothing_and_is_shown_what_can_be_asked(office):
-    assert "报销打车费86元" in (await office.say("mei", "你好")).text("mei")
-    assert "I need £42.50 back" in (await office.say("tom", "120")).text("tom")
+    assert "“帮助”" in (await office.say("mei", "你好")).text("mei")
+    assert "I need £42.50 back" in (await office.say("tom", "Order me a pony")).text("tom")
     assert await office.runs() == []
 
 

@@ -49,4 +49,4 @@ async def test_refused_click_does_not_turn_the_next_message_to_its_request(offic
     await office.submit("tom", "Reimburse my taxi, £18")
     await office.say("tom", "Reimburse my hotel, £90")
     await office.click("tom", "confirm", "c1")
-    assert "withdrawn" in (await office.say("tom", "cancel")).text("tom")
+    assert "Cancelled" in (await office.say("tom", "cancel")).text("tom")

@@ -1,0 +1,23 @@
+"""A day that is said once for two requests: "stayed until ten last night, and the taxi home was £20"."""
+
+from datetime import date
+
+from config.workflows import Workflow
+from engine.nlp.spans import normalise
+from engine.nlp.times.clocks import read_clocks
+from engine.nlp.when.calendar import Speaker
+from engine.nlp.when.grammar import named_periods
+
+
+def with_day_of(earlier: str, text: str, workflow: Workflow, today: date) -> str:
+    """The later part, after the earlier one's day if it has left out its own. Else the part as it is."""
+    speaker = Speaker(today, None, day_first=True)
+    days = named_periods(normalise(earlier), speaker)
+    if len(days) != 1 or not (day := days[0].value) or day.first_day != day.last_day:
+        return text
+    if named_periods(normalise(text), speaker):
+        return text
+    # A default would silently stand for a day that has passed, and a time of day says that a day is meant.
+    has_a_default = any(spec.type == "date" and spec.default is not None for spec in workflow.inputs.values())
+    is_left_out = (has_a_default and day.first_day < today) or read_clocks(normalise(text))
+    return f"{day.first_day}, {text}" if is_left_out else text
