@@ -1,6 +1,6 @@
 """A message's clauses, and how strongly each is set off from the one before it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +8,7 @@ from config.lazy import lazy_pattern
 from engine.nlp.everyday import HAN
 
 _STOP = rf"[，、]|,(?!\d{{3}})| [-–—] |(?<=[{HAN}]) | (?=[{HAN}])|(?<=\W) "
-_JOINED = r" [+&] |\band\b(?: then\b)?|然后|以及|并且|(?<!\w)再"
+_JOINED = r" [+&] |\band\b(?: then\b)?|(?<=, )then\b|然后|以及|并且|(?<!\w)再"
 _ITEM = rf"(?<![^\s:：，,;；。])(?:[1-5][.、)）](?!\d)|[1-5] (?=[{HAN}]))|[①-⑤]"
 _LINE = rf"[\n;；。！？!?]|\.(?= )|(?P<item>{_ITEM})"
 _TURN = r"\b(?:also|plus|btw|separately|secondly)\b|另外|此外|顺[便带]|(?<!\w)(?:还有(?![几多没空吗])|对了|同时|二是)"
@@ -28,9 +28,20 @@ class Clause:
     # What it does by itself, if that is clear, and the workflow that it asks for.
     does: Literal["request", "question", "other"] | None = None
     workflow: str | None = None
+    # How likely it is to be a request, by itself or with the rest of its sentence.
+    likely: float = 0
     is_sure: bool = False
     # A later clause asks for it once more, so it is no mere background.
     is_named_again: bool = False
+
+
+def sentence_of(clause: Clause, clauses: Sequence[Clause], text: str) -> str:
+    """With the clauses around it that only a stop sets off."""
+    start = max((one.start for one in clauses if one.after != "stop" and one.start <= clause.start), default=0)
+    following = min(
+        (one.start for one in clauses if one.after != "stop" and one.start > clause.start), default=len(text)
+    )
+    return text[start : max(one.start + len(one.text) for one in clauses if one.start < following)]
 
 
 def has_clauses(text: str) -> bool:

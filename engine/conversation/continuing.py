@@ -10,6 +10,7 @@ from config.workflows import Workflow
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Ask
 from engine.conversation.card_words import card_word
+from engine.conversation.clauses import clauses_in
 from engine.conversation.row_changes import changes_rows
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import is_question, point_of, question_in, read_act, without_chatter
@@ -130,7 +131,10 @@ class Continuation:
         if is_line_edit(self.text) and any(turn.receipts for turn in self.draft.turns):
             return True
         kinds = reader.inputs.values() if self._is_draft else ()
-        if any(kind.is_follow_up(self._plain, asked=kind.name == asked) for kind in kinds):
+        said = [self._plain]
+        if kinds and _is_a_correction(self.text):
+            said += [clause.text for clause in clauses_in(self._plain)]
+        if any(kind.is_follow_up(words, asked=kind.name == asked) for kind in kinds for words in said):
             return True
         asks_for = route.workflows[0] if route.outcome == "act" else None
         earlier, is_named = with_inherited(self.draft), asks_for in self._named

@@ -23,6 +23,7 @@ from engine.conversation.parts import Parts, Splitter
 from engine.conversation.questions import Questions
 from engine.conversation.repeats import may_repeat, repeated
 from engine.conversation.routed import RoutedEvent, for_run, principal_of, reply, started
+from engine.conversation.several_times import may_list_times
 from engine.i18n import _, wording
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.llm.assistance import Assistant
@@ -68,7 +69,7 @@ class Messages:
         if self.is_dry_run:
             self.dialogue.teach(await self.store.examples.by_workflow())
         parts, splitter = Parts([request.text]), Splitter(self.dialogue, self.versions.usual.planner)
-        if not request.part and has_clauses(request.text):
+        if not request.part and (has_clauses(request.text) or may_list_times(request.text)):
             parts = await asyncio.to_thread(splitter.split, request.text, person, now)
         if request.part or not self.assistant.is_on:
             return parts

@@ -1,7 +1,7 @@
 """A message that asks for several things, cut into one part for each."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import pairwise
 
@@ -9,8 +9,9 @@ from config.lazy import lazy_pattern
 from config.people import Person
 from engine.contracts.draft import Turn
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
-from engine.conversation.clauses import Clause, clauses_in
+from engine.conversation.clauses import Clause, clauses_in, sentence_of
 from engine.conversation.dialogue import Dialogue
+from engine.conversation.several_times import may_list_times, once_for_each_time
 from engine.conversation.shared_day import with_day_of
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
@@ -19,6 +20,7 @@ from engine.nlp.spans import normalise
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
 from engine.orchestrator.planning.planner import Planner
+from engine.orchestrator.routing.router import Route
 
 # A longer message is a list of rows, or a description.
 _MOST_CLAUSES = 16
@@ -53,11 +55,24 @@ class Splitter:
 
     def split(self, text: str, person: Person, now: datetime) -> Parts:
         """Call it from a thread."""
+        parts = self._by_clauses(text, person, now)
+        return replace(parts, texts=[one for part in parts.texts for one in self._by_times(part, person, now)])
+
+    def _by_times(self, text: str, person: Person, now: datetime) -> list[str]:
+        if len(text) > MAX_MESSAGE_CHARACTERS or not may_list_times(text) or CORRECTS.search(normalise(text)):
+            return [text]
+        route = self.dialogue.router.route(text)
+        if route.outcome != "act" or route.workflows[0] not in self.dialogue.router.named_in(text):
+            return [text]
+        reader = self.planner.reader(self.planner.workflows[route.workflows[0]], person)
+        return once_for_each_time(Turn(at=now, text=text), reader)
+
+    def _by_clauses(self, text: str, person: Person, now: datetime) -> Parts:
         clauses = list(clauses_in(text)) if len(text) <= MAX_MESSAGE_CHARACTERS else []
         if not 1 < len(clauses) <= _MOST_CLAUSES:
             return Parts([text])
         for clause in clauses:
-            self._read(clause)
+            self._read(clause, sentence_of(clause, clauses, text), text)
         parts, unused = self._grouped(text, self._without_summaries(clauses), person, now)
         ends = [max(one.start + len(one.text) for one in clauses if one.start < part.start) for part in parts[1:]]
         texts = (
@@ -94,13 +109,16 @@ class Splitter:
                 start = None
             elif clause.does:
                 part.head, other = self._main_of(part.head, clause, text)
-                unused += [other.text] if other.workflow not in (None, part.head.workflow) else []
+                may_be_a_job = other.workflow not in (None, part.head.workflow)
+                is_set_off = part.head.does != "other" and clause.after != "stop"
+                if may_be_a_job and (is_set_off or self._is_named(other)):
+                    unused.append(other.text)
                 start = None
             elif self._is_stray(part.head, clause, person, now):
                 unused.append(clause.text)
         return parts, unused
 
-    def _read(self, clause: Clause) -> None:
+    def _read(self, clause: Clause, sentence: str, message: str) -> None:
         acts, router = read_act(clause.text), self.dialogue.router
         # "What do I do?" is part of what came before it.
         if acts.act != Act.DIRECTORY and not says_something(normalise(clause.text), ASKING):
@@ -109,11 +127,18 @@ class Splitter:
         named = [name for name in route.workflows if name in router.named_in(clause.text)]
         if named or route.outcome == "act":
             clause.does, clause.workflow = "request", (named or route.workflows)[0]
-            clause.is_sure = route.outcome == "act" and acts.of(Act.REQUEST) >= 0.8
+            is_its_sentence = sentence != message and router.route(sentence).workflows == [clause.workflow]
+            clause.likely = max(acts.of(Act.REQUEST), read_act(sentence).of(Act.REQUEST) if is_its_sentence else 0)
+            clause.is_sure = route.outcome == "act" and clause.likely >= 0.8
         elif acts.asks >= (0.85 if clause.after == "stop" and not clause.text.endswith(("?", "？")) else 0.5):
             clause.does = "question"
         elif acts.of(Act.CANCELLATION, Act.DECISION, Act.CORRECTION) >= 0.7:
             clause.does = "other"
+        elif clause.after != "stop" and acts.of(Act.REMARK) < 0.5 and read_act(message).of(Act.REQUEST) >= 0.8:
+            # Among requests, one may be no more than its values.
+            for name in router.topics(clause.text)[:1]:
+                if router.gives_all(clause.text, name) and not self.planner.workflows[name].takes_message:
+                    clause.does, clause.workflow, clause.likely, clause.is_sure = "request", name, 1, True
 
     def _without_summaries(self, clauses: list[Clause]) -> list[Clause]:
         """A summary names several jobs that earlier clauses have asked for, and gives no value: "file both"."""
@@ -137,7 +162,7 @@ class Splitter:
             is_request = clause.after == "turn" and read_act(clause.text).of(Act.REQUEST) >= 0.6
             return is_request and self._is_stray(head, clause, person, now, likely=0)
         if head.workflow and clause.workflow:
-            return self._are_two_requests(head, clause)
+            return self._are_two_requests(head, clause) and self._stands_alone(head, so_far)
         if clause.after == "turn":
             return clause.does != "other" or read_act(clause.text).act != Act.CORRECTION
         if head.does == clause.does == "question":
@@ -161,6 +186,10 @@ class Splitter:
             return False
         return other.does == "question" or (other is head and read_act(other.text).act != Act.CORRECTION)
 
+    def _stands_alone(self, head: Clause, part: str) -> bool:
+        """A clause may sound like a job that it is not with the words around it."""
+        return self._is_named(head) or self.dialogue.router.route(part) == Route("act", [head.workflow or ""])
+
     def _is_elsewhere(self, question: Clause, request: Clause) -> bool:
         topics = self.dialogue.router.topics(question.text)
         return bool(topics) and request.workflow not in topics
@@ -179,8 +208,7 @@ class Splitter:
             return False
         needed = 0.6 if second.after == "stop" else 0.3
         return all(
-            read_act(one.text).of(Act.REQUEST) >= needed
-            and (second.after == "joined" or one.is_sure or self._is_named(one))
+            one.likely >= needed and (second.after == "joined" or one.is_sure or self._is_named(one))
             for one in (first, second)
         )
 

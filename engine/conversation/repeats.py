@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from config.lazy import lazy_pattern
 from config.people import Person
 from engine.contracts.draft import Draft, Turn
 from engine.conversation.dialogue import Dialogue
@@ -13,6 +14,10 @@ from engine.run.state.run import Run
 
 # After that, "the same" is no longer part of the same conversation.
 _REPEATABLE_FOR = timedelta(hours=18)
+# To a list these would add a row, where a new request is meant.
+_ONE_MORE = lazy_pattern(
+    r"(?i)\b(?:^and|another|also|plus|one more|as well|too)\b|再[来报]?一[笔单个次]|还有|另外|[再也又]"
+)
 
 
 def may_repeat(text: str) -> bool:
@@ -30,7 +35,7 @@ def repeated(
             break
         if not (workflow and run.draft and (workflow.name in named or not named)):
             continue
-        turn = Turn(at=now, text=text)
+        turn = Turn(at=now, text=_ONE_MORE.sub(" ", text).strip())
         # Under an open draft, "what about Friday?" changes that draft instead.
         if run.status == "draft" and read_act(text).act != Act.REPEAT:
             return None

@@ -110,11 +110,18 @@ def question_in(text: str) -> str | None:
 
 
 def features_of(text: str) -> Features:
-    tokens = _TOKEN.findall(_NUMBER.sub("0", re.sub("['’]", "", normalise(text))))
+    tokens = _tokens(text)
     # Pieces of words carry over to other endings, and to slips.
     pieces = (f"#{f'<{word}>'[at : at + 4]}" for word in tokens if len(word) > 3 for at in range(len(word) - 1))
     pairs = map(" ".join, pairwise(["^", *tokens, "$"]))
-    return Counter([*tokens, *pairs, *pieces, f"length {len(tokens).bit_length()}"])
+    # The point of a chatty message mostly comes last.
+    last = next(filter(None, map(_tokens, reversed(_CLAUSE.findall(text)))), [])
+    closing = (f">{words}" for words in [*last, *map(" ".join, pairwise(["^", *last]))])
+    return Counter([*tokens, *pairs, *pieces, *closing, f"length {len(tokens).bit_length()}"])
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(_NUMBER.sub("0", re.sub("['’]", "", normalise(text))))
 
 
 def phrases() -> dict[Act, list[str]]:

@@ -103,7 +103,10 @@ class Router:
 
     def names_in_full(self, text: str, workflow: str) -> bool:
         """Whether it has one of the workflow's keywords, and all that the workflow needs."""
-        return workflow in self.named_in(text) and self._keywords.share_given(plain(text), workflow) == 1
+        return workflow in self.named_in(text) and self.gives_all(text, workflow)
+
+    def gives_all(self, text: str, workflow: str) -> bool:
+        return self._keywords.share_given(plain(text), workflow) == 1
 
     def route(self, text: str, *, follows: bool = False) -> Route:
         """`follows` says that there is a request which the message could correct or repeat."""
