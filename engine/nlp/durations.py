@@ -39,6 +39,7 @@ _LENGTH = lazy_pattern(
 )
 _WEEKDAY_BEFORE = lazy_pattern(r"(?<![一两0-9])周$|星期$|礼拜$")
 _APPROXIMATE = lazy_pattern(rf"(?:[0-9{_ZH}]|{CARDINAL}) ?(?:[-~到至或]|to|or) ?$|(?<![a-z0-9])-$")
+_NO_LENGTH_AFTER = lazy_pattern(r"'s(?! (?:\w+ )?(?:holiday|leave|vacation|access))|气")
 _MOMENT = lazy_pattern(rf"[以之]?[前后](?![台端天])| (?:ago|later|from now){R}")
 
 
@@ -74,7 +75,7 @@ def _is_length(match: re.Match[str], *, follows: bool) -> bool:
     dated = (unit == "月" and "个" not in match[0]) or (
         unit == "年" and (len(number) == 4 or text.startswith("假", match.end()))
     )
-    return not dated and match[0] != "a second" and not text.startswith(("'s", "气"), match.end())
+    return not dated and match[0] != "a second" and not _NO_LENGTH_AFTER.match(text, match.end())
 
 
 def _count(match: re.Match[str]) -> Decimal | None:

@@ -80,7 +80,9 @@ def _heads(text: str) -> list[Count]:
         is_seats = _HEADS_BEFORE.search(before) and not _THINGS.match(text, end)
         return bool(_HEADS.match(text, end) or is_seats or (_WE_ARE.search(before) and _CLAUSE_END.match(text, end)))
 
-    heads: list[Count] = [span for span in read_numbers(text, expected=True) if is_counted(span.start, span.end)]
+    # The x of "x3 ppl" makes no code of the figure.
+    figures = read_numbers(re.sub(r"\bx(?=[0-9])", " ", text), expected=True)
+    heads: list[Count] = [span for span in figures if is_counted(span.start, span.end)]
     for word in _SPELLED.finditer(text):
         if word[0] == text.strip() or is_counted(*word.span()) or _is_seats(word):
             heads.append(Span(*word.span(), Decimal(count_of(word[0]))))

@@ -11,7 +11,7 @@ from engine.nlp.when.calendar import DAY, Period, Speaker, days_from, half_of, m
 from engine.nlp.when.clocks import has_clock_beside
 from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.journeys import read_journey
-from engine.nlp.when.lengths import lengths_beside, with_length
+from engine.nlp.when.lengths import has_nothing_between, lengths_beside, with_length
 from engine.nlp.when.returns import day_back, until_back
 from engine.nlp.when.words import NOT_MONEY, START, YEAR
 
@@ -57,12 +57,15 @@ def _may_be_open(speaker: Speaker) -> bool:
 
 
 def _periods(text: str, named: list[Span[Period | None]], speaker: Speaker) -> list[Span[Period | None]]:
-    named = _touching_joined(text, named) or _bare_years(text)
+    named = _touching_joined(text, named, speaker) or _bare_years(text)
     # Half of each of several days is no one period.
     if _HALF_OF_EACH.search(blank(text, named)):
         return [Span(span.start, span.end, None) for span in named]
     named = _with_loose_half(text, named, speaker)
     lengths = lengths_beside(text, named)
+    if speaker.is_travelling:
+        # Hours are those of a meeting or a ride.
+        lengths = [length for length in lengths if length.value.unit not in ("hour", "minute")]
     if not lengths:
         return [Span(span.start, span.end, None) if _is_partial(span, text, speaker) else span for span in named]
     if len(named) == len(lengths) == 1:
@@ -81,14 +84,15 @@ def _bare_years(text: str) -> list[Span[Period | None]]:
     ]
 
 
-def _touching_joined(text: str, named: list[Span[Period | None]]) -> list[Span[Period | None]]:
+def _touching_joined(text: str, named: list[Span[Period | None]], speaker: Speaker) -> list[Span[Period | None]]:
     """今天和明天 is one period."""
     done: list[Span[Period | None]] = []
     for span in named:
         last = done[-1] if done else None
         listed = last and re.fullmatch(r",? ?(?:and|&|[和与及跟、])? ?", text[last.end : span.start])
-        if listed and last and last.value and span.value and last.value.end == span.value.start:
-            done[-1] = Span(last.start, span.end, Period(last.value.start, span.value.end))
+        first, second = last.value if last and listed else None, span.value
+        if last and first and second and first.end <= second.start and has_nothing_between(first, second, speaker):
+            done[-1] = Span(last.start, span.end, Period(first.start, second.end))
         else:
             done.append(span)
     return done
@@ -106,7 +110,7 @@ def _with_loose_half(text: str, named: list[Span[Period | None]], speaker: Speak
 
 
 def _is_partial(span: Span[Period | None], text: str, speaker: Speaker) -> bool:
-    return _is_open(span, text, speaker) or has_clock_beside(span, text)
+    return _is_open(span, text, speaker) or (has_clock_beside(span, text) and not speaker.is_travelling)
 
 
 def _is_open(span: Span[Period | None], text: str, speaker: Speaker) -> bool:

@@ -14,7 +14,7 @@ examples:
   - 帮我开一下数仓的访问权限，一周
   - 需要临时查看生产日志4小时
   - 给我开通客户管理系统权限
-keywords: [access, permission, permissions, 权限, 访问]
+keywords: [access, permission, permissions, perms, add me to, let me into, 权限, 访问]
 not_examples:
   - Who has access to billing?
   - Remove my access

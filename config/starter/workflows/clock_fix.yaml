@@ -44,6 +44,7 @@ inputs:
   at:
     type: datetime
     looks: past
+    usual_hours: "07:00-20:00"
     label: {en: Time, zh: 打卡时间}
     ask: {en: "Which day, and at what time?", zh: 要补哪天几点的卡？}
 

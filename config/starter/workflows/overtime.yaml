@@ -43,6 +43,9 @@ inputs:
   # With no `looks`, it may be past or to come, and the tense tells which.
   span:
     type: timespan
+    nearest_day: true  # On a Wednesday, "Monday" is the last one and "Saturday" the coming one.
+    after_work: true  # On a working day, "7 to 10" is in the evening.
+    usual_hours: "07:00-20:00"
     label: {en: When, zh: 时间}
     ask: {en: "Which day, and from when to when?", zh: 哪天加班，从几点到几点？}
 

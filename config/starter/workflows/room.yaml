@@ -27,7 +27,8 @@ examples:
   - 明天上午还有会议室吗
   - 有没有周四下午空着的房间可以开会
 keywords: [会议室, 会议间, 洽谈室, meeting room, meeting rooms, conference room, boardroom, a room, room for,
-           room booking, book room, small room, big room, free room, rooms free, meeting space]
+           room booking, book room, small room, big room, free room, rooms free, meeting space, mtg room, mtg rm,
+           conf room, meeting rm]
 not_examples:
   - 会议室在哪里
   - 会议室太冷了

@@ -33,6 +33,7 @@ def amend(earlier: Times, later: Times, usual: range, *, is_span: bool) -> Times
         days=days.days,
         day_of=days.day_of if days is earlier or later.has_hours else "start",
         has_unclear_day=days.has_unclear_day,
+        may_name_a_day=earlier.may_name_a_day or later.may_name_a_day,
         zones=_zones(earlier, later).zones,
         tense=later.tense or earlier.tense,
         said_at=later.said_at,

@@ -16,6 +16,7 @@ from engine.nlp.times.short_forms import in_full
 from engine.nlp.times.zones import Zones, read_zones
 from engine.nlp.when.calendar import DAY, Period, Speaker
 from engine.nlp.when.grammar import CLOCK, named_periods
+from engine.nlp.when.leftovers import may_name_a_day
 from engine.nlp.when.lengths import is_stated
 from engine.nlp.when.returns import BARE_DAY
 from engine.nlp.when.tense import Direction, nearer, tense_of
@@ -102,6 +103,8 @@ class Times:
     # Whether something was said of the day, or of the hours, that could not be read.
     has_unclear_day: bool = False
     has_unclear_hours: bool = False
+    # Whether it has words that the grammar does not read and that may be about a day, such as "wendsday" or 节后.
+    may_name_a_day: bool = field(default=False, compare=False)
     is_a_change: bool = field(default=False, compare=False)
     said_at: datetime | None = field(default=None, compare=False)
 
@@ -140,6 +143,7 @@ def read_times(
         part=_loose_part(parts, clocks) or (implied_part(text) if clocks else None),
         zones=_zones(zones, clocks),
         tense=tense,
+        may_name_a_day=not named[0] and may_name_a_day(rest),
         is_a_change=bool(_CHANGES.search(text)),
     )
     times = _with_days(times, named, clocks, text, speakers[0])
@@ -330,6 +334,8 @@ def _with_length(times: Times, text: str) -> Times:
         return replace(times, has_unclear_hours=True)
     # A day's work is not 24 hours.
     is_in_days = re.search("day|week|[天周]|星期", text[lengths[0].start : lengths[0].end])
+    if is_in_days and length == DAY and times.start and times.end:
+        return times
     return replace(times, has_unclear_hours=True) if is_in_days else replace(times, length=length)
 
 

@@ -12,7 +12,7 @@ from engine.nlp.times.reading import Role, Times
 MINUTE = timedelta(minutes=1)
 # A correction stays in the same half of the day if that moves it no further than this.
 _NEAR = 3 * HOUR
-_LATEST_END = 27 * HOUR
+LATEST_END = 27 * HOUR
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def hours_of(times: Times, usual: range) -> list[Hours]:
         # Midnight is at both ends of its day.
         return found
     likely = [hours for hours in found if hours.first in usual]
-    return [hours for hours in likely if (hours.end or 0) <= _LATEST_END] or likely or found
+    return [hours for hours in likely if (hours.end or 0) <= LATEST_END] or likely or found
 
 
 def _all_hours(times: Times) -> Iterator[Hours]:

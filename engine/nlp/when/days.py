@@ -38,7 +38,7 @@ _NEAR = {
     -2: rf"前[天晚]|{L}(?:the )?day before yesterday",
     -1: rf"昨[天日晚儿早夜]|{L}(?:yesterday|y'?day|last night){R}",
     0: rf"今[天日早晚儿晨]|本日|{L}(?:today|tonight|this (?:morning|afternoon|evening)){R}",
-    1: rf"明[天日早晚儿]|{L}(?:tomm?orr?ow|tmrw?){R}",
+    1: rf"明[天日早晚儿]|{L}(?:tomm?orr?ow|tmrw?|tmw|2moro|2morrow){R}",
     2: rf"(?<![然最以之])后天|{L}(?:the )?day after (?:tomorrow|tmrw?)",
     3: "大后天",
 }

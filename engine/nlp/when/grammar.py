@@ -24,7 +24,16 @@ _DOUBTFUL: Rule = (
     r"(?!(?:th|st|nd|rd)|[日号月]| ?(?:in |of )?(?:this|next|last) month))",
     lambda *_: UNCLEAR,
 )
+_OFF = lazy_pattern(r" off\b")
 _VAGUE_PART = lazy_pattern(r"\b(?:early|mid|late|(?:beginning|start|middle|end) of)[ -]$")
+# "Yesterdays taxi" and "last Fridays lunch" lack an apostrophe, while "on Fridays" are many days.
+_NO_APOSTROPHE = lazy_pattern(
+    r"(?:(?<=yesterday)|(?<=today)|(?<=tomorrow)|(?<=tonight)|(?<=last night)|(?<=this morning)|(?<=this evening)"
+    r"|(?<=this afternoon)|(?<=last week)|(?<=this week)|(?<=next week)|(?<=last month)|(?<=this month))s\b"
+    r"|(?:(?<=[mf][or][ni]day)|(?<=[er]sday)|(?<=urday)|(?<=sunday))s"
+    r"(?= (?!(?:off|only|and|or|at|in|on|from|for|until|till|to|as|are"
+    r"|i|we|so|but|the|this|next|because|if|starting|please)\b)[a-z])"
+)
 # Earlier rules take their words first.
 _RULES = [(re.compile(pattern), read) for pattern, read in (*WINDOWS, *DATES, *DAYS, *UNITS, _DOUBTFUL, *LOOSE_DAYS)]
 
@@ -65,6 +74,7 @@ def _matches(text: str) -> tuple[tuple[re.Match[str], Reader], ...]:
     found = []
     # Words in a title name no time.
     text = re.sub(r"《[^《》]{1,40}》", lambda title: "\0" * len(title[0]), text)
+    text = _NO_APOSTROPHE.sub(" ", text)
     for pattern, read in _RULES:
         for match in pattern.finditer(text):
             found.append((match, read))
@@ -78,12 +88,15 @@ def _standing_alone(mention: Mention, text: str) -> Mention | None:
     said, before = text[mention.start : mention.end], text[max(0, mention.start - 16) : mention.start]
     if mention.is_weekday and re.search(r"\b(?:on|from|until|till|off) $", before):
         return mention
+    # These short forms are no words or names.
+    if said in ("tues", "weds", "thur", "thurs", "fri") or (mention.is_weekday and _OFF.match(text, mention.end)):
+        return mention
     is_timed = re.match(f",? (?:from |at )?{CLOCK}", text[mention.end :]) or re.search(f"{CLOCK},? (?:on )?$", before)
     if is_timed and (mention.is_weekday or re.fullmatch(f"[0-9]+{TH}", said)):
         return mention
     if said.startswith("the ") and not mention.fits and before.endswith(" of "):
         return mention
-    # "Fri" alone is probably about time, though not surely enough to act on. "Sat" and "sun" are mostly words.
+    # "Wed" alone is probably about time, though not surely enough to act on. "Sat" and "sun" are mostly words.
     doubtful = (mention.is_weekday and said not in ("sat", "sun")) or (
         mention.grain in ("week", "some") and mention.fits
     )

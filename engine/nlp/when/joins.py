@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from config.lazy import lazy_pattern
 from engine.nlp.when.calendar import Period, Speaker, Unclear, between, half_of
+from engine.nlp.when.lengths import has_nothing_between
 from engine.nlp.when.mentions import Mention, first_from, last_until, pinned
 from engine.nlp.when.words import L, R
 
@@ -122,7 +123,8 @@ def ranged(left: Mention, right: Mention, text: str, speaker: Speaker) -> Mentio
             first = left.within(around) if right.fits or not left.fits else _start_for(left, right, speaker)
             last = first_from(right, first.first_day)
         # Days that are listed make a period only if they touch, and 周五到周五 may be a day or a week.
-        if (listed and first.end != last.start) or last.start < first.start or (first == last and right.is_weekday):
+        touch = first.end <= last.start and has_nothing_between(first, last, speaker)
+        if (listed and not touch) or last.start < first.start or (first == last and right.is_weekday):
             raise Unclear
         # In "Thursday and Friday morning" the half may be meant of both days.
         if listed and last.end.hour and not first.start.hour:

@@ -34,10 +34,11 @@ _LEADS_ON = lazy_pattern(r" ?[返回]程:? ?[0-9一二三四五六七八九十�
 _SAME_DAY = lazy_pattern(
     rf"(?:当[天日晚]|下午|傍晚|晚上)(?:{_ZH_HOME}|来回|往返)|早去晚回"
     rf"|{_HOME} (?:the |on the )?same (?:day|evening|night){R}"
+    rf"|{L}(?:there and back(?: (?:in (?:a|one)|(?:on )?the same) day)?|same[ -]day(?: return)?|day return){R}"
 )
 _NEXT_DAY = lazy_pattern(
     rf"(?:第二天|次日|隔天)(?:[上下]午|[早晚]上)?{_ZH_HOME}|{_HOME} (?:the )?(?:next|following) (?:day|morning){R}"
-    rf"|{L}(?:stay(?:ing)? overnight|overnight (?:trip|stay|visit)){R}"
+    rf"|{L}(?:stay(?:ing)? overnight|overnight(?: trip| stay| visit|(?= in | to ))){R}"
 )
 _NIGHTS = lazy_pattern(
     rf"[住待呆]?(?:{COUNT}|几|couple of|few)(?P<unit>个?晚上?|夜|[ -]nights?{R})(?<![0-9\1] a night)(?![0-9\1])"

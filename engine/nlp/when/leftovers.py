@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from difflib import get_close_matches
 
 from config.lazy import lazy_pattern
 from engine.nlp.tokens import clause_beside
@@ -36,6 +37,17 @@ _LISTED_AFTER = lazy_pattern(
     rf"|{_OR}{_DAY_NUMBER}{NOT_MONEY}(?=$|[,.;。]| (?:off|please|as|for)\b|[请休])"
 )
 _LISTED_BEFORE = lazy_pattern(rf"(?:{SHORT_WEEKDAY}|(?<![0-9a-z]){_DAY_NUMBER}){_OR}$")
+_ABOUT_A_DAY = lazy_pattern(
+    rf"days?{R}|{L}(?:week\w*|wk|month|every|each|next|last|daily|eve|christmas|xmas|easter|tom|tmr\w*|tm[ow]\w*|yest\w*"
+    rf"|when|once|same){R}|{SHORT_WEEKDAY}|{SMALL}{TH}|[天日号周月节昨明每]|星期|礼拜|上次|下次|那|[假年][前后]|元旦|除夕|初."
+)
+_DAY_NAMES = ("tomorrow", "yesterday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+def may_name_a_day(text: str) -> bool:
+    """Of normalised text in which the grammar found none."""
+    is_misspelt = any(get_close_matches(word, _DAY_NAMES, cutoff=0.7) for word in re.findall("[a-z]{4,}", text))
+    return is_misspelt or bool(_ABOUT_A_DAY.search(text))
 
 
 def is_doubtful(mention: Mention, text: str, speaker: Speaker, room: tuple[int, int]) -> bool:

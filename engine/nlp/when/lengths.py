@@ -97,6 +97,16 @@ def _halves_in(period: Period, speaker: Speaker) -> int:
     return sum(_counts(period.start + index * HALF_DAY, speaker) for index in range(halves))
 
 
+def working_days_in(period: Period, speaker: Speaker) -> float:
+    """All its days, for a speaker who counts them all."""
+    return _halves_in(period, speaker) / 2
+
+
+def has_nothing_between(first: Period, second: Period, speaker: Speaker) -> bool:
+    """Where days off are counted, a Friday touches the Monday after it."""
+    return second.start <= first.end or not _halves_in(Period(first.end, second.start), speaker)
+
+
 def _end(start: datetime, length: Length, speaker: Speaker) -> datetime:
     count, unit = length.count or Decimal(0), length.unit
     if unit in ("week", "fortnight", "month", "year") and count % 1 == 0:

@@ -14,7 +14,7 @@ from engine.nlp.when.words import L, R
 Direction = Literal["past", "future"]
 
 _FOUR_MONTHS = timedelta(days=122)
-_HAPPENED = lazy_pattern(rf"{L}(?:forgot|missed){R}|去了|忘了?记?打|漏打")
+_HAPPENED = lazy_pattern(rf"{L}(?:forgot|missed){R}|去了|忘了?记?打|漏打|加的班")
 # These are about the day itself, while "I booked" and "I was hoping" may be about one to come.
 _DID = lazy_pattern(
     rf"{L}(?:(?:was|were) (?:off|sick|ill|unwell|away|out|absent|in|at|on|working)|worked|stayed|attended|travell?ed"

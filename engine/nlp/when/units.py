@@ -181,6 +181,10 @@ def _in_another_year(match: re.Match[str], speaker: Speaker) -> Mention:
     return fixed(unit, unit_around(moved(speaker.today, "year", steps_of(match["which"])), unit))
 
 
+def _rest_of_the_week(_: re.Match[str], speaker: Speaker) -> Mention:
+    return fixed("days", Period(days_from(speaker.today).start, unit_around(speaker.today, "week").end))
+
+
 def _so_far(match: re.Match[str], speaker: Speaker) -> Mention:
     unit = {"w": "week", "m": "month", "q": "quarter", "y": "year"}[match[0][0]]
     return fixed("days", Period(unit_around(speaker.today, unit).start, days_from(speaker.today).end))
@@ -200,6 +204,7 @@ WINDOWS: list[Rule] = [
     (r"(?P<which>[前去明后])年的?(?:本月|这个?月|同月|今[天日])", _in_another_year),
     (rf"{_THE}{L}(?:last|past|previous|next|coming|following) {_SPANNED}", _rolling),
     (rf"(?:过去|最近|近|未来|接下来|今后)的? ?{_SPANNED}", _rolling),
+    (rf"{_THE}{L}rest of the week{R}|[这本]{WEEK}剩[下余]的?(?:几天|时间)", _rest_of_the_week),
     (rf"{L}(?:(?:week|month|quarter|year)[- ]to[- ]date|[wmqy]td){R}", _so_far),
     (
         rf"[前这过][几两]天|前{SMALL}(?:天|周|个月)|几(?:天|周|个月)[以之]?[前后]|前段时间|农历.{{0,8}}|[正腊]月.{{0,3}}"

@@ -274,6 +274,10 @@ class InputType(ABC):
         """What the other inputs may hear of a turn, after this one has put its own share into `heard`."""
         return turn
 
+    def revised(self, turn: Turn, heard: Heard) -> Turn:
+        """A later turn, reworded to say outright what it says by going on from this input's value."""
+        return turn
+
     def take_literally(self, words: str) -> list[Any] | None:
         """The candidates in the value of a button or a form's field, or None to have it heard as an answer is."""
         return None

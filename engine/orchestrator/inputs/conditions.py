@@ -16,7 +16,7 @@ from engine.orchestrator.inputs.computing import sources_of
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.rivals import amended, is_unplaced
 from engine.orchestrator.inputs.settling import ask_for, settle
-from engine.orchestrator.inputs.values import Heard, Reading
+from engine.orchestrator.inputs.values import Doubt, Heard, Reading
 from ontology.rules import Term
 
 _NOW_REQUIRED = _("This request needs “{label}”.")
@@ -122,12 +122,19 @@ def _decide(settled: Settled, kind: InputType, heard: Heard, defaults: Mapping[s
     if not settled.knows(awaited):
         settled.undecided.add(name)
         return True
-    if spec.default_from is None or (name in heard and not is_unplaced(heard[name])):
+    said = heard.get(name, [])
+    is_only_offered = bool(said) and all(isinstance(doubt, Doubt) and doubt.offers for doubt in said)
+    if spec.default_from is None or (name in heard and not is_only_offered):
         return False
-    if words := defaults.get(name) or _default_words(spec, settled.context):
-        default = settled.reader.read_entry(name, words, today)
-        heard[name] = [amended(kind, doubt, default, in_one_message=False) for doubt in heard.get(name, [])] or default
-    return bool(words)
+    if not (words := defaults.get(name) or _default_words(spec, settled.context)):
+        return False
+    default = settled.reader.read_entry(name, words, today)
+    # Nobody is asked whether they meant what they would get anyway.
+    others = [doubt for doubt in said if any(offer not in default for offer in doubt.offers)]
+    if others and not is_unplaced(others):
+        return False
+    heard[name] = [amended(kind, doubt, default, in_one_message=False) for doubt in others] or default
+    return True
 
 
 def _default_template(spec: InputSpec) -> Any:

@@ -96,7 +96,7 @@ class InputReader:
     def _take(self, turn: Turn, earlier: Sequence[Turn], heard: Heard, *, is_request: bool) -> tuple[Turn, Heard]:
         """The turn as it is understood after the earlier ones, and what it gives. A list puts its rows into `heard`."""
         for kind in self.inputs.values():
-            turn = kind.taken_from(turn, heard)
+            turn = kind.taken_from(turn if is_request else kind.revised(turn, heard), heard)
         turn = as_replacement(turn, self.inputs, self._rivals, heard, self.read_turn) if earlier else turn
         if turn.asked in self.inputs:
             turn = self.inputs[turn.asked].completed(turn, earlier, heard, self.read_turn)

@@ -14,6 +14,7 @@ from engine.nlp.numbers import CHINESE
 from engine.nlp.places import read_places
 from engine.nlp.spans import Span, blank, normalise, normalise_known
 from engine.nlp.terms import read_terms
+from engine.nlp.when.changes import CHANGE_WORDS
 from engine.orchestrator.inputs.base import FIGURES, InputType
 from engine.orchestrator.inputs.computing import itemised
 from engine.orchestrator.inputs.reader import InputReader
@@ -118,7 +119,8 @@ def _phrase_around(term: Span[object], text: str, own_words: Sequence[str]) -> S
 def _without_values(reader: InputReader, division: Division, said: str, heard: Heard) -> str:
     """The normalised text, at the same length, without its values."""
     identifiers = [replace(span, start=span.value.label_start) for span in division.identifiers]
-    values = [*division.prices, *identifiers, *division.all_names, *division.dates]
+    changes = [Span(*word.span(), None) for word in CHANGE_WORDS.finditer(division.text) if len(word[0]) > 1]
+    values = [*changes, *division.prices, *identifiers, *division.all_names, *division.dates]
     text = blank(division.text, [*values, *read_durations(division.text)], " ")
     typed = [value for values in heard.values() for value in values if isinstance(value, str)]
     typed += [words for kind in reader.inputs.values() for words in kind.verbatim_in(said)]

@@ -10,6 +10,7 @@ from typing import Any
 from engine.contracts.draft import Turn
 from engine.i18n import _
 from engine.nlp.everyday import HAN
+from engine.nlp.fillers import says_something
 from engine.nlp.money import Amount
 from engine.nlp.numbers import number_of
 from engine.nlp.rows.chatter import Chatter
@@ -28,7 +29,12 @@ from engine.orchestrator.inputs.values import Doubt, Heard
 
 _OTHER_UNIT = _("That price is not for one of the things counted.")
 _CHARGE = re.compile("(?:delivery|shipping|postage|installation)(?: fee| charge)?|(?:运|邮|快递|配送|安装)费")
-_WAY_BACK = re.compile("(?:on|for)?(?:the)?(?:way|coming)?(?:back|return|home)|(?:[返回]程|回[来去家])(?:花了|的|是)?")
+_WAY_BACK = re.compile(
+    "(?:on|for)?(?:the)?(?:way|coming)?(?:back|return|home)"
+    "|(?:[返回]程|回[来去家]?|[另还]?有?一[次趟张顿笔单])(?:花了|的|是)?"
+)
+# In 一次28，一次33 neither figure is a rate.
+_ONE_AND_ANOTHER = re.compile("(?<![^,; ])(一[次趟张顿笔单])[0-9][^,; ]*[,; ]+[另还]?有?\\1[0-9]")
 _WHERE = re.compile(r"(?:\b(?:to|at|from|in)(?: the| my| our)? |[去回到]吃?)$")
 _LEAST_BARE_PRICE, _LEAST_AMONG_BARE = 100, 20
 
@@ -267,6 +273,8 @@ class _Hearing:
         if not isinstance(amount, Amount) or len(prices := group.of(Price)) != 1:
             return amount
         alone = self._amounts(prices[0].value)
+        if len(alone) == 1 and _ONE_AND_ANOTHER.search(self.message.text):
+            return alone[0]
         if len(alone) != 1 or not is_certain(alone[0]) or alone[0].currency != amount.said_in:
             return amount
         if amount.doubt == "rate" and (times := times_paid(normalise(words))):
@@ -328,14 +336,16 @@ class _Hearing:
         return rows
 
     def _with_ways_back(self, rows: list[Row], groups: list[Group]) -> list[Row]:
-        """In 去程高铁553，返程553, the second line is of the first one's kind."""
+        """In 去程高铁553，返程553, and in "taxis, £12 and £15", the second line is of the first one's kind."""
         column = self.layout.name or ""
         # "£20 there and £20 back" is left to the reader of one amount, which offers both sums.
         if len(rows) == 2 and rows[0].only(self.layout.amount) == rows[1].only(self.layout.amount):
             return rows
         for at, group in enumerate(groups[1:], 1):
-            is_way_back = _WAY_BACK.fullmatch(re.sub(r"[\W\d]", "", group.words_in(self.parts.blanked)))
-            if is_way_back and not rows[at].only(column) and column in rows[at - 1].cells:
+            clause = re.split(r"[,;。]|\. ", group.words_in(self.parts.blanked))[0]
+            words = re.sub(r"[\W\d]", " ", clause)
+            is_alike = _WAY_BACK.fullmatch(words.replace(" ", "")) or (group.is_listed_on and not says_something(words))
+            if is_alike and not rows[at].only(column) and column in rows[at - 1].cells:
                 rows[at] = rows[at].with_cells({column: rows[at - 1].cells[column]})
         return rows
 

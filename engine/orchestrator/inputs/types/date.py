@@ -14,7 +14,12 @@ from engine.contracts.form import Entry
 from engine.i18n import _
 from engine.i18n.formats import show_date
 from engine.nlp.dates import Speaker, read_dates, read_last_days
-from engine.nlp.spans import Span, normalise
+from engine.nlp.fillers import says_something
+from engine.nlp.folding import Folded
+from engine.nlp.spans import Span, blank, normalise
+from engine.nlp.terms import places_of, read_terms
+from engine.nlp.when.calendar import Period, days_from
+from engine.nlp.when.changes import CHANGE_WORDS, is_only_a_change, reworded
 from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.leftovers import BACKDATED
 from engine.nlp.when.mentions import SLIP
@@ -99,6 +104,47 @@ class Dated(InputType):
             return answer
         return answer.model_copy(update={"text": f"{answer.text}, backdated"})
 
+    def days_of(self, candidate: Any) -> Period | None:
+        """Those that a candidate surely names."""
+        return days_from(candidate) if isinstance(candidate, date) else None
+
+    def revised(self, turn: Turn, heard: Heard) -> Turn:
+        candidates = heard.get(self.name, [])
+        old = self.days_of(candidates[0]) if len(candidates) == 1 and turn.text and not turn.chosen else None
+        if not old or not self._can_be_moved:
+            return turn
+        folded, speaker = Folded(turn.text), self.speaker(self.setting.today(turn.at))
+        # Some hours of a day are only moved. Their own reader makes them longer.
+        speaker = replace(speaker, wants_period=isinstance(candidates[0], Period))
+        change = reworded(folded.text, old, speaker, self._is_idle)
+        if not change:
+            return turn
+        asked = self.siblings.get(turn.asked or "")
+        is_alone = self._is_idle(blank(folded.text, change.places, " "))
+        if asked and asked.takes_whole_answer and not is_alone:
+            return turn
+        letters, places = list(turn.text), [folded.as_typed(place.start, place.end) for place in change.places]
+        for place in places:
+            letters[place] = " " * (place.stop - place.start)
+        letters[places[0].start] = f" {change.words} "
+        text = re.sub(" +", " ", "".join(letters)).strip()
+        return turn.model_copy(update={"text": text, "asked": None if asked is not self and is_alone else turn.asked})
+
+    @property
+    def _can_be_moved(self) -> bool:
+        """Beside another date or length, there is no telling which one "a week later" is about."""
+        others = (other for other in self.siblings.values() if other is not self)
+        return self.looks != "past" and not any(other.is_dated or other.length_rank for other in others)
+
+    def _is_idle(self, words: str) -> bool:
+        terms = [span for other in self.siblings.values() for span in read_terms(words, other.terms)]
+        return not says_something(
+            CHANGE_WORDS.sub(" ", blank(words, [*terms, *places_of(self.vocabulary, words)], " "))
+        )
+
+    def is_follow_up(self, text: str, *, asked: bool) -> bool:
+        return self._can_be_moved and is_only_a_change(text)
+
     def take_entry(self, entry: Entry, read: Callable[[str], list[Any]], today: date) -> list[Any]:
         picked = _PICKED_RANGE.fullmatch(entry) if isinstance(entry, str) else None
         if picked and (picked["last"] < picked["first"] or (picked["clock"] and picked["last"] == picked["first"])):
@@ -127,7 +173,11 @@ class DateInput(Dated, name="date"):
     def hear(self, said: Utterance) -> list[date | Doubt | None]:
         # Beside another date, a range is shared out by the cues.
         is_only_date = sum(other.is_dated for other in self.siblings.values()) == 1
-        return self.hear_days(said, read_last_days if is_only_date and "until *" in self.cues else read_dates)
+        found = self.hear_days(said, read_last_days if is_only_date and "until *" in self.cues else read_dates)
+        if self.looks != "future" or not self.spec.strict:
+            return found
+        # In "accepted yesterday, starts on Monday" the day that has passed could not be the value anyway.
+        return [day for day in found if not (isinstance(day, date) and day < said.today)] or found
 
     def after_others(self, candidate: Any, readings: Mapping[str, Reading]) -> Any:
         if not isinstance(candidate, Lasting):

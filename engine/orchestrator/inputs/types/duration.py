@@ -1,5 +1,6 @@
 """`type: duration`: a length of time."""
 
+import re
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
@@ -14,6 +15,7 @@ from engine.orchestrator.inputs.values import Given, Reading, Testable, Unusable
 from ontology.rules import NUMBER_TESTS, Term
 
 _LONGEST = timedelta(days=3660)
+_FOR_THE = re.compile(r"\bfor the (?:next )?(?=(?:hour|day|week)\b(?! of| after| before|'s))")
 _TOO_LONG = _("That is more than ten years.")
 
 
@@ -27,7 +29,7 @@ class DurationInput(InputType, name="duration"):
     model_form = f"{QUOTE}, with the unit"
 
     def hear(self, said: Utterance) -> list[timedelta | None]:
-        return in_order(read_durations(said.division.for_durations()))
+        return in_order(read_durations(_FOR_THE.sub("for a ", said.division.for_durations())))
 
     @classmethod
     def shows_in(cls, text: str, terms: Sequence[Term]) -> bool:

@@ -24,6 +24,7 @@ from engine.nlp.money import Amount, in_minor_units, read_amounts
 from engine.nlp.notation import has_decimal_comma, with_decimal_points
 from engine.nlp.qualifiers import is_recurring
 from engine.nlp.rows.prices import Price, read_prices
+from engine.nlp.rows.rates import total_paid
 from engine.nlp.spans import Span, blank
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE, EQUALS, QUOTE, UNCLEAR, numeral
@@ -96,6 +97,8 @@ class MoneyInput(Figure, name="money"):
             if amount.value and not is_spent and self._is_for_a_term and is_recurring(text, span.start, span.end):
                 amount = replace(amount.doubted("rate"), offers=(amount.value,))
             amounts.append(amount)
+        if is_spent and [amount.doubt for amount in amounts] == ["rate"] and (total := total_paid(text, home)):
+            amounts = [total] if total.currency == amounts[0].said_in else amounts
         # In the answer to another question, a bare figure is that question's.
         return [amount for amount in amounts if said.asked is not False or amount.currency or amount.said_in]
 

@@ -16,8 +16,10 @@ from engine.i18n import _
 from engine.nlp.dates import Speaker
 from engine.nlp.durations import read_durations
 from engine.nlp.periods import Period, as_typed, read_periods, show_period
-from engine.nlp.spans import Span, normalise
+from engine.nlp.spans import Span, blank, normalise, normalise_known
 from engine.nlp.times.clocks import read_clock_phrases
+from engine.nlp.when.asides import reasons, topics
+from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.journeys import journey_words
 from engine.nlp.when.lengths import is_stated
 from engine.orchestrator.inputs.types.date import DAY_PARTS, Dated, day_facts, is_iso_day
@@ -49,13 +51,31 @@ class PeriodInput(Dated, name="period"):
     model_form = "YYYY-MM-DD to YYYY-MM-DD, the first day and the last day"
 
     def hear(self, said: Utterance) -> list[Period | Doubt | None]:
-        return self.hear_days(said, read_periods)
+        return self.hear_days(said, self._read)
+
+    def _read(self, text: str, speaker: Speaker) -> list[Span[Period | None]]:
+        """Without the days that only tell what it is for, if the whole message gives no one period."""
+        found = read_periods(text, speaker)
+        if self.looks != "future" or (len(found) == 1 and found[0].value):
+            return found
+        text = blank(text, topics(text, named_periods(text, speaker), self.vocabulary), " ")
+        if not self.spec.journey:
+            # On a journey, the day of the meeting is one of its days.
+            text = blank(text, reasons(text, named_periods(text, speaker), self._has_a_keyword), " ")
+        return read_periods(text, speaker)
+
+    def _has_a_keyword(self, clause: str) -> bool:
+        return any(normalise_known(word) in clause for word in self.workflow.keywords if word)
+
+    def days_of(self, candidate: Any) -> Period | None:
+        return Period(candidate.start, candidate.end) if isinstance(candidate, Period) else None
 
     def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
         if not self.spec.journey:
             return super().spans_in(said)
-        clocks = read_clock_phrases(said.text)
-        return [*super().spans_in(said), *clocks, *journey_words(said.text, said.division.dates)]
+        about = topics(said.text, named_periods(said.text, self.speaker(said.today)), self.vocabulary)
+        days = [span for span in super().spans_in(said) if not any(span.overlaps(topic) for topic in about)]
+        return [*days, *read_clock_phrases(said.text), *journey_words(said.text, said.division.dates)]
 
     def speaker(self, today: date) -> Speaker:
         speaker = replace(super().speaker(today), wants_period=True, is_travelling=self.spec.journey)

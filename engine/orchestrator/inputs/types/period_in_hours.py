@@ -1,7 +1,7 @@
 """A `period` with `hours_per_day`, which may also be some hours of one day."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -73,6 +73,14 @@ class PeriodInHours(PeriodInput):
     def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
         return self._hours.spans_in(said)
 
+    def days_of(self, candidate: Any) -> Period | None:
+        return super().days_of(candidate) or self._hours.days_of(candidate)
+
+    def after_others(self, candidate: Any, readings: Mapping[str, Reading]) -> Any:
+        # Here a bare "16-18" is more likely days than today's hours.
+        is_bare = isinstance(candidate, Times) and candidate.start and candidate.start.is_doubtful
+        return candidate if is_bare else self._hours.after_others(candidate, readings)
+
     def take_literally(self, words: str) -> list[Any] | None:
         first, _to, last = words.partition(" to ")
         is_one_day = is_iso_day(first) and last in ("", first)
@@ -95,6 +103,8 @@ class PeriodInHours(PeriodInput):
                 return moved if moved.has_hours else candidate
             case Times(), [Period() as day] if day.first_day == day.last_day:
                 earlier = [Times(days=(day.first_day,), part=day.times.part if isinstance(day, _Day) else None)]
+            case Times(), [Period()]:
+                candidate = replace(candidate, may_name_a_day=True)
             case str(), [Times(days=[only])]:
                 return days_from(only)
             case str(), [Period() as day] if day.first_day == day.last_day:

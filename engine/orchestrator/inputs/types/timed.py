@@ -1,7 +1,7 @@
 """What the types that read a clock have in common."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -13,17 +13,29 @@ from pydantic import field_validator
 from config.text import Text
 from engine.i18n import _
 from engine.i18n.formats import show_date, show_offset
+from engine.nlp.notation import READ_LANGUAGES
 from engine.nlp.spans import Span, normalise
 from engine.nlp.times.amending import amend
 from engine.nlp.times.clocks import read_clocks
-from engine.nlp.times.day_parts import HOUR, read_parts
+from engine.nlp.times.day_parts import HOUR, WHOLE_DAY, read_parts
+from engine.nlp.times.near_days import on_nearest_day
 from engine.nlp.times.reading import Times, read_times
-from engine.nlp.times.resolving import Stretch, anchored, hours_of, is_shown_twice, minutes_of, stretches_of
+from engine.nlp.times.resolving import (
+    LATEST_END,
+    Hours,
+    Stretch,
+    anchored,
+    hours_of,
+    is_shown_twice,
+    minutes_of,
+    stretches_of,
+)
 from engine.nlp.times.zones import has_unknown_zone, read_zones
-from engine.nlp.when.calendar import DAY
+from engine.nlp.when.calendar import DAY, Period, days_from
+from engine.nlp.when.tense import Direction
 from engine.orchestrator.inputs.base import ANYONE, EQUALS, UNCLEAR
 from engine.orchestrator.inputs.types.date import DAY_PARTS, IN_THE_FUTURE, IN_THE_PAST, WHICH_DAY, Dated, day_facts
-from engine.orchestrator.inputs.values import Doubt, Heard, Testable, Unusable, Utterance
+from engine.orchestrator.inputs.values import Doubt, Heard, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS, Fact, Term
 
 HOUR_OF_DAY = Testable(NUMBER_TESTS, Decimal(0), Decimal(24))
@@ -52,6 +64,10 @@ class Timed(Dated):
     class Spec(Dated.Spec):
         # A time such as "at 9" is taken to be in these hours. If both its readings are, the person is asked.
         usual_hours: str = "06:00-24:00"
+        # True if, on a working day, such a time is rather after the office's hours.
+        after_work: bool = False
+        # True if, without `looks` or a tense, a bare weekday is the near one where that is plain.
+        nearest_day: bool = False
 
         @field_validator("usual_hours")
         @classmethod
@@ -77,10 +93,24 @@ class Timed(Dated):
     def usual(self) -> range:
         return _minutes_in(self.spec.usual_hours)
 
+    def _usual_for(self, times: Times) -> range:
+        office = self.setting.office
+        if not (self.spec.after_work and times.days and all(map(office.working_days.is_working, times.days))):
+            return self.usual
+        evening = range(minutes_of(office.open_hours[1]) - 2 * HOUR, WHOLE_DAY)
+        # "9 to 5" is still no night's work.
+        fits = [hours.first in evening and (hours.end or 0) <= LATEST_END for hours in hours_of(times, evening)]
+        return evening if fits == [True] else self.usual
+
+    def hours_of(self, times: Times) -> list[Hours]:
+        return hours_of(times, self._usual_for(times))
+
     def hear(self, said: Utterance) -> list[Any]:
         speakers = self.speakers(said.today)
         division = said.division
         found = read_times(division.for_dates(), speakers, self.looks, expected=bool(said.asked), is_span=self.is_span)
+        if self.spec.nearest_day:
+            found = [on_nearest_day(times, said.text, said.today) for times in found]
         if has_unknown_zone(said.typed, said.text, division.clocks, [*self.spans_in(said), *division.all_names]):
             return [replace(times, zones=((), ())) for times in found]
         return found
@@ -105,8 +135,27 @@ class Timed(Dated):
             return candidate
         match earlier:
             case [Times() as only]:
-                return amend(only, candidate, self.usual, is_span=self.is_span)
+                return amend(only, candidate, self._usual_for(self._today_if_unsaid(only)), is_span=self.is_span)
         return candidate
+
+    def after_others(self, candidate: Any, readings: Mapping[str, Reading]) -> Any:
+        return self._today_if_unsaid(candidate) if isinstance(candidate, Times) else candidate
+
+    def _today_if_unsaid(self, times: Times) -> Times:
+        """Hours with no day are today's, unless today's lie on the wrong side of the present."""
+        # In another language, or beside another date, the day may have been given after all.
+        is_sole = [other.name for other in self.siblings.values() if other.is_dated] == [self.name]
+        is_unsaid = not (times.days or times.has_unclear_day or times.may_name_a_day)
+        if not (is_sole and is_unsaid and times.said_at and self.setting.language in READ_LANGUAGES):
+            return times
+        today = replace(times, days=(times.said_at.date(),))
+        side = self._side(times)
+        is_possible = any(_lies(side, stretch, times.said_at) for stretch in self.stretches(today))
+        return today if is_possible else times
+
+    def days_of(self, candidate: Any) -> Period | None:
+        days = self._today_if_unsaid(candidate).days if isinstance(candidate, Times) else ()
+        return days_from(days[0]) if len(days) == 1 and not candidate.nights else None
 
     def is_amendment(self, candidate: Any, *, follows_correction: bool) -> bool:
         return isinstance(candidate, Times) and (follows_correction or candidate.is_a_change)
@@ -124,7 +173,7 @@ class Timed(Dated):
             return Doubt(UNKNOWN_ZONE)
         if lacking := self.lacking(candidate):
             return lacking
-        if not (hours := hours_of(candidate, self.usual)):
+        if not (hours := self.hours_of(candidate)):
             return Doubt(UNCLEAR)
         if not candidate.days:
             return Doubt(UNCLEAR if candidate.has_unclear_day else _NO_DAY, self._on_near_days(candidate))
@@ -158,9 +207,11 @@ class Timed(Dated):
 
     def stretches(self, times: Times) -> list[Stretch]:
         """Those on the side of the present that is meant, if any are."""
-        found = stretches_of(times, self.usual, self.setting.office.zone)
-        meant = self.looks if self.spec.strict and self.looks else times.tense or self.looks
-        return [stretch for stretch in found if _lies(meant, stretch, times.said_at)] or found
+        found = stretches_of(times, self._usual_for(times), self.setting.office.zone)
+        return [stretch for stretch in found if _lies(self._side(times), stretch, times.said_at)] or found
+
+    def _side(self, times: Times) -> Direction | None:
+        return self.looks if self.spec.strict and self.looks else times.tense or self.looks
 
     def _on_near_days(self, times: Times) -> list[Stretch]:
         if not times.said_at or times.has_unclear_day:

@@ -13,7 +13,7 @@ from engine.i18n.formats import show_duration, show_offset
 from engine.nlp.durations import read_durations
 from engine.nlp.spans import Span, blank
 from engine.nlp.times.reading import Times
-from engine.nlp.times.resolving import Stretch, hours_of
+from engine.nlp.times.resolving import Stretch
 from engine.orchestrator.inputs.types.timed import HOUR_OF_DAY, TIMED_PARTS, Timed, hour_of
 from engine.orchestrator.inputs.values import Doubt, Given, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS
@@ -59,7 +59,7 @@ class TimespanInput(Timed, name="timespan"):
         if not (isinstance(candidate, Times) and candidate.days):
             return doubt
         if doubt:
-            is_either_end = doubt.offers and len({hours.start is None for hours in hours_of(candidate, self.usual)}) > 1
+            is_either_end = doubt.offers and len({hours.start is None for hours in self.hours_of(candidate)}) > 1
             return Doubt(_START_OR_END, doubt.offers) if is_either_end else doubt
         (stretch,) = self.stretches(candidate)
         if candidate.may_be_daily:
