@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Protocol
 
 from config.people import Person
@@ -23,6 +23,9 @@ from engine.run.state.run import Run
 
 if TYPE_CHECKING:
     from engine.state.store import Store
+
+# How long "it" or "she" can mean what the last answer was about.
+DISCUSSED_FOR = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rdflib import Literal
@@ -12,15 +12,17 @@ from config.approvers import managers_up
 from config.people import Directory, Person
 from config.text import Text
 from config.workflows import TaskSpec, Workflow
-from engine.answers.base import Answer, Context, Query
+from engine.answers.base import DISCUSSED_FOR, Answer, Context, Query
 from engine.answers.requests.kinds import Kinds
 from engine.answers.requests.standing import AND_MORE
 from engine.approvals.notices import names
+from engine.contracts.delivery import Recipient
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA, SENTENCES
 from engine.nlp import colleagues
 from engine.nlp.acts import Act
 from engine.nlp.colleagues import Tie
+from engine.nlp.framing import without_slips
 from engine.nlp.people import read_people
 from engine.nlp.spans import Span, blank, normalise, normalise_known
 from engine.nlp.terms import Glossary, places_of, read_terms
@@ -66,7 +68,20 @@ class People:
     async def answer(self, query: Query) -> Answer | None:
         delegations = await self.context.store.delegations.not_over(query.now)
         delegates = {away.person: away.delegate for away in delegations if away.starts <= query.now}
+        query = await self._with_a_name(query)
         return await asyncio.to_thread(_Question(self.context, self._kinds, query, delegates).answer)
+
+    async def _with_a_name(self, query: Query) -> Query:
+        """In "and who is his manager?", he is whoever the last answer named."""
+        directory, text = self.context.workspace.directory, normalise(query.text)
+        if not colleagues.has_a_pronoun(text) or read_people(text, directory):
+            return query
+        to = Recipient(kind="person", id=query.person.id)
+        cited = await self.context.store.deliveries.last_cited(to, query.now - DISCUSSED_FOR)
+        if not (people := list(filter(None, map(directory.get, cited)))):
+            return query
+        text = colleagues.with_name_for_pronoun(text, " and ".join(person.name for person in people))
+        return replace(query, request=query.request.model_copy(update={"text": text}), earlier=())
 
     @cached_property
     def _kinds(self) -> Kinds:
@@ -88,7 +103,7 @@ class _Question:
     def answer(self) -> Answer | None:
         """After a follow-up, the newest words that name someone say whom it is about."""
         typed = [self.query.text, *self.query.earlier]
-        texts = [normalise(text).replace("’", "'") for text in typed]
+        texts = [colleagues.with_ties_spelt_out(without_slips(normalise(text).replace("’", "'"))) for text in typed]
         nameless = [blank(text, self._people_in(text)) for text in texts]
         if colleagues.asks_for_what_is_not_told(nameless[0]):
             return None
@@ -108,7 +123,8 @@ class _Question:
                 # The words of its own name, as in "general manager", are no tie.
                 ties = colleagues.ties_in(blank(rest, groups)) if colleagues.ties_in(rest) else ties
                 # The assistant to the CEO is not the CEO, but any topic may be a reason to go to finance.
-                if Tie.APPROVER in ties or (others and not colleagues.asks_whom_to_go_to(texts[-1])):
+                is_a_topic = colleagues.asks_whom_to_go_to(texts[-1]) and not text.startswith("'s", groups[0].end)
+                if Tie.APPROVER in ties or (others and not is_a_topic):
                     return None
                 label = COMMA.join(map(_label, dict.fromkeys(text[span.start : span.end] for span in groups)))
                 return self._group([span.value for span in groups], label, {span.value for span in offices}, ties)
@@ -117,6 +133,8 @@ class _Question:
             if offices and not ties and colleagues.asks_who(text) and not self.query.earlier:
                 staff = [person for person in self._directory if person.office == offices[0].value]
                 return self._nearest_first(staff, self._office(offices[0].value))
+        if colleagues.has_a_pronoun(texts[0]) and not colleagues.is_about_the_speaker(texts[0]):
+            return None
         has_detail = colleagues.asks_for_a_detail(texts[0])
         if colleagues.is_about_the_speaker(texts[-1]):
             return self._about([self.query.person], ties) if ties or has_detail else None

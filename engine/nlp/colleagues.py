@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 from config.lazy import lazy_pattern
+from engine.nlp.content_words import OF_ANY_QUESTION
 from engine.nlp.subjects import other_words
 
 
@@ -26,19 +27,28 @@ _TIES = {
         rf"|\b(?:do|does) (?:i|\x00+) (?:line )?manage\b|[向给跟]{_ANYONE}汇报|汇报给{_ANYONE}|下属|手下|下级"
         rf"|{_ANYONE}(?:下面|底下|[管带][着的]?(?=谁|哪))"
     ),
-    Tie.APPROVER: lazy_pattern(r"\b(?:approv\w+|sign(?:s|ing)?(?: \w+)?[ -]off|signs)\b|审批人?|审核人?|批准?|签字"),
+    Tie.APPROVER: lazy_pattern(
+        r"\b(?:approv\w+|sign(?:s|ing)?(?: \w+)?[ -]off|signs|ok(?:ay)?s|authori[sz]es|requests (?:go|get sent) to)\b"
+        r"|审批人?|审核人?|审?批准?|签字|审|提?交给(?=谁)"
+    ),
     Tie.HEAD: lazy_pattern(
         r"\b(?:heads?(?: up)?|in charge|runs?|leads|director)\b|部门(?:经理|主管|领导|老大)|负责人|一把手|总监|部长"
     ),
     Tie.MANAGER: lazy_pattern(
         r"\b(?:manager|manages|boss|supervisor|leader|lead|report(?:s|ing)?(?= (?:in)?to\b))\b"
-        r"|上级|头儿?(?=是)|上司|主管|领导|(?<!总)经理|老板|老大|汇报(?:对象|人)?|归谁管|谁管(?=\x00|我)"
+        rf"|\b(?:above|over)(?= {_ANYONE})|上[面头]|上级"
+        r"|头儿?(?=是)|上司|主管|领导|(?<!总)经理|老板|老大|汇报(?:对象|人)?|归谁管|谁管(?=\x00|我)"
     ),
     Tie.TEAM: lazy_pattern(
         r"\b(?:in|on|members of) (?:my|our|\x00+'s) (?:team|department|dept)\b|\b(?:team ?mates|team members)\b"
         r"|(?:部门|团队|组)里?都?有(?:谁|哪些|什么人)"
     ),
 }
+_TWO_UP = lazy_pattern(
+    r"\b(?:skip(?:[ -]level)?|second[ -]line|n\+2)(?: manager| boss)?\b|\bgrand-?boss\b"
+    r"|(?:上上级|隔级|二级|间接)(?:上级|领导|主管)?"
+)
+_PRONOUN = lazy_pattern(r"\b(?:(?P<whose>his|their|her(?= [a-z]))|he|she|they|him|her|them)\b|(?<!其)[他她]们?")
 _ASKS_WHO = lazy_pattern(
     r"\b(?:who|whom|whos|whoever|anyone|someone|everyone|contacts?|e-?mail|names?|members|people|head|person|list)\b"
     r"|谁|哪[位个些]|什么人|联系|邮箱|名单|叫什么|叫啥|负责人|对接人|成员"
@@ -55,18 +65,19 @@ _WHO_IT_IS = lazy_pattern(
 _SMALL_WORDS = lazy_pattern(
     r"\b(?:talk|speak|whoever|person|people|members?|guys?|works?|handles?|looks?|after|deals?|responsible|line|direct"
     r"|directly|immediate|reporting|company|belongs?|questions|queries|matters|btw|idea|happen|id|usually|normally"
-    r"|anyway|away)\b"
+    r"|anyway|away|listed|assigned|set|down|point|main|best|go-?to|rep|partner|folk|lady|chap|bloke|dept|these days)\b"
     r"|支持|方面|那边|直属|直接|顶头|负责|同事|名字|名单|成员|公司|属于|对接|咱们?|一般|平时|[找叫向归管谁里部发]"
 )
 _WHOM_TO_ASK = lazy_pattern(
-    r"\b(?:talk|speak|ask|contact|help|chase|go to|who in)\b|找|(?<![请想])问|咨询|联系(?!方式)|那边"
+    r"\b(?:talk|speak|ask|contact|help|chase|go to|who in|deals? with|handles?|looks? after|responsible|best person)\b"
+    r"|负责|找|(?<![请想])问|咨询|联系(?!方式)|那边"
 )
 _THEIR_OWN = lazy_pattern(r"\x00(?: \w+)? my |\x00[是还]+(?:不是)?我的?")
 _ENDS_A_NAME = lazy_pattern(
     r"(?<![a-z@.'])[a-z]{3,}(?![a-z@])(?=$|[^ ]| (?:report|work|do|sit|in|based|is|and|e-?mail|manager|boss)s?\b)"
 )
 _THE_SPEAKER = lazy_pattern(
-    r"\b(?:i|my|mine|our)\b|(?:\bto|\bfor|under|manages) me\b|(?<![帮诉])我(?![想要该应]|一?下)|咱"
+    r"\b(?:i|my|mine|our)\b|(?:\bto|\bfor|under|manages) me\b|(?<![帮诉])我(?![想要该应]|一?下(?![面属级]))|咱"
 )
 _UNTOLD = lazy_pattern(
     r"\b(?:phone|mobile|number|extension|home|salary|paid|birthday|old|floor|desk|today|tomorrow|when|why)\b|[0-9]{2}"
@@ -79,7 +90,7 @@ _ALSO_CALLED = """
     it|tech support|helpdesk|help desk|网管|信息部|技术支持
     legal|lawyer|counsel|法务|律师
     ceo|chief executive|managing director|总经理|总裁|首席执行官|大老板|公司老板|公司的老板
-    ceo|runs the company|boss of the company|head of the company
+    ceo|runs the company|boss of the company|head of the company|in charge of the company|big boss
     cfo|finance director|财务总监|首席财务官
     cto|tech director|technical director|技术总监|首席技术官
     ops|operations|operator|运维
@@ -107,6 +118,18 @@ def ties_in(text: str) -> list[Tie]:
         found += [(match.start(), tie) for match in words.finditer(text)]
         text = words.sub(lambda match: " " * len(match[0]), text)
     return [tie for _start, tie in sorted(found)]
+
+
+def with_ties_spelt_out(text: str) -> str:
+    return _TWO_UP.sub(" manager's manager ", text)
+
+
+def has_a_pronoun(text: str) -> bool:
+    return bool(_PRONOUN.search(text))
+
+
+def with_name_for_pronoun(text: str, name: str) -> str:
+    return _PRONOUN.sub(lambda found: f"{name}'s" if found["whose"] else name, text, count=1)
 
 
 def asks_who(text: str) -> bool:
@@ -147,7 +170,7 @@ def left_over(text: str) -> list[str]:
     """The words that say nothing of who is who."""
     for words in (*_TIES.values(), _DETAIL, _SMALL_WORDS):
         text = words.sub(" ", text)
-    return [word[0] for word in other_words(text) if len(word[0]) > 1]
+    return [word[0] for word in other_words(text) if len(word[0]) > 1 and OF_ANY_QUESTION.others_in(word[0])]
 
 
 def also_called(name: str) -> list[str]:

@@ -54,11 +54,17 @@ OF_ANY_QUESTION = Fillers(
     ok okay oh um hmm well btw sorry quick quickly question q one wondering wonder curious know like want wanted wanna
     need tell show give let see check checking double find out look looks looking remind ask asking idea help
     currently current right now moment exactly actually really roughly again anyway altogether total usually normally
+    pull bring grab fetch view display lookup confirm remember sure forgot possible possibly maybe perhaps chance gimme
+    situation rundown overview summary breakdown round around basically generally typically officially technically
+    approx approximately presently atm rn ta ty yo guys folks errand bot lol dumb silly stupid random fyi ur r
+    hav wat wot
 
     你好 您好 请问 问 咨询 麻烦 辛苦 不好意思 谢谢 多谢 帮忙 告诉 知道 了解 查询 一下 现在 目前 当前 到底 究竟 大概
     一般 通常 多少 什么 哪些 哪个 有没有 是不是 是否 能不能 可不可以 可以 需不需要 要不要 需要 应该 必须 我们 咱们
     自己 本人 个人 一共 总共 分别 各种 各类 情况 来着 对了 顺便 如果 的话 这边 这个 那个 一个 已经 确认 具体 早上好
-    我 俺 咱 你 您 的 了 吗 呢 啊 呀 吧 么 哈 哦 嘛 啦 哇 呐 噢 嗯 呀亲 还 有 是 请 查 看 下 个 几 帮 能 想 要 得 给
+    瞅 瞧 瞄 劳驾 请教 打扰 拜托 感谢 哈喽 在吗 助手 小助手 显示 记得 忘了 清楚 其实 反正 话说 所以 那么 大约 差不多
+    那边 亲 嗨 喂 哎 诶 呃 嘞 咧 捏 呗 哒 滴 喔 哟 呦 咯
+    我 俺 咱 你 您 的 了 吗 呢 啊 呀 吧 么 哈 哦 嘛 啦 哇 呐 噢 嗯 还 有 是 请 查 看 下 个 几 帮 能 想 要 得 给
     都 也 就 那 和 与 及 或 啥 各 只 多 早
     """
 )

@@ -7,6 +7,8 @@ from enum import StrEnum
 from config.lazy import lazy_pattern
 from config.people import Directory, Person
 from engine.nlp.people import read_people
+from engine.nlp.procedures import ranks_in
+from engine.nlp.spans import Span, blank
 from engine.nlp.subjects import other_words
 from engine.nlp.surnames import CHINESE, is_ordinary_word
 
@@ -117,7 +119,8 @@ _SOMEONE_ELSE = lazy_pattern(
 _DECIDES_AFTER = lazy_pattern(
     r"(?:'s)? (?:\w+ )?(?:app?rov|sign|reject|declin|refus|seen?\b|look|ok|agree|sa(?:y|id)|repl|answer|review|decid"
     r"|turn"
-    r"|pick|fix|got (?:it|to|round)|ha(?:ve|s) it|desk)|[还有没给已经怎么为什啥]*[我]?(?:批|审|签|看|同意|通过|驳|拒"
+    r"|pick|fix|got (?:it|to|round)|ha(?:ve|s) it|desk)|(?:那[里儿边])?"
+    r"[还有没给已经怎么为什啥]*[我]?(?:批|审|签|看|同意|通过|驳|拒"
     r"|处理|那[里儿边]?了?[吗么?]|手)"
 )
 _DECIDES_BEFORE = lazy_pattern(r"(?:\b(?:with|by|to) |[在到被])$")
@@ -238,11 +241,19 @@ def starts_with_a_stranger(text: str) -> bool:
     return bool(other_words(name)) and (name.isascii() or (name[0] in CHINESE and not is_ordinary_word(name)))
 
 
+def without_deciders(text: str) -> str:
+    """In "has finance seen it?", finance names no kind of request, though a workflow may have it as a word."""
+    return blank(text, [rank for rank in ranks_in(text) if _decides(text, rank)], " ")
+
+
+def _decides(text: str, who: Span[object]) -> bool:
+    return bool(_DECIDES_AFTER.match(text, who.end) or _DECIDES_BEFORE.search(text, 0, who.start))
+
+
 def whose(text: str, directory: Directory) -> list[Person]:
     """Those who are named as the ones whose request it is. In "has Jun approved it?" nobody is."""
     owners: list[Person] = []
     for span in read_people(text, directory):
-        decides = _DECIDES_AFTER.match(text, span.end) or _DECIDES_BEFORE.search(text, 0, span.start)
-        if not decides and (re.match("'s|的", text[span.end :]) or not says_mine(text)):
+        if not _decides(text, span) and (re.match("'s|的", text[span.end :]) or not says_mine(text)):
             owners += span.value
     return owners

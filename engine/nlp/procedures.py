@@ -11,7 +11,6 @@ from engine.nlp.terms import places_of
 
 Manner = Literal["make", "change", "cancel"]
 
-SPELLINGS = ("approve", "approves", "approval", "approver", "request", "cancel", "process")
 _APPROVING = (
     r"(?a:\b(?:approv\w*|authori[sz]\w*|sign(?:s|ed|ing|atures?|offs?)?(?:[ -]offs?)?|review\w*|ok(?:ay)?s?"
     r"|permission|agree)\b)|审批人?|审核人?|批准|签字|签批|同意|点头|[批审签]"
@@ -36,7 +35,7 @@ _OF_PROCEDURE = Fillers(
 )
 _ASKING = lazy_pattern(
     rf"(?i)\bwho(?:m|['’]?s)?(?: [a-z]+){{0,4}}? (?:{_APPROVING})(?: (?:on|for))?"
-    r"|\bhow (?:do|can|would|should) (?:i|we)\b"
+    r"|\bhow (?:do|can|would|should) (?:i|we)\b|\b(?:what|how) about\b"
     rf"|\ban? [a-z]+ (?:of|for)(?= [0-9])|(?:需?要|得|都)?(?:经过|找|由)?(?:谁|哪些人)来?(?:{_APPROVING})|[?？]"
 )
 _HOW = lazy_pattern(
@@ -51,6 +50,16 @@ _FOR_A_WAY = lazy_pattern(
 _FOR_APPROVERS = lazy_pattern(
     rf"(?a){_APPROVING}|\b(?:who|whom|whose|steps?|levels?|go|goes|involved|see|decides?)\b"
     r"|谁|哪些人|经过|要过|走到|报到|几[级层道步]"
+)
+_WHO_MAY = lazy_pattern(
+    r"(?a)\b(?:who(?:['’]s| is| are|s)?|am i|are we|is (?:any|every)(?:one|body))"
+    r" (?:allowed|permitted|able|authori[sz]ed) to\b"
+    r"|\b(?:who (?:can|may)|can (?:any|every)(?:one|body)|(?:who has|do i have) (?:the )?(?:permission|rights?) to)\b"
+    r"|(?:谁|哪些人|什么人)才?(?:可以|能|有权限?|有资格)|(?:我|所有人|人人|员工)都?(?:有没有|有)(?:权限|资格)"
+)
+_STARTING = lazy_pattern(
+    r"(?a)\b(?:start|raise|submit|request|apply|file|initiate|kick off|put in|make|book|run|use)\b"
+    r"|发起|申请|提|预?[订定约]"
 )
 _CANCELLING = lazy_pattern(
     r"(?a)\b(?:cancel\w*|withdraw\w*|undo|unbook|retract|revoke|take (?:\w+ ){0,2}back|call off)\b"
@@ -69,7 +78,7 @@ _REPORTING = lazy_pattern(r"(?a)\b(?:report\w*|raise|log|file|submit|tickets?)\b
 _SAME_RANKS = [
     words.split("|")
     for words in (
-        "manager|line manager|boss|supervisor|主管|经理|上级|上司|直属领导",
+        "manager|line manager|boss|supervisor|主管|经理|上级|上司|领导|直属领导",
         "ceo|chief executive|general manager|managing director|总经理|总裁|老板|老总|首席执行官",
         "cfo|finance director|财务总监|首席财务官",
         "finance|accounting|accounts team|财务|财务部|会计",
@@ -122,6 +131,16 @@ def asks_for_a_way(text: str) -> bool:
 
 def asks_for_approvers(text: str) -> bool:
     return bool(_FOR_APPROVERS.search(text))
+
+
+def without_who_may(text: str) -> str:
+    """The same text, unless it asks who may do something. Who may approve is another question."""
+    rest = _WHO_MAY.sub(" ", text)
+    return text if re.search(_APPROVING, rest) else rest
+
+
+def speaks_of_starting(text: str) -> bool:
+    return bool(_STARTING.search(text))
 
 
 def speaks_of_limits(text: str) -> bool:

@@ -2,7 +2,7 @@
 name: leave_balance
 title: {en: Your leave this year, zh: 今年的假期余额}
 
-# A message is answered only if these phrases and keywords, or a term, account for each of its words.
+# A message is answered only if these phrases and keywords, or a term, account for each word of its question.
 phrases:
   - How many leave days do I have left?
   - How many days do I have left?
@@ -20,7 +20,7 @@ phrases:
   - 我的假期额度用完了吗
   - 年假还剩多少小时
   - 剩余的休假天数
-keywords: [vacation, pto, hols, time off, paid leave, 带薪假]
+keywords: [vacation, pto, hols, al, time off, paid leave, paid holiday, 带薪假, 带薪年假]
 
 scopes: [leave.read]
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from config.people import Person
 from config.text import Text
-from engine.answers.base import Answer, Query
+from engine.answers.base import DISCUSSED_FOR, Answer, Query
 from engine.answers.requests import standing
 from engine.answers.requests.finding import Finder, words_of
 from engine.answers.requests.waiting import stored_runs
@@ -19,6 +19,8 @@ from engine.contracts.delivery import Recipient
 from engine.contracts.summary import Summary
 from engine.i18n import _, wording
 from engine.nlp import own_requests as reading
+from engine.nlp.acts import Act
+from engine.nlp.acts.reading import read_act
 from engine.nlp.own_requests import State
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.descriptions import is_surely_a_reference
@@ -28,7 +30,7 @@ from engine.state.store import Store
 
 # A request that ended longer ago is meant only if no other fits.
 _FRESH_FOR = timedelta(days=7)
-_DISCUSSED_FOR = timedelta(minutes=30)
+_LIKELY = 0.4
 _STATUSES = {
     State.REJECTED: ("rejected",),
     State.WITHDRAWN: ("withdrawn", "cancelled"),
@@ -98,7 +100,7 @@ class Status:
         if not _means_it(wanted):
             return []
         to = Recipient(kind="person", id=self.query.person.id)
-        cited = await self._store.deliveries.last_cited(to, self.query.now - _DISCUSSED_FOR)
+        cited = await self._store.deliveries.last_cited(to, self.query.now - DISCUSSED_FOR)
         runs = await stored_runs(self._store, cited) if len(cited) == 1 else []
         statuses = _taken_for_granted(wanted)
         return [run for run in runs if _may_see(run, self.query.person) and (not statuses or run.status in statuses)]
@@ -130,6 +132,9 @@ class Status:
         return await asyncio.to_thread(self.finder.fitting, await self._asked_of(theirs))
 
     def _none(self, wanted: Wanted, requests: Sequence[Summary]) -> Answer | None:
+        # That there is no such request says nothing to a question that is more likely of another kind.
+        if read_act(wanted.question).of(Act.STATUS, Act.WAITING, Act.TOTAL) < _LIKELY and not self.query.earlier:
+            return None
         if wanted.kinds and not any(one.workflow == kind.name for one in requests for kind in wanted.kinds):
             return _said(_NONE_OF_THE_KIND.format(title=wording.OR.join(kind.title for kind in wanted.kinds)))
         if not wanted.is_described:

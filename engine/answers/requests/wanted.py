@@ -12,6 +12,7 @@ from engine.answers.base import Query
 from engine.answers.requests.kinds import Kinds
 from engine.nlp import own_requests
 from engine.nlp.durations import read_durations
+from engine.nlp.framing import without_slips
 from engine.nlp.money import Amount, read_amounts
 from engine.nlp.own_requests import State, Unit
 from engine.nlp.people import read_people
@@ -60,13 +61,14 @@ class Wanted:
 def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     """After a follow-up, each detail comes from the newest words that give one."""
     workspace = kinds.context.workspace
-    texts = [normalise(text).replace("’", "'") for text in (query.text, *query.earlier)]
+    texts = [without_slips(normalise(text).replace("’", "'")) for text in (query.text, *query.earlier)]
     currency = workspace.settings.offices[query.person.office].currency
 
     def plain(text: str, *, keeps_times: bool = False) -> str:
         references = [span for span in references_in(text) if is_surely_a_reference(span.value)]
         times = [] if keeps_times else _times_in(text)
-        return _NO_VALUE.sub(" ", blank(text, [*references, *times, *read_people(text, workspace.directory)], " "))
+        people = read_people(text, workspace.directory)
+        return _NO_VALUE.sub(" ", blank(own_requests.without_deciders(text), [*references, *times, *people], " "))
 
     def amounts(words: str) -> list[Span[Amount]]:
         found = read_amounts(blank(words, read_durations(words), " "), currency)

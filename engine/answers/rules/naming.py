@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from config.approvers import asks_in_turn, parse_selector
+from config.people import Person
 from config.text import Text
 from config.workflows import TaskSpec
 from engine.answers.rules.forecast import Forecast
@@ -56,12 +57,17 @@ def people_by_step(forecast: Forecast, resolver: ApproverResolver, results: Mapp
     return people
 
 
+def some_of(people: Sequence[Person]) -> Text:
+    return OR.join(_few([Text.same(person.name) for person in people]))
+
+
 def _by_place(forecast: Forecast, spec: TaskSpec) -> Text:
     """The name of a result or a table would mean nothing to the asker, who is told what it goes by instead."""
     selector, *others = map(parse_selector, (*spec.approver, *spec.assignee))
     template = None if others else forecast.read_to_name(selector)
     inputs = forecast.workflow.inputs
-    if unknown := [name for name in inputs_in(template, inputs) if name not in forecast.values.inputs]:
+    read = [*inputs_in(template, inputs), *([selector.of] if selector.of in inputs and not others else [])]
+    if unknown := [name for name in read if name and name not in forecast.values.inputs]:
         return _SET_BY.format(labels=COMMA.join(inputs[name].label for name in unknown))
     if not others and (task := next((one for one in forecast.plan.tasks if one.task_id == selector.task), None)):
         return _FOUND_BY.format(title=task.title)

@@ -9,10 +9,11 @@ from config.workflows import Workflow
 from engine.answers.base import Context, Query
 from engine.answers.rules.approvers import Approver, read_approvers, words_for
 from engine.answers.rules.topics import Topics
+from engine.nlp.framing import without_slips
 from engine.nlp.money import read_amounts
 from engine.nlp.others import read_others
 from engine.nlp.people import read_people
-from engine.nlp.procedures import Manner
+from engine.nlp.procedures import Manner, speaks_of_starting, without_who_may
 from engine.nlp.spans import blank, normalise
 from engine.nlp.terms import places_of
 from engine.orchestrator.planning.graph import merged_specs
@@ -26,9 +27,11 @@ class Subject:
     manner: Manner
     # False if it is about someone else's request.
     is_own: bool
-    # As typed, the newest first.
+    # As typed, the newest first, and then as one normalised text.
     texts: Sequence[str]
+    said: str
     has_amount: bool
+    asks_who_may: bool
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,14 @@ class SubjectReader:
         """None if it is about something that is no workflow."""
         texts = [query.text, *query.earlier]
         approvers, rests = zip(*map(self._approvers_in, texts), strict=True)
+        said = without_slips(normalise(" ".join(texts)))
+        asks_who_may = without_who_may(said) != said
         workflow = None
-        for rest in rests:
+        for rest in map(without_who_may, rests):
             if workflow := self._topics.workflow_in(rest, query):
+                # "Who can mend this?" asks for someone to do it, and not for whoever may ask.
+                is_about_starting = bool(workflow.role) or speaks_of_starting(said)
+                asks_who_may &= is_about_starting and self._topics.is_only_named_in(workflow, rest, query)
                 break
             if self._topics.words_in(rest):
                 return None
@@ -52,12 +60,14 @@ class SubjectReader:
             manner=next((manner for manner in manners if manner != "make"), "make"),
             is_own=not any(self._speaks_of_another(rest, query.person) for rest in rests),
             texts=texts,
+            said=said,
             has_amount=any(map(read_amounts, rests)),
+            asks_who_may=asks_who_may and workflow is not None,
         )
 
     def _approvers_in(self, typed: str) -> tuple[list[Approver], str]:
         """With the rest of the text, normalised."""
-        text = normalise(typed)
+        text = without_slips(normalise(typed))
         longer = places_of(self._longer_words, text)
         named = read_approvers(typed, text, self._approver_words, self.context.workspace.directory)
         named = [span for span in named if not any(words.holds_more_than(span) for words in longer)]

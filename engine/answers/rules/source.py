@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from config.people import Person
 from config.templates import TemplateFault
 from config.text import Text
 from config.workflows import TaskSpec, Workflow
@@ -13,7 +14,7 @@ from engine.answers.base import Answer, Context, Query
 from engine.answers.looking_up import MOST_SECONDS, lookup_for
 from engine.answers.rules import how_to
 from engine.answers.rules.forecast import Forecast
-from engine.answers.rules.naming import people_by_step
+from engine.answers.rules.naming import people_by_step, some_of
 from engine.answers.rules.reading import Subject, SubjectReader
 from engine.answers.rules.telling import BULLET, Telling
 from engine.answers.rules.values import is_money, read_values, with_totals
@@ -23,7 +24,6 @@ from engine.i18n import _
 from engine.i18n.punctuation import NEWLINE
 from engine.nlp.acts import Act
 from engine.nlp.procedures import asks_for_a_way, asks_for_approvers, speaks_of_limits
-from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.choices import fetch
 from engine.orchestrator.inputs.conditions import Settled, inputs_in
 from engine.orchestrator.inputs.types import type_of
@@ -40,6 +40,9 @@ _MOST_COUNTED = 500
 _NOWHERE = _("No rule for the requests that you can make names {who}.")
 _INSTEAD = _("These are the approvals that depend on a request's details:")
 _MORE = _("There are {count} more kinds of request. Name the one that you mean.")
+_ANYONE = _("Any colleague can start it.")
+_YOU_MAY = _("You have that role.")
+_HOLDERS = _("You can ask {names}.")
 _CANCELLING = _("Cancelling one that is done goes through these steps:")
 
 
@@ -65,7 +68,9 @@ class Rules:
 
     async def _about_one(self, workflow: Workflow, subject: Subject, query: Query) -> Answer:
         if not workflow.may_be_started_by(query.person.roles):
-            return _answer(workflow, [FOR_A_ROLE.format(role=workflow.role)])
+            return _answer(workflow, self._who_may(workflow, query.person))
+        if subject.asks_who_may and subject.manner == "make":
+            return replace(_answer(workflow, self._who_may(workflow, query.person)), starts=workflow.name)
         if subject.manner != "make":
             return _answer(workflow, await self._taking_back(workflow, subject, query))
         telling = await self._telling(workflow, subject, query)
@@ -81,6 +86,13 @@ class Rules:
         inputs = {name: given.typed for name, given in values.inputs.items() if name in kept}
         return replace(answer, starts=workflow.name, inputs=inputs) if telling.forecast.is_own else answer
 
+    def _who_may(self, workflow: Workflow, person: Person) -> list[Text]:
+        if not workflow.role:
+            return [_ANYONE]
+        holders = self.context.workspace.directory.holders(workflow.role)
+        advice = _YOU_MAY if person in holders else _HOLDERS.format(names=some_of(holders))
+        return [FOR_A_ROLE.format(role=workflow.role), *([advice] if holders else [])]
+
     async def _taking_back(self, workflow: Workflow, subject: Subject, query: Query) -> list[Text]:
         planner = self.context.planner
         explanation = Explanation(workflow, planner.rulebook, planner.base_currency)
@@ -93,14 +105,13 @@ class Rules:
 
     async def _about_any(self, subject: Subject, query: Query) -> Answer | None:
         """Without an approver or a limit, "who approves?" is a question for the directory."""
-        said = normalise(" ".join(subject.texts))
         if subject.manner != "make" and query.act == Act.HOW_TO:
             first = how_to.CHANGE if subject.manner == "change" else how_to.WITHDRAW
             return Answer("rules", Notice(body=NEWLINE.join([first, how_to.REFERENCES])))
         if query.act != Act.APPROVAL:
             return None
         approvers = [one for one in subject.approvers if "manager" not in one.words]
-        if not (approvers or subject.has_amount or speaks_of_limits(said)):
+        if not (approvers or subject.has_amount or speaks_of_limits(subject.said)):
             return None
         workflows = self._to_go_over(subject, query)
         theirs = [one for one in workflows if any(who.has(spec) for spec in self._specs(one) for who in approvers)]
@@ -177,10 +188,11 @@ class Rules:
 
 def _asks_this(subject: Subject, query: Query) -> bool:
     """The act may be a second guess, and a question about a limit must not get the steps instead."""
-    said = normalise(" ".join(subject.texts))
+    if subject.asks_who_may:
+        return True
     if query.act == Act.HOW_TO:
-        return asks_for_a_way(said) or subject.manner != "make"
-    return asks_for_approvers(said) or bool(subject.approvers)
+        return asks_for_a_way(subject.said) or subject.manner != "make"
+    return asks_for_approvers(subject.said) or bool(subject.approvers)
 
 
 def _part_of(telling: Telling, subject: Subject) -> list[Text]:

@@ -14,13 +14,13 @@ from engine.answers.base import Context, Query
 from engine.answers.rules.values import is_money
 from engine.answers.rules.vocabulary import Vocabulary
 from engine.nlp.acts import Act
+from engine.nlp.acts.reading import read_act
 from engine.nlp.content_words import respelt
 from engine.nlp.durations import read_lengths
 from engine.nlp.money import read_amounts
 from engine.nlp.others import read_others
 from engine.nlp.people import read_people
 from engine.nlp.procedures import (
-    SPELLINGS,
     Manner,
     around_how,
     manner_of,
@@ -33,6 +33,9 @@ from engine.nlp.procedures import (
 from engine.nlp.spans import blank, normalise
 from engine.nlp.terms import places_of, read_terms
 from engine.orchestrator.inputs.base import InputType
+
+# A smaller figure with no currency is as likely a count.
+_SMALLEST_BARE_SUM = 500
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,10 @@ class Topics:
                 return workflow
         return None
 
+    def is_only_named_in(self, workflow: Workflow, text: str, query: Query) -> bool:
+        """With nothing beside that could make it a question of policy, such as "during probation"."""
+        return self._of(workflow).usual.issuperset(self.words_in(self._without_values(workflow, text, query)))
+
     def manner_in(self, text: str, workflow: Workflow | None) -> Manner:
         if workflow and workflow.cancel and places_of(workflow.cancel.keywords, text):
             return "cancel"
@@ -95,12 +102,16 @@ class Topics:
         if not workflow.may_be_started_by(query.person.roles):
             # There is little to tell them, and the handbook may have more.
             return own.everything.issuperset(self.words_in(self._without_values(workflow, text, query)))
+        wish, _comma, question = text.rpartition(",")
+        if wish and not self.words_in(question) and read_act(wish).act == Act.REQUEST:
+            return self.context.router().route(wish).workflows == [workflow.name]
         parts = (without_obtaining(self._without_values(workflow, part, query)) for part in (after, before))
         first, last = map(self.words_in, parts)
         if workflow.name not in self._named_in(after):
             return own.usual.issuperset([*first[:1], *last[-1:]])
-        # A Chinese name ends with what it is a kind of.
-        return own.usual.issuperset(first[:1]) or (not after.isascii() and first[-1] in own.usual)
+        # A Chinese name ends with what it is a kind of, and "get a desk ordered" with what is to be done.
+        goes_by_its_end = not after.isascii() or after.rstrip("?. ").endswith("ed")
+        return own.usual.issuperset(first[:1]) or (goes_by_its_end and first[-1] in own.usual)
 
     def _is_described(self, workflow: Workflow, text: str, query: Query, *, is_priced: bool) -> bool:
         """Without being named: by one of its terms, or by its usual words."""
@@ -111,7 +122,7 @@ class Topics:
             return True
         if not self._is_telling(usual, workflow):
             return False
-        return is_priced or (own.everything.issuperset(words) and len(usual) > len(words) / 2)
+        return is_priced or (own.everything.issuperset(words) and len(usual) >= len(words) / 2)
 
     def _is_telling(self, words: Sequence[str], workflow: Workflow) -> bool:
         """Not only such words as "work" and "office", which the phrases of many workflows have."""
@@ -121,7 +132,7 @@ class Topics:
     @cached_property
     def _spellings(self) -> dict[str, None]:
         names = (name for one in self.context.planner.workflows.values() for name in (one.title.en, *one.keywords))
-        return dict.fromkeys([*SPELLINGS, *re.findall("[a-z]+", " ".join(names).lower())])
+        return dict.fromkeys(re.findall("[a-z]+", " ".join(names).lower()))
 
     def _without_values(self, workflow: Workflow, text: str, query: Query) -> str:
         text, inputs = normalise(text), self._inputs(workflow, query)
@@ -141,4 +152,5 @@ class Topics:
 
 
 def _has_sum(workflow: Workflow, text: str) -> bool:
-    return any(map(is_money, workflow.inputs.values())) and any(span.value.currency for span in read_amounts(text))
+    sums = [span for span in read_amounts(text) if span.value.currency or (span.value.value or 0) >= _SMALLEST_BARE_SUM]
+    return bool(sums) and any(map(is_money, workflow.inputs.values()))

@@ -13,9 +13,11 @@ from engine.contracts.draft import Turn
 from engine.contracts.plan import Input
 from engine.contracts.summary import Summary
 from engine.nlp.durations import read_durations, read_lengths
+from engine.nlp.money import Amount, read_amounts
 from engine.nlp.procedures import without_the_asking
-from engine.nlp.spans import normalise
-from engine.orchestrator.inputs.base import InputType
+from engine.nlp.spans import Span, blank, normalise
+from engine.nlp.when.grammar import named_periods
+from engine.orchestrator.inputs.base import ANYONE, InputType
 from engine.orchestrator.inputs.fields import as_input
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.settling import settle
@@ -54,7 +56,7 @@ def read_values(
         readers.insert(0, planner.new_reader(_by_its_sums(workflow), person, choices))
     readings: dict[str, Reading] = {}
     doubts: list[Text] = []
-    for text in reversed(texts):
+    for text in _with_the_newest_sum(texts[::-1]):
         doubts = []
         for reader in readers:
             readings |= _said(reader, text, now, doubts)
@@ -68,6 +70,25 @@ def read_values(
 
 def is_money(spec: InputSpec) -> bool:
     return "currency" in type_of(spec).parts
+
+
+def _with_the_newest_sum(texts: Sequence[str]) -> list[str]:
+    """The oldest first. "And for 60k?" replaces the sum before it, even if unreadable, and keeps its currency."""
+    kept: list[str] = []
+    for text in texts:
+        plain = normalise(without_the_asking(text))
+        old = [span.value for earlier in kept for span in _sums_in(normalise(earlier))]
+        if old and (new := _sums_in(plain)):
+            kept = [blank(earlier, _sums_in(earlier), " ") for earlier in map(normalise, kept)]
+            if len(new) == 1 and (figure := new[0].value.value):
+                currency = new[0].value.currency or old[-1].currency or ""
+                text = f"{plain[: new[0].start]} {figure:f} {currency} {plain[new[0].end :]}"
+        kept.append(text)
+    return kept
+
+
+def _sums_in(text: str) -> list[Span[Amount]]:
+    return read_amounts(blank(text, [*read_lengths(text), *named_periods(text, ANYONE)]))
 
 
 def _by_its_sums(workflow: Workflow) -> Workflow:

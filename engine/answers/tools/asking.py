@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from config.people import Person
@@ -11,6 +11,7 @@ from engine.answers.base import Query
 from engine.answers.tools.matching import Matcher
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
+from engine.nlp.framing import without_frame
 from engine.nlp.others import possible_names, read_others, speaks_of_oneself
 from engine.nlp.people import read_people
 from engine.nlp.remaining import LEFT
@@ -21,6 +22,8 @@ from engine.orchestrator.inputs.reader import InputReader
 _CLAUSE_BREAK = re.compile(r"[,;!?。] ?|\. | [-–—] |\bso\b")
 # A clause with fewer words may narrow the question, as "for last year" does.
 _SHORTEST_ASIDE = 2
+# One that is this likely to ask something is part of the question.
+_ASKS = 0.7
 
 
 @dataclass(frozen=True)
@@ -69,23 +72,35 @@ class Listener:
 
     def _heard(self, typed: str) -> _Said:
         text = self._with_office_ids(self.matcher.respelt(normalise(typed)))
+        whole = self._said(text, typed)
+        if self.matcher.explains(whole.words) and not whole.others:
+            return whole
+        clauses = [clause for clause in _CLAUSE_BREAK.split(text) if clause.strip()]
+        clauses = [clause for clause in clauses if not self._is_an_aside(self._said(clause, typed))]
+        point = self._said(", ".join(clauses), typed)
+        # In "my probation is nearly over, how many days are left?", only the aside says what it is about.
+        if point.others is None and not self.matcher.speaks_of_it(whole.words):
+            return whole
+        bare = self._said(", ".join(map(without_frame, clauses)), typed)
+        is_in_the_way = point.others or not self.matcher.explains(point.words)
+        said = bare if is_in_the_way and self.matcher.has_a_subject(bare.words) else point
+        # If the question itself says "I", whoever else was spoken of only wants to know.
+        return said if said.others == [] else replace(said, others=whole.others)
+
+    def _said(self, text: str, typed: str) -> _Said:
         places, others = self._people_in(text, typed)
-        rest = blank(text, places, " ")
-        words = self._words_of(rest)
-        if self.matcher.share(words) and not self.matcher.explains(words):
-            rest = ", ".join(clause for clause in _CLAUSE_BREAK.split(rest) if not self._is_an_aside(clause))
-            text, words = rest, self._words_of(rest)
+        words = self._words_of(blank(text, places, " "))
         return _Said(text, words, others if others or speaks_of_oneself(text) else None)
 
     def _words_of(self, text: str) -> frozenset[str]:
         return self.matcher.words_of(normalise(text), self.reader, self._today)
 
-    def _is_an_aside(self, clause: str) -> bool:
+    def _is_an_aside(self, clause: _Said) -> bool:
         """Such as "I'm planning a wedding", which says why they ask."""
-        words = self._words_of(clause)
-        if self.matcher.explains(words) or len(words) < _SHORTEST_ASIDE * (1 if clause.isascii() else 2):
+        is_short = len(clause.words) < _SHORTEST_ASIDE * (1 if clause.text.isascii() else 2)
+        if self.matcher.explains(clause.words) or (is_short and not speaks_of_oneself(clause.text)):
             return False
-        return read_act(clause).act not in QUESTIONS | {Act.FOLLOW_UP, Act.CORRECTION, Act.REPEAT}
+        return read_act(clause.text).of(*QUESTIONS, Act.FOLLOW_UP, Act.CORRECTION, Act.REPEAT) < _ASKS
 
     def _people_in(self, text: str, typed: str) -> tuple[list[Span[object]], list[Person | None]]:
         # Who may be asked about is then for the tool to say.

@@ -2,6 +2,7 @@
 
 It does if the question's phrases and inputs account for every word of it, it has the weightiest words of some phrase,
 and it asks in the same way as they do. One unexplained word is enough to make it another question: "last", "carry".
+Only what is said around the question is free.
 """
 
 import re
@@ -39,7 +40,7 @@ class Matcher:
         self._weights = Counter(word for words in self._subjects for word in words)
         labels = [label for spec in question.inputs.values() for label in spec.label.variants.values()]
         self._known = vocabulary_of(labels).union(*self._phrases, map(_value_of, question.inputs))
-        self._known |= {LEFT} if self._is_about_what_is_left else set()
+        self._known |= remaining.OF_ANY_AMOUNT if self._is_about_what_is_left else set()
         terms = [
             word for kind in reader.inputs.values() if kind.spec.term_class for t in kind.terms for word in t.words
         ]
@@ -54,7 +55,7 @@ class Matcher:
         spans = {name: reader.values_in(text, today, [name]) for name in reader.inputs}
         rest = _HOW_MUCH.sub(" ", blank(text, [span for found in spans.values() for span in found], " "))
         if self._is_about_what_is_left:
-            rest = remaining.with_one_word_for_left(rest)
+            rest = remaining.with_one_word_for_left(re.sub(rf"\b{today.year}\b|{today.year} ?年度?", " ", rest))
         return frozenset(
             [*OF_ANY_QUESTION.others_in(rest), *(_value_of(name) for name, found in spans.items() if found)]
         )
@@ -63,6 +64,13 @@ class Matcher:
         """A keyword's words count only together: "paid" is not explained by "paid time"."""
         keywords = (keyword for keyword in self._keywords if keyword.issubset(words))
         return self._known.union(*keywords).issuperset(words)
+
+    def has_a_subject(self, words: frozenset[str]) -> bool:
+        """Unlike "how many days are left?", which other words may make a question about anything."""
+        return self.explains(words) and bool(self.share(words)) and self.speaks_of_it(words)
+
+    def speaks_of_it(self, words: frozenset[str]) -> bool:
+        return not (words - remaining.OF_ANY_AMOUNT).isdisjoint(self._weights)
 
     def is_new(self, text: str) -> bool:
         """Whether it has no word that the question knows, or that any question may have."""

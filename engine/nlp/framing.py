@@ -1,0 +1,35 @@
+"""What people say around a question, and their slips in the words that ask it. All of it takes normalised text."""
+
+from config.lazy import lazy_pattern
+from engine.nlp.content_words import respelt
+
+# A lead-in that opens with a preposition says what the question is about: "for Paris how much is there?".
+_LEAD_IN = lazy_pattern(
+    r"^(?!(?:for|in|on|at|of|about|re|regarding) )[a-z].*?"
+    r"(?= how (?:much|many)\b| who(?:'?s)?\b| (?:do|have) i\b"
+    r"|(?:(?<=know)|(?<=see)|(?<=check)|(?<=ing)|(?<= me)|(?<=out)) (?:if|whether|what)\b)"
+    r"|^(?!关于|对于)[^a-z我]+(?=我)"
+)
+_PURPOSE = lazy_pattern(
+    r"(?:\b(?:because|cos|coz|cuz|in case|so that|(?:so|as|since) (?:i|we)|(?:when|if) you|before|for \w+ purposes)\b"
+    r"|因为|我好|以便).*"
+)
+_ENOUGH_FOR = lazy_pattern(r"(\benough\b.*?) (?:for|to) .*|(够(?:不够)?)[^,?]+")
+_ANOTHER_YEAR = lazy_pattern(r"\b(?:last|next|previous) year|\b20[0-9]{2}\b|[去前明后]年|[上下]一?年")
+# With their other forms, so that none is taken for a slip.
+_ASKING = dict.fromkeys(
+    """
+    approve approves approved approval approvals approver approvers request requests submitted reject rejected pending
+    status states manage manager managers manages managed department process cancel canceled cancelled
+    """.split()  # noqa: SIM905
+)
+
+
+def without_frame(text: str) -> str:
+    """Less what leads up to the question and says why it is asked: "I was just wondering how many…, so I can plan"."""
+    bare = _PURPOSE.sub("", _ENOUGH_FOR.sub(r"\1\2", _LEAD_IN.sub("", text))).strip()
+    return text if not bare or (_ANOTHER_YEAR.search(text) and not _ANOTHER_YEAR.search(bare)) else bare
+
+
+def without_slips(text: str) -> str:
+    return respelt(text, _ASKING)
