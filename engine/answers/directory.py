@@ -24,6 +24,7 @@ from engine.nlp.acts import Act
 from engine.nlp.colleagues import Tie
 from engine.nlp.framing import without_slips
 from engine.nlp.people import read_people
+from engine.nlp.procedures import asks_who_may_start
 from engine.nlp.spans import Span, blank, normalise, normalise_known
 from engine.nlp.terms import Glossary, places_of, read_terms
 from engine.run.state.question import Notice
@@ -140,6 +141,7 @@ class _Question:
             return self._about([self.query.person], ties) if ties or has_detail else None
         # Chinese leaves the "my" out. "Who manages the office?" is about no manager of theirs.
         is_own = ties in ([Tie.MANAGER], [Tie.APPROVER]) and not has_detail and self.query.act == Act.DIRECTORY
+        is_own &= colleagues.asks_who(texts[-1]) or not texts[-1].isascii()
         return self._about([self.query.person], ties) if is_own else None
 
     def _people_in(self, text: str) -> list[Span[tuple[Person, ...]]]:
@@ -232,14 +234,18 @@ class _Question:
         kinds = self.kinds.named_in(text)
         # Whoever mends e-mail does not know a stranger's address.
         is_named = any(self.kinds.is_name_of(kinds, word) for word in words) and not colleagues.asks_for_a_detail(text)
-        roles = self._roles_of(kinds[0]) if is_named and len(kinds) == 1 else []
+        if not is_named or len(kinds) != 1 or asks_who_may_start(text, is_restricted=bool(kinds[0].role)):
+            return None
+        roles = self._roles_of(kinds[0])
         people = {person.id: person for role in roles for person in self._directory.holders(role)}
         return self._nearest_first(list(people.values()), kinds[0].title) if people else None
 
     def _roles_of(self, workflow: Workflow) -> list[str]:
         readers = self.context.workspace.settings.console.readers
         doers = [role for task in workflow.tasks.values() for role in task.assignee]
-        return doers or [role for role, workflows in readers.items() if workflow.name in workflows]
+        overseers = [role for role, workflows in readers.items() if workflow.name in workflows]
+        approvers = [role for task in workflow.tasks.values() if not task.when for role in task.approver]
+        return [workflow.role] if workflow.role else doers or overseers or approvers
 
     def _nearest_first(self, people: Sequence[Person], label: Text) -> Answer | None:
         near = [person for person in people if person.office == self.query.person.office]

@@ -1,4 +1,7 @@
-"""What a question about colleagues wants to know. All of it takes normalised text."""
+"""What a question about colleagues wants to know. All of it takes normalised text.
+
+`(?a)` lets an English word end where Chinese goes on: 我的manager是谁.
+"""
 
 import re
 from collections.abc import Iterator
@@ -22,54 +25,60 @@ class Tie(StrEnum):
 _ANYONE = r"(?:\x00+|me|我)"
 _TIES = {
     Tie.REPORTS: lazy_pattern(
-        rf"\b(?:report(?:s|ing)? (?:directly )?(?:in)?to|under|works? for) {_ANYONE}|\bdirect reports?"
+        rf"(?a)\b(?:report(?:s|ing)? (?:directly )?(?:in)?to|under|works? for) {_ANYONE}|\bdirect reports?"
         rf"|(?:'s|\bmy) (?:reports|staff)\b"
         rf"|\b(?:do|does) (?:i|\x00+) (?:line )?manage\b|[向给跟]{_ANYONE}汇报|汇报给{_ANYONE}|下属|手下|下级"
         rf"|{_ANYONE}(?:下面|底下|[管带][着的]?(?=谁|哪))"
     ),
     Tie.APPROVER: lazy_pattern(
-        r"\b(?:approv\w+|sign(?:s|ing)?(?: \w+)?[ -]off|signs|ok(?:ay)?s|authori[sz]es|requests (?:go|get sent) to)\b"
+        r"(?a)\b(?:approv\w+|sign(?:s|ing)?(?: \w+)?[ -]off|signs|ok(?:ay)?s|authori[sz]es|requests (?:go"
+        r"|get sent) to)\b"
         r"|审批人?|审核人?|审?批准?|签字|审|提?交给(?=谁)"
     ),
     Tie.HEAD: lazy_pattern(
-        r"\b(?:heads?(?: up)?|in charge|runs?|leads|director)\b|部门(?:经理|主管|领导|老大)|负责人|一把手|总监|部长"
+        r"(?a)\b(?:heads?(?: up)?|in charge|runs?|leads|director)\b|部门(?:经理|主管|领导|老大)|负责人|一把手|总监|部长"
     ),
     Tie.MANAGER: lazy_pattern(
-        r"\b(?:manager|manages|boss|supervisor|leader|lead|report(?:s|ing)?(?= (?:in)?to\b))\b"
+        r"(?a)\b(?:manager|mgr|manages|boss|supervisor|leader|lead|report(?:s|ing)?(?= (?:in)?to\b))\b"
         rf"|\b(?:above|over)(?= {_ANYONE})|上[面头]|上级"
         r"|头儿?(?=是)|上司|主管|领导|(?<!总)经理|老板|老大|汇报(?:对象|人)?|归谁管|谁管(?=\x00|我)"
     ),
     Tie.TEAM: lazy_pattern(
-        r"\b(?:in|on|members of) (?:my|our|\x00+'s) (?:team|department|dept)\b|\b(?:team ?mates|team members)\b"
-        r"|(?:部门|团队|组)里?都?有(?:谁|哪些|什么人)"
+        r"(?a)\b(?:in|on|members of) (?:my|our|\x00+'s) (?:team|department|dept)\b|\b(?:team ?mates|team members)\b"
+        r"|\b(?:me|list|is|'s) my team\b(?! [lm])|(?:部门|团队|组)里?都?有(?:谁|哪些|什么人|几个人|多少人)"
     ),
 }
 _TWO_UP = lazy_pattern(
-    r"\b(?:skip(?:[ -]level)?|second[ -]line|n\+2)(?: manager| boss)?\b|\bgrand-?boss\b"
+    r"(?a)\b(?:skip(?:[ -]level)?|second[ -]line|n\+2)(?: manager| boss)?\b|\bgrand-?boss\b"
     r"|(?:上上级|隔级|二级|间接)(?:上级|领导|主管)?"
 )
-_PRONOUN = lazy_pattern(r"\b(?:(?P<whose>his|their|her(?= [a-z]))|he|she|they|him|her|them)\b|(?<!其)[他她]们?")
+_PRONOUN = lazy_pattern(r"(?a)\b(?:(?P<whose>his|their|her(?= [a-z]))|he|she|they|him|her|them)\b|(?<!其)[他她]们?")
 _ASKS_WHO = lazy_pattern(
-    r"\b(?:who|whom|whos|whoever|anyone|someone|everyone|contacts?|e-?mail|names?|members|people|head|person|list)\b"
+    r"(?a)\b(?:who|whom|whos|whoever|anyone|someone|everyone|contacts?|e-?mail|names?|members|people|head"
+    r"|person|list)\b"
     r"|谁|哪[位个些]|什么人|联系|邮箱|名单|叫什么|叫啥|负责人|对接人|成员"
 )
 _DETAIL = lazy_pattern(
-    r"\b(?:e-?mail|mail|address|contacts?(?! (?:about|for|if|when|regarding))|reach|touch|office|based|sits?|located"
+    r"(?a)\b(?:e-?mail|mail|address|contacts?(?! (?:about|for|if|when|regarding))|reach|touch|office|based"
+    r"|sits?|located"
     r"|location|department|dept|team|roles?"
     r"|job|title|surname|full)\b|邮箱|邮件|地址|联系(?:方式|人)?|办公室|办公|上班|部门|团队|组|角色|职[位务责]|岗位"
     r"|[干做](?:什么|啥)"
 )
 _WHO_IT_IS = lazy_pattern(
-    r"\bwho(?:'?s| is) \x00|\x00 (?:do|is)\b|(?:about|called|named) \x00|是(?:谁|哪位|什么人)|谁是|在哪[里儿]?办"
+    r"(?a)\bwho(?:'?s| is) \x00|\x00 (?:do|is)\b|(?:about|called|named) \x00|是(?:谁|哪位|什么人)|谁是|在哪[里儿]?办"
 )
 _SMALL_WORDS = lazy_pattern(
-    r"\b(?:talk|speak|whoever|person|people|members?|guys?|works?|handles?|looks?|after|deals?|responsible|line|direct"
+    r"(?a)\b(?:talk|speak|whoever|person|people|members?|guys?|works?|handles?|looks?|after|deals?|responsible"
+    r"|line|direct"
     r"|directly|immediate|reporting|company|belongs?|questions|queries|matters|btw|idea|happen|id|usually|normally"
-    r"|anyway|away|listed|assigned|set|down|point|main|best|go-?to|rep|partner|folk|lady|chap|bloke|dept|these days)\b"
+    r"|anyway|away|names?|listed|assigned|set|down|point|main|best|go-?to|rep|partner|folk|lady|chap|bloke|dept"
+    r"|these days)\b"
     r"|支持|方面|那边|直属|直接|顶头|负责|同事|名字|名单|成员|公司|属于|对接|咱们?|一般|平时|[找叫向归管谁里部发]"
 )
 _WHOM_TO_ASK = lazy_pattern(
-    r"\b(?:talk|speak|ask|contact|help|chase|go to|who in|deals? with|handles?|looks? after|responsible|best person)\b"
+    r"(?a)\b(?:talk|speak|ask|contact|help|chase|go to|who in|deals? with|handles?|looks? after|responsible"
+    r"|best person)\b"
     r"|负责|找|(?<![请想])问|咨询|联系(?!方式)|那边"
 )
 _THEIR_OWN = lazy_pattern(r"\x00(?: \w+)? my |\x00[是还]+(?:不是)?我的?")
@@ -77,16 +86,17 @@ _ENDS_A_NAME = lazy_pattern(
     r"(?<![a-z@.'])[a-z]{3,}(?![a-z@])(?=$|[^ ]| (?:report|work|do|sit|in|based|is|and|e-?mail|manager|boss)s?\b)"
 )
 _THE_SPEAKER = lazy_pattern(
-    r"\b(?:i|my|mine|our)\b|(?:\bto|\bfor|under|manages) me\b|(?<![帮诉])我(?![想要该应]|一?下(?![面属级]))|咱"
+    r"(?a)\b(?:i|my|mine|our)\b|(?:\bto|\bfor|under|manages) me\b|(?<![帮诉])我(?![想要该应]|一?下(?![面属级]))|咱"
 )
 _UNTOLD = lazy_pattern(
-    r"\b(?:phone|mobile|number|extension|home|salary|paid|birthday|old|floor|desk|today|tomorrow|when|why)\b|[0-9]{2}"
+    r"(?a)\b(?:phone|mobile|number|extension|home|salary|paid|birthday|old|floor|desk|today|tomorrow|when"
+    r"|why)\b|[0-9]{2}"
     r"|电话|手机|分机|微信|工资|薪|生日|工位|几楼|住|[今明]天|为什么"
 )
 # Everyday names for the roles and departments that most companies have. Any of a line stands for the others.
 _ALSO_CALLED = """
     finance|accounts|accounting|accountant|财务|会计|出纳
-    hr|human resources|people team|personnel|人事|人力|人力资源|人资
+    hr|human resources|people team|people ops|personnel|人事|人力|人力资源|人资
     it|tech support|helpdesk|help desk|网管|信息部|技术支持
     legal|lawyer|counsel|法务|律师
     ceo|chief executive|managing director|总经理|总裁|首席执行官|大老板|公司老板|公司的老板
@@ -105,7 +115,7 @@ _ALSO_CALLED = """
 """
 _GROUPS = [line.strip().split("|") for line in _ALSO_CALLED.strip().splitlines()]
 _IT_IS_A_TEAM = lazy_pattern(
-    r"\b(?:in|from|of|runs|heads|leads|our|the|does|manages|handles) it\b"
+    r"(?a)\b(?:in|from|of|runs|heads|leads|our|the|does|manages|handles) it\b"
     r"|\bit (?:team|dep|guy|person|people|support|contact|head|manager)"
     r"|[^\x00-\x7f] ?it\b|\bit ?[^\x00-\x7f]|(?<![a-z])it[\u3400-\u9fff]"
 )

@@ -57,7 +57,7 @@ OF_ANY_QUESTION = Fillers(
     pull bring grab fetch view display lookup confirm remember sure forgot possible possibly maybe perhaps chance gimme
     situation rundown overview summary breakdown round around basically generally typically officially technically
     approx approximately presently atm rn ta ty yo guys folks errand bot lol dumb silly stupid random fyi ur r
-    hav wat wot
+    hav wat wot hang wait sec ah er erm
 
     你好 您好 请问 问 咨询 麻烦 辛苦 不好意思 谢谢 多谢 帮忙 告诉 知道 了解 查询 一下 现在 目前 当前 到底 究竟 大概
     一般 通常 多少 什么 哪些 哪个 有没有 是不是 是否 能不能 可不可以 可以 需不需要 要不要 需要 应该 必须 我们 咱们

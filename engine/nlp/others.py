@@ -40,7 +40,7 @@ _SOMEONE = lazy_pattern(
     rf"\b(?:{_ROLE}|(?:my|our) (?:team|staff|reports|wife|husband|partner|lead|supervisor)|he|she|they|him|them|his"
     r"|hers?|theirs?|(?:some|any|every)(?:one|body)(?: else)?|other people|others|colleagues)(?:['’]?s)?\b"
     r"|\b(?!(?:what|how|who|where|when|that|it|there|here|let|year|month|week|day|today|office|company)['’])"
-    r"[a-z]+['’]s\b|(?<=\bdoes )(?!(?:my|our|the|it|this|that|an?) )[a-z]+(?: [a-z]+)?(?= (?:still )?have\b)"
+    r"[a-z]+['’]s\b|(?<=\bdoes )(?!(?:my|our|the|it|this|that|an?) )[a-z]+(?: [a-z]+)?(?= (?:still )?have\b(?! to))"
     rf"|(?<![a-z0-9])@(?!errand\b)\w+|(?<!其)[他她]们?|{_WORKMATE}|{_FAMILIAR}|其他人|大家|所有人"
 )
 _OWNER = lazy_pattern(

@@ -32,27 +32,27 @@ class Unit(StrEnum):
 
 _STATES = {
     State.REJECTED: lazy_pattern(
-        r"\b(?:reject\w*|declined?|denied|refused?|bounced?|returned|turn(?:ed)? (?:\w+ ){0,3}down"
+        r"(?a)\b(?:reject\w*|declined?|denied|refused?|bounced?|returned|turn(?:ed)? (?:\w+ ){0,3}down"
         r"|(?:sen[dt]|knocked|kicked) (?:\w+ ){0,3}back|sa(?:y|id) no)\b|驳回?|拒绝?|退回|打回|被退|否决|[没不未]通过"
     ),
-    State.WITHDRAWN: lazy_pattern(r"\b(?:withdrawn|withdrew|cancell?ed)\b|撤[回销]|取消"),
-    State.DRAFT: lazy_pattern(r"\b(?:drafts?|unconfirmed|unsubmitted)\b|草稿"),
+    State.WITHDRAWN: lazy_pattern(r"(?a)\b(?:withdrawn|withdrew|cancell?ed)\b|撤[回销]|取消"),
+    State.DRAFT: lazy_pattern(r"(?a)\b(?:drafts?|unconfirmed|unsubmitted)\b|草稿"),
     State.WAITING: lazy_pattern(
-        r"\b(?:pending|outstanding|open|waiting|awaiting|stuck|in progress|under ?way|on hold"
+        r"(?a)\b(?:pending|outstanding|open|waiting|awaiting|stuck|in progress|under ?way|on hold"
         r"|un(?:paid(?! (?:leave|day|time))|approved|finished)"
         r"|(?:not|\w+n'?t) (?:yet )?(?:been |got )?(?:paid|approved|done|finished))\b"
         r"|待审批?|审批中|进行中|处理中|在途|还在|卡[住在着]"
         r"|(?<![了有批过好审付])[没未]有?(?:批|审|付|到账|打款|[走办处理]*完)(?![没吗])"
     ),
     State.PAID: lazy_pattern(
-        r"\b(?:paid|payment|pay ?out|repaid)\b|到账|到帐|[打付放]款|[打付]钱|付了|支付|钱.{0,4}[到打]"
+        r"(?a)\b(?:paid|payment|pay ?out|repaid)\b|到账|到帐|[打付放]款|[打付]钱|付了|支付|钱.{0,4}[到打]"
     ),
     State.APPROVED: lazy_pattern(
-        r"\b(?:app?roved?|accepted|agreed?|okay?ed|ok'?d|sign(?:ed)?(?: \w+)? off|signed|sa(?:y|id) yes)\b"
+        r"(?a)\b(?:app?roved?|accepted|agreed?|okay?ed|ok'?d|sign(?:ed)?(?: \w+)? off|signed|sa(?:y|id) yes)\b"
         r"|批[了没准好下完过]|没批吗|准了|[审通]过|同意|[过签]了|审完"
     ),
     State.DONE: lazy_pattern(
-        r"\b(?:done|completed?|finished|processed|sorted|fixed|resolved|(?:go|gone|went) through)\b"
+        r"(?a)\b(?:done|completed?|finished|processed|sorted|fixed|resolved|(?:go|gone|went) through)\b"
         r"|[好完][了没]|完成|解决|搞定"
     ),
 }

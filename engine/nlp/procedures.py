@@ -13,7 +13,7 @@ Manner = Literal["make", "change", "cancel"]
 
 _APPROVING = (
     r"(?a:\b(?:approv\w*|authori[sz]\w*|sign(?:s|ed|ing|atures?|offs?)?(?:[ -]offs?)?|review\w*|ok(?:ay)?s?"
-    r"|permission|agree)\b)|审批人?|审核人?|批准|签字|签批|同意|点头|[批审签]"
+    r"|permission|agree|green ?light|blessing)\b)|审批人?|审核人?|批准|签字|[签报特]批|同意|点头|拍板|[批审签]"
 )
 _OF_PROCEDURE = Fillers(
     OF_ANY_QUESTION.words
@@ -31,6 +31,7 @@ _OF_PROCEDURE = Fillers(
     提供 经过 通过 哪里 哪儿 时候 超过 以上 以下 以内 大于 低于 金额 额度 多大 环节 节点 层级 领导 规则 规定 之后 以后
     负责 用不用 日期 时间 东西 额外 事情 哪些事 什么事 万一 才能 谁 哪 走 办 弄 搞 提 填 写 找 由 经 过 到 来 去 才 会
     需 不 用 人 级 层 道 步 钱 元 块 单 些 做 一 笔 次 在 上 从 进 好 把 门槛 矩阵 附件 指南 最多
+    第一次 该 讲 教 必填项 具体 法 先 再 drill right correct proper best company here
     """
 )
 _ASKING = lazy_pattern(
@@ -45,7 +46,8 @@ _FOR_A_WAY = lazy_pattern(
     r"(?a)\bhow(?:['’]?s)?\b(?! (?:much|many(?! steps)|long|often|soon|far|quick|fast|early|late|come))"
     r"|\b(?:where|way|process|procedure|steps?|forms?|paperwork|fill|walk me|talk me|guide|instructions|explain)\b"
     r"|\b(?:what|which|anything)\b.*\b(?:need\w*|requir\w*|do|attach|provide|include|submit|send|say|type)\b"
-    r"|怎么|怎样|如何|咋|哪里|哪儿|在哪|去哪|流程|步骤|手续|程序|方法|入口|材料|资料|(?:填写?|准备|提供|提交|要|交|附|传)些?(?:什么|啥|哪些)"
+    r"|怎么|怎样|如何|咋|哪里|哪儿|在哪|去哪|流程|步骤|手续|程序|方法|入口|材料|资料|(?:填写?|准备|提供|提交|要"
+    r"|交|附|传)些?(?:什么|啥|哪些)"
 )
 _FOR_APPROVERS = lazy_pattern(
     rf"(?a){_APPROVING}|\b(?:who|whom|whose|steps?|levels?|go|goes|involved|see|decides?)\b"
@@ -57,6 +59,11 @@ _WHO_MAY = lazy_pattern(
     r"|\b(?:who (?:can|may)|can (?:any|every)(?:one|body)|(?:who has|do i have) (?:the )?(?:permission|rights?) to)\b"
     r"|(?:谁|哪些人|什么人)才?(?:可以|能|有权限?|有资格)|(?:我|所有人|人人|员工)都?(?:有没有|有)(?:权限|资格)"
 )
+_NEEDED = lazy_pattern(r"(?a)\b(?:need\w*|requir\w*|must|ha(?:ve|s) to|necessary|mandatory)\b|[必须需要得]|用不用")
+_TO_ME = lazy_pattern(
+    rf"(?a)\b(?:(?:comes?|go(?:es)?|gets?)(?: up)? to me|reach(?:es)? me|(?<=do )i(?= (?:have|need) to {_APPROVING})"
+    rf"|(?<=need )my(?= {_APPROVING})|(?<=needs )my(?= {_APPROVING}))|(?<=[要得到由])我(?=来?(?:{_APPROVING}|这))"
+)
 _STARTING = lazy_pattern(
     r"(?a)\b(?:start|raise|submit|request|apply|file|initiate|kick off|put in|make|book|run|use)\b"
     r"|发起|申请|提|预?[订定约]"
@@ -66,13 +73,18 @@ _CANCELLING = lazy_pattern(
     r"|取消|撤销|撤回|撤掉|退订|作废|退掉"
 )
 _CHANGING = lazy_pattern(
-    r"(?a)\b(?:chang(?:e|ing)|amend\w*|edit\w*|modify\w*|reschedul\w*|correct|move|mistakes?|wrong)\b|修改|更改|变更|改期|[填写提报]错|换(?=个?时间|日[子期])|改"
+    r"(?a)\b(?:chang(?:e|ing)|amend\w*|edit\w*|modify\w*|reschedul\w*|correct|move|mistakes?|wrong)\b|修改|更改"
+    r"|变更|改期|[填写提报]错|换(?=个?时间|日[子期])|改"
 )
 _LIMITS = lazy_pattern(
     r"(?a)\b(?:thresholds?|limits?|amounts?|how much|matrix|levels)\b|多少钱?|金额|额度|多大|门槛|权限表"
 )
 _OBTAINING = lazy_pattern(
     r"(?a)\b(?:book|reserve|log|record|register|enter|run|obtain|create|open|set up)\b|登记|申报|生成|预[订定约]|录入"
+)
+_OBTAINED = lazy_pattern(
+    r"\b(?:get(?:ting)?|request|apply for|ask for|book|put in|submit|raise) (.*?)(?= (?:for|to|on|in|with|from"
+    r"|of)\b|,|$)"
 )
 _REPORTING = lazy_pattern(r"(?a)\b(?:report\w*|raise|log|file|submit|tickets?)\b|报修|报障|上报|反馈|工单|提单")
 _SAME_RANKS = [
@@ -115,6 +127,12 @@ def without_obtaining(text: str) -> str:
     return _OBTAINING.sub(" ", text)
 
 
+def what_is_obtained(text: str) -> str:
+    """Of "get a visa for a trip", the visa."""
+    found = _OBTAINED.search(text)
+    return found[1] if found else ""
+
+
 def around_how(text: str) -> tuple[str, str]:
     """What stands before "how", and what after it. Without one, all is before."""
     how = _HOW.search(text)
@@ -136,11 +154,24 @@ def asks_for_approvers(text: str) -> bool:
 def without_who_may(text: str) -> str:
     """The same text, unless it asks who may do something. Who may approve is another question."""
     rest = _WHO_MAY.sub(" ", text)
-    return text if re.search(_APPROVING, rest) else rest
+    return text if speaks_of_approving(rest) else rest
 
 
-def speaks_of_starting(text: str) -> bool:
-    return bool(_STARTING.search(text))
+def asks_who_may_start(text: str, *, is_restricted: bool) -> bool:
+    """Of what anyone may ask for, "who can mend this?" wants someone to do it."""
+    return without_who_may(text) != text and (is_restricted or bool(_STARTING.search(text)))
+
+
+def speaks_of_approving(text: str) -> bool:
+    return bool(re.search(_APPROVING, text))
+
+
+def asks_if_needed(text: str) -> bool:
+    return bool(_NEEDED.search(text))
+
+
+def oneself_as_approver(text: str) -> list[Span[None]]:
+    return [Span(*found.span(), None) for found in _TO_ME.finditer(text)]
 
 
 def speaks_of_limits(text: str) -> bool:

@@ -11,7 +11,7 @@ WORDS = ("balance", "remaining", "available")
 # These go with whatever is left, so they do not say what that is.
 OF_ANY_AMOUNT = vocabulary_of(
     [
-        "remain days hours weeks money amount number count figure tally more take use spend book get keep",
+        "remain days hours weeks money anything amount number count figure tally more take use spend book get keep",
         "worth allowance entitlement entitled quota pot status update latest details info record system account",
         "天 数 小时 钱 用 额度 量 少 休 掉 些 点 儿 总 存 记录 明细 状态 信息",
     ]
@@ -36,10 +36,17 @@ _IMPLIED = lazy_pattern(
     r"|账[上户]里?|系统里"
     r"|(?:怎么|如何|在?哪[里儿]?能?)(?=查|看)|\b(?:how|where) (?:do|can) i (?=check|see|find|view|look)"
 )
+_AFTERWARDS = lazy_pattern(
+    r"(?a)\b(?:after (?:that|this|it|these|those)(?: one| request)?|afterwards)\b|这[次个样]?[请休用扣]完[之以]?后?"
+)
+
+
+def looks_ahead(text: str) -> bool:
+    return bool(_AFTERWARDS.search(text))
 
 
 def with_one_word_for_left(text: str) -> str:
     # Whether there are three days, or enough for a week, is answered by how much there is.
     is_enough = bool(_ENOUGH.search(text))
     lengths = [span for span in read_lengths(text) if span.value.count and (is_enough or span.value.unit == "day")]
-    return _LEFT.sub(f" {LEFT} ", _IMPLIED.sub(" ", blank(text, lengths, " ")))
+    return _LEFT.sub(f" {LEFT} ", _IMPLIED.sub(" ", _AFTERWARDS.sub(" ", blank(text, lengths, " "))))

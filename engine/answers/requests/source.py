@@ -15,7 +15,9 @@ from engine.answers.requests.wanted import Wanted, read_wanted
 from engine.nlp import own_requests as reading
 from engine.nlp.acts import Act
 from engine.nlp.own_requests import Unit
+from engine.nlp.procedures import asks_for_approvers
 from engine.nlp.subjects import other_words
+from engine.orchestrator.inputs.descriptions import is_surely_a_reference
 from engine.orchestrator.inputs.types import type_of
 
 
@@ -26,6 +28,8 @@ class OwnRequests:
     async def answer(self, query: Query) -> Answer | None:
         wanted = await asyncio.to_thread(read_wanted, query, self._kinds)
         finder, text = Finder(self.context, query.person, query.now, wanted), wanted.question
+        if not (wanted.is_likely or _is_plain(wanted)):
+            return None
         if reading.waits_for_me(text) or (query.act == Act.WAITING and not _is_about_their_own(wanted)):
             if wanted.owners and not reading.is_in_the_first_person(text) and not reading.waits_for_me(text):
                 return ONLY_YOUR_OWN
@@ -43,6 +47,15 @@ class OwnRequests:
     @cached_property
     def _kinds(self) -> Kinds:
         return Kinds(self.context)
+
+
+def _is_plain(wanted: Wanted) -> bool:
+    """Whether its own words show that it is about the asker's requests, whatever else it sounds like."""
+    text = wanted.question
+    if reading.waits_for_me(text) or any(map(is_surely_a_reference, wanted.references)):
+        return True
+    is_theirs = reading.is_in_the_first_person(text) and bool(wanted.kinds or "request" in text)
+    return is_theirs and (bool(wanted.state) or not (wanted.details or asks_for_approvers(text)))
 
 
 def _is_about_their_own(wanted: Wanted) -> bool:

@@ -19,8 +19,6 @@ from engine.contracts.delivery import Recipient
 from engine.contracts.summary import Summary
 from engine.i18n import _, wording
 from engine.nlp import own_requests as reading
-from engine.nlp.acts import Act
-from engine.nlp.acts.reading import read_act
 from engine.nlp.own_requests import State
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.descriptions import is_surely_a_reference
@@ -30,7 +28,6 @@ from engine.state.store import Store
 
 # A request that ended longer ago is meant only if no other fits.
 _FRESH_FOR = timedelta(days=7)
-_LIKELY = 0.4
 _STATUSES = {
     State.REJECTED: ("rejected",),
     State.WITHDRAWN: ("withdrawn", "cancelled"),
@@ -133,7 +130,7 @@ class Status:
 
     def _none(self, wanted: Wanted, requests: Sequence[Summary]) -> Answer | None:
         # That there is no such request says nothing to a question that is more likely of another kind.
-        if read_act(wanted.question).of(Act.STATUS, Act.WAITING, Act.TOTAL) < _LIKELY and not self.query.earlier:
+        if not wanted.is_likely:
             return None
         if wanted.kinds and not any(one.workflow == kind.name for one in requests for kind in wanted.kinds):
             return _said(_NONE_OF_THE_KIND.format(title=wording.OR.join(kind.title for kind in wanted.kinds)))

@@ -11,6 +11,8 @@ from config.workflows import Workflow
 from engine.answers.base import Query
 from engine.answers.requests.kinds import Kinds
 from engine.nlp import own_requests
+from engine.nlp.acts import Act
+from engine.nlp.acts.reading import read_act
 from engine.nlp.durations import read_durations
 from engine.nlp.framing import without_slips
 from engine.nlp.money import Amount, read_amounts
@@ -25,6 +27,7 @@ from engine.orchestrator.inputs.descriptions import is_surely_a_reference, refer
 
 Detail = TypeVar("Detail")
 
+_LIKELY = 0.4
 # In "my other one" they are no term and no figure.
 _NO_VALUE = re.compile(r"\b(?:(?<=my )other|(?<=the )other|ones?)\b")
 
@@ -48,6 +51,8 @@ class Wanted:
     unit: Unit | None
     # Colleagues who are named as the ones whose requests are meant.
     owners: list[Person]
+    # False if it is more likely no question about requests at all.
+    is_likely: bool
 
     @property
     def is_of_their_decisions(self) -> bool:
@@ -102,6 +107,7 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
         state=_newest(texts, own_requests.state_in),
         unit=_newest(texts, lambda text: own_requests.unit_in(plain(text))),
         owners=[person for person in owners if person != query.person],
+        is_likely=read_act(texts[-1]).of(Act.STATUS, Act.WAITING, Act.TOTAL) >= _LIKELY,
     )
 
 

@@ -51,6 +51,8 @@ def read_approvers(typed: str, text: str, called: set[str], directory: Directory
 def _by_name(text: str, directory: Directory) -> Iterator[Span[Approver]]:
     for span in read_people(text, directory):
         if len(span.value) == 1 and approves_after(text, span.end):
-            (person,) = span.value
-            words = {person.id, *(role.replace("_", " ") for role in person.roles)}
-            yield Span(span.start, span.end, Approver(person.name, frozenset(words), person))
+            yield Span(span.start, span.end, as_approver(span.value[0]))
+
+
+def as_approver(person: Person) -> Approver:
+    return Approver(person.name, frozenset([person.id, *(role.replace("_", " ") for role in person.roles)]), person)

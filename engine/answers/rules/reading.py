@@ -7,14 +7,14 @@ from functools import cached_property
 from config.people import Person
 from config.workflows import Workflow
 from engine.answers.base import Context, Query
-from engine.answers.rules.approvers import Approver, read_approvers, words_for
+from engine.answers.rules.approvers import Approver, as_approver, read_approvers, words_for
 from engine.answers.rules.topics import Topics
 from engine.nlp.framing import without_slips
 from engine.nlp.money import read_amounts
 from engine.nlp.others import read_others
 from engine.nlp.people import read_people
-from engine.nlp.procedures import Manner, speaks_of_starting, without_who_may
-from engine.nlp.spans import blank, normalise
+from engine.nlp.procedures import Manner, asks_who_may_start, oneself_as_approver, without_who_may
+from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.terms import places_of
 from engine.orchestrator.planning.graph import merged_specs
 
@@ -41,15 +41,13 @@ class SubjectReader:
     def read(self, query: Query) -> Subject | None:
         """None if it is about something that is no workflow."""
         texts = [query.text, *query.earlier]
-        approvers, rests = zip(*map(self._approvers_in, texts), strict=True)
+        approvers, rests = zip(*(self._approvers_in(text, query.person) for text in texts), strict=True)
         said = without_slips(normalise(" ".join(texts)))
-        asks_who_may = without_who_may(said) != said
-        workflow = None
+        workflow, asks_who_may = None, False
         for rest in map(without_who_may, rests):
             if workflow := self._topics.workflow_in(rest, query):
-                # "Who can mend this?" asks for someone to do it, and not for whoever may ask.
-                is_about_starting = bool(workflow.role) or speaks_of_starting(said)
-                asks_who_may &= is_about_starting and self._topics.is_only_named_in(workflow, rest, query)
+                asks_who_may = asks_who_may_start(said, is_restricted=bool(workflow.role))
+                asks_who_may = asks_who_may and self._topics.is_only_named_in(workflow, rest, query)
                 break
             if self._topics.words_in(rest):
                 return None
@@ -62,15 +60,18 @@ class SubjectReader:
             texts=texts,
             said=said,
             has_amount=any(map(read_amounts, rests)),
-            asks_who_may=asks_who_may and workflow is not None,
+            asks_who_may=asks_who_may,
         )
 
-    def _approvers_in(self, typed: str) -> tuple[list[Approver], str]:
+    def _approvers_in(self, typed: str, asker: Person) -> tuple[list[Approver], str]:
         """With the rest of the text, normalised."""
         text = without_slips(normalise(typed))
         longer = places_of(self._longer_words, text)
         named = read_approvers(typed, text, self._approver_words, self.context.workspace.directory)
         named = [span for span in named if not any(words.holds_more_than(span) for words in longer)]
+        # What comes to a manager is whatever their own people ask for, which no rule tells.
+        if (own := as_approver(asker)).words & self._approver_words:
+            named += [Span(place.start, place.end, own) for place in oneself_as_approver(text)]
         return [span.value for span in named], normalise(blank(text, named, " "))
 
     def _speaks_of_another(self, text: str, person: Person) -> bool:

@@ -23,7 +23,16 @@ from engine.contracts.result import Result
 from engine.i18n import _
 from engine.i18n.punctuation import NEWLINE
 from engine.nlp.acts import Act
-from engine.nlp.procedures import asks_for_a_way, asks_for_approvers, speaks_of_limits
+from engine.nlp.acts.reading import read_act
+from engine.nlp.procedures import (
+    asks_for_a_way,
+    asks_for_approvers,
+    asks_if_needed,
+    speaks_of_approving,
+    speaks_of_limits,
+)
+from engine.nlp.spans import normalise
+from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.choices import fetch
 from engine.orchestrator.inputs.conditions import Settled, inputs_in
 from engine.orchestrator.inputs.types import type_of
@@ -35,6 +44,7 @@ from engine.run.state.question import Notice
 from ontology.rules import Term
 
 _MOST_WORKFLOWS = 8
+_SURE = 0.9
 # Of the asker's newest requests, those that count towards a running total.
 _MOST_COUNTED = 500
 _NOWHERE = _("No rule for the requests that you can make names {who}.")
@@ -55,6 +65,8 @@ class Rules:
         return SubjectReader(self.context)
 
     async def answer(self, query: Query) -> Answer | None:
+        if answer := await asyncio.to_thread(self._when_required, query):
+            return answer
         subject = await asyncio.to_thread(self._subjects.read, query)
         if subject is None or not _asks_this(subject, query):
             return None
@@ -65,6 +77,22 @@ class Rules:
         except TemplateFault:
             # A request would meet the same fault, and that is how the operators hear of it.
             return None
+
+    def _when_required(self, query: Query) -> Answer | None:
+        """For "when do I need a quote?". The question for such an input is where a workspace says so."""
+        text = normalise(query.text)
+        if not asks_if_needed(text) or speaks_of_approving(text):
+            return None
+        for workflow in self.context.planner.workflows.values():
+            lines = [
+                spec.ask
+                for spec in workflow.inputs.values()
+                if spec.required_when and spec.ask and places_of(spec.label.variants.values(), text)
+            ]
+            is_open = lines and workflow.may_be_started_by(query.person.roles)
+            if is_open and workflow.name in (self.context.router().named_in(text) or [workflow.name]):
+                return replace(_answer(workflow, lines), starts=workflow.name)
+        return None
 
     async def _about_one(self, workflow: Workflow, subject: Subject, query: Query) -> Answer:
         if not workflow.may_be_started_by(query.person.roles):
@@ -191,8 +219,12 @@ def _asks_this(subject: Subject, query: Query) -> bool:
     if subject.asks_who_may:
         return True
     if query.act == Act.HOW_TO:
-        return asks_for_a_way(subject.said) or subject.manner != "make"
-    return asks_for_approvers(subject.said) or bool(subject.approvers)
+        is_sure = read_act(subject.texts[-1]).of(Act.HOW_TO) >= _SURE
+        return is_sure or asks_for_a_way(subject.said) or subject.manner != "make"
+    if query.act == Act.APPROVAL:
+        return asks_for_approvers(subject.said) or bool(subject.approvers)
+    # "Who looks after this?" is no question about who approves it.
+    return speaks_of_approving(subject.said) or (bool(subject.approvers) and query.act != Act.DIRECTORY)
 
 
 def _part_of(telling: Telling, subject: Subject) -> list[Text]:

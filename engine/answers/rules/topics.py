@@ -14,7 +14,6 @@ from engine.answers.base import Context, Query
 from engine.answers.rules.values import is_money
 from engine.answers.rules.vocabulary import Vocabulary
 from engine.nlp.acts import Act
-from engine.nlp.acts.reading import read_act
 from engine.nlp.content_words import respelt
 from engine.nlp.durations import read_lengths
 from engine.nlp.money import read_amounts
@@ -26,6 +25,7 @@ from engine.nlp.procedures import (
     manner_of,
     speaks_of_reporting,
     topic_words,
+    what_is_obtained,
     without_approving,
     without_obtaining,
     without_the_asking,
@@ -53,7 +53,9 @@ class Topics:
     def workflow_in(self, text: str, query: Query) -> Workflow | None:
         workflows, router = self.context.planner.workflows, self.context.router()
         text = respelt(text, self._spellings)
-        named = self._named_in(without_approving(text))
+        # Some keywords are words of asking for it, which a question leaves out: 要买.
+        by_keyword = router.named_in(without_approving(text)) or router.named_in(f"要{text}")
+        named = [*by_keyword, *self._named_in(without_approving(text))]
         route = router.route(without_the_asking(text))
         likely = [*router.topics(text), *(score.label for score in route.ranking)]
         for name in sorted(dict.fromkeys([*likely, *named]), key=lambda name: name not in named):
@@ -65,7 +67,9 @@ class Topics:
                 reads_as_one = route.outcome == "act" and route.workflows == [name]
                 fits = (is_priced and reads_as_one) or self._is_described(workflow, text, query, is_priced=is_priced)
             else:
-                is_plain = query.act == Act.APPROVAL or self.manner_in(text, workflow) != "make"
+                # Another form of a keyword may be another word: a hire car is no new hire.
+                is_sure = name in by_keyword or self._of(workflow).everything.issuperset(self.words_in(text)[-1:])
+                is_plain = (query.act == Act.APPROVAL and is_sure) or self.manner_in(text, workflow) != "make"
                 fits = is_plain or self._is_about_making(workflow, text, query)
             if fits:
                 return workflow
@@ -103,15 +107,15 @@ class Topics:
             # There is little to tell them, and the handbook may have more.
             return own.everything.issuperset(self.words_in(self._without_values(workflow, text, query)))
         wish, _comma, question = text.rpartition(",")
-        if wish and not self.words_in(question) and read_act(wish).act == Act.REQUEST:
-            return self.context.router().route(wish).workflows == [workflow.name]
+        if wish and not self.words_in(question) and self.context.router().route(wish).workflows == [workflow.name]:
+            return True
         parts = (without_obtaining(self._without_values(workflow, part, query)) for part in (after, before))
         first, last = map(self.words_in, parts)
         if workflow.name not in self._named_in(after):
             return own.usual.issuperset([*first[:1], *last[-1:]])
-        # A Chinese name ends with what it is a kind of, and "get a desk ordered" with what is to be done.
-        goes_by_its_end = not after.isascii() or after.rstrip("?. ").endswith("ed")
-        return own.usual.issuperset(first[:1]) or (goes_by_its_end and first[-1] in own.usual)
+        # A name ends with what it is a kind of.
+        name = self.words_in(what_is_obtained(after)) if after.isascii() else first
+        return own.usual.issuperset(first[:1]) or not own.usual.isdisjoint(name[-1:])
 
     def _is_described(self, workflow: Workflow, text: str, query: Query, *, is_priced: bool) -> bool:
         """Without being named: by one of its terms, or by its usual words."""

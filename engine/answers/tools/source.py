@@ -15,6 +15,7 @@ from engine.answers.tools.asking import Asked, Listener
 from engine.answers.tools.matching import Matcher
 from engine.answers.tools.telling import FAILED, Teller
 from engine.i18n import _
+from engine.nlp.remaining import looks_ahead
 from engine.orchestrator.inputs.choices import fetch
 from engine.orchestrator.inputs.conditions import Fetched, Settled
 from engine.orchestrator.inputs.values import Unusable
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 _ONLY_YOUR_OWN = _("I can tell you only your own, and not anyone else's.")
 _ONLY_THE_ROLE = _("I can tell that only to people with the role “{role}”.")
 _WHOM = _("I cannot tell whom you mean. Please ask again, with one person's full name.")
+_AS_OF_NOW = _("That is how it stands now. A request that is not done yet may not be counted.")
 _TOO_SLOW = _("The system that knows did not answer in time. Please try again later.")
 
 
@@ -100,7 +102,8 @@ class ToolQuestions:
             return None
         title = Text.same(about.name) if asked.others else question.spec.title
         body = await teller(fetched).told(ways, lookup)
-        return Answer("tool", Notice(title=title, body=body), cites=[question.spec.tool])
+        notes = [_AS_OF_NOW] if looks_ahead(asked.texts[0]) else []
+        return Answer("tool", Notice(title=title, body=body, notes=notes), cites=[question.spec.tool])
 
 
 def _refusal(question: DeclaredQuestion, asked: Asked, person: Person) -> Text | None:
