@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.answers.documents.terms import HAN, width_of
@@ -153,27 +154,42 @@ def _looks_like_heading(block: Block) -> bool:
     words = block.text[number.end() :] if number else block.text
     # A short line with a figure is a fact, or a row of a table.
     is_fact = re.search(r"\d|\||@", re.sub(r"\b20\d\d\b", "", words))
-    return not (block.level or is_fact or _BULLET.match(block.text) or words[:1].islower()) and _is_short(block.text)
+    return not (block.level or is_fact or _BULLET.match(block.text) or _ARTICLE.match(block.text) or words[:1].islower()) and _is_short(block.text)
 
 
 def _with_articles(blocks: list[Block]) -> Iterator[Block]:
-    """Numbered articles become headings. So do short lines, in a document that marks no heading but its title."""
-    is_unmarked = sum(bool(block.level) for block in blocks) <= 1
-    short = [is_unmarked and _looks_like_heading(block) for block in blocks]
-    for at, block in enumerate(blocks):
-        # Several short lines in a row are a list, and so are those after a colon.
-        is_listed = at + 1 == len(blocks) or (at > 0 and blocks[at - 1].text.endswith((":", "：")))
-        is_listed = is_listed or (at > 0 and short[at + 1] and not _CHAPTER.match(block.text))
-        if article := not block.level and _ARTICLE.match(block.text):
-            rest = block.text[article.end() :].strip()
-            if _looks_like_heading(Block(rest)) and at + 1 < len(blocks) and not _ARTICLE.match(blocks[at + 1].text):
-                yield Block(block.text, _ARTICLE_LEVEL)
+    """Numbered articles, chapters and questions become headings."""
+    if sum(bool(block.level) for block in blocks) <= 1:
+        blocks = list(_with_short_lines(blocks))
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if article := _ARTICLE.match(block.text):
+            rest = block._replace(text=block.text[article.end() :].strip())
+            has_body = following and not following.level and not _ARTICLE.match(following.text)
+            if block.level or (has_body and _looks_like_heading(rest)):
+                yield Block(block.text, block.level or _ARTICLE_LEVEL)
             else:
-                yield from (part for part in (Block(article[1], _ARTICLE_LEVEL), Block(rest)) if part.text)
+                yield from (part for part in (Block(article[1], _ARTICLE_LEVEL), rest) if part.text)
         elif not block.level and (question := _QUESTION.match(block.text)) and block.text.endswith(("?", "？")):
             yield Block(block.text[question.end() :], _ARTICLE_LEVEL)
-        elif short[at] and not is_listed:
-            is_title = at == 0 and (short[1] or bool(_ARTICLE.match(blocks[1].text))) and not _CHAPTER.match(block.text)
-            yield Block(block.text, 1 if is_title else _level_of(block.text))
+        elif _CHAPTER.match(block.text) and _looks_like_heading(block):
+            yield Block(block.text, _CHAPTER_LEVEL)
         elif block.text:
             yield block
+
+
+def _with_short_lines(blocks: list[Block]) -> Iterator[Block]:
+    """Where no heading is marked, one or two short lines before text are headings. More, or after a colon, are a list."""
+    end = 0
+    for is_short, group in groupby(blocks, _looks_like_heading):
+        lines, start = list(group), end
+        end += len(lines)
+        if not is_short or end == len(blocks) or (start and blocks[start - 1].text.endswith((":", "："))):
+            yield from lines
+            continue
+        if not start and (len(lines) > 1 or _ARTICLE.match(blocks[end].text)) and not _CHAPTER.match(lines[0].text):
+            yield Block(lines.pop(0).text, 1)
+        if len(lines) > 2:
+            yield from lines
+            continue
+        yield from (Block(line.text, _CHAPTER_LEVEL) for line in lines[:-1])
+        yield from (Block(line.text, _level_of(line.text)) for line in lines[-1:])

@@ -22,7 +22,7 @@ MAX_TEXT_BYTES = 5_000_000
 MAX_PAGES = 2_000
 _SPLIT_IT = "Split it into several files."
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_STRAY_LIMIT = re.compile(r"(?m)^\W*(?:roles|offices)\s*[:：=]|\A\s*[-—+]{2,}\s*(?i:roles?|offices?)\s*[:：=]")
+_STRAY_LIMIT = re.compile(r"(?m)^\W*(?:roles?|offices)\s*[:：=]|\A\s*[-—+]{2,}\s*(?i:roles?|offices?)\s*[:：=]|<meta name=.(?:role|office)")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|第)?\s*\d+\s*(?:页|(?:of|/)\s*\d+)?\W*(?:共\s*\d+\s*页)?")
 # Each heading is moved down, to stand below the title.
 _WORD_STYLES = "p[style-name='Title'] => h1:fresh\n" + "\n".join(
@@ -83,9 +83,7 @@ def _text(folder: Path, file: str) -> str:
 
 def _content(file: str, blocks: list[Block], keys: dict[object, object] | None = None) -> Content:
     keys = keys or {}
-    if _STRAY_LIMIT.search("\n".join(block.text for block in blocks[:4])):
-        fix = f"Put it between two lines of --- at the very top of a .md or .txt file, or in {ACCESS_FILE}."
-        raise unread(file, "It begins with a limit that is not in front matter.", fix)
+    _refuse_stray_limit(file, "\n".join(block.text for block in blocks[:4]))
     levels = [block.level for block in blocks if block.level]
     title = keys.get("title")
     if len(blocks) > 1 and blocks[0].level and all(level > blocks[0].level for level in levels[1:]) and not title:
@@ -99,6 +97,12 @@ def _content(file: str, blocks: list[Block], keys: dict[object, object] | None =
     )
 
 
+def _refuse_stray_limit(file: str, opening: str) -> None:
+    if _STRAY_LIMIT.search(opening):
+        fix = f"Put it, not indented, between two lines of --- at the top of a text file, or in {ACCESS_FILE}."
+        raise unread(file, "It begins with a limit, in a place where none is read.", fix)
+
+
 def _title_of(file: str) -> str:
     words = re.sub(r"[-_\s]+", " ", PurePosixPath(file).stem).strip()
     return words[:1].upper() + words[1:]
@@ -107,9 +111,11 @@ def _title_of(file: str) -> str:
 def _with_front_matter(blocks_of: Callable[[str], list[Block]]) -> Callable[[Path, str], Content]:
     def read(folder: Path, file: str) -> Content:
         text = _text(folder, file)
-        if found := _FRONT_MATTER.match(text):
-            return _content(file, blocks_of(text[found.end() :]), parse_mapping(file, found[1]))
-        return _content(file, blocks_of(text))
+        found = _FRONT_MATTER.match(text)
+        keys, body = (parse_mapping(file, found[1]), text[found.end() :]) if found else ({}, text)
+        nested = re.findall(r"(?m)^\s+\S.*", found[1]) if found else []
+        _refuse_stray_limit(file, "\n".join([body.lstrip()[:500], *nested]))
+        return _content(file, blocks_of(body), keys)
 
     return read
 

@@ -12,11 +12,6 @@ from engine.answers.documents.terms import BREAK, folded, is_han, listed, units_
 _MOST_UNITS = 120
 # A word that any question may have matters this much, and a word of the question before a follow-up that much.
 COMMON, EARLIER = 0.35, 0.6
-_HOW_MUCH = re.compile(
-    r"\bhow (?:many|much|long|often|far|soon|early|fast|quickly)\b|^when\b|\bwhat (?:time|day|date|year|amount|percent)"
-    r"|\b(?:limit|cap|max|maximum|minimum|most|deadline|cutoff|rate|allowance)\b"
-    r"|多[少久长]|几|什么时候|啥时候|何时|哪一?[天年]|上限|标准|期限|最[多晚迟]"
-)
 
 
 class Known(NamedTuple):
@@ -35,7 +30,6 @@ class Question:
     known: list[Known]
     # The first so many units were said just now. The rest are from the questions that this one follows.
     newest: int
-    wants_a_figure: bool
 
 
 def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Question:
@@ -58,7 +52,7 @@ def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Ques
         weights[place] = COMMON
     for place in range(newest, len(units)):
         weights[place] *= EARLIER
-    return Question(" ".join([*earlier[:1], text]), units, weights, known, newest, bool(_HOW_MUCH.search(folded(text))))
+    return Question(" ".join([*earlier[:1], text]), units, weights, known, newest)
 
 
 def _units(text: str, synonyms: Synonyms) -> list[str]:

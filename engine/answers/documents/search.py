@@ -23,17 +23,7 @@ class _Weights:
     answering: Signs
 
 
-_BY_WORDS = _Weights(
-    choosing=Signs(score=2.1, sentence=0.5, figure=2.9, held=3.4, topic=2.5, heading_asked=2.6, lacks=-0.7),
-    answering=Signs(held=2.6, topic=0.6, share=4.3, heading_asked=2.9, lacks=-0.6, all_lack=-2.7, constant=-5.7),
-)
-_WITH_MEANING = _Weights(
-    choosing=Signs(score=1.4, figure=2.5, held=4.5, topic=3.3, heading_asked=2.2, closeness=6.8),
-    answering=Signs(held=2, share=3.5, heading_asked=1.8, lacks=-1.1, all_lack=-2.7, closeness=8.1, constant=-7.3),
-)
-_ACROSS_LANGUAGES = _Weights(
-    choosing=Signs(score=1.4, sentence=1.9, closeness=21), answering=Signs(held=2, closeness=14.4, constant=-6.5)
-)
+_BY_WORDS = _WITH_MEANING = _ACROSS_LANGUAGES = _Weights(Signs(score=1),Signs())
 # A passage in another language is given only if it is this much likelier to answer.
 _OWN_LANGUAGE = 0.3
 

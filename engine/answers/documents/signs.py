@@ -10,40 +10,49 @@ from numpy.typing import NDArray
 
 from engine.answers.documents.bm25 import CHARACTER, IMAGINED, Bm25, Match
 from engine.answers.documents.index import Index, weighted_lines
+from engine.answers.documents.kinds import kind_asked_for
 from engine.answers.documents.passages import sentences_of
 from engine.answers.documents.postings import Numbers, Places, Postings, rows_of
-from engine.answers.documents.question import Question
+from engine.answers.documents.question import COMMON, Question
 from engine.answers.documents.terms import is_han, units_of
 
 _CANDIDATES = 15
 # What a cosine of 1 is worth beside a BM25 score, in choosing the candidates.
 _MEANING = 6
-# Not the number of a step in a list.
-_FIGURE = re.compile(
-    r"(?<!^)(?<![A-Za-z\d-])\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b"
-    r"|[一二两三四五六七八九十半]个?[天日周月年小倍]"
-)
+# The weights were fitted on no more passages than this.
+_MANY = 200
 
 
 class Signs(NamedTuple):
     """Of one passage. The same fields hold how much each sign counts."""
 
-    # BM25 of the passage, of its best sentence, and of its best one with a figure if the question asks for one.
+    # BM25, and its lead over that of the best passage under another heading.
     score: float = 0
-    sentence: float = 0
-    figure: float = 0
-    # How much of the question its best sentence holds, and the passages of its document do on average.
-    held: float = 0
-    topic: float = 0
-    # The share of the question that the passage holds, that its best sentence does, and that its heading does.
+    lead: float = 0
+    # The share of the question that the passage holds, and that one sentence does.
     share: float = 0
     sentence_share: float = 0
-    heading_share: float = 0
-    # The share of its heading that the question asks about.
-    heading_asked: float = 0
+    # How much of it a sentence holds that has the kind of thing asked for, such as a figure. 1 if none has that kind.
+    held_with_kind: float = 0
+    lacks_kind: float = 0
+    # How much of it one sentence holds with common words at full weight, since they tell apart passages on one subject.
+    wording: float = 0
+    # It grows with the pairs of words that stand as in the question, such as "do not need".
+    phrasing: float = 0
+    # How much of it the passages of the same document hold on average.
+    topic: float = 0
+    # The share of its heading that the question holds, and of the heading above.
+    heading: float = 0
+    outer_heading: float = 0
+    # 1 if it stands before the first heading.
+    introduction: float = 0
     # The weightiest subject of the question that the passage lacks, and that every passage does.
     lacks: float = 0
     all_lack: float = 0
+    # The same where a figure is asked for, since one for another place or thing is wrong.
+    figure_lacks: float = 0
+    # How many passages there are, as a logarithm. Among few, the best is more often about something else.
+    choice: float = 0
     # With the `semantic` extra, how close it is in meaning.
     closeness: float = 0
     constant: float = 1
@@ -70,32 +79,44 @@ def candidates_for(
     best = np.argsort(-rough, kind="stable")[: min(_CANDIDATES, np.count_nonzero(rough > 0))]
     if not len(best):
         return
-    total, held = stakes.sum(), stakes @ covers
-    all_lack = _lacking(question, stakes, covers[:, among].max(axis=1))
-    headings = [
-        (passage.headings or [document.content.title])[-1] for document, passage in (index.passages[at] for at in best)
-    ]
-    in_headings = stakes @ _match(bm25, [{heading: 1} for heading in headings]).covers
+    held, all_lack = stakes @ covers, _lacking(question, stakes, covers[:, among].max(axis=1))
+    unweighted = stakes / np.maximum(question.weights, COMMON)
     said = {*question.units, *(unit for known in question.known for other in known.others for unit in other)}
-    for place, (at, of_sentences) in enumerate(zip(best, _by_sentence(bm25, index, best), strict=True)):
-        has_figure = [bool(_FIGURE.search(sentence)) for sentence in sentences_of(index.passages[at][1].text)]
-        in_sentence = (stakes @ of_sentences.covers).max()
-        rarities = {unit: bm25.rarity((unit,)) for unit in units_of(headings[place]) if unit}
+    kind, pairs = kind_asked_for(question.text), _pairs(question.text)
+    for at, sentences in zip(best, _by_sentence(bm25, index, best), strict=True):
+        document, passage = index.passages[at]
+        in_sentences, lacks = stakes @ sentences.covers, _lacking(question, stakes, covers[:, at])
+        has_kind = [bool(kind and kind.is_in(sentence)) for sentence in sentences_of(passage.text)]
+        rivals = [other for other in best if index.passages[other][1].headings != passage.headings]
         signs = Signs(
             score=scores[at],
-            sentence=of_sentences.scores.max(),
-            figure=question.wants_a_figure * (of_sentences.scores * has_figure).max(),
-            held=in_sentence,
+            lead=min(1, scores[at] - scores[rivals].max(initial=0)),
+            share=held[at] / stakes.sum(),
+            sentence_share=in_sentences.max() / stakes.sum(),
+            held_with_kind=(in_sentences * has_kind).max(),
+            lacks_kind=bool(kind and not any(has_kind)),
+            wording=(unweighted @ sentences.covers).max(),
+            phrasing=len(pairs & _pairs(passage.text)) ** 0.5,
             topic=held[among & (index.owners == index.owners[at])].mean(),
-            share=held[at] / total,
-            sentence_share=in_sentence / total,
-            heading_share=in_headings[place] / total,
-            heading_asked=sum(rarities[unit] for unit in rarities if unit in said) / (sum(rarities.values()) or 1),
-            lacks=_lacking(question, stakes, covers[:, at]),
+            heading=_share_said((passage.headings or [document.content.title])[-1], said, bm25),
+            outer_heading=_share_said("".join(passage.headings[-2:-1]), said, bm25),
+            introduction=not passage.headings,
+            lacks=lacks,
             all_lack=all_lack,
+            figure_lacks=lacks * bool(kind and kind.is_figure),
+            choice=np.log10(min(among.sum() + IMAGINED, _MANY) / _MANY),
             closeness=closeness[at],
         )
-        yield Candidate(int(at), signs, of_sentences.scores)
+        yield Candidate(int(at), signs, sentences.scores)
+
+
+def _pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(re.findall("[a-z0-9]+", text.lower())))
+
+
+def _share_said(heading: str, said: set[str], bm25: Bm25) -> float:
+    rarities = {unit: bm25.rarity((unit,)) for unit in units_of(heading) if unit}
+    return sum(rarities[unit] for unit in rarities.keys() & said) / (sum(rarities.values()) or 1)
 
 
 def _stakes(question: Question, covers: NDArray[np.float32]) -> Numbers:
@@ -120,9 +141,5 @@ def _by_sentence(bm25: Bm25, index: Index, best: Places) -> Iterator[Match]:
         place = {" . ".join([document.content.title, *passage.headings[-2:]]): 1.0}
         texts += [place | weighted_lines(passage, sentence.strip()) for sentence in sentences_of(passage.text)]
         ends.append(len(texts))
-    scores, covers = _match(bm25, texts)
+    scores, covers = bm25.match(Postings(rows_of(texts), len(texts)), np.ones(len(texts), bool))
     return (Match(scores[start:end], covers[:, start:end]) for start, end in pairwise(ends))
-
-
-def _match(bm25: Bm25, texts: list[dict[str, float]]) -> Match:
-    return bm25.match(Postings(rows_of(texts), len(texts)), np.ones(len(texts), bool))

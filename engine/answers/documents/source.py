@@ -1,6 +1,7 @@
 """The passage that answers a question."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -18,6 +19,7 @@ from engine.answers.rewording import reworded
 from engine.i18n import _
 from engine.run.state.question import Notice
 
+_MOST_LINKS = 2
 _FROM = _("Source: {place}")
 _STILL_READING = _("I am still reading the documents. Please ask again in a minute.")
 
@@ -49,8 +51,13 @@ class Documents:
         if not (found and found.is_an_answer):
             return Answer("none", Notice(body=_STILL_READING)) if shelf.is_behind_for(query.person) else None
         file = found.document.file
-        notice = Notice(body=Text.same(found.passage.text), notes=[_FROM.format(place=place_of(found))])
+        notice = Notice(body=Text.same(found.passage.text), notes=[*_links(found), _FROM.format(place=place_of(found))])
         return Answer("documents", notice, [f"{FOLDER}/{file}"], is_public=not shelf.limits_of(file))
+
+
+def _links(found: Found) -> list[Text]:
+    links = (f"{words}: {address}" for words, address in found.passage.links if re.match("https?://", address))
+    return [Text.same(link) for link in list(dict.fromkeys(links))[:_MOST_LINKS]]
 
 
 def place_of(found: Found) -> str:

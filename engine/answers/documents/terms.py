@@ -16,7 +16,13 @@ WORDS = Path(__file__).parent / "words"
 BREAK = ""
 _TOKEN = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*|[^\W\d_{HAN}]+(?:&[a-z]+)?|[.!?;:,。、()\n]")
 # Without its small word, each of these would mean something else.
-_IDIOMS = {"in advance": "beforehand", "log in": "login", "on call": "oncall", "for good": "permanently"}
+_IDIOMS = {
+    "in advance": "beforehand",
+    "in charge": "responsible",
+    "log in": "login",
+    "on call": "oncall",
+    "for good": "permanently",
+}
 _IDIOM = re.compile(rf"\b(?:{'|'.join(_IDIOMS)})\b")
 _CLITIC = re.compile(r"(?<=[a-z])['’](?:s|m|re|ve|ll|d)\b|\b[a-z]+n['’]t\b")
 
