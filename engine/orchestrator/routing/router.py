@@ -10,8 +10,8 @@ from itertools import chain
 from config.cache import Cache
 from config.phrases import Phrase
 from config.workflows import Workflow
-from engine.nlp.acts import QUESTIONS, Act
-from engine.nlp.acts.reading import read_act, usual_acts
+from engine.nlp.acts import QUESTIONS
+from engine.nlp.acts.reading import read_act
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import without_courtesy
 from engine.nlp.money import read_amounts
@@ -21,6 +21,7 @@ from engine.nlp.vector_cache import Vectors
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.routing.choosing import CHOICES, LEXICAL, SEMANTIC, Candidate, Route, choose
 from engine.orchestrator.routing.keywords import Keywords
+from engine.orchestrator.routing.manner import Manner
 from engine.orchestrator.routing.masking import MONEY, Masker, plain, without_tags
 from engine.orchestrator.routing.topics import subject_of, words_of
 from engine.orchestrator.routing.training import NO_JOB, Trained, Trainer
@@ -30,9 +31,12 @@ __all__ = ["MAX_LEARNED", "Route", "Router"]
 
 MAX_LEARNED = 30
 # How likely a message must be to be a request. A draft is easily cancelled, so it is under a half.
-_ASKED_FOR = 0.3
+_ASKED_FOR, _LEAST_ASKED_FOR = 0.3, 0.1
 # A workflow with many phrases that is this likely is as good as named.
 _PLAIN = 0.9
+# Chosen by cross-validation; docs/evaluation.md has the method.
+_SAME_MANNER = 0.6
+_LEFT_OVER = 0.1
 
 
 def _is_only_figures(masked: str) -> bool:
@@ -58,7 +62,7 @@ class Router:
         self._phrases = phrases
         self._learned = {name: list(learned[name])[-MAX_LEARNED:] for name in workflows if name in learned}
         self._trainer = Trainer(workflows, phrases, self._learned, self._masker, self._keywords, embedder)
-        self._usual_acts: dict[str, dict[Act, float]] = {}
+        self._manners: dict[str, Manner] = {}
         self._training = threading.Lock()
         self._model: Trained | None = None
 
@@ -133,27 +137,46 @@ class Router:
         """A question about a job, or a remark on it, is much like a request for it and must not start it."""
         if route.outcome == "refuse" or (read_amounts(text) and _is_only_figures(self._masker.masked(text))):
             return route
-        is_named = not {*route.workflows}.isdisjoint(self._keywords.named_in(text))
         best = route.ranking[0]
         is_plain = best.probability >= _PLAIN and self._trained().classifier.has_many_examples(best.label)
-        needed = _ASKED_FOR if is_named or is_plain or best.similarity >= LEXICAL.near_copy else 2 * _ASKED_FOR
-        meant = [name for name in route.workflows if self.asks_for(text, name, follows=follows) >= needed]
-        return replace(route, workflows=meant) if meant else Route("refuse", [], route.ranking)
+        is_borne_out = is_plain or not {*route.workflows}.isdisjoint(self._keywords.named_in(text))
+        is_near_copy = best.similarity >= LEXICAL.near_copy
+
+        def is_meant(name: str) -> bool:
+            needed = self._needed(name, is_borne_out=is_borne_out or is_near_copy)
+            if is_near_copy and not self._workflows[name].keywords:
+                needed = _LEAST_ASKED_FOR
+            return self.asks_for(text, name, follows=follows) >= needed
+
+        meant = list(filter(is_meant, route.workflows))
+        # With the likeliest ruled out, a far-fetched one must not be left to stand alone.
+        if sum(score.probability for score in route.ranking if score.label in meant) < _LEFT_OVER:
+            return Route("refuse", [], route.ranking)
+        if route.outcome == "act" and not is_borne_out and self._manner(meant[0]).overlap(text) < _SAME_MANNER:
+            # One job may be ordered and its neighbour asked after, in much the same words.
+            others = [score.label for score in route.ranking[1:] if score.similarity >= LEXICAL.ask_similarity]
+            return Route("ask", [*meant, *filter(is_meant, others)], route.ranking)
+        return replace(route, workflows=meant)
+
+    def _needed(self, name: str, *, is_borne_out: bool) -> float:
+        if self._workflows[name].keywords:
+            return _ASKED_FOR if is_borne_out else 2 * _ASKED_FOR
+        # No more is asked of a message than the workflow's own examples give.
+        return max(_LEAST_ASKED_FOR, _ASKED_FOR * self._manner(name).plainness)
 
     def asks_for(self, text: str, workflow: str, *, follows: bool = False) -> float:
         """How likely the message is to be a request, or else of a kind by which this workflow is asked for."""
-        acts = read_act(text) if follows else read_act(text).at_the_start()
-        return sum(acts.of(act) * share for act, share in self._acts_of(workflow).items())
+        return self._manner(workflow).asked_for_by(read_act(text) if follows else read_act(text).at_the_start())
 
     def is_asked_by_questions(self, workflow: str) -> bool:
         """As a report or a look-up is, whose examples are questions."""
-        return any(self._acts_of(workflow)[act] >= 0.5 for act in QUESTIONS)
+        return any(self._manner(workflow).usual[act] >= 0.5 for act in QUESTIONS)
 
-    def _acts_of(self, workflow: str) -> dict[Act, float]:
-        if workflow not in self._usual_acts:
+    def _manner(self, name: str) -> Manner:
+        if name not in self._manners:
             # Learned examples do not count: a few clicks must not turn questions into requests.
-            self._usual_acts[workflow] = usual_acts(self._workflows[workflow].examples)
-        return self._usual_acts[workflow]
+            self._manners[name] = Manner.of(self._workflows[name].examples)
+        return self._manners[name]
 
     def _by_likeness(self, texts: Sequence[str]) -> list[Route]:
         vectors = self._embedder.embed(texts) if self._embedder else None

@@ -99,10 +99,19 @@ def test_a_sum_of_money_is_not_dropped_for_a_keyword(router, text):
     assert router.route(text).workflows[0] == "expense"
 
 
-@pytest.mark.parametrize("text", ["I paid £20 for a taxi, how do I claim it?", "打车能报销吗"])
-def test_a_question_that_may_hold_a_request_is_asked_about(router, text):
-    route = router.route(text)
-    assert (route.outcome, route.workflows[0]) == ("ask", "expense")
+@pytest.mark.parametrize(
+    ("text", "topics"),
+    [
+        ("I paid £20 for a taxi, how do I claim it?", ["expense"]),
+        ("打车能报销吗", ["expense"]),
+        ("who has to sign off my holiday?", ["leave"]),
+        ("我的假批了吗", ["leave"]),
+        ("how many are still waiting for approval?", []),
+        ("谁还没批", []),
+    ],
+)
+def test_a_question_starts_nothing_and_its_topic_is_found_by_its_subject(router, text, topics):
+    assert (router.route(text), router.topics(text)) == (Route("refuse"), topics)
 
 
 @pytest.mark.parametrize(
@@ -119,17 +128,25 @@ def test_a_workflow_whose_examples_are_questions_is_started_by_one():
     assert router.route("how do I reserve a desk?") == Route("refuse")
 
 
-@pytest.mark.parametrize("text", ["Priya is on sabbatical", "I'm not commuting", "她下周轮三天岗"])
-def test_news_of_a_job_is_told_by_the_workspaces_own_words_for_it(text):
-    examples = ["Priya sabbatical", "start my sabbatical", "I'm commuting", "commuting pass", "下周轮岗", "轮三天岗"]
-    named = workflow("away", *examples, keywords=["sabbatical", "commuting", "轮岗"])
-    assert router_of(workflow("away", *examples)).route(text).outcome == "act"
-    assert router_of(named).route(text) == Route("refuse")
+def test_news_of_a_job_starts_it_only_if_its_examples_are_news_too():
+    asked = ["book my sabbatical", "I want to take a sabbatical", "please apply for a sabbatical for Priya"]
+    told = ["Tom is on sabbatical", "Mei has gone on sabbatical"]
+    for examples, started in ((asked, []), (asked + told, ["away"])):
+        router = router_of(workflow("away", *examples, keywords=["sabbatical"]))
+        assert router.route("Priya is on sabbatical").workflows == started
 
 
-def test_a_rare_question_among_the_examples_leads_to_asking():
+def test_a_rare_question_among_the_examples_is_not_refused():
     desk = workflow("desk", *DESK.examples, "get me a desk", "how do I get a desk?")
-    assert router_of(desk).route("how do I get a desk?") == Route("ask", ["desk"])
+    assert router_of(desk).route("how do I get a desk?").workflows == ["desk"]
+
+
+def test_a_job_that_is_far_from_office_talk_is_judged_by_its_own_examples():
+    music = workflow("music", "play Blue Train", "play some jazz", "shuffle my playlist", "播放爵士乐", "next song")
+    router = router_of(music, DESK)
+    for text in ("play Kind of Blue", "播放摇滚乐", "shuffle the jazz playlist"):
+        assert router.route(text).workflows == ["music"], text
+    assert router.route("thanks, that jazz was great") == Route("refuse")
 
 
 def test_a_request_that_fits_two_workflows_offers_both():
