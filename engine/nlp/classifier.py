@@ -15,8 +15,6 @@ from engine.nlp.vector_cache import Vectors
 
 # Chosen by cross-validation; docs/evaluation.md has the method.
 _MEANING_WEIGHT = 0.9
-# Of the solvers, this one keeps the fewest copies of the weights.
-_REGRESSION = {"C": 100, "class_weight": "balanced", "solver": "newton-cg"}
 _NEIGHBOURS = 3
 _SAME_SPELLING = 0.45
 _SAME_MEANING = 0.75
@@ -95,8 +93,8 @@ class Classifier:
         dropped = _giving_way(examples, rows, meanings) | _in_the_way(examples, rows)
         kept = sorted((at for at in range(len(examples)) if at not in dropped), key=lambda at: examples[at].label)
         rows, meanings, labels = rows[kept], meanings[kept], [examples[at].label for at in kept]
-        names, starts = np.unique(labels, return_index=True)
-        weights, bias = _fit(rows, meanings, labels)
+        names, starts, numbered = np.unique(labels, return_index=True, return_inverse=True)
+        weights, bias = _fit(rows, meanings, numbered)
         stored_rows = rows.indptr, rows.indices, rows.data.astype(np.float16), meanings.astype(np.float16)
         return cls(spelling, _Arrays(names, weights, bias, np.append(starts, len(labels)), *stored_rows))
 
@@ -146,18 +144,12 @@ class Classifier:
             return cls(spelling, _Arrays(*(stored[array.name] for array in fields(_Arrays))))
 
 
-def _fit(rows: Any, meanings: Vectors, labels: Sequence[str]) -> tuple[NDArray[np.float16], NDArray[np.float32]]:
-    # These imports take a second.
-    from scipy.sparse import csr_matrix, hstack
-    from sklearn.linear_model import LogisticRegression
+def _fit(rows: Any, meanings: Vectors, labels: NDArray[np.intp]) -> tuple[NDArray[np.float16], NDArray[np.float32]]:
+    # Only a command that finds no cache pays for importing SciPy.
+    from engine.nlp.softmax import fit
 
-    features = hstack([rows, csr_matrix(_MEANING_WEIGHT * meanings)], format="csr")
-    model = LogisticRegression(**_REGRESSION).fit(features, labels)
-    weights, bias = model.coef_, model.intercept_
-    if len(weights) == 1:
-        # With two labels, scikit-learn gives only the second one's odds.
-        weights, bias = np.vstack([0 * weights, weights]), np.append(0, bias)
-    return np.ascontiguousarray(weights.T, np.float16), bias.astype(np.float32)
+    weights, bias = fit(rows, _MEANING_WEIGHT * meanings, labels)
+    return weights.astype(np.float16), bias.astype(np.float32)
 
 
 def _giving_way(examples: Sequence[Example], rows: Any, meanings: Vectors) -> set[int]:
