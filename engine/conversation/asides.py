@@ -58,7 +58,9 @@ class Asides:
                 return self._answered(ANSWERED, answer, query, stored)
         workflows = self.workspace.definitions.workflows
         maybe = None if query.earlier else self.dialogue.perhaps_asked_for(query.text, person, _MAY_ASK_FOR)
-        if not is_a_question and (words := reply_to(acts.act, workflows.values(), person, maybe)):
+        # A bare figure says nothing of what it is for.
+        has_words = any(map(str.isalpha, query.text)) or not any(map(str.isdigit, query.text))
+        if has_words and not is_a_question and (words := reply_to(acts.act, workflows.values(), person, maybe)):
             outcome = "small_talk" if acts.act in _COURTESIES else self._unknown(query)
             return RoutedEvent(outcome, [reply(request, person, words, request.place)])
         if draft := await self._improvised(query):

@@ -62,6 +62,14 @@ class Dialogue:
     def is_whole_request(self, text: str, route: Route) -> bool:
         return self.router.names_in_full(text, route.workflows[0])
 
+    def asked_for_by_values(self, text: str) -> str | None:
+        """Among requests, one may be no more than its values: "and a taxi, £24"."""
+        acts = read_act(text)
+        if acts.asks + acts.of(Act.REMARK, Act.CANCELLATION, Act.DECISION) >= 0.5:
+            return None
+        name = next(iter(self.router.topics(text)), None)
+        return name if name and self.router.gives_all(text, name) and not self._workflows[name].takes_message else None
+
     def interpret(
         self, request: Request, person: Person, run: Run | None, now: datetime, earlier: Sequence[Run] = ()
     ) -> Drafted | Said | None:
@@ -78,6 +86,8 @@ class Dialogue:
         only_refers = refers_back(text) and not (says_something(normalise(text)) or self.router.named_in(text))
         starts_nothing = only_refers or card_word(normalise(text))
         route = Route("refuse", []) if starts_nothing else self.router.route(text, follows=run is not None)
+        if request.part and route.outcome == "refuse" and (name := self.asked_for_by_values(text)):
+            route = Route("act", [name])
         may_repeat = earlier and not (route.outcome == "act" and self.is_whole_request(text, route))
         if may_repeat and (precedents := precedents_in(earlier, self._may_be_repeated(text, person, run))):
             return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))

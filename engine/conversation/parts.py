@@ -62,7 +62,7 @@ class Splitter:
         if len(text) > MAX_MESSAGE_CHARACTERS or not may_list_times(text) or CORRECTS.search(normalise(text)):
             return [text]
         route = self.dialogue.router.route(text)
-        if route.outcome != "act" or route.workflows[0] not in self.dialogue.router.named_in(text):
+        if route.outcome != "act":
             return [text]
         reader = self.planner.reader(self.planner.workflows[route.workflows[0]], person)
         return once_for_each_time(Turn(at=now, text=text), reader)
@@ -125,6 +125,7 @@ class Splitter:
             return
         route = router.route(clause.text)
         named = [name for name in route.workflows if name in router.named_in(clause.text)]
+        is_among_requests = clause.after != "stop" and read_act(message).of(Act.REQUEST) >= 0.8
         if named or route.outcome == "act":
             clause.does, clause.workflow = "request", (named or route.workflows)[0]
             is_its_sentence = sentence != message and router.route(sentence).workflows == [clause.workflow]
@@ -134,11 +135,8 @@ class Splitter:
             clause.does = "question"
         elif acts.of(Act.CANCELLATION, Act.DECISION, Act.CORRECTION) >= 0.7:
             clause.does = "other"
-        elif clause.after != "stop" and acts.of(Act.REMARK) < 0.5 and read_act(message).of(Act.REQUEST) >= 0.8:
-            # Among requests, one may be no more than its values.
-            for name in router.topics(clause.text)[:1]:
-                if router.gives_all(clause.text, name) and not self.planner.workflows[name].takes_message:
-                    clause.does, clause.workflow, clause.likely, clause.is_sure = "request", name, 1, True
+        elif is_among_requests and (name := self.dialogue.asked_for_by_values(clause.text)):
+            clause.does, clause.workflow, clause.likely, clause.is_sure = "request", name, 1, True
 
     def _without_summaries(self, clauses: list[Clause]) -> list[Clause]:
         """A summary names several jobs that earlier clauses have asked for, and gives no value: "file both"."""

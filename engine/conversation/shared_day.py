@@ -3,8 +3,8 @@
 from datetime import date
 
 from config.workflows import Workflow
-from engine.nlp.spans import normalise
-from engine.nlp.times.clocks import read_clocks
+from engine.nlp.spans import blank, normalise
+from engine.nlp.times.clocks import read_clock_phrases, read_clocks
 from engine.nlp.when.calendar import Speaker
 from engine.nlp.when.grammar import named_periods
 
@@ -12,7 +12,8 @@ from engine.nlp.when.grammar import named_periods
 def with_day_of(earlier: str, text: str, workflow: Workflow, today: date) -> str:
     """The later part, after the earlier one's day if it has left out its own. Else the part as it is."""
     speaker = Speaker(today, None, day_first=True)
-    days = named_periods(normalise(earlier), speaker)
+    earlier = normalise(earlier)
+    days = named_periods(blank(earlier, read_clock_phrases(earlier), " "), speaker)
     if len(days) != 1 or not (day := days[0].value) or day.first_day != day.last_day:
         return text
     if named_periods(normalise(text), speaker):

@@ -154,7 +154,9 @@ def _looks_like_heading(block: Block) -> bool:
     words = block.text[number.end() :] if number else block.text
     # A short line with a figure is a fact, or a row of a table.
     is_fact = re.search(r"\d|\||@", re.sub(r"\b20\d\d\b", "", words))
-    return not (block.level or is_fact or _BULLET.match(block.text) or _ARTICLE.match(block.text) or words[:1].islower()) and _is_short(block.text)
+    return not (
+        block.level or is_fact or _BULLET.match(block.text) or _ARTICLE.match(block.text) or words[:1].islower()
+    ) and _is_short(block.text)
 
 
 def _with_articles(blocks: list[Block]) -> Iterator[Block]:

@@ -22,7 +22,9 @@ MAX_TEXT_BYTES = 5_000_000
 MAX_PAGES = 2_000
 _SPLIT_IT = "Split it into several files."
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_STRAY_LIMIT = re.compile(r"(?m)^\W*(?:roles?|offices)\s*[:：=]|\A\s*[-—+]{2,}\s*(?i:roles?|offices?)\s*[:：=]|<meta name=.(?:role|office)")
+_STRAY_LIMIT = re.compile(
+    r"(?m)^\W*(?:roles?|offices)\s*[:：=]|\A\s*[-—+]{2,}\s*(?i:roles?|offices?)\s*[:：=]|<meta name=.(?:role|office)"
+)
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|第)?\s*\d+\s*(?:页|(?:of|/)\s*\d+)?\W*(?:共\s*\d+\s*页)?")
 # Each heading is moved down, to stand below the title.
 _WORD_STYLES = "p[style-name='Title'] => h1:fresh\n" + "\n".join(

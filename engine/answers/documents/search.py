@@ -23,7 +23,7 @@ class _Weights:
     answering: Signs
 
 
-_BY_WORDS = _WITH_MEANING = _ACROSS_LANGUAGES = _Weights(Signs(score=1),Signs())
+_BY_WORDS = _WITH_MEANING = _ACROSS_LANGUAGES = _Weights(Signs(score=1), Signs())
 # A passage in another language is given only if it is this much likelier to answer.
 _OWN_LANGUAGE = 0.3
 
