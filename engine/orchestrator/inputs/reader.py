@@ -23,7 +23,7 @@ from engine.nlp.people import read_people
 from engine.nlp.rows.edits import SECOND_THOUGHT
 from engine.nlp.spans import Span, blank, normalise, normalise_known, without_denials
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, NO_VALUE, PEOPLE, InputType
+from engine.orchestrator.inputs.base import IS_THAT_IT, LEAVE_OUT, NO_VALUE, PEOPLE, InputType, speaker_in
 from engine.orchestrator.inputs.cues import Mark, Marker
 from engine.orchestrator.inputs.lasting import Lasting, start_and_end, terms_in
 from engine.orchestrator.inputs.rivals import (
@@ -150,7 +150,8 @@ class InputReader:
         }
         names[PEOPLE] = read_people(text, self.setting.directory)
         dated = [kind for kind in self.inputs.values() if kind.is_dated]
-        speaker = (dated or [*self.inputs.values()])[0].speaker(today)
+        first = next(iter(dated or self.inputs.values()), None)
+        speaker = first.speaker(today) if first else speaker_in(self.setting.office, today)
         if asked:
             answer = Utterance(typed, divide(text, speaker, {asked: names[asked]}), today, asked=True)
             names = _asked_first(self.inputs[asked], answer, names)
