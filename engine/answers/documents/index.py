@@ -46,7 +46,7 @@ def _weighted(content: Content) -> Iterator[dict[str, float]]:
     for passage in content.passages:
         headings = passage.headings
         parts = {content.keywords: KEYWORD, content.title: TITLE} | dict.fromkeys(headings, OUTER_HEADING)
-        yield parts | dict.fromkeys(headings[-1:], OWN_HEADING) | weighted_lines(passage, passage.text)
+        yield parts | {(content.title, *headings)[-1]: OWN_HEADING} | weighted_lines(passage, passage.text)
 
 
 def weighted_lines(passage: Passage, text: str) -> dict[str, float]:
