@@ -16,7 +16,8 @@ from engine.conversation.routed import RoutedEvent, reply, started
 from engine.conversation.small_talk import reply_to
 from engine.i18n import _, wording
 from engine.nlp.acts import QUESTIONS, Act
-from engine.nlp.acts.reading import question_in, read_act
+from engine.nlp.acts.reading import is_a_bare_topic, question_in, read_act
+from engine.nlp.interrogatives import is_worded_as_question
 from engine.orchestrator.llm.assistance import Assistant
 from engine.run.state.question import Notice
 from engine.state.repositories.events import StoredEvent
@@ -45,11 +46,14 @@ class Asides:
         if acts.act == Act.PERSON:
             query = await self.questions.for_a_person(stored, query)
             return answered("person_offered", A_PERSON_IS_WANTED, query, stored, self.workspace)
-        is_a_question = bool(query.earlier or question_in(query.text)) or acts.asks >= 0.4 or acts.act in QUESTIONS
+        # A statement that has a question's words is mostly a remark.
+        has_the_form = is_worded_as_question(query.text) or is_a_bare_topic(query.text)
+        asks = (acts.asks >= 0.4 or acts.act in QUESTIONS) if has_the_form else acts.asks >= 0.75
+        is_a_question = asks or bool(query.earlier or question_in(query.text))
         if not is_a_question and run and self.dialogue.seems_a_change(query.text, run, person, query.now):
             return RoutedEvent(self._unknown(query), [reply(request, person, _NOT_CHANGED.format(id=run.id))])
         # What no workflow takes may still be a question, such as a bare topic.
-        if (is_a_question or acts.asks >= 0.15) and (routed := await self.answer(stored, query)):
+        if (is_a_question or (has_the_form and acts.asks >= 0.15)) and (routed := await self.answer(stored, query)):
             return routed
         match await FollowUps(self.dialogue, self.questions, self.assistant).resolve(stored, query):
             case Draft() as whole:
@@ -60,7 +64,13 @@ class Asides:
         maybe = None if query.earlier else self.dialogue.perhaps_asked_for(query.text, person, _MAY_ASK_FOR)
         # A bare figure says nothing of what it is for.
         has_words = any(map(str.isalpha, query.text)) or not any(map(str.isdigit, query.text))
-        if has_words and not is_a_question and (words := reply_to(acts.act, workflows.values(), person, maybe)):
+        if (
+            has_words
+            and not is_a_question
+            and (
+                words := reply_to(Act.REMARK if acts.act in QUESTIONS else acts.act, workflows.values(), person, maybe)
+            )
+        ):
             outcome = "small_talk" if acts.act in _COURTESIES else self._unknown(query)
             return RoutedEvent(outcome, [reply(request, person, words, request.place)])
         if draft := await self._improvised(query):

@@ -7,7 +7,7 @@ from typing import Literal
 from config.lazy import lazy_pattern
 from engine.nlp.everyday import HAN
 
-_STOP = rf"[，、]|,(?!\d{{3}})| [-–—] |(?<=[{HAN}]) | (?=[{HAN}])|(?<=\W) "
+_STOP = rf"[，、]|,(?!\d{{3}})| [-–—] |(?<=[{HAN}]) | (?=[{HAN}])|(?<=[^\w'’]) "
 _JOINED = r" [+&] |\band\b(?: then\b)?|(?<=, )then\b|然后|以及|并且|(?<!\w)再"
 _ITEM = rf"(?<![^\s:：，,;；。])(?:[1-5][.、)）](?!\d)|[1-5] (?=[{HAN}]))|[①-⑤]"
 _LINE = rf"[\n;；。！？!?]|\.(?= )|(?P<item>{_ITEM})"

@@ -1,7 +1,7 @@
 """Whether a message goes on with the request that its sender last dealt with: as an answer, a change or its end."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -15,6 +15,7 @@ from engine.conversation.row_changes import changes_rows
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import is_question, point_of, question_in, read_act, without_chatter
 from engine.nlp.fillers import CORRECTS, says_something
+from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.spans import blank, normalise, without_denials
 from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.reader import InputReader
@@ -89,6 +90,8 @@ class Continuation:
         asked, heard = self.reader.inputs.get(self._asked or ""), self._heard
         if not (self._is_draft or asked) or (question_in(self.text) and acts.asks >= 0.85 and not _is_short(self.text)):
             return True
+        if is_worded_as_question(self.text) and acts.asks >= 0.6 and not any(map(_is_certain, heard.values())):
+            return not _is_short(self.text)
         if not heard:
             # A word or two under a question is an attempt to answer it.
             return (
@@ -240,6 +243,10 @@ class Continuation:
 def _is_short(text: str) -> bool:
     """A name or a topic, which under a question is the answer whatever it resembles."""
     return len(re.findall(r"[a-z0-9]+|\w", normalise(text))) <= 3 and not text.endswith(("?", "？", "吗"))
+
+
+def _is_certain(candidates: Sequence[object]) -> bool:
+    return any(candidate is not None and not isinstance(candidate, Doubt) for candidate in candidates)
 
 
 def _is_a_correction(text: str) -> bool:

@@ -86,8 +86,9 @@ class Dialogue:
         only_refers = refers_back(text) and not (says_something(normalise(text)) or self.router.named_in(text))
         starts_nothing = only_refers or card_word(normalise(text))
         route = Route("refuse", []) if starts_nothing else self.router.route(text, follows=run is not None)
-        if request.part and route.outcome == "refuse" and (name := self.asked_for_by_values(text)):
-            route = Route("act", [name])
+        if route.outcome == "refuse" and not starts_nothing:
+            name = self._only_named(text) or (self.asked_for_by_values(text) if request.part else None)
+            route = Route("act", [name]) if name else route
         may_repeat = earlier and not (route.outcome == "act" and self.is_whole_request(text, route))
         if may_repeat and (precedents := precedents_in(earlier, self._may_be_repeated(text, person, run))):
             return Drafted(draft=Draft(workflow=None, precedents=precedents, turns=turns, is_private=True))
@@ -130,6 +131,13 @@ class Dialogue:
     def corrects(self, text: str, run: Run, person: Person, now: datetime) -> bool:
         continuation = self._continuation(text, run, person, now)
         return continuation is not None and continuation.corrects_a_value()
+
+    def _only_named(self, text: str) -> str | None:
+        """A job's title by itself asks for it."""
+        titles = {
+            normalise(title): name for name, job in self._workflows.items() for title in job.title.variants.values()
+        }
+        return titles.get(normalise(text).strip(" .。!"))
 
     def _only_asks(self, text: str, name: str) -> bool:
         """What comes before a question may sound like a request: "I am off to Berlin, who has to agree?"."""

@@ -16,6 +16,7 @@ from engine.conversation.shared_day import with_day_of
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.fillers import ASKING, CORRECTS, says_something
+from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.spans import normalise
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
@@ -46,6 +47,14 @@ class _Part:
     head: Clause
     # It goes on in the sentence of the part before it.
     is_in_one_breath: bool = False
+
+
+def _asks_by_itself(clause: Clause) -> bool:
+    """A fragment such as "needs sign-off" is as much like a question as a bare topic is."""
+    asks = read_act(clause.text).asks
+    if not is_worded_as_question(clause.text):
+        return clause.after in ("turn", "joined") and asks >= 0.7
+    return asks >= (0.85 if clause.after == "stop" and not clause.text.endswith(("?", "？")) else 0.5)
 
 
 @dataclass(frozen=True)
@@ -80,8 +89,11 @@ class Splitter:
         )
         for at, (before, part) in enumerate(pairwise(parts), 1):
             workflow = self.planner.workflows.get(part.head.workflow or "")
-            if workflow and not workflow.takes_message and before.head.workflow and part.is_in_one_breath:
-                texts[at] = with_day_of(texts[at - 1], texts[at], workflow, self.planner.today(person, now))
+            if workflow and not workflow.takes_message and before.head.workflow:
+                today = self.planner.today(person, now)
+                texts[at] = with_day_of(
+                    texts[at - 1], texts[at], workflow, today, is_in_one_breath=part.is_in_one_breath
+                )
         heads = [part.head for part in parts]
         doings = {(one.does, one.workflow) for one in clauses if one.does and (one in heads or one.after != "stop")}
         is_in_doubt = max(len(doings), 1 + sum(one.after == "turn" for one in clauses[1:])) > len(texts)
@@ -130,8 +142,8 @@ class Splitter:
             clause.does, clause.workflow = "request", (named or route.workflows)[0]
             is_its_sentence = sentence != message and router.route(sentence).workflows == [clause.workflow]
             clause.likely = max(acts.of(Act.REQUEST), read_act(sentence).of(Act.REQUEST) if is_its_sentence else 0)
-            clause.is_sure = route.outcome == "act" and clause.likely >= 0.8
-        elif acts.asks >= (0.85 if clause.after == "stop" and not clause.text.endswith(("?", "？")) else 0.5):
+            clause.is_sure = route.outcome == "act" and clause.likely >= 0.8 and route.ranking[0].probability >= 0.9
+        elif _asks_by_itself(clause):
             clause.does = "question"
         elif acts.of(Act.CANCELLATION, Act.DECISION, Act.CORRECTION) >= 0.7:
             clause.does = "other"
@@ -242,11 +254,7 @@ class Splitter:
 
     def _is_named(self, clause: Clause) -> bool:
         workflow = self.planner.workflows[clause.workflow or ""]
-        return (
-            not workflow.keywords
-            or workflow.name in self.dialogue.router.named_in(clause.text)
-            or self._is_whole(clause)
-        )
+        return workflow.name in self.dialogue.router.named_in(clause.text) if workflow.keywords else clause.is_sure
 
     def _is_whole(self, clause: Clause) -> bool:
         return self.dialogue.router.names_in_full(clause.text, clause.workflow or "")

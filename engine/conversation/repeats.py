@@ -8,7 +8,7 @@ from config.people import Person
 from engine.contracts.draft import Draft, Turn
 from engine.conversation.dialogue import Dialogue
 from engine.nlp.acts import Act
-from engine.nlp.acts.reading import read_act
+from engine.nlp.acts.reading import point_of, read_act
 from engine.orchestrator.planning.planner import Planner
 from engine.run.state.run import Run
 
@@ -21,7 +21,14 @@ _ONE_MORE = lazy_pattern(
 
 
 def may_repeat(text: str) -> bool:
-    return read_act(text).of(Act.REPEAT, Act.FOLLOW_UP) >= 0.4
+    return read_act(text).of(Act.REPEAT, Act.FOLLOW_UP) >= 0.4 or _says_again(text)
+
+
+def _says_again(text: str) -> bool:
+    """Perhaps after a word of news, which by itself asks for nothing."""
+    acts = read_act(text)
+    is_chatty = acts.act == Act.REMARK and read_act(point_of(text, Act.REPEAT)).of(Act.REPEAT) >= 0.7
+    return acts.act == Act.REPEAT or is_chatty
 
 
 def repeated(
@@ -37,7 +44,7 @@ def repeated(
             continue
         turn = Turn(at=now, text=_ONE_MORE.sub(" ", text).strip())
         # Under an open draft, "what about Friday?" changes that draft instead.
-        if run.status == "draft" and read_act(text).act != Act.REPEAT:
+        if run.status == "draft" and not _says_again(text):
             return None
         if not planner.reader(workflow, person).read_turn(turn):
             return None

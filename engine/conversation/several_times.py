@@ -15,7 +15,7 @@ from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.values import Doubt, Unusable
 
 _AND = lazy_pattern(r",? ?(?:\band\b(?: on\b)?|&|\+|、|和|跟|以及|还有) ?|, ?")
-_BETWEEN = lazy_pattern(r"\b(?:from|at|on|the)\b")
+_BETWEEN = lazy_pattern(r"\b(?:from|at|on|the|another|one|more|day|also|again|then)\b")
 # A week or a month that is said once, before the first day or after the last, holds the others too.
 _BEFORE = lazy_pattern(rf"{WHICH}(?:week,? )?|{MONTH} |(?:{SMALL}|{ZH_WHICH}个?)月|{ZH_WHICH}?个?{WEEK}")
 _AFTER = lazy_pattern(rf" (?:of )?(?:{WHICH}(?:week|month)|{MONTH})\b")

@@ -2,23 +2,28 @@
 
 from datetime import date
 
+from config.lazy import lazy_pattern
 from config.workflows import Workflow
 from engine.nlp.spans import blank, normalise
-from engine.nlp.times.clocks import read_clock_phrases, read_clocks
+from engine.nlp.times.clocks import read_clocks
 from engine.nlp.when.calendar import Speaker
 from engine.nlp.when.grammar import named_periods
 
+_THAT_DAY = lazy_pattern(r"\b(?:that|(?:the )?same) (?:day|morning|afternoon|evening|night)\b|[当那][天晚日]|同一天")
 
-def with_day_of(earlier: str, text: str, workflow: Workflow, today: date) -> str:
+
+def with_day_of(earlier: str, text: str, workflow: Workflow, today: date, *, is_in_one_breath: bool) -> str:
     """The later part, after the earlier one's day if it has left out its own. Else the part as it is."""
     speaker = Speaker(today, None, day_first=True)
     earlier = normalise(earlier)
-    days = named_periods(blank(earlier, read_clock_phrases(earlier), " "), speaker)
+    days = named_periods(blank(earlier, read_clocks(earlier), " "), speaker)
     if len(days) != 1 or not (day := days[0].value) or day.first_day != day.last_day:
         return text
     if named_periods(normalise(text), speaker):
         return text
+    if _THAT_DAY.search(normalise(text)):
+        return f"{day.first_day}, {text}"
     # A default would silently stand for a day that has passed, and a time of day says that a day is meant.
     has_a_default = any(spec.type == "date" and spec.default is not None for spec in workflow.inputs.values())
     is_left_out = (has_a_default and day.first_day < today) or read_clocks(normalise(text))
-    return f"{day.first_day}, {text}" if is_left_out else text
+    return f"{day.first_day}, {text}" if is_in_one_breath and is_left_out else text

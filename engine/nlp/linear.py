@@ -55,9 +55,9 @@ class LinearModel:
         vocabulary = Vocabulary.of(texts, at_least=at_least)
         rows = sparse_rows(list(map(vocabulary.vector, texts)), len(vocabulary.hashes))
         model = LinearSVC(C=cost, random_state=0).fit(rows, labels)
-        return cls(
-            vocabulary, model.classes_.tolist(), model.coef_.T.astype(np.float16), model.intercept_.astype(np.float32)
-        )
+        # Rounded, they are stored in a quarter of the space.
+        weights = (np.round(model.coef_.T * 64) / 64 + 0).astype(np.float16)
+        return cls(vocabulary, model.classes_.tolist(), weights, model.intercept_.astype(np.float32))
 
     def margins(self, features: Features) -> NDArray[np.float32]:
         """One for each label."""
@@ -66,7 +66,7 @@ class LinearModel:
 
     def to_bytes(self) -> bytes:
         stream = io.BytesIO()
-        np.savez(stream, **vars(self.vocabulary), labels=self.labels, weights=self.weights, bias=self.bias)
+        np.savez_compressed(stream, **vars(self.vocabulary), labels=self.labels, weights=self.weights, bias=self.bias)
         return stream.getvalue()
 
     @classmethod

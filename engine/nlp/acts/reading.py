@@ -18,6 +18,7 @@ from config.cache import Cache
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.everyday import HAN
 from engine.nlp.fillers import ASKING, says_something
+from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.linear import Features, LinearModel
 from engine.nlp.spans import normalise
 
@@ -76,7 +77,7 @@ def read_act(text: str) -> Acts:
 
 def is_question(text: str) -> bool:
     """For words that may be an answer or a correction. A bare topic is then no question, though it is one elsewhere."""
-    return read_act(text).asks >= (0.4 if text.rstrip().endswith(("?", "？", "吗")) else 0.85)
+    return read_act(text).asks >= (0.4 if is_worded_as_question(text) else 0.85)
 
 
 def usual_acts(examples: Collection[str]) -> dict[Act, float]:
@@ -88,6 +89,11 @@ def usual_acts(examples: Collection[str]) -> dict[Act, float]:
     if sum(shares[act] for act in QUESTIONS) >= _MOSTLY:
         usual |= dict.fromkeys(QUESTIONS, 1)
     return usual | {Act.REQUEST: 1}
+
+
+def is_a_bare_topic(text: str) -> bool:
+    """Three words or fewer, counting two Chinese characters as one."""
+    return len(re.findall(r"[a-z0-9]+|\w\w?", normalise(text))) <= 3
 
 
 def without_chatter(text: str) -> str:
@@ -106,18 +112,30 @@ def point_of(text: str, *acts: Act) -> str:
 def question_in(text: str) -> str | None:
     """The clause that surely asks something, if it says what about: "how do I do that?" leans on the others."""
     point = point_of(text, *QUESTIONS)
-    return point if read_act(point).asks >= 0.85 and says_something(normalise(point), ASKING) else None
+    asks = read_act(point).asks >= 0.85 and (point == text or is_worded_as_question(point))
+    return point if asks and says_something(normalise(point), ASKING) else None
 
 
 def features_of(text: str) -> Features:
-    tokens = _tokens(text)
+    tokens, asks = _tokens(text), is_worded_as_question(text)
     # Pieces of words carry over to other endings, and to slips.
     pieces = (f"#{f'<{word}>'[at : at + 4]}" for word in tokens if len(word) > 3 for at in range(len(word) - 1))
-    pairs = map(" ".join, pairwise(["^", *tokens, "$"]))
-    # The point of a chatty message mostly comes last.
-    last = next(filter(None, map(_tokens, reversed(_CLAUSE.findall(text)))), [])
-    closing = (f">{words}" for words in [*last, *map(" ".join, pairwise(["^", *last]))])
-    return Counter([*tokens, *pairs, *pieces, *closing, f"length {len(tokens).bit_length()}"])
+    length = len(tokens).bit_length()
+    # A word means something else in a question.
+    by_form = (f"{asks} {feature}" for feature in ["", length, *dict.fromkeys(tokens)])
+    features = Counter([*tokens, *_pairs(["^", *tokens, "$"]), *pieces, *by_form, f"length {length}"])
+    clauses = list(filter(None, map(_tokens, _CLAUSE.findall(text))))
+    for words in clauses:
+        features.update([f"({words[0]}", f"({words[:2]}", f"){words[-1]}", f"){words[-2:]}"])
+    # The point of a chatty message comes first or last.
+    for first, last in zip(clauses[:1], clauses[-1:], strict=True):
+        features.update(f"<{words}" for words in [*first, *_pairs([*first, "$"])])
+        features.update(f">{words}" for words in [*last, *_pairs(["^", *last])])
+    return features
+
+
+def _pairs(tokens: list[str]) -> list[str]:
+    return list(map(" ".join, pairwise(tokens)))
 
 
 def _tokens(text: str) -> list[str]:

@@ -1,0 +1,80 @@
+"""Messages that lean on what was said before, and those that ask for nothing."""
+
+
+def card(heard, who="tom", kind="confirmation"):
+    assert who in heard.cards(kind), heard.text(who)
+    return heard.cards(kind)[who].text
+
+
+async def statuses(office):
+    return sorted(run.status for run in await office.runs())
+
+
+async def test_the_same_again_is_a_new_request_with_one_value_changed(office):
+    await office.submit("mei", "今晚7点到9点加班")
+    assert "12月16日 周三 19:00–21:00" in card(await office.say("mei", "明天也一样"), "mei")
+
+    await office.submit("tom", "sick leave yesterday")
+    again = card(await office.say("tom", "and the same for today"))
+    assert "Sick leave" in again
+    assert "Tue 15 Dec" in again
+    assert await statuses(office) == ["draft", "draft", "running", "running"]
+
+
+async def test_the_same_again_reaches_nobody_elses_request_and_no_old_one(office):
+    await office.submit("tom", "annual leave on Thursday")
+    assert not (await office.say("priya", "and the same for Friday")).cards("confirmation")
+    await office.wait("20h")
+    assert not (await office.say("tom", "and the same for Friday")).cards("confirmation")
+
+
+async def test_taking_back_ends_only_the_request_that_is_named(office):
+    await office.submit("mei", "周五请假一天")
+    await office.submit("mei", "报销打车费86元")
+    await office.say("mei", "刚才那个假不请了")
+    ended = {run.workflow: run.status for run in await office.runs()}
+    assert ended == {"leave": "withdrawn", "expense": "running"}
+
+
+async def test_cancelling_a_draft_takes_one_line(office):
+    await office.say("tom", "claim £18 for a taxi today")
+    assert "\n" not in (await office.say("tom", "never mind")).text("tom")
+    assert await statuses(office) == ["withdrawn"]
+
+
+async def test_approving_in_words_is_shown_back_and_decides_nothing_until_it_is_confirmed(office, starter):
+    await office.submit("tom", "claim £18 for a taxi today")
+    assert not (await office.say("priya", "approve it")).cards("confirmation")
+    assert "£18.00" in (await office.say("jun", "同意 Tom 的报销")).text("jun")
+    assert starter.payments == []
+    await office.click("jun", "confirm")
+    assert len(starter.payments) == 1
+
+
+async def test_a_question_in_the_middle_of_a_form_is_answered_and_the_form_goes_on(office):
+    await office.say("tom", "I need some annual leave")
+    heard = await office.say("tom", "how many days do I have left?")
+    assert "20 days" in heard.text("tom")
+    assert "Which days?" in heard.text("tom")
+    assert "10 days" in (await office.say("tom", "what about sick leave?")).text("tom")
+    booked = card(await office.say("tom", "Friday"))
+    assert "18 Dec" in booked
+    assert "Annual leave" in booked
+
+
+async def test_greetings_thanks_and_remarks_get_a_short_reply_and_start_nothing(office):
+    for who, words in [
+        ("mei", "谢谢"),
+        ("mei", "早上好"),
+        ("tom", "VPN is fine now, thanks"),
+        ("tom", "Priya's holiday snaps look amazing"),
+        ("mei", "上次出差真是累坏了"),
+    ]:
+        (post,) = await office.say(who, words)
+        assert not (post.message.card or post.message.answer), (words, post.message.text)
+        assert len(post.message.text.splitlines()) <= 3, words
+    assert await office.runs() == []
+
+
+async def test_a_jobs_title_by_itself_starts_it(office):
+    assert "加班申请" in card(await office.say("mei", "加班申请"), "mei", "clarification")
