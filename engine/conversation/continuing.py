@@ -119,7 +119,8 @@ class Continuation:
         is_new = names_another or (not self._is_draft and len(self._heard) > 1)
         if is_new and is_request and not self._corrects:
             return False
-        if self._changes_something(route):
+        is_answer = self._asked and _is_certain(self._heard.get(self._asked, []))
+        if self._changes_something(route) or (is_answer and len(self._heard) > 1 and not self._named):
             return True
         is_open = any(card.asks_the_requester and not card.task_id for card in self.run.open_questions)
         if not (is_open and is_request and route.workflows == [self._workflow.name]):

@@ -9,7 +9,7 @@ from config.lazy import lazy_pattern
 from config.people import Person
 from engine.contracts.draft import Turn
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
-from engine.conversation.clauses import Clause, clauses_in, sentence_of
+from engine.conversation.clauses import Break, Clause, clauses_in, sentence_of
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.several_times import may_list_times, once_for_each_time
 from engine.conversation.shared_day import with_day_of
@@ -188,6 +188,8 @@ class Splitter:
                 and read_act(other.text).of(*_ABOUT_ONESELF) >= 0.85
                 and self._is_elsewhere(other, request)
             )
+        if read_act(other.text).act == Act.HOW_TO and not self._is_elsewhere(other, request):
+            return False
         is_whole = self.dialogue.router.names_in_full(so_far if request is head else request.text, request.workflow)
         if not (
             is_whole
@@ -217,10 +219,14 @@ class Splitter:
         if second.after != "joined" and (self._is_background(first, second) or self._is_background(second, first)):
             return False
         needed = 0.6 if second.after == "stop" else 0.3
-        return all(
-            one.likely >= needed and (second.after == "joined" or one.is_sure or self._is_named(one))
-            for one in (first, second)
-        )
+        return all(one.likely >= needed and self._holds_its_own(one, second.after) for one in (first, second))
+
+    def _holds_its_own(self, clause: Clause, apart_by: Break) -> bool:
+        """After a comma, "2 nights at £80 each" is more likely a value of its neighbour than a job."""
+        if apart_by == "joined" or self._is_named(clause):
+            return True
+        has_its_own = self._is_dated(clause.text) or self.planner.workflows[clause.workflow or ""].takes_message
+        return clause.is_sure and (apart_by != "stop" or has_its_own)
 
     def _is_background(self, clause: Clause, main: Clause) -> bool:
         """It only says why the main job is wanted. The main job's examples show what can be."""

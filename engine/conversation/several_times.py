@@ -23,7 +23,6 @@ _PLACED = lazy_pattern(
     rf"{WHICH}|{MONTH}|月|{ZH_WHICH}个?{WEEK}|to(?:day|night|morrow)|tmr|yesterday|[今明后昨前][天晚早]"
 )
 _HALF = lazy_pattern(r"morning|afternoon|half|\b[ap]m\b|[上下]午|早上|半天")
-_TIMES = ("period", "timespan", "datetime")
 _MOST = 5
 
 
@@ -34,8 +33,9 @@ def may_list_times(text: str) -> bool:
 def once_for_each_time(turn: Turn, reader: InputReader) -> list[str]:
     """The message once for each of its times, with the others left out. Only itself, unless each is then certain."""
     text = normalise(turn.text)
-    names = [name for name, spec in reader.workflow.inputs.items() if spec.type in _TIMES]
-    times = _listed(text) if len(names) == 1 else []
+    # A list has a row for each day instead.
+    names = [name for name, kind in reader.inputs.items() if kind.is_dated or kind.columns]
+    times = _listed(text) if len(names) == 1 and reader.inputs[names[0]].is_dated else []
     if not 1 < len(times) <= _MOST or _is_certain(turn, reader, names[0]):
         return [turn.text]
     said = [text[time.start : time.end] for time in times]

@@ -8,6 +8,7 @@ from engine.nlp.spans import blank, normalise
 from engine.nlp.times.clocks import read_clocks
 from engine.nlp.when.calendar import Speaker
 from engine.nlp.when.grammar import named_periods
+from engine.orchestrator.inputs.types import type_of
 
 _THAT_DAY = lazy_pattern(r"\b(?:that|(?:the )?same) (?:day|morning|afternoon|evening|night)\b|[当那][天晚日]|同一天")
 
@@ -24,6 +25,6 @@ def with_day_of(earlier: str, text: str, workflow: Workflow, today: date, *, is_
     if _THAT_DAY.search(normalise(text)):
         return f"{day.first_day}, {text}"
     # A default would silently stand for a day that has passed, and a time of day says that a day is meant.
-    has_a_default = any(spec.type == "date" and spec.default is not None for spec in workflow.inputs.values())
+    has_a_default = any(type_of(spec).is_dated and spec.default is not None for spec in workflow.inputs.values())
     is_left_out = (has_a_default and day.first_day < today) or read_clocks(normalise(text))
     return f"{day.first_day}, {text}" if is_in_one_breath and is_left_out else text

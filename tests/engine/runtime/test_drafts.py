@@ -94,10 +94,10 @@ async def test_chatter_starts_nothing_and_is_shown_what_can_be_asked(office):
     assert await office.runs() == []
 
 
-async def test_unsure_request_is_read_once_its_workflow_is_chosen(office):
-    question = (await office.say("tom", "I paid £30 for a taxi, how do I claim it?")).cards("clarification")["tom"]
-    assert [action.id for action in question.card.actions] == ["choose:expense", "cancel"]
-    assert understood(await office.click("tom", "choose:expense"), "tom")[:2] == ["£30.00", "Taxi"]
+async def test_a_question_of_how_starts_nothing_and_its_button_keeps_its_values(office):
+    assert "tom" in (await office.say("tom", "I paid £30 for a taxi, how do I claim it?")).cards("answer")
+    assert await office.runs() == []
+    assert understood(await office.click("tom", "start"), "tom")[:2] == ["£30.00", "Taxi"]
 
 
 async def test_own_workflow_with_text_and_number_inputs_reads_without_confirmation(starter, backend):
