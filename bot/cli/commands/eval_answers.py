@@ -24,6 +24,8 @@ from ontology.rules import RuleBook
 
 _SHAPE = '{"text": "when is pay day?", "answer": "25th"}, with null for a question that has no answer'
 
+_COUNTS = ("right", "wrong", "declined", "unanswerable_answered", "unanswerable", "first", "two_passages")
+
 
 class _Row(NamedTuple):
     line: int
@@ -43,7 +45,7 @@ def evaluate_answers(root: Path, folder: Path, file: Path, *, as_json: bool) -> 
         print(safe(str(problem)), file=sys.stderr)
     if not shelf.index.passages:
         raise CommandFailed(f"{folder} has no document that can be read.")
-    counts = Counter(dict.fromkeys(("right", "wrong", "declined", "unanswerable_answered", "unanswerable", "first"), 0))
+    counts = Counter(dict.fromkeys(_COUNTS, 0))
     misses, among = [], shelf.open_to(None)
     for row in rows:
         found = search(shelf.index, read_question(row.text, (), synonyms), among, in_chinese=is_chinese(row.text))
@@ -51,6 +53,7 @@ def evaluate_answers(root: Path, folder: Path, file: Path, *, as_json: bool) -> 
         counts.update([outcome] if outcome else [])
         counts["unanswerable"] += row.answer is None
         counts["first"] += bool(row.answer and found and _holds(found, row.answer))
+        counts["two_passages"] += bool(row.answer and found and found.is_an_answer and found.second)
         if outcome not in ("right", None):
             misses.append(row._asdict() | {"outcome": outcome, "found": found and place_of(found)})
     method = "BM25 and embeddings" if shelf.index.meanings else "BM25"
@@ -70,6 +73,7 @@ def evaluate_answers(root: Path, folder: Path, file: Path, *, as_json: bool) -> 
             )
         )
         print(f"The right passage was first, declined or not, for {shares['first']}.")
+        print(f"A second passage was shown for {shares['two_passages']}.")
     if counts["unanswerable"]:
         print(f"{counts['unanswerable']} questions without one: {counts['unanswerable_answered']} answered.")
     print(f"Searched with {method}.")
@@ -80,7 +84,7 @@ def _outcome(row: _Row, found: Found | None) -> str | None:
         return None if row.answer is None else "declined"
     if row.answer is None:
         return "unanswerable_answered"
-    return "right" if _holds(found, row.answer) else "wrong"
+    return "right" if any(_holds(each, row.answer) for each in found.shown) else "wrong"
 
 
 def _holds(found: Found, answer: str) -> bool:

@@ -180,7 +180,7 @@ def _with_articles(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _with_short_lines(blocks: list[Block]) -> Iterator[Block]:
-    """Where no heading is marked, one or two short lines before text are headings. More, or after a colon, are a list."""
+    """Where no heading is marked, one or two short lines before text are headings, unless a colon leads in."""
     end = 0
     for is_short, group in groupby(blocks, _looks_like_heading):
         lines, start = list(group), end

@@ -7,11 +7,11 @@ from engine.answers.documents.passages import Passage, sentences_of
 from engine.answers.documents.postings import Numbers
 from engine.answers.documents.terms import width_of
 
-# In the units of `width_of`.
-REPLY_WIDTH = 1200
+# In the units of `width_of`. A second passage gets less.
+REPLY_WIDTH, SECOND_WIDTH = 1200, 500
 
 
-def excerpt_of(index: Index, at: int, scores: Numbers) -> Passage:
+def excerpt_of(index: Index, at: int, scores: Numbers, width: int = REPLY_WIDTH) -> Passage:
     """`scores` are those of the passage's sentences. What it leaves of the width goes to the rest of its section."""
     passage = index.passages[at][1]
     before, after = _beside(index, at, -1), _beside(index, at, 1)
@@ -24,7 +24,7 @@ def excerpt_of(index: Index, at: int, scores: Numbers) -> Passage:
     stop = start + 1
     while True:
         wider = [(start, stop + 1)] * (stop < len(sentences)) + [(start - 1, stop)] * (start > 0)
-        fitting = [(first, last) for first, last in wider if width_of("".join(sentences[first:last])) <= REPLY_WIDTH]
+        fitting = [(first, last) for first, last in wider if width_of("".join(sentences[first:last])) <= width]
         if not fitting:
             break
         start, stop = max(fitting, key=lambda ends: worth[ends[0] : ends[1]].sum())

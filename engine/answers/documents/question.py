@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from engine.answers.documents.synonyms import LONGEST, Phrase, Synonyms
+from engine.answers.documents.synonyms import LONGEST, Phrase, Synonyms, is_place
 from engine.answers.documents.terms import BREAK, folded, is_han, listed, units_of
 
 _MOST_UNITS = 120
@@ -20,6 +20,7 @@ class Known(NamedTuple):
     places: range
     others: dict[Phrase, float]
     is_subject: bool
+    is_place: bool
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Ques
     found = {places: phrase for places, phrase in phrases if phrase in synonyms}
     # A public holiday is no holiday.
     known = [
-        Known(places, synonyms.of(phrase), synonyms.is_subject(phrase))
+        Known(places, synonyms.of(phrase), synonyms.is_subject(phrase), is_place(phrase))
         for places, phrase in found.items()
         if not _is_inside(places, found)
     ]
@@ -53,6 +54,12 @@ def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Ques
     for place in range(newest, len(units)):
         weights[place] *= EARLIER
     return Question(" ".join([*earlier[:1], text]), units, weights, known, newest)
+
+
+def is_about_other_places(text: str) -> bool:
+    """Whether it names some places, and has no word for all the rest."""
+    has_rest = re.search("other|elsewhere|其他|其它|其余", folded(text))
+    return not has_rest and any(is_place(phrase) for _, phrase in _phrases(units_of(text)))
 
 
 def _units(text: str, synonyms: Synonyms) -> list[str]:

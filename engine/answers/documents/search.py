@@ -1,16 +1,16 @@
 """The passage that best answers a question, and whether it answers at all."""
 
-from dataclasses import dataclass
-from math import exp
+from dataclasses import dataclass, replace
+from math import exp, log
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.answers.documents.excerpts import excerpt_of
+from engine.answers.documents.excerpts import REPLY_WIDTH, SECOND_WIDTH, excerpt_of
 from engine.answers.documents.index import Document, Index
 from engine.answers.documents.passages import Passage
 from engine.answers.documents.question import Question
-from engine.answers.documents.signs import Signs, candidates_for
+from engine.answers.documents.signs import Candidate, Signs, candidates_for
 from engine.answers.documents.terms import letters_of
 from engine.nlp.vector_cache import Vectors
 
@@ -25,83 +25,76 @@ class _Weights:
 
 _BY_WORDS = _Weights(
     choosing=Signs(
-        score=2.0,
-        share=0.8,
-        sentence_share=1.2,
-        held_with_kind=0.8,
-        lacks_kind=-1.0,
-        wording=1.7,
-        phrasing=1.3,
-        topic=1.7,
-        heading=1.8,
-        outer_heading=0.2,
-        introduction=-0.3,
-        lacks=-1.4,
-        figure_lacks=-1.7,
+        score=1.6,
+        share=2.5,
+        held_with_kind=0.9,
+        lacks_kind=-1.2,
+        wording=2.4,
+        phrasing=1.0,
+        topic=1.6,
+        heading=2.2,
+        length=-0.6,
+        lacks=-0.5,
+        figure_lacks=-1.2,
     ),
     answering=Signs(
-        score=0.8,
-        lead=1.1,
-        share=3.1,
-        sentence_share=1.2,
-        lacks_kind=-0.6,
-        wording=0.9,
-        phrasing=0.6,
-        heading=1.2,
-        introduction=-0.8,
-        lacks=-1.0,
-        all_lack=-1.6,
-        figure_lacks=-1.4,
-        choice=-0.5,
-        constant=-5.2,
+        score=0.5,
+        lead=0.5,
+        share=3.5,
+        held_with_kind=0.1,
+        lacks_kind=-0.9,
+        wording=1.7,
+        phrasing=0.2,
+        heading=2.2,
+        lacks=-1.4,
+        all_lack=-1.1,
+        figure_lacks=-1.8,
+        unseen=-0.6,
+        choice=0.5,
+        constant=-5.0,
     ),
 )
 _WITH_MEANING = _Weights(
     choosing=Signs(
-        score=2.0,
-        share=0.8,
-        sentence_share=1.2,
-        held_with_kind=0.8,
-        lacks_kind=-1.0,
-        wording=1.7,
-        phrasing=1.3,
-        topic=1.7,
-        heading=1.8,
-        outer_heading=0.2,
-        introduction=-0.3,
-        lacks=-1.4,
-        figure_lacks=-1.7,
+        score=1.6,
+        share=2.5,
+        held_with_kind=0.9,
+        lacks_kind=-1.2,
+        wording=2.4,
+        phrasing=1.0,
+        topic=1.6,
+        heading=2.2,
+        length=-0.6,
+        lacks=-0.5,
+        figure_lacks=-1.2,
     ),
     answering=Signs(
-        score=0.8,
-        lead=1.1,
-        share=3.1,
-        sentence_share=1.2,
-        lacks_kind=-0.6,
-        wording=0.9,
-        phrasing=0.6,
-        heading=1.2,
-        introduction=-0.8,
-        lacks=-1.0,
-        all_lack=-1.6,
-        figure_lacks=-1.4,
-        choice=-0.5,
-        constant=-5.2,
+        score=0.5,
+        lead=0.5,
+        share=3.5,
+        held_with_kind=0.1,
+        lacks_kind=-0.9,
+        wording=1.7,
+        phrasing=0.2,
+        heading=2.2,
+        lacks=-1.4,
+        all_lack=-1.1,
+        figure_lacks=-1.8,
+        unseen=-0.6,
+        choice=0.5,
+        constant=-5.0,
     ),
 )
 _ACROSS_LANGUAGES = _Weights(
     choosing=Signs(
         score=2.0,
         share=0.8,
-        sentence_share=1.2,
         held_with_kind=0.8,
         lacks_kind=-1.0,
         wording=1.7,
         phrasing=1.3,
         topic=1.7,
         heading=1.8,
-        outer_heading=0.2,
-        introduction=-0.3,
         lacks=-1.4,
         figure_lacks=-1.7,
     ),
@@ -109,12 +102,10 @@ _ACROSS_LANGUAGES = _Weights(
         score=0.8,
         lead=1.1,
         share=3.1,
-        sentence_share=1.2,
         lacks_kind=-0.6,
         wording=0.9,
         phrasing=0.6,
         heading=1.2,
-        introduction=-0.8,
         lacks=-1.0,
         all_lack=-1.6,
         figure_lacks=-1.4,
@@ -124,6 +115,8 @@ _ACROSS_LANGUAGES = _Weights(
 )
 # A passage in another language is given only if it is this much likelier to answer.
 _OWN_LANGUAGE = 0.3
+# A second passage is shown if it is at least a third as likely as the first to be the one, and may well answer.
+_CLOSE, _PLAUSIBLE = log(3), 0.25
 
 
 @dataclass(frozen=True)
@@ -132,6 +125,12 @@ class Found:
     # Its text is what the reply shows.
     passage: Passage
     confidence: float
+    # One that is too close to the first to be left out.
+    second: "Found | None" = None
+
+    @property
+    def shown(self) -> list["Found"]:
+        return [self, self.second] if self.second else [self]
 
     @property
     def is_an_answer(self) -> bool:
@@ -165,8 +164,19 @@ def _best(
     else:
         closeness, weights = np.zeros(len(among)), _BY_WORDS
     candidates = candidates_for(question, index, among, closeness)
-    best = max(candidates, key=lambda candidate: np.dot(candidate.signs, weights.choosing), default=None)
-    if best is None:
+    ranked = sorted(candidates, key=lambda candidate: -np.dot(candidate.signs, weights.choosing))
+    if not ranked:
         return None
-    confidence = 1 / (1 + exp(-np.dot(best.signs, weights.answering)))
-    return Found(index.passages[best.passage][0], excerpt_of(index, best.passage, best.sentence_scores), confidence)
+    found = _found(index, ranked[0], weights, REPLY_WIDTH)
+    for rival in ranked[1:2]:
+        if np.dot(np.subtract(ranked[0].signs, rival.signs), weights.choosing) < _CLOSE:
+            second = _found(index, rival, weights, SECOND_WIDTH)
+            if second.confidence >= _PLAUSIBLE and second.passage.text.strip("… ") not in found.passage.text:
+                return replace(found, second=second)
+    return found
+
+
+def _found(index: Index, candidate: Candidate, weights: _Weights, width: int) -> Found:
+    confidence = 1 / (1 + exp(-np.dot(candidate.signs, weights.answering)))
+    excerpt = excerpt_of(index, candidate.passage, candidate.sentence_scores, width)
+    return Found(index.passages[candidate.passage][0], excerpt, confidence)

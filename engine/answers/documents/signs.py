@@ -13,14 +13,16 @@ from engine.answers.documents.index import Index, weighted_lines
 from engine.answers.documents.kinds import kind_asked_for
 from engine.answers.documents.passages import sentences_of
 from engine.answers.documents.postings import Numbers, Places, Postings, rows_of
-from engine.answers.documents.question import COMMON, Question
-from engine.answers.documents.terms import is_han, units_of
+from engine.answers.documents.question import COMMON, Question, is_about_other_places
+from engine.answers.documents.terms import HAN, is_han, units_of, width_of
 
 _CANDIDATES = 15
 # What a cosine of 1 is worth beside a BM25 score, in choosing the candidates.
 _MEANING = 6
 # The weights were fitted on no more passages than this.
 _MANY = 200
+# A word counts as held from this cover on, which a related word reaches.
+_HELD = 0.65
 
 
 class Signs(NamedTuple):
@@ -29,9 +31,8 @@ class Signs(NamedTuple):
     # BM25, and its lead over that of the best passage under another heading.
     score: float = 0
     lead: float = 0
-    # The share of the question that the passage holds, and that one sentence does.
+    # The share of the question that the passage holds.
     share: float = 0
-    sentence_share: float = 0
     # How much of it a sentence holds that has the kind of thing asked for, such as a figure. 1 if none has that kind.
     held_with_kind: float = 0
     lacks_kind: float = 0
@@ -41,16 +42,19 @@ class Signs(NamedTuple):
     phrasing: float = 0
     # How much of it the passages of the same document hold on average.
     topic: float = 0
-    # The share of its heading that the question holds, and of the heading above.
+    # The share of its heading that the question holds.
     heading: float = 0
-    outer_heading: float = 0
-    # 1 if it stands before the first heading.
-    introduction: float = 0
+    # As a logarithm, where 400 letters are 0. A long passage holds more words by chance.
+    length: float = 0
     # The weightiest subject of the question that the passage lacks, and that every passage does.
     lacks: float = 0
     all_lack: float = 0
     # The same where a figure is asked for, since one for another place or thing is wrong.
     figure_lacks: float = 0
+    # 1 if it gives its figure for other places than the one that is asked about.
+    elsewhere: float = 0
+    # How much of the question is in no passage at all.
+    unseen: float = 0
     # How many passages there are, as a logarithm. Among few, the best is more often about something else.
     choice: float = 0
     # With the `semantic` extra, how close it is in meaning.
@@ -79,10 +83,12 @@ def candidates_for(
     best = np.argsort(-rough, kind="stable")[: min(_CANDIDATES, np.count_nonzero(rough > 0))]
     if not len(best):
         return
-    held, all_lack = stakes @ covers, _lacking(question, stakes, covers[:, among].max(axis=1))
+    anywhere = covers[:, among].max(axis=1)
+    held, all_lack = stakes @ covers, _lacking(question, stakes, anywhere)
     unweighted = stakes / np.maximum(question.weights, COMMON)
     said = {*question.units, *(unit for known in question.known for other in known.others for unit in other)}
     kind, pairs = kind_asked_for(question.text), _pairs(question.text)
+    wants_figure = bool(kind and kind.is_figure)
     for at, sentences in zip(best, _by_sentence(bm25, index, best), strict=True):
         document, passage = index.passages[at]
         in_sentences, lacks = stakes @ sentences.covers, _lacking(question, stakes, covers[:, at])
@@ -92,31 +98,37 @@ def candidates_for(
             score=scores[at],
             lead=min(1, scores[at] - scores[rivals].max(initial=0)),
             share=held[at] / stakes.sum(),
-            sentence_share=in_sentences.max() / stakes.sum(),
             held_with_kind=(in_sentences * has_kind).max(),
             lacks_kind=bool(kind and not any(has_kind)),
             wording=(unweighted @ sentences.covers).max(),
             phrasing=len(pairs & _pairs(passage.text)) ** 0.5,
             topic=held[among & (index.owners == index.owners[at])].mean(),
             heading=_share_said((passage.headings or [document.content.title])[-1], said, bm25),
-            outer_heading=_share_said("".join(passage.headings[-2:-1]), said, bm25),
-            introduction=not passage.headings,
+            length=np.log((width_of(passage.text) + 50) / 450),
             lacks=lacks,
             all_lack=all_lack,
-            figure_lacks=lacks * bool(kind and kind.is_figure),
+            figure_lacks=lacks * wants_figure,
+            elsewhere=wants_figure and _lacks_place(question, covers[:, at]) and is_about_other_places(passage.text),
+            unseen=stakes @ (1 - anywhere),
             choice=np.log10(min(among.sum() + IMAGINED, _MANY) / _MANY),
             closeness=closeness[at],
         )
         yield Candidate(int(at), signs, sentences.scores)
 
 
-def _pairs(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(re.findall("[a-z0-9]+", text.lower())))
+def _pairs(text: str) -> set[tuple[str, ...]]:
+    """Three Chinese characters count as two words."""
+    return {*pairwise(re.findall("[a-z0-9]+", text.lower())), *zip(re.findall(f"(?=([{HAN}]{{3}}))", text))}
 
 
 def _share_said(heading: str, said: set[str], bm25: Bm25) -> float:
-    rarities = {unit: bm25.rarity((unit,)) for unit in units_of(heading) if unit}
-    return sum(rarities[unit] for unit in rarities.keys() & said) / (sum(rarities.values()) or 1)
+    """Of a heading that names several things, one counts for nearly as much as all."""
+
+    def share(words: str) -> float:
+        rarities = {unit: bm25.rarity((unit,)) for unit in units_of(words) if unit}
+        return sum(rarities[unit] for unit in rarities.keys() & said) / (sum(rarities.values()) or 1)
+
+    return max(share(heading), *(0.8 * share(part) for part in re.split(r" and |[,(（、与和及]", heading)))
 
 
 def _stakes(question: Question, covers: NDArray[np.float32]) -> Numbers:
@@ -131,8 +143,13 @@ def _stakes(question: Question, covers: NDArray[np.float32]) -> Numbers:
 def _lacking(question: Question, stakes: Numbers, covers: NDArray[np.float32]) -> float:
     """Only a word that is known as a subject counts. Any other may be an aside."""
     subjects = [list(known.places) for known in question.known if known.is_subject]
-    missed = (places for places in subjects if covers[places].mean() < 0.65)
+    missed = (places for places in subjects if covers[places].mean() < _HELD)
     return max((min(1.0, float(stakes[places].sum())) for places in missed), default=0) ** 2
+
+
+def _lacks_place(question: Question, covers: NDArray[np.float32]) -> bool:
+    held = [covers[list(known.places)].mean() >= _HELD for known in question.known if known.is_place]
+    return bool(held) and not any(held)
 
 
 def _by_sentence(bm25: Bm25, index: Index, best: Places) -> Iterator[Match]:

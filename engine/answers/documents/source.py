@@ -21,6 +21,7 @@ from engine.run.state.question import Notice
 
 _MOST_LINKS = 2
 _FROM = _("Source: {place}")
+_ALSO = _("This may also apply: {passage}")
 _STILL_READING = _("I am still reading the documents. Please ask again in a minute.")
 
 
@@ -50,9 +51,16 @@ class Documents:
         found = search(shelf.index, question, shelf.open_to(query.person), in_chinese=in_chinese)
         if not (found and found.is_an_answer):
             return Answer("none", Notice(body=_STILL_READING)) if shelf.is_behind_for(query.person) else None
-        file = found.document.file
-        notice = Notice(body=Text.same(found.passage.text), notes=[*_links(found), _FROM.format(place=place_of(found))])
-        return Answer("documents", notice, [f"{FOLDER}/{file}"], is_public=not shelf.limits_of(file))
+        files = dict.fromkeys(each.document.file for each in found.shown)
+        is_public = not any(map(shelf.limits_of, files))
+        return Answer("documents", _notice(found), [f"{FOLDER}/{file}" for file in files], is_public=is_public)
+
+
+def _notice(found: Found) -> Notice:
+    notes = [*_links(found), _FROM.format(place=place_of(found))]
+    if found.second:
+        notes += [_ALSO.format(passage=found.second.passage.text), _FROM.format(place=place_of(found.second))]
+    return Notice(body=Text.same(found.passage.text), notes=notes)
 
 
 def _links(found: Found) -> list[Text]:

@@ -19,7 +19,7 @@ class Synonyms:
 
     @cached_property
     def _tables(self) -> tuple[Table, Table, Table]:
-        return _usual("synonyms"), _usual("subjects"), _table_of(self._of_company())
+        return _usual("synonyms"), _usual("subjects", "places"), _table_of(self._of_company())
 
     def __contains__(self, phrase: Phrase) -> bool:
         return any(phrase in table for table in self._tables)
@@ -38,13 +38,17 @@ class Synonyms:
         return others
 
 
+def is_place(phrase: Phrase) -> bool:
+    return phrase in _usual("places")
+
+
 def _same_as(phrase: Phrase) -> list[Phrase]:
-    return [other for other, trust in _usual("subjects").get(phrase, {}).items() if trust == _SAME]
+    return [other for other, trust in _usual("subjects", "places").get(phrase, {}).items() if trust == _SAME]
 
 
 @cache
-def _usual(name: str) -> Table:
-    return _table_of(_usual_links(name))
+def _usual(*names: str) -> Table:
+    return _table_of(link for name in names for link in _usual_links(name))
 
 
 def _usual_links(name: str) -> Iterator[Link]:

@@ -17,14 +17,22 @@ BREAK = ""
 _TOKEN = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*|[^\W\d_{HAN}]+(?:&[a-z]+)?|[.!?;:,。、()\n]")
 # Without its small word, each of these would mean something else.
 _IDIOMS = {
-    "in advance": "beforehand",
-    "in charge": "responsible",
-    "log in": "login",
-    "on call": "oncall",
-    "for good": "permanently",
+    "beforehand": "in advance",
+    "responsible": "in charge",
+    "login": "log (?:in|on)(?:to)?",
+    "signin": "sign in(?:to)?",
+    "oncall": "on call",
+    "permanently": "for good",
+    "submit": "(?:put|hand|turn) in(?: for)?",
+    "keep": "(?:hang|hold) on ?to",
+    "reduce": "(?:cuts?|eats?) into",
+    "arrive": "(?:comes?|gets?) in",
+    "unused": r"not (?:end up )?us(?:e|ed|ing)(?! (?:the|a|an|your|my)\b)",
+    "maximum": "at most|no more than",
 }
-_IDIOM = re.compile(rf"\b(?:{'|'.join(_IDIOMS)})\b")
-_CLITIC = re.compile(r"(?<=[a-z])['’](?:s|m|re|ve|ll|d)\b|\b[a-z]+n['’]t\b")
+_IDIOM = re.compile("|".join(rf"\b(?P<{word}>{said})\b" for word, said in _IDIOMS.items()))
+_CLITIC = re.compile(r"(?<=[a-z])['’](?:s|m|re|ve|ll|d)\b")
+_NEGATED = re.compile(r"\b[a-z]+n['’]t\b")
 
 
 def is_han(unit: str) -> bool:
@@ -49,7 +57,7 @@ def listed(name: str) -> list[str]:
 def folded(text: str) -> str:
     if not text.isascii():
         text = simplified(re.sub("[\u0300-\u036f\u00ad\u200b]", "", unicodedata.normalize("NFKD", text)))
-    return _CLITIC.sub("", text.lower())
+    return _CLITIC.sub("", _NEGATED.sub("not", text.lower()))
 
 
 def letters_of(text: str) -> str:
@@ -58,7 +66,7 @@ def letters_of(text: str) -> str:
 
 def units_of(text: str) -> list[str]:
     """Stems, numbers and characters, in their order. English words that say nothing are left out."""
-    joined = _IDIOM.sub(lambda found: _IDIOMS[found[0]], folded(text))
+    joined = _IDIOM.sub(lambda found: str(found.lastgroup), folded(text))
     return [unit for unit in map(_unit, _TOKEN.findall(joined)) if unit is not None]
 
 

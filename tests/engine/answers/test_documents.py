@@ -143,7 +143,9 @@ def test_a_limited_document_changes_nothing_for_anyone_else(tmp_path):
     write(tmp_path, {"hr/access.yaml": "roles: [hr]", **{f"hr/{number}.md": page() for number in range(5)}})
     after = shelves.shelf()
     for text in (" ".join(dice.sample(words, 3)) for _ in range(25)):
-        assert best(before, text) == best(after, text)
+        first, second = best(before, text), best(after, text)
+        assert [each.passage for each in first.shown] == [each.passage for each in second.shown]
+        assert first.confidence == pytest.approx(second.confidence)
 
 
 def test_only_changed_files_are_read_again_and_a_removed_one_leaves_the_cache(tmp_path, monkeypatch):
