@@ -22,6 +22,7 @@ _OTHER_WORDS = re.compile(
     "access|audience|visib|restrict|private|confidential|permission|reader|allow|only|limit|group|department"
     "|角色|办公室|权限|可见|仅限|保密|部门"
 )
+_LIKE_ACCESS_FILE = re.compile(r"(?i)\.ya?ml(\.txt)?$|^\.?access$")
 _NO_DOCUMENTS = ("thumbs.db", "desktop.ini")
 
 
@@ -154,7 +155,4 @@ def _access(root: Path, prefix: str, names: list[str]) -> tuple[Limits, dict[str
 
 
 def _misnamed_access_files(names: list[str]) -> Iterator[str]:
-    for name in names:
-        is_backup = ACCESS_FILE in names and re.search(r"(~|\.(bak|orig|sw[a-p]))$", name)
-        if name != ACCESS_FILE and not is_backup and re.search(r"(?i)\.ya?ml(\.txt)?$|^\.?access$", name):
-            yield name
+    return (name for name in filter(_LIKE_ACCESS_FILE.search, names) if name != ACCESS_FILE)

@@ -88,7 +88,7 @@ class Bm25:
 
     def _synonyms(self) -> Iterator[Clue]:
         units, weights = self._question.units, self._question.weights
-        for places, others, _ in self._question.known:
+        for places, others, *_ in self._question.known:
             # A synonym that happens to be rare is worth no more than all the words for the thing together.
             said = tuple(units[places.start : places.stop])
             rarities = {other: self.rarity(other) for other in others}
