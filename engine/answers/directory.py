@@ -75,14 +75,18 @@ class People:
     async def _with_a_name(self, query: Query) -> Query:
         """In "and who is his manager?", he is whoever the last answer named."""
         directory, text = self.context.workspace.directory, normalise(query.text)
-        if not colleagues.has_a_pronoun(text) or read_people(text, directory):
+        named = read_people(text, directory) if colleagues.has_a_pronoun(text) else None
+        if named is None or (named and not colleagues.says_who_is_meant(text)):
             return query
         to = Recipient(kind="person", id=query.person.id)
-        cited = await self.context.store.deliveries.last_cited(to, query.now - DISCUSSED_FOR)
-        if not (people := list(filter(None, map(directory.get, cited)))):
+        ids = [person.id for span in named for person in span.value]
+        ids = ids or await self.context.store.deliveries.last_cited(to, query.now - DISCUSSED_FOR)
+        if not (people := list(filter(None, map(directory.get, ids)))):
             return query
+        text = blank(text, named, " ")
+        earlier = query.earlier if colleagues.asks_the_same_of_another(text) else ()
         text = colleagues.with_name_for_pronoun(text, " and ".join(person.name for person in people))
-        return replace(query, request=query.request.model_copy(update={"text": text}), earlier=())
+        return replace(query, request=query.request.model_copy(update={"text": text}), earlier=earlier)
 
     @cached_property
     def _kinds(self) -> Kinds:
@@ -127,6 +131,9 @@ class _Question:
                 is_a_topic = colleagues.asks_whom_to_go_to(texts[-1]) and not text.startswith("'s", groups[0].end)
                 if Tie.APPROVER in ties or (others and not is_a_topic):
                     return None
+                if ties == [Tie.MANAGER] and colleagues.speaks_of_reporting_to(rest):
+                    # A department reports to whomever its head does.
+                    ties = [Tie.HEAD, Tie.MANAGER] if any(span.value.node == _DEPARTMENT for span in groups) else ties
                 label = COMMA.join(map(_label, dict.fromkeys(text[span.start : span.end] for span in groups)))
                 return self._group([span.value for span in groups], label, {span.value for span in offices}, ties)
             if others:
@@ -220,6 +227,8 @@ class _Question:
         tree = self._directory.departments
         heads = [self._directory.get(one.head) for name in departments for one in tree.chain(name)[:1]]
         if {Tie.HEAD, Tie.MANAGER} & set(ties) and (present := list(filter(None, heads))):
+            if ties == [Tie.HEAD, Tie.MANAGER]:
+                return self._about(present, ties[1:])
             return self._listed(present, _HEAD.format(group=label, names=names(present, COMMA)))
         people = [person for group in groups if group.node == _ROLE for person in self._directory.holders(group.code)]
         if ties and not departments and ties[-1] in (Tie.REPORTS, Tie.MANAGER):

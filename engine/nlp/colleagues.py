@@ -52,7 +52,9 @@ _TWO_UP = lazy_pattern(
     r"(?a)\b(?:skip(?:[ -]level)?|second[ -]line|n\+2)(?: manager| boss)?\b|\bgrand-?boss\b"
     r"|(?:上上级|隔级|二级|间接)(?:上级|领导|主管)?"
 )
-_PRONOUN = lazy_pattern(r"(?a)\b(?:(?P<whose>his|their|her(?= [a-z]))|he|she|they|him|her|them)\b|(?<!其)[他她]们?")
+_PRONOUN = lazy_pattern(
+    r"(?a)\b(?:(?P<whose>his|their|her(?= [a-z]))|he|she|they|him|hers?|them|theirs)\b|(?<!其)[他她]们?"
+)
 _ASKS_WHO = lazy_pattern(
     r"(?a)\b(?:who|whom|whos|whoever|anyone|someone|everyone|contacts?|e-?mail|names?|members|people|head"
     r"|person|list)\b"
@@ -63,7 +65,7 @@ _DETAIL = lazy_pattern(
     r"|sits?|located"
     r"|location|department|dept|team|roles?"
     r"|job|title|surname|full)\b|邮箱|邮件|地址|联系(?:方式|人)?|办公室|办公|上班|部门|团队|组|角色|职[位务责]|岗位"
-    r"|[干做](?:什么|啥)"
+    r"|(?:[干做管]|负责)(?:什么|啥|嘛)"
 )
 _WHO_IT_IS = lazy_pattern(
     r"(?a)\bwho(?:'?s| is) \x00|\x00 (?:do|is)\b|(?:about|called|named) \x00|是(?:谁|哪位|什么人)|谁是|在哪[里儿]?办"
@@ -73,8 +75,10 @@ _SMALL_WORDS = lazy_pattern(
     r"|line|direct"
     r"|directly|immediate|reporting|company|belongs?|questions|queries|matters|btw|idea|happen|id|usually|normally"
     r"|anyway|away|names?|listed|assigned|set|down|point|main|best|go-?to|rep|partner|folk|lady|chap|bloke|dept"
-    r"|these days)\b"
-    r"|支持|方面|那边|直属|直接|顶头|负责|同事|名字|名单|成员|公司|属于|对接|咱们?|一般|平时|[找叫向归管谁里部发]"
+    r"|these days|[a-z]{4,}ly|on paper|(?:org(?:ani[sz]ation)? )?chart|directory|according|nowadays|mean|supposed|meant"
+    r"|in (?:theory|practice)|for the record|real|actual|official|formal|proper|else)\b"
+    r"|支持|方面|那边|直属|直接|顶头|负责|同事|名字|名单|成员|公司|属于|对接|咱们?|一般|平时"
+    r"|名义上|严格来说|正式|实际上?|(?:组织)?架构上?|系统[里上]|[找叫向归管谁里部发]"
 )
 _WHOM_TO_ASK = lazy_pattern(
     r"(?a)\b(?:talk|speak|ask|contact|help|chase|go to|who in|deals? with|handles?|looks? after|responsible"
@@ -131,11 +135,24 @@ def ties_in(text: str) -> list[Tie]:
 
 
 def with_ties_spelt_out(text: str) -> str:
-    return _TWO_UP.sub(" manager's manager ", text)
+    return _TWO_UP.sub(" manager's manager ", re.sub(r"\b(?:whole|entire) |整个", "", text))
 
 
 def has_a_pronoun(text: str) -> bool:
     return bool(_PRONOUN.search(text))
+
+
+def speaks_of_reporting_to(text: str) -> bool:
+    return bool(re.search(r"\breport(?:s|ing)? (?:in)?to\b|汇报", text))
+
+
+def says_who_is_meant(text: str) -> bool:
+    """As "who is above him, Jun I mean?" does."""
+    return bool(re.search(r"\bi mean\b|我(?:是说|说的是|指的是)", text))
+
+
+def asks_the_same_of_another(text: str) -> bool:
+    return bool(re.search(r"(?:\b(?:his|hers|theirs)|[他她]们?的呢)\W*$", text))
 
 
 def with_name_for_pronoun(text: str, name: str) -> str:

@@ -31,5 +31,9 @@ def without_frame(text: str) -> str:
     return text if not bare or (_ANOTHER_YEAR.search(text) and not _ANOTHER_YEAR.search(bare)) else bare
 
 
+def gives_a_purpose(clause: str) -> bool:
+    return bool(_PURPOSE.match(clause)) and not _ANOTHER_YEAR.search(clause)
+
+
 def without_slips(text: str) -> str:
     return respelt(text, _ASKING)

@@ -39,7 +39,8 @@ _OCCASION = lazy_pattern(
 _SOMEONE = lazy_pattern(
     rf"\b(?:{_ROLE}|(?:my|our) (?:team|staff|reports|wife|husband|partner|lead|supervisor)|he|she|they|him|them|his"
     r"|hers?|theirs?|(?:some|any|every)(?:one|body)(?: else)?|other people|others|colleagues)(?:['’]?s)?\b"
-    r"|\b(?!(?:what|how|who|where|when|that|it|there|here|let|year|month|week|day|today|office|company)['’])"
+    r"|\b(?!(?:what|how|who|where|when|that|it|there|here|let|year|month|week|[a-z]*day|office|company"
+    r"|(?:to)?night|tomorrow|morning|afternoon|evening|weekend|quarter)['’])"
     r"[a-z]+['’]s\b|(?<=\bdoes )(?!(?:my|our|the|it|this|that|an?) )[a-z]+(?: [a-z]+)?(?= (?:still )?have\b(?! to))"
     rf"|(?<![a-z0-9])@(?!errand\b)\w+|(?<!其)[他她]们?|{_WORKMATE}|{_FAMILIAR}|其他人|大家|所有人"
 )

@@ -70,7 +70,8 @@ _ADDS_UP = lazy_pattern(
 )
 _NOT_A_SUM = lazy_pattern(
     r"\b(?:left|remain\w*|balance|allowance|entitle\w*|allowed|limit|cap|budget|(?:can|may|should|must) (?:i|we|you)"
-    r"|do (?:i|we) (?:get|need)|approvals|approvers|steps|how long)\b|剩|余额|额度|还有(?:多少|几)[天个小]"
+    r"|(?:not|n't)(?: yet)? (?:used|taken)|do (?:i|we) (?:get|need)"
+    r"|approvals|approvers|steps|how long)\b|剩|余额|额度|还有(?:多少|几)[天个小]"
     r"|[能可]以?[报请休]|最多|上限|标准"
 )
 _OPEN_QUESTION = lazy_pattern(
@@ -101,7 +102,24 @@ _FOR_ME = lazy_pattern(
     r"|(?:me|i (?:\w+ ){0,2}?)\s?to (?:approve|sign|review|decide|check|action|do)|to approve(?! (?:my|it|th))"
     r"|my (?:approvals?|sign-? ?offs?|signature|decision|queue|inbox|plate|to-?dos?|tasks|attention|review|action))\b"
     r"|(?:[等要待需该]着?|轮到|派给)我(?![的们那])|我(?:来|去|要|需要|得)(?:审|批|签|处理)|待办|我这[儿里边]"
+    r"|\b(?:from|any(?:one|body) (?:on|in)) my (?:team|reports|staff)\b"
+    r"|\bi (?:haven'?t|have not|didn'?t|forgot to)(?: yet)? (?:approve|sign)|漏[批审签]|我还?没[批审签]"
+    r"|(?:下面的人|下属|手下|组员|组里)们?有(?:没有|人)"
 )
+_OF_WORK_TO_DO = lazy_pattern(
+    r"(?a)\b(?:any\w*|what\w*|which|how many|show|list|am i|do i|have i|pending|wait\w*|outstanding|approv\w+|sign\w*"
+    r"|queue|inbox|to-?dos?|tasks?|backlog|requests?|review\w*)\b|\?|[待等审批签吗没啥几哪]|处理|什么|多少|任务"
+)
+_STILL_OPEN = lazy_pattern(
+    r"^(?:are there|is there|any|what|which)\b.*\b(?:pending|waiting|awaiting|open|outstanding|queue)\b"
+    r"|^(?:现在|今天)?还?有(?:没有|哪些|什么|啥)?(?:需?要|等着?|待)"
+)
+_SUPPOSES = lazy_pattern(
+    r"\bwhat (?:happens|if|(?:do|should|can) (?:i|we) do)\b.*\b(?:if|when)\b|^(?:if|what if|suppose)\b"
+    r"|^(?:can|could|may|does|do|should|will|would|is) an? |如果|要是|假如|万一"
+)
+_WHAT_IT_TAKES = lazy_pattern(r"\b(?:approvals?|sign-? ?offs?|signatures?) (?:do|would|will) (?:i|we) need\b")
+_OF_A_REQUEST = lazy_pattern(r"\b(?:requests?|appl(?:y|ied|ications?)|submi\w+|tickets?)\b|申请|提交|单子?|审批|流程")
 _MINE = lazy_pattern(r"\b(?:my|mine)\b|我的|我那|本人|我(?:\w{0,4})(?:提|交|申请|报|请|订|约)")
 _FIRST_PERSON = lazy_pattern(r"\b(?:i|my|mine)\b|(?<![帮给诉])我|本人")
 _DECIDED_BY_ME = lazy_pattern(
@@ -118,7 +136,7 @@ _SOMEONE_ELSE = lazy_pattern(
 )
 _DECIDES_AFTER = lazy_pattern(
     r"(?:'s)? (?:\w+ )?(?:app?rov|sign|reject|declin|refus|seen?\b|look|ok|agree|sa(?:y|id)|repl|answer|review|decid"
-    r"|turn"
+    r"|turn|g[ai]ve|wr[io]te|comment"
     r"|pick|fix|got (?:it|to|round)|ha(?:ve|s) it|desk)|(?:那[里儿边])?"
     r"[还有没给已经怎么为什啥]*[我]?(?:批|审|签|看|同意|通过|驳|拒"
     r"|处理|那[里儿边]?了?[吗么?]|手)"
@@ -150,6 +168,11 @@ def without_states(text: str, but: Collection[State] = (State.PAID,)) -> str:
     for words in (words for state, words in _STATES.items() if state not in but):
         text = words.sub(lambda found: " " * len(found[0]), text)
     return text
+
+
+def without_tense(text: str) -> str:
+    """In 20号的假批了吗 the approval is past, and the day may be to come."""
+    return re.sub("[了过](?!去)|已经?", " ", text)
 
 
 def without_counting(text: str) -> str:
@@ -214,6 +237,31 @@ def is_about_submitting(text: str) -> bool:
 
 def waits_for_me(text: str) -> bool:
     return bool(_FOR_ME.search(text))
+
+
+def may_ask_what_waits(text: str) -> bool:
+    return bool(_OF_WORK_TO_DO.search(text)) or waits_for_me(text)
+
+
+def asks_what_is_open(text: str) -> bool:
+    return bool(_STILL_OPEN.search(text))
+
+
+def asks_who_is_left(text: str) -> bool:
+    return bool(re.search(r"\bwho(?:'?s)? (?:else|still|left|next)\b|还[差剩缺要有需]+(?:谁|哪)|下一[个步]", text))
+
+
+def is_about_any_request(text: str) -> bool:
+    """What would happen to one, or what one takes, is no question about those that they have made."""
+    return bool(_SUPPOSES.search(text) or (_WHAT_IT_TAKES.search(text) and not waits_for_me(text)))
+
+
+def speaks_of_a_request(text: str) -> bool:
+    return bool(_OF_A_REQUEST.search(text)) or state_in(text) in (State.APPROVED, State.REJECTED, State.WITHDRAWN)
+
+
+def asks_what_became_of_it(text: str) -> bool:
+    return bool(re.match(r"(?:has|have|was|were|did)\b", text) and state_in(text))
 
 
 def says_mine(text: str) -> bool:

@@ -13,7 +13,7 @@ Manner = Literal["make", "change", "cancel"]
 
 _APPROVING = (
     r"(?a:\b(?:approv\w*|authori[sz]\w*|sign(?:s|ed|ing|atures?|offs?)?(?:[ -]offs?)?|review\w*|ok(?:ay)?s?"
-    r"|permission|agree|green ?light|blessing)\b)|审批人?|审核人?|批准|签字|[签报特]批|同意|点头|拍板|[批审签]"
+    r"|permission|agree|green ?light|blessing)\b)|审[批核](?:人|权限)?|批准|签字|[签报特]批|同意|点头|拍板|[批审签]"
 )
 _OF_PROCEDURE = Fillers(
     OF_ANY_QUESTION.words
@@ -56,9 +56,13 @@ _FOR_APPROVERS = lazy_pattern(
 _WHO_MAY = lazy_pattern(
     r"(?a)\b(?:who(?:['’]s| is| are|s)?|am i|are we|is (?:any|every)(?:one|body))"
     r" (?:allowed|permitted|able|authori[sz]ed) to\b"
-    r"|\b(?:who (?:can|may)|can (?:any|every)(?:one|body)|(?:who has|do i have) (?:the )?(?:permission|rights?) to)\b"
-    r"|(?:谁|哪些人|什么人)才?(?:可以|能|有权限?|有资格)|(?:我|所有人|人人|员工)都?(?:有没有|有)(?:权限|资格)"
+    r"|\b(?:who (?:can|may)|(?:who has|do i have) (?:the )?(?:permission|rights?) to"
+    r"|can (?:(?:any|every)(?:one|body)|(?:any |all |normal |ordinary |regular )?(?:staff|employees?)))\b"
+    r"|(?:谁|哪些人|什么人|所有人|人人|(?:普通|一般)?员工)[才都也]?(?:可以|能|(?:有没)?有(?:权限?|资格))"
+    r"|我(?:有没)?有(?:权限|资格)"
 )
+# Of a request that anyone may make, these ask about its policy, or ask for it.
+_MAY_ONE = lazy_pattern(r"(?a)^(?:can|may|could)\b|\b(?:only|restricted)\b|只[有能限]|(?:能|可以).*吗|能不能|可不可以")
 _NEEDED = lazy_pattern(r"(?a)\b(?:need\w*|requir\w*|must|ha(?:ve|s) to|necessary|mandatory)\b|[必须需要得]|用不用")
 _TO_ME = lazy_pattern(
     rf"(?a)\b(?:(?:comes?|go(?:es)?|gets?)(?: up)? to me|reach(?:es)? me|(?<=do )i(?= (?:have|need) to {_APPROVING})"
@@ -105,6 +109,7 @@ _RANK = lazy_pattern(
 )
 _APPROVES_NEXT = lazy_pattern(
     rf"(?: (?:still |also |really )?(?:needs?|ha(?:s|ve)|got) to| ?[来要也会需]*|['’]s|的) ?(?:{_APPROVING})"
+    r"|(?: (?:needs?|ha(?:s|ve)) to)? (?:sees?|gets? involved)\b"
 )
 
 
@@ -159,7 +164,9 @@ def without_who_may(text: str) -> str:
 
 def asks_who_may_start(text: str, *, is_restricted: bool) -> bool:
     """Of what anyone may ask for, "who can mend this?" wants someone to do it."""
-    return without_who_may(text) != text and (is_restricted or bool(_STARTING.search(text)))
+    if without_who_may(text) != text:
+        return is_restricted or bool(_STARTING.search(text))
+    return is_restricted and bool(_MAY_ONE.search(text)) and not speaks_of_approving(text)
 
 
 def speaks_of_approving(text: str) -> bool:

@@ -13,6 +13,7 @@ OF_ANY_AMOUNT = vocabulary_of(
     [
         "remain days hours weeks money anything amount number count figure tally more take use spend book get keep",
         "worth allowance entitlement entitled quota pot status update latest details info record system account",
+        "type kind category each every 种 类 型",
         "天 数 小时 钱 用 额度 量 少 休 掉 些 点 儿 总 存 记录 明细 状态 信息",
     ]
 )
@@ -21,12 +22,14 @@ _ENOUGH = lazy_pattern(r"(?a)\benough\b|够")
 _LEFT = lazy_pattern(
     r"(?a)\b(?:left(?: over)?|leftover|remain(?:s|ing|der)?|balances?|bal|available|un(?:used|booked|taken|spent)"
     r"|outstanding|spare|still|any more|enough|(?:run|ran|running) (?:out|low)|out of|exhausted|maxed out|sitting on"
-    r"|used (?:it )?(?:up|all)|(?:have|has)(?:n['’]?t| not)(?: i| we)?(?: yet)? (?:used|taken|booked|spent)|owed"
+    r"|(?:used|did (?:i|we) (?:already )?use) (?:it |them )?(?:up|all)"
+    r"|(?:have|has)(?:n['’]?t| not)(?: i| we)?(?: yet)? (?:used|taken|booked|spent)|owed"
+    r"|have (?:i|we) not(?: yet)? (?:used|taken|booked|spent)"
     r"|(?:saved|built|stored) up|saved|banked"
     r"|accrued|owing|in (?:the|my) (?:bank|pot|tank)|(?:on|in) (?:my|the) account|to (?:spare|play with|my name)"
     r"|where (?:am i|are we)(?: at)?|where do (?:i|we) stand|how am i doing|(?<!am )(?<!'m )looking(?! for))\b"
     r"|剩[余下]?|[结富]?余[额量下]?|没有?了|还?够(?:不够)?|还(?:有没有|有|能|可以)|可用|可(?=[休请])|[没未](?=[休用请])"
-    r"|攒下?|[休用花][完光]"
+    r"|攒下?|[休用花请][完光]"
 )
 # What is left is always one's own, and what is left now.
 _IMPLIED = lazy_pattern(

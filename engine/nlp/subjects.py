@@ -18,7 +18,7 @@ _ASKING = """
     reserved submitted submission submissions filed raised logged log entered item items draft drafts
     approve approves approved approval approvals approver approvers review reviewed reviewing pending waiting wait
     stands stand sitting became tally per vs verdict boss supervisor
-    money payment days hours weeks months years count totals spending average overall combined
+    money payment date dates days hours weeks months years count totals spending average overall combined
 """
 # These name a thing that someone may have asked for.
 _THINGS = {"account", "card", "contract", "hire", "invoice", "offer", "report", "reports"}

@@ -21,7 +21,7 @@ from engine.i18n import _
 from engine.nlp.cities import read_cities
 from engine.nlp.dates import Speaker
 from engine.nlp.money import Amount
-from engine.nlp.own_requests import asks_for_a_list, is_about_submitting
+from engine.nlp.own_requests import asks_for_a_list, is_about_submitting, without_tense
 from engine.nlp.spans import normalise
 from engine.nlp.subjects import stems
 from engine.nlp.when.grammar import named_periods
@@ -125,7 +125,7 @@ class Finder:
 
     def _in_time(self, lines: list[Summary]) -> list[Summary]:
         """Those about the time that is named, or else those that were made then."""
-        about = in_time(self.wanted.when, lines, self.speaker)
+        about = in_time(without_tense(self.wanted.when), lines, self.speaker)
         spans = named_periods(self.wanted.when, self.speaker)
         periods = [span.value for span in spans if span.value]
         # "The other day" rules none out, and a summary does not say when it was decided.

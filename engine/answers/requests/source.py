@@ -4,8 +4,9 @@ import asyncio
 from dataclasses import dataclass
 from functools import cached_property
 
+from config.people import Person
 from config.workflows import Workflow
-from engine.answers.base import Answer, Context, Query
+from engine.answers.base import DISCUSSED_FOR, Answer, Context, Query
 from engine.answers.requests.finding import Finder, words_of
 from engine.answers.requests.kinds import Kinds
 from engine.answers.requests.status import ONLY_YOUR_OWN, Status
@@ -15,7 +16,7 @@ from engine.answers.requests.wanted import Wanted, read_wanted
 from engine.nlp import own_requests as reading
 from engine.nlp.acts import Act
 from engine.nlp.own_requests import Unit
-from engine.nlp.procedures import asks_for_approvers
+from engine.nlp.procedures import asks_for_approvers, ranks_in, same_ranks
 from engine.nlp.subjects import other_words
 from engine.orchestrator.inputs.descriptions import is_surely_a_reference
 from engine.orchestrator.inputs.types import type_of
@@ -28,9 +29,14 @@ class OwnRequests:
     async def answer(self, query: Query) -> Answer | None:
         wanted = await asyncio.to_thread(read_wanted, query, self._kinds)
         finder, text = Finder(self.context, query.person, query.now, wanted), wanted.question
-        if not (wanted.is_likely or _is_plain(wanted)):
+        if query.act == Act.APPROVAL:
+            return await Status(query, finder).answer() if _is_about_the_one_just_sent(query, wanted) else None
+        is_their_work = self._is_about_their_work(wanted, query.person)
+        if reading.is_about_any_request(text) or (query.act == Act.WAITING and not reading.may_ask_what_waits(text)):
             return None
-        if reading.waits_for_me(text) or (query.act == Act.WAITING and not _is_about_their_own(wanted)):
+        if not (wanted.is_likely or is_their_work or _is_plain(wanted)):
+            return None
+        if reading.waits_for_me(text) or is_their_work or _asks_what_waits(query, wanted):
             if wanted.owners and not reading.is_in_the_first_person(text) and not reading.waits_for_me(text):
                 return ONLY_YOUR_OWN
             # A kind that is only hinted at must hide nothing.
@@ -44,6 +50,15 @@ class OwnRequests:
             return await _sum(query, finder)
         return await Status(query, finder).answer()
 
+    def _is_about_their_work(self, wanted: Wanted, person: Person) -> bool:
+        """Whoever is in finance means what waits for them by "any claims pending finance approval?"."""
+        text = wanted.question
+        if wanted.owners or reading.is_in_the_first_person(text) or not reading.asks_what_is_open(text):
+            return False
+        ranks = {same for rank in ranks_in(text) for same in same_ranks(text[rank.start : rank.end])}
+        doers = {role for kind in wanted.kinds for task in kind.tasks.values() for role in task.assignee}
+        return not {*ranks, *doers}.isdisjoint(person.roles)
+
     @cached_property
     def _kinds(self) -> Kinds:
         return Kinds(self.context)
@@ -54,12 +69,23 @@ def _is_plain(wanted: Wanted) -> bool:
     text = wanted.question
     if reading.waits_for_me(text) or any(map(is_surely_a_reference, wanted.references)):
         return True
+    if wanted.names_a_kind and reading.asks_what_became_of_it(text):
+        return True
     is_theirs = reading.is_in_the_first_person(text) and bool(wanted.kinds or "request" in text)
     return is_theirs and (bool(wanted.state) or not (wanted.details or asks_for_approvers(text)))
 
 
-def _is_about_their_own(wanted: Wanted) -> bool:
-    return reading.says_mine(wanted.question) and bool(wanted.kinds or "request" in wanted.question)
+def _is_about_the_one_just_sent(query: Query, wanted: Wanted) -> bool:
+    """Its own steps say who approves it, whatever the rules are by now."""
+    run = query.recent
+    is_fresh = bool(run and run.status == "running" and query.now - run.updated_at < DISCUSSED_FOR)
+    means_it = reading.says_it(wanted.question) and not wanted.is_described
+    return is_fresh and (means_it or reading.asks_who_is_left(wanted.question))
+
+
+def _asks_what_waits(query: Query, wanted: Wanted) -> bool:
+    is_their_own = reading.says_mine(wanted.question) and bool(wanted.kinds or "request" in wanted.question)
+    return query.act == Act.WAITING and not (is_their_own or wanted.is_of_their_decisions)
 
 
 def _is_about_a_stranger(wanted: Wanted) -> bool:

@@ -130,15 +130,14 @@ class Status:
 
     def _none(self, wanted: Wanted, requests: Sequence[Summary]) -> Answer | None:
         # That there is no such request says nothing to a question that is more likely of another kind.
-        if not wanted.is_likely:
+        is_likely = wanted.is_likely if wanted.state else wanted.is_sure
+        if not (is_likely and _is_surely_about_a_request(wanted)):
             return None
         if wanted.kinds and not any(one.workflow == kind.name for one in requests for kind in wanted.kinds):
             return _said(_NONE_OF_THE_KIND.format(title=wording.OR.join(kind.title for kind in wanted.kinds)))
         if not wanted.is_described:
             return _said(wording.NO_REQUESTS)
-        # "When are salaries paid?" is about no request at all.
-        is_theirs = reading.is_in_the_first_person(wanted.question) or wanted.state == State.APPROVED
-        return _said(_NONE) if wanted.kinds or is_theirs or not wanted.things else None
+        return _said(_NONE)
 
     def _shown(self, runs: Sequence[Run], more: int = 0) -> Answer:
         wanted = self.finder.wanted
@@ -159,6 +158,17 @@ class Status:
 
 def _said(words: Text) -> Answer:
     return Answer("requests", Notice(body=words))
+
+
+def _is_surely_about_a_request(wanted: Wanted) -> bool:
+    """ "Where is my parcel?" sounds the same, and so does "when are salaries paid?"."""
+    text = wanted.question
+    is_theirs = reading.is_in_the_first_person(text)
+    if reading.speaks_of_a_request(text):
+        return bool(wanted.kinds or is_theirs or wanted.state == State.APPROVED or not wanted.things)
+    if wanted.kinds:
+        return wanted.names_a_kind or (is_theirs and bool(wanted.state))
+    return not wanted.things
 
 
 def _may_see(run: Run, person: Person) -> bool:

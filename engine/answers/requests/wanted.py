@@ -27,7 +27,7 @@ from engine.orchestrator.inputs.descriptions import is_surely_a_reference, refer
 
 Detail = TypeVar("Detail")
 
-_LIKELY = 0.4
+_LIKELY, _SURE = 0.4, 0.7
 # In "my other one" they are no term and no figure.
 _NO_VALUE = re.compile(r"\b(?:(?<=my )other|(?<=the )other|ones?)\b")
 
@@ -38,6 +38,8 @@ class Wanted:
     question: str
     references: list[str]
     kinds: list[Workflow]
+    # False if only a value or a word of their examples suggests those kinds.
+    names_a_kind: bool
     # The words that describe the requests, without times and names. Then the terms among them, and other things.
     words: str
     terms: list[Text]
@@ -53,6 +55,8 @@ class Wanted:
     owners: list[Person]
     # False if it is more likely no question about requests at all.
     is_likely: bool
+    # True if it could hardly be another kind of question.
+    is_sure: bool
 
     @property
     def is_of_their_decisions(self) -> bool:
@@ -94,10 +98,12 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     # "And mine?" ends the questions about a colleague.
     recent = texts[:1] if own_requests.is_in_the_first_person(texts[0]) else texts
     owners = _newest(recent, lambda text: own_requests.whose(text, workspace.directory)) or []
+    likelihood = read_act(texts[-1]).of(Act.STATUS, Act.WAITING, Act.TOTAL)
     return Wanted(
         question=next(filter(own_requests.asks_by_itself, texts), texts[-1]),
         references=[span.value for text in texts[: texts.index(described) + 1] for span in references_in(text)],
         kinds=meant,
+        names_a_kind=any(kind in kinds.by_keyword(described) or kinds.is_in_title(kind, words) for kind in meant),
         words=words,
         terms=list(dict.fromkeys(span.value.label for span in terms)),
         things=said,
@@ -107,7 +113,8 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
         state=_newest(texts, own_requests.state_in),
         unit=_newest(texts, lambda text: own_requests.unit_in(plain(text))),
         owners=[person for person in owners if person != query.person],
-        is_likely=read_act(texts[-1]).of(Act.STATUS, Act.WAITING, Act.TOTAL) >= _LIKELY,
+        is_likely=likelihood >= _LIKELY,
+        is_sure=likelihood >= _SURE,
     )
 
 

@@ -9,6 +9,7 @@ from config.workflows import Workflow
 from engine.answers.base import Context, Query
 from engine.answers.rules.approvers import Approver, as_approver, read_approvers, words_for
 from engine.answers.rules.topics import Topics
+from engine.contracts.draft import Draft
 from engine.nlp.framing import without_slips
 from engine.nlp.money import read_amounts
 from engine.nlp.others import read_others
@@ -32,6 +33,8 @@ class Subject:
     said: str
     has_amount: bool
     asks_who_may: bool
+    # The asker's open draft, if it is about that.
+    draft: Draft | None = None
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class SubjectReader:
             workflow=workflow,
             approvers=next(filter(None, approvers), []),
             manner=next((manner for manner in manners if manner != "make"), "make"),
-            is_own=not any(self._speaks_of_another(rest, query.person) for rest in rests),
+            is_own=not any(self._speaks_of_another(rest, query.person, workflow) for rest in rests),
             texts=texts,
             said=said,
             has_amount=any(map(read_amounts, rests)),
@@ -74,9 +77,12 @@ class SubjectReader:
             named += [Span(place.start, place.end, own) for place in oneself_as_approver(text)]
         return [span.value for span in named], normalise(blank(text, named, " "))
 
-    def _speaks_of_another(self, text: str, person: Person) -> bool:
-        named = read_people(text, self.context.workspace.directory)
-        return any(person not in span.value for span in named) if named else bool(read_others(text))
+    def _speaks_of_another(self, text: str, person: Person, workflow: Workflow | None) -> bool:
+        if named := read_people(text, self.context.workspace.directory):
+            return any(person not in span.value for span in named)
+        # "A customer's account" may be what the request is about, and not whose it is.
+        others = (text[span.start : span.end] for span in read_others(text))
+        return any(not (workflow and self._topics.is_usual_in(workflow, other)) for other in others)
 
     @cached_property
     def _topics(self) -> Topics:

@@ -10,20 +10,22 @@ from config.people import Person
 from config.templates import TemplateFault
 from config.text import Text
 from config.workflows import TaskSpec, Workflow
-from engine.answers.base import Answer, Context, Query
+from engine.answers.base import DISCUSSED_FOR, Answer, Context, Query
 from engine.answers.looking_up import MOST_SECONDS, lookup_for
 from engine.answers.rules import how_to
 from engine.answers.rules.forecast import Forecast
 from engine.answers.rules.naming import people_by_step, some_of
 from engine.answers.rules.reading import Subject, SubjectReader
 from engine.answers.rules.telling import BULLET, Telling
-from engine.answers.rules.values import is_money, read_values, with_totals
+from engine.answers.rules.values import Values, is_money, read_values, values_of, with_totals
 from engine.approvals.approvers import ApproverResolver
+from engine.contracts.delivery import Recipient
 from engine.contracts.result import Result
 from engine.i18n import _
 from engine.i18n.punctuation import NEWLINE
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
+from engine.nlp.own_requests import asks_who_is_left, says_it, says_mine
 from engine.nlp.procedures import (
     asks_for_a_way,
     asks_for_approvers,
@@ -68,13 +70,15 @@ class Rules:
         if answer := await asyncio.to_thread(self._when_required, query):
             return answer
         subject = await asyncio.to_thread(self._subjects.read, query)
-        if subject is None or not _asks_this(subject, query):
+        if subject is None or not _asks_this(subject, query) or _is_under_way(subject, query):
             return None
         try:
+            if answer := await self._about_the_one_in_hand(subject, query):
+                return answer
             if subject.workflow:
                 return await self._about_one(subject.workflow, subject, query)
             return await self._about_any(subject, query)
-        except TemplateFault:
+        except (TemplateFault, Unusable):
             # A request would meet the same fault, and that is how the operators hear of it.
             return None
 
@@ -93,6 +97,22 @@ class Rules:
             if is_open and workflow.name in (self.context.router().named_in(text) or [workflow.name]):
                 return replace(_answer(workflow, lines), starts=workflow.name)
         return None
+
+    async def _about_the_one_in_hand(self, subject: Subject, query: Query) -> Answer | None:
+        """ "Who approves it?" is about the kind that the last answer was about, or else about the open draft."""
+        if not _leaves_it_unsaid(subject):
+            return None
+        to, workflows = Recipient(kind="person", id=query.person.id), self.context.planner.workflows
+        cited = await self.context.store.deliveries.last_cited(to, query.now - DISCUSSED_FOR)
+        draft = query.recent.draft if query.recent and query.recent.status == "draft" else None
+        discussed = workflows.get(cited[0]) if len(cited) == 1 else None
+        workflow = subject.workflow or discussed or (workflows.get(draft.workflow or "") if draft else None)
+        if workflow and draft and draft.workflow == workflow.name and not subject.has_amount:
+            subject = replace(subject, draft=draft)
+        elif subject.workflow or not workflow:
+            return None
+        # The request is open already, or the answer before has the button.
+        return replace(await self._about_one(workflow, subject, query), starts=None)
 
     async def _about_one(self, workflow: Workflow, subject: Subject, query: Query) -> Answer:
         if not workflow.may_be_started_by(query.person.roles):
@@ -175,10 +195,7 @@ class Rules:
 
     async def _telling(self, workflow: Workflow, subject: Subject, query: Query) -> Telling:
         context, person = self.context, query.person
-        choices = await self._choices(workflow, query) if subject.texts else {}
-        values = await asyncio.to_thread(
-            read_values, context.planner, workflow, person, subject.texts, query.now, choices
-        )
+        values = await self._values(workflow, subject, query)
         # Such a request is the asker's own, whomever it concerns.
         is_own = subject.is_own or any(type_of(spec).names_someone for spec in workflow.inputs.values())
         if workflow.totals and values.inputs and is_own:
@@ -189,6 +206,17 @@ class Rules:
         resolver = ApproverResolver(context.workspace, await context.store.delegations.not_over(query.now), query.now)
         results = await self._results(forecast, query)
         return Telling(forecast, await asyncio.to_thread(people_by_step, forecast, resolver, results))
+
+    async def _values(self, workflow: Workflow, subject: Subject, query: Query) -> Values:
+        planner, person = self.context.planner, query.person
+        if subject.draft:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(MOST_SECONDS / 2):
+                    lookup = lookup_for(self.context, person)
+                    return values_of(await planner.settled(lookup, workflow, subject.draft, person, {}))
+            return Values()
+        choices = await self._choices(workflow, query) if subject.texts else {}
+        return await asyncio.to_thread(read_values, planner, workflow, person, subject.texts, query.now, choices)
 
     async def _choices(self, workflow: Workflow, query: Query) -> dict[str, Sequence[Term]]:
         """Those that tools give whatever the other inputs are. Without them the answer is only less exact."""
@@ -225,6 +253,22 @@ def _asks_this(subject: Subject, query: Query) -> bool:
         return asks_for_approvers(subject.said) or bool(subject.approvers)
     # "Who looks after this?" is no question about who approves it.
     return speaks_of_approving(subject.said) or (bool(subject.approvers) and query.act != Act.DIRECTORY)
+
+
+def _is_under_way(subject: Subject, query: Query) -> bool:
+    """Who is left to approve a request is told by its own steps."""
+    run = query.recent
+    if not (run and run.status == "running" and query.now - run.updated_at < DISCUSSED_FOR):
+        return False
+    return asks_who_is_left(subject.said) and (not subject.workflow or subject.workflow.name == run.workflow)
+
+
+def _leaves_it_unsaid(subject: Subject) -> bool:
+    """Whether it is about one request, and may leave out which. "When does finance sign?" is about any."""
+    if subject.manner != "make" or not subject.is_own:
+        return False
+    is_general = subject.workflow or subject.approvers or subject.has_amount or speaks_of_limits(subject.said)
+    return says_it(subject.said) or not (is_general or says_mine(subject.said))
 
 
 def _part_of(telling: Telling, subject: Subject) -> list[Text]:

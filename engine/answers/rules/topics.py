@@ -66,6 +66,8 @@ class Topics:
                 is_priced = query.act == Act.APPROVAL and _has_sum(workflow, text)
                 reads_as_one = route.outcome == "act" and route.workflows == [name]
                 fits = (is_priced and reads_as_one) or self._is_described(workflow, text, query, is_priced=is_priced)
+                # A question that only mentions one workflow is no more about another that shares its words.
+                fits &= is_priced or not named
             else:
                 # Another form of a keyword may be another word: a hire car is no new hire.
                 is_sure = name in by_keyword or self._of(workflow).everything.issuperset(self.words_in(text)[-1:])
@@ -77,7 +79,11 @@ class Topics:
 
     def is_only_named_in(self, workflow: Workflow, text: str, query: Query) -> bool:
         """With nothing beside that could make it a question of policy, such as "during probation"."""
-        return self._of(workflow).usual.issuperset(self.words_in(self._without_values(workflow, text, query)))
+        rest = without_obtaining(self._without_values(workflow, text, query))
+        return self._of(workflow).usual.issuperset(self.words_in(rest))
+
+    def is_usual_in(self, workflow: Workflow, text: str) -> bool:
+        return text.endswith("'s") and self._of(workflow).usual.issuperset(topic_words(text))
 
     def manner_in(self, text: str, workflow: Workflow | None) -> Manner:
         if workflow and workflow.cancel and places_of(workflow.cancel.keywords, text):

@@ -18,6 +18,7 @@ from engine.nlp.procedures import without_the_asking
 from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE, InputType
+from engine.orchestrator.inputs.conditions import Settled
 from engine.orchestrator.inputs.fields import as_input
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.settling import settle
@@ -66,6 +67,11 @@ def read_values(
         {**dict(lengths), **facts_of(readings)},
         doubts[:1],
     )
+
+
+def values_of(draft: Settled) -> Values:
+    inputs = {name: as_input(draft.reader.inputs[name], reading) for name, reading in draft.readings.items()}
+    return Values(inputs, facts_of(draft.readings))
 
 
 def is_money(spec: InputSpec) -> bool:

@@ -11,7 +11,7 @@ from engine.answers.base import Query
 from engine.answers.tools.matching import Matcher
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
-from engine.nlp.framing import without_frame
+from engine.nlp.framing import gives_a_purpose, without_frame
 from engine.nlp.others import possible_names, read_others, speaks_of_oneself
 from engine.nlp.people import read_people
 from engine.nlp.remaining import LEFT
@@ -57,8 +57,8 @@ class Listener:
         for text in (self.query.text, *self.query.earlier):
             chain.append(said := self._heard(text))
             share = self.matcher.share(said.words)
-            # "How much is left?" could be about anything.
-            has_subject = said.words - {LEFT} or said.others is not None
+            # "How much is left?" could be about anything, and "how much am I owed?" asks for no balance.
+            has_subject = said.words - {LEFT} or (said.others is not None and self.query.act == Act.BALANCE)
             if share and has_subject and self.matcher.is_asked_alike(said.words, self.query.act):
                 further = map(self._heard, self.query.earlier[len(chain) - 1 :])
                 others = next((one.others for one in (*chain, *further) if one.others is not None), [])
@@ -100,7 +100,8 @@ class Listener:
         is_short = len(clause.words) < _SHORTEST_ASIDE * (1 if clause.text.isascii() else 2)
         if self.matcher.explains(clause.words) or (is_short and not speaks_of_oneself(clause.text)):
             return False
-        return read_act(clause.text).of(*QUESTIONS, Act.FOLLOW_UP, Act.CORRECTION, Act.REPEAT) < _ASKS
+        asks = read_act(clause.text).of(*QUESTIONS, Act.FOLLOW_UP, Act.CORRECTION, Act.REPEAT)
+        return asks < _ASKS or gives_a_purpose(clause.text)
 
     def _people_in(self, text: str, typed: str) -> tuple[list[Span[object]], list[Person | None]]:
         # Who may be asked about is then for the tool to say.
@@ -109,7 +110,8 @@ class Listener:
         named = read_people(text, self.reader.setting.directory)
         values = self.reader.values_in(text, self._today, self.reader.inputs)
         strangers = places_of(filter(self.matcher.is_new, possible_names(typed)), text)
-        unnamed = [span for span in (*read_others(text), *strangers) if not any(map(span.overlaps, [*named, *values]))]
+        known = [*named, *values, *places_of(map(str.lower, self.offices), text)]
+        unnamed = [span for span in (*read_others(text), *strangers) if not any(map(span.overlaps, known))]
         others = [person for span in named for person in span.value if person.id != self.query.person.id]
         return [*named, *unnamed], [*others] if named else [None] * len(unnamed)
 
