@@ -129,7 +129,7 @@ class _Question:
                 ties = colleagues.ties_in(blank(rest, groups)) if colleagues.ties_in(rest) else ties
                 # The assistant to the CEO is not the CEO, but any topic may be a reason to go to finance.
                 is_a_topic = colleagues.asks_whom_to_go_to(texts[-1]) and not text.startswith("'s", groups[0].end)
-                if Tie.APPROVER in ties or (others and not is_a_topic):
+                if Tie.APPROVER in ties or (others and (Tie.MANAGER in ties or not is_a_topic)):
                     return None
                 if ties == [Tie.MANAGER] and colleagues.speaks_of_reporting_to(rest):
                     # A department reports to whomever its head does.

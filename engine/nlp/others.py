@@ -56,6 +56,11 @@ def read_others(text: str) -> list[Span[None]]:
     return [Span(*found.span(), None) for found in _SOMEONE.finditer(text)]
 
 
+def without_nobody_in_particular(text: str) -> str:
+    """In a question about the rules, "them" is the requests, and "anyone" an approver."""
+    return re.sub(r"\b(?:them|any(?:one|body)|(?<=by )some(?:one|body))\b", lambda found: " " * len(found[0]), text)
+
+
 def possible_names(typed: str) -> list[str]:
     """Normalised words that look like a name, and stand where the owner of something does."""
     names = (normalise(found[found.lastindex or 0]) for found in _OWNER.finditer(typed))

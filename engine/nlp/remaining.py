@@ -22,6 +22,7 @@ _ENOUGH = lazy_pattern(r"(?a)\benough\b|够")
 _LEFT = lazy_pattern(
     r"(?a)\b(?:left(?: over)?|leftover|remain(?:s|ing|der)?|balances?|bal|available|un(?:used|booked|taken|spent)"
     r"|outstanding|spare|still|any more|enough|(?:run|ran|running) (?:out|low)|out of|exhausted|maxed out|sitting on"
+    r"|down to"
     r"|(?:used|did (?:i|we) (?:already )?use) (?:it |them )?(?:up|all)"
     r"|(?:have|has)(?:n['’]?t| not)(?: i| we)?(?: yet)? (?:used|taken|booked|spent)|owed"
     r"|have (?:i|we) not(?: yet)? (?:used|taken|booked|spent)"

@@ -12,7 +12,7 @@ from engine.answers.rules.topics import Topics
 from engine.contracts.draft import Draft
 from engine.nlp.framing import without_slips
 from engine.nlp.money import read_amounts
-from engine.nlp.others import read_others
+from engine.nlp.others import read_others, without_nobody_in_particular
 from engine.nlp.people import read_people
 from engine.nlp.procedures import Manner, asks_who_may_start, oneself_as_approver, without_who_may
 from engine.nlp.spans import Span, blank, normalise
@@ -81,7 +81,7 @@ class SubjectReader:
         if named := read_people(text, self.context.workspace.directory):
             return any(person not in span.value for span in named)
         # "A customer's account" may be what the request is about, and not whose it is.
-        others = (text[span.start : span.end] for span in read_others(text))
+        others = (text[span.start : span.end] for span in read_others(without_nobody_in_particular(text)))
         return any(not (workflow and self._topics.is_usual_in(workflow, other)) for other in others)
 
     @cached_property

@@ -20,6 +20,8 @@ from engine.answers.rules.telling import BULLET, Telling
 from engine.answers.rules.values import Values, is_money, read_values, values_of, with_totals
 from engine.approvals.approvers import ApproverResolver
 from engine.contracts.delivery import Recipient
+from engine.contracts.draft import Draft
+from engine.contracts.request import Principal
 from engine.contracts.result import Result
 from engine.i18n import _
 from engine.i18n.punctuation import NEWLINE
@@ -104,7 +106,7 @@ class Rules:
             return None
         to, workflows = Recipient(kind="person", id=query.person.id), self.context.planner.workflows
         cited = await self.context.store.deliveries.last_cited(to, query.now - DISCUSSED_FOR)
-        draft = query.recent.draft if query.recent and query.recent.status == "draft" else None
+        draft = await self._open_draft(query)
         discussed = workflows.get(cited[0]) if len(cited) == 1 else None
         workflow = subject.workflow or discussed or (workflows.get(draft.workflow or "") if draft else None)
         if workflow and draft and draft.workflow == workflow.name and not subject.has_amount:
@@ -113,6 +115,14 @@ class Rules:
             return None
         # The request is open already, or the answer before has the button.
         return replace(await self._about_one(workflow, subject, query), starts=None)
+
+    async def _open_draft(self, query: Query) -> Draft | None:
+        run = query.recent
+        if query.request.part > 1:
+            # An earlier part of the same message may have opened it.
+            last = await self.context.store.runs.last_dealt_with(Principal(kind="person", id=query.person.id))
+            run = last.run if last else None
+        return run.draft if run and run.status == "draft" else None
 
     async def _about_one(self, workflow: Workflow, subject: Subject, query: Query) -> Answer:
         if not workflow.may_be_started_by(query.person.roles):

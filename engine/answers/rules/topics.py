@@ -57,6 +57,9 @@ class Topics:
         by_keyword = router.named_in(without_approving(text)) or router.named_in(f"要{text}")
         named = [*by_keyword, *self._named_in(without_approving(text))]
         route = router.route(without_the_asking(text))
+        # "We need ten chairs at £90, who approves that?" says what it is about before it asks.
+        wish = re.split(r", |(?<![0-9]),", text)[0]
+        routes = [route, router.route(wish)] if wish != text else [route]
         likely = [*router.topics(text), *(score.label for score in route.ranking)]
         for name in sorted(dict.fromkeys([*likely, *named]), key=lambda name: name not in named):
             workflow = workflows[name]
@@ -64,7 +67,7 @@ class Topics:
                 fits = self._is_about_reporting(workflow, text, is_named=name in named)
             elif name not in named:
                 is_priced = query.act == Act.APPROVAL and _has_sum(workflow, text)
-                reads_as_one = route.outcome == "act" and route.workflows == [name]
+                reads_as_one = any(one.outcome == "act" and one.workflows == [name] for one in routes)
                 fits = (is_priced and reads_as_one) or self._is_described(workflow, text, query, is_priced=is_priced)
                 # A question that only mentions one workflow is no more about another that shares its words.
                 fits &= is_priced or not named

@@ -20,6 +20,8 @@ from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.reader import InputReader
 
 _CLAUSE_BREAK = re.compile(r"[,;!?。] ?|\. | [-–—] |\bso\b")
+# 有没有 only asks, and denies nothing that follows it.
+_OR_NOT = re.compile(r"(\w)[不没]\1")
 # A clause with fewer words may narrow the question, as "for last year" does.
 _SHORTEST_ASIDE = 2
 # One that is this likely to ask something is part of the question.
@@ -59,7 +61,7 @@ class Listener:
             share = self.matcher.share(said.words)
             # "How much is left?" could be about anything, and "how much am I owed?" asks for no balance.
             has_subject = said.words - {LEFT} or (said.others is not None and self.query.act == Act.BALANCE)
-            if share and has_subject and self.matcher.is_asked_alike(said.words, self.query.act):
+            if share and has_subject and self.matcher.is_asked_alike(said.words, text):
                 further = map(self._heard, self.query.earlier[len(chain) - 1 :])
                 others = next((one.others for one in (*chain, *further) if one.others is not None), [])
                 is_explained = all(self.matcher.explains(one.words) for one in chain)
@@ -71,7 +73,7 @@ class Listener:
         return self.reader.setting.today(self.query.now)
 
     def _heard(self, typed: str) -> _Said:
-        text = self._with_office_ids(self.matcher.respelt(normalise(typed)))
+        text = self._with_office_ids(self.matcher.respelt(_OR_NOT.sub(r"\1", normalise(typed))))
         whole = self._said(text, typed)
         if self.matcher.explains(whole.words) and not whole.others:
             return whole

@@ -24,6 +24,7 @@ from engine.orchestrator.inputs.reader import InputReader
 _ENOUGH = 0.5
 # An act that fewer of the phrases have is more likely a slip of the classifier's.
 _USUAL_SHARE = 0.25
+_LIKELY = 0.35
 # These ask for no manner, as "how" by itself does.
 _HOW_MUCH = re.compile(r"\bhow(?: much| many|['’]?s| is| are| about)\b|\bnumber of\b|怎么?样了?")
 
@@ -87,9 +88,9 @@ class Matcher:
         best = 1.0 if words in self._phrases else max(shares, default=0)
         return best if best >= _ENOUGH else 0
 
-    def is_asked_alike(self, words: frozenset[str], act: Act) -> bool:
+    def is_asked_alike(self, words: frozenset[str], typed: str) -> bool:
         """Or else it only has the same subject, as "what is sick pay?" has with "how much sick pay is left?"."""
-        return LEFT in words or words in self._phrases or act in self._acts
+        return LEFT in words or words in self._phrases or read_act(typed).of(*self._acts) >= _LIKELY
 
     @cached_property
     def _acts(self) -> Sequence[Act]:
