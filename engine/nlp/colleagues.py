@@ -36,7 +36,8 @@ _TIES = {
         r"|审批人?|审核人?|审?批准?|签字|审|提?交给(?=谁)"
     ),
     Tie.HEAD: lazy_pattern(
-        r"(?a)\b(?:heads?(?: up)?|in charge|runs?|leads|director)\b|部门的?(?:经理|主管|领导|老大)|负责人|一把手|总监|部长"
+        r"(?a)\b(?:heads?(?: up)?|in charge|runs?|leads|director)\b"
+        r"|部门的?(?:经理|主管|领导|老大)|负责人|一把手|总监|部长"
     ),
     Tie.MANAGER: lazy_pattern(
         r"(?a)\b(?:manager|mgr|manages|boss|supervisor|leader|lead|report(?:s|ing)?(?= (?:in)?to\b))\b"
