@@ -51,7 +51,7 @@ class OwnRequests:
         return await Status(query, finder).answer()
 
     def _is_about_their_work(self, wanted: Wanted, person: Person) -> bool:
-        """Whoever is in finance means what waits for them by "any claims pending finance approval?"."""
+        """Whoever is in finance means what waits for them by "anything pending finance approval?"."""
         text = wanted.question
         if wanted.owners or reading.is_in_the_first_person(text) or not reading.asks_what_is_open(text):
             return False
