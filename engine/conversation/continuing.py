@@ -18,6 +18,7 @@ from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.spans import blank, normalise, without_denials
 from engine.nlp.terms import places_of
+from engine.orchestrator.inputs.base import FIGURES
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import is_line_edit
 from engine.orchestrator.inputs.values import Doubt, Heard
@@ -107,7 +108,8 @@ class Continuation:
             return False
         kinds = self.reader.inputs.values()
         labels = [label for kind in kinds for label in kind.whole_labels if says_something(label)]
-        return bool(self._corrects or places_of(labels, self._plain) or self._heard)
+        sounds_so = self._corrects or read_act(self.text).act == Act.CORRECTION
+        return bool(sounds_so or places_of(labels, self._plain) or self._heard)
 
     def goes_on(self, route: Route) -> bool:
         """`route` is where the message would go by itself."""
@@ -152,7 +154,7 @@ class Continuation:
         heard, is_request = self._heard, route.outcome == "act"
         if heard and self._is_draft:
             is_named = is_request and route.workflows[0] in self._named
-            if (not is_named and _is_a_correction(self.text)) or self._gives_new_values():
+            if (not is_named and self._sounds_corrected()) or self._gives_new_values():
                 return True
             if not is_request and _agrees_in_part(self._plain):
                 return True
@@ -167,6 +169,12 @@ class Continuation:
             for candidate in candidates
             if not isinstance(candidate, Doubt)
         )
+
+    def _sounds_corrected(self) -> bool:
+        """A figure may mean anything ("back in 5"), so for that the open draft is no reason to expect a correction."""
+        if not self._heard.keys() <= {name for name, kind in self.reader.inputs.items() if kind.family == FIGURES}:
+            return _is_a_correction(self.text)
+        return read_act(point_of(self.text, Act.CORRECTION)).of(Act.CORRECTION) >= 0.4
 
     def _is_free_text(self, route: Route) -> bool:
         """A problem or a reason may well name another job. It asks for that job only if it says no more, or all."""
