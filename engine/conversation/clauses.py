@@ -8,10 +8,14 @@ from config.lazy import lazy_pattern
 from engine.nlp.everyday import HAN
 
 _STOP = rf"[，、]|,(?!\d{{3}})| [-–—] |(?<=[{HAN}]) | (?=[{HAN}])|(?<=[^\w'’]) "
-_JOINED = r" [+&] |\band\b(?: then\b)?|(?<=, )then\b|然后|以及|并且|(?<!\w)再"
-_ITEM = rf"(?<![^\s:：，,;；。])(?:[1-5][.、)）](?!\d)|[1-5] (?=[{HAN}]))|[①-⑤]"
+_JOINED = r" [+&] |\band\b(?: then\b)?|(?<=, )then\b|然后|以及|并且|(?<!\w)再|(?<=\w)还有(?![几多没空吗])"
+_NUMBER = rf"[1-5][.、)）](?!\d)|[1-5] (?=[{HAN}])|(?<![周期拜、])[一二三四五]、(?![一二三四五])"
+_ITEM = rf"(?<![^\s:：，,;；。])(?:{_NUMBER})|[①-⑤]"
 _LINE = rf"[\n;；。！？!?]|\.(?= )|(?P<item>{_ITEM})"
-_TURN = r"\b(?:also|plus|btw|separately|secondly)\b|另外|此外|顺[便带]|(?<!\w)(?:还有(?![几多没空吗])|对了|同时|二是)"
+_TURN = (
+    r"\b(?:also|plus|btw|separately|secondly)\b"
+    r"|另外|此外|顺[便带]|(?<!\w)(?:还有(?![几多没空吗])|对了|同时|二是|另(?!一))"
+)
 _BREAK = lazy_pattern(f"(?i)(?:(?:(?P<turn>{_TURN})|(?P<line>{_LINE})|(?P<joined>{_JOINED})|{_STOP}) *)+")
 
 # By a stop, by "and", by a new sentence, or by "also".

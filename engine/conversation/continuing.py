@@ -124,6 +124,8 @@ class Continuation:
         is_answer = self._asked and _is_certain(self._heard.get(self._asked, []))
         if self._changes_something(route) or (is_answer and len(self._heard) > 1 and not self._named):
             return True
+        if self._is_draft and is_request and any(map(_is_certain, self._heard.values())) and self._is_too_little(route):
+            return True
         is_open = any(card.asks_the_requester and not card.task_id for card in self.run.open_questions)
         if not (is_open and is_request and route.workflows == [self._workflow.name]):
             return is_open and not is_request
@@ -131,6 +133,13 @@ class Continuation:
         said = {name: values for turn in self.draft.turns for name, values in self.reader.read_turn(turn).items()}
         others = {name: values for name, values in self._heard.items() if name != self._asked}
         return self._asked is None or all(said.get(name, values) == values for name, values in others.items())
+
+    def _is_too_little(self, route: Route) -> bool:
+        """To be a new request while a draft is open."""
+        if route.workflows[0] == self._workflow.name:
+            is_whole = self.router.gives_all(self.text, self._workflow.name)
+            return not is_whole and (_is_a_correction(self.text) or not self._named)
+        return self._asked is not None and not self._named and route.ranking[0].probability < 0.97
 
     def _is_meant_whatever_it_names(self, route: Route) -> bool:
         reader, asked = self.reader, self._asked

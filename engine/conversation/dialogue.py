@@ -17,6 +17,7 @@ from engine.nlp.acts import Act
 from engine.nlp.acts.reading import question_in, read_act
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import says_something
+from engine.nlp.money import read_amounts
 from engine.nlp.spans import normalise
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.planner import Planner
@@ -65,7 +66,9 @@ class Dialogue:
     def asked_for_by_values(self, text: str) -> str | None:
         """Among requests, one may be no more than its values: "and a taxi, £24"."""
         acts = read_act(text)
-        if acts.asks + acts.of(Act.REMARK, Act.CANCELLATION, Act.DECISION) >= 0.5:
+        # A sum of money is seldom mentioned for nothing.
+        only_tells = 0 if any(span.value.currency for span in read_amounts(normalise(text))) else acts.of(Act.REMARK)
+        if acts.asks + acts.of(Act.CANCELLATION, Act.DECISION) + only_tells >= 0.5:
             return None
         name = next(iter(self.router.topics(text)), None)
         return name if name and self.router.gives_all(text, name) and not self._workflows[name].takes_message else None
@@ -86,7 +89,7 @@ class Dialogue:
         only_refers = refers_back(text) and not (says_something(normalise(text)) or self.router.named_in(text))
         starts_nothing = only_refers or card_word(normalise(text))
         route = Route("refuse", []) if starts_nothing else self.router.route(text, follows=run is not None)
-        if route.outcome == "refuse" and not starts_nothing:
+        if route.outcome != "act" and not starts_nothing:
             name = self._only_named(text) or (self.asked_for_by_values(text) if request.part else None)
             route = Route("act", [name]) if name else route
         may_repeat = earlier and not (route.outcome == "act" and self.is_whole_request(text, route))

@@ -141,7 +141,7 @@ class Messages:
         query = await self.questions.query_of(stored, request, person, now, run)
         if query.earlier:
             return await asides.route(stored, query)
-        if may_repeat(text) and not refers_back(text):
+        if may_repeat(text):
             lately = await self.store.runs.lately_dealt_with(principal_of(person))
             if draft := await asyncio.to_thread(repeated, text, lately, self.dialogue, planner, person, now):
                 return started(draft, request, person, now)

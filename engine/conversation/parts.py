@@ -26,6 +26,10 @@ from engine.orchestrator.routing.router import Route
 # A longer message is a list of rows, or a description.
 _MOST_CLAUSES = 16
 _ABOUT_ONESELF = (Act.BALANCE, Act.STATUS, Act.TOTAL, Act.WAITING)
+_COUNTS = lazy_pattern(
+    r"(?i)\W*(?:(?:a )?(?:two|three|[23]|few|couple(?: of)?) (?:quick )?things|有?[两三几][件个]事)\W*"
+)
+_ALL_OF_THEM = lazy_pattern(r"(?i)\bboth\b|都|一[起并]")
 _EXPLAINS = lazy_pattern(r"(?i)^(?:because|so|since|as|cos|coz|which|but)\b|^(?:因为|所以|由于|但|不过|只好|只能)")
 
 
@@ -47,6 +51,13 @@ class _Part:
     head: Clause
     # It goes on in the sentence of the part before it.
     is_in_one_breath: bool = False
+
+
+def _may_ask_for_something(text: str) -> bool:
+    return any(
+        read_act(clause.text).of(Act.REQUEST) >= 0.6 and says_something(normalise(clause.text))
+        for clause in clauses_in(text)
+    )
 
 
 def _asks_by_itself(clause: Clause) -> bool:
@@ -108,9 +119,13 @@ class Splitter:
         for clause in clauses:
             if not parts:
                 # Neither "three things:" nor the number of the first is one of its values.
-                if clause.is_numbered and not self._is_dated(text[: clause.start]):
+                is_first = clause.is_numbered or _COUNTS.fullmatch(text, 0, clause.start)
+                if is_first and not self._is_dated(text[: clause.start]):
                     start = clause.start
-                if clause.does:
+                if clause.after == "turn" and clause.does and _may_ask_for_something(text[: clause.start]):
+                    # It gets a reply of its own, though nothing seems to fit it.
+                    parts, start = [_Part(0, clauses[0]), _Part(clause.start, clause)], None
+                elif clause.does:
                     parts, start = [_Part(start or 0, clause)], None
                 continue
             part = parts[-1]
@@ -120,6 +135,8 @@ class Splitter:
                 parts.append(_Part(start or clause.start, clause, is_in_one_breath))
                 start = None
             elif clause.does:
+                if clause.does == "question" and part.head.is_sure and self._is_dated(part.head.text):
+                    unused.append(part.head.text)
                 part.head, other = self._main_of(part.head, clause, text)
                 may_be_a_job = other.workflow not in (None, part.head.workflow)
                 is_set_off = part.head.does != "other" and clause.after != "stop"
@@ -155,6 +172,8 @@ class Splitter:
         kept: list[Clause] = []
         for clause in clauses:
             named = set(self.dialogue.router.named_in(clause.text))
+            if _ALL_OF_THEM.search(clause.text) and not (named or says_something(normalise(clause.text))):
+                named = {one.workflow for one in kept if one.workflow}
             has_a_value = named and (self._is_dated(clause.text) or re.search(r"\d", clause.text))
             if len(named) < 2 or has_a_value or named - {one.workflow for one in kept}:
                 kept.append(clause)
@@ -200,7 +219,9 @@ class Splitter:
 
     def _stands_alone(self, head: Clause, part: str) -> bool:
         """A clause may sound like a job that it is not with the words around it."""
-        return self._is_named(head) or self.dialogue.router.route(part) == Route("act", [head.workflow or ""])
+        if self._is_named(head) or (head.is_sure and self._is_dated(head.text)):
+            return True
+        return self.dialogue.router.route(part) == Route("act", [head.workflow or ""])
 
     def _is_elsewhere(self, question: Clause, request: Clause) -> bool:
         topics = self.dialogue.router.topics(question.text)
@@ -216,6 +237,8 @@ class Splitter:
             )
         if second.after == "turn":
             return True
+        if first.workflow in self.dialogue.router.named_in(second.text) and not second.is_sure:
+            return False
         if second.after != "joined" and (self._is_background(first, second) or self._is_background(second, first)):
             return False
         needed = 0.6 if second.after == "stop" else 0.3
@@ -223,7 +246,7 @@ class Splitter:
 
     def _holds_its_own(self, clause: Clause, apart_by: Break) -> bool:
         """After a comma, "2 nights at £80 each" is more likely a value of its neighbour than a job."""
-        if apart_by == "joined" or self._is_named(clause):
+        if self._is_named(clause) or self.dialogue.asked_for_by_values(clause.text) == clause.workflow:
             return True
         has_its_own = self._is_dated(clause.text) or self.planner.workflows[clause.workflow or ""].takes_message
         return clause.is_sure and (apart_by != "stop" or has_its_own)

@@ -18,10 +18,14 @@ _REPEATABLE_FOR = timedelta(hours=18)
 _ONE_MORE = lazy_pattern(
     r"(?i)\b(?:^and|another|also|plus|one more|as well|too)\b|再[来报]?一[笔单个次]|还有|另外|[再也又]"
 )
+# This may be any earlier request, so they are asked which.
+_LAST_TIME = lazy_pattern(r"(?i)\b(?:last time|usual)\b|上一?[次回]|老规矩|老样子")
 
 
 def may_repeat(text: str) -> bool:
-    return read_act(text).of(Act.REPEAT, Act.FOLLOW_UP) >= 0.4 or _says_again(text)
+    if _LAST_TIME.search(text):
+        return False
+    return read_act(text).of(Act.REPEAT, Act.FOLLOW_UP, Act.CORRECTION) >= 0.4 or _says_again(text)
 
 
 def _says_again(text: str) -> bool:
@@ -45,6 +49,9 @@ def repeated(
         turn = Turn(at=now, text=_ONE_MORE.sub(" ", text).strip())
         # Under an open draft, "what about Friday?" changes that draft instead.
         if run.status == "draft" and not _says_again(text):
+            return None
+        # "Sorry, I meant October" asks again only for what has changed nothing, such as a report.
+        if read_act(text).of(Act.REPEAT, Act.FOLLOW_UP) < 0.4 and not (_says_again(text) or workflow.report):
             return None
         if not planner.reader(workflow, person).read_turn(turn):
             return None
