@@ -14,7 +14,7 @@ from engine.nlp.ngrams import character_grams, word_grams
 from engine.nlp.vector_cache import Vectors
 
 # Chosen by cross-validation; docs/evaluation.md has the method.
-_MEANING_WEIGHT = 0.9
+_MEANING_WEIGHT = 1.2
 _NEIGHBOURS = 3
 _SAME_SPELLING = 0.45
 _SAME_MEANING = 0.75

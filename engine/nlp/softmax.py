@@ -1,7 +1,7 @@
 """Logistic regression over many labels, in time that grows linearly with the examples.
 
 scikit-learn's weighs every example against every label, so ten times the workflows take a hundred times as long. Here
-an example meets only the labels nearest to it, and a few random ones that stand for the rest. With sixteen labels or
+an example meets only the labels nearest to it, and a few random ones that stand for the rest. With 24 labels or
 fewer it meets them all, and the two are the same. Importing this takes half a second.
 """
 
@@ -15,7 +15,7 @@ from scipy.special import softmax
 
 Floats = NDArray[np.floating[Any]]
 
-_NEAREST, _RANDOM = 12, 4
+_NEAREST, _RANDOM = 12, 12
 # Of the errors against the size of the weights. Chosen by cross-validation; docs/evaluation.md has the method.
 _COST = 100
 _TOLERANCE = 0.3

@@ -21,7 +21,10 @@ _FAVOURITE, _LEAD = 0.3, 2.5
 
 @dataclass(frozen=True)
 class Thresholds:
-    act_probability: float
+    # For a workflow with few examples: its probability times the root of its `manner`.
+    act_confidence: float
+    # For what a question is about.
+    topic_probability: float
     act_similarity: float
     # Of the choices together.
     ask_probability: float
@@ -34,17 +37,19 @@ class Thresholds:
 
 # Chosen by cross-validation; docs/evaluation.md has the method.
 LEXICAL = Thresholds(
-    act_probability=0.55,
+    act_confidence=0.49,
+    topic_probability=0.55,
     act_similarity=0.12,
-    ask_probability=0.25,
+    ask_probability=0.24,
     ask_similarity=0.06,
     sure_similarity=0.18,
     near_copy=0.4,
 )
 SEMANTIC = Thresholds(
-    act_probability=0.7,
+    act_confidence=0.68,
+    topic_probability=0.7,
     act_similarity=0.3,
-    ask_probability=0.25,
+    ask_probability=0.3,
     ask_similarity=0.2,
     sure_similarity=0.4,
     near_copy=0.55,
@@ -68,6 +73,11 @@ class Candidate:
     # It has so many phrases that a favourite is nearly always right. With ten examples, one in three is not.
     is_well_taught: bool
     takes_the_sum: bool
+    # How like its examples the message is in what it does: ordering, asking after, complaining. From 0 to 1.
+    manner: float
+
+    def times(self, factor: float) -> "Candidate":
+        return replace(self, score=replace(self.score, probability=self.score.probability * factor))
 
 
 def choose(candidates: Sequence[Candidate], no_job: Score | None, limits: Thresholds) -> Route:
@@ -75,12 +85,10 @@ def choose(candidates: Sequence[Candidate], no_job: Score | None, limits: Thresh
     unwanted = no_job.probability if no_job else 0
     if no_job and no_job.similarity >= limits.near_copy and unwanted > candidates[0].score.probability:
         candidates = [replace(candidate, given=None) for candidate in candidates]
+    candidates = _by_manner(candidates)
     weights = _weights(candidates)
     total = 1 + sum(one.score.probability * (weight - 1) for one, weight in zip(candidates, weights, strict=True))
-    weighed = [
-        replace(one, score=replace(one.score, probability=one.score.probability * weight / total))
-        for one, weight in zip(candidates, weights, strict=True)
-    ]
+    weighed = [one.times(weight / total) for one, weight in zip(candidates, weights, strict=True)]
     best, *others = weighed = sorted(weighed, key=lambda one: -one.score.probability)[:CHOICES]
     ranking = [candidate.score for candidate in weighed]
     rival = max([unwanted / total, *(other.score.probability for other in others)])
@@ -90,6 +98,14 @@ def choose(candidates: Sequence[Candidate], no_job: Score | None, limits: Thresh
     if sum(score.probability for score in likely) < limits.ask_probability:
         return Route("refuse", [], ranking)
     return Route("ask", [score.label for score in likely], ranking)
+
+
+def _by_manner(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """One job may be ordered and its neighbour asked after in much the same words, which few examples cannot teach."""
+    few = [one for one in candidates if not one.is_well_taught]
+    # Together they stay as likely as they were.
+    mean = sum(one.score.probability * one.manner for one in few) / (sum(one.score.probability for one in few) or 1)
+    return [one if one.is_well_taught or not mean else one.times(one.manner / mean) for one in candidates]
 
 
 def _weights(candidates: Sequence[Candidate]) -> list[float]:
@@ -121,4 +137,4 @@ def _is_clear(best: Candidate, rival: float, limits: Thresholds) -> bool:
     probability = best.score.probability
     if best.given is not None or best.is_well_taught:
         return probability >= max(_FAVOURITE, _LEAD * rival)
-    return probability >= limits.act_probability
+    return probability * math.sqrt(best.manner) >= limits.act_confidence

@@ -54,7 +54,14 @@ class Keywords:
         without_times = blank(text, [*days, *read_clock_phrases(text)])
         # A time or a length may swallow a keyword's own words, as in "3 extra hours".
         readings = blank(without_times, read_durations(without_times)), blank(text, days)
-        return [name for name, pattern in self._patterns.items() if any(map(pattern.search, readings))]
+        found = [
+            (name, match.span())
+            for name, pattern in self._patterns.items()
+            for reading in readings
+            for match in pattern.finditer(reading)
+        ]
+        standing = [name for name, own in found if not any(_swallows(span, own) for by, span in found if by != name)]
+        return list(dict.fromkeys(standing))
 
     def share_given(self, text: str, workflow: str) -> float:
         """Of the required inputs that can be told by their form."""
@@ -65,6 +72,11 @@ class Keywords:
         ]
         given = [is_shown for is_shown in shown if is_shown is not None]
         return sum(given) / len(given) if given else 0.0
+
+
+def _swallows(other: tuple[int, int], own: tuple[int, int]) -> bool:
+    """A keyword is none where its end is part of another's: 帮我报 in 帮我报修, "access" in "can't access"."""
+    return other[0] < own[1] < other[1] or (other[1] == own[1] and other[0] < own[0])
 
 
 def _is_one_slip(typed: str, word: str) -> bool:

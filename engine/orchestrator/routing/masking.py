@@ -12,6 +12,7 @@ from engine.nlp.terms import Glossary, read_terms
 from engine.nlp.times.clocks import read_clock_phrases
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
+from engine.orchestrator.inputs.types import type_of
 from ontology.rules import RuleBook
 
 MONEY = tag("money")
@@ -44,8 +45,12 @@ class Masker:
         classes = sorted({spec.term_class for spec in inputs if spec.term_class})
         self.class_of = {term: name for name in classes for term in rulebook.terms(name)}
         self._terms = Glossary(self.class_of)
+        self._closed = {spec.term_class for spec in inputs if spec.term_class and type_of(spec).is_closed_list}
 
     def masked(self, text: str) -> str:
         text, tags = without_figures(text)
         terms = read_terms(text, self._terms)
-        return blank(text, terms).replace("\0", " ") + tags + "".join(tag(self.class_of[span.value]) for span in terms)
+        tags += "".join(tag(self.class_of[span.value]) for span in terms)
+        # One city is as good as another, but a mouse may be bought or broken, and a taxi is only paid for.
+        telling = [text[span.start : span.end] for span in terms if self.class_of[span.value] in self._closed]
+        return blank(text, terms).replace("\0", " ") + tags + " ".join(telling)

@@ -10,8 +10,9 @@ from itertools import chain
 from config.cache import Cache
 from config.phrases import Phrase
 from config.workflows import Workflow
-from engine.nlp.acts import QUESTIONS
-from engine.nlp.acts.reading import read_act
+from engine.nlp.acts import QUESTIONS, Act
+from engine.nlp.acts.reading import Acts, is_question, read_act
+from engine.nlp.classifier import Score
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import without_courtesy
 from engine.nlp.money import read_amounts
@@ -35,12 +36,16 @@ _ASKED_FOR, _LEAST_ASKED_FOR = 0.3, 0.1
 # A workflow with many phrases that is this likely is as good as named.
 _PLAIN = 0.9
 # Chosen by cross-validation; docs/evaluation.md has the method.
-_SAME_MANNER = 0.6
 _LEFT_OVER = 0.1
+_RULED_OUT = 0.03
 
 
 def _is_only_figures(masked: str) -> bool:
     return MONEY in masked and not any(map(str.isalpha, masked.replace(MONEY, "")))
+
+
+def _acts(text: str, *, follows: bool) -> Acts:
+    return read_act(text) if follows else read_act(text).at_the_start()
 
 
 class Router:
@@ -92,7 +97,7 @@ class Router:
         best, *_ = scores = [score for score in scores if score.label != NO_JOB]
         if named := [name for name in named if name == best.label or not self._workflows[name].takes_message]:
             return [score.label for score in scores if score.label in named]
-        is_clear = best.probability >= limits.act_probability * sum(score.probability for score in scores)
+        is_clear = best.probability >= limits.topic_probability * sum(score.probability for score in scores)
         is_hinted = best.label in map(known.hinting.get, words)
         return [best.label] if words and is_clear and (is_hinted or best.similarity >= limits.near_copy) else []
 
@@ -131,32 +136,42 @@ class Router:
         """The workspace has said that these are requests, whatever they sound like."""
         examples = (text for workflow in self._workflows.values() for text in workflow.examples)
         phrases = (one.text for name in self._workflows for one in self._phrases.get(name, ()) if not one.is_unwanted)
-        return {text.casefold() for text in chain(examples, phrases, *self._learned.values())}
+        # A few clicks must not turn a question into a request.
+        learned = (text for text in chain(*self._learned.values()) if not is_question(text))
+        return {text.casefold() for text in chain(examples, phrases, learned)}
 
     def _by_act(self, text: str, route: Route, *, follows: bool) -> Route:
         """A question about a job, or a remark on it, is much like a request for it and must not start it."""
         if route.outcome == "refuse" or (read_amounts(text) and _is_only_figures(self._masker.masked(text))):
             return route
-        best = route.ranking[0]
+        best, named, acts = route.ranking[0], self._keywords.named_in(text), _acts(text, follows=follows)
         is_plain = best.probability >= _PLAIN and self._trained().classifier.has_many_examples(best.label)
-        is_borne_out = is_plain or not {*route.workflows}.isdisjoint(self._keywords.named_in(text))
+        is_borne_out = is_plain or not {*route.workflows}.isdisjoint(named)
         is_near_copy = best.similarity >= LEXICAL.near_copy
 
         def is_meant(name: str) -> bool:
-            needed = self._needed(name, is_borne_out=is_borne_out or is_near_copy)
-            if is_near_copy and not self._workflows[name].keywords:
+            workflow, needed = self._workflows[name], self._needed(name, is_borne_out=is_borne_out or is_near_copy)
+            if is_near_copy and not workflow.keywords:
                 needed = _LEAST_ASKED_FOR
-            return self.asks_for(text, name, follows=follows) >= needed
+            if workflow.takes_message and is_plain and name == best.label and name in named:
+                # A fault is reported by remarking on it.
+                needed -= acts.of(Act.REMARK)
+            # "Sam is off tomorrow" is news, and is somewhat like the news that he is leaving.
+            by_news = not workflow.keywords or workflow.takes_message or is_near_copy or name in named
+            return self._manner(name).asked_for_by(acts, by_news=by_news) >= needed
 
         meant = list(filter(is_meant, route.workflows))
+        if best.label not in meant and self._may_be_meant(text, best, follows=follows):
+            return Route("ask", [best.label, *meant], route.ranking)
         # With the likeliest ruled out, a far-fetched one must not be left to stand alone.
         if sum(score.probability for score in route.ranking if score.label in meant) < _LEFT_OVER:
             return Route("refuse", [], route.ranking)
-        if route.outcome == "act" and not is_borne_out and self._manner(meant[0]).overlap(text) < _SAME_MANNER:
-            # One job may be ordered and its neighbour asked after, in much the same words.
-            others = [score.label for score in route.ranking[1:] if score.similarity >= LEXICAL.ask_similarity]
-            return Route("ask", [*meant, *filter(is_meant, others)], route.ranking)
         return replace(route, workflows=meant)
+
+    def _may_be_meant(self, text: str, best: Score, *, follows: bool) -> bool:
+        """A few examples do not show every way of asking, so only a sure act rules out what they are most like."""
+        has_only_examples = not (self._workflows[best.label].keywords or self._phrases.get(best.label))
+        return has_only_examples and self.asks_for(text, best.label, follows=follows) >= _RULED_OUT
 
     def _needed(self, name: str, *, is_borne_out: bool) -> float:
         if self._workflows[name].keywords:
@@ -166,7 +181,7 @@ class Router:
 
     def asks_for(self, text: str, workflow: str, *, follows: bool = False) -> float:
         """How likely the message is to be a request, or else of a kind by which this workflow is asked for."""
-        return self._manner(workflow).asked_for_by(read_act(text) if follows else read_act(text).at_the_start())
+        return self._manner(workflow).asked_for_by(_acts(text, follows=follows))
 
     def is_asked_by_questions(self, workflow: str) -> bool:
         """As a report or a look-up is, whose examples are questions."""
@@ -193,17 +208,19 @@ class Router:
                 has_keywords=bool(self._workflows[score.label].keywords),
                 is_well_taught=trained.classifier.has_many_examples(score.label),
                 takes_the_sum=score.label in trained.taking_money and self._has_a_sum_for(score.label, text, masked),
+                manner=self._manner(score.label).overlap(read_act(text)),
             )
             for score in scores
             if score.label != NO_JOB
         ]
         no_job = next((score for score in scores if score.label == NO_JOB), None)
         route = choose(candidates, no_job, LEXICAL if vector is None else SEMANTIC)
-        if route.outcome == "refuse" or not _is_only_figures(masked):
+        if not _is_only_figures(masked):
             return route
         # A sum of money alone may be a request, and any other figure alone is none.
         is_money = any(span.value.currency for span in read_amounts(text))
-        return replace(route, outcome="ask") if is_money else Route("refuse", [], route.ranking)
+        takers = trained.classifier.scores(masked, vector, limit=0, also=trained.taking_money) if is_money else []
+        return Route("ask" if takers else "refuse", [score.label for score in takers[:CHOICES]], route.ranking)
 
     def _has_a_sum_for(self, name: str, text: str, masked: str) -> bool:
         """A bare figure counts as one where the message also has all else that the workflow needs."""

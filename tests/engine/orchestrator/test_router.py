@@ -61,6 +61,8 @@ def router(tmp_path_factory):
         ("the wifi is so slow", "it_ticket"),
         ("VPN连不上了", "it_ticket"),
         ("打印机卡纸，一直报错，谁来看看", "it_ticket"),
+        ("我鼠标又坏了，帮我报修", "it_ticket"),
+        ("邮箱收不到附件，对方说发了两遍我都没看到", "it_ticket"),
         # No keyword, but all that the job needs.
         ("London to Oslo 20-22 January for a customer workshop", "trip"),
     ],
@@ -75,6 +77,16 @@ def test_part_of_a_phrasal_verb_is_no_keyword(router):
     assert router.named_in("I'm off on Monday") == ["leave"]
 
 
+def test_a_keyword_that_runs_into_another_workflows_is_none(router):
+    assert router.named_in("帮我报修") == ["it_ticket"]
+    assert router.named_in("帮我报一下") == ["expense"]
+
+
+def test_a_sum_alone_offers_the_workflows_that_take_one(router):
+    route = router.route("£18")
+    assert (route.outcome, sorted(route.workflows)) == ("ask", ["expense", "purchase"])
+
+
 @pytest.mark.parametrize("text", ["I left my laptop at home", "can you share your screen", "我带笔记本过去"])
 def test_an_everyday_keyword_alone_starts_no_workflow_that_takes_any_message(router, text):
     assert router.named_in(text) == ["it_ticket"]
@@ -86,7 +98,7 @@ def test_an_everyday_keyword_alone_starts_no_workflow_that_takes_any_message(rou
     [
         *("how do expenses work?", "年假怎么算", "报销批了吗", "报销要发票吗", "expense policy", "年假余额"),
         *("不用报销了", "我不请假了", "别报销了", "cancel my leave", "I don’t need to claim the taxi"),
-        *("my leave was great", "thanks for approving my leave", "报销系统太难用了"),
+        *("my leave was great", "thanks for approving my leave", "报销系统太难用了", "Sam is off tomorrow"),
         *("hello", "water the plants", "the coffee machine is broken", "86", "😀", ""),
     ],
 )

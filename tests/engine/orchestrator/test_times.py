@@ -27,6 +27,7 @@ INPUTS = {
         "when": {"type": "timespan", "looks": "future", "usual_hours": "08:00-20:00"},
         "people": {"type": "number"},
     },
+    "late": {"when": {"type": "timespan", "nearest_day": True, "after_work": True, "usual_hours": "07:00-20:00"}},
     "punch": {"when": {"type": "datetime", "looks": "past"}},
     "moment": {"when": {"type": "datetime"}},
     "slot": {"day": {"type": "date"}, "when": {"type": "time"}},
@@ -44,7 +45,7 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=8
 def reader(kind):
     inputs = {name: {"label": name, **keys} for name, keys in INPUTS[kind].items()}
     keys = {"name": "job", "title": "Job", "examples": ["a", "b", "c"], "tasks": {"ok": {"approver": "manager"}}}
-    workflow = Workflow.model_validate({**keys, "inputs": inputs, "done": "Done"})
+    workflow = Workflow.model_validate({**keys, "keywords": ["请假"], "inputs": inputs, "done": "Done"})
     return InputReader(workflow, Setting(LONDON, Currencies(base="GBP", rates={"CNY": 0.1}), Directory([])), {})
 
 
@@ -101,6 +102,23 @@ def short(typed):
         ("away", "take the 25th off", "25"),
         ("away", "Friday off, flight at 6pm", "15"),
         ("away", "明天请假，发烧5个小时了", "14"),
+        ("away", "Friday and Monday off", "15 to 18"),
+        ("away", "off for the rest of the week", "13 to 17"),
+        ("away", "周六结婚，周五请假", "15"),
+        ("day", "yesterdays taxi", "12"),
+        ("day", "last fridays lunch", "08"),
+        ("room", "下午2点到3点", "13 14:00 to 13 15:00"),
+        ("late", "Monday 7 to 10", "11 19:00 to 11 22:00"),
+        ("late", "Saturday 9 to 5", "16 09:00 to 16 17:00"),
+        # A correction may go on from the days already given.
+        ("away", "18 to 20 Jan | push it back a week", "25 to 27"),
+        ("away", "Friday off | 再多请一天", "15 to 18"),
+        ("away", "18 to 20 Jan | until the 22nd", "18 to 22"),
+        ("away", "18 to 20 Jan | 再多休两天，到22号", "18 to 22"),
+        ("away", "18 to 20 Jan | one day less", "18 to 19"),
+        ("away", "Friday off | just the morning", "15 morning"),
+        ("away", "Friday off | make it next week", "22"),
+        ("away", "next Tuesday | make it Thursday", "21"),
         # An answer or a correction keeps the rest.
         ("span", "加班3小时从7点开始 | 今晚", "13 19:00 to 13 22:00"),
         ("span", "昨天7点到9点 | 晚上", "12 19:00 to 12 21:00"),
@@ -126,7 +144,11 @@ def test_a_time_is_read_as_it_was_meant(kind, dialogue, meant):
 @pytest.mark.parametrize(
     ("kind", "dialogue", "offered"),
     [
-        ("room", "下午2点到3点", ["13 14:00 to 13 15:00", "14 14:00 to 14 15:00"]),
+        ("room", "wendsday 2-3pm", ["13 14:00 to 13 15:00", "14 14:00 to 14 15:00"]),
+        ("room", "8-9am", ["14 08:00 to 14 09:00"]),
+        ("days", "18 to 22 Jan | drop Wednesday", ["18 to 19", "21 to 22"]),
+        ("away", "18 to 20 Jan | start a day later", ["19 to 21", "19 to 20"]),
+        ("away", "off on Fridays", []),
         ("span", "昨天7点到9点", ["12 07:00 to 12 09:00", "12 19:00 to 12 21:00"]),
         ("span", "Monday 6-9pm", ["11 18:00 to 11 21:00", "18 18:00 to 18 21:00"]),
         ("span", "10pm to 2am tomorrow", ["13 22:00 to 14 02:00", "14 22:00 to 15 02:00"]),
