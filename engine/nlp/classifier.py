@@ -14,12 +14,14 @@ from engine.nlp.ngrams import character_grams, word_grams
 from engine.nlp.vector_cache import Vectors
 
 # Chosen by cross-validation; docs/evaluation.md has the method.
-_MEANING_WEIGHT = 1.2
+_MEANING_WEIGHT = 1.5
 _NEIGHBOURS = 3
 _SAME_SPELLING = 0.45
 _SAME_MEANING = 0.75
 _RESEMBLANCE = 0.2
 _MANY_EXAMPLES = 40
+# Meaning is weighed by closeness to this many of the examples at most, which keeps training linear.
+_LANDMARKS = 768
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,9 @@ class _Spelling:
 @dataclass(frozen=True)
 class _Arrays:
     labels: NDArray[np.str_]
-    # A row for each n-gram and then for each dimension of meaning, and a column for each label.
+    # A row for each n-gram, or for each landmark, and a column for each label.
     weights: NDArray[np.float16]
+    landmark_weights: NDArray[np.float32]
     bias: NDArray[np.float32]
     # The examples are in the order of their labels. These are the first of each label, and then the end.
     label_starts: NDArray[np.intp]
@@ -82,6 +85,7 @@ class Classifier:
     def __init__(self, spelling: _Spelling, arrays: _Arrays) -> None:
         self._spelling, self._arrays = spelling, arrays
         self._labels: list[str] = arrays.labels.tolist()
+        self._landmarks = _landmarks(arrays.meanings)
 
     @classmethod
     def train(cls, examples: Sequence[Example], vectors: Vectors | None = None) -> Self:
@@ -94,9 +98,9 @@ class Classifier:
         kept = sorted((at for at in range(len(examples)) if at not in dropped), key=lambda at: examples[at].label)
         rows, meanings, labels = rows[kept], meanings[kept], [examples[at].label for at in kept]
         names, starts, numbered = np.unique(labels, return_index=True, return_inverse=True)
-        weights, bias = _fit(rows, meanings, numbered)
         stored_rows = rows.indptr, rows.indices, rows.data.astype(np.float16), meanings.astype(np.float16)
-        return cls(spelling, _Arrays(names, weights, bias, np.append(starts, len(labels)), *stored_rows))
+        fitted = _fit(rows, stored_rows[-1], numbered)
+        return cls(spelling, _Arrays(names, *fitted, np.append(starts, len(labels)), *stored_rows))
 
     def scores(
         self, text: str, vector: Vectors | None = None, *, limit: int, also: Collection[str] = ()
@@ -106,7 +110,7 @@ class Classifier:
         positions, values = self._spelling.vector(character_grams(text), word_grams(text))
         logits = values @ arrays.weights[positions].astype(np.float32) + arrays.bias
         if vector is not None:
-            logits += _MEANING_WEIGHT * vector @ arrays.weights[size:].astype(np.float32)
+            logits += _closeness(vector, self._landmarks) @ arrays.landmark_weights
         odds = np.exp(logits - logits.max())
         spelt = np.zeros(size, np.float32)
         spelt[positions] = values
@@ -144,12 +148,32 @@ class Classifier:
             return cls(spelling, _Arrays(*(stored[array.name] for array in fields(_Arrays))))
 
 
-def _fit(rows: Any, meanings: Vectors, labels: NDArray[np.intp]) -> tuple[NDArray[np.float16], NDArray[np.float32]]:
+def _landmarks(meanings: NDArray[np.float16]) -> Vectors:
+    """Spread evenly over the examples, and so over their labels."""
+    count = min(len(meanings), _LANDMARKS) if meanings.size else 0
+    return meanings[np.linspace(0, len(meanings) - 1, count).round().astype(int)].astype(np.float32)
+
+
+def _closeness(vectors: Vectors, landmarks: Vectors) -> Vectors:
+    """It falls faster than the cosine, so a sentence that is near no example is not sure of any label."""
+    closeness: Vectors = _MEANING_WEIGHT * np.exp(vectors @ landmarks.T - 1)
+    return closeness
+
+
+def _fit(
+    rows: Any, meanings: NDArray[np.float16], labels: NDArray[np.intp]
+) -> tuple[NDArray[np.float16], NDArray[np.float32], NDArray[np.float32]]:
     # Only a command that finds no cache pays for importing SciPy.
     from engine.nlp.softmax import fit
 
-    weights, bias = fit(rows, _MEANING_WEIGHT * meanings, labels)
-    return weights.astype(np.float16), bias.astype(np.float32)
+    # Nyström's method gives features whose dot products are the closeness. The ridge allows repeated examples.
+    landmarks = _landmarks(meanings)
+    whitening = np.linalg.inv(np.linalg.cholesky(_closeness(landmarks, landmarks) + 1e-3 * np.eye(len(landmarks)))).T
+    features = _closeness(meanings.astype(np.float32), landmarks) @ whitening.astype(np.float32)
+    centre = features.mean(axis=0)
+    weights, bias = fit(rows, features - centre, labels)
+    sparse, dense = np.vsplit(weights, [rows.shape[1]])
+    return sparse.astype(np.float16), (whitening @ dense).astype(np.float32), (bias - centre @ dense).astype(np.float32)
 
 
 def _giving_way(examples: Sequence[Example], rows: Any, meanings: Vectors) -> set[int]:

@@ -82,9 +82,8 @@ def reworded(text: str, old: Period, speaker: Speaker, is_idle: Callable[[str], 
 def is_only_a_change(text: str) -> bool:
     """As "push it back a week" is, which means nothing without an open request."""
     lengths = read_lengths(text)
-    has_a_way = any(re.search(words, text) for words in _WAYS.values())
     rest = blank(text, [*lengths, *_places(CHANGE_WORDS, text)], " ")
-    return bool(lengths) and has_a_way and not says_something(rest)
+    return bool(lengths and _ways_in(text)) and not says_something(rest)
 
 
 def _by_a_half(text: str, old: Period, speaker: Speaker, is_idle: Callable[[str], bool]) -> Rewording | None:
@@ -116,7 +115,7 @@ def _by_a_week(text: str, old: Period, speaker: Speaker, is_idle: Callable[[str]
 
 
 def _by_a_length(text: str, old: Period, speaker: Speaker, is_idle: Callable[[str], bool]) -> Rewording | None:
-    ways = [way for way, words in _WAYS.items() if re.search(words, text)]
+    ways = _ways_in(text)
     if speaker.is_travelling and ways in (["longer"], ["shorter"]):
         text = _NIGHTS.sub(lambda night: "天" if night[0] == "晚" else "day  ", text)
     lengths = [span for span in read_lengths(text) if not is_stated(span, text)]
@@ -133,11 +132,19 @@ def _by_a_length(text: str, old: Period, speaker: Speaker, is_idle: Callable[[st
     elif not speaker.wants_period:
         return None
     elif ways and not re.search("(?:to |[到至成为])$", before):
-        last = _stepped(old.last_day, length.value, 1 if ways == ["longer"] else -1, speaker)
-        new = [between(old.start, old.end + (last - old.last_day))]
+        new = [_stretched(old, length.value, ways[0], speaker)]
     else:
         new = [_lasting(old.first_day, length.value, speaker)]
     return Rewording(_either(new), [length, *words])
+
+
+def _ways_in(text: str) -> list[str]:
+    return [way for way, words in _WAYS.items() if re.search(words, text)]
+
+
+def _stretched(old: Period, length: Length, way: str, speaker: Speaker) -> Period:
+    last = _stepped(old.last_day, length, 1 if way == "longer" else -1, speaker)
+    return between(old.start, old.end + (last - old.last_day))
 
 
 def _moved(old: Period, length: Length, sign: int, text: str, speaker: Speaker) -> list[Period]:
@@ -179,7 +186,13 @@ def _by_a_day(text: str, old: Period, speaker: Speaker) -> Rewording | None:
     if speaker.wants_period and old.first_day < old.last_day and _DROP.search(text):
         return Rewording(_either(_without(day, text, old, speaker)), [day, *_places(_DROP, text)])
     if speaker.wants_period and (new := _with_new_end(day, text, old, speaker)):
-        return Rewording(_either(new), [day, *_places(_UNTIL, text), *_places(_STEERING, text)])
+        places = [day, *_places(_UNTIL, text), *_places(_STEERING, text)]
+        ways, lengths = _ways_in(text), read_lengths(blank(text, named))
+        if ways in (["longer"], ["shorter"]) and len(lengths) == 1:
+            # "One more day, until the 22nd" says it twice. Both are offered if they differ.
+            new = list(dict.fromkeys([*new, _stretched(old, lengths[0].value, ways[0], speaker)]))
+            places += lengths
+        return Rewording(_either(new), places)
     near = _near(day, text, old, speaker)
     is_one_day = speaker.wants_period and plain.first_day == plain.last_day and not read_lengths(blank(text, named))
     if is_one_day and (new := _with_new_day(near, text[: day.start], blank(text, named), old, speaker)):
@@ -195,9 +208,9 @@ def _by_a_day(text: str, old: Period, speaker: Speaker) -> Rewording | None:
 def _without(day: Named, text: str, old: Period, speaker: Speaker) -> list[Period]:
     """What is left before that day and after it. Both are offered, if it lies in the middle."""
     if BARE_DAY.match(text[day.start : day.end]):
-        day = named_periods(text, replace(speaker, today=old.first_day))[0]
+        day = named_periods(text, replace(speaker, today=old.first_day, looks="future"))[0]
     if not day.value or not old.start <= day.value.start < old.end:
-        raise Unclear
+        return [old]
     parts = [Period(old.start, day.value.start), Period(day.value.end, old.end)]
     return [part for part in parts if part.start < part.end] or [old]
 

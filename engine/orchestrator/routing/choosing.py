@@ -46,10 +46,10 @@ LEXICAL = Thresholds(
     near_copy=0.4,
 )
 SEMANTIC = Thresholds(
-    act_confidence=0.68,
+    act_confidence=0.6,
     topic_probability=0.7,
     act_similarity=0.3,
-    ask_probability=0.3,
+    ask_probability=0.25,
     ask_similarity=0.2,
     sure_similarity=0.4,
     near_copy=0.55,
