@@ -10,8 +10,8 @@ from config.workflows import Workflow
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Ask
 from engine.conversation.card_words import card_word
-from engine.conversation.clauses import clauses_in
 from engine.conversation.row_changes import changes_rows
+from engine.conversation.splitting.clauses import clauses_in
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import is_question, point_of, question_in, read_act, without_chatter
 from engine.nlp.fillers import CORRECTS, says_something

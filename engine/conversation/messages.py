@@ -13,17 +13,17 @@ from engine.contracts.delivery import Attachment, safe_name
 from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavailable
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHARACTERS, Request
 from engine.conversation.asides import Asides
-from engine.conversation.assisted_parts import cut_again
-from engine.conversation.clauses import has_clauses
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.earlier import EarlierRequests
 from engine.conversation.files import FILE_KEPT_FOR, Filing
 from engine.conversation.open_drafts import TOGETHER, draft_meant
-from engine.conversation.parts import Parts, Splitter
 from engine.conversation.questions import Questions
 from engine.conversation.repeats import may_repeat, repeated
 from engine.conversation.routed import RoutedEvent, for_run, principal_of, reply, started
-from engine.conversation.several_times import may_list_times
+from engine.conversation.splitting.assisted import cut_again
+from engine.conversation.splitting.clauses import has_clauses
+from engine.conversation.splitting.parts import Parts, Splitter
+from engine.conversation.splitting.several_times import may_list_times
 from engine.i18n import _, wording
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.llm.assistance import Assistant

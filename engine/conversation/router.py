@@ -22,11 +22,11 @@ from engine.conversation.decisions import Decisions
 from engine.conversation.entries import Entries
 from engine.conversation.interventions import Interventions
 from engine.conversation.messages import Messages
-from engine.conversation.parts import Parts
 from engine.conversation.referrals.clicks import referring
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply, run_id_from, started
 from engine.conversation.self_service import SelfService
 from engine.conversation.short_answers import ShortAnswer, ShortAnswers
+from engine.conversation.splitting.parts import Parts
 from engine.conversation.teaching import Teaching
 from engine.conversation.typed_clicks import TypedClicks
 from engine.i18n import _, wording

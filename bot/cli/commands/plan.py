@@ -14,9 +14,9 @@ from engine.contracts.base import to_plain
 from engine.contracts.events import Drafted
 from engine.contracts.plan import Proposal, Task
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Principal, Request
-from engine.conversation.assisted_parts import cut_again
 from engine.conversation.cancel_targets import Targets
-from engine.conversation.parts import Splitter
+from engine.conversation.splitting.assisted import cut_again
+from engine.conversation.splitting.parts import Splitter
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
 from engine.i18n import _, wording

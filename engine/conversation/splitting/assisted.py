@@ -3,7 +3,7 @@
 import asyncio
 
 from engine.conversation.dialogue import Dialogue
-from engine.conversation.parts import Parts
+from engine.conversation.splitting.parts import Parts
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.spans import normalise

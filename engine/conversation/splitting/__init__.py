@@ -1,0 +1,1 @@
+"""Cutting a message that asks for several things into one part for each."""

@@ -1,0 +1,128 @@
+"""Whether a clause begins a part of its own, or belongs to the one before it."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from config.lazy import lazy_pattern
+from config.people import Person
+from engine.contracts.draft import Turn
+from engine.conversation.dialogue import Dialogue
+from engine.conversation.splitting.clauses import Break, Clause
+from engine.conversation.splitting.reading import is_dated
+from engine.nlp.acts import Act
+from engine.nlp.acts.reading import read_act
+from engine.nlp.fillers import CORRECTS, says_something
+from engine.nlp.spans import normalise
+from engine.orchestrator.planning.planner import Planner
+from engine.orchestrator.routing.router import Route
+
+_ABOUT_ONESELF = (Act.BALANCE, Act.STATUS, Act.TOTAL, Act.WAITING)
+_EXPLAINS = lazy_pattern(r"(?i)^(?:because|so|since|as|cos|coz|which|but)\b|^(?:因为|所以|由于|但|不过|只好|只能)")
+
+
+@dataclass(frozen=True)
+class Boundaries:
+    dialogue: Dialogue
+    planner: Planner
+
+    def is_apart(self, head: Clause, so_far: str, clause: Clause, person: Person, now: datetime) -> bool:
+        """`so_far` is the part that the head is in."""
+        if _EXPLAINS.match(clause.text):
+            return False
+        if clause.does is None:
+            # It gets a reply of its own, which says that it cannot be done.
+            is_request = clause.after == "turn" and read_act(clause.text).of(Act.REQUEST) >= 0.6
+            return is_request and self.is_stray(head, clause, person, now, likely=0)
+        if head.workflow and clause.workflow:
+            return self._are_two_requests(head, clause) and self._stands_alone(head, so_far)
+        if clause.after == "turn":
+            return clause.does != "other" or read_act(clause.text).act != Act.CORRECTION
+        if head.does == clause.does == "question":
+            is_another = read_act(head.text).act != read_act(clause.text).act
+            return is_another and (clause.after != "stop" or head.text.endswith(("?", "？")))
+        request, other = (head, clause) if head.workflow else (clause, head)
+        # "The VPN is down, who can look?" is passed on whole, and "I fly to Leeds, what is the limit?" only asks.
+        if not request.workflow:
+            return False
+        if self.planner.workflows[request.workflow].takes_message:
+            return (
+                request.is_sure
+                and read_act(other.text).of(*_ABOUT_ONESELF) >= 0.85
+                and self._is_elsewhere(other, request)
+            )
+        if read_act(other.text).act == Act.HOW_TO and not self._is_elsewhere(other, request):
+            return False
+        is_whole = self.dialogue.router.names_in_full(so_far if request is head else request.text, request.workflow)
+        if not (
+            is_whole
+            or (self.is_named(request) and clause.after == "joined" and read_act(request.text).act == Act.REQUEST)
+        ):
+            return False
+        return other.does == "question" or (other is head and read_act(other.text).act != Act.CORRECTION)
+
+    def is_stray(self, head: Clause, clause: Clause, person: Person, now: datetime, likely: float = 0.7) -> bool:
+        """Whether it asks for something, of which the head's workflow can use nothing."""
+        if not (read_act(clause.text).of(Act.REQUEST) >= likely and says_something(normalise(clause.text))):
+            return False
+        if head.workflow is None:
+            return head.does == "question" and clause.after == "turn"
+        reader = self.planner.reader(self.planner.workflows[head.workflow], person)
+        has_a_list = any(kind.columns for kind in reader.inputs.values())
+        if has_a_list and (clause.after != "turn" or re.search(r"\d", clause.text)):
+            return False
+        if any(kind.takes_request for kind in reader.inputs.values()) and clause.after != "turn":
+            return False
+        heard = reader.read_turn(Turn(at=now, text=clause.text))
+        return clause.after in ("turn", "joined") and not any(
+            not reader.inputs[name].is_wordy or clause.after != "turn" for name in heard
+        )
+
+    def is_named(self, clause: Clause) -> bool:
+        workflow = self.planner.workflows[clause.workflow or ""]
+        return workflow.name in self.dialogue.router.named_in(clause.text) if workflow.keywords else clause.is_sure
+
+    def _stands_alone(self, head: Clause, part: str) -> bool:
+        """A clause may sound like a job that it is not with the words around it."""
+        if self.is_named(head) or (head.is_sure and is_dated(head.text)):
+            return True
+        return self.dialogue.router.route(part) == Route("act", [head.workflow or ""])
+
+    def _is_elsewhere(self, question: Clause, request: Clause) -> bool:
+        topics = self.dialogue.router.topics(question.text)
+        return bool(topics) and request.workflow not in topics
+
+    def _are_two_requests(self, first: Clause, second: Clause) -> bool:
+        assert first.workflow and second.workflow
+        if first.workflow == second.workflow:
+            inputs = self.planner.workflows[first.workflow].inputs.values()
+            takes_both = any(spec.column_specs or spec.takes_message for spec in inputs)
+            return not (takes_both or CORRECTS.search(normalise(second.text))) and all(
+                is_dated(one.text) for one in (first, second)
+            )
+        if second.after == "turn":
+            return True
+        if first.workflow in self.dialogue.router.named_in(second.text) and not second.is_sure:
+            return False
+        if second.after != "joined" and (self._is_background(first, second) or self._is_background(second, first)):
+            return False
+        needed = 0.6 if second.after == "stop" else 0.3
+        return all(one.likely >= needed and self._holds_its_own(one, second.after) for one in (first, second))
+
+    def _holds_its_own(self, clause: Clause, apart_by: Break) -> bool:
+        """After a comma, "2 nights at £80 each" is more likely a value of its neighbour than a job."""
+        if self.is_named(clause) or self.dialogue.asked_for_by_values(clause.text) == clause.workflow:
+            return True
+        has_its_own = is_dated(clause.text) or self.planner.workflows[clause.workflow or ""].takes_message
+        return clause.is_sure and (apart_by != "stop" or has_its_own)
+
+    def _is_background(self, clause: Clause, main: Clause) -> bool:
+        """It only says why the main job is wanted. The main job's examples show what can be."""
+        if clause.is_named_again or self.planner.workflows[main.workflow or ""].takes_message:
+            return False
+        is_whole_and_apart = is_dated(main.text) and self._is_whole(clause)
+        examples = self.planner.workflows[main.workflow or ""].examples
+        return not is_whole_and_apart and any(clause.workflow in self.dialogue.router.named_in(one) for one in examples)
+
+    def _is_whole(self, clause: Clause) -> bool:
+        return self.dialogue.router.names_in_full(clause.text, clause.workflow or "")
