@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -43,6 +43,9 @@ class Query:
     @property
     def text(self) -> str:
         return self.request.text
+
+    def worded(self, text: str) -> Query:
+        return replace(self, request=self.request.model_copy(update={"text": text}))
 
 
 @dataclass(frozen=True)

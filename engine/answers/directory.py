@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,8 +22,10 @@ from engine.i18n import _
 from engine.i18n.punctuation import COMMA, SENTENCES
 from engine.nlp import colleagues
 from engine.nlp.acts import Act
+from engine.nlp.acts.reading import read_act
 from engine.nlp.colleagues import Tie
-from engine.nlp.framing import without_slips
+from engine.nlp.framing import clauses_of, may_stand_alone, without_slips
+from engine.nlp.others import speaks_of_oneself
 from engine.nlp.people import read_people
 from engine.nlp.procedures import asks_who_may_start
 from engine.nlp.spans import Span, blank, normalise, normalise_known
@@ -70,27 +73,41 @@ class People:
         delegations = await self.context.store.delegations.not_over(query.now)
         delegates = {away.person: away.delegate for away in delegations if away.starts <= query.now}
         query = await self._with_a_name(query)
-        return await asyncio.to_thread(_Question(self.context, self._kinds, query, delegates).answer)
+        for wording in (query, *_without_asides(query)):
+            if answer := await asyncio.to_thread(_Question(self.context, self._kinds, wording, delegates).answer):
+                return answer
+        return None
 
     async def _with_a_name(self, query: Query) -> Query:
-        """In "and who is his manager?", he is whoever the last answer named."""
+        """In "who is his manager?", he is whoever another clause names, or else the last answer."""
         directory, text = self.context.workspace.directory, normalise(query.text)
-        named = read_people(text, directory) if colleagues.has_a_pronoun(text) else None
-        if named is None or (named and not colleagues.says_who_is_meant(text)):
+        clause = next(filter(colleagues.has_a_pronoun, clauses_of(text)), None)
+        if not clause or read_people(clause, directory):
             return query
         to = Recipient(kind="person", id=query.person.id)
-        ids = [person.id for span in named for person in span.value]
+        if ids := [person.id for span in read_people(text, directory) for person in span.value]:
+            if not (colleagues.asks_who(clause) or colleagues.asks_for_a_detail(clause)):
+                return query
+            text = clause
         ids = ids or await self.context.store.deliveries.last_cited(to, query.now - DISCUSSED_FOR)
         if not (people := list(filter(None, map(directory.get, ids)))):
             return query
-        text = blank(text, named, " ")
         earlier = query.earlier if colleagues.asks_the_same_of_another(text) else ()
         text = colleagues.with_name_for_pronoun(text, " and ".join(person.name for person in people))
-        return replace(query, request=query.request.model_copy(update={"text": text}), earlier=earlier)
+        return replace(query.worded(text), earlier=earlier)
 
     @cached_property
     def _kinds(self) -> Kinds:
         return Kinds(self.context)
+
+
+def _without_asides(query: Query) -> list[Query]:
+    """The clause that asks, if all the others are the asker's own news: "who is in IT? my screen has died"."""
+    clauses = clauses_of(unicodedata.normalize("NFKC", query.text))
+    point, *others = sorted(clauses or [""], key=lambda clause: -read_act(clause).of(Act.DIRECTORY))
+    are_asides = others and all(may_stand_alone(one) and speaks_of_oneself(normalise(one)) for one in others)
+    is_plain = colleagues.asks_who(normalise(point)) and not colleagues.has_a_pronoun(normalise(point))
+    return [query.worded(point)] if are_asides and is_plain and query.act == Act.DIRECTORY else []
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ _TIES = {
     Tie.REPORTS: lazy_pattern(
         rf"(?a)\b(?:report(?:s|ing)? (?:directly )?(?:in)?to|under|works? for) {_ANYONE}|\bdirect reports?"
         rf"|(?:'s|\bmy) (?:reports|staff)\b"
-        rf"|\b(?:do|does) (?:i|\x00+) (?:line )?manage\b|[向给跟]{_ANYONE}汇报|汇报给{_ANYONE}|下属|手下|下级"
+        rf"|\b(?:do|does) (?:i|\x00+) (?:line )?manage\b|[向给跟]{_ANYONE}汇报|汇报给{_ANYONE}"
+        r"|(?<!谁)(?<!谁的)(?:下属|手下|下级)"
         rf"|{_ANYONE}(?:下面|底下|[管带][着的]?(?=谁|哪))"
     ),
     Tie.APPROVER: lazy_pattern(
@@ -41,7 +42,7 @@ _TIES = {
     ),
     Tie.MANAGER: lazy_pattern(
         r"(?a)\b(?:manager|mgr|manages|boss|supervisor|leader|lead|report(?:s|ing)?(?= (?:in)?to\b))\b"
-        rf"|\b(?:above|over)(?= {_ANYONE})|上[面头]|上级"
+        rf"|\b(?:above|over)(?= {_ANYONE})|上[面头]|上级|谁的?(?:下属|手下|下级)"
         r"|头儿?(?=是)|上司|主管|领导|(?<!总)经理|老板|老大|汇报(?:对象|人)?|归谁管|谁管(?=\x00|我)"
     ),
     Tie.TEAM: lazy_pattern(
@@ -76,10 +77,10 @@ _SMALL_WORDS = lazy_pattern(
     r"|line|direct"
     r"|directly|immediate|reporting|company|belongs?|questions|queries|matters|btw|idea|happen|id|usually|normally"
     r"|anyway|away|names?|listed|assigned|set|down|point|main|best|go-?to|rep|partner|folk|lady|chap|bloke|dept"
-    r"|these days|[a-z]{4,}ly|on paper|(?:org(?:ani[sz]ation)? )?chart|directory|according|nowadays|mean|supposed|meant"
+    r"|these days|[a-z]{4,}ly|on paper|(?:org(?:ani[sz]ation)? )?chart|directory|according|nowadays|supposed|meant"
     r"|in (?:theory|practice)|for the record|real|actual|official|formal|proper|else)\b"
     r"|支持|方面|那边|直属|直接|顶头|负责|同事|名字|名单|成员|公司|属于|对接|咱们?|一般|平时"
-    r"|名义上|严格来说|正式|实际上?|(?:组织)?架构上?|系统[里上]|[找叫向归管谁里部发]"
+    r"|老师|名义上|严格来说|正式|实际上?|(?:组织)?架构上?|系统[里上]|[找叫向归管谁里部发]"
 )
 _WHOM_TO_ASK = lazy_pattern(
     r"(?a)\b(?:talk|speak|ask|contact|help|chase|go to|who in|deals? with|handles?|looks? after|responsible"
@@ -113,7 +114,7 @@ _ALSO_CALLED = """
     office manager|facilities|行政
     sales|销售
     marketing|市场
-    engineering|r&d|研发|工程|技术部
+    engineering|r&d|研发|工程|技术部|技术
     procurement|purchasing|采购部
     security|安全|安保
     support|customer service|客服
@@ -145,11 +146,6 @@ def has_a_pronoun(text: str) -> bool:
 
 def speaks_of_reporting_to(text: str) -> bool:
     return bool(re.search(r"\breport(?:s|ing)? (?:in)?to\b|汇报", text))
-
-
-def says_who_is_meant(text: str) -> bool:
-    """As "who is above him, Jun I mean?" does."""
-    return bool(re.search(r"\bi mean\b|我(?:是说|说的是|指的是)", text))
 
 
 def asks_the_same_of_another(text: str) -> bool:

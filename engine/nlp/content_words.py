@@ -10,14 +10,15 @@ from functools import cached_property
 from rapidfuzz.distance import OSA
 
 from config.lazy import lazy_pattern
-from engine.nlp.everyday import HAN
+from config.workflows import Workflow
+from engine.nlp.everyday import ENGLISH, HAN
 from engine.nlp.spans import normalise
 
 _WORD = lazy_pattern(rf"[{HAN}]|[^\W_{HAN}]+")
 _ENDING = lazy_pattern(r"(?<=[a-z]{3})(?:ings?|ed|es|(?<!s)s|e)$")
 # At the end of a clause these only make it a question.
 _OR_NOT = lazy_pattern(r"(?:[不没]|\bor not)(?![^\W\d]| [a-z])")
-# Shorter words have too many neighbours that are words themselves.
+# Shorter words have too many neighbours that are words themselves, so in them only a swap of two letters is mended.
 _SHORTEST_RESPELT = 5
 
 
@@ -57,13 +58,13 @@ OF_ANY_QUESTION = Fillers(
     pull bring grab fetch view display lookup confirm remember sure forgot possible possibly maybe perhaps chance gimme
     situation rundown overview summary breakdown round around basically generally typically officially technically
     approx approximately presently atm rn ta ty yo guys folks errand bot lol dumb silly stupid random fyi ur r
-    hav wat wot hang wait sec ah er erm
+    hav wat wot hang wait sec ah er erm ugh argh list
 
     你好 您好 请问 问 咨询 麻烦 辛苦 不好意思 谢谢 多谢 帮忙 告诉 知道 了解 查询 一下 现在 目前 当前 到底 究竟 大概
     一般 通常 多少 什么 哪些 哪个 有没有 是不是 是否 能不能 可不可以 可以 需不需要 要不要 需要 应该 必须 我们 咱们
     自己 本人 个人 一共 总共 分别 各种 各类 情况 来着 对了 顺便 如果 的话 这边 这个 那个 一个 已经 确认 具体 早上好
     瞅 瞧 瞄 劳驾 请教 打扰 拜托 感谢 哈喽 在吗 助手 小助手 显示 记得 忘了 清楚 其实 反正 话说 所以 那么 大约 差不多
-    那边 亲 嗨 喂 哎 诶 呃 嘞 咧 捏 呗 哒 滴 喔 哟 呦 咯
+    那边 列出 列 亲 嗨 喂 哎 诶 呃 嘞 咧 捏 呗 哒 滴 喔 哟 呦 咯
     我 俺 咱 你 您 的 了 吗 呢 啊 呀 吧 么 哈 哦 嘛 啦 哇 呐 噢 嗯 还 有 是 请 查 看 下 个 几 帮 能 想 要 得 给
     都 也 就 那 和 与 及 或 啥 各 只 多 早
     """
@@ -78,6 +79,12 @@ def vocabulary_of(phrases: Iterable[str]) -> set[str]:
     return {word for phrase in phrases for word in OF_ANY_QUESTION.others_in(normalise(phrase))}
 
 
+def spellings_of(workflows: Iterable[Workflow]) -> dict[str, None]:
+    """The English words of their titles and keywords, in order."""
+    names = (name for workflow in workflows for name in (workflow.title.en, *workflow.keywords))
+    return dict.fromkeys(re.findall("[a-z]+", " ".join(names).lower()))
+
+
 def respelt(text: str, known: Collection[str]) -> str:
     """Normalised text, with each word that is one slip away from a known one put right: "balence"."""
 
@@ -85,7 +92,13 @@ def respelt(text: str, known: Collection[str]) -> str:
         typed = match[0]
         if typed in known or typed in OF_ANY_QUESTION:
             return typed
+        if len(typed) <= _SHORTEST_RESPELT and typed not in ENGLISH:
+            swaps = (typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :] for at in range(1, len(typed) - 1))
+            if swapped := next((word for word in swaps if word in known or word in OF_ANY_QUESTION), None):
+                return swapped
+        if len(typed) < _SHORTEST_RESPELT:
+            return typed
         alike = (word for word in known if word[0] == typed[0] and len(word) > _SHORTEST_RESPELT)
         return next((word for word in alike if OSA.distance(typed, word, score_cutoff=1) == 1), typed)
 
-    return re.sub(f"[a-z]{{{_SHORTEST_RESPELT},}}", meant, text)
+    return re.sub("[a-z]{4,}", meant, text)

@@ -16,6 +16,9 @@ _PURPOSE = lazy_pattern(
 )
 _ENOUGH_FOR = lazy_pattern(r"(\benough\b.*?) (?:for|to) .*|(够(?:不够)?)[^,?]+")
 _ANOTHER_YEAR = lazy_pattern(r"\b(?:last|next|previous) year|\b20[0-9]{2}\b|[去前明后]年|[上下]一?年")
+_CLAUSE_BREAK = lazy_pattern(r"[;!?。] ?|(?<![0-9]),|[,.] | [-–—] |\bso\b(?! far)")
+# A shorter clause may only narrow the question, as "for last year" does.
+_FEWEST_WORDS, _FEWEST_CHARACTERS = 4, 5
 # With their other forms, so that none is taken for a slip.
 _ASKING = dict.fromkeys(
     """
@@ -23,6 +26,14 @@ _ASKING = dict.fromkeys(
     status states manage manager managers manages managed department process cancel canceled cancelled
     """.split()  # noqa: SIM905
 )
+
+
+def clauses_of(text: str) -> list[str]:
+    return [clause.strip() for clause in _CLAUSE_BREAK.split(text) if clause.strip()]
+
+
+def may_stand_alone(clause: str) -> bool:
+    return len(clause.split()) >= _FEWEST_WORDS if clause.isascii() else len(clause) >= _FEWEST_CHARACTERS
 
 
 def without_frame(text: str) -> str:

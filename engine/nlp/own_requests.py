@@ -33,7 +33,8 @@ class Unit(StrEnum):
 _STATES = {
     State.REJECTED: lazy_pattern(
         r"(?a)\b(?:reject\w*|declined?|denied|refused?|bounced?|returned|turn(?:ed)? (?:\w+ ){0,3}down"
-        r"|(?:sen[dt]|knocked|kicked) (?:\w+ ){0,3}back|sa(?:y|id) no)\b|驳回?|拒绝?|退回|打回|被退|否决|[没不未]通过"
+        r"|(?:sen[dt]|knocked|kicked) (?:\w+ ){0,3}back|sa(?:y|id) no)\b|驳回?|拒绝?|退回|打回|被退|否决"
+        r"|[没不未]通过|不同意"
     ),
     State.WITHDRAWN: lazy_pattern(r"(?a)\b(?:withdrawn|withdrew|cancell?ed)\b|撤[回销]|取消"),
     State.DRAFT: lazy_pattern(r"(?a)\b(?:drafts?|unconfirmed|unsubmitted)\b|草稿"),
@@ -103,7 +104,8 @@ _FOR_ME = lazy_pattern(
     r"|my (?:approvals?|sign-? ?offs?|signature|decision|queue|inbox|plate|to-?dos?|tasks|attention|review|action))\b"
     r"|(?:[等要待需该]着?|轮到|派给)我(?![的们那])|我(?:来|去|要|需要|得)(?:审|批|签|处理)|待办|我这[儿里边]"
     r"|\b(?:from|any(?:one|body) (?:on|in)) my (?:team|reports|staff)\b"
-    r"|\bi (?:haven'?t|have not|didn'?t|forgot to)(?: yet)? (?:approve|sign)|漏[批审签]|我还?没[批审签]"
+    r"|\bi (?:haven'?t|have not|didn'?t|forgot to)(?: yet)? (?:approve|sign)|\bany\w* (?:\w+ )?from \S+ (?:waiting|pending)"
+    r"|漏[批审签]|我还?没[批审签]"
     r"|(?:下面的人|下属|手下|组员|组里)们?有(?:没有|人)"
 )
 _OF_WORK_TO_DO = lazy_pattern(

@@ -13,6 +13,7 @@ _ASKING = """
     about around through down along right moment present exact roughly latest recent recently earlier previous current
     second final gone gave given taken taking put done doing happen happened happening number times way end side
     status state stage step steps progress update updates word result outcome decision reason reasons eta problem issue
+    comment comments note feedback explanation running ugh argh hmm
     hold holdup delay green light system queue history record records details
     requests requested application applications applied apply booking bookings booked book reservation reservations
     reserved submitted submission submissions filed raised logged log entered item items draft drafts

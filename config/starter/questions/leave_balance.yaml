@@ -13,6 +13,7 @@ phrases:
   - How many more days off can I take?
   - How much of my leave allowance is still available to book or use?
   - Have I used up my holiday entitlement?
+  - What's my remaining entitlement?
   - 我还有多少假
   - 年假还剩几天
   - 查一下假期余额

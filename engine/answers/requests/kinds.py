@@ -8,6 +8,7 @@ from functools import cached_property
 
 from config.workflows import Workflow
 from engine.answers.base import Context
+from engine.nlp.content_words import respelt, spellings_of
 from engine.nlp.own_requests import without_counting, without_states
 from engine.nlp.spans import Span, normalise_known
 from engine.nlp.subjects import other_words, stems, things_in
@@ -43,6 +44,9 @@ class Kinds:
         text = without_states(text)
         names = [name for part in AND.split(text) for name in self._in_part(part)] or self._hinted_at(text)
         return [self.context.planner.workflows[name] for name in dict.fromkeys(names)]
+
+    def respelt(self, text: str) -> str:
+        return respelt(text, self._spellings)
 
     def by_keyword(self, text: str) -> list[Workflow]:
         named = self.context.router().named_in(without_states(text))
@@ -90,6 +94,10 @@ class Kinds:
     def _heaviest(self, weight: Callable[[str], tuple[int, int] | None]) -> list[str]:
         weights = {name: found for name in self._vocabularies if (found := weight(name)) and found[0]}
         return [name for name, found in weights.items() if found == max(weights.values())]
+
+    @cached_property
+    def _spellings(self) -> dict[str, None]:
+        return spellings_of(self.context.planner.workflows.values())
 
     @cached_property
     def _vocabularies(self) -> dict[str, Vocabulary]:

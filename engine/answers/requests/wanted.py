@@ -14,7 +14,7 @@ from engine.nlp import own_requests
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.durations import read_durations
-from engine.nlp.framing import without_slips
+from engine.nlp.framing import clauses_of, may_stand_alone, without_slips
 from engine.nlp.money import Amount, read_amounts
 from engine.nlp.own_requests import State, Unit
 from engine.nlp.people import read_people
@@ -70,7 +70,8 @@ class Wanted:
 def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     """After a follow-up, each detail comes from the newest words that give one."""
     workspace = kinds.context.workspace
-    texts = [without_slips(normalise(text).replace("’", "'")) for text in (query.text, *query.earlier)]
+    whole = [kinds.respelt(without_slips(normalise(text).replace("’", "'"))) for text in (query.text, *query.earlier)]
+    texts = [_without_lead_in(text, kinds) for text in whole]
     currency = workspace.settings.offices[query.person.office].currency
 
     def plain(text: str, *, keeps_times: bool = False) -> str:
@@ -98,7 +99,7 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     # "And mine?" ends the questions about a colleague.
     recent = texts[:1] if own_requests.is_in_the_first_person(texts[0]) else texts
     owners = _newest(recent, lambda text: own_requests.whose(text, workspace.directory)) or []
-    likelihood = read_act(texts[-1]).of(Act.STATUS, Act.WAITING, Act.TOTAL)
+    likelihood = _likelihood(whole[-1])
     return Wanted(
         question=next(filter(own_requests.asks_by_itself, texts), texts[-1]),
         references=[span.value for text in texts[: texts.index(described) + 1] for span in references_in(text)],
@@ -116,6 +117,23 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
         is_likely=likelihood >= _LIKELY,
         is_sure=likelihood >= _SURE,
     )
+
+
+def _likelihood(text: str) -> float:
+    return read_act(text).of(Act.STATUS, Act.WAITING, Act.TOTAL)
+
+
+def _without_lead_in(text: str, kinds: Kinds) -> str:
+    """In "my rent is due on Friday, so where is my order?", Friday is not the order's day."""
+    clauses = clauses_of(text)
+    if len(clauses) < 2 or _likelihood(point := max(clauses, key=_likelihood)) < _SURE:
+        return text
+    lead_in, meant = clauses[: clauses.index(point)], kinds.named_in(point)
+    if not (meant or read_act(point).act == Act.WAITING):
+        return text
+    # One that names the same kind says which of them is meant.
+    kept = [one for one in lead_in if not may_stand_alone(one) or any(kind in meant for kind in kinds.by_keyword(one))]
+    return text if kept == lead_in else ", ".join([*kept, *clauses[len(lead_in) :]])
 
 
 def _newest(texts: Sequence[str], read: Callable[[str], Detail | None]) -> Detail | None:

@@ -14,7 +14,7 @@ from engine.answers.base import Context, Query
 from engine.answers.rules.values import is_money
 from engine.answers.rules.vocabulary import Vocabulary
 from engine.nlp.acts import Act
-from engine.nlp.content_words import respelt
+from engine.nlp.content_words import respelt, spellings_of
 from engine.nlp.durations import read_lengths
 from engine.nlp.money import read_amounts
 from engine.nlp.others import read_others
@@ -144,8 +144,7 @@ class Topics:
 
     @cached_property
     def _spellings(self) -> dict[str, None]:
-        names = (name for one in self.context.planner.workflows.values() for name in (one.title.en, *one.keywords))
-        return dict.fromkeys(re.findall("[a-z]+", " ".join(names).lower()))
+        return spellings_of(self.context.planner.workflows.values())
 
     def _without_values(self, workflow: Workflow, text: str, query: Query) -> str:
         text, inputs = normalise(text), self._inputs(workflow, query)

@@ -11,7 +11,7 @@ from engine.answers.base import Query
 from engine.answers.tools.matching import Matcher
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
-from engine.nlp.framing import gives_a_purpose, without_frame
+from engine.nlp.framing import clauses_of, gives_a_purpose, without_frame
 from engine.nlp.others import possible_names, read_others, speaks_of_oneself
 from engine.nlp.people import read_people
 from engine.nlp.remaining import LEFT
@@ -19,7 +19,6 @@ from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.reader import InputReader
 
-_CLAUSE_BREAK = re.compile(r"[,;!?。] ?|\. | [-–—] |\bso\b")
 # 有没有 only asks, and denies nothing that follows it.
 _OR_NOT = re.compile(r"(\w)[不没]\1")
 # A clause with fewer words may narrow the question, as "for last year" does.
@@ -77,8 +76,7 @@ class Listener:
         whole = self._said(text, typed)
         if self.matcher.explains(whole.words) and not whole.others:
             return whole
-        clauses = [clause for clause in _CLAUSE_BREAK.split(text) if clause.strip()]
-        clauses = [clause for clause in clauses if not self._is_an_aside(self._said(clause, typed))]
+        clauses = [clause for clause in clauses_of(text) if not self._is_an_aside(self._said(clause, typed))]
         point = self._said(", ".join(clauses), typed)
         # In "my probation is nearly over, how many days are left?", only the aside says what it is about.
         if point.others is None and not self.matcher.speaks_of_it(whole.words):
