@@ -91,7 +91,7 @@ _ORDER = lazy_pattern(r"\b(?:list|show|see)\b|列|看|查")
 _LATEST = lazy_pattern(
     r"\b(?:last|latest|newest|most recent)\b(?! (?:on|with|week|month|year|quarter|night|[a-z]+day|[0-9]))"
     r"|\bjust (?:sub|sent|put|made)"
-    r"|刚|最新|最后一|最近(?:[的那提]|一[笔单条次])|上一?[次笔单条]"
+    r"|刚|最新|最后一|最近(?:那|一[笔单条次])|上一?[次笔单条]"
 )
 _IT = lazy_pattern(r"\b(?:it|that|this)\b|[那这][个笔单条张]|它")
 _SUBMITTED = lazy_pattern(
@@ -104,7 +104,8 @@ _FOR_ME = lazy_pattern(
     r"|my (?:approvals?|sign-? ?offs?|signature|decision|queue|inbox|plate|to-?dos?|tasks|attention|review|action))\b"
     r"|(?:[等要待需该]着?|轮到|派给)我(?![的们那])|我(?:来|去|要|需要|得)(?:审|批|签|处理)|待办|我这[儿里边]"
     r"|\b(?:from|any(?:one|body) (?:on|in)) my (?:team|reports|staff)\b"
-    r"|\bi (?:haven'?t|have not|didn'?t|forgot to)(?: yet)? (?:approve|sign)|\bany\w* (?:\w+ )?from \S+ (?:waiting|pending)"
+    r"|\bi (?:haven'?t|have not|didn'?t|forgot to)(?: yet)? (?:approve|sign)"
+    r"|\bany\w* (?:\w+ )?from \S+ (?:waiting|pending)"
     r"|漏[批审签]|我还?没[批审签]"
     r"|(?:下面的人|下属|手下|组员|组里)们?有(?:没有|人)"
 )

@@ -26,7 +26,8 @@ _OF_PROCEDURE = Fillers(
     point above over under below more less than anyone someone anything something else new first final second two always
     ever explain walk talk guide sort arrange done already thing things people enough worth after before once kind case
     cases being having extra further additional date dates did had each every doesn don t not best matrix
-    into tip push trigger triggers exceed exceeds cross hit say yes actually hypothetically suppose cutoff come comes reach
+    into tip push trigger triggers exceed exceeds cross hit say yes actually hypothetically suppose
+    cutoff come comes reach
 
     怎么 怎么样 怎样 如何 咋 流程 步骤 手续 程序 方法 办法 申请 提交 发起 办理 操作 说明 填写 材料 资料 信息 内容 准备
     提供 经过 通过 哪里 哪儿 时候 超过 以上 以下 以内 大于 低于 金额 额度 多大 环节 节点 层级 领导 规则 规定 之后 以后

@@ -71,7 +71,8 @@ def read_values(
 
 def values_of(draft: Settled) -> Values:
     inputs = {name: as_input(draft.reader.inputs[name], reading) for name, reading in draft.readings.items()}
-    return Values(inputs, facts_of(draft.readings))
+    # The steps would tell on which side of a limit a secret figure lies, even where it may not be shown.
+    return Values() if any(one.is_sensitive for one in inputs.values()) else Values(inputs, facts_of(draft.readings))
 
 
 def is_money(spec: InputSpec) -> bool:

@@ -19,6 +19,8 @@ async def test_the_directory_says_who_is_who_and_no_more(starter):
             ("who do I report to on paper", "周军"),
             ("and his?", "Grace Hall"),
             ("who does Oliver from sales report to?", "Grace Hall"),
+            ("someone called Priya messaged me, who is she?", "Finance"),
+            ("Tom是谁的下属", "周军"),
             ("who reports to Jun?", "Tom Price", "!Ivan"),
         ]
         await check(office, "tom", "directory", cases)

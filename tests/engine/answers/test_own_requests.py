@@ -47,6 +47,7 @@ async def test_a_request_is_found_by_what_is_said_of_it_and_told_of_only_to_its_
             ("and last month?", "Done: £120.00"),
             ("how much have I spent on taxis?", "£10.00", "CN¥86.00", "!£42.50"),
             ("how many days of leave have I taken this month?", "In all: 2 days"),
+            ("my rent is due on Friday, so has my train expnse been approved?", "Not yet.", "£32.50"),
             ("my requests", "£120.00"),
         ],
     )
