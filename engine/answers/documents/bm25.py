@@ -13,7 +13,7 @@ from engine.answers.documents.question import Question
 from engine.answers.documents.synonyms import Phrase
 from engine.answers.documents.terms import is_han
 
-K1, B = 1.0, 0.5
+K1, B = 0.8, 0.7
 # As if there were so many more passages, about other things. Without them, no word of a one-page folder is rare.
 IMAGINED = 30
 # What a character counts for, where a stem counts 1, and what standing side by side adds.

@@ -7,9 +7,11 @@ from functools import cache
 from typing import NamedTuple
 
 from engine.answers.documents.synonyms import LONGEST, Phrase, Synonyms, is_place
-from engine.answers.documents.terms import BREAK, folded, is_han, listed, units_of
+from engine.answers.documents.terms import BREAK, HAN, folded, is_han, listed, units_of
 
 _MOST_UNITS = 120
+_HOW_MUCH = re.compile(r"\bhow (?:many|much|long|often|far|soon|early|fast|quickly)\b")
+_HOW_LATE = re.compile(r"\bhow (?:long|soon|many days) after\b|\bby when\b")
 # A word that any question may have matters this much, and a word of the question before a follow-up that much.
 COMMON, EARLIER = 0.35, 0.6
 
@@ -32,13 +34,19 @@ class Question:
     # The first so many units were said just now. The rest are from the questions that this one follows.
     newest: int
 
+    def words_at(self, places: range) -> str:
+        """Some units as the asker wrote them."""
+        written = {tuple(units_of(word)): word for word in re.findall(rf"[{HAN}]|[^\W{HAN}]+", self.text)}
+        words = [written.get((self.units[place],), "") for place in places]
+        return ("" if is_han(self.units[places[0]]) else " ").join(words) if all(words) else ""
+
 
 def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Question:
     units = _units(text, synonyms)
     newest = len(units)
     units += [unit for before in earlier[:2] for unit in (BREAK, *_units(before, synonyms))]
     weights = [(COMMON if unit[:1].isdigit() else 1.0) if unit else 0.0 for unit in units]
-    phrases = list(_phrases(units))
+    phrases = list(phrases_of(units))
     found = {places: phrase for places, phrase in phrases if phrase in synonyms}
     # A public holiday is no holiday.
     known = [
@@ -59,15 +67,13 @@ def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Ques
 def is_about_other_places(text: str) -> bool:
     """Whether it names some places, and has no word for all the rest."""
     has_rest = re.search("other|elsewhere|其他|其它|其余", folded(text))
-    return not has_rest and any(is_place(phrase) for _, phrase in _phrases(units_of(text)))
+    return not has_rest and any(is_place(phrase) for _, phrase in phrases_of(units_of(text)))
 
 
 def _units(text: str, synonyms: Synonyms) -> list[str]:
     """Chinese has no spaces, so its empty words are taken out only where they are no part of a known word."""
-    units = units_of(re.sub(r"\bhow (?:many|much|long|often|far|soon|early|fast|quickly)\b", "", folded(text)))[
-        :_MOST_UNITS
-    ]
-    phrases = list(_phrases(units))
+    units = units_of(_HOW_MUCH.sub("", _HOW_LATE.sub("deadline", folded(text))))[:_MOST_UNITS]
+    phrases = list(phrases_of(units))
     words = [places for places, phrase in phrases if len(phrase) > 1 and (phrase in synonyms or phrase in _common())]
     for places, phrase in phrases:
         if phrase in _empty() and not _is_inside(places, words):
@@ -79,7 +85,7 @@ def _is_inside(places: range, words: Iterable[range]) -> bool:
     return any(places[0] in word and places[-1] in word and word != places for word in words)
 
 
-def _phrases(units: Sequence[str]) -> Iterator[tuple[range, Phrase]]:
+def phrases_of(units: Sequence[str]) -> Iterator[tuple[range, Phrase]]:
     for start in range(len(units)):
         for stop in range(start + 1, min(start + LONGEST, len(units)) + 1):
             if units[stop - 1] == BREAK:

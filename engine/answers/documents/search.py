@@ -1,5 +1,6 @@
 """The passage that best answers a question, and whether it answers at all."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import exp, log
 
@@ -25,96 +26,104 @@ class _Weights:
 
 _BY_WORDS = _Weights(
     choosing=Signs(
-        score=1.6,
-        lead=0.1,
-        share=2.1,
-        held_with_kind=0.8,
+        score=1.7,
+        lead=0.2,
+        share=1.9,
+        sentence_share=0.4,
+        held_with_kind=0.9,
         lacks_kind=-1.2,
         wording=2.6,
-        phrasing=1.0,
-        topic=1.6,
+        phrasing=1.1,
+        topic=1.7,
         heading=2.5,
         length=-0.7,
-        lacks=-0.2,
-        figure_lacks=-1.2,
+        lacks=-0.1,
+        figure_lacks=-0.8,
     ),
     answering=Signs(
-        score=0.5,
+        score=0.7,
         lead=0.6,
-        share=3.4,
-        lacks_kind=-1.0,
-        wording=1.8,
+        share=3.0,
+        sentence_share=1.0,
+        lacks_kind=-1.1,
+        wording=1.7,
         phrasing=0.2,
-        heading=2.6,
-        length=0.1,
+        heading=2.5,
         lacks=-1.6,
         all_lack=-1.3,
-        figure_lacks=-0.3,
+        figure_lacks=-0.2,
         elsewhere=-5.0,
-        unseen=-0.6,
-        choice=0.7,
-        constant=-5.2,
+        unseen=-0.5,
+        choice=0.6,
+        constant=-5.5,
     ),
 )
 _WITH_MEANING = _Weights(
     choosing=Signs(
-        score=1.6,
-        lead=0.1,
-        share=2.1,
+        score=0.7,
+        lead=0.2,
+        share=1.8,
+        sentence_share=0.4,
         held_with_kind=0.8,
-        lacks_kind=-1.2,
-        wording=2.6,
-        phrasing=1.0,
-        topic=1.6,
-        heading=2.5,
-        length=-0.7,
-        lacks=-0.2,
-        figure_lacks=-1.2,
+        lacks_kind=-0.8,
+        wording=2.4,
+        phrasing=0.8,
+        topic=1.3,
+        heading=2.0,
+        length=-0.4,
+        lacks=-0.3,
+        figure_lacks=-1.5,
+        closeness=6.7,
     ),
     answering=Signs(
-        score=0.5,
-        lead=0.6,
-        share=3.4,
+        score=0.2,
+        lead=1.0,
+        share=2.7,
+        sentence_share=0.3,
+        held_with_kind=0.1,
         lacks_kind=-1.0,
-        wording=1.8,
-        phrasing=0.2,
-        heading=2.6,
-        length=0.1,
-        lacks=-1.6,
-        all_lack=-1.3,
-        figure_lacks=-0.3,
+        wording=1.7,
+        phrasing=0.3,
+        heading=1.6,
+        length=-0.3,
+        lacks=-1.3,
+        all_lack=-1.2,
+        figure_lacks=-0.6,
         elsewhere=-5.0,
         unseen=-0.6,
-        choice=0.7,
-        constant=-5.2,
+        choice=1.5,
+        closeness=4.9,
+        constant=-6.3,
     ),
 )
 _ACROSS_LANGUAGES = _Weights(
     choosing=Signs(
-        score=2.0,
+        lead=1.4,
         share=0.8,
-        held_with_kind=0.8,
-        lacks_kind=-1.0,
-        wording=1.7,
-        phrasing=1.3,
-        topic=1.7,
-        heading=1.8,
-        lacks=-1.4,
-        figure_lacks=-1.7,
+        sentence_share=0.4,
+        held_with_kind=1.7,
+        lacks_kind=-0.2,
+        wording=2.4,
+        phrasing=1.0,
+        heading=1.3,
+        length=0.4,
+        closeness=17.6,
     ),
     answering=Signs(
-        score=0.8,
         lead=1.1,
-        share=3.1,
-        lacks_kind=-0.6,
-        wording=0.9,
-        phrasing=0.6,
-        heading=1.2,
-        lacks=-1.0,
-        all_lack=-1.6,
-        figure_lacks=-1.4,
-        choice=-0.5,
-        constant=-5.2,
+        share=0.5,
+        sentence_share=0.2,
+        lacks_kind=-0.1,
+        wording=0.6,
+        phrasing=0.9,
+        heading=0.9,
+        length=0.2,
+        lacks=-0.7,
+        all_lack=-2.3,
+        elsewhere=-5.0,
+        choice=0.7,
+        closeness=8.3,
+        constant=-4.1,
     ),
 )
 # A passage in another language is given only if it is this much likelier to answer.
@@ -129,6 +138,8 @@ class Found:
     # Its text is what the reply shows.
     passage: Passage
     confidence: float
+    # The subjects of the question that no document has a word for.
+    unmentioned: Sequence[str] = ()
     # One that is too close to the first to be left out.
     second: "Found | None" = None
 
@@ -172,6 +183,7 @@ def _best(
     if not ranked:
         return None
     found = _found(index, ranked[0], weights, REPLY_WIDTH)
+    found = replace(found, unmentioned=[*filter(None, map(question.words_at, ranked[0].unmentioned))])
     for rival in ranked[1:2]:
         if np.dot(np.subtract(ranked[0].signs, rival.signs), weights.choosing) < _CLOSE:
             second = _found(index, rival, weights, SECOND_WIDTH)

@@ -13,7 +13,8 @@ from engine.answers.documents.index import Index, weighted_lines
 from engine.answers.documents.kinds import kind_asked_for
 from engine.answers.documents.passages import sentences_of
 from engine.answers.documents.postings import Numbers, Places, Postings, rows_of
-from engine.answers.documents.question import COMMON, Question, is_about_other_places
+from engine.answers.documents.question import COMMON, Question, is_about_other_places, phrases_of
+from engine.answers.documents.synonyms import Phrase
 from engine.answers.documents.terms import HAN, is_han, units_of, width_of
 
 _CANDIDATES = 15
@@ -31,8 +32,9 @@ class Signs(NamedTuple):
     # BM25, and its lead over that of the best passage under another heading.
     score: float = 0
     lead: float = 0
-    # The share of the question that the passage holds.
+    # The share of the question that the passage holds, and that one sentence does.
     share: float = 0
+    sentence_share: float = 0
     # How much of it a sentence holds that has the kind of thing asked for, such as a figure. 1 if none has that kind.
     held_with_kind: float = 0
     lacks_kind: float = 0
@@ -67,6 +69,8 @@ class Candidate(NamedTuple):
     passage: int
     signs: Signs
     sentence_scores: Numbers
+    # The subjects of the question that no passage has, each as its places in the question.
+    unmentioned: list[range]
 
 
 def candidates_for(
@@ -85,8 +89,9 @@ def candidates_for(
         return
     anywhere = covers[:, among].max(axis=1)
     held, all_lack = stakes @ covers, _lacking(question, stakes, anywhere)
+    unmentioned = _missed(question, anywhere)
     unweighted = stakes / np.maximum(question.weights, COMMON)
-    said = {*question.units, *(unit for known in question.known for other in known.others for unit in other)}
+    said = {*zip(question.units), *(other for known in question.known for other in known.others)}
     kind, pairs = kind_asked_for(question.text), _pairs(question.text)
     wants_figure = bool(kind and kind.is_figure)
     for at, sentences in zip(best, _by_sentence(bm25, index, best), strict=True):
@@ -98,6 +103,7 @@ def candidates_for(
             score=scores[at],
             lead=min(1, scores[at] - scores[rivals].max(initial=0)),
             share=held[at] / stakes.sum(),
+            sentence_share=in_sentences.max() / stakes.sum(),
             held_with_kind=(in_sentences * has_kind).max(),
             lacks_kind=bool(kind and not any(has_kind)),
             wording=(unweighted @ sentences.covers).max(),
@@ -113,7 +119,7 @@ def candidates_for(
             choice=np.log10(min(among.sum() + IMAGINED, _MANY) / _MANY),
             closeness=closeness[at],
         )
-        yield Candidate(int(at), signs, sentences.scores)
+        yield Candidate(int(at), signs, sentences.scores, unmentioned)
 
 
 def _pairs(text: str) -> set[tuple[str, ...]]:
@@ -121,12 +127,14 @@ def _pairs(text: str) -> set[tuple[str, ...]]:
     return {*pairwise(re.findall("[a-z0-9]+", text.lower())), *zip(re.findall(f"(?=([{HAN}]{{3}}))", text))}
 
 
-def _share_said(heading: str, said: set[str], bm25: Bm25) -> float:
+def _share_said(heading: str, said: set[Phrase], bm25: Bm25) -> float:
     """Of a heading that names several things, one counts for nearly as much as all."""
 
     def share(words: str) -> float:
-        rarities = {unit: bm25.rarity((unit,)) for unit in units_of(words) if unit}
-        return sum(rarities[unit] for unit in rarities.keys() & said) / (sum(rarities.values()) or 1)
+        units = units_of(words)
+        rarities = {unit: bm25.rarity((unit,)) for unit in units if unit}
+        held = {unit for _, phrase in phrases_of(units) if phrase in said for unit in phrase}
+        return sum(rarities[unit] for unit in held) / (sum(rarities.values()) or 1)
 
     return max(share(heading), *(0.8 * share(part) for part in re.split(r" and |[,(（、与和及]", heading)))
 
@@ -140,15 +148,17 @@ def _stakes(question: Question, covers: NDArray[np.float32]) -> Numbers:
     return np.asarray(rarities * question.weights * worth, np.float64)
 
 
-def _lacking(question: Question, stakes: Numbers, covers: NDArray[np.float32]) -> float:
+def _missed(question: Question, covers: NDArray[np.float32]) -> list[range]:
     """Only a word that is known as a subject counts. Any other may be an aside."""
-    subjects = [list(known.places) for known in question.known if known.is_subject]
-    missed = (places for places in subjects if covers[places].mean() < _HELD)
-    return max((min(1.0, float(stakes[places].sum())) for places in missed), default=0) ** 2
+    return [known.places for known in question.known if known.is_subject and covers[known.places].mean() < _HELD]
+
+
+def _lacking(question: Question, stakes: Numbers, covers: NDArray[np.float32]) -> float:
+    return max((min(1.0, float(stakes[places].sum())) for places in _missed(question, covers)), default=0) ** 2
 
 
 def _lacks_place(question: Question, covers: NDArray[np.float32]) -> bool:
-    held = [covers[list(known.places)].mean() >= _HELD for known in question.known if known.is_place]
+    held = [covers[known.places].mean() >= _HELD for known in question.known if known.is_place]
     return bool(held) and not any(held)
 
 

@@ -11,7 +11,7 @@ from config.knowledge import FOLDER
 from config.text import Text
 from engine.answers.base import Answer, Context, Query
 from engine.answers.documents.library import Library
-from engine.answers.documents.question import read_question
+from engine.answers.documents.question import Question, read_question
 from engine.answers.documents.search import Found, search
 from engine.answers.documents.synonyms import Synonyms
 from engine.answers.documents.terms import is_chinese
@@ -22,6 +22,7 @@ from engine.run.state.question import Notice
 _MOST_LINKS = 2
 _FROM = _("Source: {place}")
 _ALSO = _("This may also apply: {passage}")
+_UNMENTIONED = _("The documents do not mention “{words}”.")
 _STILL_READING = _("I am still reading the documents. Please ask again in a minute.")
 
 
@@ -48,7 +49,11 @@ class Documents:
         question = read_question(query.text, query.earlier, self.synonyms)
         # A word or two such as "VPN" does not show a language.
         in_chinese = is_chinese(query.text) or (query.person.language == "zh" and len(query.text.split()) < 3)
-        found = search(shelf.index, question, shelf.open_to(query.person), in_chinese=in_chinese)
+        among = shelf.open_to(query.person)
+        found = search(shelf.index, question, among, in_chinese=in_chinese)
+        if not (found and found.is_an_answer) and (request := _request_meant(query, question)):
+            question = read_question(query.text, [request], self.synonyms)
+            found = search(shelf.index, question, among, in_chinese=in_chinese)
         if not (found and found.is_an_answer):
             return Answer("none", Notice(body=_STILL_READING)) if shelf.is_behind_for(query.person) else None
         files = dict.fromkeys(each.document.file for each in found.shown)
@@ -56,8 +61,17 @@ class Documents:
         return Answer("documents", _notice(found), [f"{FOLDER}/{file}" for file in files], is_public=is_public)
 
 
+def _request_meant(query: Query, question: Question) -> str | None:
+    """Under an open draft, a question that names no subject, such as "is it paid?", is about that request."""
+    draft = query.recent.draft if query.recent and query.recent.status == "draft" else None
+    if not (draft and draft.turns) or query.earlier or any(known.is_subject for known in question.known):
+        return None
+    return draft.turns[0].text
+
+
 def _notice(found: Found) -> Notice:
     notes = [*_links(found), _FROM.format(place=place_of(found))]
+    notes += [_UNMENTIONED.format(words=words) for words in found.unmentioned[:1]]
     if found.second:
         notes += [_ALSO.format(passage=found.second.passage.text), _FROM.format(place=place_of(found.second))]
     return Notice(body=Text.same(found.passage.text), notes=notes)
