@@ -9,7 +9,7 @@ from config.workflows import Workflow
 from engine.conversation.dialogue import Dialogue
 from engine.nlp import everyday
 from engine.nlp.acts import Act
-from engine.nlp.acts.reading import point_of, read_act
+from engine.nlp.acts.reading import clauses_of, point_of, read_act
 from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, says_cancel, wishes_in
 from engine.nlp.fillers import says_something
 from engine.nlp.spans import blank, normalise, normalise_known
@@ -57,7 +57,11 @@ class Targets:
                 named = self._named_in(wish.what, workflows)
                 meant = named or _hinted_at(wish.what, workflows)
                 is_outright = says_cancel(text) and bool(self.dialogue.router.named_in(wish.what))
-                is_plain = _is_plain(wish.what, meant)
+                # Where there are rows, a term may name one of them instead.
+                has_rows = any(spec.column_specs for workflow in meant for spec in workflow.inputs.values())
+                may_have_values = named and says_cancel(text) and not has_rows
+                what = self.dialogue.router.without_values(wish.what) if may_have_values else wish.what
+                is_plain = _is_plain(what, meant)
                 meant = [workflow for workflow in meant if workflow.cancel or is_plain or is_outright]
                 yield Target(wish, meant, is_plain, is_sure=is_plain or bool(named))
         for workflow in workflows:
@@ -76,7 +80,9 @@ class Targets:
         meant = self._named_in(text, workflows) or _hinted_at(_ANY_KIND.sub(" ", text), workflows)
         topics = [] if meant else self.dialogue.router.topics(point)[:1]
         meant = meant or [workflow for workflow in workflows if workflow.name in topics]
-        is_plain = _is_plain(normalise(point), meant)
+        # A reason may come with it: "plans fell through, pull that request".
+        orders = [one for one in clauses_of(typed) if is_surely_an_order(one) and self._named_in(normalise(one), meant)]
+        is_plain = any(_is_plain(normalise(words), meant) for words in [point, *orders])
         is_in_passing = not (self.dialogue.router.named_in(text) or self._named_in(normalise(point), workflows))
         wish = Wish(text, "", is_order=is_surely_an_order(typed))
         return Target(wish, meant, is_plain, is_plain or not topics, is_in_passing and point != typed)

@@ -65,13 +65,14 @@ class Dialogue:
 
     def asked_for_by_values(self, text: str) -> str | None:
         """Among requests, one may be no more than its values: "and a taxi, £24"."""
-        acts = read_act(text)
-        # A sum of money is seldom mentioned for nothing.
-        only_tells = 0 if any(span.value.currency for span in read_amounts(normalise(text))) else acts.of(Act.REMARK)
-        if acts.asks + acts.of(Act.CANCELLATION, Act.DECISION) + only_tells >= 0.5:
+        acts, name = read_act(text), next(iter(self.router.topics(text)), None)
+        if not (name and self.router.gives_all(text, name)) or self._workflows[name].takes_message:
             return None
-        name = next(iter(self.router.topics(text)), None)
-        return name if name and self.router.gives_all(text, name) and not self._workflows[name].takes_message else None
+        # A sum of money is seldom mentioned for nothing, and neither is a job with all its values.
+        is_named, does_else = name in self.router.named_in(text), acts.asks + acts.of(Act.CANCELLATION, Act.DECISION)
+        if not (is_named or any(span.value.currency for span in read_amounts(normalise(text)))):
+            does_else += acts.of(Act.REMARK)
+        return name if does_else < (0.85 if is_named and not text.endswith(("?", "？", "吗")) else 0.5) else None
 
     def interpret(
         self, request: Request, person: Person, run: Run | None, now: datetime, earlier: Sequence[Run] = ()

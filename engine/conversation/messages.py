@@ -149,7 +149,8 @@ class Messages:
         # Off the loop: the first message also trains the router.
         meant = await asyncio.to_thread(self.dialogue.interpret, request, person, run, now, earlier)
         if isinstance(meant, events.Drafted):
-            may_ask = not request.files and self.dialogue.may_be_a_question(text, meant.draft)
+            is_by_values = request.part and self.dialogue.asked_for_by_values(text)
+            may_ask = not (request.files or is_by_values) and self.dialogue.may_be_a_question(text, meant.draft)
             if may_ask and (answered := await asides.answer(stored, query)):
                 return answered
             return started(await self.assistant.improve(meant.draft, person, now), request, person, now)

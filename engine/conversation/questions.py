@@ -25,15 +25,15 @@ START_LABEL = _("Start the request")
 DO_NOT_KNOW = _("I do not know the answer to that.")
 # How long a question can be gone on from.
 REMEMBERED_FOR = timedelta(minutes=30)
-# A second kind of question is tried if it is this likely.
-_LIKELY = 0.12
+# A second kind of question is tried if it is possible, and before the documents if it is likely.
+_POSSIBLE, _LIKELY = 0.12, 0.3
 
 # A declared question comes before everything, since a workspace may declare one of any kind.
 _SOURCES: dict[Act, tuple[SourceName, ...]] = {
     Act.STATUS: ("tool", "requests"),
     Act.WAITING: ("tool", "requests"),
     Act.TOTAL: ("tool", "requests"),
-    Act.APPROVAL: ("tool", "rules", "directory", "documents"),
+    Act.APPROVAL: ("tool", "rules", "requests", "directory", "documents"),
     Act.HOW_TO: ("tool", "rules", "documents"),
     Act.DIRECTORY: ("tool", "directory", "rules", "documents"),
     Act.BALANCE: ("tool",),
@@ -77,29 +77,31 @@ class Questions:
 
     async def answer(self, query: Query) -> Answer | None:
         """A source answers only what it understands whole, so it is also asked without what was said in passing."""
-        searched = set()
-        for reading in _readings(query):
-            for name in _SOURCES.get(reading.act, ()):
-                # The documents take longest, and hold the same for every kind of question.
-                if name == "documents":
-                    if reading.text in searched:
-                        continue
-                    searched.add(reading.text)
-                if answer := await self.sources[name].answer(reading):
-                    return answer
+        for name, reading in _attempts(query):
+            if answer := await self.sources[name].answer(reading):
+                return answer
         return None
 
 
-def _readings(query: Query) -> list[Query]:
-    """Each wording as its likeliest kind of question, and only then as others."""
-    first, others = [], []
+def _attempts(query: Query) -> list[tuple[SourceName, Query]]:
+    """The documents have something near to most questions, so the likely sources come before them."""
+    likely: list[tuple[SourceName, Query]] = []
+    last: list[tuple[SourceName, Query]] = []
+    searches: list[Query] = []
     for text in dict.fromkeys([query.text, without_chatter(query.text), question_in(query.text) or query.text]):
         acts = read_act([text, *query.earlier][-1])
         worded = replace(query, request=query.request.model_copy(update={"text": text}))
-        likeliest, *rest = (act for act in acts.probabilities if act in QUESTIONS)
-        first.append(replace(worded, act=likeliest))
-        others += [replace(worded, act=act) for act in rest if acts.of(act) >= _LIKELY]
-    return first + others
+        best, *others = (act for act in acts.probabilities if act in QUESTIONS)
+        kinds = [best, *(act for act in others if acts.of(act) >= _POSSIBLE)]
+        for act in kinds:
+            attempts = likely if act == best or acts.of(act) >= _LIKELY else last
+            for name in _SOURCES[act]:
+                if name == "documents":
+                    attempts = last
+                else:
+                    attempts.append((name, replace(worded, act=act)))
+        searches += [replace(worded, act=act) for act in kinds if "documents" in _SOURCES[act]][:1]
+    return [*likely, *(("documents", search) for search in searches), *last]
 
 
 def replies_with(answer: Answer, query: Query, stored: StoredEvent) -> list[Delivery]:

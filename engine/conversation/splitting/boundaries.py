@@ -18,6 +18,9 @@ from engine.orchestrator.planning.planner import Planner
 from engine.orchestrator.routing.router import Route
 
 _ABOUT_ONESELF = (Act.BALANCE, Act.STATUS, Act.TOTAL, Act.WAITING)
+_LEANS = lazy_pattern(
+    r"(?i)\b(?:it|this|that|they|you|(?:any|some)(?:one|body)|fix|wrong)\b|[这它你]|有人|怎么[办回]|咋[办回]"
+)
 _EXPLAINS = lazy_pattern(r"(?i)^(?:because|so|since|as|cos|coz|which|but)\b|^(?:因为|所以|由于|但|不过|只好|只能)")
 
 
@@ -46,11 +49,9 @@ class Boundaries:
         if not request.workflow:
             return False
         if self.planner.workflows[request.workflow].takes_message:
-            return (
-                request.is_sure
-                and read_act(other.text).of(*_ABOUT_ONESELF) >= 0.85
-                and self._is_elsewhere(other, request)
-            )
+            is_about_oneself = read_act(other.text).of(*_ABOUT_ONESELF) >= 0.85 and self._is_elsewhere(other, request)
+            is_new_subject = other is clause and clause.after != "stop" and not _LEANS.search(clause.text)
+            return request.is_sure and (is_about_oneself or (is_new_subject and read_act(other.text).asks >= 0.9))
         if read_act(other.text).act == Act.HOW_TO and not self._is_elsewhere(other, request):
             return False
         is_whole = self.dialogue.router.names_in_full(so_far if request is head else request.text, request.workflow)
@@ -106,6 +107,8 @@ class Boundaries:
             return False
         if second.after != "joined" and (self._is_background(first, second) or self._is_background(second, first)):
             return False
+        if second.after == "joined" and self._may_be_a_row(second, first):
+            return False
         needed = 0.6 if second.after == "stop" else 0.3
         return all(one.likely >= needed and self._holds_its_own(one, second.after) for one in (first, second))
 
@@ -115,6 +118,11 @@ class Boundaries:
             return True
         has_its_own = is_dated(clause.text) or self.planner.workflows[clause.workflow or ""].takes_message
         return clause.is_sure and (apart_by != "stop" or has_its_own)
+
+    def _may_be_a_row(self, clause: Clause, main: Clause) -> bool:
+        """As in "a sandwich and coffee on the site visit"."""
+        has_rows = any(spec.column_specs for spec in self.planner.workflows[main.workflow or ""].inputs.values())
+        return has_rows and not clause.is_sure and main.workflow in self.dialogue.router.route(clause.text).workflows
 
     def _is_background(self, clause: Clause, main: Clause) -> bool:
         """It only says why the main job is wanted. The main job's examples show what can be."""

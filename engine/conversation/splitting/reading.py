@@ -23,11 +23,12 @@ def is_dated(text: str) -> bool:
 def read_clause(dialogue: Dialogue, clause: Clause, sentence: str, message: str) -> None:
     acts, router = read_act(clause.text), dialogue.router
     # "What do I do?" is part of what came before it.
-    if acts.act != Act.DIRECTORY and not says_something(normalise(clause.text), ASKING):
+    if acts.act not in (Act.DIRECTORY, Act.APPROVAL) and not says_something(normalise(clause.text), ASKING):
         return
     route = router.route(clause.text)
     named = [name for name in route.workflows if name in router.named_in(clause.text)]
-    is_among_requests = clause.after != "stop" and read_act(message).of(Act.REQUEST) >= 0.8
+    is_set_off = clause.after != "stop" or router.named_in(clause.text)
+    is_among_requests = is_set_off and read_act(message).of(Act.REQUEST) >= 0.8
     if named or route.outcome == "act":
         clause.does, clause.workflow = "request", (named or route.workflows)[0]
         is_its_sentence = sentence != message and router.route(sentence).workflows == [clause.workflow]

@@ -96,17 +96,20 @@ def is_a_bare_topic(text: str) -> bool:
     return len(re.findall(r"[a-z0-9]+|\w\w?", normalise(text))) <= 3
 
 
+def clauses_of(text: str) -> list[str]:
+    return [clause.strip() for clause in _CLAUSE.findall(text) if clause.strip()]
+
+
 def without_chatter(text: str) -> str:
     """The message less the clauses that only greet, thank or remark. All of it, if it has no others."""
-    clauses = [clause.strip() for clause in _CLAUSE.findall(text) if clause.strip()]
+    clauses = clauses_of(text)
     kept = [clause for clause in clauses if read_act(clause).of(Act.REMARK, Act.GREETING, Act.THANKS) < 0.5]
     return ", ".join(kept) if 0 < len(kept) < len(clauses) else text
 
 
 def point_of(text: str, *acts: Act) -> str:
     """The clause that is likeliest to be one of these, if that is likelier than for the whole message."""
-    clauses = [clause.strip() for clause in _CLAUSE.findall(text)][:_MOST_CLAUSES]
-    return max([text, *filter(None, clauses)], key=lambda words: read_act(words).of(*acts))
+    return max([text, *clauses_of(text)[:_MOST_CLAUSES]], key=lambda words: read_act(words).of(*acts))
 
 
 def question_in(text: str) -> str | None:

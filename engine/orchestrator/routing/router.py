@@ -75,7 +75,10 @@ class Router:
         self.route("warming up")
 
     def is_only_values(self, text: str) -> bool:
-        return not re.search(r"[^\W\d]", without_tags(self._masker.masked(normalise(text))))
+        return not re.search(r"[^\W\d]", self.without_values(text))
+
+    def without_values(self, text: str) -> str:
+        return without_tags(self._masker.masked(normalise(text)))
 
     def named_in(self, text: str) -> list[str]:
         return self._keywords.named_in(plain(text))
