@@ -13,6 +13,7 @@ from engine.conversation.splitting.reading import is_dated
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.fillers import CORRECTS, says_something
+from engine.nlp.money import read_amounts
 from engine.nlp.spans import normalise
 from engine.orchestrator.planning.planner import Planner
 from engine.orchestrator.routing.router import Route
@@ -107,22 +108,25 @@ class Boundaries:
             return False
         if second.after != "joined" and (self._is_background(first, second) or self._is_background(second, first)):
             return False
-        if second.after == "joined" and self._may_be_a_row(second, first):
+        if self._may_be_a_row(second, first):
             return False
         needed = 0.6 if second.after == "stop" else 0.3
         return all(one.likely >= needed and self._holds_its_own(one, second.after) for one in (first, second))
 
     def _holds_its_own(self, clause: Clause, apart_by: Break) -> bool:
-        """After a comma, "2 nights at £80 each" is more likely a value of its neighbour than a job."""
+        """After a comma, a fragment is more likely a value of its neighbour than a job."""
         if self.is_named(clause) or self.dialogue.asked_for_by_values(clause.text) == clause.workflow:
             return True
         has_its_own = is_dated(clause.text) or self.planner.workflows[clause.workflow or ""].takes_message
         return clause.is_sure and (apart_by != "stop" or has_its_own)
 
     def _may_be_a_row(self, clause: Clause, main: Clause) -> bool:
-        """As in "a sandwich and coffee on the site visit"."""
+        """As in "a sandwich and coffee on the site visit", or "my hotel, 2 nights at £80 each"."""
         has_rows = any(spec.column_specs for spec in self.planner.workflows[main.workflow or ""].inputs.values())
-        return has_rows and not clause.is_sure and main.workflow in self.dialogue.router.route(clause.text).workflows
+        if not has_rows or (clause.is_sure and self.is_named(clause)):
+            return False
+        has_a_sum = any(span.value.currency for span in read_amounts(normalise(clause.text)))
+        return has_a_sum or main.workflow in self.dialogue.router.route(clause.text).workflows
 
     def _is_background(self, clause: Clause, main: Clause) -> bool:
         """It only says why the main job is wanted. The main job's examples show what can be."""

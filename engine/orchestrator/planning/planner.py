@@ -51,6 +51,7 @@ PlanReport = Callable[[Workflow, dict[str, Input], Person, datetime], Plan | Tex
 
 _PLANS_REMEMBERED = 10_000
 _WHICH_JOB = _("Do you want to start one of these?")
+_WHICH_JOB_FOR = _("For “{words}”, do you want to start one of these?")
 _OWN_NAME = _("I can start this only in your own name, not for someone else. Is it for you?")
 _GONE = _("This kind of request is no longer offered.")
 _NEEDS_ROLE = _("Only people with the role “{role}” can start this.")
@@ -184,7 +185,9 @@ class Planner:
             return Proposal(outcome="ask", ask=which_precedent(draft.precedents))
         if offered := [self.workflows[name] for name in draft.candidates if name in self.workflows]:
             choices = [Choice(key=job.name, label=job.title, value=job.name) for job in offered]
-            question = _OWN_NAME if self.is_for_another(offered[0], draft.turns[0].text, person) else _WHICH_JOB
+            words = draft.turns[0].text
+            which = _WHICH_JOB_FOR.format(words=words) if draft.is_a_part and not draft.is_private else _WHICH_JOB
+            question = _OWN_NAME if self.is_for_another(offered[0], words, person) else which
             return Proposal(outcome="ask", ask=Ask(input=None, question=question, choices=choices))
         scopes, snapshot = self._workspace.settings.scopes_of(person), self.snapshot
         if draft.readings and (plan := plan_of(draft.readings, scopes, self._catalog, snapshot)):

@@ -75,7 +75,7 @@ async def test_each_of_two_drafts_takes_the_answer_that_fits_it(office):
 
 
 def test_a_plan_lists_the_further_requests(starter):
-    message = "annual leave on Friday, also claim £9 for lunch today, also please water my plants"
+    message = "annual leave on Friday, also claim £9 for lunch today, also order me a pony"
     plan = json.loads(starter.errand("plan", message, "--as", "tom", "--now", NOW.isoformat(), "--json").stdout)
     assert [one["workflow"] for one in [plan, *plan["also"]]] == ["leave", "expense"]
-    assert plan["unused"] == ["please water my plants"]
+    assert plan["unused"] == ["order me a pony"]
