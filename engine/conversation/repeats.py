@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from config.lazy import lazy_pattern
 from config.people import Person
 from engine.contracts.draft import Draft, Turn
-from engine.conversation.continuing import open_ask
 from engine.conversation.dialogue import Dialogue
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import point_of, read_act
@@ -21,7 +20,7 @@ _ONE_MORE = lazy_pattern(
 )
 # This may be any earlier request, so they are asked which.
 _LAST_TIME = lazy_pattern(r"(?i)\b(?:last time|usual)\b|上一?[次回]|老规矩|老样子")
-_SAME = lazy_pattern(r"(?i)\b(?:same|again|too|as well|another)\b|一样|同样|[也再]")
+_SAME = lazy_pattern(r"(?i)\b(?:same|again|too|as well|another|also|ditto|likewise|more)\b|一样|同样|[也再照还另]")
 
 
 def may_repeat(text: str) -> bool:
@@ -50,14 +49,12 @@ def repeated(
             continue
         turn = Turn(at=now, text=_ONE_MORE.sub(" ", text).strip())
         # Under an open draft, "what about Friday?" changes that draft instead.
-        if run.status == "draft" and not _says_again(text):
+        if run.status == "draft" and not (_says_again(text) and _SAME.search(text)):
             return None
         # "Sorry, I meant October" asks again only for what has changed nothing, such as a report.
         if read_act(text).of(Act.REPEAT, Act.FOLLOW_UP) < 0.4 and not (_says_again(text) or workflow.report):
             return None
-        ask, reader = open_ask(run), planner.reader(workflow, person)
-        is_an_answer = ask and ask.input in reader.read_turn(turn.model_copy(update={"asked": ask.input}))
-        if (is_an_answer and not _SAME.search(text)) or not reader.read_turn(turn):
+        if not planner.reader(workflow, person).read_turn(turn):
             return None
         # A receipt or a file belongs to one request.
         said = [one.model_copy(update={"receipts": {}, "files": [], "removed": []}) for one in run.draft.turns]

@@ -13,7 +13,7 @@ from engine.conversation.splitting.reading import is_dated
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.fillers import CORRECTS, says_something
-from engine.nlp.money import read_amounts
+from engine.nlp.prices import read_figures
 from engine.nlp.spans import normalise
 from engine.orchestrator.planning.planner import Planner
 from engine.orchestrator.routing.router import Route
@@ -125,7 +125,7 @@ class Boundaries:
         has_rows = any(spec.column_specs for spec in self.planner.workflows[main.workflow or ""].inputs.values())
         if not has_rows or (clause.is_sure and self.is_named(clause)):
             return False
-        has_a_sum = any(span.value.currency for span in read_amounts(normalise(clause.text)))
+        has_a_sum = any(figure.value.names for figure in read_figures(normalise(clause.text)))
         return has_a_sum or main.workflow in self.dialogue.router.route(clause.text).workflows
 
     def _is_background(self, clause: Clause, main: Clause) -> bool:
