@@ -17,6 +17,7 @@ from config.operations import WorkerSettings
 from engine.answers.base import Context, Source
 from engine.answers.directory import People
 from engine.answers.documents.library import Library
+from engine.answers.documents.reranker import open_reranker
 from engine.answers.documents.source import Documents
 from engine.answers.documents.synonyms import Synonyms
 from engine.answers.requests.source import OwnRequests
@@ -83,7 +84,10 @@ class Running:
         self.model = LanguageModel(self.company.workspace.settings.llm, self.clock, self.store.shared)
         self.company.connections.http.tokens.shared = self.store.shared
         workspace = self.company.workspace
-        self._library = Library(workspace.root / knowledge.FOLDER, workspace.state_folder, self.company.embedder)
+        reranker = open_reranker(workspace.settings.routing, workspace.root)
+        self._library = Library(
+            workspace.root / knowledge.FOLDER, workspace.state_folder, self.company.embedder, reranker
+        )
         self.engine = Engine(self._services())
 
     async def use(self, company: Company) -> None:

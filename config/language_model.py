@@ -60,6 +60,8 @@ class LanguageModelSettings(Spec):
 class Routing(Spec):
     # A sentence-transformers name, a folder (relative to the workspace), or `none`.
     model: str = Field(default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1)
+    # The same for the cross-encoder that reads the best passages of documents. It is used only beside `model`.
+    reranker: str = Field(default="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", min_length=1)
 
     @property
     def wants_embeddings(self) -> bool:

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 CACHE_FILE = ".errand/embeddings.npz"
 _FIX = (
-    "Set routing.model to a sentence-transformers name that this machine can download, or to a folder that holds "
+    "Set {setting} to a sentence-transformers name that this machine can download, or to a folder that holds "
     "the model, and restart. To do without, set it to `none`."
 )
 # Its embedding tells one model from another, even when a folder or a name gets new weights.
@@ -27,26 +27,29 @@ class ModelUnavailable(Exception):
     """The text names the cause and the fix."""
 
 
-def _load(source: str) -> Any:
-    from sentence_transformers import SentenceTransformer
+def _load(source: str, kind: str) -> Any:
+    import sentence_transformers
     from transformers.utils import logging as transformers_logging
 
     transformers_logging.disable_progress_bar()
+    model_of = getattr(sentence_transformers, kind)
     try:
         # Tried first, because a server that cannot reach the hub would wait out its retries at every start.
-        return SentenceTransformer(source, device="cpu", local_files_only=True)
+        return model_of(source, device="cpu", local_files_only=True)
     except (OSError, ValueError):
         if Path(source).is_absolute():
             raise
-        return SentenceTransformer(source, device="cpu")
+        return model_of(source, device="cpu")
 
 
-def load_model(source: str) -> Any:
+def load_model(source: str, kind: str = "SentenceTransformer", setting: str = "routing.model") -> Any:
     try:
-        return _load(source)
+        return _load(source, kind)
     except Exception as error:  # The hub client, torch and each file format have errors of their own.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
-        problem = f"The model {source} cannot be loaded ({type(error).__name__}: {cause}). {_FIX}"
+        problem = (
+            f"The model {source} cannot be loaded ({type(error).__name__}: {cause}). {_FIX.format(setting=setting)}"
+        )
         raise ModelUnavailable(problem) from error
 
 
@@ -108,9 +111,12 @@ def open_embedder(routing: Routing, root: Path, *, cached: bool = True) -> Embed
     """None without the extra, or when the settings turn embeddings off. It loads nothing."""
     if not routing.wants_embeddings or find_spec("sentence_transformers") is None:
         return None
-    folder = root / Path(routing.model).expanduser()
-    is_folder = folder.is_dir() or routing.model.startswith((".", "/", "~"))
-    return Embedder(str(folder.resolve()) if is_folder else routing.model, root / CACHE_FILE if cached else None)
+    return Embedder(source_of(routing.model, root), root / CACHE_FILE if cached else None)
+
+
+def source_of(model: str, root: Path) -> str:
+    folder = root / Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() or model.startswith((".", "/", "~")) else model
 
 
 def describe_router(routing: Routing, embedder: Embedder | None) -> str:

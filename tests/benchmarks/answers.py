@@ -44,15 +44,27 @@ def add_workflows(files):
     (files.root / "phrases").mkdir(exist_ok=True)
     for number in range(WORKFLOWS - len(list(files.root.glob("workflows/*.yaml")))):
         own, own_chinese = [english() for _ in range(12)], [chinese() for _ in range(12)]
-        phrases = [f"{dice.choice(['I need', 'book', 'please'])} {' '.join(dice.sample(own, 3))}" for _ in range(PHRASES // 2)]
-        phrases += [dice.choice(["我要", "帮我", "申请"]) + "".join(dice.sample(own_chinese, 3)) for _ in range(PHRASES // 2)]
-        lines = [f"name: job{number}", f"title: {own[0]}", f"examples: {phrases[:3]}", "tasks: {ask: {approver: manager}}"]
+        phrases = [
+            f"{dice.choice(['I need', 'book', 'please'])} {' '.join(dice.sample(own, 3))}" for _ in range(PHRASES // 2)
+        ]
+        phrases += [
+            dice.choice(["我要", "帮我", "申请"]) + "".join(dice.sample(own_chinese, 3)) for _ in range(PHRASES // 2)
+        ]
+        lines = [
+            f"name: job{number}",
+            f"title: {own[0]}",
+            f"examples: {phrases[:3]}",
+            "tasks: {ask: {approver: manager}}",
+        ]
         files.write(f"workflows/job{number}.yaml", "\n".join(lines))
         files.write(f"phrases/job{number}.txt", "\n".join(dict.fromkeys(phrases[3:])))
 
 
 def pages(files):
-    real = re.findall("[a-z]+", files.read("knowledge/handbook.md")), re.findall("[一-鿿]{2}", files.read("knowledge/员工手册.md"))
+    real = (
+        re.findall("[a-z]+", files.read("knowledge/handbook.md")),
+        re.findall("[一-鿿]{2}", files.read("knowledge/员工手册.md")),
+    )
     words = [[made_up() for _ in range(30_000)] for made_up in (english, chinese)]
     for made_up, known in zip(words, real, strict=True):
         for place, word in zip(dice.sample(range(3000), len(set(known))), sorted(set(known)), strict=True):
@@ -62,7 +74,9 @@ def pages(files):
         vocabulary, space, stop, length = (words[1], "", "。", 17) if number % 3 == 2 else (words[0], " ", ". ", 20)
         lines = []
         for _ in range(4):
-            sentences = [space.join(dice.choices(vocabulary, cum_weights=zipf, k=length)).capitalize() for _ in range(5)]
+            sentences = [
+                space.join(dice.choices(vocabulary, cum_weights=zipf, k=length)).capitalize() for _ in range(5)
+            ]
             lines += [f"## {space.join(dice.sample(vocabulary, 2))}", stop.join(sentences) + stop]
         yield "\n".join(lines)
 

@@ -15,6 +15,7 @@ from config.workspace import read_workspace
 from engine.answers.documents.checks import unread_files
 from engine.answers.documents.library import Library
 from engine.answers.documents.question import read_question
+from engine.answers.documents.reranker import open_reranker
 from engine.answers.documents.search import Found, search
 from engine.answers.documents.source import place_of
 from engine.answers.documents.synonyms import Synonyms
@@ -34,13 +35,13 @@ class _Row(NamedTuple):
 
 
 def evaluate_answers(root: Path, folder: Path, file: Path, *, as_json: bool) -> None:
-    rows = _rows(file)
+    rows = read_rows(file)
     if not folder.is_dir():
         raise CommandFailed(f"{folder} is not a folder. Give --documents the folder that holds the documents.")
     rules = read_workspace(root).definitions.rule_sources if on_disk(root, SETTINGS_FILE).is_file() else {}
     synonyms = Synonyms(RuleBook(rules).synonyms)
-    embedder = open_embedder(routing_of(root), root, cached=False)
-    shelf = Library(folder, embedder=embedder).shelf()
+    routing = routing_of(root)
+    shelf = Library(folder, None, open_embedder(routing, root, cached=False), open_reranker(routing, root)).shelf()
     for problem in unread_files(shelf):
         print(safe(str(problem)), file=sys.stderr)
     if not shelf.index.passages:
@@ -52,11 +53,12 @@ def evaluate_answers(root: Path, folder: Path, file: Path, *, as_json: bool) -> 
         outcome = _outcome(row, found)
         counts.update([outcome] if outcome else [])
         counts["unanswerable"] += row.answer is None
-        counts["first"] += bool(row.answer and found and _holds(found, row.answer))
+        counts["first"] += bool(row.answer and found and holds(found, row.answer))
         counts["two_passages"] += bool(row.answer and found and found.is_an_answer and found.second)
         if outcome not in ("right", None):
             misses.append(row._asdict() | {"outcome": outcome, "found": found and place_of(found)})
-    method = "BM25 and embeddings" if shelf.index.meanings else "BM25"
+    meanings = shelf.index.meanings
+    method = "BM25" + " and embeddings" * bool(meanings) + ", reranked" * bool(meanings and meanings.reranker)
     if as_json:
         print_json({**counts, "method": method, "misses": misses})
         return
@@ -84,10 +86,10 @@ def _outcome(row: _Row, found: Found | None) -> str | None:
         return None if row.answer is None else "declined"
     if row.answer is None:
         return "unanswerable_answered"
-    return "right" if any(_holds(each, row.answer) for each in found.shown) else "wrong"
+    return "right" if any(holds(each, row.answer) for each in found.shown) else "wrong"
 
 
-def _holds(found: Found, answer: str) -> bool:
+def holds(found: Found, answer: str) -> bool:
     return _plain(answer) in _plain(f"{place_of(found)} {found.passage.text}")
 
 
@@ -96,7 +98,7 @@ def _plain(text: str) -> str:
     return re.sub(r"\]\([^()]*\)|(?m:^\s*[-+] )|[\s*_`#>|\\\[\]•\"“”‘’']", "", folded(text))
 
 
-def _rows(file: Path) -> list[_Row]:
+def read_rows(file: Path) -> list[_Row]:
     try:
         lines = decode(str(file), file.read_bytes()).split("\n")
     except OSError as error:

@@ -36,7 +36,7 @@ class Block(NamedTuple):
 
 
 def markdown_blocks(text: str) -> list[Block]:
-    blocks = list(_marked_up(_parser().parse(_TEMPLATE_TAG.sub("", text))))
+    blocks = list(_marked_up(_parser().parse(_TEMPLATE_TAG.sub("", text).replace("\xa0", " "))))
     return list(_with_articles(blocks))
 
 
@@ -53,6 +53,7 @@ def html_blocks(page: str) -> list[Block]:
 
 def text_blocks(text: str) -> list[Block]:
     """Plain text shows a heading only by its shape, and wraps its paragraphs."""
+    text = text.replace("\xa0", " ")
     lines = [line.strip() for line in text.split("\n") if not re.fullmatch(r"\s*[-=_*~]{3,}\s*", line)]
     full = 0.7 * min(100, max(map(width_of, lines), default=0))
     paragraphs: list[str] = []

@@ -9,6 +9,7 @@ from engine.answers.documents.terms import width_of
 
 # In the units of `width_of`. A second passage gets less.
 REPLY_WIDTH, SECOND_WIDTH = 1200, 500
+_GIST_WIDTH = 450
 
 
 def excerpt_of(index: Index, at: int, scores: Numbers, width: int = REPLY_WIDTH) -> Passage:
@@ -30,6 +31,18 @@ def excerpt_of(index: Index, at: int, scores: Numbers, width: int = REPLY_WIDTH)
         start, stop = max(fitting, key=lambda ends: worth[ends[0] : ends[1]].sum())
     text = "… " * (start > 0) + "".join(sentences[start:stop]).strip() + " …" * (stop < len(sentences))
     return Passage(passage.headings, text, tuple(link for link in passage.links if link[0] in text))
+
+
+def gist_of(index: Index, at: int, scores: Numbers) -> str:
+    """For the reranker: the headings and the best sentences, whether or not they stand together."""
+    document, passage = index.passages[at]
+    sentences, kept, width = sentences_of(passage.text), list[int](), 0
+    for number in np.argsort(-scores, kind="stable"):
+        if not kept or width + width_of(sentences[number]) <= _GIST_WIDTH:
+            kept.append(number)
+            width += width_of(sentences[number])
+    place = " - ".join((document.content.title, *passage.headings)[-2:])
+    return f"{place}: {''.join(sentences[number] for number in sorted(kept))}"
 
 
 def _beside(index: Index, at: int, step: int) -> Passage | None:

@@ -15,6 +15,7 @@ from engine.answers.documents.cache import DocumentCache
 from engine.answers.documents.formats import sheet_content
 from engine.answers.documents.index import Index, document_of, index_document
 from engine.answers.documents.meanings import Embeddings
+from engine.answers.documents.reranker import Reranker
 from engine.nlp.embeddings import Embedder
 
 log = logging.getLogger(__name__)
@@ -92,10 +93,16 @@ class _Background:
 
 
 class Library:
-    def __init__(self, folder: Path, state_folder: Path | None = None, embedder: Embedder | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        state_folder: Path | None = None,
+        embedder: Embedder | None = None,
+        reranker: Reranker | None = None,
+    ) -> None:
         self._folder = folder
         self._cache = state_folder and DocumentCache(state_folder / "knowledge.db")
-        self._embeddings = embedder and Embeddings(embedder, state_folder and state_folder / "knowledge.npz")
+        self._embeddings = embedder and Embeddings(embedder, reranker, state_folder and state_folder / "knowledge.npz")
         self._index = Index({})
         self._has_read = False
         self._reading, self._embedding = _Background(self._read), _Background(self._embed)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from engine.answers.documents.index import Index
 from engine.answers.documents.passages import Passage, sentences_of
 from engine.answers.documents.postings import Numbers
+from engine.answers.documents.reranker import Reranker
 from engine.nlp.embeddings import Embedder
 from engine.nlp.vector_cache import VectorCache, Vectors
 
@@ -22,10 +23,10 @@ _PROBE = "which model read these documents?"
 class Meanings:
     """A vector for each passage, for its heading and for each of its sentences."""
 
-    def __init__(self, embedder: Embedder, vectors: Vectors, sizes: Sequence[int]) -> None:
+    def __init__(self, embedder: Embedder, vectors: Vectors, sizes: Sequence[int], reranker: Reranker | None) -> None:
         import faiss
 
-        self._embedder = embedder
+        self._embedder, self.reranker = embedder, reranker
         self._owners = np.repeat(np.arange(len(sizes)), sizes)
         self._firsts = np.cumsum(sizes) - sizes
         self._vectors = faiss.IndexFlatIP(vectors.shape[1])
@@ -51,8 +52,8 @@ class Meanings:
 class Embeddings:
     """Keeps the vectors from one index to the next, so that only new sentences are embedded."""
 
-    def __init__(self, embedder: Embedder, file: Path | None) -> None:
-        self._embedder, self._file = embedder, file
+    def __init__(self, embedder: Embedder, reranker: Reranker | None, file: Path | None) -> None:
+        self._embedder, self._reranker, self._file = embedder, reranker, file
         self._known: dict[str, Vectors] = {}
 
     def of(self, index: Index, is_wanted: Callable[[], bool]) -> Meanings | None:
@@ -75,7 +76,8 @@ class Embeddings:
             self._known.update(zip(batch, vectors, strict=True))
         if cache:
             cache.write(self._known, probe[0])
-        return Meanings(self._embedder, np.array([self._known[text] for text in texts]), list(map(len, parts)))
+        reranker = self._reranker if self._reranker and self._reranker.load() else None
+        return Meanings(self._embedder, np.array([self._known[text] for text in texts]), [*map(len, parts)], reranker)
 
 
 def _parts(title: str, passage: Passage) -> Iterator[str]:

@@ -24,6 +24,8 @@ _MEANING = 6
 _MANY = 200
 # A word counts as held from this cover on, which a related word reaches.
 _HELD = 0.65
+# The asker is told that a passage lacks a subject if at least this much is at stake, which a rare word is.
+_WEIGHTY = 0.7
 
 
 class Signs(NamedTuple):
@@ -59,8 +61,9 @@ class Signs(NamedTuple):
     unseen: float = 0
     # How many passages there are, as a logarithm. Among few, the best is more often about something else.
     choice: float = 0
-    # With the `semantic` extra, how close it is in meaning.
+    # With the `semantic` extra, how close it is in meaning, and what the reranker makes of it.
     closeness: float = 0
+    relevance: float = 0
     constant: float = 1
 
 
@@ -69,7 +72,7 @@ class Candidate(NamedTuple):
     passage: int
     signs: Signs
     sentence_scores: Numbers
-    # The subjects of the question that no passage has, each as its places in the question.
+    # The subjects of the question that it lacks, each as its places in the question.
     unmentioned: list[range]
 
 
@@ -89,7 +92,6 @@ def candidates_for(
         return
     anywhere = covers[:, among].max(axis=1)
     held, all_lack = stakes @ covers, _lacking(question, stakes, anywhere)
-    unmentioned = _missed(question, anywhere)
     unweighted = stakes / np.maximum(question.weights, COMMON)
     said = {*zip(question.units), *(other for known in question.known for other in known.others)}
     kind, pairs = kind_asked_for(question.text), _pairs(question.text)
@@ -119,6 +121,7 @@ def candidates_for(
             choice=np.log10(min(among.sum() + IMAGINED, _MANY) / _MANY),
             closeness=closeness[at],
         )
+        unmentioned = [places for places in _missed(question, covers[:, at]) if stakes[places].sum() >= _WEIGHTY]
         yield Candidate(int(at), signs, sentences.scores, unmentioned)
 
 

@@ -22,7 +22,7 @@ from engine.run.state.question import Notice
 _MOST_LINKS = 2
 _FROM = _("Source: {place}")
 _ALSO = _("This may also apply: {passage}")
-_UNMENTIONED = _("The documents do not mention “{words}”.")
+_UNMENTIONED = _("This does not mention “{words}”.")
 _STILL_READING = _("I am still reading the documents. Please ask again in a minute.")
 
 

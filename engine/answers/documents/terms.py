@@ -28,6 +28,7 @@ _IDIOMS = {
     "reduce": "(?:cuts?|eats?) into",
     "arrive": "(?:comes?|gets?) in",
     "unused": r"not (?:end up )?us(?:e|ed|ing)(?! (?:the|a|an|your|my)\b)",
+    "overdue": "too (?:late|old)",
     "maximum": "at most|no more than",
 }
 _IDIOM = re.compile("|".join(rf"\b(?P<{word}>{said})\b" for word, said in _IDIOMS.items()))

@@ -216,7 +216,7 @@ async def test_starter_answers_in_chat_in_the_askers_language_and_with_their_rig
         for who, text, words, file in [
             ("tom", "what's the hotel cap in London?", "£150", "handbook.md"),
             ("tom", "what about meals?", "£35", "handbook.md"),
-            ("tom", "when is my green sheet sent?", "Payslips", "handbook.md"),
+            ("tom", "how are green sheets sent?", "Payslips", "handbook.md"),
             ("mei", "没休完的年假可以留到明年吗", "5 天", "员工手册.md"),
             ("hua", "高级工程师的薪资范围是多少", "48,000", "hr/salary-bands.md"),
         ]:
