@@ -72,7 +72,12 @@ class Asides:
             )
         ):
             outcome = "small_talk" if acts.act in _COURTESIES else self._unknown(query)
-            return RoutedEvent(outcome, [reply(request, person, words, request.place)])
+            # "Thanks" or "go on then" may be meant as the confirmation, which it is not.
+            reminder = _back_to_the_draft(query) if acts.act in (Act.THANKS, Act.DECISION) else []
+            is_enough = reminder and acts.act == Act.DECISION
+            return RoutedEvent(
+                outcome, reminder if is_enough else [reply(request, person, words, request.place), *reminder]
+            )
         if draft := await self._improvised(query):
             return started(draft, request, person, query.now)
         if is_a_question:

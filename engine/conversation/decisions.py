@@ -37,7 +37,7 @@ class Decisions:
         decision, *reason = _BEFORE_A_REASON.split(request.text, maxsplit=1)
         text = normalise(request.text)
         people = {one.id for span in read_people(text, self.directory) for one in span.value}
-        named = self.dialogue.router.named_in(decision)
+        named = self.dialogue.router.named_in(decision) or self.dialogue.router.topics(decision)
         fitting = [
             (run, card)
             for run, card in waiting

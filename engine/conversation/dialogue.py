@@ -110,6 +110,18 @@ class Dialogue:
         draft = Draft(workflow=None, candidates=allowed, turns=turns, is_private=is_private)
         return Drafted(draft=draft) if allowed else None
 
+    def about_the_same(self, text: str, questions: Sequence[str], person: Person, now: datetime) -> Drafted | None:
+        """After "who approves leave?", "then book me Friday" names no job. `questions` has the newest first."""
+        if not questions or read_act(text).of(Act.REQUEST) < 0.7 or self.router.named_in(text):
+            return None
+        for name in self.router.topics(questions[0])[:1]:
+            workflow, turn = self._workflows[name], Turn(at=now, text=text)
+            reader = self._planner.reader(workflow, person)
+            has_a_value = any(not reader.inputs[given].is_wordy for given in reader.read_turn(turn))
+            if has_a_value and not self._planner.is_for_another(workflow, text, person):
+                return Drafted(draft=Draft(workflow=name, turns=[turn], is_private=workflow.is_sensitive))
+        return None
+
     def may_be_a_question(self, text: str, draft: Draft) -> bool:
         """Of a message that could start this draft: whether an answer, if there is one, is the better reply."""
         acts, workflow = read_act(text), self._workflows.get(draft.workflow or "")

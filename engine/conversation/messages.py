@@ -16,7 +16,7 @@ from engine.conversation.asides import Asides
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.earlier import EarlierRequests
 from engine.conversation.files import FILE_KEPT_FOR, Filing
-from engine.conversation.open_drafts import TOGETHER, draft_meant
+from engine.conversation.open_drafts import TOGETHER, draft_meant, drafts_of
 from engine.conversation.questions import Questions
 from engine.conversation.repeats import may_repeat, repeated
 from engine.conversation.routed import RoutedEvent, for_run, principal_of, reply, started
@@ -148,6 +148,9 @@ class Messages:
         earlier = await self.store.runs.search(_EARLIER_RUNS_READ, person=person.id) if refers_back(text) else []
         # Off the loop: the first message also trains the router.
         meant = await asyncio.to_thread(self.dialogue.interpret, request, person, run, now, earlier)
+        if meant is None or (isinstance(meant, events.Drafted) and meant.draft.candidates):
+            asked = await self.questions.last_asked(stored)
+            meant = await asyncio.to_thread(self.dialogue.about_the_same, text, asked, person, now) or meant
         if isinstance(meant, events.Drafted):
             is_by_values = request.part and self.dialogue.asked_for_by_values(text)
             may_ask = not (request.files or is_by_values) and self.dialogue.may_be_a_question(text, meant.draft)
@@ -161,14 +164,10 @@ class Messages:
     ) -> StoredRun | None:
         if not (recent and recent.run.draft and recent.run.draft.is_a_part):
             return recent
-        others = [
-            await self.store.runs.get(name)
-            for name in await self.store.runs.active_of(person.id)
-            if name != recent.run.id
-        ]
+        others = [one for one in await drafts_of(self.store, person) if one.run.id != recent.run.id]
         drafts = [
             one
-            for one in filter(None, [recent, *others])
+            for one in [recent, *others]
             if one.run.status == "draft" and abs(one.run.created_at - recent.run.created_at) <= TOGETHER
         ]
         return draft_meant(text, drafts or [recent], self.dialogue, self.versions.usual.planner, person, now)

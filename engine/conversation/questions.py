@@ -55,13 +55,16 @@ class Questions:
     store: Store
     sources: Mapping[SourceName, Source]
 
+    async def last_asked(self, stored: StoredEvent) -> list[str]:
+        return await self.store.events.last_questions(stored, stored.received_at - REMEMBERED_FOR)
+
     async def query_of(
         self, stored: StoredEvent, request: Request, person: Person, now: datetime, recent: Run | None
     ) -> Query:
         """The message as a question, with those that it goes on from if it is a follow-up."""
         earlier: list[str] = []
         if _leans_on_earlier(request.text, recent):
-            for text in await self.store.events.last_questions(stored, stored.received_at - REMEMBERED_FOR):
+            for text in await self.last_asked(stored):
                 earlier.append(text)
                 if not _leans_on_earlier(text, None):
                     break
@@ -72,7 +75,7 @@ class Questions:
 
     async def for_a_person(self, stored: StoredEvent, query: Query) -> Query:
         """With the question that they have just asked, which the person needs to know."""
-        earlier = await self.store.events.last_questions(stored, stored.received_at - REMEMBERED_FOR)
+        earlier = await self.last_asked(stored)
         return replace(query, act=Act.PERSON, earlier=earlier[:1])
 
     async def answer(self, query: Query) -> Answer | None:

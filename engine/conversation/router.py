@@ -22,6 +22,7 @@ from engine.conversation.decisions import Decisions
 from engine.conversation.entries import Entries
 from engine.conversation.interventions import Interventions
 from engine.conversation.messages import Messages
+from engine.conversation.open_drafts import for_all_drafts
 from engine.conversation.referrals.clicks import referring
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply, run_id_from, started
 from engine.conversation.self_service import SelfService
@@ -147,6 +148,8 @@ class InboundRouter:
         # After "to whom?", 撤回 is a second thought about that, and not about a request of their own.
         if answer and not meant and self._messages.dialogue.is_cancellation(request.text):
             return RoutedEvent("prompt_dropped", [reply(request, person, wording.PROMPT_DROPPED)])
+        if not (meant or answer):
+            meant = await for_all_drafts(self._store, request, person, stored.received_at)
         found = meant or await self._teaching.described(request, person, now)
         return (
             await self._clicked(found, person, now) if found else await self._said(stored, request, answer, person, now)

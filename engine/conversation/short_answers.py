@@ -8,6 +8,7 @@ from config.people import Person
 from engine.answers.requests.waiting import stored_runs
 from engine.approvals import digests, notices
 from engine.approvals.privacy import for_any_platform
+from engine.contracts.answer import PREFIX
 from engine.contracts.card import code_of
 from engine.contracts.delivery import Recipient
 from engine.contracts.request import Click, Request
@@ -71,10 +72,19 @@ class ShortAnswers:
                 return ShortAnswer(Click(**request.origin, card_id=card.id, action=action))
         return None
 
+    async def _offered_under(self, card_id: str, person: Person) -> str | None:
+        """The one thing that an answer offers. Under a passage, "yes" does not mean that it was the wrong one."""
+        to = Recipient(kind="person", id=person.id)
+        offer = await self.store.deliveries.first_in_slot(card_id, to) if card_id.startswith(PREFIX) else None
+        card, answer = (offer.message.card, offer.message.answer) if offer else (None, None)
+        return card.actions[0].id if card and card.actions and answer and answer.source != "documents" else None
+
     async def _by_word(
         self, word: str, reason: str, request: Request, person: Person, typed_at: datetime
     ) -> ShortAnswer | RoutedEvent | None:
         last = await self.store.deliveries.last_slot(Recipient(kind="person", id=person.id), typed_at)
+        if word == "yes" and last and (action := await self._offered_under(last, person)):
+            return ShortAnswer(Click(**request.origin, card_id=last, action=action))
         runs = await stored_runs(self.store, await self.store.waits.runs_waiting_for([person.id]))
         for run in runs:
             for read_back in run.open_read_backs:

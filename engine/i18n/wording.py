@@ -261,6 +261,7 @@ LEFT_OUT = _("{count} had been decided or changed since the list was made.")
 # Self-service
 HELP = _("Tell me in a sentence what you need. I can do:")
 COMMANDS = [
+    _("• Questions, such as “who has to approve this?” or “who is my manager?”"),
     _("• “my requests”, “waiting on me” or “status”"),
     _("• “nudge”, “amend” or “withdraw”, with a request's reference"),
     _("• “same as last time”"),

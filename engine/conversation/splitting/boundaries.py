@@ -42,6 +42,8 @@ class Boundaries:
             return self._are_two_requests(head, clause) and self._stands_alone(head, so_far)
         if clause.after == "turn":
             return clause.does != "other" or read_act(clause.text).act != Act.CORRECTION
+        if head.does == clause.does == "other":
+            return self._are_two_orders(head, clause)
         if head.does == clause.does == "question":
             is_another = read_act(head.text).act != read_act(clause.text).act
             return is_another and (clause.after != "stop" or head.text.endswith(("?", "？")))
@@ -112,6 +114,12 @@ class Boundaries:
             return False
         needed = 0.6 if second.after == "stop" else 0.3
         return all(one.likely >= needed and self._holds_its_own(one, second.after) for one in (first, second))
+
+    def _are_two_orders(self, first: Clause, second: Clause) -> bool:
+        """As in "approve the one and reject the other"."""
+        topics = [self.dialogue.router.topics(one.text) for one in (first, second)]
+        are_orders = all(read_act(one.text).act in (Act.DECISION, Act.CANCELLATION) for one in (first, second))
+        return are_orders and all(topics) and topics[0] != topics[1]
 
     def _holds_its_own(self, clause: Clause, apart_by: Break) -> bool:
         """After a comma, a fragment is more likely a value of its neighbour than a job."""

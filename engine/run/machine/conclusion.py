@@ -124,7 +124,7 @@ def _may_stand(run: Run, task: Task) -> bool:
 
 
 def _message(run: Run, conclusion: Conclusion, reason: Text | None, language: Language) -> Message:
-    if reason == wording.YOU_CANCELLED and not run.tasks:
+    if reason in (wording.YOU_CANCELLED, wording.YOU_WITHDREW) and not run.tasks:
         return Message(body=wording.DRAFT_CANCELLED.format(title=notices.title_of(run)).of(language))
     return notices.render(_notice(run, conclusion, reason), language, run.id)
 

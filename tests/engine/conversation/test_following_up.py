@@ -78,3 +78,40 @@ async def test_greetings_thanks_and_remarks_get_a_short_reply_and_start_nothing(
 
 async def test_a_jobs_title_by_itself_starts_it(office):
     assert "加班申请" in card(await office.say("mei", "加班申请"), "mei", "clarification")
+
+
+async def test_one_word_confirms_or_cancels_several_drafts_but_never_one_that_is_not_ready(office):
+    await office.say("tom", "claim £18 for a taxi today, and also I need some annual leave")
+    await office.say("tom", "confirm both")
+    assert await statuses(office) == ["draft", "draft"]
+    await office.say("tom", "Friday")
+    await office.say("tom", "confirm both")
+    assert await statuses(office) == ["running", "running"]
+
+    await office.say("mei", "报销打车费86元，另外周五请假")
+    await office.say("mei", "两个都不要了")
+    assert await statuses(office) == ["running", "running", "withdrawn", "withdrawn"]
+
+
+async def test_two_decisions_in_one_message_are_each_shown_back(office):
+    await office.submit("mei", "周五请假一天")
+    await office.submit("mei", "报销打车费86元")
+    shown = (await office.say("oliver", "approve the leave and reject the claim")).text("oliver")
+    assert "Approve this? Leave" in shown
+    assert "Reject this? Expense claim" in shown
+
+
+async def test_thanks_confirm_nothing_and_say_so(office):
+    await office.say("tom", "annual leave on Friday")
+    assert "still waits for your confirmation" in (await office.say("tom", "thanks")).text("tom")
+    await office.say("tom", "ok, go ahead")
+    assert await statuses(office) == ["running"]
+
+
+async def test_what_follows_an_answer_takes_up_its_offer_or_its_job(office):
+    await office.say("tom", "how do I book annual leave?")
+    assert "Which days?" in card(await office.say("tom", "yes"), kind="clarification")
+    await office.say("priya", "how many days of annual leave do I have?")
+    assert "Fri 18 Dec" in card(await office.say("priya", "ok, book me friday then"), "priya")
+    await office.say("sam", "do we have a gym?")
+    assert "gym" in card(await office.say("sam", "yes please"), "hua", "question")

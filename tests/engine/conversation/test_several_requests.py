@@ -25,7 +25,12 @@ async def test_each_request_gets_its_own_draft_and_its_own_values(office):
         office,
         [
             ("tom", "book Friday off and also my VPN is broken", ["Leave", "18 Dec"], ["VPN is broken", "!Friday"]),
-            ("mei", "周五请假一天，另外今晚7点到9点加班", ["请假", "12月18日", "!19:00"], ["加班", "12月15日", "19:00"]),
+            (
+                "mei",
+                "周五请假一天，另外今晚7点到9点加班",
+                ["请假", "12月18日", "!19:00"],
+                ["加班", "12月15日", "19:00"],
+            ),
             ("mei", "1. 报销打车费86元 2. 下周三请年假", ["86.00", "!12月23日"], ["请假", "12月23日"]),
             # The day is said once, for both.
             ("tom", "log overtime 6-9pm yesterday + £24 taxi home that night", ["18:00"], ["£24.00", "14 Dec"]),
