@@ -34,6 +34,7 @@ from engine.run.state.question import Notice
 from ontology.rules import Term
 
 _MOST_LISTED = 20
+_SURE = 0.9
 # What is left of a step's title without these is a name for the role that does it: 财务审批.
 _STEP_WORDS = re.compile(r"(?:'s)? (?:approval|review|sign-off)$| ?(?:审批|审核|复核|批准)$")
 _YOURS = {
@@ -134,9 +135,11 @@ class _Question:
             return None
         if self.query.earlier and colleagues.asks_for_a_detail(texts[0]) and self._people_in(texts[0]):
             ties = colleagues.ties_in(nameless[0])
+        is_sure = read_act(typed[-1]).of(Act.DIRECTORY) >= _SURE
         for written, text, rest in zip(typed, texts, nameless, strict=True):
             groups, offices = self._groups_in(written, rest), self._offices_in(rest)
-            others = colleagues.left_over(blank(rest, [*groups, *offices]))
+            unknown = colleagues.qualifying_words if is_sure and (ties or groups) else colleagues.left_over
+            others = unknown(blank(rest, [*groups, *offices]))
             if people := [person for span in self._people_in(text) for person in span.value]:
                 is_asked = any(colleagues.asks_for_a_detail(one) or colleagues.asks_who_it_is(one) for one in nameless)
                 meant = [self.query.person] if colleagues.asks_if_theirs(rest) else people

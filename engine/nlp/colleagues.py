@@ -56,6 +56,7 @@ _TWO_UP = lazy_pattern(
 )
 _PRONOUN = lazy_pattern(
     r"(?a)\b(?:(?P<whose>his|their|her(?= [a-z]))|he|she|they|him|hers?|them|theirs)\b|(?<!其)[他她]们?"
+    r"|\b(?:that|this) person\b|[此该]人|[这那][个位](?:人(?![事力])|同事)"
 )
 _ASKS_WHO = lazy_pattern(
     r"(?a)\b(?:who|whom|whos|whoever|anyone|someone|everyone|contacts?|e-?mail|names?|members|people|head"
@@ -86,6 +87,13 @@ _WHOM_TO_ASK = lazy_pattern(
     r"(?a)\b(?:talk|speak|ask|contact|help|chase|go to|who in|deals? with|handles?|looks? after|responsible"
     r"|best person)\b"
     r"|负责|找|(?<![请想])问|咨询|联系(?!方式)|那边"
+)
+_WHO_IS = lazy_pattern(r"\bwho(?:'?s| is| are)\b|\breports? to\b|是(?:谁|哪位|哪个)|谁是")
+_QUALIFIES = (
+    r"\x00(?:'s|[ 的那这边里部-])*{word}"
+    r"|{word}(?:'s| (?:to|of|for|in|under|with|the|my|our)|[ 的那这边里部-])*\x00"
+    r"|(?:\b(?:for|on|of|at|in|with|from|about|during|while|if|when|not|except)\b[^,?\x00]*|[在除不最][^,?]*){word}"
+    r"|(?:\bwho(?:'?s| is| are)|\x00's|\x00)(?: [a-z]+)* {word}"
 )
 _THEIR_OWN = lazy_pattern(r"\x00(?: \w+)? my |\x00[是还]+(?:不是)?我的?")
 _ENDS_A_NAME = lazy_pattern(
@@ -137,6 +145,7 @@ def ties_in(text: str) -> list[Tie]:
 
 
 def with_ties_spelt_out(text: str) -> str:
+    text = re.sub(r"\bto whom\b(.*\breports?)\b", r"who\1 to", text)
     return _TWO_UP.sub(" manager's manager ", re.sub(r"\b(?:whole|entire) |整个", "", text))
 
 
@@ -195,6 +204,19 @@ def left_over(text: str) -> list[str]:
     for words in (*_TIES.values(), _DETAIL, _SMALL_WORDS):
         text = words.sub(" ", text)
     return [word[0] for word in other_words(text) if len(word[0]) > 1 and OF_ANY_QUESTION.others_in(word[0])]
+
+
+def qualifying_words(text: str) -> list[str]:
+    """Of the words that are left over, those that may make it about someone else: "my project manager".
+
+    In "who is…?" these stand next to a person, a group or a tie, or after a preposition. Elsewhere any word may.
+    """
+    words = left_over(text)
+    if not _WHO_IS.search(text):
+        return words
+    for tie in _TIES.values():
+        text = tie.sub("\x00", text)
+    return [word for word in words if re.search(_QUALIFIES.format(word=re.escape(word)), text) or word not in text]
 
 
 def also_called(name: str) -> list[str]:

@@ -58,7 +58,7 @@ OF_ANY_QUESTION = Fillers(
     pull bring grab fetch view display lookup confirm remember sure forgot possible possibly maybe perhaps chance gimme
     situation rundown overview summary breakdown round around basically generally typically officially technically
     approx approximately presently atm rn ta ty yo guys folks errand bot lol dumb silly stupid random fyi ur r
-    hav wat wot hang wait sec ah er erm ugh argh list
+    hav wat wot hang wait sec ah er erm ugh argh list first
 
     你好 您好 请问 问 咨询 麻烦 辛苦 不好意思 谢谢 多谢 帮忙 告诉 知道 了解 查询 一下 现在 目前 当前 到底 究竟 大概
     一般 通常 多少 什么 哪些 哪个 有没有 是不是 是否 能不能 可不可以 可以 需不需要 要不要 需要 应该 必须 我们 咱们
@@ -85,14 +85,19 @@ def spellings_of(workflows: Iterable[Workflow]) -> dict[str, None]:
     return dict.fromkeys(re.findall("[a-z]+", " ".join(names).lower()))
 
 
+def _is_everyday(word: str) -> bool:
+    """In any of its forms: "looked" is no slip for "locked"."""
+    return any(form in ENGLISH or form in OF_ANY_QUESTION for form in (word, stem(word)))
+
+
 def respelt(text: str, known: Collection[str]) -> str:
     """Normalised text, with each word that is one slip away from a known one put right: "balence"."""
 
     def meant(match: re.Match[str]) -> str:
         typed = match[0]
-        if typed in known or typed in OF_ANY_QUESTION:
+        if typed in known or typed in OF_ANY_QUESTION or _is_everyday(typed):
             return typed
-        if len(typed) <= _SHORTEST_RESPELT and typed not in ENGLISH:
+        if len(typed) <= _SHORTEST_RESPELT:
             swaps = (typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :] for at in range(1, len(typed) - 1))
             if swapped := next((word for word in swaps if word in known or word in OF_ANY_QUESTION), None):
                 return swapped

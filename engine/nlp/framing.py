@@ -15,6 +15,10 @@ _PURPOSE = lazy_pattern(
     r"|因为|我好|以便).*"
 )
 _ENOUGH_FOR = lazy_pattern(r"(\benough\b.*?) (?:for|to) .*|(够(?:不够)?)[^,?]+")
+_IDIOM = lazy_pattern(
+    r",? ?\b(?:(?:just )?out of (?:interest|curiosity)|by (?:the way|any chance)|for (?:the record|my own sanity)"
+    r"|if you don'?t mind(?: me asking)?|to be (?:honest|sure|safe)|while (?:i'?m|we'?re) (?:here|at it))\b"
+)
 _ANOTHER_YEAR = lazy_pattern(r"\b(?:last|next|previous) year|\b20[0-9]{2}\b|[去前明后]年|[上下]一?年")
 _CLAUSE_BREAK = lazy_pattern(r"[;!?。] ?|(?<![0-9]),|[,.] | [-–—] |\bso\b(?! far)")
 # A shorter clause may only narrow the question, as "for last year" does.
@@ -46,5 +50,9 @@ def gives_a_purpose(clause: str) -> bool:
     return bool(_PURPOSE.match(clause)) and not _ANOTHER_YEAR.search(clause)
 
 
+def without_idioms(text: str) -> str:
+    return _IDIOM.sub("", text)
+
+
 def without_slips(text: str) -> str:
-    return respelt(text, _ASKING)
+    return respelt(without_idioms(text), _ASKING)

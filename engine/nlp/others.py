@@ -48,7 +48,7 @@ _OWNER = lazy_pattern(
     r"\b(?:has|does|is|for|of) ([A-Z][a-z]+(?: [A-Z][a-z]+)?)\b|(?<![A-Za-z])([A-Z][a-z]+)(?= has\b| ?[的还])"
     rf"|(?=((?:{_SURNAME}|[阿小老])[{everyday.HAN}]{{1,2}}?)(?:的|还|剩|今年|有|.假))"
 )
-_ONESELF = lazy_pattern(r"\b(?:i|my|mine|myself)\b|(?<![帮诉给替])我|自己|本人")
+_ONESELF = lazy_pattern(r"\b(?:i|my|mine|myself|(?<=left for )me)\b|(?<![帮诉给替])我|自己|本人")
 
 
 def read_others(text: str) -> list[Span[None]]:

@@ -123,11 +123,12 @@ _SUPPOSES = lazy_pattern(
 )
 _WHAT_IT_TAKES = lazy_pattern(r"\b(?:approvals?|sign-? ?offs?|signatures?) (?:do|would|will) (?:i|we) need\b")
 _OF_A_REQUEST = lazy_pattern(r"\b(?:requests?|appl(?:y|ied|ications?)|submi\w+|tickets?)\b|申请|提交|单子?|审批|流程")
+_SIGN_OF_ASKING = lazy_pattern(r"\?|\b(?:any|do i|have i|update|news|progress|check\w*|if)\b|进[度展]|状态|情况|查|看")
 _MINE = lazy_pattern(r"\b(?:my|mine)\b|我的|我那|本人|我(?:\w{0,4})(?:提|交|申请|报|请|订|约)")
 _FIRST_PERSON = lazy_pattern(r"\b(?:i|my|mine)\b|(?<![帮给诉])我|本人")
 _DECIDED_BY_ME = lazy_pattern(
     r"(?<!am )\bi(?:'ve| have)? (?:\w+ )?(?:approved?|rejected|signed off)\b"
-    r"|我\w{0,4}?(?<![被已])(?:审批|批准?|驳回)(?:过|的|了(?:哪|多少|几|什么))"
+    r"|(?<![帮给])我\w{0,4}?(?<![被已待要])(?:审批|批准?|驳回)(?:过|的|了(?:哪|多少|几|什么))"
 )
 _SOMEONE_ELSE = lazy_pattern(
     r"\b(?:his|her|their|(?:colleague|co-?worker|team|everyone|everybody|someone else|manager|boss)(?:'s"
@@ -147,7 +148,7 @@ _DECIDES_AFTER = lazy_pattern(
 _DECIDES_BEFORE = lazy_pattern(r"(?:\b(?:with|by|to) |[在到被])$")
 _ROLLING = lazy_pattern(r"\b(?:last|past) \w+ (?:days|weeks|months)\b|过去|最?近[0-9一两三四五六七十半]")
 _STRANGER = lazy_pattern(
-    r"(?<!the )\b(?P<owner>[a-z]+)'s |^how (?:much|many)[a-z ]* (?:has|did) (?P<subject>[a-z]+) "
+    r"(?<!the )\b(?![a-z]*day')(?P<owner>[a-z]+)'s |^how (?:much|many)[a-z ]* (?:has|did) (?P<subject>[a-z]+) "
     r"|^(?P<chinese>[\u3400-\u9fff]{2,3}?)(?:的| +\w|[报请加休出]了|一共|总共)"
 )
 _COUNTING = lazy_pattern("[了过]*(?:多少|几)(?:个?(?:小时|钟头?)|[个天次笔趟回张])?的?")
@@ -261,6 +262,12 @@ def is_about_any_request(text: str) -> bool:
 
 def speaks_of_a_request(text: str) -> bool:
     return bool(_OF_A_REQUEST.search(text)) or state_in(text) in (State.APPROVED, State.REJECTED, State.WITHDRAWN)
+
+
+def has_a_sign_of_asking(text: str) -> bool:
+    return (
+        bool(_SIGN_OF_ASKING.search(text)) or asks_how_it_stands(text) or asks_by_itself(text) or asks_for_a_list(text)
+    )
 
 
 def asks_what_became_of_it(text: str) -> bool:

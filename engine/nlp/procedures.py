@@ -86,7 +86,8 @@ _LIMITS = lazy_pattern(
     r"(?a)\b(?:thresholds?|limits?|amounts?|how much|matrix|levels)\b|多少钱?|金额|额度|多大|门槛|权限表"
 )
 _OBTAINING = lazy_pattern(
-    r"(?a)\b(?:book|reserve|log|record|register|enter|run|obtain|create|open|set up)\b|登记|申报|生成|预[订定约]|录入"
+    r"(?a)\b(?:(?:book|record|register|enter|obtain|open)(?:ing)?|(?:reserv|creat)(?:e|ing)|log(?:ging)?|run"
+    r"|set up)\b|登记|申报|生成|预[订定约]|录入"
 )
 _OBTAINED = lazy_pattern(
     r"\b(?:get(?:ting)?|request|apply for|ask for|book|put in|submit|raise) (.*?)(?= (?:for|to|on|in|with|from"
@@ -108,6 +109,10 @@ _SAME_RANKS = [
 _RANK = lazy_pattern(
     r"(?<![a-z])(?:c[iot]o|chro|s?vp|vice president|president|chair(?:man|woman)|the board|directors?|hrbp"
     r"|department head)(?![a-z])|董事[长会]|副总裁?|总监|部门负责人"
+)
+_ANY_REQUEST = lazy_pattern(
+    rf"(?:{_APPROVING}) (?:it|(?:this|that)(?: one)?)(?: off)?(?=$|[,?.]| (?:when|once|after|then|if)\b)"
+    r"|\b(?:withdraw|cancel|amend|change) (?:a|my) request\b(?! for)|^(?:[这那][个单笔]|申请|单子)(?=提?交|要|是|得|发)"
 )
 _APPROVES_NEXT = lazy_pattern(
     rf"(?: (?:still |also |really )?(?:needs?|ha(?:s|ve)|got) to| ?[来要也会需]*|['’]s|的) ?(?:{_APPROVING})"
@@ -189,6 +194,11 @@ def speaks_of_limits(text: str) -> bool:
 
 def speaks_of_reporting(text: str) -> bool:
     return bool(_REPORTING.search(text))
+
+
+def needs_no_subject(text: str) -> bool:
+    """Whether it says "it" or "a request" for what is approved or taken back, so that no other word can be that."""
+    return bool(_ANY_REQUEST.search(text))
 
 
 def approves_after(text: str, place: int) -> bool:

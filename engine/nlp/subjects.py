@@ -4,6 +4,7 @@ import re
 
 from config.lazy import lazy_pattern
 from engine.nlp import everyday
+from engine.nlp.content_words import OF_ANY_QUESTION
 
 _ASKING = """
     what where why how whom whether yet still already ever even really currently far long much many often ago ones own
@@ -13,7 +14,7 @@ _ASKING = """
     about around through down along right moment present exact roughly latest recent recently earlier previous current
     second final gone gave given taken taking put done doing happen happened happening number times way end side
     status state stage step steps progress update updates word result outcome decision reason reasons eta problem issue
-    comment comments note feedback explanation running ugh argh hmm
+    comment comments note feedback explanation running
     hold holdup delay green light system queue history record records details
     requests requested application applications applied apply booking bookings booked book reservation reservations
     reserved submitted submission submissions filed raised logged log entered item items draft drafts
@@ -56,7 +57,7 @@ def stems(text: str) -> dict[str, int]:
 
 def other_words(text: str) -> list[re.Match[str]]:
     rest = _without(_CHINESE_CHARACTERS, _without(_CHINESE_WORDS, text))
-    return [word for word in _WORD.finditer(rest) if word[0] not in _ENGLISH]
+    return [word for word in _WORD.finditer(rest) if word[0] not in _ENGLISH and word[0] not in OF_ANY_QUESTION]
 
 
 def things_in(text: str) -> list[str]:

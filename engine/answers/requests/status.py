@@ -19,6 +19,7 @@ from engine.contracts.delivery import Recipient
 from engine.contracts.summary import Summary
 from engine.i18n import _, wording
 from engine.nlp import own_requests as reading
+from engine.nlp.framing import may_stand_alone
 from engine.nlp.own_requests import State
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.descriptions import is_surely_a_reference
@@ -164,6 +165,8 @@ def _is_surely_about_a_request(wanted: Wanted) -> bool:
     """ "Where is my parcel?" sounds the same, and so does "when are salaries paid?"."""
     text = wanted.question
     is_theirs = reading.is_in_the_first_person(text)
+    if may_stand_alone(text) and not reading.has_a_sign_of_asking(text):
+        return False
     if reading.speaks_of_a_request(text):
         return bool(wanted.kinds or is_theirs or wanted.state == State.APPROVED or not wanted.things)
     if wanted.kinds:

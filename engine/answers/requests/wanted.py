@@ -71,7 +71,7 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     """After a follow-up, each detail comes from the newest words that give one."""
     workspace = kinds.context.workspace
     whole = [kinds.respelt(without_slips(normalise(text).replace("’", "'"))) for text in (query.text, *query.earlier)]
-    texts = [_without_lead_in(text, kinds) for text in whole]
+    texts = [_without_asides(text, kinds) for text in whole]
     currency = workspace.settings.offices[query.person.office].currency
 
     def plain(text: str, *, keeps_times: bool = False) -> str:
@@ -99,12 +99,13 @@ def read_wanted(query: Query, kinds: Kinds) -> Wanted:
     # "And mine?" ends the questions about a colleague.
     recent = texts[:1] if own_requests.is_in_the_first_person(texts[0]) else texts
     owners = _newest(recent, lambda text: own_requests.whose(text, workspace.directory)) or []
-    likelihood = _likelihood(whole[-1])
+    likelihood = _likelihood([query.text, *query.earlier][-1])
+    theirs = [kind for kind in meant if kind.may_be_started_by(query.person.roles)]
     return Wanted(
         question=next(filter(own_requests.asks_by_itself, texts), texts[-1]),
         references=[span.value for text in texts[: texts.index(described) + 1] for span in references_in(text)],
         kinds=meant,
-        names_a_kind=any(kind in kinds.by_keyword(described) or kinds.is_in_title(kind, words) for kind in meant),
+        names_a_kind=any(kind in kinds.by_keyword(described) or kinds.is_in_title(kind, words) for kind in theirs),
         words=words,
         terms=list(dict.fromkeys(span.value.label for span in terms)),
         things=said,
@@ -123,17 +124,21 @@ def _likelihood(text: str) -> float:
     return read_act(text).of(Act.STATUS, Act.WAITING, Act.TOTAL)
 
 
-def _without_lead_in(text: str, kinds: Kinds) -> str:
+def _without_asides(text: str, kinds: Kinds) -> str:
     """In "my rent is due on Friday, so where is my order?", Friday is not the order's day."""
     clauses = clauses_of(text)
     if len(clauses) < 2 or _likelihood(point := max(clauses, key=_likelihood)) < _SURE:
         return text
-    lead_in, meant = clauses[: clauses.index(point)], kinds.named_in(point)
+    meant = kinds.named_in(point)
     if not (meant or read_act(point).act == Act.WAITING):
         return text
     # One that names the same kind says which of them is meant.
-    kept = [one for one in lead_in if not may_stand_alone(one) or any(kind in meant for kind in kinds.by_keyword(one))]
-    return text if kept == lead_in else ", ".join([*kept, *clauses[len(lead_in) :]])
+    kept = [
+        one
+        for one in clauses
+        if _likelihood(one) >= _SURE or not may_stand_alone(one) or any(kind in meant for kind in kinds.by_keyword(one))
+    ]
+    return text if kept == clauses else ", ".join(kept)
 
 
 def _newest(texts: Sequence[str], read: Callable[[str], Detail | None]) -> Detail | None:

@@ -10,12 +10,13 @@ from engine.answers.base import Context, Query
 from engine.answers.rules.approvers import Approver, as_approver, read_approvers, words_for
 from engine.answers.rules.topics import Topics
 from engine.contracts.draft import Draft
-from engine.nlp.framing import without_slips
+from engine.nlp.framing import clauses_of, may_stand_alone, without_slips
 from engine.nlp.money import read_amounts
 from engine.nlp.others import read_others, without_nobody_in_particular
 from engine.nlp.people import read_people
-from engine.nlp.procedures import Manner, asks_who_may_start, oneself_as_approver, without_who_may
+from engine.nlp.procedures import Manner, asks_who_may_start, needs_no_subject, oneself_as_approver, without_who_may
 from engine.nlp.spans import Span, blank, normalise
+from engine.nlp.subjects import things_in
 from engine.nlp.terms import places_of
 from engine.orchestrator.planning.graph import merged_specs
 
@@ -37,6 +38,12 @@ class Subject:
     draft: Draft | None = None
 
 
+def _has_only_spare_words(text: str) -> bool:
+    """A whole clause beside it may say what "it" is: "I want a company car, who approves that?"."""
+    others = [clause for clause in clauses_of(text) if not needs_no_subject(clause)]
+    return needs_no_subject(text) and not any(may_stand_alone(one) or things_in(one) for one in others)
+
+
 @dataclass(frozen=True)
 class SubjectReader:
     context: Context
@@ -52,7 +59,7 @@ class SubjectReader:
                 asks_who_may = asks_who_may_start(said, is_restricted=bool(workflow.role))
                 asks_who_may = asks_who_may and self._topics.is_only_named_in(workflow, rest, query)
                 break
-            if self._topics.words_in(rest):
+            if self._topics.words_in(rest) and not _has_only_spare_words(rest):
                 return None
         manners = (self._topics.manner_in(rest, workflow) for rest in rests)
         return Subject(

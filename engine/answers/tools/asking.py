@@ -11,7 +11,7 @@ from engine.answers.base import Query
 from engine.answers.tools.matching import Matcher
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
-from engine.nlp.framing import clauses_of, gives_a_purpose, without_frame
+from engine.nlp.framing import clauses_of, gives_a_purpose, without_frame, without_idioms
 from engine.nlp.others import possible_names, read_others, speaks_of_oneself
 from engine.nlp.people import read_people
 from engine.nlp.remaining import LEFT
@@ -64,7 +64,9 @@ class Listener:
                 further = map(self._heard, self.query.earlier[len(chain) - 1 :])
                 others = next((one.others for one in (*chain, *further) if one.others is not None), [])
                 is_explained = all(self.matcher.explains(one.words) for one in chain)
-                return Asked([one.text for one in chain], others, share, is_explained)
+                # A follow-up that names the subject afresh, and no value, is not about the value before it.
+                is_afresh = chain[0].words and self.matcher.is_only_its_subject(chain[0].words)
+                return Asked([one.text for one in chain[: 1 if is_afresh else None]], others, share, is_explained)
         return None
 
     @property
@@ -72,7 +74,7 @@ class Listener:
         return self.reader.setting.today(self.query.now)
 
     def _heard(self, typed: str) -> _Said:
-        text = self._with_office_ids(self.matcher.respelt(_OR_NOT.sub(r"\1", normalise(typed))))
+        text = self._with_office_ids(self.matcher.respelt(_OR_NOT.sub(r"\1", without_idioms(normalise(typed)))))
         whole = self._said(text, typed)
         if self.matcher.explains(whole.words) and not whole.others:
             return whole

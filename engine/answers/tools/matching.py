@@ -40,7 +40,8 @@ class Matcher:
         self._subjects = [words - {LEFT} for words in (*self._phrases, *self._keywords)]
         self._weights = Counter(word for words in self._subjects for word in words)
         labels = [label for spec in question.inputs.values() for label in spec.label.variants.values()]
-        self._known = vocabulary_of(labels).union(*self._phrases, map(_value_of, question.inputs))
+        self._values = {*map(_value_of, question.inputs)}
+        self._known = vocabulary_of(labels).union(*self._phrases, self._values)
         self._known |= remaining.OF_ANY_AMOUNT if self._is_about_what_is_left else set()
         terms = [
             word for kind in reader.inputs.values() if kind.spec.term_class for t in kind.terms for word in t.words
@@ -72,6 +73,9 @@ class Matcher:
 
     def speaks_of_it(self, words: frozenset[str]) -> bool:
         return not (words - remaining.OF_ANY_AMOUNT).isdisjoint(self._weights)
+
+    def is_only_its_subject(self, words: frozenset[str]) -> bool:
+        return self.speaks_of_it(words) and words.isdisjoint(self._values)
 
     def is_new(self, text: str) -> bool:
         """Whether it has no word that the question knows, or that any question may have."""
