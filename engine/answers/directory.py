@@ -148,7 +148,8 @@ class _Question:
                 # The words of its own name, as in "general manager", are no tie.
                 ties = colleagues.ties_in(blank(rest, groups)) if colleagues.ties_in(rest) else ties
                 # The assistant to the CEO is not the CEO, but any topic may be a reason to go to finance.
-                is_a_topic = colleagues.asks_whom_to_go_to(texts[-1]) and not text.startswith("'s", groups[0].end)
+                is_possessive = text.startswith("'s", groups[0].end) or text.endswith("的", 0, groups[0].start)
+                is_a_topic = colleagues.asks_whom_to_go_to(texts[-1]) and not is_possessive
                 if Tie.APPROVER in ties or (others and (Tie.MANAGER in ties or not is_a_topic)):
                     return None
                 if ties == [Tie.MANAGER] and colleagues.speaks_of_reporting_to(rest):

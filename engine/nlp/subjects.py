@@ -23,7 +23,7 @@ _ASKING = """
     money payment date dates days hours weeks months years count totals spending average overall combined
 """
 # These name a thing that someone may have asked for.
-_THINGS = {"account", "card", "contract", "hire", "invoice", "offer", "report", "reports"}
+_THINGS = {"account", "card", "contract", "hire", "intern", "invoice", "offer", "report", "reports"}
 _ENGLISH = (everyday.ENGLISH | set(_ASKING.split())) - _THINGS
 _CHINESE_WORDS = lazy_pattern(
     "请问|麻烦|谢谢|你好|您好|不好意思|告诉|知道|帮忙|查询|查看|看看|看下|一下|本人|自己|个人|现在|目前|最近|最新"

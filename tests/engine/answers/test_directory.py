@@ -1,6 +1,6 @@
 """Questions about who is who."""
 
-from tests.support.asking import check
+from tests.support.asking import check, is_not_from
 from tests.support.office import open_office
 
 
@@ -25,5 +25,8 @@ async def test_the_directory_says_who_is_who_and_no_more(starter):
         ]
         await check(office, "tom", "directory", cases)
         await check(office, "mei", "directory", [("财务找谁", "张伟"), ("我的领导是谁", "Oliver Reed")])
+        await check(office, "mei", "directory", [("咱们法务是哪位小伙伴", "陈华")])
+        others = ("who's my project manager?", "who is the head of sales at Acme?", "供应商那边的财务是哪位")
+        await is_not_from(office, "tom", "directory", others)
         unknown = ("who is Ivan Frost?", "who is the CFO?", "what is Bob's email?", "what is Sam's phone number?")
         await check(office, "tom", "none", [(question, "!@") for question in unknown])

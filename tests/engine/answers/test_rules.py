@@ -30,7 +30,9 @@ async def test_it_is_the_open_draft_or_what_was_just_answered_and_a_role_is_name
     await office.say("tom", "claim £400 for a hotel and £300 for a train yesterday")
     answer = await asks(office, "tom", "who approves this?", "rules")
     assert ("£700.00" in answer.text, "2. Finance" in answer.text, answer.card) == (True, True, None)
-    assert list((await office.click("tom", "confirm")).cards("approval")) == ["jun"]
+    await is_not_from(office, "tom", "rules", ["company car - who approves it?"])
+    await office.click("tom", "confirm")
+    await check(office, "tom", "requests", [("who approves it?", "waiting for 周军")])
 
     cases = [
         ("how do I get a seal?", "Other party", "陈华"),

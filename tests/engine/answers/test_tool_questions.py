@@ -18,6 +18,7 @@ async def test_a_balance_is_the_askers_own_and_a_question_near_it_gets_no_balanc
     cases = [
         ("how much leave do I have left?", "Annual leave: 17 days", "Sick leave: 10 days"),
         ("what about sick leave?", "10 days", "!17"),
+        ("and holiday?", "Annual leave: 17 days"),
         ("did I use up my personal leave?", "5 days", "!17"),
     ]
     await check(office, "tom", "tool", cases)
