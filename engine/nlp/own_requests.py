@@ -49,7 +49,8 @@ _STATES = {
         r"(?a)\b(?:paid|payment|pay ?out|repaid)\b|到账|到帐|[打付放]款|[打付]钱|付了|支付|钱.{0,4}[到打]"
     ),
     State.APPROVED: lazy_pattern(
-        r"(?a)\b(?:app?roved?|accepted|agreed?|okay?ed|ok'?d|sign(?:ed)?(?: \w+)? off|signed|sa(?:y|id) yes)\b"
+        r"(?a)\b(?:app?roved?|accepted|agreed?|okay?ed|ok'?d|sign(?:ed)?(?: \w+)? off|signed|sa(?:y|id) yes"
+        r"|green ?light)\b"
         r"|批[了没准好下完过]|没批吗|准了|[审通]过|同意|[过签]了|审完"
     ),
     State.DONE: lazy_pattern(
@@ -142,7 +143,7 @@ _DECIDES_AFTER = lazy_pattern(
     r"(?:'s)? (?:\w+ )?(?:app?rov|sign|reject|declin|refus|seen?\b|look|ok|agree|sa(?:y|id)|repl|answer|review|decid"
     r"|turn|g[ai]ve|wr[io]te|comment"
     r"|pick|fix|got (?:it|to|round)|ha(?:ve|s) it|desk)|(?:那[里儿边])?"
-    r"[还有没给已经怎么为什啥]*[我]?(?:批|审|签|看|同意|通过|驳|拒"
+    r"[还有没不给已经怎么为什啥]*[我]?(?:批|审|签|看|同意|通过|驳|拒"
     r"|处理|那[里儿边]?了?[吗么?]|手)"
 )
 _DECIDES_BEFORE = lazy_pattern(r"(?:\b(?:with|by|to) |[在到被])$")

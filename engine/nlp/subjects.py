@@ -15,7 +15,7 @@ _ASKING = """
     second final gone gave given taken taking put done doing happen happened happening number times way end side
     status state stage step steps progress update updates word result outcome decision reason reasons eta problem issue
     comment comments note feedback explanation running
-    hold holdup delay green light system queue history record records details
+    hold holdup delay system queue history record records details
     requests requested application applications applied apply booking bookings booked book reservation reservations
     reserved submitted submission submissions filed raised logged log entered item items draft drafts
     approve approves approved approval approvals approver approvers review reviewed reviewing pending waiting wait

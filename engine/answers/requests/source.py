@@ -15,7 +15,7 @@ from engine.answers.requests.waiting import what_waits
 from engine.answers.requests.wanted import Wanted, read_wanted
 from engine.nlp import own_requests as reading
 from engine.nlp.acts import Act
-from engine.nlp.own_requests import Unit
+from engine.nlp.own_requests import State, Unit
 from engine.nlp.procedures import asks_for_approvers, ranks_in, same_ranks
 from engine.nlp.subjects import other_words
 from engine.orchestrator.inputs.descriptions import is_surely_a_reference
@@ -36,7 +36,7 @@ class OwnRequests:
             return None
         if not (wanted.is_likely or is_their_work or _is_plain(wanted)):
             return None
-        if reading.waits_for_me(text) or is_their_work or _asks_what_waits(query, wanted):
+        if reading.waits_for_me(text) or is_their_work or await self._asks_what_waits(query, wanted):
             if wanted.owners and not reading.is_in_the_first_person(text) and not reading.waits_for_me(text):
                 return ONLY_YOUR_OWN
             # A kind that is only hinted at must hide nothing.
@@ -49,6 +49,16 @@ class OwnRequests:
         if query.act == Act.TOTAL and (reading.adds_up(text) or not reading.asks_how_it_stands(text)):
             return await _sum(query, finder)
         return await Status(query, finder).answer()
+
+    async def _asks_what_waits(self, query: Query, wanted: Wanted) -> bool:
+        """ "What is still pending?" means their own requests, if they have some and nothing waits on them."""
+        is_their_own = reading.says_mine(wanted.question) and bool(wanted.kinds or "request" in wanted.question)
+        if query.act != Act.WAITING or is_their_own or wanted.is_of_their_decisions:
+            return False
+        store, person = self.context.store, query.person
+        if wanted.state != State.WAITING or await store.waits.runs_waiting_for([person.id]):
+            return True
+        return not await store.runs.active_of(person.id)
 
     def _is_about_their_work(self, wanted: Wanted, person: Person) -> bool:
         """Whoever is in finance means what waits for them by "anything pending finance approval?"."""
@@ -81,11 +91,6 @@ def _is_about_the_one_just_sent(query: Query, wanted: Wanted) -> bool:
     is_fresh = bool(run and run.status == "running" and query.now - run.updated_at < DISCUSSED_FOR)
     means_it = reading.says_it(wanted.question) and not wanted.is_described
     return is_fresh and (means_it or reading.asks_who_is_left(wanted.question))
-
-
-def _asks_what_waits(query: Query, wanted: Wanted) -> bool:
-    is_their_own = reading.says_mine(wanted.question) and bool(wanted.kinds or "request" in wanted.question)
-    return query.act == Act.WAITING and not (is_their_own or wanted.is_of_their_decisions)
 
 
 def _is_about_a_stranger(wanted: Wanted) -> bool:

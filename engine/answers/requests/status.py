@@ -22,6 +22,7 @@ from engine.nlp import own_requests as reading
 from engine.nlp.framing import may_stand_alone
 from engine.nlp.own_requests import State
 from engine.nlp.spans import normalise
+from engine.nlp.subjects import other_words
 from engine.orchestrator.inputs.descriptions import is_surely_a_reference
 from engine.run.state.question import Notice
 from engine.run.state.run import Run
@@ -171,7 +172,7 @@ def _is_surely_about_a_request(wanted: Wanted) -> bool:
         return bool(wanted.kinds or is_theirs or wanted.state == State.APPROVED or not wanted.things)
     if wanted.kinds:
         return wanted.names_a_kind or (is_theirs and bool(wanted.state))
-    return not wanted.things
+    return not any(len(word[0]) > 1 for word in other_words(reading.without_states(wanted.words, but=())))
 
 
 def _may_see(run: Run, person: Person) -> bool:
