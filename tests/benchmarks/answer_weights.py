@@ -32,7 +32,7 @@ QUESTIONS = Path(__file__).with_name("answer_questions")
 STARTER = Path(__file__).parents[2] / "config/starter/knowledge"
 PENALTY = 0.15
 # No file counts for more questions than this, or Wikipedia would outweigh the handbooks.
-MOST_QUESTIONS = 300
+MOST_QUESTIONS = 500
 # What answering an unanswerable question costs, where declining one that has an answer costs 1.
 COSTS = {"words": 1.15, "meaning": 1.15, "translation": 2.5}
 # A sign may count only in the direction that it was made for. Too few questions name a place to fit `elsewhere`.

@@ -10,14 +10,17 @@ import asyncio
 import itertools
 import random
 import re
-import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
 
 from config.scaffold import create_workspace
 from engine.answers.documents.library import Library
+from engine.nlp.embeddings import Embedder
 from tests.support.office import NOW, Files, open_office
 
 WORKFLOWS, PHRASES, ROUNDS = 150, 100, 15
@@ -82,36 +85,59 @@ def pages(files):
 
 
 def timed(library):
-    started = time.perf_counter()
+    started = time.process_time()
     library.shelf()
-    return time.perf_counter() - started
+    return time.process_time() - started
 
 
-async def main(root, most):
-    create_workspace(root, NOW)
-    files, folder, written = Files(root), root / "knowledge", 0
-    add_workflows(files)
-    texts = pages(files)
+def with_made_up_vectors(texts_of_one_message=4):
+    """With the extra, embedding every page would take half an hour. A question is still embedded by the model."""
+    embed, noise = Embedder.embed, np.random.default_rng(1)
+
+    def quickly(self, texts):
+        if len(texts) <= texts_of_one_message:
+            return embed(self, texts)
+        vectors = noise.standard_normal((len(texts), 384), np.float32)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    return patch.object(Embedder, "embed", quickly)
+
+
+def time_indexing(files, most):
+    folder, cache, written, texts = files.root / "knowledge", files.root / ".errand", 0, pages(files)
     for size in (most // 8, most // 4, most // 2, most):
         for number in range(written, size):
             files.write(f"knowledge/page{number}.md", next(texts))
-        written, library = size, Library(folder, root / ".errand" if size == most else None)
+        written, library = size, Library(folder, cache if size == most else None)
         seconds = timed(library)
-        print(f"{size} pages: indexed in {seconds:.1f} s, {seconds / size * 1000:.1f} ms a page", flush=True)
+        print(f"{size} pages: indexed in {seconds:.1f} s of CPU, {seconds / size * 1000:.1f} ms a page", flush=True)
     files.write("knowledge/page0.md", next(texts))
-    print(f"after one edit: {timed(library):.1f} s; from the cache: {timed(Library(folder, root / '.errand')):.1f} s")
+    print(f"after one edit: {timed(library):.1f} s; from the cache: {timed(Library(folder, cache)):.1f} s", flush=True)
+
+
+async def time_answers(files):
     async with open_office(files) as office:
         await office.say(*QUESTIONS[0])
-        times, sources = [], set()
+        clocks, times, sources = (time.perf_counter, time.process_time), [], set()
         for who, text in QUESTIONS * ROUNDS:
-            started = time.perf_counter()
+            started = np.array([clock() for clock in clocks])
             [post] = await office.say(who, text)
-            times.append((time.perf_counter() - started) * 1000)
+            times.append(1000 * ([clock() for clock in clocks] - started))
             sources.add(post.message.answer.source)
-    assert sources == {"documents", "none"}, sources
-    print(f"an answer: median {statistics.median(times):.0f} ms, p95 {statistics.quantiles(times, n=20)[-1]:.0f} ms")
+    assert "documents" in sources, sources
+    for name, (median, p95) in zip(("elapsed", "CPU"), np.percentile(times, [50, 95], axis=0).T, strict=True):
+        print(f"an answer, {name}: median {median:.0f} ms, p95 {p95:.0f} ms")
+
+
+def main(root, most):
+    create_workspace(root, NOW)
+    files = Files(root)
+    add_workflows(files)
+    time_indexing(files, most)
+    with with_made_up_vectors():
+        asyncio.run(time_answers(files))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 5000))
+        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 5000)

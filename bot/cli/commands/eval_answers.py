@@ -117,4 +117,10 @@ def _row(file: Path, number: int, line: str) -> _Row:
     match written:
         case {"text": str(text), "answer": str() | None as answer} if answer is None or _plain(answer):
             return _Row(number, text, answer)
-    raise CommandFailed(f"{file}:{number}: this is not a row. A row looks like {_SHAPE}.")
+        case {"text": str(), "answer": _}:
+            cause = "`answer` is neither some words in quotes nor null"
+        case dict():
+            cause = "it needs `text`, in quotes, and `answer`"
+        case _:
+            cause = "this is not a JSON object"
+    raise CommandFailed(f"{file}:{number}: {cause}. A row looks like {_SHAPE}.")

@@ -91,6 +91,7 @@ def _marked_up(tokens: Sequence["Token"]) -> Iterator[Block]:
             header = []
         elif token.type == "tr_close" and not header:
             header, row = row, []
+        elif token.type == "table_close" and before.type == "thead_close":
             yield Block(" | ".join(filter(None, header)))
         elif token.type == "tr_close":
             # A row is shown without the rest of its table, so it names its columns.

@@ -75,7 +75,8 @@ class Bm25:
         for at, unit in enumerate(units):
             if not unit or (unit in units[:at] and not is_han(unit)):
                 continue
-            is_alone = not any(map(is_han, [*units[max(0, at - 1) : at], *units[at + 1 : at + 2]]))
+            beside = (place for place in (at - 1, at + 1) if 0 <= place < len(units))
+            is_alone = not any(is_han(units[place]) and weights[place] >= weights[at] for place in beside)
             worth, cover = (
                 (CHARACTER, 1 if is_alone else LONE) if is_han(unit) else (1, PART if at in in_phrases else 1)
             )

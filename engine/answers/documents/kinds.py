@@ -30,7 +30,7 @@ _KINDS = (
     Kind(
         r"\bhow (?:many|much|often|fast|quickly)\b|\bwhat (?:time|day|date|year|amount|percent)"
         r"|\b(?:limit|cap|max|maximum|minimum|most|cutoff|rate|allowance|number)\b"
-        r"|多少|几|何时|哪一?[天年]|上限|标准|最[多晚迟]",
+        r"|多[少高快重宽远]|几|何时|哪一?[天年]|上限|标准|最[多晚迟]",
         # Not the number of a step in a list.
         rf"(?<!^){_NUMBER}|{_CHINESE_NUMBER}个?[天日周月年小倍点]",
     ),

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -36,15 +37,16 @@ class Shelf:
 
     def open_to(self, person: Person | None) -> NDArray[np.bool_]:
         """For each passage. Without a person, only what has no limit."""
-        is_open = [self._is_current(file) and self._admits(person, file) for file in self.index.documents]
-        return np.array(is_open, bool)[self.index.owners]
+        is_open = np.zeros(len(self.index.documents), bool)
+        for limits, numbers in self._by_limits.items():
+            is_open[numbers] = _admit(limits, person)
+        return is_open[self.index.owners]
 
     def is_behind_for(self, person: Person) -> bool:
         """Whether something that they may read is still being read."""
         if not self.index.documents:
             return bool(self.listing.entries)
-        known = (file for file in self.listing.entries if file in self.index.documents)
-        return any(not self._is_current(file) and self._admits(person, file) for file in known)
+        return any(_admit(self.limits_of(file), person) for file in self.changed if file in self.index.documents)
 
     def with_answers(self, file: str, pairs: Iterable[tuple[str, str]]) -> "Shelf":
         """As if a sheet had these further rows. A command that only pretends writes none."""
@@ -54,12 +56,24 @@ class Shelf:
         documents = {**self.index.documents, file: document_of(file, entry.stamp, content)}
         return Shelf(Index(documents), Listing({**self.listing.entries, file: entry}))
 
-    def _is_current(self, file: str) -> bool:
-        entry = self.listing.entries.get(file)
-        return entry is not None and entry.stamp == self.index.documents[file].stamp
+    @cached_property
+    def changed(self) -> dict[str, Entry]:
+        """The files that are new, or no longer as they were read."""
+        known, entries = self.index.documents, self.listing.entries.items()
+        return {file: entry for file, entry in entries if file not in known or known[file].stamp != entry.stamp}
 
-    def _admits(self, person: Person | None, file: str) -> bool:
-        return all(person and limit.admits(person) for limit in self.limits_of(file))
+    @cached_property
+    def _by_limits(self) -> dict[Limits, list[int]]:
+        """The numbers of the documents that may be used."""
+        numbers: dict[Limits, list[int]] = {}
+        for number, file in enumerate(self.index.documents):
+            if file in self.listing.entries and file not in self.changed:
+                numbers.setdefault(self.limits_of(file), []).append(number)
+        return numbers
+
+
+def _admit(limits: Limits, person: Person | None) -> bool:
+    return all(person and limit.admits(person) for limit in limits)
 
 
 class _Background:
@@ -104,22 +118,27 @@ class Library:
         self._cache = state_folder and DocumentCache(state_folder / "knowledge.db")
         self._embeddings = embedder and Embeddings(embedder, reranker, state_folder and state_folder / "knowledge.npz")
         self._index = Index({})
+        self._last = Shelf(self._index, Listing())
         self._has_read = False
         self._reading, self._embedding = _Background(self._read), _Background(self._embed)
 
     def shelf(self, *, waits: bool = True) -> Shelf:
         """It blocks, so call it from a thread. Unless it `waits`, only a small edit is waited for."""
-        listing, known = list_documents(self._folder), self._index.documents
-        changed = [
-            entry for file, entry in listing.entries.items() if file not in known or known[file].stamp != entry.stamp
-        ]
-        if changed or len(known) != len(listing.entries) or not self._has_read:
-            is_small = sum(entry.size for entry in changed) <= _SMALL_EDIT_BYTES
+        shelf = self._shelf_of(listing := list_documents(self._folder))
+        if shelf.changed or len(shelf.index.documents) != len(listing.entries) or not self._has_read:
+            is_small = sum(entry.size for entry in shelf.changed.values()) <= _SMALL_EDIT_BYTES
             self._reading.start()
             self._reading.idle.wait(None if waits else _PATIENCE_SECONDS * is_small)
         if waits:
             self._embedding.idle.wait()
-        return Shelf(self._index, listing)
+        return self._shelf_of(listing)
+
+    def _shelf_of(self, listing: Listing) -> Shelf:
+        """The last one while nothing has changed, since it has worked out who may read what."""
+        shelf = self._last
+        if shelf.index is not self._index or shelf.listing != listing:
+            shelf = self._last = Shelf(self._index, listing)
+        return shelf
 
     def _read(self) -> None:
         known = self._index.documents if self._has_read or not self._cache else self._cache.read()

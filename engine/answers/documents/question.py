@@ -10,8 +10,10 @@ from engine.answers.documents.synonyms import LONGEST, Phrase, Synonyms, is_plac
 from engine.answers.documents.terms import BREAK, HAN, folded, is_han, listed, units_of
 
 _MOST_UNITS = 120
+_LONGEST_WITH_ASIDES = 300
+_ASKS = re.compile(r"[?吗几哪谁]|多少|多久|怎么|什么|\b(?:how|what|when|where|which|who|can i|do i)\b")
 _HOW_MUCH = re.compile(r"\bhow (?:many|much|long|often|far|soon|early|fast|quickly)\b")
-_HOW_LATE = re.compile(r"\bhow (?:long|soon|many days) after\b|\bby when\b")
+_HOW_LATE = re.compile(r"\bhow (?:long|soon|many days) after\b|\bhow far back\b|\bby when\b")
 # A word that any question may have matters this much, and a word of the question before a follow-up that much.
 COMMON, EARLIER = 0.35, 0.6
 
@@ -40,6 +42,9 @@ class Question:
         words = [written.get((self.units[place],), "") for place in places]
         return ("" if is_han(self.units[places[0]]) else " ").join(words) if all(words) else ""
 
+    def is_a_verb(self, words: str) -> bool:
+        return bool(re.search(rf"(?i)\b(?:i|we) {re.escape(words)}\b", self.text))
+
 
 def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Question:
     units = _units(text, synonyms)
@@ -62,6 +67,17 @@ def read_question(text: str, earlier: Sequence[str], synonyms: Synonyms) -> Ques
     for place in range(newest, len(units)):
         weights[place] *= EARLIER
     return Question(" ".join([*earlier[:1], text]), units, weights, known, newest)
+
+
+def without_asides(text: str, synonyms: Synonyms) -> str:
+    """Without the clauses that ask nothing and name no subject, such as "my rent is due"."""
+
+    def matters(clause: str) -> bool:
+        known = read_question(clause, (), synonyms).known
+        return bool(_ASKS.search(folded(clause))) or any(each.is_subject for each in known)
+
+    clauses = re.split(r"(?<=[，。！？])|(?<=[,.!?] )", text)
+    return "".join(filter(matters, clauses)) if len(clauses) > 1 and len(text) <= _LONGEST_WITH_ASIDES else text
 
 
 def is_about_other_places(text: str) -> bool:

@@ -104,7 +104,9 @@ def _shown(index: Index, question: Question, ranking: _Ranking) -> Found:
 
     def found_of(candidate: Candidate, width: int) -> Found:
         excerpt = excerpt_of(index, candidate.passage, candidate.sentence_scores, width)
-        unmentioned = list(filter(None, map(question.words_at, candidate.unmentioned)))
+        unmentioned = [
+            each for each in map(question.words_at, candidate.unmentioned) if each and not question.is_a_verb(each)
+        ]
         return Found(index.passages[candidate.passage][0], excerpt, weights.confidence_in(candidate), unmentioned)
 
     found = found_of(first, REPLY_WIDTH)

@@ -11,7 +11,7 @@ from config.knowledge import FOLDER
 from config.text import Text
 from engine.answers.base import Answer, Context, Query
 from engine.answers.documents.library import Library
-from engine.answers.documents.question import Question, read_question
+from engine.answers.documents.question import Question, read_question, without_asides
 from engine.answers.documents.search import Found, search
 from engine.answers.documents.synonyms import Synonyms
 from engine.answers.documents.terms import is_chinese
@@ -51,22 +51,22 @@ class Documents:
         in_chinese = is_chinese(query.text) or (query.person.language == "zh" and len(query.text.split()) < 3)
         among = shelf.open_to(query.person)
         found = search(shelf.index, question, among, in_chinese=in_chinese)
-        if not (found and found.is_an_answer) and (request := _request_meant(query, question)):
-            question = read_question(query.text, [request], self.synonyms)
-            found = search(shelf.index, question, among, in_chinese=in_chinese)
+        if not (found and found.is_an_answer) and (other := self._read_otherwise(query, question)):
+            found = search(shelf.index, other, among, in_chinese=in_chinese)
         if not (found and found.is_an_answer):
             return Answer("none", Notice(body=_STILL_READING)) if shelf.is_behind_for(query.person) else None
         files = dict.fromkeys(each.document.file for each in found.shown)
         is_public = not any(map(shelf.limits_of, files))
         return Answer("documents", _notice(found), [f"{FOLDER}/{file}" for file in files], is_public=is_public)
 
-
-def _request_meant(query: Query, question: Question) -> str | None:
-    """Under an open draft, a question that names no subject, such as "is it paid?", is about that request."""
-    draft = query.recent.draft if query.recent and query.recent.status == "draft" else None
-    if not (draft and draft.turns) or query.earlier or any(known.is_subject for known in question.known):
-        return None
-    return draft.turns[0].text
+    def _read_otherwise(self, query: Query, question: Question) -> Question | None:
+        if not any(known.is_subject for known in question.known):
+            # Under an open draft, "is it paid?" is about that request.
+            draft = query.recent.draft if query.recent and query.recent.status == "draft" else None
+            is_about_it = draft and draft.turns and not query.earlier
+            return read_question(query.text, [draft.turns[0].text], self.synonyms) if draft and is_about_it else None
+        text = without_asides(query.text, self.synonyms)
+        return read_question(text, query.earlier, self.synonyms) if text != query.text else None
 
 
 def _notice(found: Found) -> Notice:

@@ -98,6 +98,20 @@ def test_each_format_gives_the_passage_under_its_heading_and_nothing_beside_it(t
     assert "We match 6%." in reply(shelf, "is there a pension?")
 
 
+def test_a_reply_shows_a_close_rival_and_names_what_it_lacks(tmp_path):
+    rules = {
+        "Hotels": "A hotel night may cost £150 in London.",
+        "Sick leave": "You get ten sick days a year.",
+        "Gym for staff": "The gym opens at 7.",
+        "Gym for interns": "The gym opens at 9.",
+    }
+    shelf = Library(write(tmp_path, {"a.md": "".join(f"## {name}\n{rule}\n" for name, rule in rules.items())})).shelf()
+    shown = {each.passage.text for each in best(shelf, "when does the gym open?").shown}
+    assert shown == {"The gym opens at 7.", "The gym opens at 9."}
+    assert best(shelf, "how many sick days if my children are ill?").unmentioned == ["children"]
+    assert [bool(reply(shelf, f"how much may a hotel night cost in {city}?")) for city in ("London", "Paris")] == [1, 0]
+
+
 def test_a_single_page_answers_what_it_holds_and_nothing_else(tmp_path):
     shelf = Library(write(tmp_path, {"note.txt": "Five days of annual leave carry over to the next year."})).shelf()
     assert reply(shelf, "can I roll over my holiday?")
@@ -218,6 +232,7 @@ async def test_starter_answers_in_chat_in_the_askers_language_and_with_their_rig
             ("tom", "what about meals?", "£35", "handbook.md"),
             ("tom", "how are green sheets sent?", "Payslips", "handbook.md"),
             ("mei", "没休完的年假可以留到明年吗", "5 天", "员工手册.md"),
+            ("mei", "这个月工资几号到账呀，房租等着交", "25 日", "员工手册.md"),
             ("hua", "高级工程师的薪资范围是多少", "48,000", "hr/salary-bands.md"),
         ]:
             said, cites = await asked(who, text)
@@ -226,7 +241,7 @@ async def test_starter_answers_in_chat_in_the_askers_language_and_with_their_rig
             assert (await asked("tom", text))[1] == [], text
         starter.edit("knowledge/handbook.md", "£150", "£175")
         assert "£175" in (await asked("tom", "what's the hotel cap in London?"))[0]
-        heard = await office.do({"as": "hua", "say": "高级工程师的薪资范围是多少", "group": "sales_shenzhen"})
+        heard = await office.do({"as": "hua", "say": "高级工程师的薪资范围是多少", "in": "sales_shenzhen"})
         assert [post.to for post in heard if "48,000" in post.message.text] == ["hua"]
 
 
