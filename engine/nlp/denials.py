@@ -16,7 +16,7 @@ _ENGLISH = (
     r"(?:(?:an?|any|the|for|to|of|it|be|longer|need|needs|want|have|has|involves?|involving|includes?|including"
     r"|contains?|requires?|use|ask|send|give|pick|choose|by|with) )*"
 )
-_VERBS = "涉及|包含|包括|存在|需要|交给|发给|安排|麻烦|[要用会想能必再找选让给请由含带有去]"
+_VERBS = "涉及|包含|包括|存在|需要|交给|发给|安排|麻烦|[要用会想能必再找选让给请由含带有去扣算走休]"
 _CHINESE = (
     rf"(?:(?:[不没无未勿]|(?<![特分个区级类])别)(?:{_VERBS})+|去掉|删掉|删除|排除|除了|除去|避开)(?:任何)?"
     # These begin many words, so they deny only a name that they touch.
@@ -49,6 +49,8 @@ _NEAR_A_DENIAL = lazy_pattern(
     r"(?:(?:\b(?:not|no|never|without)|(?<!ca)n['’]t)(?: (?!and |but |so |access |have )[a-z]+){1,3} "
     r"|[不没未](?![能了上过有])[^\W\d]{1,2})$"
 )
+# "They won't accept it without the seal" asks for the seal.
+_IS_NEEDED = lazy_pattern(r"(?:\b(?:not|cannot|never)|n['’]t|\b(?:wo|ca)nt) [^,.;]{1,60}$")
 _REACH = 120
 
 
@@ -84,6 +86,8 @@ def _denial_before(name: Span[Any], text: str) -> Denial | None:
         return None
     denial = denials[-1]
     if any(lack.start() <= name.start < lack.end() for lack in _LACKS_A_RIGHT.finditer(text, near)):
+        return None
+    if denial[0].startswith("without") and _IS_NEEDED.search(text, near, denial.start()):
         return None
     between = text[denial.end() : name.start]
     if "," in between:

@@ -25,7 +25,7 @@ _HEADS_BEFORE = lazy_pattern(
     rf"(?:{L}(?:seats?|seating|fits?|holds?|(?:party|group|team|capacity) of) |坐得?下|能坐|容纳)$"
 )
 # After these, a figure counts people only at the end of its clause.
-_WE_ARE = lazy_pattern(r"\b(?:for|we are|we['’]re|(?:there|we)(?: will|['’]ll) be|me (?:and|plus|\+)) $")
+_WE_ARE = lazy_pattern(r"\b(?:for|we are|we['’]re|(?:there|we)(?: will| shall|['’]ll) be|me (?:and|plus|\+)) $")
 _SPELLED = lazy_pattern(rf"{CARDINAL}|(?<=[坐下纳]){SMALL}(?=个的|个?$|个?,)")
 _IDIOMS = {
     lazy_pattern(rf"[我咱]们?俩|俩人|{L}both of us{R}"): 2,
@@ -55,6 +55,12 @@ _SIDE = r"(?:我[们方司]|对方|客户|他们|供应商)(?:[这那]边)?[有�
 _ADDED = lazy_pattern(rf",? ?(?:(?:and|plus|[+&和]|再?加上?) ?(?:{_SIDE})?|{_SIDE}) ?")
 _MORE = lazy_pattern(r",? ?(?:(?:and|plus)\b|[+和]|再?加|还有)")
 _OUR_SIDE = lazy_pattern(r"我[们方司]|\b(?:of us|staff)\b")
+_CHANGE = lazy_pattern(
+    rf"{L}(?=(?:add|plus|another) |\S+ (?:more|extra|fewer|less){R})"
+    rf"(?:(?:add|plus|another) )*(?P<english>[0-9]+|{CARDINAL})"
+    rf"(?: (?:more|extra|fewer|less))?(?: (?:people|persons?|ppl|of us)(?: (?:are|is) (?:coming|joining))?{R}|\W*$)"
+    rf"|(?:[再又还]?(?:增加|加|多来?)|减少?|少)了?(?P<chinese>{SMALL})(?:个?人|位|个(?=\W*$))"
+)
 _ELSEWHERE = lazy_pattern(r"线上|远程|视频|\b(?:remote\w*|online|dial\w*|zoom|teams)\b")
 
 
@@ -72,6 +78,21 @@ def read_headcounts(text: str, numbers: Sequence[Count]) -> list[Count]:
         return total
     found = sorted([*heads, *others], key=lambda span: span.start) or pairs
     return [Span(span.start, span.end, None) for span in found] if _AND_ME.search(text) else found
+
+
+def headcount_words(text: str) -> list[Span[None]]:
+    """Where the counts of people stand, with their nouns."""
+    ends = [(head, _HEADS.match(text, head.end)) for head in _heads(text)]
+    return [Span(head.start, noun.end() if noun else head.end, None) for head, noun in ends]
+
+
+def read_change(text: str) -> Span[Decimal] | None:
+    """By how many people "two more people" or 少一个人 changes a count."""
+    words = _CHANGE.search(text)
+    if not words:
+        return None
+    count = count_of(words["english"] or words["chinese"])
+    return Span(*words.span(), Decimal(-count if re.search("less|fewer|[少减]", words[0]) else count))
 
 
 def _heads(text: str) -> list[Count]:

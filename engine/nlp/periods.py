@@ -1,19 +1,20 @@
 """Periods in a sentence, from half a day to years."""
 
 import re
+from dataclasses import replace
 
 from config.lazy import lazy_pattern
 from config.text import Text
 from engine.i18n import _
 from engine.i18n.formats import show_date
 from engine.nlp.spans import Span, blank
-from engine.nlp.when.calendar import DAY, Period, Speaker, days_from, half_of, months_from
+from engine.nlp.when.calendar import DAY, Period, Speaker, days_from, half_of, months_from, unit_around
 from engine.nlp.when.clocks import has_clock_beside
 from engine.nlp.when.grammar import named_periods
 from engine.nlp.when.journeys import read_journey
 from engine.nlp.when.lengths import has_nothing_between, lengths_beside, with_length
 from engine.nlp.when.returns import day_back, until_back
-from engine.nlp.when.words import NOT_MONEY, START, YEAR
+from engine.nlp.when.words import NOT_MONEY, SHORT_WEEKDAY, START, WEEK, WEEKDAY, YEAR
 
 __all__ = ["Period", "as_typed", "read_periods", "show_period"]
 
@@ -27,6 +28,12 @@ _HALF_OF_EACH = lazy_pattern(
 _BARE_YEAR = lazy_pattern(
     rf"(?:^|\b(?:of|for|cy) ?|(?={YEAR}\.[0-9])){START}(?P<year>{YEAR})"
     rf"(?:\.(?P<month>1[0-2]|0?[1-9]))?{NOT_MONEY}(?![a-z])"
+)
+_WEEKDAYS = lazy_pattern(rf"(?:{WEEKDAY}|{SHORT_WEEKDAY}|{WEEK}[一二三四五六日天]|and|to|[-,&~ 到至和、])+")
+_ONLY_OFF = lazy_pattern(r"(?: off| as \w+(?: leave)?|[请休]\w?\w?假)?[,:]? ?\(?")
+_AND_THE_NEXT = lazy_pattern(
+    r"\b(?:and|plus) the (?:day after|(?:next|following) day)\b(?! [a-z0-9]+day| tomorrow| i\b| is\b)"
+    r"|[和及跟](?:第二天|次日)"
 )
 _OPENS_BEFORE = lazy_pattern(r"(?:\b(?:from|starting(?: on)?) |从)$")
 _OPENS_AFTER = lazy_pattern(r"起|开始")
@@ -57,11 +64,14 @@ def _may_be_open(speaker: Speaker) -> bool:
 
 
 def _periods(text: str, named: list[Span[Period | None]], speaker: Speaker) -> list[Span[Period | None]]:
-    named = _touching_joined(text, named, speaker) or _bare_years(text)
+    named = _touching_joined(text, _in_their_week(text, named, speaker), speaker) or _bare_years(text)
     # Half of each of several days is no one period.
     if _HALF_OF_EACH.search(blank(text, named)):
         return [Span(span.start, span.end, None) for span in named]
-    named = _with_loose_half(text, named, speaker)
+    named = [_working_part(span, text, speaker) for span in _with_loose_half(text, named, speaker)]
+    if len(named) == 1 and (day := named[0].value) and (more := _AND_THE_NEXT.search(text, named[0].end)):
+        is_a_day = day.end - day.start == DAY
+        return [Span(named[0].start, more.end(), Period(day.start, day.end + DAY) if is_a_day else None)]
     lengths = lengths_beside(text, named)
     if speaker.is_travelling:
         # Hours are those of a meeting or a ride.
@@ -73,6 +83,32 @@ def _periods(text: str, named: list[Span[Period | None]], speaker: Speaker) -> l
     # A length without a start, or no telling which length goes with which.
     spans = [*named, *lengths]
     return [Span(min(span.start for span in spans), max(span.end for span in spans), None)]
+
+
+def _in_their_week(text: str, named: list[Span[Period | None]], speaker: Speaker) -> list[Span[Period | None]]:
+    """In "Thursday and Friday off this week", the week only says which weekdays."""
+    weeks = [span for span in named if span.value and span.value == unit_around(span.value.first_day, "week")]
+    if len(named) != 2 or len(weeks) != 1 or not (week := weeks[0].value):
+        return named
+    (days,) = (span for span in named if span is not weeks[0])
+    said = text[days.start : days.end]
+    if not (_WEEKDAYS.fullmatch(said) and _ONLY_OFF.fullmatch(text, named[0].end, named[1].start)):
+        return named
+    again = named_periods(f"on {said}", replace(speaker, today=week.first_day, looks="future"))
+    period = again[0].value if len(again) == 1 else None
+    return [Span(days.start, days.end, period)] if period and period.end <= week.end else named
+
+
+def _working_part(span: Span[Period | None], text: str, speaker: Speaker) -> Span[Period | None]:
+    """Where days off are counted, a week ends with its last working day."""
+    period, is_working = span.value, speaker.is_working_day
+    if not (period and is_working and re.search("week(?!end)|(?:周|星期|礼拜)$", text[span.start : span.end])):
+        return span
+    if period.end != unit_around(period.last_day, "week").end:
+        return span
+    days = (period.last_day - back * DAY for back in range((period.last_day - period.first_day).days + 1))
+    last = next(filter(is_working, days), period.last_day)
+    return replace(span, value=Period(period.start, days_from(last).end))
 
 
 def _bare_years(text: str) -> list[Span[Period | None]]:

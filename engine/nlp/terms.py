@@ -12,6 +12,9 @@ from ontology.rules import Term
 if TYPE_CHECKING:
     from engine.nlp.searching import TermIndex
 
+# Beside these, a denied term only says which one the other replaces.
+_INSTEAD = re.compile(r"\b(?:instead|rather|make it|change|switch)\b|[改换][成为用请]")
+
 
 class Glossary(tuple[Term, ...]):
     """Terms, indexed by how their words begin, so that reading takes no longer when there are thousands."""
@@ -60,6 +63,8 @@ def possible_terms(text: str, spans: Sequence[Span[Term]], terms: Iterable[Term]
     glossary = terms if isinstance(terms, Glossary) else Glossary(terms)
     rest = blank(text, spans)
     denied = [denial.name for denial in read_denials(text, spans)]
+    if _INSTEAD.search(text) and len(denied) == len(spans) - 1:
+        spans = [span for span in spans if span not in denied]
     found: list[Term | None] = []
     for span in spans:
         found.append(None if span in denied else span.value)

@@ -56,7 +56,8 @@ def made_up(count):
 def first_route(workflows, phrases, cache):
     started = time.process_time()
     router = Router(workflows, RuleBook({}), cache=cache, phrases=phrases)
-    assert router.route(workflows["job0"].examples[0]).ranking[0].label == "job0"
+    # A short example may have none of its workflow's own words.
+    assert router.route(max(workflows["job0"].examples, key=len)).ranking[0].label == "job0"
     return time.process_time() - started
 
 

@@ -39,6 +39,7 @@ examples:
 keywords: [报销, 报消, 没报, 报账, 差旅费, 报一下, 报下, 给报, 报了吧, 报个, 报掉, 报回, 帮我报, 要报, 垫付, 垫的, 垫了, 花了,
            claim, claiming, expense, expenses, expensing, expensed, reimburse, reimbursed, reimbursing, reimbursement,
            refund me, pay me back, paying back, repaid, paid back, money back, that back, it back, put through,
+           put that through, put it through, put this through, 想报, 一起报, 张票, 张发票,
            out of pocket, own card, i spent, i paid, back for]
 not_examples:
   - 报销流程是怎样的

@@ -34,6 +34,7 @@ examples:
 keywords: [请假, 休假, 个假, 的假, 假请, 年假, 病假, 事假, 年休, 调休, 婚假, 产假, 丧假, 想休, 要休, "休*",
            annual leave, sick leave, personal leave, unpaid leave, of leave, for leave, as leave, my leave, book leave,
            take leave, request leave, leave request, sick day, sick days, personal day, holiday request, as sick, pto,
+           special leave, compassionate leave, bereavement leave, marriage leave, 陪产假, 特殊假,
            vacation, as holiday, of holiday, paternity leave, maternity leave, parental leave, in lieu, toil, a/l,
            "al *", "al on *", "* holiday", "holiday on *",
            book holiday, time off, off sick, day off, days off, week off, morning off, afternoon off,

@@ -29,7 +29,7 @@ examples:
 keywords: [出差, 差旅申请, 公出, 外派, 驻场, 出个差, 出趟差, 去趟, 去一趟, 跑一趟, 前往, 飞往, 当天回, business trip,
            work trip, biz trip, site visit, flying out, fly out, trip request, trip to, trip from, travel request,
            business travel, work travel, travel to, travelling to, traveling to, travel from, heading to, flying to,
-           fly to, flying from, fly from]
+           fly to, flying from, fly from, "trip *", "trip on *", travel approval]
 not_examples:
   - 出差的住宿标准是多少
   - 我出差回来了

@@ -15,7 +15,7 @@ _MOST_DAYS = 4
 
 
 def on_nearest_day(times: Times, text: str, today: date) -> Times:
-    """With one of its two days, if the verb points to a near one, or else if this week's is also the nearer."""
+    """With one of its two days, if the verb points to a near one, or else with this week's if that is near."""
     if len(times.days) != 2 or times.tense:
         return times
     past, coming = times.days
@@ -26,6 +26,6 @@ def on_nearest_day(times: Times, text: str, today: date) -> Times:
         day = past if records else coming
         is_plain = day in this_week or abs(day - today).days <= _MOST_DAYS
     else:
-        day = min(times.days, key=lambda day: abs(day - today))
-        is_plain = this_week == [day]
+        day = this_week[0] if this_week else past
+        is_plain = len(this_week) == 1 and abs(day - today).days <= _MOST_DAYS
     return replace(times, days=(day,)) if is_plain else times

@@ -42,7 +42,8 @@ _OUT = lazy_pattern(
     r"|出发|[去走起]|开始"
 )
 _UNTIL = lazy_pattern(
-    rf"{L}(?:until|till?|through|(?:extend|shorten)(?: \w+){{0,2}} to|end(?:ing|s)?(?: it)?(?: on)?) "
+    rf"{L}(?:(?:until|till?|through|thru)(?: to)?|up to"
+    rf"|(?:extend|shorten)(?: \w+){{0,2}} to|end(?:ing|s)?(?: it)?(?: on)?) (?:the (?=[a-z]+day))?"
     r"|(?:延长?|缩短|一直|[请休待呆]假?|^|(?<=[, ])|改成)[到至]"
 )
 _BACK = lazy_pattern(rf"{L}(?:back|home|return\w*){R}(?! to)|[回返]|上班")

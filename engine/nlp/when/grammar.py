@@ -94,6 +94,9 @@ def _standing_alone(mention: Mention, text: str) -> Mention | None:
     is_timed = re.match(f",? (?:from |at )?{CLOCK}", text[mention.end :]) or re.search(f"{CLOCK},? (?:on )?$", before)
     if is_timed and (mention.is_weekday or re.fullmatch(f"[0-9]+{TH}", said)):
         return mention
+    # Ordinals with nothing beside them count nothing else.
+    if re.fullmatch(f"(?:[0-9]+{TH}|and|to|the|[^a-z0-9])+", text):
+        return mention
     if said.startswith("the ") and not mention.fits and before.endswith(" of "):
         return mention
     # "Wed" alone is probably about time, though not surely enough to act on. "Sat" and "sun" are mostly words.

@@ -40,6 +40,11 @@ _NEXT_DAY = lazy_pattern(
     rf"(?:第二天|次日|隔天)(?:[上下]午|[早晚]上)?{_ZH_HOME}|{_HOME} (?:the )?(?:next|following) (?:day|morning){R}"
     rf"|{L}(?:stay(?:ing)? overnight|overnight(?: trip| stay| visit|(?= in | to ))){R}"
 )
+_EVE = lazy_pattern(
+    rf"{L}(?:(?:go|head|travell?|fly|driv|arriv|leav)(?:e|ing)? (?:up |down |over |out )?)"
+    rf"the (?:night|evening|day) before{R}(?! [a-z0-9])"
+    r"|(?:前一[天晚]|提前一[天晚])(?:晚上|下午)?(?:过去|出发|[去走到飞])"
+)
 _NIGHTS = lazy_pattern(
     rf"[住待呆]?(?:{COUNT}|几|couple of|few)(?P<unit>个?晚上?|夜|[ -]nights?{R})(?<![0-9\1] a night)(?![0-9\1])"
 )
@@ -61,13 +66,20 @@ def read_journey(text: str, named: Sequence[Named], speaker: Speaker) -> Named |
     homes = [day for day in named if _home_words(day, text) or (day != named[0] and _UNTIL.match(text, day.start))]
     outs = [day for day in named if day not in homes]
     if len(homes) == len(outs) == 1:
-        return _until_home(outs[0], homes[0], text, named, speaker)
+        whole = _until_home(outs[0], homes[0], text, named, speaker)
+        return replace(whole, value=None) if whole and _EVE.search(text) else whole
     if homes and not outs:
         # 周一回北京 goes there, while 周五回 leaves the start unsaid.
         words = _home_words(homes[0], text)
         is_bound_for = words and any(city.start == words.end for city in read_cities(text))
         return None if is_bound_for else replace(homes[0], value=None)
-    if len(outs) != 1 or not (out := outs[0].value) or out.first_day != out.last_day:
+    if len(outs) != 1 or not (out := outs[0].value):
+        return None
+    if _EVE.search(text):
+        rest = _EVE.sub(" ", blank(text, named))
+        is_all = not (_NIGHTS.search(rest) or _NEXT_DAY.search(rest) or _days_in(rest))
+        return replace(outs[0], value=Period(days_from(out.first_day - DAY).start, out.end) if is_all else None)
+    if out.first_day != out.last_day:
         return None
     rest = blank(text, named)
     nights = {_count_of_nights(found) for found in _NIGHTS.finditer(rest)}
@@ -86,9 +98,8 @@ def read_journey(text: str, named: Sequence[Named], speaker: Speaker) -> Named |
 def journey_words(text: str, named: Sequence[Named]) -> list[Span[None]]:
     """Those that tell of the travelling, and not of what it is for."""
     rest = blank(text, [*named, *_days_in(blank(text, named))])
-    found = [
-        Span(*words.span(), None) for way in (_SAME_DAY, _NEXT_DAY, _NIGHTS, _WAYS) for words in way.finditer(rest)
-    ]
+    ways = _SAME_DAY, _NEXT_DAY, _NIGHTS, _WAYS, _EVE
+    found = [Span(*words.span(), None) for way in ways for words in way.finditer(rest)]
     return [*found, *filter(None, (_home_words(day, text) for day in named))]
 
 

@@ -55,7 +55,7 @@ YEAR = r"(?:19[7-9][0-9]|20[0-9]{2})"
 WEEK = r"(?:周|星期|礼拜)"
 UNIT = rf"(?:(?:day|week|month|year)s?{R}|天|日|{WEEK}|(?<=个)月|年)"
 WHICH = rf"(?:{L}(?:this (?:coming|past)|this|current|last|past|previous|next|following|(?:up)?coming) )"
-ZH_WHICH = r"(?:上上|下下|(?<![早晚马网线路以加])上|(?<![一以线])下|这|本|当)"
+ZH_WHICH = r"(?:上上|下下|(?<![早晚马网线路以加])上|(?<![一以线])下|(?<=[周期拜]一)下|这|本|当)"
 
 
 def count_of(written: str) -> int:

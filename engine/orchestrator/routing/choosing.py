@@ -94,9 +94,12 @@ def choose(candidates: Sequence[Candidate], no_job: Score | None, limits: Thresh
     rival = max([unwanted / total, *(other.score.probability for other in others)])
     if _is_like_enough(best, limits) and _is_clear(best, rival, limits):
         return Route("act", [best.score.label], ranking)
-    likely = [one.score for one in weighed if one.given is not None or one.score.similarity >= limits.ask_similarity]
+    likely = [one.score for one in weighed if _is_worth_offering(one, limits)]
     if sum(score.probability for score in likely) < limits.ask_probability:
         return Route("refuse", [], ranking)
+    if best.is_well_taught and _is_like_enough(best, limits):
+        # Its only real rival was that nothing is asked for, which the message's act tells better.
+        likely = [score for score in likely if _LEAD * score.probability >= best.score.probability]
     return Route("ask", [score.label for score in likely], ranking)
 
 
@@ -124,6 +127,12 @@ def _weights(candidates: Sequence[Candidate]) -> list[float]:
         return math.pow(weight, _TAUGHT) if candidate.is_well_taught else weight
 
     return list(map(weight_of, candidates))
+
+
+def _is_worth_offering(one: Candidate, limits: Thresholds) -> bool:
+    # Among many phrases, a few are somewhat like anything.
+    least = limits.act_similarity if one.is_well_taught else limits.ask_similarity
+    return one.given is not None or one.score.similarity >= least
 
 
 def _is_like_enough(best: Candidate, limits: Thresholds) -> bool:

@@ -17,6 +17,7 @@ from ontology.rules import RuleBook
 _PHRASAL_VERB = re.compile(
     r"\b((?:kick|sign|drop|knock|clock|log|call|turn|switch|pay|paid|head)[a-z]{0,4}) off\b(?! sick)"
 )
+_NOT_NOW = re.compile(r"(?:^ ?(?:please )?(?:don['’]?t|do not) |(?:回头|以后|改天|到时候?)再?|先不|暂不|先别)$")
 
 
 class Keywords:
@@ -45,6 +46,15 @@ class Keywords:
 
     def named_in(self, text: str) -> list[str]:
         return list(self._named_in(text))
+
+    def is_put_off(self, text: str, workflow: str) -> bool:
+        """Whether its keywords stand only where they are forbidden or left for later: "don't claim it", 回头报销."""
+        clauses = re.split("[,;。.!]", text)
+        naming = [(clause, found) for clause in clauses if (found := self._keyword_in(clause, workflow))]
+        return bool(naming) and all(_NOT_NOW.search(clause, 0, found.start()) for clause, found in naming)
+
+    def _keyword_in(self, text: str, workflow: str) -> re.Match[str] | None:
+        return self._patterns[workflow].search(text) if workflow in self._patterns else None
 
     def _find_named(self, text: str) -> list[str]:
         if not self._patterns:

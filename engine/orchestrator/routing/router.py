@@ -11,7 +11,7 @@ from config.cache import Cache
 from config.phrases import Phrase
 from config.workflows import Workflow
 from engine.nlp.acts import QUESTIONS, Act
-from engine.nlp.acts.reading import Acts, is_question, read_act
+from engine.nlp.acts.reading import Acts, is_question, point_of, read_act
 from engine.nlp.classifier import Score
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import without_courtesy
@@ -37,6 +37,7 @@ _ASKED_FOR, _LEAST_ASKED_FOR = 0.3, 0.1
 _PLAIN = 0.9
 # Chosen by cross-validation; docs/evaluation.md has the method.
 _LEFT_OVER = 0.1
+_SURE_ACT = 0.7
 _RULED_OUT = 0.03
 
 
@@ -159,17 +160,24 @@ class Router:
             if workflow.takes_message and is_plain and name == best.label and name in named:
                 # A fault is reported by remarking on it.
                 needed -= acts.of(Act.REMARK)
+            elif name in named and not follows and self._a_clause_asks_for(text, name):
+                # The rest of the message may remark on that clause, or correct it.
+                needed -= acts.of(Act.REMARK, Act.CORRECTION)
             # "Sam is off tomorrow" is news, and is somewhat like the news that he is leaving.
             by_news = not workflow.keywords or workflow.takes_message or is_near_copy or name in named
             return self._manner(name).asked_for_by(acts, by_news=by_news) >= needed
 
-        meant = list(filter(is_meant, route.workflows))
+        meant = [name for name in route.workflows if is_meant(name) and not self._keywords.is_put_off(text, name)]
         if best.label not in meant and self._may_be_meant(text, best, follows=follows):
             return Route("ask", [best.label, *meant], route.ranking)
         # With the likeliest ruled out, a far-fetched one must not be left to stand alone.
         if sum(score.probability for score in route.ranking if score.label in meant) < _LEFT_OVER:
             return Route("refuse", [], route.ranking)
         return replace(route, workflows=meant)
+
+    def _a_clause_asks_for(self, text: str, name: str) -> bool:
+        clause = point_of(text, Act.REQUEST)
+        return read_act(clause).of(Act.REQUEST) >= _SURE_ACT and name in self._keywords.named_in(clause)
 
     def _may_be_meant(self, text: str, best: Score, *, follows: bool) -> bool:
         """A few examples do not show every way of asking, so only a sure act rules out what they are most like."""

@@ -263,5 +263,7 @@ async def test_amount_among_codes_counts_dates_and_identifiers_is_read_or_asked_
 async def test_rate_bound_or_foreign_sum_is_never_taken_for_the_amount(company, language):
     chance = random.Random(2)
     for _ in range(120):
-        text, _ = sentence(chance, language, f"{language.qualified}|{language.foreign}")
-        assert await amount_read(company, text, language.who) is None, text
+        text, figure = sentence(chance, language, f"{language.qualified}|{language.foreign}")
+        amount = await amount_read(company, text, language.who)
+        # A rate may be multiplied by its count.
+        assert amount is None or (amount[0] > figure and amount[0] % figure == 0), text

@@ -28,7 +28,7 @@ from engine.orchestrator.inputs.rows.parts import Message, Parts, parts_of, room
 from engine.orchestrator.inputs.values import Doubt, Heard
 
 _OTHER_UNIT = _("That price is not for one of the things counted.")
-_CHARGE = re.compile("(?:delivery|shipping|postage|installation)(?: fee| charge)?|(?:运|邮|快递|配送|安装)费")
+_CHARGE = re.compile("(?:delivery|shipping|postage|installation)(?: fee| charge)?|.+(?: fee|费|费用|服务)")
 _WAY_BACK = re.compile(
     "(?:on|for)?(?:the)?(?:way|coming)?(?:back|return|home)"
     "|(?:[返回]程|回[来去家]?|[另还]?有?一[次趟张顿笔单])(?:花了|的|是)?"
@@ -149,6 +149,9 @@ class _Hearing:
         prices = [price.value for price in group.of(Price)] if layout.price else []
         if layout.count and counts:
             cells[layout.count] = [count.value.value for count in counts]
+            if [count.value.unit for count in counts] == ["批"] and [price.is_for for price in prices] == ["all"]:
+                # A lot with one price for the whole needs no count.
+                cells[layout.count] = [Decimal(1)]
         elif layout.price and layout.count and self._is_a_charge(group):
             cells[layout.count], figures = [Decimal(1)], []
             prices = prices or [Price(group.of(Bare)[0].value.words)]

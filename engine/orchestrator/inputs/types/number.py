@@ -1,7 +1,7 @@
 """`type: number`: a quantity, or an id that is made of digits."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any, Self
@@ -10,15 +10,17 @@ from pydantic import model_validator
 
 from config.text import Text
 from config.workflows import InputSpec
+from engine.contracts.draft import Turn
 from engine.i18n import _
 from engine.nlp import qualifiers
-from engine.nlp.headcounts import read_headcounts
+from engine.nlp.folding import Folded
+from engine.nlp.headcounts import headcount_words, read_change, read_headcounts
 from engine.nlp.money import read_amounts
 from engine.nlp.notation import with_decimal_points
 from engine.nlp.numbers import read_numbers
 from engine.nlp.spans import Span, blank
 from engine.orchestrator.inputs.base import FIGURES, InputType, numeral
-from engine.orchestrator.inputs.values import Given, Reading, Testable, Unusable, Utterance
+from engine.orchestrator.inputs.values import Given, Heard, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS
 
 _ID = re.compile(r"(?<![a-z])(?:id|no|number|code)(?![a-z])|[号码]")
@@ -72,6 +74,19 @@ class NumberInput(Figure, name="number"):
         if said.asked and not own:
             own = numbers
         return [None if _is_qualified(span, text) else span.value for span in own]
+
+    def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
+        return [*super().spans_in(said), *(headcount_words(said.text) if self._is_about(_PEOPLE) else [])]
+
+    def revised(self, turn: Turn, heard: Heard) -> Turn:
+        """ "Two more people" is no meeting of two."""
+        folded = Folded(turn.text)
+        match heard.get(self.name), read_change(folded.text) if self._is_about(_PEOPLE) else None:
+            case [Decimal() as old], Span() as change:
+                place, count = folded.as_typed(change.start, change.end), old + change.value
+                text = f"{turn.text[: place.start]} make it {count} people {turn.text[place.stop :]}"
+                return turn.model_copy(update={"text": text.strip()})
+        return turn
 
     def _is_about(self, topic: re.Pattern[str]) -> bool:
         return bool(topic.search(" ".join([self.name, *self.spec.label.variants.values()]).lower()))

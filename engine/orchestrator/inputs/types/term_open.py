@@ -81,9 +81,12 @@ class OpenTerm(TermInput):
         """Of two cities, the second is where someone goes: the only other one, once the first has its cue."""
         family = [name for name, other in self.siblings.items() if other.family == self.family]
         origin = marked.get(family[0], ())
-        if not self._lists_cities or family[1:] != [self.name] or not origin or isinstance(origin[0], Doubt):
+        if not self._lists_cities or family[1:] != [self.name] or (origin and isinstance(origin[0], Doubt)):
             return []
-        others = [city for city in said.division.names[self.name] if city.value.code != origin[0].code]
+        # Beside its days, a lone city is no correction of either, and where one starts from goes without saying.
+        if not (origin or (said.division.dates and self.siblings[family[0]].spec.default_from)):
+            return []
+        others = [city for city in said.division.names[self.name] if not origin or city.value.code != origin[0].code]
         is_sole = len({city.value.code for city in others}) == 1
         return [others[0].value] if is_sole and not any(is_in_passing(city, said.text) for city in others) else []
 
