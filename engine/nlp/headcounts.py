@@ -34,7 +34,7 @@ _IDIOMS = {
     lazy_pattern(r"(?<!half )\ba dozen(?= people| of us)"): 12,
 }
 _ONE_TO_ONE = lazy_pattern(r"一对一|(?<![0-9:])1(?::|v|-2-|[ -]?on[ -]?)1(?![0-9:])|\bone[ -](?:on|to)[ -]one\b")
-_CLAUSE_END = lazy_pattern(r"$|[,.;!?]| (?:\0|(?:on|at|from|in|please)\b)")
+_CLAUSE_END = lazy_pattern(r"$|[,.;!?]| (?:\0|(?:on|at|from|in|please|now|instead|actually|after all)\b)")
 # It counts something else.
 _THINGS = lazy_pattern(rf"{PLURAL}| ?(?:[台块张把间部套]|个(?![加和跟])(?=\w)|:[0-9]|(?:hour|hr|min)s?{R})")
 _YEAR = lazy_pattern(YEAR)

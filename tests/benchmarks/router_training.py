@@ -1,4 +1,5 @@
-"""The CPU time of training the router on 100 phrases for each workflow, and of reading it from the cache.
+"""The CPU time of training the router on 100 phrases for each workflow, of reading it from the cache, and of
+training a tagger.
 
     python -m tests.benchmarks.router_training [WORKFLOWS ...]
 
@@ -18,6 +19,7 @@ import config
 from config.cache import Cache
 from config.phrases import Phrase, parse_phrase
 from config.workflows import Workflow
+from engine.nlp.tagger import Tagger
 from engine.orchestrator.routing.router import Router
 from ontology.rules import RuleBook
 
@@ -40,7 +42,7 @@ def reworded(texts, dice):
             own[found[0]] = found[0] if dice.random() > 1 / 3 else english if found[0].isascii() else chinese
         return own[found[0]]
 
-    return [re.sub("[a-z]{4,}|[\u4e00-\u9fff]{2}", replaced, text) for text in texts]
+    return [re.sub(r"(?<![(_a-z])[a-z]{4,}|[\u4e00-\u9fff]{2}", replaced, text) for text in texts]
 
 
 def made_up(count):
@@ -61,6 +63,20 @@ def first_route(workflows, phrases, cache):
     return time.process_time() - started
 
 
+def time_the_tagger():
+    lines = (Path(config.__file__).parent / "starter/phrases/trip.txt").read_text(encoding="utf-8").splitlines()
+    marked, dice = [line for line in lines if line and line[0] not in "#!"][:PHRASES], random.Random(1)
+    Tagger.train(list(map(parse_phrase, marked[:10])), ())
+    for copies in (1, 4, 16):
+        texts = [text for _ in range(copies) for text in reworded(marked, dice)]
+        started = time.process_time()
+        Tagger.train(list(map(parse_phrase, texts)), ())
+        seconds = time.process_time() - started
+        print(
+            f"{len(texts)} marked phrases: trained in {seconds:.1f} s ({1000 * seconds / len(texts):.1f} ms a phrase)"
+        )
+
+
 def main(counts):
     # Imports and patterns are paid for once, whatever the size.
     first_route(*made_up(3), None)
@@ -73,6 +89,7 @@ def main(counts):
         each = 1000 * cold / count / PHRASES
         print(f"{count} workflows: trained in {cold:.1f} s ({each:.2f} ms a phrase), peak {peak:.2f} GB;", end=" ")
         print(f"read from {size:.1f} MB of cache in {warm:.2f} s", flush=True)
+    time_the_tagger()
 
 
 if __name__ == "__main__":

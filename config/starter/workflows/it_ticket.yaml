@@ -53,7 +53,8 @@ keywords: [报修, 报障, 工单, 故障, 蓝屏, 黑屏, 花屏, 死机, 卡�
            "can't log", "can't login", "can't sign in", "can't connect", "can't print", "can't open", "can't access",
            cannot log, cannot connect, cannot access, laptop, computer, pc, monitor, screen, keyboard, mouse, headset,
            webcam, dock, docking station, printer, scanner, projector, wifi, wi-fi, internet, network, vpn, outlook,
-           emails, shared drive, keyboards, mic, microphone, camera, inbox, excel, software, 麦克风, 话筒, 软件, 网络]
+           emails, shared drive, keyboards, mic, microphone, camera, inbox, excel, software, 麦克风, 话筒, 软件, 网络,
+           trackpad, touchpad, charger, battery, speakers, teams, zoom, browser, 触控板, 充电器, 扩展坞, 扫描仪]
 not_examples:
   - 电脑已经修好了
   - 网络没问题了

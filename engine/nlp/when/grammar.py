@@ -95,7 +95,7 @@ def _standing_alone(mention: Mention, text: str) -> Mention | None:
     if is_timed and (mention.is_weekday or re.fullmatch(f"[0-9]+{TH}", said)):
         return mention
     # Ordinals with nothing beside them count nothing else.
-    if re.fullmatch(f"(?:[0-9]+{TH}|and|to|the|[^a-z0-9])+", text):
+    if re.fullmatch(rf"(?:[0-9]+{TH}|and|to|the|\W)+", text):
         return mention
     if said.startswith("the ") and not mention.fits and before.endswith(" of "):
         return mention

@@ -34,6 +34,7 @@ from engine.orchestrator.inputs.rivals import (
     marked_or_heard,
     struck_out,
     unmarked,
+    without_the_old,
 )
 from engine.orchestrator.inputs.tags import TaggedRequest
 from engine.orchestrator.inputs.types import type_of
@@ -101,6 +102,8 @@ class InputReader:
         if turn.asked in self.inputs:
             turn = self.inputs[turn.asked].completed(turn, earlier, heard, self.read_turn)
         in_turn = self._said_at(self.read_turn(turn), turn.at)
+        if not is_request and turn.text:
+            in_turn = without_the_old(in_turn, heard, turn.text)
         return turn, self._with_free_text(turn, in_turn, is_request=is_request)
 
     def _take_tagged(self, turn: Turn, tags: Tags, earlier: Sequence[Turn], heard: Heard) -> Heard:

@@ -15,7 +15,7 @@ from engine.orchestrator.inputs.values import Doubt, Heard
 
 _WHOSE = _("I cannot tell whether that is for “{label}”.")
 _OLD, _NEW = "(?P<old>[^,，]{1,60}?)", "(?P<new>[^,，]{1,60}?)"
-_SORRY = r"(?:(?:(?:no|sorry|oops|actually|please)\b|不对|抱歉|其实)[,， ]*)*"
+_SORRY = r"(?:(?:(?:no|sorry|oops|actually|please)\b|不对|抱歉|其实|[说写打弄搞]?错了|不好意思|哎呀|[哦啊噢])[,， ]*)*"
 _REPLACEMENTS = [
     lazy_pattern(rf"(?i){_SORRY}{pattern}[.。! ]*")
     for pattern in (
@@ -28,6 +28,8 @@ _REPLACEMENTS = [
         f"(?:(?:it['’]?s |it is )?not |不是){_OLD}(?P<new>)",
     )
 ]
+# With these, the old value may still be wanted.
+_BOTH = lazy_pattern(r"\b(?:and|or|too|also|plus|as well|another|more|add|keep|still|stay)\b|[和或也加还再跟与就、+]")
 _STRIKES = [
     lazy_pattern(rf"{_SORRY}{pattern}[了吧]?[.。! ]*")
     for pattern in (
@@ -92,6 +94,16 @@ def as_replacement(
     if not needs_help and holders[0] in read(turn):
         return turn
     return Turn(at=turn.at, text=words["new"], asked=holders[0])
+
+
+def without_the_old(later: Heard, heard: Heard, text: str) -> Heard:
+    """Of a correction's two values, the one that the input has already only says what is replaced: 一天不够，给三天."""
+
+    def meant(name: str, found: list[Any]) -> list[Any]:
+        new = [candidate for candidate in found if [candidate] != heard.get(name)]
+        return new if len(found) == 2 and len(new) == 1 else found
+
+    return later if _BOTH.search(normalise(text)) else {name: meant(name, found) for name, found in later.items()}
 
 
 def struck_out(text: str, inputs: Mapping[str, InputType]) -> list[str]:

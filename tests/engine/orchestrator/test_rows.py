@@ -27,7 +27,7 @@ inputs:
       price: {type: money, label: Unit price}
       subtotal: {type: money, label: Subtotal, computed: quantity * price}
   total: {type: money, label: Total, computed: sum(items.subtotal)}
-  kind: {type: term, of: System, optional: true, label: Kind}
+  kind: {type: term, of: City, optional: true, label: Kind}
   supplier: {type: text, optional: true, cues: [from *, 供应商*], label: Supplier}
 """,
     "lend": """

@@ -155,6 +155,8 @@ class _Hearing:
         elif layout.price and layout.count and self._is_a_charge(group):
             cells[layout.count], figures = [Decimal(1)], []
             prices = prices or [Price(group.of(Bare)[0].value.words)]
+        elif layout.count and not figures and self._is_one_thing(group, prices):
+            cells[layout.count] = [Decimal(1)]
         has_whole_only = bool(prices) and all(price.is_for == "all" for price in prices)
         wanted = [name for name in layout.given if name == layout.count and not counts]
         wanted += [layout.price] if layout.price and (not prices or (has_whole_only and figures[len(wanted) :])) else []
@@ -197,6 +199,14 @@ class _Hearing:
         words = group.words_in(self.message.text)
         is_one = [count.value.value for count in group.of(Count)] == [1]
         return is_one and is_a_pack(words) and bool(re.search(r"\b(?:each|apiece)\b", words))
+
+    def _is_one_thing(self, group: Group, prices: list[Price]) -> bool:
+        """As "a £900 test rig" and "exhibition stand, £4,500 in total" are. Chinese does not show a plural."""
+        names = [self.message.text[name.start : name.end] for name in group.of(Name)]
+        if len(prices) != 1 or not names or not re.search("[a-z]{2}(?<!s)$|ss$", names[0]):
+            return False
+        has_an_article = re.search(r"\ban? $", self.message.text[: group.of(Price)[0].start])
+        return prices[0].is_for == "all" or bool(has_an_article)
 
     def _is_a_charge(self, group: Group) -> bool:
         """Delivery is paid once, unless its price is that of one."""

@@ -13,6 +13,7 @@ from config.workflows import InputSpec
 from engine.contracts.draft import Turn
 from engine.i18n import _
 from engine.nlp import qualifiers
+from engine.nlp.fillers import says_something
 from engine.nlp.folding import Folded
 from engine.nlp.headcounts import headcount_words, read_change, read_headcounts
 from engine.nlp.money import read_amounts
@@ -80,13 +81,23 @@ class NumberInput(Figure, name="number"):
 
     def revised(self, turn: Turn, heard: Heard) -> Turn:
         """ "Two more people" is no meeting of two."""
+        if not self._is_about(_PEOPLE):
+            return turn
         folded = Folded(turn.text)
-        match heard.get(self.name), read_change(folded.text) if self._is_about(_PEOPLE) else None:
+        match heard.get(self.name), read_change(folded.text):
             case [Decimal() as old], Span() as change:
                 place, count = folded.as_typed(change.start, change.end), old + change.value
                 text = f"{turn.text[: place.start]} make it {count} people {turn.text[place.stop :]}"
                 return turn.model_copy(update={"text": text.strip()})
-        return turn
+        # Whatever was asked, "we will be seven" is about this. A bare "seven" is not.
+        heads = headcount_words(folded.text)
+        is_bare = re.fullmatch("[a-z0-9-]+|[一二两三四五六七八九十]+", folded.text)
+        is_all = heads and not is_bare and not says_something(blank(folded.text, heads, " "))
+        return (
+            turn.model_copy(update={"asked": self.name, "also": []})
+            if is_all and turn.asked not in (None, self.name)
+            else turn
+        )
 
     def _is_about(self, topic: re.Pattern[str]) -> bool:
         return bool(topic.search(" ".join([self.name, *self.spec.label.variants.values()]).lower()))
