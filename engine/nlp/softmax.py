@@ -18,7 +18,11 @@ Floats = NDArray[np.floating[Any]]
 _NEAREST, _RANDOM = 12, 12
 # Of the errors against the size of the weights. Chosen by cross-validation; docs/evaluation.md has the method.
 _COST = 100
-_TOLERANCE = 0.3
+# The search ends at this share of its first slope, or after about this many passes. More workflows would take more
+# passes to get there, and gain nothing by them.
+_TOLERANCE, _PASSES = 3e-4, 60
+# About how much one example bends the loss near its lowest point.
+_BEND = 0.002
 
 
 def fit(sparse: Any, dense: Floats, labels: NDArray[np.intp]) -> tuple[Floats, Floats]:
@@ -27,8 +31,27 @@ def fit(sparse: Any, dense: Floats, labels: NDArray[np.intp]) -> tuple[Floats, F
     Labels are numbered from 0, and each counts as much as any other, however many examples it has.
     """
     loss = _Loss(sparse, dense, labels)
-    start, options = np.zeros(loss.size), {"gtol": _TOLERANCE, "initial_trust_radius": 100}
-    return loss.unpacked(minimize(loss, start, jac=True, hessp=loss.curvature, method="trust-ncg", options=options).x)
+    # Common features are searched in smaller steps, which halves the passes.
+    scale, start, passes = loss.scale(), np.zeros(loss.size), 0
+
+    def scaled(parameters: Floats) -> tuple[float, Floats]:
+        value, slope = loss(scale * parameters)
+        return value, scale * slope
+
+    def curvature(parameters: Floats, step: Floats) -> Floats:
+        nonlocal passes
+        passes += 1
+        return scale * loss.curvature(scale * parameters, scale * step)
+
+    def stop_in_time(_: Floats) -> None:
+        if passes >= _PASSES:
+            raise StopIteration
+
+    options = {"gtol": _TOLERANCE * np.linalg.norm(scaled(start)[1]), "initial_trust_radius": 100}
+    found = minimize(
+        scaled, start, jac=True, hessp=curvature, method="trust-ncg", options=options, callback=stop_in_time
+    )
+    return loss.unpacked(scale * found.x)
 
 
 class _Loss:
@@ -56,6 +79,13 @@ class _Loss:
         chances, change = self._chances(parameters), self._logits(step)
         change -= np.sum(chances * change, axis=1, keepdims=True)
         return self._without_biases(step) + self._spread(chances * change)
+
+    def scale(self) -> Floats:
+        """For each parameter, one over the root of the loss's curvature along it, roughly."""
+        costs = np.broadcast_to(self._costs, self._met.shape).ravel()
+        dense = np.repeat(self._costs[:, 0] @ self._dense**2, self._count) * self._met.shape[1] / self._count
+        scale: Floats = 1 / np.sqrt(1 + _BEND * np.append(self._meetings.power(2).T @ costs, dense))
+        return scale
 
     def unpacked(self, parameters: Floats) -> tuple[Floats, Floats]:
         sparse, dense = self._parts(parameters)

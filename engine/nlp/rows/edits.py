@@ -39,6 +39,10 @@ _ADD = lazy_pattern(
 _CHANGE = lazy_pattern(
     r"(?:(?:change|make|set|update|swap|replace|correct|increase|reduce)(?: (?:it|that)(?: to)?)?\b|把) ?"
 )
+_REPRICED = lazy_pattern(
+    r"(?:the |their )?(?:price|quote|cost|it)(?:['’]s| has| is)? (?:(?:gone|went|come|came) (?:up|down)|changed|dropped)"
+    r"(?: to| now)?[ ,.:-]+(?:(?:it['’]?s |it is )?now )?|(?:价格|报价)?(?:[涨降]价?[了到]|变了)[ ,:]*(?:现在是?)?"
+)
 _BECOMES = (
     rf"(?P<plainly> to | with |改[成为到]|换成|变成|[调增减][整加少]?[成为到]|{L}should be |应该?[是为]|改(?=[0-9]))"
 )
@@ -106,6 +110,8 @@ def read_edit(typed: str) -> Edit:
         return Edit("remove", typed, target=as_typed(*refusal.span("words")), is_plain=False)
     if addition := _ADD.match(text, start, end):
         return Edit("add", typed, value=as_typed(addition.end(), end), is_plain=bool(addition["plain"]))
+    if (repriced := _REPRICED.match(text, start, end)) and repriced.end() < end:
+        return Edit("change", typed, value=as_typed(repriced.end(), end))
     change = _CHANGE.match(text, start, end)
     lines, words = _without_lines(as_typed(change.end() if change else start, end))
     target, value, is_plain = _sides(words)

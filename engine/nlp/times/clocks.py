@@ -46,7 +46,7 @@ _PART_AFTER = lazy_pattern(
 )
 _JOINED = lazy_pattern(rf" ?{TO} ?(?:{PART})?")
 _LEADS_IN = lazy_pattern(
-    rf"(?:{L}(?:at|from|un?til|till?|by|around|since|starting|make it|(?:it|that) to)|@)(?: about| around)? ?$"
+    rf"(?:{L}(?:at|from|un?til|till?|by|around|since|starting|make it|more like|(?:it|that) to)|@)(?: about| around)? ?$"
 )
 _AT = lazy_pattern(rf"(?:{L}at|@) ?$")
 # What makes a bare figure part of a date, of a room's name or of a price.
@@ -150,6 +150,8 @@ def _clock(match: re.Match[str]) -> Clock | None:
         return Clock((0, WHOLE_DAY), has_part=True)
     part, part_follows = _part_of(match)
     is_bare = not any(match[name] for name in ("zh", "oclock", "meridiem", "past", "before")) and match["mark"] != ":"
+    # "Half six" may begin "half six pounds", but not at the end of a clause.
+    is_bare = is_bare and not (match["half"] and re.match(r"$|[,.;!?](?![0-9])", match.string[match.end() :]))
     hour, minutes = count_of(match["hour"]), _minutes(match)
     if _is_something_else(match, has_part=bool(part), is_bare=is_bare):
         return None

@@ -43,6 +43,10 @@ _ENDS_AFTER = lazy_pattern(
     r"才?(?:结束|为止|[以之]?前(?!往)|回来|回公司|(?:[归交退]还|还(?![是有要没在得需能可]))|退房)"
 )
 _STOPS_AFTER = lazy_pattern(r"(?:左右)?(?:收工|完事|[干做搞弄开]完|散会)|finish\b(?! (?:at|by))")
+_WHEN_DONE = lazy_pattern(
+    r"(?:by the time|before|when) (?:i|we)(?:['’]m|['’]re| am| are| can)? (?:done|finish\w*|leave|get (?:out|away))"
+    r"|才?能[干做搞弄]?(?:完|走|结束)"
+)
 _STARTS_BEFORE = lazy_pattern(
     rf"(?:{L}(?:from|since|after|(?:start|begin|began)\w*(?: time)?(?: (?:is|at|to))?:?)"
     r"|从|开始(?:时间)?(?:改[成为到]|[是为:])?)$"
@@ -319,6 +323,8 @@ def _role(clock: Span[Clock], words: str) -> Role:
     if _STARTS_AFTER.match(after) or _STARTS_BEFORE.search(before):
         return "start"
     if _ENDS_AFTER.match(after) or _STOPS_AFTER.match(after) or _ENDS_BEFORE.search(before):
+        return "end"
+    if _WHEN_DONE.match(after):
         return "end"
     return "either" if _EITHER_AFTER.match(after) or _EITHER_BEFORE.search(before) else "plain"
 

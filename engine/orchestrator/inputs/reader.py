@@ -103,7 +103,7 @@ class InputReader:
             turn = self.inputs[turn.asked].completed(turn, earlier, heard, self.read_turn)
         in_turn = self._said_at(self.read_turn(turn), turn.at)
         if not is_request and turn.text:
-            in_turn = without_the_old(in_turn, heard, turn.text)
+            in_turn = without_the_old(in_turn, heard, self.inputs, turn)
         return turn, self._with_free_text(turn, in_turn, is_request=is_request)
 
     def _take_tagged(self, turn: Turn, tags: Tags, earlier: Sequence[Turn], heard: Heard) -> Heard:

@@ -11,11 +11,12 @@ from engine.i18n import _
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.base import NO_VALUE, InputType
 from engine.orchestrator.inputs.cues import Mark
-from engine.orchestrator.inputs.values import Doubt, Heard
+from engine.orchestrator.inputs.values import Doubt, Heard, Unusable
 
 _WHOSE = _("I cannot tell whether that is for “{label}”.")
 _OLD, _NEW = "(?P<old>[^,，]{1,60}?)", "(?P<new>[^,，]{1,60}?)"
 _SORRY = r"(?:(?:(?:no|sorry|oops|actually|please)\b|不对|抱歉|其实|[说写打弄搞]?错了|不好意思|哎呀|[哦啊噢])[,， ]*)*"
+_VERDICT = r"(?:wrong|no good|off|cancelled|a typo|not enough|too \w+|(?:won|doesn|isn)['’]?t \w+)"
 _REPLACEMENTS = [
     lazy_pattern(rf"(?i){_SORRY}{pattern}[.。! ]*")
     for pattern in (
@@ -25,6 +26,8 @@ _REPLACEMENTS = [
         f"[把从将]?{_OLD}[改换][成为到]{_NEW}",
         f"不是{_OLD}[,， ]*而?是{_NEW}",
         f"(?:应该)?是{_NEW}[,， ]*而?不是{_OLD}",
+        f"(?:the )?{_OLD}(?:['’]s| is| was)? {_VERDICT}[,.;] (?:say |make it |it['’]?s |it is )?{_NEW}(?: now)?",
+        f"{_OLD}(?:是|怕|可能|好像)?(?:[写打说记弄]?错[了的]|不[行够对]了?|取消了)[,， ]+(?:应该是?|换成?|改成?)?{_NEW}吧?",
         f"(?:(?:it['’]?s |it is )?not |不是){_OLD}(?P<new>)",
     )
 ]
@@ -83,27 +86,47 @@ def as_replacement(
     def has_the_old_value(name: str) -> bool:
         if inputs[name].columns or not heard.get(name):
             return False
-        old = read(Turn(at=turn.at, text=words["old"], asked=name)).get(name)
-        return old == heard[name] or [normalise(words["old"])] == [normalise(str(value)) for value in heard[name]]
+        old = read(Turn(at=turn.at, text=words["old"], asked=name)).get(name, [])
+        return _are_alike(inputs[name], old, heard[name], turn) or [normalise(words["old"])] == [
+            normalise(str(value)) for value in heard[name]
+        ]
 
     holders = list(filter(has_the_old_value, inputs))
     if len(holders) != 1:
         return turn
     # Only a rival needs help with a value that it hears anyway, and a text would take its cue for part of the value.
     needs_help = holders[0] in rivals and not inputs[holders[0]].takes_whole_answer
-    if not needs_help and holders[0] in read(turn):
+    found = read(turn).get(holders[0])
+    if not needs_help and found and not _are_alike(inputs[holders[0]], found, heard[holders[0]], turn):
         return turn
     return Turn(at=turn.at, text=words["new"], asked=holders[0])
 
 
-def without_the_old(later: Heard, heard: Heard, text: str) -> Heard:
+def _are_alike(kind: InputType, some: Sequence[Any], others: Sequence[Any], turn: Turn) -> bool:
+    """Whether they give the same value, as 86 and 86元 do."""
+    if list(some) == list(others):
+        return True
+    both = [*some, *others]
+    if len(some) != 1 or len(others) != 1:
+        return False
+    if any(one is None or isinstance(one, Doubt) or kind.doubt_about(one) for one in both):
+        return False
+    try:
+        return len({kind.accept(one, kind.setting.today(turn.at)).typed for one in both}) == 1
+    except Unusable:
+        return False
+
+
+def without_the_old(later: Heard, heard: Heard, inputs: Mapping[str, InputType], turn: Turn) -> Heard:
     """Of a correction's two values, the one that the input has already only says what is replaced: 一天不够，给三天."""
 
     def meant(name: str, found: list[Any]) -> list[Any]:
-        new = [candidate for candidate in found if [candidate] != heard.get(name)]
-        return new if len(found) == 2 and len(new) == 1 else found
+        if len(found) != 2:
+            return found
+        new = [one for one in found if not _are_alike(inputs[name], [one], heard.get(name, []), turn)]
+        return new if len(new) == 1 else found
 
-    return later if _BOTH.search(normalise(text)) else {name: meant(name, found) for name, found in later.items()}
+    return later if _BOTH.search(normalise(turn.text)) else {name: meant(name, found) for name, found in later.items()}
 
 
 def struck_out(text: str, inputs: Mapping[str, InputType]) -> list[str]:

@@ -11,7 +11,7 @@ from tests.support.language_model import assisted
 
 LEAVE, TAXI = "book annual leave next Monday", "claim £18 taxi yesterday"
 HOTEL, QUOTE = "what is the hotel limit?", "at most £150 in the UK"
-CHAIRS = "采购椅子，单价300元，我们组四个人每人都要"
+CHAIRS = "采购椅子，单价300元，我们组四个人每人都要，走CC100"
 
 
 def row(*cells):
