@@ -98,9 +98,10 @@ class Classifier:
         kept = sorted((at for at in range(len(examples)) if at not in dropped), key=lambda at: examples[at].label)
         rows, meanings, labels = rows[kept], meanings[kept], [examples[at].label for at in kept]
         names, starts, numbered = np.unique(labels, return_index=True, return_inverse=True)
-        stored_rows = rows.indptr, rows.indices, rows.data.astype(np.float16), meanings.astype(np.float16)
-        fitted = _fit(rows, stored_rows[-1], numbered)
-        return cls(spelling, _Arrays(names, *fitted, np.append(starts, len(labels)), *stored_rows))
+        stored = meanings.astype(np.float16)
+        weights, landmark_weights, bias = _fit(rows, stored, numbered)
+        starts, spelt = np.append(starts, len(labels)), (rows.indptr, rows.indices, rows.data.astype(np.float16))
+        return cls(spelling, _Arrays(names, weights, landmark_weights, bias, starts, *spelt, stored))
 
     def scores(
         self, text: str, vector: Vectors | None = None, *, limit: int, also: Collection[str] = ()
@@ -151,13 +152,12 @@ class Classifier:
 def _landmarks(meanings: NDArray[np.float16]) -> Vectors:
     """Spread evenly over the examples, and so over their labels."""
     count = min(len(meanings), _LANDMARKS) if meanings.size else 0
-    return meanings[np.linspace(0, len(meanings) - 1, count).round().astype(int)].astype(np.float32)
+    return np.asarray(meanings[np.linspace(0, len(meanings) - 1, count).round().astype(int)], np.float32)
 
 
 def _closeness(vectors: Vectors, landmarks: Vectors) -> Vectors:
     """It falls faster than the cosine, so a sentence that is near no example is not sure of any label."""
-    closeness: Vectors = _MEANING_WEIGHT * np.exp(vectors @ landmarks.T - 1)
-    return closeness
+    return np.asarray(_MEANING_WEIGHT * np.exp(vectors @ landmarks.T - 1), np.float32)
 
 
 def _fit(

@@ -40,7 +40,8 @@ _CHANGE = lazy_pattern(
     r"(?:(?:change|make|set|update|swap|replace|correct|increase|reduce)(?: (?:it|that)(?: to)?)?\b|把) ?"
 )
 _REPRICED = lazy_pattern(
-    r"(?:the |their )?(?:price|quote|cost|it)(?:['’]s| has| is)? (?:(?:gone|went|come|came) (?:up|down)|changed|dropped)"
+    r"(?:the |their )?(?:price|quote|cost|it)(?:['’]s| has| is)? "
+    r"(?:(?:gone|went|come|came) (?:up|down)|changed|dropped)"
     r"(?: to| now)?[ ,.:-]+(?:(?:it['’]?s |it is )?now )?|(?:价格|报价)?(?:[涨降]价?[了到]|变了)[ ,:]*(?:现在是?)?"
 )
 _BECOMES = (

@@ -46,7 +46,8 @@ _PART_AFTER = lazy_pattern(
 )
 _JOINED = lazy_pattern(rf" ?{TO} ?(?:{PART})?")
 _LEADS_IN = lazy_pattern(
-    rf"(?:{L}(?:at|from|un?til|till?|by|around|since|starting|make it|more like|(?:it|that) to)|@)(?: about| around)? ?$"
+    rf"(?:{L}(?:at|from|un?til|till?|by|around|since|starting|make it|more like|(?:it|that) to)|@)"
+    r"(?: about| around)? ?$"
 )
 _AT = lazy_pattern(rf"(?:{L}at|@) ?$")
 # What makes a bare figure part of a date, of a room's name or of a price.
