@@ -71,7 +71,7 @@ async def test_greetings_thanks_and_remarks_get_a_short_reply_and_start_nothing(
         ("mei", "上次出差真是累坏了"),
     ]:
         (post,) = await office.say(who, words)
-        assert not (post.message.card or post.message.answer), (words, post.message.text)
+        assert (post.message.card, post.message.answer) == (None, None), (words, post.message.text)
         assert len(post.message.text.splitlines()) <= 3, words
     assert await office.runs() == []
 
