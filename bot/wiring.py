@@ -126,7 +126,7 @@ class Running:
             "tool": ToolQuestions(context),
             "documents": self.documents,
         }
-        questions = Questions(store, sources)
+        questions = Questions(store, sources, workspace.directory)
         messages = Messages(
             workspace, store, company.dialogue, store.artifacts, assistant, questions, self.versions, self.is_dry_run
         )

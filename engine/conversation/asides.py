@@ -1,5 +1,6 @@
 """The reply to a message that neither starts a request nor goes on with one."""
 
+import asyncio
 from dataclasses import dataclass
 
 from config.text import Text
@@ -18,6 +19,7 @@ from engine.i18n import _, wording
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import is_a_bare_topic, question_in, read_act
 from engine.nlp.interrogatives import is_worded_as_question
+from engine.nlp.others import asks_about_a_colleague
 from engine.orchestrator.llm.assistance import Assistant
 from engine.run.state.question import Notice
 from engine.state.repositories.events import StoredEvent
@@ -31,7 +33,7 @@ _BACK_TO = _("Back to “{title}”: {question}")
 _STILL_TO_CONFIRM = _("“{title}” still waits for your confirmation.")
 # A remark, or a question with no answer, that is this likely to be a request gets a hint.
 _MAY_ASK_FOR = 0.12
-_COURTESIES = (Act.GREETING, Act.THANKS, Act.HELP)
+_COURTESIES = (Act.GREETING, Act.THANKS, Act.HELP, Act.PAUSE)
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,14 @@ class Asides:
         # A statement that has a question's words is mostly a remark.
         has_the_form = is_worded_as_question(query.text) or is_a_bare_topic(query.text)
         asks = (acts.asks >= 0.4 or acts.act in QUESTIONS) if has_the_form else acts.asks >= 0.75
+        asks = asks or asks_about_a_colleague(query.text, self.workspace.directory, person)
         is_a_question = asks or bool(query.earlier or question_in(query.text))
-        if not is_a_question and run and self.dialogue.seems_a_change(query.text, run, person, query.now):
+        may_change = run and not is_a_question and acts.act not in (Act.PAUSE, Act.CANCELLATION)
+        if (
+            run
+            and may_change
+            and await asyncio.to_thread(self.dialogue.seems_a_change, query.text, run, person, query.now)
+        ):
             return RoutedEvent(self._unknown(query), [reply(request, person, _NOT_CHANGED.format(id=run.id))])
         # What no workflow takes may still be a question, such as a bare topic.
         if (is_a_question or (has_the_form and acts.asks >= 0.15)) and (routed := await self.answer(stored, query)):
@@ -61,7 +69,11 @@ class Asides:
             case Answer() as answer:
                 return self._answered(ANSWERED, answer, query, stored)
         workflows = self.workspace.definitions.workflows
-        maybe = None if query.earlier else self.dialogue.perhaps_asked_for(query.text, person, _MAY_ASK_FOR)
+        maybe = (
+            None
+            if query.earlier
+            else await asyncio.to_thread(self.dialogue.perhaps_asked_for, query.text, person, _MAY_ASK_FOR)
+        )
         # A bare figure says nothing of what it is for.
         has_words = any(map(str.isalpha, query.text)) or not any(map(str.isdigit, query.text))
         if (

@@ -21,7 +21,7 @@ from engine.conversation.cancel_targets import Target, Targets, is_surely_an_ord
 from engine.conversation.file_commands import read_removal
 from engine.conversation.routed import RoutedEvent, principal_of, reply, started
 from engine.i18n import _, wording
-from engine.nlp.cancelling import asks_for_another
+from engine.nlp.cancelling import asks_for_another, is_conditional, says_to_keep
 from engine.nlp.masking import MASK
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.descriptions import described, is_surely_a_reference, named, references_in
@@ -97,9 +97,10 @@ class Cancelling:
     async def route(self, request: Request, person: Person, now: datetime) -> RoutedEvent | Click | None:
         """None if the message asks for something else."""
         router = self.targets.dialogue.router
-        if request.files or self.targets.dialogue.is_cancellation(request.text):
+        text = normalise(request.text)
+        if request.files or self.targets.dialogue.is_cancellation(request.text) or says_to_keep(text):
             return None
-        for target in self.targets.in_message(normalise(request.text)):
+        for target in self.targets.in_message(text):
             rest = target.wish.rest
             asks_for_more = bool(rest) and (asks_for_another(rest) or router.route(rest).outcome == "act")
             # Nobody confirms a withdrawal, so that takes plain words.
@@ -121,7 +122,7 @@ class Cancelling:
             return None
         names = [workflow.name for workflow in target.workflows]
         # To a draft it may be a correction, which the dialogue can tell.
-        names_another = names and target.is_sure and not target.is_in_passing
+        names_another = names and not target.is_in_passing
         if recent and recent.run.status == "draft" and (recent.run.workflow in names or not names_another):
             return None
         if not names:
@@ -154,7 +155,8 @@ class Cancelling:
         if run.concluded:
             return self._finished(run, request, person, now)
         corrects = self.targets.dialogue.corrects(request.text, run, person, now)
-        if not corrects and (may_withdraw or (run.status == "draft" and target.is_plain)):
+        is_meant_now = not (corrects or is_conditional(normalise(request.text)))
+        if is_meant_now and (may_withdraw or (run.status == "draft" and target.is_plain)):
             return Click(**request.origin, card_id=run.status_card, action="withdraw")
         # To a draft it may be a correction.
         if run.status == "draft":

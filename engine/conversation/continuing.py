@@ -13,12 +13,13 @@ from engine.conversation.card_words import card_word
 from engine.conversation.row_changes import changes_rows
 from engine.conversation.splitting.clauses import clauses_in
 from engine.nlp.acts import Act
-from engine.nlp.acts.reading import is_question, point_of, question_in, read_act, without_chatter
+from engine.nlp.acts.reading import clauses_of, is_question, point_of, question_in, read_act, without_chatter
+from engine.nlp.cancelling import is_conditional, says_to_keep
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.spans import blank, normalise, without_denials
 from engine.nlp.terms import places_of
-from engine.orchestrator.inputs.base import FIGURES
+from engine.orchestrator.inputs.base import FIGURES, says_no_value
 from engine.orchestrator.inputs.reader import InputReader
 from engine.orchestrator.inputs.receipts import is_line_edit
 from engine.orchestrator.inputs.values import Doubt, Heard
@@ -44,7 +45,8 @@ def open_ask(run: Run) -> Ask | None:
 
 
 def gives_up(text: str) -> bool:
-    return read_act(without_chatter(text)).of(Act.CANCELLATION) >= 0.7
+    is_meant_now = not (says_to_keep(normalise(text)) or is_conditional(normalise(text)))
+    return is_meant_now and read_act(without_chatter(text)).of(Act.CANCELLATION) >= 0.7
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ class Continuation:
     def takes_it_back(self) -> bool:
         if not (self._is_draft and gives_up(self.text)) or self._named - {self._workflow.name}:
             return False
+        # "Cancel the taxi one" is about another request, while "drop it, I will take a taxi" is not.
+        orders = [clause for clause in clauses_of(self.text) if gives_up(clause)] or [self.text]
+        if all({*self.router.topics(order)} - {self._workflow.name} for order in orders):
+            return False
         turn, earlier = Turn(at=self.now, text=self.text), with_inherited(self.draft)
         # Words that name a row or a file take back only that.
         names_a_part = is_line_edit(self.text) or changes_rows(
@@ -75,10 +81,7 @@ class Continuation:
 
     def corrects_a_value(self) -> bool:
         """A reason for giving up may have a value too: "drop it, I have a meeting on Monday"."""
-        said, heard = (
-            self.reader.read(with_inherited(self.draft)),
-            self.reader.read_turn(Turn(at=self.now, text=self.text)),
-        )
+        said, heard = self.reader.read(with_inherited(self.draft)), self._read_unasked
         is_new = any(said.get(name) != found for name, found in heard.items() if found)
         return is_new and _is_a_correction(self.text)
 
@@ -86,6 +89,8 @@ class Continuation:
         """Whether it is a question or small talk, though it comes where an answer or a correction could."""
         acts = read_act(self.text).expecting(Act.CORRECTION) if self._is_draft else read_act(self.text)
         aside = acts.asks + acts.of(Act.GREETING, Act.THANKS, Act.HELP, Act.PERSON)
+        if acts.of(Act.PAUSE) >= 0.7 and not re.search(r"\d", self.text):
+            return not (says_no_value(self._plain) or any(map(_is_certain, self._read_unasked.values())))
         if aside < 0.5 or card_word(self._plain):
             return False
         asked, heard = self.reader.inputs.get(self._asked or ""), self._heard
@@ -252,6 +257,10 @@ class Continuation:
     @cached_property
     def _heard(self) -> Heard:
         return self.reader.read_turn(self._turn)
+
+    @cached_property
+    def _read_unasked(self) -> Heard:
+        return self.reader.read_turn(Turn(at=self.now, text=self.text))
 
     @cached_property
     def _beside_values(self) -> str:

@@ -16,9 +16,10 @@ from engine.nlp.people import read_people
 from engine.nlp.spans import normalise
 from engine.state.store import Store
 
-_AGAINST = re.compile(
-    r"\b(?:reject|declin|deny|refus|turn.*down|don'?t|do not|can'?t|say no)|驳|拒|不[批同准给行予通]|[退打]回|别批"
-)
+_AGAINST = re.compile(r"\b(?:reject|declin|deny|denied|refus|turn.*down|say no)|驳|拒|[退打]回")
+_FOR = re.compile(r"\b(?:approv|accept|agree|grant|ok|yes|fine|sign|go ahead|green ?light)|[批准]|同意|通过|可以|放行")
+_NOT = re.compile(r"\b(?:not|no|never|cannot|hold|wait|\w+n't|(?:do|ca|wo)nt)\b|[不别没勿]|暂缓|等")
+_NO_OBJECTION = re.compile(r"\bno (?:problems?|objections?|issues?)\b|没有?(?:问题|意见)")
 _BEFORE_A_REASON = re.compile(r"(?i)[,，:：;；。]| - |\bbecause\b|因为")
 
 
@@ -43,11 +44,20 @@ class Decisions:
             for run, card in waiting
             if (not people or run.principal.answerable in people) and (not named or run.workflow in named)
         ]
-        if len(fitting) != 1:
+        action = _action_in(normalise(decision)) or _action_in(text)
+        if len(fitting) != 1 or not action:
             answer = await what_waits(self.store, request, person) if waiting else None
             return RoutedEvent("waiting", [delivery_of(answer, request, person)]) if answer else None
-        if _AGAINST.search(text.replace("’", "'")):
-            return Click(
-                **request.origin, card_id=fitting[0][1].id, action="reject", values={"reason": "".join(reason).strip()}
-            )
-        return Click(**request.origin, card_id=fitting[0][1].id, action="approve")
+        values = {"reason": "".join(reason).strip()} if action == "reject" else {}
+        return Click(**request.origin, card_id=fitting[0][1].id, action=action, values=values)
+
+
+def _action_in(text: str) -> str | None:
+    """None where it is denied or put off. "Not yet" and "never" both deny an approval, so neither is guessed at."""
+    text = _NO_OBJECTION.sub("ok", text.replace("’", "'"))
+    if re.search("不(?:同意|批准?|准|予|通过)", text):
+        return None if re.search("先|暂", text) else "reject"
+    is_for, is_against = bool(_FOR.search(text)), bool(_AGAINST.search(text))
+    if _NOT.search(text) or is_for == is_against:
+        return None
+    return "approve" if is_for else "reject"

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from config.people import Person
 from config.text import Text
+from config.workflows import Workflow
 from config.workspace import Workspace
 from engine.approvals import notices
 from engine.approvals.privacy import kept_off
@@ -42,6 +43,10 @@ _TOGETHER = timedelta(seconds=5)
 _TYPING = timedelta(minutes=2)
 # How likely it must be that a message asks to have a file read out, and how likely if it names a workflow too.
 _LIKELY, _SURE = 0.5, 0.9
+
+
+def has_a_use_for_files(workflow: Workflow) -> bool:
+    return bool(workflow.receipts) or any(type_of(spec).takes_files for spec in workflow.inputs.values())
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from config.people import Person
@@ -15,7 +15,7 @@ from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_CHAR
 from engine.conversation.asides import Asides
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.earlier import EarlierRequests
-from engine.conversation.files import FILE_KEPT_FOR, Filing
+from engine.conversation.files import FILE_KEPT_FOR, Filing, has_a_use_for_files
 from engine.conversation.open_drafts import TOGETHER, draft_meant, drafts_of
 from engine.conversation.questions import Questions
 from engine.conversation.repeats import may_repeat, repeated
@@ -25,6 +25,7 @@ from engine.conversation.splitting.clauses import has_clauses
 from engine.conversation.splitting.parts import Parts, Splitter
 from engine.conversation.splitting.several_times import may_list_times
 from engine.i18n import _, wording
+from engine.nlp.others import asks_about_a_colleague
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.planning.precedents import refers_back
@@ -77,11 +78,10 @@ class Messages:
         draft = recent.run if recent and recent.run.status == "draft" else None
         return await cut_again(request.text, parts, draft, self.dialogue, self.assistant)
 
-    def as_requests(self, request: Request, parts: Parts) -> list[Request]:
+    async def as_requests(self, stored: StoredEvent, request: Request, parts: Parts) -> list[Request]:
         """Each is then handled like a message of its own. The files go with the first that has a use for them."""
-        taker = (
-            next((text for text in parts.texts if self._takes_files(text)), parts.texts[0]) if request.files else None
-        )
+        has_files = request.files or await self.store.events.loose_files(stored, stored.received_at - FILE_KEPT_FOR)
+        taker = next(filter(self._takes_files, parts.texts), parts.texts[0]) if has_files else None
         ordered = sorted(parts.texts, key=lambda text: text != taker)
         request = request.model_copy(update={"is_assisted": parts.is_assisted})
         later = {"files": [], "has_unread_quote": False}
@@ -94,7 +94,7 @@ class Messages:
 
     def _takes_files(self, text: str) -> bool:
         meant = [self.workspace.definitions.workflows[name] for name in self.dialogue.router.route(text).workflows[:1]]
-        return any(job.receipts or any(type_of(spec).takes_files for spec in job.inputs.values()) for job in meant)
+        return any(map(has_a_use_for_files, meant))
 
     async def route(
         self, stored: StoredEvent, request: Request, person: Person, channel: Channel, now: datetime
@@ -114,11 +114,23 @@ class Messages:
             elif not (attachments or troubles):
                 words = wording.UNREADABLE if request.unreadable else wording.EMPTY
                 routed = RoutedEvent("empty", [reply(request, person, words, request.place)])
+            if loose and not self._may_take_what_was_read(routed) and await self._was_read_out(stored):
+                filing = replace(filing, loose=[])
             routed = await filing.place(routed, attachments)
         if request.has_unread_quote:
             troubles.append(_QUOTE_UNREAD)
         routed.replies += [reply(request, person, trouble) for trouble in troubles]
         return routed
+
+    def _may_take_what_was_read(self, routed: RoutedEvent) -> bool:
+        drafted = [event.draft.workflow for event in routed.events if isinstance(event, events.Drafted)]
+        workflow = self.workspace.definitions.workflows.get(next(iter(drafted), None) or "")
+        return workflow is None or has_a_use_for_files(workflow)
+
+    async def _was_read_out(self, stored: StoredEvent) -> bool:
+        """A file that has been read out has had its use, and joins no request of another kind."""
+        outcomes = await self.store.events.outcomes_before(stored, stored.received_at - FILE_KEPT_FOR)
+        return next((one for one in outcomes if one in ("file_read", "file_kept")), None) == "file_read"
 
     async def is_outdated(self, run: Run, person: Person, now: datetime) -> bool:
         if not (run.status == "draft" and run.plan and run.draft):
@@ -139,7 +151,7 @@ class Messages:
         run = recent.run if recent else None
         asides = Asides(self.workspace, self.dialogue, self.questions, self.assistant)
         query = await self.questions.query_of(stored, request, person, now, run)
-        if query.earlier:
+        if query.earlier or self._asks_about_a_colleague(text, person):
             return await asides.route(stored, query)
         if may_repeat(text):
             lately = await self.store.runs.lately_dealt_with(principal_of(person))
@@ -158,6 +170,16 @@ class Messages:
                 return answered
             return started(await self.assistant.improve(meant.draft, person, now), request, person, now)
         return for_run(recent, meant) if recent and meant else await asides.route(stored, query)
+
+    def _asks_about_a_colleague(self, text: str, person: Person) -> bool:
+        """A job that is done for someone else may be asked for in just that way."""
+        workflows = self.workspace.definitions.workflows
+        if not asks_about_a_colleague(text, self.workspace.directory, person):
+            return False
+        named = [workflows[name] for name in self.dialogue.router.named_in(text)]
+        return not any(
+            type_of(spec).names_someone or spec.takes_message for job in named for spec in job.inputs.values()
+        )
 
     async def _among_drafts(
         self, recent: StoredRun | None, text: str, person: Person, now: datetime

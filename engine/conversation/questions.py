@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from config.people import Person
+from config.people import Directory, Person
 from engine.answers.base import Answer, Query, Source
 from engine.approvals import notices
 from engine.contracts.answer import PREFIX, SourceName
@@ -15,6 +15,7 @@ from engine.conversation.routed import delivery_of, reply
 from engine.i18n import _, wording
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import question_in, read_act, without_chatter
+from engine.nlp.others import asks_about_a_colleague
 from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
 from engine.state.store import Store
@@ -54,6 +55,7 @@ def _leans_on_earlier(text: str, recent: Run | None) -> bool:
 class Questions:
     store: Store
     sources: Mapping[SourceName, Source]
+    directory: Directory
 
     async def last_asked(self, stored: StoredEvent) -> list[str]:
         return await self.store.events.last_questions(stored, stored.received_at - REMEMBERED_FOR)
@@ -80,7 +82,10 @@ class Questions:
 
     async def answer(self, query: Query) -> Answer | None:
         """A source answers only what it understands whole, so it is also asked without what was said in passing."""
+        is_about_a_colleague = asks_about_a_colleague(query.text, self.directory, query.person)
         for name, reading in _attempts(query):
+            if name == "documents" and is_about_a_colleague:
+                continue
             if answer := await self.sources[name].answer(reading):
                 return answer
         return None

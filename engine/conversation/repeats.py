@@ -9,6 +9,7 @@ from engine.contracts.draft import Draft, Turn
 from engine.conversation.dialogue import Dialogue
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import point_of, read_act
+from engine.orchestrator.inputs.base import FIGURES
 from engine.orchestrator.planning.planner import Planner
 from engine.run.state.run import Run
 
@@ -36,6 +37,11 @@ def _says_again(text: str) -> bool:
     return acts.act == Act.REPEAT or is_chatty
 
 
+def _has_rows(run: Run) -> bool:
+    values = [given.value for given in run.plan.inputs.values()] if run.plan else []
+    return any(isinstance(value, list) and len(value) > 1 for value in values)
+
+
 def repeated(
     text: str, earlier: Sequence[Run], dialogue: Dialogue, planner: Planner, person: Person, now: datetime
 ) -> Draft | None:
@@ -54,8 +60,13 @@ def repeated(
         # "Sorry, I meant October" asks again only for what has changed nothing, such as a report.
         if read_act(text).of(Act.REPEAT, Act.FOLLOW_UP) < 0.4 and not (_says_again(text) or workflow.report):
             return None
-        if not planner.reader(workflow, person).read_turn(turn):
+        reader = planner.reader(workflow, person)
+        heard, inputs = reader.read_turn(turn), reader.inputs
+        if not heard:
             return None
+        # "One more taxi" is not the other rows again.
+        if _has_rows(run) and any(kind.family == FIGURES for name, kind in inputs.items() if name in heard):
+            return Draft(workflow=workflow.name, turns=[turn], is_private=run.draft.is_private)
         # A receipt or a file belongs to one request.
         said = [one.model_copy(update={"receipts": {}, "files": [], "removed": []}) for one in run.draft.turns]
         return Draft(

@@ -168,9 +168,8 @@ class InboundRouter:
         parts = Parts([request.text]) if reply_to else await self._messages.parts_of(request, person, now)
         if parts.texts[1:]:
             replies = [reply(request, person, _NOT_USED.format(words=words)) for words in parts.unused]
-            return RoutedEvent(
-                "split", replies, effects=list(map(AddEvent, self._messages.as_requests(request, parts)))
-            )
+            each = await self._messages.as_requests(stored, request, parts)
+            return RoutedEvent("split", replies, effects=[AddEvent(part, part_of=stored.seq) for part in each])
         if answer is None:
             decision = await self._decisions.route(request, person, stored.received_at)
             if isinstance(decision, Click):

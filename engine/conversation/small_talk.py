@@ -12,9 +12,10 @@ from engine.run.state.question import Notice
 _REPLIES = {
     Act.GREETING: _("Hello! Tell me what you need, or ask me a question. Say “help” to see what I can do."),
     Act.THANKS: _("Glad to help."),
+    Act.PAUSE: _("No hurry."),
     Act.REMARK: _("Thanks for telling me. I have not started anything; if you need something, just ask."),
     Act.CORRECTION: _("You have no open draft to change. To change a request that you have sent, say “amend”."),
-    Act.CANCELLATION: _("I found nothing to take back. Say “my requests” to see yours."),
+    Act.CANCELLATION: _("I have cancelled nothing. Say “my requests” to see yours."),
     Act.REPEAT: _("I cannot tell what to repeat. Please say it in full."),
     Act.FOLLOW_UP: _("I cannot tell what that goes on from. Please say it in full."),
     Act.DECISION: _("Nothing that fits waits for your approval."),

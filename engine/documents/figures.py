@@ -14,7 +14,10 @@ from engine.documents.understanding import plain, receipt_in, receipt_of
 _MINUS = re.compile(r"(?<![\dA-Za-z])-[ ]?(?=(?:[¥£€$]|CNY)? ?\d[\d,]*\.\d\d)|(?<=CNY)-")
 _CREDIT = re.compile(r"\(?负 *数\)?|负(?= *[零壹贰叁肆伍陆柒捌玖])|(?i:credit (?:note|memo))")
 # A credit invoice names the one that it takes back.
-_ITS_ORIGINAL = re.compile(r"(?:被红冲|对应正数|红字(?:发票|增值税)[^\n]{0,12}?(?:确认单|信息表))[^\n]*")
+_ITS_ORIGINAL = re.compile(
+    r"(?:被红冲|对应正数|红字(?:发票|增值税)[^\n]{0,12}?(?:确认单|信息表)"
+    r"|(?i:(?:original|related|against) invoice|invoice credited))[^\n]*"
+)
 _RED_LETTER = re.compile(r"红 *字")
 _MAX_NAME = 80
 

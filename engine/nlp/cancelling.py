@@ -41,6 +41,18 @@ _ANOTHER = lazy_pattern(
     r"\b(?:(?:re-?)?book|reserve|get me|make it|move it|another|instead)\b|改[成到为]|换[成到个一]|重新|[另订]"
 )
 _CANCEL = lazy_pattern(r"\b(?:cancel|withdraw|call off)\b|取消|撤")
+_TAKES_BACK = (
+    r"\b(?:cancel|withdraw|call(?:ing)? off|un-?book|scrap|drop|pull|delet|remov|bin\b|undo|tak\w+ \w* ?back)"
+    r"|取消|[撤退删]|销掉|作废"
+)
+_KEEPS = lazy_pattern(
+    rf"(?:\b(?:don'?t|not|never|no need|without|won'?t|didn'?t|shouldn'?t)\b(?: (?!need (?!to))\w+){{0,4}} "
+    rf"|(?:别|不[要用想能必需会]|没[说想让]|无需|勿)[^\W了]{{0,8}}?|[不没])(?:{_TAKES_BACK})"
+    r"|\bkeep (?:it|that|this|my|the)\b|\bno way\b|保留|留着"
+)
+_IF = lazy_pattern(
+    r"\b(?:if|unless|in case|once|might|may be|maybe|thinking)\b|如果|要是|的话|万一|假如|若|可能|考虑|也许"
+)
 _ASKS = lazy_pattern(r"吗|能不能|可不可以|能否|\b(?:can|could|may) (?:i|we)\b")
 
 
@@ -71,6 +83,15 @@ def wishes_in(text: str) -> Iterator[Wish]:
                 yield Wish(rest, "", is_order=False)
         elif found := _UNWANTED.fullmatch(clause):
             yield Wish("".join(found.groups("")).strip(), rest, is_order=False)
+
+
+def says_to_keep(text: str) -> bool:
+    """Whether normalised text denies a cancellation, or takes it back: "do not cancel it"."""
+    return bool(_KEEPS.search(text.replace("’", "'")))
+
+
+def is_conditional(text: str) -> bool:
+    return bool(_IF.search(text))
 
 
 def has_a_verb(text: str) -> bool:

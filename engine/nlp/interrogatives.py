@@ -9,7 +9,7 @@ _ASKS = lazy_pattern(
     r"(?:is|are|am|was|were|do|does|did|has|have|can|could|will|would|should|may|must|any\w*)\b"
     r"|\b(?:do|did|can|could|should|am|are|will|would|may|must) (?:i|we|you)\b"
     r"|\b(?:tell|remind|show) me\b|\bknow\b|\bcheck\b"
-    r"|[吗嘛呢谁哪啥咋几]|什么|么\W*$|多[少久长]|如何|(?<![不没])怎|是否|能否|可否|(\w)[不没]\1|[了有过到完][没不]\W*$"
+    r"|[吗嘛呢谁哪啥咋几]|什么|么\W*$|多[少久长高快大远重贵早晚]|如何|(?<![不没])怎|是否|能否|可否|(\w)[不没]\1|[了有过到完][没不]\W*$"
     r"|请问|问[一下]|查|看[看下一]|想知道|告[知诉]"
 )
 

@@ -4,7 +4,10 @@ import re
 from collections.abc import Sequence
 
 from config.lazy import lazy_pattern
+from config.people import Directory, Person
 from engine.nlp import everyday
+from engine.nlp.interrogatives import is_worded_as_question
+from engine.nlp.people import read_people
 from engine.nlp.places import read_places
 from engine.nlp.spans import Span, normalise
 from engine.nlp.surnames import CHINESE
@@ -48,6 +51,9 @@ _OWNER = lazy_pattern(
     r"\b(?:has|does|is|for|of) ([A-Z][a-z]+(?: [A-Z][a-z]+)?)\b|(?<![A-Za-z])([A-Z][a-z]+)(?= has\b| ?[的还])"
     rf"|(?=((?:{_SURNAME}|[阿小老])[{everyday.HAN}]{{1,2}}?)(?:的|还|剩|今年|有|.假))"
 )
+_BEFORE_A_SUBJECT = lazy_pattern(
+    r"(?:(?:hi|hey|btw),? )?(?:(?:wh(?:en|ere|y)(?:'s)? )?(?:is |was |does |did |has |will )?|do you know if |请问,? ?)"
+)
 _ONESELF = lazy_pattern(r"\b(?:i|my|mine|myself|(?<=left for )me)\b|(?<![帮诉给替])我|自己|本人")
 
 
@@ -65,6 +71,15 @@ def possible_names(typed: str) -> list[str]:
     """Normalised words that look like a name, and stand where the owner of something does."""
     names = (normalise(found[found.lastindex or 0]) for found in _OWNER.finditer(typed))
     return [name for name in names if not (_OCCASION.fullmatch(name) or any(read_places(name)))]
+
+
+def asks_about_a_colleague(typed: str, directory: Directory, asker: Person) -> bool:
+    """As "is Jun off tomorrow?" does. It is no request of the asker's, and no handbook has its answer."""
+    text = normalise(typed)
+    for name in read_people(text, directory)[:1]:
+        is_its_subject = _BEFORE_A_SUBJECT.fullmatch(text, 0, name.start) and asker not in name.value
+        return bool(is_its_subject) and is_worded_as_question(typed) and not speaks_of_oneself(text)
+    return False
 
 
 def speaks_of_oneself(text: str) -> bool:

@@ -40,10 +40,12 @@ class AddEvent(Effect):
     event: Inbound
     # Whose key encrypts it, if not that of whoever caused it.
     owner: str | None = None
+    # The `seq` of the message that it was cut from.
+    part_of: int | None = None
 
     async def add_to(self, transaction: Transaction) -> None:
         owner = self.owner or transaction.owner
-        ref, write = await transaction.store.events.insertion(self.event, owner, transaction.now)
+        ref, write = await transaction.store.events.insertion(self.event, owner, transaction.now, self.part_of)
         transaction.writes.append(write)
         transaction.events.append(ref)
 

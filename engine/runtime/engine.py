@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import weakref
+from collections import deque
 from collections.abc import Coroutine, Iterator
 from datetime import timedelta
 
@@ -144,10 +145,14 @@ class Engine:
         """One person's messages are understood in order. The calls that follow hold up nobody's next message."""
         async with asyncio.TaskGroup() as calls, self._in_order(work.partition_key):
             # An earlier message may have gone to another worker. The table knows.
-            earlier = await self.services.store.events.unhandled_before(EventRef(work.subject, work.partition_key))
-            for key in (*earlier, work.subject):
-                if rest := await self._understand(work, key):
+            inbox = self.services.store.events
+            keys = deque([*await inbox.unhandled_before(EventRef(work.subject, work.partition_key)), work.subject])
+            while keys:
+                if rest := await self._understand(work, key := keys.popleft()):
                     calls.create_task(_finish(work, rest))
+                # If it has been cut into parts, they come before the next message.
+                if keys:
+                    keys.extendleft(reversed(await inbox.unhandled_parts(key)))
 
     async def _understand(self, work: Work, key: str) -> Coroutine[None, None, None] | None:
         """While the platform cannot say whether the sender is a member, their event waits, and their next ones too."""

@@ -11,7 +11,7 @@ from engine.contracts.request import MAX_FILES
 from engine.conversation.gathering.occasions import Occasion, Occasions
 from engine.i18n import _
 
-_UNREAD = _("Could not be read: {names}.")
+_UNREAD = _("Could not be read, or is a credit note: {names}.")
 _COPIES = _("Copies of another file: {names}.")
 _USED = _("Used before: {names}.")
 _OF_ANOTHER = _("Nearer to the days of another request: {names}.")

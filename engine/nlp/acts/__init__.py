@@ -28,6 +28,7 @@ class Act(StrEnum):
     GREETING = "greeting"
     THANKS = "thanks"
     REMARK = "remark"
+    PAUSE = "pause"
     HELP = "help"
     PERSON = "person"
 

@@ -62,6 +62,8 @@ events = sa.Table(
     # Null until it is handled.
     sa.Column("outcome", sa.Text),
     sa.Column("run_id", sa.Text, index=True),
+    # The `seq` of the message that it was cut from. It takes that one's place in the lane.
+    sa.Column("part_of", sa.BigInteger),
     _index_of("ix_events_unhandled", "seq", where="outcome IS NULL"),
     sa.Index("ix_events_lane_received_at", "lane", "received_at"),
     sa.Index("ix_events_owner_seq", "owner", "seq"),

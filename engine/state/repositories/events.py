@@ -31,7 +31,9 @@ _KIND = Kind(
     is_cached=True,
 )
 _ASKED = ("answered", "not_understood", "not_understood_private")
-_INSERT = Prepared(events.insert().inline().values(given("key", "lane", "owner", "sealed", "received_at")), once=True)
+_INSERT = Prepared(
+    events.insert().inline().values(given("key", "lane", "owner", "sealed", "received_at", "part_of")), once=True
+)
 _GET = Prepared(sa.select(events).where(events.c.key == sa.bindparam("key")))
 _HANDLE = Prepared(
     events.update()
@@ -43,16 +45,27 @@ _UNHANDLED = Prepared(
     .where(events.c.outcome.is_(None))
     .order_by(events.c.seq)
 )
-_OWN_SEQ = sa.select(events.c.seq).where(events.c.key == sa.bindparam("key")).correlate(None).scalar_subquery()
+_PLACE = sa.func.coalesce(events.c.part_of, events.c.seq)
+_OWN_PLACE, _OWN_SEQ = (
+    sa.select(column).where(events.c.key == sa.bindparam("key")).correlate(None).scalar_subquery()
+    for column in (_PLACE, events.c.seq)
+)
+_IS_BEFORE = sa.tuple_(_PLACE, events.c.seq) < sa.tuple_(_OWN_PLACE, _OWN_SEQ)
 # The lane is compared as an expression, so that the few unhandled rows are searched and not the lane's whole history.
 _UNHANDLED_BEFORE = Prepared(
     sa.select(events.c.key)
-    .where(events.c.outcome.is_(None), events.c.seq < _OWN_SEQ, events.c.lane.concat("") == sa.bindparam("lane"))
+    .where(events.c.outcome.is_(None), _IS_BEFORE, events.c.lane.concat("") == sa.bindparam("lane"))
+    .order_by(_PLACE, events.c.seq)
+)
+_UNHANDLED_PARTS = Prepared(
+    sa.select(events.c.key)
+    .where(events.c.outcome.is_(None), events.c.seq > _OWN_SEQ, events.c.part_of == _OWN_SEQ)
     .order_by(events.c.seq)
 )
-_EARLIER = (events.c.received_at > sa.bindparam("since"), events.c.seq < sa.bindparam("seq"))
 _EARLIER_IN_LANE = Prepared(
-    sa.select(events).where(events.c.lane == sa.bindparam("lane"), *_EARLIER).order_by(events.c.seq.desc())
+    sa.select(events)
+    .where(events.c.lane == sa.bindparam("lane"), events.c.received_at > sa.bindparam("since"), _IS_BEFORE)
+    .order_by(_PLACE.desc(), events.c.seq.desc())
 )
 _EARLIER_OF_OWNER = Prepared(
     sa.select(events)
@@ -91,7 +104,9 @@ class Events:
     def __init__(self, database: Database, keyring: Keyring, documents: Documents) -> None:
         self._database, self._keyring, self._documents = database, keyring, documents
 
-    async def insertion(self, event: Inbound, owner: str, now: datetime) -> tuple[EventRef, Write]:
+    async def insertion(
+        self, event: Inbound, owner: str, now: datetime, part_of: int | None = None
+    ) -> tuple[EventRef, Write]:
         key, lane = _key_of(event.id), None
         if isinstance(event, Request):
             sender = f"{event.channel} {event.account}" if owner == SYSTEM else owner
@@ -102,6 +117,7 @@ class Events:
             "owner": owner,
             "sealed": await self._sealed(event, owner, key),
             "received_at": now,
+            "part_of": part_of,
         }
         return EventRef(key, lane), _INSERT.write(**row)
 
@@ -140,8 +156,12 @@ class Events:
         )
         return [row.key for row in rows]
 
+    async def unhandled_parts(self, key: str) -> list[str]:
+        return [row.key for row in await self._database.fetch(_UNHANDLED_PARTS, key=key)]
+
     async def outcomes_before(self, stored: StoredEvent, since: datetime) -> list[str | None]:
-        return [row.outcome for row in await self._earlier_in_lane(stored, since)]
+        """Of whole messages."""
+        return [row.outcome for row in await self._earlier_in_lane(stored, since) if row.part_of is None]
 
     async def loose_files(self, stored: StoredEvent, since: datetime) -> list[Attachment]:
         """What the sender attached since their last message that had to do with a run."""
@@ -206,7 +226,7 @@ class Events:
         return _HANDLE.guard(event=key, outcome=outcome, run_id=run_id)
 
     async def _earlier_in_lane(self, stored: StoredEvent, since: datetime) -> list[Any]:
-        return await self._database.fetch(_EARLIER_IN_LANE, lane=stored.lane, since=since, seq=stored.seq)
+        return await self._database.fetch(_EARLIER_IN_LANE, lane=stored.lane, since=since, key=stored.key)
 
     async def _sealed(self, event: Inbound, owner: str, key: str) -> bytes:
         return await self._documents.encrypt(_KIND, event, owner, key)

@@ -115,3 +115,27 @@ async def test_what_follows_an_answer_takes_up_its_offer_or_its_job(office):
     assert "Fri 18 Dec" in card(await office.say("priya", "ok, book me friday then"), "priya")
     await office.say("sam", "do we have a gym?")
     assert "gym" in card(await office.say("sam", "yes please"), "hua", "question")
+
+
+async def test_one_more_is_not_the_other_rows_again(office):
+    await office.submit("tom", "claim £18 taxi yesterday and £40 lunch yesterday")
+    again = card(await office.say("tom", "one more taxi, £9"))
+    assert "Amount: £9.00" in again
+    assert "£40" not in again
+
+
+async def test_asking_for_time_is_no_answer(office):
+    await office.say("tom", "business trip to Berlin next Monday")
+    for words in ("hang on", "let me check", "等一下"):
+        assert (await office.say("tom", words)).text("tom") == "No hurry."
+    assert "Reason: client visit" in card(await office.say("tom", "client visit"))
+
+
+async def test_a_question_about_a_colleague_drafts_nothing_and_gets_no_passage(office):
+    for who, words in [
+        ("tom", "is Jun off tomorrow?"),
+        ("tom", "is Oliver on holiday next week?"),
+        ("mei", "周军明天请假吗"),
+    ]:
+        (post,) = await office.say(who, words)
+        assert post.message.answer.source == "none", (words, post.message.text)
