@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ _STRAY_LIMIT = re.compile(
     r"(?m)^\W*(?:roles?|offices)\s*[:：=]|\A\s*[-—+]{2,}\s*(?i:roles?|offices?)\s*[:：=]|<meta name=.(?:role|office)"
 )
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|第)?\s*\d+\s*(?:页|(?:of|/)\s*\d+)?\W*(?:共\s*\d+\s*页)?")
+_PAGE_OF_PAGES = re.compile(r"\d+\s*(?:of|/)\s*\d+$")
+_LIGATURES = {ord(letter): unicodedata.normalize("NFKC", letter) for letter in "ﬀﬁﬂﬃﬄ"}
 # Each heading is moved down, to stand below the title.
 _WORD_STYLES = "p[style-name='Title'] => h1:fresh\n" + "\n".join(
     f"p[style-name='Heading {level}'] => h{min(level + 1, 6)}:fresh" for level in range(1, 7)
@@ -146,7 +149,7 @@ def _pdf(folder: Path, file: str) -> Content:
         raise unread(file, "It is locked with a password.", "Save a copy without the password.")
     if len(reader.pages) > MAX_PAGES:
         raise unread(file, f"It has more than {MAX_PAGES:,} pages.", _SPLIT_IT)
-    pages = [page.extract_text() for page in reader.pages]
+    pages = [page.extract_text().translate(_LIGATURES) for page in reader.pages]
     # A few letters on a picture are a scanner's watermark.
     scans = [at + 1 for at, text in enumerate(pages) if len("".join(text.split())) < 40 and reader.pages[at].images]
     fix = "Have its text recognised (OCR), or use the file that it was printed from."
@@ -161,10 +164,10 @@ def _pdf(folder: Path, file: str) -> Content:
 def _without_margins(pages: list[str]) -> Iterator[str]:
     """The lines, less page numbers and what stands at the top or bottom of most pages."""
     lines = [[line.strip() for line in page.splitlines() if line.strip()] for page in pages]
-    edges = Counter(line for page in lines for line in {*page[:2], *page[-2:]})
+    edges = Counter(_PAGE_OF_PAGES.sub("", line) for page in lines for line in {*page[:2], *page[-2:]})
     for page in lines:
         for at, line in enumerate(page):
-            is_repeated = edges[line] > max(2, len(pages) / 2)
+            is_repeated = edges[_PAGE_OF_PAGES.sub("", line)] > max(2, len(pages) / 2)
             if 2 <= at < len(page) - 2 or not (is_repeated or _PAGE_NUMBER.fullmatch(line)):
                 yield line
 
