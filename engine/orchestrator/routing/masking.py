@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from config.workflows import Workflow
 from engine.nlp.durations import read_durations
@@ -27,6 +28,8 @@ def without_tags(masked: str) -> str:
     return masked.partition("\0")[0]
 
 
+# One message is routed several times: whole, by its clauses and for its topic.
+@lru_cache(maxsize=256)
 def without_figures(text: str) -> tuple[str, str]:
     """The text with its times, lengths and sums blanked, and a tag for each sum and length."""
     # Dates and lengths are read apart: as one period, 下周一出差三天 would lose its verb.

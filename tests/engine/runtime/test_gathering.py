@@ -110,8 +110,22 @@ async def test_invoice_is_read_out_in_private_and_kept_for_a_trip_that_has_no_ma
     assert (fields["金额"], "12月18日" in fields["日期"], "北京" in fields["出差"]) == ("¥530.00", True, True)
 
 
+async def test_a_file_that_was_read_out_joins_only_a_request_that_has_a_use_for_it(office, tmp_path):
+    (tmp_path / "b.pdf").write_bytes(invoice_pdf(f"{NUMBER}7", 530, "2026-12-14", HOTEL))
+    asking = {"say": "what do these invoices say?", "files": [str(tmp_path / "b.pdf")]}
+    assert "530.00" in (await office.do({"as": "tom"} | asking)).text("tom")
+    assert "b.pdf" not in (await office.say("tom", "I'm off sick today")).text("tom")
+
+    await office.do({"as": "priya"} | asking)
+    await office.say("priya", "annual leave on Friday, and also claim this hotel")
+    files = {run.workflow: len(run.attachments) for run in await office.runs() if run.contact.id == "priya"}
+    assert files == {"leave": 0, "expense": 1}
+
+
 def test_credit_note_is_negative_and_a_void_invoice_is_not_read():
     rows = ("Acme Ltd", "Credit note", ("Subtotal", "-£100.00"), ("VAT 20%", "-£20.00"), ("Total", "-£120.00"))
     figures = figures_of(pdf_of(till_page(*rows)))
     assert (figures.is_credit, figures.seller, figures.tax, figures.receipt.amount) == (True, "Acme Ltd", 20, 120)
+    numbers = ("Credit note number: CN-7", "Original invoice number: INV-5")
+    assert figures_of(pdf_of(till_page(*rows[:2], *numbers, *rows[2:]))).receipt.number == "CN-7"
     assert figures_of(invoice_pdf(f"{NUMBER}8", 50, "2026-12-03", "已作废")) is None
