@@ -103,7 +103,7 @@ class _Loss:
     def _logits(self, parameters: Floats) -> Floats:
         sparse, dense = self._parts(parameters)
         by_dense = np.take_along_axis(self._dense @ dense, self._met, axis=1)
-        return np.add((self._meetings @ sparse).reshape(self._met.shape), by_dense, dtype=np.float64)
+        return np.asarray((self._meetings @ sparse).reshape(self._met.shape) + by_dense, np.float64)
 
     def _spread(self, errors: Floats) -> Floats:
         """Over the parameters, as `_logits` gathers from them."""
