@@ -45,6 +45,7 @@ from ontology.rules import Term
 _LINK = re.compile(
     r"(?:https?://|www\.|(?<![a-z0-9@.-])[a-z0-9.-]+\.(?:com|net|org|io|co|cn|uk)[/?])[a-z0-9/?&=#%._~:+@-]*"
 )
+_SETS_A_FIGURE = re.compile(r"(?:make (?:it|that) |改成)[0-9]+\W*$")
 _MESSAGES_REMEMBERED = 256
 _DATE_FORMS = _("I can read a date only in figures, such as {example}, or in English or Chinese.")
 
@@ -267,7 +268,9 @@ class InputReader:
             kind = self.inputs[asked]
             if kind.spec.optional and kind.is_declined(normalise(typed)):
                 return {asked: []}
-            corrected = self._corrects_another(typed, today) if kind.takes_request or kind.terms else {}
+            # A day is not given as "make it 9", though a time may be.
+            is_no_day = kind.is_dated and not kind.reads_clocks and _SETS_A_FIGURE.search(normalise(typed))
+            corrected = self._corrects_another(typed, today) if kind.takes_request or kind.terms or is_no_day else {}
             if corrected and (kind.takes_request or asked not in corrected):
                 return corrected
             if (answered := kind.take_answer(typed, others_in)) is not None:

@@ -99,6 +99,7 @@ def test_an_everyday_keyword_alone_starts_no_workflow_that_takes_any_message(rou
         *("how do expenses work?", "年假怎么算", "报销批了吗", "报销要发票吗", "expense policy", "年假余额"),
         *("不用报销了", "我不请假了", "别报销了", "cancel my leave", "I don’t need to claim the taxi"),
         *("my leave was great", "thanks for approving my leave", "报销系统太难用了", "Sam is off tomorrow"),
+        *("don't claim the hotel, £90", "先订酒店，回头再报销", "please water my plants"),
         *("hello", "water the plants", "the coffee machine is broken", "86", "😀", ""),
     ],
 )

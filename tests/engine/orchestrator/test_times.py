@@ -29,6 +29,7 @@ INPUTS = {
     },
     "late": {"when": {"type": "timespan", "nearest_day": True, "after_work": True, "usual_hours": "07:00-20:00"}},
     "journey": {"when": {"type": "period", "looks": "future", "journey": True}},
+    "load": {"when": {"type": "date"}, "pallets": {"type": "number"}},
     "punch": {"when": {"type": "datetime", "looks": "past"}},
     "moment": {"when": {"type": "datetime"}},
     "slot": {"day": {"type": "date"}, "when": {"type": "time"}},
@@ -185,6 +186,11 @@ def test_a_time_is_read_as_it_was_meant(kind, dialogue, meant):
 )
 def test_what_stays_open_is_asked_about(kind, dialogue, offered):
     assert [short(choice.value) for choice in talk(kind, dialogue)[1]["when"].choices] == offered
+
+
+def test_a_figure_may_be_corrected_while_the_day_is_asked_for():
+    readings, asks = talk("load", "4 pallets on Thursday | actually make it 9")
+    assert (readings["pallets"].typed, len(asks["when"].choices)) == ("9", 2)
 
 
 @pytest.mark.parametrize(
