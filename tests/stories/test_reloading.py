@@ -85,3 +85,12 @@ async def test_leaver_loses_their_say_even_though_their_role_is_left_empty(stage
     await stage.people["jun"].clicks(waiting, 0)
     await claim_awaiting(stage, "tom", "Reimburse my taxi, £19", "grace")
     assert starter.payments == []
+
+
+async def test_server_answers_from_a_document_until_it_is_limited(stage, starter):
+    tom = stage.people["tom"]
+    await stage.start(NOW)
+    for head, expected in (("", "opens at 7"), ("---\nroles: [hr]\n---\n", "do not know")):
+        starter.write("knowledge/gym.md", f"{head}## Gym\nThe gym opens at 7.")
+        await tom.says("when does the gym open?")
+        assert ("Gym" in (await tom.next_message(expected)).text) == (not head)
