@@ -58,6 +58,7 @@ _REMARK = lazy_pattern(
     r"|给|用[于来在]|因为|以便|走(?![线廊])|[记计算][到入在]|[送发寄]到"
     r"|急用|[加紧]急|尽快|麻烦|谢谢|不?含税|[从向找](?= ?\0)"
 )
+_AN_ORDER_FOR = lazy_pattern(rf"{L}(?:po|order|request|requisition|purchase) for ")
 _VAGUE = (
     *("东西", "物品", "一批", "新", "stuff", "things", "items", "bits", "few", "ones", "replacement"),
     # Who named the price.
@@ -111,6 +112,9 @@ def says_more(words: str, known: Collection[str]) -> bool:
 
 def name_in(text: str, start: int, end: int, known: Collection[str]) -> list[Span[Name | Bare]]:
     """Of some words between the other parts of a row: those that may name a thing, and the figures after them."""
+    # An order is for the thing, where no count follows to name another.
+    if COUNT not in text[start:] and (order := _AN_ORDER_FOR.search(text, start, end)):
+        start = order.end()
     follows_count = text[:start].rstrip(" ").endswith(COUNT)
     # Some words are verbs only before a count, so one more character is looked at.
     verbs = [] if follows_count else verbs_in(text[start : end + 1], known)
