@@ -6,6 +6,7 @@ from engine.run.state.run import PAUSED
 from engine.runtime.engine import Engine
 from engine.runtime.outbox.sender import LEADER
 from engine.runtime.queues.work import Work, wake_now
+from engine.runtime.referrals import lapse_referrals
 from engine.runtime.set_aside import SetAsideReporter
 from engine.state.repositories.switches import KEYS
 from jobs.runner import JobRunner
@@ -34,6 +35,7 @@ class Housekeeping:
         jobs.every(0.5, self._fire_timers, "Firing timers")
         jobs.every(2, lambda: services.store.chain.seal(services.clock.now()), "Sealing the audit log")
         jobs.every(_SWEEP_AFTER.seconds, lambda: self._engine.sweep(_SWEEP_AFTER), "Sweeping")
+        jobs.every(60, lambda: lapse_referrals(self._engine.services), "Closing questions that nobody answers")
         jobs.every(5, lambda: self._engine.outbox.dispatch(), "Sending what other workers have left")
 
     async def _fire_timers(self) -> None:

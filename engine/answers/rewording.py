@@ -8,17 +8,24 @@ from config.text import Text
 from engine.answers.base import Answer, Context, Query
 from engine.answers.documents.terms import is_chinese
 from engine.i18n import _
+from engine.nlp.content_words import Fillers
 from engine.nlp.masking import mask
+from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.quotes import quoted
-from engine.orchestrator.llm.grounding import has_only_facts_of, share_of_new_words
+from engine.orchestrator.llm.grounding import has_only_facts_of
 from engine.orchestrator.llm.privacy import must_stay
 from engine.run.state.question import Notice
 
 _WORDED_FROM = _("A language model worded this from: “{quote}”")
 _MOST_CHARACTERS = 600
 _SHORTEST_QUOTE = 8
-# With more new words than this, it says something of its own.
-_MOST_NEW_WORDS = 0.34
+# The only words that it may add. "No", "may" and "only" are not among them, since each changes a rule.
+_GRAMMAR = Fillers(
+    """
+    a an the this that these those it its they them their there you your s is are be been do does has have
+    of on in at to for by with as and which 的 了 是 在 为 你 您 这 该 其 和 与 及
+    """
+)
 _CITES = lazy_pattern(r"(?i)(?:sources?|来源|出处) ?[:：]")
 
 
@@ -48,5 +55,10 @@ def _is_faithful(wording: str, passage: str, question: str) -> bool:
     if not 0 < len(wording) <= _MOST_CHARACTERS or _CITES.search(wording):
         return False
     is_translated = is_chinese(wording) == is_chinese(question) != is_chinese(passage)
-    keeps_to_it = is_translated or share_of_new_words(wording, [passage, question]) <= _MOST_NEW_WORDS
+    keeps_to_it = is_translated or _words_in(wording) <= _words_in(f"{passage}\n{question}")
     return keeps_to_it and has_only_facts_of(wording, [passage])
+
+
+def _words_in(text: str) -> set[str]:
+    """Without figures, which are checked with their units."""
+    return {word for word in _GRAMMAR.others_in(normalise(text)) if not word.isdigit()}

@@ -25,7 +25,11 @@ class Referral(Contract):
     earlier: list[str] = []
     # False if its answer would be of no use to anyone else.
     is_general: bool
-    people: list[str]
+    # The platforms that must not get the question or its answer.
+    keep_off: list[str] = []
+    # Those who were asked, and until when they may answer.
+    people: list[str] = []
+    due_at: datetime | None = None
     # `settled` is once the answer has been kept, or it is decided that it will not be.
     status: Literal["offered", "asked", "unanswered", "answered", "settled"] = "offered"
     # Those who cannot answer, or cannot be reached.

@@ -47,7 +47,7 @@ class Asides:
         request, person, run, acts = query.request, query.person, query.recent, read_act(query.text)
         if acts.act == Act.PERSON:
             query = await self.questions.for_a_person(stored, query)
-            return answered("person_offered", A_PERSON_IS_WANTED, query, stored, self.workspace)
+            return answered("person_offered", A_PERSON_IS_WANTED, query, stored, self.workspace, self.dialogue.router)
         # A statement that has a question's words is mostly a remark.
         has_the_form = is_worded_as_question(query.text) or is_a_bare_topic(query.text)
         asks = (acts.asks >= 0.4 or acts.act in QUESTIONS) if has_the_form else acts.asks >= 0.75
@@ -103,7 +103,7 @@ class Asides:
         return self._answered(ANSWERED, answer, query, stored) if answer else None
 
     def _answered(self, outcome: str, answer: Answer, query: Query, stored: StoredEvent) -> RoutedEvent:
-        routed = answered(outcome, answer, query, stored, self.workspace)
+        routed = answered(outcome, answer, query, stored, self.workspace, self.dialogue.router)
         routed.replies += _back_to_the_draft(query)
         return routed
 

@@ -18,6 +18,7 @@ from engine.run.effects import Deliver
 from engine.runtime.outbox.sender import OutboxSender
 from engine.runtime.processor import RunProcessor
 from engine.runtime.queues.work import Work, wake_now
+from engine.runtime.referrals import lapse_referrals
 from engine.runtime.services import Services
 from engine.state.crypto.keyring import SYSTEM
 from engine.state.db.statements import Conflict
@@ -137,6 +138,8 @@ class Engine:
                     await RunProcessor(self.services, work).wake(work.subject, work.due)
                 case "recover":
                     await RunProcessor(self.services, work).recover(work.subject, work.nonce)
+                case "lapse":
+                    await lapse_referrals(self.services)
                 case "deliver":
                     async with self._in_order(work.partition_key):
                         await self.services.outbox.send_up_to(DeliveryRef(work.subject, work.partition_key or ""))

@@ -21,6 +21,7 @@ from engine.run.state.run import INCIDENT, Run
 from engine.runtime.calls import Calls
 from engine.runtime.observing import observe
 from engine.runtime.queues.work import Work, wake_now, work_left_by
+from engine.runtime.referrals import timers_of
 from engine.runtime.services import Services
 from engine.runtime.transition import Transition
 from engine.state.db.statements import Conflict
@@ -198,6 +199,8 @@ class RunProcessor:
         queue.committed(works)
         observe(change, before, now, self._services.clock.now())
         await wake_now(queue, await self._runs_to_wake(change))
+        if timers := timers_of(change):
+            await queue.enqueue(timers)
 
     async def _runs_to_wake(self, change: Change) -> list[str]:
         """After the commit, so that of one run that lets a lock go and one that waits, the later sees the other."""

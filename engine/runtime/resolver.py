@@ -35,7 +35,7 @@ class QueryResolver:
     def __init__(
         self, workspace: Workspace, store: Store, versions: Versions, tools: Tools, *, has_tickets: bool
     ) -> None:
-        self._workspace, self._has_tickets = workspace, has_tickets
+        self.workspace, self._has_tickets = workspace, has_tickets
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
         self.versions, self.tools = versions, tools
         self._diagnostics = Diagnostics(workspace, store, tools.bus.health)
@@ -78,7 +78,7 @@ class QueryResolver:
 
     def _gatherer(self, run: Run, draft: Draft) -> Gatherer:
         planner = self.versions.of(draft.workflow, run.principal.id).planner
-        return Gatherer(self._workspace, self._store, self.tools, planner, self._directory.get(run.principal.id))
+        return Gatherer(self.workspace, self._store, self.tools, planner, self._directory.get(run.principal.id))
 
     def _readers(self, run: Run) -> list[Person]:
         roles = [role for role, workflows in self._settings.console.readers.items() if run.workflow in workflows]
@@ -150,7 +150,7 @@ class QueryResolver:
 
     async def _approvers(self, run: Run, query: events.FindApprovers, now: datetime) -> Event:
         assert run.plan is not None
-        approvers = ApproverResolver(self._workspace, await self._store.delegations.not_over(now), now)
+        approvers = ApproverResolver(self.workspace, await self._store.delegations.not_over(now), now)
         panel = approvers.of(run, run.plan.task(query.task_id))
         twins = [] if panel.is_complete else await self._store.runs.twins_of(run, run.plan)
         return events.PanelFound(task_id=query.task_id, search=query.search, panel=panel, twins=twins)

@@ -17,7 +17,7 @@ from engine.answers.rules.forecast import Forecast
 from engine.answers.rules.naming import people_by_step, some_of
 from engine.answers.rules.reading import Subject, SubjectReader
 from engine.answers.rules.telling import BULLET, Telling
-from engine.answers.rules.values import Values, is_money, read_values, values_of, with_totals
+from engine.answers.rules.values import Values, is_money, read_values, values_of, what_if, with_totals
 from engine.approvals.approvers import ApproverResolver
 from engine.contracts.delivery import Recipient
 from engine.contracts.draft import Draft
@@ -219,14 +219,15 @@ class Rules:
 
     async def _values(self, workflow: Workflow, subject: Subject, query: Query) -> Values:
         planner, person = self.context.planner, query.person
+        choices = await self._choices(workflow, query) if subject.texts else {}
+        said = await asyncio.to_thread(read_values, planner, workflow, person, subject.texts, query.now, choices)
         if subject.draft:
             with suppress(TimeoutError):
                 async with asyncio.timeout(MOST_SECONDS / 2):
                     lookup = lookup_for(self.context, person)
-                    return values_of(await planner.settled(lookup, workflow, subject.draft, person, {}))
-            return Values()
-        choices = await self._choices(workflow, query) if subject.texts else {}
-        return await asyncio.to_thread(read_values, planner, workflow, person, subject.texts, query.now, choices)
+                    drafted = values_of(await planner.settled(lookup, workflow, subject.draft, person, {}))
+                    return what_if(said, drafted, workflow)
+        return said
 
     async def _choices(self, workflow: Workflow, query: Query) -> dict[str, Sequence[Term]]:
         """Those that tools give whatever the other inputs are. Without them the answer is only less exact."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from config import templates
 from config.text import Text
 from engine.answers.rules.approvers import Approver
+from engine.answers.rules.conditions import in_words
 from engine.answers.rules.forecast import Forecast, Step
 from engine.answers.rules.values import is_money
 from engine.i18n import _
@@ -83,9 +84,15 @@ class Telling:
         own = self.forecast.workflow.tasks.get(step.task_id)
         reasons = [own.because if own else None, *map(self._reason_of, step.rules)]
         if own and own.when and not step.is_sure:
-            labels = self._explanation.labels_in(templates.as_template(own.when))
-            reasons.append(_DEPENDS.format(labels=labels) if labels else _DEPENDS_ON_STEPS)
+            reasons.append(self._condition(own.when))
         return SENTENCES.join([who, *filter(None, reasons)])
+
+    def _condition(self, when: str) -> Text:
+        forecast = self.forecast
+        if words := in_words(when, forecast.planner.reader(forecast.workflow, forecast.person).inputs):
+            return _APPLIES.format(conditions=words)
+        labels = self._explanation.labels_in(templates.as_template(when))
+        return _DEPENDS.format(labels=labels) if labels else _DEPENDS_ON_STEPS
 
     def rate(self, currency: str, rates: Mapping[str, object]) -> Text | None:
         """For someone who is shown a limit in a currency that is not theirs."""

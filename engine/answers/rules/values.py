@@ -30,6 +30,8 @@ from engine.orchestrator.planning.planner import Planner
 from ontology.rules import Fact, Term
 
 _DAY = timedelta(days=1)
+# "If I took Friday off" has a past tense, and is about the Friday to come.
+_SUPPOSING = re.compile(r"(?i)\b(if|suppose|supposing|say) (I|we|it) (?:was|were|had|went|\w+ed|took)\b")
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,22 @@ def values_of(draft: Settled) -> Values:
     return Values() if any(one.is_sensitive for one in inputs.values()) else Values(inputs, facts_of(draft.readings))
 
 
+def what_if(said: Values, drafted: Values, workflow: Workflow) -> Values:
+    """The question's values replace the draft's. Those of the same type go too, as an old end does with a new start."""
+    if said.doubts:
+        return said
+    specs = workflow.inputs
+    stale = {*said.inputs, *(fact.partition(".")[0] for fact in said.facts)} & specs.keys()
+    types = {specs[name].type for name in stale if not type_of(specs[name]).is_closed_list}
+    for name, spec in specs.items():
+        sources = re.findall(r"\w+", f"{spec.computed or ''} {getattr(spec.default_from, 'args', spec.default_from)}")
+        if spec.type in types or not stale.isdisjoint(sources):
+            stale.add(name)
+    inputs = {name: one for name, one in drafted.inputs.items() if name not in stale} | dict(said.inputs)
+    facts = {name: fact for name, fact in drafted.facts.items() if name.partition(".")[0] not in stale}
+    return Values({name: inputs[name] for name in (*specs, *inputs) if name in inputs}, {**facts, **said.facts})
+
+
 def is_money(spec: InputSpec) -> bool:
     return "currency" in type_of(spec).parts
 
@@ -111,7 +129,8 @@ def _by_its_sums(workflow: Workflow) -> Workflow:
 
 
 def _said(reader: InputReader, text: str, now: datetime, doubts: list[Text]) -> dict[str, Reading]:
-    turn, today = Turn(at=now, text=without_the_asking(text)), reader.setting.today(now)
+    text = without_the_asking(_SUPPOSING.sub(r"\1 \2", text))
+    turn, today = Turn(at=now, text=text), reader.setting.today(now)
     defaults = reader.defaults_on(today).keys() - reader.read_turn(turn).keys()
     heard = {name: candidates for name, candidates in reader.read([turn]).items() if name not in defaults}
     doubts += filter(None, (reader.inputs[name].refusal_of(one) for name in heard for one in heard[name]))

@@ -21,6 +21,9 @@ from engine.orchestrator.inputs.reader import InputReader
 
 # 有没有 only asks, and denies nothing that follows it.
 _OR_NOT = re.compile(r"(\w)[不没]\1")
+# What follows is the object of the asker's own doing.
+_MAY_I = re.compile(r"(?:can|may|could|should|must|do) i \w+ (?:with |to )?")
+_OWNS = re.compile(r"(?:['’]s|\bhis|\bher|\btheir)$")
 # A clause with fewer words may narrow the question, as "for last year" does.
 _SHORTEST_ASIDE = 2
 # One that is this likely to ask something is part of the question.
@@ -113,9 +116,16 @@ class Listener:
         values = self.reader.values_in(text, self._today, self.reader.inputs)
         strangers = places_of(filter(self.matcher.is_new, possible_names(typed)), text)
         known = [*named, *values, *places_of(map(str.lower, self.offices), text)]
-        unnamed = [span for span in (*read_others(text), *strangers) if not any(map(span.overlaps, known))]
+        owners = [span for span in read_others(text) if self._may_be_asked_about(text, span)]
+        unnamed = [span for span in (*owners, *strangers) if not any(map(span.overlaps, known))]
         others = [person for span in named for person in span.value if person.id != self.query.person.id]
         return [*named, *unnamed], [*others] if named else [None] * len(unnamed)
+
+    def _may_be_asked_about(self, text: str, someone: Span[None]) -> bool:
+        """Not the wife in "can I bring my wife?". She stays among the words, and makes it another question."""
+        words = text[someone.start : someone.end]
+        is_an_object = _MAY_I.fullmatch(text, 0, someone.start) and not (_OWNS.search(words) or clauses_of(text)[1:])
+        return not (is_an_object or self.matcher.is_its_own_thing(words))
 
     def _with_office_ids(self, text: str) -> str:
         """Tools know an office by its id alone."""

@@ -27,6 +27,7 @@ _USUAL_SHARE = 0.25
 _LIKELY = 0.35
 # These ask for no manner, as "how" by itself does.
 _HOW_MUCH = re.compile(r"\bhow(?: much| many|['’]?s| is| are| about)\b|\bnumber of\b|怎么?样了?")
+_WHAT_IS_ASKED = frozenset(OF_ANY_QUESTION.others_in("when where who why"))
 
 
 class Matcher:
@@ -77,6 +78,11 @@ class Matcher:
     def is_only_its_subject(self, words: frozenset[str]) -> bool:
         return self.speaks_of_it(words) and words.isdisjoint(self._values)
 
+    def is_its_own_thing(self, words: str) -> bool:
+        """As "van's" is, if the question is about a van."""
+        owner = OF_ANY_QUESTION.others_in(words) if words.endswith(("'s", "’s")) else []
+        return bool(owner) and all(word in self._weights for word in owner)
+
     def is_new(self, text: str) -> bool:
         """Whether it has no word that the question knows, or that any question may have."""
         words = OF_ANY_QUESTION.others_in(remaining.with_one_word_for_left(text))
@@ -94,7 +100,8 @@ class Matcher:
 
     def is_asked_alike(self, words: frozenset[str], typed: str) -> bool:
         """Or else it only has the same subject, as "what is sick pay?" has with "how much sick pay is left?"."""
-        return LEFT in words or words in self._phrases or read_act(typed).of(*self._acts) >= _LIKELY
+        is_shortened = not _WHAT_IS_ASKED.isdisjoint(words) and any(words <= phrase for phrase in self._phrases)
+        return LEFT in words or words in self._phrases or is_shortened or read_act(typed).of(*self._acts) >= _LIKELY
 
     @cached_property
     def _acts(self) -> Sequence[Act]:

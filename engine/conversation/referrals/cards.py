@@ -14,7 +14,7 @@ from engine.contracts.referral import Referral, Unsent
 from engine.i18n import _, step_wording
 from engine.run.machine.read_backs import NEW_REQUEST
 from engine.run.machine.step import reply_id, short_hash
-from engine.run.state.question import Notice
+from engine.run.state.question import QUESTION_MARK, Notice
 
 ASK_PERSON, REPLY, CANNOT, CONFIRM = "ask_person", "reply", "cannot_answer", "confirm"
 KEEP, DO_NOT_KEEP = "keep", "dismiss"
@@ -24,10 +24,10 @@ _BEFORE = _("They had asked")
 _GOES_BACK = _("Your answer goes to them, with your name.")
 _CANNOT = _("I cannot answer")
 _KEEP_TITLE = _("Keep this answer for the next person who asks?")
-_EVERYONE_READS = _("If you keep it, all colleagues may read the question and the answer. No names are added.")
+_EVERYONE_READS = _("If you keep it, all colleagues may read the question and the answer, word for word as below.")
 _KEEP_ACTIONS = {KEEP: _("Keep it"), DO_NOT_KEEP: _("Do not keep it")}
 _IS_IT_THE_ANSWER = _("Is this your answer?")
-_READ_BACK_ACTIONS = {CONFIRM: _("Yes, send it"), NEW_REQUEST: _("It is a new request")}
+_READ_BACK_ACTIONS = {CONFIRM: _("Yes, send it"), NEW_REQUEST: _("No, it is something else")}
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,9 @@ def referral_id_of(card_id: str) -> str:
     return card_id.removeprefix(PREFIX).partition("-")[0]
 
 
-def _card_id(referral: Referral, part: str) -> str:
-    return f"{PREFIX}{referral.id}-{short_hash(f'{referral.id} {part}')}"
+def _card_id(referral: Referral, part: str, mark: str = QUESTION_MARK) -> str:
+    """The usual mark tells that words which are typed under the card may be for it."""
+    return f"{PREFIX}{referral.id}{mark}{short_hash(f'{referral.id} {part}')}"
 
 
 def question_card(referral: Referral, asker: Person) -> ReferralCard:
@@ -70,7 +71,7 @@ def read_back_card(referral: Referral, unsent: Unsent) -> ReferralCard:
 def keep_card(referral: Referral) -> ReferralCard:
     fields = [(QUESTION, Text.same(referral.question)), (_ANSWER, Text.same(referral.answer))]
     notice = Notice(title=_KEEP_TITLE, body=_EVERYONE_READS, fields=fields)
-    return ReferralCard(_card_id(referral, "keep"), "inquiry", notice, _KEEP_ACTIONS)
+    return ReferralCard(_card_id(referral, "keep", "-"), "inquiry", notice, _KEEP_ACTIONS)
 
 
 def closed(shown: Delivery, outcome: str, update_token: str | None) -> Delivery:

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import islice
 
 from config.kept_answers import FILE, keep_answer
 from config.people import Person
@@ -16,10 +17,13 @@ from engine.contracts.delivery import Delivery
 from engine.contracts.events import Record, Undelivered
 from engine.contracts.referral import Referral, Unsent
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS, Click, Request
-from engine.conversation.referrals import cards
+from engine.conversation.card_words import card_word
+from engine.conversation.referrals import cards, privacy
+from engine.conversation.referrals.offers import NOBODY, experts_for
 from engine.conversation.routed import RoutedEvent, principal_of, prompt, reply
 from engine.i18n import _, wording
 from engine.i18n.punctuation import COMMA, SENTENCES
+from engine.nlp.spans import normalise
 from engine.run.effects import AddEvent, Deliver, SaveReferral
 from engine.run.machine.read_backs import NEW_REQUEST
 from engine.run.machine.step import recipient_for, reply_id
@@ -28,6 +32,9 @@ from engine.state.store import Store
 
 log = logging.getLogger(__name__)
 
+_WORKING_DAYS_TO_ANSWER = 3
+_ON_READ_BACK = {"yes": cards.CONFIRM, "confirm": cards.CONFIRM, "ok": cards.CONFIRM, "no": NEW_REQUEST}
+
 _PASSED_ON = _("Passed on")
 _ASKED = _("I have asked {names}, and will bring you the answer.")
 _ANSWER_FROM = _("An answer from {name}")
@@ -35,6 +42,8 @@ _ANSWERED_BY = _("Answered by {name}")
 _SENT = _("Your answer has gone to {name}.")
 _PASSED = _("You cannot answer")
 _NO_ANSWER = _("I have no answer for you: {names} could not answer, or could not be reached.")
+_NOT_IN_TIME = _("I have no answer for you: {names} did not reply within {count} working days. You can ask again.")
+_LAPSED = _("Closed without an answer")
 _KEPT = _("Kept for the next person who asks.")
 _NOT_KEPT = _("Not kept")
 _NOT_WRITTEN = _("I could not keep it. An operator can mend this, and you can then press the button again: {problem}")
@@ -63,7 +72,7 @@ class Referring:
         elif card_id == self._question.id and action == cards.REPLY and person in self._awaited:
             return await self._replied(click, person, is_typed=is_typed)
         elif card_id == self._question.id and action == cards.CANNOT and person in self._awaited:
-            self._close(self._question.to(person), person, _PASSED, click)
+            self._close_for(person, _PASSED, click)
             self._pass(person)
         elif unsent and card_id == cards.read_back_card(referral, unsent).id:
             self._read_back(click, person, unsent)
@@ -80,6 +89,31 @@ class Referring:
         self._pass(person)
         return self._saved()
 
+    def lapsed(self) -> RoutedEvent:
+        """It has no effects while an answer may still come. Someone whose row is only missing may be back."""
+        referral, left = self.referral, self.workspace.directory.left
+        is_late = referral.due_at is not None and referral.due_at <= self.now
+        is_deserted = all(name in left or name in referral.passed for name in referral.people)
+        if not (is_late or is_deserted or referral.asker in left):
+            return self.routed
+        awaited = self._awaited
+        self._close_all(_LAPSED)
+        late = _NOT_IN_TIME.format(names=notices.names(awaited, COMMA), count=_WORKING_DAYS_TO_ANSWER)
+        self._give_up(late if awaited else None)
+        return self._saved()
+
+    def awaits(self, person: Person) -> bool:
+        return person in self._awaited
+
+    def reply_under(self, card_id: str, request: Request, person: Person) -> Click | None:
+        """Words that are typed straight under the question, or under their own words read back."""
+        unsent = self.referral.unsent.get(person.id)
+        shown = cards.read_back_card(self.referral, unsent) if unsent else self._question
+        if not (self.awaits(person) and card_id == shown.id):
+            return None
+        values = {"text": request.text}
+        return Click(**request.origin, card_id=self._question.id, action=cards.REPLY, values=values, is_uncertain=True)
+
     @property
     def _question(self) -> cards.ReferralCard:
         return cards.question_card(self.referral, self.asker)
@@ -90,7 +124,8 @@ class Referring:
         return list(filter(None, map(self.workspace.directory.get, ids))) if self.referral.status == "asked" else []
 
     async def _ask(self, click: Click) -> None:
-        self._change(status="asked")
+        people = experts_for(" ".join([self.referral.question, *self.referral.earlier]), self.asker, self.workspace)
+        self._change(status="asked", people=[person.id for person in people], due_at=self._deadline(people))
         offer = await self.store.deliveries.first_in_slot(click.card_id, recipient_for(self.asker, None))
         if offer:
             self._close(offer, self.asker, _PASSED_ON if self._awaited else wording.NOT_DELIVERED, click)
@@ -98,7 +133,16 @@ class Referring:
             self._send(reply(click, self.asker, _ASKED.format(names=notices.names(self._awaited, COMMA))))
             self._send(*map(self._question.to, self._awaited))
         else:
-            self._give_up()
+            self._give_up(NOBODY)
+
+    def _deadline(self, people: list[Person]) -> datetime:
+        """By the calendar that gives them longest."""
+        deadlines = [self.now]
+        for office in (self.workspace.settings.offices[person.office] for person in people):
+            days = (self.now.astimezone(office.zone) + timedelta(days=count) for count in range(1, 366))
+            working = (day for day in days if office.working_days.is_working(day.date()))
+            deadlines += islice(working, _WORKING_DAYS_TO_ANSWER)
+        return max(deadlines).astimezone(self.now.tzinfo)
 
     async def _replied(self, click: Click, person: Person, *, is_typed: bool) -> RoutedEvent:
         words = cards.plain(click.words("text") or click.words("reason"))
@@ -106,11 +150,15 @@ class Referring:
             return prompt(click, person, wording.PROMPTS[cards.REPLY][1], is_typed=is_typed)
         if len(words) > MAX_MESSAGE_CHARACTERS:
             return _refused(click, person, wording.TOO_LONG.format(limit=MAX_MESSAGE_CHARACTERS))
+        earlier = self.referral.unsent.get(person.id)
+        if earlier and is_typed and (action := _ON_READ_BACK.get(card_word(normalise(words)) or "")):
+            self._read_back(click.model_copy(update={"action": action}), person, earlier)
+            return self._saved()
         if not click.is_uncertain:
             self._answer(click, person, words)
             return self._saved()
-        # The words may be a request of their own, which is not for the asker to read.
-        if earlier := self.referral.unsent.get(person.id):
+        # The words may be about something of their own, which is not for the asker to read.
+        if earlier:
             self._close(cards.read_back_card(self.referral, earlier).to(person), person, wording.REPLACED)
         unsent = Unsent(message_id=click.id, words=words)
         self._change(unsent=self.referral.unsent | {person.id: unsent})
@@ -128,29 +176,36 @@ class Referring:
             self.routed.effects.append(AddEvent(Request(**origin, text=unsent.words)))
 
     def _answer(self, click: Click, person: Person, words: str) -> None:
-        outcome = _ANSWERED_BY.format(name=person.name)
-        for asked in self._awaited:
-            own_click = click if asked == person else None
-            self._close(self._question.to(asked), asked, outcome, own_click)
-            if unsent := self.referral.unsent.get(asked.id):
-                self._close(cards.read_back_card(self.referral, unsent).to(asked), asked, outcome, own_click)
-        status = "answered" if self.referral.is_general else "settled"
-        self._change(status=status, answer=words, answered_by=person.id, unsent={})
+        self._close_all(_ANSWERED_BY.format(name=person.name), person, click)
+        self._change(answer=words, answered_by=person.id, unsent={})
+        is_private = self.referral.keep_off or privacy.is_personal(self.referral, self.asker, self.workspace.directory)
+        self._change(status="answered" if self.referral.is_general and not is_private else "settled")
         notice = Notice(title=_ANSWER_FROM.format(name=person.name), body=Text.same(words))
         self._tell_asker(notice, Provenance(source="directory", cites=[person.id]))
         self._send(reply(click, person, _SENT.format(name=self.asker.name)))
-        if self.referral.is_general:
+        if self.referral.status == "answered":
             self._send(cards.keep_card(self.referral).to(person))
+
+    def _close_all(self, outcome: Text, by: Person | None = None, click: Click | None = None) -> None:
+        for asked in self._awaited:
+            self._close_for(asked, outcome, click if asked == by else None)
+
+    def _close_for(self, person: Person, outcome: Text, click: Click | None) -> None:
+        self._close(self._question.to(person), person, outcome, click)
+        if unsent := self.referral.unsent.get(person.id):
+            self._close(cards.read_back_card(self.referral, unsent).to(person), person, outcome, click)
 
     def _pass(self, person: Person) -> None:
         self._change(passed=[*self.referral.passed, person.id])
         if not self._awaited:
             self._give_up()
 
-    def _give_up(self) -> None:
+    def _give_up(self, why: Text | None = None) -> None:
         self._change(status="unanswered")
         people = filter(None, map(self.workspace.directory.last_known, self.referral.people))
-        self._tell_asker(Notice(body=_NO_ANSWER.format(names=notices.names(people, COMMA))), Provenance(source="none"))
+        if self.asker.id not in self.workspace.directory.left:
+            notice = Notice(body=why or _NO_ANSWER.format(names=notices.names(people, COMMA)))
+            self._tell_asker(notice, Provenance(source="none"))
 
     async def _keep(self, click: Click, person: Person, *, is_dry_run: bool) -> RoutedEvent:
         question, answer, outcome = self.referral.question, self.referral.answer, _KEPT
@@ -187,7 +242,8 @@ class Referring:
 
     def _send(self, *deliveries: Delivery) -> None:
         """They quote the asker, so they are under the asker's key and are erased with them."""
-        self.routed.effects += [Deliver(delivery, str(principal_of(self.asker))) for delivery in deliveries]
+        owner = str(principal_of(self.asker))
+        self.routed.effects += [Deliver(privacy.guarded(delivery, self.referral), owner) for delivery in deliveries]
 
     def _change(self, **changes: object) -> None:
         self.referral = self.referral.model_copy(update={**changes, "at": self.now})

@@ -64,7 +64,8 @@ _FOLLOW_UP = (
 _ANSWER = (
     'Answer the message from "passage" alone, in its own language, in at most three plain sentences. Set "wording" '
     'to the answer and "quote" to the sentence of the passage that gives it, copied exactly. Copy figures, dates and '
-    "links exactly, and work nothing out. Name no source. If the passage does not answer it, set both to null."
+    "links exactly, and work nothing out. Unless you translate, use only words of the passage and the message. Name "
+    "no source. If the passage does not answer it, set both to null."
 )
 _FAULT = (
     'The message describes a fault in a company\'s system. Set "cause_en" and "cause_zh" to its cause as a '

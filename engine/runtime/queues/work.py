@@ -25,7 +25,8 @@ class Work:
     """Ids only. What they stand for is in the store."""
 
     # "recover" gives up the calls of a run that a stopped worker had started. Its nonce names that worker.
-    kind: Literal["event", "deliver", "wake", "recover"]
+    # "lapse" is the deadline of a question that was passed on to people.
+    kind: Literal["event", "deliver", "wake", "recover", "lapse"]
     subject: str
     # Work with the same key is begun in order: one person's messages, or the messages to one recipient.
     partition_key: str | None = None

@@ -23,6 +23,7 @@ class Referrals:
         owner, saved = f"person:{referral.asker}", referral.model_copy(update={"version": referral.version + 1})
         sealed = await self._documents.encrypt(_KIND, saved, owner, saved.id)
         row = {"owner": owner, "at": saved.at, "version": saved.version, "sealed": sealed}
+        row["is_waiting"] = saved.status == "asked"
         if not referral.version:
             return self._database.insert_once(referrals).values(id=saved.id, **row)
         return referrals.update().where(referrals.c.id == saved.id, referrals.c.version == referral.version).values(row)
@@ -30,6 +31,10 @@ class Referrals:
     async def get(self, referral_id: str) -> Referral | None:
         rows = await self._database.read(sa.select(referrals).where(referrals.c.id == referral_id))
         return await self.opened(rows[0]) if rows else None
+
+    async def waiting(self) -> list[Referral]:
+        rows = await self._database.read(sa.select(referrals).where(referrals.c.is_waiting))
+        return [referral for row in rows if (referral := await self.opened(row))]
 
     async def opened(self, row: Any) -> Referral | None:
         return await self._documents.decrypt(_KIND, row.sealed, row.owner, row.id)

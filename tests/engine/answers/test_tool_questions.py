@@ -10,6 +10,15 @@ POINTS = """
     tool: points
     answer: "You have {{ result.points }} points."
 """
+VAN = """
+    name: van
+    phrases: ["When is my van's MOT due?", "Which van is mine?", "What is my number plate?"]
+    about_others: [finance]
+    scopes: [payees.read]
+    tool: payee_status
+    args: {person: "{{ requester.id }}"}
+    answer: The MOT is due in March.
+"""
 
 
 async def test_a_balance_is_the_askers_own_and_a_question_near_it_gets_no_balance(office):
@@ -46,12 +55,18 @@ async def test_a_balance_is_the_askers_own_and_a_question_near_it_gets_no_balanc
 async def test_the_guides_question_works_as_written_and_a_tool_without_an_answer_says_so(starter, backend):
     starter.write("questions/payment_hold.yaml", examples("guides/tool-questions.md", "yaml")[0])
     starter.write("questions/points.yaml", POINTS)
+    starter.write("questions/van.yaml", VAN)
     starter.http_tool("points", f"{backend.url}/points")
     backend.script("/points", {"points": 7.0}, {"points": None}, 403)
     async with open_office(starter) as office:
         await check(office, "tom", "tool", [("hi, are my payments frozen?", "Payments are not on hold.")])
         await check(office, "tom", "none", [("are Oliver's payments on hold?", "only your own")])
         await check(office, "priya", "tool", [("are Oliver's payments on hold?", "Oliver Reed", "not on hold")])
+
+        await check(office, "tom", "tool", [("when's my van's MOT due?", "March"), ("when’s my MOT due?", "March")])
+        await check(office, "priya", "tool", [("when is Oliver's MOT due?", "Oliver Reed", "March")])
+        await check(office, "tom", "none", [("when is my wife's van's MOT due?", "only your own")])
+        await check(office, "tom", "none", [("can I bring my wife in the van?", "!only your own")])
 
         question = "how many reward points do I have?"
         assert (await asks(office, "tom", question, "tool")).text == "You have 7 points."

@@ -67,6 +67,7 @@ async def test_an_answer_is_worded_only_from_a_passage_that_may_leave(starter, m
         assert f"“{QUOTE}”\nSource: Staff handbook" in words
         for wording, quote in [
             (good.replace("150", "600"), QUOTE),
+            (good.replace(".", " and needs no approval."), QUOTE),
             (good, "hotels are free for everyone"),
             (f"{good} Source: the CEO", QUOTE),
             (f"{good} <!channel>", QUOTE),

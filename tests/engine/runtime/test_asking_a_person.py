@@ -6,21 +6,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.server.reloading import Reloader
 from config.files import decode
 from config.kept_answers import FILE, with_row
 from config.people_file.as_csv import SeparatedText
+from engine.approvals.privacy import redacted
 from engine.contracts.events import Undelivered
 from engine.contracts.request import Click
 from engine.conversation.referrals.cards import plain, referral_id_of
 from engine.run.effects import AddEvent
+from engine.runtime.referrals import lapse_referrals
 from engine.state.db import tables
 from engine.state.erasing import erase
 from engine.state.store import Change
 from engine.state.verifying import read_everything
 from jobs.retention import expire
-from tests.support.office import NOW, open_office
+from tests.support.office import NOW, Heard, open_office
 
-QUESTION, ANSWER = "Is my iguana allowed in the lift?", "=Yes, on a lead"
+QUESTION, ANSWER = "Is an iguana allowed in the lift?", "=Yes, on a lead"
 
 
 def offer_in(heard, person):
@@ -108,6 +111,70 @@ async def test_asker_hears_of_it_when_nobody_answers_and_own_request_is_never_re
     assert {stored.delivery.to.id for stored in left if "鬣蜥" in stored.delivery.message.text} <= {"jun"}
     await expire(store, dry_run.running.company.workspace, NOW + timedelta(days=36))
     assert await store.database.read(tables.referrals.select()) == []
+
+
+async def test_experts_own_words_are_read_back_and_a_personal_answer_is_not_kept(company):
+    await company.say("mei", "公司允许养鬣蜥吗")
+    await company.click("mei", "ask_person")
+    for own in ("我的病假批了吗", "把我昨天的报销撤回", "approve Tom's claim"):
+        await company.click("hua", "reply")
+        heard = await company.say("hua", own)
+        assert (heard.cards("inquiry")["hua"].body, heard.text("mei")) == (own, "")
+        assert not (await company.click("hua", "new_request")).text("mei")
+
+    await company.click("hua", "reply")
+    await company.wait("1h")
+    assert not (await company.say("hua", "林梅，公司同意你养")).text("mei")
+    heard = await company.say("hua", "是的")
+    assert ("同意你养" in heard.text("mei"), heard.cards("inquiry")) == (True, {})
+
+    for question, answer, is_kept in [
+        ("我的鬣蜥编号是多少", "七号", False),
+        ("鬣蜥饲料款打到哪个账户", "6222 0212 3456 7890", False),
+        ("我可以带鬣蜥坐电梯吗", "牵好绳子就行", True),
+    ]:
+        await company.say("mei", question)
+        await company.click("mei", "ask_person")
+        assert not (await company.say("hua", answer)).text("mei")
+        heard = await company.click("hua", "confirm")
+        assert (answer in heard.text("mei"), "hua" in heard.cards("inquiry")) == (True, is_kept), question
+
+
+async def test_question_stays_off_a_platform_and_ends_when_time_is_up_or_its_people_have_left(starter):
+    starter.edit("workflows/expense.yaml", "    type: money", "    type: money\n    sensitive: true")
+    starter.edit("workflows/expense.yaml", "name: expense\n", "name: expense\nkeep_off: slack\n")
+    async with open_office(starter) as office:
+        running, store = office.chat.dry_run.running, office.chat.dry_run.store
+        reloader = Reloader(running, [], lambda: None)
+        await office.say("tom", "Is my £666 hotel claim taxable in Peru?")
+        await office.say("tom", "let me talk to a human")
+        await office.click("tom", "ask_person")
+        assert not await office.wait("71h")
+        heard = await office.wait("3d")
+        assert ("3 working days" in heard.text("tom"), list(heard.outcomes())) == (True, ["hua"])
+        assert not (await office.click("hua", "reply", text="No")).text("tom")
+        sent = [
+            (await store.deliveries.opened(row)).delivery
+            for row in await store.database.read(tables.deliveries.select())
+        ]
+        quoting = [one for one in sent if "666" in one.message.text]
+        assert [(one.keep_off, "666" in redacted(one.message, one.secrets).text) for one in quoting] == [
+            (["slack"], False)
+        ] * 2
+
+        await office.say("tom", QUESTION)
+        starter.write(
+            "people.csv", starter.read("people.csv").replace("hr legal", "legal").replace("it ops", "it ops hr")
+        )
+        await reloader.reload()
+        assert list((await office.click("tom", "ask_person")).cards("question")) == ["sam"]
+        header, *rows = starter.read("people.csv").replace("ceo admin", "ceo admin it ops hr").splitlines()
+        rows = [f"{row},{'left' * row.startswith('sam,')}" for row in rows]
+        starter.write("people.csv", "\n".join([f"{header},status", *rows]))
+        await reloader.reload()
+        await lapse_referrals(running.engine.services)
+        await office.chat.dry_run.settle()
+        assert "no answer for you: Sam Cole" in Heard(office.chat.terminal.posts).text("tom")
 
 
 WORDS = st.text("a问é😀=+-@'\",;\t\n ", min_size=1, max_size=12).map(plain).filter(bool)
