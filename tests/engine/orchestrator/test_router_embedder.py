@@ -33,7 +33,7 @@ class Model:
 def model(monkeypatch):
     model = Model()
     monkeypatch.setattr(embeddings, "find_spec", lambda name: True)
-    monkeypatch.setattr(embeddings, "_load", lambda source: model)
+    monkeypatch.setattr(embeddings, "_load", lambda *_: model)
     return model
 
 
@@ -75,7 +75,7 @@ def test_a_cache_that_cannot_be_written_does_not_stop_routing(tmp_path, model, c
 
 
 def test_a_model_that_cannot_be_loaded_is_reported_once_and_routing_goes_on(tmp_path, model, monkeypatch, caplog):
-    def fail(source):
+    def fail(*_):
         raise OSError("no such model")
 
     monkeypatch.setattr(embeddings, "_load", fail)
