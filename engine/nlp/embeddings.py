@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,8 @@ class Embedder:
         self.problem: str | None = None
         self._cache = VectorCache(cache_file) if cache_file else None
         self._model: Any = None
+        # The router and each source of answers ask about the same message.
+        self._encode_one = lru_cache(maxsize=8)(self._encode)
         # The model's tokenizer is not thread-safe.
         self._lock = threading.Lock()
 
@@ -77,14 +80,16 @@ class Embedder:
         return b"" if probe is None else np.rint(1000 * probe).astype(np.int16).tobytes()
 
     def embed(self, texts: Sequence[str]) -> Vectors | None:
-        """A unit vector for each text, or None if the model cannot be loaded. Nothing is stored."""
+        """A unit vector for each text, or None if the model cannot be loaded. Nothing goes to disk."""
         with self._lock:
             if self._model is None and self.problem is None:
                 self._open()
             if self._model is None:
                 return None
-            vectors = self._model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
-        return np.asarray(vectors, dtype=np.float32)
+            return np.array(self._encode_one(texts[0]) if len(texts) == 1 else self._encode(*texts), dtype=np.float32)
+
+    def _encode(self, *texts: str) -> Any:
+        return self._model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
 
     def embed_examples(self, texts: Sequence[str]) -> Vectors | None:
         """As `embed`, through the cache on disk. Never give it what people wrote to the bot."""

@@ -24,6 +24,8 @@ _OWN_LANGUAGE = 0.3
 CLOSE, _PLAUSIBLE = log(3), 0.25
 # The reranker is slow, so it reads only so many passages, and none that is further behind the first than this.
 _RERANKED, _FAR_BEHIND = 4, 5
+# Nor does it read any if the first is this unlikely to answer.
+_HOPELESS = 0.01
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def search(index: Index, question: Question, among: NDArray[np.bool_], *, in_chi
         best = other if other.confidence > best.confidence + _OWN_LANGUAGE else best
     if not best.candidates:
         return None
-    if best.method != "words" and index.meanings and index.meanings.reranker:
+    if best.method != "words" and best.confidence > _HOPELESS and index.meanings and index.meanings.reranker:
         weights = weights_for(best.method, is_reranked=True)
         candidates = reranked(index.meanings.reranker, index, question, best.candidates, best.weights)
         best = _Ranking(best.method, weights, sorted(candidates, key=weights.merit_of, reverse=True))
