@@ -158,7 +158,8 @@ class _Question:
                 label = COMMA.join(map(_label, dict.fromkeys(text[span.start : span.end] for span in groups)))
                 return self._group([span.value for span in groups], label, {span.value for span in offices}, ties)
             if others:
-                return None if ties or not colleagues.asks_who(texts[-1]) else self._for_a_job(text, others)
+                is_for_help = colleagues.asks_who(texts[-1]) and colleagues.asks_whom_to_go_to(texts[-1])
+                return self._for_a_job(text, others) if is_for_help and not ties else None
             if offices and not ties and colleagues.asks_who(text) and not self.query.earlier:
                 staff = [person for person in self._directory if person.office == offices[0].value]
                 return self._nearest_first(staff, self._office(offices[0].value))

@@ -14,7 +14,7 @@ from engine.conversation.row_changes import changes_rows
 from engine.conversation.splitting.clauses import clauses_in
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import clauses_of, is_question, point_of, question_in, read_act, without_chatter
-from engine.nlp.cancelling import is_conditional, says_to_keep
+from engine.nlp.cancelling import has_a_word_of_it, is_conditional, says_to_keep
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.spans import blank, normalise, without_denials
@@ -67,6 +67,9 @@ class Continuation:
 
     def takes_it_back(self) -> bool:
         if not (self._is_draft and gives_up(self.text)) or self._named - {self._workflow.name}:
+            return False
+        # With one of its values, "take it out of my annual leave" says how it is wanted.
+        if any(map(_is_certain, self._read_unasked.values())) and not has_a_word_of_it(self._plain):
             return False
         # "Cancel the taxi one" is about another request, while "drop it, I will take a taxi" is not.
         orders = [clause for clause in clauses_of(self.text) if gives_up(clause)] or [self.text]

@@ -17,6 +17,7 @@ from engine.nlp.acts import Act
 from engine.nlp.acts.reading import question_in, read_act
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import says_something
+from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.money import read_amounts
 from engine.nlp.spans import normalise
 from engine.orchestrator.planning import delegation
@@ -112,7 +113,9 @@ class Dialogue:
 
     def about_the_same(self, text: str, questions: Sequence[str], person: Person, now: datetime) -> Drafted | None:
         """After "who approves leave?", "then book me Friday" names no job. `questions` has the newest first."""
-        if not questions or read_act(text).of(Act.REQUEST) < 0.7 or self.router.named_in(text):
+        acts = read_act(text)
+        orders = acts.of(Act.REQUEST) >= (0.7 if is_worded_as_question(text) else 0.25)
+        if not (questions and orders) or self.router.named_in(text):
             return None
         for name in self.router.topics(questions[0])[:1]:
             workflow, turn = self._workflows[name], Turn(at=now, text=text)
@@ -129,7 +132,8 @@ class Dialogue:
             return False
         if workflow and self.router.is_asked_by_questions(workflow.name):
             return False
-        if workflow and (workflow.takes_message or self.router.names_in_full(text, workflow.name)):
+        is_whole = workflow and (workflow.takes_message or self.router.names_in_full(text, workflow.name))
+        if is_whole or not is_worded_as_question(text):
             return acts.asks > acts.of(Act.REQUEST)
         return acts.asks >= _MAY_ASK
 

@@ -90,6 +90,11 @@ def says_to_keep(text: str) -> bool:
     return bool(_KEEPS.search(text.replace("’", "'")))
 
 
+def has_a_word_of_it(text: str) -> bool:
+    """Whether any of its words is one with which people take something back."""
+    return bool(re.search(rf"{_TAKES_BACK}|\b(?:forget|never|no|not|scratch|ignore|off)\b|n't|[不别算]", text))
+
+
 def is_conditional(text: str) -> bool:
     return bool(_IF.search(text))
 

@@ -12,7 +12,9 @@ _ASKS = lazy_pattern(
     r"|[吗嘛呢谁哪啥咋几]|什么|么\W*$|多[少久长高快大远重贵早晚]|如何|(?<![不没])怎|是否|能否|可否|(\w)[不没]\1|[了有过到完][没不]\W*$"
     r"|请问|问[一下]|查|看[看下一]|想知道|告[知诉]"
 )
+# After a wish, and in 这几天, 几 is "a few".
+_A_FEW = lazy_pattern(r"(?:想|打算|准备)(?![问知])\w{0,2}几|[这那好前过十]几")
 
 
 def is_worded_as_question(text: str) -> bool:
-    return bool(_ASKS.search(normalise(text).replace("’", "'")))
+    return bool(_ASKS.search(_A_FEW.sub("", normalise(text).replace("’", "'"))))

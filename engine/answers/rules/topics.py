@@ -71,6 +71,8 @@ class Topics:
                 fits = (is_priced and reads_as_one) or self._is_described(workflow, text, query, is_priced=is_priced)
                 # A question that only mentions one workflow is no more about another that shares its words.
                 fits &= is_priced or not named
+                # People seldom hint at a job that is not theirs to ask for.
+                fits &= workflow.may_be_started_by(query.person.roles)
             else:
                 # Another form of a keyword may be another word: a hire car is no new hire.
                 is_sure = name in by_keyword or self._of(workflow).everything.issuperset(self.words_in(text)[-1:])

@@ -32,7 +32,7 @@ class Boundaries:
 
     def is_apart(self, head: Clause, so_far: str, clause: Clause, person: Person, now: datetime) -> bool:
         """`so_far` is the part that the head is in."""
-        if _EXPLAINS.match(clause.text):
+        if _EXPLAINS.match(clause.text) and not (clause.does == "question" and clause.after != "stop"):
             return False
         if clause.does is None:
             # It gets a reply of its own, which says that it cannot be done.
@@ -106,7 +106,11 @@ class Boundaries:
             )
         if second.after == "turn":
             return True
-        if first.workflow in self.dialogue.router.named_in(second.text) and not second.is_sure:
+        router = self.dialogue.router
+        if not second.is_sure and first.workflow in (
+            *router.named_in(second.text),
+            *router.route(second.text).workflows,
+        ):
             return False
         if second.after != "joined" and (self._is_background(first, second) or self._is_background(second, first)):
             return False
@@ -129,12 +133,11 @@ class Boundaries:
         return clause.is_sure and (apart_by != "stop" or has_its_own)
 
     def _may_be_a_row(self, clause: Clause, main: Clause) -> bool:
-        """As in "a sandwich and coffee on the site visit", or "my hotel, 2 nights at £80 each"."""
+        """As in "my hotel, 2 nights at £80 each"."""
         has_rows = any(spec.column_specs for spec in self.planner.workflows[main.workflow or ""].inputs.values())
         if not has_rows or (clause.is_sure and self.is_named(clause)):
             return False
-        has_a_sum = any(figure.value.names for figure in read_figures(normalise(clause.text)))
-        return has_a_sum or main.workflow in self.dialogue.router.route(clause.text).workflows
+        return any(figure.value.names for figure in read_figures(normalise(clause.text)))
 
     def _is_background(self, clause: Clause, main: Clause) -> bool:
         """It only says why the main job is wanted. The main job's examples show what can be."""

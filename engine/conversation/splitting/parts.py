@@ -13,7 +13,7 @@ from engine.conversation.splitting.boundaries import Boundaries
 from engine.conversation.splitting.clauses import Clause, clauses_in, sentence_of
 from engine.conversation.splitting.reading import is_dated, read_clause, without_summaries
 from engine.conversation.splitting.several_times import may_list_times, once_for_each_time
-from engine.conversation.splitting.shared_day import with_day_of
+from engine.conversation.splitting.shared_day import in_the_week_of, with_day_of
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.fillers import CORRECTS, says_something
@@ -88,6 +88,8 @@ class Splitter:
             workflow = self.planner.workflows.get(part.head.workflow or "")
             if workflow and not workflow.takes_message and before.head.workflow:
                 today = self.planner.today(person, now)
+                if part.is_in_one_breath:
+                    texts[at] = in_the_week_of(texts[at - 1], texts[at], today)
                 texts[at] = with_day_of(
                     texts[at - 1], texts[at], workflow, today, is_in_one_breath=part.is_in_one_breath
                 )
@@ -126,7 +128,8 @@ class Splitter:
                 part.head, other = self._main_of(part.head, clause, text)
                 may_be_a_job = other.workflow not in (None, part.head.workflow)
                 is_set_off = part.head.does != "other" and clause.after != "stop"
-                if may_be_a_job and (is_set_off or boundaries.is_named(other)):
+                fits_both = not other.is_sure and part.head.workflow in self.dialogue.router.route(other.text).workflows
+                if may_be_a_job and not fits_both and (is_set_off or boundaries.is_named(other)):
                     unused.append(other.text)
                 start = None
             elif boundaries.is_stray(part.head, clause, person, now):

@@ -1,6 +1,6 @@
-"""A day that is said once for two requests: "stayed until ten last night, and the taxi home was £20"."""
+"""A day or a week that is said once for two requests: "stayed until ten last night, and the taxi home was £20"."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from config.lazy import lazy_pattern
 from config.workflows import Workflow
@@ -8,9 +8,25 @@ from engine.nlp.spans import blank, normalise
 from engine.nlp.times.clocks import read_clocks
 from engine.nlp.when.calendar import Speaker
 from engine.nlp.when.grammar import named_periods
+from engine.nlp.when.words import SHORT_WEEKDAY, WEEK, WEEKDAY, weekday_of
 from engine.orchestrator.inputs.types import type_of
 
+_WEEKDAY = lazy_pattern(rf"(?i)(?P<english>{WEEKDAY}|{SHORT_WEEKDAY})|{WEEK}(?P<chinese>[一二三四五六日天])")
+_ANOTHER_WEEK = lazy_pattern(rf"(?i)\bnext\b|下个?{WEEK}")
+_PLACED = lazy_pattern(rf"(?i)\b(?:this|next|last|coming|was|were|did|forgot)\b|[这本上下]个?{WEEK}|[忘漏了]")
 _THAT_DAY = lazy_pattern(r"\b(?:that|(?:the )?same) (?:day|morning|afternoon|evening|night)\b|[当那][天晚日]|同一天")
+
+
+def in_the_week_of(earlier: str, text: str, today: date) -> str:
+    """After "next Monday to Wednesday", a bare "Thursday" is the one that follows."""
+    days = named_periods(normalise(earlier), Speaker(today, "future", day_first=True))
+    weekdays = list(_WEEKDAY.finditer(text))
+    if not (len(days) == len(weekdays) == 1 and (period := days[0].value) and _ANOTHER_WEEK.search(earlier)):
+        return text
+    ahead = weekday_of((weekdays[0]["english"] or weekdays[0]["chinese"]).lower()) - period.last_day.weekday()
+    if ahead < 0 or _PLACED.search(text):
+        return text
+    return f"{text[: weekdays[0].start()]}{period.last_day + timedelta(days=ahead)}{text[weekdays[0].end() :]}"
 
 
 def with_day_of(earlier: str, text: str, workflow: Workflow, today: date, *, is_in_one_breath: bool) -> str:

@@ -157,10 +157,7 @@ class Router:
             workflow, needed = self._workflows[name], self._needed(name, is_borne_out=is_borne_out or is_near_copy)
             if is_near_copy and not workflow.keywords:
                 needed = _LEAST_ASKED_FOR
-            if workflow.takes_message and is_plain and name == best.label and name in named:
-                # A fault is reported by remarking on it.
-                needed -= acts.of(Act.REMARK)
-            elif name in named and not follows and self._a_clause_asks_for(text, name):
+            if name in named and not follows and self._a_clause_asks_for(text, name):
                 # The rest of the message may remark on that clause, or correct it.
                 needed -= acts.of(Act.REMARK, Act.CORRECTION)
             # "Sam is off tomorrow" is news, and is somewhat like the news that he is leaving.

@@ -124,7 +124,8 @@ def _may_stand(run: Run, task: Task) -> bool:
 
 
 def _message(run: Run, conclusion: Conclusion, reason: Text | None, language: Language) -> Message:
-    if reason in (wording.YOU_CANCELLED, wording.YOU_WITHDREW) and not run.tasks:
+    was_never_sent = reason == wording.YOU_WITHDREW and run.shown_status is None
+    if (reason == wording.YOU_CANCELLED or was_never_sent) and not run.tasks:
         return Message(body=wording.DRAFT_CANCELLED.format(title=notices.title_of(run)).of(language))
     return notices.render(_notice(run, conclusion, reason), language, run.id)
 

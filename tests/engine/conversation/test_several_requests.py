@@ -32,7 +32,8 @@ async def test_each_request_gets_its_own_draft_and_its_own_values(office):
                 ["加班", "12月15日", "19:00"],
             ),
             ("mei", "1. 报销打车费86元 2. 下周三请年假", ["86.00", "!12月23日"], ["请假", "12月23日"]),
-            # The day is said once, for both.
+            # The week or the day is said once, for both.
+            ("mei", "下周一到周三去上海出差，周四请假一天", ["12月21日"], ["请假", "12月24日"]),
             ("tom", "log overtime 6-9pm yesterday + £24 taxi home that night", ["18:00"], ["£24.00", "14 Dec"]),
         ],
     )
