@@ -20,6 +20,7 @@ from engine.nlp.money import read_amounts
 from engine.nlp.notation import with_decimal_points
 from engine.nlp.numbers import read_numbers
 from engine.nlp.spans import Span, blank
+from engine.nlp.terms import places_of, read_terms
 from engine.orchestrator.inputs.base import FIGURES, InputType, numeral
 from engine.orchestrator.inputs.values import Given, Heard, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS
@@ -92,6 +93,12 @@ class NumberInput(Figure, name="number"):
         # Whatever was asked, "we will be seven" is about this. A bare "seven" is not.
         heads = headcount_words(folded.text)
         is_bare = re.fullmatch("[a-z0-9-]+|[一二两三四五六七八九十]+", folded.text)
+        labels, figures = places_of(self.whole_labels, folded.text), read_numbers(folded.text, expected=True)
+        asked = self.siblings.get(turn.asked or "")
+        # With its label, the one figure of the message is this input's: 人数变了，有7个.
+        if labels and len(figures) == 1 and asked and asked.terms and not read_terms(folded.text, asked.terms):
+            figure = folded.text[figures[0].start : figures[0].end]
+            return turn.model_copy(update={"text": figure, "asked": self.name, "also": []})
         is_all = heads and not is_bare and not says_something(blank(folded.text, heads, " "))
         return (
             turn.model_copy(update={"asked": self.name, "also": []})

@@ -29,6 +29,7 @@ MAX_NEAR = 5
 NOT_LISTED = _("I cannot find “{words}” among the choices.")
 _NEXT_WORD = re.compile(f" [a-z]{{3,5}}|[{everyday.HAN}]{{2}}")
 _CODE = re.compile("(?<![a-z0-9])(?P<letters>[a-z]{2,4})-?[0-9]{2,}(?![a-z0-9])")
+_STATION = re.compile(r"站| station\b")
 _LABEL_TO_CODE = r"(?: ?(?:number|no|code|id|is|编?号码?|代码|[:#.是为]))* ?"
 
 
@@ -95,7 +96,8 @@ class TermInput(InputType, name="term"):
                 found.append(labelled)
             elif is_unmistakable or has_no_rival or is_capitalised:
                 found.append(span)
-        return found
+        # In "taxi to the train station", one of the terms only names a place.
+        return [span for span in found if not _STATION.match(text, span.end)] or found
 
     def _with_label(self, span: Span[Term], text: str, *, is_figure: bool) -> Span[Term] | None:
         """ "Project 12" or 12号项目."""
