@@ -68,7 +68,7 @@ class Continuation:
     def takes_it_back(self) -> bool:
         if not (self._is_draft and gives_up(self.text)) or self._named - {self._workflow.name}:
             return False
-        # With one of its values, "take it out of my annual leave" says how it is wanted.
+        # With one of its values, "take it out of our budget" says how it is wanted.
         if any(map(_is_certain, self._read_unasked.values())) and not has_a_word_of_it(self._plain):
             return False
         # "Cancel the taxi one" is about another request, while "drop it, I will take a taxi" is not.

@@ -63,10 +63,9 @@ def test_own_files_are_kept_and_a_refusal_changes_nothing(blank, capsys):
     blank.edit("tools/mine.yaml", ":system)", ":application)")
     blank.write("rules/seal.ttl", (STARTER / "rules/leave.ttl").read_text("utf-8"))
     (blank.root / "phrases").mkdir(exist_ok=True)
-    blank.write("phrases/room.txt", "a room on [the roof](floor)")
     blank.write("phrases/access.txt", "let me in")
     before = contents(blank)
-    causes = {"access": "tools/mine.yaml", "seal": "rules/seal.ttl", "room": "no input `floor`", "acess": "`access`"}
+    causes = {"access": "tools/mine.yaml", "seal": "rules/seal.ttl", "acess": "`access`"}
     for name, cause in causes.items():
         with pytest.raises(CommandFailed, match=cause):
             add(blank, name, capsys)

@@ -7,7 +7,7 @@ setup:
     UPDATE leave_allowances SET days = 10 WHERE kind = 'sick';
 steps:
   - as: tom
-    say: I took annual leave yesterday
+    say: Please record annual leave for yesterday
     expect:
       - {to: tom, card: clarification, text: Only sick leave}
   - {as: tom, say: cancel}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from config.text import Text
 from engine.i18n import _
-from engine.orchestrator.inputs.base import InputType
+from engine.orchestrator.inputs.base import FIGURES, InputType
 from engine.orchestrator.planning.explanation import AND, OR
 
 _TESTS: dict[type[ast.cmpop], Text] = {
@@ -37,7 +37,7 @@ def _comparison(node: ast.expr, inputs: Mapping[str, InputType]) -> Text | None:
             name in inputs and type(test) in _TESTS
         ):
             kind = inputs[name]
-            is_a_count = type(value) in (int, float) and kind.spec.type == "number"
+            is_a_count = type(value) in (int, float) and kind.family == FIGURES and not kind.parts
             shown = f"{value:,}" if is_a_count else next((one.label for one in kind.terms if one.code == value), None)
             subject = _QUOTED.format(label=kind.spec.label)
             return _TESTS[type(test)].format(subject=subject, value=shown) if shown else None

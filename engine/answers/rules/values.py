@@ -83,10 +83,10 @@ def what_if(said: Values, drafted: Values, workflow: Workflow) -> Values:
         return said
     specs = workflow.inputs
     stale = {*said.inputs, *(fact.partition(".")[0] for fact in said.facts)} & specs.keys()
-    types = {specs[name].type for name in stale if not type_of(specs[name]).is_closed_list}
+    types = {type_of(specs[name]) for name in stale if not type_of(specs[name]).is_closed_list}
     for name, spec in specs.items():
         sources = re.findall(r"\w+", f"{spec.computed or ''} {getattr(spec.default_from, 'args', spec.default_from)}")
-        if spec.type in types or not stale.isdisjoint(sources):
+        if type_of(spec) in types or not stale.isdisjoint(sources):
             stale.add(name)
     inputs = {name: one for name, one in drafted.inputs.items() if name not in stale} | dict(said.inputs)
     facts = {name: fact for name, fact in drafted.facts.items() if name.partition(".")[0] not in stale}

@@ -48,7 +48,7 @@ class Keywords:
         return list(self._named_in(text))
 
     def is_put_off(self, text: str, workflow: str) -> bool:
-        """Whether its keywords stand only where they are forbidden or left for later: "don't claim it", 回头报销."""
+        """Whether its keywords stand only where they are forbidden or left for later: "don't book it", 回头再订."""
         clauses = re.split("[,;。.!]", text)
         naming = [(clause, found) for clause in clauses if (found := self._keyword_in(clause, workflow))]
         return bool(naming) and all(_NOT_NOW.search(clause, 0, found.start()) for clause, found in naming)

@@ -15,6 +15,7 @@ from engine.nlp.acts.reading import Acts, is_question, point_of, read_act
 from engine.nlp.classifier import Score
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import without_courtesy
+from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.money import read_amounts
 from engine.nlp.ngrams import tag
 from engine.nlp.spans import normalise
@@ -35,6 +36,8 @@ MAX_LEARNED = 30
 _ASKED_FOR, _LEAST_ASKED_FOR = 0.3, 0.1
 # A workflow with many phrases that is this likely is as good as named.
 _PLAIN = 0.9
+_SAME_WORDS = 0.55
+_NO_IDEA = 0.3
 # Chosen by cross-validation; docs/evaluation.md has the method.
 _LEFT_OVER = 0.1
 _SURE_ACT = 0.7
@@ -157,7 +160,13 @@ class Router:
             workflow, needed = self._workflows[name], self._needed(name, is_borne_out=is_borne_out or is_near_copy)
             if is_near_copy and not workflow.keywords:
                 needed = _LEAST_ASKED_FOR
-            if name in named and not follows and self._a_clause_asks_for(text, name):
+            if workflow.takes_message and name == best.label and name in named and best.similarity >= _SAME_WORDS:
+                # A fault may be reported by remarking on it, but good news has the same nouns.
+                needed -= acts.of(Act.REMARK)
+            elif name in named and acts.of(acts.act) < _NO_IDEA and not is_worded_as_question(text):
+                # Words that the acts were never learnt from rule nothing out.
+                needed = 0
+            elif name in named and not follows and self._a_clause_asks_for(text, name):
                 # The rest of the message may remark on that clause, or correct it.
                 needed -= acts.of(Act.REMARK, Act.CORRECTION)
             # "Sam is off tomorrow" is news, and is somewhat like the news that he is leaving.

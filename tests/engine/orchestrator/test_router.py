@@ -31,8 +31,9 @@ BALANCE = workflow("balance", "how many points do I have?", "what is my points b
 def router(tmp_path_factory):
     root = tmp_path_factory.mktemp("routing") / "workspace"
     create_workspace(root, NOW)
-    company = load_company(root)
-    return company.dialogue.router
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ERRAND_ROUTING__MODEL", "none")
+        return load_company(root).dialogue.router
 
 
 @pytest.mark.parametrize(
