@@ -69,6 +69,9 @@ class Boundaries:
         """Whether it asks for something, of which the head's workflow can use nothing."""
         if not (read_act(clause.text).of(Act.REQUEST) >= likely and says_something(normalise(clause.text))):
             return False
+        # One word after "and" goes on with a list.
+        if clause.after == "joined" and clause.text.isascii() and " " not in clause.text:
+            return False
         if head.workflow is None:
             return head.does == "question" and clause.after == "turn"
         reader = self.planner.reader(self.planner.workflows[head.workflow], person)
