@@ -4,11 +4,12 @@ import asyncio
 from dataclasses import dataclass
 
 from config.text import Text
+from config.workflows import Workflow
 from config.workspace import Workspace
 from engine.answers.base import Answer, Query
 from engine.approvals import notices
 from engine.contracts.delivery import Delivery
-from engine.contracts.draft import Draft
+from engine.contracts.draft import Draft, Turn
 from engine.conversation.assisted_follow_ups import FollowUps
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.questions import ANSWERED, DO_NOT_KNOW, Questions
@@ -22,6 +23,7 @@ from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.others import asks_about_a_colleague
 from engine.orchestrator.llm.assistance import Assistant
 from engine.run.state.question import Notice
+from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
 
 _NOT_CHANGED = _(
@@ -50,15 +52,8 @@ class Asides:
             return answered("person_offered", A_PERSON_IS_WANTED, query, stored, self.workspace, self.dialogue.router)
         # A statement that has a question's words is mostly a remark.
         has_the_form = is_worded_as_question(query.text) or is_a_bare_topic(query.text)
-        asks = (acts.asks >= 0.4 or acts.act in QUESTIONS) if has_the_form else acts.asks >= 0.75
-        asks = asks or asks_about_a_colleague(query.text, self.workspace.directory, person)
-        is_a_question = asks or bool(query.earlier or question_in(query.text))
-        may_change = run and not is_a_question and acts.act not in (Act.PAUSE, Act.CANCELLATION)
-        if (
-            run
-            and may_change
-            and await asyncio.to_thread(self.dialogue.seems_a_change, query.text, run, person, query.now)
-        ):
+        is_a_question = self._is_a_question(query, has_the_form=has_the_form)
+        if run and not is_a_question and await self._seems_a_change(query, run):
             return RoutedEvent(self._unknown(query), [reply(request, person, _NOT_CHANGED.format(id=run.id))])
         # What no workflow takes may still be a question, such as a bare topic.
         if (is_a_question or (has_the_form and acts.asks >= 0.15)) and (routed := await self.answer(stored, query)):
@@ -68,39 +63,53 @@ class Asides:
                 return started(whole, request, person, query.now)
             case Answer() as answer:
                 return self._answered(ANSWERED, answer, query, stored)
-        workflows = self.workspace.definitions.workflows
-        maybe = (
-            None
-            if query.earlier
-            else await asyncio.to_thread(self.dialogue.perhaps_asked_for, query.text, person, _MAY_ASK_FOR)
-        )
-        # A bare figure says nothing of what it is for.
-        has_words = any(map(str.isalpha, query.text)) or not any(map(str.isdigit, query.text))
-        if (
-            has_words
-            and not is_a_question
-            and (
-                words := reply_to(Act.REMARK if acts.act in QUESTIONS else acts.act, workflows.values(), person, maybe)
-            )
-        ):
-            outcome = "small_talk" if acts.act in _COURTESIES else self._unknown(query)
-            # "Thanks" or "go on then" may be meant as the confirmation, which it is not.
-            reminder = _back_to_the_draft(query) if acts.act in (Act.THANKS, Act.DECISION) else []
-            is_enough = reminder and acts.act == Act.DECISION
-            return RoutedEvent(
-                outcome, reminder if is_enough else [reply(request, person, words, request.place), *reminder]
-            )
-        if draft := await self._improvised(query):
+        maybe = None
+        if not query.earlier:
+            maybe = await asyncio.to_thread(self.dialogue.perhaps_asked_for, query.text, person, _MAY_ASK_FOR)
+        if not is_a_question and (routed := self._small_talk(query, maybe)):
+            return routed
+        if draft := self._of_a_bare_topic(query, maybe) or await self._improvised(query):
             return started(draft, request, person, query.now)
         if is_a_question:
-            return self._answered(
-                self._unknown(query), _not_known(notices.how_to_ask(maybe, person) if maybe else None), query, stored
-            )
+            unknown = _not_known(notices.how_to_ask(maybe, person) if maybe else None)
+            return self._answered(self._unknown(query), unknown, query, stored)
         return RoutedEvent(self._unknown(query), [reply(request, person, self._offers(query), request.place)])
 
     async def answer(self, stored: StoredEvent, query: Query) -> RoutedEvent | None:
         answer = await self.questions.answer(query)
         return self._answered(ANSWERED, answer, query, stored) if answer else None
+
+    def _is_a_question(self, query: Query, *, has_the_form: bool) -> bool:
+        acts = read_act(query.text)
+        asks = (acts.asks >= 0.4 or acts.act in QUESTIONS) if has_the_form else acts.asks >= 0.75
+        if asks or query.earlier or question_in(query.text):
+            return True
+        return asks_about_a_colleague(query.text, self.workspace.directory, query.person)
+
+    async def _seems_a_change(self, query: Query, run: Run) -> bool:
+        if read_act(query.text).act in (Act.PAUSE, Act.CANCELLATION):
+            return False
+        return await asyncio.to_thread(self.dialogue.seems_a_change, query.text, run, query.person, query.now)
+
+    def _small_talk(self, query: Query, maybe: Workflow | None) -> RoutedEvent | None:
+        act, workflows = read_act(query.text).act, self.workspace.definitions.workflows.values()
+        # A bare figure says nothing of what it is for.
+        is_a_figure = any(map(str.isdigit, query.text)) and not any(map(str.isalpha, query.text))
+        words = reply_to(Act.REMARK if act in QUESTIONS else act, workflows, query.person, maybe)
+        if is_a_figure or not words:
+            return None
+        # "Thanks" or "go on then" may be meant as the confirmation, which it is not.
+        replies = _back_to_the_draft(query) if act in (Act.THANKS, Act.DECISION) else []
+        if not (replies and act == Act.DECISION):
+            replies.insert(0, reply(query.request, query.person, words, query.request.place))
+        return RoutedEvent("small_talk" if act in _COURTESIES else self._unknown(query), replies)
+
+    def _of_a_bare_topic(self, query: Query, maybe: Workflow | None) -> Draft | None:
+        """A job's name with a word or two may have been taken for a question, which then had no answer."""
+        if not (maybe and is_a_bare_topic(query.text)) or is_worded_as_question(query.text):
+            return None
+        draft = Draft(workflow=maybe.name, turns=[Turn(at=query.now, text=query.text)], is_private=maybe.is_sensitive)
+        return draft if maybe.name in self.dialogue.router.named_in(query.text) else None
 
     def _answered(self, outcome: str, answer: Answer, query: Query, stored: StoredEvent) -> RoutedEvent:
         routed = answered(outcome, answer, query, stored, self.workspace, self.dialogue.router)

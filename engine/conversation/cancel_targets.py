@@ -10,7 +10,7 @@ from engine.conversation.dialogue import Dialogue
 from engine.nlp import everyday
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import clauses_of, point_of, read_act
-from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, says_cancel, wishes_in
+from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, says_cancel, wishes_in, without_forgetting
 from engine.nlp.fillers import says_something
 from engine.nlp.spans import blank, normalise, normalise_known
 from engine.nlp.times.clocks import read_clocks
@@ -78,7 +78,7 @@ class Targets:
             return None
         workflows = [workflow for workflow in self.planner.workflows.values() if not workflow.report]
         meant = self._named_in(text, workflows) or _hinted_at(_ANY_KIND.sub(" ", text), workflows)
-        topics = [] if meant else self.dialogue.router.topics(point)[:1]
+        topics = [] if meant else self.dialogue.router.topics(without_forgetting(point))[:1]
         meant = meant or [workflow for workflow in workflows if workflow.name in topics]
         # A reason may come with it: "plans fell through, pull that request".
         orders = [one for one in clauses_of(typed) if is_surely_an_order(one) and self._named_in(normalise(one), meant)]

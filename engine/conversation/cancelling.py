@@ -21,7 +21,7 @@ from engine.conversation.cancel_targets import Target, Targets, is_surely_an_ord
 from engine.conversation.file_commands import read_removal
 from engine.conversation.routed import RoutedEvent, principal_of, reply, started
 from engine.i18n import _, wording
-from engine.nlp.cancelling import asks_for_another, is_conditional, says_to_keep
+from engine.nlp.cancelling import asks_for_another, is_conditional, says_to_keep, without_forgetting
 from engine.nlp.masking import MASK
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.descriptions import described, is_surely_a_reference, named, references_in
@@ -105,7 +105,10 @@ class Cancelling:
             asks_for_more = bool(rest) and (asks_for_another(rest) or router.route(rest).outcome == "act")
             # Nobody confirms a withdrawal, so that takes plain words.
             is_order = target.wish.is_order or is_surely_an_order(request.text)
-            may_withdraw = target.is_plain and is_order and not asks_for_more
+            # A reason may stand between the request and the verb.
+            whole = self.targets.by_act(request.text)
+            is_plain = target.is_plain or bool(whole and whole.is_plain and whole.workflows == target.workflows)
+            may_withdraw = is_plain and is_order and not asks_for_more
             if meant := await self._targeted(target, request, person, now, may_withdraw=may_withdraw):
                 if asks_for_more and isinstance(meant, RoutedEvent):
                     meant.replies.append(reply(request, person, _ONE_THING))
@@ -122,7 +125,8 @@ class Cancelling:
             return None
         names = [workflow.name for workflow in target.workflows]
         # To a draft it may be a correction, which the dialogue can tell.
-        names_another = names and not target.is_in_passing
+        is_only_hinted = not self.targets.dialogue.router.topics(without_forgetting(request.text))
+        names_another = names and not (target.is_in_passing or is_only_hinted)
         if recent and recent.run.status == "draft" and (recent.run.workflow in names or not names_another):
             return None
         if not names:

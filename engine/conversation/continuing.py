@@ -1,7 +1,7 @@
 """Whether a message goes on with the request that its sender last dealt with: as an answer, a change or its end."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -14,7 +14,7 @@ from engine.conversation.row_changes import changes_rows
 from engine.conversation.splitting.clauses import clauses_in
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import clauses_of, is_question, point_of, question_in, read_act, without_chatter
-from engine.nlp.cancelling import has_a_word_of_it, is_conditional, says_to_keep
+from engine.nlp.cancelling import has_a_word_of_it, is_conditional, says_to_keep, without_forgetting
 from engine.nlp.fillers import CORRECTS, says_something
 from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.spans import blank, normalise, without_denials
@@ -69,11 +69,11 @@ class Continuation:
         if not (self._is_draft and gives_up(self.text)) or self._named - {self._workflow.name}:
             return False
         # With one of its values, "take it out of our budget" says how it is wanted.
-        if any(map(_is_certain, self._read_unasked.values())) and not has_a_word_of_it(self._plain):
+        if self._has_a_value(self._read_unasked) and not has_a_word_of_it(self._plain):
             return False
         # "Cancel the taxi one" is about another request, while "drop it, I will take a taxi" is not.
         orders = [clause for clause in clauses_of(self.text) if gives_up(clause)] or [self.text]
-        if all({*self.router.topics(order)} - {self._workflow.name} for order in orders):
+        if all({*self.router.topics(without_forgetting(order))} - {self._workflow.name} for order in orders):
             return False
         turn, earlier = Turn(at=self.now, text=self.text), with_inherited(self.draft)
         # Words that name a row or a file take back only that.
@@ -90,16 +90,19 @@ class Continuation:
 
     def is_aside(self) -> bool:
         """Whether it is a question or small talk, though it comes where an answer or a correction could."""
-        acts = read_act(self.text).expecting(Act.CORRECTION) if self._is_draft else read_act(self.text)
+        acts, is_worded = read_act(self.text), is_worded_as_question(self.text)
+        if self._is_draft and (not is_worded or self._has_a_value(self._heard)):
+            acts = acts.expecting(Act.CORRECTION)
         aside = acts.asks + acts.of(Act.GREETING, Act.THANKS, Act.HELP, Act.PERSON)
         if acts.of(Act.PAUSE) >= 0.7 and not re.search(r"\d", self.text):
-            return not (says_no_value(self._plain) or any(map(_is_certain, self._read_unasked.values())))
+            return not (says_no_value(self._plain) or self._has_a_value(self._read_unasked))
         if aside < 0.5 or card_word(self._plain):
             return False
         asked, heard = self.reader.inputs.get(self._asked or ""), self._heard
-        if not (self._is_draft or asked) or (question_in(self.text) and acts.asks >= 0.85 and not _is_short(self.text)):
+        surely_asks = (is_worded or question_in(self.text)) and acts.asks >= 0.85 and not _is_short(self.text)
+        if surely_asks or not (self._is_draft or asked):
             return True
-        if is_worded_as_question(self.text) and acts.asks >= 0.6 and not any(map(_is_certain, heard.values())):
+        if is_worded and acts.asks >= 0.6 and not self._has_a_value(heard):
             return not _is_short(self.text)
         if not heard:
             # A word or two under a question is an attempt to answer it.
@@ -129,10 +132,10 @@ class Continuation:
         is_new = names_another or (not self._is_draft and len(self._heard) > 1)
         if is_new and is_request and not self._corrects:
             return False
-        is_answer = self._asked and _is_certain(self._heard.get(self._asked, []))
+        is_answer = self._asked and self._has_a_value({self._asked: self._heard.get(self._asked, [])})
         if self._changes_something(route) or (is_answer and len(self._heard) > 1 and not self._named):
             return True
-        if self._is_draft and is_request and any(map(_is_certain, self._heard.values())) and self._is_too_little(route):
+        if self._is_draft and is_request and self._has_a_value(self._heard) and self._is_too_little(route):
             return True
         is_open = any(card.asks_the_requester and not card.task_id for card in self.run.open_questions)
         if not (is_open and is_request and route.workflows == [self._workflow.name]):
@@ -141,6 +144,14 @@ class Continuation:
         said = {name: values for turn in self.draft.turns for name, values in self.reader.read_turn(turn).items()}
         others = {name: values for name, values in self._heard.items() if name != self._asked}
         return self._asked is None or all(said.get(name, values) == values for name, values in others.items())
+
+    def _has_a_value(self, heard: Heard) -> bool:
+        """And not only words that are somewhat like one."""
+        return any(
+            not (isinstance(candidate, Doubt) or self.reader.inputs[name].doubt_about(candidate))
+            for name, candidates in heard.items()
+            for candidate in candidates
+        )
 
     def _is_too_little(self, route: Route) -> bool:
         """To be a new request while a draft is open."""
@@ -273,10 +284,6 @@ class Continuation:
 def _is_short(text: str) -> bool:
     """A name or a topic, which under a question is the answer whatever it resembles."""
     return len(re.findall(r"[a-z0-9]+|\w", normalise(text))) <= 3 and not text.endswith(("?", "？", "吗"))
-
-
-def _is_certain(candidates: Sequence[object]) -> bool:
-    return any(candidate is not None and not isinstance(candidate, Doubt) for candidate in candidates)
 
 
 def _is_a_correction(text: str) -> bool:

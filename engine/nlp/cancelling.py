@@ -95,6 +95,11 @@ def has_a_word_of_it(text: str) -> bool:
     return bool(re.search(rf"{_TAKES_BACK}|\b(?:forget|never|no|not|scratch|ignore|off)\b|n't|[不别算]", text))
 
 
+def without_forgetting(text: str) -> str:
+    """ "Forget it" is not about whatever job has to do with forgetting."""
+    return re.sub(r"(?i)\b(?:forget|drop|scratch|leave|stop)(?= (?:about )?(?:it|that|this)\b)", "", text)
+
+
 def is_conditional(text: str) -> bool:
     return bool(_IF.search(text))
 

@@ -1,5 +1,6 @@
 """What a question about the rules asks, with those that it goes on from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,6 +80,8 @@ class SubjectReader:
         longer = places_of(self._longer_words, text)
         named = read_approvers(typed, text, self._approver_words, self.context.workspace.directory)
         named = [span for span in named if not any(words.holds_more_than(span) for words in longer)]
+        # In "when does HR need the form?" nobody approves anything.
+        named = [span for span in named if not re.match(r" (?:need|want)s? (?!to\b)", text[span.end :])]
         # What comes to a manager is whatever their own people ask for, which no rule tells.
         if (own := as_approver(asker)).words & self._approver_words:
             named += [Span(place.start, place.end, own) for place in oneself_as_approver(text)]

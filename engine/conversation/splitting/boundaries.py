@@ -58,10 +58,8 @@ class Boundaries:
         if read_act(other.text).act == Act.HOW_TO and not self._is_elsewhere(other, request):
             return False
         is_whole = self.dialogue.router.names_in_full(so_far if request is head else request.text, request.workflow)
-        if not (
-            is_whole
-            or (self.is_named(request) and clause.after == "joined" and read_act(request.text).act == Act.REQUEST)
-        ):
+        is_plain = self.is_named(request) or (request.is_sure and is_dated(request.text))
+        if not (is_whole or (is_plain and clause.after == "joined" and read_act(request.text).act == Act.REQUEST)):
             return False
         return other.does == "question" or (other is head and read_act(other.text).act != Act.CORRECTION)
 

@@ -13,7 +13,8 @@ from engine.nlp.spans import normalise
 from engine.nlp.when.grammar import named_periods
 from engine.orchestrator.inputs.base import ANYONE
 
-_ALL_OF_THEM = lazy_pattern(r"(?i)\bboth\b|都|一[起并]")
+_ALL_OF_THEM = lazy_pattern(r"(?i)\bboth\b|(?:[两三]个)?(?:都|一[起并])")
+_HANDING_IN = ("sort", "file", "submit", "补", "办", "交", "登记")
 
 
 def is_dated(text: str) -> bool:
@@ -49,7 +50,9 @@ def without_summaries(dialogue: Dialogue, clauses: list[Clause]) -> list[Clause]
     kept: list[Clause] = []
     for clause in clauses:
         named = set(dialogue.router.named_in(clause.text))
-        if _ALL_OF_THEM.search(clause.text) and not (named or says_something(normalise(clause.text))):
+        if _ALL_OF_THEM.search(clause.text) and not (
+            named or clause.workflow or says_something(_ALL_OF_THEM.sub(" ", normalise(clause.text)), _HANDING_IN)
+        ):
             named = {one.workflow for one in kept if one.workflow}
         has_a_value = named and (is_dated(clause.text) or re.search(r"\d", clause.text))
         if len(named) < 2 or has_a_value or named - {one.workflow for one in kept}:

@@ -38,7 +38,7 @@ async def test_taking_back_ends_only_the_request_that_is_named(office):
 
 async def test_cancelling_a_draft_takes_one_line(office):
     await office.say("tom", "claim £18 for a taxi today")
-    assert "\n" not in (await office.say("tom", "never mind")).text("tom")
+    assert "\n" not in (await office.say("tom", "oh forget it, too much bother")).text("tom")
     assert await statuses(office) == ["withdrawn"]
 
 
