@@ -81,7 +81,7 @@ def cases_of(folder, file, method, before_reranking=None):
         candidates = list(candidates_for(question, index, among, closeness))
         if candidates and before_reranking:
             candidates.sort(key=before_reranking.merit_of, reverse=True)
-            candidates = reranked(index.meanings.reranker, index, question, candidates, before_reranking)
+            candidates = reranked(index.meanings.reranker, index, question, candidates, before_reranking, method)
         if candidates:
             excerpts = [(each.passage, excerpt_of(index, each.passage, each.sentence_scores)) for each in candidates]
             right = [row.answer and holds(Found(index.passages[at][0], text, 1), row.answer) for at, text in excerpts]

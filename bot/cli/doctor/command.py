@@ -15,7 +15,10 @@ from bot.cli.doctor.platforms import check_platforms
 from bot.cli.doctor.tools import check_mail_tools
 from bot.cli.output import print_json, safe
 from bot.company import Company, load_company
+from config import knowledge
 from config.problems import Problem, WorkspaceError
+from config.workspace import Workspace
+from engine.answers.documents.reranker import open_reranker
 from engine.faults import describe_fault
 from engine.nlp.embeddings import describe_router
 from engine.orchestrator.llm.language_model import LanguageModel
@@ -90,12 +93,14 @@ def _lines(findings: list[Finding]) -> Iterator[str]:
 
 
 async def _check_understanding(company: Company) -> list[Finding]:
-    """Which router is active, and whether the language model answers."""
+    """Which router and reranker are active, and whether the language model answers."""
     settings, embedder = company.workspace.settings, company.embedder
     loads = embedder is None or await asyncio.to_thread(embedder.embed, ["a test"]) is not None
     findings = [
         Finding("Router", "ok" if loads else "warning", f"It uses {describe_router(settings.routing, embedder)}")
     ]
+    if embedder and loads:
+        findings += await asyncio.to_thread(_check_reranker, company.workspace)
     if settings.llm.enabled:
         model = LanguageModel(settings.llm, SystemClock())
         problem = await model.check()
@@ -103,3 +108,12 @@ async def _check_understanding(company: Company) -> list[Finding]:
         words = problem or f"It answers. {model.dialect.described()}"
         findings.append(Finding("Language model", "failed" if problem else "ok", words))
     return findings
+
+
+def _check_reranker(workspace: Workspace) -> list[Finding]:
+    """Without documents it is never used, so it is not downloaded."""
+    reranker = open_reranker(workspace.settings.routing, workspace.root)
+    if not (reranker and knowledge.list_documents(workspace.root / knowledge.FOLDER).entries):
+        return []
+    status: Status = "ok" if reranker.load() else "warning"
+    return [Finding("Reranker", status, reranker.problem or f"Passages of documents are read by {reranker.source}")]

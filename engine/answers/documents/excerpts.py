@@ -8,7 +8,7 @@ from engine.answers.documents.postings import Numbers
 from engine.answers.documents.terms import width_of
 
 # In the units of `width_of`. A second passage gets less.
-REPLY_WIDTH, SECOND_WIDTH = 1200, 500
+REPLY_WIDTH, SECOND_WIDTH = 1200, 800
 _GIST_WIDTH = 450
 
 

@@ -19,20 +19,21 @@ _MOST_TOKENS = 160
 
 class Reranker:
     def __init__(self, source: str) -> None:
-        self._source = source
+        self.source = source
+        # Why the model cannot be used, with the fix. It is known only after `load`.
+        self.problem: str | None = None
         self._model: Any = None
-        self._was_tried = False
         # The model's tokenizer is not thread-safe.
         self._lock = threading.Lock()
 
     def load(self) -> bool:
         """It takes seconds the first time."""
-        if not self._was_tried:
-            self._was_tried = True
+        if self._model is None and self.problem is None:
             try:
-                self._model = _quantized(load_model(self._source, "CrossEncoder", "routing.reranker"))
+                self._model = _quantized(load_model(self.source, "CrossEncoder", "routing.reranker"))
             except ModelUnavailable as error:
-                log.warning("Passages of documents are not reranked. %s", error)
+                self.problem = f"Passages of documents are not reranked. {error}"
+                log.warning("%s", self.problem)
         return self._model is not None
 
     def relevance(self, question: str, texts: Sequence[str]) -> list[float]:

@@ -23,9 +23,10 @@ _OWN_LANGUAGE = 0.3
 # A second passage is shown if it is at least a third as likely as the first to be the one, and may well answer.
 CLOSE, _PLAUSIBLE = log(3), 0.25
 # The reranker is slow, so it reads only so many passages, and none that is further behind the first than this.
-_RERANKED, _FAR_BEHIND = 4, 5
+# Across languages the first ranking is less sure, so it reads more.
+_RERANKED: dict[Method, tuple[int, float]] = {"meaning": (3, 4), "translation": (4, 5)}
 # Nor does it read any if the first is this unlikely to answer.
-_HOPELESS = 0.01
+_HOPELESS = 0.05
 
 
 @dataclass(frozen=True)
@@ -75,16 +76,17 @@ def search(index: Index, question: Question, among: NDArray[np.bool_], *, in_chi
         return None
     if best.method != "words" and best.confidence > _HOPELESS and index.meanings and index.meanings.reranker:
         weights = weights_for(best.method, is_reranked=True)
-        candidates = reranked(index.meanings.reranker, index, question, best.candidates, best.weights)
+        candidates = reranked(index.meanings.reranker, index, question, best.candidates, best.weights, best.method)
         best = _Ranking(best.method, weights, sorted(candidates, key=weights.merit_of, reverse=True))
     return _shown(index, question, best)
 
 
 def reranked(
-    reranker: Reranker, index: Index, question: Question, ranked: Sequence[Candidate], weights: Weights
+    reranker: Reranker, index: Index, question: Question, ranked: Sequence[Candidate], weights: Weights, method: Method
 ) -> list[Candidate]:
     """The first few, each with the reranker's opinion among its signs."""
-    few = [each for each in ranked[:_RERANKED] if weights.merit_of(each) > weights.merit_of(ranked[0]) - _FAR_BEHIND]
+    most, far_behind = _RERANKED[method]
+    few = [each for each in ranked[:most] if weights.merit_of(each) > weights.merit_of(ranked[0]) - far_behind]
     scores = reranker.relevance(question.text, [gist_of(index, each.passage, each.sentence_scores) for each in few])
     return [each._replace(signs=each.signs._replace(relevance=score)) for each, score in zip(few, scores, strict=True)]
 

@@ -13,6 +13,8 @@ from engine.answers.documents.signs import Candidate, Signs
 FILE = Path(__file__).with_name("weights.json")
 # What the passages were found by. Across languages, the words say much less.
 Method = Literal["words", "meaning", "translation"]
+# Words alone are more easily misled, so they need this much better log odds to answer.
+_CAUTION = 0.4
 
 
 class Weights(NamedTuple):
@@ -36,4 +38,5 @@ def name_of(method: Method, *, is_reranked: bool) -> str:
 @cache
 def weights_for(method: Method, *, is_reranked: bool = False) -> Weights:
     fitted = json.loads(FILE.read_text("utf-8"))[name_of(method, is_reranked=is_reranked)]
-    return Weights(Signs(**fitted["choosing"]), Signs(**fitted["answering"]))
+    choosing, answering = Signs(**fitted["choosing"]), Signs(**fitted["answering"])
+    return Weights(choosing, answering._replace(constant=answering.constant - _CAUTION * (method == "words")))

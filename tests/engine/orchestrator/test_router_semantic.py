@@ -1,8 +1,12 @@
 """The only tests that need the `semantic` extra."""
 
+import json
+
 import pytest
 
+from bot.cli.commands.eval_answers import evaluate_answers
 from bot.cli.commands.train import TUNED_MODEL, train
+from bot.cli.doctor.command import run_doctor
 from bot.cli.output import CommandFailed
 from bot.company import load_company
 from config.language_model import Routing
@@ -19,9 +23,9 @@ ENGLISH_ONLY = {
 }
 
 
-@pytest.fixture
-def embedder(tmp_path):
-    return open_embedder(Routing(), tmp_path)
+@pytest.fixture(scope="module")
+def embedder(tmp_path_factory):
+    return open_embedder(Routing(), tmp_path_factory.mktemp("embedder"))
 
 
 # One test, because each worker of a parallel run would load the model again.
@@ -54,6 +58,37 @@ def test_the_default_model_routes_by_meaning(embedder, starter):
 
     missing = open_embedder(Routing(model="./no-such-folder"), starter.root)
     assert missing.describe().startswith("character n-grams only")
+
+
+async def test_the_reranker_has_a_say_and_one_that_cannot_be_loaded_is_told_of_and_done_without(
+    embedder, starter, monkeypatch, caplog, capsys
+):
+    from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
+
+    # A tiny model that finds no passage relevant stands in for the real one, which has 470 MB.
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    doubter = BertForSequenceClassification(BertConfig(vocab_size=5, num_labels=1, **sizes))
+    doubter.classifier.bias.data.fill_(-100)
+    for part in (doubter, BertTokenizer()):
+        part.save_pretrained(starter.root / "doubter")
+    for module in ("bot.company", "bot.cli.commands.eval_answers"):
+        monkeypatch.setattr(f"{module}.open_embedder", lambda *_, **__: embedder)
+    (starter.root / "gym").mkdir()
+    starter.write("gym/hours.md", "# Gym\nThe gym opens at 7.")
+    starter.write("asked", '{"text": "when does the gym open?", "answer": "at 7"}')
+
+    def outcome_with(reranker):
+        monkeypatch.setenv("ERRAND_ROUTING__RERANKER", reranker)
+        evaluate_answers(starter.root, starter.root / "gym", starter.root / "asked", as_json=True)
+        counts = json.loads(capsys.readouterr().out)
+        return counts["method"], counts["right"]
+
+    assert outcome_with("./doubter") == ("BM25 and embeddings, reranked", 0)
+    assert outcome_with("./no-such-folder") == ("BM25 and embeddings", 1)
+    await run_doctor(starter.root, as_json=False)
+    for told in (caplog.text, capsys.readouterr().out):
+        assert "not reranked" in told
+        assert "Set routing.reranker" in told
 
 
 def test_training_draws_a_workflows_examples_together_and_always_starts_from_the_base(embedder, starter, monkeypatch):
