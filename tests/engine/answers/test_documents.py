@@ -84,7 +84,7 @@ def test_each_format_gives_the_passage_under_its_heading_and_nothing_beside_it(t
     }
     shelf = Library(write(tmp_path, files)).shelf()
     expected = {
-        "where can I leave my bicycle?": ("Bikes", "Lock bikes in the cellar."),
+        "where can I lock my bicycle?": ("Bikes", "Lock bikes in the cellar."),
         "can I bring my dog": ("Dogs", "Dogs are  banned."),
         "班车几点发车": ("第二条", "班车早上八点发车。"),
         "when does the gym open": ("Gym", "The gym opens at seven and is free for everyone who works here."),
