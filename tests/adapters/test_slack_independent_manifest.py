@@ -61,7 +61,7 @@ async def test_claim_with_a_file_and_lost_replies_needs_no_scope_beyond_the_mani
         await stage.start(NOW)
         for channel in ("C0SALES01", "C0PRIVATE"):
             slack.faults.inject("chat.postMessage", "lost_reply")
-            await tom.mentions_bot(channel, "Shall we get lunch?")
+            await tom.mentions_bot(channel, "Good morning")
             await slack.channel(channel).next_message(timeout=PATIENCE)
         slack.faults.inject("chat.postMessage", "lost_reply")
         await tom.says("I need £42.50 back for a client lunch", [("receipt.pdf", b"%PDF-1.7 lunch")], stub=True)

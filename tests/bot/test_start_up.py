@@ -44,7 +44,7 @@ def cache_files(starter):
 
 @pytest.mark.slow
 def test_after_init_the_everyday_commands_load_no_slow_library(tmp_path):
-    assert {"sklearn", "pyshacl"} <= imported_by("init", tmp_path)
+    assert {"scipy", "pyshacl"} <= imported_by("init", tmp_path)
     assert not imported_by("check", "-w", tmp_path) & (SLOW_LIBRARIES | STATE_LIBRARIES)
     assert not imported_by("plan", REQUEST, "--as", "tom", "-w", tmp_path) & (SLOW_LIBRARIES | STATE_LIBRARIES)
     typed = json.dumps({"as": "tom", "say": REQUEST})

@@ -63,7 +63,7 @@ async def test_text_stops_with_the_first_click(stage):
     await mei.says("报销打车费86元")
     await mei.next_message("“确认 ")
     await mei.clicks(await mei.next_card(), "取消")
-    await mei.next_message("已撤回")
+    await mei.next_message("未执行任何操作")
     await mei.says("报销餐费30元")
     await mei.next_card()
     await asyncio.gather(*text_copies._WAITING)

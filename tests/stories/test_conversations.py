@@ -164,8 +164,8 @@ async def test_guest_in_the_directory_is_refused_and_a_flood_is_told_so_once(sta
     assert sorted(callback["outcome"] for callback in await history(stage, "callbacks")) == [
         "ignored",
         "not_a_member",
-        *["not_understood"] * 3,
         "repeat",
+        *["small_talk"] * 3,
         *["too_many"] * 3,
         "wrong_signature",
     ]

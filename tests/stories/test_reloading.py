@@ -36,7 +36,7 @@ async def test_edit_takes_effect_without_a_restart_and_a_broken_one_leaves_the_l
 
 
 async def test_choice_on_a_card_becomes_an_example_once_its_run_completes_and_can_be_removed(stage, starter):
-    tom, phrase = stage.people["tom"], "square me up for the cab on Monday"
+    tom, phrase = stage.people["tom"], "sort me out for Friday"
 
     async def is_asked_which_job():
         before = len(tom.messages)
@@ -50,7 +50,7 @@ async def test_choice_on_a_card_becomes_an_example_once_its_run_completes_and_ca
     assert asked
     await tom.clicks(card, "Expense claim")
     await tom.next_card()
-    await tom.says("£18")
+    await tom.says("£18 for a taxi")
     await tom.clicks(await tom.next_card(), "Confirm")
     approval = await stage.people["jun"].next_card()
     assert await history(stage, "examples", "list") == []
@@ -62,7 +62,7 @@ async def test_choice_on_a_card_becomes_an_example_once_its_run_completes_and_ca
     await retrained(stage, examples=1)
     assert not (await is_asked_which_job())[1]
     await tom.says("cancel")
-    await tom.next_message("withdrawn")
+    await tom.next_message("Nothing was done")
     await asyncio.to_thread(errand, "examples", "remove", example["id"], "-w", stage.root, env=stage.env)
     await retrained(stage, examples=0)
     assert (await is_asked_which_job())[1]

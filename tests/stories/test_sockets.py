@@ -76,7 +76,7 @@ async def test_card_that_closed_before_first_contact_is_never_sent(socket_stage)
     await stage.people["priya"].clicks(await claim_awaiting(stage, "grace", "Reimburse my taxi, £18", "priya"), 0)
     await stage.people["grace"].next_message("has been paid")
     await stage.people["wei"].says("你好")
-    await stage.people["wei"].next_message("我可以办理")
+    await stage.people["wei"].next_message("你好")
     assert len(stage.people["wei"].messages) == 1
 
 

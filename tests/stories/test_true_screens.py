@@ -57,7 +57,7 @@ async def test_nobody_is_admitted_or_refused_while_slack_cannot_say_who_is_a_gue
     assert (tom.messages, priya.messages) == ([], [])
     assert "errand slack manifest" in (await readiness(stage))[1]["slack"]
     slack.faults.clear()
-    await tom.next_message("You cancelled it", PATIENCE)
+    await tom.next_message("Nothing was done", PATIENCE)
     await priya.next_message("I don't know this account", PATIENCE)
     assert not any(shown.is_card for shown in priya.messages)
 
@@ -83,7 +83,7 @@ async def test_nothing_internal_is_posted_where_outsiders_read(stage, starter):
     settings.is_ext_shared, settings.is_pending_ext_shared = False, True
     await answered_in_private()
     await tom.mentions_bot(channel.id, "what a lovely day")
-    await tom.next_message("Here is what I can do")
+    await tom.next_message("I have not started anything")
     settings.is_pending_ext_shared = False
     slack.scopes -= {"channels:read"}
     await answered_in_private()
