@@ -174,9 +174,16 @@ class Continuation:
         earlier, is_named = with_inherited(self.draft), asks_for in self._named
         if changes_rows(reader, earlier, self._turn, is_draft=self._is_draft, asks_for=asks_for, is_named=is_named):
             return True
-        if reader.replaces_a_value(self._turn, self.draft.turns):
+        if reader.replaces_a_value(self._turn, self.draft.turns) or self._leans_on_a_value():
             return True
         return asked in reader.inputs and reader.inputs[asked].takes_request and self._is_free_text(route)
+
+    def _leans_on_a_value(self) -> bool:
+        """ "Make it 3" gives nothing by itself, but may after "2 days"."""
+        if self._heard or not self._is_draft or read_act(self.text).of(Act.CORRECTION) < 0.8:
+            return False
+        earlier = with_inherited(self.draft)
+        return self.reader.read([*earlier, self._turn]) != self.reader.read(earlier)
 
     def _changes_something(self, route: Route) -> bool:
         heard, is_request = self._heard, route.outcome == "act"
@@ -224,6 +231,8 @@ class Continuation:
             rest = blank(rest, places_of(self._workflow.keywords, rest), " ")
         if self._corrects and not is_question(self._plain):
             return not (says_something(rest) or self.router.named_in(rest))
+        if all(self.reader.inputs[name].is_closed_list for name in self._heard) and not is_question(self._plain):
+            return len(self._heard) == 1 and not (says_something(rest) or self.router.named_in(rest))
         return len(self._heard) == 1 and not re.search(r"\w", _FILLER.sub(" ", rest))
 
     def _says_only_values(self) -> bool:

@@ -152,8 +152,8 @@ class Messages:
         run = recent.run if recent else None
         asides = Asides(self.workspace, self.dialogue, self.questions, self.assistant)
         query = await self.questions.query_of(stored, request, person, now, run)
-        about_the_same = partial(asyncio.to_thread, self.dialogue.about_the_same, text, person=person, now=now)
-        if query.earlier and (same := await about_the_same(query.earlier)):
+        about_the_same = partial(self.dialogue.about_the_same, text, person=person, now=now)
+        if query.earlier and (same := await asyncio.to_thread(about_the_same, query.earlier)):
             return started(same.draft, request, person, now)
         if query.earlier or self._asks_about_a_colleague(text, person):
             return await asides.route(stored, query)
@@ -165,7 +165,7 @@ class Messages:
         # Off the loop: the first message also trains the router.
         meant = await asyncio.to_thread(self.dialogue.interpret, request, person, run, now, earlier)
         if meant is None or (isinstance(meant, events.Drafted) and meant.draft.candidates):
-            meant = await about_the_same(await self.questions.last_asked(stored)) or meant
+            meant = await asyncio.to_thread(about_the_same, await self.questions.last_asked(stored)) or meant
         if isinstance(meant, events.Drafted):
             is_by_values = request.part and self.dialogue.asked_for_by_values(text)
             may_ask = not (request.files or is_by_values) and self.dialogue.may_be_a_question(text, meant.draft)

@@ -8,7 +8,7 @@ from config.lazy import lazy_pattern
 from engine.nlp.everyday import HAN
 
 _STOP = rf"[，、]|,(?!\d{{3}})| [-–—] |(?<=[{HAN}]) | (?=[{HAN}])|(?<=[^\w'’]) "
-_JOINED = r" [+&] |\band\b(?: then\b)?|(?<=, )then\b|然后|以及|[并而]且|(?<!\w)再|(?<=\w)还有(?![几多没空吗])"
+_JOINED = r" [+&] |\band\b(?: then\b)?|\bthen\b|然后|以及|[并而]且|(?<!\w)再|(?<=\w)还有(?![几多没空吗])"
 _NUMBER = rf"[1-5][.、)）](?!\d)|[1-5] (?=[{HAN}])|(?<![周期拜、])[一二三四五]、(?![一二三四五])"
 _ITEM = rf"(?<![^\s:：，,;；。])(?:{_NUMBER})|[①-⑤]"
 _LINE = rf"[\n;；。！？!?]|\.(?= )|(?P<item>{_ITEM})"

@@ -127,6 +127,9 @@ class Splitter:
                     unused.append(part.head.text)
                 part.head, other = self._main_of(part.head, clause, text)
                 may_be_a_job = other.workflow not in (None, part.head.workflow)
+                # The keywords of a job that takes any message are things, which other jobs mention too.
+                if may_be_a_job and self.planner.workflows[other.workflow or ""].takes_message:
+                    may_be_a_job = other.likely >= 0.6
                 is_set_off = part.head.does != "other" and clause.after != "stop"
                 fits_both = not other.is_sure and part.head.workflow in self.dialogue.router.route(other.text).workflows
                 if may_be_a_job and not fits_both and (is_set_off or boundaries.is_named(other)):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from rdflib import Literal
@@ -48,10 +49,20 @@ async def fetch(
             pairs = await _pairs(source, context, workflow.scopes, lookup)
             if source is spec.term_source:
                 fetched.choices[name] = _terms(pairs, spec, may_be_none=is_dependent or not spec.needs_choices)
+                # Words that turn out to be none of the choices may change an input that those depend on.
+                if is_dependent and (later := await _changed(source, workflow, context, partial(settle, fetched))):
+                    pairs = await _pairs(source, later, workflow.scopes, lookup)
+                    fetched.choices[name] = _terms(pairs, spec, may_be_none=True)
             # Without a sure default, the requester is asked.
             elif pairs and len(pairs) == 1:
                 fetched.defaults[name] = pairs[0][0]
     return fetched
+
+
+async def _changed(source: Choices, workflow: Workflow, used: Context, settle: Callable[[], Settled]) -> Context | None:
+    """The values as they are now read, if the tool would get others than were used."""
+    now, names = (await asyncio.to_thread(settle)).context, inputs_in(source.args, workflow.inputs)
+    return now if all(name in now for name in names) and any(now[name] != used.get(name) for name in names) else None
 
 
 async def _pairs(source: Choices, context: Context, scopes: list[str], lookup: Lookup) -> list[tuple[str, str]] | None:

@@ -17,8 +17,9 @@ _WHOSE = _("I cannot tell whether that is for “{label}”.")
 _OLD, _NEW = "(?P<old>[^,，]{1,60}?)", "(?P<new>[^,，]{1,60}?)"
 _SORRY = r"(?:(?:(?:no|sorry|oops|actually|please)\b|不对|抱歉|其实|[说写打弄搞]?错了|不好意思|哎呀|[哦啊噢])[,， ]*)*"
 _VERDICT = r"(?:wrong|no good|off|cancelled|a typo|not enough|too \w+|(?:won|doesn|isn)['’]?t \w+)"
+_THE_REST_STAYS = r"(?:[,，.] ?[^,，0-9]{0,20}(?:不变|照旧|不动|一样|unchanged|the same|as before)| ?, ?same \w+)?"
 _REPLACEMENTS = [
-    lazy_pattern(rf"(?i){_SORRY}{pattern}[.。! ]*")
+    lazy_pattern(rf"(?i){_SORRY}{pattern}{_THE_REST_STAYS}[.。! ]*")
     for pattern in (
         f"(?:change|switch|move) (?:it )?(?:from )?{_OLD} to {_NEW}",
         f"(?:it['’]?s |it is |it should be |make it )?{_NEW},? (?:not|instead of) {_OLD}",

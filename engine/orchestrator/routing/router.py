@@ -14,6 +14,7 @@ from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import Acts, is_question, point_of, read_act
 from engine.nlp.classifier import Score
 from engine.nlp.embeddings import Embedder
+from engine.nlp.everyday import HAN
 from engine.nlp.fillers import without_courtesy
 from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.money import read_amounts
@@ -50,6 +51,14 @@ def _is_only_figures(masked: str) -> bool:
 
 def _acts(text: str, *, follows: bool) -> Acts:
     return read_act(text) if follows else read_act(text).at_the_start()
+
+
+def _clearer(typed: str, spelt: str) -> str:
+    """In Chinese a space mostly parts clauses, and without it a request may run on into a remark."""
+    with_commas = re.sub(rf"(?<=[{HAN}]{{2}}) (?=[{HAN}]{{2}})", ",", normalise(typed))
+    if with_commas == normalise(typed):
+        return spelt
+    return max(spelt, with_commas, key=lambda text: read_act(text).of(Act.REQUEST))
 
 
 class Router:
@@ -134,7 +143,9 @@ class Router:
             return [Route("refuse") for _ in texts]
         spelt = [self._keywords.respelt(plain(text)) for text in texts]
         return [
-            route if typed.strip().casefold() in self._taught else self._by_act(text, route, follows=follows)
+            route
+            if typed.strip().casefold() in self._taught
+            else self._by_act(_clearer(typed, text), route, follows=follows)
             for typed, text, route in zip(texts, spelt, self._by_likeness(spelt), strict=True)
         ]
 

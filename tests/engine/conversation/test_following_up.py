@@ -139,3 +139,18 @@ async def test_a_question_about_a_colleague_drafts_nothing_and_gets_no_passage(o
     ]:
         (post,) = await office.say(who, words)
         assert post.message.answer.source == "none", (words, post.message.text)
+
+
+async def test_a_correction_under_a_choice_brings_the_choices_that_fit_it(office):
+    await office.say("mei", "订明天下午2点到3点的会议室，4个人")
+    asked = (await office.say("mei", "来的人比预想的多，有11个")).cards("clarification")["mei"]
+    assert "人数：11" in asked.text
+    assert [action.id for action in asked.card.actions if "choose" in action.id] == ["choose:dapeng"]
+
+
+async def test_a_bare_count_or_a_replaced_name_changes_only_its_own_value(office):
+    await office.say("tom", "CRM access for 2 days")
+    assert "For: 4 days" in card(await office.say("tom", "make it 4"))
+    await office.say("mei", "12月21日到22日从深圳去北京出差，见供应商")
+    changed = card(await office.say("mei", "不是北京，是成都，其他不变"), "mei")
+    assert all(words in changed for words in ("出发地：深圳", "目的地：成都", "12月22日"))

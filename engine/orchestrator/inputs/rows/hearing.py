@@ -201,12 +201,12 @@ class _Hearing:
         return is_one and is_a_pack(words) and bool(re.search(r"\b(?:each|apiece)\b", words))
 
     def _is_one_thing(self, group: Group, prices: list[Price]) -> bool:
-        """As "a £900 test rig" and "exhibition stand, £4,500 in total" are. Chinese does not show a plural."""
+        """As "a £900 test rig" and "exhibition stand, £4,500" are. Chinese does not show a plural."""
         names = [self.message.text[name.start : name.end] for name in group.of(Name)]
         if len(prices) != 1 or not names or not re.search("[a-z]{2}(?<!s)$|ss$", names[0]):
             return False
-        has_an_article = re.search(r"\ban? $", self.message.text[: group.of(Price)[0].start])
-        return prices[0].is_for == "all" or bool(has_an_article)
+        is_within_another = re.search(r"\b(?:inc|of which)", group.words_in(self.parts.blanked))
+        return prices[0].is_for != "one" and not is_within_another
 
     def _is_a_charge(self, group: Group) -> bool:
         """Delivery is paid once, unless its price is that of one."""

@@ -7,15 +7,18 @@ from decimal import Decimal
 from typing import Any
 
 from config.text import Text
+from engine.contracts.draft import Turn
 from engine.i18n import _
 from engine.i18n.formats import show_duration
 from engine.nlp.durations import read_durations
-from engine.orchestrator.inputs.base import QUOTE, InputType, in_order, numeral
-from engine.orchestrator.inputs.values import Given, Reading, Testable, Unusable, Utterance
+from engine.nlp.spans import normalise
+from engine.orchestrator.inputs.base import FIGURES, QUOTE, InputType, in_order, numeral
+from engine.orchestrator.inputs.values import Given, Heard, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS, Term
 
 _LONGEST = timedelta(days=3660)
 _FOR_THE = re.compile(r"\bfor the (?:next )?(?=(?:hour|day|week)\b(?! of| after| before|'s))")
+_ANOTHER_COUNT = re.compile(r"(?:[a-z]+,? ){0,2}(?:make|change) (?:it|that) (?:to )?(?P<count>[0-9]{1,3})[.!]?")
 _TOO_LONG = _("That is more than ten years.")
 
 
@@ -30,6 +33,18 @@ class DurationInput(InputType, name="duration"):
 
     def hear(self, said: Utterance) -> list[timedelta | None]:
         return in_order(read_durations(_FOR_THE.sub("for a ", said.division.for_durations())))
+
+    def revised(self, turn: Turn, heard: Heard) -> Turn:
+        """After "2 days", "make it 3" is in days too. After "a week" it may be in either."""
+        has_rivals = any(other.family == FIGURES for other in self.siblings.values())
+        match heard.get(self.name), _ANOTHER_COUNT.fullmatch(normalise(turn.text)):
+            case [timedelta() as old], re.Match() as words if not has_rivals:
+                is_in_days = old.days % 7 and old == timedelta(days=old.days)
+                is_in_hours = not (old.days or old.seconds % 3600)
+                if is_in_days or is_in_hours:
+                    text = f"make it {words['count']} {'days' if is_in_days else 'hours'}"
+                    return turn.model_copy(update={"text": text})
+        return turn
 
     @classmethod
     def shows_in(cls, text: str, terms: Sequence[Term]) -> bool:

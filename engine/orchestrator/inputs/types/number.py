@@ -21,6 +21,7 @@ from engine.nlp.notation import with_decimal_points
 from engine.nlp.numbers import read_numbers
 from engine.nlp.spans import Span, blank
 from engine.nlp.terms import places_of, read_terms
+from engine.nlp.times.clocks import read_clock_phrases
 from engine.orchestrator.inputs.base import FIGURES, InputType, numeral
 from engine.orchestrator.inputs.values import Given, Heard, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS
@@ -93,9 +94,10 @@ class NumberInput(Figure, name="number"):
         # Whatever was asked, "we will be seven" is about this. A bare "seven" is not.
         heads = headcount_words(folded.text)
         is_bare = re.fullmatch("[a-z0-9-]+|[一二两三四五六七八九十]+", folded.text)
-        labels, figures = places_of(self.whole_labels, folded.text), read_numbers(folded.text, expected=True)
+        labels = places_of(self.whole_labels, folded.text) or re.search(r"人|\b(?:we|us|people)\b", folded.text)
+        figures = read_numbers(blank(folded.text, read_clock_phrases(folded.text), " "), expected=True)
         asked = self.siblings.get(turn.asked or "")
-        # With its label, the one figure of the message is this input's: 人数变了，有7个.
+        # With a word for people, the one figure of the message is this input's: 人数变了，有7个.
         if labels and len(figures) == 1 and asked and asked.terms and not read_terms(folded.text, asked.terms):
             figure = folded.text[figures[0].start : figures[0].end]
             return turn.model_copy(update={"text": figure, "asked": self.name, "also": []})
