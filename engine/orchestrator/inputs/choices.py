@@ -62,7 +62,8 @@ async def fetch(
 async def _changed(source: Choices, workflow: Workflow, used: Context, settle: Callable[[], Settled]) -> Context | None:
     """The values as they are now read, if the tool would get others than were used."""
     now, names = (await asyncio.to_thread(settle)).context, inputs_in(source.args, workflow.inputs)
-    return now if all(name in now for name in names) and any(now[name] != used.get(name) for name in names) else None
+    # One that is asked for again has no value.
+    return now if any(now[name] not in (None, used.get(name)) for name in names) else None
 
 
 async def _pairs(source: Choices, context: Context, scopes: list[str], lookup: Lookup) -> list[tuple[str, str]] | None:
