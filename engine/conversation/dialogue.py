@@ -20,6 +20,7 @@ from engine.nlp.fillers import says_something
 from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.money import read_amounts
 from engine.nlp.spans import normalise
+from engine.nlp.times.clocks import read_clock_phrases
 from engine.orchestrator.planning import delegation
 from engine.orchestrator.planning.planner import Planner
 from engine.orchestrator.planning.precedents import precedents_in, refers_back
@@ -32,6 +33,7 @@ _CANCELS = re.compile(
     r"|取消|撤回|算了|不用\w{0,4}了|不\w{1,2}了)"
     r"(?:,? (?:please|thanks))?[吧.!。]*"
 )
+_TELLS = re.compile(r"(?i)(?:[\d-]+, )?(?:did|was|had) (?!(?:i|we|you|my|our|the|that|it|any\w*)\b)")
 # A source declines what it does not understand, so this is far under a half.
 _MAY_ASK = 0.2
 
@@ -67,7 +69,13 @@ class Dialogue:
     def asked_for_by_values(self, text: str) -> str | None:
         """Among requests, one may be no more than its values: "and a taxi, £24"."""
         acts, name = read_act(text), next(iter(self.router.topics(text)), None)
-        if not (name and self.router.gives_all(text, name)) or self._workflows[name].takes_message:
+        if not name or self._workflows[name].takes_message:
+            return None
+        # "Did two hours from 6pm" only begins like a question.
+        has_hours = bool(read_clock_phrases(normalise(text))) and not text.endswith(("?", "？", "吗"))
+        if has_hours and name in self.router.named_in(text) and _TELLS.match(text):
+            return name
+        if not self.router.gives_all(text, name):
             return None
         # A sum of money is seldom mentioned for nothing, and neither is a job with all its values.
         is_named, does_else = name in self.router.named_in(text), acts.asks + acts.of(Act.CANCELLATION, Act.DECISION)

@@ -10,6 +10,7 @@ from engine.contracts.draft import Turn
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.splitting.clauses import Break, Clause
 from engine.conversation.splitting.reading import is_dated
+from engine.conversation.splitting.several_times import is_certain
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.fillers import CORRECTS, says_something
@@ -39,6 +40,8 @@ class Boundaries:
             is_request = clause.after == "turn" and read_act(clause.text).of(Act.REQUEST) >= 0.6
             return is_request and self.is_stray(head, clause, person, now, likely=0)
         if head.workflow and clause.workflow:
+            if head.workflow == clause.workflow and self._completes(clause, so_far, person, now):
+                return False
             return self._are_two_requests(head, clause) and self._stands_alone(head, so_far)
         if clause.after == "turn":
             return clause.does != "other" or read_act(clause.text).act != Act.CORRECTION
@@ -86,6 +89,14 @@ class Boundaries:
     def is_named(self, clause: Clause) -> bool:
         workflow = self.planner.workflows[clause.workflow or ""]
         return workflow.name in self.dialogue.router.named_in(clause.text) if workflow.keywords else clause.is_sure
+
+    def _completes(self, clause: Clause, so_far: str, person: Person, now: datetime) -> bool:
+        """Whether its day and the earlier one are the ends of one period: "off on Tuesday, back on Thursday"."""
+        reader = self.planner.reader(self.planner.workflows[clause.workflow or ""], person)
+        dated = [name for name, kind in reader.inputs.items() if kind.is_dated]
+        if len(dated) != 1 or clause.workflow in self.dialogue.router.named_in(clause.text):
+            return False
+        return is_certain(Turn(at=now, text=so_far + clause.text), reader, dated[0])
 
     def _stands_alone(self, head: Clause, part: str) -> bool:
         """A clause may sound like a job that it is not with the words around it."""

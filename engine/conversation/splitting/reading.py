@@ -37,7 +37,7 @@ def read_clause(dialogue: Dialogue, clause: Clause, sentence: str, message: str)
         is_its_sentence = sentence != message and router.route(sentence).workflows == [clause.workflow]
         clause.likely = max(acts.of(Act.REQUEST), read_act(sentence).of(Act.REQUEST) if is_its_sentence else 0)
         clause.is_sure = route.outcome == "act" and clause.likely >= 0.8 and route.ranking[0].probability >= 0.9
-    elif _asks_by_itself(clause):
+    elif _asks_by_itself(clause) and not (is_among_requests and dialogue.asked_for_by_values(clause.text)):
         clause.does = "question"
     elif acts.of(Act.CANCELLATION, Act.DECISION, Act.CORRECTION) >= 0.7:
         clause.does = "other"

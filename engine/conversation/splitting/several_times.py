@@ -36,7 +36,7 @@ def once_for_each_time(turn: Turn, reader: InputReader) -> list[str]:
     # A list has a row for each day instead.
     names = [name for name, kind in reader.inputs.items() if kind.is_dated or kind.columns]
     times = _listed(text) if len(names) == 1 and reader.inputs[names[0]].is_dated else []
-    if not 1 < len(times) <= _MOST or _is_certain(turn, reader, names[0]):
+    if not 1 < len(times) <= _MOST or is_certain(turn, reader, names[0]):
         return [turn.text]
     said = [text[time.start : time.end] for time in times]
     # In "Wednesday and Friday afternoon" the half may be meant of both.
@@ -48,7 +48,7 @@ def once_for_each_time(turn: Turn, reader: InputReader) -> list[str]:
     # Its capitals tell names apart, so they are kept where the positions allow.
     typed = turn.text if len(turn.text) == len(text) else text
     texts = [typed[: times[0].start] + time + typed[times[-1].end :] for time in whole]
-    are_certain = all(_is_certain(Turn(at=turn.at, text=one), reader, names[0]) for one in texts)
+    are_certain = all(is_certain(Turn(at=turn.at, text=one), reader, names[0]) for one in texts)
     return texts if are_certain else [turn.text]
 
 
@@ -86,7 +86,7 @@ def _are_in_order(times: list[str], today: date) -> bool:
     return len(days) == len(times) and days == sorted(set(days))
 
 
-def _is_certain(turn: Turn, reader: InputReader, name: str) -> bool:
+def is_certain(turn: Turn, reader: InputReader, name: str) -> bool:
     found, kind = reader.read([turn]).get(name, []), reader.inputs[name]
     if len(found) != 1 or isinstance(found[0], Doubt) or kind.doubt_about(found[0]):
         return False

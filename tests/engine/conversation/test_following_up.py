@@ -146,6 +146,8 @@ async def test_a_correction_under_a_choice_brings_the_choices_that_fit_it(office
     asked = (await office.say("mei", "来的人比预想的多，有11个")).cards("clarification")["mei"]
     assert "人数：11" in asked.text
     assert [action.id for action in asked.card.actions if "choose" in action.id] == ["choose:dapeng"]
+    await office.say("tom", "book a room tomorrow 2-3pm for 4")
+    assert "People: 6" in (await office.say("tom", "six people now, the auditors want to sit in")).text("tom")
 
 
 async def test_a_bare_count_or_a_replaced_name_changes_only_its_own_value(office):

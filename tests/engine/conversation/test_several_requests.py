@@ -58,6 +58,7 @@ async def test_the_clauses_of_one_request_stay_together(office):
         [
             ("mei", "头疼得厉害，今天去不了了，请个病假", ["病假", "12月15日"]),
             ("mei", "明天下午2点到3点有供应商来，5个人，订个会议室", ["14:00–15:00", "人数：5"]),
+            ("mei", "下周一从深圳去成都见供应商，周三回，提个出差", ["12月21日", "12月23日"]),
             ("tom", "claim taxi £10 and train £32.50 for yesterday", ["£42.50"]),
             ("tom", "record two hours' overtime on Thursday, starting at 7pm, for the release", ["19:00–21:00"]),
         ],

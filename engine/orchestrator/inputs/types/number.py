@@ -22,7 +22,8 @@ from engine.nlp.numbers import read_numbers
 from engine.nlp.spans import Span, blank
 from engine.nlp.terms import places_of, read_terms
 from engine.nlp.times.clocks import read_clock_phrases
-from engine.orchestrator.inputs.base import FIGURES, InputType, numeral
+from engine.nlp.when.grammar import named_periods
+from engine.orchestrator.inputs.base import ANYONE, FIGURES, InputType, numeral
 from engine.orchestrator.inputs.values import Given, Heard, Reading, Testable, Unusable, Utterance
 from ontology.rules import NUMBER_TESTS
 
@@ -95,11 +96,14 @@ class NumberInput(Figure, name="number"):
         heads = headcount_words(folded.text)
         is_bare = re.fullmatch("[a-z0-9-]+|[一二两三四五六七八九十]+", folded.text)
         labels = places_of(self.whole_labels, folded.text) or re.search(r"人|\b(?:we|us|people)\b", folded.text)
-        figures = read_numbers(blank(folded.text, read_clock_phrases(folded.text), " "), expected=True)
+        figures = read_numbers(folded.text, expected=True)
+        has_a_time = read_clock_phrases(folded.text) or named_periods(folded.text, ANYONE)
         asked = self.siblings.get(turn.asked or "")
         # With a word for people, the one figure of the message is this input's: 人数变了，有7个.
-        if labels and len(figures) == 1 and asked and asked.terms and not read_terms(folded.text, asked.terms):
-            figure = folded.text[figures[0].start : figures[0].end]
+        counts: Sequence[Span[Any]] = heads if heads and not is_bare else figures if labels else []
+        is_only_value = len(counts) == 1 and len(figures) <= 1 and not has_a_time
+        if is_only_value and asked and asked.terms and not read_terms(folded.text, asked.terms):
+            figure = folded.text[counts[0].start : counts[0].end]
             return turn.model_copy(update={"text": figure, "asked": self.name, "also": []})
         is_all = heads and not is_bare and not says_something(blank(folded.text, heads, " "))
         return (
