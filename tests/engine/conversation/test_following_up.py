@@ -148,6 +148,8 @@ async def test_a_correction_under_a_choice_brings_the_choices_that_fit_it(office
     assert [action.id for action in asked.card.actions if "choose" in action.id] == ["choose:dapeng"]
     await office.say("tom", "book a room tomorrow 2-3pm for 4")
     assert "People: 6" in (await office.say("tom", "six people now, the auditors want to sit in")).text("tom")
+    both = (await office.say("tom", "8 people, Friday")).text("tom")
+    assert ("People: 8" in both, "Fri 18 Dec" in both) == (True, True)
 
 
 async def test_a_bare_count_or_a_replaced_name_changes_only_its_own_value(office):

@@ -63,7 +63,7 @@ class NumberInput(Figure, name="number"):
     widget = "number"
 
     def hear(self, said: Utterance) -> list[Decimal | None]:
-        if said.asked is False:
+        if said.asked is False and not self._is_counted_outright(said.text):
             return []
         text = said.division.for_numbers(kept=self._rooms_wanted)
         if any(other.reads_clocks for other in self.siblings.values()):
@@ -111,6 +111,12 @@ class NumberInput(Figure, name="number"):
             if is_all and turn.asked not in (None, self.name)
             else turn
         )
+
+    def _is_counted_outright(self, text: str) -> bool:
+        """ "6 people" is this input's whatever was asked, unless another takes figures too."""
+        has_rivals = any(other is not self and other.family == FIGURES for other in self.siblings.values())
+        is_counted = any(re.search(r"\d ?[^\W\d]", text[span.start : span.end]) for span in headcount_words(text))
+        return self._is_about(_PEOPLE) and is_counted and not has_rivals
 
     def _is_about(self, topic: re.Pattern[str]) -> bool:
         return bool(topic.search(" ".join([self.name, *self.spec.label.variants.values()]).lower()))
