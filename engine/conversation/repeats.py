@@ -9,7 +9,10 @@ from engine.contracts.draft import Draft, Turn
 from engine.conversation.dialogue import Dialogue
 from engine.nlp.acts import Act
 from engine.nlp.acts.reading import point_of, read_act
-from engine.orchestrator.inputs.base import FIGURES
+from engine.nlp.spans import normalise
+from engine.nlp.when.grammar import named_periods
+from engine.orchestrator.inputs.base import ANYONE, FIGURES
+from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.planning.planner import Planner
 from engine.run.state.run import Run
 
@@ -21,6 +24,10 @@ _ONE_MORE = lazy_pattern(
 )
 # This may be any earlier request, so they are asked which.
 _LAST_TIME = lazy_pattern(r"(?i)\b(?:last time|usual)\b|上一?[次回]|老规矩|老样子")
+_NEXT_TO_IT = lazy_pattern(
+    r"(?i)(?P<before>\bthe day before\b(?! yesterday)|前一天)"
+    r"|\bthe (?:day after\b(?! tomorrow)|(?:next|following) day\b)|第二天|次日|后一天"
+)
 _SAME = lazy_pattern(r"(?i)\b(?:same|again|too|as well|another|also|ditto|likewise|more)\b|一样|同样|[也再照还另]")
 
 
@@ -35,6 +42,16 @@ def _says_again(text: str) -> bool:
     acts = read_act(text)
     is_chatty = acts.act == Act.REMARK and read_act(point_of(text, Act.REPEAT)).of(Act.REPEAT) >= 0.7
     return acts.act == Act.REPEAT or is_chatty
+
+
+def _with_its_day(text: str, run: Run, dated: Sequence[str]) -> str:
+    """ "The day after" counts from the earlier request's day, and not from today."""
+    typed = next((run.plan.inputs[name].typed for name in dated if name in run.plan.inputs), "") if run.plan else ""
+    days = [span.value for span in named_periods(normalise(typed), ANYONE) if span.value]
+    if not (days and (words := _NEXT_TO_IT.search(text))):
+        return text
+    day = days[0].first_day - timedelta(days=1) if words["before"] else days[-1].last_day + timedelta(days=1)
+    return f"{text[: words.start()]} {day} {text[words.end() :]}"
 
 
 def _has_rows(run: Run) -> bool:
@@ -53,7 +70,8 @@ def repeated(
             break
         if not (workflow and run.draft and (workflow.name in named or not named)):
             continue
-        turn = Turn(at=now, text=_ONE_MORE.sub(" ", text).strip())
+        dated = [name for name, spec in workflow.inputs.items() if type_of(spec).is_dated]
+        turn = Turn(at=now, text=_with_its_day(_ONE_MORE.sub(" ", text).strip(), run, dated))
         # Under an open draft, "what about Friday?" changes that draft instead.
         if run.status == "draft" and not (_says_again(text) and _SAME.search(text)):
             return None

@@ -24,9 +24,8 @@ def is_dated(text: str) -> bool:
 def read_clause(dialogue: Dialogue, clause: Clause, sentence: str, message: str) -> None:
     acts, router = read_act(clause.text), dialogue.router
     # "What do I do?" is part of what came before it.
-    if acts.act not in (Act.DIRECTORY, Act.APPROVAL, Act.DECISION) and not says_something(
-        normalise(clause.text), ASKING
-    ):
+    stands_alone = acts.act in (Act.DIRECTORY, Act.APPROVAL, Act.DECISION) or (clause.start == 0 and acts.asks >= 0.9)
+    if not stands_alone and not says_something(normalise(clause.text), ASKING):
         return
     route = router.route(clause.text)
     named = [name for name in route.workflows if name in router.named_in(clause.text)]

@@ -117,6 +117,12 @@ async def test_what_follows_an_answer_takes_up_its_offer_or_its_job(office):
     assert "gym" in card(await office.say("sam", "yes please"), "hua", "question")
 
 
+async def test_the_day_after_counts_from_the_request_that_is_repeated(office):
+    await office.submit("tom", "claim £24 for a taxi on 7 December")
+    again = card(await office.say("tom", "same again for the next day, £31"))
+    assert ("£31.00" in again, "Tue 8 Dec" in again) == (True, True)
+
+
 async def test_one_more_is_not_the_other_rows_again(office):
     await office.submit("tom", "claim £18 taxi yesterday and £40 lunch yesterday")
     again = card(await office.say("tom", "one more taxi, £9"))

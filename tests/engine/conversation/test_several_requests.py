@@ -70,6 +70,8 @@ async def test_a_question_beside_a_request_is_answered_and_a_part_that_starts_no
     assert "£18.00" in heard.cards("confirmation")["tom"].text
     assert [post.message.answer.source for post in heard if post.message.answer] == ["directory"]
 
+    assert "25th" in (await office.say("sam", "When is pay day? And book Friday as annual leave")).text("sam")
+
     heard = await office.say("priya", "annual leave on Friday, and also please water my plants")
     assert "18 Dec" in heard.cards("confirmation")["priya"].text
     assert "“please water my plants”" in heard.text("priya")
