@@ -9,6 +9,7 @@ from engine.contracts.draft import Draft
 from engine.contracts.events import Drafted
 from engine.conversation.dialogue import Dialogue
 from engine.conversation.questions import REMEMBERED_FOR, Questions
+from engine.conversation.routed import principal_of
 from engine.i18n import _
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
@@ -54,9 +55,9 @@ class FollowUps:
     async def _last_request(self, query: Query) -> Run | None:
         """Only one of today, since its "tomorrow" is read again."""
         planner, person = self.assistant.planner, query.person
-        for run in await self.questions.store.runs.search(1, person=person.id):
+        for run in (await self.questions.store.runs.lately_dealt_with(principal_of(person)))[:1]:
             is_of_today = planner.today(person, run.created_at) == planner.today(person, query.now)
-            if is_of_today and query.now - run.created_at < REMEMBERED_FOR and run.principal.kind == "person":
+            if is_of_today and query.now - run.created_at < REMEMBERED_FOR:
                 return run
         return None
 
