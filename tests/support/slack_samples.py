@@ -52,6 +52,7 @@ async def _play(folder: Path) -> Samples:
     starter.write("receipt <1> & *more*.txt", "A receipt for one hotel night")
     async with open_office(starter, reports=True) as office:
         workspace, artifacts = office.chat.company.workspace, office.chat.dry_run.store.artifacts
+        await office.say("tom", "help")
         await office.say("tom", "Shall we get lunch?")
         await office.say("priya", "I want to claim an expense")
         await office.say("priya", "£18")
