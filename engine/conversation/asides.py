@@ -102,7 +102,8 @@ class Asides:
         replies = _back_to_the_draft(query) if act in (Act.THANKS, Act.DECISION) else []
         if not (replies and act == Act.DECISION):
             replies.insert(0, reply(query.request, query.person, words, query.request.place))
-        return RoutedEvent("small_talk" if act in _COURTESIES else self._unknown(query), replies)
+        is_understood = read_act(query.text).of(*_COURTESIES) >= 0.7
+        return RoutedEvent("small_talk" if is_understood else self._unknown(query), replies)
 
     def _of_a_bare_topic(self, query: Query, maybe: Workflow | None) -> Draft | None:
         """A job's name with a word or two may have been taken for a question, which then had no answer."""

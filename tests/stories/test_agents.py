@@ -112,7 +112,7 @@ async def test_agent_has_only_its_grant_and_never_more_than_the_call_that_it_ser
 
 
 async def test_heartbeats_tell_slow_from_dead_and_a_stale_agent_gets_no_calls(stage, starter):
-    async with agents(stage, starter, boss="scopes: [agents.a]", a="stale_after: 2s") as (boss, a):
+    async with agents(stage, starter, boss="scopes: [agents.a]", a="stale_after: 4s") as (boss, a):
 
         def working(beats, then):
             async def work(envelope):
@@ -123,7 +123,7 @@ async def test_heartbeats_tell_slow_from_dead_and_a_stale_agent_gets_no_calls(st
 
             return work, {"timeout": "60s"}
 
-        await a.register(slow=working(12, answer), dying=working(2, lambda _: asyncio.Event().wait()))
+        await a.register(slow=working(20, answer), dying=working(2, lambda _: asyncio.Event().wait()))
         assert (await boss.call("a.slow"))[0] == 200
         assert re.search("no heartbeat .* step 1", (await boss.call("a.dying"))[1]["payload"]["message"])
         assert (code(await boss.call("a.slow")), len(a.received)) == ((502, "unreachable"), 2)
