@@ -73,6 +73,7 @@ async def test_greetings_thanks_and_remarks_get_a_short_reply_and_start_nothing(
         (post,) = await office.say(who, words)
         assert (post.message.card, post.message.answer) == (None, None), (words, post.message.text)
         assert len(post.message.text.splitlines()) <= 3, words
+    assert "Here is what I can do" in (await office.say("tom", "zzkq vvxw")).text("tom")
     assert await office.runs() == []
 
 
