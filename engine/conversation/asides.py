@@ -36,7 +36,7 @@ _STILL_TO_CONFIRM = _("“{title}” still waits for your confirmation.")
 # A remark, or a question with no answer, that is this likely to be a request gets a hint.
 _MAY_ASK_FOR = 0.12
 # Words that are like nothing known get no polite reply, as if they had been understood.
-_NO_IDEA = 0.3
+_NO_IDEA = 0.5
 _COURTESIES = (Act.GREETING, Act.THANKS, Act.HELP, Act.PAUSE)
 
 
@@ -98,7 +98,8 @@ class Asides:
         # A bare figure says nothing of what it is for.
         is_a_figure = any(map(str.isdigit, query.text)) and not any(map(str.isalpha, query.text))
         words = reply_to(Act.REMARK if act in QUESTIONS else act, workflows, query.person, maybe)
-        if is_a_figure or not words or read_act(query.text).of(act, Act.REMARK) < _NO_IDEA:
+        is_unknown = not maybe and read_act(query.text).of(*{act, Act.REMARK}) < _NO_IDEA
+        if is_a_figure or is_unknown or not words:
             return None
         # "Thanks" or "go on then" may be meant as the confirmation, which it is not.
         replies = _back_to_the_draft(query) if act in (Act.THANKS, Act.DECISION) else []
