@@ -70,11 +70,16 @@ class Cluster:
 
     @contextlib.contextmanager
     def frozen(self, worker):
-        os.kill(worker.pid, signal.SIGSTOP)
+        def send(number):
+            # It may have been on its way out already. `restart_exited` then replaces it.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(worker.pid, number)
+
+        send(signal.SIGSTOP)
         try:
             yield
         finally:
-            os.kill(worker.pid, signal.SIGCONT)
+            send(signal.SIGCONT)
 
     def only(self, worker):
         self._balancing.cancel()
