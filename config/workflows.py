@@ -398,6 +398,10 @@ class Workflow(Spec):
     def takes_message(self) -> bool:
         return any(spec.takes_message for spec in self.inputs.values())
 
+    @property
+    def has_a_list(self) -> bool:
+        return any(spec.column_specs for spec in self.inputs.values())
+
     def may_be_started_by(self, roles: Collection[str]) -> bool:
         return self.role is None or self.role.lower() in roles
 

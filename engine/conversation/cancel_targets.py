@@ -12,6 +12,7 @@ from engine.nlp.acts import Act
 from engine.nlp.acts.reading import clauses_of, point_of, read_act
 from engine.nlp.cancelling import Wish, has_a_verb, is_asked_for, says_cancel, wishes_in, without_forgetting
 from engine.nlp.fillers import says_something
+from engine.nlp.interrogatives import ends_as_a_question
 from engine.nlp.spans import blank, normalise, normalise_known
 from engine.nlp.times.clocks import read_clocks
 from engine.nlp.when.grammar import named_periods
@@ -58,7 +59,7 @@ class Targets:
                 meant = named or _hinted_at(wish.what, workflows)
                 is_outright = says_cancel(text) and bool(self.dialogue.router.named_in(wish.what))
                 # Where there are rows, a term may name one of them instead.
-                has_rows = any(spec.column_specs for workflow in meant for spec in workflow.inputs.values())
+                has_rows = any(workflow.has_a_list for workflow in meant)
                 may_have_values = named and says_cancel(text) and not has_rows
                 what = self.dialogue.router.without_values(wish.what) if may_have_values else wish.what
                 is_plain = _is_plain(what, meant)
@@ -112,9 +113,8 @@ class Targets:
 
 
 def is_surely_an_order(text: str) -> bool:
-    return read_act(point_of(text, Act.CANCELLATION)).of(Act.CANCELLATION) >= 0.85 and not text.rstrip().endswith(
-        ("?", "？", "吗")
-    )
+    is_sure = read_act(point_of(text, Act.CANCELLATION)).of(Act.CANCELLATION) >= 0.85
+    return is_sure and not ends_as_a_question(text.rstrip())
 
 
 def _hinted_at(what: str, workflows: list[Workflow]) -> list[Workflow]:

@@ -16,7 +16,7 @@ from engine.nlp.acts import Act
 from engine.nlp.acts.reading import clauses_of, is_question, point_of, question_in, read_act, without_chatter
 from engine.nlp.cancelling import has_a_word_of_it, is_conditional, says_to_keep, without_forgetting
 from engine.nlp.fillers import CORRECTS, says_something
-from engine.nlp.interrogatives import is_worded_as_question
+from engine.nlp.interrogatives import ends_as_a_question, is_worded_as_question
 from engine.nlp.spans import blank, normalise, without_denials
 from engine.nlp.terms import places_of
 from engine.orchestrator.inputs.base import FIGURES, says_no_value
@@ -292,7 +292,7 @@ class Continuation:
 
 def _is_short(text: str) -> bool:
     """A name or a topic, which under a question is the answer whatever it resembles."""
-    return len(re.findall(r"[a-z0-9]+|\w", normalise(text))) <= 3 and not text.endswith(("?", "？", "吗"))
+    return len(re.findall(r"[a-z0-9]+|\w", normalise(text))) <= 3 and not ends_as_a_question(text)
 
 
 def _is_a_correction(text: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 
 from config.cache import Cache
 from config.people import Person
@@ -17,7 +17,7 @@ from engine.nlp.acts import Act
 from engine.nlp.acts.reading import question_in, read_act
 from engine.nlp.embeddings import Embedder
 from engine.nlp.fillers import says_something
-from engine.nlp.interrogatives import is_worded_as_question
+from engine.nlp.interrogatives import ends_as_a_question, is_worded_as_question
 from engine.nlp.money import read_amounts
 from engine.nlp.spans import normalise
 from engine.nlp.times.clocks import read_clock_phrases
@@ -72,7 +72,7 @@ class Dialogue:
         if not name or self._workflows[name].takes_message:
             return None
         # "Did two hours from 6pm" only begins like a question.
-        has_hours = bool(read_clock_phrases(normalise(text))) and not text.endswith(("?", "？", "吗"))
+        has_hours = bool(read_clock_phrases(normalise(text))) and not ends_as_a_question(text)
         if has_hours and name in self.router.named_in(text) and _TELLS.match(text):
             return name
         if not self.router.gives_all(text, name):
@@ -81,7 +81,7 @@ class Dialogue:
         is_named, does_else = name in self.router.named_in(text), acts.asks + acts.of(Act.CANCELLATION, Act.DECISION)
         if not (is_named or any(span.value.currency for span in read_amounts(normalise(text)))):
             does_else += acts.of(Act.REMARK)
-        return name if does_else < (0.85 if is_named and not text.endswith(("?", "？", "吗")) else 0.5) else None
+        return name if does_else < (0.85 if is_named and not ends_as_a_question(text) else 0.5) else None
 
     def interpret(
         self, request: Request, person: Person, run: Run | None, now: datetime, earlier: Sequence[Run] = ()
@@ -162,10 +162,13 @@ class Dialogue:
 
     def _only_named(self, text: str) -> str | None:
         """A job's title by itself asks for it."""
-        titles = {
+        return self._by_title.get(normalise(text).strip(" .。!"))
+
+    @cached_property
+    def _by_title(self) -> dict[str, str]:
+        return {
             normalise(title): name for name, job in self._workflows.items() for title in job.title.variants.values()
         }
-        return titles.get(normalise(text).strip(" .。!"))
 
     def _only_asks(self, text: str, name: str) -> bool:
         """What comes before a question may sound like a request: "I am off to Berlin, who has to agree?"."""

@@ -207,8 +207,7 @@ class Filing:
 
     def _names_a_row(self, removal: Removal, run: Run) -> bool:
         workflow = self.workspace.definitions.workflows.get(run.workflow or "")
-        has_a_list = workflow is not None and any(spec.column_specs for spec in workflow.inputs.values())
-        return has_a_list and run.status == "draft" and "line" in removal.what
+        return workflow is not None and workflow.has_a_list and run.status == "draft" and "line" in removal.what
 
     async def _own(self) -> list[StoredRun]:
         """Their unfinished requests. The one that they last dealt with is first, and then the newest."""

@@ -16,5 +16,9 @@ _ASKS = lazy_pattern(
 _A_FEW = lazy_pattern(r"(?:想|打算|准备)(?![问知])\w{0,2}几|[这那好前过十]几")
 
 
+def ends_as_a_question(text: str) -> bool:
+    return text.endswith(("?", "？", "吗"))
+
+
 def is_worded_as_question(text: str) -> bool:
     return bool(_ASKS.search(_A_FEW.sub("", normalise(text).replace("’", "'"))))

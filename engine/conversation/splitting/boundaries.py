@@ -111,8 +111,8 @@ class Boundaries:
     def _are_two_requests(self, first: Clause, second: Clause) -> bool:
         assert first.workflow and second.workflow
         if first.workflow == second.workflow:
-            inputs = self.planner.workflows[first.workflow].inputs.values()
-            takes_both = any(spec.column_specs or spec.takes_message for spec in inputs)
+            workflow = self.planner.workflows[first.workflow]
+            takes_both = workflow.has_a_list or workflow.takes_message
             return not (takes_both or CORRECTS.search(normalise(second.text))) and all(
                 is_dated(one.text) for one in (first, second)
             )
@@ -146,7 +146,7 @@ class Boundaries:
 
     def _may_be_a_row(self, clause: Clause, main: Clause) -> bool:
         """As in "my hotel, 2 nights at £80 each"."""
-        has_rows = any(spec.column_specs for spec in self.planner.workflows[main.workflow or ""].inputs.values())
+        has_rows = self.planner.workflows[main.workflow or ""].has_a_list
         if not has_rows or (clause.is_sure and self.is_named(clause)):
             return False
         return any(figure.value.names for figure in read_figures(normalise(clause.text)))

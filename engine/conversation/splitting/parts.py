@@ -131,8 +131,9 @@ class Splitter:
                 if may_be_a_job and self.planner.workflows[other.workflow or ""].takes_message:
                     may_be_a_job = other.likely >= 0.6
                 is_set_off = part.head.does != "other" and clause.after != "stop"
-                fits_both = not other.is_sure and part.head.workflow in self.dialogue.router.route(other.text).workflows
-                if may_be_a_job and not fits_both and (is_set_off or boundaries.is_named(other)):
+                if may_be_a_job and not other.is_sure:
+                    may_be_a_job = part.head.workflow not in self.dialogue.router.route(other.text).workflows
+                if may_be_a_job and (is_set_off or boundaries.is_named(other)):
                     unused.append(other.text)
                 start = None
             elif boundaries.is_stray(part.head, clause, person, now):
