@@ -30,7 +30,8 @@ from engine.state.store import Store
 from jobs.calendars import calendars_ending
 from jobs.progress import CLOCK_SKEW, Progress
 from jobs.reports.formats import format_moment
-from jobs.reports.orders import order_for
+from jobs.reports.orders import order_for, own_parts
+from jobs.reports.own_rows import own_values
 from jobs.reports.pipeline import next_try
 from jobs.reports.planning import plan_again, plan_report
 from jobs.reports.subscriptions import subscriptions_to
@@ -157,6 +158,8 @@ class Scheduler:
             groups = [group for group in subscriptions_to(workspace, report, stored).values() if group.state == "on"]
             together = [group for group in groups if not group.at]
             yield Entry(report.name, timetable_of(workspace, report), partial(self._report, report, together))
+            if report.own_rows and report.own_rows.send_to:
+                yield Entry(f"{report.name}:own rows", timetable_of(workspace, report), partial(self._parts, report))
             for group in groups:
                 if group.at:
                     name, since = f"{report.name}:{group.destination.name}", group.since - timedelta(seconds=1)
@@ -183,6 +186,18 @@ class Scheduler:
         )
         if missed:
             await self._tell(report.owner, f"{name} skipped", skipped_report(workspace, report, order, missed))
+
+    async def _parts(self, report: Report, name: str, due: Occurrence, missed: list[Occurrence]) -> None:
+        """Each reader's own rows are a run of their own, so that no run holds what two people may see."""
+        workspace = self.workspace
+        period = period_at(workspace, report, due, missed)
+        for destination in own_parts(workspace, report):
+            if person := workspace.directory.get(destination.to.id):
+                details = {"destinations": [destination], "only": own_values(report, person, workspace.directory)}
+                plan = plan_report(
+                    workspace, report, order_for(workspace, report, period, "scheduled", due=due.at, **details)
+                )
+                await self.inbox.accept(Job(id=f"{name}:{person.id}", principal=principal_of(report), plan=plan))
 
     async def _workflow(
         self, schedule: str, scheduled: ScheduledWorkflow, name: str, due: Occurrence, missed: list[Occurrence]

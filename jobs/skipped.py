@@ -33,8 +33,10 @@ def skipped_report(workspace: Workspace, report: Report, order: Order, missed: l
     """`order` is that of the issue which goes out in their place."""
     first, last = (period_at(workspace, report, due) for due in (missed[0], missed[-1]))
     remedy = _IS_COVERED.format(period=format_period(Period.of(order)))
-    if first.start < order.start and covers_of(report) != "since_last":
-        remedy = _SEND_BY_HAND.format(name=report.name, first=first.start, last=min(last.end, order.start) - DAY)
+    if report.window:
+        remedy = Text.same("")
+    elif first.first_day < order.start and covers_of(report) != "since_last":
+        remedy = _SEND_BY_HAND.format(name=report.name, first=first.start, last=min(last.last_day, order.start - DAY))
     groups = ", ".join(group.name for group in order.destinations)
     return _SKIPPED_REPORT.format(title=report.title, groups=groups, times=_times(missed), remedy=remedy)
 

@@ -4,11 +4,11 @@ import contextlib
 import random
 import sqlite3
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-_DAYS = 90
+_DAYS, _DAYS_OF_CALLS = 90, 15
 _SCHEMA = """
 CREATE TABLE payments (
     id INTEGER PRIMARY KEY,
@@ -63,20 +63,30 @@ CREATE TABLE closed_accounts (idempotency_key TEXT NOT NULL UNIQUE, person TEXT,
 CREATE TABLE sales (day TEXT NOT NULL, warehouse TEXT, sku TEXT, amount NUMERIC);
 CREATE INDEX sales_by_day ON sales (day);
 CREATE TABLE targets (warehouse TEXT, sku TEXT, amount NUMERIC);
+CREATE TABLE service_calls (at TEXT NOT NULL, service TEXT, status INTEGER, latency_ms NUMERIC);
+CREATE INDEX service_calls_by_time ON service_calls (at);
 """
 _WAREHOUSES = {"Shenzhen": 1.6, "Shanghai": 1.3, "Beijing": 1.0, "Chengdu": 0.7, "Wuhan": 0.5}
 _SKUS = {"KETTLE-01": 9000, "LAMP-02": 6000, "FAN-03": 4000, "SCALE-04": 2500}
 _TARGETS = [(name, sku, round(size * base)) for name, size in _WAREHOUSES.items() for sku, base in _SKUS.items()]
+# Calls a day, and the usual latency.
+_SERVICES = {"search": (200, 60), "login": (120, 40), "checkout": (80, 150), "billing": (60, 220)}
+_ZONE = ZoneInfo("Asia/Shanghai")
 
 
 def write_sample_data(root: Path, now: datetime) -> None:
-    today = now.astimezone(ZoneInfo("Asia/Shanghai")).date()
+    today = now.astimezone(_ZONE).date()
     (root / "data").mkdir(exist_ok=True)
     with contextlib.closing(sqlite3.connect(root / "data" / "company.db")) as database, database:
         database.executescript(_SCHEMA)
         database.executemany("INSERT INTO targets VALUES (?, ?, ?)", _TARGETS)
         for days_ago in range(_DAYS, 0, -1):
             database.executemany("INSERT INTO sales VALUES (?, ?, ?, ?)", _sales(today - timedelta(days=days_ago)))
+        # They end before the alert's window, which would otherwise see them stop.
+        until = (now - timedelta(hours=1)).astimezone(_ZONE).isoformat()
+        for days_ago in range(_DAYS_OF_CALLS, -1, -1):
+            calls = sorted(call for call in _calls(today - timedelta(days=days_ago)) if call[0] < until)
+            database.executemany("INSERT INTO service_calls VALUES (?, ?, ?, ?)", calls)
 
 
 def _sales(day: date) -> Iterator[tuple[str, str, str, float]]:
@@ -85,3 +95,13 @@ def _sales(day: date) -> Iterator[tuple[str, str, str, float]]:
     for warehouse, sku, target in _TARGETS:
         share = dice.uniform(0.45, 0.85) if dice.random() < 0.12 else dice.uniform(0.92, 1.25)
         yield day.isoformat(), warehouse, sku, round(target * share, 2)
+
+
+def _calls(day: date) -> Iterator[tuple[str, str, int, int]]:
+    dice, midnight = random.Random(-day.toordinal() * 7), datetime.combine(day, time(), _ZONE)
+    for service, (count, latency) in _SERVICES.items():
+        failing = 0.1 if dice.random() < 0.1 else 0.01
+        for _ in range(round(count * dice.uniform(0.8, 1.2))):
+            at = midnight + timedelta(seconds=dice.randrange(86_400))
+            status = dice.choice([500, 502, 503]) if dice.random() < failing else 404 if dice.random() < 0.03 else 200
+            yield at.isoformat(), service, status, round(latency * dice.lognormvariate(0, 0.5))

@@ -36,6 +36,8 @@ class Order(Contract):
     start: date
     # The day after the last.
     end: date
+    # The moments between which it lies, if it is not whole days.
+    window: tuple[datetime, datetime] | None = None
     zone: str
     granularity: Granularity
     # The first day of the trend, if there is one.
@@ -43,11 +45,14 @@ class Order(Contract):
     # Those on which it expects no rows, as far back as it may look.
     days_off: list[date] = []
     under_by: Decimal | None = None
+    over_by: Decimal | None = None
     below: Decimal | None = None
     above: Decimal | None = None
     # What one unit of each currency counts as in the workspace's base.
     rates: dict[str, Decimal] = {}
     destinations: list[Destination] = []
+    # For a reader who sees only their own rows: what the limiting column may hold.
+    only: list[str] | None = None
     # For whoever asked for it.
     own_style: Style | None = None
     # For the group in which they may have asked, by its id.

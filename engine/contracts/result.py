@@ -15,6 +15,9 @@ from engine.contracts.request import Principal
 # How the names of Errand's own tools begin.
 BUILT_IN = "errand-"
 
+# The budget of a result that is used at once, and so never travels by reference.
+WHOLE = 10**9
+
 
 class ErrorCode(StrEnum):
     UNKNOWN_TOOL = "unknown_tool"

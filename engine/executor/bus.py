@@ -9,6 +9,7 @@ from engine.contracts.envelope import Passage
 from engine.contracts.health import Outcome
 from engine.contracts.ports import Artifacts, CallLog, Tool
 from engine.contracts.result import Call, ErrorCode, Exchange, Result, ToolFailure
+from engine.contracts.rows import Rows
 from engine.executor.exchange import checked_args, exchange, seconds_allowed
 from engine.executor.health import RecentCalls
 from engine.executor.last_answers import LastAnswers
@@ -84,7 +85,7 @@ class Bus:
                     error_code=result.error_code,
                     code=mask_numbers(result.codes[0]) if result.codes[1:] else None,
                     milliseconds=round(seconds * 1000),
-                    size=len(encoded(result.carried)),
+                    size=0 if isinstance(result.data, Rows) else len(encoded(result.carried)),
                 )
             )
         return result

@@ -14,7 +14,7 @@ from engine.contracts.base import from_tagged, to_tagged
 from engine.contracts.delivery import Attachment
 from engine.contracts.ports import Artifacts
 from engine.contracts.request import Principal
-from engine.contracts.result import ErrorCode, Result, ToolFailure
+from engine.contracts.result import WHOLE, ErrorCode, Result, ToolFailure
 from engine.contracts.rows import Rows
 
 _REF = re.compile(r"(results|received)/[0-9a-f]{32}(-[0-9]+)?")
@@ -31,6 +31,8 @@ class References:
 
     async def shrunk(self, result: Result, principal: Principal, budget: int) -> Result:
         if isinstance(rows := result.data, Rows):
+            if budget == WHOLE:
+                return result
             ref = await self._save("rows", rows.packed(), principal)
             return result.model_copy(update={"data": {"rows_ref": ref, "count": rows.count}})
         data = await self._without_files(result.data, principal)

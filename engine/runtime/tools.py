@@ -9,7 +9,7 @@ from config.definitions import Definitions
 from config.people import Directory
 from config.workspace import Workspace
 from engine.contracts.request import Principal
-from engine.contracts.result import CALLER_MISSING, Call, ErrorCode, Result
+from engine.contracts.result import CALLER_MISSING, WHOLE, Call, ErrorCode, Result
 from engine.executor.agents.roster import Roster
 from engine.executor.bus import Bus
 from engine.executor.finder import ToolFinder
@@ -18,9 +18,6 @@ from engine.nlp.embeddings import Embedder
 
 if TYPE_CHECKING:
     from engine.state.store import Store
-
-# What is looked up is used at once, so it never travels by reference.
-WHOLE = 10**9
 
 
 class Tools:

@@ -1,20 +1,29 @@
-"""From a source's rows to a report's figures, and from those to its message and files. Call both from a thread."""
+"""From sources' rows to a report's figures, and from those to its message and files. Call both from a thread."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from config.reports import Report
+from config.reports import TARGETS, Report
 from engine.contracts.delivery import Message
 from engine.contracts.edition import Order
 from engine.contracts.rows import Rows
 from jobs.reports.caveats import Facts
-from jobs.reports.figures import compute_figures
+from jobs.reports.chart import Bar, Chart, Column, fewer_bars, legend_of
+from jobs.reports.data.dataset import Dataset
+from jobs.reports.data.loading import Loaded, Wanted
+from jobs.reports.figures import Sections
+from jobs.reports.formats import format_step
 from jobs.reports.message import write_message
-from jobs.reports.pages import CHART_FILE, write_html, write_markdown
-from jobs.reports.rows import BadRows, Names, RowReader
+from jobs.reports.own_rows import spelt_as
+from jobs.reports.pages import write_html, write_markdown
+from jobs.reports.period import Period, days_around, interval_of, intervals_of
+from jobs.reports.planning import CHART_FILE
 from jobs.reports.source_notes import SourceNotes
 from jobs.reports.wording import Wording
+from jobs.reports.workbook import write_workbook
 
 
 @dataclass(frozen=True)
@@ -24,32 +33,40 @@ class BuiltReport:
     files: dict[str, bytes]
 
 
-def facts_of(report: Report, order: Order, rows: Rows | None, targets: Rows | None, now: datetime) -> Facts:
-    """None, as rows or as targets, means that their source failed."""
-    zone = ZoneInfo(order.zone)
-    facts = Facts(now.astimezone(zone), None, "failed", is_open=now.astimezone(zone).date() < order.end)
-    if rows is None:
-        return facts
-    names = Names(report)
-    reader = RowReader(report, order, "query", rows, names)
-    of_targets = RowReader(report, order, "query_targets", targets, names) if targets and report.targets else None
-    try:
-        wanted = of_targets.targets() if of_targets else None
-        figures = compute_figures(report, order, reader.rows(), wanted, facts.now.date())
-    except BadRows as error:
-        without_targets = facts_of(report, order, rows, None, now) if targets else replace(facts, trouble="unreadable")
-        return replace(without_targets, fault=str(error))
-    as_of = reader.last_loaded or rows.as_of
-    sources = [SourceNotes(reader.notes, reader.conversions, reader.earlier_faults)]
-    if of_targets:
-        sources.append(SourceNotes(of_targets.notes, of_targets.conversions, of_targets=True))
-    return replace(facts, figures=figures, trouble=None, as_of=as_of and as_of.astimezone(zone), sources=sources)
+def facts_of(report: Report, order: Order, rows: Mapping[str, Rows | None], now: datetime) -> Facts:
+    """The rows are by task. None means that the source failed."""
+    zone, period = ZoneInfo(order.zone), interval_of(order)
+    now, days = now.astimezone(zone), Period.of(order)
+    dataset = Dataset(report, Wanted(zone, order.rates, days_around(intervals_of(order)), days), rows)
+    filters = {}
+    if report.own_rows and order.only is not None:
+        column = report.own_rows.column
+        filters[column] = [*order.only, *spelt_as(order.only, dataset.values_of(column))]
+    is_open = now < period.bounds(zone)[1]
+    over = (Period(order.start, now.date()) if order.start < now.date() else None) if is_open else period
+    figures = Sections(dataset, order, filters).figures(over)
+    faults = {task_id: fault for task_id in rows if (fault := dataset.fault_in(task_id, period))}
+    usable = {task_id: loaded for task_id, loaded in dataset.loaded.items() if task_id not in faults}
+    facts = Facts(now, figures, fault=" ".join(faults.values()), is_open=is_open)
+    if figures is None:
+        return replace(facts, trouble="unreadable" if faults.keys() - {TARGETS} else "failed")
+    times = [loaded.as_of for task_id, loaded in usable.items() if loaded.as_of and task_id != TARGETS]
+    return replace(
+        facts,
+        failed=[task_id for task_id in report.row_sources if task_id not in usable],
+        as_of=min(times).astimezone(zone) if times else None,
+        sources=[_notes_on(loaded, task_id, order) for task_id, loaded in usable.items()],
+    )
+
+
+def _notes_on(loaded: Loaded, task_id: str, order: Order) -> SourceNotes:
+    notes = SourceNotes(earlier_faults={} if task_id == TARGETS else loaded.faults, of_targets=task_id == TARGETS)
+    # The notes name rows and amounts that may be someone else's.
+    return notes if order.only is not None else replace(notes, notes=loaded.notes, conversions=loaded.conversions)
 
 
 def build_report(wording: Wording, summary: str) -> BuiltReport:
-    from jobs.reports.workbook import write_workbook
-
-    chart = _chart(wording)
+    chart = _chart(wording).png() if wording.facts.has_figures else None
     files = {
         "report.md": write_markdown(wording, summary, has_chart=chart is not None).encode(),
         "report.html": write_html(wording, summary, chart).encode(),
@@ -59,18 +76,45 @@ def build_report(wording: Wording, summary: str) -> BuiltReport:
     return BuiltReport(write_message(wording, summary), files)
 
 
-def _chart(wording: Wording) -> bytes | None:
-    if not (wording.figures and wording.facts.has_figures):
-        return None
-    trend, groups = wording.figures.trend, wording.figures.groups
-    amounts = [step.amount for step in trend if step.amount is not None]
-    if len(amounts) < 2 or not any(amounts):
-        trend = []
-    if not any(amount for _, amount in groups):
-        groups = []
-    if not (trend or groups):
-        return None
-    # matplotlib is slow to import, and most commands never draw.
-    from jobs.reports.chart import draw_chart
-
-    return draw_chart(wording, trend, groups)
+def _chart(wording: Wording) -> Chart:
+    report, figures, order = wording.report, wording.figures, wording.order
+    assert figures
+    drawn, split = wording.measure(report.trend_of), wording.measure(report.chart_of)
+    start, _ = wording.period.bounds(zone := ZoneInfo(order.zone))
+    trend = [
+        Column(
+            format_step(step.period, order.granularity, wording.language),
+            step.amount,
+            "" if step.amount is None else wording.bare(drawn, step.amount),
+            step.is_whole,
+            is_current=step.period.bounds(zone)[1] > start,
+            is_bad=(step.amount or 0) < 0,
+        )
+        for step in figures.trend
+    ]
+    limits = report.limits
+    is_limited = limits and limits.by == [report.chart_by] and wording.measure(limits.measure) is split
+    outside = {breach.combination[0] for breach in figures.breaches} if is_limited else set()
+    bars = [
+        Bar(
+            wording.name(report.chart_by or "", name),
+            amount,
+            wording.bare(split, amount),
+            amount < 0 or name in outside,
+        )
+        for name, amount in figures.groups
+    ]
+    lines: list[Decimal | None] = []
+    if limits and not limits.by and wording.measure(limits.measure) is drawn and order.granularity == "day":
+        lines = [order.below, order.above]
+    return Chart(
+        title=wording.title,
+        subtitle=" · ".join(filter(None, [wording.dates, wording.currency(drawn) or wording.currency(split)])),
+        warning=wording.coverage,
+        trend_heading=wording.trend_heading,
+        trend=trend,
+        legend=legend_of(wording, trend),
+        limits=[(limit, wording.bare(drawn, limit)) for limit in lines if limit is not None],
+        bars_heading=wording.groups_heading,
+        bars=fewer_bars(wording, report.chart_of or report.lead, bars),
+    )

@@ -1,10 +1,12 @@
 """What a reader must know before the figures: what is missing, how old the data is, and what this replaces."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from config.calendars import DAY
 from config.reports import Report
@@ -12,9 +14,14 @@ from config.text import Text
 from engine.contracts.edition import Order, ReportEdition
 from engine.i18n import _, ngettext
 from engine.i18n.formats import show_duration
-from jobs.reports.figures import Figures
-from jobs.reports.formats import clip, format_days, format_moment, one_line
+from engine.i18n.punctuation import COMMA
+from jobs.reports.formats import clip, format_days, format_moment, format_period, one_line
+from jobs.reports.period import Window
 from jobs.reports.source_notes import SourceNotes
+
+if TYPE_CHECKING:
+    from jobs.reports.data.totals import Total
+    from jobs.reports.figures import Figures
 
 LATE_AFTER = timedelta(minutes=10)
 Trouble = Literal["failed", "unreadable", "not_ready"]
@@ -27,6 +34,8 @@ _CAUSES: dict[Trouble, Text] = {
 }
 _TARGETS_FAILED = _("The targets source failed, so nothing was checked against its target.")
 _NO_TARGETS = _("The targets source has no target above zero, so nothing was checked against one.")
+_SOURCE_FAILED = _("The source “{source}” failed, so these are missing, which does not mean zero: {measures}.")
+_MISSING_FOR = _("{measures}: no data for {days}. That is missing data, not zero.")
 _MISSING_DAYS = _("No data for {days}. That is missing data, not zero.")
 _ABSENT = _("Not checked against the limit, for lack of rows on some day ({count:,}): {names}.")
 _LATE = _("This report was sent late.")
@@ -55,6 +64,8 @@ class Facts:
     is_open: bool = False
     replaced: ReportEdition | None = None
     sources: Sequence[SourceNotes] = ()
+    # The tasks of the sources that gave no usable rows, when others did.
+    failed: Sequence[str] = ()
 
     @property
     def has_figures(self) -> bool:
@@ -70,7 +81,28 @@ class Facts:
     def awaits_data(self, report: Report) -> bool:
         """Whether asking again may fill something in."""
         figures = self.figures
-        return not figures or bool(figures.total.missing_days or (report.targets and figures.target_check is None))
+        if not figures or self.failed or (report.targets and figures.target_check is None):
+            return True
+        return any(total.missing_days for total in (figures.total, *(own for own, _ in figures.measures.values())))
+
+
+def format_missing(total: Total) -> Text:
+    return format_period(total.period) if isinstance(total.period, Window) else format_days(total.missing_days)
+
+
+def _labels(report: Report, names: Sequence[str]) -> Text:
+    return COMMA.join(report.all_measures[name].label or report.labels.get(name) or Text.same(name) for name in names)
+
+
+def _gaps_in_other_sources(report: Report, facts: Facts, figures: Figures) -> Iterator[Text]:
+    for task_id in facts.failed:
+        lost = [name for name, one in report.all_measures.items() if any(part.source == task_id for part in one.parts)]
+        yield _SOURCE_FAILED.format(source=report.source_name(task_id), measures=_labels(report, lost))
+    lacking: dict[Text, list[str]] = {}
+    for name, (total, _change) in figures.measures.items():
+        if {*total.missing_days} - {*figures.total.missing_days}:
+            lacking.setdefault(format_missing(total), []).append(name)
+    yield from (_MISSING_FOR.format(measures=_labels(report, names), days=days) for days, names in lacking.items())
 
 
 def gaps_in(report: Report, facts: Facts) -> list[Text]:
@@ -79,7 +111,8 @@ def gaps_in(report: Report, facts: Facts) -> list[Text]:
         return [_NOT_ZERO.format(cause=_CAUSES[facts.trouble or "failed"])]
     total, check, gaps = facts.figures.total, facts.figures.target_check, []
     if total.missing_days:
-        gaps.append(_MISSING_DAYS.format(days=format_days(total.missing_days)))
+        gaps.append(_MISSING_DAYS.format(days=format_missing(total)))
+    gaps += _gaps_in_other_sources(report, facts, facts.figures)
     if blanks := total.blank_rows:
         gaps.append(
             ngettext(
@@ -89,7 +122,7 @@ def gaps_in(report: Report, facts: Facts) -> list[Text]:
     if absent := facts.figures.limit_check and facts.figures.limit_check.absent:
         names = clip(one_line(", ".join(" / ".join(parts) for parts in absent[:20])), 150)
         gaps.append(_ABSENT.format(count=len(absent), names=names))
-    if report.targets and check is None:
+    if report.targets and check is None and not facts.failed:
         gaps.append(_TARGETS_FAILED)
     if check and not check.checked and not check.unchecked:
         gaps.append(_NO_TARGETS)

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 
 from config.people import EVERYONE
 from config.problems import Fault, KeyPath, Problem, suggest
-from config.reports import ANYWHERE, REPORT_SCOPE, Report, Source
+from config.report_sources import Source
+from config.reports import ANYWHERE, MAIN, READY, REPORT_SCOPE, TARGETS, Report
 from config.settings import address_fix
 from config.tools.base import ToolSpec
 from config.workspace import Workspace
 from engine.executor.kinds.table.tool import locate
 from engine.orchestrator.checks.people import NO_PERSON
+from jobs.reports.own_rows import TEAM
 from jobs.reports.planning import source_tools
 
-_PATHS: dict[str, KeyPath] = {
-    "ready": ("ready", "source"),
-    "query": ("source",),
-    "query_targets": ("targets", "source"),
-}
+
+def _path_of(report: Report, task_id: str) -> KeyPath:
+    fixed: dict[str, KeyPath] = {READY: ("ready", "source"), MAIN: ("source",), TARGETS: ("targets", "source")}
+    return fixed.get(task_id) or ("sources", report.source_name(task_id))
 
 
 def report_problems(workspace: Workspace) -> Iterator[Problem]:
@@ -54,17 +55,23 @@ def _faults(workspace: Workspace, report: Report) -> Iterator[Fault]:
         yield ("owner",), f"{NO_PERSON} `{report.owner}` in people.csv.", suggest(report.owner, people)
     if report.office and report.office not in settings.offices:
         yield ("office",), f"There is no office `{report.office}`.", suggest(report.office, settings.offices)
-    if report.schedule and not (report.to or report.places):
+    if report.schedule and not (report.to or report.places or (report.own_rows and report.own_rows.send_to)):
         yield ("schedule",), "A scheduled report has nowhere to go.", "Add `to:` with groups from errand.yaml."
+    if report.own_rows and (holds := report.own_rows.holds):
+        columns = {TEAM, *(column for person in workspace.directory for column in person.facts)}
+        if holds not in columns:
+            yield ("own_rows", "holds"), f"The people file has no column `{holds}`.", suggest(holds, columns)
     for key, named in (("to", {*report.to}), ("places", {*report.places} - {ANYWHERE})):
         for group in named - settings.groups.keys():
             fix = suggest(group, settings.groups, otherwise="Or add it to `groups` in errand.yaml.")
             yield (key,), f"There is no group `{group}`.", fix
-    for task_id, source in report.sources.items():
+    for task_id, source in report.reads.items():
         if (tool := tools.get(name := report.tool_for(task_id))) is None:
-            yield _PATHS[task_id], f"There is no tool `{name}`.", suggest(name, workspace.definitions.tools)
+            yield _path_of(report, task_id), f"There is no tool `{name}`.", suggest(name, workspace.definitions.tools)
         else:
-            yield from ((_PATHS[task_id], *fault) for fault in _source_faults(workspace, report, source, tool))
+            yield from (
+                (_path_of(report, task_id), *fault) for fault in _source_faults(workspace, report, source, tool)
+            )
 
 
 def _source_faults(workspace: Workspace, report: Report, source: Source, tool: ToolSpec) -> Iterator[tuple[str, str]]:
@@ -78,15 +85,22 @@ def _source_faults(workspace: Workspace, report: Report, source: Source, tool: T
         yield f"`{name}` is high risk, and nobody approves a report.", "Use another tool."
     for scope in set(tool.scopes) - {*report.scopes, REPORT_SCOPE}:
         yield f"`{name}` needs the scope `{scope}`.", "Add it to this report's `scopes`."
-    for argument in tool.required_args - {"start", "end", *source.args}:
+    for argument in tool.required_args - {"start", "end", *source.args, *(("since", "until") if source.sql else ())}:
         yield f"`{name}` needs the argument `{argument}`.", "A report passes `start` and `end`. Add others to `args`."
 
 
 def _doubts(workspace: Workspace, report: Report) -> Iterator[Fault]:
     known = {EVERYONE, *(name for person in workspace.directory for name in (person.id, *person.roles))}
-    for key, names in (("readers", report.readers), ("editors", report.editors)):
+    named: dict[KeyPath, list[str]] = {("readers",): report.readers, ("editors",): report.editors}
+    if rule := report.own_rows:
+        named |= {("own_rows", key): list(getattr(rule, key)) for key in ("values", "all", "send_to")}
+    for path, names in named.items():
         for name in (name for name in names if name.lower() not in known):
-            yield (key,), f"`{name}` is neither a person nor a role.", suggest(name, known)
-    for task_id, source in report.sources.items():
+            yield path, f"`{name}` is neither a person nor a role.", suggest(name, known)
+    for task_id, source in report.reads.items():
         if source.file and not locate(workspace.root, source.file).is_file():
-            yield _PATHS[task_id], f"There is no file {source.file} yet.", "The path starts at the workspace's folder."
+            yield (
+                _path_of(report, task_id),
+                f"There is no file {source.file} yet.",
+                "The path starts at the workspace's folder.",
+            )

@@ -1,257 +1,203 @@
-"""A report's arithmetic. What is unknown stays unknown: it never becomes a zero."""
+"""The figures of each section of a report."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date
-from decimal import Context, Decimal, localcontext
-from itertools import product
+from dataclasses import dataclass, replace
+from decimal import Decimal, localcontext
 
-from config.reports import Measure, Report
+from config.measures import Measure
+from config.reports import TARGETS
 from engine.contracts.edition import Order
-from jobs.reports.period import Period, baselines_of
-from jobs.reports.rows import Row, Target
-from jobs.reports.tally import Combination, Tally
+from jobs.reports.data.contributions import can_be_divided, contributions
+from jobs.reports.data.dataset import EXACT, Cell, Cells, Combination, Dataset, Listing
+from jobs.reports.data.statements import Filters
+from jobs.reports.data.totals import Change, Total, change_of, totals_of
+from jobs.reports.exceptions import Breach, Checked, Shortfall, against_limits, against_targets
+from jobs.reports.period import Interval, baselines_of, interval_of, trend_of
 
-# The default 28 digits would round a large sum of long fractions.
-_EXACT = Context(prec=100)
+MOST_ROWS_KEPT = 100_000
 Ranking = list[tuple[str, Decimal]]
 
 
 @dataclass(frozen=True)
-class Total:
-    """The sum of a period's values, and what it lacks."""
-
-    period: Period
-    amount: Decimal
-    # Days without a single value.
-    missing_days: list[date]
-    blank_rows: int
-    # Days off without rows.
-    closed_days: int
-
-    @property
-    def days_due(self) -> int:
-        """With none missing, even a period of days off has a total."""
-        return self.period.length.days - (self.closed_days if self.missing_days else 0)
-
-    @property
-    def days_with_data(self) -> int:
-        return self.days_due - len(self.missing_days)
-
-
-@dataclass(frozen=True)
-class Change:
-    base: Total
-    # None unless both periods have all their days.
-    amount: Decimal | None
-    # None too when the base is zero or negative.
-    fraction: Decimal | None
-
-
-@dataclass(frozen=True)
 class Step:
-    """One column of the trend."""
+    """One column of a trend."""
 
-    period: Period
+    period: Interval
     amount: Decimal | None
     is_whole: bool
 
 
 @dataclass(frozen=True)
-class Shortfall:
+class Line:
+    """Of the table. It has an amount for each of its measures."""
+
     combination: Combination
-    actual: Decimal
-    target: Decimal
-    fraction: Decimal
-
-
-@dataclass(frozen=True)
-class Breach:
-    day: date
-    combination: Combination
-    actual: Decimal
-    limit: Decimal
-
-
-@dataclass(frozen=True)
-class Checked:
-    checked: int
-    # Those with a blank value.
-    unchecked: int
-    # Those that had rows lately, and lack them on a day on which others have some.
-    absent: Sequence[Combination] = ()
+    amounts: list[Decimal | None]
 
 
 @dataclass(frozen=True)
 class Figures:
-    tally: Tally
+    # The first measure whose sources gave rows. The total and its changes are its own.
+    lead: str
     total: Total
     changes: list[Change]
-    # Each further figure, and what it was in the previous period.
-    measures: dict[str, tuple[Decimal | None, Decimal | None]]
+    # Each further headline measure that has rows, and its change on the previous period.
+    measures: dict[str, tuple[Total, Change]]
+    # How many of the rows in the total are negative, and their sum.
+    negatives: tuple[int, Decimal]
     trend: list[Step]
-    # Largest first. `movers` are each group's change on the previous period, when both periods are whole.
+    # Largest first. `movers` are what each group adds to the first change, when both periods are whole.
     groups: Ranking
     top: Ranking
     movers: Ranking
     # Worst first.
+    table: list[Line]
     shortfalls: list[Shortfall]
     breaches: list[Breach]
     # None when there was nothing to check against: none are set, or their source failed.
     target_check: Checked | None
     limit_check: Checked | None
+    listings: list[Listing]
 
 
-def compute_figures(
-    report: Report, order: Order, rows: Iterable[Row], targets: Iterable[Target] | None, today: date
-) -> Figures:
-    period = Period.of(order)
-    with localcontext(_EXACT):
-        tally = Tally(report, order, rows)
-        total = _total(report, tally, period)
-        changes = [_change(total, _total(report, tally, baseline)) for baseline in baselines_of(order)]
-        if order.is_all_days_off:
-            changes = [Change(changes[0].base, amount=None, fraction=None)]
-        is_comparable = changes[0].amount is not None
-        moved = {
-            name: tally.groups.get(name, 0) - tally.groups_before.get(name, Decimal())
-            for name in tally.groups | tally.groups_before
+def ranked(cells: Cells, *, lowest_first: bool = False) -> Ranking:
+    amounts = [(key[0], cell.value) for key, cell in cells.items() if cell.value is not None]
+    return sorted(amounts, key=lambda group: (group[1] if lowest_first else -group[1], group[0]))
+
+
+def steps_of(totals: list[Total], wholes: list[Interval]) -> list[Step]:
+    """Each total is of the whole step, or of the part of it that has passed."""
+    return [
+        Step(
+            total.period,
+            total.amount if total.days_with_data else None,
+            total.period == whole and not total.missing_days,
+        )
+        for total, whole in zip(totals, wholes, strict=True)
+        if total.closed_days < len(total.period.units)
+    ]
+
+
+class Sections:
+    def __init__(self, dataset: Dataset, order: Order, filters: Filters) -> None:
+        self._dataset, self._report, self._order, self._filters = dataset, dataset.report, order, filters
+        self._period, self._baselines = interval_of(order), baselines_of(order)
+        measures = self._report.all_measures
+        self._usable = {name: one for name, one in measures.items() if not dataset.lacks(one, self._period)}
+
+    def figures(self, over: Interval | None) -> Figures | None:
+        """`over` is the part of the period that has passed. None if no measure has its rows."""
+        report, order = self._report, self._order
+        lead = next((name for name in [*report.shown, *report.all_measures] if name in self._usable), None)
+        if lead is None:
+            return None
+        measure = self._usable[lead]
+        with localcontext(EXACT):
+            total, changes = self._compared(measure, self._baselines)
+            others = [name for name in report.shown if name in self._usable and name != lead]
+            compared = {name: self._beside(self._usable[name], measure, total, changes[0]) for name in others}
+            shortfalls, target_check = self._shortfalls()
+            breaches, limit_check = self._breaches(over)
+            top = self._groups(report.top.measure, report.top.by) if report.top else {}
+            return Figures(
+                lead=lead,
+                total=total,
+                changes=changes,
+                measures=compared,
+                negatives=self._dataset.negatives(measure, self._period, self._filters)
+                if measure.sum
+                else (0, Decimal()),
+                trend=self._trend() if order.trend_start else [],
+                groups=ranked(self._groups(report.chart_of, report.chart_by)),
+                top=ranked(top, lowest_first=report.top.order == "lowest")[: report.top.count] if report.top else [],
+                movers=self._movers(measure) if changes[0].amount is not None else [],
+                table=self._table(),
+                shortfalls=shortfalls,
+                breaches=breaches,
+                target_check=target_check,
+                limit_check=limit_check,
+                listings=[
+                    self._dataset.listing(task_id, self._period, self._filters, MOST_ROWS_KEPT)
+                    for task_id in dict.fromkeys(
+                        part.source or "" for one in self._usable.values() for part in one.parts
+                    )
+                ],
+            )
+
+    def _measure(self, name: str | None) -> Measure | None:
+        return self._usable.get(name or self._report.lead)
+
+    def _totals(self, measure: Measure, intervals: list[Interval]) -> list[Total]:
+        return totals_of(self._dataset, measure, intervals, {*self._order.days_off}, self._filters)
+
+    def _compared(self, measure: Measure, baselines: list[Interval]) -> tuple[Total, list[Change]]:
+        total, *bases = self._totals(measure, [self._period, *baselines])
+        if self._order.is_all_days_off:
+            return total, [Change(bases[0], amount=None, fraction=None)]
+        return total, [change_of(total, base) for base in bases]
+
+    def _beside(self, measure: Measure, lead: Measure, total: Total, change: Change) -> tuple[Total, Change]:
+        """From the same source as the first measure, it lacks the same days."""
+        if {part.source for part in measure.parts} != {part.source for part in lead.parts}:
+            own, (own_change,) = self._compared(measure, self._baselines[:1])
+            return own, own_change
+        found = self._dataset.cells(measure, [self._period, self._baselines[0]], filters=self._filters)
+        own, base = (
+            replace(like, amount=cell.value, blank_rows=cell.blanks)
+            for like, cells in zip((total, change.base), found, strict=True)
+            for cell in [cells.get((), Cell(Decimal() if measure.kind in ("count", "distinct") else None))]
+        )
+        return own, Change(base, None, None) if self._order.is_all_days_off else change_of(own, base)
+
+    def _groups(self, name: str | None, by: str | None) -> Cells:
+        measure = self._measure(name)
+        return self._dataset.cells(measure, [self._period], [by], self._filters)[0] if measure and by else {}
+
+    def _movers(self, measure: Measure) -> Ranking:
+        by = self._report.chart_by
+        if not (by and can_be_divided(measure) and self._report.can_split(measure, by)):
+            return []
+        before, after = self._dataset.cells(measure, [self._baselines[0], self._period], [by], self._filters)
+        effects = [(group.combination[0], group.effect) for group in contributions(measure, before, after)]
+        return sorted(effects, key=lambda group: (-group[1], group[0]))
+
+    def _trend(self) -> list[Step]:
+        if not (measure := self._measure(self._report.trend_of)):
+            return []
+        parts, wholes = trend_of(self._order)
+        return steps_of(self._totals(measure, parts), wholes)
+
+    def _table(self) -> list[Line]:
+        report, table = self._report, self._report.table
+        if table is None:
+            return []
+        # The measure that says which way is good tells best which lines need a look.
+        judged = (name for name in report.tabled if report.all_measures[name].good)
+        first = table.sort_by or next(judged, report.tabled[0])
+        cells = {
+            name: self._dataset.cells(self._usable[name], [self._period], table.by, self._filters)[0]
+            for name in dict.fromkeys([*report.tabled, first])
+            if name in self._usable
         }
-        shortfalls, target_check = _against_targets(tally, targets, total, order.under_by)
-        breaches, limit_check = _against_limits(report, tally, order, total, today)
-        return Figures(
-            tally=tally,
-            total=total,
-            changes=changes,
-            measures={
-                name: (
-                    _measured(measure, tally, period),
-                    _measured(measure, tally, changes[0].base.period) if is_comparable else None,
-                )
-                for name, measure in report.figures.items()
-            },
-            trend=_trend(report, order, tally),
-            groups=_ranked(tally.groups),
-            top=_ranked(tally.top)[: report.top.count] if report.top else [],
-            movers=_ranked(moved) if is_comparable else [],
-            shortfalls=shortfalls,
-            breaches=breaches,
-            target_check=target_check,
-            limit_check=limit_check,
-        )
+        sign = 1 if report.all_measures[first].good == "up" else -1
 
+        def amount(name: str, key: Combination) -> Decimal | None:
+            return cell.value if (cell := cells.get(name, {}).get(key)) else None
 
-def _ranked(sums: Mapping[str, Decimal]) -> Ranking:
-    return sorted(sums.items(), key=lambda group: (-group[1], group[0]))
+        keys = sorted({key for column in cells.values() for key in column})
+        keys.sort(key=lambda key: (amount(first, key) is None, sign * (amount(first, key) or 0)))
+        return [Line(key, [amount(name, key) for name in report.tabled]) for key in keys]
 
+    def _shortfalls(self) -> tuple[list[Shortfall], Checked | None]:
+        dataset, targets = self._dataset, self._report.targets
+        if not (targets and TARGETS in dataset.loaded) or dataset.fault_in(TARGETS, self._period):
+            return [], None
+        if not (measure := self._measure(targets.measure)):
+            return [], None
+        (total,) = self._totals(measure, [self._period])
+        return against_targets(dataset, measure, self._order, total, self._filters)
 
-def _total(report: Report, tally: Tally, period: Period) -> Total:
-    days = period.days
-    every_sum = tally.sums[report.value]
-    sums = {day: every_sum[day] for day in days if day in every_sum and day not in tally.unreadable}
-    # The days that are missing unless they have a sum.
-    due = {day for day in days if tally.blanks[day]}
-    if report.no_rows == "missing":
-        due |= {*days} - tally.days_off
-    else:
-        due -= tally.with_other_figures
-    due |= tally.unreadable
-    return Total(
-        period=period,
-        amount=sum(sums.values(), Decimal()),
-        missing_days=[day for day in days if day not in sums and day in due],
-        blank_rows=sum(tally.blanks[day] for day in days),
-        closed_days=sum(day in tally.days_off and day not in sums and day not in due for day in days),
-    )
-
-
-def _change(total: Total, base: Total) -> Change:
-    if total.missing_days or base.missing_days:
-        return Change(base, amount=None, fraction=None)
-    amount = total.amount - base.amount
-    return Change(base, amount, fraction=amount / base.amount if base.amount > 0 else None)
-
-
-def _measured(measure: Measure, tally: Tally, period: Period) -> Decimal | None:
-    if measure.percentile:
-        values = sorted(value for day in period.days for value in tally.values[measure.of].get(day, ()))
-        return values[math.ceil(len(values) * measure.percentile / 100) - 1] if values else None
-    if measure.per:
-        days = tally.ratios[measure.of, measure.per]
-        pairs = [days[day] for day in period.days if day in days]
-        whole = sum(whole for _, whole in pairs)
-        return sum((part for part, _ in pairs), Decimal()) / whole if whole else None
-    found = [tally.sums[measure.of][day] for day in period.days if day in tally.sums[measure.of]]
-    return sum(found, Decimal()) if found else None
-
-
-def _trend(report: Report, order: Order, tally: Tally) -> list[Step]:
-    steps = []
-    for whole in Period(order.trend_start, order.end).steps(order.granularity) if order.trend_start else []:
-        total = _total(report, tally, part := Period(whole.start, min(whole.end, order.end)))
-        if total.closed_days == part.length.days:
-            continue
-        amount = _measured(report.figures[report.trend_of], tally, part) if report.trend_of else total.amount
-        steps.append(Step(part, amount if total.days_with_data else None, part == whole and not total.missing_days))
-    return steps
-
-
-def _against_targets(
-    tally: Tally, targets: Iterable[Target] | None, total: Total, under_by: Decimal | None
-) -> tuple[list[Shortfall], Checked | None]:
-    if targets is None or under_by is None:
-        return [], None
-    # A missing day adds nothing to the target, so it cannot put anything under it.
-    days = {*total.period.days} - {*total.missing_days}
-    due: dict[Combination, Decimal] = defaultdict(Decimal)
-    working, every_day = len(days - tally.days_off), set[Combination]()
-    dated: set[tuple[Combination, date]] = set()
-    for entry in targets:
-        if entry.daily is None or entry.daily <= 0:
-            continue
-        if entry.day is None:
-            every_day.add(entry.combination)
-            due[entry.combination] += entry.daily * working
-        elif entry.day in total.period:
-            dated.add((entry.combination, entry.day))
-            due[entry.combination] += entry.daily if entry.day in days else 0
-    checkable, shortfalls = due.keys() - tally.matched_blank, []
-    for combination in checkable:
-        # Sales on a day without a target do not make up for another day.
-        by_day, target = tally.matched.get(combination, {}), due[combination]
-        actual = sum(
-            (by_day[day] for day in by_day if combination in every_day or (combination, day) in dated), Decimal()
-        )
-        if target > 0 and target - actual > target * under_by:
-            shortfalls.append(Shortfall(combination, actual, target, fraction=(target - actual) / target))
-    shortfalls.sort(key=lambda shortfall: (-shortfall.fraction, -shortfall.target, shortfall.combination))
-    return shortfalls, Checked(len(checkable), len(due) - len(checkable))
-
-
-def _against_limits(
-    report: Report, tally: Tally, order: Order, total: Total, today: date
-) -> tuple[list[Breach], Checked | None]:
-    if order.below is None and order.above is None:
-        return [], None
-    keys, breaches = {*tally.limited}, []
-    days = {*total.period.days} - tally.days_off - {*total.missing_days} if order.below is not None else set()
-    absent: set[Combination] = set()
-    if report.no_rows == "zero":
-        keys.update(product(days, tally.limited_known))
-    else:
-        since = baselines_of(order)[0].start
-        lately = [combination for combination, last in tally.limited_known.items() if last >= since]
-        present, over = keys | tally.limited_blank, [day for day in days if day < today]
-        absent = {combination for combination in lately if any((day, combination) not in present for day in over)}
-    # A day that is not over may yet reach the lower limit.
-    checkable = {key for key in keys - tally.limited_blank if key[0] < today or order.above is not None}
-    for key in checkable:
-        actual = tally.limited.get(key, Decimal())
-        if order.below is not None and actual < order.below and key[0] < today and key[0] not in tally.days_off:
-            breaches.append(Breach(*key, actual, order.below))
-        elif order.above is not None and actual > order.above:
-            breaches.append(Breach(*key, actual, order.above))
-    breaches.sort(key=lambda breach: (-abs(breach.actual - breach.limit), breach.day, breach.combination))
-    return breaches, Checked(len(checkable), len(tally.limited_blank), sorted(absent))
+    def _breaches(self, over: Interval | None) -> tuple[list[Breach], Checked | None]:
+        if not (self._report.limits and (measure := self._measure(self._report.limits.measure))):
+            return [], None
+        (total,) = self._totals(measure, [self._period])
+        return against_limits(self._dataset, measure, self._order, total, over, self._filters)

@@ -15,7 +15,7 @@ from config.text import Language, Text
 from engine.contracts.edition import Style
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
-from jobs.reports.period import Period
+from jobs.reports.period import Interval, Period, Window
 
 # By the locale of the numbers, which need not be the reader's language.
 _LARGE_UNITS = {"zh": {10**8: "亿", 10**4: "万"}}
@@ -58,6 +58,10 @@ class Numbers:
     def fixed(self, amount: Decimal, decimals: int) -> str:
         return format_decimal(_rounded(amount, decimals), f"#,##0.{'0' * decimals}".rstrip("."), locale=self.locale)
 
+    def divided(self, amount: Decimal) -> str:
+        """Two decimals, or two digits of a figure that would otherwise be lost."""
+        return self.fixed(amount, min(max(2, 1 - amount.adjusted()), _MOST_DECIMALS) if amount else 2)
+
     def in_wan(self, amount: Decimal) -> str | None:
         """Chinese counts in 万 and 亿."""
         for unit, name in _LARGE_UNITS.get(self.locale.partition("_")[0], {}).items():
@@ -90,11 +94,25 @@ def format_moment(moment: datetime) -> Text:
     return Text.same(f"{{day}} {moment:%H:%M}").format(day=day)
 
 
-def format_step(day: date, granularity: str, language: Language) -> str:
+def format_step(step: Interval, granularity: str, language: Language) -> str:
+    if isinstance(step, Window) and step.length < DAY:
+        return f"{step.start.astimezone(step.zone):%H:%M}"
+    day = step.first_day
     return one_line(format_skeleton("yMMM" if granularity == "month" else "MMMd", day, locale=_locale_of(language)))
 
 
-def format_period(period: Period) -> Text:
+def _format_window(window: Window) -> Text:
+    start, end = (moment.astimezone(window.zone) for moment in (window.start, window.end))
+    if window.first_day != window.last_day:
+        return Text.same("{start} – {end}").format(start=format_moment(start), end=format_moment(end))
+    until = f"{end:%H:%M}" if end.date() == start.date() else "24:00"
+    return Text.same(f"{{start}}–{until}").format(start=format_moment(start))
+
+
+def format_period(period: Interval) -> Text:
+    if isinstance(period, Window):
+        return _format_window(period)
+
     def written(language: Language) -> str:
         if period.length == DAY:
             return one_line(format_skeleton("yMMMEd", period.start, locale=_locale_of(language)).replace(",", ""))

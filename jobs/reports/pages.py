@@ -9,9 +9,9 @@ from engine.html_templates import templates_of
 from engine.i18n import pgettext
 from engine.i18n.punctuation import COLON
 from jobs.reports.figures import Figures
+from jobs.reports.planning import CHART_FILE
 from jobs.reports.wording import Wording
 
-CHART_FILE = "chart.png"
 MOST_LISTED = 5000
 
 # Only what could start markup or a bare link, so that the source stays readable: `SKU_1` and `1,200.50` are left alone.
@@ -62,29 +62,42 @@ def _content(wording: Wording, summary: str) -> dict[str, object]:
 
 
 def _sections(wording: Wording, figures: Figures) -> Iterator[_Section]:
-    report, name, amount = wording.report, wording.name, wording.amount
-    if heading := wording.target_verdict:
+    report = wording.report
+
+    def names(columns: list[str], combination: tuple[str, ...]) -> list[str]:
+        return list(map(wording.name, columns, combination))
+
+    if report.table and (heading := wording.table_heading):
+        by = report.table.by
+        rows = [
+            [*names(by, line.combination), *wording.table_cells(line.amounts)] for line in figures.table[:MOST_LISTED]
+        ]
+        yield _Section(heading, [*map(wording.label, [*by, *report.tabled])], rows, len(by), len(figures.table))
+    if report.targets and (heading := wording.target_verdict):
         rows = [
             [
-                *map(name, under.combination),
-                amount(under.actual),
-                amount(under.target),
+                *names(report.targets.match, under.combination),
+                wording.exact(wording.targeted, under.actual),
+                wording.exact(wording.targeted, under.target),
                 wording.shortfall(under.fraction),
             ]
             for under in figures.shortfalls[:MOST_LISTED]
         ]
         columns = wording.shortfall_columns
         yield _Section(heading, columns, rows, len(columns) - 3, len(figures.shortfalls), are_exceptions=True)
-    if heading := wording.limit_verdict:
+    if report.limits and (heading := wording.limit_verdict):
         rows = [
-            [str(breach.day), *map(name, breach.combination), amount(breach.limit), amount(breach.actual)]
+            [
+                str(breach.day),
+                *names(report.limits.by, breach.combination),
+                wording.exact(wording.limited, breach.limit),
+                wording.exact(wording.limited, breach.actual, apart_from=breach.limit),
+            ]
             for breach in figures.breaches[:MOST_LISTED]
         ]
-        *names, actual, limit = wording.breach_columns
-        yield _Section(heading, [*names, limit, actual], rows, len(names), len(figures.breaches), are_exceptions=True)
-    rankings = [(wording.top_heading, report.top and report.top.by, figures.top)]
-    for heading, column, ranking in [*rankings, (wording.groups_heading, report.chart_by, figures.groups)]:
-        if column and ranking:
-            rows = [[name(group), amount(value)] for group, value in ranking[:MOST_LISTED]]
-            columns = [wording.label(column), wording.label(report.value)]
-            yield _Section(heading, columns, rows, 1, len(ranking), wording.coverage)
+        *first, actual, limit = wording.breach_columns
+        yield _Section(heading, [*first, limit, actual], rows, len(first), len(figures.breaches), are_exceptions=True)
+    for heading, column, name, ranking in wording.rankings:
+        measure = wording.measure(name)
+        rows = [[wording.name(column, group), wording.exact(measure, value)] for group, value in ranking[:MOST_LISTED]]
+        yield _Section(heading, [wording.label(column), wording.label(name)], rows, 1, len(ranking), wording.coverage)

@@ -1,9 +1,11 @@
-"""The days that a report covers, those that it is compared with, and the steps of its trend."""
+"""The days or minutes that a report covers, those that it is compared with, and the steps of its trend."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import count, islice
 from typing import Self
+from zoneinfo import ZoneInfo
 
 from config.calendars import DAY
 from config.reports import Covers
@@ -11,6 +13,7 @@ from engine.contracts.edition import Granularity, Order
 
 WEEK = timedelta(days=7)
 MAX_DAYS = 1100
+WINDOWS_IN_A_TREND = 12
 
 
 def month_start(day: date, months_on: int = 0) -> date:
@@ -49,6 +52,20 @@ class Period:
         return [self.start + DAY * offset for offset in range(self.length.days)]
 
     @property
+    def units(self) -> list["Interval"]:
+        """Each of its days, which may have rows or lack them."""
+        return [Period(day, day + DAY) for day in self.days]
+
+    def bounds(self, zone: ZoneInfo) -> tuple[datetime, datetime]:
+        """In UTC."""
+        start, end = (datetime.combine(day, time(), zone).astimezone(UTC) for day in (self.start, self.end))
+        return start, end
+
+    @property
+    def first_day(self) -> date:
+        return self.start
+
+    @property
     def last_day(self) -> date:
         return self.end - DAY
 
@@ -77,9 +94,75 @@ class Period:
         ]
 
 
-def baselines_of(order: Order) -> list[Period]:
+@dataclass(frozen=True)
+class Window:
+    """From one moment up to another. They are kept in UTC, since local times repeat when the clocks go back."""
+
+    start: datetime
+    end: datetime
+    zone: ZoneInfo
+
+    @classmethod
+    def between(cls, start: datetime, end: datetime, zone: ZoneInfo) -> Self:
+        return cls(start.astimezone(UTC), end.astimezone(UTC), zone)
+
+    @classmethod
+    def ending(cls, end: datetime, length: timedelta, zone: ZoneInfo) -> Self:
+        """At the last whole minute."""
+        end = end.astimezone(UTC).replace(second=0, microsecond=0)
+        return cls(end - length, end, zone)
+
+    @property
+    def length(self) -> timedelta:
+        return self.end - self.start
+
+    @property
+    def first_day(self) -> date:
+        return self.start.astimezone(self.zone).date()
+
+    @property
+    def last_day(self) -> date:
+        return (self.end - timedelta.resolution).astimezone(self.zone).date()
+
+    @property
+    def days(self) -> list[date]:
+        return Period(self.first_day, self.last_day + DAY).days
+
+    @property
+    def units(self) -> list["Interval"]:
+        return [self]
+
+    def bounds(self, zone: ZoneInfo) -> tuple[datetime, datetime]:
+        return self.start, self.end
+
+    def earlier(self, steps: int = 1) -> "Window":
+        return Window(self.start - self.length * steps, self.end - self.length * steps, self.zone)
+
+    def days_earlier(self, days: int) -> "Window":
+        """As long, and from the same time on the clock."""
+        start = (self.start.astimezone(self.zone) - DAY * days).astimezone(UTC)
+        return Window(start, start + self.length, self.zone)
+
+
+Interval = Period | Window
+
+
+def days_around(intervals: Sequence[Interval]) -> Period:
+    return Period(min(one.first_day for one in intervals), max(one.last_day for one in intervals) + DAY)
+
+
+def interval_of(order: Order) -> Interval:
+    return Window.between(*order.window, ZoneInfo(order.zone)) if order.window else Period.of(order)
+
+
+def baselines_of(order: Order) -> list[Interval]:
+    return baselines(interval_of(order), set(order.days_off))
+
+
+def baselines(period: Interval, off: set[date]) -> list[Interval]:
     """With days off, the previous period is one with as many working days, so that Monday's is Friday."""
-    period, off = Period.of(order), set(order.days_off)
+    if isinstance(period, Window):
+        return [period.earlier(), period.days_earlier(WEEK.days)]
     previous, *others = period.baselines
     wanted = len({*period.days} - off)
     if wanted and not period.months and len({*previous.days} - off) != wanted:
@@ -92,9 +175,20 @@ def baselines_of(order: Order) -> list[Period]:
     ]
 
 
-def query_start(order: Order) -> date:
-    """The earliest day that the comparisons and the trend need."""
-    return min(order.trend_start or order.start, *(baseline.start for baseline in baselines_of(order)))
+def trend_of(order: Order) -> tuple[list[Interval], list[Interval]]:
+    """Its steps as far as the period goes, and each of them whole."""
+    if order.trend_start is None:
+        return [], []
+    if isinstance(window := interval_of(order), Window):
+        windows: list[Interval] = [window.earlier(back) for back in reversed(range(WINDOWS_IN_A_TREND))]
+        return windows, windows
+    wholes = Period(order.trend_start, order.end).steps(order.granularity)
+    return [Period(whole.start, min(whole.end, order.end)) for whole in wholes], [*wholes]
+
+
+def intervals_of(order: Order) -> list[Interval]:
+    """All that the period, its comparisons and its trend need."""
+    return [interval_of(order), *baselines_of(order), *trend_of(order)[0]]
 
 
 def covered(covers: Covers, today: date, last_time: date) -> Period:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from config.definitions import Definitions
-from config.reports import Report
+from config.reports import READY, Report
 from config.text import Text
 from config.tools.base import ToolSpec
 from engine.contracts.delivery import Attachment, Delivery, Message
@@ -22,12 +22,9 @@ from engine.i18n.punctuation import SENTENCES
 from engine.state.crypto.keyring import SYSTEM
 from engine.state.repositories.editions import Posting
 from engine.state.store import Store
-from jobs.reports.build import build_report, facts_of
 from jobs.reports.caveats import Facts, alerts_on, gaps_in
 from jobs.reports.period import Period
-from jobs.reports.planning import BUILD, NOTIFY, source_args, source_tools
-from jobs.reports.summary import summary_of
-from jobs.reports.wording import Wording
+from jobs.reports.planning import BUILD, NOTIFY, args_for, source_tools
 
 _FIRST_RETRY, _SLOWEST_RETRY, _RETRY_FOR = timedelta(minutes=5), timedelta(hours=2), timedelta(days=3)
 _WILL_FOLLOW = _("An update is posted if the data comes within three days.")
@@ -40,6 +37,9 @@ def next_try(report: Report, issue: ReportEdition, now: datetime) -> datetime | 
     if issue.state == "waiting" and report.ready:
         return now + report.ready.every
     if issue.state not in ("incomplete", "waiting") or not issue.order.destinations or now - issue.at > _RETRY_FOR:
+        return None
+    # The next window comes sooner than an update would.
+    if issue.order.window:
         return None
     return now + min(max((now - issue.at) / 2, _FIRST_RETRY), _SLOWEST_RETRY)
 
@@ -55,14 +55,17 @@ class BuildReport:
     spec: ToolSpec = BUILD
 
     async def __call__(self, call: Call) -> object:
+        # The columnar engine is slow to import, and most commands never need it.
+        from jobs.reports.build import facts_of
+
         order, definitions = await self._order_of(call), await self.definitions_at(call.snapshot)
         report, now = definitions.reports[order.report], self.clock.now()
-        given = {task_id: call.args[task_id] for task_id in report.sources if task_id != "ready"}
+        given = {task_id: call.args[task_id] for task_id in report.reads if task_id != READY}
         rows = {
             name: result and await self.references.rows_of(result["rows_ref"], call.principal)
             for name, result in given.items()
         }
-        facts = await asyncio.to_thread(facts_of, report, order, rows["query"], rows.get("query_targets"), now)
+        facts = await asyncio.to_thread(facts_of, report, order, rows, now)
         earlier = await self.archive.issues.get(order.replaces) if order.replaces else None
         trouble = facts.trouble if call.args.get("ready", True) else "not_ready"
         facts = replace(facts, trouble=trouble, replaced=earlier.issue if earlier else None)
@@ -100,9 +103,13 @@ class BuildReport:
     async def _written(
         self, issue: ReportEdition, report: Report, facts: Facts
     ) -> tuple[dict[str, Any], dict[str, list[Attachment]]]:
+        from jobs.reports.build import build_report
+        from jobs.reports.summary import summary_of
+        from jobs.reports.wording import Wording
+
         messages, files, order = {}, {}, issue.order
         for style in order.styles:
-            wording = Wording(report, order, facts, style)
+            wording = Wording(report, style, order, facts)
             summary = summary_of(wording)
             reworded = await self.reword(summary.words) if report.reword and summary.words else ""
             built = await asyncio.to_thread(
@@ -133,8 +140,8 @@ class BuildReport:
         kept = rows and await self.archive.artifacts.save(
             f"issues/{issue.id}/{task_id}", task_id, rows.packed(), SYSTEM
         )
-        query = getattr(tool, "sql", None) or report.sources[task_id].file
-        args = source_args(report, issue.order, task_id)
+        query = getattr(tool, "sql", None) or report.reads[task_id].file
+        args = args_for(report, issue.order, task_id)
         return Queried(
             task_id=task_id, tool=tool.name, query=query, args=args, rows=kept, count=rows.count if rows else 0
         )

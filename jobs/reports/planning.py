@@ -2,11 +2,12 @@
 
 from datetime import datetime, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from config.calendars import DAY
 from config.definitions import Definitions
 from config.people import Person
-from config.reports import REPORT_SCOPE, Report
+from config.reports import MAIN, REPORT_SCOPE, Report
 from config.text import Text
 from config.tools.base import ToolSpec
 from config.workflows import Check, Workflow
@@ -15,9 +16,11 @@ from engine.contracts.edition import IssueKind, Order, ReportEdition, Style
 from engine.contracts.plan import Input, Plan, Task
 from engine.i18n import _
 from jobs.reports.activity import ACTIVITY
+from jobs.reports.data.arguments import source_args
 from jobs.reports.formats import format_period
 from jobs.reports.orders import order_for, place_ids, still_allowed, styles_by_group, today_for
-from jobs.reports.period import MAX_DAYS, Period, query_start
+from jobs.reports.own_rows import own_values
+from jobs.reports.period import MAX_DAYS, Interval, Period, interval_of, intervals_of
 
 BUILD = ToolSpec(
     name="errand-report",
@@ -37,6 +40,7 @@ NOTIFY = ToolSpec(
     sandbox=True,
 )
 
+CHART_FILE = "chart.png"
 PERIOD = _("Period")
 _BECAUSE = _("The report “{title}” has this step.")
 _TITLES = {
@@ -48,6 +52,7 @@ _TITLES = {
 _NOTIFY = _("Post to {group}")
 _IS_READY = "tasks.ready | is_yes"
 NOT_A_READER = _("You may not see this report. Please ask {owner}.")
+NO_OWN_ROWS = _("None of this report's rows are yours to see. Please ask {owner}.")
 _WHOLE_DAYS = _("A report covers whole days, and at most three years.")
 _NOT_BEGUN = _("That period has not begun yet.")
 
@@ -62,15 +67,14 @@ def source_tools(definitions: Definitions) -> dict[str, ToolSpec]:
     return definitions.tools | definitions.report_tools | {ACTIVITY.name: ACTIVITY}
 
 
-def source_args(report: Report, order: Order, task_id: str) -> dict[str, Any]:
-    # A source may cut its days in another zone than the report's, so it is asked for one more at each end.
-    start, end = (query_start(order) - DAY, order.end + DAY) if task_id == "query" else (order.start, order.end)
-    return report.sources[task_id].args | {"start": start, "end": end}
+def args_for(report: Report, order: Order, task_id: str) -> dict[str, Any]:
+    intervals = intervals_of(order) if task_id in report.row_sources else [interval_of(order)]
+    return source_args(report, task_id, intervals, ZoneInfo(order.zone))
 
 
 def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
     def task(task_id: str, tool: ToolSpec, **details: Any) -> Task:
-        usual = {"title": _TITLES.get(task_id), "effect": tool.effect, "timeout": tool.timeout}
+        usual = {"title": _TITLES.get(task_id, _TITLES[MAIN]), "effect": tool.effect, "timeout": tool.timeout}
         because = _BECAUSE.format(title=report.title)
         return Task(task_id=task_id, because=because, required_tools=[tool.name], **usual | details)
 
@@ -82,11 +86,11 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
         task(
             task_id,
             tools[report.tool_for(task_id)],
-            args=source_args(report, order, task_id),
+            args=args_for(report, order, task_id),
             failure_tolerance_level="ignore" if is_repeat or task_id == "ready" else "degrade",
             **({} if task_id == "ready" else for_rows),
         )
-        for task_id in report.sources
+        for task_id in report.reads
     ]
     results = {query.task_id: f"{{{{ tasks.{query.task_id} }}}}" for query in queries}
     build = task(
@@ -110,7 +114,9 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
         )
         for destination in order.destinations
     ]
-    period = Input(label=PERIOD, value={"start": order.start, "end": order.end}, shown=format_period(Period.of(order)))
+    period = Input(
+        label=PERIOD, value={"start": order.start, "end": order.end}, shown=format_period(interval_of(order))
+    )
     return Plan(
         workflow=report.name,
         title=report.title,
@@ -125,21 +131,36 @@ def plan_report(workspace: Workspace, report: Report, order: Order) -> Plan:
 def plan_again(workspace: Workspace, report: Report, issue: ReportEdition, kind: IssueKind, **details: Any) -> Plan:
     """For the same days and destinations, by the report as it is now."""
     details |= {"destinations": still_allowed(workspace, report, issue.order.destinations), "due": issue.order.due}
-    order = order_for(workspace, report, Period.of(issue.order), kind, replaces=issue.id, **details)
+    # Whoever was sent their own part gets what is theirs now.
+    people = [workspace.directory.get(one.to.id) for one in details["destinations"] if one.to.kind == "person"]
+    if person := next(filter(None, people), None):
+        details["only"] = own_values(report, person, workspace.directory)
+    order = order_for(workspace, report, interval_of(issue.order), kind, replaces=issue.id, **details)
     return plan_report(workspace, report, order)
 
 
 def plan_answer(
-    workspace: Workspace, report: Report, period: Period, kind: IssueKind, person: Person, now: datetime, **details: Any
+    workspace: Workspace,
+    report: Report,
+    period: Interval,
+    kind: IssueKind,
+    person: Person,
+    now: datetime,
+    **details: Any,
 ) -> Plan | Text:
     """For one person, in their language. A day that is not over is left out, unless it is the only one."""
     today = today_for(workspace, report, now)
-    if period.start > today:
+    if period.first_day > today:
         return _NOT_BEGUN
+    if (only := own_values(report, person, workspace.directory)) == []:
+        return NO_OWN_ROWS.format(owner=owner_of(workspace, report))
     if period.length.days > MAX_DAYS:
         return _WHOLE_DAYS
-    days = Period(period.start, min(period.end, max(today, period.start + DAY)))
-    details |= {"own_style": Style(language=person.language), "left_today_out": days.end == today < period.end}
+    days = period
+    if isinstance(period, Period):
+        days = Period(period.start, min(period.end, max(today, period.start + DAY)))
+        details["left_today_out"] = days.end == today < period.end
+    details |= {"own_style": Style(language=person.language), "only": only}
     plan = plan_report(workspace, report, order_for(workspace, report, days, kind, **details))
     return plan.model_copy(update={"answered_by": "report", "requester": person.facts})
 
@@ -152,11 +173,13 @@ def plan_workflow(
         return NOT_A_READER.format(owner=owner_of(workspace, report))
     if any(isinstance(days[edge], datetime) for edge in ("start", "end")):
         return _WHOLE_DAYS
-    styles = styles_by_group(workspace, report) if workflow.public else {}
+    # Where readers see different rows, what one of them asks for is never posted to the others.
+    is_public = workflow.public and not report.own_rows
+    styles = styles_by_group(workspace, report) if is_public else {}
     plan = plan_answer(workspace, report, Period(days["start"], days["end"]), "asked", person, now, group_styles=styles)
     if isinstance(plan, Text):
         return plan
-    own = {"workflow": workflow.name, "title": workflow.title, "public": workflow.public, "is_fixed": False}
+    own = {"workflow": workflow.name, "title": workflow.title, "public": is_public, "is_fixed": False}
     return plan.model_copy(update=own | {"inputs": inputs, "places": place_ids(workspace, report)})
 
 

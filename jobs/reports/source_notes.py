@@ -9,8 +9,8 @@ from config.text import Text
 from engine.contracts.rows import Note
 from engine.i18n import _, pgettext
 from engine.i18n.punctuation import COMMA
+from jobs.reports.data.money import Conversions
 from jobs.reports.formats import Numbers, clip, format_days, one_line
-from jobs.reports.money import Conversions
 
 _MOST_NAMED = 3
 _BY_KIND = {

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from config.measures import PERCENT
 from engine.i18n import _
 from jobs.reports.wording import Wording
 
@@ -48,13 +49,15 @@ class Summary:
 
 def summary_of(wording: Wording) -> Summary:
     figures = wording.figures
-    if not figures or wording.facts.is_open:
+    if not figures or wording.facts.is_open or figures.lead not in wording.report.shown:
         return Summary()
     change = figures.changes[0]
     if not (moved := change.amount):
         return Summary()
-    value, baseline = wording.label(wording.report.value), wording.baseline(change.base.period)
-    size = wording.brief(abs(moved)) if change.fraction is None else wording.numbers.percent(abs(change.fraction))
+    value, baseline = wording.label(figures.lead), wording.baseline(change.base.period)
+    size = wording.size(wording.lead, abs(moved))
+    if change.fraction is not None and not wording.lead.is_in(PERCENT):
+        size = wording.numbers.percent(abs(change.fraction))
     is_up = moved > 0
     words = _("{value} rose {size} on {baseline}") if is_up else _("{value} fell {size} on {baseline}")
     change_in_words = wording.say(words, value=value, size=size, baseline=baseline)
@@ -65,6 +68,6 @@ def summary_of(wording: Wording) -> Summary:
         sentence = wording.say(_("{change}."), change=change_in_words)
         return Summary(sentence, (size,), (baseline, value), is_up)
     group, amount = figures.movers[0 if is_up else -1]
-    name, part = wording.short_name(group), wording.signed(amount)
+    name, part = wording.names([wording.report.chart_by or ""], (group,)), wording.signed(wording.lead, amount)
     sentence = wording.say(_("{change}, led by {name} ({part})."), change=change_in_words, name=name, part=part)
     return Summary(sentence, (size, name, part), (baseline, value), is_up)

@@ -1,31 +1,31 @@
 """Puts the figures into words, once, so that the message and every file say the same."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
-from functools import cached_property
 
 from config.calendars import DAY
-from config.reports import Measure, Report
-from config.text import Language, Text
-from engine.contracts.edition import Order, Style
-from engine.executor.kinds.table.scales import without_unit
+from config.measures import PERCENT, Measure
+from config.text import Text
+from engine.contracts.edition import Order
 from engine.i18n import _, ngettext, pgettext
-from engine.i18n.punctuation import COLON
-from jobs.reports.caveats import Facts, gaps_in, notices_of
-from jobs.reports.figures import Change, Figures, Total
-from jobs.reports.formats import Numbers, clip, format_days, format_period, one_line
-from jobs.reports.money import scale_in_heading
-from jobs.reports.period import WEEK, Period
+from engine.i18n.formats import show_duration
+from engine.i18n.punctuation import COLON, COMMA
+from jobs.reports.caveats import Facts, format_missing, gaps_in, notices_of
+from jobs.reports.data.totals import Change, Total
+from jobs.reports.figures import Figures, Ranking
+from jobs.reports.formats import clip, format_period, one_line
+from jobs.reports.period import WEEK, Interval, Window, interval_of
+from jobs.reports.phrasing import Phrasing
 
-_LONGEST_NAME = 32
 _MARKS = {
     "preview": _("Preview: "),
     "follow_up": _("Update: "),
     "correction": _("Correction: "),
 }
-_TRENDS = {"day": _("{value} by day"), "week": _("{value} by week"), "month": _("{value} by month")}
+EVERY, BY_GROUP = _("{value} every {length}"), _("{value} by {group}")
+TRENDS = {"day": _("{value} by day"), "week": _("{value} by week"), "month": _("{value} by month")}
 
 
 @dataclass(frozen=True)
@@ -47,67 +47,57 @@ def _found(count: int, checked: int) -> Text:
     return words.format(count=count, checked=checked)
 
 
+def no_figure(measure: Measure, total: Total) -> Text:
+    """Why a measure has no amount."""
+    if measure.kind in ("given", "last") and total.rows > total.blank_rows:
+        return _("differs from row to row, and is not added up")
+    return _("no data")
+
+
+def baseline_in_words(period: Interval, baseline: Interval, days_off: set[date]) -> Text:
+    if isinstance(period, Window) or isinstance(baseline, Window):
+        if baseline.end == period.start:
+            return _("the {length} before").format(length=show_duration(period.length))
+        return _("the same time a week before")
+    shift = period.start - baseline.start
+    if period.months == 1:
+        return _("the month before")
+    if period.months:
+        return _("the previous {count} months").format(count=baseline.months)
+    if baseline not in period.baselines:
+        return ngettext("the working day before", "the previous {count} working days", len({*baseline.days} - days_off))
+    if shift == DAY:
+        return _("the day before")
+    return _("the week before") if shift == WEEK else _("the previous {count} days").format(count=shift.days)
+
+
 @dataclass(frozen=True)
-class Wording:
-    report: Report
+class Wording(Phrasing):
     order: Order
     facts: Facts
-    style: Style
 
     @property
     def figures(self) -> Figures | None:
         return self.facts.figures
 
     @property
-    def period(self) -> Period:
-        return Period.of(self.order)
+    def period(self) -> Interval:
+        return interval_of(self.order)
 
     @property
-    def language(self) -> Language:
-        return self.style.language
+    def lead(self) -> Measure:
+        return self.measure(self.figures.lead if self.figures else None)
 
-    @cached_property
-    def numbers(self) -> Numbers:
-        return Numbers.of(self.style)
+    @property
+    def targeted(self) -> Measure:
+        return self.measure(self.report.targets.measure if self.report.targets else None)
 
-    def say(self, words: Text, **arguments: object) -> str:
-        return (words.format(**arguments) if arguments else words).of(self.language)
-
-    def _say_spaced(self, words: Text, **labels: str) -> str:
-        """Chinese runs on, but a column's own name must stand apart."""
-        spaced = {name: f" {label} " if label.isascii() else label for name, label in labels.items()}
-        return re.sub(r" \.$", ".", one_line(self.say(words, **spaced)))
-
-    def label(self, column: str) -> str:
-        # The figures are in whole units, so the heading's 万元 would mislead.
-        heading = without_unit(column) if scale_in_heading(self.report, column) else column
-        return one_line(self.report.labels.get(column, Text.same(heading or column)).of(self.language))
-
-    def name(self, text: str) -> str:
-        """The data's own text."""
-        return one_line(text) or self.say(_("(blank)"))
-
-    def short_name(self, text: str) -> str:
-        return clip(self.name(text), _LONGEST_NAME)
-
-    def amount(self, amount: Decimal) -> str:
-        return self.numbers.exact(amount, self.report.currency)
-
-    def brief(self, amount: Decimal) -> str:
-        return self.numbers.brief(amount, self.report.currency)
-
-    def signed(self, amount: Decimal) -> str:
-        return f"+{self.brief(amount)}" if amount > 0 else self.brief(amount)
+    @property
+    def limited(self) -> Measure:
+        return self.measure(self.report.limits.measure if self.report.limits else None)
 
     def shortfall(self, fraction: Decimal) -> str:
-        return self.numbers.percent(fraction, apart_from=self._under_by)
-
-    def measured(self, measure: Measure, amount: Decimal) -> str:
-        if measure.show == "percent":
-            return self.numbers.percent(amount)
-        if measure.show == "money":
-            return self.brief(amount)
-        return self.numbers.fixed(amount, 2) if measure.per else self.numbers.brief(amount, None)
+        return self.numbers.percent(fraction, apart_from=self._leeway)
 
     def more_in_sheet(self, count: int) -> str:
         return self.say(_("{count:,} more in the attached sheet."), count=count) if count else ""
@@ -128,24 +118,26 @@ class Wording:
     @property
     def warnings(self) -> list[str]:
         """To be read before the figures."""
-        texts = [*notices_of(self.order, self.facts, self.amount), *gaps_in(self.report, self.facts)]
-        return [text.of(self.language) for text in texts]
+        notices = notices_of(self.order, self.facts, lambda amount: self.exact(self.lead, amount))
+        return [text.of(self.language) for text in (*notices, *gaps_in(self.report, self.facts))]
 
     @property
     def headlines(self) -> list[Figure]:
-        """The total, its changes, and the further figures."""
-        if self.figures is None:
-            return [Figure(self.say(_("Total")), self.say(_("unavailable")))]
-        total = self.figures.total
-        if not total.days_with_data:
-            return [Figure(self.say(_("Total")), self.say(_("no data")))]
-        is_compared = not (self.facts.is_open or self.order.is_all_days_off)
-        changes = [self._change(total, change) for change in self.figures.changes if is_compared]
-        return [
-            self._total(total),
-            *changes,
-            *(self._measure(name, *both) for name, both in self.figures.measures.items()),
-        ]
+        """The first measure with its changes, and then the others."""
+        figures, unavailable = self.figures, self.say(_("unavailable"))
+        if figures is None:
+            return [Figure(self._lead_label, unavailable)]
+        if not figures.total.days_with_data and not any(own.days_with_data for own, _ in figures.measures.values()):
+            return [Figure(self._lead_label, self.say(_("no data")))]
+        lines: list[Figure] = []
+        for name in self.report.shown:
+            if name == figures.lead:
+                lines += self._lead(figures)
+            elif name in figures.measures:
+                lines.append(self._measure(name, *figures.measures[name]))
+            else:
+                lines.append(Figure(self.label(name), unavailable))
+        return lines
 
     @property
     def remarks(self) -> list[str]:
@@ -157,14 +149,22 @@ class Wording:
             return [self.say(remark) for remark in remarks]
         lines = [self.say(remark) for remark in (*remarks, *self._remarks_on_rows(self.figures))]
         # Someone may have asked for one warehouse's.
-        if self.order.kind == "asked" and self.report.name_columns:
-            labels = self.say(pgettext("columns", " or ")).join(map(self.label, self.report.name_columns))
-            lines.append(self._say_spaced(_("Not filtered by {labels}."), labels=labels))
+        columns = [*self.report.all_dimensions]
+        if self.report.own_rows and self.order.only is not None:
+            columns.remove(column := self.report.own_rows.column)
+            names = clip(self.say(COMMA).join(self.name(column, value) for value in self.order.only[:20]), 120)
+            lines.append(
+                self.say_spaced(_("Only your own part, by {label}: {names}."), label=self.label(column), names=names)
+            )
+        if self.order.kind == "asked" and columns:
+            labels = self.say(pgettext("columns", " or ")).join(map(self.label, columns))
+            lines.append(self.say_spaced(_("Not filtered by {labels}."), labels=labels))
         return lines
 
     def _remarks_on_rows(self, figures: Figures) -> Iterator[Text]:
-        if negatives := figures.tally.negatives:
-            amount = self.brief(figures.tally.negative_sum)
+        negatives, negative_sum = figures.negatives
+        if negatives:
+            amount = self.brief(self.lead, negative_sum)
             yield ngettext(
                 "Includes {count:,} negative row: {amount}.",
                 "Includes {count:,} negative rows: {amount}.",
@@ -201,8 +201,9 @@ class Wording:
         total, check = self.figures.total, self.figures.target_check
         if not (check and check.checked and total.days_with_data) or self.facts.is_open or self.order.is_all_days_off:
             return ""
-        verdict = _("More than {threshold} under target: {found}").format(
-            threshold=f"{(self._under_by * 100).normalize():f}%",
+        under, over = _("More than {threshold} under target: {found}"), _("More than {threshold} over target: {found}")
+        verdict = (under if self.order.over_by is None else over).format(
+            threshold=f"{(self._leeway * 100).normalize():f}%",
             found=_found(len(self.figures.shortfalls), check.checked),
         )
         if total.missing_days:
@@ -212,7 +213,7 @@ class Wording:
                 total.days_with_data,
                 verdict=verdict,
             )
-        return self.say(verdict)
+        return self._of(self.report.targets.measure if self.report.targets else None, self.say(verdict))
 
     @property
     def limit_verdict(self) -> str:
@@ -221,28 +222,55 @@ class Wording:
             return ""
         sides = []
         if self.order.below is not None and not self.facts.is_open:
-            sides.append(_("below {limit}").format(limit=self.brief(self.order.below)))
+            sides.append(_("below {limit}").format(limit=self.brief(self.limited, self.order.below)))
         if self.order.above is not None:
-            sides.append(_("above {limit}").format(limit=self.brief(self.order.above)))
+            sides.append(_("above {limit}").format(limit=self.brief(self.limited, self.order.above)))
         found = _found(len(self.figures.breaches), check.checked)
-        return self.say(_("A day {limits}: {found}"), limits=pgettext("limits", " or ").join(sides), found=found)
+        words = _("Was {limits}: {found}") if self.order.window else _("A day {limits}: {found}")
+        verdict = self.say(words, limits=pgettext("limits", " or ").join(sides), found=found)
+        return self._of(self.report.limits.measure if self.report.limits else None, verdict)
 
     @property
     def top_heading(self) -> str:
-        if not (self.report.top and self.figures and self.figures.top):
+        top = self.report.top
+        if not (top and self.figures and self.figures.top):
             return ""
-        count, by = len(self.figures.top), self.label(self.report.top.by)
-        return self.say(_("Top {count}: {label}"), count=count, label=by)
+        words = _("Top {count}: {label}") if top.order == "highest" else _("Lowest {count}: {label}")
+        return self._of(top.measure, self.say(words, count=len(self.figures.top), label=self.label(top.by)))
+
+    @property
+    def table_heading(self) -> str:
+        if not (self.report.table and self.figures and self.figures.table):
+            return ""
+        return self.say_spaced(_("By {group}"), group=" / ".join(map(self.label, self.report.table.by)))
+
+    def table_cells(self, amounts: list[Decimal | None]) -> list[str]:
+        measures = map(self.measure, self.report.tabled)
+        return [
+            "–" if amount is None else self.brief(one, amount) for one, amount in zip(measures, amounts, strict=True)
+        ]
 
     @property
     def trend_heading(self) -> str:
-        value = self.label(self.report.trend_of or self.report.value)
-        return self._say_spaced(_TRENDS[self.order.granularity], value=value)
+        value = self.label(self.report.trend_of or self.report.lead)
+        if self.order.window:
+            return self.say_spaced(EVERY, value=value, length=self.say(show_duration(self.period.length)))
+        return self.say_spaced(TRENDS[self.order.granularity], value=value)
 
     @property
     def groups_heading(self) -> str:
-        value, group = self.label(self.report.value), self.label(self.report.chart_by or "")
-        return self._say_spaced(_("{value} by {group}"), value=value, group=group)
+        value, group = self.label(self.report.chart_of or self.report.lead), self.label(self.report.chart_by or "")
+        return self.say_spaced(BY_GROUP, value=value, group=group)
+
+    @property
+    def rankings(self) -> list[tuple[str, str, str, Ranking]]:
+        """The top and the chart's groups, each with its heading, its dimension and its measure."""
+        report, figures, found = self.report, self.figures, []
+        if figures and figures.top and report.top:
+            found.append((self.top_heading, report.top.by, report.top.measure or report.lead, figures.top))
+        if figures and figures.groups and report.chart_by:
+            found.append((self.groups_heading, report.chart_by, report.chart_of or report.lead, figures.groups))
+        return found
 
     @property
     def coverage(self) -> str:
@@ -262,8 +290,8 @@ class Wording:
     @property
     def shortfall_columns(self) -> list[str]:
         match = self.report.targets.match if self.report.targets else []
-        figures = [self.say(_("Actual")), self.say(_("Target")), self.say(_("Under by"))]
-        return [*map(self.label, match), *figures]
+        side = _("Under by") if self.order.over_by is None else _("Over by")
+        return [*map(self.label, match), self.say(_("Actual")), self.say(_("Target")), self.say(side)]
 
     @property
     def breach_columns(self) -> list[str]:
@@ -271,68 +299,88 @@ class Wording:
         return [*map(self.label, names), self.say(_("Actual")), self.say(_("Limit"))]
 
     @property
-    def _under_by(self) -> Decimal:
-        return self.order.under_by or Decimal()
+    def _leeway(self) -> Decimal:
+        return self.order.under_by or self.order.over_by or Decimal()
 
-    def _total(self, total: Total) -> Figure:
+    def _of(self, name: str | None, heading: str) -> str:
+        """A section names its measure, unless that is plainly the report's one figure."""
+        is_plain = name is None and self._is_a_total
+        return heading if is_plain or not heading else f"{self.label(name or self.report.lead)} · {heading}"
+
+    @property
+    def _is_a_total(self) -> bool:
+        report = self.report
+        return (
+            self.lead.kind == "sum" and not self.lead.where and (len(report.all_measures) == 1 or not report.measures)
+        )
+
+    @property
+    def _lead_label(self) -> str:
+        name = self.figures.lead if self.figures else self.report.lead
         # Among other figures, "Total" would not say of what.
-        is_named = self.report.figures and self.report.value in self.report.labels
-        label = self.label(self.report.value) if is_named else self.say(_("Total"))
-        if total.missing_days:
-            have, days = total.days_with_data, total.days_due
-            label = self.say(_("Partial sum ({have} of {days} days)"), have=have, days=days)
+        is_named = self.facts.has_figures and self.report.figures and self.report.value in self.report.labels
+        return self.say(_("Total")) if self._is_a_total and not is_named else self.label(name)
+
+    def _lead(self, figures: Figures) -> list[Figure]:
+        total, label, measure = figures.total, self._lead_label, self.lead
+        if total.amount is None or not total.days_with_data:
+            return [Figure(label, self.say(no_figure(measure, total)))]
+        words = self.exact(measure, total.amount)
+        if not self._is_a_total:
+            words = self._qualified(words, total) or words
+        elif total.missing_days:
+            label = self.say(_("Partial sum ({have} of {days} days)"), have=total.days_with_data, days=total.days_due)
         elif self.facts.is_open:
             label = self.say(_("So far"))
         elif total.blank_rows:
             label = self.say(_("Total without blank values"))
-        wan = self.numbers.in_wan(total.amount)
-        return Figure(label, self.amount(total.amount), amount=total.amount, aside=f"（{wan}）" if wan else "")
+        wan = None if measure.is_in(PERCENT) else self.numbers.in_wan(total.amount)
+        is_compared = not (self.facts.is_open or self.order.is_all_days_off)
+        figure = Figure(label, words, amount=total.amount, aside=f"（{wan}）" if wan else "")
+        return [figure, *(self._change(total, change) for change in figures.changes if is_compared)]
 
-    def _measure(self, name: str, amount: Decimal | None, before: Decimal | None) -> Figure:
-        measure, label = self.report.figures[name], self.label(name)
-        if amount is None:
-            return Figure(label, self.say(_("no data")))
-        words = self.measured(measure, amount)
-        if self.figures and self.figures.total.missing_days:
-            words = self.say(_("{figure} (partial)"), figure=words)
-        elif self.figures and self.figures.tally.blanks_in.keys() & {measure.of, measure.per}:
-            words = self.say(_("{figure} (without blank values)"), figure=words)
-        elif before is not None and not self.facts.is_open:
-            words = self.say(_("{figure} (was {was})"), figure=words, was=self.measured(measure, before))
-        return Figure(label, words)
+    def _qualified(self, words: str, total: Total) -> str | None:
+        if total.missing_days:
+            return self.say(_("{figure} (partial)"), figure=words)
+        return self.say(_("{figure} (without blank values)"), figure=words) if total.blank_rows else None
+
+    def _measure(self, name: str, total: Total, change: Change) -> Figure:
+        measure, label = self.measure(name), self.label(name)
+        if total.amount is None or not total.days_with_data:
+            return Figure(label, self.say(no_figure(measure, total)))
+        words = self.brief(measure, total.amount)
+        if qualified := self._qualified(words, total):
+            return Figure(label, qualified)
+        if change.amount is None or change.base.amount is None or self.facts.is_open:
+            return Figure(label, words)
+        was = self.brief(measure, change.base.amount)
+        was = was if was == words else self.judged(measure, change.amount, was)
+        return Figure(label, self.say(_("{figure} (was {was})"), figure=words, was=was))
 
     def _change(self, total: Total, change: Change) -> Figure:
-        base = change.base
+        base, measure = change.base, self.lead
         label = self.say(_("Change on {baseline}"), baseline=self.baseline(base.period))
         dates = format_period(base.period).of(self.language)
         if total.missing_days:
             return Figure(label, self.say(_("not compared, this period is incomplete")), dates)
-        if change.amount is None:
-            days = format_days(base.missing_days)
+        if change.amount is None or base.amount is None:
+            days = format_missing(base) if base.missing_days else dates
             return Figure(label, self.say(_("not compared, no data for {days}"), days=days), dates)
+        detail = dates + self.say(COLON) + self.brief(measure, base.amount)
+        fraction = None if measure.is_in(PERCENT) else change.fraction
+        return Figure(label, change_in_words(self, measure, change), detail, change.amount, fraction)
 
-        sign = "+" if change.amount > 0 else ""
-        moved, was = self.signed(change.amount), self.brief(base.amount)
-        if not change.amount:
-            words = self.say(_("no change"))
-        elif change.fraction is None:
-            words = self.say(_("{moved} (from {was})"), moved=moved, was=was)
-        else:
-            percent = sign + self.numbers.percent(change.fraction)
-            words = self.say(_("{percent} ({moved})"), percent=percent, moved=moved)
-        return Figure(label, words, dates + self.say(COLON) + was, change.amount, change.fraction)
+    def baseline(self, baseline: Interval) -> str:
+        return self.say(baseline_in_words(self.period, baseline, {*self.order.days_off}))
 
-    def baseline(self, baseline: Period) -> str:
-        shift, months = self.period.start - baseline.start, baseline.months
-        if self.period.months == 1:
-            return self.say(_("the month before"))
-        if self.period.months:
-            return self.say(_("the previous {count} months"), count=months)
-        if baseline not in self.period.baselines:
-            days = len({*baseline.days} - {*self.order.days_off})
-            return self.say(ngettext("the working day before", "the previous {count} working days", days))
-        if shift == DAY:
-            return self.say(_("the day before"))
-        if shift == WEEK:
-            return self.say(_("the week before"))
-        return self.say(_("the previous {count} days"), count=shift.days)
+
+def change_in_words(phrasing: Phrasing, measure: Measure, change: Change) -> str:
+    if not change.amount:
+        return phrasing.say(_("no change"))
+    moved, was = phrasing.signed(measure, change.amount), phrasing.brief(measure, change.base.amount or Decimal())
+    if change.fraction is None or measure.is_in(PERCENT):
+        words = phrasing.say(_("{moved} (from {was})"), moved=moved, was=was)
+    else:
+        percent = ("+" if change.amount > 0 else "") + phrasing.numbers.percent(change.fraction)
+        words = phrasing.say(_("{percent} ({moved})"), percent=percent, moved=moved)
+    return phrasing.judged(measure, change.amount, words)

@@ -12,17 +12,21 @@ from unicodedata import east_asian_width
 from babel.numbers import get_currency_precision
 from xlsxwriter import Workbook
 
+from config.measures import PERCENT, Measure
 from config.text import Text
 from engine.i18n import _, pgettext
-from jobs.reports.figures import Figures
+from jobs.reports.data.dataset import Listing
+from jobs.reports.data.money import money_columns
+from jobs.reports.figures import MOST_ROWS_KEPT, Figures
 from jobs.reports.formats import clip
-from jobs.reports.tally import MOST_ROWS_KEPT
+from jobs.reports.long_sheets import LongSheet
 from jobs.reports.wording import Wording
 
 # Excel's limit.
 _LONGEST_CELL = 32_767
 _WIDEST_COLUMN = 50
 _ROWS_MEASURED = 1000
+_AS_WIDE_AS = {"date": "yyyy-mm-dd", "time": "yyyy-mm-dd hh:mm:ss"}
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,15 @@ def write_workbook(wording: Wording, summary: str) -> bytes:
         _write_summary(sheet(pgettext("sheet name", "Summary")), wording, summary)
         if figures := wording.figures:
             if wording.target_verdict:
-                _write_shortfalls(sheet(pgettext("sheet name", "Under target")), wording, figures)
+                under, over = pgettext("sheet name", "Under target"), pgettext("sheet name", "Over target")
+                _write_shortfalls(sheet(under if wording.order.over_by is None else over), wording, figures)
             if wording.limit_verdict:
                 _write_breaches(sheet(pgettext("sheet name", "Outside limits")), wording, figures)
-            _write_rows(sheet(pgettext("sheet name", "Rows")), wording, figures)
+            if wording.table_heading:
+                _write_table(sheet(pgettext("sheet name", "Table")), wording, figures)
+            for listing in figures.listings:
+                source = Text.same(wording.report.source_name(listing.task_id))
+                _write_rows(sheet(source if figures.listings[1:] else pgettext("sheet name", "Rows")), wording, listing)
     return output.getvalue()
 
 
@@ -54,7 +63,7 @@ class _Sheet:
     """Writes each cell by its type. XlsxWriter's own `write` would turn text into formulas and links."""
 
     def __init__(self, book: Workbook, name: str, currency: str | None) -> None:
-        self._sheet = book.add_worksheet(name)
+        self._sheet = book.add_worksheet(name, LongSheet)
         self._row = 0
         self._widths: dict[int, int] = {}
         self._currency = currency
@@ -65,6 +74,8 @@ class _Sheet:
             "sentence": book.add_format(),
             "percent": book.add_format({"num_format": "0.00%"}),
             "date": book.add_format({"num_format": "yyyy-mm-dd", "align": "left"}),
+            "time": book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"}),
+            "general": book.add_format(),
             "whole": book.add_format({"num_format": "#,##0"}),
             "fractional": book.add_format({"num_format": _fractional_pattern(currency)}),
         }
@@ -88,6 +99,16 @@ class _Sheet:
             self.add_row(row)
         self._sheet.freeze_panes(1, 0)
         self._sheet.autofilter(0, 0, len(rows), len(columns) - 1)
+
+    def add_listing(self, columns: list[str], rows: list[list[Any]], styles: list[str]) -> None:
+        """A long table that has the sheet to itself. Its columns are given one by one, each with one style."""
+        self.add_row(columns, "heading")
+        for column, (cells, style) in enumerate(zip(rows, styles, strict=True)):
+            for cell in {*cells[:_ROWS_MEASURED]} - {None}:
+                self._widen(column, _AS_WIDE_AS.get(style, cell))
+        self._sheet.add_columns(rows, [self._styles[style] for style in styles], [style == "text" for style in styles])
+        self._sheet.freeze_panes(1, 0)
+        self._sheet.autofilter(0, 0, len(rows[0]), len(columns) - 1)
 
     def _write(self, column: int, cell: _Cell, text_style: str) -> None:
         match cell:
@@ -135,6 +156,10 @@ def _sheet_name(translated: str, book: Workbook) -> str:
     return name if name and name.lower() not in taken else f"{name} {len(taken) + 1}"
 
 
+def _cell(measure: Measure, amount: Decimal | None) -> _Cell:
+    return _Percent(amount) if amount is not None and measure.is_in(PERCENT) else amount
+
+
 def _write_summary(sheet: _Sheet, wording: Wording, summary: str) -> None:
     sheet.add_sentence(wording.full_title, "title")
     if currency := wording.report.currency:
@@ -147,56 +172,71 @@ def _write_summary(sheet: _Sheet, wording: Wording, summary: str) -> None:
             sheet.add_row([figure.label, figure.words])
         else:
             percent = None if figure.fraction is None else _Percent(figure.fraction)
-            sheet.add_row([figure.label, figure.amount, percent, figure.detail or None])
+            sheet.add_row([figure.label, _cell(wording.lead, figure.amount), percent, figure.detail or None])
     sheet.add_row([])
     sentences = [summary, *wording.remarks, wording.target_verdict, wording.limit_verdict, _rows_left_out(wording)]
     for sentence in filter(None, sentences):
         sheet.add_sentence(sentence)
-    report, figures = wording.report, wording.figures
-    rankings = [(report.chart_by, figures.groups), (report.top and report.top.by, figures.top)] if figures else []
-    for column, ranking in rankings:
-        if column and ranking:
-            sheet.add_row([])
-            sheet.add_row([wording.label(column), wording.label(report.value)], "heading")
-            for group, amount in ranking[:MOST_ROWS_KEPT]:
-                sheet.add_row([wording.name(group), amount])
+    for _heading, column, name, ranking in reversed(wording.rankings):
+        sheet.add_row([])
+        sheet.add_row([wording.label(column), wording.label(name)], "heading")
+        for group, amount in ranking[:MOST_ROWS_KEPT]:
+            sheet.add_row([wording.name(column, group), _cell(wording.measure(name), amount)])
 
 
 def _rows_left_out(wording: Wording) -> str:
     if not (figures := wording.figures):
         return ""
-    if max(figures.tally.count, len(figures.shortfalls)) <= MOST_ROWS_KEPT:
+    counts = [listing.count for listing in figures.listings]
+    if max(*counts, len(figures.shortfalls), len(figures.table)) <= MOST_ROWS_KEPT:
         return ""
-    return wording.say(
-        _("Each table holds its first {most:,} rows. The figures count all {count:,}."),
-        most=MOST_ROWS_KEPT,
-        count=figures.tally.count,
-    )
+    words = _("Each table holds its first {most:,} rows. The figures count all {count:,}.")
+    return wording.say(words, most=MOST_ROWS_KEPT, count=sum(counts))
+
+
+def _write_table(sheet: _Sheet, wording: Wording, figures: Figures) -> None:
+    assert wording.report.table
+    by, names = wording.report.table.by, wording.report.tabled
+    rows: list[list[_Cell]] = [
+        [*map(wording.name, by, line.combination), *map(_cell, map(wording.measure, names), line.amounts)]
+        for line in figures.table[:MOST_ROWS_KEPT]
+    ]
+    sheet.add_table([*map(wording.label, [*by, *names])], rows)
 
 
 def _write_breaches(sheet: _Sheet, wording: Wording, figures: Figures) -> None:
+    assert wording.report.limits
+    by, measure = wording.report.limits.by, wording.limited
     rows: list[list[_Cell]] = [
-        [breach.day, *map(wording.name, breach.combination), breach.actual, breach.limit]
-        for breach in figures.breaches[:MOST_ROWS_KEPT]
+        [one.day, *map(wording.name, by, one.combination), _cell(measure, one.actual), _cell(measure, one.limit)]
+        for one in figures.breaches[:MOST_ROWS_KEPT]
     ]
     sheet.add_table(wording.breach_columns, rows)
 
 
 def _write_shortfalls(sheet: _Sheet, wording: Wording, figures: Figures) -> None:
+    assert wording.report.targets
+    by, measure = wording.report.targets.match, wording.targeted
     rows: list[list[_Cell]] = [
-        [*map(wording.name, shortfall.combination), shortfall.actual, shortfall.target, _Percent(shortfall.fraction)]
-        for shortfall in figures.shortfalls[:MOST_ROWS_KEPT]
+        [
+            *map(wording.name, by, one.combination),
+            _cell(measure, one.actual),
+            _cell(measure, one.target),
+            _Percent(one.fraction),
+        ]
+        for one in figures.shortfalls[:MOST_ROWS_KEPT]
     ]
     sheet.add_table(wording.shortfall_columns, rows)
 
 
-def _write_rows(sheet: _Sheet, wording: Wording, figures: Figures) -> None:
-    """Only the columns that the report names: the source's others were never meant for its readers."""
-    report = wording.report
-    names = [at for at, column in enumerate(report.name_columns) if column != report.date]
-    rows: list[list[_Cell]] = [
-        [row.day, *(wording.name(row.names[at]) for at in names), *row.numbers]
-        for row in sorted(figures.tally.rows, key=lambda row: (row.day, row.names))
-    ]
-    columns = [report.date, *(report.name_columns[at] for at in names), *report.number_columns]
-    sheet.add_table(list(map(wording.label, columns)), rows)
+def _write_rows(sheet: _Sheet, wording: Wording, listing: Listing) -> None:
+    report, count = wording.report, len(listing.names)
+    headings = [report.columns(listing.task_id).date, *listing.names, *listing.numbers]
+    columns = [list(cells) for cells in zip(*listing.rows, strict=True)] or [[] for _ in headings]
+    for at, column in enumerate(listing.names, 1):
+        shown = {value: clip(wording.name(column, value), _LONGEST_CELL) for value in {*columns[at]}}
+        columns[at] = [shown[value] for value in columns[at]]
+    money = money_columns(report) if report.currency else set()
+    styles = ["time" if report.window else "date", *["text"] * count]
+    styles += ["fractional" if column in money else "general" for column in listing.numbers]
+    sheet.add_listing([*map(wording.label, headings)], columns, styles)

@@ -27,9 +27,8 @@ from engine.run.state.run import Run
 from engine.runtime.clocks import SystemClock
 from engine.state.store import Store
 from jobs.reports.orders import order_for
-from jobs.reports.pages import CHART_FILE
 from jobs.reports.period import Period
-from jobs.reports.planning import plan_again, plan_report
+from jobs.reports.planning import CHART_FILE, plan_again, plan_report
 from jobs.reports.subscriptions import subscriptions_to
 from jobs.reports.timing import usual_period
 
@@ -72,7 +71,7 @@ async def run_report(
         # A report without a chart must not sit beside the chart of an earlier one.
         with contextlib.suppress(OSError):
             (out / CHART_FILE).unlink()
-    _tell(run, write_files(files, out) if out else [], period.start, as_json=as_json)
+    _tell(run, write_files(files, out) if out else [], period.first_day, as_json=as_json)
 
 
 async def reissue_report(root: Path, issue_id: str, reason: str, pretended: datetime | None, *, as_json: bool) -> None:

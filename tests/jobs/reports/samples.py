@@ -65,8 +65,8 @@ def worded(rows, targets=(), period=TUESDAY, language="en", late=False, now=NOW,
     report = Report(**WRITTEN | changes)
     order = order_for(_WORKSPACE, report, period, "scheduled", due=now.replace(hour=8) if late else now)
     rows, targets = (one if one is None or isinstance(one, Rows) else Rows.of(one) for one in (rows, targets))
-    facts = facts_of(report, order, rows, targets, now)
-    return Wording(report, order, facts, Style(language=language, numbers=numbers))
+    facts = facts_of(report, order, {"query": rows} | ({"query_targets": targets} if report.targets else {}), now)
+    return Wording(report, Style(language=language, numbers=numbers), order, facts)
 
 
 def build(*given, **options):

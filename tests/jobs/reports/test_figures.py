@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import pytest
 
-from jobs.reports.period import Period, query_start
+from jobs.reports.period import Period, days_around, intervals_of
 from tests.jobs.reports.samples import TUESDAY, WEEKEND, build, row, target, worded
 
 
@@ -16,7 +16,7 @@ from tests.jobs.reports.samples import TUESDAY, WEEKEND, build, row, target, wor
 def test_the_query_reaches_back_to_the_earliest_comparison_and_the_trend(days, trend, back):
     start = date(2026, 3, 1)
     order = worded([], period=Period(start, start + timedelta(days)), trend_days=trend).order
-    assert query_start(order) == start - timedelta(back)
+    assert days_around(intervals_of(order)).start == start - timedelta(back)
 
 
 def test_a_month_is_compared_with_the_month_before_however_long_that_was():

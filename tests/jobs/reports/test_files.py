@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 from PIL import Image
 
-from jobs.reports.chart import choose_bars
+from jobs.reports.chart import Bar, fewer_bars
 from tests.jobs.reports.samples import build, row, sheet, target, worded, workbook
 
 LOOKS_LIKE_MARKUP = [
@@ -80,13 +80,13 @@ def test_a_name_cannot_add_a_line():
 
 def test_the_chart_names_the_largest_either_way_and_sums_the_others():
     groups = [*((f"Store {number}", number) for number in range(199, 0, -1)), ("Returns", -500)]
-    wording = worded(None)
-    assert [(bar.name, bar.amount) for bar in choose_bars(wording, groups)] == [
+    wording, bars = worded(None), [Bar(name, amount, "") for name, amount in groups]
+    assert [(bar.name, bar.amount) for bar in fewer_bars(wording, "amount", bars)] == [
         *groups[:10],
         ("Returns", -500),
         ("189 others", sum(range(190))),
     ]
-    assert [(bar.name, bar.amount) for bar in choose_bars(wording, groups[:12])] == groups[:12]
+    assert fewer_bars(wording, "amount", bars[:12]) == bars[:12]
 
 
 def test_bars_are_drawn_to_scale():

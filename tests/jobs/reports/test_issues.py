@@ -132,7 +132,7 @@ async def test_update_that_could_not_be_built_is_tried_again(starter, monkeypatc
         await office.wait("23h2m")
         starter.sql(SALE, 777)
         with monkeypatch.context() as patch:
-            patch.setattr(pipeline, "build_report", lambda *_: 1 / 0)
+            patch.setattr(build, "build_report", lambda *_: 1 / 0)
             assert titles(await office.wait("10m")) == []
         assert titles(await office.wait("1h")) == ["Update: Daily sales · Tue 15 Dec 2026"]
 

@@ -6,12 +6,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
-from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from config.calendars import DAY
 from config.reports import Report
-from engine.contracts.edition import Order
 from engine.contracts.rows import LINE, Note, Rows
 from engine.executor.kinds.table.headings import folded
 from engine.executor.kinds.table.numbers import amount_in
@@ -19,10 +17,13 @@ from engine.executor.kinds.table.scales import has_own_scale
 from engine.executor.kinds.table.totals import Entry, Label, judge_totals, label_of, wrong_total
 from engine.executor.kinds.table.undated import YEAR
 from engine.executor.kinds.table.unlabelled import unlabelled_totals
-from jobs.reports.blanks import Blanks
+from jobs.reports.data.blanks import Blanks
+from jobs.reports.data.money import Conversions, Converter, NoRate
 from jobs.reports.formats import clip, one_line
-from jobs.reports.money import Conversions, Converter, NoRate
-from jobs.reports.period import Period, query_start
+from jobs.reports.period import Period
+
+if TYPE_CHECKING:
+    from jobs.reports.data.loading import Wanted
 
 # Powers of ten. A larger number has more digits than a spreadsheet keeps, and is likely an id or a placeholder.
 _MAGNITUDES = range(-30, 15)
@@ -34,21 +35,13 @@ class BadRows(Exception):
 
 
 class Row(NamedTuple):
-    day: date
-    # In the order of the report's `name_columns` and `number_columns`. A row that cannot be read has neither.
+    moment: datetime
     names: tuple[str, ...]
     numbers: tuple[Decimal | None, ...]
     # The places of the numbers that are blank because the row is on a ledger's other side.
     other_side: tuple[int, ...] = ()
     # Whether its value is blank beside some other figure.
     has_other_figure: bool = False
-
-
-class Target(NamedTuple):
-    combination: tuple[str, ...]
-    daily: Decimal | None
-    # None if it holds for every day.
-    day: date | None
 
 
 class _BadCell(Exception):
@@ -60,7 +53,7 @@ class Names:
 
     def __init__(self, report: Report) -> None:
         # In a file, north and North are one. In a database they may well be two.
-        self._folds = any(source.file for source in report.sources.values())
+        self._folds = any(source.file for source in report.reads.values())
         self._spellings: dict[str, str] = {}
         self._of_text = lru_cache(maxsize=4096)(self._spelt)
 
@@ -75,32 +68,28 @@ class Names:
 
 
 class RowReader:
-    """For one source. A fault in the period's own rows raises BadRows, and one in earlier rows costs only their day."""
+    """For one source. A fault in a row costs only its day."""
 
-    def __init__(self, report: Report, order: Order, task_id: str, rows: Rows, names: Names) -> None:
-        self._report, self._source, self._rows, self._names = report, report.sources[task_id], rows, names
+    def __init__(self, report: Report, wanted: "Wanted", task_id: str, rows: Rows, names: Names) -> None:
+        self._report, self._source, self._rows, self._names = report, report.reads[task_id], rows, names
         self._called = self._source.file or f"`{report.tool_for(task_id)}`"
-        self._zone, self._rates, self._period = ZoneInfo(order.zone), order.rates, Period.of(order)
-        self._wanted = Period(query_start(order), order.end) if task_id == "query" else self._period
+        self._zone, self._rates, self._period = wanted.zone, wanted.rates, wanted.period
+        self._columns = report.columns(task_id)
+        self._wanted = self._period if self._columns.may_be_undated else wanted.days
+        self.has_days = not self._columns.may_be_undated or folded(self._columns.date) in map(folded, rows.columns)
         self._moment = lru_cache(maxsize=4096)(self._read_moment)
         # These are filled as the rows are read.
         self.last_loaded: datetime | None = None
         self.notes: list[Note] = []
         self.conversions = Conversions()
-        self.earlier_faults: dict[date, str] = {}
+        self.faults: dict[date, str] = {}
 
     def rows(self) -> Iterator[Row]:
-        report = self._report
-        day, *loaded = self._places(list(filter(None, [report.date, report.loaded_at])))
-        return self._read(day, loaded, report.name_columns, report.number_columns)
-
-    def targets(self) -> Iterator[Target]:
-        report = self._report
-        assert report.targets
-        is_dated = folded(report.date) in map(folded, self._rows.columns)
-        day = self._places([report.date])[0] if is_dated else None
-        for row in self._read(day, [], report.targets.match, [report.value]):
-            yield Target(row.names, row.numbers[0], row.day if is_dated else None)
+        columns = self._columns
+        if not self.has_days:
+            return self._read(None, [], columns.texts, columns.numbers)
+        day, *loaded = self._places(list(filter(None, [columns.date, columns.loaded_at])))
+        return self._read(day, loaded, columns.texts, columns.numbers)
 
     def _read(
         self, day_at: int | None, loaded: list[int], name_columns: list[str], number_columns: list[str]
@@ -113,7 +102,11 @@ class RowReader:
         if rows.count:
             dates = loaded if day_at is None else [day_at, *loaded]
             # A file's totals were judged while all its rows were at hand.
-            left_out = set() if self._source.file else self._totals(day_at, dates, names, numbers)
+            left_out = (
+                set()
+                if self._source.file or not self._columns.is_summed
+                else self._totals(day_at, dates, names, numbers)
+            )
             converters = [Converter(report, self._source, rows, column, self._rates) for column in number_columns]
             # The first is noted with the rows that it is applied to.
             self.conversions.scales = {converter.scale for converter in converters[1:] if converter.scale}
@@ -124,7 +117,8 @@ class RowReader:
                 if index in left_out:
                     continue
                 line = cells[-1] if has_lines else index + 1
-                day = self._period.start if day_at is None else self._day_at(cells, day_at, line)
+                moment = self._first_moment if day_at is None else self._day_at(cells, day_at, line)
+                day = moment.date()
                 try:
                     self._note_loading(cells, loaded, line)
                     if day not in self._wanted:
@@ -133,9 +127,12 @@ class RowReader:
                 except BadRows as error:
                     self._fault(day, str(error))
                     continue
-                row = Row(day, tuple([self._names.of(cells[place]) for place in names]), values)
+                row = Row(moment, tuple([self._names.of(cells[place]) for place in names]), values)
                 yield _with_blanks(row, cells, blanks) if any(value is None for value in values) else row
-        yield from (Row(day, (), ()) for day in self.earlier_faults)
+
+    @property
+    def _first_moment(self) -> datetime:
+        return self._moment(self._period.start.isoformat())
 
     def _note_loading(self, cells: Sequence[Any], loaded: list[int], line: int) -> None:
         if loaded and cells[loaded[0]] is not None:
@@ -222,19 +219,17 @@ class RowReader:
             return date.fromisoformat(str(moment)[:10])
 
     def _fault(self, day: date, cause: str) -> None:
-        if day in self._period:
-            raise BadRows(cause)
         if day in self._wanted:
-            self.earlier_faults.setdefault(day, cause)
+            self.faults.setdefault(day, cause)
 
-    def _day_at(self, cells: Sequence[Any], place: int, line: int) -> date:
+    def _day_at(self, cells: Sequence[Any], place: int, line: int) -> datetime:
         try:
-            return self._moment_at(cells, place, line).date()
+            return self._moment_at(cells, place, line)
         except BadRows:
             # Whichever day it means, one of a year gone by is not wanted.
             year = YEAR.search(str(cells[place]))
             if year and int(year[0]) < self._wanted.start.year:
-                return date(int(year[0]), 1, 1)
+                return datetime(int(year[0]), 1, 1, tzinfo=self._zone)
             raise
 
     def _moment_at(self, cells: Sequence[Any], place: int, line: int) -> datetime:

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from babel.numbers import get_currency_precision
 
-from config.reports import Report, Source
+from config.measures import MONEY, PERCENT
+from config.report_sources import Source
+from config.reports import TARGETS, Report
 from engine.contracts.rows import Rows
 from engine.executor.kinds.table.currencies import (
     SAMPLE_ROWS,
@@ -48,22 +50,30 @@ class Conversions:
     scales: set[Scale] = field(default_factory=set)
 
 
+def _number_columns(report: Report) -> set[str]:
+    return {column for task_id in report.reads for column in report.columns(task_id).numbers}
+
+
 def money_columns(report: Report) -> set[str]:
-    columns = {report.value} if report.currency else set()
-    columns.update(column for column in report.number_columns if is_money(column))
-    columns.update(figure.of for figure in report.figures.values() if figure.show == "money")
-    for figure in report.figures.values():
+    measures = report.all_measures.values()
+    columns = {column for column in _number_columns(report) if is_money(column)}
+    columns.update(one.parts[0].column or "" for one in measures if one.is_in(MONEY) and one.parts[0].reads_numbers)
+    for measure in measures:
         # A percentage has the same unit above and below.
-        if figure.per and figure.show == "percent" and columns & {figure.of, figure.per}:
-            columns.update((figure.of, figure.per))
+        sides = {part.sum for part in measure.parts if part.sum}
+        if measure.is_in(PERCENT) and columns & sides:
+            columns |= sides
+    if report.targets and report.all_measures[report.targets.measure or report.lead].is_in(MONEY):
+        columns.update(report.columns(TARGETS).numbers)
     return columns
 
 
 def scale_in_heading(report: Report, column: str) -> int:
     """A count's own scale is applied only in a ratio with money, whose two sides must agree."""
-    money = money_columns(report)
-    divides_money = any(figure.per == column and figure.of in money for figure in report.figures.values())
-    return unit_in_heading(column, report.currency).power if column in money or divides_money else 0
+    if not (power := unit_in_heading(column, report.currency).power):
+        return 0
+    money, ratios = money_columns(report), (one.parts for one in report.all_measures.values() if one.per)
+    return power if column in money or any(per.sum == column and of.sum in money for of, per in ratios) else 0
 
 
 class Converter:
@@ -121,7 +131,7 @@ class Converter:
 
     def _find_columns(self, rows: Rows, report: Report) -> None:
         found = currency_columns(rows.columns, list(islice(rows, SAMPLE_ROWS)), report.currency)
-        own = {*map(folded, report.number_columns)}
+        own = {*map(folded, _number_columns(report))}
         self._places = [place for place in found if folded(rows.columns[place]) not in own]
         # Beside an "original amount" or a rate, a plain "amount" may well be the converted one.
         others = [heading for place, heading in enumerate(rows.columns) if place not in self._places]

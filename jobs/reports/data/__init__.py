@@ -1,0 +1,1 @@
+"""A report's rows in a columnar engine, and the arithmetic that is done there."""

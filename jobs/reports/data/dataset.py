@@ -1,0 +1,178 @@
+"""A report's rows, loaded once, and any of its measures over any interval. What is unknown never becomes a zero."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Context, Decimal
+from typing import Any, NamedTuple
+
+from config.measures import Measure
+from config.reports import MAIN, TARGETS, Report
+from engine.contracts.rows import Rows
+from jobs.reports.data.loading import Loaded, Loader, Wanted
+from jobs.reports.data.rows import BadRows
+from jobs.reports.data.statements import ALL_ROWS, Filters, Statement
+from jobs.reports.period import Interval
+
+# The values of the dimensions by which a measure is split.
+Combination = tuple[str, ...]
+# The default 28 digits would round a large sum of long fractions.
+EXACT = Context(prec=100)
+
+
+class Cell(NamedTuple):
+    """A measure of one group in one interval."""
+
+    value: Decimal | None
+    # All of the group's rows, those left out for a blank, and those whose first number is blank beside another.
+    rows: int = 0
+    blanks: int = 0
+    beside: int = 0
+    # What a ratio or a mean divides.
+    part: Decimal | None = None
+    whole: Decimal | None = None
+
+
+Cells = dict[Combination, Cell]
+
+
+class Target(NamedTuple):
+    combination: Combination
+    amount: Decimal | None
+    # None if it holds for every day.
+    day: date | None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One source's first rows. Each has its day or time as a spreadsheet counts it, and its numbers in digits."""
+
+    task_id: str
+    names: list[str]
+    numbers: list[str]
+    rows: list[tuple[Any, ...]]
+    count: int
+
+
+def _decimal(number: int | Decimal | None) -> Decimal | None:
+    return None if number is None else Decimal(number)
+
+
+def _divided(cell: Cell, part: Decimal | None, whole: Decimal | None) -> Cell:
+    value = EXACT.divide(part, whole) if part is not None and whole else None
+    return cell._replace(value=value, part=part, whole=whole)
+
+
+class Dataset:
+    """Call it from a thread. Once it is built, several may use it at a time."""
+
+    def __init__(self, report: Report, wanted: Wanted, rows: Mapping[str, Rows | None]) -> None:
+        """`rows` are by task, and None for a source that failed."""
+        self.report, self.zone, self.days = report, wanted.zone, wanted.days
+        self.loaded: dict[str, Loaded] = {}
+        # What is wrong with a source as a whole, for the report's owner alone.
+        self.faults: dict[str, str] = {}
+        loader = Loader(report, wanted)
+        self._connection = loader.connection
+        for task_id, given in rows.items():
+            try:
+                if given is not None:
+                    self.loaded[task_id] = loader.load(task_id, given)
+            except BadRows as error:
+                self.faults[task_id] = str(error)
+
+    def fault_in(self, task_id: str, interval: Interval) -> str | None:
+        by_day = self.loaded[task_id].faults if task_id in self.loaded else {}
+        days = {*interval.days}
+        return self.faults.get(task_id) or next((cause for day, cause in by_day.items() if day in days), None)
+
+    def lacks(self, measure: Measure, interval: Interval) -> list[str]:
+        """The tasks of its sources that failed, or that gave a row of the interval which cannot be read."""
+        tasks = dict.fromkeys(part.source or MAIN for part in measure.parts)
+        return [task_id for task_id in tasks if task_id not in self.loaded or self.fault_in(task_id, interval)]
+
+    def cells(
+        self, measure: Measure, intervals: Sequence[Interval], by: Sequence[str] = (), filters: Filters = ALL_ROWS
+    ) -> list[Cells]:
+        """For each interval, the groups that have rows in it. Without `by` there is one, which is `()`."""
+        parts = measure.parts
+        if len({part.source for part in parts}) == 1:
+            return self._cells(measure, intervals, by, filters)
+        above, below = (self._cells(part, intervals, by, filters) for part in parts)
+        lacking = [Cell(Decimal() if self.report.means_zero(part.source or MAIN) else None) for part in parts]
+        return [
+            {
+                key: _divided(Cell(None, one.rows + other.rows, one.blanks + other.blanks), one.value, other.value)
+                for key in tops | bottoms
+                for one, other in [(tops.get(key, lacking[0]), bottoms.get(key, lacking[1]))]
+            }
+            for tops, bottoms in zip(above, below, strict=True)
+        ]
+
+    def _cells(
+        self, measure: Measure, intervals: Sequence[Interval], by: Sequence[str], filters: Filters
+    ) -> list[Cells]:
+        found: list[Cells] = [{} for _ in intervals]
+        if not intervals:
+            return found
+        task_id = measure.parts[0].source or MAIN
+        statement = Statement(self.loaded[task_id], self.zone, intervals, filters)
+        if measure.kind == "last":
+            sql = statement.latest(measure, by, self.report.dimensions_of(task_id))
+        else:
+            sql = statement.grouped(measure.parts, by)
+        for place, *names, rows, blanks, beside, first, second in self._fetch(sql, statement.values):
+            cell = Cell(_decimal(first), rows, blanks, beside)
+            is_divided = measure.kind in ("ratio", "mean")
+            found[place][tuple(names)] = _divided(cell, cell.value, _decimal(second)) if is_divided else cell
+        return found
+
+    def values_of(self, column: str) -> list[str]:
+        """Of a dimension, in all the days that are loaded."""
+        tables = [
+            f"SELECT DISTINCT t{loaded.columns.texts.index(column)}::VARCHAR FROM {loaded.table}"
+            for task_id, loaded in self.loaded.items()
+            if column in loaded.columns.texts and task_id != TARGETS
+        ]
+        return [value for (value,) in self._fetch(" UNION ".join(tables))] if tables else []
+
+    def negatives(self, measure: Measure, interval: Interval, filters: Filters) -> tuple[int, Decimal]:
+        """How many rows of a sum are, and what they come to."""
+        statement = Statement(self.loaded[measure.source or MAIN], self.zone, [interval], filters)
+        column = statement.number(measure.sum or "")
+        sql = f"SELECT count(*), sum({column}) {statement.rows} AND {column} < 0 AND {statement.matches(measure)}"
+        ((count, total),) = self._fetch(sql, statement.values)
+        return count, total or Decimal()
+
+    def targets(self, interval: Interval, filters: Filters) -> list[Target]:
+        loaded = self.loaded[TARGETS]
+        names = loaded.columns.texts
+        texts, days = ", ".join(f"t{at}" for at in range(len(names))), {*interval.days}
+        return [
+            Target(tuple(combination), amount, day if loaded.has_days else None)
+            for day, amount, *combination in self._fetch(f"SELECT day, n0, {texts} FROM {loaded.table} ORDER BY line")
+            if (day in days or not loaded.has_days)
+            and all(combination[names.index(column)] in values for column, values in filters.items())
+        ]
+
+    def listing(self, task_id: str, interval: Interval, filters: Filters, most: int) -> Listing:
+        """Only dimensions and numbers: the source's other columns were never meant for the report's readers."""
+        loaded = self.loaded[task_id]
+        columns, statement = loaded.columns, Statement(loaded, self.zone, [interval], filters)
+        names = [column for column in self.report.dimensions_of(task_id) if column != columns.date]
+        is_its_side = "NOT o0" if columns.is_summed and not columns.numbers[1:] else "true"
+        rows = f"{statement.rows} AND {is_its_side}"
+        ((count,),) = self._fetch(f"SELECT count(*) {rows}", statement.values)
+        when = "day - DATE '1899-12-30'"
+        if self.report.window:
+            local = f"timezone({statement.bound(self.zone.key)}, timezone('UTC', moment))"
+            when = f"epoch({local} - TIMESTAMP '1899-12-30') / 86400"
+        cells = [when, *(f"{statement.text(column)}::VARCHAR" for column in names)]
+        order = ", ".join(str(at + 1) for at in range(len(cells)))
+        cells += [f"{statement.number(column)}::VARCHAR" for column in columns.numbers]
+        sql = f"SELECT {', '.join(cells)} {rows} ORDER BY {order}, line LIMIT {most}"
+        return Listing(task_id, names, columns.numbers, self._fetch(sql, statement.values), count)
+
+    def _fetch(self, sql: str, values: Mapping[str, object] = {}) -> list[tuple[Any, ...]]:
+        with self._connection.cursor() as cursor:
+            return cursor.execute(sql, dict(values)).fetchall()

@@ -1,0 +1,132 @@
+"""The statements that work measures out. They are put together from fixed words, and every value is bound."""
+
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from config.measures import Condition, Measure
+from jobs.reports.data.loading import Loaded
+from jobs.reports.period import Interval, Period
+
+# The values that each dimension may have.
+Filters = Mapping[str, Collection[str]]
+ALL_ROWS: Filters = {}
+
+# SQLite has no booleans, and spreadsheets spell them out.
+_ALSO = {"true": "1", "false": "0"}
+_AGGREGATES = {
+    "distinct": "count(DISTINCT {column}) FILTER ({used} AND {column} <> '')",
+    "min": "min({column}) FILTER ({used})",
+    "max": "max({column}) FILTER ({used})",
+    "given": "CASE WHEN min({column}) FILTER ({used}) = max({column}) FILTER ({used}) "
+    "THEN min({column}) FILTER ({used}) END",
+    # A sum of no rows is zero, and one of nothing but blanks is unknown.
+    "sum": "coalesce(sum({column}) FILTER ({used}), "
+    "CASE WHEN count(*) FILTER ({used}) > 0 OR count(*) FILTER ({blank}) = 0 THEN 0 END)",
+}
+
+
+def _utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC).replace(tzinfo=None)
+
+
+class Statement:
+    """On one source's rows in some intervals. A row that is in several of them is there once for each."""
+
+    def __init__(self, loaded: Loaded, zone: ZoneInfo, intervals: Sequence[Interval], filters: Filters) -> None:
+        self._loaded = loaded
+        self.values: dict[str, object] = {}
+        days = [(at, day) for at, interval in enumerate(intervals) for day in interval.days]
+        if all(isinstance(interval, Period) for interval in intervals):
+            places, wanted = self._list([at for at, _ in days]), self._list([day for _, day in days])
+            join = f"(SELECT {places} AS place, {wanted} AS day) USING (day)"
+        else:
+            bounds = [interval.bounds(zone) for interval in intervals]
+            since, until = (self._list([_utc(both[edge]) for both in bounds]) for edge in (0, 1))
+            places = self._list(list(range(len(bounds))))
+            join = f"(SELECT {places} AS place, {since} AS since, {until} AS till) ON moment >= since AND moment < till"
+        tests = [self._among(self.text(column), values) for column, values in filters.items()]
+        self.rows = f"FROM {loaded.table} JOIN {join} WHERE {' AND '.join(['true', *tests])}"
+
+    def bound(self, value: object) -> str:
+        self.values[name := f"v{len(self.values)}"] = value
+        return f"${name}"
+
+    def _list(self, values: Sequence[object]) -> str:
+        return f"unnest({self.bound(values)})"
+
+    def _among(self, expression: str, values: Collection[str]) -> str:
+        return f"{expression} IN (SELECT unnest({self.bound(list(values))}::VARCHAR[]))"
+
+    def text(self, column: str) -> str:
+        return f"t{self._loaded.columns.texts.index(column)}"
+
+    def number(self, column: str) -> str:
+        return f"n{self._loaded.columns.numbers.index(column)}"
+
+    def _other_side(self, column: str) -> str:
+        return f"o{self._loaded.columns.numbers.index(column)}"
+
+    def _test(self, condition: Condition) -> str:
+        if condition.is_on_numbers:
+            return (
+                f"coalesce({self.number(condition.column)} {condition.sign} {self.bound(condition.values[0])}, false)"
+            )
+        texts = [unicodedata.normalize("NFC", str(value)).lower() for value in condition.values]
+        values = [*texts, *(_ALSO[text] for text in texts if text in _ALSO)]
+        test = f"list_contains({self.bound(values)}, lower({self.text(condition.column)}::VARCHAR))"
+        return test if condition.sign == "=" else f"NOT {test}"
+
+    def matches(self, measure: Measure) -> str:
+        return f"({' AND '.join(['true', *map(self._test, measure.conditions)])})"
+
+    def _is_blank(self, measure: Measure) -> str:
+        if not (measure.reads_numbers and measure.column):
+            return "false"
+        column = measure.column
+        return f"({self.matches(measure)} AND {self.number(column)} IS NULL AND NOT {self._other_side(column)})"
+
+    def _aggregate(self, measure: Measure, blank: str) -> str:
+        used, column = f"({self.matches(measure)} AND NOT {blank})", measure.column
+        if column is None:
+            return f"count(*) FILTER ({used})"
+        if measure.kind == "count":
+            return f"count(*) FILTER ({used} AND {self.text(column)} <> '')"
+        if measure.percentile:
+            # The nearest rank, which is always a value that some row has.
+            return f"quantile_disc({self.number(column)}, {self.bound(measure.percentile / 100)}) FILTER ({used})"
+        name = self.number(column) if measure.reads_numbers else self.text(column)
+        return _AGGREGATES["sum" if measure.mean else measure.kind].format(column=name, used=used, blank=blank)
+
+    def grouped(self, parts: Sequence[Measure], by: Sequence[str]) -> str:
+        """Gives the interval's place, the names, the rows, the blank ones, those beside a figure, and two amounts.
+
+        A row that lacks one side of a ratio is left out of both.
+        """
+        first, names = parts[0], "".join(f", {self.text(column)}" for column in by)
+        blank = f"({' OR '.join(map(self._is_blank, parts))})"
+        amounts = [self._aggregate(part, blank) for part in parts]
+        if first.mean:
+            amounts.append(f"count({self.number(first.mean)}) FILTER ({self.matches(first)})")
+        # A name that is only ever on a ledger's other side is no group of this side.
+        is_its_side = f"NOT bool_and({self._other_side(first.sum)})" if by and first.sum and not parts[1:] else "true"
+        counts = f"count(*), count(*) FILTER ({blank}), count(*) FILTER (beside)"
+        return (
+            f"SELECT place{names}, {counts}, {', '.join([*amounts, 'NULL'][:2])} {self.rows} "
+            f"GROUP BY place{names} HAVING {is_its_side}"
+        )
+
+    def latest(self, measure: Measure, by: Sequence[str], dimensions: Sequence[str]) -> str:
+        """As `grouped`. Each combination of all dimensions has its own last value, and those then make one."""
+        names, series = ("".join(f", {self.text(column)}" for column in some) for some in (by, dimensions))
+        value = self.number(measure.last or "")
+        used = f"({self.matches(measure)} AND {value} IS NOT NULL)"
+        each = (
+            f"SELECT place{series}, count(*) AS counted, count(*) FILTER ({self._is_blank(measure)}) AS blanks, "
+            f"arg_max({value}, (moment, line)) FILTER ({used}) AS amount, max(moment) FILTER ({used}) AS latest "
+            f"{self.rows} GROUP BY place{series}"
+        )
+        highest, lowest = (f"arg_max(amount, (latest, {sign}amount))" for sign in "+-")
+        whole = f"{measure.across}(amount)" if measure.across else f"CASE WHEN {highest} = {lowest} THEN {highest} END"
+        return f"SELECT place{names}, sum(counted), sum(blanks), 0, {whole}, NULL FROM ({each}) GROUP BY place{names}"
