@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from jobs.reports import pipeline
+from jobs.reports import build
 from tests.support.office import open_office
 
 REPORT = "reports/daily-sales.yaml"
