@@ -69,6 +69,7 @@ class BaseChannel:
     links_to_forms = False
     closes_cards = False
     may_hide_cards = False
+    shows_buttons = True
     is_the_leaders = False
     connection: Connection | None = None
 

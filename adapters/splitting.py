@@ -63,7 +63,8 @@ def split_message(message: Message, fits: Callable[[Message], bool], limit: int,
     if files and words.text == words.footer:
         return files
     if fits(words):
-        return [*files, words] if has_buttons(words) else [words, *files]
+        is_asking = has_buttons(words) and not (words.card and words.card.is_an_extra)
+        return [*files, words] if is_asking else [words, *files]
     text = [Message(body=piece, is_plain=message.is_plain) for piece in split_text(words.text, limit, measure)]
     # The whole title has been sent above, so the card can do with its start.
     is_short = len(message.title) <= _SHORT_TITLE_CHARACTERS

@@ -50,8 +50,9 @@ class Terminal(SideChannel):
         return next((card_id for card_id, given in self._card_names.items() if name in (given, card_id)), None)
 
     def newest_card(self, person_id: str, action: str) -> str | None:
-        """The newest card shown to this person with that action. A closed one only if none is open."""
-        cards = [post.message.card for post in self.posts if post.to == person_id.lower() and post.message.card]
+        """The newest card shown to this person, or to a group, with that action. A closed one only if none is open."""
+        seen = [post for post in self.posts if post.to == person_id.lower() or not self.directory.get(post.to)]
+        cards = [post.message.card for post in seen if post.message.card]
         closed = {card.id for card in cards if card.outcome}
         offering = [card.id for card in cards if any(offered.id == action for offered in card.actions)]
         return next(reversed([card_id for card_id in offering if card_id not in closed] or offering), None)
@@ -64,8 +65,8 @@ class Terminal(SideChannel):
         return {}
 
     def _name(self, card: Card) -> str:
-        """A status is sent at the same moment as a question, so it is counted apart and scripts can rely on names."""
-        letter = "s" if card.kind == "status" else "c"
+        """What may come at any moment is counted apart from questions, so that scripts can rely on names."""
+        letter = {"status": "s", "report": "r", "alert": "a"}.get(card.kind, "c")
         count = sum(name.startswith(letter) for name in self._card_names.values())
         return self._card_names.setdefault(card.id, f"{letter}{count + 1}")
 

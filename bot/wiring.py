@@ -29,6 +29,7 @@ from engine.contracts.request import TICKETS_CHANNEL, Arrival
 from engine.conversation.entries import Entries
 from engine.conversation.forms import CardForms
 from engine.conversation.messages import Messages
+from engine.conversation.open_cards import CardHandler
 from engine.conversation.questions import Questions
 from engine.conversation.router import InboundRouter
 from engine.conversation.teaching import Teaching
@@ -56,6 +57,7 @@ from jobs.reports.commands import ReportCommands
 from jobs.reports.pipeline import BuildReport, NotifyGroup
 from jobs.reports.planning import plan_workflow
 from jobs.reports.subscriptions import Subscribe
+from jobs.reports.why_clicks import WhyClicks
 
 # How long a command, unlike the server, keeps trying a platform.
 _COMMAND_PATIENCE_SECONDS = 70
@@ -137,7 +139,10 @@ class Running:
         pinned = PinnedPlanners(workspace, store, self.tools, company.planner, partial(plan_workflow, workspace))
         entries = Entries(self.versions, pinned.of, self.tools.look_up, store)
         forms = CardForms(store, entries, outbox.channels, self.clock)
-        inbound = InboundRouter(workspace, store, messages, teaching, entries, outbox.channels, per_minute, commands)
+        cards: list[CardHandler] = [WhyClicks(workspace, archive)]
+        inbound = InboundRouter(
+            workspace, store, messages, teaching, entries, outbox.channels, per_minute, commands, cards
+        )
         return Services(workspace, store, self.clock, self.queue, outbox, resolver, inbound, self.worker, forms)
 
 

@@ -26,6 +26,7 @@ class MailChannel(SideChannel):
     call: Callable[[Call], Awaitable[Result]]
     artifacts: Artifacts
     name = links.MAIL_CHANNEL
+    shows_buttons = False
 
     def address_of(self, name: str, recipient: Person | Group) -> str | None:
         return name if isinstance(recipient, Group) and recipient.email else None

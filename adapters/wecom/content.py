@@ -139,6 +139,8 @@ def _notes(message: Message) -> str:
 def _fits(message: Message, limits: Limits) -> bool:
     if not has_buttons(message):
         return limits.measure(message.text) <= limits.text_bytes
+    if message.card and message.card.is_an_extra:
+        return False
     message = _with_drawable_fields(message)
     # A closed card keeps its details, even if the outcome in its heading pushes the end of that out of sight.
     is_closed = bool(message.card and message.card.outcome)

@@ -17,6 +17,7 @@ _INLINE_IMAGE_BYTES = 2_000_000
 
 class WeComWebhook(BaseChannel):
     name = "wecom_webhook"
+    shows_buttons = False
 
     def __init__(self, api: WeComApi, artifacts: Artifacts) -> None:
         self._api, self._artifacts = api, artifacts

@@ -38,7 +38,7 @@ async def tools(visitor: Visitor) -> web.Response:
 
 def is_resendable(stored: StoredDelivery) -> bool:
     """A run's card is sent again from the run, which knows who should have it now."""
-    asks = stored.run_id and (card := stored.delivery.message.card) and card.actions
+    asks = stored.run_id and (card := stored.delivery.message.card) and card.actions and not card.is_an_extra
     return stored.status in ("failed", "unknown") and not asks and stored.delivery.purpose in ("message", "milestone")
 
 

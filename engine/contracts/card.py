@@ -16,6 +16,8 @@ CardKind = Literal[
     "digest",
     "inquiry",
     "answer",
+    "report",
+    "alert",
 ]
 CODE_CHARACTERS = 6
 
@@ -59,6 +61,11 @@ class Card(Contract):
     items: list[str] = []
     # To the page with its form. It is added as the card is sent, and never stored.
     link: Link | None = None
+
+    @property
+    def is_an_extra(self) -> bool:
+        """Its message is whole without it, and arrives as it would without."""
+        return self.kind == "report"
 
 
 def code_of(card_id: str) -> str:

@@ -111,6 +111,11 @@ class Message(Contract):
         outcome = self.card.outcome if self.card else None
         return "\n".join(filter(None, [self.title, self.body, *fields, *self.notes, outcome, self.footer]))
 
+    def without_buttons(self) -> "Message":
+        """For a channel that only sends. Its files stay."""
+        lines = [self.card.outcome or "", self.card.typed_answers] if self.card else []
+        return self.model_copy(update={"card": None, "notes": [*self.notes, *filter(None, lines)]})
+
     def as_plain_text(self) -> "Message":
         """For a platform that refused it as it was. The buttons become answers to type."""
         return Message(

@@ -75,6 +75,8 @@ class Channel(Protocol):
     closes_cards: bool
     # True if some people's clients show no cards, and the platform does not say whose.
     may_hide_cards: bool
+    # False if no click can come back from it.
+    shows_buttons: bool
     # True if only the leading worker is connected to it.
     is_the_leaders: bool
 

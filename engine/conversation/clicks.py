@@ -1,7 +1,7 @@
 """A click: which run it is for, and what the directory says of it now."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -20,6 +20,7 @@ from engine.conversation.answer_clicks import AnswerClicks
 from engine.conversation.digest_clicks import decide_together
 from engine.conversation.entries import ENTERING, Entries, has_stray_values
 from engine.conversation.messages import Messages
+from engine.conversation.open_cards import CardHandler, handler_of
 from engine.conversation.routed import RoutedEvent, prompt, reply
 from engine.conversation.teaching import Teaching
 from engine.i18n import step_wording, wording
@@ -46,8 +47,11 @@ class Clicks:
     teaching: Teaching
     entries: Entries
     channels: Mapping[str, Channel]
+    handlers: Sequence[CardHandler]
 
     async def route(self, click: Click, person: Person, now: datetime, *, is_typed: bool = False) -> RoutedEvent:
+        if handler := handler_of(click.card_id, self.handlers):
+            return await handler.clicked(click, person, now)
         if click.card_id.startswith(inquiry.PREFIX):
             return await self.teaching.clicked(click, person, now, is_typed=is_typed)
         if click.card_id.startswith(answer.PREFIX):

@@ -22,6 +22,7 @@ from engine.conversation.decisions import Decisions
 from engine.conversation.entries import Entries
 from engine.conversation.interventions import Interventions
 from engine.conversation.messages import Messages
+from engine.conversation.open_cards import CardHandler, handler_of
 from engine.conversation.open_drafts import for_all_drafts
 from engine.conversation.referrals.clicks import referring
 from engine.conversation.routed import RoutedEvent, for_run, new_run, principal_of, reply, run_id_from, started
@@ -56,10 +57,12 @@ class InboundRouter:
         channels: Mapping[str, Channel],
         messages_per_minute: int | None,
         commands: Sequence[Commands],
+        handlers: Sequence[CardHandler],
     ) -> None:
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
         self._messages, self._channels, self._per_minute = messages, channels, messages_per_minute
-        self._clicks, self._teaching = Clicks(workspace, store, messages, teaching, entries, channels), teaching
+        self._clicks = Clicks(workspace, store, messages, teaching, entries, channels, handlers)
+        self._teaching = teaching
         self._self_service, self._commands = SelfService(workspace, store), commands
         planner = messages.versions.usual.planner
         self._cancelling = Cancelling(store, planner, Targets(planner, messages.dialogue))
@@ -92,10 +95,8 @@ class InboundRouter:
             return for_run(run, events.Commissioned(plan=event.plan))
         if isinstance(event, Intervention):
             return await self._interventions.route(event, now)
-        if isinstance(event, events.Undelivered) and (
-            referred := await referring(event.card_id, self._messages.workspace, self._store, now)
-        ):
-            return referred.undelivered(event)
+        if isinstance(event, events.Undelivered) and (routed := await self._undelivered(event, now)):
+            return routed
         if isinstance(event, events.Undelivered | Reported):
             name = event.idempotency_key if isinstance(event, Reported) else event.card_id
             found = await self._store.runs.get(run_id_of(name))
@@ -116,6 +117,13 @@ class InboundRouter:
         if isinstance(event, Click):
             return await self._cancelling.clicked(event, person, now) or await self._clicks.route(event, person, now)
         return await self._request(stored, event, person, now)
+
+    async def _undelivered(self, event: events.Undelivered, now: datetime) -> RoutedEvent | None:
+        """None if the card is a run's."""
+        if handler := handler_of(event.card_id, self._clicks.handlers):
+            return await handler.undelivered(event, now)
+        referred = await referring(event.card_id, self._messages.workspace, self._store, now)
+        return referred.undelivered(event) if referred else None
 
     async def show_home(self, event: Visit | Click) -> None:
         """A page, not a message: if it cannot be shown now, the next visit draws it afresh."""

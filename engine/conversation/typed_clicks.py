@@ -13,6 +13,7 @@ from engine.contracts.request import Click, Request
 from engine.conversation.clicks import Clicks
 from engine.conversation.entries import ENTERING
 from engine.conversation.messages import Messages
+from engine.conversation.open_cards import typed_click
 from engine.conversation.referrals.clicks import Referring, referring
 from engine.conversation.routed import RoutedEvent, reply
 from engine.conversation.teaching import Teaching
@@ -43,6 +44,8 @@ class TypedClicks:
 
     async def typed(self, request: Request, person: Person) -> Click | RoutedEvent | None:
         """ "Approve 3fa9c1" is a click on the card with that code, if this person was sent one."""
+        if click := await typed_click(request, self.clicks.handlers, self.store):
+            return click
         if not (typed := _TYPED.fullmatch(normalise(request.text))):
             return None
         if (card := await self.store.deliveries.card_ending_in(typed["code"], recipient_for(person, None))) is None:

@@ -25,6 +25,7 @@ from engine.state.store import Store
 from jobs.reports.caveats import Facts, alerts_on, gaps_in
 from jobs.reports.period import Period
 from jobs.reports.planning import BUILD, NOTIFY, args_for, source_tools
+from jobs.reports.why_clicks import why_card
 
 _FIRST_RETRY, _SLOWEST_RETRY, _RETRY_FOR = timedelta(minutes=5), timedelta(hours=2), timedelta(days=3)
 _WILL_FOLLOW = _("An update is posted if the data comes within three days.")
@@ -130,7 +131,8 @@ class BuildReport:
                 ]
                 for ends in (_IN_CHAT if facts.has_figures else (), _BY_MAIL)
             )
-            message = built.message.model_copy(update={"attachments": in_chat, "mailed_too": by_mail})
+            card = why_card(issue.id, style.language) if summary.words and report.all_dimensions else None
+            message = built.message.model_copy(update={"attachments": in_chat, "mailed_too": by_mail, "card": card})
             messages[style.key] = message.model_dump(mode="json")
         return messages, files
 
@@ -190,7 +192,8 @@ class NotifyGroup:
 
     async def __call__(self, call: Call) -> object:
         destination, message = Destination.model_validate(call.args["destination"]), Message(**call.args["message"])
-        delivery = Delivery(id=call.idempotency_key, to=destination.to, message=message)
+        slot = message.card.id if message.card else None
+        delivery = Delivery(id=call.idempotency_key, to=destination.to, message=message, slot=slot)
 
         async def note(status: str, reason: str | None) -> None:
             posting = Posting(call.run_id, self.clock.now(), status, reason)

@@ -143,3 +143,27 @@ async def test_report_asked_for_in_chat_is_answered_there_with_its_files(starter
             await stage.people[who].says(words)
             assert total(starter, *(f"2026-12-{day}" for day in days)) in await whole_report(stage.people[who])
         assert stage.refusals == []
+
+
+async def test_why_under_a_groups_report_answers_each_reader_in_private(socket_stage, starter):
+    stage, chat = socket_stage, socket_stage.wecom.bot.add_group("sales-chat", "Sales")
+    starter.edit("reports/daily-sales.yaml", "readers: everyone", "readers: [mei, oliver]")
+    del stage.env["ERRAND_GROUPS__SALES_SHENZHEN__WECOM_WEBHOOK"]
+    stage.env["ERRAND_GROUPS__SALES_SHENZHEN__WECOM_CHAT"] = chat.id
+    mei, oliver, tom = (stage.people[name] for name in ("mei", "oliver", "tom"))
+    chat.has_written = mei.has_written = stage.wecom.bot.allows_group_push = True
+    await start_before_nine(stage, "2026-12-15")
+    in_slack, in_wecom = await stage.groups["sales_london"].next_card(PATIENCE), await chat.next_card(PATIENCE)
+    assert (in_slack.buttons, in_wecom.buttons) == (["Why?"], ["为什么？"])
+    assert [bool(one.files) for one in chat.messages] == [False, True, True, False]
+
+    await tom.clicks(in_slack, 0)
+    await tom.next_message("You may not see this report", PATIENCE)
+    await oliver.clicks(in_slack, 0)
+    await oliver.next_message("14 Dec", PATIENCE)
+    await oliver.says(f"Why? {in_slack.find_button(0).definition['value'][-6:]}")
+    await oliver.next_message("14 Dec", PATIENCE)
+    clicking = asyncio.create_task(mei.clicks(in_wecom, 0))
+    await mei.next_message("12月14日", PATIENCE)
+    clicking.cancel()
+    assert (in_slack.buttons, in_wecom.buttons, stage.refusals) == (["Why?"], ["为什么？"], [])

@@ -99,7 +99,7 @@ def _typed(who: str, text: str) -> dict[str, Any]:
         raise BadLine("Name the file, as in /file quote.pdf.")
     if action == "wait":
         return {"wait": " ".join(words)}
-    card = words.pop(0) if words and re.fullmatch(r"[cs]\d+", words[0]) else None
+    card = words.pop(0) if words and re.fullmatch(r"[acrs]\d+", words[0]) else None
     return {"as": who, "click": action, "card": card, "values": _values(" ".join(words)), "files": files}
 
 

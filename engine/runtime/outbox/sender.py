@@ -35,7 +35,7 @@ DAY_SECONDS = 86_400
 # Stands for the worker of a delivery that only the leader can send.
 LEADER = "leader"
 _FIRST_LOOK_SECONDS, _LAST_LOOK_SECONDS = 0.05, 5
-_ASK_NOTHING = ("status", "digest", "inquiry", "answer")
+_ASK_NOTHING = ("status", "digest", "inquiry", "answer", "report")
 _BEHIND = "an earlier message waits for them to write to the bot"
 
 

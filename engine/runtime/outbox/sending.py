@@ -87,6 +87,7 @@ class Sending:
         message = redacted(message, stored.delivery.secrets) if self.route.is_kept_off(stored.delivery) else message
         if self.link and message.card:
             message = message.model_copy(update={"card": message.card.model_copy(update={"link": self.link})})
+        message = message if channel.shows_buttons else message.without_buttons()
         as_text = stored.as_text or (self.original is not None and self.original.as_text)
         parts = channel.split(message.as_plain_text() if as_text else message)
         # Of a card that took several posts, only the last has buttons to take away.
@@ -107,8 +108,13 @@ class Sending:
         stored, card = self.stored, self.stored.delivery.message.card
         try:
             stored.receipt = await self._persist(part, maybe_sent, replaces=self._replaces)
-        except CannotTell as doubt:
-            if not (card and card.actions):
+        except (CannotTell, DeliveryFailed) as doubt:
+            if part.card and part.card.is_an_extra and stored.parts_sent:
+                stored.reason = f"sent, perhaps without its button: {doubt}"
+                return
+            if isinstance(doubt, DeliveryFailed):
+                raise
+            if not (card and card.actions and self.route.channel.shows_buttons) or card.is_an_extra:
                 stored.in_doubt, stored.reason = True, str(doubt)
                 return
             if part.card and part.card.actions:

@@ -25,7 +25,7 @@ class TextCopies:
 
     async def follow(self, sent: StoredDelivery) -> None:
         delivery, card = sent.delivery, sent.delivery.message.card
-        if card is None or sent.as_text or delivery.update_token or delivery.to.kind != "person":
+        if card is None or card.is_an_extra or sent.as_text or delivery.update_token or delivery.to.kind != "person":
             return
         has_news = card.actions or (card.outcome and card.kind not in ("status", "digest"))
         if not has_news or await self._has_clicked(sent):

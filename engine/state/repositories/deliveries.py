@@ -184,6 +184,12 @@ class Deliveries:
         found = await self._where(deliveries.c.lane == await self._partition_key(to), deliveries.c.slot.endswith(code))
         return found[-1].delivery.message.card if found else None
 
+    async def newest_slot_like(self, start: str, end: str) -> str | None:
+        """Whoever it was sent to."""
+        like = sa.select(deliveries.c.slot).where(deliveries.c.slot.like(f"{start}%{end}"))
+        rows = await self._database.read(like.order_by(deliveries.c.seq.desc()).limit(1))
+        return rows[0].slot if rows else None
+
     async def first_in_slot(self, slot: str, to: Recipient) -> Delivery | None:
         found = await self._readable(
             await self._database.fetch(_FIRST_IN_SLOT, lane=await self._partition_key(to), slot=slot)
