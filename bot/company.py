@@ -109,6 +109,7 @@ def company_of(workspace: Workspace, running: Company | None = None, *, despite_
         problems = [_despite_vacancy(problem) for problem in problems]
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise explained(workspace.root, errors)
+    connections.prometheus = workspace.settings.prometheus
     embedder = running.embedder if running else open_embedder(workspace.settings.routing, workspace.root)
     return Company(
         workspace, rulebook, connections, running.roster if running else unregistered, embedder, sorted(problems)

@@ -4,22 +4,12 @@ import json
 import re
 from pathlib import Path
 
-from pydantic import Field, SecretStr
-
-from config.fields import Spec
 from config.files import ensure_file, is_hidden, read_bytes, read_text, replace_file
 from config.lookalikes import read_definition
 from config.problems import Problem, WorkspaceError
 
 FOLDER = "causes"
 CODES_FILE = f"{FOLDER}/codes.yaml"
-
-
-class Prometheus(Spec):
-    """Where the queries of signs are sent."""
-
-    url: str = Field(default="", pattern=r"^(https?://\S+)?$")
-    token: SecretStr | None = None
 
 
 def cause_paths(root: Path) -> list[Path]:

@@ -16,6 +16,7 @@ from config.report_sources import Columns, Source, WrittenSource
 from config.schedules import WrittenSchedule
 from config.text import Text
 from config.tools.base import ToolSpec
+from config.tools.prometheus import AT, WINDOW
 
 # Only a report's own runs have it.
 REPORT_SCOPE = "errand.reports"
@@ -149,7 +150,8 @@ class Report(Spec):
     source: WrittenSource | None = None
     sources: dict[Identifier, WrittenSource] = Field(default={}, max_length=10)
     ready: Ready | None = None
-    date: str
+    # The column that dates each row. A Prometheus query needs none.
+    date: str = AT
     # The short way to name measures: a column to sum, and more headline figures.
     value: str | None = None
     figures: dict[str, WrittenFigure] = Field(default={}, max_length=14)
@@ -194,9 +196,21 @@ class Report(Spec):
             raise ValueError("a file cannot say whether data is ready. Use a query or a tool in `ready`.")
         if self.window and self.ready:
             raise ValueError("a report on minutes cannot wait for its data. Remove `ready`.")
+        self._check_sources()
         self._check_measures()
         self._check_sections()
         return self
+
+    def _check_sources(self) -> None:
+        is_dated = all(source.promql or source.date for source in self.row_sources.values())
+        if not (is_dated or "date" in self.model_fields_set):
+            raise ValueError("`date` is missing. Add it, with the column that has each row's day or time.")
+        if any(source.promql for task_id, source in self.reads.items() if task_id in (READY, TARGETS)):
+            raise ValueError("`ready` and `targets` cannot read Prometheus. Use a SQL query or a tool.")
+        for name, measure in self.all_measures.items():
+            for part in measure.parts:
+                if objection := self.reads[part.source or MAIN].objection_to(part):
+                    raise ValueError(f"`{name}` {objection}")
 
     def _check_measures(self) -> None:
         if twice := self.figures.keys() & self.measures.keys():
@@ -327,7 +341,8 @@ class Report(Spec):
         return (self.reads[task_id].no_rows or self.no_rows) == "zero"
 
     def columns(self, task_id: str) -> Columns:
-        date = self.reads[task_id].date or self.date
+        source = self.reads[task_id]
+        date = AT if source.promql else source.date or self.date
         if self.targets and task_id == TARGETS:
             name = self.targets.measure or self.lead
             measure = self.all_measures[name]
@@ -341,7 +356,10 @@ class Report(Spec):
         for condition in (condition for part in parts for condition in part.conditions):
             (numbers if condition.is_on_numbers else texts).append(condition.column)
         loaded_at = self.loaded_at if task_id == next(iter(self.row_sources)) else None
-        return Columns(date, list(dict.fromkeys(texts)), list(dict.fromkeys(numbers)), bool(sums), loaded_at)
+        texts += [WINDOW] if source.is_instant else []
+        # Prometheus adds no rows of totals.
+        is_summed = bool(sums) and not source.promql
+        return Columns(date, list(dict.fromkeys(texts)), list(dict.fromkeys(numbers)), is_summed, loaded_at)
 
     def tool_for(self, task_id: str) -> str:
         return self.reads[task_id].tool or f"{self.name}:{task_id}"

@@ -17,7 +17,6 @@ from config import messengers
 from config.agents import AgentGrant
 from config.artifacts import ArtifactSettings
 from config.calendars import Calendar
-from config.causes import Prometheus
 from config.databases import MYSQL_SCHEMES
 from config.experts import Experts
 from config.fields import CalendarName, Currency, Duration, Identifier, Names, Spec, Zone
@@ -30,6 +29,7 @@ from config.people import EVERYONE, Person
 from config.people_settings import DepartmentSettings, PeopleSettings, Role
 from config.postgres import check_options
 from config.problems import KeyPath, Origin, Problem, WorkspaceError
+from config.prometheus import Prometheus
 from config.schedules import Schedule, ScheduledWorkflow
 from config.text import Language, Text
 from config.tools.mail import Addresses

@@ -10,6 +10,7 @@ from config.tools.base import ToolSpec
 from config.tools.http import HttpToolSpec
 from config.tools.mail import ImapToolSpec, SmtpToolSpec
 from config.tools.mcp import McpToolSpec
+from config.tools.prometheus import PrometheusToolSpec
 from config.tools.python import PythonToolSpec
 from config.tools.sql import SqlToolSpec
 from config.tools.table_file import TableFileSpec
@@ -19,6 +20,7 @@ from engine.contracts.result import Call
 from engine.executor.kinds.http import HttpPool, HttpTool
 from engine.executor.kinds.mcp.sessions import McpSessions
 from engine.executor.kinds.mcp.tool import McpTool
+from engine.executor.kinds.prometheus.tool import PrometheusTool
 from engine.executor.kinds.python.tool import python_tool
 from engine.executor.kinds.table.tool import TableFileTool
 from engine.executor.sandboxes import Sandboxes
@@ -45,6 +47,7 @@ class Connections:
         self.http = HttpPool()
         self._sql: SqlPools | None = None
         self._databases = workspace.settings.databases
+        self.prometheus = workspace.settings.prometheus
         self.mcp = McpSessions(workspace.root)
         self._root, self._sandboxes = workspace.root, Sandboxes(workspace)
 
@@ -60,6 +63,8 @@ class Connections:
                 return McpTool(spec, self.mcp)
             case TableFileSpec():
                 return TableFileTool(spec, self._root)
+            case PrometheusToolSpec():
+                return PrometheusTool(spec, self.prometheus, self.http)
             case PythonToolSpec():
                 return python_tool(spec, definitions, self._root)
         assert isinstance(spec, HttpToolSpec)

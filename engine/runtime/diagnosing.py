@@ -4,8 +4,8 @@ import asyncio
 import logging
 from collections.abc import Mapping
 
-from config.causes import Prometheus
 from config.lazy import aiohttp
+from config.prometheus import Prometheus
 from config.workspace import Workspace
 from engine.contracts.diagnosis import Diagnosis
 from engine.contracts.plan import Task
@@ -35,8 +35,7 @@ class Diagnostics:
 
 async def _that_hold(prometheus: Prometheus, queries: Mapping[str, str]) -> list[str]:
     """One that cannot be asked is no evidence."""
-    headers = {"Authorization": f"Bearer {prometheus.token.get_secret_value()}"} if prometheus.token else {}
-    url = f"{prometheus.url.rstrip('/')}/api/v1/query"
+    url, headers = f"{prometheus.url.rstrip('/')}/api/v1/query", prometheus.headers
 
     async def holds(session: aiohttp.ClientSession, name: str) -> bool:
         try:

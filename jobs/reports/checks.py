@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from config.people import EVERYONE
 from config.problems import Fault, KeyPath, Problem, suggest
+from config.prometheus import setting_of
 from config.report_sources import Source
 from config.reports import ANYWHERE, MAIN, READY, REPORT_SCOPE, TARGETS, Report
-from config.settings import address_fix
+from config.settings import address_fix, variable_for
 from config.tools.base import ToolSpec
 from config.workspace import Workspace
 from engine.executor.kinds.table.tool import locate
@@ -79,6 +80,13 @@ def _source_faults(workspace: Workspace, report: Report, source: Source, tool: T
     if source.database and source.database not in databases:
         fix = suggest(source.database, databases, otherwise="Or add it to `databases` in errand.yaml.")
         yield f"There is no database `{source.database}`.", fix
+    servers = workspace.settings.prometheus.servers
+    if source.server and source.server not in servers:
+        fix = suggest(source.server, servers, otherwise="Or add it to `prometheus.servers` in errand.yaml.")
+        yield f"There is no Prometheus server `{source.server}`.", fix
+    elif source.promql and not workspace.settings.prometheus.server(source.server):
+        setting = (*setting_of(source.server), "url")
+        yield "Prometheus has no address.", f"Set `{'.'.join(setting)}` in errand.yaml, or {variable_for(*setting)}."
     if tool.effect != "read":
         yield f"`{name}` writes, and a report only reads.", "Use a tool with `effect: read`."
     if tool.risk == "high":

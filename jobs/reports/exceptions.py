@@ -13,7 +13,7 @@ from engine.contracts.edition import Order
 from jobs.reports.data.dataset import Cell, Combination, Dataset, Target
 from jobs.reports.data.statements import Filters
 from jobs.reports.data.totals import Total
-from jobs.reports.period import Interval, Period, baselines_of
+from jobs.reports.period import Interval, Period, baselines_of, intervals_of
 
 
 @dataclass(frozen=True)
@@ -123,12 +123,17 @@ def against_limits(
     # The days on which something must come up to the lower limit.
     due = {unit.first_day for unit in units if order.below is not None} - {*order.days_off, *total.missing_days}
     absent: set[Combination] = set()
+
+    def names_in(*intervals: Interval) -> set[Combination]:
+        """An instant query has rows only for the report's own intervals, so those are named too."""
+        return {name for found in dataset.cells(measure, intervals, by, filters) for name in found}
+
     if due and measure.adds_up and dataset.report.means_zero(measure.source or MAIN):
-        known = dataset.cells(measure, [dataset.days], by, filters)[0] if by else [()]
+        known = names_in(dataset.days, *intervals_of(order)) if by else {()}
         amounts |= {(day, name): Decimal() for day in due for name in known if (day, name) not in cells}
     elif due:
         lately = Period(baselines_of(order)[0].first_day, order.end)
-        known = dataset.cells(measure, [lately], by, filters)[0] if by else []
+        known = names_in(lately, baselines_of(order)[0], total.period) if by else set()
         absent = {name for name in known if any((day, name) not in cells for day in due & ended)}
     # A day that is not over may yet reach the lower limit.
     checkable = {key: amount for key, amount in amounts.items() if key[0] in ended or order.above is not None}

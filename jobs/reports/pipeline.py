@@ -142,7 +142,7 @@ class BuildReport:
         kept = rows and await self.archive.artifacts.save(
             f"issues/{issue.id}/{task_id}", task_id, rows.packed(), SYSTEM
         )
-        query = getattr(tool, "sql", None) or report.reads[task_id].file
+        query = getattr(tool, "sql", None) or report.reads[task_id].promql or report.reads[task_id].file
         args = args_for(report, issue.order, task_id)
         return Queried(
             task_id=task_id, tool=tool.name, query=query, args=args, rows=kept, count=rows.count if rows else 0

@@ -7,7 +7,7 @@ import pytest
 from tests.support import programs
 
 # A test needs a server program if it or a fixture of its uses one of these names, or if it is given one as a parameter.
-SERVICES = {"Dovecot", "MariaDb", "PgBouncer", "Postgres", "Redis", "Vault", "chromium", "program"}
+SERVICES = {"Dovecot", "MariaDb", "PgBouncer", "Postgres", "Prometheus", "Redis", "Vault", "chromium", "program"}
 SERVICE_PARAMETERS = ("mariadb", "postgres", "postgresql")
 # A module that each extra installs.
 EXTRAS = {"semantic": "sentence_transformers", "ocr": "rapidocr"}

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import tempfile
 import time
+import urllib.request
 from pathlib import Path
 
 import redis
@@ -83,6 +84,28 @@ class PgBouncer(Service):
 
     def to(self, url):
         return url.replace(f":{self._postgres.port}/", f":{self.port}/")
+
+
+class Prometheus(Service):
+    """It scrapes nothing, and holds the samples of a text in the OpenMetrics format."""
+
+    def __init__(self, samples, config="{}"):
+        server, self._promtool = (program(name, "Debian's prometheus") for name in ("prometheus", "promtool"))
+        files = ["--config.file=config.yaml", "--storage.tsdb.path=data", "--storage.tsdb.retention.time=100y"]
+        super().__init__([server, *files, "--web.listen-address=127.0.0.1:{port}"])
+        self.url, self._samples, self._config = f"http://127.0.0.1:{self.port}", samples, config
+
+    def start(self):
+        Path(self.folder, "config.yaml").write_text(self._config)
+        Path(self.folder, "samples.txt").write_text(f"{self._samples}# EOF\n")
+        backfill = ["tsdb", "create-blocks-from", "--max-block-duration=9999h", "openmetrics", "samples.txt", "data"]
+        subprocess.run([self._promtool, *backfill], cwd=self.folder, check=True, capture_output=True)
+        super().start()
+        while self._process.poll() is None:
+            with contextlib.suppress(OSError), urllib.request.urlopen(f"{self.url}/-/ready"):
+                return
+            time.sleep(0.02)
+        raise AssertionError("Prometheus did not become ready")
 
 
 class Vault(Service):

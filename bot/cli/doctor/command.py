@@ -12,6 +12,7 @@ from adapters.findings import Finding, Status
 from bot.cli.doctor.databases import check_databases, check_state
 from bot.cli.doctor.hosts import check_proxies, check_tools
 from bot.cli.doctor.platforms import check_platforms
+from bot.cli.doctor.prometheus import check_prometheus
 from bot.cli.doctor.tools import check_mail_tools
 from bot.cli.output import print_json, safe
 from bot.company import Company, load_company
@@ -53,6 +54,7 @@ async def _examine(root: Path, connect_bot: bool) -> list[Finding]:
     checks = {
         "State": check_state(workspace),
         "Databases": check_databases(workspace),
+        "Prometheus": check_prometheus(workspace),
         "Tools": check_tools(workspace),
         "Mail": check_mail_tools(workspace),
         "Proxies": check_proxies(workspace.settings),

@@ -16,7 +16,7 @@ from engine.contracts.request import Principal
 from engine.contracts.result import WHOLE, Call, Result
 from engine.contracts.rows import Rows
 from engine.executor.kinds.table.tool import locate
-from jobs.reports.data.arguments import source_args
+from jobs.reports.data.arguments import exact_bounds, source_args
 from jobs.reports.orders import office_of
 from jobs.reports.period import Interval, Period, days_around
 from jobs.reports.planning import source_tools
@@ -37,10 +37,12 @@ class _Kept:
     at: datetime
     loading: "asyncio.Task[Dataset]"
 
-    def serves(self, intervals: Sequence[Interval], now: datetime, zone: ZoneInfo) -> bool:
+    def serves(self, intervals: Sequence[Interval], now: datetime, zone: ZoneInfo, report: Report) -> bool:
         is_open = any(interval.bounds(zone)[1] > self.at for interval in intervals)
         if not timedelta() <= now - self.at < (OPEN_FRESH_FOR if is_open else FRESH_FOR):
             return False
+        if any(source.is_instant for source in report.row_sources.values()):
+            return exact_bounds(intervals, zone) <= exact_bounds(self.intervals, zone)
         days = {day for interval in self.intervals if isinstance(interval, Period) for day in interval.days}
         return all(
             interval in self.intervals or (isinstance(interval, Period) and {*interval.days} <= days)
@@ -81,7 +83,7 @@ class Datasets:
         """With when its rows were asked for. The loading goes on if the caller stops waiting."""
         zone, key = office_of(self.workspace, report).zone, self._key(report, principal)
         self.forget_old(now)
-        kept = next((one for one in self._kept if one.key == key and one.serves(intervals, now, zone)), None)
+        kept = next((one for one in self._kept if one.key == key and one.serves(intervals, now, zone, report)), None)
         if kept is None:
             kept = _Kept(key, intervals, now, asyncio.create_task(self.load(report, intervals, principal)))
             self._kept[:] = [kept, *self._kept][:_MOST_KEPT]

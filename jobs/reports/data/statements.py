@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from config.measures import Condition, Measure
+from config.tools.prometheus import WINDOW
+from engine.executor.kinds.prometheus.tool import window_text
 from jobs.reports.data.loading import Loaded
 from jobs.reports.period import Interval, Period
 
@@ -38,14 +40,20 @@ class Statement:
         self._loaded = loaded
         self.values: dict[str, object] = {}
         days = [(at, day) for at, interval in enumerate(intervals) for day in interval.days]
-        if all(isinstance(interval, Period) for interval in intervals):
+        is_instant = WINDOW in loaded.columns.texts
+        if not is_instant and all(isinstance(interval, Period) for interval in intervals):
             places, wanted = self._list([at for at, _ in days]), self._list([day for _, day in days])
             join = f"(SELECT {places} AS place, {wanted} AS day) USING (day)"
         else:
             bounds = [interval.bounds(zone) for interval in intervals]
-            since, until = (self._list([_utc(both[edge]) for both in bounds]) for edge in (0, 1))
-            places = self._list(list(range(len(bounds))))
-            join = f"(SELECT {places} AS place, {since} AS since, {until} AS till) ON moment >= since AND moment < till"
+            places, since = self._list(list(range(len(bounds)))), self._list([_utc(start) for start, _ in bounds])
+            if is_instant:
+                # Such a row is the figure of one interval, and no part of a longer one's.
+                extent = self._list([window_text((end - start).total_seconds()) for start, end in bounds])
+                test = f"moment = since AND {self.text(WINDOW)}::VARCHAR = extent"
+            else:
+                extent, test = self._list([_utc(end) for _, end in bounds]), "moment >= since AND moment < extent"
+            join = f"(SELECT {places} AS place, {since} AS since, {extent} AS extent) ON {test}"
         tests = [self._among(self.text(column), values) for column, values in filters.items()]
         self.rows = f"FROM {loaded.table} JOIN {join} WHERE {' AND '.join(['true', *tests])}"
 

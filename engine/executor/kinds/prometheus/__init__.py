@@ -1,0 +1,1 @@
+"""A Prometheus query as a report's source."""
