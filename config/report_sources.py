@@ -110,9 +110,7 @@ class Source(FileFormat):
                 f"Count with increase(…[{self._placeholder}]), or show a level with `last`, `max` or `mean`."
             )
         if measure.kind == "given" and self.step:
-            return (
-                f"needs one figure for a whole period. Remove its source's `step`, and use {WINDOW} as the range."
-            )
+            return f"needs one figure for a whole period. Remove its source's `step`, and use {WINDOW} as the range."
         return None
 
     def own_tool(self, columns: Columns, currency: str | None, **common: Any) -> ToolSpec | None:

@@ -16,7 +16,7 @@ _GIVES_RATES = re.compile(
     # A division by a number only changes the unit.
     r"|/(?![\s(]*[0-9.])"
     # A recording rule, as they are usually named.
-    r"|[\w:]+:(?:\w*_)?(?:i?rate[0-9]*[smhdw]?|ratio|p[0-9]{2,3}|quantile)(?![a-z])\w*"
+    r"|[\w:]+:(?:\w*_)?(?:i?rate(?:[0-9]+[smhdw])?|ratio|p[0-9]{2,3}|quantile)(?![a-z])\w*"
 )
 _GIVES_LEVELS = re.compile(r"\b(?:avg|(?:avg|min|max|last|stddev|stdvar)_over_time)(?=\s*(?:\(|by\b|without\b))")
 

@@ -62,6 +62,10 @@ class Numbers:
         """Two decimals, or two digits of a figure that would otherwise be lost."""
         return self.fixed(amount, min(max(2, 1 - amount.adjusted()), _MOST_DECIMALS) if amount else 2)
 
+    def estimated(self, amount: Decimal) -> str:
+        """Three digits, or all before the point. Prometheus extrapolates, so further ones say nothing."""
+        return self.exact(_rounded(amount, min(max(0, 2 - amount.adjusted()), _MOST_DECIMALS)))
+
     def in_wan(self, amount: Decimal) -> str | None:
         """Chinese counts in 万 and 亿."""
         for unit, name in _LARGE_UNITS.get(self.locale.partition("_")[0], {}).items():

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -73,7 +73,10 @@ class Loader:
         for at in range(len(columns.texts)):
             cells[f"t{at}"] = pa.array([row.names[at] for row in read], pa.string())
         for at in range(len(columns.numbers)):
-            numbers = [number and round(number, 12) for number in (row.numbers[at] for row in read)]
+            numbers = [
+                number and Context(38).quantize(number, Decimal("1e-12"))
+                for number in (row.numbers[at] for row in read)
+            ]
             cells[f"n{at}"] = pa.array(numbers, pa.decimal128(38, 12))
             cells[f"o{at}"] = pa.array([at in row.other_side for row in read], pa.bool_())
         self.connection.from_arrow(pa.table(cells)).create(task_id)

@@ -145,7 +145,7 @@ class RowReader:
         values: list[Decimal | None] = []
         for place, converter in amounts:
             try:
-                number, unit = _amount(cells[place])
+                number, unit = _amount(cells[place], is_metric=bool(self._source.promql))
                 if converter.scale and has_own_scale(cells[place]):
                     raise _BadCell("repeats the scale of its heading", _A_NUMBER)
                 if number and (unit or converter.is_needed):
@@ -275,7 +275,7 @@ def _with_blanks(row: Row, cells: Sequence[Any], blanks: Sequence[Blanks]) -> Ro
     return row._replace(other_side=other_side, has_other_figure=0 in empty and blanks[0].is_beside_a_figure(cells))
 
 
-def _amount(cell: object) -> tuple[Decimal | None, str | None]:
+def _amount(cell: object, *, is_metric: bool = False) -> tuple[Decimal | None, str | None]:
     """With the currency's sign, if it has one."""
     unit = None
     if isinstance(cell, list) and len(cell) == 2 and isinstance(cell[1], str):
@@ -290,6 +290,6 @@ def _amount(cell: object) -> tuple[Decimal | None, str | None]:
         if not ((priced := amount_in(written)) and priced.unit):
             raise _BadCell("is not a number", _A_NUMBER) from None
         number, unit = Decimal(str(priced.number)), priced.unit
-    if not number.is_finite() or (number and number.adjusted() not in _MAGNITUDES):
+    if not number.is_finite() or (number and number.adjusted() not in _MAGNITUDES and not is_metric):
         raise _BadCell("is out of range", _A_NUMBER)
     return number, unit

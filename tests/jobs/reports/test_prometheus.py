@@ -116,7 +116,7 @@ SAM = Principal(kind="person", id="sam")
 async def values(reading, source, measure, intervals, by=(), **more):
     report, datasets = reading(source, measure, **more)
     dataset = await datasets.load(report, intervals, SAM)
-    assert not dataset.faults and not dataset.loaded["query"].faults
+    assert not any(dataset.fault_in("query", interval) for interval in intervals)
     found = dataset.cells(report.all_measures["it"], intervals, by)
     return [{key: cell.value for key, cell in cells.items()} for cells in found]
 
@@ -178,12 +178,20 @@ async def test_the_future_has_no_samples(reading):
 
 
 async def test_odd_values_and_absent_labels(reading):
-    numbers = {"nan": "NaN", "inf": "Inf", "noise": "0.1 + 0.2", "tiny": "1e-300", "huge": "2.5e16", "": "7"}
+    numbers = {
+        "nan": "NaN",
+        "inf": "Inf",
+        "noise": "0.1 + 0.2",
+        "tiny": "1e-300",
+        "vast": "1e300",
+        "huge": "2.5e16",
+        "": "7",
+    }
     query = " or ".join(f'label_replace(vector({n}), "kind", "{kind}$1", "x", "(.*)")' for kind, n in numbers.items())
     source = {"promql": f"max by (kind, zone) ({query})"}
-    dimensions = {"kind": None, "zone": None}
+    dimensions = {"kind": {}, "zone": {}}
     (found,) = await values(reading, source, {"given": "value"}, [days(AUTUMN)], [*dimensions], dimensions=dimensions)
-    wanted = {"nan": None, "inf": None, "noise": Decimal("0.3"), "tiny": 0, "huge": 25 * 10**15, "": 7}
+    wanted = {"nan": None, "inf": None, "noise": Decimal("0.3"), "tiny": 0, "vast": None, "huge": 25 * 10**15, "": 7}
     assert found == {(kind, ""): value for kind, value in wanted.items()}
 
 

@@ -5,7 +5,6 @@ midnight counts on the day that has just ended.
 """
 
 import asyncio
-import math
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -24,6 +23,8 @@ from engine.executor.kinds.prometheus.client import Client, Series, client_for
 MOST_POINTS = 10_000
 _AT_ONCE = 4
 _DECIMALS = 12
+# No sum could hold a larger value exactly. It is blank, as Inf is.
+_LARGEST = 1e19
 
 
 class _Ask(NamedTuple):
@@ -122,4 +123,4 @@ class PrometheusTool:
 
 def _number(value: float) -> str | None:
     """Of a float's digits 15 are real, so 59.99999999999999 is 60."""
-    return f"{round(value, _DECIMALS) + 0.0:.15g}" if math.isfinite(value) else None
+    return f"{round(value, _DECIMALS) + 0.0:.15g}" if abs(value) < _LARGEST else None
