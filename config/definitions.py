@@ -98,7 +98,7 @@ def parse_definitions(sources: Mapping[str, str]) -> Definitions:
         if file.startswith("rules/") or _is_python(file):
             continue
         try:
-            data, origin = parse_yaml(file, text)
+            data, origin = parse_yaml(file, text, ("where", "dimensions") if file.startswith("reports/") else ())
             if file.startswith("workflows/"):
                 _add(definitions, definitions.workflows, validated(Workflow, data, origin), origin)
             elif file.startswith("tools/"):

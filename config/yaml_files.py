@@ -1,7 +1,7 @@
 """YAML into validated models, keeping the line of every key."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, TypeVar, get_args
@@ -77,8 +77,9 @@ def yaml_tree(file: str, text: str) -> yaml.Node | None:
         raise reader.too_big(error.args[0]) from error
 
 
-def parse_yaml(file: str, text: str) -> tuple[dict[str, Any], Origin]:
-    reader, node = _Reader(file), yaml_tree(file, text)
+def parse_yaml(file: str, text: str, keeps_empty: Collection[str] = ()) -> tuple[dict[str, Any], Origin]:
+    """Under the keys in `keeps_empty`, a key with nothing after it means something."""
+    reader, node = _Reader(file, keeps_empty), yaml_tree(file, text)
     data = {} if node is None else reader.value(node, ())
     if not isinstance(data, dict):
         raise reader.error(1, "The file is not a set of keys.", "Write one definition, as `key: value` lines.")
@@ -129,8 +130,8 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 
 class _Reader:
-    def __init__(self, file: str) -> None:
-        self.file = file
+    def __init__(self, file: str, keeps_empty: Collection[str] = ()) -> None:
+        self.file, self._keeps_empty = file, keeps_empty
         self.lines: dict[KeyPath, int] = {}
 
     def error(self, line: int, message: str, fix: str) -> WorkspaceError:
@@ -157,7 +158,8 @@ class _Reader:
                 raise self.error(line, f"`{key.value}` is given twice.", "Remove or rename one of them.")
             self.lines[(*path, key.value)] = line
             # A key with nothing after it is as good as left out.
-            if (value := self.value(item, (*path, key.value))) is not None:
+            value = self.value(item, (*path, key.value))
+            if value is not None or (path and path[-1] in self._keeps_empty):
                 mapping[key.value] = value
         return mapping
 

@@ -189,7 +189,7 @@ async def test_odd_values_and_absent_labels(reading):
     }
     query = " or ".join(f'label_replace(vector({n}), "kind", "{kind}$1", "x", "(.*)")' for kind, n in numbers.items())
     source = {"promql": f"max by (kind, zone) ({query})"}
-    dimensions = {"kind": {}, "zone": {}}
+    dimensions = {"kind": None, "zone": None}
     (found,) = await values(reading, source, {"given": "value"}, [days(AUTUMN)], [*dimensions], dimensions=dimensions)
     wanted = {"nan": None, "inf": None, "noise": Decimal("0.3"), "tiny": 0, "vast": None, "huge": 25 * 10**15, "": 7}
     assert found == {(kind, ""): value for kind, value in wanted.items()}
