@@ -149,6 +149,11 @@ class Measure(Named):
         return [side for side in (self.ratio, self.per) if isinstance(side, Measure)] or [self]
 
     @property
+    def tasks(self) -> set[str]:
+        """Those that read its sources, once its report has looked them up."""
+        return {part.source for part in self.parts if part.source}
+
+    @property
     def adds_up(self) -> bool:
         """Whether the figure of a whole is the sum of its days' and its groups'."""
         return self.kind in ("sum", "count")

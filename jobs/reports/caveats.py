@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal
+from zoneinfo import ZoneInfo
 
 from config.calendars import DAY
 from config.reports import Report
@@ -16,7 +17,7 @@ from engine.i18n import _, ngettext
 from engine.i18n.formats import show_duration
 from engine.i18n.punctuation import COMMA
 from jobs.reports.formats import clip, format_days, format_moment, format_period, one_line
-from jobs.reports.period import Window
+from jobs.reports.period import Window, interval_of
 from jobs.reports.source_notes import SourceNotes
 
 if TYPE_CHECKING:
@@ -76,7 +77,8 @@ class Facts:
         return bool(self.figures and ((self.figures.shortfalls and not self.is_open) or self.figures.breaches))
 
     def is_stale(self, order: Order) -> bool:
-        return bool(self.as_of and self.as_of.date() < order.end and self.as_of < self.now)
+        _start, end = interval_of(order).bounds(ZoneInfo(order.zone))
+        return bool(self.as_of and self.as_of < min(end, self.now))
 
     def awaits_data(self, report: Report) -> bool:
         """Whether asking again may fill something in."""
@@ -96,7 +98,7 @@ def _labels(report: Report, names: Sequence[str]) -> Text:
 
 def _gaps_in_other_sources(report: Report, facts: Facts, figures: Figures) -> Iterator[Text]:
     for task_id in facts.failed:
-        lost = [name for name, one in report.all_measures.items() if any(part.source == task_id for part in one.parts)]
+        lost = [name for name, measure in report.all_measures.items() if task_id in measure.tasks]
         yield _SOURCE_FAILED.format(source=report.source_name(task_id), measures=_labels(report, lost))
     lacking: dict[Text, list[str]] = {}
     for name, (total, _change) in figures.measures.items():
@@ -122,7 +124,9 @@ def gaps_in(report: Report, facts: Facts) -> list[Text]:
     if absent := facts.figures.limit_check and facts.figures.limit_check.absent:
         names = clip(one_line(", ".join(" / ".join(parts) for parts in absent[:20])), 150)
         gaps.append(_ABSENT.format(count=len(absent), names=names))
-    if report.targets and check is None and not facts.failed:
+    # Where its measure's source failed, that has been said.
+    targeted = report.targets and report.all_measures[report.targets.measure or report.lead]
+    if targeted and check is None and targeted.tasks.isdisjoint(facts.failed):
         gaps.append(_TARGETS_FAILED)
     if check and not check.checked and not check.unchecked:
         gaps.append(_NO_TARGETS)

@@ -40,7 +40,7 @@ class Figures:
     lead: str
     total: Total
     changes: list[Change]
-    # Each further headline measure that has rows, and its change on the previous period.
+    # Each further headline measure that has rows, and each of another source, with its change on the previous period.
     measures: dict[str, tuple[Total, Change]]
     # How many of the rows in the total are negative, and their sum.
     negatives: tuple[int, Decimal]
@@ -93,8 +93,7 @@ class Sections:
         measure = self._usable[lead]
         with localcontext(EXACT):
             total, changes = self._compared(measure, self._baselines)
-            others = [name for name in report.shown if name in self._usable and name != lead]
-            compared = {name: self._beside(self._usable[name], measure, total, changes[0]) for name in others}
+            compared = {name: self._beside(name, measure, total, changes[0]) for name in self._others(lead)}
             shortfalls, target_check = self._shortfalls()
             breaches, limit_check = self._breaches(over)
             top = self._groups(report.top.measure, report.top.by) if report.top else {}
@@ -135,16 +134,23 @@ class Sections:
             return total, [Change(bases[0], amount=None, fraction=None)]
         return total, [change_of(total, base) for base in bases]
 
-    def _beside(self, measure: Measure, lead: Measure, total: Total, change: Change) -> tuple[Total, Change]:
-        """From the same source as the first measure, it lacks the same days."""
-        if {part.source for part in measure.parts} != {part.source for part in lead.parts}:
+    def _others(self, lead: str) -> list[str]:
+        """A source that no headline reads may lack days too, and that must be said."""
+        shown = [name for name in self._report.shown if name in self._usable and name != lead]
+        read = {task_id for name in (lead, *shown) for task_id in self._usable[name].tasks}
+        return shown + [name for name, measure in self._usable.items() if measure.tasks - read]
+
+    def _beside(self, name: str, lead: Measure, total: Total, change: Change) -> tuple[Total, Change]:
+        """One of `figures` lacks the same days as the report's `value`."""
+        measure = self._usable[name]
+        if name in self._report.measures or measure.tasks != lead.tasks:
             own, (own_change,) = self._compared(measure, self._baselines[:1])
             return own, own_change
         found = self._dataset.cells(measure, [self._period, self._baselines[0]], filters=self._filters)
         own, base = (
             replace(like, amount=cell.value, blank_rows=cell.blanks)
             for like, cells in zip((total, change.base), found, strict=True)
-            for cell in [cells.get((), Cell(Decimal() if measure.kind in ("count", "distinct") else None))]
+            for cell in [cells.get((), Cell(None))]
         )
         return own, Change(base, None, None) if self._order.is_all_days_off else change_of(own, base)
 

@@ -87,7 +87,7 @@ class Phrasing:
             return self.numbers.percent(amount, apart_from=apart_from)
         if currency := self.currency(measure):
             return self.numbers.exact(amount, currency)
-        if any(self.report.reads[part.source].promql for part in measure.parts if part.source):
+        if any(self.report.reads[task_id].promql for task_id in measure.tasks):
             return self._with_unit(measure, self.numbers.estimated(amount))
         is_divided = measure.kind in ("ratio", "mean")
         return self._with_unit(measure, self.numbers.divided(amount) if is_divided else self.numbers.exact(amount))

@@ -1,18 +1,18 @@
 """A report's rows, loaded once, and any of its measures over any interval. What is unknown never becomes a zero."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Context, Decimal
 from typing import Any, NamedTuple
 
-from config.measures import Measure
+from config.measures import ROWS, Measure
 from config.reports import MAIN, TARGETS, Report
 from engine.contracts.rows import Rows
 from jobs.reports.data.loading import Loaded, Loader, Wanted
 from jobs.reports.data.rows import BadRows
 from jobs.reports.data.statements import ALL_ROWS, Filters, Statement
-from jobs.reports.period import Interval
+from jobs.reports.period import Interval, Period
 
 # The values of the dimensions by which a measure is split.
 Combination = tuple[str, ...]
@@ -77,9 +77,19 @@ class Dataset:
         for task_id, given in rows.items():
             try:
                 if given is not None:
-                    self.loaded[task_id] = loader.load(task_id, given)
+                    self.loaded[task_id] = self._usable(task_id, loader.load(task_id, given))
             except BadRows as error:
                 self.faults[task_id] = str(error)
+
+    def _usable(self, task_id: str, loaded: Loaded) -> Loaded:
+        """Rows without times would all fall in the window that begins at midnight."""
+        needs_times = self.report.window and task_id != TARGETS and not self.report.reads[task_id].promql
+        if needs_times and not loaded.has_times and self._fetch(f"SELECT 1 FROM {loaded.table} LIMIT 1"):
+            raise BadRows(
+                f"The column `{loaded.columns.date}` has days without times, and the report `{self.report.name}` "
+                "covers minutes. Make the source return times, or change `covers`."
+            )
+        return loaded
 
     def fault_in(self, task_id: str, interval: Interval) -> str | None:
         by_day = self.loaded[task_id].faults if task_id in self.loaded else {}
@@ -96,29 +106,53 @@ class Dataset:
     ) -> list[Cells]:
         """For each interval, the groups that have rows in it. Without `by` there is one, which is `()`."""
         parts = measure.parts
-        if len({part.source for part in parts}) == 1:
+        if len(measure.tasks) == 1:
             return self._cells(measure, intervals, by, filters)
-        above, below = (self._cells(part, intervals, by, filters) for part in parts)
+        left_out = self.one_sided_days(measure, intervals, filters)
+        above, below = (self._cells(part, intervals, by, filters, left_out) for part in parts)
         lacking = [Cell(Decimal() if self.report.means_zero(part.source or MAIN) else None) for part in parts]
+        # An instant query's figure cannot be had without one of its days.
+        is_whole = any(self.report.reads[task_id].is_instant for task_id in measure.tasks)
         return [
             {
                 key: _divided(Cell(None, one.rows + other.rows, one.blanks + other.blanks), one.value, other.value)
                 for key in tops | bottoms
                 for one, other in [(tops.get(key, lacking[0]), bottoms.get(key, lacking[1]))]
+                if not (is_whole and left_out & {*interval.days})
             }
-            for tops, bottoms in zip(above, below, strict=True)
+            for interval, tops, bottoms in zip(intervals, above, below, strict=True)
         ]
 
+    def one_sided_days(self, measure: Measure, intervals: Sequence[Interval], filters: Filters) -> set[date]:
+        """Those that only one of a ratio's two sources has. They are left out of both of its sides."""
+        if len(measure.tasks) == 1:
+            return set()
+        days = list({unit for one in intervals if isinstance(one, Period) for unit in one.units})
+        known = []
+        for task_id in measure.tasks:
+            found = self._cells(Measure(count=ROWS, source=task_id), days, (), filters)
+            means_zero = self.report.means_zero(task_id)
+            has = {day.first_day for day, cells in zip(days, found, strict=True) if cells or means_zero}
+            known.append(has - self.loaded[task_id].faults.keys())
+        return known[0] ^ known[1]
+
     def _cells(
-        self, measure: Measure, intervals: Sequence[Interval], by: Sequence[str], filters: Filters
+        self,
+        measure: Measure,
+        intervals: Sequence[Interval],
+        by: Sequence[str],
+        filters: Filters,
+        left_out: Collection[date] = (),
     ) -> list[Cells]:
         found: list[Cells] = [{} for _ in intervals]
         if not intervals:
             return found
         task_id = measure.parts[0].source or MAIN
         statement = Statement(self.loaded[task_id], self.zone, intervals, filters)
+        statement.leave_out(left_out)
         if measure.kind == "last":
-            sql = statement.latest(measure, by, self.report.dimensions_of(task_id))
+            is_in_order = not (measure.across or self.report.reads[task_id].promql)
+            sql = statement.latest(measure, by, self.report.dimensions_of(task_id), is_in_order=is_in_order)
         else:
             sql = statement.grouped(measure.parts, by)
         for place, *names, rows, blanks, beside, first, second in self._fetch(sql, statement.values):

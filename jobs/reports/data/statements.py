@@ -1,8 +1,9 @@
 """The statements that work measures out. They are put together from fixed words, and every value is bound."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 from config.measures import Condition, Measure
@@ -57,6 +58,10 @@ class Statement:
         tests = [self._among(self.text(column), values) for column, values in filters.items()]
         self.rows = f"FROM {loaded.table} JOIN {join} WHERE {' AND '.join(['true', *tests])}"
 
+    def leave_out(self, days: Collection[date]) -> None:
+        if days:
+            self.rows += f" AND day NOT IN (SELECT {self._list(list(days))})"
+
     def bound(self, value: object) -> str:
         self.values[name := f"v{len(self.values)}"] = value
         return f"${name}"
@@ -83,7 +88,11 @@ class Statement:
             )
         texts = [unicodedata.normalize("NFC", str(value)).lower() for value in condition.values]
         values = [*texts, *(_ALSO[text] for text in texts if text in _ALSO)]
-        test = f"list_contains({self.bound(values)}, lower({self.text(condition.column)}::VARCHAR))"
+        cell = f"lower({self.text(condition.column)}::VARCHAR)"
+        test = f"list_contains({self.bound(values)}, {cell})"
+        if whole := [text for text in texts if re.fullmatch("-?[0-9]+", text)]:
+            # A column of floats or decimals writes 500 as 500.0 or 500.00.
+            test = rf"({test} OR list_contains({self.bound(whole)}, regexp_replace({cell}, '\.0+$', '')))"
         return test if condition.sign == "=" else f"NOT {test}"
 
     def matches(self, measure: Measure) -> str:
@@ -125,16 +134,23 @@ class Statement:
             f"GROUP BY place{names} HAVING {is_its_side}"
         )
 
-    def latest(self, measure: Measure, by: Sequence[str], dimensions: Sequence[str]) -> str:
-        """As `grouped`. Each combination of all dimensions has its own last value, and those then make one."""
+    def latest(self, measure: Measure, by: Sequence[str], dimensions: Sequence[str], *, is_in_order: bool) -> str:
+        """As `grouped`. Each combination of all dimensions has its own last value, and those then make one.
+
+        Of its rows at one moment, the later counts if they are in order. Otherwise they may be of different things,
+        such as the products of a warehouse, and no one of them is the figure.
+        """
         names, series = ("".join(f", {self.text(column)}" for column in some) for some in (by, dimensions))
         value = self.number(measure.last or "")
         used = f"({self.matches(measure)} AND {value} IS NOT NULL)"
         each = (
             f"SELECT place{series}, count(*) AS counted, count(*) FILTER ({self._is_blank(measure)}) AS blanks, "
-            f"arg_max({value}, (moment, line)) FILTER ({used}) AS amount, max(moment) FILTER ({used}) AS latest "
+            f"arg_max({value}, (moment, line)) FILTER ({used}) AS amount, max(moment) FILTER ({used}) AS latest, "
+            f"(max(moment, 2) FILTER ({used}))[2] AS before "
             f"{self.rows} GROUP BY place{series}"
         )
         highest, lowest = (f"arg_max(amount, (latest, {sign}amount))" for sign in "+-")
         whole = f"{measure.across}(amount)" if measure.across else f"CASE WHEN {highest} = {lowest} THEN {highest} END"
+        if not is_in_order:
+            whole = f"CASE WHEN count(*) FILTER (latest = before) = 0 THEN {whole} END"
         return f"SELECT place{names}, sum(counted), sum(blanks), 0, {whole}, NULL FROM ({each}) GROUP BY place{names}"

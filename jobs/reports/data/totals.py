@@ -6,7 +6,6 @@ from datetime import date
 from decimal import Decimal
 
 from config.measures import ROWS, Measure
-from config.reports import MAIN
 from jobs.reports.data.dataset import EXACT, Cell, Dataset
 from jobs.reports.data.statements import ALL_ROWS, Filters
 from jobs.reports.period import Interval, Period
@@ -74,7 +73,7 @@ def _gaps(
 ) -> tuple[set[Interval], set[Interval]]:
     """The days or windows that a source of the measure lacks, and the days off on which it has no rows."""
     missing, closed = set[Interval](), set[Interval]()
-    for task_id in {part.source or MAIN for part in measure.parts}:
+    for task_id in measure.tasks:
         # Only a sum is unknown on a day whose rows are all blank.
         probe = measure if measure.kind == "sum" else Measure(count=ROWS, source=task_id)
         faults, means_zero = dataset.loaded[task_id].faults, dataset.report.means_zero(task_id)
@@ -85,4 +84,6 @@ def _gaps(
                 missing.add(unit)
             elif cell.value is None and is_off:
                 closed.add(unit)
+    one_sided = dataset.one_sided_days(measure, units, filters)
+    missing |= {unit for unit in units if unit.first_day in one_sided}
     return missing, closed - missing
