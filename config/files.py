@@ -48,21 +48,27 @@ def within_limit(file: str, content: bytes) -> bytes:
 
 
 def decode(file: str, content: bytes) -> str:
-    """Text as editors and Excel save it: UTF-8, UTF-16, GBK or Windows-1252."""
+    return content.decode(encoding_of(file, content))
+
+
+def encoding_of(file: str, content: bytes) -> str:
+    """Of text as editors and Excel save it: UTF-8, UTF-16, GBK or Windows-1252."""
     # Valid UTF-8 is UTF-8, even where another reading scores better.
     with suppress(UnicodeDecodeError):
-        return content.decode("utf-8-sig")
+        content.decode()
+        return "utf-8-sig"
     # A file that is mostly English scores better as Windows-1252, where no word has four accents in a row.
     if re.search(rb"[\xa1-\xfe]{4}", content) and b"\0" not in content:
         with suppress(UnicodeDecodeError):
-            return content.decode("gb18030")
+            content.decode("gb18030")
+            return "gb18030"
     from charset_normalizer import from_bytes
 
     match = from_bytes(content, cp_isolation=["utf_16", "gb18030", "cp1252"], threshold=1).best()
     if match is None:
         fix = 'Save it as UTF-8 (in Excel: "CSV UTF-8").'
         raise WorkspaceError(Problem(file, None, "The file cannot be read as text.", fix))
-    return str(match)
+    return match.encoding
 
 
 def encoded_like(file: str, content: bytes, text: str) -> bytes:

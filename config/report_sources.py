@@ -134,6 +134,7 @@ class Source(FileFormat):
             optional_date=columns.date if columns.may_be_undated else None,
             numbers=columns.numbers,
             texts=[column for column in columns.texts if column not in dates],
+            is_summed=columns.is_summed,
             currency=currency,
             currency_column=self.currency_column or None,
             **common,

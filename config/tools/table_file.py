@@ -1,4 +1,4 @@
-"""A report's source that is a CSV or XLSX file."""
+"""A report's source that is a CSV, XLSX or Parquet file."""
 
 import codecs
 from pathlib import PurePosixPath
@@ -32,9 +32,13 @@ class FileFormat(Spec):
         return name
 
 
+def is_parquet(path: str) -> bool:
+    return path.lower().endswith(".parquet")
+
+
 def table_path(path: str) -> str:
-    if PurePosixPath(path).suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx", ".xlsm"):
-        raise ValueError(f"`{path}` is neither CSV nor XLSX. Save it as one of these.")
+    if PurePosixPath(path).suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet"):
+        raise ValueError(f"`{path}` is not CSV, XLSX or Parquet. Save it as one of these.")
     return path
 
 
@@ -45,6 +49,8 @@ class TableFileSpec(ToolSpec):
     dates: list[str]
     numbers: list[str]
     texts: list[str]
+    # Whether the first of `numbers` is summed, so that totals can be told by arithmetic.
+    is_summed: bool = True
     # The report's own.
     currency: str | None = None
     currency_column: str | None = None

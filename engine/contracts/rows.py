@@ -1,4 +1,7 @@
-"""A report's rows, which may be millions: compressed in chunks, and read one chunk at a time."""
+"""A report's rows, which may be millions: compressed in batches, and read one batch at a time.
+
+Arrow is slow to import, and most commands never need it, so it is imported where it is used.
+"""
 
 import json
 import zlib
@@ -6,14 +9,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
-from typing import Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from engine.contracts.result import ErrorCode, ToolFailure
 
-CHUNK_ROWS = 5000
-MAX_ROWS = 5_000_000
-# The last column of a file's rows, with the number that each has in the file.
-LINE = "#"
+if TYPE_CHECKING:
+    from engine.contracts.cells import Batch
+
+BATCH_ROWS = 65_536
+# So few are held as Python's rows at a time, which the garbage collector would go through again and again.
+CHUNK_ROWS = 2048
+MAX_ROWS = 12_000_000
+_ARROW_STREAM = b"\xff\xff\xff\xff"
 
 
 class Note(NamedTuple):
@@ -28,6 +35,28 @@ class Note(NamedTuple):
     last: str | None = None
 
 
+def in_columns(rows: Iterable[Sequence[Any]]) -> Iterator[list[list[Any]]]:
+    """Batch by batch."""
+    remaining, columns = iter(rows), list[list[Any]]()
+    while chunk := list(islice(remaining, CHUNK_ROWS)):
+        columns = columns or [[] for _ in chunk[0]]
+        for column, cells in zip(columns, zip(*chunk, strict=True), strict=True):
+            column += cells
+        if columns and len(columns[0]) >= BATCH_ROWS:
+            yield columns
+            columns = []
+    if columns:
+        yield columns
+
+
+def _batch_of(columns: Sequence[Sequence[Any]], first_line: int) -> "Batch":
+    import numpy as np
+
+    from engine.contracts.cells import Batch, Cells
+
+    return Batch([Cells.of(column) for column in columns], np.arange(len(columns[0]), dtype=np.int32) + first_line)
+
+
 @dataclass
 class Rows:
     """A cell is text, a number or None. A decimal or a date is its text, and a file's $5 is [5, "$"]."""
@@ -36,26 +65,57 @@ class Rows:
     # When the data was last changed, if its source can tell.
     as_of: datetime | None = None
     count: int = 0
-    _chunks: list[bytes] = field(default_factory=list, repr=False)
+    _chunks: list[bytes | memoryview] = field(default_factory=list, repr=False)
     notes: list[Note] = field(default_factory=list)
 
     @classmethod
     def of(cls, records: Sequence[Mapping[str, Any]]) -> Self:
         rows = cls(list(dict.fromkeys(column for record in records for column in record)))
-        rows.add([record.get(column) for column in rows.columns] for record in records)
+        # Records without keys are still rows, which lack every column.
+        rows.add([record.get(column) for column in rows.columns] or [None] for record in records)
         return rows
 
     def add(self, rows: Iterable[Sequence[Any]]) -> None:
-        remaining = map(tuple, rows)
-        while chunk := list(islice(remaining, CHUNK_ROWS)):
-            self.count += len(chunk)
-            if self.count > MAX_ROWS:
-                raise ToolFailure(ErrorCode.TOO_LARGE, f"there are more than {MAX_ROWS:,} rows: sum them in the source")
-            self._chunks.append(zlib.compress(json.dumps(chunk, default=str, separators=(",", ":")).encode(), 1))
+        for columns in in_columns(rows):
+            self.add_columns(columns)
+
+    def add_columns(self, columns: Sequence[Sequence[Any]]) -> None:
+        self.add_batch(_batch_of(columns, self.count + 1))
+
+    def add_batch(self, batch: "Batch") -> None:
+        self.count += len(batch)
+        if self.count > MAX_ROWS:
+            raise ToolFailure(ErrorCode.TOO_LARGE, f"there are more than {MAX_ROWS:,} rows: sum them in the source")
+        if len(batch):
+            self._chunks.append(batch.packed())
+
+    def batches(self) -> Iterator["Batch"]:
+        from engine.contracts.cells import Batch
+
+        line = 1
+        for chunk in self._chunks:
+            if chunk[:4] == _ARROW_STREAM:
+                batch = Batch.unpacked(chunk)
+            else:
+                # Earlier releases kept rows as JSON.
+                batch = _batch_of(list(zip(*json.loads(zlib.decompress(chunk)), strict=True)) or [[]], line)
+            line += len(batch)
+            yield batch
 
     def __iter__(self) -> Iterator[list[Any]]:
-        for chunk in self._chunks:
-            yield from json.loads(zlib.decompress(chunk))
+        for batch in self.batches():
+            yield from (row[: len(self.columns)] for row in batch)
+
+    def sample(self, count: int) -> list[list[Any]]:
+        """The first rows."""
+        import numpy as np
+
+        rows: list[list[Any]] = []
+        for batch in self.batches():
+            rows += batch.take(np.arange(min(len(batch), count - len(rows))))
+            if len(rows) == count:
+                break
+        return rows
 
     def packed(self) -> bytes:
         sizes = list(map(len, self._chunks))
@@ -64,7 +124,7 @@ class Rows:
 
     @classmethod
     def unpacked(cls, content: bytes) -> Self:
-        at = content.index(b"\n") + 1
+        at, view = content.index(b"\n") + 1, memoryview(content)
         columns, as_of, count, sizes, *notes = json.loads(content[:at])
-        chunks = [content[at : (at := at + size)] for size in sizes]
+        chunks: list[bytes | memoryview] = [view[at : (at := at + size)] for size in sizes]
         return cls(columns, as_of and datetime.fromisoformat(as_of), count, chunks, [Note(*note) for note in notes])

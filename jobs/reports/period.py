@@ -52,6 +52,10 @@ class Period:
         return [self.start + DAY * offset for offset in range(self.length.days)]
 
     @property
+    def ordinals(self) -> range:
+        return range(self.start.toordinal(), self.end.toordinal())
+
+    @property
     def units(self) -> list["Interval"]:
         """Each of its days, which may have rows or lack them."""
         return [Period(day, day + DAY) for day in self.days]

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from config.measures import ROWS, Measure
 from config.reports import MAIN, TARGETS, Report
 from engine.contracts.rows import Rows
+from jobs.reports.data.faults import BadRows
 from jobs.reports.data.loading import Loaded, Loader, Wanted
-from jobs.reports.data.rows import BadRows
 from jobs.reports.data.statements import ALL_ROWS, Filters, Statement
 from jobs.reports.period import Interval, Period
 

@@ -1,21 +1,32 @@
 """A source's rows as a typed table of the columnar engine."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
-from decimal import Context, Decimal
+from datetime import date, datetime
+from decimal import Decimal
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 
 from config.report_sources import Columns
 from config.reports import Report
 from engine.contracts.rows import Note, Rows
+from jobs.reports.data.amounts import as_decimals, narrowest_type
+from jobs.reports.data.faults import BadRows
+from jobs.reports.data.moments import EPOCH
 from jobs.reports.data.money import Conversions
-from jobs.reports.data.rows import Names, RowReader
+from jobs.reports.data.names import Names
+from jobs.reports.data.rows import Part, RowReader
 from jobs.reports.period import Period
+
+_MEMORY = "2GB"
+# With no folder for temporary files, rows are never written to a disk unencrypted.
+_SETTINGS = {"enable_external_access": False, "temp_directory": "", "memory_limit": _MEMORY, "threads": 2}
+# A column with no more names than this takes a byte or two for each row.
+_MOST_ENUMERATED = 50_000
 
 
 class Wanted(NamedTuple):
@@ -57,31 +68,49 @@ class Loader:
 
     def __init__(self, report: Report, wanted: Wanted) -> None:
         self._report, self._wanted, self._names = report, wanted, Names(report)
-        self.connection = duckdb.connect(config={"enable_external_access": False})
+        self.connection = duckdb.connect(config={**_SETTINGS})
 
     def load(self, task_id: str, rows: Rows) -> Loaded:
         """Raises BadRows for a fault that belongs to no one day."""
         columns = self._report.columns(task_id)
-        reader = RowReader(self._report, self._wanted, task_id, rows, self._names)
-        read = [row for row in list(reader.rows()) if row.moment.date() not in reader.faults]
-        cells = {
-            "line": pa.array(range(len(read)), pa.int64()),
-            "moment": pa.array([row.moment.astimezone(UTC).replace(tzinfo=None) for row in read], pa.timestamp("us")),
-            "day": pa.array([row.moment.date() for row in read], pa.date32()),
-            "beside": pa.array([row.has_other_figure for row in read], pa.bool_()),
-        }
-        for at in range(len(columns.texts)):
-            cells[f"t{at}"] = pa.array([row.names[at] for row in read], pa.string())
-        for at in range(len(columns.numbers)):
-            numbers = [
-                number and Context(38).quantize(number, Decimal("1e-12"))
-                for number in (row.numbers[at] for row in read)
-            ]
-            cells[f"n{at}"] = pa.array(numbers, pa.decimal128(38, 12))
-            cells[f"o{at}"] = pa.array([at in row.other_side for row in read], pa.bool_())
-        self.connection.from_arrow(pa.table(cells)).create(task_id)
-        has_times = any(row.moment.time() != time() for row in read)
+        reader = RowReader(self._report, self._wanted, task_id, rows)
+        parts = list(reader.parts())
+        lost = [day.toordinal() for day in reader.faults]
+        for at, part in enumerate(parts if lost else ()):
+            parts[at] = part.take(np.flatnonzero(~np.isin(part.days, lost)))
+        has_times = any(part.has_time.any() for part in parts)
+        try:
+            self._fill(task_id, columns, parts)
+        except duckdb.OutOfMemoryException:
+            raise BadRows(f"The rows of {reader.called} need more than {_MEMORY}. Sum them in the source.") from None
         as_of = reader.last_loaded or rows.as_of
         return Loaded(
             task_id, columns, reader.notes, reader.conversions, reader.faults, as_of, reader.has_days, has_times
         )
+
+    def _fill(self, table: str, columns: Columns, parts: list[Part]) -> None:
+        """Empties `parts` as it goes, so that no row is held twice."""
+        types = ["line INTEGER", "moment TIMESTAMP", "day DATE", "beside BOOLEAN"]
+        names = [self._names.spelt([part.names[at] for part in parts]) for at in range(len(columns.texts))]
+        types += [f"t{at} {self._type_of(f'{table}_t{at}', spelt)}" for at, spelt in enumerate(names)]
+        decimals = [narrowest_type([part.numbers[at] for part in parts]) for at in range(len(columns.numbers))]
+        types += [f"n{at} DECIMAL({one.precision}, {one.scale}), o{at} BOOLEAN" for at, one in enumerate(decimals)]
+        self.connection.execute(f"CREATE TABLE {table} ({', '.join(types)})")
+        while parts:
+            part = parts.pop(0)
+            days = (part.days - EPOCH.toordinal()).astype(np.int32)
+            arrays = [part.lines, pa.array(part.moments, pa.timestamp("us")), pa.array(days, pa.date32()), part.beside]
+            for cells, spelt in zip(part.names, names, strict=True):
+                arrays.append(pa.DictionaryArray.from_arrays(cells.codes, spelt.pop(0)))
+            for cells, kind, other_side in zip(part.numbers, decimals, part.other_sides, strict=True):
+                arrays += [as_decimals(cells, kind), other_side]
+            self.connection.from_arrow(pa.table(arrays, [f"c{at}" for at in range(len(arrays))])).insert_into(table)
+
+    def _type_of(self, name: str, spelt: Sequence[pa.Array]) -> str:
+        distinct = pa.chunked_array([[""], *spelt], pa.string()).unique()
+        if len(distinct) > _MOST_ENUMERATED:
+            return "VARCHAR"
+        self.connection.register("names", pa.table({"name": distinct}))
+        self.connection.execute(f"CREATE TYPE {name} AS ENUM (SELECT name FROM names ORDER BY name)")
+        self.connection.unregister("names")
+        return name

@@ -1,10 +1,9 @@
 """Which currency and scale each amount of a source is in, and what it counts as in the report's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
-from itertools import islice
 from typing import NamedTuple
 
 from babel.numbers import get_currency_precision
@@ -39,6 +38,32 @@ class Scale(NamedTuple):
     power: int
 
 
+class Exchange(NamedTuple):
+    currency: str
+    rate: Decimal
+    home_rate: Decimal
+    # The smallest coin of the report's currency.
+    step: Decimal
+
+
+class Conversion(NamedTuple):
+    scale: Scale | None
+    exchange: Exchange | None = None
+    # The currency that they are taken to be in, if their currency column is blank.
+    taken_as: str | None = None
+
+    @property
+    def factor(self) -> Decimal:
+        return Decimal(10) ** (self.scale.power if self.scale else 0)
+
+    def applied_to(self, amounts: Iterable[Decimal]) -> list[Decimal]:
+        factor = self.factor
+        if not self.exchange:
+            return [amount * factor for amount in amounts]
+        _, rate, home_rate, step = self.exchange
+        return [(amount * factor * rate / home_rate).quantize(step, ROUND_HALF_UP) for amount in amounts]
+
+
 @dataclass
 class Conversions:
     """Of the period's own values."""
@@ -48,6 +73,16 @@ class Conversions:
     # Rows whose currency column is blank, by the currency that they are taken to be in.
     unnamed: Counter[str] = field(default_factory=Counter)
     scales: set[Scale] = field(default_factory=set)
+
+    def add(self, conversion: Conversion, count: int, total: Decimal) -> None:
+        """So many rows, which came to this before."""
+        if conversion.scale:
+            self.scales.add(conversion.scale)
+        if conversion.taken_as:
+            self.unnamed[conversion.taken_as] += count
+        if exchange := conversion.exchange:
+            self.sums[exchange.currency] += total * conversion.factor
+            self.rates[exchange.currency] = exchange.rate / exchange.home_rate
 
 
 def _number_columns(report: Report) -> set[str]:
@@ -83,7 +118,8 @@ class Converter:
         self._home, self._rates, self._column, self._headings = report.currency, rates, column, rows.columns
         self._has_no_currency = report.currency is None
         self._headed: str | None = None
-        self._places: list[int] = []
+        # The columns that name each row's currency or scale.
+        self.places: list[int] = []
         self._is_in_doubt = False
         # The currency that the file states outside its table, and the one for rows that name none.
         self._stated: str | None = None
@@ -108,7 +144,7 @@ class Converter:
             return
         self._default = next((unit.currency for unit in (heading, *stated.values()) if unit.currency), None)
         if source.currency_column:
-            self._places = [[*map(folded, rows.columns)].index(folded(source.currency_column))]
+            self.places = [[*map(folded, rows.columns)].index(folded(source.currency_column))]
             return
         if not is_converted(column):
             self._find_columns(rows, report)
@@ -130,34 +166,29 @@ class Converter:
             self.scale = Scale(words, unit.power)
 
     def _find_columns(self, rows: Rows, report: Report) -> None:
-        found = currency_columns(rows.columns, list(islice(rows, SAMPLE_ROWS)), report.currency)
+        found = currency_columns(rows.columns, rows.sample(SAMPLE_ROWS), report.currency)
         own = {*map(folded, _number_columns(report))}
-        self._places = [place for place in found if folded(rows.columns[place]) not in own]
+        self.places = [place for place in found if folded(rows.columns[place]) not in own]
         # Beside an "original amount" or a rate, a plain "amount" may well be the converted one.
-        others = [heading for place, heading in enumerate(rows.columns) if place not in self._places]
+        others = [heading for place, heading in enumerate(rows.columns) if place not in self.places]
         is_original = is_foreign(self._column) or any(map(is_converted, others))
         self._is_in_doubt = any(map(is_foreign, others)) and not is_original
-        self._places = [place for place in self._places if not is_converted(rows.columns[place])] or self._places
+        self.places = [place for place in self.places if not is_converted(rows.columns[place])] or self.places
 
     @property
     def is_needed(self) -> bool:
         """Even for an amount with no sign of its own."""
-        return bool(self._places or self._headed or self._default or self.scale or self._conflict)
+        return bool(self.places or self._headed or self._default or self.scale or self._conflict)
 
-    def convert(self, amount: Decimal, unit: str | None, cells: Sequence[object], log: Conversions | None) -> Decimal:
+    def conversion(self, unit: str | None, cells: Mapping[int, object]) -> Conversion:
+        """For the amounts that have this sign, and these cells in `places`."""
         if self._conflict:
             raise NoRate(self._conflict)
-        currency = self._currency_of(unit, cells)
-        if scale := self._scale_of(cells):
-            amount *= Decimal(10) ** scale.power
-            if log:
-                log.scales.add(scale)
+        currency, scale = self._currency_of(unit, cells), self._scale_of(cells)
         # A report without a currency is in that of its first amount.
         self._home = home = self._home or currency
-        if log and home and currency is None and self._places:
-            log.unnamed[home] += 1
         if currency is None or home is None or currency == home:
-            return amount
+            return Conversion(scale, taken_as=home if currency is None and self.places else None)
         is_in = f"has an amount in {currency} under `{self._column}`"
         if self._has_no_currency:
             fix = "Give the report a `currency`, or its source `currency_column: false` if that is no money."
@@ -166,21 +197,18 @@ class Converter:
             raise NoRate(f"is in {currency}, and `{self._column}` may or may not be converted. {_WHICH_COLUMN}")
         if lacking := next((code for code in (currency, home) if code not in self._rates), None):
             raise NoRate(f"{is_in}, and the report is in {home}. Add {lacking} to `currencies.rates` in errand.yaml.")
-        if log:
-            log.sums[currency] += amount
-            log.rates[currency] = self._rates[currency] / self._rates[home]
-        converted = amount * self._rates[currency] / self._rates[home]
-        return converted.quantize(Decimal(10) ** -get_currency_precision(home), ROUND_HALF_UP)
+        step = Decimal(10) ** -get_currency_precision(home)
+        return Conversion(scale, Exchange(currency, self._rates[currency], self._rates[home], step))
 
-    def _scale_of(self, cells: Sequence[object]) -> Scale | None:
-        for place in self._places:
+    def _scale_of(self, cells: Mapping[int, object]) -> Scale | None:
+        for place in self.places:
             if (unit := unit_named(text := str(cells[place]), self._home)) and unit.power:
                 return Scale(text, unit.power)
         return self.scale
 
-    def _currency_of(self, unit: str | None, cells: Sequence[object]) -> str | None:
+    def _currency_of(self, unit: str | None, cells: Mapping[int, object]) -> str | None:
         named = {code for code in (self._headed, self._stated) if code}
-        for place in self._places:
+        for place in self.places:
             if text := str(cells[place] or "").strip():
                 scaled = unit_named(text, self._home)
                 if scaled and scaled.is_vague and named:
@@ -192,6 +220,6 @@ class Converter:
         if unit and (code := currency_named(unit, min(named, default=self._home))):
             named.add(code)
         if len(named) > 1:
-            fix = _WHICH_COLUMN if self._places[1:] or self._stated else "Correct the row."
+            fix = _WHICH_COLUMN if self.places[1:] or self._stated else "Correct the row."
             raise NoRate(f"names both {' and '.join(sorted(named))} for `{self._column}`. {fix}")
         return next(iter(named), self._default)

@@ -1,23 +1,26 @@
-"""Reads what the sources gave into typed rows, one at a time, or says what is wrong with it."""
+"""Reads what a source gave into typed columns, batch by batch, or says what is wrong with it."""
 
-import contextlib
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
-from decimal import Decimal, InvalidOperation
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from config.calendars import DAY
 from config.reports import Report
-from engine.contracts.rows import LINE, Note, Rows
+from config.tools.table_file import is_parquet
+from engine.contracts.cells import Batch, Cells, Integers, Mask
+from engine.contracts.rows import Note, Rows
+from engine.executor.kinds.table.dates import EVERY_DAY, NO_DAY, day_written
 from engine.executor.kinds.table.headings import folded
-from engine.executor.kinds.table.numbers import amount_in
-from engine.executor.kinds.table.scales import has_own_scale
-from engine.executor.kinds.table.totals import Entry, Label, judge_totals, label_of, wrong_total
+from engine.executor.kinds.table.ledger import are_wanted
+from engine.executor.kinds.table.totals import Totals, wrong_total
 from engine.executor.kinds.table.undated import YEAR
-from engine.executor.kinds.table.unlabelled import unlabelled_totals
+from jobs.reports.data.amounts import Amounts, plain_amounts
 from jobs.reports.data.blanks import Blanks
+from jobs.reports.data.faults import BadRows, Unusable
+from jobs.reports.data.moments import NOT_A_DATE, MomentReader, Moments, local_moment
 from jobs.reports.data.money import Conversions, Converter, NoRate
 from jobs.reports.formats import clip, one_line
 from jobs.reports.period import Period
@@ -25,181 +28,157 @@ from jobs.reports.period import Period
 if TYPE_CHECKING:
     from jobs.reports.data.loading import Wanted
 
-# Powers of ten. A larger number has more digits than a spreadsheet keeps, and is likely an id or a placeholder.
-_MAGNITUDES = range(-30, 15)
-_A_NUMBER = "a plain number, such as 1234.50, or null"
+# Says what is wrong with a row, given its place in its batch.
+_Cause = Callable[[int], str]
 
 
-class BadRows(Exception):
-    """A source gave rows that the report cannot use. The text names the column, the cause and the fix."""
+class Part(NamedTuple):
+    """The rows of one batch that are of the days wanted."""
 
+    lines: Integers
+    moments: Integers
+    days: Integers
+    has_time: Mask
+    # Whether the first number is blank beside some other figure.
+    beside: Mask
+    names: list[Cells]
+    # In plain digits, and whether each is blank because its row is on a ledger's other side.
+    numbers: list[Cells]
+    other_sides: list[Mask]
 
-class Row(NamedTuple):
-    moment: datetime
-    names: tuple[str, ...]
-    numbers: tuple[Decimal | None, ...]
-    # The places of the numbers that are blank because the row is on a ledger's other side.
-    other_side: tuple[int, ...] = ()
-    # Whether its value is blank beside some other figure.
-    has_other_figure: bool = False
-
-
-class _BadCell(Exception):
-    """What is wrong with it, and what is wanted."""
-
-
-class Names:
-    """Gives one spelling for each name, in all of a report's sources."""
-
-    def __init__(self, report: Report) -> None:
-        # In a file, north and North are one. In a database they may well be two.
-        self._folds = any(source.file for source in report.reads.values())
-        self._spellings: dict[str, str] = {}
-        self._of_text = lru_cache(maxsize=4096)(self._spelt)
-
-    def of(self, cell: object) -> str:
-        # As text, so that 7 from a database matches "7" from an API.
-        return self._of_text("" if cell is None else str(cell))
-
-    def _spelt(self, text: str) -> str:
-        text = unicodedata.normalize("NFC", text)
-        # `folded` takes an underscore for a space, which is right only for a heading.
-        return self._spellings.setdefault(folded(text.replace("_", "\0")), text) if self._folds else text
+    def take(self, rows: Integers) -> "Part":
+        own = self.lines[rows], self.moments[rows], self.days[rows], self.has_time[rows], self.beside[rows]
+        names, numbers = ([cells.take(rows) for cells in some] for some in (self.names, self.numbers))
+        return Part(*own, names, numbers, [flags[rows] for flags in self.other_sides])
 
 
 class RowReader:
     """For one source. A fault in a row costs only its day."""
 
-    def __init__(self, report: Report, wanted: "Wanted", task_id: str, rows: Rows, names: Names) -> None:
-        self._report, self._source, self._rows, self._names = report, report.reads[task_id], rows, names
-        self._called = self._source.file or f"`{report.tool_for(task_id)}`"
+    def __init__(self, report: Report, wanted: "Wanted", task_id: str, rows: Rows) -> None:
+        self._report, self._source, self._rows = report, report.reads[task_id], rows
+        self.called = self._source.file or f"`{report.tool_for(task_id)}`"
         self._zone, self._rates, self._period = wanted.zone, wanted.rates, wanted.period
-        self._columns = report.columns(task_id)
-        self._wanted = self._period if self._columns.may_be_undated else wanted.days
-        self.has_days = not self._columns.may_be_undated or folded(self._columns.date) in map(folded, rows.columns)
-        self._moment = lru_cache(maxsize=4096)(self._read_moment)
+        self._columns = columns = report.columns(task_id)
+        self._wanted = self._period if columns.may_be_undated else wanted.days
+        self.has_days = not columns.may_be_undated or folded(columns.date) in map(folded, rows.columns)
+        self._moments = MomentReader(wanted.zone)
+        # A CSV or XLSX file has been through a reader of its own.
+        self._is_read = bool(self._source.file) and not is_parquet(self._source.file or "")
+        self._dates = self._places(list(filter(None, [columns.date, columns.loaded_at])) if self.has_days else [])
+        self._names, self._numbers = self._places(columns.texts), self._places(columns.numbers)
+        self._places(list(filter(None, [self._source.currency_column])))
+        for at, column in enumerate(columns.texts):
+            # That reader gives such a column twice: as numbers, and then as it is written.
+            if self._is_read and rows.columns.count(column) > 1:
+                self._names[at] = rows.columns.index(column, self._names[at] + 1)
         # These are filled as the rows are read.
         self.last_loaded: datetime | None = None
         self.notes: list[Note] = []
         self.conversions = Conversions()
         self.faults: dict[date, str] = {}
 
-    def rows(self) -> Iterator[Row]:
-        columns = self._columns
-        if not self.has_days:
-            return self._read(None, [], columns.texts, columns.numbers)
-        day, *loaded = self._places(list(filter(None, [columns.date, columns.loaded_at])))
-        return self._read(day, loaded, columns.texts, columns.numbers)
-
-    def _read(
-        self, day_at: int | None, loaded: list[int], name_columns: list[str], number_columns: list[str]
-    ) -> Iterator[Row]:
-        rows, report, chosen = self._rows, self._report, self._source.currency_column
-        names, numbers = self._places(name_columns), self._places(number_columns)
-        self._places([chosen] if chosen else [])
+    def parts(self) -> Iterator[Part]:
+        rows, start = self._rows, 0
         for note in rows.notes:
             self._take(note)
-        if rows.count:
-            dates = loaded if day_at is None else [day_at, *loaded]
-            # A file's totals were judged while all its rows were at hand.
-            left_out = (
-                set()
-                if self._source.file or not self._columns.is_summed
-                else self._totals(day_at, dates, names, numbers)
-            )
-            converters = [Converter(report, self._source, rows, column, self._rates) for column in number_columns]
-            # The first is noted with the rows that it is applied to.
-            self.conversions.scales = {converter.scale for converter in converters[1:] if converter.scale}
-            blanks = [Blanks(rows, place, [*dates, *names]) for place in numbers]
-            amounts = list(zip(numbers, converters, strict=True))
-            has_lines = self._source.file and rows.columns[-1] == LINE
-            for index, cells in enumerate(rows):
-                if index in left_out:
-                    continue
-                line = cells[-1] if has_lines else index + 1
-                moment = self._first_moment if day_at is None else self._day_at(cells, day_at, line)
-                day = moment.date()
-                try:
-                    self._note_loading(cells, loaded, line)
-                    if day not in self._wanted:
-                        continue
-                    values = self._amounts(cells, amounts, line, day)
-                except BadRows as error:
-                    self._fault(day, str(error))
-                    continue
-                row = Row(moment, tuple([self._names.of(cells[place]) for place in names]), values)
-                yield _with_blanks(row, cells, blanks) if any(value is None for value in values) else row
+        if not rows.count:
+            return
+        is_data = np.ones(rows.count, bool)
+        # A file's totals were judged while all its rows were at hand.
+        is_data[[] if self._is_read else self._totals()] = False
+        converters = [Converter(self._report, self._source, rows, one, self._rates) for one in self._columns.numbers]
+        # The first is noted with the rows that it is applied to.
+        self.conversions.scales = {converter.scale for converter in converters[1:] if converter.scale}
+        blanks = [Blanks(rows, place, [*self._dates, *self._names]) for place in self._numbers]
+        for batch in rows.batches():
+            kept, start = np.flatnonzero(is_data[start : start + len(batch)]), start + len(batch)
+            yield self._part(batch.take(kept), converters, blanks)
 
-    @property
-    def _first_moment(self) -> datetime:
-        return self._moment(self._period.start.isoformat())
+    def _part(self, batch: Batch, converters: Sequence[Converter], blanks: Sequence[Blanks]) -> Part:
+        moments = self._moments_in(batch)
+        is_unloaded = self._note_loading(batch)
+        wanted = np.flatnonzero(are_wanted(moments.days, self._wanted.ordinals))
+        batch, (utc, days, has_time) = batch.take(wanted), (values[wanted] for values in moments)
+        is_sound = ~is_unloaded[wanted]
+        faults: list[tuple[Mask, _Cause]] = []
+        if not is_sound.all():
+            faults.append((~is_sound, partial(self._unusable, batch, self._dates[1], NOT_A_DATE)))
+        numbers, other_sides, beside = [], [], np.zeros(len(batch), bool)
+        for at, place in enumerate(self._numbers):
+            amounts = Amounts(batch, place, converters[at])
+            is_logged = are_wanted(days, self._period.ordinals) & (at == 0)
+            amounts.convert(is_sound, is_logged, self.conversions)
+            faults.append((is_sound & amounts.is_bad, partial(self._bad_amount, batch, place, amounts)))
+            is_sound = is_sound & ~amounts.is_bad
+            numbers.append(amounts.digits)
+            other_sides.append(blanks[at].are_on_the_other_side(batch, amounts.is_blank))
+            if at == 0:
+                beside = blanks[at].are_beside_a_figure(batch, amounts.is_blank)
+        self._note_faults(days, faults)
+        names = [batch.columns[place] for place in self._names]
+        return Part(batch.lines, utc, days, has_time, beside, names, numbers, other_sides)
 
-    def _note_loading(self, cells: Sequence[Any], loaded: list[int], line: int) -> None:
-        if loaded and cells[loaded[0]] is not None:
-            moment = self._moment_at(cells, loaded[0], line)
-            self.last_loaded = max(self.last_loaded or moment, moment)
+    def _moments_in(self, batch: Batch) -> Moments:
+        """Raises BadRows if a row's day, which may be among those wanted, cannot be read."""
+        if not self.has_days:
+            return self._moments.read(Cells.of([self._period.start] * len(batch)))
+        moments = self._moments.read(cells := batch.columns[self._dates[0]])
 
-    def _amounts(
-        self, cells: Sequence[Any], amounts: list[tuple[int, Converter]], line: int, day: date
-    ) -> tuple[Decimal | None, ...]:
-        values: list[Decimal | None] = []
-        for place, converter in amounts:
-            try:
-                number, unit = _amount(cells[place], is_metric=bool(self._source.promql))
-                if converter.scale and has_own_scale(cells[place]):
-                    raise _BadCell("repeats the scale of its heading", _A_NUMBER)
-                if number and (unit or converter.is_needed):
-                    log = self.conversions if not values and day in self._period else None
-                    number = converter.convert(number, unit, cells, log)
-            except _BadCell as bad:
-                raise self._unusable(cells, place, line, bad) from None
-            except NoRate as cause:
-                raise BadRows(f"Row {line} of {self._called} {cause}") from None
-            values.append(number)
-        return tuple(values)
+        def is_long_past(cell: object) -> bool:
+            # Whichever day it means, one of a year gone by is not wanted.
+            year = YEAR.search(str(cell))
+            return bool(year and int(year[0]) < self._wanted.start.year)
 
-    def _totals(self, day_at: int | None, dates: list[int], names: list[int], numbers: list[int]) -> set[int]:
+        undated = np.flatnonzero(moments.days == NO_DAY)
+        if len(bad := undated[~cells.take(undated).map(is_long_past)]):
+            raise BadRows(self._unusable(batch, self._dates[0], NOT_A_DATE, bad[0]))
+        return moments
+
+    def _note_loading(self, batch: Batch) -> Mask:
+        """Gives the rows whose time of loading cannot be read."""
+        if not self._dates[1:]:
+            return np.zeros(len(batch), bool)
+        utc, days, _ = self._moments.read(cells := batch.columns[self._dates[1]])
+        if len(read := np.flatnonzero(days != NO_DAY)):
+            latest = local_moment(str(cells[read[utc[read].argmax()]]), self._zone)
+            self.last_loaded = max(self.last_loaded or latest, latest, key=datetime.timestamp)
+        return np.asarray((days == NO_DAY) & cells.texts.is_valid().to_numpy(zero_copy_only=False)[cells.codes])
+
+    def _note_faults(self, days: Integers, faults: Sequence[tuple[Mask, _Cause]]) -> None:
+        firsts: dict[int, _Cause] = {}
+        for is_bad, cause in faults:
+            rows = np.flatnonzero(is_bad)
+            firsts |= dict.fromkeys(rows[np.unique(days[rows], return_index=True)[1]].tolist(), cause)
+        for row in sorted(firsts):
+            self._fault(date.fromordinal(days[row]), firsts[row](row))
+
+    def _totals(self) -> list[int]:
         """Notes the rows that look like totals, and gives the places of those that are left out."""
-        rows, used = self._rows, [place for place in names if place not in dates]
-        texts = [*used, *sorted({*range(len(rows.columns))} - {*dates, *used, *numbers})]
-
-        def day_of(cells: Sequence[Any]) -> str | None:
-            try:
-                return "" if day_at is None else self._moment(str(cells[day_at])).date().isoformat()
-            except _BadCell:
-                return None
-
-        def entry(cells: Sequence[Any]) -> Entry:
-            amount = None
-            with contextlib.suppress(_BadCell):
-                amount, _ = _amount(cells[numbers[0]])
-            return Entry(day_of(cells), float(amount or 0), [cells[place] for place in texts])
-
-        labels: dict[int, Label] = {}
-        days: dict[int, str | None] = {}
-        for index, cells in enumerate(rows):
-            if day_at is not None and not str(cells[day_at])[:4].isdigit():
-                labels[index], days[index] = label_of(cells, 0) or Label("blank"), None
-            elif texts and (label := label_of([cells[place] for place in texts], len(used))):
-                labels[index], days[index] = label, day_of(cells)
-
-        def is_wanted(day: str) -> bool:
-            return not day or date.fromisoformat(day) in self._wanted
-
-        is_a_name = self._source.total_is_a_name
-        verdicts = judge_totals(labels, map(entry, rows), is_wanted, total_is_a_name=is_a_name)
-        if texts and not is_a_name:
-            for index, (name, own_day) in unlabelled_totals(map(entry, rows), verdicts, is_wanted).items():
-                labels[index], days[index], verdicts[index] = Label("partial", name), own_day, "doubtful"
-        for index, verdict in verdicts.items():
-            label, day = labels[index], days[index]
+        rows, used = self._rows, [place for place in self._names if place not in self._dates]
+        texts = [*used, *sorted({*range(len(rows.columns))} - {*self._dates, *used, *self._numbers})]
+        totals = Totals(texts, len(used), self._wanted.ordinals, self._columns.is_summed, self._source.total_is_a_name)
+        lines = []
+        for batch in rows.batches():
+            days, is_undated = np.full(len(batch), EVERY_DAY, np.int32), np.zeros(len(batch), bool)
+            if self.has_days:
+                days = self._moments.read(cells := batch.columns[self._dates[0]]).days
+                undated = np.flatnonzero(days == NO_DAY)
+                is_undated[undated] = cells.take(undated).map(lambda cell: not str(cell)[:4].isdigit())
+            totals.see(batch, days, is_undated)
+            lines.append(batch.lines)
+        verdicts = totals.judge(rows, lambda batch: plain_amounts(batch.columns[self._numbers[0]]))
+        for line, (verdict, label, ordinal) in zip(
+            np.concatenate(lines)[[*verdicts]].tolist(), verdicts.values(), strict=True
+        ):
+            day = day_written(ordinal) if ordinal > EVERY_DAY else None
             if verdict != "wrong":
-                self._take(Note(verdict, index + 1, label.text, day, day))
-            elif day is None:
-                self._take(Note("undated", index + 1, label.text))
+                self._take(Note(verdict, line, label.text, day, day))
+            elif ordinal == NO_DAY:
+                self._take(Note("undated", line, label.text))
             else:
-                self._take(Note("unreadable", index + 1, wrong_total(f"row {index + 1}", label), day, day))
-        return {index for index, verdict in verdicts.items() if verdict in ("total", "wrong")}
+                self._take(Note("unreadable", line, wrong_total(f"row {line}", label), day, day))
+        return [index for index, judged in verdicts.items() if judged.verdict in ("total", "wrong")]
 
     def _take(self, note: Note) -> None:
         first = max(self._day_of(note.first, date.min), self._wanted.start)
@@ -208,43 +187,19 @@ class RowReader:
             return
         if note.kind == "unreadable":
             for day in Period(first, last + DAY).days:
-                self._fault(day, f"{self._called}: {note.text}")
+                self._fault(day, f"{self.called}: {note.text}")
         elif last in self._period:
             self.notes.append(note)
 
     def _day_of(self, moment: str | None, otherwise: date) -> date:
         try:
-            return self._moment(moment).date() if moment else otherwise
-        except _BadCell:
+            return local_moment(moment, self._zone).date() if moment else otherwise
+        except (ValueError, OverflowError):
             return date.fromisoformat(str(moment)[:10])
 
     def _fault(self, day: date, cause: str) -> None:
         if day in self._wanted:
             self.faults.setdefault(day, cause)
-
-    def _day_at(self, cells: Sequence[Any], place: int, line: int) -> datetime:
-        try:
-            return self._moment_at(cells, place, line)
-        except BadRows:
-            # Whichever day it means, one of a year gone by is not wanted.
-            year = YEAR.search(str(cells[place]))
-            if year and int(year[0]) < self._wanted.start.year:
-                return datetime(int(year[0]), 1, 1, tzinfo=self._zone)
-            raise
-
-    def _moment_at(self, cells: Sequence[Any], place: int, line: int) -> datetime:
-        try:
-            return self._moment(str(cells[place]))
-        except _BadCell as bad:
-            raise self._unusable(cells, place, line, bad) from None
-
-    def _read_moment(self, text: str) -> datetime:
-        """A moment counts on the report's own day."""
-        try:
-            moment = datetime.fromisoformat(text)
-            return moment.astimezone(self._zone) if moment.tzinfo else moment.replace(tzinfo=self._zone)
-        except (ValueError, OverflowError):
-            raise _BadCell("is not a date", "an ISO date, such as 2026-03-31") from None
 
     def _places(self, columns: Sequence[str]) -> list[int]:
         """Databases change the case of a name as they please."""
@@ -255,41 +210,20 @@ class RowReader:
         if lacking and (rows.count or rows.columns):
             present = clip(one_line(", ".join(rows.columns)), 200) or "none"
             raise BadRows(
-                f"{self._called} has no column `{lacking[0]}`. Its columns are: {present}. "
+                f"{self.called} has no column `{lacking[0]}`. Its columns are: {present}. "
                 f"Make the source return it, or correct the name in the report `{self._report.name}`."
             )
         return [known.get(column, known.get(folded(column), 0)) for column in columns]
 
-    def _unusable(self, cells: Sequence[Any], place: int, line: int, bad: _BadCell) -> BadRows:
-        cause, wanted = bad.args
-        shown = "null" if cells[place] is None else clip(one_line(str(cells[place])), 40)
-        return BadRows(
-            f"Row {line} of {self._called} has `{shown}` in the column `{self._rows.columns[place]}`, "
+    def _bad_amount(self, batch: Batch, place: int, amounts: Amounts, row: int) -> str:
+        if isinstance(fault := amounts.fault_in(row), NoRate):
+            return f"Row {batch.lines[row]} of {self.called} {fault}"
+        return self._unusable(batch, place, fault, row)
+
+    def _unusable(self, batch: Batch, place: int, bad: Unusable, row: int) -> str:
+        (cause, wanted), cell = bad.args, batch.columns[place][row]
+        shown = "null" if cell is None else clip(one_line(str(cell)), 40)
+        return (
+            f"Row {batch.lines[row]} of {self.called} has `{shown}` in the column `{self._rows.columns[place]}`, "
             f"which {cause}. Make the source return {wanted}."
         )
-
-
-def _with_blanks(row: Row, cells: Sequence[Any], blanks: Sequence[Blanks]) -> Row:
-    empty = [place for place, number in enumerate(row.numbers) if number is None]
-    other_side = tuple(place for place in empty if blanks[place].is_on_the_other_side(cells))
-    return row._replace(other_side=other_side, has_other_figure=0 in empty and blanks[0].is_beside_a_figure(cells))
-
-
-def _amount(cell: object, *, is_metric: bool = False) -> tuple[Decimal | None, str | None]:
-    """With the currency's sign, if it has one."""
-    unit = None
-    if isinstance(cell, list) and len(cell) == 2 and isinstance(cell[1], str):
-        cell, unit = cell
-    # 15 digits of a float survive the trip through binary.
-    written = f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
-    if cell is None or not written:
-        return None, None
-    try:
-        number = Decimal(written)
-    except InvalidOperation:
-        if not ((priced := amount_in(written)) and priced.unit):
-            raise _BadCell("is not a number", _A_NUMBER) from None
-        number, unit = Decimal(str(priced.number)), priced.unit
-    if not number.is_finite() or (number and number.adjusted() not in _MAGNITUDES and not is_metric):
-        raise _BadCell("is out of range", _A_NUMBER)
-    return number, unit

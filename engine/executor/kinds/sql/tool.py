@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from config.databases import async_url
 from config.tools.base import is_supplied
 from config.tools.sql import SqlToolSpec
 from engine.contracts.result import Call, Clues, ErrorCode, ToolFailure
-from engine.contracts.rows import CHUNK_ROWS, Rows
+from engine.contracts.rows import CHUNK_ROWS, Rows, in_columns
 from engine.executor.clues import marks_in
 from engine.executor.kinds.sql.dialects.base import DRIVER_ERRORS, MAX_ROWS, Pool, Statement
 from engine.executor.kinds.sql.dialects.mysql import Mysql
@@ -85,12 +86,12 @@ class SqlTool:
     def _stream(self, values: dict[str, Any], connection: sa.Connection) -> object:
         with connection.execute(self._sql, values, execution_options=_STREAMED) as stream:
             rows = Rows(list(stream.keys()))
-            for chunk in stream.partitions(CHUNK_ROWS):
+            for columns in in_columns(chain.from_iterable(stream.partitions(CHUNK_ROWS))):
                 if connection.dialect.is_async:
                     # This runs on the event loop, which compressing would hold up.
-                    await_only(asyncio.to_thread(rows.add, chunk))
+                    await_only(asyncio.to_thread(rows.add_columns, columns))
                 else:
-                    rows.add(chunk)
+                    rows.add_columns(columns)
         return rows
 
     def _execute(self, values: dict[str, Any], connection: sa.Connection) -> object:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from babel.numbers import get_currency_symbol, is_currency
 
-from engine.executor.kinds.table.headings import is_of_currencies, words_of
+from engine.executor.kinds.table.headings import is_converted, is_foreign, is_of_currencies, words_of
 from engine.executor.kinds.table.scales import split_scale
 from engine.nlp.currencies import GENERIC, currency_of
 
@@ -116,6 +116,15 @@ def currency_columns(header: Sequence[str], sample: Sequence[Sequence[object]], 
     columns = range(len(header))
     found = understood or headed or [column for column in columns if holds_currencies(column)]
     return found + [column for column in columns if column not in found and holds_scaled_money(column)]
+
+
+def columns_on_currency(
+    header: Sequence[str], sample: Sequence[Sequence[object]], home: str | None, chosen: Sequence[int]
+) -> set[int]:
+    """Those that hold currencies, and with them those that tell whether an amount is converted already."""
+    if not (found := {*currency_columns(header, sample, home), *chosen}):
+        return found
+    return found | {column for column, heading in enumerate(header) if is_foreign(heading) or is_converted(heading)}
 
 
 def units_in(cells: Sequence[object]) -> list[str]:

@@ -6,6 +6,10 @@ from collections import Counter
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
+import numpy as np
+
+from engine.contracts.cells import Cells, Integers, first_places
+from engine.executor.kinds.table.clocks import HOURS_REMEMBERED, Clocks
 from engine.executor.kinds.table.problems import BadCell, quoted
 
 _ORDERS = ("dmy", "mdy", "ymd")
@@ -13,7 +17,8 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = re.compile(rf"({'|'.join(_MONTHS)})[a-z]*")
 _WEEKDAY = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?:周|星期).|(?<=\d)(?:st|nd|rd|th)\b|\bof\b")
 _TIME = re.compile(
-    r"(?:t|\bat |(?P<half>[上下]午) ?|\b)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"(?:t|\bat |(?P<half>[上下]午) ?|\b)(?P<hour>\d\d?):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
     r" ?(?P<m>[ap]m)? ?(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$"
 )
 _EXCEL_EPOCH = datetime.fromisoformat("1899-12-30")
@@ -21,6 +26,8 @@ _EXCEL_EPOCH = datetime.fromisoformat("1899-12-30")
 _SERIALS = (20_000, 80_000)
 # One way of writing prevails if it is this many times as common as another, which is then a slip.
 PREVAILS = 5
+# In place of a day's ordinal: for a row that lacks its own, and for the rows of a table that has no days.
+NO_DAY, EVERY_DAY = -1, 0
 
 
 @lru_cache(maxsize=4096)
@@ -50,12 +57,10 @@ def _days(text: str) -> dict[str, date]:
     return found
 
 
-@lru_cache(maxsize=4096)
-def _readings(cell: object) -> dict[str, str]:
+@lru_cache(maxsize=HOURS_REMEMBERED)
+def _readings(cell: str) -> dict[str, str]:
     """As ISO text, with the time and its offset if it has them."""
-    if isinstance(cell, date):
-        return dict.fromkeys(_ORDERS, cell.isoformat())
-    text = " ".join(unicodedata.normalize("NFKC", str(cell)).lower().split()).removeprefix("'")
+    text = " ".join(unicodedata.normalize("NFKC", cell).lower().split()).removeprefix("'")
     text = text[2:-1] if text.startswith('="') else text
     if re.fullmatch(r"\d{5}([.,]\d+)?", text) and _SERIALS[0] < (serial := float(text.replace(",", "."))) < _SERIALS[1]:
         return dict.fromkeys(_ORDERS, (_EXCEL_EPOCH + timedelta(seconds=round(serial * 86_400))).isoformat())
@@ -65,8 +70,22 @@ def _readings(cell: object) -> dict[str, str]:
         if time["m"] or time["half"]:
             hour = hour % 12 + (12 if time["m"] == "pm" or time["half"] == "下午" else 0)
         zone = "+00:00" if (time["zone"] or "").isalpha() else time["zone"] or ""
-        clock = f"T{hour:02}:{time['minute']}:{time['second'] or '00'}{zone}"
+        fraction = f".{time['fraction']}" if time["fraction"] else ""
+        clock = f"T{hour:02}:{time['minute']}:{time['second'] or '00'}{fraction}{zone}"
     return {order: f"{day}{clock}" for order, day in _days(text).items()}
+
+
+def is_a_date(cell: object) -> bool:
+    return bool(_readings(str(cell)))
+
+
+def days_near(start: date, end: date) -> range:
+    """Ordinals, with a day more at each end, for times that fall on another day in the report's zone."""
+    return range(start.toordinal() - 1, end.toordinal() + 2)
+
+
+def day_written(ordinal: int) -> str:
+    return date.fromordinal(ordinal).isoformat()
 
 
 class Dates:
@@ -78,21 +97,40 @@ class Dates:
         self._misfits: Counter[str] = Counter()
         # The first cell that speaks against each order.
         self._against: dict[str, str] = {}
-        self.read = lru_cache(maxsize=4096)(self._read)
 
-    def see(self, cell: object, line: int) -> None:
-        if 0 < len(readings := _readings(cell)) < len(_ORDERS):
-            for order in (order for order in _ORDERS if order not in readings):
-                self._misfits[order] += 1
-                if order not in self._against:
-                    self._against[order] = f"{quoted(cell)} in row {line}"
+    def see(self, cells: Cells, lines: Integers) -> None:
+        hours = Clocks(cells).hours
+        counts, firsts = np.bincount(hours.codes), first_places(hours.codes)
+        for hour, count, row in zip(hours.values(), counts.tolist(), firsts.tolist(), strict=True):
+            if 0 < len(readings := _readings(str(hour))) < len(_ORDERS):
+                for order in (order for order in _ORDERS if order not in readings):
+                    self._misfits[order] += count
+                    if order not in self._against:
+                        self._against[order] = f"{quoted(cells[row])} in row {lines[row]}"
 
     def settle(self) -> None:
         fewest = min(self._misfits[order] for order in self._orders)
         self._orders = [order for order in self._orders if self._misfits[order] <= fewest * PREVAILS]
 
-    def _read(self, cell: object) -> str:
-        readings = _readings(cell)
+    def days(self, cells: Cells) -> Integers:
+        """For each row, its day's ordinal, or NO_DAY."""
+        return Clocks(cells).hours.map(self._day, np.int32)
+
+    def moments(self, cells: Cells) -> Cells:
+        """As ISO text, and None for a cell that cannot be read."""
+        return Clocks(cells).rewritten(self._moment)
+
+    def _day(self, cell: object) -> int:
+        return date.fromisoformat(moment[:10]).toordinal() if (moment := self._moment(cell)) else NO_DAY
+
+    def _moment(self, cell: object) -> str | None:
+        try:
+            return self.read(cell)
+        except BadCell:
+            return None
+
+    def read(self, cell: object) -> str:
+        readings = _readings(str(cell))
         fitting = {readings[order] for order in self._orders if order in readings}
         if len(fitting) == 1:
             return fitting.pop()

@@ -5,15 +5,22 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+import numpy as np
+import pyarrow.compute as pc
+
 from config.people_file.table import HEADER_WITHIN
 from config.tools.table_file import TableFileSpec
+from engine.contracts.cells import Batch, Cells, Integers, Mask, mask_of
 from engine.executor.kinds.table.currencies import units_in
-from engine.executor.kinds.table.grids import MAX_COLUMNS, Grids, Lines, Merged, Priced
+from engine.executor.kinds.table.dates import is_a_date
+from engine.executor.kinds.table.grids import MAX_COLUMNS, Block, Grids, blocks_of
 from engine.executor.kinds.table.headings import folded
 from engine.executor.kinds.table.problems import Unreadable, quoted
+from engine.executor.kinds.table.shapes import shapes_of
+from engine.executor.kinds.table.sheets import Merged, Priced
 
 # What an unquoted 1,234.50 falls into.
-_SPLIT_NUMBER = re.compile(r"\D{0,4}\d{1,3},\d{3}(\.\d+)?\)?")
+_SPLIT_NUMBER = r"^\D{0,4}\d{1,3},\d{3}(\.\d+)?\)?$"
 
 
 def plain(cell: object) -> object:
@@ -21,6 +28,14 @@ def plain(cell: object) -> object:
         return int(cell)
     # Fixed-width exports pad with NULs.
     return cell.rstrip("\0").strip() if isinstance(cell, str) else cell
+
+
+def all_plain(cells: Cells) -> Cells:
+    return cells.trimmed().rewritten(plain, cells.is_json & cells.matching(r"\.0$|e\+?\d+$"))
+
+
+def _without_digits(cell: object) -> str:
+    return re.sub("[0-9]", "", folded(str(cell)))
 
 
 def _shown(cell: object) -> object:
@@ -36,24 +51,23 @@ def has_column(grids: Grids, spec: TableFileSpec, column: str) -> bool:
     """Whether the table has this column besides those that it must have."""
     wanted, sheet = {*map(folded, [column, *spec.numbers, *spec.texts])}, folded(spec.format.sheet or "")
     named = [grid for name, grid in grids.items() if folded(name) == sheet] if sheet else []
-    rows = (row for grid in named or grids.values() for _, row in islice(grid(), HEADER_WITHIN))
+    rows = (row for grid in named or grids.values() for _, row in islice(grid.lines(), HEADER_WITHIN))
     return any(wanted <= {*_header(row)} for row in rows)
 
 
 class Table:
     def __init__(self, grids: Grids, spec: TableFileSpec, *, is_workbook: bool) -> None:
-        self._is_workbook = is_workbook
         columns = [*spec.dates, *spec.numbers, *spec.texts, *filter(None, [spec.currency_column])]
         # A sheet's name, or a text file's separator.
-        self.grid, self._lines, header = _below_header(grids, columns, spec.format.sheet, is_workbook=is_workbook)
+        self.grid, above = _down_to_header(grids, columns, spec.format.sheet, is_workbook=is_workbook)
+        self._grid, self._skipped, (_, header) = grids[self.grid], len(above), above[-1]
         self.headings, self._folded = [str(plain(_shown(cell)) or "") for cell in header], _header(header)
         self.dates, self.numbers, self.texts = map(self.places_of, (spec.dates, spec.numbers, spec.texts))
         # Each unit that is stated outside the data, with its line.
         self.units: dict[str, int] = {}
-        for line, row in grids[self.grid]():
-            if _header(row) == self._folded:
-                break
+        for line, row in above[:-1]:
             self._note_units(line, row)
+        self._first_line: int | None = None
         self._shortest = MAX_COLUMNS
         # By line, the length of each row that may have had its cells moved.
         self._too_long: dict[int, int] = {}
@@ -61,37 +75,85 @@ class Table:
     def places_of(self, columns: Sequence[str]) -> list[int]:
         return [self._folded.index(folded(column)) for column in columns]
 
-    def rows(self) -> Iterator[list[Any]]:
-        """Those that are data or totals, each as wide as the header, and then with its line's number."""
-        width, value = len(self.headings), self.numbers[0]
-        first_line = None
-        for line, row in self._lines:
-            if self._is_workbook:
-                cells = [self._cell(column, cell) for column, cell in enumerate(row[:width])]
-            else:
-                self._measure(line, row)
-                cells = list(row[:width])
-            cells += [None] * (width - len(cells))
-            text = str(cells[value])
-            is_header = not text.replace(".", "").isdigit() and folded(text) == self._folded[value]
-            if is_header:
-                continue
-            is_of_units = first_line is None and not self._has_a_day(cells) and units_in([cells[value]])
-            if is_of_units or self._is_note(cells):
-                if not self._has_a_day(cells):
-                    self._note_units(line, [cells[value]] if is_of_units else row)
-                continue
-            first_line = first_line or line
-            if self.units and first_line < (stated := max(self.units.values())):
-                raise Unreadable(f"row {stated} states a unit between rows. State it once, above the header.")
-            yield [*cells, line]
+    def batches(self) -> Iterator[Batch]:
+        """Of the rows that are data or totals, each as wide as the header."""
+        for block in self._blocks():
+            batch = block.batch
+            is_data = ~self._are_headers(batch)
+            notes = np.flatnonzero(is_data & self._are_notes(batch))
+            is_data[notes] = False
+            stated = dict(self._units_below_header(batch, is_data))
+            for row, cells in zip(notes.tolist(), batch.take(notes), strict=True):
+                if any(cells) or block.beyond:
+                    line = int(batch.lines[row])
+                    stated[line] = [] if self._has_a_day(cells) else [*cells, *block.beyond.get(line, ())]
+            for line in sorted(stated):
+                self._note_units(line, stated[line])
+            if is_data.any():
+                self._refuse_units_among(batch.lines[is_data])
+                yield batch.take(np.flatnonzero(is_data))
+
+    def _blocks(self) -> Iterator[Block]:
+        if self._grid.blocks is None:
+            rows = islice(self._grid.lines(), self._skipped, None)
+            cells = ((line, [self._cell(column, cell) for column, cell in enumerate(row)]) for line, row in rows)
+            yield from blocks_of(cells, len(self.headings))
+            return
+        for block in self._grid.blocks(self._skipped, len(self.headings)):
+            self._measure(block)
+            yield block
+
+    def _are_headers(self, batch: Batch) -> Mask:
+        column = [*self.numbers, *self.dates, *self.texts][0]
+        cells, heading = batch.columns[column], self._folded[column]
+        may_be = shapes_of(cells).map(lambda shape: _without_digits(shape) == _without_digits(heading))
+        return cells.map(
+            lambda cell: not str(cell).replace(".", "").isdigit() and folded(str(cell)) == heading, among=may_be
+        )
+
+    def _are_notes(self, batch: Batch) -> Mask:
+        """Empty rows, and words without a figure. A day alone is data whose value is blank."""
+        are_notes = np.ones(len(batch), bool)
+        for column in self.numbers:
+            are_notes &= batch.columns[column].blanks()
+        batch = batch.take(rows := np.flatnonzero(are_notes))
+        filled = np.array([~cells.blanks() for cells in batch.columns])
+        is_used = filled[[*self.dates, *self.texts]].any(axis=0)
+        is_words = filled.sum(axis=0) <= 1
+        if self.dates:
+            is_words[is_words] = ~batch.columns[self.dates[0]].take(np.flatnonzero(is_words)).map(self._is_a_day)
+        are_notes[rows] = is_words | ~is_used
+        return are_notes
+
+    def _units_below_header(self, batch: Batch, is_data: Mask) -> Iterator[tuple[int, list[Any]]]:
+        """Marks their rows as no data."""
+        for row in np.flatnonzero(is_data) if self.numbers and self._first_line is None else ():
+            cells = batch.row(row)
+            if self._has_a_day(cells) or not units_in([cells[self.numbers[0]]]):
+                return
+            is_data[row] = False
+            yield int(batch.lines[row]), [cells[self.numbers[0]]]
+
+    def _refuse_units_among(self, lines: Integers) -> None:
+        self._first_line = first = self._first_line or int(lines[0])
+        if between := [line for line in self.units.values() if first < line < lines[-1]]:
+            raise Unreadable(f"row {between[0]} states a unit between rows. State it once, above the header.")
 
     def _note_units(self, line: int, row: Sequence[Any]) -> None:
         for unit in units_in([_shown(cell) for cell in row]):
             self.units.setdefault(unit, line)
 
     def _has_a_day(self, cells: Sequence[Any]) -> bool:
-        return bool(self.dates and re.fullmatch(r"[\d\s\-/.:年月日]+", str(cells[self.dates[0]])))
+        return bool(self.dates) and self._is_a_day(cells[self.dates[0]])
+
+    def _is_a_day(self, cell: object) -> bool:
+        # Where rows are only counted, a date in any form may be all that a row holds.
+        return bool(re.fullmatch(r"[\d\s\-/.:年月日]+", str(cell))) or (not self.numbers and is_a_date(cell))
+
+    def are_shifted(self, lines: Integers) -> Mask:
+        if not self._too_long:
+            return np.zeros(len(lines), bool)
+        return np.fromiter(map(self.is_shifted, lines.tolist()), bool)
 
     def is_shifted(self, line: int) -> bool:
         """Whether an unquoted separator has moved its cells. Ask once all rows are read."""
@@ -103,43 +165,37 @@ class Table:
         # A merged day or region holds for each of its rows. A merged amount counts once.
         return None if isinstance(cell, Merged) else cell
 
-    def _measure(self, line: int, row: Sequence[str]) -> None:
+    def _measure(self, block: Block) -> None:
         """Empty cells at the end of every row do no harm."""
-        width = len(self.headings)
-        if len(row) >= width and any(row):
-            self._shortest = min(self._shortest, len(row))
-        if len(row) <= width:
-            return
-        if any(cell.strip() for cell in row[width:]):
-            self._too_long[line] = MAX_COLUMNS + 1
-        elif any(_SPLIT_NUMBER.fullmatch(",".join(row[column : column + 2])) for column in self.numbers):
-            self._too_long[line] = len(row)
-
-    def _is_note(self, cells: Sequence[Any]) -> bool:
-        """An empty row, or words without a figure. A day alone is data whose value is blank."""
-        for column in self.numbers:
-            if plain(cells[column]) not in (None, ""):
-                return False
-        filled = [cell for cell in cells if plain(cell) not in (None, "")]
-        is_used = any(plain(cells[column]) for column in (*self.dates, *self.texts))
-        return (len(filled) <= 1 and not self._has_a_day(cells)) or not is_used
+        (batch, lengths, beyond), width = block, len(self.headings)
+        is_filled = np.any([mask_of(pc.not_equal(cells.texts, ""))[cells.codes] for cells in batch.columns], axis=0)
+        self._shortest = int(lengths[(lengths >= width) & is_filled].min(initial=self._shortest))
+        longer = np.flatnonzero(lengths > width)
+        for column in (column for column in self.numbers if column + 1 < width and len(longer)):
+            pair = (cells.texts.take(cells.codes[longer]) for cells in batch.columns[column : column + 2])
+            split = longer[mask_of(pc.match_substring_regex(pc.binary_join_element_wise(*pair, ","), _SPLIT_NUMBER))]
+            self._too_long.update(zip(batch.lines[split].tolist(), lengths[split].tolist(), strict=True))
+        self._too_long |= dict.fromkeys(beyond, MAX_COLUMNS + 1)
 
 
-def _below_header(
+def _down_to_header(
     grids: Grids, columns: Sequence[str], sheet: str | None, *, is_workbook: bool
-) -> tuple[str, Lines, Sequence[Any]]:
+) -> tuple[str, list[tuple[int, Sequence[Any]]]]:
+    """The grid's name, and its rows as far as the header."""
     wanted = {*map(folded, columns)}
     if sheet and is_workbook:
         if not (named := {name: grid for name, grid in grids.items() if folded(name) == folded(sheet)}):
             raise Unreadable(f"it has no sheet `{sheet}`. Its sheets are: {', '.join(grids)}.")
         grids = named
-    found: dict[str, tuple[Lines, Sequence[Any]]] = {}
+    found: dict[str, list[tuple[int, Sequence[Any]]]] = {}
     closest: list[str] = []
     for name, grid in grids.items():
-        for _, row in islice(lines := grid(), HEADER_WITHIN):
+        rows = []
+        for line, row in islice(grid.lines(), HEADER_WITHIN):
+            rows.append((line, row))
             header = _header(row)
             if wanted <= {*header}:
-                found[name] = lines, row
+                found[name] = rows
                 break
             closest = max(closest, header, key=lambda cells: (len({*cells} & wanted), len({*cells} - {""})))
     if not found:
@@ -149,7 +205,7 @@ def _below_header(
         raise Unreadable(f"no header has the column `{lacking}`. The closest row has: {has}. {fix}")
     if is_workbook and len(found) > 1:
         raise Unreadable(f"the sheets {' and '.join(map(quoted, found))} have the columns. Add `sheet` to the source.")
-    name, (lines, row) = next(iter(found.items()))
-    if twice := next((column for column in columns if _header(row).count(folded(column)) > 1), None):
+    name, rows = next(iter(found.items()))
+    if twice := next((column for column in columns if _header(rows[-1][1]).count(folded(column)) > 1), None):
         raise Unreadable(f"two columns are headed `{twice}`. Rename one.")
-    return name, lines, row
+    return name, rows

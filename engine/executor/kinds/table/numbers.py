@@ -7,6 +7,9 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from engine.contracts.cells import Cells, Integers, Mask
 from engine.executor.kinds.table.currencies import UNIT, currency_named
 from engine.executor.kinds.table.dates import PREVAILS
 from engine.executor.kinds.table.problems import BadCell, quoted
@@ -69,6 +72,12 @@ def amount_in(text: str) -> Amount | None:
     return Amount(numbers.pop(), unit) if len(numbers) == 1 else None
 
 
+def _mark_shown(cell: object) -> int:
+    """The character code of the only decimal mark that fits it, or 0."""
+    marks = "".join(_readings(cell)[0]) if isinstance(cell, str) else ""
+    return ord(marks) if len(marks) == 1 else 0
+
+
 class Numbers:
     """Shown every cell first, and then asked for each. Rows in use have the first say, and others settle a doubt."""
 
@@ -79,14 +88,15 @@ class Numbers:
         self._counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
         self._examples: dict[str, str] = {}
 
-    def see(self, cell: object, line: int, *, is_in_use: bool) -> None:
-        if not isinstance(cell, str) or cell.isdigit():
-            return
-        marks = "." if _PLAIN.fullmatch(cell) and "." in cell else "".join(_readings(cell)[0])
-        if len(marks) == 1:
-            self._counts[is_in_use][marks] += 1
-            if self._counts[is_in_use][marks] == 1 and (is_in_use or marks not in self._examples):
-                self._examples[marks] = f"{quoted(cell)} in row {line}"
+    def see(self, cells: Cells, shapes: Cells, lines: Integers, in_use: Mask) -> None:
+        shown = shapes.map(_mark_shown, np.int8)[cells.codes]
+        for is_in_use in (False, True):
+            found = {mark: np.flatnonzero((shown == ord(mark)) & (in_use == is_in_use)) for mark in _DIGITS}
+            # Of two marks that are as common, the earlier prevails.
+            for row, mark in sorted((rows[0], mark) for mark, rows in found.items() if len(rows)):
+                if not self._counts[is_in_use][mark] and (is_in_use or mark not in self._examples):
+                    self._examples[mark] = f"{quoted(cells[row])} in row {lines[row]}"
+                self._counts[is_in_use][mark] += len(found[mark])
 
     def settle(self) -> None:
         in_use, others = self._counts[True], self._counts[False]

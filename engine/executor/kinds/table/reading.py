@@ -1,36 +1,41 @@
 """From a table's cells to the rows of the days that are wanted, with a note on each row that is left out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import islice
+from functools import partial
 from typing import Any
 
+import numpy as np
+import pyarrow.compute as pc
 from babel.numbers import get_currency_precision
 
-from config.calendars import DAY
 from config.tools.table_file import TableFileSpec
-from engine.contracts.rows import LINE, Note, Rows
-from engine.executor.kinds.table.currencies import SAMPLE_ROWS, currency_columns
-from engine.executor.kinds.table.dates import Dates
-from engine.executor.kinds.table.headings import is_converted, is_foreign
-from engine.executor.kinds.table.layout import Table, plain
-from engine.executor.kinds.table.numbers import Numbers, amount_in
+from engine.contracts.cells import Batch, Cells, Integers, Mask, mask_of
+from engine.contracts.rows import Note, Rows
+from engine.executor.kinds.table.currencies import SAMPLE_ROWS, columns_on_currency
+from engine.executor.kinds.table.dates import EVERY_DAY, NO_DAY, Dates, days_near
+from engine.executor.kinds.table.layout import Table, all_plain, plain
+from engine.executor.kinds.table.ledger import are_wanted
+from engine.executor.kinds.table.numbers import Amount, Numbers, amount_in
 from engine.executor.kinds.table.problems import BadCell, place_of
 from engine.executor.kinds.table.scales import has_own_scale, split_scale
-from engine.executor.kinds.table.totals import Entry, Label, Verdict, judge_totals, label_of, wrong_total
+from engine.executor.kinds.table.shapes import rewritten_by_shape, shapes_of
+from engine.executor.kinds.table.totals import Judged, Totals, wrong_total
 from engine.executor.kinds.table.undated import Undated
-from engine.executor.kinds.table.unlabelled import unlabelled_totals
 
 _DIGIT = re.compile(r"\d")
 _SHIFTED = "row {line} has more cells than the header. Quote a cell that holds the separator."
+# Such as ids and sentences, of which a column may hold a million.
+_NO_AMOUNT = r"[0-9][A-DF-Za-df-z]+[0-9]|[A-Za-z]{5}"
+# Stands for an amount that cannot be read.
+_BAD = "?"
 
 
 class TableReader:
     def __init__(self, table: Table, spec: TableFileSpec, start: date, end: date) -> None:
-        self._table, self._spec = table, spec
-        # A day more at each end, for times that fall on another day in the report's zone.
-        self._first, self._after = (start - DAY).isoformat(), (end + 2 * DAY).isoformat()
+        self._table, self._spec, self._wanted = table, spec, days_near(start, end)
         self._dates = [Dates(spec.format.date_order) for _ in table.dates]
         # Excel separates by commas only where the decimal mark is a point, and money has no third decimal.
         commas_group = table.grid == "," and spec.currency is not None and get_currency_precision(spec.currency) < 3
@@ -39,145 +44,167 @@ class TableReader:
             for column in table.numbers
         ]
         # A total's label may be in a column that the report does not use, to the left of the amounts.
-        unused = {*range(min(table.numbers))} - {*table.dates, *table.texts}
-        self._names = [*table.texts, *sorted(unused)]
-        self._labels: dict[int, Label] = {}
+        unused = {*range(min(table.numbers, default=0))} - {*table.dates, *table.texts}
+        names = [*table.texts, *sorted(unused)]
+        self._totals = Totals(names, len(table.texts), self._wanted, spec.is_summed, spec.format.total_is_a_name)
         self._notes: list[Note] = []
+        self._undated = Undated()
         self._has_blanks = False
         self._cells = Rows(table.headings)
 
     def rows(self) -> Rows:
-        self._cells.add(self._seen_for_dates())
+        table, spec = self._table, self._spec
+        for batch in table.batches():
+            for dates, column in zip(self._dates, table.dates, strict=True):
+                dates.see(batch.columns[column], batch.lines)
+            self._cells.add_batch(batch)
         for dates in self._dates:
             dates.settle()
-        self._survey()
-        is_a_name = self._spec.format.total_is_a_name
-        verdicts = judge_totals(self._labels, self._entries(), self._is_wanted, total_is_a_name=is_a_name)
-        if self._names and not is_a_name:
-            for index, (name, _) in unlabelled_totals(self._entries(), verdicts, self._is_wanted).items():
-                self._labels[index], verdicts[index] = Label("partial", name), "doubtful"
-        self._notes += [Note("unit", line, unit) for unit, line in self._table.units.items()]
-        spec, others = self._spec, self._other_columns()
-        headings = [self._table.headings[column] for column in others]
-        rows = Rows([*spec.dates, *spec.numbers, *spec.texts, *headings, LINE])
-        rows.add(self._data(verdicts, others))
-        rows.notes = self._notes
-        return rows
-
-    def _seen_for_dates(self) -> Iterator[list[Any]]:
-        for cells in self._table.rows():
-            for dates, column in zip(self._dates, self._table.dates, strict=True):
-                dates.see(cells[column], cells[-1])
-            yield cells
-
-    def _survey(self) -> None:
-        """Settles the decimal marks, and finds the rows that look like totals."""
-        table = self._table
-        for index, cells in enumerate(self._cells):
-            day = self._day(cells)
-            is_in_use = day is not None and self._is_wanted(day)
-            for numbers, column in zip(self._numbers, table.numbers, strict=True):
-                numbers.see(cells[column], cells[-1], is_in_use=is_in_use)
-                if is_in_use and not self._has_blanks:
-                    self._has_blanks = not _DIGIT.search(str(cells[column]))
-            names = [cells[column] for column in self._names]
-            if day is None:
-                # Such a row's label may be anywhere, and often stands for its day.
-                self._labels[index] = label_of(cells, 0) or Label("blank")
-            elif names and (label := label_of(names, len(table.texts))) and (is_in_use or label.kind != "blank"):
-                self._labels[index] = label
+        days = [self._survey(batch) for batch in self._cells.batches()]
         for numbers in self._numbers:
             numbers.settle()
+        verdicts = self._totals.judge(self._cells, self._first_amounts)
+        self._notes += [Note("unit", line, unit) for unit, line in table.units.items()]
+        others, places, start = self._other_columns(), list(verdicts), 0
+        rows = Rows([*spec.dates, *spec.numbers, *spec.texts, *(table.headings[column] for column in others)])
+        for batch, its_days in zip(self._cells.batches(), days, strict=True):
+            own = places[bisect_left(places, start) : bisect_left(places, start + len(batch))]
+            judged = {place - start: verdicts[place] for place in own}
+            self._note_undated(batch, its_days, judged)
+            rows.add_batch(self._data(batch, its_days, judged, others))
+            start += len(batch)
+        rows.notes = [*sorted(self._notes, key=lambda note: note.line), *self._undated.notes()]
+        return rows
 
-    def _entries(self) -> Iterator[Entry]:
-        for cells in self._cells:
+    def _survey(self, batch: Batch) -> Integers:
+        """Looks for decimal marks, and for rows that look like totals. Gives each row's day."""
+        table, days = self._table, np.full(len(batch), EVERY_DAY, np.int32)
+        if self._dates:
+            days = self._dates[0].days(batch.columns[table.dates[0]])
+        in_use = are_wanted(days, self._wanted)
+        for numbers, column in zip(self._numbers, table.numbers, strict=True):
+            shapes = shapes_of(cells := batch.columns[column])
+            numbers.see(cells, shapes, batch.lines, in_use)
+            is_blank = shapes.map(lambda shape: not _DIGIT.search(str(shape)))[cells.codes]
+            self._has_blanks |= bool((is_blank & in_use).any())
+        self._totals.see(batch, days, days == NO_DAY)
+        return days
+
+    def _first_amounts(self, batch: Batch) -> Cells:
+        def digits(cell: object) -> object:
             try:
-                amount = float(self._numbers[0].read(cells[self._table.numbers[0]]).number or 0)
+                return self._numbers[0].read(cell).number
             except BadCell:
-                amount = 0.0
-            day = self._day(cells)
-            yield Entry(day and day[:10], amount, [cells[column] for column in self._names])
+                return None
+
+        return rewritten_by_shape(batch.columns[self._table.numbers[0]], digits)
 
     def _other_columns(self) -> list[int]:
         """Those that the report does not name, and needs to understand its own. The rest are not kept."""
-        table, sample = self._table, list(islice(self._cells, SAMPLE_ROWS))
-        needed = {*currency_columns(table.headings, sample, self._spec.currency)}
-        needed.update(table.places_of(list(filter(None, [self._spec.currency_column]))))
-        if needed:
-            needed.update(
-                column for column, name in enumerate(table.headings) if is_foreign(name) or is_converted(name)
-            )
+        table, chosen = self._table, list(filter(None, [self._spec.currency_column]))
+        sample = self._cells.sample(SAMPLE_ROWS)
+        needed = columns_on_currency(table.headings, sample, self._spec.currency, table.places_of(chosen))
         if self._has_blanks:
             needed.update(column for column, heading in enumerate(table.headings) if heading)
         return sorted(needed - {*table.dates, *table.numbers, *table.texts})
 
-    def _data(self, verdicts: dict[int, Verdict], others: Sequence[int]) -> Iterator[list[object]]:
-        undated = Undated()
-        for index, cells in enumerate(self._cells):
-            line, moment, verdict = cells[-1], self._day(cells), verdicts.get(index)
-            if moment is None:
-                self._without_a_day(cells, self._labels[index], verdict, undated)
+    def _data(self, batch: Batch, days: Integers, judged: Mapping[int, Judged], others: Sequence[int]) -> Batch:
+        table, is_used = self._table, are_wanted(days, self._wanted)
+        for row, (verdict, label, _) in judged.items():
+            if not is_used[row]:
                 continue
-            undated.passed(moment)
-            if not self._is_wanted(moment):
-                continue
-            try:
-                if verdict == "wrong":
-                    raise BadCell(wrong_total(f"row {line}", self._labels[index]))
-                if verdict:
-                    self._notes.append(Note(verdict, line, self._labels[index].text, moment or None, moment or None))
-                if verdict != "total":
-                    yield [*self._read(cells), *(_other(cells[column]) for column in others), line]
-            except BadCell as bad:
-                self._notes.append(Note("unreadable", line, str(bad), moment or None, moment or None))
-        self._notes += undated.notes()
+            line, moment = int(batch.lines[row]), self._moment(batch, row)
+            if verdict == "wrong":
+                self._notes.append(Note("unreadable", line, wrong_total(f"row {line}", label), moment, moment))
+            else:
+                self._notes.append(Note(verdict, line, label.text, moment, moment))
+            is_used[row] = verdict not in ("total", "wrong")
+        batch = batch.take(np.flatnonzero(is_used))
+        columns, is_bad = self._read(batch)
+        self._note_unreadable(batch.take(np.flatnonzero(is_bad)))
+        columns += [all_plain(batch.columns[column]) for column in table.texts]
+        columns += [_all_others(batch.columns[column]) for column in others]
+        return Batch(columns, batch.lines).take(np.flatnonzero(~is_bad))
 
-    def _read(self, cells: Sequence[Any]) -> list[object]:
-        """Raises BadCell, with the cell's place."""
-        table, line = self._table, cells[-1]
-        if table.is_shifted(line):
-            raise BadCell(_SHIFTED.format(line=line))
-        row: list[object] = []
+    def _read(self, batch: Batch) -> tuple[list[Cells], Mask]:
+        """Its dates and numbers, and the rows in which one cannot be read."""
+        table, columns = self._table, list[Cells]()
+        is_bad = table.are_shifted(batch.lines)
+        for dates, column in zip(self._dates, table.dates, strict=True):
+            columns.append(moments := dates.moments(batch.columns[column]))
+            if column != table.dates[0]:
+                is_bad |= mask_of(moments.texts.is_null())[moments.codes] & ~batch.columns[column].blanks()
+        for at, column in enumerate(table.numbers):
+            columns.append(amounts := rewritten_by_shape(batch.columns[column], partial(self._written, at)))
+            is_bad |= mask_of(pc.equal(amounts.texts, _BAD))[amounts.codes]
+        return columns, is_bad
+
+    def _written(self, at: int, cell: object) -> object:
         try:
-            for dates, column in zip(self._dates, table.dates, strict=True):
-                is_optional = column != table.dates[0] and not plain(cells[column])
-                row.append(None if is_optional else dates.read(cells[column]))
-            for numbers, column in zip(self._numbers, table.numbers, strict=True):
-                if has_own_scale(cells[column]) and self._is_scaled(column):
-                    raise BadCell("in a column that has a scale already. Write only the number.")
-                number, unit = numbers.read(cells[column])
-                row.append([number, unit] if unit else number)
-        except BadCell as bad:
-            raise BadCell(f"{place_of(cells[column], line, table.headings[column])}, {bad}") from None
-        return [*row, *(plain(cells[column]) for column in table.texts)]
+            number, unit = self._amount(at, cell)
+        except BadCell:
+            return _BAD
+        return [number, unit] if unit else number
 
-    def _is_scaled(self, column: int) -> bool:
-        return any(split_scale(text)[0] for text in (self._table.headings[column], *self._table.units))
+    def _amount(self, at: int, cell: object) -> Amount:
+        heading = self._table.headings[self._table.numbers[at]]
+        if has_own_scale(cell) and any(split_scale(text)[0] for text in (heading, *self._table.units)):
+            raise BadCell("in a column that has a scale already. Write only the number.")
+        return self._numbers[at].read(cell)
 
-    def _without_a_day(self, cells: Sequence[Any], label: Label, verdict: Verdict | None, undated: Undated) -> None:
-        table, line = self._table, cells[-1]
-        if verdict:
-            undated.add_total(Note("total" if verdict == "total" else "undated", line, label.text))
+    def _note_unreadable(self, batch: Batch) -> None:
+        """One row is enough to lose a day, so only the first of each date is named."""
+        dates = batch.columns[self._table.dates[0]].codes if self._dates else np.zeros(len(batch), int)
+        for row in np.unique(dates, return_index=True)[1].tolist():
+            line, moment = int(batch.lines[row]), self._moment(batch, row)
+            self._notes.append(Note("unreadable", line, self._fault_in(batch.row(row), line), moment, moment))
+
+    def _fault_in(self, cells: Sequence[Any], line: int) -> str:
+        table = self._table
+        if not table.is_shifted(line):
+            try:
+                for dates, column in zip(self._dates, table.dates, strict=True):
+                    if column == table.dates[0] or plain(cells[column]) not in (None, ""):
+                        dates.read(cells[column])
+                for at, column in enumerate(table.numbers):
+                    self._amount(at, cells[column])
+            except BadCell as bad:
+                return f"{place_of(cells[column], line, table.headings[column])}, {bad}"
+        return _SHIFTED.format(line=line)
+
+    def _note_undated(self, batch: Batch, days: Integers, judged: Mapping[int, Judged]) -> None:
+        if not self._dates:
+            return
+        rows, start = np.flatnonzero(days == NO_DAY), 0
+        for row, cells in zip(rows.tolist(), batch.take(rows), strict=True):
+            self._undated.passed(days[start:row])
+            self._without_a_day(cells, int(batch.lines[row]), judged.get(row))
+            start = row + 1
+        self._undated.passed(days[start:])
+
+    def _without_a_day(self, cells: Sequence[Any], line: int, judged: Judged | None) -> None:
+        if judged:
+            self._undated.add_total(Note("total" if judged.verdict == "total" else "undated", line, judged.label.text))
             return
         try:
-            self._dates[0].read(cell := cells[table.dates[0]])
+            self._dates[0].read(cell := cells[self._table.dates[0]])
         except BadCell as bad:
-            fault = f"{place_of(cell, line, table.headings[table.dates[0]])}, {bad}"
-            note = Note("unreadable", line, _SHIFTED.format(line=line) if table.is_shifted(line) else fault)
+            note = Note("unreadable", line, self._fault_in(cells, line))
+            has_a_figure = any(_DIGIT.search(str(cells[column])) for column in self._table.numbers)
             if bad.readings:
-                self._notes += [note._replace(first=day, last=day) for day in bad.readings if self._is_wanted(day)]
-            elif any(_DIGIT.search(str(cells[column])) for column in table.numbers):
-                undated.add_row(note, str(cell))
+                wanted = (day for day in bad.readings if date.fromisoformat(day[:10]).toordinal() in self._wanted)
+                self._notes += [note._replace(first=day, last=day) for day in wanted]
+            elif has_a_figure or not self._spec.is_summed:
+                self._undated.add_row(note, str(cell))
 
-    def _day(self, cells: Sequence[Any]) -> str | None:
-        """With its time, if it has one. It is empty in a table without days, and None if it cannot be read."""
-        try:
-            return self._dates[0].read(cells[self._table.dates[0]]) if self._dates else ""
-        except BadCell:
-            return None
+    def _moment(self, batch: Batch, row: int) -> str | None:
+        return self._dates[0].read(batch.columns[self._table.dates[0]][row]) if self._dates else None
 
-    def _is_wanted(self, day: str) -> bool:
-        return not day or self._first <= day < self._after
+
+def _all_others(cells: Cells) -> Cells:
+    is_text = cells.matching(_NO_AMOUNT) & ~cells.is_json
+    amounts = rewritten_by_shape(Cells(cells.codes, pc.if_else(is_text, "", cells.texts), cells.is_json), _other)
+    return Cells(cells.codes, pc.if_else(is_text, cells.trimmed().texts, amounts.texts), amounts.is_json)
 
 
 def _other(cell: object) -> object:

@@ -1,20 +1,19 @@
-"""A CSV or XLSX file as a report's source."""
+"""A CSV, XLSX or Parquet file as a report's source."""
 
 import asyncio
+import os
 import unicodedata
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path, PurePath
+from typing import BinaryIO
 
-from config.tools.table_file import TableFileSpec
+from config.tools.table_file import TableFileSpec, is_parquet
 from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.contracts.rows import Rows
-from engine.executor.kinds.table.grids import sheet_grids, text_grids
-from engine.executor.kinds.table.layout import Table, has_column
 from engine.executor.kinds.table.problems import Unreadable
-from engine.executor.kinds.table.reading import TableReader
 
-MAX_BYTES = 500_000_000
+MAX_BYTES, MAX_WORKBOOK_BYTES = 2_000_000_000, 500_000_000
 
 
 def locate(root: Path, name: str) -> Path:
@@ -46,13 +45,31 @@ class TableFileTool:
             raise ToolFailure(ErrorCode.UNREACHABLE, f"{self.spec.path} cannot be read: {error.strerror}") from None
 
     def _read(self, start: date, end: date) -> Rows:
-        spec, path = self.spec, locate(self.root, self.spec.path)
-        if (status := path.stat()).st_size > MAX_BYTES:
-            raise Unreadable(f"it is larger than {MAX_BYTES // 10**6} MB. Leave older rows out of it.")
-        is_workbook = path.suffix.lower().startswith(".xls")
-        grids = sheet_grids(path.read_bytes()) if is_workbook else text_grids(path.read_bytes(), spec.format.encoding)
+        with locate(self.root, self.spec.path).open("rb") as file:
+            status = os.fstat(file.fileno())
+            if status.st_size > (most := MAX_WORKBOOK_BYTES if self._is_workbook else MAX_BYTES):
+                raise Unreadable(f"it is larger than {most // 10**6:,} MB. Leave older rows out of it.")
+            rows = self._rows(file, start, end)
+        if self.spec.dates or self.spec.optional_date in rows.columns:
+            rows.as_of = datetime.fromtimestamp(status.st_mtime, UTC)
+        return rows
+
+    @property
+    def _is_workbook(self) -> bool:
+        return PurePath(self.spec.path).suffix.lower().startswith(".xls")
+
+    def _rows(self, file: BinaryIO, start: date, end: date) -> Rows:
+        # Arrow is slow to import, and most commands never need it.
+        if is_parquet((spec := self.spec).path):
+            from engine.executor.kinds.table.parquet import parquet_rows
+
+            return parquet_rows(file, spec, start, end)
+        from engine.executor.kinds.table.delimited import text_grids
+        from engine.executor.kinds.table.layout import Table, has_column
+        from engine.executor.kinds.table.reading import TableReader
+        from engine.executor.kinds.table.sheets import sheet_grids
+
+        grids = sheet_grids(file.read()) if self._is_workbook else text_grids(file, spec.format.encoding)
         if spec.optional_date and has_column(grids, spec, spec.optional_date):
             spec = spec.model_copy(update={"dates": [spec.optional_date]})
-        rows = TableReader(Table(grids, spec, is_workbook=is_workbook), spec, start, end).rows()
-        rows.as_of = datetime.fromtimestamp(status.st_mtime, UTC) if spec.dates else None
-        return rows
+        return TableReader(Table(grids, spec, is_workbook=self._is_workbook), spec, start, end).rows()

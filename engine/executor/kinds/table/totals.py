@@ -1,246 +1,169 @@
 """Rows of totals, which would count everything twice. A label makes a row a suspect, and only arithmetic decides."""
 
-import math
-import re
-from array import array
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+import numpy as np
+import pyarrow as pa
+
+from engine.contracts.cells import Batch, Cells, Integers, Mask
+from engine.contracts.rows import Rows
+from engine.executor.kinds.table.dates import EVERY_DAY, NO_DAY
 from engine.executor.kinds.table.headings import folded
+from engine.executor.kinds.table.labels import BLANK, Label, has_label, label_of
+from engine.executor.kinds.table.ledger import Entries, Ledger, Sums, are_wanted
 from engine.executor.kinds.table.problems import quoted
+from engine.executor.kinds.table.unlabelled import unlabelled_totals
 
-_WORD = re.compile(
-    r"(?<![a-z])(?:(?:grand|sub|running)[ -]?)?totals?(?![a-z])|[合总總小共累] *[计計]|[汇彙匯] *[总總]"
-    r"|[总總] *[额額和]|^(?:sum\b|all(?=$| \w+s$)|overall$|gesamt|summe\b|全部|所有)"
-)
-# Someone may be called Total, and nobody is called Subtotal.
-_MAY_BE_A_NAME = re.compile(r"totals?|sum|all|overall|gesamt|summe|全部|所有")
-# Words that say which rows a total is of, and name nobody.
-_SPAN = re.compile(
-    r"(?:dai|week|month|year)ly|(?:the )?(?:day|week|month|year|page)(?:['’]s)?|overall|all|net|amount"
-    r"|[当本每全]?[日天周月年页]度?|全部|今日|金额"
-)
-_FILLER = re.compile(r"\(.*?\)|^\W*(?:for|of)\b")
-_ROUNDING, _EXACT, _NEARLY = 0.005, 0.004, 0.05
-_LONGEST_GROUP = 200
-
-
-class Entry(NamedTuple):
-    # Empty in a table without days, and None if the row lacks its own.
-    day: str | None
-    # Zero if it is blank, or cannot be read.
-    amount: float
-    names: Sequence[object]
-
-
-class Label(NamedTuple):
-    """As in "Subtotal" (sure), "Total" (bare), "North total" (partial), or no name at all."""
-
-    kind: Literal["sure", "bare", "partial", "blank"]
-    text: str = ""
-    # The North of "North total".
-    whose: str = ""
-    # The row's other names.
-    beside: tuple[str, ...] = ()
-
-
-_BLANK = Label("blank")
 # A "wrong" row is a total that does not add up. A "counted" one looks like a total, and is data.
 # A "doubtful" one adds up, perhaps by chance, and is counted too.
 Verdict = Literal["total", "wrong", "counted", "doubtful"]
 
 
-@lru_cache(maxsize=4096)
-def _label_in(cell: str) -> Label | None:
-    text = folded(cell)
-    if not (word := _WORD.search(text)):
-        return None
-    rest = _FILLER.sub("", f"{text[: word.start()]} {text[word.end() :]}")
-    whose = re.sub(r"^\W+|\W+$", "", rest)
-    if whose and not _SPAN.fullmatch(whose):
-        return Label("partial", cell.strip(), whose)
-    is_bare = not whose and _MAY_BE_A_NAME.fullmatch(word[0])
-    return Label("bare" if is_bare else "sure", cell.strip())
+class Judged(NamedTuple):
+    verdict: Verdict
+    label: Label
+    day: int
 
 
-def label_of(names: Sequence[object], used: int) -> Label | None:
-    """What makes a row look like a total. The first `used` of its names are those that the report groups by."""
-    labels = [label for name in names if isinstance(name, str) and (label := _label_in(name))]
-    if not labels:
-        is_nameless = any(map(_is_blank, names[:used])) if used else all(map(_is_blank, names))
-        return _BLANK if is_nameless else None
-    beside = [folded(name) for name in names if isinstance(name, str) and name and not _label_in(name)]
-    return min(labels, key=lambda label: label.kind == "partial")._replace(beside=tuple(beside))
+@dataclass
+class Totals:
+    """Shown every batch first, and then asked for its verdicts."""
+
+    # The columns that may hold a label. The first `used` of them are those that the report groups by.
+    names: Sequence[int]
+    used: int
+    # Ordinals of days.
+    wanted: range
+    is_summed: bool
+    total_is_a_name: bool
+    _count: int = 0
+    _days: list[Integers] = field(default_factory=list)
+    # By each row's place among all.
+    _labels: dict[int, Label] = field(default_factory=dict)
+    _nameless: list[Integers] = field(default_factory=list)
+
+    def see(self, batch: Batch, days: Integers, is_undated: Mask) -> None:
+        start, self._count = self._count, self._count + len(batch)
+        # Such a row's label may be anywhere, and often stands for its day.
+        undated = np.flatnonzero(is_undated)
+        self._labels.update(zip((undated + start).tolist(), map(label_of, batch.take(undated)), strict=True))
+        if not self.is_summed:
+            return
+        self._days.append(days)
+        if not (names := [batch.columns[column] for column in self.names]):
+            return
+        is_labelled = np.any([has_label(cells) for cells in names], axis=0) & ~is_undated
+        labelled = np.flatnonzero(is_labelled)
+        labels = map(label_of, Batch(names, batch.lines).take(labelled))
+        self._labels.update(zip((labelled + start).tolist(), labels, strict=True))
+        blanks = [cells.blanks() for cells in names[: self.used or None]]
+        is_nameless = np.any(blanks, axis=0) if self.used else np.all(blanks, axis=0)
+        self._nameless.append(np.flatnonzero(is_nameless & ~is_labelled & are_wanted(days, self.wanted)) + start)
+
+    def judge(self, rows: Rows, amounts_in: Callable[[Batch], Cells]) -> dict[int, Judged]:
+        """By each row's place. One that has no verdict is ordinary data. The amounts are in plain digits, or None."""
+        if not self.is_summed or not self._count:
+            return {index: Judged("wrong", label, NO_DAY) for index, label in self._labels.items() if label.text}
+        days, nameless = np.concatenate(self._days), np.concatenate([np.zeros(0, int), *self._nameless])
+        self._days.clear()
+
+        def entries() -> Iterator[Entries]:
+            start = 0
+            for batch in rows.batches():
+                cells, end = amounts_in(batch), start + len(batch)
+                amounts = np.nan_to_num(cells.texts.cast(pa.float64()).fill_null(0).to_numpy(), posinf=0, neginf=0)
+                yield Entries(start, days[start:end], amounts[cells.codes], [batch.columns[at] for at in self.names])
+                start = end
+
+        labels, verdicts = dict(sorted(self._labels.items())), dict[int, Verdict]()
+        if labels or len(nameless):
+            ledger = Ledger(days, entries(), labels)
+            verdicts = _Trial(ledger, labels, nameless, self.wanted, total_is_a_name=self.total_is_a_name).verdicts()
+        if self.names and not self.total_is_a_name:
+            for index, name in unlabelled_totals(entries(), verdicts, self.wanted).items():
+                labels[index], verdicts[index] = Label("partial", name), "doubtful"
+        return {
+            index: Judged(verdicts[index], labels.get(index, BLANK), int(days[index])) for index in sorted(verdicts)
+        }
 
 
-def _is_blank(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+class _Trial:
+    """Rows with the same label are judged together, so that one coincidence does not make a product a total."""
 
+    def __init__(
+        self, ledger: Ledger, labels: Mapping[int, Label], nameless: Integers, wanted: range, *, total_is_a_name: bool
+    ) -> None:
+        self._ledger, self._labels, self._wanted = ledger, labels, wanted
+        alike: dict[tuple[str, bool], list[int]] = defaultdict(list)
+        for index, label in labels.items():
+            may_be_a_name = label.kind == "bare" or (label.kind == "partial" and label.whose not in ledger.rows_of)
+            if not (total_is_a_name and self._has_day(index) and may_be_a_name):
+                alike[folded(label.text), self._has_day(index)].append(index)
+        self._groups = [rows for rows in (*map(np.array, alike.values()), nameless) if len(rows)]
+        self._without_suspects = self._without(self._groups)
 
-class _Ledger:
-    """Every row's day and amount, and the rows of each name that a total may be of."""
+    def verdicts(self) -> dict[int, Verdict]:
+        sums, totals = [self._without_suspects], list(filter(self._are_totals, self._groups))
+        if len(totals) < len(self._groups):
+            # A total includes the suspects that prove to be data, so it has a second try with those.
+            sums.append(self._without(totals))
+        return {index: verdict for rows in self._groups for index, verdict in self._judged(rows, sums).items()}
 
-    def __init__(self, entries: Iterable[Entry], labels: Mapping[int, Label]) -> None:
-        self.amounts, self.days = array("d"), list[str | None]()
-        self.rows_of: dict[str, set[int]] = defaultdict(set)
-        self.sums_of: dict[tuple[str, str | None], list[float]] = defaultdict(lambda: [0, 0])
-        # Whether each row has a name in words, and whether it lacks one.
-        self.has_words, self.has_gap = bytearray(), bytearray()
-        sought = {name for label in labels.values() for name in (label.whose, *label.beside)} - {""}
-        for index, (day, amount, cells) in enumerate(entries):
-            self.amounts.append(amount)
-            self.days.append(self.days[-1] if index and day == self.days[-1] else day)
-            names = {folded(cell) for cell in cells if isinstance(cell, str)}
-            self.has_words.append(any(map(str.isalpha, "".join(names))))
-            self.has_gap.append(any(map(_is_blank, cells)))
-            if labels.get(index, _BLANK).kind != "blank":
-                continue
-            for name in names & sought:
-                self.rows_of[name].add(index)
-                for key in {(name, day), (name, None)}:
-                    self.sums_of[key][0] += amount
-                    self.sums_of[key][1] += 1
-        self.unit = 1.0 if all(map(float.is_integer, self.amounts)) else 0.01
+    def _without(self, groups: Sequence[Integers]) -> Sums:
+        return Sums(self._ledger, np.concatenate([np.zeros(0, int), *groups]))
 
+    def _has_day(self, index: int) -> bool:
+        return bool(self._ledger.days[index] != NO_DAY)
 
-class _Sums:
-    """The sums that a total could be, with some rows set aside. Of all runs of rows, nearly any amount would be one."""
+    def _label(self, index: int) -> Label:
+        return self._labels.get(index, BLANK)
 
-    def __init__(self, ledger: _Ledger, aside: Collection[int]) -> None:
-        self._ledger, self._aside = ledger, aside
-        self._running, self._counted = array("d", [0]), array("q", [0])
-        self._days: dict[str | None, list[float]] = defaultdict(lambda: [0, 0])
-        self._new_days = [0]
-        last_day = None
-        for index, (day, amount) in enumerate(zip(ledger.days, ledger.amounts, strict=True)):
-            counts = index not in aside
-            self._running.append(self._running[-1] + amount * counts)
-            self._counted.append(self._counted[-1] + counts)
-            if counts:
-                self._days[day][0] += amount
-                self._days[day][1] += 1
-                if day != last_day:
-                    self._new_days.append(index)
-                last_day = day
-        edges = {*self._new_days, *aside, len(ledger.days)}
-        self._edges = sorted((self._running[edge], edge) for edge in edges)
+    def _are_totals(self, rows: Integers) -> bool:
+        is_sure = self._label(rows[0]).kind == "sure" or not self._has_day(rows[0])
+        return is_sure or "total" in self._judged(rows, [self._without_suspects]).values()
 
-    def rows_summed_by(self, index: int, label: Label) -> int:
-        """How many rows add up to this one, or 0."""
-        ledger, amount = self._ledger, self._ledger.amounts[index]
-        names = [label.whose] if label.whose in ledger.rows_of else label.beside
-        spans = [ledger.sums_of.get((name, day), [0, 0]) for name in names for day in (ledger.days[index], None)]
-        if label.whose in ledger.rows_of:
-            return self._fitting(spans, amount) or self._just_above(index, ledger.rows_of[label.whose])
-        spans += [self._rest_of_day(index), *self._to_edges(index)]
-        return self._fitting(spans, amount) or self._just_above(index, None)
+    def _judged(self, rows: Integers, sums: Sequence[Sums]) -> dict[int, Verdict]:
+        wanted = rows[are_wanted(self._ledger.days[rows], self._wanted)] if self._has_day(rows[0]) else rows
+        verdicts = self._by_arithmetic(wanted, sums) if len(wanted) else {}
+        return dict.fromkeys(verdicts, "doubtful") if self._is_a_lone_match(list(verdicts)) else verdicts
 
-    def is_nearly_its_days_sum(self, index: int) -> bool:
-        total, count = self._rest_of_day(index)
-        return count > 1 and math.isclose(total, self._ledger.amounts[index], rel_tol=_NEARLY)
-
-    def _rest_of_day(self, index: int) -> list[float]:
-        total, count = self._days[self._ledger.days[index]]
-        return [total, count] if index in self._aside else [total - self._ledger.amounts[index], count - 1]
-
-    def _to_edges(self, index: int) -> Iterable[list[float]]:
-        """The rows from here, upwards or downwards, to where a day begins or another total stands."""
-        amount = self._ledger.amounts[index]
-        for sought in (self._running[index] - amount, self._running[index + 1] + amount):
-            near = bisect_left(self._edges, (sought, 0))
-            for _, edge in self._edges[max(0, near - 2) : near + 2]:
-                start, end = (edge, index) if edge <= index else (index + 1, edge)
-                yield [self._running[end] - self._running[start], self._counted[end] - self._counted[start]]
-
-    def _just_above(self, index: int, group: Collection[int] | None) -> int:
-        """Within its group, if it names one, and otherwise within a day."""
-        day_start = self._new_days[max(0, bisect_left(self._new_days, index) - 1)]
-        for start in range(index - 1, max(0 if group else day_start, index - _LONGEST_GROUP) - 1, -1):
-            # A pivot table names a group only on its first row.
-            if group and start not in group and not self._ledger.has_gap[start]:
-                break
-            if abs(self._running[index] - self._running[start] - self._ledger.amounts[index]) < _EXACT:
-                return self._counted[index] - self._counted[start]
-        return 0
-
-    def _fitting(self, spans: Iterable[list[float]], amount: float) -> int:
-        def leeway(count: float) -> float:
-            # A total is often worked out before its rows are rounded.
-            return max(min(self._ledger.unit * math.sqrt(count), abs(amount) * _ROUNDING), _EXACT)
-
-        return int(max((count for total, count in spans if abs(total - amount) <= leeway(count)), default=0))
-
-
-def judge_totals(
-    labels: Mapping[int, Label], entries: Iterable[Entry], is_wanted: Callable[[str], bool], *, total_is_a_name: bool
-) -> dict[int, Verdict]:
-    """By each row's place among the entries. A row that has no verdict is ordinary data."""
-    if not labels:
-        return {}
-    ledger = _Ledger(entries, labels)
-    # Rows with the same label are judged together, so that one coincidence does not make a product a total.
-    alike: dict[tuple[str, bool], list[int]] = defaultdict(list)
-    for index, label in labels.items():
-        has_day = ledger.days[index] is not None
-        may_be_a_name = label.kind == "bare" or (label.kind == "partial" and label.whose not in ledger.rows_of)
-        if not (total_is_a_name and has_day and may_be_a_name):
-            alike[folded(label.text), has_day].append(index)
-
-    def judged(rows: list[int], sums: Sequence[_Sums]) -> dict[int, Verdict]:
-        wanted = {index: labels[index] for index in rows if not (day := ledger.days[index]) or is_wanted(day)}
-        verdicts = _verdicts(wanted, ledger, sums) if wanted else {}
-        return dict.fromkeys(verdicts, "doubtful") if is_a_lone_match(list(verdicts)) else verdicts
-
-    def is_a_lone_match(rows: list[int]) -> bool:
+    def _is_a_lone_match(self, rows: list[int]) -> bool:
         """One Colgate Total that equals one Colgate, beside other rows that have no total."""
-        if len(rows) != 1 or (label := labels[rows[0]]).kind != "partial" or not ledger.days[rows[0]]:
+        days, sums = self._ledger.days, self._without_suspects
+        if len(rows) != 1 or (label := self._label(rows[0])).kind != "partial" or days[rows[0]] <= EVERY_DAY:
             return False
-        if without_suspects.rows_summed_by(rows[0], label) != 1:
+        if sums.rows_summed_by(rows[0], label) != 1:
             return False
-        others = {index: other for index, other in labels.items() if other.text and other.text != label.text}
-        if any(without_suspects.rows_summed_by(index, other) for index, other in others.items()):
+        others = {index: other for index, other in self._labels.items() if other.text and other.text != label.text}
+        if any(sums.rows_summed_by(index, other) for index, other in others.items()):
             return False
-        return ledger.days.count(ledger.days[rows[0]]) > 2
+        return bool(np.count_nonzero(days == days[rows[0]]) > 2)
 
-    def are_totals(rows: list[int]) -> bool:
-        is_sure = labels[rows[0]].kind == "sure" or ledger.days[rows[0]] is None
-        return is_sure or "total" in judged(rows, [without_suspects]).values()
-
-    # A total includes the suspects that prove to be data, so it has a second try with those.
-    without_suspects = _Sums(ledger, {index for rows in alike.values() for index in rows})
-    without_totals = _Sums(ledger, {index for rows in alike.values() if are_totals(rows) for index in rows})
-    verdicts: dict[int, Verdict] = {}
-    for rows in alike.values():
-        verdicts |= judged(rows, [without_suspects, without_totals])
-    return verdicts
-
-
-def _verdicts(rows: Mapping[int, Label], ledger: _Ledger, sums: Sequence[_Sums]) -> dict[int, Verdict]:
-    first, label = next(iter(rows.items()))
-    has_day = ledger.days[first] is not None
-    summed: dict[int, int] = {}
-    for index in (index for index in rows if ledger.amounts[index]):
-        summed[index] = max(candidate.rows_summed_by(index, rows[index]) for candidate in sums)
-        # Without a label, it takes that every such row adds up, below rows that do have names.
-        if label.kind == "blank" and has_day and not (summed[index] and any(ledger.has_words[index - 2 : index])):
-            return {}
-    if label.kind == "blank" and not has_day:
-        return {index: "total" for index, count in summed.items() if count > 1}
-    fitting, longest = sum(map(bool, summed.values())), max(summed.values(), default=0)
-    if label.kind == "blank":
-        are_totals = longest > 1
-    elif label.kind == "sure" or not has_day:
-        are_totals = True
-    elif label.kind == "bare":
-        are_totals = fitting * 2 >= len(summed) or all(map(sums[-1].is_nearly_its_days_sum, summed))
-    else:
-        are_totals = fitting * 2 > len(summed) and (longest > 1 or label.whose in ledger.rows_of)
-    if are_totals:
-        return {index: "total" if summed.get(index, 1) else "wrong" for index in rows}
-    return dict.fromkeys(summed, "counted") if label.kind == "bare" else {}
+    def _by_arithmetic(self, rows: Integers, sums: Sequence[Sums]) -> dict[int, Verdict]:
+        ledger, label, has_day = self._ledger, self._label(rows[0]), self._has_day(rows[0])
+        summed: dict[int, int] = {}
+        for index in map(int, rows[ledger.amounts[rows] != 0]):
+            summed[index] = max(candidate.rows_summed_by(index, self._label(index)) for candidate in sums)
+            # Without a label, it takes that every such row adds up, below rows that do have names.
+            if label.kind == "blank" and has_day and not (summed[index] and ledger.has_words[index - 2 : index].any()):
+                return {}
+        if label.kind == "blank" and not has_day:
+            return {index: "total" for index, count in summed.items() if count > 1}
+        fitting, longest = sum(map(bool, summed.values())), max(summed.values(), default=0)
+        if label.kind == "blank":
+            are_totals = longest > 1
+        elif label.kind == "sure" or not has_day:
+            are_totals = True
+        elif label.kind == "bare":
+            are_totals = fitting * 2 >= len(summed) or all(map(sums[-1].is_nearly_its_days_sum, summed))
+        else:
+            are_totals = fitting * 2 > len(summed) and (longest > 1 or label.whose in ledger.rows_of)
+        if are_totals:
+            return {index: "total" if summed.get(index, 1) else "wrong" for index in rows.tolist()}
+        return dict.fromkeys(summed, "counted") if label.kind == "bare" else {}
 
 
 def wrong_total(place: str, label: Label) -> str:

@@ -3,7 +3,11 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
+from engine.contracts.cells import Integers
 from engine.contracts.rows import Note
+from engine.executor.kinds.table.dates import day_written
 
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -21,15 +25,18 @@ class Undated:
         self._open: list[tuple[Note, str | None]] = []
         self._between: list[tuple[Note, str | None, str | None]] = []
 
-    def passed(self, moment: str) -> None:
-        day = moment[:10]
-        if self._open:
-            self._between += [(note, above, day) for note, above in self._open]
-            self._open.clear()
-        if self._last and day != self._last:
-            self._rises, self._falls = self._rises or day > self._last, self._falls or day < self._last
-        self._last = day
-        self._span = (min(self._span[0], day), max(self._span[1], day)) if self._span else (day, day)
+    def passed(self, days: Integers) -> None:
+        """The ordinals of the rows up to the next that has no day."""
+        if not len(days):
+            return
+        first, last, lowest, highest = map(day_written, (days[0], days[-1], days.min(), days.max()))
+        self._between += [(note, above, first) for note, above in self._open]
+        self._open.clear()
+        steps, above = np.diff(days), self._last or first
+        self._rises |= first > above or bool((steps > 0).any())
+        self._falls |= first < above or bool((steps < 0).any())
+        self._last = last
+        self._span = (min(self._span[0], lowest), max(self._span[1], highest)) if self._span else (lowest, highest)
 
     def add_total(self, note: Note) -> None:
         first, last = self._span or (None, None)

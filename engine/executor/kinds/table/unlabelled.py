@@ -1,11 +1,13 @@
 """Rows that add up like totals, under a name that gives nothing away. They may be data, so they are only named."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from engine.executor.kinds.table.totals import Entry
+import numpy as np
+
+from engine.executor.kinds.table.ledger import Entries, are_wanted
 
 _MOST_ROWS = 50_000
 # Among more rows than this, some row of a single day equals its neighbours by chance.
@@ -20,19 +22,9 @@ class _Row(NamedTuple):
     names: list[_Name]
 
 
-def unlabelled_totals(
-    entries: Iterable[Entry], judged: Collection[int], is_wanted: Callable[[str], bool]
-) -> dict[int, tuple[str, str]]:
-    """The name and the day of each, by its place among the entries. Its name adds up on every day that it has."""
-    days: dict[str, list[_Row]] = defaultdict(list)
-    count = 0
-    for place, (day, amount, cells) in enumerate(entries):
-        if day is None or place in judged or not 0 < abs(amount) < 1e15 or not is_wanted(day):
-            continue
-        if (count := count + 1) > _MOST_ROWS:
-            return {}
-        names = [(column, cell) for column, cell in enumerate(cells) if isinstance(cell, str)]
-        days[day].append(_Row(place, round(amount * 100), names))
+def unlabelled_totals(entries: Iterable[Entries], judged: Collection[int], wanted: range) -> dict[int, str]:
+    """The name of each, by its place among the entries. Its name adds up on every day that it has."""
+    days = _by_day(entries, judged, wanted)
     present, fitting = Counter[_Name](), Counter[_Name]()
     for rows in days.values():
         present.update({name for row in rows for name in row.names})
@@ -44,12 +36,30 @@ def unlabelled_totals(
         if times == present[name] and times * 2 > len(days) and any(map(str.isalpha, name[1]))
     }
     return {
-        row.place: (name[1].strip(), day)
-        for day, rows in days.items()
+        row.place: name[1].strip()
+        for rows in days.values()
         for row in rows
         for name in reversed(row.names)
         if name in suspects
     }
+
+
+def _by_day(entries: Iterable[Entries], judged: Collection[int], wanted: range) -> dict[int, list[_Row]]:
+    """Nothing, if there are too many rows."""
+    parts, count, left_out = [], 0, np.fromiter(judged, np.int64)
+    for start, days, amounts, names in entries:
+        is_used = are_wanted(days, wanted) & (amounts != 0) & (abs(amounts) < 1e15)
+        rows = np.flatnonzero(is_used & ~np.isin(np.arange(len(days)) + start, left_out))
+        if (count := count + len(rows)) > _MOST_ROWS:
+            return {}
+        parts.append([(rows + start).tolist(), days[rows].tolist(), amounts[rows].tolist()])
+        parts[-1] += [cells.take(rows) for cells in names]
+    by_day: dict[int, list[_Row]] = defaultdict(list)
+    for part in parts:
+        for place, day, amount, *cells in zip(*part, strict=True):
+            texts = [(column, cell) for column, cell in enumerate(cells) if isinstance(cell, str)]
+            by_day[day].append(_Row(place, round(amount * 100), texts))
+    return by_day
 
 
 def _sums_of_the_day(rows: Sequence[_Row]) -> set[_Name]:
