@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Context, Decimal, InvalidOperation
+from functools import partial
 from operator import mul
 from typing import Any
 
@@ -17,7 +18,9 @@ from jobs.reports.data.faults import Unusable
 from jobs.reports.data.money import Conversion, Conversions, Converter, NoRate
 
 # Powers of ten. A larger number has more digits than a spreadsheet keeps, and is likely an id or a placeholder.
-_MAGNITUDES = range(-30, 15)
+MAGNITUDES = range(-30, 15)
+# A metric is any float, and a count of bytes is soon larger.
+METRIC_MAGNITUDES = range(-330, 21)
 _A_NUMBER = "a plain number, such as 1234.50, or null"
 # So many digits of a float survive the trip through binary.
 _FLOAT_DIGITS = 15
@@ -25,7 +28,7 @@ _FLOAT_DIGITS = 15
 _NARROW, _WIDE, _FOR_SUMS = 18, 38, 8
 
 
-def _amount(cell: object) -> tuple[Decimal | None, str | None]:
+def _amount(cell: object, magnitudes: range) -> tuple[Decimal | None, str | None]:
     """With the currency's sign, if it has one."""
     unit = None
     if isinstance(cell, list) and len(cell) == 2 and isinstance(cell[1], str):
@@ -39,18 +42,18 @@ def _amount(cell: object) -> tuple[Decimal | None, str | None]:
         if not ((priced := amount_in(written)) and priced.unit):
             raise Unusable("is not a number", _A_NUMBER) from None
         number, unit = Decimal(str(priced.number)), priced.unit
-    if not number.is_finite() or (number and number.adjusted() not in _MAGNITUDES):
+    if not number.is_finite() or (number and number.adjusted() not in magnitudes):
         raise Unusable("is out of range", _A_NUMBER)
-    return (number if number or number.adjusted() in _MAGNITUDES else Decimal()), unit
+    return (number if number or number.adjusted() in magnitudes else Decimal()), unit
 
 
 def _shortened(number: float) -> str:
     return f"{number:.{_FLOAT_DIGITS}g}"
 
 
-def _digits(cell: object) -> str | None:
+def _digits(cell: object, magnitudes: range = MAGNITUDES) -> str | None:
     try:
-        number, _ = _amount(cell)
+        number, _ = _amount(cell, magnitudes)
     except Unusable:
         return None
     return None if number is None else f"{number:f}"
@@ -74,11 +77,12 @@ def plain_amounts(cells: Cells) -> Cells:
 class Amounts:
     """One column of one batch."""
 
-    def __init__(self, batch: Batch, place: int, converter: Converter) -> None:
+    def __init__(self, batch: Batch, place: int, converter: Converter, magnitudes: range) -> None:
+        self._magnitudes = magnitudes
         self._batch, self._cells, self._converter = batch, batch.columns[place], converter
         cells = _without_noise(self._cells)
         self._shapes = shapes_of(cells)
-        self.digits = digits = rewritten_by_shape(cells, _digits, self._shapes)
+        self.digits = digits = rewritten_by_shape(cells, partial(_digits, magnitudes=magnitudes), self._shapes)
         lacks_digits = mask_of(digits.texts.is_null())
         self.is_blank: Mask = lacks_digits[digits.codes]
         # Only a cell that is no plain number can have a scale of its own.
@@ -88,7 +92,7 @@ class Amounts:
 
     def _fault(self, cell: object) -> Unusable | None:
         try:
-            _amount(cell)
+            _amount(cell, self._magnitudes)
         except Unusable as fault:
             return fault
         is_repeated = self._converter.scale and has_own_scale(cell)

@@ -17,7 +17,7 @@ from engine.executor.kinds.table.headings import folded
 from engine.executor.kinds.table.ledger import are_wanted
 from engine.executor.kinds.table.totals import Totals, wrong_total
 from engine.executor.kinds.table.undated import YEAR
-from jobs.reports.data.amounts import Amounts, plain_amounts
+from jobs.reports.data.amounts import MAGNITUDES, METRIC_MAGNITUDES, Amounts, plain_amounts
 from jobs.reports.data.blanks import Blanks
 from jobs.reports.data.faults import BadRows, Unusable
 from jobs.reports.data.moments import NOT_A_DATE, MomentReader, Moments, local_moment
@@ -106,7 +106,7 @@ class RowReader:
             faults.append((~is_sound, partial(self._unusable, batch, self._dates[1], NOT_A_DATE)))
         numbers, other_sides, beside = [], [], np.zeros(len(batch), bool)
         for at, place in enumerate(self._numbers):
-            amounts = Amounts(batch, place, converters[at])
+            amounts = Amounts(batch, place, converters[at], METRIC_MAGNITUDES if self._source.promql else MAGNITUDES)
             is_logged = are_wanted(days, self._period.ordinals) & (at == 0)
             amounts.convert(is_sound, is_logged, self.conversions)
             faults.append((is_sound & amounts.is_bad, partial(self._bad_amount, batch, place, amounts)))
