@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from bot.company import load_company
 from config.reports import Report
 from engine.contracts.request import Principal
-from engine.contracts.result import Result, ToolFailure
+from engine.contracts.result import Call, Result, ToolFailure
 from engine.executor.kinds import http
 from jobs.reports.data.cache import Datasets
 from jobs.reports.period import Period, Window
@@ -247,6 +247,17 @@ async def test_a_named_server_gets_its_credentials_and_they_are_never_quoted(sta
     }
     assert "no tenant for" in told
     assert header.split()[1] not in told
+
+
+async def test_samples_at_other_times_than_asked_are_not_used(starter, backend):
+    company = load_company(connected(starter, {"url": backend.url}).root)
+    definitions, (start, end) = company.workspace.definitions, days(AUTUMN).bounds(LONDON)
+    moved = [{"metric": {}, "values": [[start.timestamp() + 60, "1"]]}]
+    backend.script("/api/v1/query_range", {"data": {"resultType": "matrix", "result": moved}})
+    tool = company.connections.tool(definitions.report_tools["api-health:query_requests"], definitions)
+    with pytest.raises(ToolFailure, match="other times than asked"):
+        await tool(Call(tool="", args={"pieces": [[start, end]]}, principal=SAM, scopes=[], snapshot=""))
+    await company.connections.close()
 
 
 def test_check_asks_for_the_address(starter):
