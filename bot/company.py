@@ -36,6 +36,7 @@ from engine.reflector.checks import cause_problems
 from engine.runtime.clocks import SystemClock
 from engine.runtime.delegating import Delegate
 from engine.runtime.tools import Tools
+from jobs.alerts.checks import alert_problems
 from jobs.reports.checks import report_problems
 from jobs.reports.planning import plan_workflow
 from ontology.rules import RuleBook
@@ -101,6 +102,7 @@ def company_of(workspace: Workspace, running: Company | None = None, *, despite_
         *workflow_problems(workspace, rulebook, catalog),
         *question_problems(workspace, rulebook, catalog),
         *report_problems(workspace),
+        *alert_problems(workspace),
         *cause_problems(workspace),
         *_cause_words(workspace),
     ]

@@ -52,6 +52,7 @@ from engine.runtime.resolver import QueryResolver
 from engine.runtime.services import Services
 from engine.state.db.database import Database
 from engine.state.store import Store
+from jobs.alerts.clicks import AlertClicks
 from jobs.reports.activity import Activity
 from jobs.reports.commands import ReportCommands
 from jobs.reports.pipeline import BuildReport, NotifyGroup
@@ -139,7 +140,7 @@ class Running:
         pinned = PinnedPlanners(workspace, store, self.tools, company.planner, partial(plan_workflow, workspace))
         entries = Entries(self.versions, pinned.of, self.tools.look_up, store)
         forms = CardForms(store, entries, outbox.channels, self.clock)
-        cards: list[CardHandler] = [WhyClicks(workspace, archive)]
+        cards: list[CardHandler] = [WhyClicks(workspace, archive), AlertClicks(workspace, store, outbox.channels)]
         inbound = InboundRouter(
             workspace, store, messages, teaching, entries, outbox.channels, per_minute, commands, cards
         )

@@ -36,6 +36,12 @@ def _is_working_day(calendar: str, day: date) -> bool:
         return known.is_working_day(day)
 
 
+@cache
+def _is_holiday(calendar: str, day: date) -> bool:
+    with _ONE_LOOKUP:
+        return day in holidays_of(calendar)
+
+
 @dataclass(frozen=True)
 class Calendar:
     name: str
@@ -53,6 +59,12 @@ class Calendar:
 
     def is_working(self, day: date) -> bool:
         return day in self.workdays or (day not in self.days_off and _is_working_day(self.name, day))
+
+    def is_ordinary(self, day: date) -> bool:
+        """False for a holiday, also one on a weekend, and for a make-up workday."""
+        if day.weekday() not in holidays_of(self.name).weekend:
+            return self.is_working(day)
+        return not (self.is_working(day) or _is_holiday(self.name, day))
 
     def shifted(self, day: date, count: int) -> date:
         """The `count`-th working day after `day`, or before it when `count` is negative."""

@@ -16,7 +16,7 @@ from engine.state.store import Store
 # A file may be sent a little before its request.
 FILE_MARGIN = timedelta(days=1)
 # A bucket may hold other things too. An issue's files share a folder, which stands for them all.
-_OURS = re.compile(r"(?:received|results|issues)/[\w-]+")
+_OURS = re.compile(r"(?:received|results|issues|alerts)/[\w-]+")
 Condition = sa.ColumnElement[bool]
 
 

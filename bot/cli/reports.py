@@ -56,6 +56,14 @@ def list_(workspace: Workspace = HERE, now: Now = None, as_json: AsJson = False)
 
 
 @app.command()
+def alerts(workspace: Workspace = HERE, now: Now = None, as_json: AsJson = False) -> None:
+    """Show where each alert and each of its groups stood at the server's last check."""
+    from bot.cli.commands.report_alerts import list_alerts
+
+    asyncio.run(list_alerts(workspace, now or datetime.now(UTC), as_json=as_json))
+
+
+@app.command()
 def issues(
     name: Annotated[str | None, typer.Argument(help="Only this report's.")] = None,
     limit: Limit = 30,

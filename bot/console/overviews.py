@@ -14,6 +14,9 @@ from engine.approvals.privacy import without
 from engine.contracts.request import Request
 from engine.nlp.masking import mask_numbers
 from engine.state.repositories.deliveries import StoredDelivery
+from jobs.alerts.audience import onlooker
+from jobs.alerts.overview import alert_standings, groups_for
+from jobs.alerts.wording import AlertWording
 from jobs.reports.overview import overview
 from ontology.causes import causal_graph
 
@@ -50,9 +53,12 @@ async def deliveries(visitor: Visitor) -> web.Response:
 
 async def reports(visitor: Visitor) -> web.Response:
     states = await overview(visitor.workspace, visitor.store, visitor.now)
-    return visitor.page(
-        "reports", reports=states, issues=[stored.issue for stored in await visitor.store.issues.newest(20)]
-    )
+    issues = [stored.issue for stored in await visitor.store.issues.newest(20)]
+    alerts = [
+        (alert, AlertWording(alert.watch, onlooker(alert.watch, visitor.language)), groups_for(visitor.person, alert))
+        for alert in await alert_standings(visitor.workspace, visitor.store, visitor.now)
+    ]
+    return visitor.page("reports", reports=states, issues=issues, alerts=alerts)
 
 
 async def causes(visitor: Visitor) -> web.Response:

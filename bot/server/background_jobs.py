@@ -8,7 +8,7 @@ from bot.cli.commands.people import no_source, scheduled_sync
 from bot.messengers import Platforms
 from bot.server.reloading import Reloader
 from bot.server.rollouts import Rollouts
-from bot.server.unattended import scheduler_of
+from bot.server.unattended import scheduler_of, watcher_of
 from bot.wiring import Running
 from jobs import drift, retention
 from jobs.housekeeping import Housekeeping
@@ -17,7 +17,7 @@ from jobs.runner import job_runner
 log = logging.getLogger(__name__)
 
 # The first round of what is heavy waits, so that a start is quick.
-_SETTLING_SECONDS = 60
+_SETTLING_SECONDS, _FIRST_ALERTS_SECONDS = 60, 3
 
 
 @dataclass
@@ -85,7 +85,8 @@ class BackgroundJobs:
         clock = self.running.clock
         while True:
             self._schedules_changed.clear()
-            async with job_runner() as jobs:
+            async with watcher_of(self.running).watching() as look, job_runner() as jobs:
+                jobs.every(1, look, "Watching the alerts", delay=_FIRST_ALERTS_SECONDS)
                 jobs.when_due(clock, scheduler_of(self.running).start_due, "Starting the schedules")
                 jobs.every(
                     3600, lambda: scheduler_of(self.running).warn_of_calendars(clock.now()), "Checking calendars"

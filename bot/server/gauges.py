@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, gen
 
 from bot.wiring import Running
 from engine.state.db import tables
+from jobs.alerts.overview import STANDINGS, alert_standings
 from jobs.reports.overview import overdue_reports
 
 _PATIENCE_SECONDS = 3
@@ -50,6 +51,10 @@ async def _read(running: Running, registry: CollectorRegistry, now: datetime) ->
     overdue = gauge("report_overdue_seconds", "How long a scheduled report has been due and not posted", "report")
     for report, late in (await overdue_reports(workspace, store, now)).items():
         overdue.labels(report).set(late.total_seconds())
+    in_state = gauge("alert_state", "1 for the state that each of a report's alerts is in", "report", "alert", "state")
+    for alert in await alert_standings(workspace, store, now):
+        for standing in STANDINGS:
+            in_state.labels(alert.watch.report.name, alert.watch.name, standing).set(alert.standing == standing)
 
 
 _COUNTS = (

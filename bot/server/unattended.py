@@ -17,6 +17,7 @@ from engine.contracts.result import Result
 from engine.conversation.earlier import EarlierRequests
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.inputs.values import Given
+from jobs.alerts.watcher import Watcher
 from jobs.scheduler import Scheduler
 
 
@@ -69,6 +70,11 @@ async def _proposal(
     draft = Draft(workflow=workflow.name, turns=[Turn(at=at)], inherited=typed)
     links = await EarlierRequests(running.store, company.planner).links(draft, owner)
     return await company.planner.propose_with(look_up, partial(tools.finder, snapshot), draft, owner, (), links)
+
+
+def watcher_of(running: Running) -> Watcher:
+    workspace, post = running.company.workspace, running.engine.outbox.post
+    return Watcher(workspace, running.store, running.clock, running.tools.call, post)
 
 
 def scheduler_of(running: Running) -> Scheduler:

@@ -48,6 +48,10 @@ class Line(Spec):
         return self
 
 
+# Of each alert in one wait, so that waiting for days stays quick.
+_MOST_CHECKS = 30
+
+
 class BadLine(Exception):
     pass
 
@@ -83,15 +87,20 @@ class DryRunChat:
         raise NoSuchCard(f"There is no card `{name}`." if name else f"{person_id} has no card with `{action}`.")
 
     async def _wait(self, duration: timedelta) -> None:
-        from bot.server.unattended import scheduler_of
+        from bot.server.unattended import scheduler_of, watcher_of
 
         clock, queue, scheduler = self.dry_run.clock, self.dry_run.queue, scheduler_of(self.dry_run.running)
-        end = clock.now() + duration
+        end, watcher = clock.now() + duration, watcher_of(self.dry_run.running)
+        next_check = clock.now()
         while self.runs_reports:
             await scheduler.start_due(clock.now())
             await self.dry_run.settle()
+            may_check = clock.now() >= min(next_check, end)
+            next_check = clock.now() + duration / _MOST_CHECKS if may_check else next_check
+            next_card = await watcher.settle(self.dry_run.settle, may_check=may_check)
             # What was just started may have set a time of its own, and so may any timer.
-            upcoming = [await scheduler.start_due(clock.now()), queue.next_timer]
+            upcoming = [await scheduler.start_due(clock.now()), queue.next_timer, next_card]
+            upcoming.append(watcher.next_check(max(next_check - timedelta.resolution, clock.now())))
             if clock.now() >= end:
                 break
             await queue.run_until(min(filter(None, [*upcoming, end])))

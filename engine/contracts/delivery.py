@@ -113,8 +113,10 @@ class Message(Contract):
 
     def without_buttons(self) -> "Message":
         """For a channel that only sends. Its files stay."""
-        lines = [self.card.outcome or "", self.card.typed_answers] if self.card else []
-        return self.model_copy(update={"card": None, "notes": [*self.notes, *filter(None, lines)]})
+        if self.card and self.card.outcome:
+            return Message(title=self.title, body=self.card.outcome, footer=self.footer)
+        hints = [self.card.typed_answers] if self.card and self.card.typed_answers else []
+        return self.model_copy(update={"card": None, "notes": [*self.notes, *hints]})
 
     def as_plain_text(self) -> "Message":
         """For a platform that refused it as it was. The buttons become answers to type."""

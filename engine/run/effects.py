@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from engine.contracts.alert import AlertState
 from engine.contracts.delivery import Delivery
 from engine.contracts.diagnosis import Advice
 from engine.contracts.events import Inbound, Reminder
@@ -183,6 +184,16 @@ class SaveReferral(Effect):
 
     async def add_to(self, transaction: Transaction) -> None:
         transaction.require(await transaction.store.referrals.saving(self.referral))
+
+
+@dataclass
+class SaveAlert(Effect):
+    """A Conflict if someone else has changed it since it was read."""
+
+    state: AlertState
+
+    async def add_to(self, transaction: Transaction) -> None:
+        transaction.require(await transaction.store.alerts.saving(self.state, transaction.now))
 
 
 @dataclass

@@ -29,6 +29,7 @@ from engine.state.db.database import Database
 from engine.state.db.documents import Documents
 from engine.state.db.statements import Write, rare
 from engine.state.repositories.agents import Agents, Answers
+from engine.state.repositories.alerts import Alerts
 from engine.state.repositories.call_log import CallLog
 from engine.state.repositories.callbacks import Callbacks
 from engine.state.repositories.deliveries import Deliveries, DeliveryRef
@@ -140,6 +141,7 @@ class Store:
         self.lessons = Lessons(database, documents)
         self.inquiries = Inquiries(database, documents)
         self.referrals = Referrals(database, documents)
+        self.alerts = Alerts(database, documents)
         self.advice = Advices(database)
         self.issues = Editions(database, documents)
         self.subscriptions = Subscriptions(database, documents)

@@ -22,6 +22,7 @@ async def read_everything(store: Store) -> int:
         tables.people.c.id: store.people.opened,
         tables.inquiries.c.id: store.inquiries.opened,
         tables.referrals.c.id: store.referrals.opened,
+        tables.alerts.c.id: store.alerts.opened,
     }
     count = 0
     for key, read in readers.items():

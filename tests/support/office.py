@@ -57,7 +57,9 @@ class Files:
 
     def without_reports(self):
         for path in self.root.glob("reports/*"):
-            path.write_text(re.sub(r"(?m)^schedule: .*\n", "", path.read_text(encoding="utf-8")), encoding="utf-8")
+            path.write_text(
+                re.sub(r"(?m)^(schedule: .*|alerts:(\n .*)*)\n", "", path.read_text(encoding="utf-8")), encoding="utf-8"
+            )
         return self
 
     def http_tool(self, name, url, effect="read", **more):

@@ -53,6 +53,19 @@ chart_of: error_rate
 trend_of: error_rate
 limits: {measure: error_rate, by: service, above: 5%}
 
+# Checked every minute. If nobody in ops acknowledges it within 15 minutes, it goes to Jun.
+alerts:
+  errors:
+    measure: error_rate
+    by: service
+    window: 15m
+    above: 5%
+    min_rows: 10
+    to: [ops]
+    then: [jun]
+    workflow: it_ticket
+    inputs: {problem: "{{ alert }}"}
+
 labels:
   at: {en: Day, zh: 日期}
   status: {en: Status, zh: 状态码}

@@ -260,8 +260,11 @@ def _can_be_closed(shown: StoredDelivery, channel: Channel) -> bool:
 def _is_needed(delivery: Delivery, channel: Channel, shown: StoredDelivery | None) -> bool:
     """Where a message cannot be changed, only what is news is posted, so that the chat is not flooded."""
     if delivery.purpose == "status":
-        return shown is not None and (channel.edits_messages or (_closes(delivery) and _can_be_closed(shown, channel)))
+        is_last = _closes(delivery) and not (delivery.message.card and delivery.message.card.actions)
+        return shown is not None and (channel.edits_messages or (is_last and _can_be_closed(shown, channel)))
     if delivery.purpose == "outcome":
+        if _is_a_status_card(delivery.message) and not channel.shows_buttons:
+            return False
         card = shown.delivery.message.card if shown else None
         had_buttons = card is not None and bool(card.actions or (card.form and channel.opens_forms))
         was_closed = card is not None and card.outcome is not None and channel.edits_messages

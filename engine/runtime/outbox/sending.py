@@ -87,6 +87,10 @@ class Sending:
         message = redacted(message, stored.delivery.secrets) if self.route.is_kept_off(stored.delivery) else message
         if self.link and message.card:
             message = message.model_copy(update={"card": message.card.model_copy(update={"link": self.link})})
+        if message.card and message.card.outcome and not channel.edits_messages:
+            # There a card is changed once, which takes all its buttons away.
+            card = message.card.model_copy(update={"actions": [], "typed_answers": ""})
+            message = message.model_copy(update={"card": card})
         message = message if channel.shows_buttons else message.without_buttons()
         as_text = stored.as_text or (self.original is not None and self.original.as_text)
         parts = channel.split(message.as_plain_text() if as_text else message)
@@ -109,8 +113,8 @@ class Sending:
         try:
             stored.receipt = await self._persist(part, maybe_sent, replaces=self._replaces)
         except (CannotTell, DeliveryFailed) as doubt:
-            if part.card and part.card.is_an_extra and stored.parts_sent:
-                stored.reason = f"sent, perhaps without its button: {doubt}"
+            if self._can_do_without(part):
+                stored.reason = f"sent, perhaps without its {'button' if part.card else 'chart'}: {doubt}"
                 return
             if isinstance(doubt, DeliveryFailed):
                 raise
@@ -125,6 +129,13 @@ class Sending:
             if self._repeats > MAX_REPEATS:
                 raise
             await self._send_part(part, maybe_sent=False)
+
+    def _can_do_without(self, part: Message) -> bool:
+        """A report's button, and an alert's chart."""
+        card = self.stored.delivery.message.card
+        if part.attachments:
+            return card is not None and card.kind == "alert" and part.text == part.footer
+        return part.card is not None and part.card.is_an_extra and self.stored.parts_sent > 0
 
     async def _persist(self, part: Message, maybe_sent: bool, *, replaces: bool) -> Receipt:
         """Keep trying one part. The wait is in place, because a delayed delivery would be overtaken."""

@@ -295,6 +295,17 @@ referrals = sa.Table(
     sa.Column("sealed", sa.LargeBinary, nullable=False),
 )
 
+alerts = sa.Table(
+    "alerts",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("at", Instant, nullable=False),
+    sa.Column("due_at", Instant),
+    sa.Column("terms", sa.Text, nullable=False),
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("sealed", sa.LargeBinary, nullable=False),
+)
+
 advice = sa.Table(
     "advice",
     metadata,

@@ -65,14 +65,16 @@ class Datasets:
     call: Callable[[Call], Awaitable[Result]]
     _kept: list[_Kept] = field(default_factory=list)
 
-    async def load(self, report: Report, intervals: Sequence[Interval], principal: Principal) -> "Dataset":
-        """Afresh. The dataset says which of its sources failed."""
+    async def load(
+        self, report: Report, intervals: Sequence[Interval], principal: Principal, only: Sequence[str] = ()
+    ) -> "Dataset":
+        """Afresh, and with `only` just the sources of these tasks. The dataset says which of its sources failed."""
         # The engine is slow to import, and most commands never need it.
         from jobs.reports.data.dataset import Dataset
         from jobs.reports.data.loading import Wanted
 
         zone, days = office_of(self.workspace, report).zone, days_around(intervals)
-        tasks = list(report.row_sources)
+        tasks = list(only or report.row_sources)
         rows = await asyncio.gather(*(self._rows(report, task_id, intervals, principal) for task_id in tasks))
         wanted = Wanted(zone, self.workspace.settings.currencies.accepted, days, days)
         return await asyncio.to_thread(Dataset, report, wanted, dict(zip(tasks, rows, strict=True)))

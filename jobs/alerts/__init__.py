@@ -1,0 +1,1 @@
+"""Watching the measures of reports, and telling people when one goes wrong."""
