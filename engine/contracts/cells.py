@@ -97,6 +97,10 @@ class Cells:
         pairs = zip(texts.to_pylist(), is_json.tolist(), strict=True)
         return [json.loads(text) if text and is_json else text for text, is_json in pairs]
 
+    def distinct(self) -> "Cells":
+        """A row for each value. It is a copy, and so keeps no batch in memory."""
+        return Cells(np.arange(len(self.texts), dtype=np.int32), pa.concat_arrays([self.texts]), self.is_json)
+
     def take(self, rows: Integers) -> "Cells":
         """Only those rows, which are given in their order, and only their values."""
         if len(rows) == len(self.codes):

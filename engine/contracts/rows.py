@@ -102,6 +102,12 @@ class Rows:
             line += len(batch)
             yield batch
 
+    def drained(self) -> Iterator["Batch"]:
+        """For a last reading, which frees each batch's memory as it goes."""
+        for at, batch in enumerate(self.batches()):
+            self._chunks[at] = b""
+            yield batch
+
     def __iter__(self) -> Iterator[list[Any]]:
         for batch in self.batches():
             yield from (row[: len(self.columns)] for row in batch)
@@ -120,7 +126,10 @@ class Rows:
     def packed(self) -> bytes:
         sizes = list(map(len, self._chunks))
         head = [self.columns, self.as_of and self.as_of.isoformat(), self.count, sizes, *self.notes]
-        return b"".join([json.dumps(head).encode(), b"\n", *self._chunks])
+        content = b"".join([json.dumps(head).encode(), b"\n", *self._chunks])
+        # So that the rows are not held twice while they are stored.
+        self._chunks = self.unpacked(content)._chunks
+        return content
 
     @classmethod
     def unpacked(cls, content: bytes) -> Self:

@@ -2,16 +2,15 @@
 
 import contextlib
 import secrets
+from collections.abc import AsyncIterator, Callable
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from adapters.mail.channel import MailChannel
 from bot.cli.languages import known_language
 from bot.cli.output import CommandFailed, WrongUsage, print_error, print_json, write_files
 from bot.cli.pretending import refuse_on_real_state
 from bot.cli.stores import store_of
 from bot.company import Company, load_company
-from bot.messengers import messengers_of, open_platforms
 from bot.wiring import start_dry_run
 from config.calendars import DAY
 from config.catalogues import SOURCE_LANGUAGE
@@ -90,10 +89,12 @@ async def reissue_report(root: Path, issue_id: str, reason: str, pretended: date
     _tell(run, [], stored.issue.order.start, as_json=as_json)
 
 
-async def _carry_out(
-    company: Company, plan: Plan, now: datetime, archive: Store | None
-) -> tuple[Run, dict[str, bytes]]:
-    """The run, and its files in the style that was asked for."""
+@contextlib.asynccontextmanager
+async def _channels(company: Company) -> AsyncIterator[Callable[[Artifacts], list[Channel]]]:
+    # The platforms' libraries are slow to import, and a report that is only written to files needs none.
+    from adapters.mail.channel import MailChannel
+    from bot.messengers import messengers_of, open_platforms
+
     workspace, tools = company.workspace, company.tools(Bus(RecentCalls(SystemClock())), None)
     async with open_platforms(workspace.settings) as platforms:
 
@@ -101,18 +102,26 @@ async def _carry_out(
             mail = MailChannel(lambda: workspace, tools.call, files)
             return [*messengers_of(workspace, platforms, files, exclusive=False).channels, mail]
 
-        async with start_dry_run(company, now, channels, archive=archive) as dry_run:
-            # With no owner, whoever typed the command hears the outcome, and nobody is messaged.
-            await dry_run.submit(
-                Job(id=secrets.token_hex(8), principal=Principal(kind="command", id="report"), plan=plan)
-            )
-            # Retries fall due at once on the virtual clock.
-            await dry_run.queue.run_until(now + timedelta(days=1))
-            (run,), kept = await dry_run.store.runs.search(1), archive or dry_run.store
-            stored = await kept.issues.get(run.id)
-            style = stored and stored.issue.order.own_style
-            files = stored.issue.files[style.key] if stored and style else []
-            return run, {file.name: await kept.artifacts.read(file) for file in files}
+        yield channels
+
+
+async def _carry_out(
+    company: Company, plan: Plan, now: datetime, archive: Store | None
+) -> tuple[Run, dict[str, bytes]]:
+    """The run, and its files in the style that was asked for."""
+    async with (
+        _channels(company) if archive else contextlib.nullcontext(lambda _files: []) as channels,
+        start_dry_run(company, now, channels, archive=archive) as dry_run,
+    ):
+        # With no owner, whoever typed the command hears the outcome, and nobody is messaged.
+        await dry_run.submit(Job(id=secrets.token_hex(8), principal=Principal(kind="command", id="report"), plan=plan))
+        # Retries fall due at once on the virtual clock.
+        await dry_run.queue.run_until(now + timedelta(days=1))
+        (run,), kept = await dry_run.store.runs.search(1), archive or dry_run.store
+        stored = await kept.issues.get(run.id)
+        style = stored and stored.issue.order.own_style
+        files = stored.issue.files[style.key] if stored and style else []
+        return run, {file.name: await kept.artifacts.read(file) for file in files}
 
 
 def _tell(run: Run, files: list[str], day: date, *, as_json: bool) -> None:

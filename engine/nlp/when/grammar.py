@@ -35,7 +35,7 @@ _NO_APOSTROPHE = lazy_pattern(
     r"|i|we|so|but|the|this|next|because|if|starting|please)\b)[a-z])"
 )
 # Earlier rules take their words first.
-_RULES = [(re.compile(pattern), read) for pattern, read in (*WINDOWS, *DATES, *DAYS, *UNITS, _DOUBTFUL, *LOOSE_DAYS)]
+_RULES = [(lazy_pattern(pattern), read) for pattern, read in (*WINDOWS, *DATES, *DAYS, *UNITS, _DOUBTFUL, *LOOSE_DAYS)]
 
 
 def named_periods(text: str, speaker: Speaker) -> list[Span[Period | None]]:

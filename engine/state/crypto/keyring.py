@@ -33,8 +33,8 @@ class Cipher:
         nonce = os.urandom(_NONCE_BYTES)
         return nonce + self._aead.encrypt(nonce, plain, place.encode())
 
-    def decrypt(self, sealed: bytes, place: str) -> bytes:
-        return self._aead.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
+    def decrypt(self, sealed: bytes | memoryview, place: str) -> bytes:
+        return self._aead.decrypt(sealed[:_NONCE_BYTES], memoryview(sealed)[_NONCE_BYTES:], place.encode())
 
     def mac(self, content: bytes) -> bytes:
         return hashlib.blake2b(content, key=self._naming_key, digest_size=16).digest()
@@ -64,7 +64,7 @@ class Keyring:
             await self._load(owner)
         if not (cipher := self._known.get(owner, {}).get(version)):
             raise KeyGone
-        return cipher.decrypt(sealed[_VERSION_BYTES:], place)
+        return cipher.decrypt(memoryview(sealed)[_VERSION_BYTES:], place)
 
     def has_key_for(self, owner: str, sealed: bytes) -> bool:
         return int.from_bytes(sealed[:_VERSION_BYTES]) in self._known.get(owner, ())

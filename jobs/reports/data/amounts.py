@@ -1,7 +1,6 @@
 """A column of amounts, as exact decimals in the report's currency."""
 
-from collections.abc import Sequence
-from decimal import Context, Decimal, InvalidOperation
+from decimal import Decimal, InvalidOperation
 from functools import partial
 from operator import mul
 from typing import Any
@@ -24,8 +23,6 @@ METRIC_MAGNITUDES = range(-330, 21)
 _A_NUMBER = "a plain number, such as 1234.50, or null"
 # So many digits of a float survive the trip through binary.
 _FLOAT_DIGITS = 15
-# The engine holds 18 digits in 8 bytes, and 38 at most. Of those, a sum of millions of rows needs 8 more than a row.
-_NARROW, _WIDE, _FOR_SUMS = 18, 38, 8
 
 
 def _amount(cell: object, magnitudes: range) -> tuple[Decimal | None, str | None]:
@@ -148,28 +145,3 @@ def _sign(shape: Any) -> str | None:
         return shape[1] if len(shape) == 2 and isinstance(shape[1], str) else None
     priced = amount_in(shape) if isinstance(shape, str) else None
     return priced.unit if priced else None
-
-
-def _lengths(texts: pa.Array) -> tuple[Integers, Integers]:
-    """Of each number's whole part, and of its fraction."""
-    lengths, points = (one.fill_null(0).to_numpy() for one in (pc.binary_length(texts), pc.find_substring(texts, ".")))
-    return np.where(points > 0, points, lengths), np.where(points > 0, lengths - points - 1, 0)
-
-
-def narrowest_type(batches: Sequence[Cells]) -> pa.DataType:
-    """The decimal that holds each of these numbers, to 30 digits."""
-    whole, fraction = 1, 0
-    for cells in batches:
-        wholes, fractions = _lengths(cells.texts)
-        whole, fraction = int(wholes.max(initial=whole)), int(fractions.max(initial=fraction))
-    if whole + fraction <= _NARROW:
-        return pa.decimal128(_NARROW, fraction)
-    return pa.decimal128(_WIDE, max(0, min(fraction, _WIDE - _FOR_SUMS - whole)))
-
-
-def as_decimals(cells: Cells, kind: pa.DataType) -> pa.Array:
-    if kind.precision == _WIDE:
-        step, context = Decimal(10) ** -kind.scale, Context(prec=_WIDE)
-        is_too_fine = _lengths(cells.texts)[1] > kind.scale
-        cells = cells.rewritten(lambda digits: f"{context.quantize(Decimal(digits), step):f}", is_too_fine)
-    return cells.texts.cast(kind).take(cells.codes)

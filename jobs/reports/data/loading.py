@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import duckdb
@@ -14,7 +14,7 @@ import pyarrow as pa
 from config.report_sources import Columns
 from config.reports import Report
 from engine.contracts.rows import Note, Rows
-from jobs.reports.data.amounts import as_decimals, narrowest_type
+from jobs.reports.data.decimals import Width
 from jobs.reports.data.faults import BadRows
 from jobs.reports.data.moments import EPOCH
 from jobs.reports.data.money import Conversions
@@ -24,7 +24,12 @@ from jobs.reports.period import Period
 
 _MEMORY = "2GB"
 # With no folder for temporary files, rows are never written to a disk unencrypted.
-_SETTINGS = {"enable_external_access": False, "temp_directory": "", "memory_limit": _MEMORY, "threads": 2}
+_SETTINGS: dict[str, Any] = {
+    "enable_external_access": False,
+    "temp_directory": "",
+    "memory_limit": _MEMORY,
+    "threads": 2,
+}
 # A column with no more names than this takes a byte or two for each row.
 _MOST_ENUMERATED = 50_000
 
@@ -68,43 +73,39 @@ class Loader:
 
     def __init__(self, report: Report, wanted: Wanted) -> None:
         self._report, self._wanted, self._names = report, wanted, Names(report)
-        self.connection = duckdb.connect(config={**_SETTINGS})
+        self.connection = duckdb.connect(config=_SETTINGS)
 
     def load(self, task_id: str, rows: Rows) -> Loaded:
         """Raises BadRows for a fault that belongs to no one day."""
         columns = self._report.columns(task_id)
         reader = RowReader(self._report, self._wanted, task_id, rows)
-        parts = list(reader.parts())
-        lost = [day.toordinal() for day in reader.faults]
-        for at, part in enumerate(parts if lost else ()):
-            parts[at] = part.take(np.flatnonzero(~np.isin(part.days, lost)))
-        has_times = any(part.has_time.any() for part in parts)
         try:
-            self._fill(task_id, columns, parts)
+            timed = self._fill(task_id, columns, reader)
+            if reader.faults:
+                self.connection.execute(f"DELETE FROM {task_id} WHERE list_contains(?, day)", [list(reader.faults)])
         except duckdb.OutOfMemoryException:
             raise BadRows(f"The rows of {reader.called} need more than {_MEMORY}. Sum them in the source.") from None
-        as_of = reader.last_loaded or rows.as_of
+        as_of, has_times = reader.last_loaded or rows.as_of, bool(timed - reader.faults.keys())
         return Loaded(
             task_id, columns, reader.notes, reader.conversions, reader.faults, as_of, reader.has_days, has_times
         )
 
-    def _fill(self, table: str, columns: Columns, parts: list[Part]) -> None:
-        """Empties `parts` as it goes, so that no row is held twice."""
+    def _fill(self, table: str, columns: Columns, reader: RowReader) -> set[date]:
+        """Gives the days on which some row has a time."""
+        spellings = list(map(self._names.spelt, reader.names()))
+        widths, timed = [Width() for _ in columns.numbers], set[int]()
         types = ["line INTEGER", "moment TIMESTAMP", "day DATE", "beside BOOLEAN"]
-        names = [self._names.spelt([part.names[at] for part in parts]) for at in range(len(columns.texts))]
-        types += [f"t{at} {self._type_of(f'{table}_t{at}', spelt)}" for at, spelt in enumerate(names)]
-        decimals = [narrowest_type([part.numbers[at] for part in parts]) for at in range(len(columns.numbers))]
-        types += [f"n{at} DECIMAL({one.precision}, {one.scale}), o{at} BOOLEAN" for at, one in enumerate(decimals)]
+        types += [f"t{at} {self._type_of(f'{table}_t{at}', spelt)}" for at, spelt in enumerate(spellings)]
+        types += [f"n{at} {width.sql}, o{at} BOOLEAN" for at, width in enumerate(widths)]
         self.connection.execute(f"CREATE TABLE {table} ({', '.join(types)})")
-        while parts:
-            part = parts.pop(0)
-            days = (part.days - EPOCH.toordinal()).astype(np.int32)
-            arrays = [part.lines, pa.array(part.moments, pa.timestamp("us")), pa.array(days, pa.date32()), part.beside]
-            for cells, spelt in zip(part.names, names, strict=True):
-                arrays.append(pa.DictionaryArray.from_arrays(cells.codes, spelt.pop(0)))
-            for cells, kind, other_side in zip(part.numbers, decimals, part.other_sides, strict=True):
-                arrays += [as_decimals(cells, kind), other_side]
-            self.connection.from_arrow(pa.table(arrays, [f"c{at}" for at in range(len(arrays))])).insert_into(table)
+        for part in reader.parts(spellings):
+            for at, cells in enumerate(part.numbers):
+                before, widths[at] = widths[at], widths[at].holding(cells)
+                if widths[at].sql != before.sql:
+                    self.connection.execute(f"ALTER TABLE {table} ALTER n{at} TYPE {widths[at].sql}")
+            timed.update(pa.array(part.days[part.has_time]).unique().to_pylist())
+            self.connection.from_arrow(_as_arrow(part, widths)).insert_into(table)
+        return {*map(date.fromordinal, timed)}
 
     def _type_of(self, name: str, spelt: Sequence[pa.Array]) -> str:
         distinct = pa.chunked_array([[""], *spelt], pa.string()).unique()
@@ -114,3 +115,11 @@ class Loader:
         self.connection.execute(f"CREATE TYPE {name} AS ENUM (SELECT name FROM names ORDER BY name)")
         self.connection.unregister("names")
         return name
+
+
+def _as_arrow(part: Part, widths: Sequence[Width]) -> pa.Table:
+    days = pa.array((part.days - EPOCH.toordinal()).astype(np.int32), pa.date32())
+    arrays = [part.lines, pa.array(part.moments, pa.timestamp("us")), days, part.beside, *part.names]
+    for cells, width, other_side in zip(part.numbers, widths, part.other_sides, strict=True):
+        arrays += [width.decimals(cells), other_side]
+    return pa.table(arrays, [f"c{at}" for at in range(len(arrays))])

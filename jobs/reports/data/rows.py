@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from config.calendars import DAY
 from config.reports import Report
@@ -41,15 +42,10 @@ class Part(NamedTuple):
     has_time: Mask
     # Whether the first number is blank beside some other figure.
     beside: Mask
-    names: list[Cells]
+    names: list[pa.Array]
     # In plain digits, and whether each is blank because its row is on a ledger's other side.
     numbers: list[Cells]
     other_sides: list[Mask]
-
-    def take(self, rows: Integers) -> "Part":
-        own = self.lines[rows], self.moments[rows], self.days[rows], self.has_time[rows], self.beside[rows]
-        names, numbers = ([cells.take(rows) for cells in some] for some in (self.names, self.numbers))
-        return Part(*own, names, numbers, [flags[rows] for flags in self.other_sides])
 
 
 class RowReader:
@@ -67,7 +63,7 @@ class RowReader:
         self._is_read = bool(self._source.file) and not is_parquet(self._source.file or "")
         self._dates = self._places(list(filter(None, [columns.date, columns.loaded_at])) if self.has_days else [])
         self._names, self._numbers = self._places(columns.texts), self._places(columns.numbers)
-        self._places(list(filter(None, [self._source.currency_column])))
+        self._places(list(filter(None, [self._source.currency_column or None])))
         for at, column in enumerate(columns.texts):
             # That reader gives such a column twice: as numbers, and then as it is written.
             if self._is_read and rows.columns.count(column) > 1:
@@ -78,7 +74,16 @@ class RowReader:
         self.conversions = Conversions()
         self.faults: dict[date, str] = {}
 
-    def parts(self) -> Iterator[Part]:
+    def names(self) -> list[list[Cells]]:
+        """The values of each column of texts, batch by batch."""
+        found: list[list[Cells]] = [[] for _ in self._names]
+        for batch in self._rows.batches() if found else ():
+            for batches, place in zip(found, self._names, strict=True):
+                batches.append(batch.columns[place].distinct())
+        return found
+
+    def parts(self, spellings: Sequence[Sequence[pa.Array]]) -> Iterator[Part]:
+        """`spellings` stand for the values of `names`."""
         rows, start = self._rows, 0
         for note in rows.notes:
             self._take(note)
@@ -91,15 +96,19 @@ class RowReader:
         # The first is noted with the rows that it is applied to.
         self.conversions.scales = {converter.scale for converter in converters[1:] if converter.scale}
         blanks = [Blanks(rows, place, [*self._dates, *self._names]) for place in self._numbers]
-        for batch in rows.batches():
+        for batch, *spelt in zip(rows.batches(), *spellings, strict=True):
+            codes = (batch.columns[place].codes for place in self._names)
+            names = list(map(pa.DictionaryArray.from_arrays, codes, spelt))
             kept, start = np.flatnonzero(is_data[start : start + len(batch)]), start + len(batch)
-            yield self._part(batch.take(kept), converters, blanks)
+            yield self._part(batch.take(kept), [column.take(kept) for column in names], converters, blanks)
 
-    def _part(self, batch: Batch, converters: Sequence[Converter], blanks: Sequence[Blanks]) -> Part:
+    def _part(
+        self, batch: Batch, names: list[pa.Array], converters: Sequence[Converter], blanks: Sequence[Blanks]
+    ) -> Part:
         moments = self._moments_in(batch)
         is_unloaded = self._note_loading(batch)
         wanted = np.flatnonzero(are_wanted(moments.days, self._wanted.ordinals))
-        batch, (utc, days, has_time) = batch.take(wanted), (values[wanted] for values in moments)
+        batch, days = batch.take(wanted), moments.days[wanted]
         is_sound = ~is_unloaded[wanted]
         faults: list[tuple[Mask, _Cause]] = []
         if not is_sound.all():
@@ -116,8 +125,10 @@ class RowReader:
             if at == 0:
                 beside = blanks[at].are_beside_a_figure(batch, amounts.is_blank)
         self._note_faults(days, faults)
-        names = [batch.columns[place] for place in self._names]
-        return Part(batch.lines, utc, days, has_time, beside, names, numbers, other_sides)
+        names = [column.take(wanted) for column in names]
+        return Part(
+            batch.lines, moments.utc[wanted], days, moments.has_time[wanted], beside, names, numbers, other_sides
+        )
 
     def _moments_in(self, batch: Batch) -> Moments:
         """Raises BadRows if a row's day, which may be among those wanted, cannot be read."""
@@ -160,7 +171,8 @@ class RowReader:
         totals = Totals(texts, len(used), self._wanted.ordinals, self._columns.is_summed, self._source.total_is_a_name)
         lines = []
         for batch in rows.batches():
-            days, is_undated = np.full(len(batch), EVERY_DAY, np.int32), np.zeros(len(batch), bool)
+            days: Integers = np.full(len(batch), EVERY_DAY, np.int32)
+            is_undated = np.zeros(len(batch), bool)
             if self.has_days:
                 days = self._moments.read(cells := batch.columns[self._dates[0]]).days
                 undated = np.flatnonzero(days == NO_DAY)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -99,7 +100,7 @@ class Table:
             cells = ((line, [self._cell(column, cell) for column, cell in enumerate(row)]) for line, row in rows)
             yield from blocks_of(cells, len(self.headings))
             return
-        for block in self._grid.blocks(self._skipped, len(self.headings)):
+        for block in _one_ahead(self._grid.blocks(self._skipped, len(self.headings))):
             self._measure(block)
             yield block
 
@@ -127,7 +128,7 @@ class Table:
 
     def _units_below_header(self, batch: Batch, is_data: Mask) -> Iterator[tuple[int, list[Any]]]:
         """Marks their rows as no data."""
-        for row in np.flatnonzero(is_data) if self.numbers and self._first_line is None else ():
+        for row in np.flatnonzero(is_data).tolist() if self.numbers and self._first_line is None else ():
             cells = batch.row(row)
             if self._has_a_day(cells) or not units_in([cells[self.numbers[0]]]):
                 return
@@ -168,14 +169,24 @@ class Table:
     def _measure(self, block: Block) -> None:
         """Empty cells at the end of every row do no harm."""
         (batch, lengths, beyond), width = block, len(self.headings)
-        is_filled = np.any([mask_of(pc.not_equal(cells.texts, ""))[cells.codes] for cells in batch.columns], axis=0)
-        self._shortest = int(lengths[(lengths >= width) & is_filled].min(initial=self._shortest))
+        if self._shortest > width:
+            filled = [mask_of(pc.not_equal(cells.texts, ""))[cells.codes] for cells in batch.columns]
+            self._shortest = int(lengths[(lengths >= width) & np.any(filled, axis=0)].min(initial=self._shortest))
         longer = np.flatnonzero(lengths > width)
         for column in (column for column in self.numbers if column + 1 < width and len(longer)):
             pair = (cells.texts.take(cells.codes[longer]) for cells in batch.columns[column : column + 2])
             split = longer[mask_of(pc.match_substring_regex(pc.binary_join_element_wise(*pair, ","), _SPLIT_NUMBER))]
             self._too_long.update(zip(batch.lines[split].tolist(), lengths[split].tolist(), strict=True))
         self._too_long |= dict.fromkeys(beyond, MAX_COLUMNS + 1)
+
+
+def _one_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Arrow parses the next on another core meanwhile."""
+    with ThreadPoolExecutor(1, "table-file") as thread:
+        following = thread.submit(next, blocks, None)
+        while block := following.result():
+            following = thread.submit(next, blocks, None)
+            yield block
 
 
 def _down_to_header(

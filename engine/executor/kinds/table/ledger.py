@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.contracts.cells import Cells, Integers, Mask
-from engine.executor.kinds.table.dates import EVERY_DAY
+from engine.contracts.cells import Cells, Integers, Mask, numbered
+from engine.contracts.rows import BATCH_ROWS
+from engine.executor.kinds.table.dates import EVERY_DAY, NO_DAY
 from engine.executor.kinds.table.folding import all_folded
 from engine.executor.kinds.table.headings import folded
 from engine.executor.kinds.table.labels import Label
@@ -39,9 +40,15 @@ def are_wanted(days: Integers, wanted: range) -> Mask:
 
 
 def _by_day(days: Integers, amounts: Floats) -> dict[int, _Span]:
-    places = days - (first := int(days.min(initial=EVERY_DAY)))
-    sums, counts = np.bincount(places, amounts), np.bincount(places)
-    return {place + first: (float(sums[place]), int(counts[place])) for place in np.flatnonzero(counts).tolist()}
+    spans: dict[int, _Span] = {}
+    # In batches, since `bincount` makes a wide copy of what it is given.
+    for start in range(0, len(days), BATCH_ROWS):
+        places, distinct = numbered(days[start : start + BATCH_ROWS])
+        sums, counts = np.bincount(places, amounts[start : start + BATCH_ROWS]), np.bincount(places)
+        for day, total, count in zip(distinct.tolist(), sums.tolist(), counts.tolist(), strict=True):
+            before = spans.get(day, (0.0, 0))
+            spans[day] = before[0] + total, before[1] + count
+    return spans
 
 
 class Ledger:
@@ -93,6 +100,10 @@ def _rows_named(names: Sequence[Cells], sought: list[str], is_data: Mask) -> Ite
         yield sought[places[start]], part
 
 
+def _changes(days: Integers) -> Mask:
+    return np.concatenate([days[:1] != NO_DAY, days[1:] != days[:-1]])
+
+
 class Sums:
     """Those of a ledger with some rows set aside. Of all runs of rows, nearly any amount would be one."""
 
@@ -107,7 +118,7 @@ class Sums:
             self._days[day] = self._days[day][0], self._days[day][1] - count
         np.cumsum(self._running, out=self._running)
         self._begins_a_day = np.zeros(len(ledger.days) + 1, bool)
-        self._begins_a_day[:-1][self._counts] = np.diff(ledger.days[self._counts], prepend=np.int32(-1)) != 0
+        self._begins_a_day[:-1][self._counts] = _changes(ledger.days[self._counts])
         is_edge = self._begins_a_day.copy()
         is_edge[aside] = is_edge[0] = is_edge[-1] = True
         self._edges = np.arange(len(is_edge), dtype=np.int32)[is_edge]

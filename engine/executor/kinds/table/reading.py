@@ -67,7 +67,7 @@ class TableReader:
         self._notes += [Note("unit", line, unit) for unit, line in table.units.items()]
         others, places, start = self._other_columns(), list(verdicts), 0
         rows = Rows([*spec.dates, *spec.numbers, *spec.texts, *(table.headings[column] for column in others)])
-        for batch, its_days in zip(self._cells.batches(), days, strict=True):
+        for batch, its_days in zip(self._cells.drained(), days, strict=True):
             own = places[bisect_left(places, start) : bisect_left(places, start + len(batch))]
             judged = {place - start: verdicts[place] for place in own}
             self._note_undated(batch, its_days, judged)
@@ -78,7 +78,8 @@ class TableReader:
 
     def _survey(self, batch: Batch) -> Integers:
         """Looks for decimal marks, and for rows that look like totals. Gives each row's day."""
-        table, days = self._table, np.full(len(batch), EVERY_DAY, np.int32)
+        table = self._table
+        days: Integers = np.full(len(batch), EVERY_DAY, np.int32)
         if self._dates:
             days = self._dates[0].days(batch.columns[table.dates[0]])
         in_use = are_wanted(days, self._wanted)
