@@ -55,8 +55,10 @@ from engine.state.store import Store
 from jobs.alerts.clicks import AlertClicks
 from jobs.reports.activity import Activity
 from jobs.reports.commands import ReportCommands
+from jobs.reports.data.cache import Datasets
 from jobs.reports.pipeline import BuildReport, NotifyGroup
 from jobs.reports.planning import plan_workflow
+from jobs.reports.questions.source import DataQuestions
 from jobs.reports.subscriptions import Subscribe
 from jobs.reports.why_clicks import WhyClicks
 
@@ -129,7 +131,8 @@ class Running:
             "tool": ToolQuestions(context),
             "documents": self.documents,
         }
-        questions = Questions(store, sources, workspace.directory)
+        data = DataQuestions(context, Datasets(workspace, self.tools.call))
+        questions = Questions(store, sources, workspace.directory, data)
         messages = Messages(
             workspace, store, company.dialogue, store.artifacts, assistant, questions, self.versions, self.is_dry_run
         )
@@ -140,7 +143,7 @@ class Running:
         pinned = PinnedPlanners(workspace, store, self.tools, company.planner, partial(plan_workflow, workspace))
         entries = Entries(self.versions, pinned.of, self.tools.look_up, store)
         forms = CardForms(store, entries, outbox.channels, self.clock)
-        cards: list[CardHandler] = [WhyClicks(workspace, archive), AlertClicks(workspace, store, outbox.channels)]
+        cards: list[CardHandler] = [WhyClicks(workspace, archive, data), AlertClicks(workspace, store, outbox.channels)]
         inbound = InboundRouter(
             workspace, store, messages, teaching, entries, outbox.channels, per_minute, commands, cards
         )

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from config.people import Person
 from config.text import Text
 from config.workspace import Workspace
 from engine.contracts.answer import SourceName
-from engine.contracts.delivery import Delivery
+from engine.contracts.delivery import Attachment, Delivery
 from engine.contracts.request import Principal, Request
 from engine.contracts.result import Result
 from engine.nlp.acts import Act
@@ -61,11 +61,30 @@ class Answer:
     actions: Mapping[str, Text] = field(default_factory=dict)
     # True if every colleague may read it, so that it is given in the group where it was asked for.
     is_public: bool = False
+    attachments: Sequence[Attachment] = ()
+    # True if no person is to be offered, although it gives no answer.
+    is_final: bool = False
 
 
 class Source(Protocol):
     async def answer(self, query: Query) -> Answer | None:
         """None if it has no answer to this very question."""
+
+
+class Said(NamedTuple):
+    text: str
+    at: datetime
+    # Whether it was answered from a report's data.
+    is_of_data: bool = False
+
+
+# Gives the asker's last messages, the newest first.
+Earlier = Callable[[], Awaitable[list[Said]]]
+
+
+class DataSource(Source, Protocol):
+    async def first(self, query: Query, earlier: Earlier) -> Answer | None:
+        """Before a message is taken for anything else. None unless it is surely about a report's data."""
 
 
 class LookUp(Protocol):

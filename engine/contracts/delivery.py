@@ -21,6 +21,7 @@ ENDINGS: dict[str, list[str]] = {
 # A picture is known by its content.
 _TYPES_BY_NAME: tuple[FileType, ...] = ("pdf", "spreadsheet", "document")
 _FILE_TYPES = {ending: kind for kind in _TYPES_BY_NAME for ending in ENDINGS[kind]}
+_WIDE = re.compile("[\u2e80-\uffef]")
 # How a file's identity begins, and no receipt's does.
 FILE_IDENTITY = "file:"
 
@@ -107,7 +108,7 @@ class Message(Contract):
     @property
     def text(self) -> str:
         """Everything but the buttons and files."""
-        fields = [f"{label}{': ' if label.isascii() else '：'}{value}" for label, value in self.fields]
+        fields = [f"{label}{'：' if _WIDE.search(label) else ': '}{value}" for label, value in self.fields]
         outcome = self.card.outcome if self.card else None
         return "\n".join(filter(None, [self.title, self.body, *fields, *self.notes, outcome, self.footer]))
 

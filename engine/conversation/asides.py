@@ -12,7 +12,7 @@ from engine.contracts.delivery import Delivery
 from engine.contracts.draft import Draft, Turn
 from engine.conversation.assisted_follow_ups import FollowUps
 from engine.conversation.dialogue import Dialogue
-from engine.conversation.questions import ANSWERED, DO_NOT_KNOW, Questions
+from engine.conversation.questions import ANSWERED, DO_NOT_KNOW, OF_DATA, OUTSIDE_THE_DATA, Questions
 from engine.conversation.referrals.offers import A_PERSON_IS_WANTED, answered
 from engine.conversation.routed import RoutedEvent, reply, started
 from engine.conversation.small_talk import reply_to
@@ -80,6 +80,11 @@ class Asides:
     async def answer(self, stored: StoredEvent, query: Query) -> RoutedEvent | None:
         answer = await self.questions.answer(query)
         return self._answered(ANSWERED, answer, query, stored) if answer else None
+
+    async def about_data(self, stored: StoredEvent, query: Query) -> RoutedEvent | None:
+        if (answer := await self.questions.about_data(stored, query)) is None:
+            return None
+        return self._answered(OF_DATA if answer.source == "data" else OUTSIDE_THE_DATA, answer, query, stored)
 
     def _is_a_question(self, query: Query, *, has_the_form: bool) -> bool:
         acts = read_act(query.text)

@@ -152,6 +152,8 @@ class Messages:
         run = recent.run if recent else None
         asides = Asides(self.workspace, self.dialogue, self.questions, self.assistant)
         query = await self.questions.query_of(stored, request, person, now, run)
+        if of_data := await asides.about_data(stored, query):
+            return of_data
         about_the_same = partial(self.dialogue.about_the_same, text, person=person, now=now)
         if query.earlier and (same := await asyncio.to_thread(about_the_same, query.earlier)):
             return started(same.draft, request, person, now)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from config.people import Directory, Person
-from engine.answers.base import Answer, Query, Source
+from engine.answers.base import Answer, DataSource, Query, Said, Source
 from engine.approvals import notices
 from engine.contracts.answer import PREFIX, SourceName
 from engine.contracts.card import Card
@@ -20,7 +20,7 @@ from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
 from engine.state.store import Store
 
-ANSWERED = "answered"
+ANSWERED, OF_DATA, OUTSIDE_THE_DATA = "answered", "answered_from_data", "outside_the_data"
 START = "start"
 START_LABEL = _("Start the request")
 DO_NOT_KNOW = _("I do not know the answer to that.")
@@ -56,9 +56,25 @@ class Questions:
     store: Store
     sources: Mapping[SourceName, Source]
     directory: Directory
+    data: DataSource
 
     async def last_asked(self, stored: StoredEvent) -> list[str]:
         return await self.store.events.last_questions(stored, stored.received_at - REMEMBERED_FOR)
+
+    async def about_data(self, stored: StoredEvent, query: Query) -> Answer | None:
+        async def earlier() -> list[Said]:
+            found = []
+            for one in await self.store.events.last_messages(stored, stored.received_at - REMEMBERED_FOR):
+                if one.outcome in ("small_talk", OUTSIDE_THE_DATA):
+                    continue
+                # A request may have been one for a whole report, which can be gone on from too.
+                if one.outcome in (OF_DATA, "applied") and isinstance(one.event, Request):
+                    found.append(Said(one.event.text, one.received_at, one.outcome == OF_DATA))
+                if one.outcome != OF_DATA:
+                    break
+            return found
+
+        return await self.data.first(query, earlier)
 
     async def query_of(
         self, stored: StoredEvent, request: Request, person: Person, now: datetime, recent: Run | None
@@ -88,7 +104,7 @@ class Questions:
                 continue
             if answer := await self.sources[name].answer(reading):
                 return answer
-        return None
+        return await self.data.answer(query)
 
 
 def _attempts(query: Query) -> list[tuple[SourceName, Query]]:

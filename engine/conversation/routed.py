@@ -51,12 +51,13 @@ def reply(event: FromAccount, person: Person, words: Notice | Text, place: str |
     return Delivery(id=reply_id(f"{event.id} {message.text}"), to=to, message=message)
 
 
-def delivery_of(answer: Answer, request: Request, person: Person) -> Delivery:
+def delivery_of(answer: Answer, request: FromAccount, person: Person) -> Delivery:
     """With where the answer came from."""
-    place = request.place if answer.is_public else None
+    place = request.place if answer.is_public and isinstance(request, Request) else None
     delivery = reply(request, person, answer.content, place) if isinstance(answer.content, Notice) else answer.content
     provenance = Provenance(source=answer.source, cites=list(answer.cites))
-    return delivery.model_copy(update={"message": delivery.message.model_copy(update={"answer": provenance})})
+    more = {"answer": provenance, "attachments": [*delivery.message.attachments, *answer.attachments]}
+    return delivery.model_copy(update={"message": delivery.message.model_copy(update=more)})
 
 
 def prompt(click: Click, person: Person, question: Text, *, is_typed: bool) -> RoutedEvent:

@@ -36,6 +36,11 @@ class Fillers:
         words = _WORD.findall(_OR_NOT.sub(" ", self._chinese.sub(" ", text)))
         return [stem(word) for word in words if word not in self._english]
 
+    def phrases_in(self, text: str) -> list[str]:
+        """The other words as they are written. Chinese characters that stand together are one."""
+        words = re.findall(rf"[{HAN}]+|[^\W_{HAN}]+(?:[-_.][0-9a-z]+)*", _OR_NOT.sub(" ", self._chinese.sub(" ", text)))
+        return [word for word in words if not all(part in self._english for part in word.split("-"))]
+
     @cached_property
     def _english(self) -> frozenset[str]:
         return frozenset(filter(str.isascii, self.words.split()))

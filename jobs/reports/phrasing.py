@@ -113,6 +113,10 @@ class Phrasing:
     def signed(self, measure: Measure, change: Decimal) -> str:
         return ("+" if change > 0 else "") + self.size(measure, change)
 
+    def bare_change(self, measure: Measure, change: Decimal) -> str:
+        size = self.size(measure, change) if measure.is_in(PERCENT) else self.bare(measure, change)
+        return ("+" if change > 0 else "") + size
+
     def judged(self, measure: Measure, change: Decimal, words: str) -> str:
         """With whether that is good, if the measure says which way is."""
         is_worse = measure.is_worse(change)

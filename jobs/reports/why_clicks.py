@@ -5,21 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from config.people import Person
-from config.reports import Report
 from config.text import Language, Text
 from config.workspace import Workspace
 from engine.contracts.card import Action, Card
-from engine.contracts.edition import ReportEdition
 from engine.contracts.request import Click
 from engine.conversation.open_cards import CardHandler
-from engine.conversation.routed import RoutedEvent, reply
+from engine.conversation.routed import RoutedEvent, delivery_of, reply
 from engine.i18n import _, wording
-from engine.run.state.question import Notice
 from engine.state.store import Store
-from jobs.reports.formats import format_period
-from jobs.reports.own_rows import own_values
-from jobs.reports.period import interval_of
-from jobs.reports.planning import NO_OWN_ROWS, NOT_A_READER, PERIOD, owner_of
+from jobs.reports.period import baselines_of, interval_of
+from jobs.reports.planning import NOT_A_READER, owner_of
+from jobs.reports.questions.source import DataQuestions
 
 _PREFIX, _WHY, _LABEL = "report-", "why", _("Why?")
 
@@ -33,6 +29,7 @@ class WhyClicks(CardHandler):
     workspace: Workspace
     # Where issues are kept.
     archive: Store
+    questions: DataQuestions
     prefix = _PREFIX
 
     @property
@@ -47,10 +44,6 @@ class WhyClicks(CardHandler):
         owner = owner_of(self.workspace, report)
         if not report.may_be_read_by(person):
             return RoutedEvent("refused", [reply(click, person, NOT_A_READER.format(owner=owner))])
-        if own_values(report, person, self.workspace.directory) == []:
-            return RoutedEvent("refused", [reply(click, person, NO_OWN_ROWS.format(owner=owner))])
-        return await self._explained(click, person, report, stored.issue)
-
-    async def _explained(self, click: Click, person: Person, report: Report, issue: ReportEdition) -> RoutedEvent:
-        notice = Notice(title=report.title, fields=[(PERIOD, format_period(interval_of(issue.order)))])
-        return RoutedEvent("answered", [reply(click, person, notice)])
+        order = stored.issue.order
+        answer = await self.questions.why(report, interval_of(order), baselines_of(order), person, now)
+        return RoutedEvent("answered", [delivery_of(answer, click, person)])

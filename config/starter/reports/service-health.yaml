@@ -19,7 +19,7 @@ measures:
   calls:
     count: rows
     label: {en: Calls, zh: 调用量}
-    synonyms: [requests, traffic, call volume, 调用, 调用次数, 请求, 请求量, 请求数, 流量]
+    synonyms: [requests, traffic, busy, call volume, 调用, 调用次数, 请求, 请求量, 请求数, 流量, 忙]
   errors:
     count: rows
     where: {status: ">= 500"}
@@ -39,7 +39,7 @@ measures:
     unit: ms
     good: down
     label: {en: p95 latency, zh: P95 延迟}
-    synonyms: [latency, response time, 95th percentile latency, 延迟, 延时, 时延, 耗时, 响应时间]
+    synonyms: [p95, latency, slow, response time, 95th percentile latency, 延迟, 延时, 时延, 耗时, 响应时间, 慢]
 
 dimensions:
   service:

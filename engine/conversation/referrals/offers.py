@@ -48,7 +48,7 @@ def answered(
 ) -> RoutedEvent:
     """The replies that give an answer. Under one that may not satisfy, a person is offered."""
     is_in_a_group = answer.is_public and query.request.place
-    if answer.source not in _LABELS or not isinstance(answer.content, Notice) or is_in_a_group:
+    if answer.source not in _LABELS or answer.is_final or not isinstance(answer.content, Notice) or is_in_a_group:
         return RoutedEvent(outcome, replies_with(answer, query, stored))
     people = experts_for(" ".join([query.text, *query.earlier]), query.person, workspace)
     if answer.source == "none":

@@ -30,7 +30,8 @@ _KIND = Kind(
     {2: format_2.upgrade_event},
     is_cached=True,
 )
-_ASKED = ("answered", "not_understood", "not_understood_private")
+_MOST_GONE_ON_FROM = 10
+_ASKED = ("answered", "answered_from_data", "outside_the_data", "not_understood", "not_understood_private")
 _INSERT = Prepared(
     events.insert().inline().values(given("key", "lane", "owner", "sealed", "received_at", "part_of")), once=True
 )
@@ -181,6 +182,11 @@ class Events:
                 break
             found.append(earlier.text)
         return found
+
+    async def last_messages(self, stored: StoredEvent, since: datetime) -> list[StoredEvent]:
+        """The newest first."""
+        rows = (await self._earlier_in_lane(stored, since))[:_MOST_GONE_ON_FROM]
+        return [earlier for row in rows if (earlier := await self.opened(row))]
 
     async def open_prompt(self, stored: StoredEvent, since: datetime) -> Click | None:
         """The click that was answered with a question, if its sender has done nothing since but fail to answer it."""

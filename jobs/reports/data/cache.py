@@ -4,10 +4,11 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from config.calendars import DAY
 from config.reports import REPORT_SCOPE, Report
 from config.tools.base import is_supplied
 from config.tools.sql import SqlToolSpec
@@ -24,30 +25,42 @@ from jobs.reports.planning import source_tools
 if TYPE_CHECKING:
     from jobs.reports.data.dataset import Dataset
 
-# Rows of a day that is not over are asked for again sooner.
-FRESH_FOR, OPEN_FRESH_FOR = timedelta(minutes=5), timedelta(minutes=1)
+# Rows of a day that is not over are asked for again sooner. A file's are kept until it changes.
+_FRESH_FOR, _OPEN_FRESH_FOR, _FILES_KEPT_FOR = timedelta(minutes=5), timedelta(minutes=1), timedelta(hours=1)
+# More days than a question needs are loaded for the next one. A file is read whole in any case.
+_DAYS_LOADED, _DAYS_OF_FILES = 15, 400
 _MOST_KEPT = 3
 
 
-@dataclass(frozen=True)
+def _is_of_files(report: Report) -> bool:
+    return all(source.file for source in report.row_sources.values())
+
+
+def _widened(report: Report, intervals: Sequence[Interval], today: date) -> Sequence[Interval]:
+    if any(source.promql for source in report.row_sources.values()):
+        return intervals
+    days, lately = days_around(intervals), today - DAY * (_DAYS_OF_FILES if _is_of_files(report) else _DAYS_LOADED)
+    return [Period(min(days.start, lately), today + DAY)] if days.end > lately else [days]
+
+
+@dataclass(frozen=True, eq=False)
 class _Kept:
-    # The report, whose rows they are if the source goes by its caller, and the state of its files.
+    report: Report
+    # Whose rows they are if the source goes by its caller, and the state of the report's files.
     key: tuple[object, ...]
     intervals: Sequence[Interval]
     at: datetime
     loading: "asyncio.Task[Dataset]"
 
-    def serves(self, intervals: Sequence[Interval], now: datetime, zone: ZoneInfo, report: Report) -> bool:
+    def serves(self, intervals: Sequence[Interval], now: datetime, zone: ZoneInfo) -> bool:
         is_open = any(interval.bounds(zone)[1] > self.at for interval in intervals)
-        if not timedelta() <= now - self.at < (OPEN_FRESH_FOR if is_open else FRESH_FOR):
+        lifetime = _FILES_KEPT_FOR if _is_of_files(self.report) else _OPEN_FRESH_FOR if is_open else _FRESH_FOR
+        is_same_day = now.astimezone(zone).date() == self.at.astimezone(zone).date()
+        if not (is_same_day and timedelta() <= now - self.at < lifetime):
             return False
-        if any(source.is_instant for source in report.row_sources.values()):
+        if any(source.promql for source in self.report.row_sources.values()):
             return exact_bounds(intervals, zone) <= exact_bounds(self.intervals, zone)
-        days = {day for interval in self.intervals if isinstance(interval, Period) for day in interval.days}
-        return all(
-            interval in self.intervals or (isinstance(interval, Period) and {*interval.days} <= days)
-            for interval in intervals
-        )
+        return {*days_around(intervals).days} <= {*days_around(self.intervals).days}
 
     @property
     def has_failed(self) -> bool:
@@ -84,15 +97,18 @@ class Datasets:
     ) -> tuple["Dataset", datetime]:
         """With when its rows were asked for. The loading goes on if the caller stops waiting."""
         zone, key = office_of(self.workspace, report).zone, self._key(report, principal)
-        self.forget_old(now)
-        kept = next((one for one in self._kept if one.key == key and one.serves(intervals, now, zone, report)), None)
+        self._kept[:] = [one for one in self._kept if not one.has_failed]
+        kept = next((one for one in self._kept if one.key == key and one.serves(intervals, now, zone)), None)
         if kept is None:
-            kept = _Kept(key, intervals, now, asyncio.create_task(self.load(report, intervals, principal)))
+            wider = _widened(report, intervals, now.astimezone(zone).date())
+            kept = _Kept(report, key, wider, now, asyncio.create_task(self.load(report, wider, principal)))
             self._kept[:] = [kept, *self._kept][:_MOST_KEPT]
-        return await asyncio.shield(kept.loading), kept.at
+            lifetime = _FILES_KEPT_FOR if _is_of_files(report) else _FRESH_FOR
+            asyncio.get_running_loop().call_later(lifetime.total_seconds(), self._forget, report.name, now)
+        return await asyncio.shield(kept.loading), now if _is_of_files(report) else kept.at
 
-    def forget_old(self, now: datetime) -> None:
-        self._kept[:] = [one for one in self._kept if now - one.at < FRESH_FOR and not one.has_failed]
+    def _forget(self, name: str, at: datetime) -> None:
+        self._kept[:] = [one for one in self._kept if (one.report.name, one.at) != (name, at)]
 
     def _key(self, report: Report, principal: Principal) -> tuple[object, ...]:
         tools, key = source_tools(self.workspace.definitions), list[object]([report.name])

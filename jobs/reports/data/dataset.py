@@ -72,6 +72,7 @@ class Dataset:
         self.loaded: dict[str, Loaded] = {}
         # What is wrong with a source as a whole, for the report's owner alone.
         self.faults: dict[str, str] = {}
+        self._values: dict[tuple[object, ...], list[str]] = {}
         loader = Loader(report, wanted)
         self._connection = loader.connection
         for task_id, given in rows.items():
@@ -161,14 +162,15 @@ class Dataset:
             found[place][tuple(names)] = _divided(cell, cell.value, _decimal(second)) if is_divided else cell
         return found
 
-    def values_of(self, column: str) -> list[str]:
+    def values_of(self, column: str, filters: Filters = ALL_ROWS) -> list[str]:
         """Of a dimension, in all the days that are loaded."""
-        tables = [
-            f"SELECT DISTINCT t{loaded.columns.texts.index(column)}::VARCHAR FROM {loaded.table}"
-            for task_id, loaded in self.loaded.items()
-            if column in loaded.columns.texts and task_id != TARGETS
-        ]
-        return [value for (value,) in self._fetch(" UNION ".join(tables))] if tables else []
+        key = (column, *((name, *values) for name, values in filters.items()))
+        if key not in self._values:
+            counts = [Measure(count=ROWS, source=task_id) for task_id in self.loaded if task_id != TARGETS]
+            having = [count for count in counts if self.report.can_split(count, column)]
+            groups = (self.cells(count, [self.days], [column], filters)[0] for count in having)
+            self._values[key] = sorted({value for cells in groups for (value,) in cells})
+        return self._values[key]
 
     def negatives(self, measure: Measure, interval: Interval, filters: Filters) -> tuple[int, Decimal]:
         """How many rows of a sum are, and what they come to."""

@@ -1,0 +1,1 @@
+"""Questions in chat, answered from the measures and dimensions of reports."""

@@ -1,0 +1,193 @@
+"""From a message to what it asks of one report. Each of its words is given a meaning, or is listed as unknown."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, cast
+from zoneinfo import ZoneInfo
+
+from engine.nlp.content_words import respelt
+from engine.nlp.framing import clauses_of, may_stand_alone, without_idioms
+from engine.nlp.spans import Span, blank, normalise
+from engine.nlp.when.calendar import Speaker
+from jobs.reports.questions import words
+from jobs.reports.questions.question import Question, in_order
+from jobs.reports.questions.times import count_of, read_times
+from jobs.reports.questions.vocabulary import Term, Vocabulary
+
+# What has been read stands as one of these, at the same length.
+_TERM, _READ = "\x01", "\0"
+# 多少 and its like hold characters that would otherwise say "more" or "less".
+_HOW_MUCH = re.compile(r"多少|有多[大高低]?|多谢|至少|差不多|不好意思|[上下]午好|早上好|good \w+")
+_LISTED = re.compile(r"[\x01 ,、和与及跟]*(?:(?:and|or|the|for|of)[\x01 ,]*)*")
+
+
+class _Text:
+    def __init__(self, text: str) -> None:
+        self.left = text
+
+    def take(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        found = list(pattern.finditer(self.left))
+        self.left = blank(self.left, [Span(*match.span(), None) for match in found], _READ)
+        return found
+
+    def take_all(self, patterns: Mapping[str, re.Pattern[str]]) -> list[Any]:
+        """The keys of those that are found."""
+        return [key for key, pattern in patterns.items() if self.take(pattern)]
+
+
+@dataclass(frozen=True)
+class Reader:
+    vocabulary: Vocabulary
+    speaker: Speaker
+    now: datetime
+    zone: ZoneInfo
+    # Whether "my" can be meant of its rows.
+    has_own_rows: bool
+
+    def read(self, typed: str) -> Question:
+        text = without_idioms(normalise(typed).replace("’", "'"))
+        question = self._read(text)
+        if question.unknown:
+            mended = respelt(text, self.vocabulary.spellings | words.SPELLINGS)
+            question = question if mended == text else self._read(text := mended)
+        if not (question.unknown or question.is_untimely) or not (clauses := clauses_of(text))[1:]:
+            return question
+        asides = [clause for clause in clauses if self._is_an_aside(clause)]
+        rest = self._read(", ".join(clause for clause in clauses if clause not in asides))
+        # A remark's "tomorrow" is no part of the question, unless the question has no time of its own.
+        has_lost_its_time = not rest.periods and any(self._read(aside).periods for aside in asides)
+        return question if has_lost_its_time or not rest.says_something else replace(rest, asides=tuple(asides))
+
+    def _is_an_aside(self, clause: str) -> bool:
+        read = self._read(clause)
+        is_about_the_data = read.measures or read.names_a_group
+        if not read.unknown or words.NARROWS.search(clause):
+            return False
+        # "I am preparing the sales meeting" has more words that mean nothing here than words that do.
+        return may_stand_alone(clause) and not (is_about_the_data and (read.names_a_group or read.periods))
+
+    def _read(self, whole: str) -> Question:
+        terms = self.vocabulary.terms_in(whole)
+        text = _Text(blank(whole, terms, _TERM))
+        own = [] if self.has_own_rows else [match[0] for match in words.ONES_OWN.finditer(text.left)]
+        ranking = _counted(text)
+        shifts = [(key, match) for key, pattern in words.SHIFTS.items() for match in text.take(pattern)]
+        grains = text.take_all(words.GRAINS) if not words.AVERAGE.search(text.left) else []
+        may_be_two = bool(words.COMPARES.search(text.left)) and sum(term.value.kind == "value" for term in terms) < 2
+        times = read_times(text.left, self.speaker, self.now, self.zone, may_be_two=may_be_two and not shifts)
+        text.left = blank(text.left, times, _READ)
+        periods = in_order([*dict.fromkeys(span.value for span in times if span.value)])
+        question = Question(
+            periods=periods,
+            is_untimely=any(span.value is None for span in times) or len(periods) + len(shifts) > 2,
+            shift=cast(Any, shifts[0][0]) if shifts else None,
+            compares=any(words.SHIFT_COMPARES.search(match[0]) for _, match in shifts),
+            grain=grains[0] if grains else None,
+            asks_how_many=bool(words.HOW_MANY.search(text.left)),
+            goes_on=bool(words.GOES_ON.search(text.left)),
+            **ranking,
+        )
+        question = _with_operations(_with_terms(question, terms, text), terms, text, whole)
+        unknown = [*own, *_unknown_in(text.left)]
+        return replace(question, unknown=tuple(dict.fromkeys(unknown)))
+
+
+def _counted(text: _Text) -> dict[str, Any]:
+    for order, pattern in words.COUNTED.items():
+        if found := text.take(pattern):
+            # The top and the bottom at once are the whole ranking.
+            has_both = any(text.take(other) for other in words.COUNTED.values())
+            return {"order": order, "count": None if has_both else count_of(next(filter(None, found[0].groups())))}
+    return {}
+
+
+def _with_terms(question: Question, terms: list[Span[Term]], text: _Text) -> Question:
+    left_out = _left_out(terms, text)
+    values: dict[bool, dict[str, tuple[str, ...]]] = {False: {}, True: {}}
+    for span in (span for span in terms if span.value.kind == "value"):
+        side = values[span in left_out]
+        side[span.value.name] = tuple(dict.fromkeys([*side.get(span.value.name, ()), *span.value.values]))
+
+    def named(kind: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(span.value.name for span in terms if span.value.kind == kind))
+
+    def is_part_of_a_value(span: Span[Term]) -> bool:
+        """As in "the Wuhan warehouse"."""
+        same = (other for other in terms if other.value.kind == "value" and other.value.name == span.value.name)
+        return any(min(abs(span.start - other.end), abs(other.start - span.end)) <= 2 for other in same)
+
+    splits = [span.value.name for span in terms if span.value.kind == "dimension" and not is_part_of_a_value(span)]
+    return replace(
+        question,
+        measures=named("measure"),
+        values=values[False],
+        excluded=values[True],
+        by=tuple(dict.fromkeys(name for name in splits if len(values[False].get(name, "..")) > 1)),
+        names_report=bool(named("report")),
+        terms=len(terms),
+    )
+
+
+def _left_out(terms: list[Span[Term]], text: _Text) -> list[Span[Term]]:
+    """The values that are listed after "except", or before 以外. Such a word with no values stays unknown."""
+    values, found = [span for span in terms if span.value.kind == "value"], list[Span[Term]]()
+    source, used = text.left, list[Span[None]]()
+    for pattern in (words.EXCEPT, words.EXCEPTED):
+        for match in pattern.finditer(source):
+            if pattern is words.EXCEPT:
+                near = [span for span in values if span.start >= match.end()]
+                gaps = [(match.end(), span.start) for span in near]
+            else:
+                near = [span for span in reversed(values) if span.end <= match.start()]
+                gaps = [(span.end, match.start()) for span in near]
+            listed = [span for span, gap in zip(near, gaps, strict=True) if _LISTED.fullmatch(source, *gap)]
+            found += [span for span in listed if span.value.name == listed[0].value.name]
+            used += [Span(*match.span(), None)] if listed else []
+    text.left = blank(source, used, _READ)
+    return found
+
+
+def _with_operations(question: Question, terms: list[Span[Term]], text: _Text, whole: str) -> Question:
+    asks_why = bool(text.take(words.WHY))
+    text.take(_HOW_MUCH)
+    wants_average, wants_share = bool(text.take(words.AVERAGE)), bool(text.take(words.SHARE))
+    wants_trend, is_ranked = bool(text.take(words.TREND)), bool(text.take(words.RANKS))
+    orders = text.take_all(words.ORDERS) or ["highest" for span in terms if span.value.is_superlative]
+    compares = bool(text.take(words.COMPARES))
+    directions = text.take_all(words.DIRECTIONS)
+    # "The best 3" is said by a superlative, where 前三 says only that there is a ranking.
+    order = (orders[0] if orders else None) or question.order or ("highest" if is_ranked else None)
+    if question.order and question.order != "highest":
+        order = question.order
+    grain, count = question.grain, question.count
+    if order or wants_average:
+        units = text.take_all({"day": words.UNITS["day"]} if wants_average else words.UNITS)
+        grain = grain or (units[0] if units and order else None)
+    if count is None and (order or question.goes_on) and (numbers := text.take(words.A_COUNT)):
+        count = (
+            count_of(re.sub("[ 个款家名位种]$", "", numbers[0][0]).strip()) if order or numbers[0][0] != "one" else None
+        )
+    is_one = not any(whole[span.start : span.end].endswith("s") for span in terms if span.value.kind == "dimension")
+    if count is None and len(orders) == 1 and is_one and not (is_ranked or re.search(r" to |到|各|每|哪[些几]", whole)):
+        count = 1
+    text.take(words.HOW_MANY)
+    return replace(
+        question,
+        asks_why=asks_why,
+        wants_average=wants_average,
+        wants_share=wants_share and not (compares or directions),
+        grain=grain or ("day" if wants_trend and not (question.by and re.search("chart|graph|plot", whole)) else None),
+        order=order,
+        count=count or None,
+        compares=compares or question.compares or bool(directions[1:]),
+        direction=directions[0] if len(directions) == 1 else None,
+        adds=bool(text.take(words.ADDS)),
+        is_overall=bool(text.take(words.OVERALL)),
+    )
+
+
+def _unknown_in(text: str) -> list[str]:
+    """Whole words, and runs of Chinese characters."""
+    return words.FILLERS.phrases_in(re.sub(r"'s\b", " ", text).replace(_TERM, " ").replace(_READ, " "))

@@ -1,0 +1,186 @@
+"""From a question that is understood to its reply: rights, rows, figures and what must be said beside them."""
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from config.calendars import DAY
+from config.people import Person
+from config.reports import MAIN, Report
+from config.text import Text
+from config.workspace import Workspace
+from engine.answers.base import Answer
+from engine.contracts.edition import Style
+from engine.contracts.ports import Artifacts
+from engine.conversation.routed import principal_of
+from engine.i18n import _
+from engine.run.state.question import Notice
+from jobs.reports.data.dataset import Dataset
+from jobs.reports.formats import clip, one_line
+from jobs.reports.orders import office_of
+from jobs.reports.own_rows import own_values, spelt_as
+from jobs.reports.period import Interval, Period, Window
+from jobs.reports.phrasing import Phrasing
+from jobs.reports.planning import CHART_FILE, NO_OWN_ROWS, owner_of
+from jobs.reports.questions.answering import Answering
+from jobs.reports.questions.question import Question, Values
+from jobs.reports.questions.resolving import Declined, Timing, compares_times, measures_of, timing_of
+from jobs.reports.questions.scope import Reply, Scope
+from jobs.reports.questions.why import why
+
+_NOT_YOURS = _("You can see only your own part of “{title}”, and {name} is not in it.")
+_FAILED = _("The data source of “{title}” failed or cannot be read, so I have no figure. This does not mean zero.")
+_NO_SUCH_SPLIT = _("“{measure}” cannot be split by {group}.")
+_IS_MONEY = _("“{title}” has {measure} as an amount of money, and no count of that.")
+_NO_AVERAGE = _("“{measure}” is not added up, so it has no daily average and no shares.")
+_WHOLE_DAYS = _("“{title}” has figures for whole days only.")
+_NOT_OVER = _("The period is not over: these are the figures up to {time}.")
+_NOT_TODAY = _("Today has no rows yet, so it is left out.")
+_ONLY_OVER_TIME = _("I can say why a figure changed, but not why two groups differ.")
+_ONLY_THE_FIRST = _("This is for {measure} alone. Ask again for the others.")
+_ONE_PERIOD = _("This is for the later period alone.")
+_ASIDE = _("I did not use: “{words}”.")
+_FROM = _("From “{title}”.")
+
+
+@dataclass(frozen=True)
+class Replying:
+    """For one reader of one report. Call its methods from a thread."""
+
+    workspace: Workspace
+    dataset: Dataset
+    person: Person
+    now: datetime
+    # When the rows were asked for.
+    loaded_at: datetime
+    days_off: set[date]
+
+    @property
+    def report(self) -> Report:
+        return self.dataset.report
+
+    @property
+    def scope(self) -> Scope:
+        """Raises Declined."""
+        report, own = self.report, own_values(self.report, self.person, self.workspace.directory)
+        if own == []:
+            raise Declined(NO_OWN_ROWS.format(owner=owner_of(self.workspace, report)))
+        return Scope(self.dataset, Phrasing(report, Style(language=self.person.language)), self.days_off, own)
+
+    def known_values(self) -> Values:
+        """Those of the rows that they may see. To them, any other does not exist."""
+        readable = self.scope.readable
+        return {column: tuple(self.dataset.values_of(column, readable)) for column in self.report.all_dimensions}
+
+    def to(self, question: Question, usual: Interval) -> Reply:
+        """Raises Declined."""
+        scope = replace(self.scope, values=question.values, excluded=question.excluded)
+        phrasing, zone, names = scope.phrasing, self.dataset.zone, measures_of(question, self.report)
+        timing = timing_of(question, usual, self.days_off, self.loaded_at, zone)
+        if not question.measures:
+            names = tuple(name for name in names if not self._cannot_split(name, question)) or names
+        self._check(question, names, scope, timing)
+        notes = [_ASIDE.format(words=clip(one_line(words), 60)) for words in question.asides]
+        has_times = all(self.dataset.loaded[task_id].has_times for task_id in self._tasks(names))
+        if timing.is_open and not has_times and self._lacks_today(scope, names[0]):
+            earlier = timing_of(question, usual, self.days_off, self.loaded_at, zone, has_today=False)
+            notes += [_NOT_TODAY] if earlier.period != timing.period else []
+            timing = earlier
+        if not has_times:
+            timing = self._in_whole_days(question, timing, names)
+        if timing.is_open and not self._lacks_today(scope, names[0]):
+            notes.append(_NOT_OVER.format(time=f"{self.loaded_at.astimezone(zone):%H:%M}"))
+        is_compared = compares_times(question) and not timing.grain
+        baselines = [timing.like_for_like or timing.baseline, *filter(None, [timing.week_before])]
+        if question.asks_why and is_compared:
+            reply = why(scope, names[0], timing.period, baselines, question.direction)
+        else:
+            reply = Answering(scope, question, names, timing).reply()
+            notes += [_ONLY_OVER_TIME] if question.asks_why else []
+        if names[1:] and question.measures and is_compared and (question.asks_why or question.by):
+            notes.append(_ONLY_THE_FIRST.format(measure=phrasing.label(names[0])))
+        notes += [_ONE_PERIOD] if timing.grain and (question.periods[1:] or question.shift) else []
+        intervals = [timing.period, *([timing.baseline] if is_compared else [])]
+        return self._with_notes(reply, scope, names, intervals, notes)
+
+    def why_it_changed(self, name: str, period: Interval, baselines: list[Interval]) -> Reply:
+        """Raises Declined."""
+        self._check_sources([name], period)
+        return self._with_notes(why(self.scope, name, period, baselines), self.scope, [name], [period], [])
+
+    def _with_notes(
+        self, reply: Reply, scope: Scope, names: Sequence[str], intervals: list[Interval], notes: list[Text]
+    ) -> Reply:
+        phrasing = scope.phrasing
+        measures = [phrasing.measure(name) for name in names]
+        caveats = [words for one in measures for words in scope.caveats(one, scope.totals(one, intervals), self.now)]
+        said = dict.fromkeys(map(phrasing.say, [*caveats, *notes, _FROM.format(title=self.report.title)]))
+        warning = next(map(phrasing.say, caveats), "")
+        chart = reply.chart and replace(reply.chart, warning=reply.chart.warning or warning)
+        return replace(reply, notes=[*reply.notes, *said], chart=chart)
+
+    def _tasks(self, names: Sequence[str]) -> set[str]:
+        return {part.source or MAIN for name in names for part in self.report.all_measures[name].parts}
+
+    def _cannot_split(self, name: str, question: Question) -> str | None:
+        columns = (*question.by, *question.values, *question.excluded)
+        return next((one for one in columns if not self.report.can_split(self.report.all_measures[name], one)), None)
+
+    def _check(self, question: Question, names: Sequence[str], scope: Scope, timing: Timing) -> None:
+        report, phrasing = self.report, scope.phrasing
+        if report.own_rows and scope.own is not None:
+            column = report.own_rows.column
+            for value in (value for value in question.values.get(column, ()) if not spelt_as(scope.own, [value])):
+                raise Declined(_NOT_YOURS.format(title=report.title, name=phrasing.name(column, value)))
+        for name in names:
+            measure, label = phrasing.measure(name), phrasing.label(name)
+            if lacking := self._cannot_split(name, question):
+                raise Declined(_NO_SUCH_SPLIT.format(measure=label, group=phrasing.label(lacking)))
+            if question.asks_how_many and phrasing.currency(measure):
+                raise Declined(_IS_MONEY.format(title=report.title, measure=label))
+            if (question.wants_average or question.wants_share) and not measure.adds_up:
+                raise Declined(_NO_AVERAGE.format(measure=label))
+        self._check_sources(names, timing.period)
+
+    def _check_sources(self, names: Sequence[str], period: Interval) -> None:
+        if any(self.dataset.lacks(self.report.all_measures[name], period) for name in names):
+            raise Declined(_FAILED.format(title=self.report.title))
+
+    def _lacks_today(self, scope: Scope, name: str) -> bool:
+        today = self.loaded_at.astimezone(self.dataset.zone).date()
+        return not self.dataset.cells(scope.phrasing.measure(name), [Period(today, today + DAY)], (), scope.readable)[0]
+
+    def _in_whole_days(self, question: Question, timing: Timing, names: Sequence[str]) -> Timing:
+        """Rows that have only a day all lie at its midnight, so a part of a day would have all of them or none."""
+        if any(isinstance(one, Window) for one in (*question.periods, timing.period)) or timing.grain == "hour":
+            raise Declined(_WHOLE_DAYS.format(title=self.report.title))
+        baseline, like = (
+            one and Period(one.first_day, one.last_day + DAY) for one in (timing.baseline, timing.like_for_like)
+        )
+        return replace(timing, baseline=baseline or timing.baseline, like_for_like=None if like == baseline else like)
+
+
+def days_off_around(workspace: Workspace, report: Report, intervals: Sequence[Interval]) -> set[date]:
+    """As far back as the period before any of them may lie."""
+    if report.days != "working":
+        return set()
+    calendar = office_of(workspace, report).working_days
+    days = (
+        day for one in intervals for day in Period(one.first_day - one.length * 2 - 45 * DAY, one.last_day + DAY).days
+    )
+    return {day for day in days if not calendar.is_working(day)}
+
+
+async def answer_of(reply: Reply, report: Report, person: Person, artifacts: Artifacts, *, is_public: bool) -> Answer:
+    picture = await asyncio.to_thread(reply.chart.png) if reply.chart else None
+    ref, owner = f"results/{secrets.token_hex(16)}", str(principal_of(person))
+    files = [await artifacts.save(ref, f"{report.name}-{CHART_FILE}", picture, owner)] if picture else []
+    notice = Notice(
+        title=Text.same(reply.title),
+        body=Text.same(reply.body) if reply.body else None,
+        fields=[(Text.same(label), Text.same(figure)) for label, figure in reply.fields],
+        notes=list(map(Text.same, reply.notes)),
+    )
+    return Answer("data", notice, cites=[report.name], attachments=files, is_public=is_public)

@@ -1,0 +1,138 @@
+"""A question with nothing left open: its measures, its intervals and the rows that it is about."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from config.calendars import DAY
+from config.reports import Report
+from config.text import Text
+from engine.contracts.edition import Granularity
+from engine.i18n import _
+from jobs.reports.period import MAX_DAYS, Interval, Period, Window, baselines
+from jobs.reports.questions.question import Grain, Question
+from jobs.reports.questions.shifts import shifted
+
+_MOST_STEPS = 100
+_HOUR = timedelta(hours=1)
+_NOT_BEGUN = _("That period has not begun yet, and I make no forecasts.")
+_TOO_LONG = _("I can look at three years at a time, and no more.")
+_UNCLEAR = _("I cannot tell which days you mean. Please name one period, or two to compare.")
+_TOO_MANY_STEPS = _("That would be more than {count} steps. Please ask about a shorter period.")
+
+
+class Declined(Exception):
+    def __init__(self, reason: Text) -> None:
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Timing:
+    # As far as it has begun.
+    period: Interval
+    # What it is compared with, and as much of that as has passed of a period that is not over.
+    baseline: Interval
+    like_for_like: Interval | None
+    # The same days a week before, where that is another usual comparison.
+    week_before: Interval | None
+    steps: list[Interval]
+    grain: Grain | None
+    is_open: bool
+
+    @property
+    def intervals(self) -> list[Interval]:
+        return [self.period, self.baseline, *filter(None, [self.like_for_like, self.week_before]), *self.steps]
+
+
+def measures_of(question: Question, report: Report) -> tuple[str, ...]:
+    """Where none is named, a ranking or a change is of one measure, and a plain figure is of the whole headline."""
+    if question.measures:
+        return question.measures
+    shown = report.shown or [report.lead]
+    if question.order in ("best", "worst") or question.direction in ("better", "worse"):
+        return (next((name for name in shown if report.all_measures[name].good), report.lead),)
+    is_of_one = question.order or question.asks_why or question.grain or question.wants_average or question.wants_share
+    return (report.lead,) if is_of_one else tuple(shown)
+
+
+def compares_times(question: Question) -> bool:
+    has_rivals = any(values[1:] for values in question.values.values())
+    if question.periods[1:] or question.shift or (question.asks_why and not has_rivals):
+        return True
+    # "Compare the warehouses" sets them against each other, and "which warehouse fell" each against its past.
+    if has_rivals or question.grain:
+        return False
+    return bool(question.direction) or (question.compares and not question.by)
+
+
+def timing_of(
+    question: Question, usual: Interval, off: set[date], now: datetime, zone: ZoneInfo, *, has_today: bool = True
+) -> Timing:
+    """Raises Declined. Without `has_today`, a period that is not over ends with yesterday."""
+    if question.is_untimely:
+        raise Declined(_UNCLEAR)
+    today = now.astimezone(zone).date()
+    whole = question.periods[0] if question.periods else usual
+    if question.grain and not question.periods:
+        back = {"hour": 0, "day": 14, "week": 56 + today.weekday(), "month": 365}[question.grain]
+        whole = Period(today - DAY * back, today if back else today + DAY)
+    if whole.bounds(zone)[0] >= now:
+        raise Declined(_NOT_BEGUN)
+    base = question.periods[1] if question.periods[1:] else shifted(whole, question.shift) if question.shift else None
+    if max(whole.length, base.length if base else whole.length).days > MAX_DAYS:
+        raise Declined(_TOO_LONG)
+    period = _begun(whole, now, today, has_today=has_today)
+    usual_ones = _usual_baselines(whole, off, today)
+    baseline = base or usual_ones[0]
+    is_open = period.bounds(zone)[1] > now
+    like = _like_for_like(period, baseline, now, zone) if is_open or period != whole else None
+    if like and not question.periods[1:]:
+        baseline, like = like, None
+    week_before = usual_ones[1] if usual_ones[1:] and not (base or is_open or period != whole) else None
+    grain = _grain_of(question, period)
+    return Timing(period, baseline, like, week_before, _steps(period, grain, now, zone), grain, is_open)
+
+
+def _begun(whole: Interval, now: datetime, today: date, *, has_today: bool) -> Interval:
+    if isinstance(whole, Window):
+        return replace(whole, end=min(whole.end, now.astimezone(whole.end.tzinfo)))
+    return Period(whole.start, min(whole.end, today + DAY if has_today or whole.start == today else today))
+
+
+def _usual_baselines(whole: Interval, off: set[date], today: date) -> list[Interval]:
+    """A week or a month so far is compared with the same days of the one before."""
+    if isinstance(whole, Period) and whole.end == today + DAY and whole.length > DAY and not whole.months:
+        if whole.start == today.replace(day=1):
+            return [shifted(whole, "month")]
+        if whole.start == today - DAY * today.weekday():
+            return [shifted(whole, "week")]
+    return baselines(whole, off)
+
+
+def _like_for_like(period: Interval, baseline: Interval, now: datetime, zone: ZoneInfo) -> Interval | None:
+    (start, end), (base_start, base_end) = period.bounds(zone), baseline.bounds(zone)
+    if end <= now and isinstance(period, Period) and isinstance(baseline, Period):
+        return Period(baseline.start, baseline.start + period.length) if period.length < baseline.length else None
+    passed = (min(end, now) - start) // timedelta(minutes=1) * timedelta(minutes=1)
+    return Window(base_start, base_start + passed, zone) if timedelta() < passed < base_end - base_start else None
+
+
+def _grain_of(question: Question, period: Interval) -> Grain | None:
+    if question.grain == "day" and period.length <= DAY and not question.order:
+        return "hour"
+    return "week" if question.grain == "day" and period.length.days > _MOST_STEPS else question.grain
+
+
+def _steps(period: Interval, grain: Grain | None, now: datetime, zone: ZoneInfo) -> list[Interval]:
+    start, end = period.bounds(zone)
+    steps: list[Interval] = []
+    if grain == "hour":
+        count = -((start - min(end, now)) // _HOUR)
+        steps = [Window(start + _HOUR * at, min(start + _HOUR * (at + 1), end), zone) for at in range(count)]
+    elif grain:
+        days = Period(period.first_day, period.last_day + DAY)
+        unit: Granularity = grain
+        steps = [Period(max(step.start, days.start), min(step.end, days.end)) for step in days.steps(unit)]
+    if len(steps) > _MOST_STEPS:
+        raise Declined(_TOO_MANY_STEPS.format(count=_MOST_STEPS))
+    return steps
