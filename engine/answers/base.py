@@ -86,6 +86,9 @@ class DataSource(Source, Protocol):
     async def first(self, query: Query, earlier: Earlier) -> Answer | None:
         """Before a message is taken for anything else. None unless it is surely about a report's data."""
 
+    def is_one_question(self, said: Said, person: Person) -> bool:
+        """Whether every word of it is part of one such question. Call it from a thread."""
+
 
 class LookUp(Protocol):
     async def __call__(

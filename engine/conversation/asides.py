@@ -68,6 +68,8 @@ class Asides:
         maybe = None
         if not query.earlier:
             maybe = await asyncio.to_thread(self.dialogue.perhaps_asked_for, query.text, person, _MAY_ASK_FOR)
+        if not (is_a_question or maybe) and (outside := await self.questions.data.answer(query)):
+            return self._answered(OUTSIDE_THE_DATA, outside, query, stored)
         if not is_a_question and (routed := self._small_talk(query, maybe)):
             return routed
         if draft := self._of_a_bare_topic(query, maybe) or await self._improvised(query):

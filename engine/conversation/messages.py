@@ -9,6 +9,7 @@ from functools import partial
 from config.people import Person
 from config.text import Text
 from config.workspace import Workspace
+from engine.answers.base import Said
 from engine.contracts import events
 from engine.contracts.delivery import Attachment, safe_name
 from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavailable
@@ -73,6 +74,10 @@ class Messages:
         parts, splitter = Parts([request.text]), Splitter(self.dialogue, self.versions.usual.planner)
         if not request.part and (has_clauses(request.text) or may_list_times(request.text)):
             parts = await asyncio.to_thread(splitter.split, request.text, person, now)
+        # "This week and last week" may be a comparison, and not two requests.
+        is_one = partial(self.questions.data.is_one_question, Said(request.text, now), person)
+        if (parts.texts[1:] or parts.unused) and await asyncio.to_thread(is_one):
+            return Parts([request.text])
         if request.part or not self.assistant.is_on:
             return parts
         recent = await self.store.runs.last_dealt_with(principal_of(person))

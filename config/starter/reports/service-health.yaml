@@ -19,7 +19,7 @@ measures:
   calls:
     count: rows
     label: {en: Calls, zh: 调用量}
-    synonyms: [requests, traffic, busy, call volume, 调用, 调用次数, 请求, 请求量, 请求数, 流量, 忙]
+    synonyms: [requests, traffic, busy, call volume, 调用, 调用次数, 调了, 请求, 请求量, 请求数, 流量, 忙]
   errors:
     count: rows
     where: {status: ">= 500"}

@@ -1,8 +1,8 @@
 """Whether a message that has a report's words is a question about its data, and not a request or another question."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from config.reports import Report
 from config.workflows import Workflow
 from engine.answers.base import Context, Query
 from engine.nlp.acts import QUESTIONS, Act
@@ -13,6 +13,7 @@ from engine.nlp.spans import normalise
 from jobs.reports.orders import office_of
 from jobs.reports.questions.listening import Heard
 from jobs.reports.questions.question import Question
+from jobs.reports.questions.words import ONES_OWN
 
 _LIKELY = 0.7
 
@@ -23,61 +24,71 @@ def _asks_for_it_whole(said: Question) -> bool:
     return not (said.names_a_group or asks_more)
 
 
+def _is_no_request(query: Query, heard: Heard, *, could_start_one: bool) -> bool:
+    said, acts = heard.said, read_act(query.text)
+    asks = is_worded_as_question(query.text) or said.has_an_operation
+    if could_start_one and (said.unknown or not (said.measures or said.has_an_operation)):
+        return False
+    # Under an open draft, a place or a day is an answer to it.
+    if query.recent and query.recent.status == "draft" and not (asks and (said.measures or said.by)):
+        return False
+    if said.unknown:
+        return heard.is_a_follow_up or acts.of(Act.REQUEST, Act.CANCELLATION, Act.DECISION) < _LIKELY
+    if said.has_an_operation or (said.measures and said.names_a_group):
+        return bool(asks or said.periods or not could_start_one)
+    others = (Act.STATUS, Act.WAITING, Act.DIRECTORY) if said.periods else QUESTIONS - {Act.FIGURES}
+    return bool(said.periods or asks) and acts.of(*others) < _LIKELY
+
+
+def asks_for_other_figures(text: str, said: Question) -> bool:
+    """As "uptime of the login service this week" does, whose other words are a report's."""
+    if not said.unknown or ONES_OWN.search(normalise(text)):
+        return False
+    return read_act(text).act == Act.FIGURES or bool(said.periods and said.terms and not said.unknown[2:])
+
+
 @dataclass(frozen=True)
 class Intent:
     context: Context
-    # Those that build a report on request, by its name.
-    workflows: Mapping[str, Workflow]
 
     def _routed_to(self, text: str) -> Workflow | None:
         route = self.context.router().route(text)
         return self.context.workspace.definitions.workflows[route.workflows[0]] if route.outcome == "act" else None
 
-    def is_meant(self, query: Query, heard: Heard) -> bool:
-        said, text = heard.said, query.text
+    def _is_ahead(self, query: Query, heard: Heard) -> bool:
         zone = office_of(self.context.workspace, heard.report).zone
+        return any(period.bounds(zone)[0] > query.now for period in heard.said.periods)
+
+    def is_meant(self, query: Query, heard: Heard) -> bool:
+        said, text, is_ahead = heard.said, query.text, self._is_ahead(query, heard)
+        if not heard.may_be_a_question:
+            return bool(said.unknown and said.periods)
         workflows, router = self.context.workspace.definitions.workflows, self.context.router()
         # Without a measure, a place and a day are more likely those of a request.
-        is_ahead = any(period.bounds(zone)[0] > query.now for period in said.periods)
         names_a_job = any(not workflows[name].report for name in router.named_in(text))
         if not said.measures and (names_a_job or (is_ahead and not heard.is_a_follow_up)):
             return False
         if heard.is_a_follow_up and not said.unknown and not (said.names_report and _asks_for_it_whole(said)):
             return said.says_something
-        acts, workflow = read_act(text), self._routed_to(text)
+        workflow = self._routed_to(text)
         if workflow and workflow.report:
             is_of_another = workflow.report != heard.report.name and bool(said.measures)
-            return (
-                is_of_another
-                or is_ahead
-                or not _asks_for_it_whole(said)
-                or bool(said.unknown and not said.names_report)
-            )
-        asks = is_worded_as_question(text) or said.has_an_operation
-        if workflow and (said.unknown or not (said.measures or said.has_an_operation)):
-            return False
-        # Under an open draft, a place or a day is an answer to it.
-        if query.recent and query.recent.status == "draft" and not (asks and (said.measures or said.by)):
-            return False
-        if said.unknown:
-            return acts.of(Act.REQUEST, Act.CANCELLATION, Act.DECISION) < _LIKELY or heard.is_a_follow_up
-        if said.measures and (said.names_a_group or said.has_an_operation):
-            return bool(asks or said.periods or not workflow)
-        if not said.measures and not (said.has_an_operation or said.names_report):
-            # "Shenzhen on Monday" may be about anything.
-            return asks and acts.of(Act.FIGURES, Act.FOLLOW_UP) >= 1 - _LIKELY
-        is_another_question = acts.of(*(QUESTIONS - {Act.FIGURES} if not said.periods else (Act.STATUS, Act.WAITING)))
-        return said.has_an_operation or (bool(said.periods or asks) and is_another_question < _LIKELY)
+            is_doubtful = is_ahead or bool(said.unknown)
+            return is_of_another or not _asks_for_it_whole(said) or (is_doubtful and not said.names_report)
+        return _is_no_request(query, heard, could_start_one=workflow is not None)
 
-    def is_to_be_declined(self, query: Query, heard: Heard) -> bool:
-        """Of one with unknown words. Otherwise another source may know them, or they only ask for the whole report."""
-        route, workflows = self.context.router().route(query.text), self.context.workspace.definitions.workflows
-        workflow = workflows[route.workflows[0]] if route.outcome != "refuse" else None
+    def declined_by(self, query: Query, heard: Heard) -> Report | None:
+        """For a message with unknown words. None if another source may know them, or they ask for the whole report."""
+        route, definitions = self.context.router().route(query.text), self.context.workspace.definitions
+        workflow = definitions.workflows[route.workflows[0]] if route.outcome != "refuse" else None
         if workflow and workflow.report:
-            return not (_asks_for_it_whole(heard.said) and self._knows(workflow, heard.said.unknown))
-        return (
-            heard.is_a_follow_up and heard.said.goes_on and not workflow and read_act(query.text).act == Act.FOLLOW_UP
-        )
+            is_whole = _asks_for_it_whole(heard.said) and not self._is_ahead(query, heard)
+            is_named = heard.said.names_report or (not heard.said.terms and self.context.router().named_in(query.text))
+            if is_whole and (is_named or self._knows(workflow, heard.said.unknown)):
+                return None
+            return heard.report if heard.said.terms else definitions.reports[workflow.report]
+        goes_on = heard.is_a_follow_up and heard.said.goes_on and read_act(query.text).act == Act.FOLLOW_UP
+        return heard.report if goes_on and not workflow else None
 
     def _knows(self, workflow: Workflow, words: tuple[str, ...]) -> bool:
         phrases = [one.text for one in self.context.workspace.phrases.get(workflow.name, []) if not one.is_unwanted]

@@ -17,15 +17,13 @@ from engine.contracts.request import conversation_of
 from engine.conversation.routed import principal_of
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
-from engine.nlp.acts import Act
-from engine.nlp.acts.reading import read_act
 from engine.run.state.question import Notice
 from jobs.reports.data.cache import Datasets
 from jobs.reports.formats import clip
 from jobs.reports.orders import office_of, place_ids
 from jobs.reports.period import Interval
 from jobs.reports.planning import NOT_A_READER, owner_of
-from jobs.reports.questions.intent import Intent
+from jobs.reports.questions.intent import Intent, asks_for_other_figures
 from jobs.reports.questions.listening import MOST_VALUES, Heard, Listener
 from jobs.reports.questions.question import Question
 from jobs.reports.questions.resolving import Declined, timing_of
@@ -40,8 +38,6 @@ LONGEST_QUESTION = 400
 _MOST_SECONDS = 15
 # Of the reports in whose rows an unknown word is looked for.
 _MOST_LOADED = 3
-# That a message asks for figures. One that names a period and has some of a report's words need only be possible.
-_POSSIBLE, _LIKELY = 0.02, 0.35
 _NOT_KNOWN = _("I have no figures for “{words}”.")
 _HAS = _("“{title}” has {measures}.")
 _HAS_BY = _("“{title}” has {measures}, by {groups}.")
@@ -64,7 +60,7 @@ class DataQuestions:
 
     @cached_property
     def _intent(self) -> Intent:
-        return Intent(self.context, self._listener.workflows)
+        return Intent(self.context)
 
     async def first(self, query: Query, earlier: Earlier) -> Answer | None:
         if len(query.text) > LONGEST_QUESTION or query.request.files:
@@ -74,26 +70,34 @@ class DataQuestions:
         if any(one.may_go_on for one in found) and (before := await earlier()):
             messages += before
             found = await asyncio.to_thread(self._listener.candidates, messages, query.person)
-        found = [one for one in found if one.may_be_a_question]
-        if not found or not await asyncio.to_thread(self._intent.is_meant, query, found[0]):
+        if not found:
             return None
-        if answer := await self._answer(query, found, messages):
+        # With none of any report's words, it may still start a whole report that does not have what it asks for.
+        found = [one for one in found if one.may_be_a_question] or found[:1]
+        if not await asyncio.to_thread(self._intent.is_meant, query, found[0]):
+            return None
+        if found[0].may_be_a_question and (answer := await self._answer(query, found, messages)):
             return answer
-        is_declined = await asyncio.to_thread(self._intent.is_to_be_declined, query, found[0])
-        return self._outside(query, found[0].said.unknown, [found[0].report]) if is_declined else None
+        report = await asyncio.to_thread(self._intent.declined_by, query, found[0])
+        return self._outside(query, found[0].said.unknown, [report]) if report else None
 
     async def answer(self, query: Query) -> Answer | None:
-        """For a question about figures that nothing else has answered."""
-        if len(query.text) > LONGEST_QUESTION or (likely := read_act(query.text).of(Act.FIGURES)) < _POSSIBLE:
+        """For a message that nothing else has a use for. It says so if that asks for figures which no report has."""
+        if len(query.text) > LONGEST_QUESTION:
             return None
         found = await asyncio.to_thread(self._listener.candidates, [Said(query.text, query.now)], query.person)
         readable = [one for one in found if one.report.may_be_read_by(query.person)]
-        if not (readable and readable[0].said.unknown):
-            return None
-        if likely < _LIKELY and not (readable[0].said.periods and readable[0].said.terms):
+        if not (readable and asks_for_other_figures(query.text, readable[0].said)):
             return None
         named = [one for one in readable if one.said.terms] or readable
         return self._outside(query, readable[0].said.unknown, [one.report for one in named])
+
+    def is_one_question(self, said: Said, person: Person) -> bool:
+        found = self._listener.candidates([said], person) if len(said.text) <= LONGEST_QUESTION else []
+        return any(
+            read.has_a_subject and read.has_an_operation and not (read.unknown or read.asides or read.is_untimely)
+            for read in (one.said for one in found[:1])
+        )
 
     def _outside(self, query: Query, unknown: Sequence[str], reports: Sequence[Report]) -> Answer:
         readable = [report for report in reports if report.may_be_read_by(query.person)]

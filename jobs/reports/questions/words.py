@@ -161,6 +161,10 @@ FILLERS = Fillers(
     appreciated good great nice cool perfect thats lets got team everyone dear evening asap urgent minute second
     happen happened occur occurred big large sharply suddenly sudden significantly lot really very such seem seems
     cny rmb yuan money worth dig drill down deep analyse analyze analysis detail details specifically side table
+    were aren weren hasn haven doesn whose whom since onwards onward inclusive exact actual respective particular
+    pulled pulling racked clock clocked rake raked earn earned earning notch post posted achieve achieved experience
+    experienced suffer suffered cop fetched wondered hoping hope love keen mind able curious glance recap snapshot
+    version way wise basis chunk piece bit little few rough ballpark tally
     same instead about got gonna wheres whos didn t don isn wasn please pls latest
 
     多少钱 怎么样 咋样 怎样 如何 表现 数据 数字 数值 金额 总额 总量 总数 总计 合计 累计 共计 汇总 统计 加起来 加一起
