@@ -11,7 +11,7 @@ from config.calendars import DAY
 from config.reports import Covers
 from engine.contracts.edition import Granularity, Order
 
-WEEK = timedelta(days=7)
+HOUR, WEEK = timedelta(hours=1), timedelta(days=7)
 MAX_DAYS = 1100
 WINDOWS_IN_A_TREND = 12
 
@@ -149,6 +149,13 @@ class Window:
 
 
 Interval = Period | Window
+
+
+def hours_of(interval: Interval, zone: ZoneInfo) -> list[Window]:
+    start, end = interval.bounds(zone)
+    return [
+        Window(start + HOUR * at, min(start + HOUR * (at + 1), end), zone) for at in range(-((start - end) // HOUR))
+    ]
 
 
 def days_around(intervals: Sequence[Interval]) -> Period:

@@ -52,8 +52,12 @@ class Intent:
     context: Context
 
     def _routed_to(self, text: str) -> Workflow | None:
+        """The workflow that it would start, or the report that it would be offered."""
         route = self.context.router().route(text)
-        return self.context.workspace.definitions.workflows[route.workflows[0]] if route.outcome == "act" else None
+        workflow = (
+            self.context.workspace.definitions.workflows[route.workflows[0]] if route.outcome != "refuse" else None
+        )
+        return workflow if workflow and (route.outcome == "act" or workflow.report) else None
 
     def _is_ahead(self, query: Query, heard: Heard) -> bool:
         zone = office_of(self.context.workspace, heard.report).zone
@@ -65,12 +69,13 @@ class Intent:
             return bool(said.unknown and said.periods)
         workflows, router = self.context.workspace.definitions.workflows, self.context.router()
         # Without a measure, a place and a day are more likely those of a request.
-        names_a_job = any(not workflows[name].report for name in router.named_in(text))
-        if not said.measures and (names_a_job or (is_ahead and not heard.is_a_follow_up)):
+        names_a_job = any(not workflows[name].report for name in router.named_in(said.other_words))
+        workflow = self._routed_to(text)
+        is_for_a_report = workflow and workflow.report
+        if not (said.measures or is_for_a_report) and (names_a_job or (is_ahead and not heard.is_a_follow_up)):
             return False
         if heard.is_a_follow_up and not said.unknown and not (said.names_report and _asks_for_it_whole(said)):
             return said.says_something
-        workflow = self._routed_to(text)
         if workflow and workflow.report:
             is_of_another = workflow.report != heard.report.name and bool(said.measures)
             is_doubtful = is_ahead or bool(said.unknown)
@@ -79,8 +84,7 @@ class Intent:
 
     def declined_by(self, query: Query, heard: Heard) -> Report | None:
         """For a message with unknown words. None if another source may know them, or they ask for the whole report."""
-        route, definitions = self.context.router().route(query.text), self.context.workspace.definitions
-        workflow = definitions.workflows[route.workflows[0]] if route.outcome != "refuse" else None
+        workflow, definitions = self._routed_to(query.text), self.context.workspace.definitions
         if workflow and workflow.report:
             is_whole = _asks_for_it_whole(heard.said) and not self._is_ahead(query, heard)
             is_named = heard.said.names_report or (not heard.said.terms and self.context.router().named_in(query.text))

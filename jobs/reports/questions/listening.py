@@ -44,7 +44,12 @@ class Heard:
     def rank(self, person: Person) -> tuple[int, ...]:
         """The likeliest has the lowest. What the message itself names counts before what it goes on from."""
         said = self.said
-        return len(said.unknown), not self.report.may_be_read_by(person), -said.terms, len(self.question.unknown)
+        return (
+            len(said.unknown) + len(said.asides),
+            not self.report.may_be_read_by(person),
+            -said.terms,
+            len(self.question.unknown),
+        )
 
 
 @dataclass(frozen=True)

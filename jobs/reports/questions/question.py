@@ -42,6 +42,8 @@ class Question:
     # Whether it has the report's title, and how many of its words are labels, synonyms or values of the report.
     names_report: bool = False
     terms: int = 0
+    # The message without those, and without its times.
+    other_words: str = ""
     # True if it speaks of a time that cannot be read.
     is_untimely: bool = False
     # The words that mean nothing here, and the remarks that were passed over.

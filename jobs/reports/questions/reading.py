@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
-from engine.nlp.content_words import respelt
 from engine.nlp.framing import clauses_of, may_stand_alone, without_idioms
 from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.when.calendar import Speaker
 from jobs.reports.questions import words
+from jobs.reports.questions.mending import mended, written_out
 from jobs.reports.questions.question import Question, in_order
 from jobs.reports.questions.times import count_of, read_times
 from jobs.reports.questions.vocabulary import Term, Vocabulary
@@ -47,45 +47,65 @@ class Reader:
     has_own_rows: bool
 
     def read(self, typed: str) -> Question:
+        """Each way of making more of it is tried only while something is not understood."""
         text = without_idioms(normalise(typed).replace("’", "'"))
-        question = self._read(text)
-        if question.unknown:
-            mended = respelt(text, self.vocabulary.spellings | words.SPELLINGS)
-            question = question if mended == text else self._read(text := mended)
+        question, vocabulary = self._read(text), self.vocabulary
+        for mend in (written_out, self._without_frame, None):
+            if not (question.unknown or question.is_untimely):
+                return question
+            better = mend(text) if mend else mended(text, question.unknown, vocabulary.names, vocabulary.labelled)
+            question, text = question if better == text else self._read(better), better
         if not (question.unknown or question.is_untimely) or not (clauses := clauses_of(text))[1:]:
             return question
         asides = [clause for clause in clauses if self._is_an_aside(clause)]
-        rest = self._read(", ".join(clause for clause in clauses if clause not in asides))
-        # A remark's "tomorrow" is no part of the question, unless the question has no time of its own.
-        has_lost_its_time = not rest.periods and any(self._read(aside).periods for aside in asides)
-        return question if has_lost_its_time or not rest.says_something else replace(rest, asides=tuple(asides))
+        rest, passed = self._read(", ".join(one for one in clauses if one not in asides)), map(self._read, asides)
+        # A remark's "tomorrow" or "sales" is no part of the question, unless the question has none of its own.
+        has_lost = any((one.periods and not rest.periods) or (one.measures and not rest.measures) for one in passed)
+        return question if has_lost or not rest.says_something else replace(rest, asides=tuple(asides))
+
+    def _without_frame(self, text: str) -> str:
+        def kept(frame: re.Match[str]) -> str:
+            read = self._read(frame[0])
+            # "For the sales meeting" says nothing that is asked, but in "Wuhan needs…" the start does.
+            is_a_greeting = frame[0].endswith((",", ".", "!", "。", " "))
+            is_a_lead_in = not re.match("for |before |ahead ", frame[0])
+            return (
+                frame[0]
+                if read.names_a_group or (is_a_lead_in and (read.measures or (read.periods and not is_a_greeting)))
+                else " "
+            )
+
+        return " ".join(words.FRAME.sub(kept, text).split()).strip(" ,")
 
     def _is_an_aside(self, clause: str) -> bool:
         read = self._read(clause)
-        is_about_the_data = read.measures or read.names_a_group
-        if not read.unknown or words.NARROWS.search(clause):
+        if not (read.unknown or read.is_untimely) or words.NARROWS.search(clause) or read.names_a_group:
             return False
-        # "I am preparing the sales meeting" has more words that mean nothing here than words that do.
-        return may_stand_alone(clause) and not (is_about_the_data and (read.names_a_group or read.periods))
+        # A bare name may be a value that the question is about.
+        is_a_name = not re.sub(r"\W", "", re.sub("|".join(map(re.escape, read.unknown)), "", clause))
+        return (may_stand_alone(clause) or not is_a_name) and not (read.measures and read.periods)
 
     def _read(self, whole: str) -> Question:
         terms = self.vocabulary.terms_in(whole)
         text = _Text(blank(whole, terms, _TERM))
         own = [] if self.has_own_rows else [match[0] for match in words.ONES_OWN.finditer(text.left)]
+        own += [match[0] for match in text.take(words.OTHER_FIGURES)]
         ranking = _counted(text)
         shifts = [(key, match) for key, pattern in words.SHIFTS.items() for match in text.take(pattern)]
         grains = text.take_all(words.GRAINS) if not words.AVERAGE.search(text.left) else []
-        may_be_two = bool(words.COMPARES.search(text.left)) and sum(term.value.kind == "value" for term in terms) < 2
+        is_of_a_change = any(one.search(text.left) for one in (words.COMPARES, words.WHY, *words.DIRECTIONS.values()))
+        may_be_two = is_of_a_change and sum(term.value.kind == "value" for term in terms) < 2
         times = read_times(text.left, self.speaker, self.now, self.zone, may_be_two=may_be_two and not shifts)
         text.left = blank(text.left, times, _READ)
         periods = in_order([*dict.fromkeys(span.value for span in times if span.value)])
         question = Question(
             periods=periods,
-            is_untimely=any(span.value is None for span in times) or len(periods) + len(shifts) > 2,
-            shift=cast(Any, shifts[0][0]) if shifts else None,
+            is_untimely=any(span.value is None for span in times) or len(periods) > 2,
+            shift=cast(Any, shifts[0][0]) if shifts and not periods[1:] else None,
             compares=any(words.SHIFT_COMPARES.search(match[0]) for _, match in shifts),
             grain=grains[0] if grains else None,
             asks_how_many=bool(words.HOW_MANY.search(text.left)),
+            other_words=text.left,
             goes_on=bool(words.GOES_ON.search(text.left)),
             **ranking,
         )
@@ -95,6 +115,8 @@ class Reader:
 
 
 def _counted(text: _Text) -> dict[str, Any]:
+    if steps := text.take(words.COUNTED_STEPS):
+        return {"count": count_of(next(filter(None, steps[0].groups())))}
     for order, pattern in words.COUNTED.items():
         if found := text.take(pattern):
             # The top and the bottom at once are the whole ranking.
@@ -134,10 +156,10 @@ def _left_out(terms: list[Span[Term]], text: _Text) -> list[Span[Term]]:
     """The values that are listed after "except", or before 以外. Such a word with no values stays unknown."""
     values, found = [span for span in terms if span.value.kind == "value"], list[Span[Term]]()
     source, used = text.left, list[Span[None]]()
-    for pattern in (words.EXCEPT, words.EXCEPTED):
+    for pattern in (words.EXCEPT, words.EXCEPTED, words.NOT):
         for match in pattern.finditer(source):
-            if pattern is words.EXCEPT:
-                near = [span for span in values if span.start >= match.end()]
+            if pattern is not words.EXCEPTED:
+                near = [span for span in values if span.start >= match.end()][: 1 if pattern is words.NOT else None]
                 gaps = [(match.end(), span.start) for span in near]
             else:
                 near = [span for span in reversed(values) if span.end <= match.start()]

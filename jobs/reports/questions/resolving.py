@@ -9,12 +9,11 @@ from config.reports import Report
 from config.text import Text
 from engine.contracts.edition import Granularity
 from engine.i18n import _
-from jobs.reports.period import MAX_DAYS, Interval, Period, Window, baselines
+from jobs.reports.period import MAX_DAYS, Interval, Period, Window, baselines, hours_of
 from jobs.reports.questions.question import Grain, Question
 from jobs.reports.questions.shifts import shifted
 
 _MOST_STEPS = 100
-_HOUR = timedelta(hours=1)
 _NOT_BEGUN = _("That period has not begun yet, and I make no forecasts.")
 _TOO_LONG = _("I can look at three years at a time, and no more.")
 _UNCLEAR = _("I cannot tell which days you mean. Please name one period, or two to compare.")
@@ -124,11 +123,9 @@ def _grain_of(question: Question, period: Interval) -> Grain | None:
 
 
 def _steps(period: Interval, grain: Grain | None, now: datetime, zone: ZoneInfo) -> list[Interval]:
-    start, end = period.bounds(zone)
     steps: list[Interval] = []
     if grain == "hour":
-        count = -((start - min(end, now)) // _HOUR)
-        steps = [Window(start + _HOUR * at, min(start + _HOUR * (at + 1), end), zone) for at in range(count)]
+        steps = [hour for hour in hours_of(period, zone) if hour.start < now]
     elif grain:
         days = Period(period.first_day, period.last_day + DAY)
         unit: Granularity = grain

@@ -27,7 +27,7 @@ _ROLLING = lazy_pattern(r"\bpast (week|month)\b")
 
 def _clock(name: str) -> str:
     return (
-        rf"(?:(?P<{name}_part>凌晨|早上|上午|中午|下午|晚上) ?)?(?<![0-9/-])(?P<{name}>{SMALL}|noon|midnight)"
+        rf"(?:(?P<{name}_part>凌晨|早上|上午|中午|下午|晚上) ?)?(?<![0-9/])(?<![0-9]{{4}}-)(?P<{name}>{SMALL}|noon|midnight)"
         rf"(?P<{name}_mark>:(?P<{name}_minute>[0-5][0-9])| ?点(?P<{name}_half>半)?| ?o'?clock)?"
         rf"(?: ?(?P<{name}_m>[ap])m\b)?"
     )
@@ -35,10 +35,10 @@ def _clock(name: str) -> str:
 
 _HOURS = lazy_pattern(rf"{_clock('first')} ?(?:to|and|until|till|[-–~到至]) ?{_clock('last')}")
 _SINCE = lazy_pattern(rf"(?:since|after) {_clock('first')}|{_clock('last')}(?:以来|以后|之后|到现在|至今|开始)")
-_JOINS = lazy_pattern(r" (?:to|and|with) |[和与跟]")
+_JOINS = lazy_pattern(r" (?:to|and|with) |[和与跟]|(?<=[月周])到")
 # "Last week in Wuhan" is no last week of something.
 _NOT_WITHIN = lazy_pattern(r"\b(?:in|of)(?= (?:(?:the|each|every|all|which) )?(?:\x01|total|terms))")
-_PART_OF_DAY = lazy_pattern(r"\b(?:this|in the) (morning|afternoon|evening)\b")
+_PART_OF_DAY = lazy_pattern(r"\b(?:this|in the|yesterday) (morning|afternoon|evening)\b")
 Times = list[Span[Interval | None]]
 
 
@@ -52,20 +52,22 @@ def read_times(text: str, speaker: Speaker, now: datetime, zone: ZoneInfo, *, ma
     for match in _ROLLING.finditer(text):
         found.append(Span(*match.span(), Period(calendar.moved(speaker.today, match[1], -1), speaker.today)))
     rest = _NOT_WITHIN.sub("at", blank(text, found, " "))
-    hours = next((match for pattern in (_HOURS, _SINCE) for match in pattern.finditer(rest) if _has_clock(match)), None)
-    if hours:
-        rest = blank(rest, [Span(*hours.span(), None)], " ")
+    hours = [match for match in _HOURS.finditer(rest) if _has_clock(match, rest)]
+    hours = hours or [match for match in _SINCE.finditer(rest) if _has_clock(match, rest)]
+    rest = blank(rest, [Span(*match.span(), None) for match in hours], " ")
     days = read_periods(rest, speaker)
     if may_be_two and len(days) == 1 and not found:
         days = _apart(rest, days[0], speaker) or days
     if not hours:
         return found + [Span(span.start, span.end, _interval(span.value, zone)) for span in days]
-    if not days:
-        return [*found, Span(*hours.span(), _hours_of(hours, speaker.today, text, now, zone))]
-    for span in days:
-        day = span.value.first_day if span.value and span.value.first_day == span.value.last_day else None
-        found.append(Span(span.start, span.end, _hours_of(hours, day, text, now, zone) if day else None))
-    return [*found, Span(*hours.span(), found[-1].value)]
+    # The same hours of two days, two spans of one day, or each with its own.
+    for at in range(max(len(hours), len(days))):
+        match, span = hours[min(at, len(hours) - 1)], days[min(at, len(days) - 1)] if days else None
+        day = speaker.today if span is None else span.value and span.value.first_day
+        is_one_day = span is None or (span.value and span.value.first_day == span.value.last_day)
+        window = _hours_of(match, day, text, now, zone) if day and is_one_day else None
+        found += [Span(*match.span(), window), *([Span(span.start, span.end, window)] if span else [])]
+    return found
 
 
 def _just_past(match: re.Match[str], now: datetime, zone: ZoneInfo) -> Window | None:
@@ -76,12 +78,14 @@ def _just_past(match: re.Match[str], now: datetime, zone: ZoneInfo) -> Window | 
 
 
 def _apart(text: str, span: Span[calendar.Period | None], speaker: Speaker) -> list[Span[calendar.Period | None]]:
-    if re.search(r"(?:from|between|从) ?$", text[: span.start]):
-        return []
+    is_a_range = re.search(r"(?:from|between|从) ?$", text[: span.start])
     for join in _JOINS.finditer(text, span.start, span.end):
         sides = [(span.start, join.start()), (join.end(), span.end)]
         each = [read_periods(text[start:end], speaker) for start, end in sides]
         if all(len(found) == 1 for found in each):
+            # From one day to another is a period, and from one month to another a change.
+            if is_a_range and any(one.value and one.value.first_day == one.value.last_day for (one,) in each):
+                return []
             return [Span(start, end, found[0].value) for (start, end), found in zip(sides, each, strict=True)]
     return []
 
@@ -94,10 +98,10 @@ def _interval(period: calendar.Period | None, zone: ZoneInfo) -> Interval | None
     return Period(period.start.date(), period.end.date())
 
 
-def _has_clock(match: re.Match[str]) -> bool:
+def _has_clock(match: re.Match[str], text: str) -> bool:
     """Bare figures are days, as in "5 to 10 January"."""
     marks = (match[f"{name}_{key}"] for name in ("first", "last") for key in ("mark", "m"))
-    return any(marks) or "noon" in match[0]
+    return any(marks) or "noon" in match[0] or bool(_PART_OF_DAY.match(text, match.end() + 1))
 
 
 def _minutes(match: re.Match[str], name: str, text: str) -> int:

@@ -14,6 +14,7 @@ from jobs.reports.questions.words import is_common
 
 _TOKEN = re.compile(rf"[{HAN}]|[0-9]+|[^\W\d_{HAN}]+")
 _IS_WORDY = re.compile(rf"[^\W_{HAN}]")
+_WORD = re.compile(f"[a-z]{{4,}}|[{HAN}]+")
 _AND = re.compile(r" ?(?:and|vs|or|against|[,、和与]) ?")
 _MOST_TOKENS = 12
 
@@ -29,11 +30,12 @@ class Term(NamedTuple):
 
 
 def _plain(token: str) -> str:
-    return token
+    # The two are written for each other.
+    return token.replace("帐", "账")
 
 
 def _root(token: str) -> str:
-    return stem(re.sub("ies$", "y", token))
+    return stem(re.sub("ies$", "y", _plain(token)))
 
 
 def _key(text: str, form: Callable[[str], str]) -> str:
@@ -54,7 +56,8 @@ class Vocabulary:
         self._names: dict[str, Term] = {}
         self._values: dict[str, Term] = {}
         # What a slip of the finger may have been meant as.
-        self.spellings: dict[str, None] = {}
+        self.names: set[str] = set()
+        self.labelled: set[str] = set()
         measures = report.all_measures
         for name, measure in measures.items():
             self._add(Term("measure", name), _words_of(measure, report.labels.get(name.strip())))
@@ -63,7 +66,7 @@ class Vocabulary:
             for value, named in dimension.values.items():
                 words = [value, *_words_of(named)]
                 self._add_value(column, value, words)
-                self.spellings |= dict.fromkeys(re.findall("[a-z]{4,}", " ".join(words).lower()))
+                self.labelled.update(_WORD.findall(" ".join(words).lower()))
         for name in measures:
             # The short form's names are often single everyday words, which its labels replace.
             self._add(Term("measure", name), [name] if name in report.measures or name not in report.labels else [])
@@ -75,7 +78,7 @@ class Vocabulary:
     def _add(self, term: Term, words: Iterable[str]) -> None:
         for text in words:
             self._names.setdefault(_key(text, _root), term)
-            self.spellings |= dict.fromkeys(re.findall("[a-z]{4,}", text.lower()))
+            self.names.update(_WORD.findall(text.lower()))
 
     def _add_value(self, column: str, value: str, words: Iterable[str]) -> None:
         for key in filter(None, (_key(text, _plain) for text in words)):
@@ -105,7 +108,7 @@ class Vocabulary:
             return None
         if term := self._names.get("".join(map(_root, tokens))):
             return term
-        key, is_next = "".join(tokens), previous and not text[previous.end : start].strip(" :=#")
+        key, is_next = "".join(map(_plain, tokens)), previous and not text[previous.end : start].strip(" :=#")
         named = previous.value.name if previous and is_next and previous.value.kind == "dimension" else None
         if (
             term := self._values.get(f"{named}\0{key}")

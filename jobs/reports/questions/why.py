@@ -2,13 +2,16 @@
 
 from decimal import Decimal
 
+from config.calendars import DAY
 from config.measures import PERCENT, Measure
+from config.reports import MAIN
 from config.text import Text
 from engine.i18n import _
 from jobs.reports.chart import Bar, Chart, fewer_bars
-from jobs.reports.data.contributions import Breakdown, Contribution, can_be_divided, explain
+from jobs.reports.data.contributions import Breakdown, Contribution, breakdown, can_be_divided, explain
+from jobs.reports.data.dataset import Cells
 from jobs.reports.data.totals import Change, change_of
-from jobs.reports.period import Interval
+from jobs.reports.period import HOUR, Interval, hours_of
 from jobs.reports.phrasing import Phrasing
 from jobs.reports.questions.answering import AGAINST, goes_up, is_bad
 from jobs.reports.questions.question import Direction
@@ -29,6 +32,7 @@ _NOT_DIVIDED = _("This measure is no sum of its groups. These are the groups who
 _OF_THE_CHANGE = _("{move}, {share} of the change")
 _OF_A_RATIO = _("{move} of the change; itself from {before} to {after}")
 _MOVED = _("{move}, from {before} to {after}")
+_A_LINE = _("• {name}: {what}")
 _FROM_TO = _("from {before} to {after}")
 _HAS_GONE, _IS_NEW = _("{move}; it has no rows now"), _("{move}; it had no rows before")
 _OTHER_WAY = _("Against that, {name}: {move}.")
@@ -55,6 +59,10 @@ def why(
     if not change.amount:
         return Reply(title, verdict, fields)
     found = explain(scope.dataset, measure, (baselines[0], period), change.amount, scope.filters)
+    if not found and (hours := _by_hour(scope, measure, (baselines[0], period), change.amount)):
+        lines = [(group.combination[0], _what_it_did(phrasing, measure, group, change.amount)) for group in hours]
+        notes = [phrasing.say(_A_LINE, name=name, what=what) for name, what in lines]
+        return Reply(title, verdict, fields, [phrasing.say(_("By time of day")), *notes])
     if not found:
         return Reply(title, verdict, fields, [phrasing.say(_NO_GROUPS)])
     notes = [] if can_be_divided(measure) else [phrasing.say(_NOT_DIVIDED)]
@@ -65,6 +73,24 @@ def why(
     for one in (*single, *(one for one in found if one.by[1:])):
         notes += _lines(phrasing, measure, one, change.amount)
     return Reply(title, verdict, fields, notes, _chart(scope, name, period, change, found[0]))
+
+
+def _by_hour(
+    scope: Scope, measure: Measure, intervals: tuple[Interval, Interval], change: Decimal
+) -> list[Contribution]:
+    """For one group on one day, where all that is left to say is when."""
+    zone, sides = scope.dataset.zone, list[Cells]()
+    has_times = all(scope.dataset.loaded[part.source or MAIN].has_times for part in measure.parts)
+    if not has_times or measure.kind == "last" or any(not HOUR < one.length <= DAY for one in intervals):
+        return []
+    for interval in intervals:
+        hours = hours_of(interval, zone)
+        # Where the clocks go back, an hour comes twice.
+        names = [f"{hour.start.astimezone(zone):%H:%M}" + "′" * hour.start.astimezone(zone).fold for hour in hours]
+        found = zip(names, scope.cells(measure, list(hours)), strict=True)
+        sides.append({(name,): cells[()] for name, cells in found if cells})
+    before, after = sides
+    return breakdown(measure, (), before, after, change).named
 
 
 def _verdict(scope: Scope, name: str, change: Change, direction: Direction | None) -> str:
@@ -93,7 +119,7 @@ def _mix_or_rate(phrasing: Phrasing, measure: Measure, found: Breakdown, change:
 def _lines(phrasing: Phrasing, measure: Measure, found: Breakdown, change: Decimal) -> list[str]:
     heading = phrasing.say_spaced(_("By {group}"), group=" / ".join(map(phrasing.label, found.by)))
     lines = [
-        phrasing.say(_("• {name}: {what}"), name=phrasing.names(found.by, group.combination), what=what)
+        phrasing.say(_A_LINE, name=phrasing.names(found.by, group.combination), what=what)
         for group in found.named
         for what in [_what_it_did(phrasing, measure, group, change)]
     ]
