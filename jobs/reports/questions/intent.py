@@ -1,5 +1,6 @@
 """Whether a message that has a report's words is a question about its data, and not a request or another question."""
 
+import re
 from dataclasses import dataclass, replace
 
 from config.reports import Report
@@ -88,13 +89,27 @@ class Intent:
         if workflow and workflow.report:
             is_whole = _asks_for_it_whole(heard.said) and not self._is_ahead(query, heard)
             is_named = heard.said.names_report or (not heard.said.terms and self.context.router().named_in(query.text))
-            if is_whole and (is_named or self._knows(workflow, heard.said.unknown)):
+            if is_whole and (is_named or self._knows(workflow, heard.said)):
                 return None
             return heard.report if heard.said.terms else definitions.reports[workflow.report]
         goes_on = heard.is_a_follow_up and heard.said.goes_on and read_act(query.text).act == Act.FOLLOW_UP
-        return heard.report if goes_on and not workflow else None
+        said, acts = heard.said, read_act(query.text)
+        # With a measure and its period it is about the data, whatever else may have an answer to some of its words.
+        is_about_data = said.measures and said.periods and acts.of(Act.POLICY, Act.HOW_TO, Act.REMARK) < 1 - _LIKELY
+        is_about_data = is_about_data and not ONES_OWN.search(normalise(query.text))
+        return heard.report if (goes_on or is_about_data) and not workflow else None
 
-    def _knows(self, workflow: Workflow, words: tuple[str, ...]) -> bool:
+    def _knows(self, workflow: Workflow, said: Question) -> bool:
+        """Whether its unknown words are all among those by which people ask for this workflow."""
         phrases = [one.text for one in self.context.workspace.phrases.get(workflow.name, []) if not one.is_unwanted]
-        known = normalise(" ".join([*workflow.examples, *workflow.keywords, *phrases]))
-        return all(word in known or word in ENGLISH or not CHINESE.sub("", word) for word in words)
+        known, text = normalise(" ".join([*workflow.examples, *workflow.keywords, *phrases])), said.other_words
+
+        def is_known(word: str) -> bool:
+            if word.isascii():
+                return word in ENGLISH or bool(re.search(rf"\b{re.escape(word)}", known))
+            # One character is in many a word, so it counts only with a neighbour.
+            at = text.find(word)
+            pairs = [word] if word[1:] else [text[max(at - 1, 0) : at + 1], text[at : at + 2]]
+            return any(pair[1:] and pair in known for pair in pairs) or not CHINESE.sub("", word)
+
+        return all(map(is_known, said.unknown))

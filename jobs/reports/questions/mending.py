@@ -7,7 +7,7 @@ from collections.abc import Collection
 from config.lazy import lazy_pattern
 from engine.nlp.content_words import respelt
 from engine.nlp.everyday import HAN
-from jobs.reports.questions.words import FILLERS
+from jobs.reports.questions.fillers import FILLERS
 
 _NAMES = [name.lower() for name in (*calendar.month_name[1:], *calendar.day_name)]
 _IN_FULL = {name[:3]: name for name in _NAMES} | {"sept": "september", "tues": "tuesday", "thurs": "thursday"}
@@ -37,6 +37,9 @@ def mended(text: str, unknown: Collection[str], names: Collection[str], values: 
     for name in (name for name in names if re.fullmatch(f"[{HAN}]{{3}}", name) and name not in text):
         # A wrong character at its end would make it another word.
         text = re.sub(f"{name[0]}([{HAN}]){name[2]}", name, text) if any(map(_is_chinese, unknown)) else text
+    for name in (name for name in names if re.fullmatch(f"[{HAN}]{{2}}", name)):
+        # A verb and its object come apart: 报了多少次错.
+        text = re.sub(f"{name[0]}[了过]?((?:多少|几)[个次]?){name[1]}", rf"{name}\1", text)
     english = dict.fromkeys(word for word in sorted({*names, *values}) if word.isascii())
     return respelt(text, english | _OF_ANY_DATA)
 

@@ -11,6 +11,7 @@ from engine.nlp.framing import clauses_of, may_stand_alone, without_idioms
 from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.when.calendar import Speaker
 from jobs.reports.questions import words
+from jobs.reports.questions.fillers import FILLERS, FRAME
 from jobs.reports.questions.mending import mended, written_out
 from jobs.reports.questions.question import Question, in_order
 from jobs.reports.questions.times import count_of, read_times
@@ -50,12 +51,12 @@ class Reader:
         """Each way of making more of it is tried only while something is not understood."""
         text = without_idioms(normalise(typed).replace("’", "'"))
         question, vocabulary = self._read(text), self.vocabulary
-        for mend in (written_out, self._without_frame, None):
+        for mend in (written_out, None, self._without_frame):
             if not (question.unknown or question.is_untimely):
                 return question
             better = mend(text) if mend else mended(text, question.unknown, vocabulary.names, vocabulary.labelled)
             question, text = question if better == text else self._read(better), better
-        if not (question.unknown or question.is_untimely) or not (clauses := clauses_of(text))[1:]:
+        if not (question.unknown or question.is_untimely) or not (clauses := clauses_of(text.replace(": ", ", ")))[1:]:
             return question
         asides = [clause for clause in clauses if self._is_an_aside(clause)]
         rest, passed = self._read(", ".join(one for one in clauses if one not in asides)), map(self._read, asides)
@@ -66,20 +67,19 @@ class Reader:
     def _without_frame(self, text: str) -> str:
         def kept(frame: re.Match[str]) -> str:
             read = self._read(frame[0])
-            # "For the sales meeting" says nothing that is asked, but in "Wuhan needs…" the start does.
-            is_a_greeting = frame[0].endswith((",", ".", "!", "。", " "))
-            is_a_lead_in = not re.match("for |before |ahead ", frame[0])
-            return (
-                frame[0]
-                if read.names_a_group or (is_a_lead_in and (read.measures or (read.periods and not is_a_greeting)))
-                else " "
-            )
+            if not (read.unknown or read.is_untimely) or read.names_a_group or words.OTHER_FIGURES.search(frame[0]):
+                return frame[0]
+            # "For Monday's sales meeting" says nothing that is asked, but "sales need…" may.
+            is_a_purpose = re.match("(?:for|before|ahead) |用", frame[0])
+            return frame[0] if not is_a_purpose and (read.measures or read.periods) else " "
 
-        return " ".join(words.FRAME.sub(kept, text).split()).strip(" ,")
+        return " ".join(FRAME.sub(kept, text).split()).strip(" ,")
 
     def _is_an_aside(self, clause: str) -> bool:
         read = self._read(clause)
-        if not (read.unknown or read.is_untimely) or words.NARROWS.search(clause) or read.names_a_group:
+        if not (read.unknown or read.is_untimely) or read.names_a_group:
+            return False
+        if words.NARROWS.search(clause) or words.OTHER_FIGURES.search(clause):
             return False
         # A bare name may be a value that the question is about.
         is_a_name = not re.sub(r"\W", "", re.sub("|".join(map(re.escape, read.unknown)), "", clause))
@@ -212,4 +212,4 @@ def _with_operations(question: Question, terms: list[Span[Term]], text: _Text, w
 
 def _unknown_in(text: str) -> list[str]:
     """Whole words, and runs of Chinese characters."""
-    return words.FILLERS.phrases_in(re.sub(r"'s\b", " ", text).replace(_TERM, " ").replace(_READ, " "))
+    return FILLERS.phrases_in(re.sub(r"'s\b", " ", text).replace(_TERM, " ").replace(_READ, " "))

@@ -93,7 +93,10 @@ class Replying:
         if timing.is_open and not self._lacks_today(scope, names[0]):
             notes.append(_NOT_OVER.format(time=f"{self.loaded_at.astimezone(zone):%H:%M}"))
         is_compared = compares_times(question) and not timing.grain
-        baselines = [timing.like_for_like or timing.baseline, *filter(None, [timing.week_before])]
+        baselines = [
+            timing.like_for_like or timing.baseline,
+            *filter(None, [timing.like_for_like and timing.baseline, timing.week_before]),
+        ]
         if question.asks_why and is_compared:
             reply = why(scope, names[0], timing.period, baselines, question.direction)
         else:

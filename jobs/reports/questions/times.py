@@ -27,7 +27,8 @@ _ROLLING = lazy_pattern(r"\bpast (week|month)\b")
 
 def _clock(name: str) -> str:
     return (
-        rf"(?:(?P<{name}_part>凌晨|早上|上午|中午|下午|晚上) ?)?(?<![0-9/])(?<![0-9]{{4}}-)(?P<{name}>{SMALL}|noon|midnight)"
+        rf"(?:(?P<{name}_part>凌晨|早上|上午|中午|下午|晚上) ?)?(?<![0-9/])(?<![0-9]{{4}}-)"
+        rf"(?P<{name}>{SMALL}|noon|midnight)"
         rf"(?P<{name}_mark>:(?P<{name}_minute>[0-5][0-9])| ?点(?P<{name}_half>半)?| ?o'?clock)?"
         rf"(?: ?(?P<{name}_m>[ap])m\b)?"
     )

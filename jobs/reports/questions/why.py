@@ -51,6 +51,10 @@ def why(
     change, *others = (change_of(total, base) for base in bases)
     fields = [(scope.dates(one.period), scope.figure(measure, one)) for one in (total, bases[0])]
     for other in (other for other in others if other.amount is not None):
+        # A period that is not over is not measured against a whole one.
+        if other.base.period.first_day == baselines[0].first_day:
+            fields.append((scope.dates(other.base.period), scope.figure(measure, other.base)))
+            continue
         label = phrasing.say(AGAINST, baseline=scope.dates(other.base.period))
         fields.append((label, change_in_words(phrasing, measure, other)))
     if change.amount is None:
