@@ -9,7 +9,8 @@ from engine.nlp.content_words import OF_ANY_QUESTION, Fillers
 _OCCASION = (
     r"meeting|deck|slides?|review|stand-?up|sync|presentation|board|boss|manager|note|update|retro|post-?mortem|recap"
     r"|write-?up|summary|planning|call|qbr|1:1|pack|paper|memo|email|newsletter|report|records?|reference|audit"
-    r"|doc(?:ument)?|sheet|spreadsheet|handover|briefing|huddle|all-hands|pitch|reconciliation|close|[0-9:]{1,5} ?[ap]m"
+    r"|doc(?:ument)?|sheet|spreadsheet|ticket|handover|briefing|huddle|all-hands|pitch"
+    r"|reconciliation|close|[0-9:]{1,5} ?[ap]m"
 )
 _CLAUSE_START = r"(?:^|(?<=[,.!?:;。] )|(?<=[,!?:;。]))"
 _FRAMES = [
@@ -32,6 +33,7 @@ FRAME = lazy_pattern("|".join(_FRAMES))
 FILLERS = Fillers(
     OF_ANY_QUESTION.words.replace(" first", "")
     + """
+    times splitted wich whats wat hw pleas
     how hows did doing done go goes going went gone get gets getting make made making take took taken bring brought
     had having come came coming run ran running hit reach reached see saw seen seeing say said handle handled serve
     served receive received generate generated record recorded log logged throw threw return end ended stand stands

@@ -15,6 +15,13 @@ _IN_FULL |= {"wk": "week", "wks": "weeks", "mo": "month", "mth": "month", "yr": 
 _IN_FULL |= dict.fromkeys(("yest", "yday", "ystd", "ytday", "yesty"), "yesterday") | {"tdy": "today", "lst": "last"}
 _IN_FULL |= {"lw": "last week", "wtd": "this week so far", "thru": "to", "til": "until", "btwn": "between"}
 _DAYS = lazy_pattern(r"\b(?:(last|past) )?([0-9]{1,3}) ?(d|w)\b")
+# Days that have a name, and the same date in every year.
+_NAMED_DAYS = {
+    lazy_pattern(r"元旦(?:节?[当那]天)?(?!假期|期间|[节三小前后])|new year'?s day"): "1月1日",
+    lazy_pattern(r"圣诞节?(?:[当那]天)?(?!假期|期间|[节前后])|(?:christmas|xmas) day"): "12月25日",
+    lazy_pattern(r"双(?:十一|11)(?:[当那]天)?(?!期间|[前后])|singles'? day"): "11月11日",
+    lazy_pattern(r"双(?:十二|12)(?:[当那]天)?(?!期间|[前后])"): "12月12日",
+}
 _OF_ANY_DATA = dict.fromkeys(
     """
     yesterday today month months week weeks compare compared versus against highest lowest between breakdown trend total
@@ -24,6 +31,8 @@ _OF_ANY_DATA = dict.fromkeys(
 
 
 def written_out(text: str) -> str:
+    for pattern, day in _NAMED_DAYS.items():
+        text = pattern.sub(day, text)
     text = _DAYS.sub(lambda days: f"{days[1] or 'last'} {days[2]} {'days' if days[3] == 'd' else 'weeks'}", text)
     return re.sub(r"(?<![a-z0-9_-])[a-z]{2,5}(?![a-z_]|-[0-9])", lambda word: _IN_FULL.get(word[0], word[0]), text)
 

@@ -67,7 +67,7 @@ class Question:
     @property
     def has_a_subject(self) -> bool:
         """Whether it could be asked with nothing before it."""
-        is_about_groups = self.names_a_group and (bool(self.periods) or (self.has_an_operation and bool(self.by)))
+        is_about_groups = self.names_a_group and bool(self.periods or self.order or self.grain or self.asks_why)
         return bool(self.measures) or self.names_report or is_about_groups or (self.compares and self._has_rivals)
 
     @property

@@ -7,9 +7,11 @@ from datetime import datetime
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
+from config.calendars import DAY
 from engine.nlp.framing import clauses_of, may_stand_alone, without_idioms
 from engine.nlp.spans import Span, blank, normalise
 from engine.nlp.when.calendar import Speaker
+from jobs.reports.period import Period
 from jobs.reports.questions import words
 from jobs.reports.questions.fillers import FILLERS, FRAME
 from jobs.reports.questions.mending import mended, written_out
@@ -21,7 +23,7 @@ from jobs.reports.questions.vocabulary import Term, Vocabulary
 _TERM, _READ = "\x01", "\0"
 # 多少 and its like hold characters that would otherwise say "more" or "less".
 _HOW_MUCH = re.compile(r"多少|有多[大高低]?|多谢|至少|差不多|不好意思|[上下]午好|早上好|good \w+")
-_LISTED = re.compile(r"[\x01 ,、和与及跟]*(?:(?:and|or|the|for|of)[\x01 ,]*)*")
+_LISTED = re.compile(r"[\x01 ,、和与及跟-]*(?:(?:and|or|the|for|of)[\x01 ,]*)*")
 
 
 class _Text:
@@ -98,6 +100,8 @@ class Reader:
         times = read_times(text.left, self.speaker, self.now, self.zone, may_be_two=may_be_two and not shifts)
         text.left = blank(text.left, times, _READ)
         periods = in_order([*dict.fromkeys(span.value for span in times if span.value)])
+        if not times and words.NOW.search(text.left):
+            periods = (Period(self.speaker.today, self.speaker.today + DAY),)
         question = Question(
             periods=periods,
             is_untimely=any(span.value is None for span in times) or len(periods) > 2,
@@ -109,6 +113,8 @@ class Reader:
             goes_on=bool(words.GOES_ON.search(text.left)),
             **ranking,
         )
+        if periods or not text.left.isascii():
+            text.take(words.THEN)
         question = _with_operations(_with_terms(question, terms, text), terms, text, whole)
         unknown = [*own, *_unknown_in(text.left)]
         return replace(question, unknown=tuple(dict.fromkeys(unknown)))
@@ -194,6 +200,9 @@ def _with_operations(question: Question, terms: list[Span[Term]], text: _Text, w
     is_one = not any(whole[span.start : span.end].endswith("s") for span in terms if span.value.kind == "dimension")
     if count is None and len(orders) == 1 and is_one and not (is_ranked or re.search(r" to |到|各|每|哪[些几]", whole)):
         count = 1
+    # The best of each group is not among the best of all.
+    if question.by[1:] and words.EACH.search(whole):
+        count = None
     text.take(words.HOW_MANY)
     return replace(
         question,

@@ -17,6 +17,7 @@ _MOST_STEPS = 100
 _NOT_BEGUN = _("That period has not begun yet, and I make no forecasts.")
 _TOO_LONG = _("I can look at three years at a time, and no more.")
 _UNCLEAR = _("I cannot tell which days you mean. Please name one period, or two to compare.")
+_NOT_BY_CHANGE = _("I can rank days by their figure, but not by how much it changed.")
 _TOO_MANY_STEPS = _("That would be more than {count} steps. Please ask about a shorter period.")
 
 
@@ -70,6 +71,8 @@ def timing_of(
     """Raises Declined. Without `has_today`, a period that is not over ends with yesterday."""
     if question.is_untimely:
         raise Declined(_UNCLEAR)
+    if question.grain and question.order and question.direction:
+        raise Declined(_NOT_BY_CHANGE)
     today = now.astimezone(zone).date()
     whole = question.periods[0] if question.periods else usual
     if question.grain and not question.periods:

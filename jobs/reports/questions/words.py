@@ -37,7 +37,8 @@ COUNTED_STEPS = _any(
 A_COUNT = _any(_N.replace(SMALL, "[0-9]{1,2}"), rf"{SMALL} ?[个款家名位种]|{SMALL}(?=\x01)")
 ORDERS = {
     "lowest": _any(
-        rf"{_BOTTOM}|least|fewest|ascending|low(?:est)? to high(?:est)?", "最[低少小]|垫底|倒数|从[低少小]到[高多大]"
+        rf"{_BOTTOM}|least|fewest|most (?:few|less|little|low|small)|ascending|low(?:est)? to high(?:est)?",
+        "最[低少小]|垫底|倒数|从[低少小]到[高多大]",
     ),
     "worst": _any("worst|weakest|poorest|lagging", "最[差弱烂糟]|最不好|最严重"),
     "best": _any("best|strongest|winner|best(?=sellers?)|healthiest", "最[好佳强棒火]|最畅销|冠军"),
@@ -69,7 +70,8 @@ DIRECTIONS = {
     "better": _any(r"better|improv\w+|stronger|ahead", "好转|改善|好(?:一?[点些]|了)|[变更]好"),
 }
 COMPARES = _any(
-    r"vs?\.?|versus|against|compar\w+|than|differen\w+|gap|chang(?:e[ds]?|ing)|relative|stacks? up|side by side|beat"
+    r"vs?\.?|versus|against|compar\w+|than|differen\w+|gap|chang(?:e[ds]?|ing)|relative|stacks? up|side by side|next to"
+    r"|alongside|beat"
     r"|outs(?:old|ell\w*)|outperform\w*|pk"
     r"|mov(?:e[ds]?|ement)|shift(?:ed)?|swings?|delta|variance|head to head|match(?:ed)? up",
     "对比|相[比较]于?|相对于?|比较|比一比|比比|对照|波动|变[化动]|[高低多少]出|超过|领先|落后|差[了距别异额]|相差|差(?=多|得|的|了)|变了|比|(?<=\x01)较",
@@ -137,7 +139,13 @@ OVERALL = _any(
     r"overall|company[ -]?wide|whole company|everything|everywhere|all of them|across the board",
     "全公司|整体|总体|全部|所有|总的",
 )
-HOW_MANY = _any("how many(?! yuan| rmb)|number of|count", "多少[个次]|几[个次]|[次个]数")
+HOW_MANY = _any("how many(?! yuan| rmb)|number of|count", "多少[个次]|(?<!哪)几[个次]|[次个]数")
+NOW = _any(r"right now|at (?:the|this) moment|currently|current|now(?=\W*$)|atm|rn", "现在|目前|当前|此刻")
+EACH = _any("each|every|per", "[各每]")
+# Beside a period, these only point back at it.
+THEN = _any(
+    "(?:that|the) (?:same )?(?:day|week|month|period)(?! (?:before|after))", "[再重]新?(?:[发算查来看]一?[遍次下])"
+)
 # Forecasts, and statistics whose parts would each pass as a word that says nothing.
 OTHER_FIGURES = _any(
     r"per sec|(?<!i )mean|will(?! you)|going to|forecast\w*|predict\w*|estimat\w+|project(?:ed|ions?)?|expect\w*|guess",
