@@ -75,8 +75,8 @@ class Messages:
         if not request.part and (has_clauses(request.text) or may_list_times(request.text)):
             parts = await asyncio.to_thread(splitter.split, request.text, person, now)
         # "This week and last week" may be a comparison, and not two requests.
-        is_one = partial(self.questions.data.is_one_question, Said(request.text, now), person)
-        if (parts.texts[1:] or parts.unused) and await asyncio.to_thread(is_one):
+        is_cut, said = bool(parts.texts[1:] or parts.unused), Said(request.text, now)
+        if is_cut and await asyncio.to_thread(self.questions.data.is_one_question, said, person):
             return Parts([request.text])
         if request.part or not self.assistant.is_on:
             return parts

@@ -88,8 +88,8 @@ class Intent:
         workflow, definitions = self._routed_to(query.text), self.context.workspace.definitions
         if workflow and workflow.report:
             is_whole = _asks_for_it_whole(heard.said) and not self._is_ahead(query, heard)
-            is_named = heard.said.names_report or (not heard.said.terms and self.context.router().named_in(query.text))
-            if is_whole and (is_named or self._knows(workflow, heard.said)):
+            has_its_keyword = not heard.said.terms and workflow.name in self.context.router().named_in(query.text)
+            if is_whole and (heard.said.names_report or has_its_keyword or self._knows(workflow, heard.said)):
                 return None
             return heard.report if heard.said.terms else definitions.reports[workflow.report]
         goes_on = heard.is_a_follow_up and heard.said.goes_on and read_act(query.text).act == Act.FOLLOW_UP
