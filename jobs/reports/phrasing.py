@@ -40,7 +40,7 @@ class Phrasing:
     def say_spaced(self, words: Text, **labels: str) -> str:
         """Chinese runs on, but a column's own name must stand apart."""
         spaced = {name: f" {label} " if label.isascii() else label for name, label in labels.items()}
-        return re.sub(r" ([.,:。，：])", r"\1", one_line(self.say(words, **spaced)))
+        return re.sub(r" (?=[.,:。，：（])|(?<=[，：]) ", "", one_line(self.say(words, **spaced)))
 
     def label(self, name: str) -> str:
         """Of a measure, a dimension or a column."""

@@ -46,11 +46,9 @@ dimensions:
     label: {en: Service, zh: 服务}
     values: {billing: 计费, checkout: 结账, login: 登录, search: 搜索}
 
-headline: [calls, error_rate, p95]
+headline: [error_rate, calls, p95]
 table: {by: service}
 chart_by: service
-chart_of: error_rate
-trend_of: error_rate
 limits: {measure: error_rate, by: service, above: 5%}
 
 # Checked every minute. If nobody in ops acknowledges it within 15 minutes, it goes to Jun.

@@ -44,12 +44,8 @@ class Heard:
     def rank(self, person: Person) -> tuple[int, ...]:
         """The likeliest has the lowest. What the message itself names counts before what it goes on from."""
         said = self.said
-        return (
-            len(said.unknown) + len(said.asides),
-            not self.report.may_be_read_by(person),
-            -said.terms,
-            len(self.question.unknown),
-        )
+        own = (len(said.unknown) + len(said.asides), not self.report.may_be_read_by(person), -said.terms)
+        return *own, len(self.question.unknown), said.synonyms
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ class Question:
     # Whether it has the report's title, and how many of its words are labels, synonyms or values of the report.
     names_report: bool = False
     terms: int = 0
+    synonyms: int = 0
     # The message without those, and without its times.
     other_words: str = ""
     # True if it speaks of a time that cannot be read.

@@ -155,6 +155,7 @@ def _with_terms(question: Question, terms: list[Span[Term]], text: _Text) -> Que
         by=tuple(dict.fromkeys(name for name in splits if len(values[False].get(name, "..")) > 1)),
         names_report=bool(named("report")),
         terms=len(terms),
+        synonyms=sum(span.value.is_a_synonym for span in terms),
     )
 
 

@@ -27,6 +27,7 @@ class Term(NamedTuple):
     values: tuple[str, ...] = ()
     # As in "slowest", for a measure that has the synonym "slow".
     is_superlative: bool = False
+    is_a_synonym: bool = False
 
 
 def _plain(token: str) -> str:
@@ -43,11 +44,10 @@ def _key(text: str, form: Callable[[str], str]) -> str:
     return "".join(map(form, _TOKEN.findall(normalise(text))))
 
 
-def _words_of(named: Named, label: Text | None = None) -> Iterator[str]:
+def _labels_of(named: Named, label: Text | None = None) -> Iterator[str]:
     for words in label.variants.values() if (label := named.label or label) else ():
         yield words
         yield re.sub(r"[(（].*", "", words)
-    yield from named.synonyms
 
 
 class Vocabulary:
@@ -60,16 +60,20 @@ class Vocabulary:
         self.labelled: set[str] = set()
         measures = report.all_measures
         for name, measure in measures.items():
-            self._add(Term("measure", name), _words_of(measure, report.labels.get(name.strip())))
+            self._add(Term("measure", name), _labels_of(measure, report.labels.get(name.strip())))
+        for name, measure in measures.items():
+            self._add(Term("measure", name, is_a_synonym=True), measure.synonyms)
         for column, dimension in report.all_dimensions.items():
-            self._add(Term("dimension", column), [*_words_of(dimension, report.labels.get(column)), column])
+            self._add(Term("dimension", column), [*_labels_of(dimension, report.labels.get(column)), column])
+            self._add(Term("dimension", column, is_a_synonym=True), dimension.synonyms)
             for value, named in dimension.values.items():
-                words = [value, *_words_of(named)]
+                words = [value, *_labels_of(named), *named.synonyms]
                 self._add_value(column, value, words)
                 self.labelled.update(_WORD.findall(" ".join(words).lower()))
         for name in measures:
             # The short form's names are often single everyday words, which its labels replace.
-            self._add(Term("measure", name), [name] if name in report.measures or name not in report.labels else [])
+            if name in report.measures or name not in report.labels:
+                self._add(Term("measure", name, is_a_synonym=bool(measures[name].label)), [name])
         self._add(Term("report"), [*report.title.variants.values(), report.name, *titles])
         for column, found in values.items():
             for value in found:

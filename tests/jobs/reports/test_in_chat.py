@@ -134,7 +134,9 @@ async def test_a_word_of_the_reports_title_is_not_taken_for_a_group(starter):
 
 
 async def test_an_answer_says_that_it_is_not_filtered(office):
-    assert "Not filtered by Warehouse or SKU." in (await office.say("tom", "the sales report for the north, yesterday")).text("tom")
+    assert "Not filtered by Warehouse or SKU." in (
+        await office.say("tom", "the sales report for the north, yesterday")
+    ).text("tom")
 
 
 async def test_a_group_that_pauses_and_comes_back_for_later_does_not_get_todays_again(office):
