@@ -28,13 +28,15 @@ def _asks_for_it_whole(said: Question) -> bool:
 def _is_no_request(query: Query, heard: Heard, *, could_start_one: bool) -> bool:
     said, acts = heard.said, read_act(query.text)
     asks = is_worded_as_question(query.text) or said.has_an_operation
-    if could_start_one and (said.unknown or not (said.measures or said.has_an_operation)):
+    if could_start_one and not (said.measures or said.has_an_operation):
         return False
     # Under an open draft, a place or a day is an answer to it.
     if query.recent and query.recent.status == "draft" and not (asks and (said.measures or said.by)):
         return False
     if said.unknown:
-        return heard.is_a_follow_up or acts.of(Act.REQUEST, Act.CANCELLATION, Act.DECISION) < _LIKELY
+        is_shaped_like_one = said.periods and (said.measures or said.compares) and not said.unknown[2:]
+        is_no_order = heard.is_a_follow_up or acts.of(Act.REQUEST, Act.CANCELLATION, Act.DECISION) < _LIKELY
+        return bool(is_shaped_like_one) or (is_no_order and not could_start_one)
     if said.has_an_operation or (said.measures and said.names_a_group):
         return bool(asks or said.periods or not could_start_one)
     others = (Act.STATUS, Act.WAITING, Act.DIRECTORY) if said.periods else QUESTIONS - {Act.FIGURES}
@@ -95,7 +97,8 @@ class Intent:
         goes_on = heard.is_a_follow_up and heard.said.goes_on and read_act(query.text).act == Act.FOLLOW_UP
         said, acts = heard.said, read_act(query.text)
         # With a measure and its period it is about the data, whatever else may have an answer to some of its words.
-        is_about_data = said.measures and said.periods and acts.of(Act.POLICY, Act.HOW_TO, Act.REMARK) < 1 - _LIKELY
+        is_about_data = said.measures and said.periods and acts.of(Act.POLICY, Act.HOW_TO) < 1 - _LIKELY
+        is_about_data = is_about_data and (acts.act != Act.REMARK or not said.unknown[1:])
         is_about_data = is_about_data and not ONES_OWN.search(normalise(query.text))
         return heard.report if (goes_on or is_about_data) and not workflow else None
 

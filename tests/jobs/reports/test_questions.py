@@ -52,7 +52,9 @@ def write_shop(files, more="", visits=VISITS):
 
 
 async def reply_to(office, words, who="tom"):
-    (post,) = await office.say(who, words)
+    heard = await office.say(who, words)
+    assert len(heard) == 1, heard.text(who)
+    (post,) = heard
     return post.message
 
 
@@ -177,7 +179,7 @@ async def test_each_reader_is_answered_from_their_own_rows_and_in_private(starte
         assert hidden.replace("t12", "t99") == absent
         assert "South" not in (await ask(office, "tom", "why did takings drop yesterday")).text
         assert "None of this report's rows" in (await ask(office, "priya", "takings yesterday")).text
-        assert "You may not see this report" in (await ask(office, "oliver", "takings yesterday")).text
+        assert "You may not see this report" in (await ask(office, "oliver", "visits yesterday")).text
         heard = await office.do({"as": "grace", "say": "South takings yesterday", "in": "ops_room"})
         assert "CN¥14.00" in heard.text("grace")
         assert "CN¥" not in heard.text("ops_room")
