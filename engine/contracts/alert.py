@@ -49,7 +49,6 @@ class Point:
 
     end: datetime
     value: Decimal | None
-    usual: Decimal | None = None
     is_bad: bool = False
 
 
@@ -67,6 +66,7 @@ class Copy:
     # False for someone who may see only some of the card's groups, and so cannot answer for it.
     is_whole: bool
     level: int
+    # True if it was refused, is in doubt, or waits for them to write to the bot.
     has_failed: bool = False
 
 

@@ -24,6 +24,7 @@ _LABELS = {ACKNOWLEDGE: _("Acknowledge"), SNOOZE: _("Snooze")}
 ACKNOWLEDGED_BY = _("Acknowledged by {name}.")
 _SNOOZED_BY = _("Snoozed by {name} until {time}.")
 _STILL_OPEN = _("{count:,} of its {total:,} groups are still affected.")
+_CLOSED = _("Closed: {subject}")
 _TYPED = _("To answer, send me {answers}.")
 
 
@@ -91,7 +92,7 @@ class Posts:
         language, by = copy.style.language, firing.acknowledged_by
         outcome = SENTENCES.join([why, *([ACKNOWLEDGED_BY.format(name=by)] if by else [])])
         card = Card(id=firing.id, kind="status", outcome=outcome.of(language))
-        title = _("Closed: {subject}").format(subject=copy.subject).of(language)
+        title = _CLOSED.format(subject=copy.subject).of(language)
         self.send(
             copy.to, copy.message.model_copy(update={"title": title, "card": card}), slot=firing.id, purpose="outcome"
         )
@@ -101,9 +102,8 @@ class Posts:
         self.record("withdrawn", firing, reason=why.en)
         for copy in firing.copies:
             self.close(firing, copy, why)
-            if not copy.has_failed:
-                title = _("Closed: {subject}").format(subject=copy.subject).of(copy.style.language)
-                self.send(copy.to, Message(title=title, body=why.of(copy.style.language), footer=copy.message.footer))
+            title, body = (text.of(copy.style.language) for text in (_CLOSED.format(subject=copy.subject), why))
+            self.send(copy.to, Message(title=title, body=body, footer=copy.message.footer))
 
 
 def time_for(copy: Copy, moment: datetime, now: datetime) -> Text:

@@ -27,6 +27,8 @@ _CHECKS_AHEAD = 12
 # A figure is clear of a limit when it is this share of the limit away from it.
 _MARGIN = Decimal("0.2")
 _LONGEST_FAULT = 300
+# With more columns, the last one's figure has no room above it.
+_WEEKS_DRAWN = 6
 
 
 class Unreadable(Exception):
@@ -57,7 +59,7 @@ class Reader:
         """The windows that led up to it, or for `unusual` those that it was compared with."""
         watch, window = self.watch, self.watch.window(end)
         if watch.alert.unusual:
-            windows = list(comparisons_for(window, watch.office.working_days)[0].earlier.values())
+            windows = list(comparisons_for(window, watch.office.working_days)[0].earlier.values())[:_WEEKS_DRAWN]
             earlier = [self._history.get(one, {}) for one in windows]
         else:
             windows = [earlier_by(window, steps) for steps in range(1, WINDOWS_IN_A_TREND)]
@@ -65,7 +67,7 @@ class Reader:
                 earlier = await self._cells(windows)
             except Exception:  # noqa: BLE001 - The card matters more than its chart.
                 return []
-        points = [Point(end, reading.value, reading.usual, is_bad=True)]
+        points = [Point(end, reading.value, is_bad=True)]
         for one, cells in zip(windows, earlier, strict=True):
             cell = self._cell_of(reading.group, cells)
             is_bad = bool(cell and self._against_limits(cell) == "breach" and cell.rows >= watch.alert.min_rows)

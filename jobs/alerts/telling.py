@@ -149,7 +149,7 @@ class Telling:
         for copy in firing.copies:
             posts.close(firing, copy, _ENDED.format(time=time_for(copy, posts.now, posts.now)))
             groups = visible_to(copy.to, self.watch, [reading.group for reading in firing.readings])
-            if groups and not copy.has_failed:
+            if groups:
                 readings = [latest.get(group) or Reading(group, "no_data") for group in groups]
                 posts.send(copy.to, AlertWording(self.watch, holder_of(copy)).recovery(end, readings))
 

@@ -1,9 +1,10 @@
 """An alert's card, chart and notices, for one reader."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from config.text import Text
@@ -20,10 +21,10 @@ from jobs.reports.phrasing import Phrasing
 from jobs.reports.planning import PERIOD
 
 _MOST_NAMED, _MOST_BARS = 5, 10
-_ABOVE = _("{measure} is {value}, above the limit of {limit}.")
-_BELOW = _("{measure} is {value}, below the limit of {limit}.")
-_HIGH = _("{measure} is {value}, unusually high. About {usual} was expected.")
-_LOW = _("{measure} is {value}, unusually low. About {usual} was expected.")
+_ABOVE = _("{measure} stood at {value}, above the limit of {limit}.")
+_BELOW = _("{measure} stood at {value}, below the limit of {limit}.")
+_HIGH = _("{measure} stood at {value}, unusually high. About {usual} was expected.")
+_LOW = _("{measure} stood at {value}, unusually low. About {usual} was expected.")
 _STORM = _("{count:,} groups")
 _MORE = _("and {count:,} more")
 
@@ -72,13 +73,15 @@ class AlertWording:
         subject, worst = self.subject([reading.group for reading in readings]), readings[0]
         body = self.finding(worst)
         if readings[1:]:
-            body = self.say(_("The worst is {name}: {finding}"), name=self.name(worst.group), finding=body)
+            body = self.say(_("The worst is {name}. {finding}"), name=self.name(worst.group), finding=body)
         return self._message(_("Alert: {subject}"), subject, body, firing.end, self._lines(readings[1:]))
 
     def recovery(self, end: datetime, readings: list[Reading]) -> Message:
         body = self.say(_("Each of them is back to normal."))
         if not readings[1:]:
-            body = self.say(_("{measure} is now {value}."), measure=self._label, value=self.figure(readings[0].value))
+            body = self.say(
+                _("{measure} came back to {value}."), measure=self._label, value=self.figure(readings[0].value)
+            )
         subject = self.subject([reading.group for reading in readings])
         return self._message(_("Recovered: {subject}"), subject, body, end)
 
@@ -89,40 +92,39 @@ class AlertWording:
         return self._message(title, self.subject(groups), self.say(body), end, notes)
 
     def chart(self, firing: Firing, readings: list[Reading]) -> Chart:
-        phrasing, measure, alert = self._phrasing, self.watch.measure, self.watch.alert
-        # The trend is that of the card's one group.
+        """The trend of the card's one group. In a storm, or without earlier figures, a bar for each group."""
+        phrasing, alert, usual = self._phrasing, self.watch.alert, readings[0].usual
+        bare = partial(phrasing.bare, self.watch.measure)
         trend = [
             Column(
                 self._step(point.end),
                 point.value,
-                "" if point.value is None else phrasing.bare(measure, point.value),
+                "" if point.value is None else bare(point.value),
                 is_current=False,
                 is_bad=point.is_bad,
-                usual=point.usual,
             )
             for point in firing.trend
         ]
-        bars = [
-            Bar(self.name(reading.group), reading.value, phrasing.bare(measure, reading.value), is_bad=True)
-            for reading in ([] if trend else readings[:_MOST_BARS])
-            if reading.value is not None and alert.by
-        ]
-        if bars and readings[_MOST_BARS:]:
-            bars.append(Bar(self.say(_MORE, count=len(readings) - _MOST_BARS), Decimal(), "", is_others=True))
-        usual = readings[0].usual
-        expected = "" if usual is None else self.say(_("— expected {usual}"), usual=phrasing.bare(measure, usual))
-        return Chart(
+        lines = [(limit, bare(limit)) for limit in (alert.below, alert.above) if limit is not None]
+        lines += [] if usual is None else [(usual, self.say(_("expected {usual}"), usual=bare(usual)))]
+        chart = Chart(
             title=self.subject([reading.group for reading in readings]),
-            subtitle=" · ".join(filter(None, [self.period(firing.end), phrasing.currency(measure)])),
+            subtitle=" · ".join(filter(None, [self.period(firing.end), phrasing.currency(self.watch.measure)])),
             trend_heading=self.say(_("On comparable days")) if alert.unusual else self._label,
             trend=trend,
-            legend="  ".join(filter(None, [expected, legend_of(phrasing, trend)])),
-            limits=[
-                (limit, phrasing.bare(measure, limit)) for limit in (alert.below, alert.above) if limit is not None
-            ],
-            bars_heading=self._label,
-            bars=bars,
+            legend=legend_of(phrasing, trend),
+            limits=lines,
         )
+        if chart.has_trend:
+            return chart
+        bars = [
+            Bar(self.name(reading.group) or self._label, reading.value, bare(reading.value), is_bad=True)
+            for reading in readings[:_MOST_BARS]
+            if reading.value is not None
+        ]
+        if rest := len(readings[_MOST_BARS:]):
+            bars.append(Bar(self.say(_MORE, count=rest), Decimal(), "", is_others=True))
+        return replace(chart, bars_heading=self._label, bars=bars)
 
     def period(self, end: datetime) -> str:
         return self.say(format_period(self._window(end)))

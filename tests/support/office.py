@@ -56,10 +56,14 @@ class Files:
         return self.sql("SELECT person, amount, currency FROM payments ORDER BY id")
 
     def without_reports(self):
+        return self.without_alerts()._cut_from_reports(r"(?m)^schedule: .*\n")
+
+    def without_alerts(self):
+        return self._cut_from_reports(r"(?m)^alerts:(\n .*)+\n")
+
+    def _cut_from_reports(self, pattern):
         for path in self.root.glob("reports/*"):
-            path.write_text(
-                re.sub(r"(?m)^(schedule: .*|alerts:(\n .*)*)\n", "", path.read_text(encoding="utf-8")), encoding="utf-8"
-            )
+            path.write_text(re.sub(pattern, "", path.read_text(encoding="utf-8")), encoding="utf-8")
         return self
 
     def http_tool(self, name, url, effect="read", **more):
@@ -123,6 +127,8 @@ class Office:
 
 @contextlib.asynccontextmanager
 async def open_office(files, now=NOW, *, reports=False):
+    # Checking them would add a second to each long wait.
+    files.without_alerts()
     if not reports:
         files.without_reports()
     async with dry_run_chat(load_company(files.root), now, lambda post: None) as chat:

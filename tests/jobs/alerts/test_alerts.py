@@ -69,7 +69,7 @@ async def test_it_fires_once_goes_to_the_next_person_and_recovers_once(starter, 
     async with watching() as office:
         (card,) = await office.wait("2m")
         assert (card.to, card.message.title) == ("sam", "Alert: Error rate · billing")
-        assert card.message.body == "Error rate is 10.0%, above the limit of 5.0%."
+        assert card.message.body == "Error rate stood at 10.0%, above the limit of 5.0%."
         assert card.message.fields == [("Period", "Tue 15 Dec 2026 01:45–02:00")]
         assert [action.id for action in card.message.card.actions] == ["acknowledge", "snooze", "start"]
         assert card.message.attachments[0].is_image
@@ -83,7 +83,7 @@ async def test_it_fires_once_goes_to_the_next_person_and_recovers_once(starter, 
         }
         assert "Acknowledged by 周军" in (await office.click("sam", "acknowledge")).text("sam")
         draft = await office.click("sam", "start")
-        assert "Error rate is 10.0%" in draft.cards("confirmation")["sam"].text
+        assert "Error rate stood at 10.0%" in draft.cards("confirmation")["sam"].text
         # Just under the limit, it may well cross it again.
         assert await office.at(28) == []
         heard = await office.at(35)
@@ -180,6 +180,7 @@ async def test_a_storm_is_one_card_and_own_rows_hold(starter, watching):
         add_calls(starter, "late", 0, 1, errors=5)
         assert await office.at(1) == []
         assert titles(await office.at(5)) == [("sam", "Alert: Error rate · late")]
+        assert office.charts[-1].has_bars
 
 
 async def test_damping_flapping_and_a_clock_that_goes_back(starter, watching):
