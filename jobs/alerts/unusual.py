@@ -87,7 +87,7 @@ def expectation(
 
 
 def _point(days_ago: int, cell: "Cell") -> _Point:
-    return _Point(days_ago, float(cell.value or 0), float(cell.whole or 1))
+    return _Point(days_ago, float(cell.value or 0), abs(float(cell.whole or 1)))
 
 
 def _noise_of(measure: Measure, now: _Point, series: list[list[_Point]]) -> _Noise:
