@@ -14,6 +14,7 @@ import pyarrow as pa
 from config.report_sources import Columns
 from config.reports import Report
 from engine.contracts.rows import Note, Rows
+from engine.executor.kinds.table.ahead import one_ahead
 from jobs.reports.data.decimals import Width
 from jobs.reports.data.faults import BadRows
 from jobs.reports.data.moments import EPOCH
@@ -98,7 +99,7 @@ class Loader:
         types += [f"t{at} {self._type_of(f'{table}_t{at}', spelt)}" for at, spelt in enumerate(spellings)]
         types += [f"n{at} {width.sql}, o{at} BOOLEAN" for at, width in enumerate(widths)]
         self.connection.execute(f"CREATE TABLE {table} ({', '.join(types)})")
-        for part in reader.parts(spellings):
+        for part in one_ahead(reader.parts(spellings)):
             for at, cells in enumerate(part.numbers):
                 before, widths[at] = widths[at], widths[at].holding(cells)
                 if widths[at].sql != before.sql:

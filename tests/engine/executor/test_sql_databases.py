@@ -204,3 +204,12 @@ def test_mysql_is_refused_for_state_and_with_other_options(starter, monkeypatch,
     with pytest.raises(WorkspaceError, match=said) as raised:
         read_workspace(starter.root)
     assert "hunter2" not in str(raised.value)
+
+
+@on_mysql
+async def test_a_reports_query_is_not_cut_off_at_a_tools_limit(db, tmp_path):
+    query = "SELECT '2026-03-02' AS day, 1 AS calls FROM seq_1_to_60000"
+    keys = "name: calls, title: Calls, owner: tom, date: day, value: calls"
+    db.files.write("reports/calls.yaml", f'{{{keys}, source: {{database: company, sql: "{query}"}}}}')
+    db.files.errand("report", "run", "calls", "--date", "2026-03-02", "--out", tmp_path)
+    assert "60,000" in (tmp_path / "report.md").read_text()

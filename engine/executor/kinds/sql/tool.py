@@ -19,6 +19,7 @@ from config.tools.base import is_supplied
 from config.tools.sql import SqlToolSpec
 from engine.contracts.result import Call, Clues, ErrorCode, ToolFailure
 from engine.contracts.rows import CHUNK_ROWS, Rows, in_columns
+from engine.contracts.rows import MAX_ROWS as MAX_REPORT_ROWS
 from engine.executor.clues import marks_in
 from engine.executor.kinds.sql.dialects.base import DRIVER_ERRORS, MAX_ROWS, Pool, Statement
 from engine.executor.kinds.sql.dialects.mysql import Mysql
@@ -68,7 +69,7 @@ class SqlTool:
         is_plain = self.spec.returns == "rows" and not (
             self.spec.output or self.spec.map_output or self.spec.fails_when
         )
-        execute = self._stream if call.is_bulk and is_plain else self._execute
+        execute = partial(self._stream, pool) if call.is_bulk and is_plain else self._execute
         statement = Statement(partial(execute, values), self.spec, values)
         try:
             return await pool.run(statement)
@@ -83,8 +84,11 @@ class SqlTool:
                 failure.result = failure.result.model_copy(update={"clues": Clues(marks=marks)})
             raise failure from None
 
-    def _stream(self, values: dict[str, Any], connection: sa.Connection) -> object:
-        with connection.execute(self._sql, values, execution_options=_STREAMED) as stream:
+    def _stream(self, pool: Pool, values: dict[str, Any], connection: sa.Connection) -> object:
+        with (
+            pool.allowing(connection, MAX_REPORT_ROWS),
+            connection.execute(self._sql, values, execution_options=_STREAMED) as stream,
+        ):
             rows = Rows(list(stream.keys()))
             for columns in in_columns(chain.from_iterable(stream.partitions(CHUNK_ROWS))):
                 if connection.dialect.is_async:

@@ -149,7 +149,9 @@ class _Text:
         mark = f"\\x{ord(self.separator):02x}"
         cell = rf'(?:[^"{mark}]*|"(?:[^"\r\n]|"")*")'
         is_usual = mask_of(pc.match_substring_regex(lines, rf"^{cell}(?:{mark}{cell}){{{length - 1}}}\r?\n?$"))
-        return is_usual & (np.diff(bytes_of(lines)[0]) < csv.field_size_limit())
+        # A bare newline could join the carriage return that ends another line.
+        sizes = np.diff(bytes_of(lines)[0])
+        return is_usual & (sizes > 1) & (sizes < csv.field_size_limit())
 
     def _odd_rows(
         self, content: str, rest: TextIO, first: int, is_usual: Mask

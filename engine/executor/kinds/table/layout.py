@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 from config.people_file.table import HEADER_WITHIN
 from config.tools.table_file import TableFileSpec
 from engine.contracts.cells import Batch, Cells, Integers, Mask, mask_of
+from engine.executor.kinds.table.ahead import one_ahead
 from engine.executor.kinds.table.currencies import units_in
 from engine.executor.kinds.table.dates import is_a_date
 from engine.executor.kinds.table.grids import MAX_COLUMNS, Block, Grids, blocks_of
@@ -100,7 +100,7 @@ class Table:
             cells = ((line, [self._cell(column, cell) for column, cell in enumerate(row)]) for line, row in rows)
             yield from blocks_of(cells, len(self.headings))
             return
-        for block in _one_ahead(self._grid.blocks(self._skipped, len(self.headings))):
+        for block in one_ahead(self._grid.blocks(self._skipped, len(self.headings))):
             self._measure(block)
             yield block
 
@@ -178,15 +178,6 @@ class Table:
             split = longer[mask_of(pc.match_substring_regex(pc.binary_join_element_wise(*pair, ","), _SPLIT_NUMBER))]
             self._too_long.update(zip(batch.lines[split].tolist(), lengths[split].tolist(), strict=True))
         self._too_long |= dict.fromkeys(beyond, MAX_COLUMNS + 1)
-
-
-def _one_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
-    """Arrow parses the next on another core meanwhile."""
-    with ThreadPoolExecutor(1, "table-file") as thread:
-        following = thread.submit(next, blocks, None)
-        while block := following.result():
-            following = thread.submit(next, blocks, None)
-            yield block
 
 
 def _down_to_header(

@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from babel.numbers import get_currency_precision
 
 from config.tools.table_file import TableFileSpec
-from engine.contracts.cells import Batch, Cells, Integers, Mask, mask_of
+from engine.contracts.cells import Batch, Cells, Integers, Mask, first_places, mask_of
 from engine.contracts.rows import Note, Rows
+from engine.executor.kinds.table.clocks import Clocks
 from engine.executor.kinds.table.currencies import SAMPLE_ROWS, columns_on_currency
-from engine.executor.kinds.table.dates import EVERY_DAY, NO_DAY, Dates, days_near
+from engine.executor.kinds.table.dates import EVERY_DAY, NO_DAY, Dates, days_near, is_a_date
 from engine.executor.kinds.table.layout import Table, all_plain, plain
 from engine.executor.kinds.table.ledger import are_wanted
 from engine.executor.kinds.table.numbers import Amount, Numbers, amount_in
@@ -27,8 +28,8 @@ from engine.executor.kinds.table.undated import Undated
 
 _DIGIT = re.compile(r"\d")
 _SHIFTED = "row {line} has more cells than the header. Quote a cell that holds the separator."
-# Such as ids and sentences, of which a column may hold a million.
-_NO_AMOUNT = r"[0-9][A-DF-Za-df-z]+[0-9]|[A-Za-z]{5}"
+# Ids and sentences, of which a column may hold a million, are kept as they are written.
+_NO_AMOUNT = r"^0[0-9]+$|[0-9][A-DF-Za-df-z]+[0-9]|[A-Za-z]{5}"
 # Stands for an amount that cannot be read.
 _BAD = "?"
 
@@ -88,8 +89,16 @@ class TableReader:
             numbers.see(cells, shapes, batch.lines, in_use)
             is_blank = shapes.map(lambda shape: not _DIGIT.search(str(shape)))[cells.codes]
             self._has_blanks |= bool((is_blank & in_use).any())
-        self._totals.see(batch, days, days == NO_DAY)
+        self._totals.see(batch, days, (days == NO_DAY) & ~self._are_unclear(batch, days))
         return days
+
+    def _are_unclear(self, batch: Batch, days: Integers) -> Mask:
+        """The rows that do have a date, but in an order that is in doubt. All of a file's may."""
+        are_unclear = days == NO_DAY
+        if are_unclear.any():
+            dates = batch.columns[self._table.dates[0]].take(np.flatnonzero(are_unclear))
+            are_unclear[are_unclear] = Clocks(dates).hours.map(is_a_date)
+        return np.asarray(are_unclear)
 
     def _first_amounts(self, batch: Batch) -> Cells:
         def digits(cell: object) -> object:
@@ -153,10 +162,12 @@ class TableReader:
             raise BadCell("in a column that has a scale already. Write only the number.")
         return self._numbers[at].read(cell)
 
+    def _first_of_each_date(self, batch: Batch) -> Integers:
+        """One row is enough to lose a day, so only the first is named."""
+        return first_places(batch.columns[self._table.dates[0]].codes if self._dates else np.zeros(len(batch), int))
+
     def _note_unreadable(self, batch: Batch) -> None:
-        """One row is enough to lose a day, so only the first of each date is named."""
-        dates = batch.columns[self._table.dates[0]].codes if self._dates else np.zeros(len(batch), int)
-        for row in np.unique(dates, return_index=True)[1].tolist():
+        for row in self._first_of_each_date(batch).tolist():
             line, moment = int(batch.lines[row]), self._moment(batch, row)
             self._notes.append(Note("unreadable", line, self._fault_in(batch.row(row), line), moment, moment))
 
@@ -176,7 +187,11 @@ class TableReader:
     def _note_undated(self, batch: Batch, days: Integers, judged: Mapping[int, Judged]) -> None:
         if not self._dates:
             return
-        rows, start = np.flatnonzero(days == NO_DAY), 0
+        is_unclear = self._are_unclear(batch, days)
+        is_unclear[[*judged]] = False
+        is_named, unclear = (days == NO_DAY) & ~is_unclear, np.flatnonzero(is_unclear)
+        is_named[unclear[self._first_of_each_date(batch.take(unclear))]] = True
+        rows, start = np.flatnonzero(is_named), 0
         for row, cells in zip(rows.tolist(), batch.take(rows), strict=True):
             self._undated.passed(days[start:row])
             self._without_a_day(cells, int(batch.lines[row]), judged.get(row))

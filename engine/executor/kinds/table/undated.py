@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.contracts.cells import Integers
 from engine.contracts.rows import Note
-from engine.executor.kinds.table.dates import day_written
+from engine.executor.kinds.table.dates import NO_DAY, day_written
 
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -26,8 +26,8 @@ class Undated:
         self._between: list[tuple[Note, str | None, str | None]] = []
 
     def passed(self, days: Integers) -> None:
-        """The ordinals of the rows up to the next that has no day."""
-        if not len(days):
+        """The days of the rows up to the next that is added."""
+        if not len(days := days[days != NO_DAY]):
             return
         first, last, lowest, highest = map(day_written, (days[0], days[-1], days.min(), days.max()))
         self._between += [(note, above, first) for note, above in self._open]

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -46,6 +47,10 @@ class Pool(ABC):
 
     def bindable(self, value: object) -> object:
         return value
+
+    def allowing(self, connection: sa.Connection, rows: int) -> AbstractContextManager[None]:
+        """Within it a query may give so many rows, even where the server is what ends a long result."""
+        return nullcontext()
 
     @abstractmethod
     def failure(self, cause: BaseException, connected: bool) -> ToolFailure:

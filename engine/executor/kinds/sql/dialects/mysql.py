@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import re
 import ssl
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -58,6 +59,15 @@ class Mysql(ServerPool):
             raise ToolFailure(ErrorCode.BAD_ARGUMENTS, "an argument is a list, which MySQL cannot bind")
         return value
 
+    @contextlib.contextmanager
+    def allowing(self, connection: sa.Connection, rows: int) -> Iterator[None]:
+        connection.exec_driver_sql(_limit(rows))
+        try:
+            yield
+        finally:
+            if not connection.invalidated:
+                connection.exec_driver_sql(_limit(MAX_ROWS))
+
     async def guarded(
         self, connection: AsyncConnection, spec: SqlToolSpec, values: dict[str, Any], execute: Execute
     ) -> object:
@@ -96,6 +106,11 @@ def error_number(cause: BaseException) -> int:
     return int(cause.args[0]) if is_numbered else 0
 
 
+def _limit(rows: int) -> str:
+    """One more, which shows that there are too many."""
+    return f"SET SESSION sql_select_limit = {rows + 1}"
+
+
 async def _connect(url: sa.URL, read_only: bool) -> Any:
     import aiomysql
     from pymysql.constants import CLIENT
@@ -111,7 +126,7 @@ async def _connect(url: sa.URL, read_only: bool) -> Any:
         client_flag=CLIENT.FOUND_ROWS,
         ssl=tls,
         # A result cannot be left half read, so the server must end it.
-        init_command=f"SET SESSION sql_select_limit = {MAX_ROWS + 1}" if read_only else None,
+        init_command=_limit(MAX_ROWS) if read_only else None,
     )
     # aiomysql always asks for several statements at a time, and has no option against it.
     driver.client_flag &= ~CLIENT.MULTI_STATEMENTS
