@@ -22,8 +22,6 @@ class Column:
     is_whole: bool = True
     is_current: bool = True
     is_bad: bool = False
-    # What it would usually be.
-    usual: Decimal | None = None
 
 
 @dataclass(frozen=True)

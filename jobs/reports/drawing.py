@@ -94,7 +94,7 @@ class _Trend:
 
     def __init__(self, canvas: Canvas, chart: Chart, top: float) -> None:
         self._canvas, self._chart, self._columns, self._top = canvas, chart, chart.trend, top
-        drawn = [amount for column in chart.trend for amount in (column.amount, column.usual) if amount is not None]
+        drawn = [column.amount for column in chart.trend if column.amount is not None]
         amounts = [Decimal(), *drawn, *(limit for limit, _ in chart.limits)]
         self._low, self._high = min(amounts), max(amounts)
         self._pitch = (RIGHT - MARGIN) / len(chart.trend)
@@ -108,8 +108,12 @@ class _Trend:
 
     def draw(self) -> None:
         canvas, chart, columns, top, zero = self._canvas, self._chart, self._columns, self._top, self._y(Decimal())
-        legend = "  ".join(filter(None, [*(f"- - {words}" for _, words in chart.limits), chart.legend]))
+        legend = "  ".join(filter(None, [*(words for _, words in chart.limits), chart.legend]))
         room = RIGHT - MARGIN - width_of(legend, _LABEL_SIZE) - 8
+        if chart.limits:
+            # Drawn, since dashes that are written would read as a minus.
+            room -= 24
+            self._dash(int(MARGIN + room) + 8, int(MARGIN + room) + 26, top + 14.5)
         canvas.write(chart.trend_heading, top + 18, size=11, colour=MUTED, room=room)
         canvas.write_at_right(legend, top + 18, size=_LABEL_SIZE, colour=WARNING)
         for index, column in enumerate(columns):
@@ -118,16 +122,17 @@ class _Trend:
                 canvas.write_around("×", self._middle(index), zero - 2, min(_LABEL_SIZE, self._pitch * 1.4), WARNING)
             else:
                 canvas.fill(left, right, self._y(column.amount), zero - self._y(column.amount), _colour_of(column))
-            if column.usual is not None:
-                canvas.fill(left - 1, right + 1, self._y(column.usual) - 0.6, 1.2, WARNING)
         canvas.fill(MARGIN, RIGHT, zero - 0.35, 0.7, MUTED)
         for limit, _ in chart.limits:
-            for left in range(MARGIN, RIGHT, 7):
-                canvas.fill(left, min(left + 4, RIGHT), self._y(limit) - 0.4, 0.8, WARNING)
+            self._dash(MARGIN, RIGHT, self._y(limit))
         self._write_amounts()
         for index in {0, len(columns) - 1, *([(len(columns) - 1) // 2] if len(columns) > 4 else [])}:
             baseline = top + _PLOT_TOP + _PLOT_HEIGHT + 15
             canvas.write_around(columns[index].label, self._middle(index), baseline, _LABEL_SIZE, MUTED)
+
+    def _dash(self, start: int, end: int, y: float) -> None:
+        for left in range(start, end, 7):
+            self._canvas.fill(left, min(left + 4, end), y - 0.4, 0.8, WARNING)
 
     def _write_amounts(self) -> None:
         """The last one, and then the highest where it has room."""
@@ -140,7 +145,7 @@ class _Trend:
             at = min(max(middle, MARGIN + width / 2), RIGHT - width / 2)
             if text and all(abs(at - other) > width + 4 for other in taken):
                 near = [n for n in range(len(columns)) if abs(self._middle(n) - at) < width / 2 + self._half]
-                above = self._y(max(max(amounts[n], columns[n].usual or Decimal()) for n in [index, *near]))
+                above = self._y(max(amounts[n] for n in [index, *near]))
                 self._canvas.write_around(text, at, above - 4, _LABEL_SIZE, MUTED if taken else INK)
                 # A taller neighbour lifts the label, so a line leads back to its own column.
                 self._canvas.fill(middle - 0.3, middle + 0.3, above, max(self._y(amounts[index]) - above - 1, 0), MUTED)

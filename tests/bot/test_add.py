@@ -36,7 +36,10 @@ def contents(files):
 def test_every_file_of_the_starter_belongs_to_a_template():
     copied = {file for name in titles() for file in template_for(name, parse_definitions({}), {}).files}
     files = {path.relative_to(STARTER).as_posix() for path in STARTER.glob("[!_.]*/*")}
-    assert {file for file in files - copied if not file.startswith("knowledge/")} == {"reports/errand-weekly.yaml"}
+    assert {file for file in files - copied if not file.startswith("knowledge/")} == {
+        "reports/errand-weekly.yaml",
+        "reports/service-health.yaml",
+    }
 
 
 async def test_template_runs_in_a_blank_workspace_and_says_what_is_left(blank, capsys):

@@ -113,7 +113,8 @@ async def test_failure_exits_1_and_is_printed_once_with_its_fix(stage):
     ) in done.stdout
     assert (
         "priya (approves as finance, last resort), "
-        "sam (approves as it, operator, owns daily-sales, owns errand-weekly): Not looked up" in done.stdout
+        "sam (approves as it, operator, owns daily-sales, owns errand-weekly, owns service-health): Not looked up"
+        in done.stdout
     )
     assert done.stdout.endswith("untested: 7, failed: 1\n")
 

@@ -99,5 +99,7 @@ def test_pinned_files_keep_their_defaults(recording, tmp_path, kind):
         dict(defaults_in(json.loads((root / f".schemas/{kind}.json").read_text(encoding="utf-8"))))
         for root in (recording.files.root, tmp_path / "new")
     )
+    # An entry of `figures` has another name in the schema.
+    old = {tuple("Figure" if part == "Measure" else part for part in path): value for path, value in old.items()}
     assert len(old) > 10
     assert {path: new.get(path, "gone") for path in old} == old

@@ -37,6 +37,7 @@ _IS_MONEY = _("“{title}” has {measure} as an amount of money, and no count o
 _NO_AVERAGE = _("“{measure}” is not added up, so it has no daily average and no shares.")
 _WHOLE_DAYS = _("“{title}” has figures for whole days only.")
 _NOT_OVER = _("The period is not over: these are the figures up to {time}.")
+_IN_ZONE = _("Days and times are those of {zone}.")
 _NOT_TODAY = _("Today has no rows yet, so it is left out.")
 _ONLY_OVER_TIME = _("I can say why a figure changed, but not why two groups differ.")
 _ONLY_THE_FIRST = _("This is for {measure} alone. Ask again for the others.")
@@ -92,6 +93,9 @@ class Replying:
             timing = self._in_whole_days(question, timing, names)
         if timing.is_open and not self._lacks_today(scope, names[0]):
             notes.append(_NOT_OVER.format(time=f"{self.loaded_at.astimezone(zone):%H:%M}"))
+        has_hours = timing.is_open or timing.grain == "hour" or isinstance(timing.period, Window)
+        if has_times and has_hours and self.workspace.settings.offices[self.person.office].zone != zone:
+            notes.append(_IN_ZONE.format(zone=zone.key))
         is_compared = compares_times(question) and not timing.grain
         baselines = [
             timing.like_for_like or timing.baseline,

@@ -113,5 +113,5 @@ async def test_proposal_that_writes_oversteps_or_is_malformed_is_dropped_whole(
     workflow, backend, monkeypatch, proposed
 ):
     async with assisted(workflow("one: {tool: stock}"), monkeypatch, proposed) as (office, model):
-        assert "I do not know" in (await office.say("tom", "Who has the most fans?")).text("tom")
+        assert "I do not know" in (await office.say("tom", "Who has the most umbrellas?")).text("tom")
         assert (len(model.asked), await office.runs(), backend.received) == (1, [], [])

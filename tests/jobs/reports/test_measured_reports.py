@@ -215,7 +215,7 @@ def test_the_starter_names_the_one_service_that_fails(starter):
     starter.sql_many("INSERT INTO service_calls VALUES (?, ?, ?, ?)", rows)
     page = run(starter, "service-health")
     assert re.search(r"Error rate\W+0\.4%", page)
-    assert re.search(r"\| billing \| 100 \| 10\.0% \| 95 ms \|\n\| checkout ", page)
+    assert re.search(r"\| billing \| 10\.0% \| 100 \| 95 ms \|\n\| checkout ", page)
     assert "above 5.0%: 1 of 4" in page
 
 
