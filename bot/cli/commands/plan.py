@@ -10,6 +10,7 @@ from bot.company import Company, load_company
 from config.people import Person
 from config.problems import suggest
 from config.text import Language
+from engine.answers.base import Query
 from engine.contracts.base import to_plain
 from engine.contracts.events import Drafted
 from engine.contracts.plan import Proposal, Task
@@ -20,13 +21,14 @@ from engine.conversation.splitting.parts import Splitter
 from engine.executor.bus import Bus
 from engine.executor.health import RecentCalls
 from engine.i18n import _, wording
-from engine.nlp.acts import QUESTIONS
+from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.spans import normalise
 from engine.orchestrator.inputs.types import TYPES
 from engine.orchestrator.llm.assistance import Assistant
 from engine.orchestrator.llm.language_model import LanguageModel
 from engine.runtime.clocks import VirtualClock
+from jobs.reports.questions.intent import Intent
 
 _CANCELS = _("That cancels an earlier request, and this command has none. Try it in `errand chat`.")
 _QUESTION = _("That is a question, so it starts nothing. Ask it in `errand chat`.")
@@ -54,6 +56,10 @@ async def propose(company: Company, text: str, person: Person, now: datetime) ->
     meant, clock = company.dialogue.interpret(request, person, None, now), VirtualClock(now)
     if not isinstance(meant, Drafted):
         return Proposal(outcome="refuse", reason=_QUESTION if read_act(text).act in QUESTIONS else _NO_JOB)
+    if Intent(company.workspace, lambda: company.dialogue.router).is_surely_meant(
+        Query(request, person, now, Act.FIGURES)
+    ):
+        return Proposal(outcome="refuse", reason=_QUESTION)
     model, caller = LanguageModel(company.workspace.settings.llm, clock), Principal(kind="person", id=person.id)
     tools, snapshot = company.tools(Bus(RecentCalls(clock)), None), company.workspace.definitions.snapshot
     lookup, finder = partial(tools.look_up, caller, snapshot, ""), partial(tools.finder, snapshot)

@@ -19,10 +19,13 @@ _FRAMES = [
     rf"{_CLAUSE_START}(?:[a-z']+ ){{1,3}}(?:(?:is|are|was|keeps?) asking|ask(?:ed|s)?|wants?|needs?|would like)"
     r"(?: me)?(?: for| to know| to see| about)?(?= )",
     rf"{_CLAUSE_START}[\u4e00-\u9fff]{{1,4}}?(?:那边)?(?:在问|在催|问我?|想要|想看|想知道|要看|需要|让我|要)(?=[^,。?!]{{3}})",
+    # Whatever leads up to the question itself.
+    rf"{_CLAUSE_START}(?=[^,.?!]*?\b(?:i|i'm|my|we|we're|our|someone|is|are)\b)(?!(?:for|in|at|of|on|from|by|with)\b)"
+    r"[a-z' ]+?(?= (?:why|what|how|which)\b)",
     r"\bwhen(?:ever)? you (?:get|have) an? \w+|\bif you (?:can|could|have an? \w+)|\bno (?:rush|hurry)|\bin advance",
     r"\bat your (?:earliest )?convenience|\(含\)",
     # What for.
-    rf"\b(?:for|before|ahead of)(?: [a-z0-9']+){{0,3}}? (?:{_OCCASION})\b(?! volume)",
+    rf"\b(?:for|before|ahead of)(?: [a-z0-9']+){{0,3}}? (?:{_OCCASION})(?: (?:{_OCCASION}))?\b(?! volume)",
     rf"{_CLAUSE_START}[^,。?!]{{0,8}}(?:[要急]着?用|等着[用要]|开会用?|汇报用?|复盘|写[周日月]报|有空的?时?候?)(?=[,。!]|$)",
     r"用[于来作][^,。?!]*",
     # Any verb that asks for it, and any exclamation.
@@ -33,6 +36,8 @@ FRAME = lazy_pattern("|".join(_FRAMES))
 FILLERS = Fillers(
     OF_ANY_QUESTION.words.replace(" first", "")
     + """
+    stack stacked buckets bucket bucketed lumped lump pooled baseline benchmark reference rewind back fill slice sliced
+    pie bar row rows column columns granularity never missing still thing only due hand handy ready remember remind
     times splitted wich whats wat hw pleas
     how hows did doing done go goes going went gone get gets getting make made making take took taken bring brought
     had having come came coming run ran running hit reach reached see saw seen seeing say said handle handled serve
@@ -80,6 +85,8 @@ FILLERS = Fillers(
     window range span stretch interval moment us ours me he she his her him madam colleague colleagues friend friends
     pleas pleez thanku thankyou ty tysm cheers request time measure problem issue wrong
 
+    里头 核 核个 大不大 多不多 高不高 好不好 对不对 一行 一条 出来 下来
+    起来 基准 基数 参照 救 答 顺手 随便 挨着 摆 放 搁 看成
     不对 我是说 是说 说错了 找出 找 加 给个 就行 就好 即可 够了 来个 来一份 一份 份 报个 瞅瞅 扫一眼 一眼 过一下
     盘一下 捋 理 整理 核对 核实 统计下 调出 调取 拉出 列举 罗列 排列 顺序 逐个 挨个 依次 具体 准确 精确 大致 总的 来讲
     而已 罢了 左右 上下 什么样 啥样 啥情况 咋 怎么 哪里 哪儿 哪边 是谁 到哪 如此 这样 那样 这种 一些 一点 有点 稍微

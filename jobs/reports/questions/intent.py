@@ -1,18 +1,21 @@
 """Whether a message that has a report's words is a question about its data, and not a request or another question."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from config.reports import Report
 from config.workflows import Workflow
-from engine.answers.base import Context, Query
+from config.workspace import Workspace
+from engine.answers.base import Query, Said
 from engine.nlp.acts import QUESTIONS, Act
 from engine.nlp.acts.reading import read_act
 from engine.nlp.everyday import CHINESE, ENGLISH
 from engine.nlp.interrogatives import is_worded_as_question
 from engine.nlp.spans import normalise
+from engine.orchestrator.routing.router import Router
 from jobs.reports.orders import office_of
-from jobs.reports.questions.listening import Heard
+from jobs.reports.questions.listening import Heard, Listener
 from jobs.reports.questions.question import Question
 from jobs.reports.questions.words import ONES_OWN
 
@@ -52,25 +55,24 @@ def asks_for_other_figures(text: str, said: Question) -> bool:
 
 @dataclass(frozen=True)
 class Intent:
-    context: Context
+    workspace: Workspace
+    router: Callable[[], Router]
 
     def _routed_to(self, text: str) -> Workflow | None:
         """The workflow that it would start, or the report that it would be offered."""
-        route = self.context.router().route(text)
-        workflow = (
-            self.context.workspace.definitions.workflows[route.workflows[0]] if route.outcome != "refuse" else None
-        )
+        route = self.router().route(text)
+        workflow = self.workspace.definitions.workflows[route.workflows[0]] if route.outcome != "refuse" else None
         return workflow if workflow and (route.outcome == "act" or workflow.report) else None
 
     def _is_ahead(self, query: Query, heard: Heard) -> bool:
-        zone = office_of(self.context.workspace, heard.report).zone
+        zone = office_of(self.workspace, heard.report).zone
         return any(period.bounds(zone)[0] > query.now for period in heard.said.periods)
 
     def is_meant(self, query: Query, heard: Heard) -> bool:
         said, text, is_ahead = heard.said, query.text, self._is_ahead(query, heard)
         if not heard.may_be_a_question:
             return bool(said.unknown and said.periods)
-        workflows, router = self.context.workspace.definitions.workflows, self.context.router()
+        workflows, router = self.workspace.definitions.workflows, self.router()
         # Without a measure, a place and a day are more likely those of a request.
         names_a_job = any(not workflows[name].report for name in router.named_in(said.other_words))
         workflow = self._routed_to(text)
@@ -85,12 +87,17 @@ class Intent:
             return is_of_another or not _asks_for_it_whole(said) or (is_doubtful and not said.names_report)
         return _is_no_request(query, heard, could_start_one=workflow is not None)
 
+    def is_surely_meant(self, query: Query) -> bool:
+        """Without looking at any rows, or at what was said before."""
+        found = Listener(self.workspace).candidates([Said(query.text, query.now)], query.person)
+        return any(one.may_be_a_question and not one.said.unknown and self.is_meant(query, one) for one in found[:1])
+
     def declined_by(self, query: Query, heard: Heard) -> Report | None:
         """For a message with unknown words. None if another source may know them, or they ask for the whole report."""
-        workflow, definitions = self._routed_to(query.text), self.context.workspace.definitions
+        workflow, definitions = self._routed_to(query.text), self.workspace.definitions
         if workflow and workflow.report:
             is_whole = _asks_for_it_whole(heard.said) and not self._is_ahead(query, heard)
-            has_its_keyword = not heard.said.terms and workflow.name in self.context.router().named_in(query.text)
+            has_its_keyword = not heard.said.terms and workflow.name in self.router().named_in(query.text)
             if is_whole and (heard.said.names_report or has_its_keyword or self._knows(workflow, heard.said)):
                 return None
             return heard.report if heard.said.terms else definitions.reports[workflow.report]
@@ -104,7 +111,7 @@ class Intent:
 
     def _knows(self, workflow: Workflow, said: Question) -> bool:
         """Whether its unknown words are all among those by which people ask for this workflow."""
-        phrases = [one.text for one in self.context.workspace.phrases.get(workflow.name, []) if not one.is_unwanted]
+        phrases = [one.text for one in self.workspace.phrases.get(workflow.name, []) if not one.is_unwanted]
         known, text = normalise(" ".join([*workflow.examples, *workflow.keywords, *phrases])), said.other_words
 
         def is_known(word: str) -> bool:

@@ -25,7 +25,9 @@ _NAMED_DAYS = {
 _OF_ANY_DATA = dict.fromkeys(
     """
     yesterday today month months week weeks compare compared versus against highest lowest between breakdown trend total
-    before previous average please explain dropped biggest bottom ranking
+    before previous average please explain dropped biggest
+    bottom ranking different difference excluding increase decrease
+    decline between
     """.split()  # noqa: SIM905
 ) | dict.fromkeys(_NAMES)
 

@@ -61,10 +61,14 @@ class Reader:
         if not (question.unknown or question.is_untimely) or not (clauses := clauses_of(text.replace(": ", ", ")))[1:]:
             return question
         asides = [clause for clause in clauses if self._is_an_aside(clause)]
-        rest, passed = self._read(", ".join(one for one in clauses if one not in asides)), map(self._read, asides)
+        rest, passed = self._read(", ".join(one for one in clauses if one not in asides)), [*map(self._read, asides)]
         # A remark's "tomorrow" or "sales" is no part of the question, unless the question has none of its own.
-        has_lost = any((one.periods and not rest.periods) or (one.measures and not rest.measures) for one in passed)
-        return question if has_lost or not rest.says_something else replace(rest, asides=tuple(asides))
+        if not rest.says_something or (not rest.measures and any(one.measures for one in passed)):
+            return question
+        periods = [period for one in passed for period in one.periods if period.first_day <= self.speaker.today]
+        if not rest.periods and (periods[1:] or any(one.is_untimely for one in passed)):
+            return question
+        return replace(rest, periods=rest.periods or tuple(periods), asides=tuple(asides))
 
     def _without_frame(self, text: str) -> str:
         def kept(frame: re.Match[str]) -> str:
@@ -82,6 +86,8 @@ class Reader:
         if not (read.unknown or read.is_untimely) or read.names_a_group:
             return False
         if words.NARROWS.search(clause) or words.OTHER_FIGURES.search(clause):
+            return False
+        if read.has_an_operation and not read.unknown[1:]:
             return False
         # A bare name may be a value that the question is about.
         is_a_name = not re.sub(r"\W", "", re.sub("|".join(map(re.escape, read.unknown)), "", clause))
@@ -205,6 +211,8 @@ def _with_operations(question: Question, terms: list[Span[Term]], text: _Text, w
     if question.by[1:] and words.EACH.search(whole):
         count = None
     text.take(words.HOW_MANY)
+    if not order:
+        text.take(words.ALL_OF)
     return replace(
         question,
         asks_why=asks_why,

@@ -60,7 +60,7 @@ class DataQuestions:
 
     @cached_property
     def _intent(self) -> Intent:
-        return Intent(self.context)
+        return Intent(self.context.workspace, self.context.router)
 
     async def first(self, query: Query, earlier: Earlier) -> Answer | None:
         if len(query.text) > LONGEST_QUESTION or query.request.files:

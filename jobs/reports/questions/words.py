@@ -81,18 +81,18 @@ SHIFTS = {
         r"(?:the )?same (?:day|time|days|period|point) (?:of )?(?:last week|a week (?:ago|earlier|before))"
         r"|(?:the )?(?:week (?:before|earlier|prior)(?! last)|(?:previous|prior|preceding) week)"
         r"|week[ -]o(?:n|ver)[ -]week|wow",
-        "上周同(?:期|一?天|一?时间?段?)|周[环同]比|(?<![目之])前一周|再上一?周",
+        "上周同(?:期|一?天|一?时间?段?)|周[环同]比|(?<![目之])前一周|再上一?周|再?往前推?一?个?(?:周|星期)",
     ),
     "month": _any(
         r"(?:the )?same (?:day|time|days|period|point) (?:of )?last month|month[ -]o(?:n|ver)[ -]month|mom"
         r"|(?:the )?(?:month (?:before|earlier|prior)(?! last)|(?:previous|prior|preceding) month)",
-        "上个?月同期|月环比|(?<![目之])前一个月",
+        "上个?月同期|月环比|再?往前推?一个?月|(?<![目之])前一个月",
     ),
     "year": _any(r"(?:the )?same \w+ last year|year[ -]o(?:n|ver)[ -]year|yoy|(?:the )?year before", "去年同期|同比"),
     "day": _any(
         r"(?:the )?(?:day before(?! y)|(?:previous|prior) day)|day[ -]o(?:n|ver)[ -]day"
         r"|(?:the )?same (?:time|period) yesterday",
-        "(?<![目之])前一[天日]|昨[天日]同(?:期|一?时间?段?)|日环比",
+        "再?往前推?一天|(?<![目之])前一[天日]|昨[天日]同(?:期|一?时间?段?)|日环比",
     ),
     "previous": _any(r"(?:the )?(?:previous|prior|preceding) period|(?:the )?period before", "环比|上一?期"),
 }
@@ -128,12 +128,14 @@ AVERAGE = _any(
 SHARE = _any(r"shares?|percent(?:age)?|proportion|fraction|%", "占比|比例|份额|百分[比之]几?|占")
 EXCEPT = _any(
     r"exclud(?:e|ing)|excl\.?|ex|except|without|(?:other than|apart from|aside from|but not)|not (?:counting|including)"
-    r"|leav(?:e|ing) out|besides|minus|outside|ignor(?:e|ing)",
-    "不(?:包?含|包括|算上?|看|要)|[排剔去扣]除|去掉|除[了去]?",
+    r"|leav(?:e|ing)(?: out)?|skip(?:ping)?|remov(?:e|ing)|besides|minus|outside|ignor(?:e|ing)",
+    "不(?:包?含|包括|算上?|看|要)|[排剔去扣]除|去掉|[抛撇]开|刨[去掉]|除[了去]?",
 )
 EXCEPTED = lazy_pattern("[以之除]外|外(?=[,的其])|不[算要看]|[去除删]掉|[排剔去]除")
 # Unlike those, it is of one value alone: "not Wuhan, Beijing".
 NOT = _any("not(?: in| for| from| at)?", "不是")
+# The "four" of "all four services".
+ALL_OF = lazy_pattern(rf"(?<=all ){_N}(?= \x01)|(?<=the ){_N}(?= \x01)|{SMALL}个(?=\x01)")
 ADDS = _any("add|plus|include|as well", "加上|再加|算上")
 OVERALL = _any(
     r"overall|company[ -]?wide|whole company|everything|everywhere|all of them|across the board",
@@ -148,7 +150,8 @@ THEN = _any(
 )
 # Forecasts, and statistics whose parts would each pass as a word that says nothing.
 OTHER_FIGURES = _any(
-    r"per sec|(?<!i )mean|will(?! you)|going to|forecast\w*|predict\w*|estimat\w+|project(?:ed|ions?)?|expect\w*|guess",
+    r"per sec|(?<!i )mean|will(?! you)|going to (?:be|hit|reach|sell|make|do|end|close)"
+    r"|forecast\w*|predict\w*|estimat\w+|project(?:ed|ions?)?|expect\w*|guess",
     "中位数?|最[大小]值|分位数?|(?<!平)均值|预[计测估]|估[计算]|将会|能不能[到达超]",
 )
 GOES_ON = _any(
