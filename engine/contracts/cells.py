@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Self
 
 import numpy as np
@@ -40,6 +41,8 @@ def _written(values: Sequence[Any]) -> tuple[pa.Array, Mask]:
         texts = pc.split_pattern(pa.array([to_json(values)[1:-1]], pa.string()), ",").values
         return pc.if_else(pc.equal(texts, "null"), None, texts), np.ones(len(values), bool)
     is_json = np.zeros(len(values), bool)
+    if kinds == {date}:
+        return pa.array(values, pa.date32()).cast(pa.string()), is_json
     if any(issubclass(kind, _JSON) for kind in kinds):
         is_json = np.array([isinstance(value, _JSON) for value in values])
         values = [_as_json(value) if isinstance(value, _JSON) else value for value in values]

@@ -1,6 +1,6 @@
 """A report's time and memory as its source grows, by the command and in chat, and how long chat waits meanwhile.
 
-python -m tests.benchmarks.report_rows [--rows N] [--against FOLDER] [SOURCE...]
+python -m tests.benchmarks.report_rows [--rows N] [--against FOLDER] [--only command|chat] [SOURCE...]
 
 FOLDER holds another version of Errand, which is then given the same work.
 """
@@ -66,7 +66,7 @@ def saved(files, count, stack):
             file.write(f"{day:02}/12/2026;{name};{sku};{'' if is_blank else written(cents)}\n")
             total += 0 if is_blank else cents
         file.write(f"合计;;;{written(total)}\n")
-    return "data/orders.csv"
+    return "{file: data/orders.csv, encoding: gbk}"
 
 
 def times(files, count, stack):
@@ -156,15 +156,18 @@ async def in_chat(version, files, total):
         return taken if total in report.result().text else None
 
 
-def measured(version, source, count, total):
+ROUTES = {"command": by_command, "chat": lambda *given: asyncio.run(in_chat(*given))}
+
+
+def measured(version, source, options, total):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         errand(version, "init", root := Path(folder) / "workspace").wait()
         files = Files(root).without_reports()
-        written = SOURCES[source](files, count, stack)
+        written = SOURCES[source](files, options.rows, stack)
         files.edit("reports/daily-sales.yaml", "source: sales_by_day", f"source: {written}")
         # A workspace's first command fills its caches.
         errand(version, "check", "-w", root).wait()
-        return {"command": by_command(version, files, total), "chat": asyncio.run(in_chat(version, files, total))}
+        return {route: run(version, files, total) for route, run in ROUTES.items() if options.only in (None, route)}
 
 
 def shown(taken):
@@ -176,12 +179,13 @@ def main():
     parser.add_argument("sources", nargs="*", default=list(SOURCES))
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--against", type=Path)
+    parser.add_argument("--only", choices=ROUTES)
     options = parser.parse_args()
     total = f"{Decimal(sum(cents for day, *_, cents in orders(options.rows) if day == 14)) / 100:,.2f}"
     for source in options.sources:
-        ours = measured(HERE, source, options.rows, total)
+        ours = measured(HERE, source, options, total)
         can_compare = options.against and source != "parquet"
-        theirs = measured(options.against, source, options.rows, total) if can_compare else {}
+        theirs = measured(options.against, source, options, total) if can_compare else {}
         for route, own in ours.items():
             line = f"{source}, {route}: {shown(own)}"
             if own and own.slowest_reply:
