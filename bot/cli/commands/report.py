@@ -90,8 +90,11 @@ async def reissue_report(root: Path, issue_id: str, reason: str, pretended: date
 
 
 @contextlib.asynccontextmanager
-async def _channels(company: Company) -> AsyncIterator[Callable[[Artifacts], list[Channel]]]:
+async def _channels(company: Company, *, posts: bool) -> AsyncIterator[Callable[[Artifacts], list[Channel]]]:
     # The platforms' libraries are slow to import, and a report that is only written to files needs none.
+    if not posts:
+        yield lambda _files: []
+        return
     from adapters.mail.channel import MailChannel
     from bot.messengers import messengers_of, open_platforms
 
@@ -110,7 +113,7 @@ async def _carry_out(
 ) -> tuple[Run, dict[str, bytes]]:
     """The run, and its files in the style that was asked for."""
     async with (
-        _channels(company) if archive else contextlib.nullcontext(lambda _files: []) as channels,
+        _channels(company, posts=archive is not None) as channels,
         start_dry_run(company, now, channels, archive=archive) as dry_run,
     ):
         # With no owner, whoever typed the command hears the outcome, and nobody is messaged.
