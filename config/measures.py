@@ -4,7 +4,7 @@ import re
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, field_validator, model_validator
 
 from config.fields import Names, Spec
 from config.text import Text
@@ -15,14 +15,20 @@ ROWS = "rows"
 MONEY, PERCENT, NUMBER = "money", "percent", "number"
 
 _COMPARISON = re.compile(r"\s*(>=|<=|!=|>|<|=)\s*(.*?)\s*")
+_MEANT_SIGNS = {"=>": ">=", "=<": "<=", "≥": ">=", "≤": "<=", "<>": "!=", "≠": "!=", "==": "=", "＞": ">", "＜": "<"}
+_MEANT_KINDS = {"median": "percentile: 50, of", "avg": "mean", "average": "mean", "count_distinct": "distinct"}
 _A_RATE = re.compile(
-    r"(?<![a-z])(?:(?<=[a-z][ _])rate|ratio|pct|percent(?:age|ile)?|median|p(?:50|75|9\d+))(?![a-z])|[率%]|占比|百分"
+    r"(?:(?<=[a-z][ _])rate|(?<![a-z])ratio|率|占比|百分比)(?: ?[(（].*)?$"
+    r"|(?<![a-z])(?:pct|percent(?:age|ile)?|median|p(?:50|75|9\d+))(?![a-z])|%"
 )
+
+_A_PRICE = re.compile(r"(?<![a-z])(?:room|day|daily|hour(?:ly)?|night(?:ly)?|unit|pay|bill(?:ing)?|flat|run)[ _]rate")
 
 
 def is_a_rate(column: str) -> bool:
     """By its heading, such as `error_rate` or 转化率."""
-    return bool(_A_RATE.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()))
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()
+    return bool(_A_RATE.search(words)) and not _A_PRICE.search(words)
 
 
 def _number(written: object) -> Decimal | None:
@@ -33,14 +39,18 @@ def _number(written: object) -> Decimal | None:
     return number if number.is_finite() and abs(number.adjusted()) < 18 else None
 
 
+class InPercent(Decimal):
+    """A fraction that was written with a percent sign."""
+
+
 def _threshold(written: object) -> Decimal:
     text = str(written).strip()
     if (number := _number(text.removesuffix("%"))) is None:
         raise ValueError(f"`{text}` is not a number. Write it as 1200.5 or as 5%.")
-    return number / 100 if text.endswith("%") else number
+    return InPercent(number / 100) if text.endswith("%") else number
 
 
-Threshold = Annotated[Decimal, BeforeValidator(_threshold, json_schema_input_type=float | str)]
+Threshold = Annotated[Decimal, PlainValidator(_threshold, json_schema_input_type=float | str), PlainSerializer(str)]
 
 
 class Condition(NamedTuple):
@@ -64,6 +74,8 @@ def _conditions(column: str, written: object) -> list[Condition]:
             raise ValueError(f'`{column}` needs a value, a list of values, or a comparison such as ">= 500".')
         text = "" if item is None else str(item)
         compared: Any = _COMPARISON.fullmatch(text)
+        if slip := next((sign for sign in _MEANT_SIGNS if text.lstrip().startswith(sign)), None):
+            raise ValueError(f"`{slip}` is no comparison here. Write `{_MEANT_SIGNS[slip]}`.")
         if not compared or compared[1] == "=":
             wanted.append(compared[2] if compared else text)
         elif compared[1] == "!=":
@@ -109,6 +121,13 @@ class Measure(Named):
     good: Literal["up", "down"] | None = None
     # One of the report's `sources`.
     source: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _by_its_own_name(cls, written: object) -> object:
+        if isinstance(written, dict) and (other := next((key for key in _MEANT_KINDS if key in written), None)):
+            raise ValueError(f"there is no `{other}`. Write `{_MEANT_KINDS[other]}: {written[other]}`.")
+        return written
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from config.fields import Duration
+from config.fields import Duration, Zone
 from config.measures import Measure
 from config.tools.base import ToolSpec
 from config.tools.prometheus import (
@@ -59,6 +59,8 @@ class Source(FileFormat):
     # Where these differ from the report's own.
     date: str | None = None
     no_rows: Literal["missing", "zero"] | None = None
+    # That of its times which have no offset.
+    timezone: Zone | None = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -9,7 +9,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 
 from config.alerts import Alert
 from config.fields import Currency, Duration, Identifier, Name, Names, Percentage, Spec, parse_duration
-from config.measures import MONEY, NUMBER, Dimension, Measure, Threshold, WrittenFigure, summed
+from config.measures import MONEY, NUMBER, PERCENT, Dimension, InPercent, Measure, Threshold, WrittenFigure, summed
 from config.people import EVERYONE, Person
 from config.problems import suggest
 from config.report_sources import Columns, Source, WrittenSource
@@ -235,6 +235,11 @@ class Report(Spec):
                 raise ValueError(f"`{name}` is not one of the report's measures. {suggest(name, self.all_measures)}")
             if lacking := [column for column in by if not self.can_split(self.all_measures[name], column)]:
                 raise ValueError(f"a source of `{name}` has no `{lacking[0]}`. Split it by another dimension.")
+        for section in filter(None, [self.limits, *self.alerts.values()]):
+            is_in_percent = self.all_measures[section.measure or self.lead].is_in(PERCENT)
+            for limit in filter(None, [section.below, section.above]):
+                if is_in_percent and abs(limit) >= 1 and not isinstance(limit, InPercent):
+                    raise ValueError(f"a limit of {limit} on a percentage is {limit * 100}%. Write it as `{limit}%`.")
         if not self.own_rows:
             return
         column = self.own_rows.column
@@ -277,7 +282,7 @@ class Report(Spec):
                 raise ValueError(f"`{side}` is not one of the report's measures. {fix}")
             part = written[side] if isinstance(side, str) else side
             if part is None or part.kind not in ("sum", "count", "distinct"):
-                raise ValueError("a ratio divides sums or counts. Name such a measure on each of its sides.")
+                raise ValueError(f"a ratio divides sums or counts, and one has a `{part and part.kind}` under `{key}`.")
             if twice := part.where.keys() & measure.where.keys():
                 raise ValueError(f"a ratio and one of its sides both filter `{min(twice)}`. Keep one of the filters.")
             sides[key] = self._resolved(part.model_copy(update={"where": measure.where | part.where}), written)

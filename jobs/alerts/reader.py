@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from jobs.alerts.unusual import UNUSUAL, expectation
 from jobs.alerts.watch import Watch
 from jobs.reports.data.cache import Datasets
 from jobs.reports.formats import clip, one_line
+from jobs.reports.own_rows import same_name
 from jobs.reports.period import WINDOWS_IN_A_TREND, Interval, Window, days_around
 from jobs.scheduler import principal_of
 
@@ -40,20 +41,34 @@ class Reader:
     watch: Watch
     call: Callable[[Call], Awaitable[Result]]
     _history: dict[Interval, "Cells"] = field(default_factory=dict)
+    _spellings: dict[Group, Group] = field(default_factory=dict)
 
     async def readings(self, end: datetime, known: Iterable[Group]) -> list[Reading]:
         """Of the groups that have rows in the window, and of those that are known. Raises Unreadable."""
         watch, window, groups = self.watch, self.watch.window(end), list(known)
+        self._spellings = {tuple(map(same_name, group)): group for group in groups}
         dataset, (cells,) = await self._load([window])
         if fault := self._fault_in(dataset, window):
             raise Unreadable(fault)
         if not groups and await asyncio.to_thread(self._has_only_dates, dataset, window):
             raise Unreadable("Its rows have dates but no times. Give the alert `window: yesterday`.")
         groups = list(dict.fromkeys([*cells, *groups, *([()] if watch.means_zero and not watch.alert.by else [])]))
-        if len(groups) > MOST_GROUPS:
+        if len(cells) > MOST_GROUPS:
             raise Unreadable(f"It has more than {MOST_GROUPS:,} groups. Give the alert fewer dimensions in `by`.")
         comparisons = await self._with_history(end) if watch.alert.unusual and groups else []
-        return await asyncio.to_thread(lambda: [self._judged(one, cells, window, comparisons) for one in groups])
+        found = await asyncio.to_thread(lambda: [self._judged(one, cells, window, comparisons) for one in groups])
+        return list(map(self._in_part, found)) if self._has_stalled(dataset, window) else found
+
+    def _has_stalled(self, dataset: "Dataset", window: Interval) -> bool:
+        """Whether a third of the window has not been loaded yet, by what the source itself says."""
+        times = filter(None, (dataset.loaded[task_id].as_of for task_id in self.watch.tasks))
+        return isinstance(window, Window) and any(as_of < window.end - window.length / 3 for as_of in times)
+
+    def _in_part(self, reading: Reading) -> Reading:
+        """A part of a window can be too high, but is never well or too low."""
+        limit = reading.usual if reading.usual is not None else self.watch.alert.above
+        is_too_high = reading.verdict == "breach" and limit is not None and (reading.value or 0) > limit
+        return reading if is_too_high or reading.value is None else replace(reading, verdict="too_few_rows")
 
     async def trend(self, end: datetime, reading: Reading) -> list[Point]:
         """The windows that led up to it, or for `unusual` those that it was compared with."""
@@ -155,7 +170,14 @@ class Reader:
         if not all(task_id in dataset.loaded for task_id in watch.tasks):
             cause = " ".join([*errors, *dataset.faults.values()]) or "It gave no rows."
             raise Unreadable(clip(one_line(cause), _LONGEST_FAULT))
-        return dataset, await asyncio.to_thread(dataset.cells, watch.measure, intervals, watch.alert.by)
+        found = await asyncio.to_thread(dataset.cells, watch.measure, intervals, watch.alert.by)
+        return dataset, [{self._as_known(group): cell for group, cell in cells.items()} for cells in found]
+
+    def _as_known(self, group: Group) -> Group:
+        """A file's name is spelt as in its first row, which may change."""
+        if not any(source.file for source in self.watch.report.reads.values()):
+            return group
+        return self._spellings.setdefault(tuple(map(same_name, group)), group)
 
     def _fault_in(self, dataset: "Dataset", interval: Interval) -> str | None:
         faults = filter(None, (dataset.fault_in(task_id, interval) for task_id in self.watch.tasks))

@@ -35,7 +35,7 @@ _GIVEN_UP = _("It has had no data for {days} days. It is not known how it ended.
 _ENDED = _("It ended at {time}.")
 _SNOOZE_OVER = _("The snooze has run out, and the alert is still open.")
 _SEE_BELOW = _("A newer card has taken this one's place.")
-_UNANSWERED = _("Nobody has acknowledged it yet.")
+_UNANSWERED = _("It was not acknowledged in time.")
 _UNREACHED = _("Those before you could not be reached.")
 _NOBODY_LEFT = _("Nobody else is left to tell, and you answer for this report.")
 

@@ -10,7 +10,7 @@ from datetime import datetime
 from functools import partial
 
 from config.workspace import Workspace
-from engine.contracts.alert import AlertState
+from engine.contracts.alert import AlertState, Group
 from engine.contracts.delivery import Delivery
 from engine.contracts.ports import Clock
 from engine.contracts.result import Call, Result
@@ -21,7 +21,7 @@ from engine.state.db.statements import Conflict
 from engine.state.store import Change, Store
 from jobs.alerts.machine import Check
 from jobs.alerts.posts import Posts
-from jobs.alerts.reader import Reader, Unreadable
+from jobs.alerts.reader import MOST_GROUPS, Reader, Unreadable
 from jobs.alerts.telling import Telling
 from jobs.alerts.watch import Watch, watches_of
 from jobs.progress import CLOCK_SKEW
@@ -119,7 +119,7 @@ class Watcher:
             end = before.end
         readings, fault = [], None
         try:
-            readings = await reader.readings(end, [one.reading.group for one in before.groups])
+            readings = await reader.readings(end, _remembered(before))
         except Unreadable as error:
             fault = str(error)
         except Exception as error:  # noqa: BLE001 - An alert that is not watched must say so, whatever the cause.
@@ -173,3 +173,11 @@ class Watcher:
 
 class _Overtaken(Exception):
     """Another worker has checked it meanwhile, or has other terms for it."""
+
+
+def _remembered(state: AlertState) -> list[Group]:
+    """Those that are firing, and the most recent of the others. Groups that come and go must not pile up."""
+    firing = [group for one in state.firings for group in one.open_groups]
+    recent = sorted(state.groups, key=lambda one: one.last_seen, reverse=True)[:MOST_GROUPS]
+    kept = {*firing, *(one.reading.group for one in recent)}
+    return [one.reading.group for one in state.groups if one.reading.group in kept]

@@ -127,7 +127,10 @@ class AlertWording:
         return replace(chart, bars_heading=self._label, bars=bars)
 
     def period(self, end: datetime) -> str:
-        return self.say(format_period(self._window(end)))
+        # The report, and questions about it, go by its own zone.
+        window = self._window(end)
+        is_elsewhere = isinstance(window, Window) and self.listener.zone != self.watch.office.timezone
+        return self.say(format_period(window)) + (f" ({self.listener.zone})" if is_elsewhere else "")
 
     def _window(self, end: datetime) -> Interval:
         window = self.watch.window(end)

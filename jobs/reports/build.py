@@ -17,6 +17,7 @@ from jobs.reports.data.loading import Loaded, Wanted
 from jobs.reports.figures import Sections
 from jobs.reports.formats import format_step
 from jobs.reports.message import write_message
+from jobs.reports.misspellings import misspellings
 from jobs.reports.own_rows import spelt_as
 from jobs.reports.pages import write_html, write_markdown
 from jobs.reports.period import Period, days_around, interval_of, intervals_of
@@ -54,6 +55,7 @@ def facts_of(report: Report, order: Order, rows: Mapping[str, Rows | None], now:
     return replace(
         facts,
         failed=[task_id for task_id in report.row_sources if task_id not in usable],
+        doubts=list(misspellings(dataset)),
         as_of=min(times).astimezone(zone) if times else None,
         sources=[_notes_on(loaded, task_id, order) for task_id, loaded in usable.items()],
     )

@@ -67,6 +67,8 @@ class Facts:
     sources: Sequence[SourceNotes] = ()
     # The tasks of the sources that gave no usable rows, when others did.
     failed: Sequence[str] = ()
+    # What may be wrong in the report's file, for the owner alone.
+    doubts: Sequence[Text] = ()
 
     @property
     def has_figures(self) -> bool:
@@ -158,7 +160,7 @@ def notices_of(order: Order, facts: Facts, amount: Callable[[Decimal], str]) -> 
 def alerts_on(order: Order, facts: Facts) -> list[Text]:
     """For the owner, besides the gaps. An export made late on the last day is too usual to be one."""
     is_old = facts.as_of and facts.as_of.date() < order.end - DAY
-    alerts = [Text.same(facts.fault), *(alert for source in facts.sources for alert in source.alerts)]
+    alerts = [Text.same(facts.fault), *facts.doubts, *(alert for source in facts.sources for alert in source.alerts)]
     return [*alerts, _age_of(facts.as_of, facts.now)] if facts.as_of and is_old else alerts
 
 

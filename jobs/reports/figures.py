@@ -1,6 +1,7 @@
 """The figures of each section of a report."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal, localcontext
 
 from config.measures import Measure
@@ -9,7 +10,7 @@ from engine.contracts.edition import Order
 from jobs.reports.data.contributions import can_be_divided, contributions
 from jobs.reports.data.dataset import EXACT, Cell, Cells, Combination, Dataset, Listing
 from jobs.reports.data.statements import Filters
-from jobs.reports.data.totals import Change, Total, change_of, totals_of
+from jobs.reports.data.totals import Change, Total, change_of, groups_behind, totals_of
 from jobs.reports.exceptions import Breach, Checked, Shortfall, against_limits, against_targets
 from jobs.reports.period import Interval, baselines_of, interval_of, trend_of
 
@@ -44,6 +45,8 @@ class Figures:
     measures: dict[str, tuple[Total, Change]]
     # How many of the rows in the total are negative, and their sum.
     negatives: tuple[int, Decimal]
+    # By measure: the last day with rows, and the groups whose `last` value is from before it.
+    behind: dict[str, tuple[date, list[Combination]]]
     trend: list[Step]
     # Largest first. `movers` are what each group adds to the first change, when both periods are whole.
     groups: Ranking
@@ -96,12 +99,21 @@ class Sections:
             compared = {name: self._beside(name, measure, total, changes[0]) for name in self._others(lead)}
             shortfalls, target_check = self._shortfalls()
             breaches, limit_check = self._breaches(over)
-            top = self._groups(report.top.measure, report.top.by) if report.top else {}
+            top = (
+                self._groups(report.top.measure, report.top.by, with_zeros=report.top.order == "lowest")
+                if report.top
+                else {}
+            )
             return Figures(
                 lead=lead,
                 total=total,
                 changes=changes,
                 measures=compared,
+                behind={
+                    name: found
+                    for name, one in self._usable.items()
+                    if (found := groups_behind(self._dataset, one, self._period, self._baselines[0], self._filters))
+                },
                 negatives=self._dataset.negatives(measure, self._period, self._filters)
                 if measure.sum
                 else (0, Decimal()),
@@ -154,9 +166,14 @@ class Sections:
         )
         return own, Change(base, None, None) if self._order.is_all_days_off else change_of(own, base)
 
-    def _groups(self, name: str | None, by: str | None) -> Cells:
+    def _groups(self, name: str | None, by: str | None, *, with_zeros: bool = False) -> Cells:
         measure = self._measure(name)
-        return self._dataset.cells(measure, [self._period], [by], self._filters)[0] if measure and by else {}
+        if not (measure and by):
+            return {}
+        (cells,) = self._dataset.cells(measure, [self._period], [by], self._filters)
+        if with_zeros and (zero := self._dataset.without_rows(measure)) is not None:
+            return {(value,): Cell(zero) for value in self._dataset.values_of(by, self._filters)} | cells
+        return cells
 
     def _movers(self, measure: Measure) -> Ranking:
         by = self._report.chart_by
@@ -187,7 +204,9 @@ class Sections:
         sign = 1 if report.all_measures[first].good == "up" else -1
 
         def amount(name: str, key: Combination) -> Decimal | None:
-            return cell.value if (cell := cells.get(name, {}).get(key)) else None
+            if name not in cells:
+                return None
+            return cells[name][key].value if key in cells[name] else self._dataset.without_rows(self._usable[name])
 
         keys = sorted({key for column in cells.values() for key in column})
         keys.sort(key=lambda key: (amount(first, key) is None, sign * (amount(first, key) or 0)))

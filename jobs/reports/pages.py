@@ -37,6 +37,8 @@ class _Section:
     count: int
     caption: str = ""
     are_exceptions: bool = False
+    # True if no one of its figures is the main one.
+    is_a_grid: bool = False
 
 
 def write_markdown(wording: Wording, summary: str, *, has_chart: bool) -> str:
@@ -72,7 +74,9 @@ def _sections(wording: Wording, figures: Figures) -> Iterator[_Section]:
         rows = [
             [*names(by, line.combination), *wording.table_cells(line.amounts)] for line in figures.table[:MOST_LISTED]
         ]
-        yield _Section(heading, [*map(wording.label, [*by, *report.tabled])], rows, len(by), len(figures.table))
+        yield _Section(
+            heading, [*map(wording.label, [*by, *report.tabled])], rows, len(by), len(figures.table), is_a_grid=True
+        )
     if report.targets and (heading := wording.target_verdict):
         rows = [
             [

@@ -13,7 +13,6 @@ from engine.conversation.open_cards import CardHandler
 from engine.conversation.routed import RoutedEvent, delivery_of, reply
 from engine.i18n import _, wording
 from engine.state.store import Store
-from jobs.reports.period import baselines_of, interval_of
 from jobs.reports.planning import NOT_A_READER, owner_of
 from jobs.reports.questions.source import DataQuestions
 
@@ -44,6 +43,5 @@ class WhyClicks(CardHandler):
         owner = owner_of(self.workspace, report)
         if not report.may_be_read_by(person):
             return RoutedEvent("refused", [reply(click, person, NOT_A_READER.format(owner=owner))])
-        order = stored.issue.order
-        answer = await self.questions.why(report, interval_of(order), baselines_of(order), person, now)
+        answer = await self.questions.why(report, stored.issue, person, now)
         return RoutedEvent("answered", [delivery_of(answer, click, person)])

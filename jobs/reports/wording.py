@@ -1,21 +1,23 @@
 """Puts the figures into words, once, so that the message and every file say the same."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
 from config.calendars import DAY
 from config.measures import PERCENT, Measure
+from config.reports import MAIN
 from config.text import Text
 from engine.contracts.edition import Order
 from engine.i18n import _, ngettext, pgettext
 from engine.i18n.formats import show_duration
 from engine.i18n.punctuation import COLON, COMMA
 from jobs.reports.caveats import Facts, format_missing, gaps_in, notices_of
+from jobs.reports.data.dataset import Combination
 from jobs.reports.data.totals import Change, Total
 from jobs.reports.figures import Figures, Ranking
-from jobs.reports.formats import clip, format_period, one_line
+from jobs.reports.formats import clip, format_days, format_period, one_line
 from jobs.reports.period import WEEK, Interval, Window, interval_of
 from jobs.reports.phrasing import Phrasing
 
@@ -40,6 +42,8 @@ class Figure:
     fraction: Decimal | None = None
     # The same in 万.
     aside: str = ""
+    # Of a further measure, for the sheet.
+    measured: tuple[Measure, Decimal] | None = None
 
 
 def _found(count: int, checked: int) -> Text:
@@ -134,7 +138,10 @@ class Wording(Phrasing):
             if name == figures.lead:
                 lines += self._lead(figures)
             elif name in figures.measures:
-                lines.append(self._measure(name, *figures.measures[name]))
+                own, change = figures.measures[name]
+                has_figure = own.days_with_data and name in self.report.measures
+                measured = (self.measure(name), own.amount) if has_figure and own.amount is not None else None
+                lines.append(replace(self._measure(name, own, change), measured=measured))
             else:
                 lines.append(Figure(self.label(name), unavailable))
         return lines
@@ -171,6 +178,12 @@ class Wording(Phrasing):
                 negatives,
                 amount=amount,
             )
+        totals = {figures.lead: figures.total} | {name: own for name, (own, _change) in figures.measures.items()}
+        for name, total in totals.items():
+            if total.untested_rows:
+                yield untested_in_words(self.label(name), total.untested_rows)
+        for name, (day, groups) in figures.behind.items():
+            yield behind_in_words(self, name, day, groups)
         for change in figures.changes:
             if change.amount is not None and change.base.blank_rows:
                 yield ngettext(
@@ -295,7 +308,8 @@ class Wording(Phrasing):
 
     @property
     def breach_columns(self) -> list[str]:
-        names = [self.report.date, *(self.report.limits.by if self.report.limits else [])]
+        day = self.report.columns(self.limited.parts[0].source or MAIN).date
+        names = [day, *(self.report.limits.by if self.report.limits else [])]
         return [*map(self.label, names), self.say(_("Actual")), self.say(_("Limit"))]
 
     @property
@@ -372,6 +386,25 @@ class Wording(Phrasing):
 
     def baseline(self, baseline: Interval) -> str:
         return self.say(baseline_in_words(self.period, baseline, {*self.order.days_off}))
+
+
+def untested_in_words(label: str, count: int) -> Text:
+    return ngettext(
+        "{measure}: {count:,} row lacks the number that its filter compares, and does not match.",
+        "{measure}: {count:,} rows lack the number that its filter compares, and do not match.",
+        count,
+        measure=label,
+    )
+
+
+def behind_in_words(phrasing: Phrasing, name: str, day: date, groups: list[Combination]) -> Text:
+    columns = phrasing.report.dimensions_of(phrasing.measure(name).source or MAIN)
+    names = clip(phrasing.say(COMMA).join(phrasing.names(columns, group) for group in groups[:10]), 120)
+    words = _(
+        "{measure}: some groups have no row on {day} ({count:,}), and count with their last figure of the period, "
+        "or not at all: {names}."
+    )
+    return words.format(measure=phrasing.label(name), day=format_days([day]), count=len(groups), names=names)
 
 
 def change_in_words(phrasing: Phrasing, measure: Measure, change: Change) -> str:

@@ -169,7 +169,7 @@ def _write_summary(sheet: _Sheet, wording: Wording, summary: str) -> None:
     sheet.add_row([])
     for figure in wording.headlines:
         if figure.amount is None:
-            sheet.add_row([figure.label, figure.words])
+            sheet.add_row([figure.label, figure.words, _cell(*figure.measured) if figure.measured else None])
         else:
             percent = None if figure.fraction is None else _Percent(figure.fraction)
             sheet.add_row([figure.label, _cell(wording.lead, figure.amount), percent, figure.detail or None])
@@ -237,6 +237,6 @@ def _write_rows(sheet: _Sheet, wording: Wording, listing: Listing) -> None:
         shown = {value: clip(wording.name(column, value), _LONGEST_CELL) for value in {*columns[at]}}
         columns[at] = [shown[value] for value in columns[at]]
     money = money_columns(report) if report.currency else set()
-    styles = ["time" if report.window else "date", *["text"] * count]
+    styles = ["time" if listing.has_times else "date", *["text"] * count]
     styles += ["fractional" if column in money else "general" for column in listing.numbers]
     sheet.add_listing([*map(wording.label, headings)], columns, styles)

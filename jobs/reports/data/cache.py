@@ -93,12 +93,18 @@ class Datasets:
         return await asyncio.to_thread(Dataset, report, wanted, dict(zip(tasks, rows, strict=True)))
 
     async def recent(
-        self, report: Report, intervals: Sequence[Interval], principal: Principal, now: datetime
+        self,
+        report: Report,
+        intervals: Sequence[Interval],
+        principal: Principal,
+        now: datetime,
+        since: datetime | None = None,
     ) -> tuple["Dataset", datetime]:
-        """With when its rows were asked for. The loading goes on if the caller stops waiting."""
+        """With when its rows were asked for, which is after `since`. Loading goes on if the caller stops waiting."""
         zone, key = office_of(self.workspace, report).zone, self._key(report, principal)
         self._kept[:] = [one for one in self._kept if not one.has_failed]
-        kept = next((one for one in self._kept if one.key == key and one.serves(intervals, now, zone)), None)
+        fresh = (one for one in self._kept if not since or one.at > since or _is_of_files(report))
+        kept = next((one for one in fresh if one.key == key and one.serves(intervals, now, zone)), None)
         if kept is None:
             wider = _widened(report, intervals, now.astimezone(zone).date())
             kept = _Kept(report, key, wider, now, asyncio.create_task(self.load(report, wider, principal)))

@@ -28,6 +28,8 @@ class Cell(NamedTuple):
     rows: int = 0
     blanks: int = 0
     beside: int = 0
+    # Those that lack the number which a filter compares, and so do not match it.
+    untested: int = 0
     # What a ratio or a mean divides.
     part: Decimal | None = None
     whole: Decimal | None = None
@@ -52,6 +54,7 @@ class Listing:
     numbers: list[str]
     rows: list[tuple[Any, ...]]
     count: int
+    has_times: bool
 
 
 def _decimal(number: int | Decimal | None) -> Decimal | None:
@@ -156,20 +159,29 @@ class Dataset:
             sql = statement.latest(measure, by, self.report.dimensions_of(task_id), is_in_order=is_in_order)
         else:
             sql = statement.grouped(measure.parts, by)
-        for place, *names, rows, blanks, beside, first, second in self._fetch(sql, statement.values):
-            cell = Cell(_decimal(first), rows, blanks, beside)
+        for place, *names, rows, blanks, beside, untested, first, second in self._fetch(sql, statement.values):
+            # If no row can be tested, that none matches says nothing.
+            cell = Cell(_decimal(first) if untested < rows else None, rows, blanks, beside, untested)
             is_divided = measure.kind in ("ratio", "mean")
             found[place][tuple(names)] = _divided(cell, cell.value, _decimal(second)) if is_divided else cell
         return found
 
+    def without_rows(self, measure: Measure) -> Decimal | None:
+        """What a group has that has no rows, on a day for which its source is not missing."""
+        is_zero = measure.kind in ("sum", "count", "distinct") and self.report.means_zero(measure.source or MAIN)
+        return Decimal() if is_zero else None
+
     def values_of(self, column: str, filters: Filters = ALL_ROWS) -> list[str]:
-        """Of a dimension, in all the days that are loaded."""
+        """Of a column of texts, in all the days that are loaded."""
         key = (column, *((name, *values) for name, values in filters.items()))
         if key not in self._values:
-            counts = [Measure(count=ROWS, source=task_id) for task_id in self.loaded if task_id != TARGETS]
-            having = [count for count in counts if self.report.can_split(count, column)]
-            groups = (self.cells(count, [self.days], [column], filters)[0] for count in having)
-            self._values[key] = sorted({value for cells in groups for (value,) in cells})
+            found = set[str]()
+            for task_id, loaded in self.loaded.items():
+                if task_id != TARGETS and all(name in loaded.columns.texts for name in (column, *filters)):
+                    statement = Statement(loaded, self.zone, None, filters)
+                    sql = f"SELECT DISTINCT {statement.text(column)}::VARCHAR {statement.rows}"
+                    found.update(value for (value,) in self._fetch(sql, statement.values))
+            self._values[key] = sorted(found)
         return self._values[key]
 
     def negatives(self, measure: Measure, interval: Interval, filters: Filters) -> tuple[int, Decimal]:
@@ -192,22 +204,28 @@ class Dataset:
         ]
 
     def listing(self, task_id: str, interval: Interval, filters: Filters, most: int) -> Listing:
-        """Only dimensions and numbers: the source's other columns were never meant for the report's readers."""
+        """Only dimensions, numbers and what filters test. Other columns were never meant for readers."""
         loaded = self.loaded[task_id]
         columns, statement = loaded.columns, Statement(loaded, self.zone, [interval], filters)
-        names = [column for column in self.report.dimensions_of(task_id) if column != columns.date]
+        parts = (part for one in self.report.all_measures.values() for part in one.parts if part.source == task_id)
+        tested = (condition.column for part in parts for condition in part.conditions if not condition.is_on_numbers)
+        named = dict.fromkeys([*self.report.dimensions_of(task_id), *tested])
+        names = [column for column in named if column != columns.date]
         is_its_side = "NOT o0" if columns.is_summed and not columns.numbers[1:] else "true"
         rows = f"{statement.rows} AND {is_its_side}"
         ((count,),) = self._fetch(f"SELECT count(*) {rows}", statement.values)
-        when = "day - DATE '1899-12-30'"
-        if self.report.window:
+        when, has_times = (
+            "day - DATE '1899-12-30'",
+            loaded.has_times and bool(self.report.measures or self.report.window),
+        )
+        if has_times:
             local = f"timezone({statement.bound(self.zone.key)}, timezone('UTC', moment))"
             when = f"epoch({local} - TIMESTAMP '1899-12-30') / 86400"
         cells = [when, *(f"{statement.text(column)}::VARCHAR" for column in names)]
         order = ", ".join(str(at + 1) for at in range(len(cells)))
         cells += [f"{statement.number(column)}::VARCHAR" for column in columns.numbers]
         sql = f"SELECT {', '.join(cells)} {rows} ORDER BY {order}, line LIMIT {most}"
-        return Listing(task_id, names, columns.numbers, self._fetch(sql, statement.values), count)
+        return Listing(task_id, names, columns.numbers, self._fetch(sql, statement.values), count, has_times)
 
     def _fetch(self, sql: str, values: Mapping[str, object] = {}) -> list[tuple[Any, ...]]:
         with self._connection.cursor() as cursor:

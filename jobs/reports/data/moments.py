@@ -14,6 +14,7 @@ from jobs.reports.data.faults import Unusable
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 NOT_A_DATE = Unusable("is not a date", "an ISO date, such as 2026-03-31")
+_A_DAY = len("2026-03-31")
 _TO_THE_HOURS_END = timedelta(hours=1) - timedelta.resolution
 
 
@@ -25,15 +26,15 @@ class Moments(NamedTuple):
     has_time: Mask
 
 
-def local_moment(text: str, zone: ZoneInfo, later: timedelta = timedelta()) -> datetime:
-    """A moment counts on the report's own day. It is `later` by the clock that it is written in."""
+def local_moment(text: str, zone: ZoneInfo, written_in: ZoneInfo, later: timedelta = timedelta()) -> datetime:
+    """A moment counts on the report's own day, and a day alone is that day. It is `later` by its own clock."""
     moment = datetime.fromisoformat(text) + later
-    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+    return moment.replace(tzinfo=moment.tzinfo or (written_in if text[_A_DAY:] else zone)).astimezone(zone)
 
 
 class MomentReader:
-    def __init__(self, zone: ZoneInfo) -> None:
-        self._zone = zone
+    def __init__(self, zone: ZoneInfo, written_in: ZoneInfo) -> None:
+        self._zone, self._written_in = zone, written_in
         self._known = lru_cache(maxsize=HOURS_REMEMBERED)(self._read)
 
     def read(self, cells: Cells) -> Moments:
@@ -52,8 +53,8 @@ class MomentReader:
     def _read(self, text: str) -> tuple[int, int, bool, bool]:
         """As in `Moments`, and whether the hour that follows has no midnight and no change of the clocks."""
         try:
-            start = local_moment(text, self._zone)
-            end = local_moment(text, self._zone, _TO_THE_HOURS_END)
+            start = local_moment(text, self._zone, self._written_in)
+            end = local_moment(text, self._zone, self._written_in, _TO_THE_HOURS_END)
         except (ValueError, OverflowError):
             return 0, NO_DAY, False, False
         is_even = start.date() == end.date() and start.utcoffset() == end.utcoffset()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
@@ -58,7 +59,8 @@ class RowReader:
         self._columns = columns = report.columns(task_id)
         self._wanted = self._period if columns.may_be_undated else wanted.days
         self.has_days = not columns.may_be_undated or folded(columns.date) in map(folded, rows.columns)
-        self._moments = MomentReader(wanted.zone)
+        self._written_in = ZoneInfo(self._source.timezone) if self._source.timezone else wanted.zone
+        self._moments = MomentReader(wanted.zone, self._written_in)
         # A CSV or XLSX file has been through a reader of its own.
         self._is_read = bool(self._source.file) and not is_parquet(self._source.file or "")
         self._dates = self._places(list(filter(None, [columns.date, columns.loaded_at])) if self.has_days else [])
@@ -152,7 +154,7 @@ class RowReader:
             return np.zeros(len(batch), bool)
         utc, days, _ = self._moments.read(cells := batch.columns[self._dates[1]])
         if len(read := np.flatnonzero(days != NO_DAY)):
-            latest = local_moment(str(cells[read[utc[read].argmax()]]), self._zone)
+            latest = local_moment(str(cells[read[utc[read].argmax()]]), self._zone, self._written_in)
             self.last_loaded = max(self.last_loaded or latest, latest, key=datetime.timestamp)
         return np.asarray((days == NO_DAY) & cells.texts.is_valid().to_numpy(zero_copy_only=False)[cells.codes])
 
@@ -205,7 +207,7 @@ class RowReader:
 
     def _day_of(self, moment: str | None, otherwise: date) -> date:
         try:
-            return local_moment(moment, self._zone).date() if moment else otherwise
+            return local_moment(moment, self._zone, self._written_in).date() if moment else otherwise
         except (ValueError, OverflowError):
             return date.fromisoformat(str(moment)[:10])
 

@@ -37,11 +37,17 @@ def _utc(moment: datetime) -> datetime:
 class Statement:
     """On one source's rows in some intervals. A row that is in several of them is there once for each."""
 
-    def __init__(self, loaded: Loaded, zone: ZoneInfo, intervals: Sequence[Interval], filters: Filters) -> None:
+    def __init__(self, loaded: Loaded, zone: ZoneInfo, intervals: Sequence[Interval] | None, filters: Filters) -> None:
+        """With None for the intervals, it is on all rows."""
         self._loaded = loaded
         self.values: dict[str, object] = {}
+        tests = [self._among(self.text(column), values) for column, values in filters.items()]
+        join = self._joined(intervals, zone) if intervals is not None else ""
+        self.rows = f"FROM {loaded.table} {join} WHERE {' AND '.join(['true', *tests])}"
+
+    def _joined(self, intervals: Sequence[Interval], zone: ZoneInfo) -> str:
         days = [(at, day) for at, interval in enumerate(intervals) for day in interval.days]
-        is_instant = WINDOW in loaded.columns.texts
+        is_instant = WINDOW in self._loaded.columns.texts
         if not is_instant and all(isinstance(interval, Period) for interval in intervals):
             places, wanted = self._list([at for at, _ in days]), self._list([day for _, day in days])
             join = f"(SELECT {places} AS place, {wanted} AS day) USING (day)"
@@ -55,8 +61,7 @@ class Statement:
             else:
                 extent, test = self._list([_utc(end) for _, end in bounds]), "moment >= since AND moment < extent"
             join = f"(SELECT {places} AS place, {since} AS since, {extent} AS extent) ON {test}"
-        tests = [self._among(self.text(column), values) for column, values in filters.items()]
-        self.rows = f"FROM {loaded.table} JOIN {join} WHERE {' AND '.join(['true', *tests])}"
+        return f"JOIN {join}"
 
     def leave_out(self, days: Collection[date]) -> None:
         if days:
@@ -104,6 +109,12 @@ class Statement:
         column = measure.column
         return f"({self.matches(measure)} AND {self.number(column)} IS NULL AND NOT {self._other_side(column)})"
 
+    def _is_untested(self, parts: Sequence[Measure]) -> str:
+        """Whether a row lacks the number that a filter compares."""
+        columns = {one.column for part in parts for one in part.conditions if one.is_on_numbers}
+        lacks = (f"{self.number(column)} IS NULL AND NOT {self._other_side(column)}" for column in sorted(columns))
+        return " OR ".join(["false", *lacks])
+
     def _aggregate(self, measure: Measure, blank: str) -> str:
         used, column = f"({self.matches(measure)} AND NOT {blank})", measure.column
         if column is None:
@@ -117,7 +128,7 @@ class Statement:
         return _AGGREGATES["sum" if measure.mean else measure.kind].format(column=name, used=used, blank=blank)
 
     def grouped(self, parts: Sequence[Measure], by: Sequence[str]) -> str:
-        """Gives the interval's place, the names, the rows, the blank ones, those beside a figure, and two amounts.
+        """Gives the interval's place, the names, the counts of a `Cell`, and two amounts.
 
         A row that lacks one side of a ratio is left out of both.
         """
@@ -128,7 +139,8 @@ class Statement:
             amounts.append(f"count({self.number(first.mean)}) FILTER ({self.matches(first)})")
         # A name that is only ever on a ledger's other side is no group of this side.
         is_its_side = f"NOT bool_and({self._other_side(first.sum)})" if by and first.sum and not parts[1:] else "true"
-        counts = f"count(*), count(*) FILTER ({blank}), count(*) FILTER (beside)"
+        counts = f"count(*), count(*) FILTER ({blank}), count(*) FILTER (beside), "
+        counts += f"count(*) FILTER ({self._is_untested(parts)})"
         return (
             f"SELECT place{names}, {counts}, {', '.join([*amounts, 'NULL'][:2])} {self.rows} "
             f"GROUP BY place{names} HAVING {is_its_side}"
@@ -153,4 +165,6 @@ class Statement:
         whole = f"{measure.across}(amount)" if measure.across else f"CASE WHEN {highest} = {lowest} THEN {highest} END"
         if not is_in_order:
             whole = f"CASE WHEN count(*) FILTER (latest = before) = 0 THEN {whole} END"
-        return f"SELECT place{names}, sum(counted), sum(blanks), 0, {whole}, NULL FROM ({each}) GROUP BY place{names}"
+        return (
+            f"SELECT place{names}, sum(counted), sum(blanks), 0, 0, {whole}, NULL FROM ({each}) GROUP BY place{names}"
+        )

@@ -6,7 +6,8 @@ from datetime import date
 from decimal import Decimal
 
 from config.measures import ROWS, Measure
-from jobs.reports.data.dataset import EXACT, Cell, Dataset
+from config.reports import MAIN
+from jobs.reports.data.dataset import EXACT, Cell, Combination, Dataset
 from jobs.reports.data.statements import ALL_ROWS, Filters
 from jobs.reports.period import Interval, Period
 
@@ -22,6 +23,8 @@ class Total:
     blank_rows: int
     # Days off without rows.
     closed_days: int
+    # Rows that lack the number which the measure's filter compares.
+    untested_rows: int = 0
 
     @property
     def days_due(self) -> int:
@@ -62,9 +65,10 @@ def totals_of(
     for interval, cells in zip(intervals, dataset.cells(measure, intervals, filters=filters), strict=True):
         cell = cells.get((), Cell(None))
         lacking = [unit.first_day for unit in interval.units if unit in missing]
-        is_zero = cell.value is None and measure.kind in ("sum", "count", "distinct")
+        is_zero = cell.value is None and not cell.untested and measure.kind in ("sum", "count", "distinct")
         amount = Decimal() if is_zero else cell.value
-        totals.append(Total(interval, amount, lacking, cell.rows, cell.blanks, len(closed & {*interval.units})))
+        days_closed = len(closed & {*interval.units})
+        totals.append(Total(interval, amount, lacking, cell.rows, cell.blanks, days_closed, cell.untested))
     return totals
 
 
@@ -87,3 +91,16 @@ def _gaps(
     one_sided = dataset.one_sided_days(measure, units, filters)
     missing |= {unit for unit in units if unit.first_day in one_sided}
     return missing, closed - missing
+
+
+def groups_behind(
+    dataset: Dataset, measure: Measure, period: Interval, before: Interval, filters: Filters
+) -> tuple[date, list[Combination]] | None:
+    """For `last` values that make one: the period's last day with rows, and the groups that had rows only earlier."""
+    if not measure.across:
+        return None
+    columns = dataset.report.dimensions_of(measure.source or MAIN)
+    *days, earlier = dataset.cells(measure, [*period.units, before], columns, filters)
+    filled = [(unit, cells) for unit, cells in zip(period.units, days, strict=True) if cells]
+    behind = sorted({*earlier, *(key for cells in days for key in cells)} - {*filled[-1][1]}) if filled else []
+    return (filled[-1][0].last_day, behind) if behind else None

@@ -12,8 +12,9 @@ from engine.i18n import _
 from engine.i18n.punctuation import COMMA
 from jobs.reports.chart import Bar, Chart, Column, fewer_bars, legend_of
 from jobs.reports.data.dataset import EXACT, Cell, Combination
-from jobs.reports.data.totals import Total, change_of
-from jobs.reports.formats import format_step
+from jobs.reports.data.totals import Change, Total, change_of
+from jobs.reports.formats import clip, format_step
+from jobs.reports.own_rows import same_name
 from jobs.reports.period import Interval, Period, Window
 from jobs.reports.phrasing import Phrasing
 from jobs.reports.questions.question import Direction, Question
@@ -88,16 +89,34 @@ class Answering:
     def _daily(self, amount: Decimal | None, total: Total) -> Decimal | None:
         if not self.question.wants_average or amount is None:
             return amount
-        return round(EXACT.divide(amount, total.days_with_data), 2) if total.days_with_data else None
+        days = len(total.period.units) - len(total.missing_days) - total.closed_days
+        return round(EXACT.divide(amount, days), 2) if days else None
+
+    def _change(self, measure: Measure, total: Total, base: Total) -> Change:
+        """A day's sum is not measured against a week's."""
+        lengths = sorted(one.period.length for one in (total, base))
+        is_a_sum = measure.kind in ("sum", "count", "distinct") and not self.question.wants_average
+        is_uneven = is_a_sum and lengths[1] > lengths[0] * 1.2 and base.period != self._usual_baseline
+        return change_of(total, base) if self.timing.is_comparable and not is_uneven else Change(base, None, None)
+
+    @property
+    def _usual_baseline(self) -> Interval | None:
+        """It may be longer by its days off."""
+        return None if self.question.periods[1:] else self.timing.baseline
 
     def _amounts(self, measure: Measure, interval: Interval) -> dict[Combination, Decimal | None]:
-        """Each value that was named is there, even without rows."""
+        """Each value that was named is there, even without rows. So is every other, where no rows mean zero."""
         (cells,), (total,) = self.scope.cells(measure, [interval], self.by), self.scope.totals(measure, [interval])
         amounts = {key: self._daily(cell.value, total) for key, cell in cells.items()}
         if len(self.by) == 1:
-            shown = {self.phrasing.names(self.by, key).casefold() for key in amounts}
-            named = ((value,) for value in self.question.values.get(self.by[0], ()))
-            amounts |= {key: None for key in named if self.phrasing.names(self.by, key).casefold() not in shown}
+            dataset, (column,) = self.scope.dataset, self.by
+            none = dataset.without_rows(measure) if total.days_with_data else None
+            others = dataset.values_of(column, self.scope.filters) if none is not None else []
+            shown = {same_name(value) for (value,) in amounts}
+            for value in (*others, *self.question.values.get(column, ())):
+                if same_name(value) not in shown:
+                    shown.add(same_name(value))
+                    amounts[value,] = none
         return amounts
 
     def _exact(self, measure: Measure, amount: Decimal | None) -> str:
@@ -123,7 +142,7 @@ class Answering:
                 if total.amount is not None and whole.amount and whole.amount > 0:
                     share = phrasing.numbers.percent(total.amount / whole.amount)
                     fields.append((phrasing.say(_("Share of {whole}"), whole=scope.figure(measure, whole)), share))
-            if (change := change_of(total, base)).amount is not None:
+            if (change := self._change(measure, total, base)).amount is not None:
                 label = phrasing.say(AGAINST, baseline=scope.dates(base.period))
                 fields.append((label, change_in_words(phrasing, measure, change)))
         has_days = isinstance(period, Period) and 3 <= period.length.days <= 100 and not self.names[1:]
@@ -164,9 +183,18 @@ class Answering:
             scope.title(self._heading(len(shown)), period),
             body=self._gap(keys, first) if len(keys) == 2 and is_of_named else "",
             fields=fields,
-            notes=[phrasing.say(_MORE, count=more)] if more else [],
+            notes=[*([phrasing.say(_MORE, count=more)] if more else []), *self._unranked(first)],
             chart=self._bar_chart(bars) if bars[1:] else None,
         )
+
+    def _unranked(self, amounts: dict[Combination, Decimal | None]) -> list[str]:
+        """A group without rows may be the very one that is sought among the lowest."""
+        if self.by[1:] or not self.question.order or goes_up(self.first, self.question.order):
+            return []
+        known = self.scope.dataset.values_of(self.by[0], self.scope.filters)
+        absent = [self.phrasing.names(self.by, (value,)) for value in known if amounts.get((value,)) is None]
+        names = clip(self.phrasing.say(COMMA).join(absent[:20]), 120)
+        return [self.phrasing.say(_("Not ranked, for lack of rows: {names}."), names=names)] if absent else []
 
     def _ranked(self, amounts: Mapping[Key, Decimal | None], *, is_up: bool) -> list[Key]:
         sign = -1 if is_up else 1
@@ -300,7 +328,7 @@ class Answering:
         changes = [
             phrasing.say(_("not compared")) if change.amount is None else change_in_words(phrasing, measure, change)
             for measure, totals in zip(measures, columns, strict=True)
-            for change in [change_of(totals[0], totals[-1])]
+            for change in [self._change(measure, totals[0], totals[-1])]
         ]
         label = phrasing.say(AGAINST, baseline=scope.dates(intervals[-1]))
         fields.append((label, self._side_by_side(changes)))
@@ -318,7 +346,7 @@ class Answering:
         after, before = (self._amounts(measure, interval) for interval in (period, baseline))
         total, base = self._totals(measure, [period, baseline])
         changes = {
-            key: change_of(replace(total, amount=after.get(key)), replace(base, amount=before.get(key)))
+            key: self._change(measure, replace(total, amount=after.get(key)), replace(base, amount=before.get(key)))
             for key in after | before
         }
         moves = {key: change.amount for key, change in changes.items()}
@@ -331,7 +359,7 @@ class Answering:
         shown = keys[: _MOST_LINES if question.direction else self._count([ranked_by[key] for key in keys])]
 
         def line(now: str, was: str, key: Combination | None) -> str:
-            change = change_of(total, base) if key is None else changes[key]
+            change = self._change(measure, total, base) if key is None else changes[key]
             words = phrasing.say(_("{figure} (was {was})"), figure=now, was=was)
             return words if change.amount is None else f"{words} · {change_in_words(phrasing, measure, change)}"
 

@@ -56,7 +56,7 @@ FILLERS = Fillers(
     suffer suffered cop fetched wondered hoping hope love keen mind able curious glance recap snapshot version way
     wise basis chunk piece bit little few rough ballpark tally ping shoot hand pass quote read rundown lay laid line
     lined put walk talk dive understand contribute contributed comes bringing taking standing handling serving
-    throwing tracking track shape shaping trending holding hold held landed land finish finished closed close turn
+    throwing tracking track shape shaping trending holding hold held landed land finish finished turn
     turned chance favour favor kind sort kinda sorta basically simply single grand absolute overall aggregate
     cumulative headline topline complete raw plain simple short fast real super pretty quite rather even still already
     ever somewhat noticeably much guys all folks someone somebody anyone anybody everybody person sir boss bro buddy
@@ -83,7 +83,7 @@ FILLERS = Fillers(
     happens show shows showed showing tell tells telling logging recording receiving processing processed process
     fielded field answered dealt hitting reaching achieving generating producing produced period periods timeframe
     window range span stretch interval moment us ours me he she his her him madam colleague colleagues friend friends
-    pleas pleez thanku thankyou ty tysm cheers request time measure problem issue wrong
+    pleas pleez thanku thankyou ty tysm cheers request measure
 
     里头 核 核个 大不大 多不多 高不高 好不好 对不对 一行 一条 出来 下来
     起来 基准 基数 参照 救 答 顺手 随便 挨着 摆 放 搁 看成

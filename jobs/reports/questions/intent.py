@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from config.lazy import lazy_pattern
 from config.reports import Report
 from config.workflows import Workflow
 from config.workspace import Workspace
@@ -17,9 +18,10 @@ from engine.orchestrator.routing.router import Router
 from jobs.reports.orders import office_of
 from jobs.reports.questions.listening import Heard, Listener
 from jobs.reports.questions.question import Question
-from jobs.reports.questions.words import ONES_OWN
+from jobs.reports.questions.words import HOW_IS, ONES_OWN, TELLS
 
 _LIKELY = 0.7
+_JOINING = lazy_pattern(r"\b(?:for|in|on|of|the|and|s|total|so|far|please|pls|need|want|get|give|me|i)\b|[的和]")
 
 
 def _asks_for_it_whole(said: Question) -> bool:
@@ -30,27 +32,42 @@ def _asks_for_it_whole(said: Question) -> bool:
 
 def _is_no_request(query: Query, heard: Heard, *, could_start_one: bool) -> bool:
     said, acts = heard.said, read_act(query.text)
-    asks = is_worded_as_question(query.text) or said.has_an_operation
-    if could_start_one and not (said.measures or said.has_an_operation):
+    asks = is_worded_as_question(query.text) or replace(said, direction=None).has_an_operation
+    if not asks and (TELLS.search(said.other_words) or (could_start_one and not _is_terse(said))):
         return False
+    if not (said.measures or said.has_an_operation or said.names_report):
+        # A place and a day may be those of anything.
+        is_of_figures = _is_terse(said) or HOW_IS.search(said.other_words)
+        return bool(is_of_figures) and not (could_start_one or _has_a_draft(query))
     # Under an open draft, a place or a day is an answer to it.
-    if query.recent and query.recent.status == "draft" and not (asks and (said.measures or said.by)):
+    if _has_a_draft(query) and not (asks and (said.measures or said.by)):
         return False
-    if said.unknown:
-        is_shaped_like_one = said.periods and (said.measures or said.compares) and not said.unknown[2:]
-        is_no_order = heard.is_a_follow_up or acts.of(Act.REQUEST, Act.CANCELLATION, Act.DECISION) < _LIKELY
-        return bool(is_shaped_like_one) or (is_no_order and not could_start_one)
-    if said.has_an_operation or (said.measures and said.names_a_group):
-        return bool(asks or said.periods or not could_start_one)
     others = (Act.STATUS, Act.WAITING, Act.DIRECTORY) if said.periods else QUESTIONS - {Act.FIGURES}
-    return bool(said.periods or asks) and acts.of(*others) < _LIKELY
+    if not (said.names_a_group or said.has_an_operation) and acts.of(*others) >= 0.5:
+        return False
+    if not said.unknown:
+        return bool(asks or said.periods or said.names_a_group)
+    is_shaped_like_one = said.periods and (said.measures or said.compares) and not said.unknown[2:]
+    is_no_order = heard.is_a_follow_up or acts.of(Act.REQUEST, Act.CANCELLATION, Act.DECISION) < _LIKELY
+    return bool(is_shaped_like_one) or (is_no_order and not could_start_one)
+
+
+def _has_a_draft(query: Query) -> bool:
+    return bool(query.recent and query.recent.status == "draft")
+
+
+def _is_terse(said: Question) -> bool:
+    """As "login errors today" is. In Chinese a synonym may be a verb, and the whole a complaint."""
+    is_bare = not re.search(r"[^\W\d]", _JOINING.sub("", said.other_words))
+    return is_bare and not (said.synonyms and said.is_in_chinese and "的" not in said.other_words)
 
 
 def asks_for_other_figures(text: str, said: Question) -> bool:
     """As "uptime of the login service this week" does, whose other words are a report's."""
     if not said.unknown or ONES_OWN.search(normalise(text)):
         return False
-    return read_act(text).act == Act.FIGURES or bool(said.periods and said.terms and not said.unknown[2:])
+    is_timed = said.periods or (said.is_untimely and said.measures)
+    return read_act(text).act == Act.FIGURES or bool(is_timed and said.terms and not said.unknown[2:])
 
 
 @dataclass(frozen=True)
@@ -64,6 +81,12 @@ class Intent:
         workflow = self.workspace.definitions.workflows[route.workflows[0]] if route.outcome != "refuse" else None
         return workflow if workflow and (route.outcome == "act" or workflow.report) else None
 
+    def _asks_for_a_job(self, clause: str) -> bool:
+        acts, workflow = read_act(clause), self._routed_to(clause)
+        return acts.of(Act.REQUEST, Act.CANCELLATION, Act.PERSON) >= 0.5 or bool(
+            workflow and not workflow.report and acts.act != Act.REMARK
+        )
+
     def _is_ahead(self, query: Query, heard: Heard) -> bool:
         zone = office_of(self.workspace, heard.report).zone
         return any(period.bounds(zone)[0] > query.now for period in heard.said.periods)
@@ -75,6 +98,8 @@ class Intent:
         workflows, router = self.workspace.definitions.workflows, self.router()
         # Without a measure, a place and a day are more likely those of a request.
         names_a_job = any(not workflows[name].report for name in router.named_in(said.other_words))
+        if any(map(self._asks_for_a_job, said.asides)):
+            return False
         workflow = self._routed_to(text)
         is_for_a_report = workflow and workflow.report
         if not (said.measures or is_for_a_report) and (names_a_job or (is_ahead and not heard.is_a_follow_up)):
@@ -101,7 +126,11 @@ class Intent:
             if is_whole and (heard.said.names_report or has_its_keyword or self._knows(workflow, heard.said)):
                 return None
             return heard.report if heard.said.terms else definitions.reports[workflow.report]
-        goes_on = heard.is_a_follow_up and heard.said.goes_on and read_act(query.text).act == Act.FOLLOW_UP
+        goes_on = (
+            heard.is_a_follow_up
+            and heard.said.goes_on
+            and read_act(query.text).of(Act.FOLLOW_UP, Act.CORRECTION) >= 1 - _LIKELY
+        )
         said, acts = heard.said, read_act(query.text)
         # With a measure and its period it is about the data, whatever else may have an answer to some of its words.
         is_about_data = said.measures and said.periods and acts.of(Act.POLICY, Act.HOW_TO) < 1 - _LIKELY

@@ -11,6 +11,7 @@ from config.workspace import Workspace
 from engine.answers.base import Said
 from engine.orchestrator.inputs.base import speaker_in
 from jobs.reports.orders import office_of
+from jobs.reports.own_rows import own_values
 from jobs.reports.questions.question import Question, Values
 from jobs.reports.questions.reading import Reader
 from jobs.reports.questions.vocabulary import Vocabulary
@@ -45,7 +46,7 @@ class Heard:
         """The likeliest has the lowest. What the message itself names counts before what it goes on from."""
         said = self.said
         own = (len(said.unknown) + len(said.asides), not self.report.may_be_read_by(person), -said.terms)
-        return *own, len(self.question.unknown), said.synonyms
+        return *own, not said.names_report, not said.measures, len(self.question.unknown), said.synonyms
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class Listener:
     def _read(self, report: Report, said: Said, person: Person, vocabulary: Vocabulary) -> Question:
         zone = office_of(self.workspace, report).zone
         speaker = speaker_in(self.workspace.settings.offices[person.office], said.at.astimezone(zone).date())
-        reader = Reader(vocabulary, replace(speaker, wants_period=True), said.at, zone, report.own_rows is not None)
+        has_own_rows = own_values(report, person, self.workspace.directory) is not None
+        reader = Reader(vocabulary, replace(speaker, wants_period=True), said.at, zone, has_own_rows)
         return reader.read(said.text)
 
     def candidates(self, messages: Sequence[Said], person: Person) -> list[Heard]:

@@ -45,6 +45,7 @@ class Question:
     synonyms: int = 0
     # The message without those, and without its times.
     other_words: str = ""
+    is_in_chinese: bool = False
     # True if it speaks of a time that cannot be read.
     is_untimely: bool = False
     # The words that mean nothing here, and the remarks that were passed over.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
@@ -96,8 +97,9 @@ class Reader:
     def _read(self, whole: str) -> Question:
         terms = self.vocabulary.terms_in(whole)
         text = _Text(blank(whole, terms, _TERM))
-        own = [] if self.has_own_rows else [match[0] for match in words.ONES_OWN.finditer(text.left)]
-        own += [match[0] for match in text.take(words.OTHER_FIGURES)]
+        foreign = [] if self.has_own_rows else [match[0] for match in words.ONES_OWN.finditer(text.left)]
+        foreign += [match[0] for match in text.take(words.OTHER_FIGURES)]
+        foreign += _misjoined(terms, whole)
         ranking = _counted(text)
         shifts = [(key, match) for key, pattern in words.SHIFTS.items() for match in text.take(pattern)]
         grains = text.take_all(words.GRAINS) if not words.AVERAGE.search(text.left) else []
@@ -116,14 +118,28 @@ class Reader:
             grain=grains[0] if grains else None,
             asks_how_many=bool(words.HOW_MANY.search(text.left)),
             other_words=text.left,
+            is_in_chinese=not whole.isascii(),
             goes_on=bool(words.GOES_ON.search(text.left)),
             **ranking,
         )
         if periods or not text.left.isascii():
             text.take(words.THEN)
         question = _with_operations(_with_terms(question, terms, text), terms, text, whole)
-        unknown = [*own, *_unknown_in(text.left)]
+        unknown = [*foreign, *_unknown_in(text.left)]
         return replace(question, unknown=tuple(dict.fromkeys(unknown)))
+
+
+def _misjoined(terms: list[Span[Term]], whole: str) -> list[str]:
+    """ "Fees per patient" is neither of its measures, and "no complaints" is a condition."""
+    measures = [span for span in terms if span.value.kind == "measure"]
+    found = [
+        whole[one.start : other.end]
+        for one, other in pairwise(measures)
+        if one.value.name != other.value.name and not words.BESIDE.search(whole, one.end, other.start)
+        if not (whole[one.end : other.start].isspace() and not whole.isascii())
+    ]
+    denials = ((words.NONE_OF.search(whole, 0, span.start), span) for span in measures)
+    return found + [whole[denial.start() : span.end] for denial, span in denials if denial]
 
 
 def _counted(text: _Text) -> dict[str, Any]:
@@ -187,7 +203,7 @@ def _left_out(terms: list[Span[Term]], text: _Text) -> list[Span[Term]]:
 def _with_operations(question: Question, terms: list[Span[Term]], text: _Text, whole: str) -> Question:
     asks_why = bool(text.take(words.WHY))
     text.take(_HOW_MUCH)
-    wants_average, wants_share = bool(text.take(words.AVERAGE)), bool(text.take(words.SHARE))
+    wants_average, shares = bool(text.take(words.AVERAGE)), text.take(words.SHARE)
     wants_trend, is_ranked = bool(text.take(words.TREND)), bool(text.take(words.RANKS))
     orders = text.take_all(words.ORDERS) or ["highest" for span in terms if span.value.is_superlative]
     compares = bool(text.take(words.COMPARES))
@@ -217,7 +233,7 @@ def _with_operations(question: Question, terms: list[Span[Term]], text: _Text, w
         question,
         asks_why=asks_why,
         wants_average=wants_average,
-        wants_share=wants_share and not (compares or directions),
+        wants_share=any(not (words.IN_PERCENT.search(one[0]) and (compares or directions)) for one in shares),
         grain=grain or ("day" if wants_trend and not (question.by and re.search("chart|graph|plot", whole)) else None),
         order=order,
         count=count or None,

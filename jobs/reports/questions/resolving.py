@@ -9,13 +9,17 @@ from config.reports import Report
 from config.text import Text
 from engine.contracts.edition import Granularity
 from engine.i18n import _
-from jobs.reports.period import MAX_DAYS, Interval, Period, Window, baselines, hours_of
+from jobs.reports.period import HOUR, WEEK, Interval, Period, Window, baselines, hours_of
 from jobs.reports.questions.question import Grain, Question
 from jobs.reports.questions.shifts import shifted
 
 _MOST_STEPS = 100
+_JUST_NOW = timedelta(minutes=2)
 _NOT_BEGUN = _("That period has not begun yet, and I make no forecasts.")
-_TOO_LONG = _("I can look at three years at a time, and no more.")
+SOURCE_FAILED = _(
+    "The data source of “{title}” failed or cannot be read, so I have no figure. This does not mean zero."
+)
+TOO_LONG = _("I can look at three years at a time, and no more.")
 _UNCLEAR = _("I cannot tell which days you mean. Please name one period, or two to compare.")
 _NOT_BY_CHANGE = _("I can rank days by their figure, but not by how much it changed.")
 _TOO_MANY_STEPS = _("That would be more than {count} steps. Please ask about a shorter period.")
@@ -38,6 +42,8 @@ class Timing:
     steps: list[Interval]
     grain: Grain | None
     is_open: bool
+    # False if it is a part of a day, and the rows do not tell how much of another day had passed by then.
+    is_comparable: bool = True
 
     @property
     def intervals(self) -> list[Interval]:
@@ -81,10 +87,8 @@ def timing_of(
     if whole.bounds(zone)[0] >= now:
         raise Declined(_NOT_BEGUN)
     base = question.periods[1] if question.periods[1:] else shifted(whole, question.shift) if question.shift else None
-    if max(whole.length, base.length if base else whole.length).days > MAX_DAYS:
-        raise Declined(_TOO_LONG)
     period = _begun(whole, now, today, has_today=has_today)
-    usual_ones = _usual_baselines(whole, off, today)
+    usual_ones = _usual_baselines(whole, off, now, zone)
     baseline = base or usual_ones[0]
     is_open = period.bounds(zone)[1] > now
     like = _like_for_like(period, baseline, now, zone) if is_open or period != whole else None
@@ -101,13 +105,19 @@ def _begun(whole: Interval, now: datetime, today: date, *, has_today: bool) -> I
     return Period(whole.start, min(whole.end, today + DAY if has_today or whole.start == today else today))
 
 
-def _usual_baselines(whole: Interval, off: set[date], today: date) -> list[Interval]:
-    """A week or a month so far is compared with the same days of the one before."""
-    if isinstance(whole, Period) and whole.end == today + DAY and whole.length > DAY and not whole.months:
+def _usual_baselines(whole: Interval, off: set[date], now: datetime, zone: ZoneInfo) -> list[Interval]:
+    """Like is compared with like: a morning with a morning, weekdays with weekdays, and a month so far with as much."""
+    today = now.astimezone(zone).date()
+    if isinstance(whole, Window):
+        is_just_past = (abs(whole.end - now) < _JUST_NOW and whole.length <= HOUR) or whole.length > DAY
+        return baselines(whole, off) if is_just_past else [whole.days_earlier(1), whole.days_earlier(WEEK.days)]
+    if whole.end == today + DAY and whole.length > DAY and not whole.months:
         if whole.start == today.replace(day=1):
             return [shifted(whole, "month")]
         if whole.start == today - DAY * today.weekday():
             return [shifted(whole, "week")]
+    if DAY < whole.length < WEEK:
+        return [shifted(whole, "week")]
     return baselines(whole, off)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from decimal import Decimal
 
 from config.measures import Measure
 from config.reports import MAIN
@@ -21,7 +20,7 @@ from jobs.reports.period import Interval
 from jobs.reports.phrasing import Phrasing
 from jobs.reports.questions.question import Values
 from jobs.reports.source_notes import SourceNotes
-from jobs.reports.wording import no_figure
+from jobs.reports.wording import no_figure, untested_in_words
 
 _MISSING = _("No data for {days}. That is missing data, not zero.")
 _WITHOUT = _("without {names}")
@@ -70,11 +69,10 @@ class Scope:
         wholes = totals_of(self.dataset, measure, intervals, self.days_off, self.readable)
         if not (self.values or self.excluded):
             return wholes
-        means_zero = measure.adds_up and self.dataset.report.means_zero(measure.source or MAIN)
-        none = Cell(Decimal() if means_zero else None)
+        none = Cell(self.dataset.without_rows(measure))
         cells = [found.get((), none) for found in self.cells(measure, intervals)]
         return [
-            replace(whole, amount=cell.value, rows=cell.rows, blank_rows=cell.blanks)
+            replace(whole, amount=cell.value, rows=cell.rows, blank_rows=cell.blanks, untested_rows=cell.untested)
             for whole, cell in zip(wholes, cells, strict=True)
         ]
 
@@ -86,7 +84,9 @@ class Scope:
             has_none = total.days_with_data and not total.rows
             return self.phrasing.say(_("no rows") if has_none else no_figure(measure, total))
         words = self.phrasing.exact(measure, total.amount)
-        return self.phrasing.say(_("{figure} (partial)"), figure=words) if total.missing_days else words
+        if total.missing_days:
+            return self.phrasing.say(_("{figure} (partial)"), figure=words)
+        return self.phrasing.say(_("{figure} (without blank values)"), figure=words) if total.blank_rows else words
 
     def dates(self, interval: Interval) -> str:
         return self.phrasing.say(format_period(interval))
@@ -109,8 +109,11 @@ class Scope:
     def subtitle(self, measure: Measure, interval: Interval) -> str:
         return " · ".join(filter(None, [*self.groups, self.dates(interval), self.phrasing.currency(measure)]))
 
-    def caveats(self, measure: Measure, totals: Sequence[Total], now: datetime) -> Iterator[Text]:
+    def caveats(self, name: str, totals: Sequence[Total], now: datetime) -> Iterator[Text]:
         """The first total is that of the period asked about."""
+        measure = self.phrasing.measure(name)
+        if totals[0].untested_rows:
+            yield untested_in_words(self.phrasing.label(name), totals[0].untested_rows)
         for total in totals:
             if total.missing_days:
                 yield _MISSING.format(days=format_missing(total))

@@ -13,6 +13,7 @@ from config.people import Person
 from config.reports import MAIN, Report
 from config.text import Text
 from engine.answers.base import Answer, Context, Earlier, Query, Said
+from engine.contracts.edition import ReportEdition
 from engine.contracts.request import conversation_of
 from engine.conversation.routed import principal_of
 from engine.i18n import _
@@ -21,12 +22,12 @@ from engine.run.state.question import Notice
 from jobs.reports.data.cache import Datasets
 from jobs.reports.formats import clip
 from jobs.reports.orders import office_of, place_ids
-from jobs.reports.period import Interval
+from jobs.reports.period import MAX_DAYS, Interval, baselines_of, interval_of
 from jobs.reports.planning import NOT_A_READER, owner_of
 from jobs.reports.questions.intent import Intent, asks_for_other_figures
 from jobs.reports.questions.listening import MOST_VALUES, Heard, Listener
 from jobs.reports.questions.question import Question
-from jobs.reports.questions.resolving import Declined, timing_of
+from jobs.reports.questions.resolving import SOURCE_FAILED, TOO_LONG, Declined, timing_of
 from jobs.reports.timing import usual_period
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ LONGEST_QUESTION = 400
 _MOST_SECONDS = 15
 # Of the reports in whose rows an unknown word is looked for.
 _MOST_LOADED = 3
+_FIRST_YEAR = 1900
 _NOT_KNOWN = _("I have no figures for “{words}”.")
 _HAS = _("“{title}” has {measures}.")
 _HAS_BY = _("“{title}” has {measures}, by {groups}.")
@@ -90,7 +92,9 @@ class DataQuestions:
         if not (readable and asks_for_other_figures(query.text, readable[0].said)):
             return None
         named = [one for one in readable if one.said.terms] or readable
-        return self._outside(query, readable[0].said.unknown, [one.report for one in named])
+        outside = self._outside(query, readable[0].said.unknown, [one.report for one in named])
+        # Without a measure it may be about something else, which a person knows.
+        return replace(outside, is_final=bool(readable[0].said.measures))
 
     def is_one_question(self, said: Said, person: Person) -> bool:
         found = self._listener.candidates([said], person) if len(said.text) <= LONGEST_QUESTION else []
@@ -133,6 +137,8 @@ class DataQuestions:
             loosely = replace(heard.question, is_untimely=False, grain=None)
             rows = await self._replying(report, self._intervals(report, loosely, usual, now), person, now)
             heard = await asyncio.to_thread(lambda: self._listener.heard(report, messages, person, rows.known_values()))
+            if heard.question.unknown and heard.said.measures and rows.has_failed:
+                return _declined(SOURCE_FAILED.format(title=report.title))
             if heard.question.unknown or not heard.question.has_a_subject:
                 return None
         try:
@@ -143,12 +149,11 @@ class DataQuestions:
         except Declined as declined:
             return _declined(declined.reason)
 
-    async def why(
-        self, report: Report, period: Interval, baselines: list[Interval], person: Person, now: datetime
-    ) -> Answer:
-        """Under a posted report, for someone who may read it."""
+    async def why(self, report: Report, issue: ReportEdition, person: Person, now: datetime) -> Answer:
+        """Under a posted report, for someone who may read it. Rows from before that was built would contradict it."""
+        period, baselines = interval_of(issue.order), baselines_of(issue.order)
         try:
-            replying = await self._replying(report, [period, *baselines], person, now)
+            replying = await self._replying(report, [period, *baselines], person, now, since=issue.at)
             return await self._sent(replying, lambda: replying.why_it_changed(report.lead, period, baselines), False)
         except Declined as declined:
             return _declined(declined.reason)
@@ -166,11 +171,15 @@ class DataQuestions:
         from jobs.reports.questions.replying import days_off_around
 
         workspace = self.context.workspace
+        if any(period.length.days > MAX_DAYS or period.first_day.year < _FIRST_YEAR for period in question.periods):
+            raise Declined(TOO_LONG)
         zone, off = office_of(workspace, report).zone, days_off_around(workspace, report, [*question.periods, usual])
         timings = [timing_of(question, usual, off, now, zone, has_today=has) for has in (True, False)]
         return list(dict.fromkeys(interval for timing in timings for interval in timing.intervals))
 
-    async def _replying(self, report: Report, intervals: list[Interval], person: Person, now: datetime) -> Replying:
+    async def _replying(
+        self, report: Report, intervals: list[Interval], person: Person, now: datetime, since: datetime | None = None
+    ) -> Replying:
         """Raises Declined."""
         # The columnar engine is slow to import, and most messages never need it.
         from jobs.reports.questions.replying import Replying, days_off_around
@@ -178,7 +187,7 @@ class DataQuestions:
         workspace = self.context.workspace
         try:
             async with asyncio.timeout(_MOST_SECONDS):
-                dataset, loaded_at = await self.datasets.recent(report, intervals, principal_of(person), now)
+                dataset, loaded_at = await self.datasets.recent(report, intervals, principal_of(person), now, since)
         except TimeoutError:
             raise Declined(_STILL_LOADING.format(title=report.title)) from None
         return Replying(workspace, dataset, person, now, loaded_at, days_off_around(workspace, report, intervals))

@@ -37,14 +37,14 @@ COUNTED_STEPS = _any(
 A_COUNT = _any(_N.replace(SMALL, "[0-9]{1,2}"), rf"{SMALL} ?[个款家名位种]|{SMALL}(?=\x01)")
 ORDERS = {
     "lowest": _any(
-        rf"{_BOTTOM}|least|fewest|most (?:few|less|little|low|small)|ascending|low(?:est)? to high(?:est)?",
-        "最[低少小]|垫底|倒数|从[低少小]到[高多大]",
+        rf"{_BOTTOM}|least|fewest|shortest|most (?:few|less|little|low|small)|ascending|low(?:est)? to high(?:est)?",
+        "最[低少小短]|垫底|倒数|从[低少小]到[高多大]",
     ),
     "worst": _any("worst|weakest|poorest|lagging", "最[差弱烂糟]|最不好|最严重"),
     "best": _any("best|strongest|winner|best(?=sellers?)|healthiest", "最[好佳强棒火]|最畅销|冠军"),
     "highest": _any(
-        rf"high(?:est)? to low(?:est)?|{_TOP}|most|greatest|peak(?:ed)?|descending|led|leads?",
-        "最[高多大]|最厉害|从[高多大]到[低少小]|峰值|高峰|最(?=\x01)",
+        rf"high(?:est)? to low(?:est)?|{_TOP}|most|greatest|longest|peak(?:ed)?|descending",
+        "最[高多大长久]|最厉害|从[高多大]到[低少小]|峰值|高峰|最(?=\x01)",
     ),
 }
 RANKS = _any("rank(?:ed|ings?|s)?|sort(?:ed)?|leaderboard|league table|in order", "排[个一]?下?[名行序]榜?|排一?下")
@@ -126,6 +126,8 @@ AVERAGE = _any(
     "日均|平均每?[天日]?",
 )
 SHARE = _any(r"shares?|percent(?:age)?|proportion|fraction|%", "占比|比例|份额|百分[比之]几?|占")
+# Beside a comparison, these ask for no share.
+IN_PERCENT = lazy_pattern("percent|%|百分")
 EXCEPT = _any(
     r"exclud(?:e|ing)|excl\.?|ex|except|without|(?:other than|apart from|aside from|but not)|not (?:counting|including)"
     r"|leav(?:e|ing)(?: out)?|skip(?:ping)?|remov(?:e|ing)|besides|minus|outside|ignor(?:e|ing)",
@@ -136,10 +138,17 @@ EXCEPTED = lazy_pattern("[以之除]外|外(?=[,的其])|不[算要看]|[去除�
 NOT = _any("not(?: in| for| from| at)?", "不是")
 # The "four" of "all four services".
 ALL_OF = lazy_pattern(rf"(?<=all ){_N}(?= \x01)|(?<=the ){_N}(?= \x01)|{SMALL}个(?=\x01)")
+BESIDE = _any("and|or|plus|vs|versus|against|with", "[,&+/、和与及跟]|还有|对比")
+NONE_OF = lazy_pattern(r"(?:\b(?:no|zero|without) |(?<!有)没有?|[无零])$")
+# A statement, and not a question, such as "login is throwing errors today".
+TELLS = _any("is|are|keeps?|kept|has been|have been|seems?|broken(?! down)", "[很太又]|一直|老是|总是|了\\W*$")
+# What asks for a group's figures without naming a measure.
+HOW_IS = _any(r"how|figures?|numbers?|stats|data|results?|perform\w*|what did", "怎么?样|咋样|如何|情况|多少|表现|数据")
 ADDS = _any("add|plus|include|as well", "加上|再加|算上")
 OVERALL = _any(
-    r"overall|company[ -]?wide|whole company|everything|everywhere|all of them|across the board",
-    "全公司|整体|总体|全部|所有|总的",
+    r"overall|company[ -]?wide|whole company|everything|everywhere|all of them|across the board"
+    r"|total(?= \x01)",
+    "全公司|整体|总体|全部|所有|总的|总(?=\x01)",
 )
 HOW_MANY = _any("how many(?! yuan| rmb)|number of|count", "多少[个次]|(?<!哪)几[个次]|[次个]数")
 NOW = _any(r"right now|at (?:the|this) moment|currently|current|now(?=\W*$)|atm|rn", "现在|目前|当前|此刻")
@@ -155,7 +164,7 @@ OTHER_FIGURES = _any(
     "中位数?|最[大小]值|分位数?|(?<!平)均值|预[计测估]|估[计算]|将会|能不能[到达超]",
 )
 GOES_ON = _any(
-    r"(?:what|how) about|^(?:ok(?:ay)?,? |thanks,? )?(?:and|now|but|just|only)"
+    r"(?:what|how) about|^(?:ok(?:ay)?,? |thanks,? )?(?:and|now|but|just|only|in|for|by)"
     r"|same|instead|again|there$|that|those|its?|them|their",
     r"^(?:好的?,? ?)?(?:那|再|换|改|只)|呢\W*$|它|其中|同样",
 )

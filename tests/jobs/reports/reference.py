@@ -109,6 +109,15 @@ MEASURES = {
 }
 
 
+def _unless_untested(figure):
+    """A comparison with nothing but blanks makes no figure."""
+    return lambda rows: figure(rows) if _filled(rows, "status") or not rows else None
+
+
+for _name in ("errors", "error_cost", "error_rate"):
+    MEASURES[_name] = MEASURES[_name][0], _unless_untested(MEASURES[_name][1])
+
+
 def report_of(**changes):
     measures = {name: written for name, (written, _) in MEASURES.items()}
     head = {"name": "calls", "title": "Calls", "owner": "sam", "office": "london", "source": "calls", "date": "at"}

@@ -249,3 +249,27 @@ def test_a_filter_for_blanks_and_a_bare_dimension_are_not_lost():
     text = f"{HEAD}source: s\nmeasures: {{open: {{count: rows, where: {{closed: null}}}}}}\ndimensions:\n  team:\n"
     report = parse_definitions({"reports/shop.yaml": text}).reports["shop"]
     assert report.columns("query").texts == ["team", "closed"]
+
+
+def test_times_of_another_zone_blanks_under_a_filter_a_lagging_group_and_a_misspelt_value(starter):
+    rows = [
+        ("2026-12-13 15:59:00", "Leeds", "flu", 200, 7),
+        ("2026-12-13 16:00:00", "Camden", "flu", 500, 5),
+        ("2026-12-14 15:59:00", "Camden", "flu", None, 4),
+    ]
+    table(starter, "doses", "at, clinic, vaccine, status, stock", rows)
+    text = """
+        source: {database: company, sql: "SELECT * FROM doses WHERE at >= :since AND at < :until", timezone: UTC}
+        measures:
+          rows: {count: rows}
+          errors: {count: rows, where: {status: ">= 500"}}
+          flu: {count: rows, where: {vaccine: flue}}
+          stock: {last: stock, across: sum}
+        dimensions: {clinic: null}
+    """
+    done = shop(starter, text).errand("report", "run", "shop", "--date", YESTERDAY, "--out", starter.root / "out")
+    page = starter.read("out/report.md")
+    assert "**rows**: 2\n" in page
+    assert "errors: 1 row lacks the number that its filter compares" in page
+    assert re.search(r"stock: some groups have no row on Mon 14 Dec 2026 \(1\).*: Leeds\.", page)
+    assert "names “flue” under “vaccine”. No row has that, and some have “flu”." in done.stderr

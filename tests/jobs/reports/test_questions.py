@@ -192,3 +192,65 @@ async def test_rows_are_loaded_once_for_several_questions_and_again_when_they_ar
         assert (await reply_to(office, "Wuhan sales yesterday")).fields[0] == first
         await office.wait("6m")
         assert (await reply_to(office, "Wuhan sales yesterday")).fields[0] == ("Sales", "CN¥4.00")
+
+
+@pytest.mark.parametrize(
+    ("words", "starts"),
+    [
+        ("login errors today, please open a ticket", "it_ticket"),
+        ("checkout is slow right now", "it_ticket"),
+        ("今天很忙，下午请个假", "leave"),
+    ],
+)
+async def test_a_complaint_or_a_request_is_not_answered_with_a_figure(starter, words, starts):
+    async with open_office(starter) as office:
+        await office.say("mei", words)
+        assert [run.workflow for run in await office.runs()] == [starts]
+
+
+async def test_words_that_change_the_question_are_never_dropped(starter):
+    write_shop(starter, "own_rows: {column: store, values: {tom: North}}\n")
+    asked = [
+        "takings per visit yesterday",
+        "stores with no visits yesterday",
+        "my takings by store yesterday",
+        "North's share of takings by day last week",
+        "average visits in the last 2 hours",
+        "takings in North in the last 999 years",
+    ]
+    async with open_office(starter) as office:
+        for words in asked:
+            answer = (await ask(office, "sam", words)).answer
+            assert not (answer and answer.source == "data"), words
+        uneven = await ask(office, "sam", "takings yesterday vs 7 to 13 December")
+        assert uneven.fields[-1][1] == "not compared"
+
+
+async def test_like_is_compared_with_like(starter):
+    write_shop(starter, "no_rows: zero\ndays: working\n")
+    starter.sql("INSERT INTO sales VALUES ('2026-12-15', 'Wuhan', 'FAN-03', 9)")
+    async with open_office(starter) as office:
+        morning = await reply_to(office, "takings between 9 and 11am yesterday")
+        assert morning.fields[1][0] == "Against Sun 13 Dec 2026 09:00–11:00"
+        assert "Asia/Shanghai" in morning.text
+        # Six days had rows or were working days, and Saturday was neither.
+        assert (await ask(office, "tom", "average daily takings last week")).fields[0][1] == "CN¥22.50"
+        assert (await ask(office, "tom", "which store had the fewest visits on 7 December")).fields[0] == ("South", "0")
+        assert (await ask(office, "tom", "Wuhan sales today")).fields == [("Sales", "CN¥9.00")]
+        assert "cannot be compared" in (await ask(office, "tom", "why did sales drop today")).text
+
+
+async def test_rows_ahead_of_the_clock_are_not_called_figures_up_to_now(starter):
+    write_shop(starter, visits=[*VISITS, ("2026-12-15T16:00", "North", "T1", [20])])
+    async with open_office(starter) as office:
+        today = await reply_to(office, "takings today")
+    assert today.fields == [("Takings", "CN¥23.00"), ("Against Mon 14 Dec 2026", "-47.7% (-CN¥21.00)")]
+    assert "up to" not in today.text
+
+
+async def test_why_under_a_report_is_not_answered_from_older_rows(starter):
+    async with open_office(starter) as office:
+        await reply_to(office, "Wuhan sales yesterday")
+        starter.sql("UPDATE sales SET amount = 3 * amount WHERE day = '2026-12-14'")
+        assert "Sales rose" in (await office.say("tom", "sales report for yesterday")).text("tom")
+        assert "Sales rose 200." in (await office.click("tom", "why")).text("tom")

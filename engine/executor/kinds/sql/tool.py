@@ -15,6 +15,7 @@ from pydantic import SecretStr
 from sqlalchemy.util import await_only
 
 from config.databases import async_url
+from config.reports import REPORT_SCOPE
 from config.tools.base import is_supplied
 from config.tools.sql import SqlToolSpec
 from engine.contracts.result import Call, Clues, ErrorCode, ToolFailure
@@ -64,6 +65,9 @@ class SqlTool:
     async def __call__(self, call: Call) -> object:
         pool = self.pools.get(self.spec.database, read_only=self.spec.effect == "read")
         given = {name: value for name, value in call.args.items() if not is_supplied(name)} | call.supplied
+        if REPORT_SCOPE in self.spec.scopes and not pool.keeps_zones:
+            # Compared with text, or with a time of no zone, a moment would cut rows off without a sign.
+            given |= {moment: given[day] for moment, day in (("since", "start"), ("until", "end")) if moment in given}
         values = {name: pool.bindable(_whole(given.get(name))) for name in self.spec.parameters}
         # Rows that are checked or converted must be looked at one by one.
         is_plain = self.spec.returns == "rows" and not (

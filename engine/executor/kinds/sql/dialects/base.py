@@ -38,6 +38,9 @@ class Statement(Generic[Found]):
 class Pool(ABC):
     """The connections to one database."""
 
+    # Whether a moment that is bound compares rightly with any column of times.
+    keeps_zones = False
+
     @abstractmethod
     async def run(self, statement: Statement[Found]) -> Found:
         """In a transaction of its own. Cancelling it stops the database's work."""

@@ -33,6 +33,8 @@ _NO_SESSION_STATE = {
 
 
 class Postgresql(ServerPool):
+    keeps_zones = True
+
     def engine(self, url: sa.URL, read_only: bool) -> AsyncEngine:
         return create_async_engine(
             url.set(query={}),
