@@ -101,8 +101,8 @@ class Answering:
 
     @property
     def _usual_baseline(self) -> Interval | None:
-        """It may be longer by its days off."""
-        return None if self.question.periods[1:] else self.timing.baseline
+        """It may be longer by its days off, or shorter by what has not passed yet."""
+        return self.timing.like_for_like or (None if self.question.periods[1:] else self.timing.baseline)
 
     def _amounts(self, measure: Measure, interval: Interval) -> dict[Combination, Decimal | None]:
         """Each value that was named is there, even without rows. So is every other, where no rows mean zero."""

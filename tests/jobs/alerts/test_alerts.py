@@ -70,7 +70,7 @@ async def test_it_fires_once_goes_to_the_next_person_and_recovers_once(starter, 
         (card,) = await office.wait("2m")
         assert (card.to, card.message.title) == ("sam", "Alert: Error rate · billing")
         assert card.message.body == "Error rate stood at 10.0%, above the limit of 5.0%."
-        assert card.message.fields == [("Period", "Tue 15 Dec 2026 01:45–02:00")]
+        assert card.message.fields == [("Period", "Tue 15 Dec 2026 01:45–02:00 (Europe/London)")]
         assert [action.id for action in card.message.card.actions] == ["acknowledge", "snooze", "start"]
         assert card.message.attachments[0].is_image
         assert await office.standing() == ("firing", {"billing": "firing", "search": "ok"})
@@ -318,3 +318,31 @@ def test_a_mistake_in_an_alert_is_named(starter, old, new, said):
     starter.edit(REPORT, old, new)
     done = starter.errand("check")
     assert said in " ".join((done.stdout + done.stderr).split())
+
+
+async def test_blank_rows_and_a_feed_that_has_stalled_are_no_recovery(starter, watching):
+    add_calls(starter, "billing", -15, 0, errors=1)
+    async with watching() as office:
+        assert titles(await office.at(0)) == [("sam", "Alert: Error rate · billing")]
+        add_calls(starter, "billing", 0, 16)
+        starter.sql("UPDATE service_calls SET status = NULL")
+        assert not [title for _, title in titles(await office.at(14)) if "Recovered" in title]
+    starter.sql("DELETE FROM service_calls")
+    add_calls(starter, "billing", -15, 0)
+    counted = ("measure: error_rate\n    by", "measure: calls\n    by", "above: 5%\n    min_rows: 10", "above: 100")
+    async with watching(*counted, "date: at\n", "date: at\nloaded_at: at\n") as office:
+        assert titles(await office.at(0)) == [("sam", "Alert: Calls · billing")]
+        assert await office.at(12) == []
+
+
+async def test_a_group_of_a_file_is_the_same_in_other_capitals(starter, watching):
+    def write(*names):
+        rows = (f"{NOW - timedelta(minutes=1):%Y-%m-%dT%H:%M%z},{name},500,1\n" for name in names)
+        starter.write("data/calls.csv", "at,service,status,latency_ms\n" + "".join(rows))
+
+    write(*["billing"] * 10)
+    query = starter.read(REPORT).partition("source:")[2].partition("date: at")[0]
+    async with watching(query, " data/calls.csv\n") as office:
+        assert titles(await office.at(0)) == [("sam", "Alert: Error rate · billing")]
+        write("Billing", *["billing"] * 10)
+        assert await office.at(1) == []

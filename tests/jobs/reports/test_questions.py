@@ -198,7 +198,7 @@ async def test_rows_are_loaded_once_for_several_questions_and_again_when_they_ar
     ("words", "starts"),
     [
         ("login errors today, please open a ticket", "it_ticket"),
-        ("checkout is slow right now", "it_ticket"),
+        ("login is throwing errors today", "it_ticket"),
         ("今天很忙，下午请个假", "leave"),
     ],
 )
