@@ -118,3 +118,8 @@ FILLERS = Fillers(
     各有 共有 总有 共约 最终 到头来 算下来 加总 求和 相加 合并 汇集 累加 总的来说 整体上 点儿 影响
     """
 )
+_TWO_CHARACTERS = frozenset(word for word in FILLERS.words.split() if len(word) == 2 and not word.isascii())
+
+
+def is_a_filler(pair: str) -> bool:
+    return pair in _TWO_CHARACTERS

@@ -59,7 +59,7 @@ def _has_a_draft(query: Query) -> bool:
 def _is_terse(said: Question) -> bool:
     """As "login errors today" is. In Chinese a synonym may be a verb, and the whole a complaint."""
     is_bare = not re.search(r"[^\W\d]", _JOINING.sub("", said.other_words))
-    return is_bare and not (said.synonyms and said.is_in_chinese and "的" not in said.other_words)
+    return is_bare and not (said.has_a_chinese_synonym and "的" not in said.other_words)
 
 
 def asks_for_other_figures(text: str, said: Question) -> bool:
@@ -81,11 +81,13 @@ class Intent:
         workflow = self.workspace.definitions.workflows[route.workflows[0]] if route.outcome != "refuse" else None
         return workflow if workflow and (route.outcome == "act" or workflow.report) else None
 
-    def _asks_for_a_job(self, clause: str) -> bool:
-        acts, workflow = read_act(clause), self._routed_to(clause)
-        return acts.of(Act.REQUEST, Act.CANCELLATION, Act.PERSON) >= 0.5 or bool(
-            workflow and not workflow.report and acts.act != Act.REMARK
-        )
+    def _asks_for_a_job(self, clause: str, *, beside_a_question: bool) -> bool:
+        """Before a question, "lots of tickets are coming in" only says why it is asked."""
+        is_an_order = read_act(clause).of(Act.REQUEST, Act.CANCELLATION, Act.PERSON) >= 0.5
+        if not beside_a_question:
+            return is_an_order
+        named = [self.workspace.definitions.workflows[name] for name in self.router().named_in(clause)]
+        return is_an_order and any(not (workflow.report or workflow.takes_message) for workflow in named)
 
     def _is_ahead(self, query: Query, heard: Heard) -> bool:
         zone = office_of(self.workspace, heard.report).zone
@@ -98,10 +100,11 @@ class Intent:
         workflows, router = self.workspace.definitions.workflows, self.router()
         # Without a measure, a place and a day are more likely those of a request.
         names_a_job = any(not workflows[name].report for name in router.named_in(said.other_words))
-        if any(map(self._asks_for_a_job, said.asides)):
-            return False
         workflow = self._routed_to(text)
         is_for_a_report = workflow and workflow.report
+        asks = is_worded_as_question(text)
+        if not is_for_a_report and any(self._asks_for_a_job(aside, beside_a_question=asks) for aside in said.asides):
+            return False
         if not (said.measures or is_for_a_report) and (names_a_job or (is_ahead and not heard.is_a_follow_up)):
             return False
         if heard.is_a_follow_up and not said.unknown and not (said.names_report and _asks_for_it_whole(said)):

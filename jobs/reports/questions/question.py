@@ -43,9 +43,9 @@ class Question:
     names_report: bool = False
     terms: int = 0
     synonyms: int = 0
+    has_a_chinese_synonym: bool = False
     # The message without those, and without its times.
     other_words: str = ""
-    is_in_chinese: bool = False
     # True if it speaks of a time that cannot be read.
     is_untimely: bool = False
     # The words that mean nothing here, and the remarks that were passed over.

@@ -88,7 +88,7 @@ class Reader:
             return False
         if words.NARROWS.search(clause) or words.OTHER_FIGURES.search(clause):
             return False
-        if read.has_an_operation and not read.unknown[1:]:
+        if read.has_an_operation and not may_stand_alone(clause) and not read.unknown[1:]:
             return False
         # A bare name may be a value that the question is about.
         is_a_name = not re.sub(r"\W", "", re.sub("|".join(map(re.escape, read.unknown)), "", clause))
@@ -118,7 +118,10 @@ class Reader:
             grain=grains[0] if grains else None,
             asks_how_many=bool(words.HOW_MANY.search(text.left)),
             other_words=text.left,
-            is_in_chinese=not whole.isascii(),
+            has_a_chinese_synonym=any(
+                span.value.is_a_synonym and span.value.kind == "measure" and not whole[span.start].isascii()
+                for span in terms
+            ),
             goes_on=bool(words.GOES_ON.search(text.left)),
             **ranking,
         )

@@ -10,6 +10,7 @@ from config.text import Text
 from engine.nlp.content_words import stem
 from engine.nlp.everyday import HAN
 from engine.nlp.spans import Span, normalise
+from jobs.reports.questions.fillers import is_a_filler
 from jobs.reports.questions.words import is_common
 
 _TOKEN = re.compile(rf"[{HAN}]|[0-9]+|[^\W\d_{HAN}]+")
@@ -127,7 +128,9 @@ class Vocabulary:
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:
-    """W1 is not in W12 or in W1-B, and p95 is not in p95x."""
+    """W1 is not in W12 or in W1-B, p95 is not in p95x, and 忙 is not in 帮忙."""
+    if end - start == 1 and any(is_a_filler(text[at : at + 2]) for at in (start - 1, start) if at >= 0):
+        return False
     opens = _IS_WORDY.match(text, start) and re.search(r"[a-z0-9][-_]?$", text[max(0, start - 2) : start])
     runs_on = _IS_WORDY.match(text, end - 1) and re.match(r"[a-z0-9]|[-_.][0-9]|(?<=[0-9])-[a-z]", text[end:])
     is_compound = text[max(0, start - 1) : start] == "-" and text[start:end].isalpha()

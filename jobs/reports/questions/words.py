@@ -43,7 +43,7 @@ ORDERS = {
     "worst": _any("worst|weakest|poorest|lagging", "最[差弱烂糟]|最不好|最严重"),
     "best": _any("best|strongest|winner|best(?=sellers?)|healthiest", "最[好佳强棒火]|最畅销|冠军"),
     "highest": _any(
-        rf"high(?:est)? to low(?:est)?|{_TOP}|most|greatest|longest|peak(?:ed)?|descending",
+        rf"high(?:est)? to low(?:est)?|{_TOP}|most|greatest|(?:led|leads?)(?= [io]n )|longest|peak(?:ed)?|descending",
         "最[高多大长久]|最厉害|从[高多大]到[低少小]|峰值|高峰|最(?=\x01)",
     ),
 }
@@ -74,7 +74,7 @@ COMPARES = _any(
     r"|alongside|beat"
     r"|outs(?:old|ell\w*)|outperform\w*|pk"
     r"|mov(?:e[ds]?|ement)|shift(?:ed)?|swings?|delta|variance|head to head|match(?:ed)? up",
-    "对比|相[比较]于?|相对于?|比较|比一比|比比|对照|波动|变[化动]|[高低多少]出|超过|领先|落后|差[了距别异额]|相差|差(?=多|得|的|了)|变了|比|(?<=\x01)较",
+    "对比|相[比较]于?|相对于?|比较|比一比|比比|对照|波动|变[化动]|[高低多少]出|超过|领先|落后|差[了距别异额]|相差|差(?=[多得的了\0])|变了|比|(?<=\x01)较",
 )
 SHIFTS = {
     "week": _any(
