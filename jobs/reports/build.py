@@ -1,6 +1,7 @@
 """From sources' rows to a report's figures, and from those to its message and files. Call both from a thread."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
@@ -68,12 +69,15 @@ def _notes_on(loaded: Loaded, task_id: str, order: Order) -> SourceNotes:
 
 
 def build_report(wording: Wording, summary: str) -> BuiltReport:
-    chart = _chart(wording).png() if wording.facts.has_figures else None
+    # Each spends much of its time compressing, which the other need not wait for.
+    with ThreadPoolExecutor(1) as thread:
+        workbook = thread.submit(write_workbook, wording, summary)
+        chart = _chart(wording).png() if wording.facts.has_figures else None
     files = {
         "report.md": write_markdown(wording, summary, has_chart=chart is not None).encode(),
         "report.html": write_html(wording, summary, chart).encode(),
         **({CHART_FILE: chart} if chart else {}),
-        "report.xlsx": write_workbook(wording, summary),
+        "report.xlsx": workbook.result(),
     }
     return BuiltReport(write_message(wording, summary), files)
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 from xml.sax.saxutils import escape
 
-from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
 
@@ -25,20 +24,16 @@ class LongSheet(Worksheet):  # type: ignore[misc]
         last_row, self.dim_rowmax = self.dim_rowmax, 0
         super()._write_rows()
         self.dim_rowmax = last_row
-        written = [_cells(at, *column) for at, column in enumerate(self._columns)]
-        self.fh.writelines(
-            f'<row r="{row}">{"".join(cells)}</row>' for row, cells in enumerate(zip(*written, strict=True), 2)
-        )
+        rows = map("".join, zip(*(_cells(*column) for column in self._columns), strict=True))
+        self.fh.write("".join([f'<row r="{number}">{cells}</row>' for number, cells in enumerate(rows, 2)]))
 
 
-def _cells(place: int, values: Sequence[Any], style: Any, is_text: bool) -> list[str]:
-    start, index = f'<c r="{xl_col_to_name(place)}', style._get_xf_index()
-    if is_text:
-        # A spreadsheet would read _x0041_ as a letter.
-        texts = {text: re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(text)) for text in {*values}}
-        ends = {text: f'" s="{index}" t="inlineStr"><is><t>{safe}</t></is></c>' for text, safe in texts.items()}
-        return [f"{start}{row}{ends[text]}" for row, text in enumerate(values, 2)]
-    return [
-        "" if number is None else f'{start}{row}" s="{index}"><v>{number}</v></c>'
-        for row, number in enumerate(values, 2)
-    ]
+def _cells(values: Sequence[Any], style: Any, is_text: bool) -> list[str]:
+    """A cell that names no place comes after the one before it."""
+    index = style._get_xf_index()
+    if not is_text:
+        return ["<c/>" if number is None else f'<c s="{index}"><v>{number}</v></c>' for number in values]
+    # A spreadsheet would read _x0041_ as a letter.
+    texts = {text: re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(text)) for text in {*values}}
+    cells = {text: f'<c s="{index}" t="inlineStr"><is><t>{safe}</t></is></c>' for text, safe in texts.items()}
+    return [cells[text] for text in values]

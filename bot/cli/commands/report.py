@@ -1,9 +1,11 @@
 """`errand report run` and `errand report reissue`."""
 
+import asyncio
 import contextlib
 import secrets
 from collections.abc import AsyncIterator, Callable
 from datetime import UTC, date, datetime, timedelta
+from importlib import import_module
 from pathlib import Path
 
 from bot.cli.languages import known_language
@@ -30,6 +32,8 @@ from jobs.reports.period import Period
 from jobs.reports.planning import CHART_FILE, plan_again, plan_report
 from jobs.reports.subscriptions import subscriptions_to
 from jobs.reports.timing import usual_period
+
+_NEEDED_LATER = ("jobs.reports.build", "jobs.reports.drawing")
 
 
 def report_called(company: Company, name: str) -> Report:
@@ -116,8 +120,11 @@ async def _carry_out(
         _channels(company, posts=archive is not None) as channels,
         start_dry_run(company, now, channels, archive=archive) as dry_run,
     ):
+        # The engine and the drawing are loaded while the source is read, which mostly leaves Python idle.
+        loading = asyncio.gather(*(asyncio.to_thread(import_module, name) for name in _NEEDED_LATER))
         # With no owner, whoever typed the command hears the outcome, and nobody is messaged.
         await dry_run.submit(Job(id=secrets.token_hex(8), principal=Principal(kind="command", id="report"), plan=plan))
+        await loading
         # Retries fall due at once on the virtual clock.
         await dry_run.queue.run_until(now + timedelta(days=1))
         (run,), kept = await dry_run.store.runs.search(1), archive or dry_run.store

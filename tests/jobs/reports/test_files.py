@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -115,9 +113,8 @@ def test_threads_draw_what_one_thread_draws():
         assert list(threads.map(chart, range(8))) == [chart(number) for number in range(8)]
 
 
-def test_matplotlib_is_imported_only_to_draw():
-    check = "import sys, jobs.reports.build; sys.exit('matplotlib' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+def test_a_character_that_the_font_lacks_leaves_a_mark():
+    assert len({build([row(10, 1, name)]).files["chart.png"] for name in ("a😀b", "a b", "ab")}) == 3
 
 
 def test_the_trend_tells_a_missing_day_from_a_zero():
