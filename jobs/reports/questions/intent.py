@@ -111,8 +111,8 @@ class Intent:
             return said.says_something
         if workflow and workflow.report:
             is_of_another = workflow.report != heard.report.name and bool(said.measures)
-            is_doubtful = is_ahead or bool(said.unknown)
-            return is_of_another or not _asks_for_it_whole(said) or (is_doubtful and not said.names_report)
+            is_doubtful = bool(said.unknown) or (is_ahead and not said.names_report)
+            return is_of_another or is_doubtful or not _asks_for_it_whole(said)
         return _is_no_request(query, heard, could_start_one=workflow is not None)
 
     def is_surely_meant(self, query: Query) -> bool:

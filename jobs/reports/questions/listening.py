@@ -36,11 +36,12 @@ class Heard:
     @property
     def may_be_a_question(self) -> bool:
         """Of "W12 against W13 this month", only the rows can tell."""
-        said, dimensions = self.said, self.report.all_dimensions.values()
+        said = self.said
         if self.is_a_follow_up:
             return self.may_go_on or said.has_a_subject
-        may_name_values = said.unknown and said.periods and said.compares and not all(one.values for one in dimensions)
-        return said.has_a_subject or bool(may_name_values)
+        return said.has_a_subject or bool(
+            said.unknown[1:] and said.periods and said.compares and self.report.all_dimensions
+        )
 
     def rank(self, person: Person) -> tuple[int, ...]:
         """The likeliest has the lowest. What the message itself names counts before what it goes on from."""

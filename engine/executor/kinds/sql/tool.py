@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +18,8 @@ from config.reports import REPORT_SCOPE
 from config.tools.base import is_supplied
 from config.tools.sql import SqlToolSpec
 from engine.contracts.result import Call, Clues, ErrorCode, ToolFailure
-from engine.contracts.rows import CHUNK_ROWS, Rows, in_columns
 from engine.contracts.rows import MAX_ROWS as MAX_REPORT_ROWS
+from engine.contracts.rows import Rows, in_columns
 from engine.executor.clues import marks_in
 from engine.executor.kinds.sql.dialects.base import DRIVER_ERRORS, MAX_ROWS, Pool, Statement
 from engine.executor.kinds.sql.dialects.mysql import Mysql
@@ -94,7 +93,7 @@ class SqlTool:
             connection.execute(self._sql, values, execution_options=_STREAMED) as stream,
         ):
             rows = Rows(list(stream.keys()))
-            for columns in in_columns(chain.from_iterable(stream.partitions(CHUNK_ROWS))):
+            for columns in in_columns(pool.rows_of(stream)):
                 if connection.dialect.is_async:
                     # This runs on the event loop, which compressing would hold up.
                     await_only(asyncio.to_thread(rows.add_columns, columns))

@@ -1,9 +1,10 @@
 """What a SQL tool needs of each kind of database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 import asyncpg
@@ -12,6 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from config.tools.sql import SqlToolSpec
 from engine.contracts.result import ToolFailure
+from engine.contracts.rows import CHUNK_ROWS
 
 MAX_ROWS = 50_000
 DRIVER_ERRORS = (sa.exc.SQLAlchemyError, asyncpg.PostgresError, asyncpg.InterfaceError, OSError)
@@ -47,6 +49,9 @@ class Pool(ABC):
 
     @abstractmethod
     async def close(self) -> None: ...
+
+    def rows_of(self, result: sa.CursorResult[Any]) -> Iterable[Sequence[Any]]:
+        return chain.from_iterable(result.partitions(CHUNK_ROWS))
 
     def bindable(self, value: object) -> object:
         return value

@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import threading
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
@@ -67,6 +68,11 @@ class Sqlite(Pool):
     async def close(self) -> None:
         # A closed pool may be used again, so its threads are left to end when it is collected.
         self._engine.dispose()
+
+    def rows_of(self, result: sa.CursorResult[Any]) -> Iterable[Sequence[Any]]:
+        # The driver's own tuples. Wrapping each would take a third of the time.
+        cursor: Any = result.cursor
+        return iter(cursor)
 
     def bindable(self, value: object) -> object:
         if isinstance(value, Decimal):
