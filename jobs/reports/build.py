@@ -14,7 +14,8 @@ from engine.contracts.rows import Rows
 from jobs.reports.caveats import Facts
 from jobs.reports.chart import Bar, Chart, Column, fewer_bars, legend_of
 from jobs.reports.data.dataset import Dataset
-from jobs.reports.data.loading import Loaded, Wanted
+from jobs.reports.data.loading import Loaded
+from jobs.reports.data.wanted import Wanted
 from jobs.reports.figures import Sections
 from jobs.reports.formats import format_step
 from jobs.reports.message import write_message

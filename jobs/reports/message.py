@@ -9,6 +9,7 @@ from engine.i18n.punctuation import COLON
 from jobs.reports.exceptions import Breach, Shortfall
 from jobs.reports.figures import Line
 from jobs.reports.formats import format_step
+from jobs.reports.headlines import headlines_of
 from jobs.reports.period import Period
 from jobs.reports.wording import Wording
 
@@ -39,7 +40,7 @@ def write_message(wording: Wording, summary: str) -> Message:
         message = Message(
             title=wording.full_title,
             body="\n".join(filter(None, [*wording.warnings, summary])),
-            fields=[(figure.label, figure.words + figure.aside) for figure in wording.headlines],
+            fields=[(figure.label, figure.words + figure.aside) for figure in headlines_of(wording)],
             notes=list(filter(None, notes)),
         )
         longest = max((lines for heading, lines, _count in sections if heading), key=len, default=[])

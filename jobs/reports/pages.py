@@ -9,6 +9,7 @@ from engine.html_templates import templates_of
 from engine.i18n import pgettext
 from engine.i18n.punctuation import COLON
 from jobs.reports.figures import Figures
+from jobs.reports.headlines import headlines_of
 from jobs.reports.planning import CHART_FILE
 from jobs.reports.wording import Wording
 
@@ -56,6 +57,7 @@ def _content(wording: Wording, summary: str) -> dict[str, object]:
     language_tag = wording.say(pgettext("HTML language tag of a report", "{language}"), language=wording.language)
     return {
         "wording": wording,
+        "headlines": headlines_of(wording),
         "summary": summary,
         "sections": sections,
         "language_tag": language_tag,

@@ -1,78 +1,40 @@
 """Puts the figures into words, once, so that the message and every file say the same."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import dataclass
 from decimal import Decimal
 
-from config.calendars import DAY
-from config.measures import PERCENT, Measure
+from config.measures import Measure
 from config.reports import MAIN
 from config.text import Text
 from engine.contracts.edition import Order
 from engine.i18n import _, ngettext, pgettext
 from engine.i18n.formats import show_duration
-from engine.i18n.punctuation import COLON, COMMA
-from jobs.reports.caveats import Facts, format_missing, gaps_in, notices_of
-from jobs.reports.data.dataset import Combination
-from jobs.reports.data.totals import Change, Total
+from engine.i18n.punctuation import COMMA
+from jobs.reports.caveats import Facts, gaps_in, notices_of
 from jobs.reports.figures import Figures, Ranking
-from jobs.reports.formats import clip, format_days, format_period, one_line
-from jobs.reports.period import WEEK, Interval, Window, interval_of
+from jobs.reports.formats import clip, format_period, one_line
+from jobs.reports.period import Interval, interval_of
 from jobs.reports.phrasing import Phrasing
+from jobs.reports.sentences import (
+    BY_GROUP,
+    EVERY,
+    TRENDS,
+    baseline_in_words,
+    behind_in_words,
+    untested_in_words,
+)
 
 _MARKS = {
     "preview": _("Preview: "),
     "follow_up": _("Update: "),
     "correction": _("Correction: "),
 }
-EVERY, BY_GROUP = _("{value} every {length}"), _("{value} by {group}")
-TRENDS = {"day": _("{value} by day"), "week": _("{value} by week"), "month": _("{value} by month")}
-
-
-@dataclass(frozen=True)
-class Figure:
-    """A headline figure."""
-
-    label: str
-    words: str
-    # What it was compared with.
-    detail: str = ""
-    amount: Decimal | None = None
-    fraction: Decimal | None = None
-    # The same in 万.
-    aside: str = ""
-    # Of a further measure, for the sheet.
-    measured: tuple[Measure, Decimal] | None = None
 
 
 def _found(count: int, checked: int) -> Text:
     words = _("{count:,} of {checked:,}") if count else _("none of {checked:,}")
     return words.format(count=count, checked=checked)
-
-
-def no_figure(measure: Measure, total: Total) -> Text:
-    """Why a measure has no amount."""
-    if measure.kind in ("given", "last") and total.rows > total.blank_rows:
-        return _("differs from row to row, and is not added up")
-    return _("no data")
-
-
-def baseline_in_words(period: Interval, baseline: Interval, days_off: set[date]) -> Text:
-    if isinstance(period, Window) or isinstance(baseline, Window):
-        if baseline.end == period.start:
-            return _("the {length} before").format(length=show_duration(period.length))
-        return _("the same time a week before")
-    shift = period.start - baseline.start
-    if period.months == 1:
-        return _("the month before")
-    if period.months:
-        return _("the previous {count} months").format(count=baseline.months)
-    if baseline not in period.baselines:
-        return ngettext("the working day before", "the previous {count} working days", len({*baseline.days} - days_off))
-    if shift == DAY:
-        return _("the day before")
-    return _("the week before") if shift == WEEK else _("the previous {count} days").format(count=shift.days)
 
 
 @dataclass(frozen=True)
@@ -124,27 +86,6 @@ class Wording(Phrasing):
         """To be read before the figures."""
         notices = notices_of(self.order, self.facts, lambda amount: self.exact(self.lead, amount))
         return [text.of(self.language) for text in (*notices, *gaps_in(self.report, self.facts))]
-
-    @property
-    def headlines(self) -> list[Figure]:
-        """The first measure with its changes, and then the others."""
-        figures, unavailable = self.figures, self.say(_("unavailable"))
-        if figures is None:
-            return [Figure(self._lead_label, unavailable)]
-        if not figures.total.days_with_data and not any(own.days_with_data for own, _ in figures.measures.values()):
-            return [Figure(self._lead_label, self.say(_("no data")))]
-        lines: list[Figure] = []
-        for name in self.report.shown:
-            if name == figures.lead:
-                lines += self._lead(figures)
-            elif name in figures.measures:
-                own, change = figures.measures[name]
-                has_figure = own.days_with_data and name in self.report.measures
-                measured = (self.measure(name), own.amount) if has_figure and own.amount is not None else None
-                lines.append(replace(self._measure(name, own, change), measured=measured))
-            else:
-                lines.append(Figure(self.label(name), unavailable))
-        return lines
 
     @property
     def remarks(self) -> list[str]:
@@ -318,102 +259,15 @@ class Wording(Phrasing):
 
     def _of(self, name: str | None, heading: str) -> str:
         """A section names its measure, unless that is plainly the report's one figure."""
-        is_plain = name is None and self._is_a_total
+        is_plain = name is None and self.is_a_total
         return heading if is_plain or not heading else f"{self.label(name or self.report.lead)} · {heading}"
 
     @property
-    def _is_a_total(self) -> bool:
+    def is_a_total(self) -> bool:
         report = self.report
         return (
             self.lead.kind == "sum" and not self.lead.where and (len(report.all_measures) == 1 or not report.measures)
         )
 
-    @property
-    def _lead_label(self) -> str:
-        name = self.figures.lead if self.figures else self.report.lead
-        # Among other figures, "Total" would not say of what.
-        is_named = self.facts.has_figures and self.report.figures and self.report.value in self.report.labels
-        return self.say(_("Total")) if self._is_a_total and not is_named else self.label(name)
-
-    def _lead(self, figures: Figures) -> list[Figure]:
-        total, label, measure = figures.total, self._lead_label, self.lead
-        if total.amount is None or not total.days_with_data:
-            return [Figure(label, self.say(no_figure(measure, total)))]
-        words = self.exact(measure, total.amount)
-        if not self._is_a_total:
-            words = self._qualified(words, total) or words
-        elif total.missing_days:
-            label = self.say(_("Partial sum ({have} of {days} days)"), have=total.days_with_data, days=total.days_due)
-        elif self.facts.is_open:
-            label = self.say(_("So far"))
-        elif total.blank_rows:
-            label = self.say(_("Total without blank values"))
-        wan = None if measure.is_in(PERCENT) else self.numbers.in_wan(total.amount)
-        is_compared = not (self.facts.is_open or self.order.is_all_days_off)
-        figure = Figure(label, words, amount=total.amount, aside=f"（{wan}）" if wan else "")
-        return [figure, *(self._change(total, change) for change in figures.changes if is_compared)]
-
-    def _qualified(self, words: str, total: Total) -> str | None:
-        if total.missing_days:
-            return self.say(_("{figure} (partial)"), figure=words)
-        return self.say(_("{figure} (without blank values)"), figure=words) if total.blank_rows else None
-
-    def _measure(self, name: str, total: Total, change: Change) -> Figure:
-        measure, label = self.measure(name), self.label(name)
-        if total.amount is None or not total.days_with_data:
-            return Figure(label, self.say(no_figure(measure, total)))
-        words = self.brief(measure, total.amount)
-        if qualified := self._qualified(words, total):
-            return Figure(label, qualified)
-        if change.amount is None or change.base.amount is None or self.facts.is_open:
-            return Figure(label, words)
-        was = self.brief(measure, change.base.amount)
-        was = was if was == words else self.judged(measure, change.amount, was)
-        return Figure(label, self.say(_("{figure} (was {was})"), figure=words, was=was))
-
-    def _change(self, total: Total, change: Change) -> Figure:
-        base, measure = change.base, self.lead
-        label = self.say(_("Change on {baseline}"), baseline=self.baseline(base.period))
-        dates = format_period(base.period).of(self.language)
-        if total.missing_days:
-            return Figure(label, self.say(_("not compared, this period is incomplete")), dates)
-        if change.amount is None or base.amount is None:
-            days = format_missing(base) if base.missing_days else dates
-            return Figure(label, self.say(_("not compared, no data for {days}"), days=days), dates)
-        detail = dates + self.say(COLON) + self.brief(measure, base.amount)
-        fraction = None if measure.is_in(PERCENT) else change.fraction
-        return Figure(label, change_in_words(self, measure, change), detail, change.amount, fraction)
-
     def baseline(self, baseline: Interval) -> str:
         return self.say(baseline_in_words(self.period, baseline, {*self.order.days_off}))
-
-
-def untested_in_words(label: str, count: int) -> Text:
-    return ngettext(
-        "{measure}: {count:,} row lacks the number that its filter compares, and does not match.",
-        "{measure}: {count:,} rows lack the number that its filter compares, and do not match.",
-        count,
-        measure=label,
-    )
-
-
-def behind_in_words(phrasing: Phrasing, name: str, day: date, groups: list[Combination]) -> Text:
-    columns = phrasing.report.dimensions_of(phrasing.measure(name).source or MAIN)
-    names = clip(phrasing.say(COMMA).join(phrasing.names(columns, group) for group in groups[:10]), 120)
-    words = _(
-        "{measure}: some groups have no row on {day} ({count:,}), and count with their last figure of the period, "
-        "or not at all: {names}."
-    )
-    return words.format(measure=phrasing.label(name), day=format_days([day]), count=len(groups), names=names)
-
-
-def change_in_words(phrasing: Phrasing, measure: Measure, change: Change) -> str:
-    if not change.amount:
-        return phrasing.say(_("no change"))
-    moved, was = phrasing.signed(measure, change.amount), phrasing.brief(measure, change.base.amount or Decimal())
-    if change.fraction is None or measure.is_in(PERCENT):
-        words = phrasing.say(_("{moved} (from {was})"), moved=moved, was=was)
-    else:
-        percent = ("+" if change.amount > 0 else "") + phrasing.numbers.percent(change.fraction)
-        words = phrasing.say(_("{percent} ({moved})"), percent=percent, moved=moved)
-    return phrasing.judged(measure, change.amount, words)

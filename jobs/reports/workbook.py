@@ -19,6 +19,7 @@ from jobs.reports.data.dataset import Listing
 from jobs.reports.data.money import money_columns
 from jobs.reports.figures import MOST_ROWS_KEPT, Figures
 from jobs.reports.formats import clip
+from jobs.reports.headlines import headlines_of
 from jobs.reports.long_sheets import LongSheet
 from jobs.reports.wording import Wording
 
@@ -167,7 +168,7 @@ def _write_summary(sheet: _Sheet, wording: Wording, summary: str) -> None:
     for warning in wording.warnings:
         sheet.add_sentence(warning)
     sheet.add_row([])
-    for figure in wording.headlines:
+    for figure in headlines_of(wording):
         if figure.amount is None:
             sheet.add_row([figure.label, figure.words, _cell(*figure.measured) if figure.measured else None])
         else:

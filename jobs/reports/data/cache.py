@@ -84,7 +84,7 @@ class Datasets:
         """Afresh, and with `only` just the sources of these tasks. The dataset says which of its sources failed."""
         # The engine is slow to import, and most commands never need it.
         from jobs.reports.data.dataset import Dataset
-        from jobs.reports.data.loading import Wanted
+        from jobs.reports.data.wanted import Wanted
 
         zone, days = office_of(self.workspace, report).zone, days_around(intervals)
         tasks = list(only or report.row_sources)

@@ -10,8 +10,9 @@ from config.measures import ROWS, Measure
 from config.reports import MAIN, TARGETS, Report
 from engine.contracts.rows import Rows
 from jobs.reports.data.faults import BadRows
-from jobs.reports.data.loading import Loaded, Loader, Wanted
+from jobs.reports.data.loading import Loaded, Loader
 from jobs.reports.data.statements import ALL_ROWS, Filters, Statement
+from jobs.reports.data.wanted import Wanted
 from jobs.reports.period import Interval, Period
 
 # The values of the dimensions by which a measure is split.

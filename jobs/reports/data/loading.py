@@ -1,11 +1,9 @@
 """A source's rows as a typed table of the columnar engine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from decimal import Decimal
-from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -21,7 +19,7 @@ from jobs.reports.data.moments import EPOCH
 from jobs.reports.data.money import Conversions
 from jobs.reports.data.names import Names
 from jobs.reports.data.rows import Part, RowReader
-from jobs.reports.period import Period
+from jobs.reports.data.wanted import Wanted
 
 _MEMORY = "2GB"
 # With no folder for temporary files, rows are never written to a disk unencrypted.
@@ -33,15 +31,6 @@ _SETTINGS: dict[str, Any] = {
 }
 # A column with no more names than this takes a byte or two for each row.
 _MOST_ENUMERATED = 50_000
-
-
-class Wanted(NamedTuple):
-    zone: ZoneInfo
-    # What one unit of each currency counts as in the workspace's base.
-    rates: Mapping[str, Decimal]
-    # The days whose rows are kept, and those among them whose notes and conversions are.
-    days: Period
-    period: Period
 
 
 @dataclass(frozen=True)

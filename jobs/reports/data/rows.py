@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -24,11 +24,9 @@ from jobs.reports.data.blanks import Blanks
 from jobs.reports.data.faults import BadRows, Unusable
 from jobs.reports.data.moments import NOT_A_DATE, MomentReader, Moments, local_moment
 from jobs.reports.data.money import Conversions, Converter, NoRate
+from jobs.reports.data.wanted import Wanted
 from jobs.reports.formats import clip, one_line
 from jobs.reports.period import Period
-
-if TYPE_CHECKING:
-    from jobs.reports.data.loading import Wanted
 
 # Says what is wrong with a row, given its place in its batch.
 _Cause = Callable[[int], str]
@@ -52,7 +50,7 @@ class Part(NamedTuple):
 class RowReader:
     """For one source. A fault in a row costs only its day."""
 
-    def __init__(self, report: Report, wanted: "Wanted", task_id: str, rows: Rows) -> None:
+    def __init__(self, report: Report, wanted: Wanted, task_id: str, rows: Rows) -> None:
         self._report, self._source, self._rows = report, report.reads[task_id], rows
         self.called = self._source.file or f"`{report.tool_for(task_id)}`"
         self._zone, self._rates, self._period = wanted.zone, wanted.rates, wanted.period

@@ -26,12 +26,15 @@ from jobs.reports.own_rows import own_values, spelt_as
 from jobs.reports.period import Interval, Period, Window, days_around
 from jobs.reports.phrasing import Phrasing
 from jobs.reports.planning import CHART_FILE, NO_OWN_ROWS, owner_of
-from jobs.reports.questions.answering import Answering
+from jobs.reports.questions.by_group import ByGroup
+from jobs.reports.questions.changes import Changes
+from jobs.reports.questions.over_time import OverTime
+from jobs.reports.questions.plain import Plain
 from jobs.reports.questions.question import Question, Values
 from jobs.reports.questions.resolving import SOURCE_FAILED, Declined, Timing, compares_times, measures_of, timing_of
 from jobs.reports.questions.scope import Reply, Scope
 from jobs.reports.questions.why import why
-from jobs.reports.wording import behind_in_words
+from jobs.reports.sentences import behind_in_words
 
 _CLOCKS_DIFFER = timedelta(minutes=2)
 _NOT_YOURS = _("You can see only your own part of “{title}”, and {name} is not in it.")
@@ -110,7 +113,7 @@ class Replying:
         if question.asks_why and is_compared:
             reply = why(scope, names[0], timing.period, baselines, question.direction)
         else:
-            reply = Answering(scope, question, names, timing).reply()
+            reply = _figures(scope, question, names, timing)
             notes += [_ONLY_OVER_TIME] if question.asks_why else []
         if names[1:] and question.measures and is_compared and (question.asks_why or question.by):
             notes.append(_ONLY_THE_FIRST.format(measure=phrasing.label(names[0])))
@@ -213,6 +216,15 @@ class Replying:
             return timing, notes
         baseline = days_around([timing.baseline])
         return replace(timing, baseline=baseline, like_for_like=None, is_comparable=False), notes
+
+
+def _figures(scope: Scope, question: Question, names: tuple[str, ...], timing: Timing) -> Reply:
+    if timing.grain:
+        return OverTime(scope, question, names, timing).reply()
+    if compares_times(question):
+        return Changes(scope, question, names, timing).reply()
+    by_group = ByGroup(scope, question, names, timing)
+    return by_group.reply() if by_group.by else Plain(scope, question, names, timing).reply()
 
 
 def days_off_around(workspace: Workspace, report: Report, intervals: Sequence[Interval]) -> set[date]:

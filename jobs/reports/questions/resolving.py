@@ -21,6 +21,7 @@ SOURCE_FAILED = _(
 )
 TOO_LONG = _("I can look at three years at a time, and no more.")
 _UNCLEAR = _("I cannot tell which days you mean. Please name one period, or two to compare.")
+_ONE_RANKING = _("I can rank groups or days, but not both at once.")
 _NOT_BY_CHANGE = _("I can rank days by their figure, but not by how much it changed.")
 _TOO_MANY_STEPS = _("That would be more than {count} steps. Please ask about a shorter period.")
 
@@ -79,6 +80,8 @@ def timing_of(
         raise Declined(_UNCLEAR)
     if question.grain and question.order and question.direction:
         raise Declined(_NOT_BY_CHANGE)
+    if question.grain and question.count and question.by:
+        raise Declined(_ONE_RANKING)
     today = now.astimezone(zone).date()
     whole = question.periods[0] if question.periods else usual
     if question.grain and not question.periods:

@@ -19,8 +19,8 @@ from jobs.reports.own_rows import spelt_as
 from jobs.reports.period import Interval
 from jobs.reports.phrasing import Phrasing
 from jobs.reports.questions.question import Values
+from jobs.reports.sentences import no_figure, untested_in_words
 from jobs.reports.source_notes import SourceNotes
-from jobs.reports.wording import no_figure, untested_in_words
 
 _MISSING = _("No data for {days}. That is missing data, not zero.")
 _WITHOUT = _("without {names}")

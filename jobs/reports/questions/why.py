@@ -16,7 +16,7 @@ from jobs.reports.phrasing import Phrasing
 from jobs.reports.questions.answering import AGAINST, goes_up, is_bad
 from jobs.reports.questions.question import Direction
 from jobs.reports.questions.scope import Reply, Scope
-from jobs.reports.wording import change_in_words
+from jobs.reports.sentences import change_in_words
 
 _MOST_DIMENSIONS = 4
 # One cause is named as the main one if it makes up this much of the change.

@@ -22,7 +22,7 @@ from engine.contracts.rows import Rows
 from engine.executor.kinds.table import delimited
 from engine.executor.kinds.table.tool import TableFileTool
 from jobs.reports.data.dataset import Dataset
-from jobs.reports.data.loading import Wanted
+from jobs.reports.data.wanted import Wanted
 from jobs.reports.period import Period
 
 YEAR = Period(date(2026, 1, 1), date(2027, 1, 1))

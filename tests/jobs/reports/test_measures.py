@@ -9,8 +9,8 @@ import pytest
 from jobs.reports.build import facts_of
 from jobs.reports.data.contributions import explain
 from jobs.reports.data.dataset import EXACT, Dataset
-from jobs.reports.data.loading import Wanted
 from jobs.reports.data.totals import totals_of
+from jobs.reports.data.wanted import Wanted
 from jobs.reports.orders import order_for
 from jobs.reports.period import Period, Window
 from tests.jobs.reports.reference import (

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 
@@ -71,8 +71,7 @@ class Sqlite(Pool):
 
     def rows_of(self, result: sa.CursorResult[Any]) -> Iterable[Sequence[Any]]:
         # The driver's own tuples. Wrapping each would take a third of the time.
-        cursor: Any = result.cursor
-        return iter(cursor)
+        return cast(sqlite3.Cursor, result.cursor)
 
     def bindable(self, value: object) -> object:
         if isinstance(value, Decimal):
