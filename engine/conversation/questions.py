@@ -65,7 +65,7 @@ class Questions:
         async def earlier() -> list[Said]:
             found = []
             for one in await self.store.events.last_messages(stored, stored.received_at - REMEMBERED_FOR):
-                if one.outcome in ("small_talk", OUTSIDE_THE_DATA):
+                if one.outcome in ("small_talk", "not_understood", OUTSIDE_THE_DATA):
                     continue
                 # A request may have been one for a whole report, which can be gone on from too.
                 if one.outcome in (OF_DATA, "applied") and isinstance(one.event, Request):

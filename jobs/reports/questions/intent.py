@@ -124,6 +124,9 @@ class Intent:
         """For a message with unknown words. None if another source may know them, or they ask for the whole report."""
         workflow, definitions = self._routed_to(query.text), self.workspace.definitions
         if workflow and workflow.report:
+            # The short form has no synonyms, so a word that is unknown to it says little. The report names no filter.
+            if not definitions.reports[workflow.report].measures:
+                return None
             is_whole = _asks_for_it_whole(heard.said) and not self._is_ahead(query, heard)
             has_its_keyword = not heard.said.terms and workflow.name in self.router().named_in(query.text)
             if is_whole and (heard.said.names_report or has_its_keyword or self._knows(workflow, heard.said)):

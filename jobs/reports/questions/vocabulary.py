@@ -48,7 +48,8 @@ def _key(text: str, form: Callable[[str], str]) -> str:
 def _labels_of(named: Named, label: Text | None = None) -> Iterator[str]:
     for words in label.variants.values() if (label := named.label or label) else ():
         yield words
-        yield re.sub(r"[(（].*", "", words)
+        # "Time (min)" is asked for as time, and 销售额 as 销售.
+        yield re.sub(r"[(（].*|(?<=..)金?额$", "", words)
 
 
 class Vocabulary:

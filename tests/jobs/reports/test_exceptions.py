@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from tests.jobs.reports.samples import WEEKEND, row, worded
+from tests.jobs.reports.samples import WEEKEND, build, row, worded
 
 
 def breaches(rows, limits, **changes):
@@ -29,4 +29,4 @@ def test_a_day_that_is_not_over_can_be_above_a_limit_but_not_below():
 
 def test_a_further_figure_says_that_it_lacks_blank_values():
     rows = [row(10, 5) | {"orders": 3}, row(10, 5) | {"orders": None}]
-    assert worded(rows, figures={"orders": "orders"}).headlines[-1].words == "3 (without blank values)"
+    assert build(rows, figures={"orders": "orders"}).message.fields[-1][1] == "3 (without blank values)"

@@ -254,3 +254,14 @@ async def test_why_under_a_report_is_not_answered_from_older_rows(starter):
         starter.sql("UPDATE sales SET amount = 3 * amount WHERE day = '2026-12-14'")
         assert "Sales rose" in (await office.say("tom", "sales report for yesterday")).text("tom")
         assert "Sales rose 200." in (await office.click("tom", "why")).text("tom")
+
+
+async def test_a_report_in_the_short_form_is_filtered_by_its_rows_and_otherwise_given_whole(starter):
+    text = starter.read("reports/daily-sales.yaml")
+    short = text[: text.index("measures:")] + "value: amount\nchart_by: warehouse\nlabels: {amount: Sales}\n"
+    starter.write("reports/daily-sales.yaml", short)
+    async with open_office(starter) as office:
+        assert (await reply_to(office, "Wuhan sales yesterday")).title == "Sales · Wuhan · Mon 14 Dec 2026"
+        whole = await ask(office, "mei", "昨天武汉仓卖了多少")
+        assert whole.title.startswith("销售日报")
+        assert "未按 warehouse 筛选" in whole.text
