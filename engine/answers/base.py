@@ -74,8 +74,9 @@ class Source(Protocol):
 class Said(NamedTuple):
     text: str
     at: datetime
-    # Whether it was answered from a report's data.
+    # Whether it was answered from a report's data, and whether nothing came of it at all.
     is_of_data: bool = False
+    is_unanswered: bool = False
 
 
 # Gives the asker's last messages, the newest first.

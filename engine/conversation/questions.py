@@ -65,12 +65,11 @@ class Questions:
         async def earlier() -> list[Said]:
             found = []
             for one in await self.store.events.last_messages(stored, stored.received_at - REMEMBERED_FOR):
-                if one.outcome in ("small_talk", "not_understood", OUTSIDE_THE_DATA):
-                    continue
+                is_of_data, is_unanswered = one.outcome == OF_DATA, one.outcome in ("not_understood", OUTSIDE_THE_DATA)
                 # A request may have been one for a whole report, which can be gone on from too.
-                if one.outcome in (OF_DATA, "applied") and isinstance(one.event, Request):
-                    found.append(Said(one.event.text, one.received_at, one.outcome == OF_DATA))
-                if one.outcome != OF_DATA:
+                if (is_of_data or is_unanswered or one.outcome == "applied") and isinstance(one.event, Request):
+                    found.append(Said(one.event.text, one.received_at, is_of_data, is_unanswered))
+                if not (is_of_data or is_unanswered or one.outcome == "small_talk"):
                     break
             return found
 

@@ -21,7 +21,7 @@ from jobs.reports.questions.question import Question
 from jobs.reports.questions.words import HOW_IS, ONES_OWN, TELLS
 
 _LIKELY = 0.7
-_JOINING = lazy_pattern(r"\b(?:for|in|on|of|the|and|s|total|so|far|please|pls|need|want|get|give|me|i)\b|[的和]")
+_JOINING = lazy_pattern(r"\b(?:for|in|on|of|the|and|s|total|count|so|far|please|pls|need|want|get|give|me|i)\b|[的和]")
 
 
 def _asks_for_it_whole(said: Question) -> bool:
@@ -111,7 +111,7 @@ class Intent:
             return said.says_something
         if workflow and workflow.report:
             is_of_another = workflow.report != heard.report.name and bool(said.measures)
-            is_doubtful = bool(said.unknown) or (is_ahead and not said.names_report)
+            is_doubtful = bool(said.unknown) or ((is_ahead or said.seems_of_other_days) and not said.names_report)
             return is_of_another or is_doubtful or not _asks_for_it_whole(said)
         return _is_no_request(query, heard, could_start_one=workflow is not None)
 
@@ -139,7 +139,9 @@ class Intent:
         )
         said, acts = heard.said, read_act(query.text)
         # With a measure and its period it is about the data, whatever else may have an answer to some of its words.
-        is_about_data = said.measures and said.periods and acts.of(Act.POLICY, Act.HOW_TO) < 1 - _LIKELY
+        # A place alone may be that of a trip, but "the Wuhan warehouse" is not.
+        has_its_words = said.measures or (said.values and said.terms > sum(map(len, said.values.values())))
+        is_about_data = has_its_words and said.periods and acts.of(Act.POLICY, Act.HOW_TO) < 1 - _LIKELY
         is_about_data = is_about_data and (acts.act != Act.REMARK or not said.unknown[1:])
         is_about_data = is_about_data and not ONES_OWN.search(normalise(query.text))
         return heard.report if (goes_on or is_about_data) and not workflow else None

@@ -91,6 +91,10 @@ class Listener:
             read = self._read(report, said, person, vocabulary)
             if said.is_of_data:
                 chain.append(read)
+            elif said.is_unanswered:
+                # The asker may take it as said, and "that" would then be of another group or period.
+                if not read.is_restated_by(chain):
+                    break
             elif (read.measures and not read.unknown) or read.names_report:
                 # The whole report, whatever else was said.
                 chain.append(Question(measures=read.measures, periods=read.periods[:1], names_report=True))

@@ -27,7 +27,7 @@ _OF_ANY_DATA = dict.fromkeys(
     yesterday today month months week weeks compare compared versus against highest lowest between breakdown trend total
     before previous average please explain dropped biggest
     bottom ranking different difference excluding increase decrease
-    decline between
+    decline together
     """.split()  # noqa: SIM905
 ) | dict.fromkeys(_NAMES)
 

@@ -1,6 +1,6 @@
 """What a message asks of one report, and what a follow-up changes in that."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -48,6 +48,8 @@ class Question:
     other_words: str = ""
     # True if it speaks of a time that cannot be read.
     is_untimely: bool = False
+    # True if a workflow would misread its period, as that of 去年双十一 for the whole year.
+    seems_of_other_days: bool = False
     # The words that mean nothing here, and the remarks that were passed over.
     unknown: tuple[str, ...] = ()
     asides: tuple[str, ...] = ()
@@ -81,6 +83,14 @@ class Question:
     @property
     def _has_rivals(self) -> bool:
         return any(values[1:] for values in self.values.values())
+
+    def is_restated_by(self, later: Sequence["Question"]) -> bool:
+        """Whether they name anew each kind of thing that this names."""
+        return all(
+            any(getattr(one, part) for one in later)
+            for part in ("measures", "periods", "names_a_group")
+            if getattr(self, part)
+        )
 
     def after(self, earlier: "Question") -> "Question":
         """What it does not say stays as it was."""

@@ -23,8 +23,9 @@ from jobs.reports.questions.vocabulary import Term, Vocabulary
 # What has been read stands as one of these, at the same length.
 _TERM, _READ = "\x01", "\0"
 # 多少 and its like hold characters that would otherwise say "more" or "less".
-_HOW_MUCH = re.compile(r"多少|有多[大高低]?|多谢|至少|差不多|不好意思|[上下]午好|早上好|good \w+")
-_LISTED = re.compile(r"[\x01 ,、和与及跟-]*(?:(?:and|or|the|for|of)[\x01 ,]*)*")
+_HOW_MUCH = re.compile(r"多少|有多[大高低]?|多[大高](?=\W*$)|多谢|至少|差不多|不好意思|[上下]午好|早上好|good \w+")
+_LISTED = re.compile(r"[\x01 ,、和与及跟-]*(?:(?:and|or|the|for|of)[\x01 ,]*|先|暂时?|都|就)*")
+_COLON = re.compile(r"(?<![0-9]):|: ")
 
 
 class _Text:
@@ -51,20 +52,25 @@ class Reader:
     has_own_rows: bool
 
     def read(self, typed: str) -> Question:
-        """Each way of making more of it is tried only while something is not understood."""
         text = without_idioms(normalise(typed).replace("’", "'"))
-        question, vocabulary = self._read(text), self.vocabulary
+        literal = self._read(text)
+        question = self._mended(text, literal)
+        return replace(question, seems_of_other_days=bool(literal.periods) and literal.periods != question.periods)
+
+    def _mended(self, text: str, question: Question) -> Question:
+        """Each way of making more of it is tried only while something is not understood."""
+        vocabulary = self.vocabulary
         for mend in (written_out, None, self._without_frame):
             if not (question.unknown or question.is_untimely):
                 return question
             better = mend(text) if mend else mended(text, question.unknown, vocabulary.names, vocabulary.labelled)
             question, text = question if better == text else self._read(better), better
-        if not (question.unknown or question.is_untimely) or not (clauses := clauses_of(text.replace(": ", ", ")))[1:]:
+        if not (question.unknown or question.is_untimely) or not (clauses := clauses_of(_COLON.sub(", ", text)))[1:]:
             return question
-        asides = [clause for clause in clauses if self._is_an_aside(clause)]
+        asides = self._asides_among(clauses)
         rest, passed = self._read(", ".join(one for one in clauses if one not in asides)), [*map(self._read, asides)]
         # A remark's "tomorrow" or "sales" is no part of the question, unless the question has none of its own.
-        if not rest.says_something or (not rest.measures and any(one.measures for one in passed)):
+        if not rest.says_something or (not rest.measures and any(one.measures or one.periods for one in passed)):
             return question
         periods = [period for one in passed for period in one.periods if period.first_day <= self.speaker.today]
         if not rest.periods and (periods[1:] or any(one.is_untimely for one in passed)):
@@ -82,8 +88,18 @@ class Reader:
 
         return " ".join(FRAME.sub(kept, text).split()).strip(" ,")
 
-    def _is_an_aside(self, clause: str) -> bool:
-        read = self._read(clause)
+    def _asides_among(self, clauses: list[str]) -> list[str]:
+        found, is_asked = [], False
+        for clause in clauses:
+            read = self._read(clause)
+            # What leads up to a question says why it is asked, but what follows it may ask for more.
+            if self._is_an_aside(clause, read) and not (is_asked and _asks_for_more(read)):
+                found.append(clause)
+            else:
+                is_asked = is_asked or read.says_something
+        return found
+
+    def _is_an_aside(self, clause: str, read: Question) -> bool:
         if not (read.unknown or read.is_untimely) or read.names_a_group:
             return False
         if words.NARROWS.search(clause) or words.OTHER_FIGURES.search(clause):
@@ -130,6 +146,11 @@ class Reader:
         question = _with_operations(_with_terms(question, terms, text), terms, text, whole)
         unknown = [*foreign, *_unknown_in(text.left)]
         return replace(question, unknown=tuple(dict.fromkeys(unknown)))
+
+
+def _asks_for_more(read: Question) -> bool:
+    patterns = (words.ASKS_FURTHER, *words.UNITS.values())
+    return replace(read, direction=None).has_an_operation or any(one.search(read.other_words) for one in patterns)
 
 
 def _misjoined(terms: list[Span[Term]], whole: str) -> list[str]:

@@ -53,21 +53,24 @@ WHY = _any(
     r"why|how come|caus(?:ed|es?|ing)|dr[oi]ve[ns]?|driv(?:ing|ers?)|behind|reasons?|explain(?:s|ed)?|explanation"
     r"|what happened|what(?:'s| is) (?:going on|up) with|accounts? for|responsible|contribut\w+|to blame|dragged",
     "为什么|为啥|为何|什么原因|啥原因|原因|怎么回事|咋回事|怎么了|咋了|导致|造成|解释|拖累|归因|因为"
+    "|(?:根[子源因]|问题|症结)出?在哪[里儿]?"
     "|(?:怎么|咋)会?(?=.{0,6}[降跌掉涨升少高低多差变])(?![样么])",
 )
 DIRECTIONS = {
     "down": _any(
         r"drop(?:s|ped|ping)?|f[ae]ll(?:s|en|ing)?|(?<!break )(?<!broken )down|declin\w+|dip(?:s|ped)?|decreas\w+"
         r"|low(?:er)?|less|fewer|slump(?:ed)?|shr[ai]nk|plunged?|tank(?:ed)?|slipped|lost|reduc\w+|smaller",
-        "下[降滑跌]|降[低幅]?|跌幅?|(?<![去除删])掉|减少|回落|变?[低少]",
+        "下[降滑跌]|降[低幅]?|跌幅?|(?<![去除删])掉|减少?|回落|变?[低少]",
     ),
     "up": _any(
         r"r[io]s(?:e[ns]?|ing)|(?<!pull )(?<!look )(?<!bring )(?<!stack )up(?! to)|increas\w+|gr[eo]w(?:s|n|th|ing)?"
         r"|high(?:er)?|more|spik\w+|jump(?:s|ed)?|surg\w+|climb(?:s|ed)?|gain(?:s|ed)?|bigger|larger|soared",
         "上[升涨]|增[长加幅]|飙升?|[暴猛]?[涨增]幅?|升高?|提[高升]|变?[高多]",
     ),
-    "worse": _any(r"worse\w*|bad(?:ly)?|poor(?:ly)?|weak(?:er)?|deteriorat\w+", "恶化|不好|(?<=[变更很太么较\x01])差"),
-    "better": _any(r"better|improv\w+|stronger|ahead", "好转|改善|好(?:一?[点些]|了)|[变更]好"),
+    "worse": _any(
+        r"worse\w*|bad(?:ly)?|poor(?:ly)?|weak(?:er)?|deteriorat\w+", "恶化|退步|不好|(?<=[变更很太么较\x01])差"
+    ),
+    "better": _any(r"better|improv\w+|stronger|ahead", "好转|改善|进步|好(?:一?[点些]|了)|[变更]好"),
 }
 COMPARES = _any(
     r"vs?\.?|versus|against|compar\w+|than|differen\w+|gap|chang(?:e[ds]?|ing)|relative|stacks? up|side by side|next to"
@@ -102,8 +105,9 @@ SHIFT_COMPARES = _any(r"\w+[ -]o(?:n|ver)[ -]\w+|wow|mom|yoy", "[环同]比")
 
 def _by_unit(unit: str, adjective: str, chinese: str) -> re.Pattern[str]:
     return _any(
-        rf"{unit}[ -](?:by|to)[ -]{unit}|(?:by|per|each|every|which|what)(?: single)? {unit}s?|{adjective}",
-        rf"(?:每一?个?|按|逐|分|各|哪一?个?|哪几)(?:{chinese})",
+        rf"{unit}[ -](?:by|to)[ -]{unit}|(?:by|per|each|every|which|what)(?: single)? {unit}s?|{adjective}"
+        rf"|(?:one|an?) {unit} (?:at a time|(?:per|to a|a) (?:line|row))",
+        rf"(?:每一?个?|按|逐|分|各|哪一?个?|哪几)(?:{chinese})|一个?(?:{chinese})一(?:[行条]|个?(?:{chinese}))",
     )
 
 
@@ -133,7 +137,10 @@ EXCEPT = _any(
     r"|leav(?:e|ing)(?: out)?|skip(?:ping)?|remov(?:e|ing)|besides|minus|outside|ignor(?:e|ing)",
     "不(?:包?含|包括|算上?|看|要)|[排剔去扣]除|去掉|[抛撇]开|刨[去掉]|除[了去]?",
 )
-EXCEPTED = lazy_pattern("[以之除]外|外(?=[,的其])|不[算要看]|[去除删]掉|[排剔去]除")
+EXCEPTED = _any(
+    "(?:left|taken|stripped|filtered) out|excluded|removed|aside(?! from)",
+    "[以之除]外|外(?=[,的其])|不[算要看]|[去除删]掉|[排剔去]除",
+)
 # Unlike those, it is of one value alone: "not Wuhan, Beijing".
 NOT = _any("not(?: in| for| from| at)?", "不是")
 # The "four" of "all four services".
@@ -150,7 +157,7 @@ OVERALL = _any(
     r"|total(?= \x01)",
     "全公司|整体|总体|全部|所有|总的|总(?=\x01)",
 )
-HOW_MANY = _any("how many(?! yuan| rmb)|number of|count", "多少[个次]|(?<!哪)几[个次]|[次个]数")
+HOW_MANY = _any("how many(?! yuan| rmb)|number of|count", "多少[个次]|(?<![哪余他它这那下])几[个次]|[次个]数")
 NOW = _any(r"right now|at (?:the|this) moment|currently|current|now(?=\W*$)|atm|rn", "现在|目前|当前|此刻")
 EACH = _any("each|every|per", "[各每]")
 # Beside a period, these only point back at it.
@@ -179,6 +186,7 @@ NARROWS = _any(
     r"|not(?! sure| urgent)|^(?:in|for|from|at|by|per|with|before|after|on|via|net|if|and)",
     r"[只仅除按]|不[含算包要]|税|^(?:用|以|换|折)",
 )
+ASKS_FURTHER = _any("^(?:which|what|who|where|how)", "哪|谁|还是|多少")
 
 
 @cache

@@ -217,6 +217,7 @@ async def test_words_that_change_the_question_are_never_dropped(starter):
         "North's share of takings by day last week",
         "average visits in the last 2 hours",
         "takings in North in the last 999 years",
+        "takings last week, with the best day flagged in amber",
     ]
     async with open_office(starter) as office:
         for words in asked:
@@ -224,6 +225,20 @@ async def test_words_that_change_the_question_are_never_dropped(starter):
             assert not (answer and answer.source == "data"), words
         uneven = await ask(office, "sam", "takings yesterday vs 7 to 13 December")
         assert uneven.fields[-1][1] == "not compared"
+
+
+async def test_a_follow_up_does_not_skip_over_a_message_that_was_not_understood(starter):
+    async with open_office(starter) as office:
+        lost = await ask(office, "tom", "Wuhan sales last week", "what about Lisbon last month", "and Beijing?")
+        assert not (lost.answer and lost.answer.source == "data")
+        kept = await ask(office, "tom", "Wuhan sales last week", "what about Lisbon", "and Beijing?")
+        assert kept.answer.source == "data"
+
+
+async def test_a_reports_words_are_not_read_as_a_trip_or_as_a_whole_year(starter):
+    async with open_office(starter) as office:
+        assert (await ask(office, "tom", "上周武汉仓一共发了多少单")).answer.source == "none"
+        assert "11 Nov 2025" in (await ask(office, "tom", "去年双十一的销售额")).title
 
 
 async def test_like_is_compared_with_like(starter):
