@@ -13,8 +13,10 @@ from config.lazy import lazy_pattern
 from config.workflows import Workflow
 from engine.nlp.everyday import ENGLISH, HAN
 from engine.nlp.spans import normalise
+from engine.nlp.spelled import WHOLE
 
 _WORD = lazy_pattern(rf"[{HAN}]|[^\W_{HAN}]+")
+_NUMBER = lazy_pattern(WHOLE)
 _ENDING = lazy_pattern(r"(?<=[a-z]{3})(?:ings?|ed|es|(?<!s)s|e)$")
 # At the end of a clause these only make it a question.
 _OR_NOT = lazy_pattern(r"(?:[不没]|\bor not)(?![^\W\d]| [a-z])")
@@ -91,8 +93,10 @@ def spellings_of(workflows: Iterable[Workflow]) -> dict[str, None]:
 
 
 def _is_everyday(word: str) -> bool:
-    """In any of its forms: "looked" is no slip for "locked"."""
-    return any(form in ENGLISH or form in OF_ANY_QUESTION for form in (word, stem(word)))
+    """In any of its forms: "looked" is no slip for "locked", nor "three" for "there"."""
+    return bool(_NUMBER.fullmatch(word)) or any(
+        form in ENGLISH or form in OF_ANY_QUESTION for form in (word, stem(word))
+    )
 
 
 def respelt(text: str, known: Collection[str]) -> str:

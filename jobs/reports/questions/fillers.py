@@ -84,7 +84,7 @@ FILLERS = Fillers(
     happens show shows showed showing tell tells telling logging recording receiving processing processed process
     fielded field answered dealt hitting reaching achieving generating producing produced period periods timeframe
     window range span stretch interval moment us ours me he she his her him madam colleague colleagues friend friends
-    pleas pleez thanku thankyou ty tysm cheers request measure set whichever whoever earner earners mix
+    pleas pleez thanku thankyou ty tysm cheers request measure set whichever whoever earner earners mix thrown
 
     里头 核 核个 大不大 多不多 高不高 好不好 对不对 一行 一条 出来 下来
     起来 基准 基数 参照 救 答 顺手 随便 挨着 摆 放 搁 看成
@@ -117,7 +117,7 @@ FILLERS = Fillers(
     一哈 一下下 一丢丢 下下 些许 稍 略 较为 相当 十分 极 巨 贼 蛮 终于 总算 果然 确实 的确 真 真的 实在 明明 难道 莫非
     是否 可否 能否 应当 大抵 大体 基本 几乎 差不多 恰好 正好 只是 仅 仅仅 单单 专门 特地 逐一 一一 各是 分别是 都是
     各有 共有 总有 共约 最终 到头来 算下来 加总 求和 相加 合并 汇集 累加 总的来说 整体上 点儿 影响
-    走 落 冲 铺开 摊开 留 保留 几个
+    走 落 冲 铺开 摊开 留 保留 几个 那段时间 过一遍 一遍 挑 论
     """
 )
 _TWO_CHARACTERS = frozenset(word for word in FILLERS.words.split() if len(word) == 2 and not word.isascii())

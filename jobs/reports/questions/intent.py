@@ -144,6 +144,11 @@ class Intent:
         is_about_data = has_its_words and said.periods and acts.of(Act.POLICY, Act.HOW_TO) < 1 - _LIKELY
         is_about_data = is_about_data and (acts.act != Act.REMARK or not said.unknown[1:])
         is_about_data = is_about_data and not ONES_OWN.search(normalise(query.text))
+        # A whole report would otherwise be offered, or given if the asker may start none of the other choices.
+        if said.terms and is_worded_as_question(query.text) and not workflow:
+            route = self.router().route(query.text)
+            offered = route.workflows if route.outcome == "ask" else []
+            is_about_data = is_about_data or any(definitions.workflows[name].report for name in offered)
         return heard.report if (goes_on or is_about_data) and not workflow else None
 
     def _knows(self, workflow: Workflow, said: Question) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from config.lazy import lazy_pattern
 from engine.nlp.content_words import respelt
-from engine.nlp.everyday import HAN
+from engine.nlp.everyday import ENGLISH, HAN
 from jobs.reports.questions.fillers import FILLERS
 
 _NAMES = [name.lower() for name in (*calendar.month_name[1:], *calendar.day_name)]
@@ -61,7 +61,11 @@ def _is_chinese(word: str) -> bool:
 
 def _is_short_for(word: str, name: str) -> bool:
     """As "err", "reqs" and "svc" are."""
-    if not (word.isascii() and word.isalpha() and 3 <= len(word) <= 4 < len(name)) or word in FILLERS:
+    if (
+        not (word.isascii() and word.isalpha() and 3 <= len(word) <= 4 < len(name))
+        or word in FILLERS
+        or word in ENGLISH
+    ):
         return False
     stem = word.removesuffix("s")
     is_skeleton = not re.search("[aeiou]", word) and re.match(".*".join(stem), name)

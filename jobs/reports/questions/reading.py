@@ -93,7 +93,7 @@ class Reader:
         for clause in clauses:
             read = self._read(clause)
             # What leads up to a question says why it is asked, but what follows it may ask for more.
-            if self._is_an_aside(clause, read) and not (is_asked and _asks_for_more(read)):
+            if self._is_an_aside(clause, read) and not (is_asked and _asks_for_more(clause, read)):
                 found.append(clause)
             else:
                 is_asked = is_asked or read.says_something
@@ -148,9 +148,9 @@ class Reader:
         return replace(question, unknown=tuple(dict.fromkeys(unknown)))
 
 
-def _asks_for_more(read: Question) -> bool:
+def _asks_for_more(clause: str, read: Question) -> bool:
     patterns = (words.ASKS_FURTHER, *words.UNITS.values())
-    return replace(read, direction=None).has_an_operation or any(one.search(read.other_words) for one in patterns)
+    return replace(read, direction=None).has_an_operation or any(one.search(clause) for one in patterns)
 
 
 def _misjoined(terms: list[Span[Term]], whole: str) -> list[str]:

@@ -107,7 +107,7 @@ def _by_unit(unit: str, adjective: str, chinese: str) -> re.Pattern[str]:
     return _any(
         rf"{unit}[ -](?:by|to)[ -]{unit}|(?:by|per|each|every|which|what)(?: single)? {unit}s?|{adjective}"
         rf"|(?:one|an?) {unit} (?:at a time|(?:per|to a|a) (?:line|row))",
-        rf"(?:每一?个?|按|逐|分|各|哪一?个?|哪几)(?:{chinese})|一个?(?:{chinese})一(?:[行条]|个?(?:{chinese}))",
+        rf"(?:每一?个?|按|逐|分|各|哪一?个?|哪几)(?:{chinese})|一个?(?:{chinese})一(?:个?(?:{chinese})|[行条个])",
     )
 
 
@@ -124,7 +124,7 @@ UNITS = {
     "week": _any("weeks?", "周"),
     "month": _any("months?", "月份?"),
 }
-TREND = _any(r"trend(?:s|ed|ing)?|over time|timeline|history|evolved?|chart|graph|plot", "走势图?|趋势图?|曲线图?")
+TREND = _any(r"trend(?:s|ed|ing)?|over time|timeline|history|evolved?|chart|graph|plot", "走势图?|趋势图?|[曲折]线图?")
 AVERAGE = _any(
     r"(?:on )?av(?:erage|g)(?: daily| per day| a day)?|daily av(?:erage|g)|(?:per|a) day on average",
     "日均|平均每?[天日]?",

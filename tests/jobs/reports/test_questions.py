@@ -235,9 +235,12 @@ async def test_a_follow_up_does_not_skip_over_a_message_that_was_not_understood(
         assert kept.answer.source == "data"
 
 
-async def test_a_reports_words_are_not_read_as_a_trip_or_as_a_whole_year(starter):
+async def test_a_question_is_not_taken_for_a_neighbouring_one(starter):
     async with open_office(starter) as office:
         assert (await ask(office, "tom", "上周武汉仓一共发了多少单")).answer.source == "none"
+        assert (await ask(office, "tom", "运营来要数，昨天有多少个不同的用户登录过")).answer.source == "none"
+        best = await ask(office, "tom", "For the newsletter, which were our three biggest sales days in November?")
+        assert len(best.fields) == 3 + 1
         assert "11 Nov 2025" in (await ask(office, "tom", "去年双十一的销售额")).title
 
 
