@@ -18,5 +18,6 @@ steps:
   - wait: 1h
     expect:
       - status: done
-      - sql: SELECT person, system FROM access_grants WHERE revoked_by IS NOT NULL
+      - database: company
+        sql: SELECT person, system FROM access_grants WHERE revoked_by IS NOT NULL
         rows: [{person: tom, system: billing}]

@@ -14,5 +14,6 @@ steps:
     expect:
       - status: done
       # In UTC.
-      - sql: SELECT person, datetime(at) AS at FROM punches
+      - database: company
+        sql: SELECT person, datetime(at) AS at FROM punches
         rows: [{person: mei, at: "2026-12-14 10:30:00"}]

@@ -22,5 +22,6 @@ steps:
     click: approve
     expect:
       - {to: sam, text: has been erased}
-      - sql: SELECT name FROM customers WHERE id = 10442 AND name IS NOT NULL
+      - database: company
+        sql: SELECT name FROM customers WHERE id = 10442 AND name IS NOT NULL
         rows: []

@@ -15,5 +15,6 @@ steps:
     expect:
       - status: done
       - {called: pay, times: 2}
-      - sql: SELECT person, amount FROM payments
+      - database: company
+        sql: SELECT person, amount FROM payments
         rows: [{person: mei, amount: 86}]

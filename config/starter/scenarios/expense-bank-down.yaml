@@ -14,11 +14,12 @@ steps:
   - wait: 1h
     expect:
       - {to: sam, card: escalation, actions: retry}
-      - {sql: SELECT * FROM payments, rows: []}
+      - {database: company, sql: SELECT * FROM payments, rows: []}
   - mend: pay
   - as: sam
     click: retry
     expect:
       - {to: mei, text: 已付款}
-      - sql: SELECT person, amount FROM payments
+      - database: company
+        sql: SELECT person, amount FROM payments
         rows: [{person: mei, amount: 86}]

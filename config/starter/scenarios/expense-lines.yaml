@@ -13,5 +13,6 @@ steps:
     click: approve
     expect:
       - status: done
-      - sql: SELECT amount, category FROM payments
+      - database: company
+        sql: SELECT amount, category FROM payments
         rows: [{amount: 196, category: other}]

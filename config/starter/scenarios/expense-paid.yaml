@@ -30,6 +30,7 @@ steps:
       - {to: mei, text: 已付款}
       - status: done
       - {called: pay, with: {person: mei, amount: 86}, times: 1}
-      - sql: SELECT person, amount, currency FROM payments
+      - database: company
+        sql: SELECT person, amount, currency FROM payments
         rows:
           - {person: mei, amount: 86, currency: CNY}

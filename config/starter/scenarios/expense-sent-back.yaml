@@ -22,5 +22,6 @@ steps:
   - as: wei
     click: approve
     expect:
-      - sql: SELECT amount FROM payments
+      - database: company
+        sql: SELECT amount FROM payments
         rows: [{amount: 800}]

@@ -26,5 +26,6 @@ steps:
     click: approve
     expect:
       - status: done
-      - sql: SELECT amount FROM payments ORDER BY id
+      - database: company
+        sql: SELECT amount FROM payments ORDER BY id
         rows: [{amount: 5000}, {amount: 5000.01}]

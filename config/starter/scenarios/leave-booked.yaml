@@ -19,5 +19,6 @@ steps:
     expect:
       - {to: tom, text: approved and booked}
       # A Friday and a Monday.
-      - sql: SELECT person, kind, days FROM leave_bookings
+      - database: company
+        sql: SELECT person, kind, days FROM leave_bookings
         rows: [{person: tom, kind: annual, days: 2}]

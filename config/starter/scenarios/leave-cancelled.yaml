@@ -20,4 +20,4 @@ steps:
     click: approve
     expect:
       - {to: mei, text: 已销假}
-      - {sql: SELECT person FROM leave_bookings, rows: []}
+      - {database: company, sql: SELECT person FROM leave_bookings, rows: []}

@@ -18,5 +18,6 @@ steps:
   - as: oliver
     click: approve
     expect:
-      - sql: SELECT starts, ends, days FROM leave_bookings
+      - database: company
+        sql: SELECT starts, ends, days FROM leave_bookings
         rows: [{starts: "2026-12-16T14:00:00", ends: "2026-12-16T16:00:00", days: 0.25}]

@@ -19,5 +19,6 @@ steps:
   - as: jun
     click: approve
     expect:
-      - sql: SELECT person, kind, starts, days FROM leave_bookings
+      - database: company
+        sql: SELECT person, kind, starts, days FROM leave_bookings
         rows: [{person: tom, kind: sick, starts: "2026-12-14", days: 1}]

@@ -18,7 +18,7 @@ steps:
       - {called: close_accounts, times: 0}
   - wait: 1h
     expect:
-      - {sql: SELECT person FROM closed_accounts, rows: [{person: tom}]}
+      - {database: company, sql: SELECT person FROM closed_accounts, rows: [{person: tom}]}
   - as: sam
     click: done
     values: {serial: C02XK1}

@@ -14,4 +14,4 @@ steps:
   - wait: 1h
     expect:
       - status: partly_done
-      - {sql: SELECT name FROM accounts, rows: [{name: 王磊}]}
+      - {database: company, sql: SELECT name FROM accounts, rows: [{name: 王磊}]}

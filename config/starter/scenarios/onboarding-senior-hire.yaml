@@ -20,5 +20,6 @@ steps:
     expect:
       - {to: hua, text: 入职已办妥}
       - {called: create_account, with: {name: 王磊, active_from: 2027-03-29}}
-      - sql: SELECT subject FROM hr_cases ORDER BY subject
+      - database: company
+        sql: SELECT subject FROM hr_cases ORDER BY subject
         rows: [{subject: degree}, {subject: insurance}]

@@ -14,11 +14,11 @@ steps:
   - wait: 1h
     expect:
       - {to: sam, card: escalation}
-      - {sql: SELECT name FROM accounts, rows: [{name: 王磊}]}
+      - {database: company, sql: SELECT name FROM accounts, rows: [{name: 王磊}]}
   - as: sam
     click: abort
     expect:
       - status: failed
       - {called: remove_account, times: 1}
       - {called: queue_welcome, times: 0}
-      - {sql: SELECT name FROM accounts, rows: []}
+      - {database: company, sql: SELECT name FROM accounts, rows: []}

@@ -14,7 +14,8 @@ steps:
     expect:
       - status: done
       # In UTC.
-      - sql: SELECT person, datetime(starts) AS starts, hours FROM overtime ORDER BY person
+      - database: company
+        sql: SELECT person, datetime(starts) AS starts, hours FROM overtime ORDER BY person
         rows:
           - {person: mei, starts: "2026-12-15 11:00:00", hours: 3}
           - {person: tom, starts: "2026-12-14 18:00:00", hours: 3}

@@ -11,5 +11,6 @@ steps:
     expect:
       - {to: sam, card: escalation}
       - hears_nothing: [wei, priya]
-      - sql: SELECT total FROM purchase_orders
+      - database: company
+        sql: SELECT total FROM purchase_orders
         rows: []

@@ -21,5 +21,6 @@ steps:
     click: approve
     expect:
       - status: done
-      - sql: SELECT total, cost_centre, account_code FROM purchase_orders
+      - database: company
+        sql: SELECT total, cost_centre, account_code FROM purchase_orders
         rows: [{total: 130000, cost_centre: CC100, account_code: "6602"}]

@@ -18,10 +18,11 @@ steps:
   - as: sam
     click: confirm
     expect:
-      - sql: SELECT room, person FROM room_bookings
+      - database: company
+        sql: SELECT room, person FROM room_bookings
         rows: [{room: thames, person: tom}]
   - {as: tom, say: cancel my meeting room}
   - as: tom
     click: confirm
     expect:
-      - {sql: SELECT room FROM room_bookings, rows: []}
+      - {database: company, sql: SELECT room FROM room_bookings, rows: []}

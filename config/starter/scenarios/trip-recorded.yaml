@@ -13,5 +13,6 @@ steps:
     click: approve
     expect:
       - status: done
-      - sql: SELECT person, from_city, to_city, starts, ends FROM trips
+      - database: company
+        sql: SELECT person, from_city, to_city, starts, ends FROM trips
         rows: [{person: mei, from_city: shenzhen, to_city: beijing, starts: "2027-01-20", ends: "2027-01-23"}]
