@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 
 from config.workspace import Workspace
 from engine.approvals.inquiries import about_code
+from engine.contracts.hashes import short_hash
 from engine.contracts.inquiry import PREFIX, Inquiry
 from engine.conversation.teaching import cards_of
 from engine.reflector.drift import drifts
 from engine.run.effects import Inquire
-from engine.run.machine.step import short_hash
 from engine.runtime.outbox.sender import OutboxSender
 from engine.state.crypto.keyring import SYSTEM
 from engine.state.store import Change, Store

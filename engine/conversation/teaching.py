@@ -13,6 +13,7 @@ from config.text import Text
 from config.workspace import Workspace
 from engine.approvals import inquiries
 from engine.contracts.delivery import Delivery, Recipient
+from engine.contracts.hashes import short_hash
 from engine.contracts.inquiry import PREFIX, Inquiry, NewCause
 from engine.contracts.request import Click, Request
 from engine.conversation.routed import RoutedEvent, prompt, reply
@@ -22,7 +23,7 @@ from engine.nlp.spans import normalise
 from engine.orchestrator.llm.language_model import LanguageModel
 from engine.reflector.proposals import NotUnderstood, proposal_for, turtle_of
 from engine.run.effects import AnswerInquiry, Inquire
-from engine.run.machine.step import reply_id, short_hash
+from engine.run.machine.step import reply_id
 from engine.state.store import Store
 from ontology.causal_graph import Node
 from ontology.causes import causal_graph

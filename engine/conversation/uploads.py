@@ -4,11 +4,11 @@ import logging
 from dataclasses import dataclass, field
 
 from engine.contracts.delivery import Attachment, free_name, safe_name
+from engine.contracts.hashes import short_hash
 from engine.contracts.ports import Artifacts, Channel, FileTooLarge, FileUnavailable
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, Click
 from engine.i18n import _, wording
 from engine.orchestrator.inputs.values import Unusable
-from engine.run.machine.step import short_hash
 from engine.run.state.run import Run
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from config.alerts import Alert
 from config.calendars import DAY
 from engine.contracts.alert import AlertState, Firing, Group, Reading, Watched
-from engine.run.machine.step import short_hash
+from engine.contracts.hashes import short_hash
 
 PREFIX = "alert-"
 FORGOTTEN_AFTER = 7 * DAY

@@ -11,10 +11,10 @@ from engine.contracts.alert import AlertState, Copy, Firing
 from engine.contracts.card import Card, code_of
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.events import Record
+from engine.contracts.hashes import short_hash
 from engine.i18n import _, wording
 from engine.i18n.punctuation import SENTENCES
 from engine.run.effects import Deliver, SaveAlert
-from engine.run.machine.step import short_hash
 from engine.state.crypto.keyring import SYSTEM
 from engine.state.store import Effect
 from jobs.reports.formats import format_moment

@@ -8,11 +8,11 @@ from datetime import datetime
 from config.text import Text
 from engine.contracts.alert import Copy, Firing, Group, Reading
 from engine.contracts.delivery import Attachment
+from engine.contracts.hashes import short_hash
 from engine.contracts.ports import Artifacts
 from engine.faults import describe_fault
 from engine.i18n import _
 from engine.i18n.punctuation import SENTENCES
-from engine.run.machine.step import short_hash
 from engine.state.crypto.keyring import SYSTEM
 from jobs.alerts.audience import Listener, each_once, holder_of, listeners_at, owners, visible_to
 from jobs.alerts.machine import FORGOTTEN_AFTER, News

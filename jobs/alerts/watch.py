@@ -12,7 +12,7 @@ from config.reports import MAIN, Report
 from config.settings import Office
 from config.workflows import Workflow
 from config.workspace import Workspace
-from engine.run.machine.step import short_hash
+from engine.contracts.hashes import short_hash
 from jobs.reports.orders import office_of
 from jobs.reports.period import Interval, Period, Window
 

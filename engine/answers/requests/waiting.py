@@ -6,9 +6,10 @@ from config.people import Person
 from engine.answers.base import Answer
 from engine.approvals import digests, home
 from engine.contracts.delivery import Delivery, Recipient
+from engine.contracts.hashes import short_hash
 from engine.contracts.request import Request
 from engine.i18n import _, wording
-from engine.run.machine.step import reply_id, short_hash
+from engine.run.machine.step import reply_id
 from engine.run.state.question import Notice, Question
 from engine.run.state.run import Run
 from engine.state.store import Store

@@ -10,10 +10,11 @@ from engine.approvals import notices
 from engine.contracts.answer import PREFIX
 from engine.contracts.card import Card, CardKind
 from engine.contracts.delivery import Delivery, Recipient
+from engine.contracts.hashes import short_hash
 from engine.contracts.referral import Referral, Unsent
 from engine.i18n import _, step_wording
 from engine.run.machine.read_backs import NEW_REQUEST
-from engine.run.machine.step import reply_id, short_hash
+from engine.run.machine.step import reply_id
 from engine.run.state.question import QUESTION_MARK, Notice
 
 ASK_PERSON, REPLY, CANNOT, CONFIRM = "ask_person", "reply", "cannot_answer", "confirm"

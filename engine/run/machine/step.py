@@ -1,6 +1,5 @@
 """One application of an event: the run being changed, and the commands gathered so far."""
 
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,6 +14,7 @@ from engine.contracts.card import CardKind
 from engine.contracts.conclusion import Conclusion
 from engine.contracts.delivery import Attachment, Delivery, Message, Recipient
 from engine.contracts.events import CallTool, Query, Record
+from engine.contracts.hashes import short_hash
 from engine.contracts.plan import Plan
 from engine.contracts.request import TICKETS, TICKETS_CHANNEL
 from engine.i18n import wording
@@ -26,10 +26,6 @@ from engine.state.store import Effect
 ERRAND = "errand"
 # What the state machine asks for: an answer, a call, a line in the audit log, or something else to be stored.
 Command = Query | CallTool | Record | Effect
-
-
-def short_hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def reply_id(event_id: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from config.approvers import parse_selector
 from engine.approvals.inquiries import about_cause, message_of
 from engine.contracts.events import Clicked
+from engine.contracts.hashes import short_hash
 from engine.contracts.inquiry import PREFIX
 from engine.contracts.plan import Task
 from engine.contracts.request import CONSOLE, TICKETS
@@ -15,7 +16,7 @@ from engine.i18n import wording
 from engine.run.effects import Inquire
 from engine.run.machine import moving
 from engine.run.machine.results import take_result
-from engine.run.machine.step import Step, recipient_for, short_hash
+from engine.run.machine.step import Step, recipient_for
 from engine.run.state.question import Question
 
 
