@@ -346,3 +346,17 @@ async def test_a_group_of_a_file_is_the_same_in_other_capitals(starter, watching
         assert titles(await office.at(0)) == [("sam", "Alert: Error rate · billing")]
         write("Billing", *["billing"] * 10)
         assert await office.at(1) == []
+
+
+async def test_the_limit_on_groups_counts_those_with_rows_and_not_those_that_have_gone(starter, watching, monkeypatch):
+    monkeypatch.setattr("jobs.alerts.reader.MOST_GROUPS", 2)
+    for service in ("billing", "search"):
+        add_calls(starter, service, -15, 0, errors=1)
+    add_calls(starter, "login", 15, 30, errors=1)
+    add_calls(starter, "login", 45, 60)
+    for service in ("billing", "search"):
+        add_calls(starter, service, 45, 60)
+    async with watching() as office:
+        await office.at(1)
+        assert ("sam", "Alert: Error rate · login") in titles(await office.at(31))
+        assert "more than 2 groups" in (await office.at(61)).text("sam")

@@ -130,6 +130,13 @@ async def test_the_guides_example_names_the_failing_service(watched):
     assert re.search(r"billing.*10\.?0*%.*955 ms", said)
 
 
+async def test_a_question_about_one_service_never_gets_the_figure_of_all(watched):
+    async with open_office(watched, datetime(2025, 10, 27, 10, tzinfo=LONDON)) as office:
+        assert "955 ms" in (await office.say("sam", "p95 by service for billing yesterday")).text("sam")
+        await office.wait("31m")
+        assert " ms" not in (await office.say("sam", "billing's p95 latency yesterday")).text("sam")
+
+
 @pytest.mark.parametrize("step", ["20m", "35m", "7h", "2d"])
 async def test_every_minute_counts_once_in_the_day_or_window_that_it_belongs_to(reading, step):
     midnight = datetime(2025, 10, 26, tzinfo=LONDON).astimezone(UTC)
