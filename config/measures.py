@@ -1,6 +1,7 @@
 """What a report measures, and the dimensions by which it can be split."""
 
 import re
+from collections.abc import Set as AbstractSet
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -168,9 +169,14 @@ class Measure(Named):
         return [side for side in (self.ratio, self.per) if isinstance(side, Measure)] or [self]
 
     @property
-    def tasks(self) -> set[str]:
-        """Those that read its sources, once its report has looked them up."""
-        return {part.source for part in self.parts if part.source}
+    def tasks(self) -> AbstractSet[str]:
+        """Those that read its sources, in the order of its parts, once its report has looked them up."""
+        return dict.fromkeys(part.source for part in self.parts if part.source).keys()
+
+    @property
+    def is_a_tally(self) -> bool:
+        """Whether it is zero for no rows, and grows with the length of its period."""
+        return self.kind in ("sum", "count", "distinct")
 
     @property
     def adds_up(self) -> bool:

@@ -281,7 +281,7 @@ class Report(Spec):
                 fix = f"Name one, or write `{key}: {{sum: {side}}}`."
                 raise ValueError(f"`{side}` is not one of the report's measures. {fix}")
             part = written[side] if isinstance(side, str) else side
-            if part is None or part.kind not in ("sum", "count", "distinct"):
+            if part is None or not part.is_a_tally:
                 raise ValueError(f"a ratio divides sums or counts, and one has a `{part and part.kind}` under `{key}`.")
             if twice := part.where.keys() & measure.where.keys():
                 raise ValueError(f"a ratio and one of its sides both filter `{min(twice)}`. Keep one of the filters.")
@@ -339,11 +339,14 @@ class Report(Spec):
         return [column for column, one in self.all_dimensions.items() if not one.sources or name in one.sources]
 
     def can_split(self, measure: Measure, column: str) -> bool:
-        return all(column in self.dimensions_of(part.source or MAIN) for part in measure.parts)
+        return all(column in self.dimensions_of(task_id) for task_id in measure.tasks)
 
     def means_zero(self, task_id: str) -> bool:
         """Whether a day without rows does."""
         return (self.reads[task_id].no_rows or self.no_rows) == "zero"
+
+    def is_zero_without_rows(self, measure: Measure) -> bool:
+        return measure.is_a_tally and all(map(self.means_zero, measure.tasks))
 
     def columns(self, task_id: str) -> Columns:
         source = self.reads[task_id]

@@ -61,7 +61,7 @@ class Reader:
 
     def _has_stalled(self, dataset: "Dataset", window: Interval) -> bool:
         """Whether a third of the window has not been loaded yet, by what the source itself says."""
-        times = filter(None, (dataset.loaded[task_id].as_of for task_id in self.watch.tasks))
+        times = filter(None, (dataset.loaded[task_id].as_of for task_id in self.watch.measure.tasks))
         return isinstance(window, Window) and any(as_of < window.end - window.length / 3 for as_of in times)
 
     def _in_part(self, reading: Reading) -> Reading:
@@ -166,8 +166,8 @@ class Reader:
             return result
 
         datasets = Datasets(watch.workspace, call)
-        dataset = await datasets.load(watch.report, intervals, principal_of(watch.report), watch.tasks)
-        if not all(task_id in dataset.loaded for task_id in watch.tasks):
+        dataset = await datasets.load(watch.report, intervals, principal_of(watch.report), watch.measure.tasks)
+        if not all(task_id in dataset.loaded for task_id in watch.measure.tasks):
             cause = " ".join([*errors, *dataset.faults.values()]) or "It gave no rows."
             raise Unreadable(clip(one_line(cause), _LONGEST_FAULT))
         found = await asyncio.to_thread(dataset.cells, watch.measure, intervals, watch.alert.by)
@@ -180,12 +180,13 @@ class Reader:
         return self._spellings.setdefault(tuple(map(same_name, group)), group)
 
     def _fault_in(self, dataset: "Dataset", interval: Interval) -> str | None:
-        faults = filter(None, (dataset.fault_in(task_id, interval) for task_id in self.watch.tasks))
+        faults = filter(None, (dataset.fault_in(task_id, interval) for task_id in self.watch.measure.tasks))
         return clip(one_line(" ".join(faults)), _LONGEST_FAULT) or None
 
     def _has_only_dates(self, dataset: "Dataset", window: Interval) -> bool:
         """Such rows would all count at midnight, and at no other time."""
-        if not isinstance(window, Window) or any(dataset.loaded[task_id].has_times for task_id in self.watch.tasks):
+        tasks = self.watch.measure.tasks
+        if not isinstance(window, Window) or any(dataset.loaded[task_id].has_times for task_id in tasks):
             return False
         in_window, on_its_days = dataset.cells(self.watch.measure, [window]), [days_around([window])]
         return not in_window[0] and bool(dataset.cells(self.watch.measure, on_its_days)[0])

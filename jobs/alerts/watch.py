@@ -8,7 +8,7 @@ from functools import cached_property
 from config.alerts import MINUTE, Alert
 from config.calendars import DAY
 from config.measures import Measure
-from config.reports import MAIN, Report
+from config.reports import Report
 from config.settings import Office
 from config.workflows import Workflow
 from config.workspace import Workspace
@@ -39,14 +39,9 @@ class Watch:
         return self.report.all_measures[self.alert.measure]
 
     @property
-    def tasks(self) -> list[str]:
-        """Those that read its sources."""
-        return list(dict.fromkeys(part.source or MAIN for part in self.measure.parts))
-
-    @property
     def means_zero(self) -> bool:
         """Whether a group without rows does."""
-        return self.measure.kind in ("sum", "count", "distinct") and all(map(self.report.means_zero, self.tasks))
+        return self.report.is_zero_without_rows(self.measure)
 
     @property
     def workflow(self) -> Workflow | None:
@@ -59,7 +54,8 @@ class Watch:
     @cached_property
     def terms(self) -> str:
         """It changes when a figure within the limit would no longer mean that what fired has recovered."""
-        alert, measure, sources = self.alert, self.measure, [self.report.reads[task_id] for task_id in self.tasks]
+        alert, measure = self.alert, self.measure
+        sources = [self.report.reads[task_id] for task_id in measure.tasks]
         terms = [
             [alert.by, alert.window, alert.above, alert.below, alert.unusual and alert.direction(measure)],
             [part.model_dump(exclude=_ONLY_WORDS, exclude_defaults=True) for part in measure.parts],

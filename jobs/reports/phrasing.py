@@ -1,6 +1,7 @@
 """How a report's measures, dimensions and amounts are written for one reader."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -54,6 +55,9 @@ class Phrasing:
             return name.replace("_", " ")
         # The figures are in whole units, so the heading's 万元 would mislead.
         return one_line((scale_in_heading(report, name) and without_unit(name)) or name)
+
+    def labels(self, columns: Sequence[str]) -> str:
+        return " / ".join(map(self.label, columns))
 
     @cached_property
     def _value_labels(self) -> dict[tuple[str, str], str]:

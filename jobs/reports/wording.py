@@ -196,7 +196,7 @@ class Wording(Phrasing):
     def table_heading(self) -> str:
         if not (self.report.table and self.figures and self.figures.table):
             return ""
-        return self.say_spaced(_("By {group}"), group=" / ".join(map(self.label, self.report.table.by)))
+        return self.say_spaced(_("By {group}"), group=self.labels(self.report.table.by))
 
     def table_cells(self, amounts: list[Decimal | None]) -> list[str]:
         measures = map(self.measure, self.report.tabled)

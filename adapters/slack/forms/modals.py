@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import hashlib
 import logging
 from collections.abc import Coroutine, Mapping
 from typing import Any
@@ -15,6 +14,7 @@ from config.catalogues import SOURCE_LANGUAGE
 from config.people import Directory
 from config.text import Language
 from engine.contracts.delivery import DeliveryFailed, ReplyLost, TryLater
+from engine.contracts.hashes import short_hash
 from engine.contracts.ports import FormRefused, Inbox
 from engine.contracts.request import Click
 from engine.faults import describe_fault
@@ -167,7 +167,7 @@ class Modals:
 def _click_of(account: str, filled: Filled) -> Click:
     metadata, entries, files = filled.metadata, filled.entries, filled.files
     # The same modal is handed in again if an acknowledgement is lost, and may have been changed by then.
-    content = hashlib.sha256(repr((entries, files)).encode()).hexdigest()[:16]
+    content = short_hash(repr((entries, files)))
     return Click(
         id=f"slack:{account}:{filled.view['id']}:{content}",
         channel="slack",

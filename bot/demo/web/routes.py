@@ -1,6 +1,5 @@
 """The page, the state that it polls, and the actions that it posts."""
 
-import hashlib
 import json
 import secrets
 from collections.abc import Sequence
@@ -22,6 +21,7 @@ from bot.demo.web.guide import Guide
 from bot.demo.web.modals import options_as_json
 from config.fields import Frozen
 from config.text import Language
+from engine.contracts.hashes import short_hash
 from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
 from engine.html_templates import templates_of
 from engine.i18n.choosing import language_for, language_names
@@ -104,7 +104,7 @@ class _Routes:
             "chats": {name: chat.as_json() for name, chat in self._chats.items()},
             "hints": [hint.is_done(self._chats[hint.who]) for hint in self._guide.hints],
         }
-        revision = hashlib.sha256(json.dumps(state).encode()).hexdigest()[:16]
+        revision = short_hash(json.dumps(state))
         if request.query.get("known") == revision:
             return web.Response(status=204)
         return web.json_response(state | {"revision": revision})

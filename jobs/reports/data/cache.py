@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
@@ -79,7 +79,7 @@ class Datasets:
     _kept: list[_Kept] = field(default_factory=list)
 
     async def load(
-        self, report: Report, intervals: Sequence[Interval], principal: Principal, only: Sequence[str] = ()
+        self, report: Report, intervals: Sequence[Interval], principal: Principal, only: Collection[str] = ()
     ) -> "Dataset":
         """Afresh, and with `only` just the sources of these tasks. The dataset says which of its sources failed."""
         # The engine is slow to import, and most commands never need it.

@@ -103,8 +103,7 @@ class Dataset:
 
     def lacks(self, measure: Measure, interval: Interval) -> list[str]:
         """The tasks of its sources that failed, or that gave a row of the interval which cannot be read."""
-        tasks = dict.fromkeys(part.source or MAIN for part in measure.parts)
-        return [task_id for task_id in tasks if task_id not in self.loaded or self.fault_in(task_id, interval)]
+        return [task_id for task_id in measure.tasks if task_id not in self.loaded or self.fault_in(task_id, interval)]
 
     def cells(
         self, measure: Measure, intervals: Sequence[Interval], by: Sequence[str] = (), filters: Filters = ALL_ROWS
@@ -169,8 +168,7 @@ class Dataset:
 
     def without_rows(self, measure: Measure) -> Decimal | None:
         """What a group has that has no rows, on a day for which its source is not missing."""
-        is_zero = measure.kind in ("sum", "count", "distinct") and self.report.means_zero(measure.source or MAIN)
-        return Decimal() if is_zero else None
+        return Decimal() if self.report.is_zero_without_rows(measure) else None
 
     def values_of(self, column: str, filters: Filters = ALL_ROWS) -> list[str]:
         """Of a column of texts, in all the days that are loaded."""

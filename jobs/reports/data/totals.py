@@ -65,7 +65,7 @@ def totals_of(
     for interval, cells in zip(intervals, dataset.cells(measure, intervals, filters=filters), strict=True):
         cell = cells.get((), Cell(None))
         lacking = [unit.first_day for unit in interval.units if unit in missing]
-        is_zero = cell.value is None and not cell.untested and measure.kind in ("sum", "count", "distinct")
+        is_zero = cell.value is None and not cell.untested and measure.is_a_tally
         amount = Decimal() if is_zero else cell.value
         days_closed = len(closed & {*interval.units})
         totals.append(Total(interval, amount, lacking, cell.rows, cell.blanks, days_closed, cell.untested))

@@ -70,8 +70,7 @@ class Answering:
         label = phrasing.say(COMMA).join(map(phrasing.label, self.names))
         if self.question.wants_average:
             label = phrasing.say_spaced(_("{value}, daily average"), value=label)
-        groups = " / ".join(map(phrasing.label, self.by))
-        return phrasing.say_spaced(BY_GROUP, value=label, group=groups) if by else label
+        return phrasing.say_spaced(BY_GROUP, value=label, group=phrasing.labels(self.by)) if by else label
 
     def totals(self, measure: Measure, intervals: list[Interval]) -> list[Total]:
         return [
@@ -87,7 +86,7 @@ class Answering:
     def change(self, measure: Measure, total: Total, base: Total) -> Change:
         """A day's sum is not measured against a week's."""
         lengths = sorted(one.period.length for one in (total, base))
-        is_a_sum = measure.kind in ("sum", "count", "distinct") and not self.question.wants_average
+        is_a_sum = measure.is_a_tally and not self.question.wants_average
         is_uneven = is_a_sum and lengths[1] > lengths[0] * 1.2 and base.period != self._usual_baseline
         return change_of(total, base) if self.timing.is_comparable and not is_uneven else Change(base, None, None)
 
@@ -144,11 +143,10 @@ class Answering:
 
     def bar_chart(self, bars: list[Bar], heading: str = "") -> Chart:
         phrasing, name = self.phrasing, self.names[0]
-        groups = " / ".join(map(phrasing.label, self.by))
         return Chart(
             title=phrasing.label(name) if self.names[1:] else self.label(),
             subtitle=self.scope.subtitle(self.first, self.timing.period),
-            bars_heading=heading or phrasing.say_spaced(_("By {group}"), group=groups),
+            bars_heading=heading or phrasing.say_spaced(_("By {group}"), group=phrasing.labels(self.by)),
             bars=fewer_bars(phrasing, name, bars),
         )
 

@@ -82,9 +82,7 @@ class Changes(Answering):
             if (move := moves[key]) is not None
         ]
         heading = phrasing.say(AGAINST, baseline=scope.dates(baseline))
-        label = phrasing.say_spaced(
-            BY_GROUP, value=phrasing.label(self.names[0]), group=" / ".join(map(phrasing.label, self.by))
-        )
+        label = phrasing.say_spaced(BY_GROUP, value=phrasing.label(self.names[0]), group=phrasing.labels(self.by))
         return Reply(
             scope.title(label, period),
             body=phrasing.say(_("Compared with {baseline}."), baseline=scope.dates(baseline)),

@@ -23,7 +23,8 @@ class OverTime(Answering):
             places = self.ranked(amounts, is_up=goes_up(self.first, question.order))
             places = places[: self.count([amounts[at] for at in places])]
         shown, split = places[-_MOST_STEPS:], scope.cells(self.first, steps, self.by) if self.by else []
-        keys = self.ranked(self.amounts(self.first, self.timing.period), is_up=True)[:5] if self.by else []
+        groups = self.ranked(self.amounts(self.first, self.timing.period), is_up=True) if self.by else []
+        keys = groups[:5]
         fields = []
         for at in shown:
             figure = self.side_by_side(
@@ -46,7 +47,7 @@ class OverTime(Answering):
         notes = (
             [phrasing.say(_("The chart has all {count:,} steps."), count=len(places))] if places[_MOST_STEPS:] else []
         )
-        if self.by and (more := len(self.amounts(self.first, self.timing.period)) - len(keys)):
+        if more := len(groups) - len(keys):
             notes.append(phrasing.say(MORE, count=more))
         if question.order and question.count:
             is_up = goes_up(self.first, question.order)

@@ -9,7 +9,7 @@ from functools import partial
 
 from config.calendars import DAY
 from config.people import Person
-from config.reports import MAIN, Report
+from config.reports import Report
 from config.text import Text
 from config.workspace import Workspace
 from engine.answers.base import Answer
@@ -143,7 +143,7 @@ class Replying:
         return replace(reply, notes=[*reply.notes, *said], chart=chart)
 
     def _tasks(self, names: Sequence[str]) -> set[str]:
-        return {part.source or MAIN for name in names for part in self.report.all_measures[name].parts}
+        return {task_id for name in names for task_id in self.report.all_measures[name].tasks}
 
     def _cannot_split(self, name: str, question: Question) -> str | None:
         columns = (*question.by, *question.values, *question.excluded)

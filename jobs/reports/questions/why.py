@@ -4,7 +4,6 @@ from decimal import Decimal
 
 from config.calendars import DAY
 from config.measures import PERCENT, Measure
-from config.reports import MAIN
 from config.text import Text
 from engine.i18n import _
 from jobs.reports.chart import Bar, Chart, fewer_bars
@@ -84,7 +83,7 @@ def _by_hour(
 ) -> list[Contribution]:
     """For one group on one day, where all that is left to say is when."""
     zone, sides = scope.dataset.zone, list[Cells]()
-    has_times = all(scope.dataset.loaded[part.source or MAIN].has_times for part in measure.parts)
+    has_times = all(scope.dataset.loaded[task_id].has_times for task_id in measure.tasks)
     if not has_times or measure.kind == "last" or any(not HOUR < one.length <= DAY for one in intervals):
         return []
     for interval in intervals:
@@ -121,7 +120,7 @@ def _mix_or_rate(phrasing: Phrasing, measure: Measure, found: Breakdown, change:
 
 
 def _lines(phrasing: Phrasing, measure: Measure, found: Breakdown, change: Decimal) -> list[str]:
-    heading = phrasing.say_spaced(_("By {group}"), group=" / ".join(map(phrasing.label, found.by)))
+    heading = phrasing.say_spaced(_("By {group}"), group=phrasing.labels(found.by))
     lines = [
         phrasing.say(_A_LINE, name=phrasing.names(found.by, group.combination), what=what)
         for group in found.named
