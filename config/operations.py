@@ -57,6 +57,22 @@ class Console(Spec):
     session_lasts: Duration = timedelta(hours=12)
 
 
+class DesignerGrant(Spec):
+    """What the holders of a role may use in the designer."""
+
+    # Their workflows may call these, and have the scopes that these need.
+    tools: Names = []
+    # The folders of knowledge/ whose documents they may change. A `.` is the folder itself.
+    documents: list[str] = []
+
+
+class Designer(Spec):
+    # The role that approves a change when its author is the only owner. Left out, it is the operators'.
+    approvers: str | None = None
+    # By role. A role that is named here may make new workflows, as may one that owns a workflow.
+    grants: dict[str, DesignerGrant] = {}
+
+
 class Telemetry(Spec):
     # An OTLP/HTTP receiver, such as http://collector:4318. Without it no span is made.
     otlp_url: PageAddress | None = None

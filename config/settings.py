@@ -23,7 +23,7 @@ from config.fields import CalendarName, Currency, Duration, Identifier, Names, S
 from config.language_model import LanguageModelSettings, Routing
 from config.lazy import sa
 from config.messengers import MessengerSettings
-from config.operations import Console, Retention, Telemetry, Vault, WorkerSettings
+from config.operations import Console, Designer, Retention, Telemetry, Vault, WorkerSettings
 from config.outside import ApiKey, Links, Tickets
 from config.people import EVERYONE, Person
 from config.people_settings import DepartmentSettings, PeopleSettings, Role
@@ -260,6 +260,7 @@ class Settings(BaseSettings):
 
     http: Http = Http()
     console: Console = Console()
+    designer: Designer = Designer()
     telemetry: Telemetry = Telemetry()
     database_url: StateDatabaseUrl = SecretStr("sqlite:///.errand/state.db")
     redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = None

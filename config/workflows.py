@@ -331,6 +331,8 @@ class Requirement(Spec):
 class Workflow(Spec):
     name: Name
     title: Text
+    # The role that may change it in the designer, and see its requests. Left out, it is the operators'.
+    owner: str | None = None
     examples: list[str] = Field(min_length=3)
     # Phrases that resemble the examples and must not start this job.
     not_examples: list[str] = []

@@ -11,7 +11,7 @@ from config.file_checks import definition_texts, file_problems
 from config.files import on_disk
 from config.languages import how_to_add, read_catalogues, workspace_languages
 from config.lookalikes import read_definition, with_likely_cause
-from config.people import Directory
+from config.people import Directory, Person
 from config.people_file.reading import PeopleFile, read_people_file
 from config.people_file.table import Table
 from config.people_file.words import language_called, status_called
@@ -20,6 +20,7 @@ from config.phrases import Phrase
 from config.problems import Origin, Problem, WorkspaceError, suggest
 from config.questions import DeclaredQuestion, read_questions
 from config.settings import SETTINGS_FILE, Settings, parse_settings
+from config.workflows import Workflow
 
 STATE_FOLDER = ".errand"
 _WORKERS_FOLDER = f"{STATE_FOLDER}/workers"
@@ -39,6 +40,15 @@ class Workspace:
     # Of the files in phrases/, by workflow.
     phrases: Mapping[str, list[Phrase]] = field(default_factory=dict)
     questions: Mapping[str, DeclaredQuestion] = field(default_factory=dict)
+
+    def owner_of(self, workflow: Workflow) -> str:
+        """The role."""
+        return (workflow.owner or self.settings.operators).lower()
+
+    def owned_by(self, person: Person) -> list[str]:
+        """The names of the workflows."""
+        workflows = self.definitions.workflows.items()
+        return [name for name, workflow in workflows if self.owner_of(workflow) in person.roles]
 
     @property
     def server_lock(self) -> Path:

@@ -12,10 +12,9 @@ from engine.i18n.choosing import html_tag, language_names
 from engine.i18n.formats import show_age
 
 _POLICY = (
-    "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self' data:; "
+    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
-# For the one page that has a script.
-SCRIPT_POLICY = {"Content-Security-Policy": f"{_POLICY}; script-src 'self'; connect-src 'self'"}
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": _POLICY,

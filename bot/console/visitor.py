@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from aiohttp import web
+from multidict import MultiDict
 
 from bot.console import wording
 from bot.console.pages import page
@@ -46,6 +47,9 @@ class Visitor:
     is_vouched_for: bool
     # The query of a GET, or the form of a POST.
     given: Mapping[str, str] = field(default_factory=dict)
+    # The same, with nothing cut short, every value of a repeated name, and the files of an upload.
+    sent: MultiDict[str] = field(default_factory=MultiDict)
+    uploads: list[web.FileField] = field(default_factory=list)
 
     @property
     def workspace(self) -> Workspace:
@@ -76,12 +80,17 @@ class Visitor:
         return self.person in self.workspace.directory.holders(self.workspace.settings.operators)
 
     @property
+    def owns(self) -> list[str]:
+        return self.workspace.owned_by(self.person)
+
+    @property
     def reads(self) -> list[str]:
         """The workflows of which they may see everyone's runs."""
         if self.is_operator:
             return list(self.workspace.definitions.workflows)
         readers = self.workspace.settings.console.readers
-        return sorted({name for role, names in readers.items() if role.lower() in self.person.roles for name in names})
+        granted = {name for role, names in readers.items() if role.lower() in self.person.roles for name in names}
+        return sorted(granted.union(self.owns))
 
     @property
     def _read_with_cancellations(self) -> list[str]:

@@ -130,6 +130,7 @@ SIGN_IN = _("Write “console” to the bot, and it sends you a link that signs 
 BAD_LINK = _("This link has been used, or is too old. Write “console” to the bot for a new one.")
 NEEDS_ROLE = _("This needs the role “{role}”.")
 NOT_FOUND = _("There is no such thing, or it is not yours to see.")
+TOO_LARGE = _("That is more than {megabytes} MB, so nothing was saved. Send less at a time.")
 STALE_FORM = _("That form did not come from this session, so nothing was done. Open the page again.")
 NOT_YET = _("It is not confirmed yet. Open the page again in a moment to see whether it was done.")
 NOT_POSSIBLE = _("That cannot be done now, so nothing was changed.")

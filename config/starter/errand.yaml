@@ -38,9 +38,18 @@ grants:
   everyone: [sales.read]
   finance: [budgets.read, payees.read]
 
-# Employees see their own runs in the console, and operators everything. These roles see and export more.
+# In the console, employees see their own requests, owners those of their workflows, and operators everything.
 console:
   readers: {finance: [expense]}
+
+# What owners may use when they change a workflow at /console/designer.
+designer:
+  grants:
+    finance:
+      tools: [payee_status, budget_status, cost_centres, cost_centre, pay, place_order, record_trip]
+    hr:
+      tools: [leave_balance, book_leave, cancel_leave, record_overtime, record_punch, hr_form, open_hr_case]
+      documents: [., hr]
 
 # An HR system's events start offboardings. It stays off until ERRAND_WEBHOOKS__HR_SYSTEM__SECRET is set.
 webhooks:

@@ -10,7 +10,7 @@ import openpyxl
 from aiohttp import web
 
 from bot.cli.stores import store_of
-from bot.console.routes import FOR_EVERYONE, FOR_OPERATORS
+from bot.console.routes import ROUTES
 from engine.state.repositories.runs import StoredRun
 from engine.state.store import Change
 from tests.stories.test_outside import SECRET, TAXI, configure, signed
@@ -29,12 +29,13 @@ from tests.support.stories import (
 )
 
 MARKUP = "<script>alert()</script><img src=x onerror=alert()>"
+SIGNED_IN = [route for route in ROUTES if route.path != "/logout"]
 
 
 def routes(table, run="a" * 10, trace="a" * 32):
-    for method, path, _ in table:
-        named = {"run": run, "trace": trace, "workflow": "expense"}
-        yield method, re.sub(r"\{(\w+)(:.*)?\}", lambda found, named=named: named[found[1]], path)
+    named = {"run": run, "trace": trace, "workflow": "expense"}
+    for route in table:
+        yield route.method, re.sub(r"\{(\w+)(:[^/]*)?\}", lambda found: named[found[1]], route.path)
 
 
 async def visit(tab, method, path, **form):
@@ -95,7 +96,7 @@ async def test_every_route_turns_away_strangers_other_employees_and_forged_forms
     form = {"action": "cancel", "workflow": "expense", "first": "2026-01-01", "last": "2099-01-01"}
     before = await history(stage, "audit")
 
-    for method, path in routes([*FOR_EVERYONE, *FOR_OPERATORS], run, trace):
+    for method, path in routes(ROUTES, run, trace):
         page = await visit(stranger, method, path, **form)
         assert (page.status, run in page.html) == (401, False), path
         if method == "POST":
@@ -103,9 +104,9 @@ async def test_every_route_turns_away_strangers_other_employees_and_forged_forms
             assert (await sam.post(path, headers={"Sec-Fetch-Site": "cross-site"}, **form)).status == 403, path
         else:
             assert (await sam.get(path)).status == 200, path
-    for method, path in routes(FOR_OPERATORS):
+    for method, path in routes(route for route in ROUTES if route.for_operators):
         assert (await visit(tom, method, path, **form)).status == 403, path
-    for method, path in routes(FOR_EVERYONE[:-2], run, trace):
+    for method, path in routes([route for route in SIGNED_IN[1:] if not route.for_operators], run, trace):
         page = await visit(tom, method, path, **form)
         assert page.status == (200 if path in ("", "/") else 403 if (method, path) == ("GET", "/export") else 404), path
         assert "86" not in page.text
@@ -159,7 +160,7 @@ async def test_users_text_stays_text_on_every_page_and_no_signed_link_is_shown(s
     trace, showing = (await history(stage, "trace", run))["trace_id"], set()
     given = dict.fromkeys(("q", "action", "workflow", "card", "other", "first", "delivery", "message", "back"), MARKUP)
     for tab in (sam, tom):
-        for method, path in routes([*FOR_OPERATORS, *FOR_EVERYONE[:-1]], run, trace):
+        for method, path in routes(SIGNED_IN, run, trace):
             page = await visit(tab, method, f"{path}?q={MARKUP}&symptom={MARKUP}", **given)
             assert page.status < 500, path
             assert not re.search("<script|<img src=x|signature=", page.html), path

@@ -12,7 +12,7 @@ from bot.console import wording
 from bot.console.forms.access import Access, access_of, actions_on
 from bot.console.forms.posting import FILE_LIMITS, Posted, read_post
 from bot.console.forms.sheet import Sheet
-from bot.console.pages import SCRIPT_POLICY, page, see_other
+from bot.console.pages import page, see_other
 from bot.console.signing_in import is_from_elsewhere, turned_away
 from bot.console.visitor import Refused
 from bot.server.handling import NotYet, verdict_on
@@ -197,9 +197,7 @@ class FormView:
 
     def _sheet(self, sheet: Sheet, alert: str = "", status: int = 200) -> web.Response:
         limits = {"files": MAX_FILES, "bytes": MAX_FILE_BYTES, "characters": MAX_MESSAGE_CHARACTERS}
-        response = self._page("form", alert, status, sheet=sheet, limits=limits, file_limits=FILE_LIMITS)
-        response.headers.update(SCRIPT_POLICY)
-        return response
+        return self._page("form", alert, status, sheet=sheet, limits=limits, file_limits=FILE_LIMITS)
 
     def _card(self, alert: str = "", status: int = 200) -> web.Response:
         run, card, person = self.access.run, self.access.card, self.access.person

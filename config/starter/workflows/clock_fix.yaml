@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../.schemas/workflow.json
 name: clock_fix
 title: {en: Missed clock-in or clock-out, zh: 补卡申请}
+owner: hr
 
 examples:
   - 昨天下班忘了打卡，18:30走的

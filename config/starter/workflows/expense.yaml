@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../.schemas/workflow.json
 name: expense
 title: {en: Expense claim, zh: 费用报销}
+owner: finance
 
 # How people ask for it. More phrases, and more varied ones, make Errand surer.
 examples:

@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../.schemas/workflow.json
 name: leave
 title: {en: Leave, zh: 请假}
+owner: hr
 
 examples:
   - 下周一请假三天

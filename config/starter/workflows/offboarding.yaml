@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../.schemas/workflow.json
 name: offboarding
 title: {en: Offboarding, zh: 员工离职}
+owner: hr
 role: hr
 
 # An HR system can start it too: see `webhooks` in errand.yaml.

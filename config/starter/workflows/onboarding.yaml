@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../.schemas/workflow.json
 name: onboarding
 title: {en: Onboarding, zh: 新员工入职}
+owner: hr
 role: hr
 
 examples:

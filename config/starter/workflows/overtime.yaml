@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../.schemas/workflow.json
 name: overtime
 title: {en: Overtime, zh: 加班申请}
+owner: hr
 
 examples:
   - 今晚7点到10点加班

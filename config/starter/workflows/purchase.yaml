@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../.schemas/workflow.json
 name: purchase
 title: {en: Purchase request, zh: 采购申请}
+owner: finance
 
 examples:
   - 采购3台示波器，45000元一台，走CC100

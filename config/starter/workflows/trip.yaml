@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../.schemas/workflow.json
 name: trip
 title: {en: Business trip, zh: 出差申请}
+owner: finance
 
 examples:
   - 1月20到22号深圳飞北京出差，参加客户验收
