@@ -22,7 +22,7 @@ from engine.state.repositories.switches import pause_of
 
 
 def _done(address: str) -> web.Response:
-    return see_other(f"{address}?done=1")
+    return see_other(f"{address.partition('?')[0]}?done=1")
 
 
 async def on_run(visitor: Visitor) -> web.Response:

@@ -13,7 +13,7 @@ from engine.i18n.formats import show_age
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self' data:; "
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    "manifest-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
 HEADERS = {
     "Cache-Control": "no-store",
@@ -51,6 +51,7 @@ def page(template: str, language: Language, zone: tzinfo = UTC, status: int = 20
         "language_names": language_names(),
         "own_language": language,
         "template": template,
+        "flash": None,
     }
     html = TEMPLATES.get_template(f"{template}.html.jinja").render({"visitor": None, "alert": None} | helpers | values)
     return web.Response(text=html, status=status, content_type="text/html", headers=HEADERS)

@@ -8,17 +8,25 @@ from aiohttp import web
 from bot.console import actions, exporting, overviews, runs, workflows
 from bot.console.forms.views import form_routes
 from bot.console.gate import Route, gated
+from bot.console.home.views import menu
 from bot.console.pages import HEADERS
 from bot.console.signing_in import SigningIn, sign_out, switch_language
 from bot.wiring import Running
 
 _RUN = "/runs/{run:[0-9a-z]{10}}"
-_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_TYPES = {
+    "css": "text/css",
+    "js": "text/javascript",
+    "svg": "image/svg+xml",
+    "webmanifest": "application/manifest+json",
+}
 
 ROUTES = [
     Route("POST", "/language", switch_language),
     Route("POST", "/logout", sign_out),
+    Route("GET", "/menu", menu),
     # Requests
+    Route("GET", "/runs", runs.listing),
     Route("GET", "", runs.listing),
     Route("GET", "/", runs.listing),
     Route("GET", _RUN, runs.opened),

@@ -85,5 +85,5 @@ async def switch_language(visitor: Visitor) -> web.Response:
 
 def page_before(visitor: Visitor) -> str:
     """Always one of the console's own."""
-    path = visitor.given.get("back", "").partition("?")[0]
-    return path if path.startswith(f"{HOME}/") and path.isascii() and path.isprintable() else HOME
+    path = visitor.sent.get("back", "")
+    return path if path.startswith((f"{HOME}/", f"{HOME}?")) and path.isascii() and path.isprintable() else HOME

@@ -11,8 +11,8 @@ import sqlalchemy as sa
 from aiohttp import web
 from multidict import MultiDict
 
-from bot.console import wording
-from bot.console.pages import page
+from bot.console import flashes, wording
+from bot.console.pages import page, see_other
 from bot.wiring import Running
 from config.people import Person
 from config.text import Language, Text
@@ -123,4 +123,10 @@ class Visitor:
 
     def page(self, template: str, status: int = 200, **values: Any) -> web.Response:
         pauses = self.store.switches.pauses if self.is_operator else {}
-        return page(template, self.language, self.zone, status, visitor=self, pauses=pauses, **values)
+        flash = flashes.read(self.request, self.session)
+        response = page(template, self.language, self.zone, status, visitor=self, pauses=pauses, flash=flash, **values)
+        return flashes.cleared(response) if flash else response
+
+    def redirect(self, address: str, words: Text, look: flashes.Look = "good") -> web.Response:
+        """After an action: to a page that says, once, what came of it."""
+        return flashes.carrying(see_other(address), flashes.Flash(look, words.of(self.language)), self.session)
