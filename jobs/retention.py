@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from config.workspace import Workspace
 from engine.orchestrator.routing.router import MAX_LEARNED
+from engine.records.storing import IS_ORPHAN
 from engine.state.audit.expiry import empty_records
 from engine.state.db import tables
 from engine.state.repositories.lessons import MAX_LESSONS
@@ -67,6 +68,7 @@ def old_rows(workspace: Workspace, now: datetime) -> dict[sa.Table, Condition]:
 
     return {
         t.runs: t.runs.c.sealed.is_(None) & ~sa.select(t.audit.c.seq).where(t.audit.c.run_id == t.runs.c.id).exists(),
+        t.records: IS_ORPHAN,
         t.events: is_of_no_run(t.events, t.events.c.received_at) & t.events.c.outcome.is_not(None),
         t.deliveries: is_of_no_run(t.deliveries, t.deliveries.c.created_at) & is_settled,
         t.snapshots: (t.snapshots.c.used_at < runs)

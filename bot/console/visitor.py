@@ -103,8 +103,7 @@ class Visitor:
         return sa.true() if self.is_operator else own | runs.c.workflow.in_(self._read_with_cancellations)
 
     def may_see(self, run: Run) -> bool:
-        # A draft that was dropped or has lapsed has a conclusion too, but no tasks.
-        is_read = run.workflow in self._read_with_cancellations and bool(run.tasks or run.turned_down)
+        is_read = run.workflow in self._read_with_cancellations and run.was_submitted
         was_involved = any(card.is_a_step and was_asked(card, self.person) for card in run.questions)
         return is_read or was_involved or is_requester(run, self.person) or self.is_operator
 

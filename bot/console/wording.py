@@ -6,6 +6,7 @@ from engine.i18n import _, pgettext
 _WORDS = {
     "draft": pgettext("state", "draft"),
     "running": pgettext("state", "under way"),
+    "amending": pgettext("state", "being amended"),
     "stuck": pgettext("state", "needs attention"),
     "done": pgettext("state", "done"),
     "partly_done": pgettext("state", "partly done"),

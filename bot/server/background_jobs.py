@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from dataclasses import dataclass, field
+from functools import partial
 
 from bot.cli.commands.people import no_source, scheduled_sync
 from bot.messengers import Platforms
@@ -10,6 +11,7 @@ from bot.server.reloading import Reloader
 from bot.server.rollouts import Rollouts
 from bot.server.unattended import scheduler_of, watcher_of
 from bot.wiring import Running
+from engine.records import storing
 from jobs import drift, retention
 from jobs.housekeeping import Housekeeping
 from jobs.runner import job_runner
@@ -58,6 +60,8 @@ class BackgroundJobs:
             jobs.every(5, self._rollouts.judge, "Judging rollouts")
             jobs.every(300, running.queue.tidy, "Removing finished work", delay=_SETTLING_SECONDS)
             jobs.every(retention.EVERY.total_seconds(), self._expire, "Retention", delay=_SETTLING_SECONDS)
+            refresh_records = partial(storing.refresh, running.store)
+            jobs.every(storing.EVERY.total_seconds(), refresh_records, "Refreshing records", delay=_SETTLING_SECONDS)
             if interval := running.company.workspace.settings.people_sync.every:
                 if sync := scheduled_sync(running, self.platforms, self.reloader.reload):
                     jobs.every(interval.total_seconds(), sync.run, "The people sync")

@@ -33,7 +33,7 @@ _MANIFEST, _FILES = "manifest.json", "files/"
 _AT_ONCE = 1000
 _REVISION = sa.text("SELECT version_num FROM alembic_version")
 # They are about the servers that were running.
-_TABLES = [table for table in tables.metadata.sorted_tables if table is not tables.leases]
+_TABLES = [table for table in tables.metadata.sorted_tables if table not in (tables.leases, tables.records)]
 
 
 class BadBackup(Exception):

@@ -93,6 +93,7 @@ def back_to_draft(step: Step, outcome: Text) -> None:
         revise(step, turns=[*_draft(step).turns, _with_files(Turn(at=step.now), late)])
     run.counted_to = max(max(state.call.attempt, state.search) for state in run.tasks.values())
     run.kept_signers |= {name: state.ballot.signers for name, state in run.tasks.items() if state.ballot.signers}
+    run.submitted_inputs = step.plan.inputs
     run.status, run.tasks, run.reservations, run.retries, run.nudged_at = "draft", {}, [], 0, None
     run.confirmed_digest = run.confirmed_at = run.to_confirm = None
     run.attachments = run.own_files
@@ -192,6 +193,7 @@ def start(step: Step) -> None:
     run = step.run
     run.status, run.reservations = "running", list(step.plan.reservations)
     run.to_confirm, run.turned_down, run.warned_late, run.moved_tools = None, None, [], {}
+    run.submitted_inputs = {}
     run.tasks = {task.task_id: run.new_task_state() for task in step.plan.tasks}
     for task in step.plan.tasks:
         run.tasks[task.task_id].ballot.signers = list(run.kept_signers.get(task.task_id, []))

@@ -13,7 +13,7 @@ from engine.contracts.base import Contract
 from engine.contracts.conclusion import Conclusion
 from engine.contracts.delivery import Attachment
 from engine.contracts.draft import Draft
-from engine.contracts.plan import FollowUpPolicy, Plan, Task, WantedDocument
+from engine.contracts.plan import FollowUpPolicy, Input, Plan, Task, WantedDocument
 from engine.contracts.redaction import Secret
 from engine.contracts.request import Principal
 from engine.contracts.run_stats import Counts
@@ -86,6 +86,8 @@ class Run(Mutable):
     to_confirm: Text | None = None
     # Kept until it is submitted again.
     turned_down: TurnedDown | None = None
+    # What was last submitted, while its requester amends it.
+    submitted_inputs: dict[str, Input] = field(default_factory=dict)
     # By tool: the later snapshot that its owner has moved this run to.
     moved_tools: dict[str, str] = field(default_factory=dict)
     # Set once the end is decided. Calls in flight still finish before it is announced.
@@ -229,6 +231,12 @@ class Run(Mutable):
     @property
     def concluded(self) -> bool:
         return self.status not in ("draft", "running")
+
+    @property
+    def was_submitted(self) -> bool:
+        """Even if it is a draft again. One that was dropped or has lapsed has a conclusion, but never was."""
+        had_a_step = any(card.is_a_step for card in self.questions)
+        return bool(self.tasks or self.turned_down or self.submitted_inputs or had_a_step)
 
     @property
     def is_stuck(self) -> bool:

@@ -90,6 +90,19 @@ runs = sa.Table(
     _index_of("ix_runs_wake_at", "wake_at", where="wake_at IS NOT NULL"),
     sa.Index("ix_runs_status_owner", "status", "owner"),
     sa.Index("ix_runs_owner_created_at", "owner", "created_at"),
+    sa.Index("ix_runs_workflow_created_at", "workflow", "created_at"),
+)
+
+# A compact copy of each run, for reading many at once. See `engine.records`.
+records = sa.Table(
+    "records",
+    metadata,
+    sa.Column("run_id", sa.Text, primary_key=True),
+    # Of the run that it was made from, and of the code that made it.
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("layout", sa.Integer, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("sealed", sa.LargeBinary, nullable=False),
 )
 
 deliveries = sa.Table(
