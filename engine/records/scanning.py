@@ -44,8 +44,8 @@ class Scan:
         self._query = query.order_by(runs.c.created_at.desc(), runs.c.id.desc()).limit(_PAGE)
         self._before = before
         self.work = 0
-        # Runs that erasure or retention has emptied, and those that cannot be read.
-        self.gone = self.unreadable = 0
+        # The `id` and `created_at` of runs that cannot be read. Erasure or retention has emptied those not `is_kept`.
+        self.unread: list[Any] = []
         # The last run seen, with its `id` and `created_at`, if the limit on the work kept older ones unseen.
         self.stopped_at: Any = None
 
@@ -72,11 +72,9 @@ class Scan:
         found = {row.id: await opened(self._store, row) for row in rows if row.is_kept}
         missing = [run_id for run_id, record in found.items() if record is None]
         found |= {run.id: record for record, run, _ in await made_from_runs(self._store, missing)}
-        readable = [record for record in found.values() if record]
         self.work += len(rows) + _WORK_OF_MAKING * len(missing)
-        self.gone += len(rows) - len(found)
-        self.unreadable += len(found) - len(readable)
-        return readable
+        self.unread += [row for row in rows if not found.get(row.id)]
+        return [record for record in found.values() if record]
 
     def _without_sensitive(self, record: RequestRecord) -> RequestRecord:
         """An input may have been made sensitive since the request."""
