@@ -2,6 +2,8 @@ PYTHON ?= python3
 NODE ?= node
 VENV := .venv
 EMULATE := .emulate
+OIDC := .oidc
+NPM_INSTALL := npm install --save-exact --ignore-scripts --no-audit --no-fund --loglevel error
 # More than there are cores, since tests wait for servers. The slow ones wait most.
 SPARE_WORKERS = 1
 test-slow: SPARE_WORKERS = 2
@@ -12,7 +14,7 @@ PYTEST = $(BIN)/pytest -n $(WORKERS) --maxprocesses 8 --dist worksteal
 # pyproject.toml explains these marks. `test` and `test-slow` share the one expression, so that no test is left out.
 DEMANDING := service or semantic or ocr or slow
 
-.PHONY: catalogues demo demo-web chaos bench bench-engine test test-slow test-install test-emulate bytecode lint format install install-extras clean
+.PHONY: catalogues demo demo-web chaos bench bench-engine test test-slow test-install test-emulate bytecode lint format install install-extras install-oidc clean
 
 demo: install
 	@$(BIN)/errand demo
@@ -36,7 +38,7 @@ test: lint
 	$(PYTEST) -m 'not ($(DEMANDING)) and not install'
 
 # The other tests. One whose server program is missing is skipped, or fails if CI is set.
-test-slow: $(VENV)/.extras
+test-slow: $(VENV)/.extras $(if $(shell command -v npm),install-oidc)
 	$(PYTEST) -m '($(DEMANDING)) and not install'
 
 # Builds a wheel and installs it, then the committed HEAD, into a new environment. It needs a package index.
@@ -74,8 +76,11 @@ install: $(VENV)/.base
 
 install-extras: $(VENV)/.extras
 
+# The OpenID Connect provider that the tests sign in with.
+install-oidc: $(OIDC)/.installed
+
 clean:
-	rm -rf $(VENV) $(EMULATE) .mypy_cache .pytest_cache .ruff_cache .import_linter_cache .hypothesis
+	rm -rf $(VENV) $(EMULATE) $(OIDC) .mypy_cache .pytest_cache .ruff_cache .import_linter_cache .hypothesis
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Errand needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
@@ -99,5 +104,9 @@ $(VENV)/.bench: pyproject.toml constraints.txt | $(BIN)/python
 
 # Later versions under this name are an unrelated package.
 $(EMULATE)/.installed:
-	npm install --prefix $(EMULATE) --save-exact --ignore-scripts --no-audit --no-fund --loglevel error emulate@0.12.2
+	$(NPM_INSTALL) --prefix $(EMULATE) emulate@0.12.2
+	@touch $@
+
+$(OIDC)/.installed:
+	$(NPM_INSTALL) --prefix $(OIDC) oidc-provider@9.16.1
 	@touch $@

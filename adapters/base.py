@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from adapters.connection import Connection
 from adapters.findings import Checkup
+from adapters.sign_in import IdentityProvider
 from config.people import Directory, Person
 from config.settings import Group, Settings
 from config.workspace import Workspace
@@ -39,6 +40,8 @@ class Wiring:
     # Only the leading worker runs these, and has these connections.
     leaders_listeners: list[Listener] = field(default_factory=list)
     leaders_connections: list[Connection] = field(default_factory=list)
+    # The ways to sign in to the console, besides its link.
+    identity_providers: list[IdentityProvider] = field(default_factory=list)
 
 
 class Adapter(ABC):
@@ -58,6 +61,10 @@ class Adapter(ABC):
 
     def members(self) -> MemberSource | None:
         """For `errand people sync`, if the settings allow it."""
+        return None
+
+    def identity_provider(self) -> IdentityProvider | None:
+        """For signing in to the console, if the settings turn that on."""
         return None
 
 

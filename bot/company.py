@@ -19,6 +19,7 @@ from config.people import PEOPLE_FILE, Directory, some_of
 from config.people_file.reading import usual_paths
 from config.people_file.samples import sample_problems
 from config.problems import KeyPath, Problem, WorkspaceError, suggest
+from config.sign_in_checks import sign_in_problems
 from config.workspace import Workspace, explained, read_workspace
 from engine.contracts.ports import Tool
 from engine.conversation.dialogue import Dialogue
@@ -98,6 +99,7 @@ def company_of(workspace: Workspace, running: Company | None = None, *, despite_
         *_misspelt_roles(workspace),
         *table_problems(workspace),
         *outside_problems(workspace),
+        *sign_in_problems(workspace),
         *tool_problems(workspace),
         *workflow_problems(workspace, rulebook, catalog),
         *question_problems(workspace, rulebook, catalog),

@@ -8,6 +8,7 @@ import aiohttp
 
 from adapters import registry
 from adapters.base import Adapter, Wiring
+from adapters.sign_in import IdentityProvider
 from config.messengers import MessengerSettings
 from config.settings import Settings
 from config.workspace import Workspace
@@ -38,11 +39,20 @@ def _session(settings: MessengerSettings) -> aiohttp.ClientSession:
     )
 
 
+def identity_providers(settings: Settings, platforms: Platforms) -> list[IdentityProvider]:
+    providers = [provider for adapter in platforms.values() if (provider := adapter.identity_provider())]
+    if settings.oidc:
+        from adapters.oidc.provider import OidcProvider
+
+        providers.append(OidcProvider(settings.oidc))
+    return providers
+
+
 def messengers_of(
     workspace: Workspace, platforms: Platforms, artifacts: Artifacts, *, exclusive: bool = True
 ) -> Wiring:
     """A command is not `exclusive`: it must not take from the server a connection that only one program can hold."""
-    wiring = Wiring()
+    wiring = Wiring(identity_providers=identity_providers(workspace.settings, platforms) if exclusive else [])
     for adapter in platforms.values():
         adapter.wire(wiring, workspace.directory, artifacts, exclusive=exclusive)
     wiring.channels += wiring.fallback_channels

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from adapters.sign_in import IdentityProvider
 from bot.cli.stores import store_of
 from bot.company import Company
 from bot.console.links import SignIn
@@ -82,6 +83,7 @@ class Running:
     worker: Worker = field(default_factory=SoleWorker)
     # Where the server listens, once it does.
     address: str | None = None
+    identity_providers: Sequence[IdentityProvider] = ()
 
     def __post_init__(self) -> None:
         health = RecentCalls(self.clock)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 from pydantic_core import PydanticKnownError
 
 from config.fields import Spec
@@ -20,7 +20,13 @@ def _base_url(url: str) -> str:
     return url.rstrip("/") + "/"
 
 
+def _http_proxy(proxy: SecretStr) -> SecretStr:
+    _base_url(proxy.get_secret_value())
+    return proxy
+
+
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
+Proxy = Annotated[SecretStr, AfterValidator(_http_proxy)]
 
 
 class MessengerSettings(Spec):
@@ -32,7 +38,7 @@ class MessengerSettings(Spec):
     ways: ClassVar[tuple[tuple[str, ...], ...]]
 
     # For this platform alone. The usual proxy variables are not read.
-    proxy: SecretStr | None = None
+    proxy: Proxy | None = None
 
     @property
     @abstractmethod
@@ -44,18 +50,17 @@ class MessengerSettings(Spec):
     def needs_callbacks(self) -> bool:
         """Whether the platform must be able to call Errand's HTTP port."""
 
+    @property
+    def signs_in(self) -> bool:
+        """Whether people can sign in to the console with it."""
+        return False
+
     @classmethod
     def variable(cls, setting: str = "") -> str:
         return f"ERRAND_{cls.section}__{setting}".upper()
 
     def _has(self, way: tuple[str, ...]) -> bool:
         return all(getattr(self, name) for name in way)
-
-    @field_validator("proxy")
-    @classmethod
-    def _http_proxy(cls, proxy: SecretStr) -> SecretStr:
-        _base_url(proxy.get_secret_value())
-        return proxy
 
     @model_validator(mode="after")
     def _all_or_none(self) -> Self:

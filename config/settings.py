@@ -31,6 +31,7 @@ from config.postgres import check_options
 from config.problems import KeyPath, Origin, Problem, WorkspaceError
 from config.prometheus import Prometheus
 from config.schedules import Schedule, ScheduledWorkflow
+from config.sign_in import Oidc
 from config.text import Language, Text
 from config.tools.mail import Addresses
 from config.webhooks import Webhook
@@ -260,6 +261,7 @@ class Settings(BaseSettings):
 
     http: Http = Http()
     console: Console = Console()
+    oidc: Oidc | None = None
     designer: Designer = Designer()
     telemetry: Telemetry = Telemetry()
     database_url: StateDatabaseUrl = SecretStr("sqlite:///.errand/state.db")
@@ -280,6 +282,10 @@ class Settings(BaseSettings):
     @property
     def messenger_sections(self) -> list[MessengerSettings]:
         return [self.section(spec.settings) for spec in messengers.by_name()]
+
+    @property
+    def console_url(self) -> str | None:
+        return self.console.url or self.links.url
 
     def scopes_of(self, person: Person) -> list[str]:
         mine = (EVERYONE, person.id, *person.roles)

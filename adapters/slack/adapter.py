@@ -6,6 +6,7 @@ import aiohttp
 
 from adapters.base import Adapter, Wiring
 from adapters.findings import Checkup
+from adapters.sign_in import IdentityProvider
 from adapters.slack.api import SlackApi
 from adapters.slack.channel import SlackChannel
 from adapters.slack.doctor import check_slack
@@ -44,3 +45,10 @@ class SlackAdapter(Adapter):
 
     def members(self) -> MemberSource | None:
         return SlackMembers(self._api) if self._api.settings.enabled else None
+
+    def identity_provider(self) -> IdentityProvider | None:
+        if not self._api.settings.signs_in:
+            return None
+        from adapters.slack.sign_in import SlackSignIn
+
+        return SlackSignIn(self._api)

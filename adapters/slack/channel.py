@@ -48,14 +48,7 @@ class SlackChannel(BaseChannel):
         admitted, until = self._members.get(account, (False, 0))
         if time.monotonic() < until:
             return admitted
-        try:
-            home = await self._api.installation()
-            with self._api.guard(posts=False, call="users.info"):
-                admitted = is_member((await self._api.client.users_info(user=account))["user"], home)
-        except DeliveryFailed as refusal:
-            if not (isinstance(refusal, SlackRefused) and refusal.error in NO_SUCH_USER):
-                raise TryLater(str(refusal)) from refusal
-            admitted = False
+        admitted = await look_up_membership(self._api, account)
         self._members[account] = admitted, time.monotonic() + _MEMBERSHIP_SECONDS
         return admitted
 
@@ -146,6 +139,17 @@ class SlackChannel(BaseChannel):
                 return None
             query["cursor"] = cursor
         raise CannotTell("too much has been posted since to look through")
+
+
+async def look_up_membership(api: SlackApi, account: str) -> bool:
+    try:
+        home = await api.installation()
+        with api.guard(posts=False, call="users.info"):
+            return is_member((await api.client.users_info(user=account))["user"], home)
+    except DeliveryFailed as refusal:
+        if isinstance(refusal, SlackRefused) and refusal.error in NO_SUCH_USER:
+            return False
+        raise TryLater(str(refusal)) from refusal
 
 
 def is_member(user: Json, installation: Json) -> bool:

@@ -20,14 +20,19 @@ SCOPES = {
     "users:read": "tell members from guests, outsiders and leavers",
     EMAIL_SCOPE: "match people by e-mail in `errand people sync`",
 }
+# A person's own, and asked for apart from the bot's.
+SIGN_IN_SCOPES = ("openid",)
 BOT_EVENTS = ("app_home_opened", "app_mention", "message.im")
 
 
-def manifest_of(name: str, public_url: str | None) -> dict[str, Any]:
-    """Without `public_url` the app is in Socket Mode."""
+def manifest_of(name: str, public_url: str | None, redirect_uri: str | None = None) -> dict[str, Any]:
+    """Without `public_url` the app is in Socket Mode. Without `redirect_uri` nobody can sign in with it."""
     address = {"request_url": public_url.rstrip("/").removesuffix(PATH) + PATH} if public_url else {}
     # Where Slack asks for the options of a menu that is searched.
     menus = {"message_menu_options_url": address["request_url"]} if address else {}
+    oauth: dict[str, Any] = {"scopes": {"bot": list(SCOPES)}}
+    if redirect_uri:
+        oauth["redirect_urls"], oauth["scopes"]["user"] = [redirect_uri], list(SIGN_IN_SCOPES)
     return {
         "display_information": {"name": name, "description": "Carries out requests, and asks for approvals."},
         "features": {
@@ -39,7 +44,7 @@ def manifest_of(name: str, public_url: str | None) -> dict[str, Any]:
                 "messages_tab_read_only_enabled": False,
             },
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": oauth,
         "settings": {
             "socket_mode_enabled": not public_url,
             "event_subscriptions": address | {"bot_events": list(BOT_EVENTS)},

@@ -7,6 +7,7 @@ import aiohttp
 
 from adapters.base import Adapter, Wiring
 from adapters.findings import Checkup
+from adapters.sign_in import IdentityProvider
 from adapters.wecom.api import WeComApi
 from adapters.wecom.app import WeComApp
 from adapters.wecom.bot import WeComBot
@@ -16,6 +17,7 @@ from adapters.wecom.doctor import check_smart_bot, check_wecom
 from adapters.wecom.members import WeComMembers
 from adapters.wecom.receiver import WeComReceiver
 from adapters.wecom.settings import WeCom
+from adapters.wecom.sign_in import WeComSignIn, proof_of_domain
 from adapters.wecom.webhook import WeComWebhook
 from config.people import Directory, Person
 from config.settings import Settings
@@ -33,6 +35,8 @@ class WeComAdapter(Adapter):
         api, settings = self._api, self._api.settings
         wiring.channels.append(WeComWebhook(api, artifacts))
         wiring.without_heartbeat.append(api.webhooks)
+        if settings.domain_file:
+            wiring.endpoints.append(lambda inbox: [proof_of_domain(settings.domain_file)])
         if settings.app_enabled:
             wiring.channels.append(WeComApp(api, directory, artifacts))
             wiring.connections.append(api.connection)
@@ -55,3 +59,6 @@ class WeComAdapter(Adapter):
 
     def members(self) -> MemberSource | None:
         return WeComMembers(self._api) if self._api.settings.directory_enabled else None
+
+    def identity_provider(self) -> IdentityProvider | None:
+        return WeComSignIn(self._api) if self._api.settings.signs_in else None

@@ -21,17 +21,21 @@ Body = Callable[[], aiohttp.FormData | bytes]
 # The codes are on page 90313 of WeCom's developer documentation.
 TASK_ID_TAKEN = 42014
 NO_SUCH_MEMBER = (40003, 46004, 60111)
+# A sign-in's code is unknown, used or old.
+BAD_CODE = (40029, 40163, 42003)
+# A member's `status`.
+DISABLED, NOT_ACTIVATED, LEFT = 2, 4, 5
 _STALE_TOKEN = (40014, 41001, 42001)
 _WAIT_SECONDS = {-1: 0, 6000: 0, 45033: 0, 45035: 0, 45009: 60, 846607: 60}
 _BAD_FORM = (40008, *range(40016, 40021), 40035, 40058, 40063, 41016, 42018, 42019, 42020, *range(42027, 42052), 45002)
 _BAD_CONTENT = (*range(40004, 40012), 40033, 40123, 40145, 40201, 40206, 41006, 44001, 44004, 45001, 93018, 301019)
 # The card, or the message that is being answered, is out of reach.
 _BAD_REFERENCE = (TASK_ID_TAKEN, 42015, 42016, 42017, 42022, 60140, 846604, 846605, 846608)
-_UNSEEN_MEMBER = (*NO_SUCH_MEMBER, 40031, 50002, 60011, 60021, 81013)
+UNSEEN_MEMBER = (*NO_SUCH_MEMBER, 40031, 50002, 60011, 60021, 81013)
 _BAD_GROUP = (40050, 49008, 86008, 93000, 93001, 93004, 93006, 93008, 600039)
 _BAD_DEPARTMENT_OR_TAG = (40066, 40068, 60003, 60123)
 # Only these say that this very call is wrong. Any other code, known or not, is taken for an outage.
-_FINAL = {*_BAD_CONTENT, *_BAD_REFERENCE, *_UNSEEN_MEMBER, *_BAD_GROUP, *_BAD_DEPARTMENT_OR_TAG}
+_FINAL = {*_BAD_CONTENT, *_BAD_REFERENCE, *UNSEEN_MEMBER, *_BAD_GROUP, *_BAD_DEPARTMENT_OR_TAG, *BAD_CODE}
 
 _UNSEEN = "Check their wecom id in people.csv, and that they are in the app's visible range (可见范围)."
 _FIXES = {
@@ -41,12 +45,13 @@ _FIXES = {
     45031: "WeCom finds the secret unsafe. Reset it on the app's page, and set ERRAND_WECOM__SECRET anew.",
     **dict.fromkeys((48001, 48002, 60031), "The app may not make this call. Have an administrator allow it."),
     48006: "WeCom took the idle app's permissions back. Have an administrator turn it on again under 应用管理.",
+    50001: "Set the app's trusted domain (可信域名) to the host and port of `console.url`.",
     50003: "The app is turned off. Turn it on under 应用管理.",
     301002: "The secret belongs to another app than ERRAND_WECOM__AGENT_ID.",
     853000: "Check ERRAND_WECOM__BOT_ID and ERRAND_WECOM__BOT_SECRET, and that the bot is in long-connection mode.",
     600039: "WeCom does not let the bot write first in this group. Give the group a `wecom_webhook`.",
     60020: "Add this server's outbound address to the app's trusted IPs (企业可信IP).",
-    **dict.fromkeys(_UNSEEN_MEMBER, _UNSEEN),
+    **dict.fromkeys(UNSEEN_MEMBER, _UNSEEN),
     **dict.fromkeys(_BAD_FORM, "It does not accept the message's form."),
     **dict.fromkeys((93000, 93004), "Copy the group's webhook address again."),
 }
@@ -102,6 +107,8 @@ class WeComApi:
         self.connection = Connection("wecom")
         # A webhook can be tried only by posting to it.
         self.webhooks = Connection("wecom_webhook", has_heartbeat=False)
+        # Apart, since a stranger can make these calls fail, and must not make the app look down.
+        self._sign_ins = Connection("wecom_sign_in", has_heartbeat=False)
         self._token: str | WeComOutage = ""
         self._token_until = 0.0
         self._token_pause = _FIRST_TOKEN_PAUSE_SECONDS
@@ -109,7 +116,7 @@ class WeComApi:
 
     async def call(self, method: str, query: dict[str, str], body: Body | None = None, *, posts: bool) -> Json:
         """`posts` says whether the call shows anyone anything, so that a lost reply matters."""
-        connection = self.webhooks if method.startswith("webhook/") else self.connection
+        connection = {"webhook": self.webhooks, "auth": self._sign_ins}.get(method.partition("/")[0], self.connection)
         call = method if method.startswith(("message/", "media/", "webhook/")) else None
         try:
             answer = await self._exchange(method, query, body, posts=posts)

@@ -11,7 +11,7 @@ from yarl import URL
 
 from adapters import findings
 from adapters.findings import TROUBLES, Checkup, Finding, Verdict, failure, in_time, look_up, verdict_of
-from adapters.wecom.api import NO_SUCH_MEMBER, WeComApi, WeComRefused, file_body
+from adapters.wecom.api import DISABLED, LEFT, NO_SUCH_MEMBER, NOT_ACTIVATED, WeComApi, WeComRefused, file_body
 from adapters.wecom.bot_inbound import CHANNEL
 from adapters.wecom.bot_socket import BotSocket
 from adapters.wecom.settings import WeCom
@@ -21,7 +21,6 @@ from config.workspace import Workspace, is_being_served
 
 _UNTRUSTED_IP = 60020
 _NOT_VISIBLE = 60011
-_DISABLED, _NOT_ACTIVATED, _LEFT = 2, 4, 5
 _OUT_OF_RANGE = Verdict(
     "failed", "They are outside the WeCom app's visible range.", "Add them to the app's visible range (可见范围)."
 )
@@ -120,10 +119,10 @@ async def _member(api: WeComApi, userid: str) -> Verdict:
             raise
         fix = "Put their account (账号) from WeCom's contacts into people.csv."
         return Verdict("failed", "WeCom knows nobody with their userid.", fix)
-    if status in (_DISABLED, _LEFT):
+    if status in (DISABLED, LEFT):
         message = "Their WeCom account is disabled, or they have left."
         return Verdict("failed", message, "Give their duties to someone in people.csv.")
-    if status == _NOT_ACTIVATED:
+    if status == NOT_ACTIVATED:
         return Verdict("warning", "They have not activated WeCom.", "Ask them to sign in to it.")
     return Verdict("ok", "They are in the WeCom app's visible range.")
 

@@ -7,11 +7,17 @@ from pydantic import Field, SecretStr, field_validator
 
 from config.fields import Duration
 from config.messengers import BaseUrl, MessengerSettings
+from config.outside import PageAddress
 
 
 class WeCom(MessengerSettings):
     section = "wecom"
-    ways = (("corp_id", "agent_id", "secret", "token", "aes_key"), ("bot_id", "bot_secret"), ("corp_id", "secret"))
+    ways = (
+        ("corp_id", "agent_id", "secret", "token", "aes_key"),
+        ("bot_id", "bot_secret"),
+        ("corp_id", "secret"),
+        ("corp_id", "agent_id", "secret", "sign_in"),
+    )
 
     corp_id: str = ""
     agent_id: int = 0
@@ -19,6 +25,13 @@ class WeCom(MessengerSettings):
     token: SecretStr = SecretStr("")
     aes_key: SecretStr = SecretStr("")
     api_url: BaseUrl = "https://qyapi.weixin.qq.com/cgi-bin/"
+
+    # Off until the app has a trusted domain, without which WeCom shows people only an error.
+    sign_in: bool = False
+    # The name of the file by which WeCom has the domain's owner prove it.
+    domain_file: str = ""
+    authorize_url: PageAddress = "https://open.weixin.qq.com/connect/oauth2/authorize"
+    qr_url: PageAddress = "https://login.work.weixin.qq.com/wwlogin/sso/login"
 
     bot_id: str = ""
     bot_secret: SecretStr = SecretStr("")
@@ -48,6 +61,17 @@ class WeCom(MessengerSettings):
     @property
     def needs_callbacks(self) -> bool:
         return self.app_enabled
+
+    @property
+    def signs_in(self) -> bool:
+        return self.sign_in
+
+    @field_validator("domain_file")
+    @classmethod
+    def _a_proof(cls, name: str) -> str:
+        if name and not re.fullmatch(r"WW_verify_[A-Za-z0-9]+\.txt", name):
+            raise ValueError("this is not the name of WeCom's file. Copy all of it, as in WW_verify_AbC123.txt.")
+        return name
 
     @field_validator("aes_key")
     @classmethod

@@ -9,7 +9,7 @@ from aiohttp.typedefs import Handler
 from multidict import MultiDict
 
 from bot.console import wording
-from bot.console.signing_in import is_from_elsewhere, turned_away, visitor_of
+from bot.console.signing_in import is_from_elsewhere, stranger_page, visitor_of
 from bot.console.visitor import Refused, Visitor
 from bot.wiring import Running
 
@@ -32,7 +32,7 @@ class Route:
 def gated(running: Running, route: Route) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         if (visitor := await visitor_of(running, request)) is None:
-            return turned_away(request, wording.SIGN_IN, 401)
+            return stranger_page(running, request)
         try:
             if route.for_operators and not visitor.is_operator:
                 raise Refused(403, wording.NEEDS_ROLE.format(role=visitor.workspace.settings.operators))

@@ -26,7 +26,7 @@ _EVERYWHERE = ("0.0.0.0", "::")
 
 
 def address_of(settings: Settings, listening_on: str | None = None) -> URL:
-    if public := settings.console.url or settings.links.url:
+    if public := settings.console_url:
         return URL(public).origin()
     port = URL(listening_on).port if listening_on else settings.http.port
     host = "127.0.0.1" if settings.http.host in (*_EVERYWHERE, "") else settings.http.host

@@ -11,6 +11,7 @@ from bot.console.gate import Route, gated
 from bot.console.home.views import menu
 from bot.console.pages import HEADERS
 from bot.console.signing_in import SigningIn, sign_out, switch_language
+from bot.console.single_sign_on import SingleSignOn
 from bot.wiring import Running
 
 _RUN = "/runs/{run:[0-9a-z]{10}}"
@@ -56,6 +57,7 @@ def console_routes(running: Running) -> list[web.RouteDef]:
     return [
         *map(_static, files("bot.console").joinpath("static").iterdir()),
         *form_routes(running),
+        *SingleSignOn(running).routes(),
         web.get("/console/login/{link}", signing_in.offer),
         web.post("/console/login/{link}", signing_in.use_up),
         *(web.route(route.method, f"/console{route.path}", gated(running, route)) for route in ROUTES),

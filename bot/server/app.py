@@ -53,6 +53,7 @@ async def listening(running: Running, messengers: Wiring, reloader: Reloader) ->
             inbox.note(request.path.split("/")[1], "unread", "too_large")
             raise
 
+    running.identity_providers = messengers.identity_providers
     application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[note_oversized])
     application.add_routes(
         [web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", partial(scrape, running))]

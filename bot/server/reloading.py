@@ -49,6 +49,7 @@ NEED_A_RESTART = (
     "master_key",
     "databases",
     *(messenger.name for messenger in registry.messengers()),
+    "oidc",
     "tickets",
     "routing",
     "llm",

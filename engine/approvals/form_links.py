@@ -37,7 +37,7 @@ class Grant:
 
 def console_url(settings: Settings) -> str | None:
     """None unless the settings say where people reach the console."""
-    return (settings.console.url or settings.links.url) if settings.http.enabled else None
+    return settings.console_url if settings.http.enabled else None
 
 
 def link_for(grant: Grant, run: Run, card: Question, settings: Settings) -> str | None:

@@ -10,10 +10,15 @@ from pathlib import Path
 
 import aiohttp
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+from authlib.oauth2.rfc7636 import create_s256_code_challenge
+from yarl import URL
 
 from adapters import registry
 from config.scaffold import create_workspace
 from tests.support.office import NOW
+from tests.support.signing_in import Browser
 from tests.support.stories import until
 
 REPOSITORY = Path(__file__).parents[2]
@@ -51,7 +56,7 @@ def test_reading_the_descriptors_imports_no_client_library():
     script = "import sys, bot.cli.app, config.settings as s; s.settings_model(); print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {"adapters.slack.descriptor", "adapters.wecom.descriptor"} <= set(imported)
-    assert not {"aiohttp", "slack_bolt", "slack_sdk", "wechatpy"} & set(imported)
+    assert not {"aiohttp", "authlib", "joserfc", "slack_bolt", "slack_sdk", "wechatpy"} & set(imported)
 
 
 @pytest.fixture
@@ -89,7 +94,27 @@ def test_third_messenger_has_its_command_its_doctor_and_its_members(loft):
     assert re.search(r"^p2,Bert,main,.*P2", (loft / "people.csv").read_text(), re.MULTILINE)
 
 
-async def test_third_messenger_is_answered_by_the_server(loft):
+@pytest.fixture
+async def pigeon_sign_in(monkeypatch):
+    """Its code is the PKCE challenge, so only the right verifier redeems it."""
+
+    async def authorize(request):
+        query = request.query
+        raise web.HTTPFound(URL(query["redirect_uri"]) % {"state": query["state"], "code": query["code_challenge"]})
+
+    async def token(request):
+        given = await request.json()
+        is_right = create_s256_code_challenge(given["code_verifier"]) == given["code"]
+        return web.json_response({"ring": "P1"}, status=200 if is_right else 400)
+
+    application = web.Application()
+    application.add_routes([web.get("/authorize", authorize), web.post("/token", token)])
+    async with TestServer(application) as server:
+        monkeypatch.setenv("ERRAND_PIGEON__SIGN_IN_URL", str(server.make_url("/")))
+        yield
+
+
+async def test_third_messenger_is_answered_by_the_server_and_signs_people_in(loft, pigeon_sign_in):
     server = await asyncio.create_subprocess_exec(sys.executable, "-c", WITH_PIGEON, "serve", stdout=subprocess.PIPE)
     try:
         address = re.search(r"http://\S+", (await server.stdout.readline()).decode())[0]
@@ -98,6 +123,9 @@ async def test_third_messenger_is_answered_by_the_server(loft):
             assert response.status == 200
         replies = loft / "loft.txt"
         await until(lambda: replies.exists() and replies.read_text().startswith("P1 "), "a reply")
+        async with Browser() as browser:
+            page = await browser.click(await browser.open(f"{address}/console"), "Sign in with Pigeon")
+        assert (page.status, "Ada" in page.text) == (200, True)
     finally:
         server.kill()
         await server.wait()

@@ -8,9 +8,11 @@ import aiohttp
 import pytest
 from playwright.async_api import expect
 
+from adapters.wecom.emulator.sign_in import USER_AGENT as IN_WECOM
 from engine.contracts.request import MAX_FILE_BYTES
 from tests.support.browser import PATIENCE_MILLISECONDS, chromium
 from tests.support.postgres import free_port
+from tests.support.signing_in import Browser
 from tests.support.stories import PATIENCE, click_until_taken, history, ref_of, until
 
 PHONE = {"width": 360, "height": 740}
@@ -72,6 +74,8 @@ async def assert_only_its_link_opens(path, stranger, colleague):
 async def test_purchase_is_filled_in_confirmed_and_reviewed_on_the_page(stage, starter, tab_of):
     port = free_port()
     stage.env |= {"ERRAND_HTTP__PORT": str(port), "ERRAND_LINKS__URL": f"http://127.0.0.1:{port}"}
+    stage.env |= stage.wecom.sign_in_env
+    stage.wecom.sign_in.trusted_domain = f"127.0.0.1:{port}"
     await stage.start()
     stranger, tom, people = await tab_of(), await tab_of("tom"), stage.people
     await people["mei"].says("采购3台示波器，45000元一台，走CC100")
@@ -87,11 +91,14 @@ async def test_purchase_is_filled_in_confirmed_and_reviewed_on_the_page(stage, s
     async with stranger.session.post(link, data={"action": "approve"}) as response:
         assert (response.status, "/console/form?" in await response.text()) == (409, True)
 
-    # Signed in, with a link from chat and with one that an operator printed.
+    # Signed in, with a link from chat, with one that an operator printed, and by the messenger.
     wei, operator, run = await tab_of("wei"), await tab_of(), f"/runs/{ref_of(card)}"
     await operator.post((await history(stage, "console", "login", "--as", "wei"))["url"].partition("/console")[2])
     form = html.unescape(re.search(r'href="/console(/form[^"]+)', (await wei.get(run)).html)[1])
     assert [(await operator.get(form)).status, (await tom.get(run)).status] == [403, 404]
+    stage.wecom.sign_in.visitor = {"userid": people["wei"].id}
+    async with Browser(IN_WECOM) as phone:
+        assert (await phone.open(f"{stage.address}/console{form}")).status == 200
     entries = {":action": "approve", ":field": ["account_code", "total"], "account_code": "6602", "total": "300000元"}
     assert (await wei.post(form, **entries)).status == 403
     assert (await wei.post(form, **entries, **{":token": wei.token})).status == 422

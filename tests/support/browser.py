@@ -20,7 +20,7 @@ _OFFLINE = [
     "--disable-component-update",
     "--no-proxy-server",
     # No name resolves, so whatever the other switches miss stays on this machine too.
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 
 

@@ -9,6 +9,7 @@ from adapters.emulators.callbacks import Callback
 from adapters.emulators.ledger import Refused
 from adapters.emulators.screen import Conversation, Json
 from adapters.emulators.server import Emulator
+from adapters.slack.emulator import sign_in
 from adapters.slack.emulator.access import APP_TOKEN_SCOPE, Access, MissingScope
 from adapters.slack.emulator.api import OPEN_SOCKET, WebApi
 from adapters.slack.emulator.arguments import read_arguments
@@ -47,7 +48,14 @@ class SlackEmulator(Emulator):
         self._downloads = Downloads(workspace, access)
         self._sockets = Sockets(workspace, lambda: self.origin, enabled=socket_mode)
         self._api = WebApi(workspace, access, self._uploads, self._sockets, rate_limits=rate_limits)
-        super().__init__([*self._api.methods, UPLOAD_BYTES, DOWNLOAD], workspace.ledger, workspace.clock, retry_delays)
+        self.sign_in = sign_in.SignIn(workspace, lambda: self.origin)
+        self._pages = {
+            sign_in.DISCOVERY: self.sign_in.discovery,
+            sign_in.KEYS: self.sign_in.keys,
+            sign_in.AUTHORIZE: self.sign_in.authorize,
+        }
+        methods = [*self._api.methods, *self._pages, sign_in.TOKEN, UPLOAD_BYTES, DOWNLOAD]
+        super().__init__(methods, workspace.ledger, workspace.clock, retry_delays)
         self.socket_mode = socket_mode
         self.team_id = workspace.team_id
         self.bot_user_id = workspace.bot_user_id
@@ -76,6 +84,15 @@ class SlackEmulator(Emulator):
         if self.socket_mode:
             return settings | {"ERRAND_SLACK__APP_TOKEN": self.app_token}
         return settings | {"ERRAND_SLACK__SIGNING_SECRET": self.signing_secret}
+
+    @property
+    def sign_in_env(self) -> dict[str, str]:
+        """The further settings that turn signing in on."""
+        return {
+            "ERRAND_SLACK__CLIENT_ID": self.sign_in.client_id,
+            "ERRAND_SLACK__CLIENT_SECRET": self.sign_in.client_secret,
+            "ERRAND_SLACK__ISSUER": self.origin,
+        }
 
     @property
     def scopes(self) -> set[str]:
@@ -208,12 +225,19 @@ class SlackEmulator(Emulator):
             web.get("/files-pri/{file}", self._serve_download),
             web.get("/files-pri/{file}/download/{name}", self._serve_download),
             web.get("/link/", self._sockets.serve),
+            *(web.get(f"/{page}", self._serve_page) for page in self._pages),
         ]
+
+    async def _serve_page(self, request: web.Request) -> web.Response:
+        page = request.path.removeprefix("/")
+        return await self._answer(request, page, read_arguments, self._pages[page])
 
     async def _serve_api(self, request: web.Request) -> web.Response:
         method = request.match_info["method"]
 
         def perform(arguments: Json) -> web.Response:
+            if method == sign_in.TOKEN:
+                return web.json_response(self.sign_in.token(arguments))
             return web.json_response(self._api.call(method, arguments))
 
         response = await self._answer(request, method, read_arguments, perform)
@@ -237,7 +261,7 @@ class SlackEmulator(Emulator):
         body = {"ok": False, "error": refusal.code, "response_metadata": {"messages": [f"[ERROR] {refusal.reason}"]}}
         if refusal.retry_after:
             return web.json_response(body, status=429, headers={"Retry-After": str(refusal.retry_after)})
-        if method in (UPLOAD_BYTES, DOWNLOAD):
+        if method in (UPLOAD_BYTES, DOWNLOAD, *self._pages):
             return web.Response(status=TRANSFER_STATUSES.get(refusal.code, 400), text=refusal.reason)
         if isinstance(refusal, MissingScope):
             body |= {"needed": refusal.needed, "provided": self._access.granted}

@@ -3,6 +3,7 @@
 import ssl
 import string
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import NamedTuple, Self
 
 from aiohttp import web
@@ -12,7 +13,7 @@ from adapters.emulators.ledger import Ledger, Refused
 from adapters.emulators.limits import HOUR, MINUTE, Clock
 from adapters.emulators.screen import Conversation, Json
 from adapters.emulators.server import Emulator, random_text, without_credentials
-from adapters.wecom.emulator import app, errors, webhook
+from adapters.wecom.emulator import app, errors, sign_in, webhook
 from adapters.wecom.emulator.access import CallLimit, Tokens
 from adapters.wecom.emulator.arguments import read_download, read_json, read_query, read_upload
 from adapters.wecom.emulator.bot import downloads, protocol
@@ -21,6 +22,8 @@ from adapters.wecom.emulator.cipher import CallbackCipher
 from adapters.wecom.emulator.directory import ROOT, Department, Directory, Profile
 from adapters.wecom.emulator.events import Events
 from adapters.wecom.emulator.users import WeComUser
+
+_PAGES = (sign_in.AUTHORIZE, sign_in.QR_PAGE)
 
 
 class Method(NamedTuple):
@@ -51,13 +54,15 @@ class WeComEmulator(Emulator):
         self._app = app.App(directory, clock, ledger, rate_limits=rate_limits)
         self._webhooks = webhook.Webhooks(clock, ledger, rate_limits=rate_limits)
         self._call_limit = CallLimit(clock, {MINUTE: 10_000, HOUR: 150_000}, enforced=rate_limits)
+        self.sign_in = sign_in.SignIn(self._tokens.corp_id, self._app.agent_id, clock)
         self._methods = {
             "gettoken": Method(read_query, self._tokens.issue, needs_token=False),
             app.SEND: Method(read_json, self._app.send, needs_token=True),
             app.UPDATE_CARD: Method(read_json, self._app.update_card, needs_token=True),
             app.UPLOAD: Method(read_upload, self._app.media.upload, needs_token=True),
             app.DOWNLOAD: Method(read_download, self._app.media.download, needs_token=True),
-            "agent/get": Method(read_query, self._app.describe, needs_token=True),
+            "agent/get": Method(read_query, self._describe_app, needs_token=True),
+            sign_in.WHO: Method(read_query, self.sign_in.who, needs_token=True),
             "user/get": Method(read_query, directory.get_user, needs_token=True),
             "user/simplelist": Method(read_query, directory.list_users, needs_token=True),
             "tag/get": Method(read_query, directory.get_tag, needs_token=True),
@@ -67,7 +72,7 @@ class WeComEmulator(Emulator):
             webhook.SEND: Method(read_json, self._webhooks.send, needs_token=False),
             webhook.UPLOAD: Method(read_upload, self._webhooks.upload, needs_token=False),
         }
-        super().__init__([*self._methods, *protocol.COMMANDS, downloads.METHOD], ledger, clock, retry_delays)
+        super().__init__([*self._methods, *protocol.COMMANDS, downloads.METHOD, *_PAGES], ledger, clock, retry_delays)
         self.bot = SmartBot(self, directory, ledger, rate_limits=rate_limits)
         self._ssl_context = ssl_context
         self.corp_id = self._tokens.corp_id
@@ -102,6 +107,15 @@ class WeComEmulator(Emulator):
             "ERRAND_WECOM__TOKEN": self.token,
             "ERRAND_WECOM__AES_KEY": self.aes_key,
             "ERRAND_WECOM__API_URL": self.api_url,
+        }
+
+    @property
+    def sign_in_env(self) -> dict[str, str]:
+        """The further settings that turn signing in on."""
+        return {
+            "ERRAND_WECOM__SIGN_IN": "true",
+            "ERRAND_WECOM__AUTHORIZE_URL": f"{self.origin}/{sign_in.AUTHORIZE}",
+            "ERRAND_WECOM__QR_URL": f"{self.origin}/{sign_in.QR_PAGE}",
         }
 
     def add_user(
@@ -155,7 +169,22 @@ class WeComEmulator(Emulator):
         return await self._events.verify_url()
 
     def _routes(self) -> list[web.RouteDef]:
-        return [web.route("*", "/cgi-bin/{method:.+}", self._serve_api), web.get(downloads.PATH, self._serve_download)]
+        return [
+            web.route("*", "/cgi-bin/{method:.+}", self._serve_api),
+            web.get(downloads.PATH, self._serve_download),
+            web.get(f"/{sign_in.AUTHORIZE}", self._serve_authorize),
+            web.get(f"/{sign_in.QR_PAGE}", self._serve_qr_page),
+        ]
+
+    def _describe_app(self, arguments: Json) -> Json:
+        return self._app.describe(arguments) | {"redirect_domain": self.sign_in.trusted_domain}
+
+    async def _serve_authorize(self, request: web.Request) -> web.Response:
+        authorize = partial(self.sign_in.authorize, request.headers.get("User-Agent", ""))
+        return await self._answer(request, sign_in.AUTHORIZE, read_query, authorize)
+
+    async def _serve_qr_page(self, request: web.Request) -> web.Response:
+        return await self._answer(request, sign_in.QR_PAGE, read_query, self.sign_in.qr_page)
 
     async def _serve_download(self, request: web.Request) -> web.Response:
         return await self._answer(request, downloads.METHOD, read_query, self.bot.downloads.serve)
@@ -184,6 +213,8 @@ class WeComEmulator(Emulator):
     def _error_response(self, method: str, refusal: Refused) -> web.Response:
         if method == downloads.METHOD:
             return downloads.error_response(refusal)
+        if method in _PAGES:
+            return web.Response(status=400, text=refusal.reason)
         return web.json_response({"errcode": refusal.code, "errmsg": refusal.reason})
 
 

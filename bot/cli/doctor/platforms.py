@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from adapters import registry
 from adapters.findings import Checkup, Finding, Status, Verdict
+from adapters.sign_in import redirect_uri
 from bot.company import Company
-from bot.messengers import open_platforms
+from bot.console.links import address_of
+from bot.messengers import identity_providers, open_platforms
 from config import messengers
 from config.approvers import parse_selector, person_in
 from config.people import Person
@@ -22,10 +24,13 @@ async def check_platforms(company: Company, *, connect_bot: bool) -> list[Findin
     people = [person for person in workspace.directory if person.id in duties]
     async with open_platforms(settings) as platforms:
         checks = [platforms[name].check(workspace, people, exclusive=connect_bot) for name in sorted(platforms)]
-        checkups = await asyncio.gather(*checks)
+        address, providers = str(address_of(settings)), identity_providers(settings, platforms)
+        sign_ins = [provider.check(redirect_uri(address, provider.name)) for provider in providers]
+        checkups, of_sign_ins = await asyncio.gather(asyncio.gather(*checks), asyncio.gather(*sign_ins))
     return [
         *_ways_in(settings),
         *(finding for checkup in checkups for finding in checkup.findings),
+        *(finding for findings in of_sign_ins for finding in findings),
         *_groups(workspace, checkups),
         *people_findings(duties, checkups),
     ]

@@ -13,7 +13,7 @@ from bot.console.forms.access import Access, access_of, actions_on
 from bot.console.forms.posting import FILE_LIMITS, Posted, read_post
 from bot.console.forms.sheet import Sheet
 from bot.console.pages import page, see_other
-from bot.console.signing_in import is_from_elsewhere, turned_away
+from bot.console.signing_in import is_from_elsewhere, stranger_page, turned_away
 from bot.console.visitor import Refused
 from bot.server.handling import NotYet, verdict_on
 from bot.wiring import Running
@@ -50,6 +50,8 @@ async def _handle(running: Running, request: web.Request) -> web.Response:
             raise Refused(403, wording.STALE_FORM)
         return await view.take(posted)
     except Refused as refused:
+        if refused.status == 401:
+            return stranger_page(running, request)
         return turned_away(request, refused.words, refused.status)
 
 
