@@ -115,7 +115,7 @@ class OidcClient:
         pkce: Json = {"code_verifier": attempt.code_verifier} if found.has_pkce else {}
         try:
             async with self.session(takes_basic=takes_basic) as session:
-                return await session.fetch_token(
+                tokens = await session.fetch_token(
                     found.token_endpoint,
                     grant_type="authorization_code",
                     code=code,
@@ -127,6 +127,10 @@ class OidcClient:
                 raise BadCode from None
             fix = f"Check {self.prefix}CLIENT_ID and {self.prefix}CLIENT_SECRET, and the redirect address there."
             raise DeliveryFailed(f"{self.title} refused with {str(refusal.error)[:60]!r}. {fix}") from None
+        if not isinstance(tokens.get("id_token"), str):
+            fix = "Allow the client the scope openid, and check any firewall on the way."
+            raise DeliveryFailed(f"{self.title} gave neither an ID token nor an error. {fix}")
+        return tokens
 
     async def keys(self) -> KeySet:
         """Fetched for each sign-in, which is rare, so that a new key works and a withdrawn one stops at once."""
@@ -138,8 +142,6 @@ class OidcClient:
             raise DeliveryFailed(f"There are no usable keys at {url}. Give the provider an RSA or EC key.") from None
 
     async def _verified(self, tokens: Json, found: Discovery, attempt: Attempt) -> Json:
-        if not isinstance(tokens.get("id_token"), str):
-            raise DeliveryFailed(f"{self.title} gave no ID token. Allow the client the scope openid.")
         # Providers add headers of their own.
         registry = jws.JWSRegistry(algorithms=ALGORITHMS, strict_check_header=False)
         expected = {"client_id": self.client_id, "nonce": attempt.nonce, "access_token": tokens.get("access_token")}
@@ -178,5 +180,5 @@ class OidcClient:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 fix = "Its certificate is not trusted, so name its authority in SSL_CERT_FILE."
             raise TryLater(f"{self.title} cannot be reached ({type(error).__name__}). {fix}") from None
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, AttributeError):
             raise TryLater(f"{self.title} did not answer with a JSON object. {fix}") from None

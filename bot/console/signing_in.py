@@ -78,7 +78,9 @@ def sign_in_page(
     ways = [(provider.title, f"{start}/{provider.name}?{urlencode({'next': target})}") for provider in providers]
     onward = ways[0][1] if may_start and providers and providers[0].is_own_browser(browser) else None
     language = language_for(request.headers.get("Accept-Language", ""))
-    return page("sign_in", language, status=status, ways=ways, onward=onward, problem=problem, by_link=wording.SIGN_IN)
+    # That problem already says how to get a link.
+    by_link = None if problem is wording.BAD_LINK else wording.SIGN_IN
+    return page("sign_in", language, status=status, ways=ways, onward=onward, problem=problem, by_link=by_link)
 
 
 async def open_session(running: Running, person: Person, name: str, target: str, **detail: str) -> web.Response:

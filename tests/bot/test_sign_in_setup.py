@@ -28,6 +28,7 @@ APP = {"WECOM__CORP_ID": "ww1", "WECOM__AGENT_ID": "1", "WECOM__SECRET": "hunter
     ("settings", "words"),
     [
         (SOUND, ""),
+        (SOUND | {"OIDC__CLIENT_ID": "123", "OIDC__CLIENT_SECRET": "456"}, ""),
         (SOUND | {"OIDC__ISSUER": "https://127.0.0.1/id/.well-known/openid-configuration"}, ""),
         (APP | {"WECOM__SIGN_IN": "true", "CONSOLE__URL": CONSOLE}, ""),
         (APP | {"WECOM__SIGN_IN": "true"}, "no redirect address"),
@@ -45,7 +46,7 @@ APP = {"WECOM__CORP_ID": "ww1", "WECOM__AGENT_ID": "1", "WECOM__SECRET": "hunter
     ],
 )
 def test_check_names_what_is_wrong(starter, monkeypatch, settings, words):
-    for name, value in settings.items():
+    for name, value in (settings | {"GROUPS__SALES_SHENZHEN__WECOM_WEBHOOK": "key"}).items():
         monkeypatch.setenv(f"ERRAND_{name}", value)
     try:
         problems = load_company(starter.root).warnings
