@@ -4,19 +4,23 @@ import json
 from datetime import timedelta
 
 import pytest
+from aiohttp import web
+from yarl import URL
 
 from adapters.oidc.provider import OidcProvider
+from adapters.sign_in import Attempt, NotAdmitted
 from adapters.slack.commands import manifest
 from bot.cli.doctor.platforms import check_platforms
 from bot.company import load_company
 from config.people import Directory, Person
 from config.problems import WorkspaceError
 from config.sign_in import Oidc
+from engine.contracts.delivery import DeliveryFailed
 from engine.state.store import Store
 from tests.support.forked import ForkedStage
 from tests.support.office import NOW
 from tests.support.postgres import free_port
-from tests.support.signing_in import oidc_server
+from tests.support.signing_in import Browser, link_on, oidc_server
 
 CONSOLE = "https://errand.example.com"
 OIDC = {"OIDC__ISSUER": "https://127.0.0.1/id", "OIDC__CLIENT_ID": "errand", "OIDC__CLIENT_SECRET": "hunter2"}
@@ -164,6 +168,34 @@ def test_account_must_be_exactly_one_persons(column, account, found):
     provider = OidcProvider(Oidc(issuer="https://127.0.0.1", client_id="a", client_secret="b", column=column))
     person = provider.person_with(account, Directory(people))
     assert (person and person.id) == found
+
+
+async def test_profile_counts_only_for_the_tokens_own_person_and_its_own_address(stage, backend):
+    """Slack's emulator stands for a provider whose tokens can be set, and which takes its secret only by post."""
+    sign_in, attempt = stage.slack.sign_in, Attempt(CONSOLE, "state", "nonce", "verifier")
+    sign_in.visitor, sign_in.redirect_urls = stage.people["tom"].id, [CONSOLE]
+    sign_in.wrong_discovery = {
+        "userinfo_endpoint": f"{backend.url}/me",
+        "token_endpoint_auth_methods_supported": ["client_secret_post"],
+    }
+    provider = OidcProvider(
+        Oidc(issuer=stage.slack.origin, client_id=sign_in.client_id, client_secret=sign_in.client_secret)
+    )
+
+    async def account(claims, profile):
+        sign_in.wrong_claims = claims
+        backend.script("/me", web.json_response({"sub": sign_in.visitor} | profile))
+        async with Browser() as browser:
+            back = link_on(await browser.open(await provider.authorization_url(attempt)), "Allow")
+        return await provider.account_of(URL(back).query["code"], attempt)
+
+    address, verified = {"email": "tom@example.com"}, {"email_verified": "true"}
+    assert await account({}, address | verified) == "tom@example.com"
+    with pytest.raises(DeliveryFailed, match="someone else"):
+        await account({}, address | verified | {"sub": "U0OTHER"})
+    for claims, profile in ((verified, address), (address, verified), ({}, address | {"email_verified": "false"})):
+        with pytest.raises(NotAdmitted):
+            await account(claims, profile)
 
 
 async def test_trip_to_a_provider_lasts_ten_minutes_and_cannot_be_changed(tmp_path):
