@@ -1,4 +1,4 @@
-"""Whether a way to a platform works, for /readyz and for choosing among channels."""
+"""Whether a way to a platform works, for the status and for choosing among channels."""
 
 import asyncio
 import logging
@@ -47,6 +47,10 @@ class Connection:
                 if time.monotonic() < until:
                     return problem
         return self._problem
+
+    @property
+    def is_connecting(self) -> bool:
+        return self.problem == _UNTRIED
 
     def up(self, call: str | None = None) -> None:
         self._problem = None

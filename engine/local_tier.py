@@ -17,6 +17,10 @@ class LocalTier:
         self._turns: dict[str, deque[float]] = {}
         self._ends: dict[str, float] = {}
 
+    @property
+    def is_away(self) -> bool:
+        return False
+
     async def check(self) -> None:
         """Raises WorkspaceError if what it is set to use could never share anything."""
 

@@ -1,24 +1,18 @@
 """What the console's buttons do. Each is in the audit log under the name of whoever pressed it."""
 
-import contextlib
 import secrets
 
 from aiohttp import web
 
 from bot.console import runs, wording
-from bot.console.overviews import AGAIN, is_resendable, labels_of
 from bot.console.pages import see_other
 from bot.console.signing_in import page_before
-from bot.console.visitor import Refused, Visitor, not_found
+from bot.console.visitor import Refused, Visitor
 from bot.server.handling import NotYet, handled
 from bot.server.rollouts import roll_back
 from config.text import Text
 from engine.approvals.authority import is_requester
-from engine.contracts.request import Intervention, Request
-from engine.nlp.masking import mask_numbers
-from engine.state.db.statements import Conflict
-from engine.state.repositories.examples import Example
-from engine.state.repositories.switches import pause_of
+from engine.contracts.request import Intervention
 
 
 def _done(address: str) -> web.Response:
@@ -52,49 +46,9 @@ async def on_run(visitor: Visitor) -> web.Response:
     return _done(f"/console/runs/{event.run_id}")
 
 
-async def pause(visitor: Visitor) -> web.Response:
-    workflow, pauses = visitor.given.get("workflow") or None, visitor.given.get("action") == "pause"
-    if not pauses and visitor.given.get("action") != "resume":
-        raise Refused(400, wording.NOT_POSSIBLE)
-    if pauses and workflow and workflow not in visitor.workspace.definitions.workflows:
-        raise not_found()
-    setting = visitor.store.switches.setting(pause_of(workflow), f"person:{visitor.person.id}" if pauses else None)
-    await visitor.administer("paused" if pauses else "resumed", setting, workflow=workflow)
-    return _done(page_before(visitor))
-
-
 async def rollback(visitor: Visitor) -> web.Response:
     if not await roll_back(
         visitor.store, visitor.given.get("workflow", ""), f"person:{visitor.person.id}", visitor.now
     ):
         raise Refused(409, wording.NOT_POSSIBLE)
     return _done(page_before(visitor))
-
-
-async def resend(visitor: Visitor) -> web.Response:
-    """A copy, so that the first one keeps its true status. Asked for twice, it is made once."""
-    store = visitor.store
-    if (stored := await store.deliveries.get(visitor.given.get("delivery", ""))) is None:
-        raise not_found()
-    if not is_resendable(stored):
-        raise Refused(409, wording.NOT_POSSIBLE)
-    copy = stored.delivery.model_copy(update={"id": stored.delivery.id + AGAIN, "unique": False, "update_token": None})
-    _, insertion = await store.deliveries.insertion(copy, stored.run_id, stored.owner, visitor.now)
-    with contextlib.suppress(Conflict):
-        await visitor.administer("resent", insertion._replace(is_guard=True), delivery=stored.delivery.id)
-    await visitor.running.engine.outbox.dispatch()
-    return _done("/console/deliveries")
-
-
-async def label(visitor: Visitor) -> web.Response:
-    store, workflow = visitor.store, visitor.given.get("workflow", "")
-    stored = await store.events.get(visitor.given.get("message", ""))
-    if not (stored and isinstance(stored.event, Request)) or workflow not in ("", *labels_of(visitor)):
-        raise not_found()
-    example = Example(stored.key[:10], workflow, stored.owner, visitor.now, mask_numbers(stored.event.text))
-    learning = [await store.examples.insertion(example)] if workflow else []
-    try:
-        await visitor.administer("labelled", store.events.labelling(stored.key), *learning, workflow=workflow or None)
-    except Conflict:
-        raise Refused(409, wording.NOT_POSSIBLE) from None
-    return _done("/console/unclear")

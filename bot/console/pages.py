@@ -51,6 +51,7 @@ def page(template: str, language: Language, zone: tzinfo = UTC, status: int = 20
         "language_names": language_names(),
         "own_language": language,
         "template": template,
+        "health": None,
         "flash": None,
     }
     html = TEMPLATES.get_template(f"{template}.html.jinja").render({"visitor": None, "alert": None} | helpers | values)

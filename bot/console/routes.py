@@ -5,10 +5,11 @@ from importlib.resources.abc import Traversable
 
 from aiohttp import web
 
-from bot.console import actions, exporting, overviews, runs, workflows
+from bot.console import actions, exporting, runs, workflows
 from bot.console.forms.views import form_routes
 from bot.console.gate import Route, gated
 from bot.console.home.views import menu
+from bot.console.operations.routes import ROUTES as OPERATIONS
 from bot.console.pages import HEADERS
 from bot.console.signing_in import SigningIn, sign_out, switch_language
 from bot.console.single_sign_on import SingleSignOn
@@ -38,17 +39,8 @@ ROUTES = [
     Route("POST", "/export", exporting.export),
     Route("GET", "/workflows", workflows.listing, for_operators=True),
     Route("GET", "/workflows/{workflow}", workflows.detail, for_operators=True),
-    Route("POST", "/pause", actions.pause, for_operators=True),
     Route("POST", "/rollback", actions.rollback, for_operators=True),
-    # Operations
-    Route("GET", "/incidents", overviews.incidents, for_operators=True),
-    Route("GET", "/tools", overviews.tools, for_operators=True),
-    Route("GET", "/deliveries", overviews.deliveries, for_operators=True),
-    Route("POST", "/deliveries", actions.resend, for_operators=True),
-    Route("GET", "/reports", overviews.reports, for_operators=True),
-    Route("GET", "/causes", overviews.causes, for_operators=True),
-    Route("GET", "/unclear", overviews.unclear, for_operators=True),
-    Route("POST", "/unclear", actions.label, for_operators=True),
+    *OPERATIONS,
 ]
 
 

@@ -13,6 +13,7 @@ from multidict import MultiDict
 
 from bot.console import flashes, wording
 from bot.console.pages import page, see_other
+from bot.status.monitor import MONITOR, Status
 from bot.wiring import Running
 from config.people import Person
 from config.text import Language, Text
@@ -80,6 +81,11 @@ class Visitor:
         return self.person in self.workspace.directory.holders(self.workspace.settings.operators)
 
     @property
+    def status(self) -> Status | None:
+        """Whether Errand is well. Only operators are told."""
+        return self.request.app[MONITOR].status if self.is_operator else None
+
+    @property
     def owns(self) -> list[str]:
         return self.workspace.owned_by(self.person)
 
@@ -123,6 +129,7 @@ class Visitor:
     def page(self, template: str, status: int = 200, **values: Any) -> web.Response:
         pauses = self.store.switches.pauses if self.is_operator else {}
         flash = flashes.read(self.request, self.session)
+        values["health"] = self.status
         response = page(template, self.language, self.zone, status, visitor=self, pauses=pauses, flash=flash, **values)
         return flashes.cleared(response) if flash else response
 

@@ -2,9 +2,11 @@
 
 import contextlib
 import shlex
+import shutil
 import sqlite3
 import tempfile
 from datetime import UTC, date, datetime, time
+from itertools import count
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -19,10 +21,12 @@ from config.fields import Spec
 from config.files import read_text
 from config.scaffold import STARTER, create_workspace
 from config.settings import Office
+from config.workspace import STATE_FOLDER, is_being_served
 from config.yaml_files import parse_yaml, validated
 from engine.runtime.clocks import ShiftedClock
 
 _PATIENCE_SECONDS = 90
+_MARK = Path(STATE_FOLDER, "demo")
 _REPORT_FOLDER = "posted"
 
 
@@ -58,8 +62,28 @@ class Script(Spec):
 def prepare(folder: Path | None) -> tuple[Path, Script]:
     """A new workspace, and the script that is played in it."""
     root = folder or Path(tempfile.mkdtemp(prefix="errand-demo-"))
+    if (root / _MARK).exists():
+        _set_aside(root)
     create_workspace(root, datetime.now(UTC))
+    (root / _MARK).touch()
     return root, validated(Script, *parse_yaml("demo.yaml", read_text(STARTER, "demo.yaml")))
+
+
+def _set_aside(root: Path) -> None:
+    """An earlier demo's requests have their cards on emulators that are gone. Its files may have been edited."""
+    if is_being_served(root):
+        raise CommandFailed(f"A server is still running on {root}. Stop it first, or name another folder.")
+    root = root.resolve()
+    kept = next(path for number in count(1) if not (path := root.with_name(f"{root.name}.{number}")).exists())
+    try:
+        kept.mkdir()
+        for path in list(root.iterdir()):
+            shutil.move(path, kept)
+    except OSError as error:
+        raise CommandFailed(
+            f"The earlier demo cannot be moved to {kept}: {error.strerror}. Name a new folder."
+        ) from None
+    print(f"The earlier demo in this folder has been moved to {kept}", flush=True)
 
 
 def demo_day(stage: Stage, office_name: str) -> tuple[date, ZoneInfo]:

@@ -10,40 +10,32 @@ from aiohttp.typedefs import Handler
 
 from adapters.base import Wiring
 from bot.cli.output import CommandFailed
+from bot.console.operations.outage import despite_an_outage
 from bot.console.routes import console_routes
 from bot.server.agent_routes import AgentRoutes
 from bot.server.gauges import scrape
 from bot.server.link_page import LinkPage
-from bot.server.reloading import Reloader
 from bot.server.runs_api import RunsApi
 from bot.server.ticket_callbacks import TicketCallbacks
 from bot.server.tool_callbacks import callback_route
 from bot.server.webhooks import Webhooks
+from bot.status.monitor import MONITOR, Monitor
 from bot.wiring import Running
 
 MAX_BODY_BYTES = 1024 * 1024
 
 
 @asynccontextmanager
-async def listening(running: Running, messengers: Wiring, reloader: Reloader) -> AsyncIterator[str]:
+async def listening(running: Running, messengers: Wiring, monitor: Monitor) -> AsyncIterator[str]:
     """Serve until the block ends, giving the address."""
-    http, inbox, database = running.company.workspace.settings.http, running.engine, running.store.database
+    http, inbox = running.company.workspace.settings.http, running.engine
 
     async def alive(request: web.Request) -> web.Response:
         return web.json_response({"status": "ok"})
 
     async def ready(request: web.Request) -> web.Response:
-        problems = {"database": None if await database.is_reachable() else "unavailable"}
-        problems |= {"work_queue": running.queue.problem} if running.queue.problem else {}
-        connections = list(messengers.connections)
-        if running.worker.leads:
-            connections += messengers.leaders_connections
-        connections += [connection for connection in messengers.without_heartbeat if connection.problem]
-        problems |= {connection.name: connection.problem for connection in connections}
-        report = {name: problem or "ok" for name, problem in problems.items()}
-        # A broken edit is shown, and leaves the server as ready as it was.
-        report |= {"workspace": reloader.problem} if reloader.problem else {}
-        return web.json_response(report, status=503 if any(problems.values()) else 200)
+        parts, is_ready = await monitor.vitals.readiness()
+        return web.json_response(parts, status=200 if is_ready else 503)
 
     @web.middleware
     async def note_oversized(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -54,7 +46,8 @@ async def listening(running: Running, messengers: Wiring, reloader: Reloader) ->
             raise
 
     running.identity_providers = messengers.identity_providers
-    application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[note_oversized])
+    application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[note_oversized, despite_an_outage])
+    application[MONITOR] = monitor
     application.add_routes(
         [web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", partial(scrape, running))]
     )

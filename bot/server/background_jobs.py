@@ -10,6 +10,7 @@ from bot.messengers import Platforms
 from bot.server.reloading import Reloader
 from bot.server.rollouts import Rollouts
 from bot.server.unattended import scheduler_of, watcher_of
+from bot.status.monitor import Monitor
 from bot.wiring import Running
 from engine.records import storing
 from jobs import drift, retention
@@ -28,6 +29,7 @@ class BackgroundJobs:
     platforms: Platforms
     reloader: Reloader
     reloaded: asyncio.Event
+    monitor: Monitor
     _schedules_changed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def __post_init__(self) -> None:
@@ -42,6 +44,7 @@ class BackgroundJobs:
         """Runs until it is cancelled."""
         async with job_runner() as jobs, asyncio.TaskGroup() as group:
             Housekeeping(self.running.engine).add_worker_jobs(jobs)
+            self.monitor.add_jobs(jobs)
             jobs.every(0.5, self._rollouts.follow, "Following rollouts")
             jobs.every(1, self._retrain, "Retraining the router")
             group.create_task(self.reloader.keep_watching())

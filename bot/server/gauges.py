@@ -5,7 +5,6 @@ import contextlib
 import hmac
 from datetime import datetime
 
-import sqlalchemy as sa
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
@@ -39,9 +38,10 @@ async def _read(running: Running, registry: CollectorRegistry, now: datetime) ->
     def gauge(name: str, about: str, *labels: str) -> Gauge:
         return Gauge(f"errand_{name}", about, labels, registry=registry)
 
-    for name, about, table, condition in _COUNTS:
-        (row,) = await store.database.read(sa.select(sa.func.count()).select_from(table).where(condition))
-        gauge(name, about).set(row[0])
+    gauge("outbox_size", "Messages not yet sent").set((await store.deliveries.backlog()).size)
+    gauge("inbox_size", "Events not yet handled").set((await store.events.backlog()).size)
+    under_way = await store.runs.count(tables.runs.c.status == "running")
+    gauge("runs_under_way", "Runs that have started and not concluded").set(under_way)
     gauge("rows_set_aside", "Stored rows that this worker could not read").set(len(store.documents.set_aside))
     gauge("pauses", "Pauses of writes in force").set(len(store.switches.pauses))
     gauge("leader", "1 on the leading worker").set(running.worker.leads)
@@ -55,10 +55,3 @@ async def _read(running: Running, registry: CollectorRegistry, now: datetime) ->
     for alert in await alert_standings(workspace, store, now):
         for standing in STANDINGS:
             in_state.labels(alert.watch.report.name, alert.watch.name, standing).set(alert.standing == standing)
-
-
-_COUNTS = (
-    ("outbox_size", "Messages not yet sent", tables.deliveries, tables.deliveries.c.status.in_(["pending", "sending"])),
-    ("inbox_size", "Events not yet handled", tables.events, tables.events.c.outcome.is_(None)),
-    ("runs_under_way", "Runs that have started and not concluded", tables.runs, tables.runs.c.status == "running"),
-)

@@ -89,7 +89,8 @@ class Reloader:
     stamp: Stamp
     on_reload: Callable[[], None]
     people_changed: asyncio.Event = field(default_factory=asyncio.Event)
-    _error: str | None = None
+    # Of the last edit, for as long as it has not been mended.
+    errors: list[str] = field(default_factory=list)
     # Spreadsheets that an edit names, and that could not be read. The running version may not know of them.
     _at_fault: list[Path] = field(default_factory=list)
     _in_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -98,7 +99,7 @@ class Reloader:
     def problem(self) -> str | None:
         directory = self.running.company.workspace.directory
         held_back = [f"{HELD_BACK.en.format(file=directory.file)} {problem.message}" for problem in directory.held_back]
-        return self._error or next(iter(held_back), None)
+        return f"{_BROKEN.en} {self.errors[0].splitlines()[0]}" if self.errors else next(iter(held_back), None)
 
     async def keep_watching(self) -> None:
         seen = self.stamp
@@ -154,12 +155,12 @@ class Reloader:
         # Channels hold the directory itself, so the old object takes on the new people.
         old.workspace.directory.replace(reviewed.directory)
         await self.running.use(new.with_directory(old.workspace.directory))
-        self._error, self._at_fault = None, []
+        self.errors, self._at_fault = [], []
         self.on_reload()
         log.info("The workspace was reloaded.")
 
     async def _tell_operators(self, problems: list[str]) -> None:
-        self._error = f"{_BROKEN.en} {problems[0].splitlines()[0]}"
+        self.errors = problems
         stamp = [entry for entry in self.stamp if entry[0] not in self._at_fault]
         await tell_operators(self.running, repr([stamp, problems]), _BROKEN, problems[:_MAX_PROBLEMS_TOLD])
 

@@ -96,6 +96,8 @@ class ReportEdition(Contract):
     state: Literal["complete", "incomplete", "withheld", "waiting"]
     total: Decimal | None = None
     gaps: Text = Text.same("")
+    # Why its rows could not be read.
+    fault: str = ""
     queries: list[Queried] = []
     # By style.
     files: dict[str, list[Attachment]] = {}

@@ -49,3 +49,7 @@ class Passage(Contract):
     milliseconds: int
     # Of the result as it travelled.
     size: int
+
+    @property
+    def error(self) -> str | None:
+        return f"{self.error_code} ({self.code})" if self.error_code and self.code else self.error_code

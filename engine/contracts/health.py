@@ -1,10 +1,10 @@
-"""A tool's calls in the last five minutes."""
+"""How a tool's recent calls went."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from engine.contracts.result import CALLERS_FAULTS, Exchange, Result
 
@@ -12,6 +12,7 @@ SPAN = timedelta(minutes=5)
 SICK_AT = 0.4
 # Fewer say nothing of a rate.
 ENOUGH_CALLS = 3
+ToolStanding = Literal["idle", "healthy", "last_failed", "sick"]
 
 
 class Outcome(NamedTuple):
@@ -22,6 +23,16 @@ class Outcome(NamedTuple):
     def is_fault(self) -> bool:
         """A system that turns down a bad request is working."""
         return self.error_code is not None and self.error_code not in CALLERS_FAULTS
+
+
+class HourOfCalls(NamedTuple):
+    """Those to one tool that ended alike."""
+
+    tool: str
+    start: datetime
+    error_code: str | None
+    calls: int
+    milliseconds: int
 
 
 class CallSample(NamedTuple):
@@ -61,3 +72,13 @@ class Window:
 
 def is_healthy(calls: int, failures: int) -> bool:
     return calls < ENOUGH_CALLS or failures < SICK_AT * calls
+
+
+def standing_after(outcomes: Sequence[Outcome]) -> ToolStanding:
+    """By a tool's last few calls, the newest first. Unlike a window, it does not heal by time alone."""
+    if not outcomes:
+        return "idle"
+    faults = [outcome.is_fault for outcome in outcomes]
+    if not faults[0]:
+        return "healthy"
+    return "last_failed" if is_healthy(len(faults), sum(faults)) else "sick"

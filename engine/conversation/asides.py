@@ -49,6 +49,8 @@ class Asides:
 
     async def route(self, stored: StoredEvent, query: Query) -> RoutedEvent:
         request, person, run, acts = query.request, query.person, query.recent, read_act(query.text)
+        if draft := self._as_labelled(query):
+            return started(draft, request, person, query.now)
         if acts.act == Act.PERSON:
             query = await self.questions.for_a_person(stored, query)
             return answered("person_offered", A_PERSON_IS_WANTED, query, stored, self.workspace, self.dialogue.router)
@@ -87,6 +89,14 @@ class Asides:
         if (answer := await self.questions.about_data(stored, query)) is None:
             return None
         return self._answered(OF_DATA if answer.source == "data" else OUTSIDE_THE_DATA, answer, query, stored)
+
+    def _as_labelled(self, query: Query) -> Draft | None:
+        """An operator's label holds whatever the message sounds like. An example alone never makes a question act."""
+        workflow = self.workspace.definitions.workflows.get(self.questions.store.examples.label_of(query.text) or "")
+        if not (workflow and workflow.may_be_started_by(query.person.roles)):
+            return None
+        turns = [Turn(at=query.now, text=query.text)]
+        return Draft(workflow=workflow.name, turns=turns, is_private=workflow.is_sensitive)
 
     def _is_a_question(self, query: Query, *, has_the_form: bool) -> bool:
         acts = read_act(query.text)

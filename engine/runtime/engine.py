@@ -112,6 +112,8 @@ class Engine:
 
     async def _store(self, event: Arrival) -> None:
         owner, queue = self.services.inbound.owner(event), self.services.queue
+        if isinstance(event, FromAccount):
+            self.services.store.callbacks.note_accepted(event.channel)
         if isinstance(event, Request):
             # Enough is kept to see that it is too long, and nothing of what a stranger sent.
             kept = {"text": event.text[: MAX_MESSAGE_CHARACTERS + 1]}

@@ -32,8 +32,9 @@ from engine.state.store import Change, Store
 _MANIFEST, _FILES = "manifest.json", "files/"
 _AT_ONCE = 1000
 _REVISION = sa.text("SELECT version_num FROM alembic_version")
-# They are about the servers that were running.
-_TABLES = [table for table in tables.metadata.sorted_tables if table not in (tables.leases, tables.records)]
+# Leases and workers are about the servers that were running, and records are worked out from the runs again.
+_LEFT_OUT = (tables.leases, tables.workers, tables.records)
+_TABLES = [table for table in tables.metadata.sorted_tables if table not in _LEFT_OUT]
 
 
 class BadBackup(Exception):

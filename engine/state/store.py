@@ -48,6 +48,7 @@ from engine.state.repositories.runs import Runs, StoredRun
 from engine.state.repositories.schedules import Schedules
 from engine.state.repositories.sessions import Sessions
 from engine.state.repositories.snapshots import Snapshots
+from engine.state.repositories.status import Episodes, Workers
 from engine.state.repositories.summaries import Summaries
 from engine.state.repositories.switches import Switches
 from engine.state.repositories.waits import Delegations, Waits
@@ -149,6 +150,8 @@ class Store:
         self.callbacks = Callbacks(database)
         self.switches = Switches(database, documents)
         self.leases = Leases(database)
+        self.workers = Workers(database, documents)
+        self.episodes = Episodes(database, documents)
         self.run_stats = RunStatsTable(database, documents)
         self.people = KnownPeople(database, documents)
         self.sessions = Sessions(database, keyring)

@@ -167,6 +167,7 @@ def _issue(call: Call, report: Report, order: Order, facts: Facts) -> ReportEdit
         state=state,
         total=facts.figures.total.amount if facts.figures and facts.has_figures else None,
         gaps=SENTENCES.join(gaps),
+        fault=facts.fault,
     )
 
 

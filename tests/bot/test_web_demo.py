@@ -1,3 +1,4 @@
+import re
 import socket
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import aiohttp
 import pytest
 from playwright.async_api import expect
 
+from bot.demo.player import prepare
 from tests.support.browser import CHECKOUT, chromium, click, play_as, say, sees, web_demo
 from tests.support.office import Files
 
@@ -25,10 +27,13 @@ async def test_a_newcomer_plays_the_starter_in_a_browser(tmp_path):
         await a_suggested_question_is_answered(page)
         await a_reason_typed_in_a_modal_stays_text(page)
         await reports_come_with_their_files(page)
+        await a_question_is_asked_in_a_channel(page)
         await an_attached_page_is_only_downloaded(page)
         await it_fits_a_phone_in_chinese(page, address)
         await other_sites_are_refused(address)
         assert errors == []
+    prepare(tmp_path / "demo")
+    assert [Files(tmp_path / name).payments for name in ("demo", "demo.1")] == [[], [("mei", 86, "CNY")]]
 
 
 async def a_claim_is_paid_while_a_draft_is_kept(page):
@@ -83,6 +88,14 @@ async def reports_come_with_their_files(page):
         async with page.expect_download() as download:
             await file.click()
         assert (await (await download.value).path()).read_bytes()[:2] == b"PK"
+
+
+async def a_question_is_asked_in_a_channel(page):
+    await expect(page.locator(".now")).to_contain_text(re.compile(r"In the demo it is .*20\d\d, \d\d:\d\d"))
+    await play_as(page, "oliver")
+    await say(page, "sales_london", "help")
+    await expect(page.locator('[data-chat="sales_london"] .own .author')).to_have_text("Oliver Reed")
+    await sees(page, "sales_london", "Expense claim")
 
 
 async def an_attached_page_is_only_downloaded(page):

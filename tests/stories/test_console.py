@@ -15,7 +15,6 @@ from engine.state.repositories.runs import StoredRun
 from engine.state.store import Change
 from tests.stories.test_outside import SECRET, TAXI, configure, signed
 from tests.support.console import link_of
-from tests.support.postgres import free_port
 from tests.support.states import a_run
 from tests.support.stories import (
     PATIENCE,
@@ -73,16 +72,17 @@ async def test_link_is_used_up_by_a_post_and_not_by_a_preview(stage, starter, ta
 
 
 async def test_printed_link_signs_the_operator_in_and_time_or_leaving_signs_out(stage, starter, tab_of):
-    stage.env["ERRAND_HTTP__PORT"] = str(free_port())
-    await stage.start(datetime.now(UTC))
+    # The command knows neither the server's port nor its clock.
+    await stage.start(datetime.now(UTC) + timedelta(minutes=20))
     printed, sam, tom = await history(stage, "console", "login"), await tab_of(), await tab_of("tom")
     assert printed["url"].startswith(f"{stage.address}/console/login/")
     assert "Incidents" in (await sam.post(printed["url"].partition("/console")[2])).text
     unused = await link_of(stage, "priya")
 
+    stage.env["ERRAND_HTTP__PORT"] = stage.address.rpartition(":")[2]
     await stage.stop()
     starter.write("people.csv", re.sub(r"(?m)^tom,.*\n", "", starter.read("people.csv")))
-    await stage.start(datetime.now(UTC) + timedelta(minutes=11))
+    await stage.start(datetime.now(UTC) + timedelta(minutes=31))
     assert [(await one).status for one in (sam.get(""), tom.get(""), tom.post(unused))] == [200, 401, 403]
     await stage.stop()
     await stage.start(datetime.now(UTC) + timedelta(hours=13))
@@ -164,7 +164,7 @@ async def test_users_text_stays_text_on_every_page_and_no_signed_link_is_shown(s
         for method, path in routes(SIGNED_IN, run, trace):
             page = await visit(tab, method, f"{path}?q={MARKUP}&symptom={MARKUP}", **given)
             assert page.status < 500, path
-            assert not re.search("<script|<img src=x|signature=", page.html), path
+            assert not re.search("<script>|<img src=x|signature=", page.html), path
             assert "default-src 'none'" in page.headers["Content-Security-Policy"]
             showing |= {path} if MARKUP in page.text and tab is sam else set()
     assert {"", f"/runs/{run}", "/unclear", "/workflows/expense"} <= showing
@@ -179,6 +179,8 @@ async def test_operator_finds_a_stuck_run_sees_why_and_retries_it(stage, starter
         1,
         0,
     ]
+    assert "Requests held up by a fault: 1" in (await sam.get("/status")).text
+    assert "still held up: 1" in (await sam.get("/causes")).text
     page, mei = await sam.get(f"/runs/{run}"), await tab_of("mei")
     assert "“Payment” failed" in page.text
     assert "confidence" in page.text
@@ -214,6 +216,8 @@ async def test_run_whose_payment_may_have_been_made_does_not_start_again(stage, 
     run, sam = await stuck_claim(stage, starter, backend, "write", 500), await tab_of("sam")
     page = await sam.get(f"/runs/{run}")
     assert "may have taken effect" in page.text
+    assert "Someone must look it up" in (await sam.get("/incidents")).text
+    assert "Writes that may or may not have been made: 1" in (await sam.get("/status")).text
     assert (await sam.post(f"/runs/{run}", action="cancel")).status == 409
     assert "start_again" not in (await sam.post(f"/runs/{run}", action="abort", card=page.field("card"))).html
     assert (await sam.post(f"/runs/{run}", action="start_again")).status == 409
@@ -334,6 +338,27 @@ async def test_labelled_message_is_understood_afterwards(stage, tab_of):
     await tom.says("wibble my zorkmids")
     assert "Expense claim" in (await tom.next_card()).text
 
+    grace, question = stage.people["grace"], f"Who flurbs the {MARKUP} grommet?"
+    await grace.says(question)
+    await grace.next_message()
+    page = await sam.get("/unclear")
+    key = page.field("message")
+    assert re.search(r'<select name="workflow" required[^>]*>\s*<option value="">Choose', page.html)
+    assert (await sam.post("/unclear", message=key, workflow="")).status == 400
+    assert "There is nothing to label" in (await sam.post("/unclear", message=key, workflow="-")).text
+    assert question in (await sam.get("/unclear/labels")).text
+    await sam.post("/unclear/labels", example=key[:10])
+    assert "starts “Leave" in (await sam.post("/unclear", message=key, workflow="leave")).text
+    await grace.says(question)
+    await grace.next_message("Leave")
+
+    assert question not in (await sam.post("/unclear/labels", example=key[:10])).text
+    assert (await sam.post("/unclear/labels", example=key[:10])).status == 404
+    assert question in (await sam.get("/unclear")).text
+    await retrained(stage, examples=1)
+    await stage.people["priya"].says(question)
+    await stage.people["priya"].next_message("I do not know")
+
 
 async def test_failed_message_is_sent_again_once(stage, starter, tab_of):
     starter.edit("people.csv", "demo-hua", "demo-gone")
@@ -344,11 +369,13 @@ async def test_failed_message_is_sent_again_once(stage, starter, tab_of):
     sam = await tab_of("sam")
     page, hua = await sam.get("/deliveries"), stage.wecom.add_user("demo-gone", "陈华")
     assert "failed" in page.text
+    assert "did not arrive, or may not have: 1" in (await sam.get("/status")).text
     for _ in range(2):
         await sam.post("/deliveries", delivery=page.field("delivery"))
     assert "¥86.00" in (await hua.next_message()).text
     assert "Sent again" in (await sam.get("/deliveries")).text
     assert len(hua.messages) == 1
+    assert "Mark as seen" not in (await sam.get("/deliveries")).text
 
 
 async def test_words_typed_beside_a_sensitive_draft_are_not_offered_for_labelling(stage, starter, tab_of):

@@ -25,7 +25,11 @@ async def print_link(root: Path, person_id: str | None, *, as_json: bool) -> Non
     if not settings.http.enabled:
         raise CommandFailed("The server has no port, and so no console. Set `http.enabled` to true.")
     async with store_of(root) as store:
-        link = await link_for(person, address_of(settings), store, now)
+        # The server may have been given another port or clock than this command knows of.
+        servers = [heard for heard in await store.workers.all() if now - heard.at < settings.workers.dead_after]
+        server = max(servers, key=lambda heard: heard.at).report if servers else None
+        address = address_of(settings, server.address if server else None)
+        link = await link_for(person, address, store, now + server.clock_shift if server else now)
         await store.administer(operator(), "console_link_printed", now, person=person.id)
     if as_json:
         print_json({"url": link, "person": person.id, "expires_at": (now + LINK_LASTS).isoformat()})

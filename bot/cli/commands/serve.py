@@ -24,6 +24,8 @@ from bot.server.reloading import Reloader, files_stamp
 from bot.server.rollouts import Rollouts
 from bot.server.side_channels import outside_channels
 from bot.server.tuning import tune_interpreter
+from bot.status.monitor import Monitor
+from bot.status.vitals import Vitals
 from bot.wiring import Running, queue_for, running_engine
 from config.databases import async_url, is_sqlite
 from config.messengers import credentials_hint
@@ -90,9 +92,12 @@ async def run_server(root: Path, now: datetime | None) -> None:
 
         reloaded = asyncio.Event()
         reloader, address = Reloader(running, stamp, reloaded.set), "no port"
+        monitor = Monitor(Vitals(running, messengers, reloader))
         if settings.http.enabled:
-            address = await stack.enter_async_context(listening(running, messengers, reloader))
-        background = BackgroundJobs(running, platforms, reloader, reloaded)
+            address = await stack.enter_async_context(listening(running, messengers, monitor))
+        await monitor.start()
+        stack.push_async_callback(monitor.stop)
+        background = BackgroundJobs(running, platforms, reloader, reloaded, monitor)
         await background.before_listening()
         start = await stack.enter_async_context(_until_the_end())
         start(worker.while_leading(background.as_the_leader))

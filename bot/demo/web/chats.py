@@ -23,7 +23,8 @@ class Chat:
     conversation: Conversation
     clicked: set[str] = field(default_factory=set)
     _entries: list[Shown] = field(default_factory=list)
-    _own: set[Shown] = field(default_factory=set)
+    # With the name of whoever wrote each.
+    _own: dict[Shown, str] = field(default_factory=dict)
 
     @property
     def entries(self) -> list[Shown]:
@@ -36,6 +37,10 @@ class Chat:
         return self.conversation if isinstance(self.conversation, SlackUser | WeComUser) else None
 
     @property
+    def is_a_channel(self) -> bool:
+        return self.platform == "Slack" and self.person is None
+
+    @property
     def modal(self) -> Shown | None:
         return self.person.open_modal if isinstance(self.person, SlackUser) else None
 
@@ -46,11 +51,7 @@ class Chat:
         return any(words in message.text for message in self.conversation.messages)
 
     async def say(self, text: str, files: Sequence[tuple[str, bytes]]) -> None:
-        attached = [ShownFile(name, data, is_image=image_format(data) is not None) for name, data in files]
-        # Before it is sent, since the answer may come ahead of the acknowledgement.
-        entry = Shown("", Content(body=text, files=attached), {})
-        self.entries.append(entry)
-        self._own.add(entry)
+        attached = self._write(self.conversation, text, files)
         if isinstance(person := self.person, SlackUser):
             _check(await person.says(text, files))
         elif person:
@@ -60,6 +61,19 @@ class Chat:
                 _check(await sending)
             if text:
                 _check(await person.says(text))
+
+    async def mention(self, author: SlackUser, text: str, files: Sequence[tuple[str, bytes]]) -> None:
+        """In a channel, the bot hears only what mentions it."""
+        self._write(author, f"@Errand {text}", files)
+        _check(await author.mentions_bot(self.conversation.id, text, files=files))
+
+    def _write(self, author: Conversation, text: str, files: Sequence[tuple[str, bytes]]) -> list[ShownFile]:
+        """Before it is sent, since the answer may come ahead of the acknowledgement."""
+        attached = [ShownFile(name, data, is_image=image_format(data) is not None) for name, data in files]
+        entry = Shown("", Content(body=text, files=attached), {})
+        self.entries.append(entry)
+        self._own[entry] = author.name
+        return attached
 
     async def click(self, message: Shown, label: str) -> None:
         assert self.person is not None
@@ -82,6 +96,7 @@ class Chat:
         return {
             "version": len(entry.versions),
             "own": entry in self._own,
+            "author": self._own.get(entry),
             "card": entry.is_card,
             "title": entry.title,
             "body": above,

@@ -17,6 +17,8 @@ from bot.demo.stage import Stage
 from bot.demo.web.chats import chats_of
 from bot.demo.web.guide import Guide
 from bot.demo.web.routes import LOOPBACK, application
+from engine.contracts.ports import Clock
+from engine.runtime.clocks import ShiftedClock
 
 _STOP_SECONDS = 10
 
@@ -38,8 +40,8 @@ async def _play(folder: Path | None, listener: socket.socket) -> None:
     # One person who plays everybody is quicker than WeCom allows, and WeCom drops the excess without a word.
     async with Stage(root, rate_limits=False) as stage:
         try:
-            await _start_before_the_report(stage, script)
-            async with _serving(application(chats_of(stage), Guide(stage, script), port), listener):
+            guide = Guide(stage, script, await _start_before_the_report(stage, script))
+            async with _serving(application(chats_of(stage), guide, port), listener):
                 print(f"Open http://{LOOPBACK}:{port}\nThe workspace is {root}\nCtrl-C stops the demo.", flush=True)
                 assert stage.server is not None
                 await stage.server.wait()
@@ -48,14 +50,15 @@ async def _play(folder: Path | None, listener: socket.socket) -> None:
             await _stop(stage)
 
 
-async def _start_before_the_report(stage: Stage, script: Script) -> None:
+async def _start_before_the_report(stage: Stage, script: Script) -> Clock:
     """On the latest working day, at the time at which the script waits for its report."""
     day, zone = demo_day(stage, script.office)
     at = next(step.clock for scene in script.scenes for step in scene.steps if step.clock)
     # A new schedule does not make up for the past, so a slow start would miss the report. An earlier one records it.
     await stage.start(datetime.combine(day, time(), zone))
     await _stop(stage)
-    await stage.start(datetime.combine(day, at, zone))
+    await stage.start(began := datetime.combine(day, at, zone))
+    return ShiftedClock(began)
 
 
 async def _stop(stage: Stage) -> None:

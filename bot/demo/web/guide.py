@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.demo.player import Script, ScriptLine
+from bot.demo.player import Script, ScriptLine, demo_day
 from bot.demo.stage import Stage
 from bot.demo.web import wording
 from bot.demo.web.chats import Chat
 from config.files import read_text
 from config.people import Person
+from config.text import Text
 from config.yaml_files import parse_yaml
+from engine.contracts.ports import Clock
 from engine.i18n.choosing import written_in
+from engine.i18n.formats import show_date, show_zone
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,8 @@ class Hint:
 
 
 class Guide:
-    def __init__(self, stage: Stage, script: Script) -> None:
+    def __init__(self, stage: Stage, script: Script, clock: Clock) -> None:
+        self._clock, self._zone = clock, demo_day(stage, script.office)[1]
         self.people = {person.id: person for person in stage.directory}
         self.operators = [person for person in self.people.values() if stage.settings["operators"] in person.roles]
         self.hints = _hints(script)
@@ -34,6 +38,12 @@ class Guide:
         self._questions = [step.asks for step in _questions(script)]
         files = sorted(f"workflows/{path.name}" for path in stage.root.glob("workflows/*.yaml"))
         self._workflows = [parse_yaml(file, read_text(stage.root, file))[0] for file in files]
+
+    @property
+    def now(self) -> Text:
+        """By the server's clock, which "tomorrow" and the reports go by."""
+        now = self._clock.now().astimezone(self._zone)
+        return wording.NOW.format(day=show_date(now.date()), time=f"{now:%H:%M}", zone=show_zone(self._zone))
 
     def suggestions(self, person: Person) -> list[str]:
         """In their language: the script's request and questions, then an example of each workflow open to them."""

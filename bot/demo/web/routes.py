@@ -101,6 +101,7 @@ class _Routes:
     async def state(self, request: web.Request) -> web.Response:
         state = {
             "demo": self._id,
+            "now": self._guide.now.variants,
             "chats": {name: chat.as_json() for name, chat in self._chats.items()},
             "hints": [hint.is_done(self._chats[hint.who]) for hint in self._guide.hints],
         }
@@ -128,7 +129,13 @@ class _Routes:
             raise web.HTTPRequestEntityTooLarge(MAX_FILES, len(files))
         if not text and not files:
             raise web.HTTPBadRequest(text=wording.EMPTY.of(_language(request)))
-        await chat.say(text, files)
+        place = self._chat(str(form.get("chat", chat.id)))
+        if place is chat:
+            await chat.say(text, files)
+        elif place.is_a_channel and isinstance(chat.person, SlackUser):
+            await place.mention(chat.person, text, files)
+        else:
+            raise web.HTTPNotFound
         return web.Response(status=204)
 
     async def click(self, request: web.Request) -> web.Response:

@@ -4,6 +4,7 @@ from config.text import Text
 from engine.i18n import _
 
 CONSOLE = _("console")
+NOW = _("In the demo it is {day}, {time} ({zone})")
 
 NOT_TAKEN = _("Errand did not answer. Try again.")
 GONE = _("That is no longer on the screen.")
@@ -27,6 +28,8 @@ PAGE = {
     "reports_to": _("reports to {name}"),
     "operator": _("operator"),
     "group": _("Errand posts reports here"),
+    "group_without_bot": _("A group's webhook only posts. To write in a group, pick a Slack channel."),
+    "mention": _("Message @Errand as {name}"),
     "no_messages": _("No messages yet. Write one, or pick a suggestion."),
     "no_reports": _("The first report is on its way."),
     "unread": _("unread"),

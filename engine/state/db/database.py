@@ -67,12 +67,16 @@ class RetryPolicy:
 
     def __init__(self, what: str) -> None:
         self._what = what
-        self._held_up: set[object] = set()
+        self._held_up: dict[object, str] = {}
 
     @property
     def is_away(self) -> bool:
         """While anything waits for it. A locked SQLite file still answers reads."""
         return bool(self._held_up)
+
+    @property
+    def cause(self) -> str | None:
+        return next(iter(self._held_up.values()), None)
 
     async def __call__(self, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
         delay = 0.05
@@ -86,20 +90,22 @@ class RetryPolicy:
                     _raise_if_damaged(error)
                     if not self.is_away:
                         log.warning("%s is unavailable (%s). Work waits for it.", self._what, _cause(error))
-                    self._held_up.add(attempt)
+                    self._held_up[attempt] = _cause(error)
                     await asyncio.sleep(delay := min(delay * 2, 2))
                     continue
-                if self._held_up == {attempt}:
+                if self._held_up.keys() == {attempt}:
                     log.info("%s is back.", self._what)
                 return outcome
         finally:
-            self._held_up.discard(attempt)
+            self._held_up.pop(attempt, None)
 
 
 class Database:
     def __init__(self, url: sa.URL, *, durable: bool = True) -> None:
         self.url = url
         self.with_retries = RetryPolicy("The state database")
+        # Why the last probe failed, unless something has succeeded since.
+        self._unreachable: str | None = None
         arguments = {} if is_sqlite(url) else asyncpg_arguments(url)
         self._engine = create_async_engine(url.set(query={}), connect_args=arguments, hide_parameters=True)
         self._writer: asyncio.Lock | contextlib.nullcontext[None] = contextlib.nullcontext()
@@ -151,13 +157,18 @@ class Database:
         await self._driver.close()
         await self._engine.dispose()
 
+    @property
+    def outage(self) -> str | None:
+        return self.with_retries.cause or self._unreachable
+
     async def is_reachable(self) -> bool:
         try:
             async with asyncio.timeout(2), self._engine.connect() as connection:
                 await connection.execute(sa.select(1))
-        except _OUTAGE_ERRORS:
-            return False
-        return not self.with_retries.is_away
+            self._unreachable = None
+        except _OUTAGE_ERRORS as error:
+            self._unreachable = _cause(error)
+        return self.outage is None
 
     async def read(self, query: sa.Executable) -> Sequence[sa.Row[*tuple[Any, ...]]]:
         async def attempt() -> Sequence[sa.Row[*tuple[Any, ...]]]:
@@ -197,7 +208,9 @@ class Database:
     async def _timed(self, histogram: Histogram, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
         started = time.perf_counter()
         try:
-            return await self.with_retries(attempt)
+            outcome = await self.with_retries(attempt)
+            self._unreachable = None
+            return outcome
         finally:
             histogram.observe(time.perf_counter() - started)
 

@@ -65,6 +65,7 @@ events = sa.Table(
     # The `seq` of the message that it was cut from. It takes that one's place in the lane.
     sa.Column("part_of", sa.BigInteger),
     _index_of("ix_events_unhandled", "seq", where="outcome IS NULL"),
+    _index_of("ix_events_unclear", "seq", where="outcome IN ('not_understood', 'labelled')"),
     sa.Index("ix_events_lane_received_at", "lane", "received_at"),
     sa.Index("ix_events_owner_seq", "owner", "seq"),
 )
@@ -171,6 +172,22 @@ leases = sa.Table(
     sa.Column("renewals", sa.BigInteger, nullable=False),
 )
 
+workers = sa.Table(
+    "workers",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("seen_at", Instant, nullable=False),
+    sa.Column("sealed", sa.LargeBinary, nullable=False),
+)
+
+episodes = sa.Table(
+    "episodes",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("until", Instant, nullable=False, index=True),
+    sa.Column("sealed", sa.LargeBinary, nullable=False),
+)
+
 switches = sa.Table(
     "switches",
     metadata,
@@ -204,6 +221,8 @@ examples = sa.Table(
     sa.Column("owner", sa.Text, nullable=False),
     sa.Column("at", Instant, nullable=False),
     sa.Column("sealed", sa.LargeBinary, nullable=False),
+    # The operator, if it was not learnt from a choice on a card.
+    sa.Column("labelled_by", sa.Text),
 )
 
 calls = sa.Table(
@@ -220,6 +239,7 @@ calls = sa.Table(
     sa.Column("code", sa.Text),
     sa.Column("milliseconds", sa.Integer, nullable=False),
     sa.Column("size", sa.Integer, nullable=False),
+    sa.Index("ix_calls_tool_seq", "tool", "seq"),
 )
 
 agents = sa.Table(

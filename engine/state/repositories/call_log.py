@@ -2,12 +2,12 @@
 
 import asyncio
 from collections import Counter, defaultdict, deque
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
 from engine.contracts.envelope import Passage
-from engine.contracts.health import SPAN, Outcome, Window
+from engine.contracts.health import SPAN, HourOfCalls, Outcome, ToolStanding, Window, standing_after
 from engine.contracts.inquiry import CodeCount
 from engine.contracts.result import NEVER_SENT
 from engine.state.db.database import Database
@@ -19,6 +19,10 @@ MAX_UNSAVED = 100_000
 _FIELDS = [calls.c[name] for name in Passage.model_fields]
 _INSERT = Prepared(calls.insert().inline().values(given(*Passage.model_fields)))
 _AT_ONCE = 500
+_LAST_OF_TOOL = Prepared(
+    sa.select(*_FIELDS).where(calls.c.tool == sa.bindparam("tool")).order_by(calls.c.seq.desc()).limit(100)
+)
+_CALLS_JUDGED = 10
 
 
 class CallLog:
@@ -45,6 +49,29 @@ class CallLog:
         query = sa.select(*_FIELDS).order_by(calls.c.seq.desc()).limit(limit)
         rows = await self._database.read(query.where(calls.c.trace_id == trace_id) if trace_id else query)
         return [Passage(**row._mapping) for row in rows]
+
+    async def standing_of(self, tool: str, since: datetime) -> tuple[ToolStanding, Passage | None]:
+        """Also gives the last call that reached it."""
+        rows = await self._database.fetch(_LAST_OF_TOOL, tool=tool)
+        rows = [row for row in rows if row.at > since and row.error_code not in NEVER_SENT][:_CALLS_JUDGED]
+        outcomes = [Outcome(row.error_code, row.milliseconds / 1000) for row in rows]
+        return standing_after(outcomes), Passage(**rows[0]._asdict()) if rows else None
+
+    async def by_hour(self, since: datetime) -> list[HourOfCalls]:
+        seconds = sa.cast(sa.extract("epoch", calls.c.at), sa.BigInteger)
+        alike = (calls.c.tool, seconds.op("/")(sa.literal_column("3600")), calls.c.error_code)
+        query = sa.select(*alike, sa.func.count(), sa.func.sum(calls.c.milliseconds)).where(calls.c.at >= since)
+        return [
+            HourOfCalls(tool, datetime.fromtimestamp(hour * 3600, UTC), error_code, count, milliseconds)
+            for tool, hour, error_code, count, milliseconds in await self._database.read(query.group_by(*alike))
+            if error_code not in NEVER_SENT
+        ]
+
+    async def failed_traces(self, since: datetime, limit: int) -> list[str]:
+        """The latest first."""
+        query = sa.select(calls.c.trace_id).where(calls.c.at > since, calls.c.error_code.is_not(None))
+        query = query.group_by(calls.c.trace_id).order_by(sa.func.max(calls.c.at).desc()).limit(limit)
+        return [row.trace_id for row in await self._database.read(query)]
 
     async def code_counts(self, now: datetime) -> list[CodeCount]:
         code = sa.func.coalesce(calls.c.code, calls.c.error_code).label("coded")

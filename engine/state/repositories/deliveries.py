@@ -1,5 +1,6 @@
 """The outbox: every message is stored here before it is sent, and keeps its true status."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -10,6 +11,7 @@ import sqlalchemy as sa
 from engine.contracts.card import Card
 from engine.contracts.delivery import Delivery, DeliveryStatus, Recipient
 from engine.contracts.ports import Receipt
+from engine.contracts.status import Backlog
 from engine.nlp.masking import mask_numbers
 from engine.state.crypto.keyring import SYSTEM, Keyring
 from engine.state.db.database import Database
@@ -20,6 +22,8 @@ from engine.state.db.upgrades import format_2
 
 _DELIVERY = replace(model_kind(deliveries.name, Delivery), upgrades={2: format_2.upgrade_attachments}, is_cached=True)
 _RECEIPT = json_kind(deliveries.name)
+# At the end of the id of a copy that an operator has sent.
+AGAIN = "-again"
 _UNSENT = ("pending", "sending")
 _PROGRESS = (
     "status",
@@ -35,6 +39,7 @@ _PROGRESS = (
 # Written out, so that the planner sees how few rows they are.
 _IS_UNSENT = deliveries.c.status.op("IN", is_comparison=True)(sa.literal_column("('pending', 'sending')"))
 _IS_OPEN = deliveries.c.status.op("IN", is_comparison=True)(sa.literal_column("('pending', 'sending', 'waiting')"))
+_IS_TROUBLED = deliveries.c.status.in_(["failed", "unknown", "waiting"])
 _NEW = {"status": "pending", "as_text": False, "in_doubt": False, "parts_sent": 0, "version": 0}
 _INSERT = Prepared(
     deliveries.insert().inline().values(given("id", "run_id", "slot", "lane", "owner", "sealed", "created_at") | _NEW),
@@ -144,8 +149,25 @@ class Deliveries:
 
     async def troubled(self, limit: int) -> list[StoredDelivery]:
         """The newest first."""
-        query = sa.select(deliveries).where(deliveries.c.status.in_(["failed", "unknown", "waiting"]))
+        query = sa.select(deliveries).where(_IS_TROUBLED)
         return await self._readable(await self._database.read(query.order_by(deliveries.c.seq.desc()).limit(limit)))
+
+    async def failures(self, since: datetime) -> Counter[str]:
+        """By reason. Of one that has been sent again, only the copy counts."""
+        copy = deliveries.alias()
+        has_a_copy = sa.exists().where(copy.c.id == deliveries.c.id.concat(AGAIN))
+        is_recent = sa.func.coalesce(deliveries.c.attempted_at, deliveries.c.created_at) > since
+        query = sa.select(deliveries.c.reason, sa.func.count()).where(_IS_TROUBLED, is_recent, ~has_a_copy)
+        rows = await self._database.read(query.group_by(deliveries.c.reason))
+        return Counter({reason or "": count for reason, count in rows})
+
+    async def queued(self, limit: int) -> list[StoredDelivery]:
+        """The oldest first."""
+        return await self._readable(await self._database.read(_ALL.where(_IS_UNSENT).limit(limit)))
+
+    async def backlog(self) -> Backlog:
+        query = sa.select(sa.func.count(), sa.func.min(deliveries.c.created_at)).where(_IS_UNSENT)
+        return Backlog(*(await self._database.read(query))[0])
 
     async def shown_in_slot(self, delivery: Delivery) -> StoredDelivery | None:
         """The recipient's copy of the card or status that this delivery would replace."""

@@ -69,11 +69,11 @@ class Editions:
     async def newest(self, limit: int, report: str | None = None) -> list[StoredEdition]:
         return await self._newest(limit, *([issues.c.report == report] if report else []))
 
-    async def standing(self, report: str, day: date | None) -> list[StoredEdition]:
+    async def standing(self, report: str, day: date | None, limit: int = 50) -> list[StoredEdition]:
         """Those that were posted, cover the day if one is given, and have not been replaced."""
         covering = [issues.c.starts <= day, issues.c.ends > day] if day else []
         return await self._newest(
-            50, issues.c.report == report, issues.c.is_posted, issues.c.replaced_by.is_(None), *covering
+            limit, issues.c.report == report, issues.c.is_posted, issues.c.replaced_by.is_(None), *covering
         )
 
     async def awaiting_data(self) -> list[StoredEdition]:

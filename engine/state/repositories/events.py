@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
 from pydantic import Field, TypeAdapter
@@ -14,6 +14,7 @@ from config.text import STORED
 from engine.contracts.delivery import Attachment
 from engine.contracts.events import Inbound
 from engine.contracts.request import Click, FromAccount, Request, conversation_of
+from engine.contracts.status import Backlog
 from engine.state.crypto.keyring import SYSTEM, Keyring
 from engine.state.db.database import Database
 from engine.state.db.documents import Documents, Kind
@@ -32,6 +33,8 @@ _KIND = Kind(
 )
 _MOST_GONE_ON_FROM = 10
 _ASKED = ("answered", "answered_from_data", "outside_the_data", "not_understood", "not_understood_private")
+# Written as its index has it.
+_WAS_UNCLEAR = events.c.outcome.op("IN", is_comparison=True)(sa.literal_column("('not_understood', 'labelled')"))
 _INSERT = Prepared(
     events.insert().inline().values(given("key", "lane", "owner", "sealed", "received_at", "part_of")), once=True
 )
@@ -148,6 +151,10 @@ class Events:
         rows = await self._database.fetch(_UNHANDLED)
         return [EventRef(row.key, row.lane) for row in rows if before is None or row.received_at < before]
 
+    async def backlog(self) -> Backlog:
+        query = sa.select(sa.func.count(), sa.func.min(events.c.received_at)).where(events.c.outcome.is_(None))
+        return Backlog(*(await self._database.read(query))[0])
+
     async def unhandled_before(self, ref: EventRef) -> list[str]:
         """The keys of those in the same lane."""
         rows = (
@@ -216,9 +223,9 @@ class Events:
                 found.append(Arrived(row.received_at, event.channel, event.type, outcome, 1, sender, row.run_id, group))
         return found
 
-    async def not_understood(self, limit: int) -> list[StoredEvent]:
+    async def unclear(self, outcome: Literal["not_understood", "labelled"], limit: int) -> list[StoredEvent]:
         """The newest first."""
-        query = sa.select(events).where(events.c.run_id.is_(None), events.c.outcome == "not_understood")
+        query = sa.select(events).where(_WAS_UNCLEAR, events.c.outcome == outcome)
         rows = await self._database.read(query.order_by(events.c.seq.desc()).limit(limit))
         return [stored for row in rows if (stored := await self.opened(row))]
 
@@ -226,6 +233,16 @@ class Events:
         """A Conflict if it is not waiting for a label."""
         unlabelled = events.update().where(events.c.key == key, events.c.outcome == "not_understood")
         return rare(unlabelled.values(outcome="labelled"), is_guard=True)
+
+    async def labelled_key(self, start: str) -> str | None:
+        """An example's id is the first ten characters of its message's key."""
+        is_it = (_WAS_UNCLEAR, events.c.outcome == "labelled", sa.func.substr(events.c.key, 1, 10) == start)
+        return next((row.key for row in await self._database.read(sa.select(events.c.key).where(*is_it))), None)
+
+    def unlabelling(self, key: str) -> sa.Update:
+        return (
+            events.update().where(events.c.key == key, events.c.outcome == "labelled").values(outcome="not_understood")
+        )
 
     def handling(self, key: str, outcome: str, run_id: str | None) -> Write:
         """A Conflict if someone else has handled it."""

@@ -29,6 +29,8 @@ MOST_IN_MEMORY = 300
 UPGRADES = {1: format_1.upgrade_run, 2: format_2.upgrade_run}
 _PAGE = 200
 _MOST_TROUBLED = 2000
+# Only a run that has needed a ticket has a tally before it concludes.
+_HAD_TROUBLE = runs.c.id.in_(sa.select(tallies.c.run_id).where(tallies.c.status == sa.literal_column("'running'")))
 _MOST_TWINS = 10
 _LONGEST_LEASE = timedelta(hours=1)
 # Retention and erasure leave a row without its content, for the audit log to refer to.
@@ -155,11 +157,13 @@ class Runs:
         return [stored.run for row in rows if (stored := await self.opened(row))]
 
     async def stuck(self, limit: int, *conditions: sa.ColumnElement[bool]) -> list[Run]:
-        """The newest first. Only a run that has needed a ticket has a tally before it concludes."""
-        had_trouble = runs.c.id.in_(
-            sa.select(tallies.c.run_id).where(tallies.c.status == sa.literal_column("'running'"))
-        )
-        return [run for run in await self.newest(_MOST_TROUBLED, had_trouble, *conditions) if run.is_stuck][:limit]
+        """The newest first."""
+        return [run for run in await self.newest(_MOST_TROUBLED, _HAD_TROUBLE, *conditions) if run.is_stuck][:limit]
+
+    async def troubled_versions(self) -> list[tuple[str, int]]:
+        """Of the runs that may be stuck. Nothing is decrypted."""
+        rows = await self._database.read(sa.select(runs.c.id, runs.c.version).where(_HAD_TROUBLE))
+        return [(row.id, row.version) for row in rows]
 
     async def count(self, *conditions: sa.ColumnElement[bool]) -> int:
         return int((await self._database.read(sa.select(sa.func.count()).select_from(runs).where(*conditions)))[0][0])

@@ -17,6 +17,8 @@ KEYS = "keys"
 RESTORING, RESTORED_AT = "restoring", "restored_at"
 # Set while a backup's rows are in, and its runs' writes are not yet in doubt.
 HALF_RESTORED = "half_restored"
+# When an operator last said that they know of the messages that have failed.
+FAILURES_SEEN = "failures_seen"
 _ROLLOUT, _CORRECTION = "rollout:", "correction:"
 _KIND = model_kind(switches.name, Rollout)
 _ALL = Prepared(sa.select(switches.c.name, switches.c.value))

@@ -1,7 +1,7 @@
 // One conversation. Only a message that has changed is drawn again.
 
 import { Composer } from "./composer.js";
-import { drawMessage } from "./drawing.js";
+import { drawMessage, words } from "./drawing.js";
 import { drawModal } from "./modal.js";
 import { act, recall, remember, search } from "./server.js";
 
@@ -19,6 +19,7 @@ export class Chat {
     this.root = root;
     this.pane = pane;
     this.id = root.dataset.chat;
+    this.isGroup = "group" in root.dataset;
     this.log = root.querySelector(".log");
     this.picker = pane.root.querySelector(`[data-pick="${this.id}"]`);
     const form = root.querySelector(".composer");
@@ -37,6 +38,10 @@ export class Chat {
   show(shown) {
     this.root.hidden = !shown;
     this.picker.ariaPressed = shown;
+    if (this.isGroup && this.composer) {
+      const { box } = this.composer;
+      box.placeholder = box.ariaLabel = words.mention.replace("{name}", this.pane.person.root.dataset.name);
+    }
     this.#keepUp();
     this.#markUnread();
   }
@@ -103,10 +108,11 @@ export class Chat {
 
   #say(text, files) {
     const form = new FormData();
+    form.append("chat", this.id);
     form.append("text", text);
     for (const file of files) form.append("files", file);
     this.#following = true;
-    return this.#act(this.id, "say", form);
+    return this.#act(this.isGroup ? this.pane.person.id : this.id, "say", form);
   }
 
   #click(message, label) {

@@ -44,6 +44,7 @@ export function drawField([label, value]) {
 
 export function drawMessage(message, person, onClick) {
   const { own, card, title, body, fields, below, notes, buttons, files } = message;
+  const name = message.author ?? "";
   const drawButton = ({ label, style }) =>
     element("button", { type: "button", className: style, onclick: () => onClick(label) }, label);
   const bubble = part(
@@ -57,9 +58,9 @@ export function drawMessage(message, person, onClick) {
     buttons.length && part("buttons", ...buttons.map(drawButton)),
   );
   const avatar = own
-    ? element("span", { className: `avatar ${person.tint}`, ariaHidden: "true" }, person.name[0])
+    ? element("span", { className: `avatar ${person.tint}`, ariaHidden: "true" }, name[0])
     : element("img", { className: "avatar", src: "/static/errand.svg", alt: "" });
-  const author = part("author", own ? person.name : "Errand", !own && element("small", {}, words.app));
+  const author = part("author", own ? name : "Errand", !own && element("small", {}, words.app));
   const kinds = ["message", own ? "own" : "bot", card && "card", card && !buttons.length && "closed"];
   const className = kinds.filter(Boolean).join(" ");
   return element("article", { className, tabIndex: -1 }, avatar, part("content", author, bubble));

@@ -11,13 +11,13 @@ class Pane {
     this.chats = [...root.querySelectorAll(".chat")].map((chat) => new Chat(chat, this));
     for (const chat of this.chats) chat.picker.onclick = () => this.pick(chat);
     const named = (id) => this.chats.find((chat) => chat.id === id);
-    // Who clicks while a group is shown: the person picked last.
+    // Who clicks and writes while a group is shown: the person picked last.
     this.person = hints.map((hint) => named(hint.dataset.who)).find(Boolean) ?? this.chats[0];
     this.pick(named(recall(root.className)) ?? this.person);
   }
 
   pick(picked) {
-    if (picked.composer) this.person = picked;
+    if (!picked.isGroup) this.person = picked;
     for (const chat of this.chats) chat.show(chat === picked);
     remember(this.root.className, picked.id);
   }
@@ -39,6 +39,7 @@ for (const hint of hints) {
 follow(
   (state) => {
     for (const [id, chat] of chats) chat.update(state.chats[id]);
+    document.querySelector(".now").textContent = state.now[document.documentElement.lang];
     hints.forEach((hint, index) => hint.classList.toggle("done", state.hints[index]));
   },
   (reachable) => (document.querySelector(".stopped").hidden = reachable),

@@ -1,0 +1,1 @@
+"""The operator's pages about everything but runs and workflows."""

@@ -1,0 +1,1 @@
+"""Whether Errand is well: the facts behind `/readyz` and the operator's home."""
