@@ -77,7 +77,7 @@ class Monitor:
 
     def add_jobs(self, jobs: JobRunner) -> None:
         """Each by itself, since those that write wait for as long as the database is away."""
-        jobs.every(1, self._note, "Noting problems")
+        jobs.every(1, self.note, "Noting problems")
         jobs.every(1, lambda: self.history.save(self._running.clock.now()), "Saving the history of problems")
         jobs.every(1, self._peers.tell, "Reporting to the other workers")
         jobs.every(1, self._peers.listen, "Hearing from the other workers")
@@ -88,7 +88,7 @@ class Monitor:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self.history.save(self._running.clock.now(), is_last=True), 1)
 
-    async def _note(self) -> None:
+    async def note(self) -> None:
         known = [problem for problem in self.status.problems if problem.severity != "pending"]
         self.history.note(known, self._running.clock.now())
 

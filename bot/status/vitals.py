@@ -40,7 +40,7 @@ _QUEUE_FAILS = _("The work queue is not running")
 _QUEUE_FIX = _("Mend the cause in PostgreSQL, and see `errand doctor`. The queue then goes on by itself.")
 _DOWN = _("{connection} is not working")
 _DOWN_FIX = _(
-    "Mend the cause, and check with `errand doctor`. Messages wait for up to a day, and then go out by themselves. "
+    "Mend the cause, and check with `errand doctor`. Messages wait for up to a day, and go out once it works. "
     "New credentials need a restart."
 )
 _CONNECTING = _("{connection} is still connecting")

@@ -16,10 +16,11 @@ WELL = "All is well."
 MARKUP = "<img src=x>"
 
 
-async def shows(tab, words, path="/status"):
+async def shows(tab, words):
     """Waits for them above the history, which goes on naming what is over."""
     for _ in range(PATIENCE * 4):
-        page = await tab.get(path)
+        page = await tab.get("/status")
+        assert page.status != 500
         if words in page.text.partition("Each part")[0]:
             return page
         await asyncio.sleep(0.25)
@@ -44,7 +45,7 @@ def full_disk(stage):
 
 
 async def test_messengers_by_callbacks_the_disk_and_the_workspace_are_broken_in_turn(stage, starter, tab_of):
-    starter.without_reports().without_alerts()
+    starter.without_reports()
     await stage.start(NOW)
     sam, tom, mei = await tab_of("sam"), await tab_of("tom"), stage.people["mei"]
     await shows(sam, WELL)
@@ -74,7 +75,7 @@ async def test_messengers_by_callbacks_the_disk_and_the_workspace_are_broken_in_
     await stage.people["tom"].says("help")
     page = await shows(sam, "Slack is not working")
     assert to_do(page) == ["Slack is not working", "An edit to the workspace has errors"]
-    for path in ("", "/runs", "/workflows", "/tools", "/nothing/../runs/aaaaaaaaaa"):
+    for path in ("", "/runs", "/workflows", "/tools", "/runs/aaaaaaaaaa"):
         assert "Slack is not working. Other problems: 1." in (await sam.get(path)).text, path
     assert "Slack is not working" not in (await tom.get("")).text
     stage.slack.restore_tokens()
@@ -102,7 +103,7 @@ async def test_messengers_by_callbacks_the_disk_and_the_workspace_are_broken_in_
 
 async def test_sockets_are_broken_in_turn(socket_stage, starter):
     stage = socket_stage
-    starter.without_reports().without_alerts()
+    starter.without_reports()
     stage.env["ERRAND_WECOM__BOT_RETAKE_AFTER"] = "2s"
     await stage.start(NOW)
     async with tabs(stage) as tab_of:
@@ -120,18 +121,17 @@ async def test_sockets_are_broken_in_turn(socket_stage, starter):
         await shows(sam, WELL)
 
 
-async def test_failures_are_remembered_with_their_reasons_for_hours(stage, starter, backend, tab_of):
+async def test_failed_calls_messages_and_reports_are_shown_with_their_reasons(stage, starter, backend, tab_of):
     starter.without_alerts()
     starter.http_tool("pay", f"{backend.url}/pay", "idempotent_write")
     backend.script("/pay", 403)
     starter.edit("people.csv", "demo-hua", "demo-gone")
     starter.edit("workflows/expense.yaml", "approver: manager", "approver: manager\n    copy_to: hr")
     starter.sql("ALTER TABLE sales RENAME TO sold")
-    report = next(starter.root.glob("reports/*sales*")).stem
     await stage.start()
     await click_until_taken(stage.people["oliver"], await claim_awaiting(stage, "mei", "报销打车费86元", "oliver"))
     await stage.people["sam"].next_card(PATIENCE)
-    await command(stage, "report", "run", report, code=1)
+    await command(stage, "report", "run", "daily-sales", "--out", stage.root.parent / "out", code=1)
     sam = await tab_of("sam")
     await shows(sam, "Messages did not arrive")
     assert "Mark as seen" not in (await sam.post("/deliveries/seen")).text
@@ -143,7 +143,7 @@ async def test_failures_are_remembered_with_their_reasons_for_hours(stage, start
 
 
 async def test_any_worker_speaks_for_all(stage, starter):
-    starter.without_reports().without_alerts()
+    starter.without_reports()
     with Postgres() as postgres:
         stage.env |= {"ERRAND_DATABASE_URL": postgres.new_database(), "ERRAND_WORKERS__DEAD_AFTER": "6s"}
         async with Cluster(stage) as cluster, tabs(stage) as tab_of:

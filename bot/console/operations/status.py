@@ -19,7 +19,7 @@ from engine.contracts.status import Area, Episode, Problem
 from engine.i18n import _, pgettext
 
 # The page must open with what is known, however slow the database is.
-_PATIENCE_SECONDS = 2.5
+_PATIENCE_SECONDS = 1.5
 _MOST_EPISODES = 50
 # Each one's name, and its own page.
 _AREAS: dict[Area, tuple[Text, str | None]] = {
@@ -58,8 +58,11 @@ async def page(visitor: Visitor) -> web.Response:
     monitor, history = visitor.request.app[MONITOR], None
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            history = _with_gaps(await monitor.history.last_day(visitor.now))
             await monitor.refresh()
+    await monitor.note()
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            history = _with_gaps(await monitor.history.last_day(visitor.now))
     status, now = monitor.status, visitor.now
     summaries = monitor.survey.summaries | _summaries(visitor, status)
     rows = []
