@@ -138,7 +138,7 @@ async def test_failed_calls_messages_and_reports_are_shown_with_their_reasons(st
     await shows(sam, "The last call to the tool “pay” failed")
 
     tools = (await sam.get("/tools")).text
-    assert re.search(r"last call failed \S+ \S+ \w+ \(403\) \w+ ×1 Causes 1 0%", tools), tools
+    assert re.search(r"last call failed \S+ \S+ \w+ \(http_403\) \w+ ×1 Causes 1 0%", tools), tools
     assert "The data source failed" in (await sam.get("/reports")).text
 
 
