@@ -120,6 +120,11 @@ class RuleBook:
     def synonyms(self) -> Iterator[Link]:
         return synonyms_in(self._graph)
 
+    def codes_under(self, term: Term) -> set[str]:
+        """Its own, and those of its subclasses."""
+        nodes = self._graph.transitive_subjects(RDFS.subClassOf, term.node)
+        return {str(code) for node in nodes if node for code in self._graph.objects(node, SKOS.notation)}
+
     def is_a(self, term: Term, node: Node) -> bool:
         return node in set(self._graph.transitive_objects(term.node, RDFS.subClassOf))
 

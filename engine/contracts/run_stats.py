@@ -4,6 +4,8 @@ from datetime import datetime
 
 from engine.contracts.base import Contract
 
+FAILURES = ("failed", "partly_done")
+
 
 class Counts(Contract):
     """What a run counts as it goes, since its state would not show it afterwards."""
@@ -45,7 +47,7 @@ class RunStats(Contract):
 
     @property
     def has_failed(self) -> bool:
-        return self.status in ("failed", "partly_done")
+        return self.status in FAILURES
 
     @property
     def went_wrong(self) -> bool:

@@ -316,7 +316,11 @@ def _cents(spoken: str) -> Decimal:
     return Decimal(f"0.{'0' if only_fen else ''}{digits}0")
 
 
+def rounded_money(amount: Decimal, currency: str) -> Decimal:
+    return round(amount, get_currency_precision(currency))
+
+
 def in_minor_units(amount: Decimal, currency: str) -> Decimal | None:
     """The amount with its currency's decimals, or None if it has more than can be paid."""
-    rounded = amount.quantize(Decimal(10) ** -get_currency_precision(currency))
+    rounded = rounded_money(amount, currency)
     return rounded if rounded == amount else None

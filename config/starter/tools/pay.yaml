@@ -8,7 +8,10 @@ scopes: [payments.write]
 # Lets `errand chat` really write this row. Remove it before you point the tool at real money.
 sandbox: true
 database: company
+# A repeat changes nothing and gives the same number, which the export shows.
+returns: row
 sql: |
   INSERT INTO payments (idempotency_key, person, office, amount, currency, amount_cny, category, spent_on)
   VALUES (:idempotency_key, :person, :office, :amount, :currency, :amount_cny, :category, :spent_on)
-  ON CONFLICT (idempotency_key) DO NOTHING
+  ON CONFLICT (idempotency_key) DO UPDATE SET idempotency_key = excluded.idempotency_key
+  RETURNING id AS payment_id

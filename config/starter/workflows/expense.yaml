@@ -161,7 +161,7 @@ tasks:
       office: "{{ requester.office }}"
       amount: "{{ amount.amount }}"
       currency: "{{ amount.currency }}"
-      amount_cny: "{{ amount.base }}"
+      amount_cny: "{{ amount.base | round(2) }}"
       category: "{{ category }}"
       spent_on: "{{ date }}"
 

@@ -1,5 +1,6 @@
 """One row of numbers for each run, in the clear, for the weekly report, targets and rollouts."""
 
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
 from datetime import datetime
 
@@ -32,6 +33,15 @@ class RunStatsTable:
         query = sa.select(tallies).where(tallies.c.workflow == workflow, tallies.c.at >= since, *conditions)
         rows = await self._database.read(query.order_by(tallies.c.at.desc()).limit(limit))
         return [tally for row in rows if (tally := self._documents.read(_KIND, row.numbers.encode(), row.run_id))]
+
+    async def conclusions_since(self, since: datetime) -> dict[str, Counter[str]]:
+        """By workflow, how many runs have come to each."""
+        keys = (tallies.c.workflow, tallies.c.status)
+        query = sa.select(*keys, sa.func.count()).where(tallies.c.at >= since, tallies.c.status != "running")
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for workflow, status, count in await self._database.read(query.group_by(*keys)):
+            counts[workflow][status] = count
+        return counts
 
     async def between(self, since: datetime, until: datetime) -> AsyncIterator[RunStats]:
         query = sa.select(tallies).where(tallies.c.at < until).order_by(tallies.c.at, tallies.c.run_id).limit(_PAGE)

@@ -168,6 +168,11 @@ class Runs:
     async def count(self, *conditions: sa.ColumnElement[bool]) -> int:
         return int((await self._database.read(sa.select(sa.func.count()).select_from(runs).where(*conditions)))[0][0])
 
+    async def under_way(self) -> dict[str, int]:
+        """How many, by workflow."""
+        query = sa.select(runs.c.workflow, sa.func.count().label("runs")).where(runs.c.status == "running")
+        return {row.workflow: row.runs for row in await self._database.read(query.group_by(runs.c.workflow))}
+
     async def every(self, *conditions: sa.ColumnElement[bool]) -> AsyncIterator[StoredRun]:
         """The oldest first, a page at a time."""
         query = sa.select(runs).where(_IS_KEPT, *conditions).order_by(runs.c.created_at, runs.c.id).limit(_PAGE)
