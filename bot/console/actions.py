@@ -6,10 +6,8 @@ from aiohttp import web
 
 from bot.console import runs, wording
 from bot.console.pages import see_other
-from bot.console.signing_in import page_before
 from bot.console.visitor import Refused, Visitor
 from bot.server.handling import NotYet, handled
-from bot.server.rollouts import roll_back
 from config.text import Text
 from engine.approvals.authority import is_requester
 from engine.contracts.request import Intervention
@@ -44,11 +42,3 @@ async def on_run(visitor: Visitor) -> web.Response:
             reason = record.detail.get(f"reason_{visitor.language}") or record.detail["reason"]
             return await runs.detail(visitor, Text.same(reason), 409)
     return _done(f"/console/runs/{event.run_id}")
-
-
-async def rollback(visitor: Visitor) -> web.Response:
-    if not await roll_back(
-        visitor.store, visitor.given.get("workflow", ""), f"person:{visitor.person.id}", visitor.now
-    ):
-        raise Refused(409, wording.NOT_POSSIBLE)
-    return _done(page_before(visitor))

@@ -5,7 +5,7 @@ from importlib.resources.abc import Traversable
 
 from aiohttp import web
 
-from bot.console import actions, exporting, runs, workflows
+from bot.console import actions, runs
 from bot.console.forms.views import form_routes
 from bot.console.gate import Route, gated
 from bot.console.home.views import menu
@@ -13,6 +13,7 @@ from bot.console.operations.routes import ROUTES as OPERATIONS
 from bot.console.pages import HEADERS
 from bot.console.signing_in import SigningIn, sign_out, switch_language
 from bot.console.single_sign_on import SingleSignOn
+from bot.console.workflows.routes import ROUTES as WORKFLOW_ROUTES
 from bot.wiring import Running
 
 _RUN = "/runs/{run:[0-9a-z]{10}}"
@@ -34,12 +35,7 @@ ROUTES = [
     Route("GET", _RUN, runs.opened),
     Route("POST", _RUN, actions.on_run),
     Route("GET", "/traces/{trace:[0-9a-f]{32}}", runs.by_trace),
-    # Workflows and their records
-    Route("GET", "/export", exporting.form),
-    Route("POST", "/export", exporting.export),
-    Route("GET", "/workflows", workflows.listing, for_operators=True),
-    Route("GET", "/workflows/{workflow}", workflows.detail, for_operators=True),
-    Route("POST", "/rollback", actions.rollback, for_operators=True),
+    *WORKFLOW_ROUTES,
     *OPERATIONS,
 ]
 

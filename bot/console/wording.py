@@ -136,7 +136,6 @@ STALE_FORM = _("That form did not come from this session, so nothing was done. O
 NOT_YET = _("It is not confirmed yet. Open the page again in a moment to see whether it was done.")
 NOT_POSSIBLE = _("That cannot be done now, so nothing was changed.")
 BAD_PERIOD = _("Give two days as 2027-01-04, the first not after the last.")
-TOO_MANY_RUNS = _("That period has more than {most:,} runs. Choose a shorter one.")
 
 
 def word(name: str) -> Text:

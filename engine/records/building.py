@@ -46,8 +46,8 @@ def record_of(run: Run, story: Story) -> RequestRecord:
         seconds=_seconds(run, story, turns),
         writes=writes,
         references=_references(run, writes),
-        reason=words_of(run.ending and run.ending.reason, run.secrets),
-        refusal=words_of(run.turned_down and run.turned_down.reason, run.secrets),
+        reason=words_of(run.ending.reason if run.ending else None, run.secrets),
+        refusal=words_of(run.turned_down.reason if run.turned_down else None, run.secrets),
         is_simulated=run.simulated,
     )
 

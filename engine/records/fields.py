@@ -5,7 +5,8 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-from config.text import SOURCE_LANGUAGE, Text
+from config.catalogues import SOURCE_LANGUAGE
+from config.text import Text
 from config.workflows import RECEIPTS
 from engine.contracts.plan import Input
 from engine.contracts.redaction import Secret

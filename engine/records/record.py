@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 
-from config.text import SOURCE_LANGUAGE, Language
+from config.catalogues import SOURCE_LANGUAGE
+from config.text import Language
 
 # By language, without those that say the same as the source language. A `Text` takes far longer to parse.
 Words = dict[str, str]

@@ -16,7 +16,7 @@ from engine.state.store import Store
 # In records read, which is a few seconds' work.
 MOST_WORK = 60_000
 # Making a record from its run takes about this many times as long as reading one.
-_WORK_OF_MAKING = 30
+_WORK_OF_MAKING = 40
 _PAGE = 500
 
 

@@ -1,5 +1,6 @@
 """The table of records. It is only a cache: a record counts while its run has the version that it was made from."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -24,6 +25,8 @@ _LAYOUT = 1
 # So few that other work is not kept waiting while they are made.
 AT_ONCE = 25
 _PAGE = 2000
+# After each few, so that making the records of years leaves most of the processor to people.
+_REST_SECONDS = 0.1
 _ADAPTER = TypeAdapter(RequestRecord)
 _IS_CURRENT = (records.c.run_id == runs.c.id) & (records.c.version == runs.c.version) & (records.c.layout == _LAYOUT)
 RUNS_WITH_RECORDS = runs.outerjoin(records, _IS_CURRENT)
@@ -59,6 +62,7 @@ async def refresh(store: Store) -> None:
     while rows := await store.database.read(page):
         for start in range(0, len(rows), AT_ONCE):
             await _save(store, [row.id for row in rows[start : start + AT_ONCE]])
+            await asyncio.sleep(_REST_SECONDS)
         page = query.where(*older_than(rows[-1].created_at, rows[-1].id))
 
 

@@ -1,6 +1,8 @@
 """What a release stored opens in today's code, and every request in it is carried to its end. See record.py."""
 
 import asyncio
+import csv
+import io
 import shutil
 from datetime import timedelta
 from unittest import mock
@@ -9,6 +11,7 @@ import pytest
 
 from bot.cli.commands import backups
 from tests.released.recordings import FORMATS, Recording
+from tests.support.console import tabs
 from tests.support.forked import ForkedStage
 from tests.support.stories import PATIENCE, click_until_taken, command, history, until
 
@@ -116,6 +119,14 @@ class Afterwards:
         await command(self.stage, "audit", "verify")
 
 
+async def check_the_export(stage):
+    async with tabs(stage) as tab_of:
+        page = await (await tab_of("priya")).post("/export", workflow="expense", status="done", format="csv")
+    rows = list(csv.DictReader(io.StringIO(page.body.decode("utf-8-sig"))))
+    assert sorted((row["Requester's id"], float(row["Amount"]), row["Amount: currency"]) for row in rows) == PAYMENTS
+    assert all(row["Decisions"] and row["Last write made"] for row in rows)
+
+
 async def check_what_else_was_kept(stage):
     assert [example["workflow"] for example in await history(stage, "examples", "list")] == ["expense"]
     assert [(rollout["workflow"], rollout["state"]) for rollout in await history(stage, "rollout", "status")] == [
@@ -151,6 +162,7 @@ async def test_old_cards_finish_every_stored_request_with_one_write(recorded, da
         await afterwards.hears("mei", "已经报销过了")
         await afterwards.three_days_later(recording.ends)
         await afterwards.check_that_all_is_done_once()
+        await check_the_export(stage)
     assert backend.received == []
     assert "Traceback" not in stage.log.read_text()
     assert "unexpectedly" not in stage.log.read_text()

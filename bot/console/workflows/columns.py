@@ -54,12 +54,14 @@ def _column(name: str, spec: InputSpec, visitor: Visitor) -> Column:
         return Column(name, label, "hidden")
     kind = spec.type if spec.type in ("person", "duration") else type_of(spec).widget
     columns = [_column(inner, column, visitor) for inner, column in spec.column_specs.items()]
-    return Column(name, label, kind, _choices(spec, visitor), columns, isinstance(spec, ListSpec) and bool(spec.itemises))
+    return Column(
+        name, label, kind, _choices(spec, visitor), columns, isinstance(spec, ListSpec) and bool(spec.itemises)
+    )
 
 
 def _choices(spec: InputSpec, visitor: Visitor) -> dict[str, Choice]:
     rulebook, language, kind = visitor.running.company.rulebook, visitor.language, type_of(spec)
     if kind.widget == "boolean":
         return {code: Choice(label.of(language), {code}) for code, label in _ANSWERS.items()}
-    terms = rulebook.terms(spec.term_class) if spec.term_class and kind.is_closed_list else []
+    terms = rulebook.terms(spec.term_class) if spec.term_class and not getattr(spec, "open", False) else []
     return {term.code: Choice(term.label.of(language), rulebook.codes_under(term)) for term in terms}

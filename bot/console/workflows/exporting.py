@@ -26,7 +26,9 @@ _NO_SUCH_FORMAT = _("An export is either xlsx or csv. Choose one of them.")
 
 async def form(visitor: Visitor) -> web.Response:
     today = visitor.now.astimezone(visitor.zone).date()
-    return visitor.page("workflows/export", workflows=readable_workflows(visitor), first=today.replace(day=1), last=today)
+    return visitor.page(
+        "workflows/export", workflows=readable_workflows(visitor), first=today.replace(day=1), last=today
+    )
 
 
 async def export(visitor: Visitor) -> web.Response:
@@ -51,7 +53,9 @@ async def export(visitor: Visitor) -> web.Response:
     days = {edge: search.query[edge] for edge in ("first", "last") if edge in search.query}
     # What was searched for is people's own words, which the log keeps under no key of theirs.
     filters = sorted(search.query.keys() - days)
-    await visitor.administer("exported", workflow=workflow.name, **days, filters=filters, format=ending, runs=len(sheet))
+    await visitor.administer(
+        "exported", workflow=workflow.name, **days, filters=filters, format=ending, runs=len(sheet)
+    )
     name = re.sub(r"[^\w-]", "_", "-".join([workflow.name, *days.values()]), flags=re.ASCII)
     headers = {"Content-Type": content_type, "Content-Disposition": f'attachment; filename="{name}.{ending}"'}
     return web.Response(body=body, headers=HEADERS | headers)

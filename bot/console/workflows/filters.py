@@ -52,7 +52,10 @@ def _figure(words: str) -> Decimal:
 _READERS: dict[str, tuple[Callable[[str], Any], Text]] = {
     "figure": (_figure, _("“{words}” is not a number. Write one such as 1200 or 86.50.")),
     "date": (date.fromisoformat, _("“{words}” is not a day. Write one such as 2027-01-04.")),
-    "time": (lambda words: f"{time.fromisoformat(words):%H:%M}", _("“{words}” is not a time. Write one such as 18:30.")),
+    "time": (
+        lambda words: f"{time.fromisoformat(words):%H:%M}",
+        _("“{words}” is not a time. Write one such as 18:30."),
+    ),
 }
 
 

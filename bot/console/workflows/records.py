@@ -19,14 +19,15 @@ _MOST_SUGGESTED = 100
 async def table(visitor: Visitor) -> web.Response:
     workflow = readable_workflow(visitor)
     search, before = Search(workflow, visitor), visitor.given.get("before")
-    values = helpers_for(workflow, visitor) | {"search": search, "statuses": STATUSES, "suggested": {}}
+    # Only a tool knows some choices, so those that requests have are offered.
+    suggested: dict[str, set[str]] = {one.name: set() for one in search.columns if one.kind in ("choice", "choices")}
+    values = helpers_for(workflow, visitor)
+    values.update(search=search, statuses=STATUSES, suggested=suggested)
     if search.all_errors:
         return visitor.page("workflows/records", 400, **values)
 
     scan, tally, is_counted = search.scan(before), Tally(visitor.workspace.settings.currencies.base), True
     found: list[RequestRecord] = []
-    # Only a tool knows these choices, so those that requests have are offered.
-    suggested: dict[str, set[str]] = {one.name: set() for one in search.columns if one.kind in ("choice", "choices")}
     async for record in scan:
         for name, codes in suggested.items():
             if record.was_submitted and name in record.fields and len(codes) < _MOST_SUGGESTED:
@@ -40,7 +41,7 @@ async def table(visitor: Visitor) -> web.Response:
     last = found[-1] if tally.count > PAGE else scan.stopped_at
     return visitor.page(
         "workflows/records",
-        **values | {"suggested": suggested},
+        **values,
         records=found,
         columns=search.columns + former_columns(search.columns, found, visitor),
         tally=tally,

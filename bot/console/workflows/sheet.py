@@ -82,7 +82,12 @@ class Sheet:
 
     def add_unread(self, run_id: str, created_at: datetime, *, is_kept: bool) -> None:
         """Nobody can tell whether it would have matched, and the file must not seem complete without it."""
-        first: list[Cell] = [run_id, self._local(created_at), None, (_UNREADABLE if is_kept else _GONE).of(self._language)]
+        first: list[Cell] = [
+            run_id,
+            self._local(created_at),
+            None,
+            (_UNREADABLE if is_kept else _GONE).of(self._language),
+        ]
         self._rows.append((created_at, first + [None] * (len(_FIRST) - len(first)), {}, [None] * len(_LAST)))
 
     def _heading(self, column: Column, part: str) -> Text:

@@ -68,7 +68,8 @@ async def listing(visitor: Visitor) -> web.Response:
 async def overview(visitor: Visitor) -> web.Response:
     workflow, today = readable_workflow(visitor), visitor.now.astimezone(visitor.zone).date()
     presets = {days: Period(today - timedelta(days=days - 1), today) for days in _PRESET_DAYS}
-    values = helpers_for(workflow, visitor) | await _rollout(workflow, visitor) | {"presets": presets}
+    values = helpers_for(workflow, visitor) | await _rollout(workflow, visitor)
+    values["presets"] = presets
     try:
         period = Period.given(visitor.given, presets[_SPAN.days].first, today)
     except ValueError:
@@ -76,14 +77,19 @@ async def overview(visitor: Visitor) -> web.Response:
 
     store, workspace, is_its = visitor.store, visitor.workspace, runs.c.workflow == workflow.name
     figures = Figures(workspace.settings.currencies.base, visitor.zone)
-    made, waiting = Scan(store, workspace, is_its, *period.conditions(visitor.zone)), Scan(store, workspace, is_its, IS_WAITING)
+    made, waiting = (
+        Scan(store, workspace, is_its, *period.conditions(visitor.zone)),
+        Scan(store, workspace, is_its, IS_WAITING),
+    )
     async for record in made:
         if record.was_submitted:
             figures.add(record)
     async for record in waiting:
         figures.add_waiting(record)
     # Days that were not read must not be drawn as days without requests.
-    drawn = Period(made.stopped_at.created_at.astimezone(visitor.zone).date(), period.last) if made.stopped_at else period
+    drawn = (
+        Period(made.stopped_at.created_at.astimezone(visitor.zone).date(), period.last) if made.stopped_at else period
+    )
     return visitor.page(
         "workflows/overview",
         period=period,

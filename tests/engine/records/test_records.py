@@ -1,0 +1,57 @@
+"""Stored records are never out of date, never readable without a key, and a scan says where it stopped."""
+
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from config.workspace import read_workspace
+from engine.records.scanning import Scan
+from engine.records.storing import refresh
+from engine.state.db.tables import records
+from engine.state.erasing import erase
+from jobs.retention import expire
+from tests.support.office import NOW, open_office
+from tests.support.past_requests import add_copies
+
+
+async def read(scan):
+    return [record async for record in scan]
+
+
+async def test_stored_record_follows_its_run_until_that_is_erased_or_expires(starter):
+    async with open_office(starter) as office:
+        store, workspace = office.chat.dry_run.store, read_workspace(starter.root)
+        await office.submit("mei", "打车86元，午餐120元")
+        await office.submit("tom", "Reimburse my taxi, £18")
+        made = await read(making := Scan(store, workspace))
+        await refresh(store)
+        assert await read(reading := Scan(store, workspace)) == made
+        assert reading.work == 2 < making.work
+        assert not any(b"taxi" in row.sealed for row in await store.database.read(sa.select(records)))
+
+        await office.click("jun", "approve")
+        statuses = {record.requester: record.status for record in await read(Scan(store, workspace))}
+        assert statuses == {"mei": "running", "tom": "done"}
+        await refresh(store)
+        await store.database.write(records.update().where(records.c.owner == "person:tom").values(sealed=b"damaged"))
+        assert len(await read(Scan(store, workspace))) == 2
+
+        await erase(store, "person:mei", "test", NOW)
+        assert await store.database.read(sa.select(records.c.owner)) == [("person:tom",)]
+        await expire(store, workspace, NOW + timedelta(days=9000))
+        assert await store.database.read(sa.select(records)) == []
+
+
+async def test_scan_that_stops_says_where_and_can_go_on_from_there(starter):
+    async with open_office(starter) as office:
+        store, workspace = office.chat.dry_run.store, read_workspace(starter.root)
+        await office.submit("tom", "Reimburse my taxi, £18")
+        (run,), copies = await office.runs(), [f"r{number:09}" for number in range(59)]
+        await add_copies(store, run, copies)
+        pages, before = [], None
+        while before or not pages:
+            scan = Scan(store, workspace, before=before, most_work=1)
+            pages.append([record.id for record in await read(scan)])
+            before = scan.stopped_at and scan.stopped_at.id
+        assert len(pages) > 1
+        assert [name for page in pages for name in page] == sorted([run.id, *copies], reverse=True)
