@@ -184,8 +184,8 @@ async def _others_are_kept_out(tab_of, refs):
     assert "/console/designer/workflows" not in (await reader.get("/workflows/expense")).html
     assert (await reader.get(f"/runs/{refs['amended']}")).status == 200
     for query, expected in (
-        ("in.#Withno`looks`,itmaybepastortocome,andthetensetellswhich..length.to=2", [refs["overtime"]]),
-        ("in.#Withno`looks`,itmaybepastortocome,andthetensetellswhich..length.from=2.5", []),
+        ("in.span.length.to=2", [refs["overtime"]]),
+        ("in.span.length.from=2.5", []),
     ):
         assert listed(await other_owner.get(f"/workflows/overtime/records?{query}")) == expected
 
