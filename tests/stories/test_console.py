@@ -29,6 +29,7 @@ from tests.support.stories import (
 
 MARKUP = "<script>alert()</script><img src=x onerror=alert()>"
 EVERYONES = ("", "/", "/runs", "/menu")
+READERS = [("GET", "/export"), ("GET", "/workflows")]
 SIGNED_IN = [route for route in ROUTES if route.path != "/logout"]
 
 
@@ -109,7 +110,7 @@ async def test_every_route_turns_away_strangers_other_employees_and_forged_forms
         assert (await visit(tom, method, path, **form)).status == 403, path
     for method, path in routes([route for route in SIGNED_IN[1:] if not route.for_operators], run, trace):
         page = await visit(tom, method, path, **form)
-        assert page.status == (200 if path in EVERYONES else 403 if (method, path) == ("GET", "/export") else 404), path
+        assert page.status == (200 if path in EVERYONES else 403 if (method, path) in READERS else 404), path
         assert "86" not in page.text
     for query in (f"q={run}", "q=mei", f"q={trace}", "workflow=expense", "status=stuck", "before=%00"):
         assert "林梅" not in (await tom.get(f"?{query}")).text

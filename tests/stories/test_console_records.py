@@ -5,7 +5,7 @@ import html
 import io
 import re
 import shutil
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 import openpyxl
@@ -102,7 +102,7 @@ async def _figures_are_right(priya):
     oliver = cells(page, "people", "Oliver Reed")
     assert (oliver[0], oliver[3], oliver[4].startswith("5 hours")) == ("0", "1", True)
     assert page.text.index("Oliver Reed") < page.text.index("周军") < page.text.index("陈华")
-    assert "<rect" in page.html and "/console/designer/workflows/expense" in page.html
+    assert ("<rect" in page.html, "/console/designer/workflows/expense" in page.html) == (True, True)
 
     earlier = await priya.get("/workflows/expense?first=2020-01-01&last=2020-12-31")
     assert ("No requests were made" in earlier.text, cells(earlier, "people", "Oliver Reed")[3]) == (True, "1")
@@ -111,7 +111,7 @@ async def _figures_are_right(priya):
 
 
 async def _filters_find(priya, refs):
-    names, tomorrow = {ref: name for name, ref in refs.items()}, date.today() + timedelta(days=2)
+    names, later = {ref: name for name, ref in refs.items()}, datetime.now(UTC).date() + timedelta(days=2)
     for workflow, query, expected in [
         ("expense", {}, "waiting amended rejected lines taxi"),
         ("expense", {"in.amount.from": "294.31", "in.amount.to": "828"}, "amended taxi"),
@@ -120,14 +120,14 @@ async def _filters_find(priya, refs):
         ("expense", {"in.lines.category": "taxi"}, "lines taxi"),
         # One row must have both.
         ("expense", {"in.lines.category": "taxi", "in.lines.amount.from": "100"}, "taxi"),
-        ("expense", {"in.date.from": tomorrow}, ""),
-        ("expense", {"in.date.to": tomorrow, "status": "done"}, "lines taxi"),
+        ("expense", {"in.date.from": later}, ""),
+        ("expense", {"in.date.to": later, "status": "done"}, "lines taxi"),
         ("expense", {"status": "amending"}, "amended"),
         ("expense", {"requester": "mei"}, "waiting lines"),
         ("expense", {"requester": "梅", "approver": "陈"}, "lines"),
         ("expense", {"approver": "jun"}, "amended rejected taxi"),
         ("expense", {"waiting_for": "oliver"}, "waiting"),
-        ("expense", {"first": tomorrow}, ""),
+        ("expense", {"first": later}, ""),
         ("expense", {"q": "6000 oliver"}, "waiting"),
         ("purchase", {"in.items.item": "网线", "in.items.quantity.from": "20"}, "purchase"),
         ("purchase", {"in.items.item": "示波器", "in.items.quantity.from": "20"}, ""),

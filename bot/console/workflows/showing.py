@@ -11,9 +11,7 @@ from engine.nlp.masking import MASK
 from engine.records.record import Field, in_language
 
 
-def text_of(field: Field | None, visitor: Visitor) -> str:
-    if field is None:
-        return ""
+def text_of(field: Field, visitor: Visitor) -> str:
     return MASK if field.is_hidden else in_language(field.shown, visitor.language)
 
 

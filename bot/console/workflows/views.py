@@ -26,9 +26,11 @@ from engine.orchestrator.planning.explanation import Explanation
 from engine.orchestrator.planning.graph import title_of
 from engine.records.scanning import Scan
 from engine.state.db.tables import runs
+from jobs.reports.formats import clip
 from jobs.rollouts import doubts_in, evidence_on
 
 _SPAN = timedelta(days=30)
+_LONGEST_NOTE = 50
 _PRESET_DAYS = (7, 30, 90, 365)
 _ROLLED_BACK = _("The new version of {title} is rolled back. Requests that it has already planned go on as they are.")
 _NO_ROLLOUT = _("No new version of {title} is being tried, so nothing was changed.")
@@ -141,7 +143,10 @@ def _graph(workflow: Workflow, specs: Mapping[str, TaskSpec], explanation: Expla
     boxes = []
     for name, spec in specs.items():
         look = "always" if name in workflow.tasks and not spec.when else "by_rule"
-        boxes.append(Box(name, title_of(name, spec), explanation.when_added(name), look, bool(spec.assignee)))
+        # The whole condition stands beside the graph.
+        when = explanation.when_added(name)
+        note = when.map(lambda words: clip(words, _LONGEST_NOTE)) if when else None
+        boxes.append(Box(name, title_of(name, spec), note, look, bool(spec.assignee)))
     longest = max((len(box.note.en) for box in boxes if box.note), default=0)
     size = (150, 48 + 16 * min(6, -(-longest // 20)))
     return top_down(boxes, {name: spec.after for name, spec in specs.items()}, size) if boxes else None
