@@ -168,7 +168,7 @@ async def test_users_text_stays_text_on_every_page_and_no_signed_link_is_shown(s
             assert not re.search("<script>|<img src=x|signature=", page.html), path
             assert "default-src 'none'" in page.headers["Content-Security-Policy"]
             showing |= {path} if MARKUP in page.text and tab is sam else set()
-    assert {"", f"/runs/{run}", "/unclear", "/workflows/expense"} <= showing
+    assert {"", f"/runs/{run}", "/unclear", "/workflows/expense/rules"} <= showing
 
 
 async def test_operator_finds_a_stuck_run_sees_why_and_retries_it(stage, starter, backend, tab_of):
