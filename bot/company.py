@@ -56,6 +56,7 @@ class Company:
     roster: Roster
     embedder: Embedder | None
     warnings: list[Problem]
+    cache: Cache
 
     @cached_property
     def registry(self) -> Registry:
@@ -71,7 +72,7 @@ class Company:
 
     @cached_property
     def dialogue(self) -> Dialogue:
-        return Dialogue(self.planner, self.rulebook, self.embedder, Cache(self.workspace.state_folder))
+        return Dialogue(self.planner, self.rulebook, self.embedder, self.cache)
 
     def with_directory(self, directory: Directory) -> Company:
         return replace(self, workspace=replace(self.workspace, directory=directory))
@@ -82,10 +83,13 @@ def load_company(root: Path, *, despite_vacancies: bool = False) -> Company:
     return company_of(read_workspace(root), despite_vacancies=despite_vacancies)
 
 
-def company_of(workspace: Workspace, running: Company | None = None, *, despite_vacancies: bool = False) -> Company:
+def company_of(
+    workspace: Workspace, running: Company | None = None, *, despite_vacancies: bool = False, cache: Cache | None = None
+) -> Company:
     """It takes over the pools and the model of the version that is running, if one is."""
+    cache = cache or Cache(workspace.state_folder)
     try:
-        rulebook = RuleBook(workspace.definitions.rule_sources, Cache(workspace.state_folder))
+        rulebook = RuleBook(workspace.definitions.rule_sources, cache)
     except WorkspaceError as error:
         raise explained(workspace.root, error.problems) from None
     connections = running.connections if running else Connections(workspace)
@@ -115,9 +119,8 @@ def company_of(workspace: Workspace, running: Company | None = None, *, despite_
         raise explained(workspace.root, errors)
     connections.prometheus = workspace.settings.prometheus
     embedder = running.embedder if running else open_embedder(workspace.settings.routing, workspace.root)
-    return Company(
-        workspace, rulebook, connections, running.roster if running else unregistered, embedder, sorted(problems)
-    )
+    roster = running.roster if running else unregistered
+    return Company(workspace, rulebook, connections, roster, embedder, sorted(problems), cache)
 
 
 def _despite_vacancy(problem: Problem) -> Problem:

@@ -71,6 +71,11 @@ def _is_python(file: str) -> bool:
     return file.lower().endswith(".py")
 
 
+def is_source(file: str) -> bool:
+    """Whether a file with this path in the workspace is one of the definitions."""
+    return file.lower().endswith(_ENDINGS.get(file.partition("/")[0], ()))
+
+
 def _is_hidden_away(path: Path) -> bool:
     """In a cache, or in a hidden folder such as .venv or an editor's history."""
     return any(part == "__pycache__" or part.startswith(".") for part in path.parts)

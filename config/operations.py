@@ -64,10 +64,12 @@ class DesignerGrant(Spec):
     tools: Names = []
     # The folders of knowledge/ whose documents they may change. A `.` is the folder itself.
     documents: list[str] = []
+    # The further columns of the people file that their rules and wording may read.
+    columns: Names = []
 
 
 class Designer(Spec):
-    # The role that approves a change when its author is the only owner. Left out, it is the operators'.
+    # The role that approves every change. Left out, another owner does, or else the author's manager.
     approvers: str | None = None
     # By role. A role that is named here may make new workflows, as may one that owns a workflow.
     grants: dict[str, DesignerGrant] = {}

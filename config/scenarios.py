@@ -181,16 +181,18 @@ class Scenario(Spec):
         return self
 
 
-def scenario_files(root: Path) -> list[str]:
-    return [
+def scenario_files(root: Path, unsaved: Mapping[str, str | None] = {}) -> list[str]:
+    saved = [
         path.relative_to(root).as_posix()
         for path in sorted((root / SCENARIO_FOLDER).rglob("*"))
         if path.suffix.lower() in (".yaml", ".yml") and not is_hidden(path)
     ]
+    files = dict.fromkeys([*saved, *(file for file in unsaved if file.startswith(f"{SCENARIO_FOLDER}/"))])
+    return [file for file in files if unsaved.get(file, "") is not None]
 
 
-def read_scenario(root: Path, file: str) -> tuple[Scenario, Origin]:
-    text = read_definition(root, file)
+def read_scenario(root: Path, file: str, unsaved: Mapping[str, str | None] = {}) -> tuple[Scenario, Origin]:
+    text = unsaved.get(file) or read_definition(root, file)
     if slips := [slip for slip in yaml_slips(file, text) if slip.severity == "error"]:
         raise WorkspaceError(*slips)
     data, origin = parse_yaml(file, text)

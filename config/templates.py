@@ -1,11 +1,11 @@
 """The `{{ … }}` templates and the conditions of workflow files.
 
-Only the workspace's own files are ever compiled. What people type is data in the context.
+Only the workspace's own files are ever compiled. What people type in a request is data in the context.
 """
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal, InvalidOperation
@@ -18,6 +18,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 Context = Mapping[str, Any]
 WHOLE = ""
+_LONGEST_REPEAT = 1000
 Node = TypeVar("Node", bound=nodes.Node)
 
 
@@ -39,6 +40,14 @@ def _is_rows(value: Any) -> bool:
 
 
 class _Environment(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset("*")
+
+    def call_binop(self, context: jinja2.runtime.Context, operator: str, left: Any, right: Any) -> Any:
+        for repeated, times in ((left, right), (right, left)):
+            if isinstance(repeated, Sized) and isinstance(times, int) and len(repeated) * times > _LONGEST_REPEAT:
+                raise ValueError(f"it repeats something to a length of over {_LONGEST_REPEAT:,}")
+        return super().call_binop(context, operator, left, right)
+
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `result.items` means the column of that name, never the method of a dict.
         if isinstance(obj, dict):
@@ -178,13 +187,13 @@ def chains(template: Any) -> set[tuple[str, ...]]:
 
 def _nodes_in(source: str, kind: type[Node]) -> list[Node]:
     try:
-        return list(_parsed(source).find_all(kind)) if "{" in source else []
+        return list(parsed(source).find_all(kind)) if "{" in source else []
     except jinja2.TemplateSyntaxError:
         return []
 
 
 @lru_cache(maxsize=4096)
-def _parsed(source: str) -> nodes.Template:
+def parsed(source: str) -> nodes.Template:
     return _ENVIRONMENT.parse(source)
 
 

@@ -40,6 +40,8 @@ class Workspace:
     # Of the files in phrases/, by workflow.
     phrases: Mapping[str, list[Phrase]] = field(default_factory=dict)
     questions: Mapping[str, DeclaredQuestion] = field(default_factory=dict)
+    # For a draft: the texts that stand in for files on disk. None stands for one that is removed.
+    unsaved: Mapping[str, str | None] = field(default_factory=dict)
 
     def owner_of(self, workflow: Workflow) -> str:
         """The role."""

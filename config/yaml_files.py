@@ -146,7 +146,7 @@ class _Reader:
         if len(path) > MAX_DEPTH or len(self.lines) > MAX_VALUES:
             raise self.too_big(self.lines[path])
         if isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else _plain_scalar(node.value)
+            return node.value if node.style else plain_scalar(node.value)
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, (*path, index)) for index, item in enumerate(node.value)]
         mapping: dict[str, Any] = {}
@@ -164,7 +164,7 @@ class _Reader:
         return mapping
 
 
-def _plain_scalar(text: str) -> object:
+def plain_scalar(text: str) -> object:
     """YAML 1.2's few types. YAML 1.1 would read 09:30 as 570, `no` as false and 9.2 as an inexact float."""
     if text in ("", "~", "null"):
         return None

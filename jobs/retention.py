@@ -85,6 +85,7 @@ def old_rows(workspace: Workspace, now: datetime) -> dict[sa.Table, Condition]:
         t.inquiries: t.inquiries.c.at < runs,
         t.referrals: (t.referrals.c.at < logs) & (~t.referrals.c.is_waiting | (t.referrals.c.at < runs)),
         t.alerts: (t.alerts.c.terms == "") & (t.alerts.c.at < runs),
+        t.changes: (t.changes.c.at < audit) | ((t.changes.c.state == "draft") & (t.changes.c.at < runs)),
         t.advice: t.advice.c.until < runs,
         t.issues: (t.issues.c.at < runs) & t.issues.c.id.not_in(unfinished),
         t.postings: t.postings.c.at < runs,

@@ -50,6 +50,8 @@ designer:
     hr:
       tools: [leave_balance, book_leave, cancel_leave, record_overtime, record_punch, hr_form, open_hr_case]
       documents: [., hr]
+    ops:
+      tools: [free_rooms, room_status, book_room, release_room, sales_by_day, sales_targets]
 
 # An HR system's events start offboardings. It stays off until ERRAND_WEBHOOKS__HR_SYSTEM__SECRET is set.
 webhooks:

@@ -32,6 +32,7 @@ from engine.state.repositories.agents import Agents, Answers
 from engine.state.repositories.alerts import Alerts
 from engine.state.repositories.call_log import CallLog
 from engine.state.repositories.callbacks import Callbacks
+from engine.state.repositories.changes import Changes
 from engine.state.repositories.deliveries import Deliveries, DeliveryRef
 from engine.state.repositories.editions import Editions, Subscriptions
 from engine.state.repositories.events import EventRef, Events
@@ -143,6 +144,7 @@ class Store:
         self.inquiries = Inquiries(database, documents)
         self.referrals = Referrals(database, documents)
         self.alerts = Alerts(database, documents)
+        self.changes = Changes(database, documents)
         self.advice = Advices(database)
         self.issues = Editions(database, documents)
         self.subscriptions = Subscriptions(database, documents)

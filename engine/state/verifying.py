@@ -22,6 +22,7 @@ async def read_everything(store: Store) -> int:
         tables.people.c.id: store.people.opened,
         tables.inquiries.c.id: store.inquiries.opened,
         tables.referrals.c.id: store.referrals.opened,
+        tables.changes.c.id: store.changes.opened,
         tables.alerts.c.id: store.alerts.opened,
     }
     count = 0

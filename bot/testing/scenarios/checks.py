@@ -19,18 +19,27 @@ from engine.contracts.result import ErrorCode
 _STATUSES = ("draft", "running", *get_args(Conclusion))
 
 
+def scenarios_of(company: Company) -> Iterator[tuple[Scenario, Origin]]:
+    """One that cannot be read is left to `scenario_problems`."""
+    root, unsaved = company.workspace.root, company.workspace.unsaved
+    for file in scenario_files(root, unsaved):
+        with contextlib.suppress(WorkspaceError):
+            yield read_scenario(root, file, unsaved)
+
+
 def checked_scenario(company: Company, file: str) -> tuple[Scenario, Origin]:
     """Raises WorkspaceError."""
-    scenario, origin = read_scenario(company.workspace.root, file)
+    scenario, origin = read_scenario(company.workspace.root, file, company.workspace.unsaved)
     if problems := _Names(company, scenario, origin).problems():
         raise WorkspaceError(*(replace(problem, severity="error") for problem in problems))
     return scenario, origin
 
 
 def scenario_problems(company: Company) -> Iterator[Problem]:
-    for file in scenario_files(company.workspace.root):
+    root, unsaved = company.workspace.root, company.workspace.unsaved
+    for file in scenario_files(root, unsaved):
         try:
-            yield from _Names(company, *read_scenario(company.workspace.root, file)).problems()
+            yield from _Names(company, *read_scenario(root, file, unsaved)).problems()
         except WorkspaceError as error:
             yield from error.problems
 
@@ -107,11 +116,8 @@ def requirement_problems(company: Company) -> Iterator[Problem]:
     cards = {name: workflow.requirement for name, workflow in definitions.workflows.items() if workflow.requirement}
     if not cards:
         return
-    router, said = company.dialogue.router, []
-    for file in scenario_files(company.workspace.root):
-        # A scenario that cannot be read is reported with the others.
-        with contextlib.suppress(WorkspaceError):
-            said += [step.say for step in read_scenario(company.workspace.root, file)[0].steps if step.say]
+    router = company.dialogue.router
+    said = [step.say for scenario, _ in scenarios_of(company) for step in scenario.steps if step.say]
     covered = {route.workflows[0] for route in (router.route_all(said) if said else []) if route.outcome == "act"}
     for name, card in cards.items():
         origin = definitions.origins["workflows", name]

@@ -15,7 +15,7 @@ from engine.orchestrator.inputs.conditions import inputs_in
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.planning.cancellation import cancellation_of
 from engine.orchestrator.planning.graph import merged_specs, title_of
-from ontology.rules import Condition, Rule, RuleBook
+from ontology.rules import Condition, Rule, RuleBook, Term
 
 _HEADINGS = {
     "said": _("Said like"),
@@ -66,7 +66,7 @@ _FROM = _("In force from {day}.")
 _UNTIL = _("In force until the end of {day}.")
 AND, OR = pgettext("explanation", " and "), pgettext("explanation", " or ")
 _AND, _LINES = _(" and "), Text.same("\n    ")
-_TESTS = {
+TESTS = {
     "above": _("{subject} is above {value}"),
     "atLeast": _("{subject} is at least {value}"),
     "below": _("{subject} is below {value}"),
@@ -83,7 +83,7 @@ _WHOLE = pgettext("explanation", "“{label}”")
 _PART = _("the {part} of “{label}”")
 
 
-def _named(written: str, holders: Text) -> Text:
+def who_is(written: str, holders: Text = _ANY_HOLDER) -> Text:
     selector = parse_selector(written)
     kind, levels = selector.kind, selector.levels
     if kind == "manager" and not selector.of:
@@ -102,7 +102,7 @@ def _named(written: str, holders: Text) -> Text:
 def _deciders(spec: TaskSpec) -> Text:
     is_each = spec.quorum == "all" and len(spec.approver) > 1
     holders = _ANY_HOLDER if spec.quorum == "any" or is_each else _EVERY_HOLDER
-    named = [_named(selector, holders) for selector in spec.approver]
+    named = [who_is(selector, holders) for selector in spec.approver]
     who = (OR if spec.quorum == "any" else AND).join(named)
     return SOME_OF.format(count=spec.quorum, who=who) if isinstance(spec.quorum, int) else who
 
@@ -111,7 +111,7 @@ def people_of(spec: TaskSpec) -> Text:
     """Who approves a task or does it, by their place and not by name."""
     if spec.approver:
         return _deciders(spec)
-    return OR.join(_REQUESTER if who == REQUESTER else _named(who, _ANY_HOLDER) for who in spec.assignee)
+    return OR.join(_REQUESTER if who == REQUESTER else who_is(who) for who in spec.assignee)
 
 
 def examples_of(workflow: Workflow) -> list[Text]:
@@ -135,7 +135,7 @@ class Explanation:
             "said": examples_of(workflow),
             "inputs": list(map(self._input, workflow.inputs.values())),
             "tasks": [self._task(name, spec, ()) for name, spec in workflow.tasks.items()],
-            "rules": [_LINES.join(self._rule(rule)) for rule in self._rules],
+            "rules": [_LINES.join(self.rule(rule)) for rule in self._rules],
         }
         lines["inputs"] += [_DOCUMENT.format(label=document.label) for document in workflow.documents.values()]
         if workflow.report:
@@ -194,7 +194,7 @@ class Explanation:
         if spec.when:
             words = _ONLY_IF.format(what=words, condition=spec.when)
         if spec.copy_to:
-            words = _COPY.format(task=words, who=COMMA.join(_named(who, _EVERY_HOLDER) for who in spec.copy_to))
+            words = _COPY.format(task=words, who=COMMA.join(who_is(who, _EVERY_HOLDER) for who in spec.copy_to))
         if spec.second_person:
             words = _SECOND.format(task=words)
         for phrase, others in ((_AFTER, spec.after), (_BEFORE, before)):
@@ -202,7 +202,7 @@ class Explanation:
                 words = phrase.format(task=words, others=COMMA.join(self._titles[other] for other in others))
         return words
 
-    def _rule(self, rule: Rule) -> Iterator[Text]:
+    def rule(self, rule: Rule) -> Iterator[Text]:
         yield from filter(None, [rule.additions[0].task.because])
         tasks = _AND.join(self._task(added.task_id, added.task, added.before) for added in rule.additions)
         yield (_IF if rule.conditions else _ALWAYS).format(conditions=self.conditions(rule), tasks=tasks)
@@ -210,12 +210,13 @@ class Explanation:
             if day:
                 yield phrase.format(day=show_date(day))
 
-    def _condition(self, condition: Condition) -> Iterator[Text]:
-        name, _, part = condition.name.partition(".")
+    def tested(self, source: str, path: str) -> tuple[Text, Text, list[Term]]:
+        """What a condition tests, the unit of its limits, and the terms that it may be."""
+        name, _, part = path.partition(".")
         terms, unit = [], Text.same("")
-        if condition.source == "requester":
+        if source == "requester":
             subject = _OF_REQUESTER.format(name=name)
-        elif condition.source == "result":
+        elif source == "result":
             subject = _OF_RESULT.format(part=part, label=self._titles.get(name))
         elif total := self._workflow.totals.get(name):
             inputs = self._workflow.inputs
@@ -224,12 +225,16 @@ class Explanation:
             unit = type_of(inputs[total.of]).unit(self._base_currency)
         else:
             specs = self._workflow.inputs_and_columns
-            spec, part = (specs[condition.name], "") if condition.name in specs else (specs[name], part)
+            spec, part = (specs[path], "") if path in specs else (specs[name], part)
             terms, kind = self._rulebook.terms(spec.term_class or ""), type_of(spec)
             if part:
                 subject = kind.part_wording.get(part, _PART).format(part=part, label=spec.label)
             else:
                 subject, unit = _WHOLE.format(label=spec.label), kind.unit(self._base_currency)
+        return subject, unit, terms
+
+    def _condition(self, condition: Condition) -> Iterator[Text]:
+        subject, unit, terms = self.tested(condition.source, condition.name)
         for test, nodes in condition.tests.items():
             matching = [
                 term.label
@@ -240,4 +245,4 @@ class Explanation:
                 f"{node.toPython():,}" if test in condition.limits else str(node) for node in condition.literals(test)
             )
             values = matching or [Text.same("").join([Text.same(words), unit]) for words in plain]
-            yield _TESTS[test].format(subject=subject, value=OR.join(values))
+            yield TESTS[test].format(subject=subject, value=OR.join(values))

@@ -1,0 +1,1 @@
+"""The parts of a workflow, each as a panel of controls."""
