@@ -28,7 +28,6 @@ def erasures(store: Store, owner: str) -> list[sa.Update | sa.Delete]:
     return [
         store.keyring.destroying(owner),
         *(table.delete().where(table.c.owner == owner) for table in (*owned, tables.records)),
-        *(table.delete().where(table.c.owner == owner) for table in owned),
         tables.changes.delete().where(tables.changes.c.author == owner, tables.changes.c.state == "draft"),
         *(table.delete().where(table.c.run_id.in_(theirs)) for table in (tables.waits, tables.locks)),
         runs.update().where(runs.c.owner == owner).values(sealed=None, fingerprint=None, snapshot=None, wake_at=None),
