@@ -11,6 +11,7 @@ from engine.run.state.question import Question
 from engine.run.state.run import Run
 from engine.state.store import Store
 
+LIKELY_CAUSE = _("The likely cause: {cause}.")
 Kind = Literal["in_doubt", "held_up", "turned_down"]
 # Its title, its fix, and the page that lists them.
 _WORDS: dict[Kind, tuple[Text, Text, str]] = {
@@ -68,7 +69,7 @@ class Holdups:
                     severity="attention",
                     title=title.format(count=len(held)),
                     fix=fix,
-                    details=[cause for cause, _count in causes.most_common(3)],
+                    details=[LIKELY_CAUSE.format(cause=cause) for cause, _count in causes.most_common(3)],
                     link=f"/console/runs/{next(iter(held))}" if len(held) == 1 else listing,
                 )
             )

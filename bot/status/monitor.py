@@ -64,7 +64,9 @@ class Monitor:
         """It waits for nothing: this worker's facts are live, the others' a second old, and the survey's a few more."""
         own = self.vitals.report()
         workers = [own, *self._peers.alive]
-        problems = [*_of_all(workers), *self._peers.problems(own), *self.survey.problems]
+        problems = [*_of_all(workers), *self._peers.problems(own)]
+        is_down = any((problem.area, problem.severity) == ("messengers", "broken") for problem in problems)
+        problems += self.survey.problems(is_a_messenger_down=is_down)
         return Status(sorted(problems, key=_urgency), workers)
 
     async def refresh(self) -> None:

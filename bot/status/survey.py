@@ -11,14 +11,16 @@ from bot.status.history import DAY
 from bot.status.holdups import Holdups
 from bot.wiring import Running
 from config.text import Text
+from engine.contracts.envelope import Passage
 from engine.contracts.health import SPAN, ToolStanding
-from engine.contracts.status import Area, Problem, Severity
+from engine.contracts.status import Area, Backlog, Problem, Severity
 from engine.faults import describe_fault
 from engine.i18n import _
 from engine.i18n.formats import show_age
 from engine.state.repositories.switches import FAILURES_SEEN
 from jobs.alerts.overview import alert_standings
 from jobs.reports.overview import overdue_reports
+from ontology.causes import causal_graph
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +53,7 @@ _UNDELIVERED_FIX = _("Mend each reason and send the message again, or mark them 
 _TOOL_FAILS = _("The tool “{tool}” is failing")
 _TOOL_FAILED = _("The last call to the tool “{tool}” failed")
 _TOOL_FIX = _("Check its system, and the tool with `errand doctor`. This ends when its calls succeed again.")
+_ERROR = _("The error was {code}: {symptom}.")
 _PAUSED = _("Writes are paused")
 _PAUSED_FIX = _("Approved requests wait until you resume the writes.")
 _OVERDUE = _("The report “{report}” is overdue")
@@ -69,12 +72,15 @@ class Survey:
         self._running, self._began = running, time.monotonic()
         self._holdups, self._in_turn = Holdups(running.store), asyncio.Lock()
         self._found = [_UNSURVEYED]
+        self._outbox, self._taken_at = Backlog(0, None), running.clock.now()
         # A line for each area, for when it is well.
         self.summaries: dict[Area, Text] = {}
 
-    @property
-    def problems(self) -> list[Problem]:
-        return [*self._found, *self._of_pauses()]
+    def problems(self, *, is_a_messenger_down: bool) -> list[Problem]:
+        found, outbox, now = [*self._found, *self._of_pauses()], self._outbox, self._running.clock.now()
+        if outbox.oldest and (is_a_messenger_down or self._taken_at - outbox.oldest > _LATE):
+            found.append(_of_backlog("unsent", outbox, now, _UNSENT, _UNSENT_FIX, _DELIVERIES))
+        return found
 
     async def take(self) -> None:
         async with self._in_turn:
@@ -96,22 +102,17 @@ class Survey:
             yield _problem("tools", None, "paused", "attention", _PAUSED, _PAUSED_FIX, *names)
 
     async def _of_messages(self, now: datetime) -> AsyncIterator[Problem]:
-        store, problem = self._running.store, partial(_problem, "messages")
+        store = self._running.store
         inbox, outbox = await store.events.backlog(), await store.deliveries.backlog()
-        for key, backlog, title, fix, link in (
-            ("unhandled", inbox, _UNHANDLED, _UNHANDLED_FIX, None),
-            ("unsent", outbox, _UNSENT, _UNSENT_FIX, _DELIVERIES),
-        ):
-            if backlog.oldest and (age := now - backlog.oldest) > _LATE:
-                oldest = _OLDEST.format(age=show_age(round(age.total_seconds())))
-                severity: Severity = "broken" if age > VERY_LATE else "attention"
-                yield problem(link, key, severity, title.format(count=backlog.size), fix, oldest)
+        self._outbox, self._taken_at = outbox, now
+        if inbox.oldest and now - inbox.oldest > _LATE:
+            yield _of_backlog("unhandled", inbox, now, _UNHANDLED, _UNHANDLED_FIX)
         seen = store.switches.values.get(FAILURES_SEEN)
         reasons = await store.deliveries.failures(max(now - DAY, datetime.fromisoformat(seen) if seen else now - DAY))
         if reasons:
             title, commonest = _UNDELIVERED.format(count=reasons.total()), reasons.most_common(3)
             details = [Text.same(reason) for reason, _count in commonest]
-            yield problem(_DELIVERIES, "undelivered", "attention", title, _UNDELIVERED_FIX, *details)
+            yield _problem("messages", _DELIVERIES, "undelivered", "attention", title, _UNDELIVERED_FIX, *details)
         queued = _("Queued: {received:,} received, {outgoing:,} outgoing")
         self.summaries["messages"] = queued.format(received=inbox.size, outgoing=outbox.size)
 
@@ -125,12 +126,17 @@ class Survey:
                 # One that is seldom called may have been mended since.
                 severity: Severity = "broken" if standing == "sick" and now - last.at < SPAN else "attention"
                 title = (_TOOL_FAILS if standing == "sick" else _TOOL_FAILED).format(tool=name)
-                details = [Text.same(last.error)] if last.error else []
-                yield _problem("tools", f"/console/tools#{name}", f"tool:{name}", severity, title, _TOOL_FIX, *details)
+                error = await asyncio.to_thread(self._error_of, last)
+                yield _problem("tools", f"/console/tools#{name}", f"tool:{name}", severity, title, _TOOL_FIX, error)
         called = len(standings) - standings.count("idle")
         self.summaries["tools"] = _("Called in the last day: {called} of {count}").format(
             called=called, count=len(names)
         )
+
+    def _error_of(self, call: Passage) -> Text:
+        graph = causal_graph(self._running.company.workspace.causes)
+        symptom = graph.symptom_of(call.tool, [code for code in (call.code, call.error_code) if code])
+        return _ERROR.format(code=call.error, symptom=symptom.label) if symptom else Text.same(call.error or "")
 
     async def _of_reports(self, now: datetime) -> AsyncIterator[Problem]:
         store, workspace = self._running.store, self._running.company.workspace
@@ -162,6 +168,13 @@ class Survey:
                 yield problem(f"blind:{name}", "attention", _BLIND.format(alert=name), _BLIND_FIX, *details)
         checked = sum(alert.standing != "unchecked" for alert in alerts)
         self.summaries["alerts"] = _("Checked: {checked} of {count}").format(checked=checked, count=len(alerts))
+
+
+def _of_backlog(key: str, backlog: Backlog, now: datetime, title: Text, fix: Text, link: str | None = None) -> Problem:
+    age = now - (backlog.oldest or now)
+    severity: Severity = "broken" if age > VERY_LATE else "attention"
+    oldest = _OLDEST.format(age=show_age(round(age.total_seconds())))
+    return _problem("messages", link, key, severity, title.format(count=backlog.size), fix, oldest)
 
 
 def _problem(

@@ -1,6 +1,5 @@
 """What one worker knows of its own connections, queue and workspace. None of it needs a working database."""
 
-import re
 import shutil
 import socket
 from collections.abc import Iterator
@@ -149,5 +148,5 @@ class Vitals:
 
 
 def _problem(key: str, area: Area, severity: Severity, title: Text, fix: Text, *details: str) -> Problem:
-    lines = [Text.same(re.sub(r"\s+", " ", detail)) for detail in details[:_MOST_DETAILS]]
+    lines = [Text.same(detail) for detail in details[:_MOST_DETAILS]]
     return Problem(key=key, area=area, severity=severity, title=title, fix=fix, details=lines)

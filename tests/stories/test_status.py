@@ -10,7 +10,7 @@ from tests.support.console import tabs
 from tests.support.crowd import Cluster
 from tests.support.office import NOW
 from tests.support.postgres import Postgres
-from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken, command
+from tests.support.stories import PATIENCE, claim_awaiting, click_until_taken
 
 WELL = "All is well."
 MARKUP = "<img src=x>"
@@ -74,9 +74,10 @@ async def test_messengers_by_callbacks_the_disk_and_the_workspace_are_broken_in_
     stage.slack.revoke_tokens()
     await stage.people["tom"].says("help")
     page = await shows(sam, "Slack is not working")
-    assert to_do(page) == ["Slack is not working", "An edit to the workspace has errors"]
+    assert to_do(page)[:2] == ["Slack is not working", "An edit to the workspace has errors"]
+    assert to_do(page)[2].startswith("Messages wait to be sent")
     for path in ("", "/runs", "/workflows", "/tools", "/runs/aaaaaaaaaa"):
-        assert "Slack is not working. Other problems: 1." in (await sam.get(path)).text, path
+        assert "Slack is not working. Other problems: 2." in (await sam.get(path)).text, path
     assert "Slack is not working" not in (await tom.get("")).text
     stage.slack.restore_tokens()
     starter.edit("workflows/expense.yaml", f'tool: "{MARKUP}"\n', "tool: pay\n")
@@ -122,24 +123,27 @@ async def test_sockets_are_broken_in_turn(socket_stage, starter):
 
 
 async def test_failed_calls_messages_and_reports_are_shown_with_their_reasons(stage, starter, backend, tab_of):
-    starter.without_alerts()
+    await stage.start(NOW - timedelta(hours=2))
+    await stage.stop()
+    stage.slack.channel_settings("C0SALES01").is_archived = True
+    starter.sql("ALTER TABLE service_calls RENAME TO gone")
     starter.http_tool("pay", f"{backend.url}/pay", "idempotent_write")
     backend.script("/pay", 403)
-    starter.edit("people.csv", "demo-hua", "demo-gone")
-    starter.edit("workflows/expense.yaml", "approver: manager", "approver: manager\n    copy_to: hr")
     starter.sql("ALTER TABLE sales RENAME TO sold")
-    await stage.start()
+    await stage.start(NOW)
     await click_until_taken(stage.people["oliver"], await claim_awaiting(stage, "mei", "报销打车费86元", "oliver"))
     await stage.people["sam"].next_card(PATIENCE)
-    await command(stage, "report", "run", "daily-sales", "--out", stage.root.parent / "out", code=1)
     sam = await tab_of("sam")
+    await shows(sam, "The latest “Daily sales” lacks data")
+    await shows(sam, "sales_london: Slack refused: is_archived")
+    await shows(sam, "The alert service-health/errors cannot be checked")
     await shows(sam, "Messages did not arrive")
     assert "Mark as seen" not in (await sam.post("/deliveries/seen")).text
     await shows(sam, "The last call to the tool “pay” failed")
 
     tools = (await sam.get("/tools")).text
     assert re.search(r"last call failed \S+ \S+ \w+ \(http_403\) \w+ ×1 Causes 1 0%", tools), tools
-    assert "The data source failed" in (await sam.get("/reports")).text
+    assert "The likely cause: the system's data is not" in (await sam.get("/reports")).text
 
 
 async def test_any_worker_speaks_for_all(stage, starter):

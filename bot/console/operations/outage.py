@@ -10,8 +10,8 @@ from bot.status.monitor import MONITOR
 from bot.status.vitals import DATABASE_AWAY, DATABASE_FIX
 from engine.i18n.choosing import language_for
 
-# Longer than any page that has an answer of its own waits.
-_PATIENCE_SECONDS = 4
+# Twice this is longer than any page that has an answer of its own waits, and than a passing lock lasts.
+_LOOK_SECONDS = 2
 
 
 @web.middleware
@@ -20,13 +20,14 @@ async def despite_an_outage(request: web.Request, handler: Handler) -> web.Strea
     if not request.path.startswith("/console"):
         return await handler(request)
     database = request.app[MONITOR].vitals.running.store.database
-    handling = asyncio.ensure_future(handler(request))
-    while not (await asyncio.wait([handling], timeout=_PATIENCE_SECONDS))[0]:
-        if database.outage:
-            # An action is never cut off halfway.
-            if request.method != "POST":
-                handling.cancel()
-            language = language_for(request.headers.get("Accept-Language", ""))
-            words = {"title": DATABASE_AWAY, "fix": DATABASE_FIX, "was_sent": request.method == "POST"}
-            return page("operations/outage", language, status=503, words=words)
-    return handling.result()
+    handling, looks_failed = asyncio.ensure_future(handler(request)), 0
+    while looks_failed < 2:
+        if (await asyncio.wait([handling], timeout=_LOOK_SECONDS))[0]:
+            return handling.result()
+        looks_failed = 0 if await database.is_reachable() or handling.done() else looks_failed + 1
+    # An action is never cut off halfway.
+    if request.method != "POST":
+        handling.cancel()
+    language = language_for(request.headers.get("Accept-Language", ""))
+    words = {"title": DATABASE_AWAY, "fix": DATABASE_FIX, "was_sent": request.method == "POST"}
+    return page("operations/outage", language, status=503, words=words)

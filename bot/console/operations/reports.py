@@ -3,6 +3,7 @@
 from aiohttp import web
 
 from bot.console.visitor import Visitor
+from bot.status.holdups import LIKELY_CAUSE
 from bot.status.survey import VERY_LATE
 from config.text import Text
 from engine.contracts.edition import ReportEdition
@@ -38,5 +39,5 @@ async def _reasons(issue: ReportEdition, store: Store) -> list[Text]:
     stored = await store.runs.get(issue.id)
     failed = [state for state in stored.run.tasks.values() if state.status != "done"] if stored else []
     diagnoses = [diagnosis for state in failed if (diagnosis := state.recovery.diagnosis)]
-    causes = [words for one in diagnoses for words in (one.summary, one.suggestion) if words]
+    causes = [words for one in diagnoses for words in (LIKELY_CAUSE.format(cause=one.summary), one.suggestion) if words]
     return list(dict.fromkeys([issue.gaps, *([Text.same(issue.fault)] if issue.fault else []), *causes]))

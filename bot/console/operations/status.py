@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 from aiohttp import web
@@ -21,6 +21,8 @@ from engine.i18n import _, pgettext
 # The page must open with what is known, however slow the database is.
 _PATIENCE_SECONDS = 1.5
 _MOST_EPISODES = 50
+# A shorter one may only mean that another worker has not saved its account yet.
+_SHORTEST_GAP = timedelta(minutes=1)
 # Each one's name, and its own page.
 _AREAS: dict[Area, tuple[Text, str | None]] = {
     "database": (pgettext("status", "Database"), None),
@@ -100,7 +102,9 @@ def _summaries(visitor: Visitor, status: Status) -> dict[Area, Text]:
 def _with_gaps(history: list[Episode]) -> list[Episode]:
     watched = [episode for episode in history if episode.problem is None]
     gaps = [
-        Episode(id="", since=earlier.until, until=later.since, problem=_STOPPED) for later, earlier in pairwise(watched)
+        Episode(id="", since=earlier.until, until=later.since, problem=_STOPPED)
+        for later, earlier in pairwise(watched)
+        if later.since - earlier.until > _SHORTEST_GAP
     ]
     return sorted([*history, *gaps], key=lambda episode: episode.since, reverse=True)
 
