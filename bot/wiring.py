@@ -144,7 +144,7 @@ class Running:
         commands: list[Commands] = [SignIn(workspace, store, lambda: self.address), ReportCommands(workspace, store)]
         pinned = PinnedPlanners(workspace, store, self.tools, company.planner, partial(plan_workflow, workspace))
         entries = Entries(self.versions, pinned.of, self.tools.look_up, store)
-        forms = CardForms(store, entries, outbox.channels, self.clock)
+        forms = CardForms(workspace, store, entries, outbox.channels, self.clock)
         cards: list[CardHandler] = [WhyClicks(workspace, archive, data), AlertClicks(workspace, store, outbox.channels)]
         inbound = InboundRouter(
             workspace, store, messages, teaching, entries, outbox.channels, per_minute, commands, cards

@@ -12,7 +12,7 @@ from engine.run.state.run import Run
 
 CHANNEL = "page"
 PATH = "/console/form"
-_WITH_FORMS = ("confirmation", "clarification", "form", "approval", "task")
+_ON_PAGES = ("confirmation", "clarification", "form", "approval", "task", "question")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def grant_of(key: str, run: Run, card: Question, now: datetime) -> Grant | None:
 
 def may_click(run: Run, card: Question, action: str) -> bool:
     """A high-risk request can be filled in on the page, but it is confirmed, approved and carried out in chat."""
-    if card.kind not in _WITH_FORMS or run.read_back(card.id):
+    if card.kind not in _ON_PAGES or run.read_back(card.id):
         return False
     if run.plan and run.plan.is_high_risk:
         return card.task_id is None and action != "confirm"

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from config.people import Person
+from config.text import Language
 from engine.contracts.base import Contract, Value
 from engine.contracts.delivery import Attachment
 from engine.contracts.form import Entry
@@ -16,6 +17,10 @@ MAX_FILES = 10
 TICKETS = Person(id="ticket system", name="the ticket system", office="", language="en")
 TICKETS_CHANNEL = "tickets"
 CONSOLE = "console"
+# With a workflow's name, it is the id of the card on which a new request is filled in.
+BLANK_FORM = "new-"
+# What a requester can do on a page, besides pressing the buttons of their status card.
+ATTACH, COMMENT = "attach", "comment"
 
 
 class Principal(Contract):
@@ -111,6 +116,12 @@ class Click(FromAccount):
     continues: bool = False
     # True if it was read from a word that may have meant something else.
     is_uncertain: bool = False
+    # Of the page that it was made on, if that is not the sender's own.
+    language: Language | None = None
+
+    @property
+    def starts_a_request(self) -> bool:
+        return self.card_id.startswith(BLANK_FORM)
 
     @property
     def typed(self) -> str:
@@ -162,6 +173,8 @@ class Intervention(Contract):
     # For reassigning: from whom, and to whom.
     holder: str = ""
     other: str = ""
+    # For a write that went through: what its system calls it.
+    reference: str = ""
 
 
 Arrival = Request | Click | Visit | Job | Reported | Intervention

@@ -14,11 +14,12 @@ from engine.approvals.authority import refusal_for
 from engine.contracts import answer, events, inquiry
 from engine.contracts.form import SUBMIT
 from engine.contracts.ports import Channel
-from engine.contracts.request import Click, Request
+from engine.contracts.request import ATTACH, Click, Request
 from engine.conversation import uploads
 from engine.conversation.answer_clicks import AnswerClicks
 from engine.conversation.digest_clicks import decide_together
 from engine.conversation.entries import ENTERING, Entries, has_stray_values
+from engine.conversation.files import attaching
 from engine.conversation.messages import Messages
 from engine.conversation.open_cards import CardHandler, handler_of
 from engine.conversation.routed import RoutedEvent, prompt, reply
@@ -67,8 +68,10 @@ class Clicks:
         run, settings = stored.run, self.workspace.settings
         event = events.Clicked(click=click, person=person, lapses_at=now + settings.drafts_lapse_after)
         question = run.card(click.card_id)
+        is_own = click.card_id == run.status_card and person.id == run.principal.answerable
+        if is_own and click.action == ATTACH:
+            return await self._attach(stored, click, person, now)
         if question is None or refusal_for(run, question, person, click):
-            is_own = click.card_id == run.status_card and person.id == run.principal.answerable
             return RoutedEvent("applied" if is_own else "refused", run=stored, events=[event])
         if read_back := run.read_back(click.card_id):
             return await self._on_read_back(stored, read_back, event, now)
@@ -88,6 +91,15 @@ class Clicks:
             "other": next(iter(others), None),
         } | await self._as_things_stand(run, question, event, now)
         return RoutedEvent("applied", run=stored, events=[event.model_copy(update=update)])
+
+    async def _attach(self, stored: StoredRun, click: Click, person: Person, now: datetime) -> RoutedEvent:
+        run = stored.run
+        try:
+            files = await uploads.fetched(click, run, self.channels[click.channel], self.store.artifacts)
+        except Unusable as unusable:
+            return RoutedEvent("refused", [reply(click, person, unusable.reason)])
+        attached = await attaching(click.id, files.files, run, run.draft, self.workspace, self.store, now)
+        return RoutedEvent("applied", run=stored, events=[attached])
 
     async def _with_entries(
         self, stored: StoredRun, card: Question, event: events.Clicked, now: datetime, *, is_typed: bool

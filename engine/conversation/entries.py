@@ -85,7 +85,7 @@ class Entries:
         draft = _with(run.draft, Turn(at=now), run.own_files)
         links = await EarlierRequests(self.store, planner).links(draft, person, for_a_form=True)
         before = await planner.settled(lookup, workflow, draft, person, links)
-        fields = fields_of(before, _inputs(before), person.language)
+        fields = fields_of(before, _inputs(before), click.language or person.language)
         turn = _turn(fields, click.values, uploads, now, also_known=before.reader.inputs)
         gone = _unlisted(fields, turn)
         turn = turn.model_copy(update={"removed": [file.ref for file in run.own_files if file.name in gone]})
@@ -94,7 +94,7 @@ class Entries:
         if turn.entries or uploads.files:
             after = await planner.settled(lookup, workflow, _with(run.draft, turn, files), person, links)
         entered = Entered(so_far=Entering(turns=[turn], files=uploads.files))
-        latest = fields_of(after, _inputs(after), person.language)
+        latest = fields_of(after, _inputs(after), click.language or person.language)
         return Filling(latest, after, entered, _errors(after, latest, turn))
 
     async def _of_step(
@@ -109,7 +109,7 @@ class Entries:
         so_far = card.entering.get(person.id) if click.continues else None
         so_far = so_far or Entering(turns=[Turn(at=now)], files=own)
         before = await settle(so_far.turns, so_far.files)
-        fields = fields_of(before, step.known | _inputs(before), person.language)
+        fields = fields_of(before, step.known | _inputs(before), click.language or person.language)
         entries = {
             name: entry for name, entry in click.values.items() if name in before.reader.inputs or name not in _WORDS
         }
@@ -144,7 +144,7 @@ class Entries:
             question=ask and _in_words(ask),
         )
         is_idle = not (ask or revision) and after.readings == before.readings
-        return Filling(fields_of(after, step.known | _inputs(after), person.language), after, entered, errors, is_idle)
+        return Filling(fields_of(after, step.known | _inputs(after), click.language or person.language), after, entered, errors, is_idle)
 
     def _lookup(self, run: Run, snapshot: str) -> Lookup:
         return partial(self.look_up, run.principal, snapshot, run.trace_id)

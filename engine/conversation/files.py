@@ -49,6 +49,31 @@ def has_a_use_for_files(workflow: Workflow) -> bool:
     return bool(workflow.receipts) or any(type_of(spec).takes_files for spec in workflow.inputs.values())
 
 
+async def attaching(
+    event_id: str, files: list[Attachment], run: Run, draft: Draft | None, workspace: Workspace, store: Store, at: datetime
+) -> Attached:
+    """With each file tried as a receipt, if the request may take any."""
+    meant = {draft.workflow, *draft.candidates, *(past.workflow for past in draft.precedents)} if draft else set()
+    workflows = workspace.definitions.workflows
+    jobs = [workflows[name] for name in meant if name in workflows]
+    fills = {job.name: job.receipts for job in jobs if job.receipts}
+    if fills:
+        files = await examined(files[:MAX_FILES], run, fills, store, at.date()) + files[MAX_FILES:]
+    identities = [identity for file in files for identity in file.identities]
+    return Attached(
+        id=event_id,
+        attachments=files,
+        taken=await store.reservations.taken(identities, run.id),
+        amount_input=_amount_input(run, workspace),
+        may_be_inputs=any(type_of(spec).takes_files for job in jobs for spec in job.inputs.values()),
+    )
+
+
+def _amount_input(run: Run, workspace: Workspace) -> str | None:
+    workflow = workspace.definitions.workflows.get(run.workflow or "")
+    return workflow.receipts.amount if workflow and workflow.receipts else None
+
+
 @dataclass(frozen=True)
 class Filing:
     """The files of one message."""
@@ -147,20 +172,7 @@ class Filing:
         return routed
 
     async def _attached(self, files: list[Attachment], run: Run, draft: Draft | None) -> Attached:
-        meant = {draft.workflow, *draft.candidates, *(past.workflow for past in draft.precedents)} if draft else set()
-        workflows = self.workspace.definitions.workflows
-        jobs = [workflows[name] for name in meant if name in workflows]
-        fills = {job.name: job.receipts for job in jobs if job.receipts}
-        if fills:
-            files = await examined(files[:MAX_FILES], run, fills, self.store, self.at.date()) + files[MAX_FILES:]
-        identities = [identity for file in files for identity in file.identities]
-        return Attached(
-            id=f"{self.request.id} files",
-            attachments=files,
-            taken=await self.store.reservations.taken(identities, run.id),
-            amount_input=self._amount_input(run.workflow),
-            may_be_inputs=any(type_of(spec).takes_files for job in jobs for spec in job.inputs.values()),
-        )
+        return await attaching(f"{self.request.id} files", files, run, draft, self.workspace, self.store, self.at)
 
     async def _take_from_draft(self, routed: RoutedEvent, earlier: Run) -> None:
         """A file that has just joined an open draft may have been the start of this new request."""
@@ -225,12 +237,8 @@ class Filing:
             id=f"{self.request.id} off {run.id}",
             run_id=run.id,
             refs=[file.ref for file in files],
-            amount_input=self._amount_input(run.workflow),
+            amount_input=_amount_input(run, self.workspace),
         )
-
-    def _amount_input(self, name: str | None) -> str | None:
-        workflow = self.workspace.definitions.workflows.get(name or "")
-        return workflow.receipts.amount if workflow and workflow.receipts else None
 
     def _say(self, words: Notice | Text) -> RoutedEvent:
         return RoutedEvent("file_command", [reply(self.request, self.person, words)])

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from config.people import Person
-from config.text import Text
+from config.text import Language, Text
+from config.workspace import Workspace
 from engine.approvals import notices
 from engine.approvals.authority import refusal_for
 from engine.contracts.delivery import TryLater
 from engine.contracts.form import SUBMIT, Field, Form, Option
 from engine.contracts.ports import Channel, Clock, FormRefused
 from engine.contracts.request import Click
+from engine.conversation.blank_forms import blank_form
 from engine.conversation.entries import Entries, Filling
 from engine.conversation.uploads import announced
 from engine.i18n import step_wording, wording
@@ -25,12 +27,13 @@ from engine.state.store import Store
 class _Opened:
     run: Run
     card: Question
-    person: Person
+    language: Language
     filling: Filling
 
 
 @dataclass(frozen=True)
 class CardForms:
+    workspace: Workspace
     store: Store
     entries: Entries
     channels: Mapping[str, Channel]
@@ -38,7 +41,7 @@ class CardForms:
 
     async def open(self, click: Click) -> Form:
         opened = await self._opened(click)
-        run, card, language = opened.run, opened.card, opened.person.language
+        run, card, language = opened.run, opened.card, opened.language
         about = notices.render(card.notice, language)
         action = ("done" if card.kind == "task" else "approve") if card.is_a_step else SUBMIT
         fields = [_as_entered(field, click) for field in opened.filling.fields]
@@ -57,26 +60,33 @@ class CardForms:
 
     async def check(self, click: Click) -> dict[str, str]:
         opened = await self._opened(click)
-        return {name: error.of(opened.person.language) for name, error in opened.filling.errors.items()}
+        return {name: error.of(opened.language) for name, error in opened.filling.errors.items()}
 
     async def search(self, click: Click, field: str, words: str) -> list[Option]:
         opened = await self._opened(click)
-        return search(opened.filling.settled, field, words[:200], opened.person.language)
+        return search(opened.filling.settled, field, words[:200], opened.language)
 
     async def _opened(self, click: Click) -> _Opened:
         person = await self._sender(click)
+        language = click.language or person.language
+        if (found := await self._card(click, person)) is None:
+            raise FormRefused(wording.UNKNOWN_CARD.of(language))
+        run, card = found
+        if refusal := _refusal(run, card, person, click):
+            raise FormRefused(refusal.of(language))
+        try:
+            uploads = announced(click, run.attachments)
+            filling = await self.entries.filling(run, card, click, person, uploads, self.clock.now())
+        except Unusable as unusable:
+            raise FormRefused(unusable.reason.of(language)) from None
+        return _Opened(run, card, language, filling)
+
+    async def _card(self, click: Click, person: Person) -> tuple[Run, Question] | None:
+        if click.starts_a_request:
+            return blank_form(click.card_id, person, self.workspace, self.clock.now())
         stored = await self.store.runs.get(run_id_of(click.card_id))
         card = stored.run.card(click.card_id) if stored else None
-        if not (stored and card):
-            raise FormRefused(wording.UNKNOWN_CARD.of(person.language))
-        if refusal := _refusal(stored.run, card, person, click):
-            raise FormRefused(refusal.of(person.language))
-        try:
-            uploads = announced(click, stored.run.attachments)
-            filling = await self.entries.filling(stored.run, card, click, person, uploads, self.clock.now())
-        except Unusable as unusable:
-            raise FormRefused(unusable.reason.of(person.language)) from None
-        return _Opened(stored.run, card, person, filling)
+        return (stored.run, card) if stored and card else None
 
     async def _sender(self, click: Click) -> Person:
         channel = self.channels.get(click.channel)

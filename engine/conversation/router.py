@@ -15,6 +15,7 @@ from engine.contracts.draft import Draft, Turn
 from engine.contracts.events import Inbound
 from engine.contracts.ports import Channel, Commands
 from engine.contracts.request import Click, FromAccount, Intervention, Job, Reported, Request, Visit
+from engine.conversation.blank_forms import BlankForms
 from engine.conversation.cancel_targets import Targets
 from engine.conversation.cancelling import Cancelling
 from engine.conversation.clicks import Clicks
@@ -43,6 +44,8 @@ from engine.state.store import Store
 
 log = logging.getLogger(__name__)
 
+TOO_MANY_FORMS = "too_many_forms"
+_UNREAD = ("too_many", TOO_MANY_FORMS)
 _NOT_USED = _("I started nothing for “{words}”. If that is a request too, send it as a message of its own.")
 
 
@@ -62,7 +65,7 @@ class InboundRouter:
         self._directory, self._settings, self._store = workspace.directory, workspace.settings, store
         self._messages, self._channels, self._per_minute = messages, channels, messages_per_minute
         self._clicks = Clicks(workspace, store, messages, teaching, entries, channels, handlers)
-        self._teaching = teaching
+        self._teaching, self._blank_forms = teaching, BlankForms(workspace, store, entries, channels)
         self._self_service, self._commands = SelfService(workspace, store), commands
         planner = messages.versions.usual.planner
         self._cancelling = Cancelling(store, planner, Targets(planner, messages.dialogue))
@@ -115,8 +118,16 @@ class InboundRouter:
         if isinstance(event, Visit):
             return RoutedEvent("home")
         if isinstance(event, Click):
-            return await self._cancelling.clicked(event, person, now) or await self._clicks.route(event, person, now)
+            return await self._click(stored, event, person, now)
         return await self._request(stored, event, person, now)
+
+    async def _click(self, stored: StoredEvent, click: Click, person: Person, now: datetime) -> RoutedEvent:
+        if not click.starts_a_request:
+            return await self._cancelling.clicked(click, person, now) or await self._clicks.route(click, person, now)
+        # It counts as a message. Its page tells of the limit, so the chat need not.
+        if await self._outcomes_if_flooded(stored) is not None:
+            return RoutedEvent(TOO_MANY_FORMS)
+        return await self._blank_forms.route(click, person, now)
 
     async def _undelivered(self, event: events.Undelivered, now: datetime) -> RoutedEvent | None:
         """None if the card is a run's."""
@@ -209,14 +220,18 @@ class InboundRouter:
         return started(draft, request, person, now)
 
     async def _flood(self, stored: StoredEvent, request: Request, person: Person | None) -> RoutedEvent | None:
-        if self._per_minute is None or request.part:
-            return None
-        recent = await self._store.events.outcomes_before(stored, stored.received_at - timedelta(minutes=1))
-        if sum(outcome != "too_many" for outcome in recent) < self._per_minute:
+        if request.part or (recent := await self._outcomes_if_flooded(stored)) is None:
             return None
         if person is None or "too_many" in recent:
             return RoutedEvent("too_many")
         return RoutedEvent("too_many", [reply(request, person, wording.TOO_MANY.format(limit=self._per_minute))])
+
+    async def _outcomes_if_flooded(self, stored: StoredEvent) -> list[str | None] | None:
+        """Those of the sender's last minute, if they have used up its messages."""
+        if self._per_minute is None:
+            return None
+        recent = await self._store.events.outcomes_before(stored, stored.received_at - timedelta(minutes=1))
+        return recent if sum(outcome not in _UNREAD for outcome in recent) >= self._per_minute else None
 
     def _refuse(self, event: FromAccount, now: datetime, *, listed: bool) -> RoutedEvent:
         outcome = "not_a_member" if listed else "stranger"

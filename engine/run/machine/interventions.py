@@ -5,12 +5,13 @@ from engine.approvals.authority import has_a_stake, is_requester, may_take_back,
 from engine.approvals.status import headline
 from engine.contracts.events import Clicked, Intervened
 from engine.contracts.request import CONSOLE, Click
-from engine.i18n import wording
+from engine.i18n import _, wording
 from engine.run.machine import approvals, manual_tasks, tickets
 from engine.run.machine.step import Step
 from engine.run.state.question import Question
 
 _ON_TICKETS = ("retry", "move", "went_through", "skip", "abort", "reassign")
+_NEEDS_REFERENCE = _("Give the reference that the other system has for it, so that it can be found again.")
 
 
 def intervened(step: Step, event: Intervened) -> None:
@@ -24,8 +25,10 @@ def intervened(step: Step, event: Intervened) -> None:
         reasons = {f"reason_{language}": words for language, words in refusal.variants.items() if words != refusal.en}
         step.record("console_refused", task_id, by, action=asked.action, reason=refusal.en, id=asked.id, **reasons)
         return
-    people = {"from": asked.holder, "to": event.other and event.other.id}
-    step.record(asked.action, task_id, by, via=CONSOLE, **{key: name for key, name in people.items() if name})
+    details = {"from": asked.holder, "to": event.other and event.other.id, "reference": asked.reference}
+    step.record(asked.action, task_id, by, via=CONSOLE, **{key: value for key, value in details.items() if value})
+    if task_id and asked.action == "went_through":
+        run.tasks[task_id].call.reference = asked.reference
     if question is None:
         step.close_all(wording.WITHDRAWN)
         step.end("withdrawn", wording.CANCELLED_BY.format(name=name))
@@ -65,6 +68,8 @@ def _refusal(step: Step, question: Question | None, event: Intervened) -> Text |
         has_a_stake(run, task) or (action in ("skip", "move") and run.has_requester)
     ):
         return wording.NOT_ON_OWN_REQUEST
+    if action == "went_through" and state.call.uncertain and not event.intervention.reference:
+        return _NEEDS_REFERENCE
     if action != "reassign":
         return None
     if question.kind == "approval" and event.intervention.holder not in (person.id for person in question.awaited):

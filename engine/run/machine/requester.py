@@ -1,4 +1,4 @@
-"""What a requester can do once their request is under way: nudge, amend, or withdraw."""
+"""What a requester can do once their request is under way: nudge, comment, amend, or withdraw."""
 
 from datetime import timedelta
 
@@ -8,10 +8,11 @@ from engine.approvals.authority import is_requester, may_amend, may_take_back
 from engine.approvals.status import final_status, headline, superseded
 from engine.contracts.delivery import Delivery, Message, Recipient
 from engine.contracts.events import Clicked
+from engine.contracts.request import COMMENT
 from engine.i18n import wording
 from engine.i18n.punctuation import COMMA
 from engine.run.effects import Deliver
-from engine.run.machine import drafting
+from engine.run.machine import drafting, thread
 from engine.run.machine.step import Step, reply_id
 from engine.run.state.question import Notice
 
@@ -26,6 +27,9 @@ def acted(step: Step, event: Clicked) -> None:
         if run.concluded:
             _close_clicked(step, event, final_status(run, event.person.language))
         step.reply(click.id, event.person, click.channel, refusal)
+    elif click.action == COMMENT:
+        run.applied.append(click.id)
+        thread.requester_commented(step, event)
     else:
         run.applied.append(click.id)
         step.record(click.action, by=f"person:{event.person.id}")
@@ -61,10 +65,12 @@ def _close_clicked(step: Step, event: Clicked, closed: Message) -> None:
 
 def _refusal(step: Step, action: str) -> Text | None:
     run = step.run
-    if action not in wording.STATUS_ACTIONS:
+    if action not in (*wording.STATUS_ACTIONS, COMMENT):
         return wording.UNKNOWN_CARD
     if run.concluded or run.ending or (run.status == "draft" and action != "withdraw"):
         return headline(run)
+    if action == COMMENT:
+        return None
     if action == "nudge":
         if not any(question.task_id for question in run.open_questions):
             return headline(run)

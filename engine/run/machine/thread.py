@@ -24,8 +24,7 @@ def spoke(step: Step, card: Question, event: Clicked) -> None:
     if click.action != "reply":
         # Their card stays open, and a platform may let it be changed only once.
         card.update_tokens.pop(person.id, None)
-        if len(run.thread) >= MAX_COMMENTS:
-            step.reply(click.id, person, click.channel, step_wording.THREAD_FULL.format(limit=MAX_COMMENTS))
+        if _is_refused_as_full(step, event):
             return
     step.record(click.action, card.task_id or card.about, f"person:{person.id}", reason=words)
     if click.action == "ask":
@@ -39,6 +38,25 @@ def spoke(step: Step, card: Question, event: Clicked) -> None:
         step.tell_requester(Notice(title=run.title, body=notices.said(comment)))
         _pass_on(step, comment, card.task_id)
     approvals.review(step)
+
+
+def requester_commented(step: Step, event: Clicked) -> None:
+    """Unasked. Whoever has one of its steps now is told."""
+    words = " ".join(event.click.typed.split())
+    if not words or _is_refused_as_full(step, event):
+        return
+    step.record("comment", by=f"person:{event.person.id}", reason=words)
+    comment = add(step, "comment", event.person, Text.same(words))
+    for task in step.run.started_tasks:
+        _pass_on(step, comment, task.task_id)
+    approvals.review(step)
+
+
+def _is_refused_as_full(step: Step, event: Clicked) -> bool:
+    is_full, click = len(step.run.thread) >= MAX_COMMENTS, event.click
+    if is_full:
+        step.reply(click.id, event.person, click.channel, step_wording.THREAD_FULL.format(limit=MAX_COMMENTS))
+    return is_full
 
 
 def close_outdated(step: Step) -> None:

@@ -55,3 +55,5 @@ class CallState(Mutable):
     refused: bool = False
     # True if a person typed the result in.
     is_supplied: bool = False
+    # What its system calls a write, as given by the person who said that it went through.
+    reference: str = ""

@@ -112,7 +112,7 @@ class Events:
         self, event: Inbound, owner: str, now: datetime, part_of: int | None = None
     ) -> tuple[EventRef, Write]:
         key, lane = _key_of(event.id), None
-        if isinstance(event, Request):
+        if isinstance(event, Request) or (isinstance(event, Click) and event.starts_a_request):
             sender = f"{event.channel} {event.account}" if owner == SYSTEM else owner
             lane = await self._keyring.blind_index(SYSTEM, f"from {sender}")
         row = {
