@@ -1,22 +1,22 @@
 """Every route of the console."""
 
+from functools import partial
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
 from aiohttp import web
 
-from bot.console import actions, runs
-from bot.console.forms.views import form_routes
+from bot.console import wording
+from bot.console.forms.routes import form_routes
 from bot.console.gate import Route, gated
-from bot.console.home.views import menu
 from bot.console.operations.routes import ROUTES as OPERATIONS
 from bot.console.pages import HEADERS
-from bot.console.signing_in import SigningIn, sign_out, switch_language
+from bot.console.runs.routes import ROUTES as REQUESTS
+from bot.console.signing_in import SigningIn, sign_out, switch_language, turned_away, visitor_of
 from bot.console.single_sign_on import SingleSignOn
 from bot.console.workflows.routes import ROUTES as WORKFLOW_ROUTES
 from bot.wiring import Running
 
-_RUN = "/runs/{run:[0-9a-z]{10}}"
 _TYPES = {
     "css": "text/css",
     "js": "text/javascript",
@@ -27,14 +27,7 @@ _TYPES = {
 ROUTES = [
     Route("POST", "/language", switch_language),
     Route("POST", "/logout", sign_out),
-    Route("GET", "/menu", menu),
-    # Requests
-    Route("GET", "/runs", runs.listing),
-    Route("GET", "", runs.listing),
-    Route("GET", "/", runs.listing),
-    Route("GET", _RUN, runs.opened),
-    Route("POST", _RUN, actions.on_run),
-    Route("GET", "/traces/{trace:[0-9a-f]{32}}", runs.by_trace),
+    *REQUESTS,
     *WORKFLOW_ROUTES,
     *OPERATIONS,
 ]
@@ -49,7 +42,14 @@ def console_routes(running: Running) -> list[web.RouteDef]:
         web.get("/console/login/{link}", signing_in.offer),
         web.post("/console/login/{link}", signing_in.use_up),
         *(web.route(route.method, f"/console{route.path}", gated(running, route)) for route in ROUTES),
+        web.get("/console/{rest:.+}", partial(_nowhere, running)),
     ]
+
+
+async def _nowhere(running: Running, request: web.Request) -> web.Response:
+    if visitor := await visitor_of(running, request):
+        return visitor.page("notice", 404, words=wording.NOT_FOUND)
+    return turned_away(request, wording.NOT_FOUND, 404)
 
 
 def _static(file: Traversable) -> web.RouteDef:

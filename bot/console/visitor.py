@@ -73,6 +73,11 @@ class Visitor:
         return language_for(self.request.cookies.get(LANGUAGE_COOKIE, self.person.language))
 
     @property
+    def reader(self) -> Person:
+        """For wording that goes by a person's language, which may not be the one that they have chosen here."""
+        return self.person.model_copy(update={"language": self.language})
+
+    @property
     def form_token(self) -> str:
         return hashlib.sha256(f"form {self.session}".encode()).hexdigest()
 
@@ -115,7 +120,7 @@ class Visitor:
 
     async def run(self, run_id: str) -> Run:
         """Someone else's looks the same as one that does not exist."""
-        if (stored := await self.store.runs.get(run_id)) and self.may_see(stored.run):
+        if (stored := await self.store.runs.get(run_id.lower())) and self.may_see(stored.run):
             return stored.run
         raise not_found()
 

@@ -26,6 +26,15 @@ _WORDS = {
     "paused": pgettext("state", "paused"),
     "skipped": pgettext("state", "skipped"),
     "unneeded": pgettext("state", "not needed"),
+    "finding": pgettext("state", "looking for a person"),
+    "choosing": pgettext("state", "choosing a tool"),
+    "diagnosing": pgettext("state", "being diagnosed"),
+    "in_doubt": pgettext("state", "outcome unknown"),
+    "stopped": pgettext("state", "stopped"),
+    "not_started": pgettext("state", "never started"),
+    "unsent": pgettext("state", "not sent yet"),
+    "maybe_sent": pgettext("state", "may not have arrived"),
+    "never_sent": pgettext("state", "never sent"),
     "sending": pgettext("state", "being sent"),
     "sent": pgettext("state", "sent"),
     "unknown": pgettext("state", "unknown"),
@@ -67,7 +76,8 @@ _WORDS = {
     "requested": pgettext("event", "requested"),
     "said": pgettext("event", "wrote"),
     "planned": pgettext("event", "planned"),
-    "asked": pgettext("event", "card sent"),
+    "asked": pgettext("event", "card made"),
+    "card_sent": pgettext("event", "card sent"),
     "confirm": pgettext("event", "confirmed"),
     "choose": pgettext("event", "chose"),
     "edit": pgettext("event", "changed"),
@@ -120,9 +130,36 @@ _WORDS = {
     "cannot": pgettext("event", "could not do it"),
     "overdue": pgettext("event", "overdue"),
     "concluded": pgettext("event", "concluded"),
+    "added": pgettext("event", "added to the plan"),
+    "advice_taken": pgettext("event", "tried another tool"),
+    "advice_declined": pgettext("event", "kept its tool"),
+    "advice_helped": pgettext("event", "the other tool worked"),
+    "advice_did_not_help": pgettext("event", "the other tool failed too"),
+    "amend": pgettext("event", "began to amend it"),
+    "attach": pgettext("event", "chose a file"),
+    "awaits_contact": pgettext("event", "cannot be reached yet"),
+    "changed": pgettext("event", "this record was altered"),
+    "file_undelivered": pgettext("event", "a file was not delivered"),
+    "find": pgettext("event", "asked for a search"),
+    "gather": pgettext("event", "chose earlier requests"),
+    "joined_incident": pgettext("event", "waits behind an incident"),
+    "move": pgettext("event", "chose the corrected tool"),
+    "others_changed": pgettext("event", "planned anew: other requests changed"),
+    "poll_failed": pgettext("event", "its progress could not be learnt"),
+    "polled": pgettext("event", "asked for its progress"),
+    "recovered": pgettext("event", "works again"),
+    "reported": pgettext("event", "its system reported back"),
+    "reservation_taken": pgettext("event", "planned anew: a receipt is taken"),
+    "restored": pgettext("event", "restored from a backup"),
+    "resubmit": pgettext("event", "submitted again"),
+    "rules_changed": pgettext("event", "planned anew: the rules changed"),
+    "searched": pgettext("event", "searched for a document"),
+    "submitted": pgettext("event", "accepted by its system"),
+    "supply": pgettext("event", "supplied a result"),
 }
 # For those details of an audit record that do not speak for themselves.
 DETAILS = {
+    "reference": _("reference: {value}"),
     "was": _("was: {value}"),
     "kept": _("approvals kept: {value}"),
     "voided": _("approvals voided: {value}"),
@@ -135,6 +172,7 @@ TOO_LARGE = _("That is more than {megabytes} MB, so nothing was saved. Send less
 STALE_FORM = _("That form did not come from this session, so nothing was done. Open the page again.")
 NOT_YET = _("It is not confirmed yet. Open the page again in a moment to see whether it was done.")
 NOT_POSSIBLE = _("That cannot be done now, so nothing was changed.")
+HIGH_RISK = _("This is a high-risk request, so it is confirmed and decided only on its card in chat.")
 BAD_PERIOD = _("Give two days as 2027-01-04, the first not after the last.")
 
 

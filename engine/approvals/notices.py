@@ -220,17 +220,18 @@ def _closed_title(run: Run, question: Question, outcome: Text) -> Text:
     return _CLOSED_TITLE.format(outcome=_CLOSED if question.kind == "escalation" else start, title=title_of(run))
 
 
-def status_message(run: Run, status: Notice, language: Language) -> Message:
-    """With the buttons for what its requester can still do."""
+def status_actions(run: Run) -> dict[str, Text]:
+    """What its requester can still do."""
     allowed = {
         "nudge": any(question.task_id for question in run.open_questions),
         "amend": may_amend(run),
         "withdraw": may_take_back(run),
     }
-    labels = {
-        name: label for name, label in wording.STATUS_ACTIONS.items() if allowed[name] and run.status == "running"
-    }
-    message, actions = render(status, language, run.id), actions_of(labels, language, has_primary=False)
+    return {name: label for name, label in wording.STATUS_ACTIONS.items() if allowed[name] and run.status == "running"}
+
+
+def status_message(run: Run, status: Notice, language: Language) -> Message:
+    message, actions = render(status, language, run.id), actions_of(status_actions(run), language, has_primary=False)
     if not actions:
         return message
     card = Card(

@@ -144,7 +144,13 @@ class Entries:
             question=ask and _in_words(ask),
         )
         is_idle = not (ask or revision) and after.readings == before.readings
-        return Filling(fields_of(after, step.known | _inputs(after), click.language or person.language), after, entered, errors, is_idle)
+        return Filling(
+            fields_of(after, step.known | _inputs(after), click.language or person.language),
+            after,
+            entered,
+            errors,
+            is_idle,
+        )
 
     def _lookup(self, run: Run, snapshot: str) -> Lookup:
         return partial(self.look_up, run.principal, snapshot, run.trace_id)

@@ -50,7 +50,13 @@ def has_a_use_for_files(workflow: Workflow) -> bool:
 
 
 async def attaching(
-    event_id: str, files: list[Attachment], run: Run, draft: Draft | None, workspace: Workspace, store: Store, at: datetime
+    event_id: str,
+    files: list[Attachment],
+    run: Run,
+    draft: Draft | None,
+    workspace: Workspace,
+    store: Store,
+    at: datetime,
 ) -> Attached:
     """With each file tried as a receipt, if the request may take any."""
     meant = {draft.workflow, *draft.candidates, *(past.workflow for past in draft.precedents)} if draft else set()

@@ -121,7 +121,7 @@ def _writes(run: Run, story: Story) -> list[Write]:
 def _references(run: Run, writes: list[Write]) -> list[str]:
     answers = []
     for state in (run.tasks[write.step] for write in writes):
-        answers.append(state.call.submitted)
+        answers += [state.call.submitted, {"reference": state.call.reference or None}]
         if state.result and not state.result.error_code:
             answers.append(state.result.data)
     found = dict.fromkeys(reference for data in answers for reference in _references_in(data))

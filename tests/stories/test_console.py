@@ -28,7 +28,7 @@ from tests.support.stories import (
 )
 
 MARKUP = "<script>alert()</script><img src=x onerror=alert()>"
-EVERYONES = ("", "/", "/runs", "/menu")
+EVERYONES = ("", "/", "/runs", "/menu", "/people")
 READERS = [("GET", "/export"), ("GET", "/workflows")]
 SIGNED_IN = [route for route in ROUTES if route.path != "/logout"]
 
@@ -104,7 +104,7 @@ async def test_every_route_turns_away_strangers_other_employees_and_forged_forms
         if method == "POST":
             assert (await sam.post(path, token=tom.token, **form)).status == 403, path
             assert (await sam.post(path, headers={"Sec-Fetch-Site": "cross-site"}, **form)).status == 403, path
-        else:
+        elif not path.endswith("/files"):
             assert (await sam.get(path)).status == 200, path
     for method, path in routes(route for route in ROUTES if route.for_operators):
         assert (await visit(tom, method, path, **form)).status == 403, path
@@ -398,7 +398,7 @@ async def test_pages_of_runs_leave_none_out_though_they_began_at_one_moment(stag
             run = replace(a_run("tom", status="done"), id=f"r{number:09}")
             await store.commit(Change("person:tom", run.id, StoredRun(run)), run.created_at)
     await stage.start()
-    tom, query, seen = await tab_of("tom"), [""], []
+    tom, query, seen = await tab_of("tom"), ["?q="], []
     while query:
         page = await tom.get(query[0])
         seen += re.findall(r"<code>(r\d+)</code>", page.html)

@@ -16,6 +16,8 @@ from engine.approvals import form_links, notices
 from engine.approvals.authority import is_requester, was_asked
 from engine.contracts.card import Action
 from engine.contracts.form import SUBMIT
+from engine.contracts.request import BLANK_FORM
+from engine.conversation.blank_forms import blank_form
 from engine.i18n import _
 from engine.i18n.wording import NOT_BY_LINK
 from engine.run.state.question import Question
@@ -31,10 +33,19 @@ class Access:
     run: Run
     card: Question
     person: Person
-    # None for someone who is signed in.
+    # One of these: the link that they came by, or their session.
     grant: form_links.Grant | None = None
-    # What a signed-in person's forms must carry. A link is a secret itself.
-    token: str = ""
+    visitor: Visitor | None = None
+
+    @property
+    def token(self) -> str:
+        """What a signed-in person's forms must carry. A link is a secret itself."""
+        return self.visitor.form_token if self.visitor else ""
+
+    @property
+    def reader(self) -> Person:
+        """The person, in the language that they read this page in."""
+        return self.visitor.reader if self.visitor else self.person
 
     @property
     def path(self) -> str:
@@ -54,16 +65,6 @@ def actions_on(run: Run, card: Question, person: Person) -> list[Action]:
     return shown.actions if shown else []
 
 
-def open_forms(visitor: Visitor, run: Run) -> list[Question]:
-    return [
-        card
-        for card in run.open_questions
-        if was_asked(card, visitor.person)
-        and any(action.opens_form for action in actions_on(run, card, visitor.person))
-        and not _refusal(visitor, run, card)
-    ]
-
-
 async def access_of(running: Running, request: web.Request) -> Access:
     """Raises Refused."""
     card_id = request.query.get("card", "")
@@ -75,13 +76,30 @@ async def access_of(running: Running, request: web.Request) -> Access:
             running.engine.note(form_links.CHANNEL, "form", "refused")
             raise Refused(403, _BAD_LINK)
         return access
-    if (visitor := await visitor_of(running, request)) is None:
-        raise Refused(401, wording.SIGN_IN)
+    visitor = await _signed_in(running, request)
     if not (stored and card and was_asked(card, visitor.person)):
         raise not_found()
-    if refusal := _refusal(visitor, stored.run, card):
+    if refusal := refusal_to(visitor, stored.run, card):
         raise Refused(403, refusal)
-    return Access(stored.run, card, visitor.person, token=visitor.form_token)
+    return Access(stored.run, card, visitor.person, visitor=visitor)
+
+
+async def access_to_blank(running: Running, request: web.Request) -> Access:
+    """To the form of a new request. Raises Refused."""
+    visitor = await _signed_in(running, request)
+    card_id = BLANK_FORM + request.match_info["workflow"]
+    if (blank := blank_form(card_id, visitor.person, visitor.workspace, visitor.now)) is None:
+        raise not_found()
+    run, card = blank
+    # The same for each post of a session, so that a file which was uploaded with one is found by the next.
+    run.seed = visitor.session
+    return Access(run, card, visitor.person, visitor=visitor)
+
+
+async def _signed_in(running: Running, request: web.Request) -> Visitor:
+    if (visitor := await visitor_of(running, request)) is None:
+        raise Refused(401, wording.SIGN_IN)
+    return visitor
 
 
 async def _by_link(running: Running, key: str, run: Run, card: Question) -> Access | None:
@@ -93,10 +111,10 @@ async def _by_link(running: Running, key: str, run: Run, card: Question) -> Acce
     return Access(run, card, person, grant) if person and not await is_shut_out(running, person) else None
 
 
-def _refusal(visitor: Visitor, run: Run, card: Question) -> Text | None:
+def refusal_to(visitor: Visitor, run: Run, card: Question) -> Text | None:
     """A session began with a link too, so it can do no more than a card's link can."""
     if not form_links.may_click(run, card, SUBMIT):
-        return NOT_BY_LINK
+        return wording.HIGH_RISK if run.plan and run.plan.is_high_risk else NOT_BY_LINK
     # An operator can print a link for anyone, and must not stand in for an approver.
     if card.task_id and not visitor.is_vouched_for:
         return _NOT_VOUCHED

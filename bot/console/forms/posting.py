@@ -11,11 +11,12 @@ from multidict import MultiDict
 
 from bot.console.forms.access import Access
 from bot.console.visitor import Refused
+from bot.wiring import Running
 from config.text import Text
 from engine.contracts.delivery import Attachment, safe_name
 from engine.contracts.form import MAX_ENTRIES
 from engine.contracts.ports import Artifacts
-from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES
+from engine.contracts.request import MAX_FILE_BYTES, MAX_FILES, Click
 from engine.i18n import _
 
 MAX_TEXT_BYTES = 1_000_000
@@ -84,17 +85,28 @@ async def _read_parts(request: web.Request, access: Access, artifacts: Artifacts
             files += 1
             content = await _content(part, MAX_FILE_BYTES) if files <= MAX_FILES else b""
             file_name = safe_name(_clean(part.filename), content)
-            if 0 < len(content) <= MAX_FILE_BYTES:
+            if trouble := trouble_with(file_name, content, is_one_too_many=files > MAX_FILES):
+                posted.troubles[name] = trouble
+            else:
                 upload = Upload(hashlib.sha256(content).hexdigest(), file_name)
                 kept = upload.attachment(access)
                 await artifacts.save(kept.ref, kept.name, content, kept.owner)
                 posted.values.add(f"{name}:upload", str(upload))
-            else:
-                why = FILE_LIMITS if content or files > MAX_FILES else _EMPTY
-                posted.troubles[name] = _NOT_ADDED.format(name=file_name, why=why)
     if room < 0:
         raise ValueError("too much")
     return posted
+
+
+async def discard_uploads(running: Running, click: Click) -> None:
+    """Once it is handled. A request that takes a file makes a copy of its own."""
+    for file in (file for files in click.attachments.values() for file in files):
+        await running.store.artifacts.shelf.remove(file.ref)
+
+
+def trouble_with(name: str, content: bytes, *, is_one_too_many: bool = False) -> Text | None:
+    if is_one_too_many or len(content) > MAX_FILE_BYTES:
+        return _NOT_ADDED.format(name=name, why=FILE_LIMITS)
+    return None if content else _NOT_ADDED.format(name=name, why=_EMPTY)
 
 
 async def _content(part: BodyPartReader, limit: int) -> bytes:

@@ -3,17 +3,16 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from aiohttp import web
 
 from bot.console import wording
-from bot.console.forms.access import Access, access_of, actions_on
-from bot.console.forms.posting import FILE_LIMITS, Posted, read_post
+from bot.console.forms.access import Access, actions_on
+from bot.console.forms.posting import FILE_LIMITS, Posted, discard_uploads
 from bot.console.forms.sheet import Sheet
 from bot.console.pages import page, see_other
-from bot.console.signing_in import is_from_elsewhere, stranger_page, turned_away
+from bot.console.runs import outcomes
 from bot.console.visitor import Refused
 from bot.server.handling import NotYet, verdict_on
 from bot.wiring import Running
@@ -29,30 +28,9 @@ from engine.i18n import _
 from engine.i18n.wording import ALREADY_CLOSED
 from engine.run.state.run import Run
 
-_NOT_TAKEN = _("It was not taken. Please look at the chat.")
-_NOT_CONFIRMED = _("It is not confirmed yet. Press the button again in a moment: it cannot be taken twice.")
+NOT_TAKEN = _("It was not taken. Please look at the chat.")
+NOT_CONFIRMED = _("It is not confirmed yet. Press the button again in a moment: it cannot be taken twice.")
 _HAS_ERRORS = _("Nothing has been sent yet. Please correct what is marked.")
-
-
-def form_routes(running: Running) -> list[web.RouteDef]:
-    return [web.route(method, form_links.PATH, partial(_handle, running)) for method in ("GET", "POST")]
-
-
-async def _handle(running: Running, request: web.Request) -> web.Response:
-    try:
-        view = FormView(running, await access_of(running, request))
-        if request.method == "GET":
-            return await view.show(is_card_wanted="review" in request.query)
-        if is_from_elsewhere(request):
-            raise Refused(403, wording.STALE_FORM)
-        posted = await read_post(request, view.access, running.store.artifacts)
-        if not posted.has_token_of(view.access):
-            raise Refused(403, wording.STALE_FORM)
-        return await view.take(posted)
-    except Refused as refused:
-        if refused.status == 401:
-            return stranger_page(running, request)
-        return turned_away(request, refused.words, refused.status)
 
 
 @dataclass
@@ -74,7 +52,7 @@ class FormView:
         card, person, action = self.access.card, self.access.person, posted.values.get(":action", "")
         click = self._click(action, id=_click_id(self.access, posted))
         if click.id in self.access.run.applied:
-            return self._onward(self.access.run)
+            return await self._onward(self.access.run)
         if outcome := card.outcome_for(person):
             return self._card(ALREADY_CLOSED.format(outcome=outcome).of(self._language), 409)
         if action in (button.id for button in self._buttons):
@@ -142,31 +120,32 @@ class FormView:
         try:
             verdict = await verdict_on(self.running, click)
         except NotYet:
-            self.nonce, alert = posted.values.get(":nonce", ""), _NOT_CONFIRMED.of(self._language)
+            self.nonce, alert = posted.values.get(":nonce", ""), NOT_CONFIRMED.of(self._language)
             return self._sheet(sheet, alert, 503) if sheet else self._card(alert, 503)
         if verdict.is_taken:
-            # The request has copies of its own by now.
-            for file in (file for files in click.attachments.values() for file in files):
-                await self.running.store.artifacts.shelf.remove(file.ref)
-            return self._onward(verdict.run)
+            await discard_uploads(self.running, click)
+            return await self._onward(verdict.run)
         self.access = self.access.to(verdict.run, verdict.run.card(click.card_id) or self.access.card)
-        alert = verdict.reply or _NOT_TAKEN.of(self._language)
+        alert = verdict.reply or NOT_TAKEN.of(self._language)
         return self._sheet(sheet, alert, 409) if sheet and self._opener else self._card(alert, 409)
 
-    def _onward(self, run: Run) -> web.Response:
+    async def _onward(self, run: Run) -> web.Response:
         """To what a request's own form has led to, such as its confirmation. Otherwise to this card's outcome."""
         card = self.access.card
         following = [] if card.task_id else [other for other in run.open_questions if other.task_id is None]
         mine = [other for other in following if self.access.person.id in (person.id for person in other.awaited)]
+        if (visitor := self.access.visitor) and not mine:
+            outcome = (run.card(card.id) or card).outcome_for(self.access.person)
+            return outcomes.told(visitor, await outcomes.settled(visitor, run.id), outcome)
         return see_other(f"{self.access.to(run, mine[-1] if mine else card).path}&review")
 
     @property
     def _language(self) -> Language:
-        return self.access.person.language
+        return self.access.reader.language
 
     @property
     def _actions(self) -> list[Action]:
-        return actions_on(self.access.run, self.access.card, self.access.person)
+        return actions_on(self.access.run, self.access.card, self.access.reader)
 
     @property
     def _opener(self) -> Action | None:
@@ -181,7 +160,7 @@ class FormView:
 
     def _click(self, action: str, **rest: Any) -> Click:
         origin = {"id": "unsent", "channel": form_links.CHANNEL, "account": self.access.person.id}
-        return Click(**(origin | rest), card_id=self.access.card.id, action=action)
+        return Click(**(origin | rest), card_id=self.access.card.id, action=action, language=self._language)
 
     async def _open(self, **rest: Any) -> Form:
         if self._opener is None:
@@ -202,7 +181,7 @@ class FormView:
         return self._page("form", alert, status, sheet=sheet, limits=limits, file_limits=FILE_LIMITS)
 
     def _card(self, alert: str = "", status: int = 200) -> web.Response:
-        run, card, person = self.access.run, self.access.card, self.access.person
+        run, card, person = self.access.run, self.access.card, self.access.reader
         is_own, buttons = is_requester(run, person), self._buttons
         return self._page(
             "card",
@@ -217,8 +196,10 @@ class FormView:
         )
 
     def _page(self, template: str, alert: str, status: int, **values: Any) -> web.Response:
-        nonce = self.nonce or secrets.token_hex(8)
-        return page(template, self._language, status=status, alert=alert, access=self.access, nonce=nonce, **values)
+        values |= {"alert": alert, "access": self.access, "nonce": self.nonce or secrets.token_hex(8)}
+        if visitor := self.access.visitor:
+            return visitor.page(template, status, **values)
+        return page(template, self._language, status=status, **values)
 
 
 def _click_id(access: Access, posted: Posted) -> str:

@@ -2,7 +2,50 @@
 
 from aiohttp import web
 
+from bot.console.runs import listing
+from bot.console.runs.offers import offers_to
+from bot.console.runs.rows import row_of
 from bot.console.visitor import Visitor
+from engine.answers.requests.waiting import stored_runs
+from engine.approvals import digests
+from engine.conversation.blank_forms import startable_by
+from engine.run.state.run import Run
+from engine.state.db.tables import runs
+from engine.state.repositories.runs import IS_ACTIVE
+
+_MOST_WAITING = 50
+_MOST_OPEN = 10
+_LATEST = 5
+
+
+async def home(visitor: Visitor) -> web.Response:
+    # The list of requests used to be here, and its addresses are in people's bookmarks.
+    if visitor.given.keys() & listing.FILTERS:
+        return await listing.listing(visitor)
+    store, person = visitor.store, visitor.person
+    awaiting = await store.waits.runs_waiting_for([person.id])
+    waiting = digests.waiting_on(person, await stored_runs(store, awaiting[:_MOST_WAITING]))
+    is_own = runs.c.owner == f"person:{person.id}"
+    others = await store.runs.newest(4 * _LATEST, visitor.visible_runs, ~is_own) if visitor.reads else []
+    return visitor.page(
+        "home/home",
+        waiting=[
+            (row_of(run, visitor), card, next((one for one in offers_to(visitor, run) if one.card is card), None))
+            for run, card in waiting
+        ],
+        more_waiting=len(awaiting[_MOST_WAITING:]),
+        startable=startable_by(person, visitor.workspace),
+        own=[row_of(run, visitor) for run in await _own(visitor)],
+        others=[row_of(run, visitor) for run in others if visitor.may_see(run)][:_LATEST],
+        stuck=await listing.count_stuck(visitor),
+    )
+
+
+async def _own(visitor: Visitor) -> list[Run]:
+    """The open ones first, however old."""
+    is_own = runs.c.owner == f"person:{visitor.person.id}"
+    active = await visitor.store.runs.newest(_MOST_OPEN, is_own, IS_ACTIVE)
+    return active + await visitor.store.runs.newest(_LATEST, is_own, ~IS_ACTIVE)
 
 
 async def menu(visitor: Visitor) -> web.Response:

@@ -156,7 +156,7 @@ class Runs:
         rows = await self._database.read(query.limit(limit))
         return [stored.run for row in rows if (stored := await self.opened(row))]
 
-    async def stuck(self, limit: int, *conditions: sa.ColumnElement[bool]) -> list[Run]:
+    async def stuck(self, limit: int | None, *conditions: sa.ColumnElement[bool]) -> list[Run]:
         """The newest first."""
         return [run for run in await self.newest(_MOST_TROUBLED, _HAD_TROUBLE, *conditions) if run.is_stuck][:limit]
 
