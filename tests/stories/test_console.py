@@ -398,7 +398,7 @@ async def test_pages_of_runs_leave_none_out_though_they_began_at_one_moment(stag
             run = replace(a_run("tom", status="done"), id=f"r{number:09}")
             await store.commit(Change("person:tom", run.id, StoredRun(run)), run.created_at)
     await stage.start()
-    tom, query, seen = await tab_of("tom"), ["?q="], []
+    tom, query, seen = await tab_of("tom"), ["?before="], []
     while query:
         page = await tom.get(query[0])
         seen += re.findall(r"<code>(r\d+)</code>", page.html)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from aiohttp import web
+from jinja2.utils import htmlsafe_json_dumps
 
 from bot.console.pages import HEADERS
 from bot.console.visitor import Refused, Visitor
@@ -29,7 +30,7 @@ def label_of(person: Person) -> str:
 
 async def search(visitor: Visitor) -> web.Response:
     found = _matches(visitor.workspace.directory, visitor.given.get("q", ""))
-    return web.json_response([label_of(person) for person in found], headers=HEADERS)
+    return web.json_response([label_of(person) for person in found], headers=HEADERS, dumps=htmlsafe_json_dumps)
 
 
 def picked(visitor: Visitor, words: str) -> Person:
