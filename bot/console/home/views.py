@@ -7,7 +7,6 @@ from bot.console.runs.offers import offers_to
 from bot.console.runs.rows import row_of
 from bot.console.visitor import Visitor
 from engine.answers.requests.waiting import stored_runs
-from engine.approvals import digests
 from engine.conversation.blank_forms import startable_by
 from engine.run.state.run import Run
 from engine.state.db.tables import runs
@@ -24,7 +23,14 @@ async def home(visitor: Visitor) -> web.Response:
         return await listing.listing(visitor)
     store, person = visitor.store, visitor.person
     awaiting = await store.waits.runs_waiting_for([person.id])
-    waiting = digests.waiting_on(person, await stored_runs(store, awaiting[:_MOST_WAITING]))
+    waiting = [
+        (run, card)
+        for run in await stored_runs(store, awaiting[:_MOST_WAITING])
+        for card in run.open_questions
+        if any(awaited.id == person.id for awaited in card.awaited)
+    ]
+    # What others wait for comes before their own unfinished drafts.
+    waiting.sort(key=lambda pair: pair[0].status == "draft")
     is_own = runs.c.owner == f"person:{person.id}"
     others = await store.runs.newest(4 * _LATEST, visitor.visible_runs, ~is_own) if visitor.reads else []
     return visitor.page(

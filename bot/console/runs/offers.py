@@ -45,7 +45,7 @@ class Offer:
 
     @staticmethod
     def most_characters(action: Action) -> int:
-        return MAX_REASON_CHARACTERS if action.form and action.form.key == "reason" else MAX_MESSAGE_CHARACTERS
+        return MAX_MESSAGE_CHARACTERS if action.form and action.form.key != "reason" else MAX_REASON_CHARACTERS
 
 
 def offers_to(visitor: Visitor, run: Run, *, unveiled: bool = False) -> list[Offer]:
