@@ -108,8 +108,9 @@ async def test_claim_is_started_discussed_and_decided_without_the_chat(stage, st
     new = await stage.people["priya"].next_card(PATIENCE)
     assert (await press(jun, path, "approve", card=approval)).status == 409
     page = await press(priya, "/runs/" + ref_of(card).upper(), "approve")
-    assert banner(page) == ("good", "Approved by Priya Nair\nExpense claim: done.")
+    assert banner(page) == ("good", "Approved by Priya Nair (for 周军)\nExpense claim: done")
     assert 'role="status"' not in (await priya.get(path + "?done=1")).html
+    assert "£18.00 has been paid" in (await tom.get(path)).text.partition("Timeline")[0]
     await until(lambda: not new.buttons, "the card in chat to close")
     assert starter.payments == [("tom", 18, "GBP")]
 

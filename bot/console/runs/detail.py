@@ -23,8 +23,12 @@ from engine.approvals.status import as_shown_to_others, headline
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
 from engine.conversation.interventions import successor_of
 from engine.conversation.linked import may_open
+from engine.i18n import _
 from engine.orchestrator.inputs.links import links_of
+from engine.run.machine.conclusion import final_notice
 from engine.run.state.run import Run
+
+_IN_CHAT = _("The answer goes to your chat.")
 
 
 async def by_trace(visitor: Visitor) -> web.Response:
@@ -61,6 +65,7 @@ async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200,
         row=row_of(run, visitor),
         shown=shown,
         headline=headline(run, to_requester=is_own),
+        last_words=_last_words(run, is_own),
         offers=offers_to(visitor, run, unveiled="unveiled" in visitor.given),
         own_actions=status_actions(run) if is_own else {},
         may_comment=is_own and run.status == "running" and not run.ending,
@@ -82,6 +87,15 @@ async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200,
         trace=trace + run.trace_id,
         code=segno.make(trace + run.trace_id, micro=False).svg_data_uri(scale=3, light="#fff"),
     )
+
+
+def _last_words(run: Run, is_own: bool) -> Text | None:
+    """Why it ended early. Its requester also reads what they were told of a success, which may quote results."""
+    if run.ending:
+        return run.ending.reason
+    if not (is_own and run.concluded):
+        return None
+    return _IN_CHAT if run.plan and run.plan.answered_by else final_notice(run).body
 
 
 def _links(run: Run, visitor: Visitor, is_own: bool) -> dict[str, str]:
