@@ -149,6 +149,35 @@ async def test_task_high_risk_and_sensitive_requests_keep_their_limits(stage, st
     assert "遇到了什么问题" in (await tom.get("/new/it_ticket")).text
 
 
+async def test_request_kept_off_a_platform_is_its_requesters_alone_and_a_sent_back_one_returns(stage, starter, tab_of):
+    starter.edit("workflows/purchase.yaml", "name: purchase", "name: purchase\nkeep_off: wecom")
+    await stage.start()
+    tom, jun = await tab_of("tom"), await tab_of("jun")
+    form = aiohttp.FormData({":token": tom.token, ":action": "submit", "cost_centre": "CC100", "items:row": "0"})
+    for name, entry in {"item": "Desk", "quantity": "2", "unit_price": "£90"}.items():
+        form.add_field(f"items.0.{name}", entry)
+    form.add_fields(*((":field", name) for name in ("items", "cost_centre", "quote")))
+    form.add_field("quote", b"%PDF-1.4 a quote", filename="quote.pdf")
+    async with tom.session.post("/console/new/purchase", data=form) as response:
+        draft = Page(response, await response.read())
+    assert draft.status == 200, draft.text
+    (quote,) = files_on(await press(tom, path_of(draft), "confirm"))
+    assert ((await tom.get(quote)).body, (await jun.get(quote)).status) == (b"%PDF-1.4 a quote", 404)
+    page = await jun.get(path_of(draft))
+    assert ("use its card in chat" in page.text, 'name="click"' in page.html) == (True, False)
+
+    path = path_of(await start(tom, "expense", **TAXI))
+    await press(tom, path, "confirm")
+    await press(jun, path, "send_back", "Wrong day")
+    assert "Wrong day" in (await tom.get("")).text
+    await press(tom, path, "resubmit")
+    await press(tom, path, "confirm")
+    assert 'value="approve"' in (await jun.get("")).html
+    await press(tom, path, "amend")
+    assert "Nothing is waiting" not in (await tom.get("")).text
+    assert 'value="approve"' not in (await jun.get("")).html
+
+
 async def test_pages_say_what_really_happened(stage, starter, backend, tab_of):
     run = await stuck_claim(stage, starter, backend, "write", 403)
     sam, mei, path = await tab_of("sam"), await tab_of("mei"), f"/runs/{run}"

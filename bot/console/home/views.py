@@ -1,8 +1,12 @@
 """The home page."""
 
+from datetime import timedelta
+from functools import partial
+
 from aiohttp import web
 
 from bot.console.runs import listing
+from bot.console.runs.masking import shown_to
 from bot.console.runs.offers import offers_to
 from bot.console.runs.rows import row_of
 from bot.console.visitor import Visitor
@@ -15,6 +19,7 @@ from engine.state.repositories.runs import IS_ACTIVE
 _MOST_WAITING = 50
 _MOST_OPEN = 10
 _LATEST = 5
+_RECENT = timedelta(days=7)
 
 
 async def home(visitor: Visitor) -> web.Response:
@@ -31,18 +36,17 @@ async def home(visitor: Visitor) -> web.Response:
     ]
     # What others wait for comes before their own unfinished drafts.
     waiting.sort(key=lambda pair: pair[0].status == "draft")
-    is_own = runs.c.owner == f"person:{person.id}"
-    others = await store.runs.newest(4 * _LATEST, visitor.visible_runs, ~is_own) if visitor.reads else []
     return visitor.page(
         "home/home",
         waiting=[
             (row_of(run, visitor), card, next((one for one in offers_to(visitor, run) if one.card is card), None))
             for run, card in waiting
         ],
+        shown=partial(shown_to, visitor),
         more_waiting=len(awaiting[_MOST_WAITING:]),
         startable=startable_by(person, visitor.workspace),
         own=[row_of(run, visitor) for run in await _own(visitor)],
-        others=[row_of(run, visitor) for run in others if visitor.may_see(run)][:_LATEST],
+        others=[row_of(run, visitor) for run in await _others(visitor)],
         stuck=await listing.count_stuck(visitor),
     )
 
@@ -52,6 +56,15 @@ async def _own(visitor: Visitor) -> list[Run]:
     is_own = runs.c.owner == f"person:{visitor.person.id}"
     active = await visitor.store.runs.newest(_MOST_OPEN, is_own, IS_ACTIVE)
     return active + await visitor.store.runs.newest(_LATEST, is_own, ~IS_ACTIVE)
+
+
+async def _others(visitor: Visitor) -> list[Run]:
+    """For those who read others' requests. Some of the newest may be drafts, which they cannot see."""
+    if not visitor.reads:
+        return []
+    is_anothers, is_recent = runs.c.owner != f"person:{visitor.person.id}", runs.c.created_at > visitor.now - _RECENT
+    found = await visitor.store.runs.newest(4 * _LATEST, visitor.visible_runs, is_anothers, is_recent)
+    return list(filter(visitor.may_see, found))[:_LATEST]
 
 
 async def menu(visitor: Visitor) -> web.Response:
