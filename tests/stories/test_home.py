@@ -164,7 +164,7 @@ async def test_request_kept_off_a_platform_is_its_requesters_alone_and_a_sent_ba
     (quote,) = files_on(await press(tom, path_of(draft), "confirm"))
     assert ((await tom.get(quote)).body, (await jun.get(quote)).status) == (b"%PDF-1.4 a quote", 404)
     page = await jun.get(path_of(draft))
-    assert ("use its card in chat" in page.text, 'name="click"' in page.html) == (True, False)
+    assert ("请使用聊天中的卡片" in page.text, 'name="click"' in page.html) == (True, False)
 
     path = path_of(await start(tom, "expense", **TAXI))
     await press(tom, path, "confirm")
