@@ -14,7 +14,7 @@ Story = Sequence[tuple[datetime, Record]]
 # What ends a person's turn.
 _DECISIONS = ("approve", "reject", "send_back", "transfer", "done", "cannot")
 # The kinds of audit record that a story needs to have.
-TOLD = (*_DECISIONS, "asked", "reopened", "revised", "started", "succeeded", "went_through")
+TOLD = (*_DECISIONS, "asked", "asked_again", "reopened", "revised", "started", "succeeded", "went_through")
 
 _NAMES_A_RECORD = re.compile(r"(?:^|_)(?:id|ref|reference|no|number)$|[a-z](?:Id|Ref|Reference|No|Number)$")
 _NAMES_A_PERSON = re.compile(
@@ -49,6 +49,7 @@ def record_of(run: Run, story: Story) -> RequestRecord:
         reason=words_of(run.ending.reason if run.ending else None, run.secrets),
         refusal=words_of(run.turned_down.reason if run.turned_down else None, run.secrets),
         is_simulated=run.simulated,
+        is_stuck=run.status == "running" and run.is_stuck,
     )
 
 

@@ -90,6 +90,7 @@ class RequestRecord:
     reason: Words = field(default_factory=dict)
     refusal: Words = field(default_factory=dict)
     is_simulated: bool = False
+    is_stuck: bool = False
 
     @property
     def amount(self) -> Field | None:

@@ -13,7 +13,7 @@ import openpyxl
 from bot.cli.stores import store_of
 from engine.state.db.tables import runs
 from engine.state.erasing import erase
-from tests.stories.test_console import MARKUP
+from tests.stories.test_console import MARKUP, stuck_claim
 from tests.stories.test_safe_change import roll_out
 from tests.support.office import Files, open_office
 from tests.support.past_requests import add_copies, hand_over
@@ -252,3 +252,21 @@ async def test_pages_leave_out_no_record_and_say_what_they_could_not_read(stage,
     assert ("cannot be read: 1." in text, "no longer kept: 1." in text) == (True, True)
     statuses = sorted(row["Status"] for row in (await exported(priya)).values())
     assert statuses == ["cannot be read", *["done"] * 110, "erased, or no longer kept"]
+
+
+async def test_payment_in_doubt_is_not_shown_as_well_and_is_exported_with_its_reference(
+    stage, starter, backend, tab_of
+):
+    run = await stuck_claim(stage, starter, backend, "write", 503)
+    priya, sam = await tab_of("priya"), await tab_of("sam")
+    assert "until an operator acts: 1" in (await priya.get("/workflows/expense")).text
+    assert f"{run} " in (text := (await priya.get(CLAIMS)).text)
+    assert "needs attention" in text
+    row = (await exported(priya))[run]
+    assert (row["Status"], row["Writes"], row["Last write made"]) == ("needs attention", "pay: unknown", None)
+
+    card = (await sam.get(f"/runs/{run}")).field("card")
+    await sam.post(f"/runs/{run}", action="went_through", card=card, reference="BANK-77")
+    row = (await exported(priya))[run]
+    assert (row["Writes"], row["Outside references"]) == ("pay: done", "pay=BANK-77")
+    assert row["Last write made"]

@@ -61,6 +61,7 @@ class Figures:
         self.steps: dict[str, Pace] = defaultdict(Pace)
         self.people: dict[str, Pace] = defaultdict(Pace)
         self.names: dict[str, str] = {}
+        self.stuck = 0
 
     def add(self, record: RequestRecord) -> None:
         """One that was made in the period."""
@@ -78,6 +79,7 @@ class Figures:
 
     def add_waiting(self, record: RequestRecord) -> None:
         """One that waits now, whenever it was made."""
+        self.stuck += record.is_stuck
         for turn in record.turns:
             for pace in () if turn.until else (self.whole, self.steps[turn.step], self.people[turn.person]):
                 pace.waiting[record.id] = min(turn.since, pace.waiting.get(record.id, turn.since))

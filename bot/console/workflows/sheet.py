@@ -77,7 +77,7 @@ class Sheet:
                 inputs[name, part], self._parts[name][part] = cell, None
         times = [self._local(record.created_at), self._local(record.concluded_at)]
         who = [record.requester, record.names.get(record.requester, ""), record.office]
-        first: list[Cell] = [record.id, *times, self._word(record.status), *who]
+        first: list[Cell] = [record.id, *times, self._word("stuck" if record.is_stuck else record.status), *who]
         self._rows.append((record.created_at, first, inputs, self._outcome(record)))
 
     def add_unread(self, run_id: str, created_at: datetime, *, is_kept: bool) -> None:

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from bot.cli.stores import store_of
 from config.workspace import read_workspace
 from engine.records.scanning import Scan
 from engine.records.storing import refresh
@@ -11,7 +12,7 @@ from engine.state.db.tables import records
 from engine.state.erasing import erase
 from jobs.retention import expire
 from tests.support.office import NOW, open_office
-from tests.support.past_requests import add_copies
+from tests.support.past_requests import add_copies, hand_over
 
 
 async def read(scan):
@@ -42,16 +43,18 @@ async def test_stored_record_follows_its_run_until_that_is_erased_or_expires(sta
         assert await store.database.read(sa.select(records)) == []
 
 
-async def test_scan_that_stops_says_where_and_can_go_on_from_there(starter):
-    async with open_office(starter) as office:
-        store, workspace = office.chat.dry_run.store, read_workspace(starter.root)
-        await office.submit("tom", "Reimburse my taxi, £18")
-        (run,), copies = await office.runs(), [f"r{number:09}" for number in range(59)]
-        await add_copies(store, run, copies)
+async def test_scan_that_stops_says_where_and_can_go_on_from_there(starter, office, reopen):
+    await office.submit("tom", "Reimburse my taxi, £18")
+    await hand_over(office, starter.root)
+    (run,), copies = await office.runs(), [f"r{number:09}" for number in range(59)]
+    async with store_of(starter.root) as store:
+        await add_copies(store, run, copies[:30])
+        await refresh(store)
+        await add_copies(store, run, copies[30:])
         pages, before = [], None
         while before or not pages:
-            scan = Scan(store, workspace, before=before, most_work=1)
+            scan = Scan(store, read_workspace(starter.root), before=before, most_work=1)
             pages.append([record.id for record in await read(scan)])
             before = scan.stopped_at and scan.stopped_at.id
-        assert len(pages) > 1
-        assert [name for page in pages for name in page] == sorted([run.id, *copies], reverse=True)
+    assert len(pages) > 1
+    assert [name for page in pages for name in page] == sorted([run.id, *copies], reverse=True)
