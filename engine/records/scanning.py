@@ -9,7 +9,7 @@ from config.workflows import RECEIPTS, InputSpec, TaskSpec, Workflow
 from config.workspace import Workspace
 from engine.contracts.plan import CANCELLING
 from engine.records.record import Field, RequestRecord
-from engine.records.storing import AT_ONCE, RUNS_WITH_RECORDS, made_from_runs, older_than, opened
+from engine.records.storing import AT_ONCE, NEWEST_FIRST, RUNS_WITH_RECORDS, made_from_runs, older_than, opened
 from engine.state.db.tables import records, runs
 from engine.state.store import Store
 
@@ -41,7 +41,7 @@ class Scan:
         self._sensitive = {name: _sensitive_in(workflow) for name, workflow in workspace.definitions.workflows.items()}
         columns = (runs.c.id, runs.c.owner, runs.c.created_at, runs.c.sealed.is_not(None).label("is_kept"))
         query = sa.select(*columns, records.c.sealed).select_from(RUNS_WITH_RECORDS).where(*conditions)
-        self._query = query.order_by(runs.c.created_at.desc(), runs.c.id.desc()).limit(_PAGE)
+        self._query = query.order_by(*NEWEST_FIRST).limit(_PAGE)
         self._before = before
         self.work = 0
         # The `id` and `created_at` of runs that cannot be read. Erasure or retention has emptied those not `is_kept`.

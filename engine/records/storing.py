@@ -30,6 +30,7 @@ _REST_SECONDS = 0.1
 _ADAPTER = TypeAdapter(RequestRecord)
 _IS_CURRENT = (records.c.run_id == runs.c.id) & (records.c.version == runs.c.version) & (records.c.layout == _LAYOUT)
 RUNS_WITH_RECORDS = runs.outerjoin(records, _IS_CURRENT)
+NEWEST_FIRST = (runs.c.created_at.desc(), runs.c.id.desc())
 IS_ORPHAN = ~sa.exists().where(runs.c.id == records.c.run_id, runs.c.sealed.is_not(None))
 _INSERT = Prepared(records.insert().inline().values(given(*records.c.keys())), once=True)
 
@@ -56,9 +57,8 @@ async def made_from_runs(store: Store, run_ids: Collection[str]) -> list[tuple[R
 
 async def refresh(store: Store) -> None:
     """Makes the records that are missing or out of date, the newest first."""
-    columns = (runs.c.id, runs.c.created_at)
-    query = sa.select(*columns).select_from(RUNS_WITH_RECORDS).where(records.c.run_id.is_(None))
-    page = query = query.where(runs.c.sealed.is_not(None)).order_by(*(column.desc() for column in columns)).limit(_PAGE)
+    query = sa.select(runs.c.id, runs.c.created_at).select_from(RUNS_WITH_RECORDS).where(records.c.run_id.is_(None))
+    page = query = query.where(runs.c.sealed.is_not(None)).order_by(*NEWEST_FIRST).limit(_PAGE)
     while rows := await store.database.read(page):
         for start in range(0, len(rows), AT_ONCE):
             await _save(store, [row.id for row in rows[start : start + AT_ONCE]])

@@ -1,5 +1,6 @@
 """Stored records are never out of date, never readable without a key, and a scan says where it stopped."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -41,6 +42,16 @@ async def test_stored_record_follows_its_run_until_that_is_erased_or_expires(sta
         assert await store.database.read(sa.select(records.c.owner)) == [("person:tom",)]
         await expire(store, workspace, NOW + timedelta(days=9000))
         assert await store.database.read(sa.select(records)) == []
+
+
+async def test_refresh_reaches_every_run_whatever_the_order_of_their_ids(office, monkeypatch):
+    monkeypatch.setattr("engine.records.storing._PAGE", 2)
+    await office.submit("tom", "Reimburse my taxi, £18")
+    (run,), store = await office.runs(), office.chat.dry_run.store
+    for days in range(1, 6):
+        await add_copies(store, replace(run, created_at=NOW - timedelta(days=days)), [f"r{days:09}"])
+    await refresh(store)
+    assert len(await store.database.read(sa.select(records))) == 6
 
 
 async def test_scan_that_stops_says_where_and_can_go_on_from_there(starter, office, reopen):
