@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 import openpyxl
 
 from bot.cli.stores import store_of
+from engine.records.scanning import MOST_WORK
 from engine.state.db.tables import runs
 from engine.state.erasing import erase
 from tests.stories.test_console import MARKUP, stuck_claim
@@ -253,6 +254,18 @@ async def test_pages_leave_out_no_record_and_say_what_they_could_not_read(stage,
     statuses = sorted(row["Status"] for row in (await exported(priya)).values())
     assert statuses == ["cannot be read", *["done"] * 110, "erased, or no longer kept"]
 
+    # Emptied runs are the quickest to make, and count towards the limit as others do.
+    now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
+    columns = "id, version, trace_id, owner, workflow, status, created_at, updated_at"
+    values = f"i, 1, '', '', 'expense', 'done', datetime('{now}', -i / 100 || ' seconds') || '.000000', '{now}'"
+    numbers = f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {MOST_WORK + 100})"
+    starter.sql(f"{numbers} INSERT INTO runs ({columns}) SELECT {values} FROM n", file=".errand/state.db")
+    page = await priya.get(f"{CLAIMS}?q={paid.id}")
+    assert ("Older requests may match too" in page.text, "No request matches" in page.text) == (True, False)
+    further = html.unescape(re.search(r'href="([^"]*)">Search further back', page.html)[1])
+    assert listed(await priya.get(CLAIMS + further)) == [paid.id]
+    assert "These figures cover only those since" in (await priya.get("/workflows/expense")).text
+
 
 async def test_payment_in_doubt_is_not_shown_as_well_and_is_exported_with_its_reference(
     stage, starter, backend, tab_of
@@ -268,5 +281,5 @@ async def test_payment_in_doubt_is_not_shown_as_well_and_is_exported_with_its_re
     card = (await sam.get(f"/runs/{run}")).field("card")
     await sam.post(f"/runs/{run}", action="went_through", card=card, reference="BANK-77")
     row = (await exported(priya))[run]
-    assert (row["Writes"], row["Outside references"]) == ("pay: done", "pay=BANK-77")
+    assert (row["Writes"], row["Outside references"]) == ("pay: done", "reference=BANK-77")
     assert row["Last write made"]

@@ -29,8 +29,11 @@ _PEOPLE: dict[str, Callable[[RequestRecord], Iterable[str]]] = {
     "waiting_for": lambda record: [turn.person for turn in record.turns if not turn.action],
 }
 _GENERAL = ("q", "status", "first", "last", *_PEOPLE)
-# Whoever or whatever a run waits for. There are far fewer of these than a workflow has runs.
-IS_WAITING = runs.c.id.in_(sa.select(waits.c.run_id))
+
+
+def waiting_runs_of(workflow: Workflow) -> sa.ColumnElement[bool]:
+    """They are few, so the empty string keeps SQLite from going through the index of all the workflow's runs."""
+    return runs.c.id.in_(sa.select(waits.c.run_id)) & (runs.c.workflow + "" == workflow.name)
 
 
 class Search:
@@ -41,7 +44,9 @@ class Search:
         self._tested = [(column, parts) for column, parts in self.filters if any(one.test for _name, one in parts)]
         # What was entered, for links and for the export.
         self.query = {name: words for name, words in given.items() if words and _is_of_a_filter(name)}
-        self._conditions = [runs.c.workflow == workflow.name]
+        self._conditions = [
+            waiting_runs_of(workflow) if "waiting_for" in self.query else runs.c.workflow == workflow.name
+        ]
         # Those that belong to no one input.
         self.errors: list[Text] = []
         self._read_general()
@@ -51,12 +56,11 @@ class Search:
         if requester := self._people.get("requester"):
             # A key or a schedule makes requests in someone's name too.
             self._conditions.append((runs.c.owner == f"person:{requester.id}") | ~runs.c.owner.startswith("person:"))
-        if "waiting_for" in self._people:
-            self._conditions.append(IS_WAITING)
 
     def _read_general(self) -> None:
         try:
-            self._conditions += Period.given(self.query).conditions(self._visitor.zone)
+            if self.query.keys() & {"first", "last"}:
+                self._conditions += Period.given(self.query).conditions(self._visitor.zone)
         except ValueError:
             self.errors.append(wording.BAD_PERIOD)
         if (status := self.query.get("status")) in STATUSES:

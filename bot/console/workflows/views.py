@@ -16,7 +16,7 @@ from bot.console.workflows.access import readable_workflow, readable_workflows, 
 from bot.console.workflows.chart import chart_of
 from bot.console.workflows.figures import Figures
 from bot.console.workflows.periods import Period
-from bot.console.workflows.search import IS_WAITING, STATUSES
+from bot.console.workflows.search import STATUSES, waiting_runs_of
 from bot.console.workflows.showing import helpers_for
 from bot.server.rollouts import roll_back, tolerance_of
 from config.workflows import TaskSpec, Workflow
@@ -26,7 +26,6 @@ from engine.orchestrator.planning.explanation import Explanation
 from engine.orchestrator.planning.graph import title_of
 from engine.records.scanning import Scan
 from engine.state.db.tables import runs
-from jobs.reports.formats import clip
 from jobs.rollouts import doubts_in, evidence_on
 
 _SPAN = timedelta(days=30)
@@ -77,12 +76,10 @@ async def overview(visitor: Visitor) -> web.Response:
     except ValueError:
         return visitor.page("workflows/overview", 400, alert=wording.BAD_PERIOD, period=None, **values)
 
-    store, workspace, is_its = visitor.store, visitor.workspace, runs.c.workflow == workflow.name
+    store, workspace = visitor.store, visitor.workspace
     figures = Figures(workspace.settings.currencies.base, visitor.zone)
-    made, waiting = (
-        Scan(store, workspace, is_its, *period.conditions(visitor.zone)),
-        Scan(store, workspace, is_its, IS_WAITING),
-    )
+    made = Scan(store, workspace, runs.c.workflow == workflow.name, *period.conditions(visitor.zone))
+    waiting = Scan(store, workspace, waiting_runs_of(workflow))
     async for record in made:
         if record.was_submitted:
             figures.add(record)
@@ -145,8 +142,12 @@ def _graph(workflow: Workflow, specs: Mapping[str, TaskSpec], explanation: Expla
         look = "always" if name in workflow.tasks and not spec.when else "by_rule"
         # The whole condition stands beside the graph.
         when = explanation.when_added(name)
-        note = when.map(lambda words: clip(words, _LONGEST_NOTE)) if when else None
+        note = when.map(_shortened) if when else None
         boxes.append(Box(name, title_of(name, spec), note, look, bool(spec.assignee)))
     longest = max((len(box.note.en) for box in boxes if box.note), default=0)
     size = (150, 48 + 16 * min(6, -(-longest // 20)))
     return top_down(boxes, {name: spec.after for name, spec in specs.items()}, size) if boxes else None
+
+
+def _shortened(words: str) -> str:
+    return words if len(words) <= _LONGEST_NOTE else words[:_LONGEST_NOTE] + "…"
