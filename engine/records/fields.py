@@ -1,7 +1,7 @@
 """An input as a field of a record."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -53,9 +53,9 @@ def _field(value: Any, shown: Text, secrets: Sequence[Secret]) -> Field:
             field.codes = [linked]
         case {"amount": Decimal() as amount, "currency": str(currency), "base": Decimal() as base}:
             field.money = Money(amount, currency, base)
-        case {"start": datetime() as start, "end": datetime() as end}:
+        case {"start": date() as start, "end": date() as end}:
             # The end itself is not part of it.
-            field.days = start.date(), max(start, end - timedelta(seconds=1)).date()
+            field.days = _moment(start).date(), (_moment(end) - timedelta(seconds=1)).date()
             field.number = value.get("days", value.get("hours"))
         case {"hours": int() | Decimal() as hours}:
             field.number = Decimal(hours)
@@ -72,3 +72,8 @@ def _field(value: Any, shown: Text, secrets: Sequence[Secret]) -> Field:
         case list():
             field.codes = [code for code in value if isinstance(code, str)]
     return field
+
+
+def _moment(edge: date) -> datetime:
+    """A period's edge at midnight is a plain date."""
+    return edge if isinstance(edge, datetime) else datetime.combine(edge, time())

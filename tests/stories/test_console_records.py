@@ -257,7 +257,7 @@ async def test_pages_leave_out_no_record_and_say_what_they_could_not_read(stage,
     # Emptied runs are the quickest to make, and count towards the limit as others do.
     now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
     columns = "id, version, trace_id, owner, workflow, status, created_at, updated_at"
-    values = f"i, 1, '', '', 'expense', 'done', datetime('{now}', -i / 100 || ' seconds') || '.000000', '{now}'"
+    values = f"i, 1, '', '', 'expense', 'done', datetime('{now}', (-i / 100) || ' seconds') || '.000000', '{now}'"
     numbers = f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {MOST_WORK + 100})"
     starter.sql(f"{numbers} INSERT INTO runs ({columns}) SELECT {values} FROM n", file=".errand/state.db")
     page = await priya.get(f"{CLAIMS}?q={paid.id}")

@@ -1,12 +1,14 @@
 """Stored records are never out of date, never readable without a key, and a scan says where it stopped."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
+import pytest
 import sqlalchemy as sa
 
 from bot.cli.stores import store_of
 from config.workspace import read_workspace
+from engine.records.building import record_of
 from engine.records.scanning import Scan
 from engine.records.storing import refresh
 from engine.state.db.tables import records
@@ -69,3 +71,17 @@ async def test_scan_that_stops_says_where_and_can_go_on_from_there(starter, offi
             before = scan.stopped_at and scan.stopped_at.id
     assert len(pages) > 1
     assert [name for page in pages for name in page] == sorted([run.id, *copies], reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last", "length"),
+    [
+        ("Annual leave from 8 to 11 January 2027", 8, 11, 2),
+        ("Annual leave on the morning of 8 January 2027", 8, 8, 0.5),
+    ],
+)
+async def test_period_has_its_first_and_last_day(office, text, first, last, length):
+    await office.submit("tom", text)
+    (run,) = await office.runs()
+    period = record_of(run, []).fields["period"]
+    assert (period.days, period.number) == ((date(2027, 1, first), date(2027, 1, last)), length)
