@@ -93,9 +93,9 @@ async def reports_come_with_their_files(page):
 async def a_question_is_asked_in_a_channel(page):
     await expect(page.locator(".now")).to_contain_text(re.compile(r"In the demo it is .*20\d\d, \d\d:\d\d"))
     await play_as(page, "oliver")
-    await say(page, "sales_london", "help")
+    await say(page, "sales_london", "Which SKU sold least last week?")
     await expect(page.locator('[data-chat="sales_london"] .own .author')).to_have_text("Oliver Reed")
-    await sees(page, "sales_london", "Expense claim")
+    await expect(page.locator('[data-chat="sales_london"] .own + .bot')).to_contain_text("SKU", timeout=30_000)
 
 
 async def an_attached_page_is_only_downloaded(page):

@@ -6,6 +6,7 @@ import re
 import resource
 from datetime import timedelta
 
+from bot.console.operations.routes import ROUTES
 from tests.support.console import tabs
 from tests.support.crowd import Cluster
 from tests.support.office import NOW
@@ -110,6 +111,11 @@ async def test_sockets_are_broken_in_turn(socket_stage, starter):
     async with tabs(stage) as tab_of:
         sam = await tab_of("sam")
         await shows(sam, WELL)
+        owner = await tab_of("priya")
+        for route in ROUTES:
+            page = await (owner.post(route.path, action="pause") if route.method == "POST" else owner.get(route.path))
+            assert page.status == 403, route.path
+
         stage.slack.faults.refuse("apps.connections.open", "invalid_auth")
         await stage.slack.drop_sockets()
         page = await shows(sam, "ERRAND_SLACK__APP_TOKEN")

@@ -4,7 +4,7 @@ from config.text import Text
 from engine.i18n import _
 
 CONSOLE = _("console")
-NOW = _("In the demo it is {day}, {time} ({zone})")
+NOW = _("In the demo it is {day}, {time} {zone}")
 
 NOT_TAKEN = _("Errand did not answer. Try again.")
 GONE = _("That is no longer on the screen.")
