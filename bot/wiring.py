@@ -84,6 +84,10 @@ class Running:
     # Where the server listens, once it does.
     address: str | None = None
     identity_providers: Sequence[IdentityProvider] = ()
+    # The built-in tools that only a server has.
+    server_tools: Sequence[Callable[["Running"], Tool]] = ()
+    # Takes in any edit to the workspace's files now, and gives the errors that keep it from being used.
+    catch_up: Callable[[], Awaitable[list[str]]] | None = None
 
     def __post_init__(self) -> None:
         health = RecentCalls(self.clock)
@@ -114,6 +118,7 @@ class Running:
             Activity(partial(store_of, workspace.root) if self.is_dry_run else lambda: nullcontext(store)),
             Subscribe(workspace, store, self.clock),
             Delegate(workspace, store, self.queue),
+            *(tool(self) for tool in self.server_tools),
         ]
         company.roster.grant(workspace.settings.agents)
         self.tools = company.tools(self._bus, store, built_in)
@@ -178,11 +183,15 @@ async def running_engine(
     new_bus: Callable[..., Bus] = Bus,
     archive: Store | None = None,
     worker: Worker | None = None,
+    server_tools: Sequence[Callable[[Running], Tool]] = (),
     before_work: Callable[[Running], Awaitable[None]] | None = None,
 ) -> AsyncIterator[Running]:
     await _take_in(company, store, clock)
     await company.roster.open(store.agents, clock, store.shared)
-    running = Running(company, store, queue, clock, channels, is_dry_run, new_bus, archive, worker or SoleWorker())
+    worker = worker or SoleWorker()
+    running = Running(
+        company, store, queue, clock, channels, is_dry_run, new_bus, archive, worker, server_tools=server_tools
+    )
     try:
         if before_work:
             await before_work(running)

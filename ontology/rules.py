@@ -8,7 +8,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from rdflib import RDF, RDFS, SKOS, Literal
+from rdflib import RDF, RDFS, SKOS, Literal, URIRef
 from rdflib.term import Node
 
 from config.cache import Cache
@@ -126,7 +126,27 @@ class RuleBook:
         return {str(code) for node in nodes if node for code in self._graph.objects(node, SKOS.notation)}
 
     def is_a(self, term: Term, node: Node) -> bool:
-        return node in set(self._graph.transitive_objects(term.node, RDFS.subClassOf))
+        return self.is_below(term.node, node)
+
+    def is_below(self, node: Node | None, other: Node) -> bool:
+        """Or the same."""
+        return other in set(self._graph.transitive_objects(node, RDFS.subClassOf))
+
+    @property
+    def names(self) -> set[str]:
+        """Of its rules, terms and classes."""
+        return {*self._classes, *(local_name(node) for node in self._graph.subjects() if isinstance(node, URIRef))}
+
+    def class_called(self, name: str) -> URIRef | None:
+        return node if isinstance(node := self._classes.get(name), URIRef) else None
+
+    def subclasses(self, node: Node) -> list[URIRef]:
+        """Those directly below it, in the order of the file."""
+        below = (other for other in self._graph.subjects(RDFS.subClassOf, node) if isinstance(other, URIRef))
+        return sorted(below, key=self._files.place)
+
+    def label_of(self, node: Node) -> Text | None:
+        return text_of(self._graph.objects(node, RDFS.label))
 
     def applying(
         self,

@@ -1,7 +1,7 @@
 """Where the boxes and arrows of a graph go."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from statistics import mean
 
@@ -31,9 +31,13 @@ class Picture:
     box: tuple[int, int]
     width: float
     height: float
+    # The middle of each arrow, by its two boxes.
+    middles: Mapping[Edge, tuple[float, float]] = field(default_factory=dict)
 
 
-def top_down(boxes: Sequence[Box], after: Mapping[str, Collection[str]], size: tuple[int, int]) -> Picture:
+def top_down(
+    boxes: Sequence[Box], after: Mapping[str, Collection[str]], size: tuple[int, int], gap: int = 28
+) -> Picture:
     """An arrow that others imply is left out."""
     before: dict[str, set[str]] = {}
     levels: dict[str, int] = {}
@@ -47,13 +51,15 @@ def top_down(boxes: Sequence[Box], after: Mapping[str, Collection[str]], size: t
     width, height = size
     places, rows, most = _places(boxes, edges, levels)
     for box in boxes:
-        box.x, box.y = _MARGIN + places[box.key] * (width + 12), _MARGIN + levels[box.key] * (height + 28)
-    at, arrows = {box.key: box for box in boxes}, []
+        box.x, box.y = _MARGIN + places[box.key] * (width + 12), _MARGIN + levels[box.key] * (height + gap)
+    at, arrows, middles = {box.key: box for box in boxes}, [], {}
     for source, target in edges:
         start, end = at[source], at[target]
         x, y, to_x, to_y = start.x + width / 2, start.y + height, end.x + width / 2, end.y
-        arrows.append(f"M{x} {y}V{to_y - 28}C{x} {to_y - 12} {to_x} {to_y - 22} {to_x} {to_y}")
-    return Picture(boxes, arrows, size, most * (width + 12) - 12 + 2 * _MARGIN, rows * (height + 28) - 28 + 2 * _MARGIN)
+        arrows.append(f"M{x} {y}V{to_y - gap}C{x} {to_y - gap * 0.4:g} {to_x} {to_y - gap * 0.7:g} {to_x} {to_y}")
+        middles[source, target] = (x + to_x) / 2, to_y - gap * 0.55
+    whole = most * (width + 12) - 12 + 2 * _MARGIN, rows * (height + gap) - gap + 2 * _MARGIN
+    return Picture(boxes, arrows, size, *whole, middles)
 
 
 def left_to_right(

@@ -7,6 +7,7 @@ from importlib.resources.abc import Traversable
 from aiohttp import web
 
 from bot.console import wording
+from bot.console.designer.routes import ROUTES as DESIGNER
 from bot.console.forms.routes import form_routes
 from bot.console.gate import Route, gated
 from bot.console.operations.routes import ROUTES as OPERATIONS
@@ -29,6 +30,7 @@ ROUTES = [
     Route("POST", "/logout", sign_out),
     *REQUESTS,
     *WORKFLOW_ROUTES,
+    *DESIGNER,
     *OPERATIONS,
 ]
 

@@ -13,6 +13,8 @@ from multidict import MultiDict
 
 from bot.console import flashes, wording
 from bot.console.pages import page, see_other
+from bot.designer.grants import grant_of
+from bot.designer.subjects import owned_by
 from bot.status.monitor import MONITOR, Status
 from bot.wiring import Running
 from config.people import Person
@@ -93,6 +95,11 @@ class Visitor:
     @property
     def owns(self) -> list[str]:
         return self.workspace.owned_by(self.person)
+
+    @property
+    def designs(self) -> bool:
+        company = self.running.company
+        return bool(grant_of(company, self.person).roles or owned_by(self.person, company))
 
     @property
     def reads(self) -> list[str]:

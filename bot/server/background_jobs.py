@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from bot.cli.commands.people import no_source, scheduled_sync
+from bot.designer.publishing import RolledOutChanges
 from bot.messengers import Platforms
 from bot.server.reloading import Reloader
 from bot.server.rollouts import Rollouts
@@ -61,6 +62,7 @@ class BackgroundJobs:
             Housekeeping(running.engine).add_leader_jobs(jobs)
             jobs.every(drift.EVERY.total_seconds(), self._look_for_drift, "Checking error codes")
             jobs.every(5, self._rollouts.judge, "Judging rollouts")
+            jobs.every(1, RolledOutChanges(running).follow, "Following the designer's rollouts")
             jobs.every(300, running.queue.tidy, "Removing finished work", delay=_SETTLING_SECONDS)
             jobs.every(retention.EVERY.total_seconds(), self._expire, "Retention", delay=_SETTLING_SECONDS)
             refresh_records = partial(storing.refresh, running.store)

@@ -21,6 +21,7 @@ from config.layout import watched_paths
 from config.people import Directory, Person, some_of
 from config.people_file.reading import people_paths, read_people_file, usual_paths
 from config.people_settings import SHEET_ENDINGS
+from config.phrase_files import phrase_paths
 from config.problems import WorkspaceError
 from config.questions import question_paths
 from config.scenarios import scenario_files
@@ -76,7 +77,7 @@ def files_stamp(root: Path, named: Iterable[Path] = ()) -> Stamp:
     """`named` are the spreadsheets that the other files name."""
     settings = root.glob("errand.[yY][aA][mM][lL]")
     definitions = [*source_paths(root), *cause_paths(root), *catalogue_paths(root), *question_paths(root)]
-    stamp = _stamp_of([*settings, *usual_paths(root), *definitions, *named])
+    stamp = _stamp_of([*settings, *usual_paths(root), *definitions, *phrase_paths(root), *named])
     # Files that are not read count by name alone, since a log or a database among them never stops changing.
     scenarios = {root / file for file in scenario_files(root)}
     return stamp + [(path, 0, 0) for path in watched_paths(root) if path not in scenarios]
@@ -113,6 +114,14 @@ class Reloader:
             if seen == before and (seen != self.stamp or latest != commanded):
                 commanded = latest
                 await self.reload()
+
+    async def catch_up(self) -> list[str]:
+        """For whoever cannot wait for the next look. Gives the errors of the files as they are."""
+        async with self._in_turn:
+            is_behind = await asyncio.to_thread(self._stamp_now) != self.stamp
+        if is_behind:
+            await self.reload()
+        return self.errors
 
     async def reload(self) -> None:
         async with self._in_turn:

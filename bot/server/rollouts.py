@@ -125,7 +125,9 @@ class Rollouts:
         running, new = self.running, old.model_copy(update=changes)
         with contextlib.suppress(Conflict):
             await save_rollout(running.store, old, new, ERRAND, running.clock.now())
-            more = new.reason or (_COPY_IN if new.state == "on" and new.percent == 100 else None)
+            # The designer writes the files of its own.
+            needs_copying = new.state == "on" and new.percent == 100 and not await running.store.changes.get(new.id)
+            more = new.reason or (_COPY_IN if needs_copying else None)
             news = SENTENCES.join(filter(None, [_NEWS[new.state].format(**dict(new)), more]))
             log.log(logging.WARNING if new.state == "rolled_back" else logging.INFO, "%s", news.en)
             workspace = running.company.workspace

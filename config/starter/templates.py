@@ -27,20 +27,20 @@ class Template:
 
 
 @cache
-def _starter_files() -> dict[str, str]:
+def starter_files() -> dict[str, str]:
     others = [path.relative_to(STARTER).as_posix() for path in (*phrase_paths(STARTER), *question_paths(STARTER))]
     return read_sources(STARTER) | {file: read_text(STARTER, file) for file in (*scenario_files(STARTER), *others)}
 
 
 def titles() -> dict[str, dict[str, str]]:
     """Of each template, by language."""
-    workflows = [parse_yaml(file, text)[0] for file, text in _starter_files().items() if file.startswith("workflows/")]
+    workflows = [parse_yaml(file, text)[0] for file, text in starter_files().items() if file.startswith("workflows/")]
     return {workflow["name"]: workflow["title"] for workflow in workflows}
 
 
 def template_for(name: str, present: Definitions, questions: Mapping[str, DeclaredQuestion]) -> Template:
     """The workflow and all that it refers to, less what the workspace has its own version of."""
-    template, starter, first = Template(), _starter_files(), f"workflows/{name}.yaml"
+    template, starter, first = Template(), starter_files(), f"workflows/{name}.yaml"
     wanted = [first]
     # The list grows while it is walked.
     for file in wanted:
@@ -59,7 +59,7 @@ def template_for(name: str, present: Definitions, questions: Mapping[str, Declar
 
 def _needed_by(file: str) -> Iterator[str]:
     """Files that it may need. In the starter, each file is named for what it defines or is about."""
-    text = _starter_files()[file]
+    text = starter_files()[file]
     folder, _, name = file.removesuffix(".yaml").partition("/")
     if folder == "rules":
         yield from (f"tools/{tool}.yaml" for tool in re.findall(r'er:tool "([^"]+)"', text))
@@ -71,11 +71,11 @@ def _needed_by(file: str) -> Iterator[str]:
         yield f"rules/{name}.ttl"
         yield f"phrases/{name}.txt"
         scenario = re.compile(rf"scenarios/{name.replace('_', '-')}[-.]")
-        yield from filter(scenario.match, _starter_files())
+        yield from filter(scenario.match, starter_files())
 
 
 def _questions_answered_by(tool: str) -> Iterator[str]:
-    for file, text in _starter_files().items():
+    for file, text in starter_files().items():
         if file.startswith("questions/") and parse_yaml(file, text)[0]["tool"] == tool:
             yield file
 

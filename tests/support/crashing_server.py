@@ -60,7 +60,7 @@ def watched_commit(dialect, connection):
 
 
 async def watched_state_commit(database, writes):
-    if BY_THE_CLOCK.match(writes[0].statement.on("postgresql").sql):
+    if BY_THE_CLOCK.match(writes[0].statement.on(database.url.get_backend_name()).sql):
         return await state_commit(database, writes)
     boundary("state", "before")
     await state_commit(database, writes)

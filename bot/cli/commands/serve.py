@@ -15,6 +15,8 @@ from filelock import FileLock, Timeout
 
 from bot.cli.output import CommandFailed
 from bot.cli.pretending import note_the_clock, refuse_on_real_state
+from bot.designer.disk import finish_interrupted_write
+from bot.designer.publishing import Publish
 from bot.known_people import company_to_serve
 from bot.messengers import messengers_of, open_platforms
 from bot.server.app import listening
@@ -46,6 +48,7 @@ _FROZEN_AT = 0.8
 
 
 async def run_server(root: Path, now: datetime | None) -> None:
+    await asyncio.to_thread(finish_interrupted_write, root)
     stamp = await asyncio.to_thread(lambda: files_stamp(root.resolve()))
     company = await company_to_serve(root)
     workspace, settings = company.workspace, company.workspace.settings
@@ -84,7 +87,16 @@ async def run_server(root: Path, now: datetime | None) -> None:
         built: asyncio.Future[Running] = asyncio.Future()
         channels = [*messengers.channels, *outside_channels(workspace, built, store, clock)]
         running = await stack.enter_async_context(
-            running_engine(company, store, queue, clock, channels, worker=worker, before_work=_follow_rollouts)
+            running_engine(
+                company,
+                store,
+                queue,
+                clock,
+                channels,
+                worker=worker,
+                server_tools=[Publish],
+                before_work=_follow_rollouts,
+            )
         )
         built.set_result(running)
         for listen in messengers.leaders_listeners:
@@ -92,6 +104,7 @@ async def run_server(root: Path, now: datetime | None) -> None:
 
         reloaded = asyncio.Event()
         reloader, address = Reloader(running, stamp, reloaded.set), "no port"
+        running.catch_up = reloader.catch_up
         monitor = Monitor(Vitals(running, messengers, reloader))
         if settings.http.enabled:
             address = await stack.enter_async_context(listening(running, messengers, monitor))

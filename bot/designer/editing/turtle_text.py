@@ -86,6 +86,10 @@ class TurtleText:
         return {subject: _description(node.pairs) for subject, node in self._nodes.items()}
 
     @property
+    def subjects(self) -> list[URIRef]:
+        return list(self._nodes)
+
+    @property
     def namespace(self) -> Namespace:
         return Namespace(self.prefixes.get("", COMPANY))
 

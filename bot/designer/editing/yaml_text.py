@@ -37,10 +37,10 @@ _SHORT_ITEM = 24
 class _Loader(yaml.BaseLoader):
     """An alias is a node of its own, since the node that it names stands elsewhere in the text."""
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         if not self.check_event(yaml.AliasEvent):
             return super().compose_node(parent, index)
-        alias = self.get_event()
+        alias = self.get_event()  # type: ignore[no-untyped-call]
         return yaml.ScalarNode("", "", alias.start_mark, alias.end_mark)
 
 

@@ -1,59 +1,91 @@
 """What would differ for one recorded request."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from bot.company import Company
 from bot.testing.replay.course import Course, course_of
 from config.people import Person
-from config.workflows import Workflow
+from config.text import Text
 from engine.approvals.privacy import without
 from engine.contracts.draft import Draft, Turn
 from engine.contracts.plan import Plan, Proposal
+from engine.contracts.ports import Finder
 from engine.contracts.result import ErrorCode, Result
 from engine.conversation.earlier import EarlierRequests
+from engine.executor.bus import Bus
+from engine.executor.health import RecentCalls
+from engine.i18n import _, pgettext
+from engine.i18n.punctuation import COMMA
 from engine.run.state.run import Run
-from engine.runtime.tools import Tools
+from engine.runtime.clocks import SystemClock
 from engine.state.store import Store
+
+# Each ends the sentence "They would …".
+_NOT_OFFERED, _QUESTION = _("no longer be offered"), _("now get a question")
+_ASKED, _READ_DIFFERENTLY = _("now be asked for `{name}`"), _("have `{name}` read differently")
+_REFUSED, _NOT_REFUSED = _("now be refused: {reason}"), _("no longer be refused")
+_TAKEN_FOR, _NOT_UNDERSTOOD = _("now be taken for `{name}`"), _("no longer be understood at once")
+_NOT_ON_RECORD = _("need a result of `{name}` that is not on record")
+_INSTEAD, _NEEDS, _NEEDS_NOT = _("need {after} instead of {before}"), _("now need {who}"), _("no longer need {who}")
+_SECOND, _NO_SECOND = _("now need a second person as {who}"), _("no longer need a second person as {who}")
+_STEP, _NO_STEP = _("now have the step `{name}`"), _("no longer have the step `{name}`")
+_WARNING, _NO_WARNING = _("now carry the warning: {words}"), _("no longer carry the warning: {words}")
+_BY, _WITH = _("have `{name}` done by {tools}"), _("have `{name}` done with another {keys}")
+_DELAYED = _("have `{name}` done after another delay")
+_ONLY_AFTER, _WITHOUT = _("have `{name}` done only after {who}"), _("have `{name}` done without waiting for {who}")
+_OR_ELSE = pgettext("replay", " or else ")
 
 
 @dataclass(frozen=True)
 class Comparison:
     own: Company
     other: Company
-    # Only for finding which tool fits a need.
-    tools: Tools
     store: Store
+    # True to compare with what `own` would do now, and not with what was recorded.
+    plans_both: bool = False
 
-    async def differences(self, run: Run) -> list[str]:
-        """Each ends the sentence "They would …", and holds nothing that a person wrote."""
+    async def differences(self, run: Run) -> list[Text]:
+        """They hold nothing that a person wrote."""
         assert run.plan and run.contact
         if run.plan.workflow not in self.other.planner.workflows:
-            return ["no longer be offered"]
-        workflow, found = self.other.planner.workflows[run.plan.workflow], list(self._routing(run))
-        proposal = await self._propose(run, workflow, run.plan, run.contact)
-        if proposal.ask:
-            return [*found, f"now be asked for `{proposal.ask.input}`" if proposal.ask.input else "now get a question"]
-        if proposal.plan is None:
-            return [*found, f"now be refused: {without(proposal.reason.en, run.secrets) if proposal.reason else ''}"]
+            return [_NOT_OFFERED]
+        found, before = self.routing(run), Proposal(outcome="plan", plan=run.plan)
+        if self.plans_both and run.plan.snapshot != self.own.planner.snapshot:
+            before = await self._propose(self.own, run, run.plan, run.contact)
+        after = await self._propose(self.other, run, run.plan, run.contact)
+        if after.plan is None:
+            return found if _halt(after, run) == _halt(before, run) else [*found, *_halt(after, run)]
+        old = before.plan or run.plan
+        found += [_NOT_REFUSED] if before.reason else []
         found += [
-            f"have `{name}` read differently"
-            for name, given in proposal.plan.inputs.items()
-            if name in run.plan.inputs and given.meant != run.plan.inputs[name].meant
+            _READ_DIFFERENTLY.format(name=name)
+            for name, given in after.plan.inputs.items()
+            if name in old.inputs and given.meant != old.inputs[name].meant
         ]
-        return [*found, *_between(course_of(run.plan, run), course_of(proposal.plan, run))]
+        return [*found, *_between(course_of(old, run), course_of(after.plan, run))]
 
-    def _routing(self, run: Run) -> Iterator[str]:
-        if run.draft and not run.draft.inherited:
-            was, now = (company.dialogue.router.route(run.draft.turns[0].text) for company in (self.own, self.other))
-            if now.outcome == "act" and now.workflows[0] != run.workflow and now.workflows != was.workflows:
-                yield f"now be taken for `{now.workflows[0]}`"
-            elif was.outcome == "act" and now.outcome != "act":
-                yield "no longer be understood at once"
+    def routing(self, run: Run) -> list[Text]:
+        if not run.draft or run.draft.inherited:
+            return []
+        was, now = (company.dialogue.router.route(run.draft.turns[0].text) for company in (self.own, self.other))
+        if now.outcome == "act" and now.workflows[0] != run.workflow and now.workflows != was.workflows:
+            return [_TAKEN_FOR.format(name=now.workflows[0])]
+        return [_NOT_UNDERSTOOD] if was.outcome == "act" and now.outcome != "act" else []
 
-    async def _propose(self, run: Run, workflow: Workflow, plan: Plan, person: Person) -> Proposal:
+    @cached_property
+    def _finders(self) -> list[Callable[[], Awaitable[Finder]]]:
+        """Of `own` and of `other`. They only find which tool fits a need."""
+        bus = Bus(RecentCalls(SystemClock()))
+        return [
+            partial(company.tools(bus, None).finder, company.planner.snapshot) for company in (self.own, self.other)
+        ]
+
+    async def _propose(self, company: Company, run: Run, plan: Plan, person: Person) -> Proposal:
+        planner, workflow = company.planner, company.planner.workflows[plan.workflow]
+
         async def recorded_choice(tool: str, args: dict[str, Any], scopes: list[str]) -> Result:
             rows = [
                 {source.value: given.value} | ({source.label: given.shown.en} if source.label else {})
@@ -65,50 +97,56 @@ class Comparison:
         # A key or a schedule gave its inputs ready, which is as if each had been asked for.
         turns = [Turn(at=run.created_at, text=given.typed, asked=name) for name, given in plan.inputs.items()]
         draft = run.draft or Draft(workflow=workflow.name, turns=[Turn(at=run.created_at), *turns])
-        finder = partial(self.tools.finder, self.other.workspace.definitions.snapshot)
-        planner = self.other.planner
+        finder = self._finders[company is self.other]
         links = await EarlierRequests(self.store, planner).links(draft, person)
         proposal = await planner.propose_with(recorded_choice, finder, draft, person, run.file_types, links)
         # With the other requests that counted towards its totals then.
         return proposal.model_copy(update={"plan": proposal.plan and planner.with_others(proposal.plan, plan.counted)})
 
 
-def _between(was: Course, now: Course) -> Iterator[str]:
-    yield from (f"need a result of `{name}` that is not on record" for name in sorted(now.unknown - was.unknown))
+def _halt(proposal: Proposal, run: Run) -> list[Text]:
+    if proposal.ask:
+        return [_ASKED.format(name=proposal.ask.input) if proposal.ask.input else _QUESTION]
+    reason = proposal.reason and proposal.reason.map(lambda words: without(words, run.secrets))
+    return [] if proposal.plan else [_REFUSED.format(reason=reason or "")]
+
+
+def _between(was: Course, now: Course) -> Iterator[Text]:
+    yield from (_NOT_ON_RECORD.format(name=name) for name in sorted(now.unknown - was.unknown))
     if was.refusal or now.refusal:
         if now.refusal != was.refusal:
-            yield f"now be refused: {now.refusal}" if now.refusal else "no longer be refused"
+            yield _REFUSED.format(reason=now.refusal) if now.refusal else _NOT_REFUSED
         return
     for name in sorted(was.approvals.keys() | now.approvals.keys()):
         before, after = was.approvals.get(name), now.approvals.get(name)
         if before and after and before != after:
-            yield f"need {after} instead of {before}"
+            yield _INSTEAD.format(after=after, before=before)
         elif before and after and name in was.by_another ^ now.by_another:
-            yield f"{'now' if name in now.by_another else 'no longer'} need a second person as {after}"
+            yield (_SECOND if name in now.by_another else _NO_SECOND).format(who=after)
         elif after and after not in was.approvals.values():
-            yield f"now need {after}"
+            yield _NEEDS.format(who=after)
         elif before and before not in now.approvals.values():
-            yield f"no longer need {before}"
+            yield _NEEDS_NOT.format(who=before)
     steps_before, steps_after = ({*course.writes, *course.reads} for course in (was, now))
-    yield from (f"now have the step `{name}`" for name in sorted(steps_after - steps_before))
-    yield from (f"no longer have the step `{name}`" for name in sorted(steps_before - steps_after))
+    yield from (_STEP.format(name=name) for name in sorted(steps_after - steps_before))
+    yield from (_NO_STEP.format(name=name) for name in sorted(steps_before - steps_after))
     for name in sorted(was.writes.keys() & now.writes.keys()):
-        yield from (f"have `{name}` done {how}" for how in _of_a_write(name, was, now))
-    yield from (f"now carry the warning: {words}" for words in sorted(now.warnings - was.warnings))
-    yield from (f"no longer carry the warning: {words}" for words in sorted(was.warnings - now.warnings))
+        yield from _of_a_write(name, was, now)
+    yield from (_WARNING.format(words=words) for words in sorted(now.warnings - was.warnings, key=repr))
+    yield from (_NO_WARNING.format(words=words) for words in sorted(was.warnings - now.warnings, key=repr))
 
 
-def _of_a_write(name: str, was: Course, now: Course) -> Iterator[str]:
+def _of_a_write(name: str, was: Course, now: Course) -> Iterator[Text]:
     (tools_before, args_before), (tools, args) = was.writes[name], now.writes[name]
     if tools != tools_before:
-        yield f"by {' or else '.join(f'`{tool}`' for tool in tools)}"
+        yield _BY.format(name=name, tools=_OR_ELSE.join(Text.same(f"`{tool}`") for tool in tools))
     if tools[:1] == tools_before[:1] and (
         keys := sorted(key for key in {*args, *args_before} if args.get(key) != args_before.get(key))
     ):
-        yield f"with another {', '.join(f'`{key}`' for key in keys)}"
+        yield _WITH.format(name=name, keys=COMMA.join(Text.same(f"`{key}`") for key in keys))
     if now.delays[name] != was.delays[name]:
-        yield "after another delay"
+        yield _DELAYED.format(name=name)
     # An approval that is new, or gone, has been told already.
     kept = was.approvals.keys() & now.approvals.keys()
     for approval in sorted(kept & (was.gates[name] ^ now.gates[name])):
-        yield f"{'only after' if approval in now.gates[name] else 'without waiting for'} {now.approvals[approval]}"
+        yield (_ONLY_AFTER if approval in now.gates[name] else _WITHOUT).format(name=name, who=now.approvals[approval])

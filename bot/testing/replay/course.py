@@ -5,11 +5,15 @@ from datetime import timedelta
 from typing import Any
 
 from config import templates
+from config.text import Text
 from engine.contracts.plan import Plan, Task
 from engine.contracts.result import Result
+from engine.i18n import _
 from engine.run.machine.context import values_of
 from engine.run.state.run import Run
 from engine.run.state.task import TaskState
+
+_UNWORKABLE = _("the check `{check}` cannot be worked out")
 
 
 @dataclass
@@ -24,8 +28,8 @@ class Course:
     gates: dict[str, set[str]] = field(default_factory=dict)
     delays: dict[str, timedelta | None] = field(default_factory=dict)
     # As the workflow words them, with nobody's values filled in.
-    refusal: str | None = None
-    warnings: set[str] = field(default_factory=set)
+    refusal: Text | None = None
+    warnings: set[Text] = field(default_factory=set)
     # The tasks whose results would matter, and are not on record.
     unknown: set[str] = field(default_factory=set)
 
@@ -95,9 +99,9 @@ def _check(task: Task, result: Result | None, run: Run, course: Course) -> None:
             if templates.holds(check.expect, values_of(run) | {"result": result and result.data}):
                 continue
         except templates.TemplateFault:
-            course.refusal = f"the check `{check.expect}` cannot be worked out"
+            course.refusal = _UNWORKABLE.format(check=check.expect)
             return
         if check.refuse:
-            course.refusal = check.refuse.en
+            course.refusal = check.refuse
             return
-        course.warnings.update([check.warn.en] if check.warn else [])
+        course.warnings.update([check.warn] if check.warn else [])

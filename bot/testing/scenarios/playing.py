@@ -1,7 +1,10 @@
 """Playing one scenario, on state and databases of its own."""
 
+import asyncio
 import copy
 import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +15,7 @@ from bot.testing.dry_run_chat import DryRunChat, Line, dry_run_chat
 from bot.testing.made_up_files import made_up
 from bot.testing.scenarios.databases import Copies, SqlFailed
 from bot.testing.scenarios.expectations import Happened, difference, shown, shown_post
-from bot.testing.scenarios.stand_ins import Script, ScriptedBus
+from bot.testing.scenarios.stand_ins import NO_LIMITS, Limits, Script, ScriptedBus
 from config.language_model import LanguageModelSettings
 from config.problems import KeyPath, Origin, WorkspaceError
 from config.scenarios import MAX_STEPS, MadeUpFile, Scenario, ScenarioStep
@@ -37,22 +40,27 @@ class Failure:
     last_messages: list[str]
 
 
-async def play(company: Company, scenario: Scenario, origin: Origin) -> Failure | None:
+async def play(company: Company, scenario: Scenario, origin: Origin, limits: Limits = NO_LIMITS) -> Failure | None:
     """It stops at the first step that fails, since later ones build on it. Raises WorkspaceError for its set-up."""
+    async with player_for(company, scenario, origin, limits) as player:
+        for index, step in enumerate(scenario.steps):
+            if differences := await player.take(("steps", index), step):
+                last = [shown_post(post) for post in player.chat.terminal.posts[-LAST_MESSAGES:]]
+                return Failure(index + 1, _described(step), differences, last)
+    return None
+
+
+@asynccontextmanager
+async def player_for(company: Company, scenario: Scenario, origin: Origin, limits: Limits) -> AsyncIterator["Player"]:
     with tempfile.TemporaryDirectory(prefix="errand-") as folder:
         copies = Copies(company.workspace, Path(folder))
-        _set_up(copies, scenario, origin)
-        script = Script(copies.files)
+        await asyncio.to_thread(_set_up, copies, scenario, origin)
+        script = Script(copies.files, limits)
         async with dry_run_chat(
             isolated(company, copies), scenario.now, lambda _: None, partial(ScriptedBus, script)
         ) as chat:
             chat.runs_reports = scenario.reports
-            player = _Player(chat, origin, script, copies, Path(folder))
-            for index, step in enumerate(scenario.steps):
-                if differences := await player.take(("steps", index), step):
-                    last = [shown_post(post) for post in chat.terminal.posts[-LAST_MESSAGES:]]
-                    return Failure(index + 1, _described(step), differences, last)
-    return None
+            yield Player(chat, origin, script, copies, Path(folder))
 
 
 def _set_up(copies: Copies, scenario: Scenario, origin: Origin) -> None:
@@ -87,15 +95,15 @@ def _described(step: ScenarioStep) -> str:
 
 
 @dataclass
-class _Player:
+class Player:
     chat: DryRunChat
     origin: Origin
     script: Script
     copies: Copies
     scratch: Path
-    _heard: list[Post] = field(default_factory=list)
+    heard: list[Post] = field(default_factory=list)
     # In the order of their first sight, since on a clock that stands still all are equally old.
-    _runs: dict[str, Run] = field(default_factory=dict)
+    runs: dict[str, Run] = field(default_factory=dict)
 
     async def take(self, at: KeyPath, step: ScenarioStep) -> list[Difference]:
         if step.tool:
@@ -106,9 +114,9 @@ class _Player:
             holder = step.card_of or step.who or ""
             card = self.chat.terminal.newest_card(holder, step.click) if step.click else None
             if step.click and not card:
-                return [Difference(self.origin.lines[at], self._no_card(holder, step.click))]
+                return [Difference(self.origin.lines.get(at, 1), self._no_card(holder, step.click))]
             await self._act(step, card)
-        happened = Happened(self._heard, list(self._runs.values()), self.script.calls, self.copies)
+        happened = Happened(self.heard, list(self.runs.values()), self.script.calls, self.copies)
         differences = []
         for index, expectation in enumerate(step.expect):
             if diff := difference(expectation, happened):
@@ -121,10 +129,10 @@ class _Player:
         act = {"as": step.who, "say": step.say, "in": step.group, "click": step.click, "values": step.values}
         files, before = [str(self._path(file)) for file in step.files], len(posts)
         await self.chat.take(Line.model_validate(act | {"files": files, "card": card, "wait": step.wait}))
-        self._heard = posts[before:]
+        self.heard = posts[before:]
         for run in reversed(await self.chat.dry_run.store.runs.search(MAX_STEPS)):
             if run.principal.kind == "person":
-                self._runs[run.id] = run
+                self.runs[run.id] = run
 
     def _path(self, file: str | MadeUpFile) -> Path:
         if isinstance(file, str):

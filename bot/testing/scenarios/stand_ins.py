@@ -13,6 +13,17 @@ from engine.contracts.result import Call, ErrorCode, Result, ToolFailure
 from engine.executor.bus import Bus
 
 
+@dataclass(frozen=True)
+class Limits:
+    # Whether a tool with `sandbox: true` really writes, though not to a copy.
+    uses_sandboxes: bool = True
+    # The only tools that are really called.
+    tools: Collection[str] | None = None
+
+
+NO_LIMITS = Limits()
+
+
 @dataclass
 class _Cue:
     step: ScenarioStep
@@ -20,11 +31,13 @@ class _Cue:
 
 
 class Script:
-    def __init__(self, copied_databases: Collection[str]) -> None:
+    def __init__(self, copied_databases: Collection[str], limits: Limits = NO_LIMITS) -> None:
         # The arguments of each call, as its workflow gave them, by tool.
         self.calls: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._cues: dict[str, list[_Cue]] = defaultdict(list)
-        self._copied = copied_databases
+        self._copied, self._limits = copied_databases, limits
+        # The reads that the limits have kept from being made.
+        self.withheld: list[str] = []
 
     def add(self, tool: str, step: ScenarioStep) -> None:
         """It follows those that last a number of calls, and replaces one that lasts until mended."""
@@ -36,11 +49,16 @@ class Script:
     def stand_in(self, tool: Tool, args: dict[str, Any]) -> Tool:
         spec = tool.spec
         on_a_copy = isinstance(spec, SqlToolSpec) and spec.database in self._copied
-        may_run = spec.effect == "read" or spec.sandbox or on_a_copy
+        is_allowed = self._limits.tools is None or spec.name in self._limits.tools
+        may_run = is_allowed and (spec.effect == "read" or (spec.sandbox and self._limits.uses_sandboxes) or on_a_copy)
+        is_withheld = spec.effect == "read" and not is_allowed
 
         async def answer(call: Call) -> object:
             self.calls[spec.name].append(args)
             step = self._take(spec.name)
+            if step is None and is_withheld:
+                self.withheld.append(spec.name)
+                raise ToolFailure(ErrorCode.FORBIDDEN, "it is not granted to whoever is trying this")
             if step is None:
                 # Only if another call took the last cue since the bus let this one through.
                 return await tool(call) if may_run else {}

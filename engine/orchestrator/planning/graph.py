@@ -106,11 +106,7 @@ def build_tasks(
     specs = merged_specs(workflow, rules)
     specs = _without(specs, omitted) if omitted else specs
     tasks = {task_id: _task(workflow, task_id, spec, catalog, context, fix_tool) for task_id, spec in specs.items()}
-    # A write waits for every approval that is not itself placed after it, so a forgotten order cannot let it slip by.
-    for write in (task_id for task_id, task in tasks.items() if task.acts):
-        for approval in (task_id for task_id, spec in specs.items() if spec.approver):
-            if write not in ancestors(specs, approval) and approval not in ancestors(specs, write):
-                specs[write].after.append(approval)
+    wait_for_approvals(specs, [task_id for task_id, task in tasks.items() if task.acts])
     order = list(TopologicalSorter({task_id: spec.after for task_id, spec in specs.items()}).static_order())
     return [
         tasks[task_id].model_copy(
@@ -123,6 +119,14 @@ def build_tasks(
         )
         for task_id in order
     ]
+
+
+def wait_for_approvals(specs: Mapping[str, TaskSpec], writes: Iterable[str]) -> None:
+    """Each waits for every approval that is not itself placed after it, so a forgotten order cannot let it slip by."""
+    for write in writes:
+        for approval in (task_id for task_id, spec in specs.items() if spec.approver):
+            if write not in ancestors(specs, approval) and approval not in ancestors(specs, write):
+                specs[write].after.append(approval)
 
 
 def _task(

@@ -84,6 +84,11 @@ class Router:
         self._training = threading.Lock()
         self._model: Trained | None = None
 
+    @property
+    def material(self) -> bytes:
+        """All that it learns from the workspace's files."""
+        return self._trainer.material()
+
     def warm_up(self) -> None:
         self.route("warming up")
 

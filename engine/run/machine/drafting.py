@@ -45,6 +45,9 @@ def commissioned(step: Step, event: Commissioned) -> None:
         note_plan(step.run, event.plan)
         step.record("requested", by=step.run.principal.name)
         _record_plan(step)
+        if step.run.principal.kind == "person":
+            # A person's ready plan comes from a page that showed it, and their click there confirms it.
+            step.run.confirmed_digest, step.run.confirmed_at = event.plan.digest, step.now
         start(step)
 
 

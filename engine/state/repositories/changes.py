@@ -21,7 +21,7 @@ class Changes:
     async def saving(self, change: WorkspaceChange) -> Write:
         """A Conflict if it has been saved since it was read."""
         saved = change.model_copy(update={"version": change.version + 1})
-        row = {"state": saved.state, "at": saved.at, "version": saved.version}
+        row: dict[str, object] = {"state": saved.state, "at": saved.at, "version": saved.version}
         row["sealed"] = await self._documents.encrypt(_KIND, saved, SYSTEM, saved.id)
         if change.version:
             return rare(changes.update().where(*_as_read(change)).values(row), is_guard=True)

@@ -1,0 +1,1 @@
+"""The designer's pages. `bot.designer` does the work."""
