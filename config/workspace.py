@@ -44,8 +44,9 @@ class Workspace:
     unsaved: Mapping[str, str | None] = field(default_factory=dict)
 
     def owner_of(self, workflow: Workflow) -> str:
-        """The role."""
-        return (workflow.owner or self.settings.operators).lower()
+        """The role. The operators stand in for one that nobody holds."""
+        is_held = workflow.owner and self.directory.with_missing.holders(workflow.owner)
+        return (workflow.owner if workflow.owner and is_held else self.settings.operators).lower()
 
     def owned_by(self, person: Person) -> list[str]:
         """The names of the workflows."""

@@ -1,6 +1,6 @@
 """A panel edits one part of a subject, such as a field. Saving it gives a sound working copy, or says what is wrong."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -76,7 +76,7 @@ def save(files: Files, panel: Panel, entered: Mapping[str, Any], seen: Mapping[s
             changed.append(control.name)
     if errors:
         raise Rejected(errors)
-    with _blaming(files, changed):
+    with _blaming(files, changed, panel.values):
         added = panel.add() if panel.add else None
         if panel.finish and (changed or panel.add):
             panel.finish()
@@ -102,14 +102,14 @@ def in_words(problem: Problem) -> Text:
 
 
 @contextmanager
-def _blaming(files: Files, changed: list[str]) -> Iterator[None]:
+def _blaming(files: Files, changed: list[str], names: Collection[str] = ()) -> Iterator[None]:
     """The copy was sound before, so whatever is wrong now comes from one of the controls that have `changed`."""
     try:
         yield
     except NotEditable:
         raise Rejected({WHOLE: _NOT_EDITABLE}) from None
     except Invalid as invalid:
-        named = [name for name in changed if name == invalid.key]
+        named = [name for name in names if name == invalid.key]
         raise Rejected({next(iter(named or changed), WHOLE): invalid.words}) from None
     except WorkspaceError as error:
         found: dict[str, list[Text]] = {}

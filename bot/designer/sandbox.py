@@ -25,6 +25,7 @@ FILTERS = (
     "last",
     "length",
     "lower",
+    "map",
     "max",
     "min",
     "sum",
@@ -66,8 +67,14 @@ def check_column(name: str, columns: list[str], key: str = "") -> None:
 
 def _is_allowed(node: nodes.Node) -> bool:
     if isinstance(node, nodes.Filter):
-        # With an argument, `sum`, `min` and `max` read any attribute.
-        return node.name in FILTERS and (node.name == "default" or not node.args)
+        # With an argument, `map` would apply any filter.
+        return (
+            node.name in FILTERS
+            and (node.name == "default" or not node.args)
+            and not (node.dyn_args or node.dyn_kwargs)
+        )
+    if isinstance(node, nodes.Keyword):
+        return node.key == "attribute" and isinstance(node.value, nodes.Const) and str(node.value.value)[:1].isalpha()
     if isinstance(node, nodes.Test):
         return node.name in _TESTS
     return isinstance(node, _NODES) and not (isinstance(node, nodes.Getattr) and node.attr.startswith("_"))

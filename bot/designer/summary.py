@@ -10,7 +10,7 @@ from engine.i18n import _, pgettext
 
 _NEW, _REMOVED = _("New: {part}"), _("Removed: {part}")
 _NEW_WITH = _("New: {part}. {settings}")
-_CHANGED = pgettext("summary", "{part}, {label}: {change}")
+_CHANGED = pgettext("summary", "{part} · {label}: {change}")
 _SETTING = pgettext("summary", "{label}: {value}")
 _BETWEEN = pgettext("summary", "; ")
 _ONLY_THE_FILE = _("The file {file} changes in a way that no page of the designer shows.")

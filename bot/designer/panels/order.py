@@ -34,14 +34,11 @@ def put_names(description: Description, predicate: URIRef, names: list[str]) -> 
 
 
 def own_before(context: WorkflowFiles, name: str) -> list[str]:
-    """The step itself. If a rule adds it, also the nearest before it that every request has, since it may be absent."""
+    """The step itself. One that a rule adds may be absent, so then also those before it, back to a sure one."""
     if name in context.workflow.tasks:
         return [name]
-    earlier = [other for other in context.workflow.tasks if other in ancestors(context.steps, name)]
-    return [
-        *(other for other in earlier if not any(other in ancestors(context.steps, later) for later in earlier)),
-        name,
-    ]
+    earlier = (other for first in context.steps[name].after for other in own_before(context, first))
+    return list(dict.fromkeys([*earlier, name]))
 
 
 def own_after(context: WorkflowFiles, name: str) -> list[str]:
@@ -56,8 +53,11 @@ def make_wait(context: WorkflowFiles, later: str, new: str, instead_of: str = ""
     for name in [later] if later in context.workflow.tasks else own_after(context, later):
         task = Keys(context.data["tasks"][name])
         task.put_names("after", [*(other for other in task.names("after") if other not in (instead_of, new)), new])
-    for addition in (addition for addition in additions(context) if texts_in(addition, ER.task) == [later]):
-        put_names(addition, ER.after, [*(other for other in texts_in(addition, ER.after) if other != instead_of), new])
+    for addition in additions(context) if later not in context.workflow.tasks else ():
+        if later in own_before(context, texts_in(addition, ER.task)[0]):
+            put_names(
+                addition, ER.after, [*(other for other in texts_in(addition, ER.after) if other != instead_of), new]
+            )
 
 
 def replace_step(context: WorkflowFiles, name: str, earlier: list[str], later: list[str]) -> None:

@@ -39,6 +39,9 @@ async def replay(
     for run in await store.runs.newest(limit, *wanted):
         if not (run.plan and run.contact and run.contact.office in offices):
             continue
+        # A draft that was dropped is its requester's own business.
+        if comparison.plans_both and not (run.tasks or run.turned_down):
+            continue
         totals[run.plan.workflow] += 1
         if routing_only:
             found = await asyncio.to_thread(comparison.routing, run)

@@ -118,6 +118,9 @@ class Checker:
             yield from self._warnings(origin)
 
     def _warnings(self, origin: Origin) -> Iterator[Problem]:
+        if (owner := self.workflow.owner) and owner.lower() not in self.roles:
+            fix = suggest(owner, self.roles, otherwise="Or give someone this role in people.csv.")
+            yield origin.problem(("owner",), f"The operators own it, since nobody is `{owner}`.", fix, warning=True)
         for fault in link_faults(self.reader, self.workspace.definitions.workflows, optional=True):
             yield origin.problem(*fault, warning=True)
         for task_id, task in self.workflow.tasks.items():

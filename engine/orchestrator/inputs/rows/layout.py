@@ -135,7 +135,9 @@ class Layout:
     @cached_property
     def job_words(self) -> list[str]:
         workflow = self.owner.workflow
-        words = [*workflow.keywords, *workflow.title.variants.values(), *self.owner.spec.label.variants.values()]
+        # Without keywords, the examples that give no figure are the only sign of how it is asked for.
+        asking = workflow.keywords or [example for example in workflow.examples if not re.search(r"\d", example)]
+        words = [*asking, *workflow.title.variants.values(), *self.owner.spec.label.variants.values()]
         return [part.strip() for word in words for part in normalise(word).split("*") if len(part.strip()) > 1]
 
     @cached_property
