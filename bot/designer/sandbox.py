@@ -28,6 +28,7 @@ FILTERS = (
     "map",
     "max",
     "min",
+    "round",
     "sum",
     "trim",
     "upper",
@@ -66,6 +67,9 @@ def check_column(name: str, columns: list[str], key: str = "") -> None:
 
 
 def _is_allowed(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.Filter) and node.name == "round":
+        places = [argument.value if isinstance(argument, nodes.Const) else None for argument in node.args]
+        return all(count in range(7) for count in places) and not (node.kwargs or node.dyn_args or node.dyn_kwargs)
     if isinstance(node, nodes.Filter):
         # With an argument, `map` would apply any filter.
         return (

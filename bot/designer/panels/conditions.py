@@ -15,7 +15,7 @@ from bot.designer.panels.operands import Operand, Operands
 from bot.designer.working_copy import Invalid
 from config.text import Text
 from engine.i18n import _, pgettext
-from engine.orchestrator.planning.explanation import AND, OR
+from engine.orchestrator.planning.explanation import ALL_HOLD, OR
 from engine.orchestrator.planning.explanation import TESTS as SENTENCES
 from ontology.rules import NUMBER_TESTS
 
@@ -61,7 +61,7 @@ class Test(NamedTuple):
 
 
 def sentence(tests: list[Test]) -> Text:
-    return AND.join(test.in_words() for test in tests) if tests else ALWAYS
+    return ALL_HOLD.join(test.in_words() for test in tests) if tests else ALWAYS
 
 
 @dataclass

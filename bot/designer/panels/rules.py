@@ -25,7 +25,7 @@ from bot.designer.working_copy import Invalid
 from config.text import Text
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
-from engine.orchestrator.planning.explanation import AND, OR
+from engine.orchestrator.planning.explanation import ALL_HOLD, OR
 from engine.orchestrator.planning.graph import ancestors
 from ontology.rules import NUMBER_TESTS
 from ontology.turtle import ER, local_name
@@ -122,7 +122,7 @@ def reason_for(tests: list[Test]) -> dict[str, str]:
     names = [f"{test.operand.key.partition(':')[2]}.{test.test}" for test in tests]
     figures = [f"{{{{ {name} }}}}" if names.count(name) == 1 else None for name in names]
     parts = [_without_braces(test).in_words(figure) for test, figure in zip(tests, figures, strict=True)]
-    return (_NEEDED_IF.format(conditions=AND.join(parts)) if tests else _ALWAYS_NEEDED).variants
+    return (_NEEDED_IF.format(conditions=ALL_HOLD.join(parts)) if tests else _ALWAYS_NEEDED).variants
 
 
 def _without_braces(test: Test) -> Test:

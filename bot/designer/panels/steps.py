@@ -183,10 +183,11 @@ def _arguments(context: WorkflowFiles, tool: ToolSpec, data: Data, steps: list[s
         Keys(data.setdefault("args", {})).put(name, value)
         Keys(data).put("args", data["args"])
 
+    hints = iter([_ARGUMENT_HINT])
     args, values = data.get("args", {}), dict(_values(context, steps))
     for name in dict.fromkeys([*args, *sorted(tool.required_args), *(tool.input or {}).get("properties", ())]):
         if not is_supplied(name) and not isinstance(args.get(name), dict | list):
-            more = {"options": values, "hint": _ARGUMENT_HINT, "is_required": name in tool.required_args}
+            more = {"options": values, "hint": next(hints, None), "is_required": name in tool.required_args}
             label = _ARGUMENT.format(name=in_quotes(name))
             yield Control(f"args.{name}", label, str(args.get(name, "")), partial(write, name), **more)  # type: ignore[arg-type]
 

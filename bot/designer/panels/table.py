@@ -106,13 +106,20 @@ def panel(context: WorkflowFiles) -> Panel | None:
     usual = [key for key in usual if key in operands and (operands[key].choices or "above" in operands[key].tests)]
     used = [key for row in cells for key in row if key in operands]
     keys = [key for key in operands if key in (*used, *usual, "requester:department")]
-    columns = {key: operands[key].label for key in keys} | {WHO: APPROVER}
+    columns = {key: _heading(operands[key]) for key in keys} | {WHO: APPROVER}
     wanted: list[list[_Row]] = []
     grid = Grid("table", _GRID, cells, lambda rows: wanted.append(table.read(rows)), columns=columns)
     pasted = Pasted(
         "pasted", _PASTE, "", lambda text: wanted.append(table.read(table.cells_in(text), 2)), hint=_PASTE_HINT
     )
     return Panel(_TITLE, [grid, pasted], "rules", _ABOUT, finish=lambda: table.write(wanted[-1]))
+
+
+def _heading(operand: Operand) -> Text:
+    label = operand.label.map(lambda words: re.sub("^“([^“]*)”$", r"\1", words))
+    return (
+        Text.same("{label} ({unit})").format(label=label, unit=operand.unit.map(str.strip)) if operand.signs else label
+    )
 
 
 class _Table:

@@ -65,7 +65,7 @@ _ALWAYS = _("Always add: {tasks}.")
 _FROM = _("In force from {day}.")
 _UNTIL = _("In force until the end of {day}.")
 AND, OR = pgettext("explanation", " and "), pgettext("explanation", " or ")
-_AND, _LINES = _(" and "), Text.same("\n    ")
+ALL_HOLD, _LINES = _(" and "), Text.same("\n    ")
 TESTS = {
     "above": _("{subject} is above {value}"),
     "atLeast": _("{subject} is at least {value}"),
@@ -167,7 +167,7 @@ class Explanation:
         return _WHEN.format(conditions=OR.join(map(self.conditions, adding)))
 
     def conditions(self, rule: Rule) -> Text:
-        return _AND.join(words for condition in rule.conditions for words in self._condition(condition))
+        return ALL_HOLD.join(words for condition in rule.conditions for words in self._condition(condition))
 
     def _input(self, spec: InputSpec) -> Text:
         labels = {term.code: term.label for term in self._rulebook.terms(spec.term_class or "")}
@@ -204,7 +204,7 @@ class Explanation:
 
     def rule(self, rule: Rule) -> Iterator[Text]:
         yield from filter(None, [rule.additions[0].task.because])
-        tasks = _AND.join(self._task(added.task_id, added.task, added.before) for added in rule.additions)
+        tasks = ALL_HOLD.join(self._task(added.task_id, added.task, added.before) for added in rule.additions)
         yield (_IF if rule.conditions else _ALWAYS).format(conditions=self.conditions(rule), tasks=tasks)
         for phrase, day in ((_FROM, rule.valid_from), (_UNTIL, rule.valid_until)):
             if day:
@@ -220,7 +220,7 @@ class Explanation:
             subject = _OF_RESULT.format(part=part, label=self._titles.get(name))
         elif total := self._workflow.totals.get(name):
             inputs = self._workflow.inputs
-            same = _AND.join(_WHOLE.format(label=inputs[other].label) for other in total.same)
+            same = ALL_HOLD.join(_WHOLE.format(label=inputs[other].label) for other in total.same)
             subject = (_TOTAL_OF_SAME if total.same else _TOTAL).format(label=inputs[total.of].label, same=same)
             unit = type_of(inputs[total.of]).unit(self._base_currency)
         else:
