@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from config.approver_checks import table_problems
 from config.cache import Cache
 from config.causes import CODES_FILE
+from config.designer_checks import designer_problems
 from config.messengers import usual_columns
 from config.outside_checks import outside_problems
 from config.people import PEOPLE_FILE, Directory, some_of
@@ -104,6 +105,7 @@ def company_of(
         *table_problems(workspace),
         *outside_problems(workspace),
         *sign_in_problems(workspace),
+        *designer_problems(workspace, catalog.describe),
         *tool_problems(workspace),
         *workflow_problems(workspace, rulebook, catalog),
         *question_problems(workspace, rulebook, catalog),

@@ -94,7 +94,11 @@ def ensure_file(root: Path, file: str) -> bytes:
 
 
 def read_text(root: Path, file: str) -> str:
-    return decode(file, read_bytes(root, file)).replace("\r\n", "\n").replace("\r", "\n")
+    return decode_lines(file, read_bytes(root, file))
+
+
+def decode_lines(file: str, content: bytes) -> str:
+    return decode(file, content).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def replace_file(root: Path, file: str, old: bytes, new: bytes) -> None:

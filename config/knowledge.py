@@ -2,10 +2,11 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import yaml
@@ -23,6 +24,7 @@ _OTHER_WORDS = re.compile(
     "|角色|办公室|权限|可见|仅限|保密|部门"
 )
 _LIKE_ACCESS_FILE = re.compile(r"(?i)\.ya?ml(\.txt)?$|^\.?access$")
+MAX_NAME_BYTES = 180
 _NO_DOCUMENTS = ("thumbs.db", "desktop.ini")
 
 
@@ -69,6 +71,50 @@ def list_documents(folder: Path) -> Listing:
     if folder.is_dir():
         _list(folder, "", (), listing)
     return listing
+
+
+def is_usable_name(name: str) -> bool:
+    """Of a document or a folder: it is listed, every system can store it, and it cannot pass for an access file."""
+    if not name or name != name.strip() or name.startswith((".", "~")) or name.endswith("."):
+        return False
+    if any(sign in '/\\:*?"<>|' or unicodedata.category(sign) in ("Cc", "Cf", "Cs", "Zl", "Zp") for sign in name):
+        return False
+    return len(name.encode()) <= MAX_NAME_BYTES and not _LIKE_ACCESS_FILE.search(name)
+
+
+def folder_called(written: str) -> str | None:
+    """Its path in the workspace. None unless it names `knowledge/` or a folder inside, as seen from there."""
+    parts = PurePosixPath(written).parts
+    is_inside = bool(written) and all(map(is_usable_name, parts)) and parts[:1] != (FOLDER,)
+    return "/".join([FOLDER, *parts]) if is_inside else None
+
+
+def limits_of_place(folder: Path, file: str) -> Limits:
+    """Those that the access files put on a name, which need not exist yet. Raises WorkspaceError."""
+    limits: Limits = ()
+    prefix = ""
+    for name in file.split("/"):
+        of_folder, of_names = _access_at(folder, prefix)
+        limits += (*of_folder, *of_names.get(name, ()))
+        if name and (folder / prefix / name).is_symlink():
+            raise unread(prefix + name, "A link is not read.", "Put a copy in its place.")
+        prefix += f"{name}/"
+    return limits
+
+
+def is_limited_by_name(folder: Path, file: str) -> bool:
+    """Then its folder is not read without it. Raises WorkspaceError."""
+    name = PurePosixPath(file).name
+    return name in _access_at(folder, file.removesuffix(name))[1]
+
+
+def _access_at(root: Path, prefix: str) -> tuple[Limits, dict[str, Limits]]:
+    try:
+        return _access(root, prefix, [path.name for path in (root / prefix).iterdir()])
+    except FileNotFoundError:
+        return (), {}
+    except OSError as error:
+        raise unread(prefix, f"It cannot be read: {error.strerror}.", "Make it readable.") from None
 
 
 def limits_in(file: str, written: Mapping[object, object]) -> Limits:

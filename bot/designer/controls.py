@@ -16,13 +16,13 @@ from engine.i18n import _, pgettext
 from engine.i18n.punctuation import COMMA
 
 Form = MultiDict[str]
-MAX_CHARACTERS, MAX_LINES = 1000, 2000
+MAX_CHARACTERS, MAX_LINES, MAX_FILE_CHARACTERS = 1000, 2000, 200_000
 NOTHING = pgettext("designer", "nothing")
 YES, NO = pgettext("designer", "yes"), pgettext("designer", "no")
 _QUOTED = pgettext("designer", "“{words}”")
 _BECOMES = pgettext("designer", "{before} → {after}")
 _ADDS, _DROPS = _("adds {items}"), _("drops {items}")
-_NEW_ORDER = _("another order")
+_NEW_ORDER, _LINES = _("another order"), _("a text of {count} lines")
 _REQUIRED = _("Fill this in.")
 _NOT_OFFERED = _("That is not one of the choices. Choose again.")
 _TOO_LONG = _("That is longer than {count:,} characters. Shorten it.")
@@ -128,6 +128,32 @@ class Lines(Control):
         parts = [_ADDS.format(items=self.shown(added))] if added else []
         parts += [_DROPS.format(items=earlier.shown(dropped))] if dropped else []
         return COMMA.join(parts or [_NEW_ORDER])
+
+
+class WholeFile(Control):
+    """A file's text, with its empty lines, comments and order."""
+
+    widget = "long_text"
+
+    def read(self, form: Form) -> str:
+        typed = form.get(self.name, "")
+        return typed if typed.strip() or typed == self.value else ""
+
+    def check(self, value: str) -> None:
+        if self.is_required and not value:
+            raise Invalid(_REQUIRED)
+        if len(value) > MAX_FILE_CHARACTERS:
+            raise Invalid(_TOO_LONG.format(count=MAX_FILE_CHARACTERS))
+
+    def shown(self, value: str) -> Text:
+        return _LINES.format(count=len(value.splitlines())) if value else NOTHING
+
+    def change_from(self, earlier: Control) -> Text:
+        before, after = (
+            Lines(self.name, self.label, [line for line in control.value.split("\n") if line.strip()], self.write)
+            for control in (earlier, self)
+        )
+        return after.change_from(before)
 
 
 class Choices(Lines):

@@ -28,6 +28,7 @@ from engine.state.db.statements import Write
 UNDO_FOR = timedelta(days=7)
 MAX_CHARACTERS = 30_000_000
 _TOO_LARGE = _("The draft is too large. Publish it, and then go on.")
+CLOSED_TO_YOU = _("It has a document that you may not read.")
 _WENT_BACK = _("{name} took back the last change to “{title}”. The version before it is live again.")
 
 
@@ -74,6 +75,10 @@ class Desk:
     def _load(self, preferred: Mapping[str, Side] = {}) -> None:
         try:
             self.copy, self.clashes = self.copy.rebased(preferred)
+            copy = self.copy
+            if not all(copy.subject.shows(copy.author, copy.live, file, copy.edits[file]) for file in self.clashes):
+                self.clashes = {}
+                raise Invalid(CLOSED_TO_YOU)
             assert self.clashes or self.copy.company
         except Invalid as invalid:
             self.problems = [invalid.words]

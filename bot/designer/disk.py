@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bot.designer.editing.merging import lines_of
 from bot.designer.editing.splicing import aligned
-from config.files import decode, encoded_like, on_disk, read_bytes, read_text, replace_file, unwritable
+from config.files import decode, decode_lines, encoded_like, on_disk, read_bytes, read_text, replace_file, unwritable
 from config.lookalikes import read_definition
 from config.problems import Problem, WorkspaceError
 from config.workspace import STATE_FOLDER
@@ -30,6 +30,15 @@ def read(root: Path, file: str) -> str | None:
     if file.lower().endswith(_DEFINITIONS):
         return read_definition(root, file)
     return read_text(root, file) if is_text(file) else _packed(read_bytes(root, file))
+
+
+def as_text(file: str, content: bytes) -> str:
+    """As `read` would give an uploaded file. Raises WorkspaceError."""
+    return decode_lines(file, content).lstrip("\ufeff") if is_text(file) else base64.b64encode(content).decode()
+
+
+def as_bytes(file: str, text: str) -> bytes:
+    return text.encode() if is_text(file) else base64.b64decode(text)
 
 
 def write(root: Path, texts: Mapping[str, tuple[str | None, str | None]]) -> None:

@@ -1,11 +1,12 @@
 """Every kind of thing that the designer changes."""
 
 from bot.company import Company
+from bot.designer.documents.folders import FolderSubject
 from bot.designer.workflows import WorkflowSubject
 from bot.designer.working_copy import Subject
 from config.people import Person
 
-KINDS: dict[str, type[Subject]] = {kind.kind: kind for kind in (WorkflowSubject,)}
+KINDS: dict[str, type[Subject]] = {kind.kind: kind for kind in (WorkflowSubject, FolderSubject)}
 
 
 def subject_called(key: str) -> Subject:

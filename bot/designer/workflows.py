@@ -97,7 +97,8 @@ class WorkflowSubject(Subject):
             *(subject for subject, _rule in context.own_rules()),
             *(term.node for name in terms.classes_of(context) for term in terms.tree_of(context, name)),
         ]
-        return [context.file, *(context.homes[node] for node in nodes if node in context.homes)]
+        homes = (context.homes[node] for node in nodes if node in context.homes)
+        return [context.file, *homes, phrases.file_of(self.name)]
 
     def affected(self, files: Files) -> list[str]:
         """Itself, and the workflows that share its terms."""

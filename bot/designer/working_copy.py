@@ -13,6 +13,7 @@ from bot.designer import disk
 from bot.designer.editing.merging import Clash, Side, merged
 from bot.designer.grants import Grant, grant_of
 from bot.designer.loading import load
+from config import kept_answers
 from config.approvers import person_in
 from config.definitions import is_source
 from config.people import Person
@@ -75,6 +76,10 @@ class Subject(ABC):
     def other_changes(self, copy: WorkingCopy) -> Iterator[Text]:
         """In plain words, those that no panel shows."""
         return iter(())
+
+    def shows(self, person: Person, company: Company, file: str, edit: Edit) -> bool:
+        """Whether someone who may look at a change may also read this file of it."""
+        return True
 
     def is_owned_by(self, person: Person, company: Company) -> bool:
         return any(owner in person.roles or person_in(owner) == person.id for owner in self.owners(company))
@@ -145,6 +150,10 @@ def _merged(file: str, edit: Edit, theirs: str | None, preferred: Side) -> tuple
         return theirs, []
     if disk.is_text(file) and edit.base is not None and edit.text is not None and theirs is not None:
         return merged(edit.base, edit.text, theirs, preferred)
+    if kept_answers.is_a_sheet_of_answers(file) and edit.text and theirs:
+        versions = (disk.as_bytes(file, text or "") for text in (edit.base, edit.text, theirs))
+        if both := kept_answers.merged_answers(*versions):
+            return disk.as_text(file, both), []
     # One of the two has made it or removed it, or it has no lines.
     whole = Clash(edit.text or "", theirs or "") if disk.is_text(file) else Clash("…", "…")
     return edit.text if preferred == "mine" else theirs, [whole]

@@ -14,7 +14,7 @@ from engine.contracts.request import Request
 from engine.conversation.routed import delivery_of, reply
 from engine.i18n import _, wording
 from engine.nlp.acts import QUESTIONS, Act
-from engine.nlp.acts.reading import question_in, read_act, without_chatter
+from engine.nlp.acts.reading import Acts, question_in, read_act, without_chatter
 from engine.nlp.others import asks_about_a_colleague
 from engine.run.state.run import Run
 from engine.state.repositories.events import StoredEvent
@@ -106,6 +106,17 @@ class Questions:
         return await self.data.answer(query)
 
 
+def may_be_for_documents(text: str) -> bool:
+    """Whether the documents would be searched for it."""
+    return any("documents" in _SOURCES[act] for act in _possible_kinds(read_act(text)))
+
+
+def _possible_kinds(acts: Acts) -> list[Act]:
+    """The likeliest first."""
+    best, *others = (act for act in acts.probabilities if act in QUESTIONS)
+    return [best, *(act for act in others if acts.of(act) >= _POSSIBLE)]
+
+
 def _attempts(query: Query) -> list[tuple[SourceName, Query]]:
     """The documents have something near to most questions, so the likely sources come before them."""
     likely: list[tuple[SourceName, Query]] = []
@@ -114,10 +125,9 @@ def _attempts(query: Query) -> list[tuple[SourceName, Query]]:
     for text in dict.fromkeys([query.text, without_chatter(query.text), question_in(query.text) or query.text]):
         acts = read_act([text, *query.earlier][-1])
         worded = replace(query, request=query.request.model_copy(update={"text": text}))
-        best, *others = (act for act in acts.probabilities if act in QUESTIONS)
-        kinds = [best, *(act for act in others if acts.of(act) >= _POSSIBLE)]
+        kinds = _possible_kinds(acts)
         for act in kinds:
-            attempts = likely if act == best or acts.of(act) >= _LIKELY else last
+            attempts = likely if act == kinds[0] or acts.of(act) >= _LIKELY else last
             for name in _SOURCES[act]:
                 if name == "documents":
                     attempts = last

@@ -16,9 +16,9 @@ from config.text import Text
 from engine.i18n import _
 
 _GONE = _("That is no longer in the draft. It may have been removed in another window.")
-_SAVED = _("Saved in your draft. Nothing is live until it is published.")
+SAVED = _("Saved in your draft. Nothing is live until it is published.")
 _REMOVED = _("{part} is removed from your draft.")
-_UNCHANGED = _("Nothing was changed.")
+UNCHANGED = _("Nothing was changed.")
 NOT_SAVED = _("Nothing was saved. See the messages below.")
 
 
@@ -93,5 +93,5 @@ async def post(visitor: Visitor, desk: Desk) -> web.Response:
     )
     address = address_of(copy.subject, "edit", part=holder) if holder else address_of(copy.subject, panel.tab)
     if copy.edits == before.edits:
-        return visitor.redirect(address, _UNCHANGED, "info")
-    return visitor.redirect(address, _REMOVED.format(part=panel.title) if action == "remove" else _SAVED)
+        return visitor.redirect(address, UNCHANGED, "info")
+    return visitor.redirect(address, _REMOVED.format(part=panel.title) if action == "remove" else SAVED)

@@ -29,6 +29,7 @@ TABS: dict[str, dict[str, Text]] = {
         "phrases": pgettext("designer", "Phrases"),
         "settings": pgettext("designer", "Settings"),
     },
+    "documents": {"list": _("Documents"), "questions": _("Unanswered questions")},
 }
 _HISTORY = pgettext("designer", "History")
 NOT_AN_OWNER = _("Only its owners can change this. An operator can tell you who they are.")

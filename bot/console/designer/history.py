@@ -2,22 +2,26 @@
 
 import asyncio
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from aiohttp import web
 
 from bot.console.designer.frame import HOME, NOT_AN_OWNER, address_of, author_of, desk_for, framed
 from bot.console.designer.publishing import NOT_YET, differences
+from bot.console.downloads import download
 from bot.console.visitor import Refused, Visitor, not_found
-from bot.designer import publishing
-from bot.designer.desk import UNDO_FOR, Desk, goes_back_alone
+from bot.designer import disk, publishing
+from bot.designer.desk import CLOSED_TO_YOU, UNDO_FOR, Desk, goes_back_alone
 from bot.designer.review import reviewing
 from bot.designer.subjects import subject_called
 from bot.designer.summary import summary_of
 from bot.server.handling import NotYet
 from bot.server.rollouts import roll_back
+from config import knowledge
 from config.text import Text
+from engine.approvals.authority import was_asked
 from engine.approvals.status import headline
-from engine.contracts.workspace_change import WorkspaceChange
+from engine.contracts.workspace_change import Edit, WorkspaceChange
 from engine.i18n import _, pgettext
 from engine.run.state.run import Run
 from engine.state.db.statements import Conflict
@@ -99,10 +103,34 @@ async def _opened(visitor: Visitor) -> tuple[Entry, bool]:
     return Entry(change, run), is_owner
 
 
+async def _readable(visitor: Visitor, entry: Entry) -> dict[str, Edit]:
+    """Whoever was asked to approve a change must see all of it."""
+    change, person, company = entry.change, visitor.person, visitor.running.company
+    if entry.run and any(card.is_a_step and was_asked(card, person) for card in entry.run.questions):
+        return change.edits
+    shows = subject_called(change.subject).shows
+    return await asyncio.to_thread(
+        lambda: {file: edit for file, edit in change.edits.items() if shows(person, company, file, edit)}
+    )
+
+
+def _documents_in(edits: dict[str, Edit]) -> dict[str, str]:
+    return {file: edit.text for file, edit in edits.items() if edit.text and file.startswith(f"{knowledge.FOLDER}/")}
+
+
+async def document(visitor: Visitor) -> web.Response:
+    entry, _is_owner = await _opened(visitor)
+    file = visitor.sent.get("file", "")
+    if (text := _documents_in(await _readable(visitor, entry)).get(file)) is None:
+        raise not_found()
+    return download(PurePosixPath(file).name, disk.as_bytes(file, text))
+
+
 async def detail(visitor: Visitor) -> web.Response:
     entry, is_owner = await _opened(visitor)
     change, subject = entry.change, subject_called(entry.change.subject)
     rollout = visitor.store.switches.rollouts.get(subject.name)
+    edits = await _readable(visitor, entry)
     return visitor.page(
         "designer/change",
         entry=entry,
@@ -113,7 +141,9 @@ async def detail(visitor: Visitor) -> web.Response:
         goes_back_alone=await goes_back_alone(visitor.running, change),
         rollout=rollout if rollout and rollout.id == change.id and rollout.state == "on" else None,
         going_live=publishing.going_live(change, visitor.zone.key),
-        differences=differences(change.edits),
+        differences=differences(edits),
+        documents=list(_documents_in(edits)),
+        hides_files=len(edits) < len(change.edits),
     )
 
 
@@ -130,6 +160,8 @@ async def post(visitor: Visitor) -> web.Response:
         if not is_owner:
             raise Refused(403, NOT_AN_OWNER)
         if action == "go_back" and change.state == "live":
+            if await _readable(visitor, Entry(change, None)) != change.edits:
+                raise Refused(403, CLOSED_TO_YOU)
             return await _go_back(visitor, change)
         rollout = visitor.store.switches.rollouts.get(name := subject_called(change.subject).name)
         if change.state == "rolling_out" and rollout and rollout.id == change.id and rollout.state == "on":

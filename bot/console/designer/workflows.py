@@ -71,6 +71,5 @@ PAGES: dict[str, DeskView] = {
     "flow": _page("flow", "flow", _flow),
     "rules": _page("rules", "rules", _rules),
     "terms": _page("terms", "terms", _terms),
-    "phrases": _panel("phrases"),
     "settings": _panel("settings"),
 }

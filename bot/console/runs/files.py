@@ -3,13 +3,11 @@
 import asyncio
 import secrets
 from dataclasses import dataclass
-from urllib.parse import quote
 
 from aiohttp import web
 
-from bot.console import wording
+from bot.console import downloads, wording
 from bot.console.forms.posting import FILE_LIMITS, MAX_TEXT_BYTES, discard_uploads, trouble_with
-from bot.console.pages import HEADERS
 from bot.console.runs import outcomes
 from bot.console.visitor import Refused, Visitor, not_found
 from bot.server.handling import NotYet, verdict_on
@@ -71,11 +69,9 @@ async def download(visitor: Visitor) -> web.Response:
         content = await visitor.store.artifacts.read(file)
     except OSError as error:
         raise Refused(410 if isinstance(error, FileNotFoundError) else 503, _GONE) from None
-    # Only a picture is shown, and it is known by its content. Anything else might be a page with a script.
+    # A picture is known by its content.
     picture = "image/png" if content.startswith(b"\x89PNG") else "image/jpeg"
-    way, content_type = ("inline", picture) if file.is_image else ("attachment", "application/octet-stream")
-    disposition = f"{way}; filename*=UTF-8''{quote(file.name, safe='', errors='replace')}"
-    return web.Response(body=content, content_type=content_type, headers=HEADERS | {"Content-Disposition": disposition})
+    return downloads.download(file.name, content, picture if file.is_image else None)
 
 
 async def add(visitor: Visitor) -> web.Response:

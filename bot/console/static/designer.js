@@ -2,9 +2,12 @@
 import { showChat } from "./designer-chat.js";
 import { followConditions } from "./designer-conditions.js";
 import { followGrid } from "./designer-grid.js";
+import { followProbe, loadLater } from "./designer-probe.js";
 
 document.querySelectorAll("[data-conditions]").forEach(followConditions);
 document.querySelectorAll("[data-grid]").forEach(followGrid);
+document.querySelectorAll("[data-probe]").forEach(followProbe);
+document.querySelectorAll("[data-later]").forEach(loadLater);
 document.querySelectorAll("aside[data-chat]").forEach(showChat);
 document.querySelector(".invalid :is(input:not([type=hidden]), select, textarea)")?.focus();
 

@@ -202,3 +202,4 @@ _READERS: dict[str, Callable[[Path, str], Content]] = {
     ".csv": _sheet,
     ".xlsx": _sheet,
 }
+ENDINGS = tuple(_READERS)

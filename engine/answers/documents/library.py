@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from config.knowledge import Entry, Limits, Listing, list_documents
 from config.people import Person
 from engine.answers.documents.cache import DocumentCache
 from engine.answers.documents.formats import sheet_content
-from engine.answers.documents.index import Index, document_of, index_document
+from engine.answers.documents.index import Document, Index, document_of, index_document
 from engine.answers.documents.meanings import Embeddings
 from engine.answers.documents.reranker import Reranker
 from engine.nlp.embeddings import Embedder
@@ -39,14 +39,14 @@ class Shelf:
         """For each passage. Without a person, only what has no limit."""
         is_open = np.zeros(len(self.index.documents), bool)
         for limits, numbers in self._by_limits.items():
-            is_open[numbers] = _admit(limits, person)
+            is_open[numbers] = admit(limits, person)
         return is_open[self.index.owners]
 
     def is_behind_for(self, person: Person) -> bool:
         """Whether something that they may read is still being read."""
         if not self.index.documents:
             return bool(self.listing.entries)
-        return any(_admit(self.limits_of(file), person) for file in self.changed if file in self.index.documents)
+        return any(admit(self.limits_of(file), person) for file in self.changed if file in self.index.documents)
 
     def with_answers(self, file: str, pairs: Iterable[tuple[str, str]]) -> "Shelf":
         """As if a sheet had these further rows. A command that only pretends writes none."""
@@ -72,7 +72,7 @@ class Shelf:
         return numbers
 
 
-def _admit(limits: Limits, person: Person | None) -> bool:
+def admit(limits: Limits, person: Person | None) -> bool:
     return all(person and limit.admits(person) for limit in limits)
 
 
@@ -132,6 +132,17 @@ class Library:
         if waits:
             self._embedding.idle.wait()
         return self._shelf_of(listing)
+
+    def supposing(self, shelf: Shelf, fresh: Collection[tuple[Document, Entry]], without: Collection[str]) -> Shelf:
+        """Another shelf, with and without some files. Nothing of it is kept, in memory or on disk. It blocks."""
+        documents = {file: document for file, document in shelf.index.documents.items() if file not in without}
+        entries = {file: entry for file, entry in shelf.listing.entries.items() if file not in without}
+        for document, entry in fresh:
+            documents[document.file], entries[document.file] = document, entry
+        index = Index(dict(sorted(documents.items())))
+        if self._embeddings and shelf.index.meanings:
+            index.meanings = self._embeddings.detached().of(index, lambda: True)
+        return Shelf(index, Listing(entries))
 
     def _shelf_of(self, listing: Listing) -> Shelf:
         """The last one while nothing has changed, since it has worked out who may read what."""

@@ -56,6 +56,12 @@ class Embeddings:
         self._embedder, self._reranker, self._file = embedder, reranker, file
         self._known: dict[str, Vectors] = {}
 
+    def detached(self) -> "Embeddings":
+        """One that starts from these vectors, and changes neither them nor their file."""
+        other = Embeddings(self._embedder, self._reranker, None)
+        other._known = dict(self._known)
+        return other
+
     def of(self, index: Index, is_wanted: Callable[[], bool]) -> Meanings | None:
         parts = [list(_parts(document.content.title, passage)) for document, passage in index.passages]
         texts = [text for of_passage in parts for text in of_passage]

@@ -10,7 +10,7 @@ from config import kept_answers
 from config.knowledge import FOLDER
 from config.text import Text
 from engine.answers.base import Answer, Context, Query
-from engine.answers.documents.library import Library
+from engine.answers.documents.library import Library, Shelf
 from engine.answers.documents.question import Question, read_question, without_asides
 from engine.answers.documents.search import Found, search
 from engine.answers.documents.synonyms import Synonyms
@@ -46,6 +46,10 @@ class Documents:
         shelf = self.library.shelf(waits=self.waits)
         if unwritten := self.context.store.referrals.unwritten:
             shelf = shelf.with_answers(PurePosixPath(kept_answers.FILE).name, unwritten)
+        return self.answer_from(shelf, query)
+
+    def answer_from(self, shelf: Shelf, query: Query) -> Answer | None:
+        """In the document's own words. Call it from a thread."""
         question = read_question(query.text, query.earlier, self.synonyms)
         # A word or two such as "VPN" does not show a language.
         in_chinese = is_chinese(query.text) or (query.person.language == "zh" and len(query.text.split()) < 3)

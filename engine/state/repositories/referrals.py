@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from engine.contracts.referral import Referral
 from engine.state.db.database import Database
 from engine.state.db.documents import Documents, model_kind
-from engine.state.db.tables import referrals
+from engine.state.db.tables import events, referrals
 
 _KIND = model_kind(referrals.name, Referral)
 
@@ -35,6 +35,16 @@ class Referrals:
     async def waiting(self) -> list[Referral]:
         rows = await self._database.read(sa.select(referrals).where(referrals.c.is_waiting))
         return [referral for row in rows if (referral := await self.opened(row))]
+
+    async def unsatisfied(self, limit: int) -> list[tuple[Referral, bool]]:
+        """The newest that Errand did not know, each with True, or that were passed on. None that may be private."""
+        outcome = sa.select(events.c.outcome).where(events.c.key == referrals.c.id).scalar_subquery()
+        was_unknown = outcome.in_(["not_understood", "labelled"])
+        # One that was only offered has been saved once.
+        was_passed_on = (referrals.c.version > 1) & (outcome != "not_understood_private")
+        query = sa.select(referrals, was_unknown.label("was_unknown")).where(was_unknown | was_passed_on)
+        rows = await self._database.read(query.order_by(referrals.c.at.desc()).limit(limit))
+        return [(referral, bool(row.was_unknown)) for row in rows if (referral := await self.opened(row))]
 
     async def opened(self, row: Any) -> Referral | None:
         return await self._documents.decrypt(_KIND, row.sealed, row.owner, row.id)

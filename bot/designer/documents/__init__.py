@@ -1,0 +1,1 @@
+"""The documents in `knowledge/`, and the questions that they do not answer."""
