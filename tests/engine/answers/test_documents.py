@@ -4,17 +4,14 @@ import io
 import json
 import random
 import threading
-from zipfile import ZipFile
 
 import pytest
-from openpyxl import Workbook
 from PIL import Image
 from pypdf import PdfWriter
 
 from bot.cli.commands.eval_answers import evaluate_answers
 from bot.cli.commands.workspace import check_workspace
 from bot.cli.output import CommandFailed
-from bot.testing.made_up_files import pdf_of
 from config.people import Person
 from engine.answers.documents import library
 from engine.answers.documents.library import Library
@@ -23,6 +20,7 @@ from engine.answers.documents.question import read_question
 from engine.answers.documents.search import search
 from engine.answers.documents.synonyms import Synonyms
 from engine.answers.documents.terms import is_chinese
+from tests.support.documents import docx, pdf, xlsx
 from tests.support.office import open_office
 
 TOM = Person(id="tom", name="Tom", office="london", language="en")
@@ -46,30 +44,6 @@ def best(shelf, text, person=TOM):
 def reply(shelf, text, person=TOM):
     found = best(shelf, text, person)
     return found.passage.text if found and found.is_an_answer else None
-
-
-def pdf(*lines):
-    return pdf_of([(40, 40 + 15 * at, line) for at, line in enumerate(lines)])
-
-
-def docx(*paragraphs):
-    def run(text):
-        bold = "<w:rPr><w:b/></w:rPr>" * text.startswith("*")
-        return f"<w:p><w:r>{bold}<w:t>{text.lstrip('*')}</w:t></w:r></w:p>"
-
-    space, file = "http://schemas.openxmlformats.org/wordprocessingml/2006/main", io.BytesIO()
-    with ZipFile(file, "w") as archive:
-        body = "".join(map(run, paragraphs))
-        archive.writestr("word/document.xml", f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>')
-    return file.getvalue()
-
-
-def xlsx(*rows):
-    book, file = Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    book.save(file)
-    return file.getvalue()
 
 
 def test_each_format_gives_the_passage_under_its_heading_and_nothing_beside_it(tmp_path):
