@@ -3,8 +3,9 @@
 A router knows the phrases that it was trained on. So each is put to one that was trained without it.
 """
 
-import threading
+import asyncio
 from collections.abc import Iterator, Set
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 
@@ -16,8 +17,8 @@ from engine.orchestrator.routing.router import Route, Router
 # Each costs one training of the router.
 _FOLDS = 3
 _FOUND: Recent[tuple[str, bytes], "Confusions"] = Recent(32)
-# A page that is asked for again waits for the first result, and chat keeps a core.
-_ONE_AT_A_TIME = threading.Lock()
+# A page that is asked for again waits here for the first result, and takes no thread that chat needs.
+_ONE_AT_A_TIME = ThreadPoolExecutor(1, "confusions")
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,14 @@ class Confusions:
         return self.tried - len({*self.missed, *self.intruding, *chain(*self.with_others.values())})
 
 
-def confusions_of(company: Company, name: str) -> Confusions:
-    """The first time takes seconds, so call it from a thread."""
-    key = name, company.dialogue.router.material
-    if known := _FOUND.get(key):
-        return known
-    with _ONE_AT_A_TIME:
+async def confusions_of(company: Company, name: str) -> Confusions:
+    """The first time takes seconds."""
+    key = name, await asyncio.to_thread(lambda: company.dialogue.router.material)
+
+    def work_out() -> Confusions:
         return _FOUND.get(key) or _FOUND.put(key, _worked_out(company, name))
+
+    return _FOUND.get(key) or await asyncio.wrap_future(_ONE_AT_A_TIME.submit(work_out))
 
 
 def _worked_out(company: Company, name: str) -> Confusions:

@@ -64,7 +64,7 @@ def _where_it_goes(company: Company, text: str) -> Text:
 
 async def confusions(visitor: Visitor, desk: Desk) -> web.Response:
     company = desk.copy.company
-    found = await asyncio.to_thread(confusions_of, company, desk.copy.subject.name)
+    found = await confusions_of(company, desk.copy.subject.name)
     return framed(visitor, desk, "confusions", "phrases", found=found, workflows=company.planner.workflows)
 
 
