@@ -43,7 +43,9 @@ async def confusions_of(company: Company, name: str) -> Confusions:
     def work_out() -> Confusions:
         return _FOUND.get(key) or _FOUND.put(key, _worked_out(company, name))
 
-    return _FOUND.get(key) or await asyncio.wrap_future(_ONE_AT_A_TIME.submit(work_out))
+    if known := _FOUND.get(key):
+        return known
+    return await asyncio.wrap_future(_ONE_AT_A_TIME.submit(work_out))
 
 
 def _worked_out(company: Company, name: str) -> Confusions:

@@ -44,7 +44,7 @@ async def listing(visitor: Visitor, desk: Desk, status: int = 200, **values: Any
     shelf = await asyncio.to_thread(visitor.running.documents.library.shelf, waits=False)
     documents, others = await asyncio.to_thread(shelves.listed, desk.copy, shelf)
     shown = {"documents": documents, "others": others, "endings": ENDINGS, "megabytes": placing.MEGABYTES}
-    blank = {"errors": [], "refusal": None, "typed": "", "error": None, "answers": None}
+    blank: dict[str, Any] = {"errors": [], "refusal": None, "typed": "", "error": None, "answers": None}
     return framed(visitor, desk, "documents", "list", status, **shown, **(blank | values))
 
 
