@@ -200,10 +200,10 @@ class Measure(Named):
         return (change > 0) == (self.good == "down") if self.good and change else None
 
 
-def _labelled(value: str, written: object) -> object:
+def in_long_form(value: str, written: object) -> object:
     """`Wuhan: 武汉` gives the Chinese for an English value, and `武汉: Wuhan` the English for a Chinese one."""
     if isinstance(written, list):
-        first = _labelled(value, written[0]) if written and isinstance(written[0], str) else {}
+        first = in_long_form(value, written[0]) if written and isinstance(written[0], str) else {}
         return {**first, "synonyms": written} if isinstance(first, dict) else first
     if isinstance(written, str):
         if written.isascii() == value.isascii():
@@ -226,7 +226,7 @@ class Dimension(Named):
     def _in_short_forms(cls, written: object) -> object:
         if not isinstance(written, dict):
             return written
-        return {str(value): _labelled(str(value), label) for value, label in written.items()}
+        return {str(value): in_long_form(str(value), label) for value, label in written.items()}
 
 
 class Figure(Spec):

@@ -288,13 +288,17 @@ class Report(Spec):
             sides[key] = self._resolved(part.model_copy(update={"where": measure.where | part.where}), written)
         return measure.model_copy(update=sides)
 
-    @cached_property
-    def all_dimensions(self) -> dict[str, Dimension]:
-        """With every column by which a section or an alert splits."""
+    @property
+    def splits(self) -> list[str]:
+        """Every column by which a section or an alert splits."""
         named = [self.chart_by, self.top.by if self.top else None, *(self.targets.match if self.targets else [])]
         named += [*(self.limits.by if self.limits else []), *(self.table.by if self.table else [])]
         named += [column for alert in self.alerts.values() for column in alert.by]
-        named += [*self.dimensions, self.own_rows.column if self.own_rows else None]
+        return list(filter(None, named))
+
+    @cached_property
+    def all_dimensions(self) -> dict[str, Dimension]:
+        named = [*self.splits, *self.dimensions, self.own_rows.column if self.own_rows else None]
         return {column: self.dimensions.get(column) or Dimension() for column in named if column}
 
     @property

@@ -89,7 +89,9 @@ def _checked(live: Company, texts: Texts) -> Company:
 
 
 def new_warnings(live: Company, draft: Company) -> list[Problem]:
-    return [warning for warning in draft.warnings if warning not in live.warnings]
+    """One that an edit has only moved to another line is not new."""
+    old = {replace(warning, line=None) for warning in live.warnings}
+    return [warning for warning in draft.warnings if replace(warning, line=None) not in old]
 
 
 def _new_vacancies(live: Company, draft: Company) -> list[Problem]:

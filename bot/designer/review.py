@@ -10,6 +10,8 @@ from bot.designer.editing.yaml_text import data_in
 from bot.designer.files import Files
 from bot.designer.loading import Recent, new_warnings
 from bot.designer.panel import in_words
+from bot.designer.reports.effects import effects_of
+from bot.designer.reports.subject import ReportSubject
 from bot.designer.summary import summary_of
 from bot.designer.trial import exchanges_of, scenario_text
 from bot.designer.workflows import WorkflowSubject
@@ -71,6 +73,9 @@ class Review:
     # None for a subject that has no requests.
     replayed: int | None = None
     differences: list[Difference] = field(default_factory=list)
+    # Of a report: its figures before and after, and as much of that as its approver may read.
+    figures: list[Text] = field(default_factory=list)
+    figures_on_the_card: list[Text] = field(default_factory=list)
 
     @property
     def is_blocked(self) -> bool:
@@ -92,7 +97,7 @@ class Review:
         count, passed = len(self.warnings), sum(not outcome.fails for outcome in self.scenarios)
         warned = ngettext("The checks pass, with {count} warning.", "The checks pass, with {count} warnings.", count)
         scenarios = _SCENARIOS.format(passed=passed, count=len(self.scenarios)) if self.scenarios else _NO_SCENARIO
-        lines = [*self.of_replay, *([] if self.replayed is None else [scenarios])]
+        lines = [*self.figures_on_the_card, *self.of_replay, *([] if self.replayed is None else [scenarios])]
         return [*lines, warned if count else _CHECKS_PASS, *self.warnings]
 
 
@@ -111,6 +116,9 @@ def reviewing(copy: WorkingCopy, store: Store, now: datetime) -> asyncio.Task[Re
 async def _review(copy: WorkingCopy, store: Store, now: datetime) -> Review:
     summary = await asyncio.to_thread(summary_of, copy)
     review = Review(now, summary, [in_words(warning) for warning in new_warnings(copy.live, copy.company)])
+    if isinstance(copy.subject, ReportSubject):
+        figures, on_the_card = await effects_of(copy, store, now)
+        return replace(review, figures=figures, figures_on_the_card=on_the_card)
     if not isinstance(copy.subject, WorkflowSubject):
         return review
     names = await asyncio.to_thread(

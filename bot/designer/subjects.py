@@ -2,11 +2,12 @@
 
 from bot.company import Company
 from bot.designer.documents.folders import FolderSubject
+from bot.designer.reports.subject import ReportSubject
 from bot.designer.workflows import WorkflowSubject
 from bot.designer.working_copy import Subject
 from config.people import Person
 
-KINDS: dict[str, type[Subject]] = {kind.kind: kind for kind in (WorkflowSubject, FolderSubject)}
+KINDS: dict[str, type[Subject]] = {kind.kind: kind for kind in (WorkflowSubject, ReportSubject, FolderSubject)}
 
 
 def subject_called(key: str) -> Subject:

@@ -1,6 +1,6 @@
 """A change in plain words. It compares the panels, so it names whatever can be edited, in the editor's own words."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from bot.designer.files import Files
 from bot.designer.panel import Panel
@@ -47,14 +47,15 @@ def _changes(before: Panel, after: Panel) -> Iterator[Text]:
             yield _REMOVED.format(part=_CHANGED.format(part=after.title, label=old.label, change=old.shown(old.value)))
 
 
-def _as_new(panel: Panel) -> Text:
-    settings = [
+def settings_of(panel: Panel, but: Collection[str] = ()) -> Text:
+    """Those that do not go without saying."""
+    return _BETWEEN.join(
         _SETTING.format(label=control.label, value=control.shown(control.value))
         for control in panel.controls
-        if control.value and control.is_a_setting and control.value != control.usual
-    ]
-    return (
-        _NEW_WITH.format(part=panel.title, settings=_BETWEEN.join(settings))
-        if settings
-        else _NEW.format(part=panel.title)
+        if control.value and control.is_a_setting and control.value != control.usual and control.name not in but
     )
+
+
+def _as_new(panel: Panel) -> Text:
+    settings = settings_of(panel)
+    return _NEW_WITH.format(part=panel.title, settings=settings) if settings.en else _NEW.format(part=panel.title)

@@ -81,6 +81,10 @@ class Subject(ABC):
         """Whether someone who may look at a change may also read this file of it."""
         return True
 
+    def as_shown(self, text: str | None) -> str | None:
+        """One of its files, without what its owners may not see."""
+        return text
+
     def is_owned_by(self, person: Person, company: Company) -> bool:
         return any(owner in person.roles or person_in(owner) == person.id for owner in self.owners(company))
 
@@ -135,10 +139,14 @@ class WorkingCopy:
                 continue
             text, found = _merged(file, edit, theirs, preferred.get(file, "mine"))
             if found and file not in preferred:
-                clashes[file] = found
+                clashes[file] = self._clashes_shown(file, edit, theirs)
             else:
                 edits[file] = Edit(base=theirs, text=text)
         return replace(self, edits={file: edit for file, edit in edits.items() if edit.base != edit.text}), clashes
+
+    def _clashes_shown(self, file: str, edit: Edit, theirs: str | None) -> list[Clash]:
+        base, mine, theirs = map(self.subject.as_shown, (edit.base, edit.text, theirs))
+        return _merged(file, Edit(base=base, text=mine), theirs, "mine")[1] or [Clash("…", "…")]
 
     def _live_text(self, file: str) -> str | None:
         workspace = self.live.workspace

@@ -30,6 +30,7 @@ _MARGIN = Decimal("0.2")
 _LONGEST_FAULT = 300
 # With more columns, the last one's figure has no room above it.
 _WEEKS_DRAWN = 6
+_NO_TIMES = "Its rows have dates but no times. Give the alert `window: yesterday`."
 
 
 class Unreadable(Exception):
@@ -51,13 +52,39 @@ class Reader:
         if fault := self._fault_in(dataset, window):
             raise Unreadable(fault)
         if not groups and await asyncio.to_thread(self._has_only_dates, dataset, window):
-            raise Unreadable("Its rows have dates but no times. Give the alert `window: yesterday`.")
+            raise Unreadable(_NO_TIMES)
         groups = list(dict.fromkeys([*cells, *groups, *([()] if watch.means_zero and not watch.alert.by else [])]))
         if len(cells) > MOST_GROUPS:
             raise Unreadable(f"It has more than {MOST_GROUPS:,} groups. Give the alert fewer dimensions in `by`.")
         comparisons = await self._with_history(end) if watch.alert.unusual and groups else []
         found = await asyncio.to_thread(lambda: [self._judged(one, cells, window, comparisons) for one in groups])
         return list(map(self._in_part, found)) if self._has_stalled(dataset, window) else found
+
+    async def past_readings(self, ends: Sequence[datetime], most: int) -> list[list[Reading]] | None:
+        """For each end, from one load and against the limits alone. None if they are too many. Raises Unreadable."""
+        windows = list(map(self.watch.window, ends))
+        dataset, found = await self._load(windows)
+        groups = list(dict.fromkeys(group for cells in found for group in cells))
+        if not self.watch.alert.is_daily and groups and not self._has_times(dataset):
+            raise Unreadable(_NO_TIMES)
+        if fault := self._fault_in(dataset, days_around(windows)):
+            raise Unreadable(fault)
+        if len(groups) * len(windows) > most:
+            return None
+
+        def judged() -> list[list[Reading]]:
+            # A group is watched from its first rows on.
+            known: dict[Group, object] = {(): None} if self.watch.means_zero and not self.watch.alert.by else {}
+            readings = []
+            for window, cells in zip(windows, found, strict=True):
+                known.update(cells)
+                readings.append([self._judged(group, cells, window, []) for group in known])
+            return readings
+
+        return await asyncio.to_thread(judged)
+
+    def _has_times(self, dataset: "Dataset") -> bool:
+        return any(dataset.loaded[task_id].has_times for task_id in self.watch.measure.tasks)
 
     def _has_stalled(self, dataset: "Dataset", window: Interval) -> bool:
         """Whether a third of the window has not been loaded yet, by what the source itself says."""
@@ -185,8 +212,7 @@ class Reader:
 
     def _has_only_dates(self, dataset: "Dataset", window: Interval) -> bool:
         """Such rows would all count at midnight, and at no other time."""
-        tasks = self.watch.measure.tasks
-        if not isinstance(window, Window) or any(dataset.loaded[task_id].has_times for task_id in tasks):
+        if not isinstance(window, Window) or self._has_times(dataset):
             return False
         in_window, on_its_days = dataset.cells(self.watch.measure, [window]), [days_around([window])]
         return not in_window[0] and bool(dataset.cells(self.watch.measure, on_its_days)[0])

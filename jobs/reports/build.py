@@ -73,7 +73,7 @@ def build_report(wording: Wording, summary: str) -> BuiltReport:
     # Each spends much of its time compressing, which the other need not wait for.
     with ThreadPoolExecutor(1) as thread:
         workbook = thread.submit(write_workbook, wording, summary)
-        chart = _chart(wording).png() if wording.facts.has_figures else None
+        chart = chart_of(wording).png() if wording.facts.has_figures else None
     files = {
         "report.md": write_markdown(wording, summary, has_chart=chart is not None).encode(),
         "report.html": write_html(wording, summary, chart).encode(),
@@ -83,7 +83,7 @@ def build_report(wording: Wording, summary: str) -> BuiltReport:
     return BuiltReport(write_message(wording, summary), files)
 
 
-def _chart(wording: Wording) -> Chart:
+def chart_of(wording: Wording) -> Chart:
     report, figures, order = wording.report, wording.figures, wording.order
     assert figures
     drawn, split = wording.measure(report.trend_of), wording.measure(report.chart_of)

@@ -90,6 +90,11 @@ class Facts:
         return any(total.missing_days for total in (figures.total, *(own for own, _ in figures.measures.values())))
 
 
+def has_news(report: Report, order: Order, facts: Facts) -> bool:
+    """Whether a report that posts only its exceptions has any."""
+    return bool(facts.has_exceptions or gaps_in(report, facts) or facts.is_stale(order))
+
+
 def format_missing(total: Total) -> Text:
     return format_period(total.period) if isinstance(total.period, Window) else format_days(total.missing_days)
 

@@ -22,7 +22,7 @@ from engine.i18n.punctuation import SENTENCES
 from engine.state.crypto.keyring import SYSTEM
 from engine.state.repositories.editions import Posting
 from engine.state.store import Store
-from jobs.reports.caveats import Facts, alerts_on, gaps_in
+from jobs.reports.caveats import Facts, alerts_on, gaps_in, has_news
 from jobs.reports.period import Period
 from jobs.reports.planning import BUILD, NOTIFY, args_for, source_tools
 from jobs.reports.why_clicks import why_card
@@ -152,9 +152,7 @@ class BuildReport:
 def _issue(call: Call, report: Report, order: Order, facts: Facts) -> ReportEdition:
     gaps, is_scheduled = gaps_in(report, facts), order.kind == "scheduled"
     may_wait = is_scheduled and report.ready and order.due and facts.now < order.due + report.ready.wait
-    has_nothing_to_say = (
-        is_scheduled and report.post == "exceptions" and not (facts.has_exceptions or gaps or facts.is_stale(order))
-    )
+    has_nothing_to_say = is_scheduled and report.post == "exceptions" and not has_news(report, order, facts)
     if facts.awaits_data(report):
         state = "waiting" if may_wait and facts.trouble == "not_ready" else "incomplete"
     else:

@@ -89,7 +89,7 @@ async def post(visitor: Visitor, desk: Desk) -> web.Response:
     await desk.save(copy, key)
     # A part inside another leads back to that one.
     holder = added or "/".join(
-        key.split("/")[:-2] if key.split("/")[-2:-1] in (["columns"], ["fields"], ["checks"]) else []
+        key.split("/")[:-2] if key.split("/")[-2:-1] in (["columns"], ["fields"], ["checks"], ["values"]) else []
     )
     address = address_of(copy.subject, "edit", part=holder) if holder else address_of(copy.subject, panel.tab)
     if copy.edits == before.edits:

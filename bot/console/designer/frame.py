@@ -29,6 +29,13 @@ TABS: dict[str, dict[str, Text]] = {
         "phrases": pgettext("designer", "Phrases"),
         "settings": pgettext("designer", "Settings"),
     },
+    "reports": {
+        "settings": pgettext("designer", "Settings"),
+        "measures": pgettext("report", "Measures"),
+        "sections": pgettext("report", "Sections"),
+        "alerts": pgettext("report", "Alerts"),
+        "preview": pgettext("report", "Preview"),
+    },
     "documents": {"list": _("Documents"), "questions": _("Unanswered questions")},
 }
 _HISTORY = pgettext("designer", "History")

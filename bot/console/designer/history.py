@@ -141,7 +141,7 @@ async def detail(visitor: Visitor) -> web.Response:
         goes_back_alone=await goes_back_alone(visitor.running, change),
         rollout=rollout if rollout and rollout.id == change.id and rollout.state == "on" else None,
         going_live=publishing.going_live(change, visitor.zone.key),
-        differences=differences(edits),
+        differences=differences(subject, edits),
         documents=list(_documents_in(edits)),
         hides_files=len(edits) < len(change.edits),
     )

@@ -17,7 +17,7 @@ from bot.designer.panel import Rejected, act
 from bot.designer.publishing import check_no_rollout
 from bot.designer.review import Review, recorded_anew, reviewing
 from bot.designer.workflows import WorkflowSubject
-from bot.designer.working_copy import Invalid
+from bot.designer.working_copy import Invalid, Subject
 from bot.server.handling import NotYet
 from config.definitions import is_source
 from config.text import Text
@@ -40,10 +40,12 @@ _SCENARIO_REMOVED = _("The scenario is removed in your draft.")
 _SCENARIO_RECORDED = _("The scenario now expects what happens with your draft.")
 
 
-def differences(edits: Mapping[str, Edit]) -> dict[str, list[str]]:
+def differences(subject: Subject, edits: Mapping[str, Edit]) -> dict[str, list[str]]:
     """Of each file, as `diff` shows them. One that is not text has no lines."""
     lines = {
-        file: [(text or "").splitlines() if disk.is_text(file) else [] for text in (edit.base, edit.text)]
+        file: [
+            (subject.as_shown(text) or "").splitlines() if disk.is_text(file) else [] for text in (edit.base, edit.text)
+        ]
         for file, edit in edits.items()
     }
     return {file: list(difflib.unified_diff(old, new, n=2, lineterm=""))[2:] for file, (old, new) in lines.items()}
@@ -65,7 +67,11 @@ async def page(visitor: Visitor, desk: Desk, alert: Text | None = None, status: 
             [reviewing(desk.copy, visitor.store, visitor.now)], timeout=_PATIENCE_SECONDS
         )
         review = done.pop().result() if done else None
-    values = {"digest": digest_of(dict(desk.copy.edits)), "differences": differences(desk.copy.edits), "alert": alert}
+    values = {
+        "digest": digest_of(dict(desk.copy.edits)),
+        "differences": differences(desk.copy.subject, desk.copy.edits),
+        "alert": alert,
+    }
     shares = _SHARES if _can_roll_out(desk) else ()
     response = framed(visitor, desk, "publish", "publish", status, review=review, shares=shares, **values)
     if desk.copy.edits and review is None:
@@ -156,6 +162,8 @@ async def files(visitor: Visitor, desk: Desk) -> web.Response:
     copy = desk.copy
     names = await asyncio.to_thread(copy.subject.files, Files(copy))
     texts = {
-        file: text for file in dict.fromkeys([*names, *copy.edits]) if disk.is_text(file) and (text := copy.text(file))
+        file: text
+        for file in dict.fromkeys([*names, *copy.edits])
+        if disk.is_text(file) and (text := copy.subject.as_shown(copy.text(file)))
     }
     return framed(visitor, desk, "files", "files", texts=texts)

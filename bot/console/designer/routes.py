@@ -1,11 +1,12 @@
 """The designer's routes. Each view looks at whose workflow, report or folder it is."""
 
-from bot.console.designer import documents, editing, history, overview, phrases, publishing, trying, workflows
+from bot.console.designer import documents, editing, history, overview, phrases, publishing, reports, trying, workflows
 from bot.console.designer.frame import at_desk, first_page
 from bot.console.gate import Route
 
 _CHANGE = "/designer/changes/{change}"
 _ANY, _WORKFLOW = "/designer/{kind}/{name}", "/designer/workflows/{name}"
+_REPORT = "/designer/reports/{name}"
 # A whole file in Chinese, as it was shown and as it was edited.
 _MOST_TYPED_BYTES = 4 * 2**20
 
@@ -20,6 +21,11 @@ ROUTES = [
     Route("GET", f"{_WORKFLOW}/try", at_desk(trying.page, "workflows")),
     Route("POST", f"{_WORKFLOW}/try", at_desk(trying.post, "workflows")),
     Route("POST", f"{_WORKFLOW}/scenario", at_desk(publishing.mend_scenario, "workflows")),
+    *(Route("GET", f"{_REPORT}/{page}", at_desk(view, "reports")) for page, view in reports.PAGES.items()),
+    Route("GET", f"{_REPORT}/edit", at_desk(reports.with_columns(editing.page), "reports")),
+    Route(
+        "POST", f"{_REPORT}/edit", at_desk(reports.with_columns(editing.post), "reports"), max_bytes=_MOST_TYPED_BYTES
+    ),
     *phrases.ROUTES,
     *documents.ROUTES,
     Route("GET", _ANY, at_desk(first_page, even_if_unsound=True)),

@@ -2,6 +2,7 @@
 import { showChat } from "./designer-chat.js";
 import { followConditions } from "./designer-conditions.js";
 import { followGrid } from "./designer-grid.js";
+import { showPreview } from "./designer-preview.js";
 import { followProbe, loadLater } from "./designer-probe.js";
 
 document.querySelectorAll("[data-conditions]").forEach(followConditions);
@@ -9,6 +10,7 @@ document.querySelectorAll("[data-grid]").forEach(followGrid);
 document.querySelectorAll("[data-probe]").forEach(followProbe);
 document.querySelectorAll("[data-later]").forEach(loadLater);
 document.querySelectorAll("aside[data-chat]").forEach(showChat);
+document.querySelectorAll("aside[data-preview]").forEach(showPreview);
 document.querySelector(".invalid :is(input:not([type=hidden]), select, textarea)")?.focus();
 
 for (const control of document.querySelectorAll("[data-chooses]")) {

@@ -20,7 +20,7 @@ _UNKNOWN = "?"
 _NOBODY = _("Nobody is called “{words}”, or several people are. Write their id or e-mail address.")
 _NO_APPROVER = _("“{words}” is no role and no colleague. Write manager, a person's name, or one of: {roles}.")
 _CHOOSE_SOMEONE = _("Choose someone.")
-_ROLE = pgettext("designer", "the role “{role}”")
+ROLE = pgettext("designer", "the role “{role}”")
 _THE_REQUESTER = _("the requester")
 # What a spreadsheet may call them.
 _ALSO_CALLED = {
@@ -78,7 +78,7 @@ def people_control(
 def label_of(context: WorkflowFiles, selector: str) -> Text:
     if person := context.workspace.directory.get(person_in(selector)):
         return Text.same(person.name)
-    return who_is(selector.lower() if ":" not in selector else selector, _ROLE)
+    return who_is(selector.lower() if ":" not in selector else selector, ROLE)
 
 
 def selector_called(context: WorkflowFiles, words: str) -> str:

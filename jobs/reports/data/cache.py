@@ -88,7 +88,7 @@ class Datasets:
 
         zone, days = office_of(self.workspace, report).zone, days_around(intervals)
         tasks = list(only or report.row_sources)
-        rows = await asyncio.gather(*(self._rows(report, task_id, intervals, principal) for task_id in tasks))
+        rows = await asyncio.gather(*(self.rows(report, task_id, intervals, principal) for task_id in tasks))
         wanted = Wanted(zone, self.workspace.settings.currencies.accepted, days, days)
         return await asyncio.to_thread(Dataset, report, wanted, dict(zip(tasks, rows, strict=True)))
 
@@ -129,7 +129,7 @@ class Datasets:
             key += [] if is_for_all else [principal]
         return tuple(key)
 
-    async def _rows(
+    async def rows(
         self, report: Report, task_id: str, intervals: Sequence[Interval], principal: Principal
     ) -> Rows | None:
         call = Call(

@@ -17,6 +17,7 @@ from engine.executor.kinds.table.dates import day_written, days_near
 from engine.executor.kinds.table.headings import folded, is_flow
 from engine.executor.kinds.table.problems import Unreadable, quoted
 
+_DAMAGED = "it is no Parquet file, or is damaged, encrypted or still being written. Export it again."
 _ISO_DAY = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}"
 
 
@@ -29,9 +30,14 @@ def parquet_rows(file: BinaryIO, spec: TableFileSpec, start: date, end: date) ->
         # Arrow reports damage as an OSError too, but without the system's number.
         if isinstance(error, OSError) and error.errno:
             raise
-        raise Unreadable(
-            "it is no Parquet file, or is damaged, encrypted or still being written. Export it again."
-        ) from None
+        raise Unreadable(_DAMAGED) from None
+
+
+def parquet_headings(file: BinaryIO) -> list[str]:
+    try:
+        return [field.name for field in pq.read_schema(file) if not pa.types.is_nested(field.type)]
+    except (pa.ArrowException, UnicodeError):
+        raise Unreadable(_DAMAGED) from None
 
 
 def _rows(file: pq.ParquetFile, spec: TableFileSpec, wanted: range) -> Rows:

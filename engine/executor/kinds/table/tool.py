@@ -6,12 +6,15 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path, PurePath
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from config.tools.table_file import TableFileSpec, is_parquet
 from engine.contracts.result import Call, ErrorCode, ToolFailure
 from engine.contracts.rows import Rows
 from engine.executor.kinds.table.problems import Unreadable
+
+if TYPE_CHECKING:
+    from engine.executor.kinds.table.grids import Grids
 
 MAX_BYTES, MAX_WORKBOOK_BYTES = 2_000_000_000, 500_000_000
 
@@ -46,9 +49,7 @@ class TableFileTool:
 
     def _read(self, start: date, end: date) -> Rows:
         with locate(self.root, self.spec.path).open("rb") as file:
-            status = os.fstat(file.fileno())
-            if status.st_size > (most := MAX_WORKBOOK_BYTES if self._is_workbook else MAX_BYTES):
-                raise Unreadable(f"it is larger than {most // 10**6:,} MB. Leave older rows out of it.")
+            self._check_size(status := os.fstat(file.fileno()))
             rows = self._rows(file, start, end)
         if self.spec.dates or self.spec.optional_date in rows.columns:
             rows.as_of = datetime.fromtimestamp(status.st_mtime, UTC)
@@ -64,12 +65,31 @@ class TableFileTool:
             from engine.executor.kinds.table.parquet import parquet_rows
 
             return parquet_rows(file, spec, start, end)
-        from engine.executor.kinds.table.delimited import text_grids
         from engine.executor.kinds.table.layout import Table, has_column
         from engine.executor.kinds.table.reading import TableReader
-        from engine.executor.kinds.table.sheets import sheet_grids
 
-        grids = sheet_grids(file.read()) if self._is_workbook else text_grids(file, spec.format.encoding)
+        grids = self._grids(file)
         if spec.optional_date and has_column(grids, spec, spec.optional_date):
             spec = spec.model_copy(update={"dates": [spec.optional_date]})
         return TableReader(Table(grids, spec, is_workbook=self._is_workbook), spec, start, end).rows()
+
+    def headings(self) -> list[str]:
+        """Of every column, used or not. Call it from a thread. Raises Unreadable or OSError."""
+        from engine.executor.kinds.table.layout import Table
+        from engine.executor.kinds.table.parquet import parquet_headings
+
+        with locate(self.root, self.spec.path).open("rb") as file:
+            self._check_size(os.fstat(file.fileno()))
+            if is_parquet(self.spec.path):
+                return parquet_headings(file)
+            return list(filter(None, Table(self._grids(file), self.spec, is_workbook=self._is_workbook).headings))
+
+    def _check_size(self, status: os.stat_result) -> None:
+        if status.st_size > (most := MAX_WORKBOOK_BYTES if self._is_workbook else MAX_BYTES):
+            raise Unreadable(f"it is larger than {most // 10**6:,} MB. Leave older rows out of it.")
+
+    def _grids(self, file: BinaryIO) -> "Grids":
+        from engine.executor.kinds.table.delimited import text_grids
+        from engine.executor.kinds.table.sheets import sheet_grids
+
+        return sheet_grids(file.read()) if self._is_workbook else text_grids(file, self.spec.format.encoding)

@@ -1,0 +1,1 @@
+"""A report in the designer: its panels, what its owner may not touch, and its preview."""
