@@ -9,7 +9,7 @@ from aiohttp.typedefs import Handler
 from multidict import MultiDict
 
 from bot.console import wording
-from bot.console.signing_in import is_from_elsewhere, stranger_page, visitor_of
+from bot.console.signing_in import is_from_elsewhere, sign_out, stranger_page, visitor_of
 from bot.console.visitor import Refused, Visitor
 from bot.wiring import Running
 
@@ -34,6 +34,8 @@ def gated(running: Running, route: Route) -> Handler:
         if (visitor := await visitor_of(running, request)) is None:
             return stranger_page(running, request)
         try:
+            if route.view is not sign_out:
+                await visitor.refuse_if_shut_out()
             if route.for_operators and not visitor.is_operator:
                 raise Refused(403, wording.NEEDS_ROLE.format(role=visitor.workspace.settings.operators))
             await _read(visitor, route)

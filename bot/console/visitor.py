@@ -1,5 +1,7 @@
 """Someone who is signed in, and what the directory lets them do now."""
 
+import asyncio
+import contextlib
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +17,7 @@ from bot.console import flashes, wording
 from bot.console.pages import page, see_other
 from bot.designer.grants import grant_of
 from bot.designer.subjects import owned_by
+from bot.server.link_page import is_shut_out
 from bot.status.monitor import MONITOR, Status
 from bot.wiring import Running
 from config.people import Person
@@ -29,6 +32,8 @@ from engine.state.db.tables import runs
 from engine.state.store import Store
 
 LANGUAGE_COOKIE = "errand_language"
+# The console must open while a messenger hangs.
+_MESSENGER_SECONDS = 2
 
 
 class Refused(Exception):
@@ -86,6 +91,18 @@ class Visitor:
     @property
     def is_operator(self) -> bool:
         return self.person in self.workspace.directory.holders(self.workspace.settings.operators)
+
+    @property
+    def speaks_for_self(self) -> bool:
+        """An operator can print a link for anyone, and must not ask or say anything in an employee's name."""
+        return self.is_vouched_for or self.is_operator
+
+    async def refuse_if_shut_out(self) -> None:
+        """As their cards and links are. A printed link still works, so that a wrong account id can be looked into."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_MESSENGER_SECONDS):
+                if self.is_vouched_for and await is_shut_out(self.running, self.person):
+                    raise Refused(403, wording.SHUT_OUT)
 
     @property
     def status(self) -> Status | None:

@@ -167,6 +167,10 @@ DETAILS = {
 SIGN_IN = _("Write “console” to the bot, and it sends you a link that signs you in.")
 BAD_LINK = _("This link has been used, or is too old. Write “console” to the bot for a new one.")
 NEEDS_ROLE = _("This needs the role “{role}”.")
+SHUT_OUT = _(
+    "Your chat account is deactivated, or is no full member's, so the console is closed to you. Ask an operator."
+)
+NOT_IN_THEIR_NAME = _("To ask or say anything here, write “console” to the bot yourself, and sign in with its link.")
 NOT_FOUND = _("There is no such thing, or it is not yours to see.")
 TOO_LARGE = _("That is more than {megabytes} MB, so nothing was saved. Send less at a time.")
 STALE_FORM = _("That form did not come from this session, so nothing was done. Open the page again.")

@@ -9,7 +9,15 @@ from config.workflows import RECEIPTS, InputSpec, TaskSpec, Workflow
 from config.workspace import Workspace
 from engine.contracts.plan import CANCELLING
 from engine.records.record import Field, RequestRecord
-from engine.records.storing import AT_ONCE, NEWEST_FIRST, RUNS_WITH_RECORDS, made_from_runs, older_than, opened
+from engine.records.storing import (
+    AT_ONCE,
+    NEWEST_FIRST,
+    RUNS_WITH_RECORDS,
+    made_from_runs,
+    older_than,
+    older_than_run,
+    opened,
+)
 from engine.state.db.tables import records, runs
 from engine.state.store import Store
 
@@ -50,11 +58,7 @@ class Scan:
         self.stopped_at: Any = None
 
     async def __aiter__(self) -> AsyncIterator[RequestRecord]:
-        page, last = self._query, None
-        if self._before:
-            other = runs.alias()
-            time = sa.select(other.c.created_at).where(other.c.id == self._before).scalar_subquery()
-            page = page.where(*older_than(time, self._before))
+        page, last = self._query.where(*older_than_run(self._before)), None
         while rows := await self._store.database.read(page):
             for start in range(0, len(rows), AT_ONCE):
                 if last and self.work >= self._most_work:

@@ -70,6 +70,14 @@ def older_than(created_at: Any, run_id: str) -> list[sa.ColumnElement[bool]]:
     return [runs.c.created_at <= created_at, (runs.c.created_at < created_at) | (runs.c.id < run_id)]
 
 
+def older_than_run(run_id: str | None) -> list[sa.ColumnElement[bool]]:
+    """No condition without one."""
+    if not run_id:
+        return []
+    other = runs.alias()
+    return older_than(sa.select(other.c.created_at).where(other.c.id == run_id).scalar_subquery(), run_id)
+
+
 async def _save(store: Store, run_ids: list[str]) -> None:
     removing, writes = records.delete().where(records.c.run_id.in_(run_ids)), []
     await store.database.write(removing)

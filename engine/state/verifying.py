@@ -24,6 +24,7 @@ async def read_everything(store: Store) -> int:
         tables.referrals.c.id: store.referrals.opened,
         tables.changes.c.id: store.changes.opened,
         tables.alerts.c.id: store.alerts.opened,
+        tables.episodes.c.id: store.episodes.opened,
     }
     count = 0
     for key, read in readers.items():

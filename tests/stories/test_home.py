@@ -234,3 +234,70 @@ async def test_reassigning_to_someone_without_the_role_is_warned_of(stage, start
     assert not any(message.is_card for message in stage.people["tom"].messages)
     assert "moved to Tom Price" in banner(await sam.post(path, **form, anyway=warned.field("anyway")))[1]
     await stage.people["tom"].next_card(PATIENCE)
+
+
+async def test_sensitive_list_and_files_are_only_for_whoever_decides_now(stage, starter, tab_of):
+    starter.edit("workflows/purchase.yaml", "type: list", "type: list\n    sensitive: true")
+    await stage.start()
+    tom, jun, sam = [await tab_of(name) for name in ("tom", "jun", "sam")]
+    rows = {"items:row": "0", "items.0.item": "Wheelchair", "items.0.quantity": "2", "items.0.unit_price": "£93"}
+    form = {":token": tom.token, ":action": "submit", ":field": ["items", "cost_centre"], "cost_centre": "CC100"}
+    path = path_of(await tom.post("/new/purchase", **form, **rows))
+    await press(tom, path, "confirm")
+    (file,) = files_on(await upload(tom, path, {"note.png": PICTURE}))
+    assert "Wheelchair" in (await tom.get(path)).text
+    assert "Wheelchair" in (await jun.get(f"{path}?unveiled=1")).text
+    leaks = [
+        (address, word)
+        for tab, address in ((sam, path), (sam, "/runs"), (jun, path), (jun, ""))
+        for word in ("Wheelchair", "93.00", "186.00")
+        if word in (await tab.get(address)).text
+    ]
+    assert leaks == []
+    assert (await jun.get(file)).status == 200
+    await press(jun, f"{path}?unveiled=1", "transfer", "priya")
+    assert [(await tab.get(file)).status for tab in (jun, await tab_of("priya"))] == [404, 200]
+    assert f'href="/console{path}"' in (await jun.get(f"/runs?q={path[-10:]}")).html
+    assert f'href="/console{path}"' not in (await (await tab_of("mei")).get(f"/runs?q={path[-10:]}")).html
+
+
+async def test_printed_session_says_nothing_in_anothers_name(stage, starter, tab_of):
+    await stage.start()
+    tom, jun = await tab_of("tom"), await tab_of("jun")
+    path = path_of(await start(tom, "expense", **TAXI))
+    await press(tom, path, "confirm")
+    own_card = (await tom.get(path)).field("card")
+    await press(jun, path, "ask", "Where to?")
+    question = (await tom.get(path)).field("card")
+
+    as_tom = await printed(stage, tab_of, "tom")
+    answers = [
+        await start(as_tom, "expense", **TAXI),
+        await press(as_tom, path, "reply", "Heathrow", card=question),
+        await press(as_tom, path, "comment", "Hurry", card=own_card),
+        await press(as_tom, path, "amend", card=own_card),
+    ]
+    assert [page.status for page in answers] == [403] * 4
+    assert banner(await upload(as_tom, path, {"a.png": PICTURE}))[0] == "bad"
+    assert 'name="click"' not in (await as_tom.get(path)).html
+    assert (await start(await printed(stage, tab_of, "sam"), "expense", **TAXI)).status == 200
+
+
+async def test_session_is_of_no_use_once_the_chat_account_is_deactivated(stage, starter, tab_of):
+    await stage.start()
+    path = f"/runs/{ref_of(await claim_awaiting(stage, 'mei', '报销打车费86元', 'oliver'))}"
+    oliver = await tab_of("oliver")
+    card = (await oliver.get(path)).field("card")
+    stage.people["oliver"].profile.deleted = True
+    # A server that has just started remembers no account as a member.
+    stage.env["ERRAND_HTTP__PORT"] = stage.address.rpartition(":")[2]
+    await stage.stop()
+    await stage.start()
+    answers = [
+        await press(oliver, path, "approve", card=card),
+        await oliver.get(path),
+        await oliver.get("/new/expense"),
+    ]
+    assert [page.status for page in answers] == [403] * 3
+    assert starter.payments == []
+    assert (await oliver.post("/logout")).status == 401

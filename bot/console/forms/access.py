@@ -90,6 +90,8 @@ async def access_to_blank(running: Running, request: web.Request) -> Access:
     card_id = BLANK_FORM + request.match_info["workflow"]
     if (blank := blank_form(card_id, visitor.person, visitor.workspace, visitor.now)) is None:
         raise not_found()
+    if not visitor.speaks_for_self:
+        raise Refused(403, wording.NOT_IN_THEIR_NAME)
     run, card = blank
     # The same for each post of a session, so that a file which was uploaded with one is found by the next.
     run.seed = visitor.session
@@ -99,6 +101,7 @@ async def access_to_blank(running: Running, request: web.Request) -> Access:
 async def _signed_in(running: Running, request: web.Request) -> Visitor:
     if (visitor := await visitor_of(running, request)) is None:
         raise Refused(401, wording.SIGN_IN)
+    await visitor.refuse_if_shut_out()
     return visitor
 
 
@@ -118,4 +121,6 @@ def refusal_to(visitor: Visitor, run: Run, card: Question) -> Text | None:
     # An operator can print a link for anyone, and must not stand in for an approver.
     if card.task_id and not visitor.is_vouched_for:
         return _NOT_VOUCHED
+    if card.kind == "question" and not visitor.speaks_for_self:
+        return wording.NOT_IN_THEIR_NAME
     return _KEPT_IN_CHAT if run.keep_off and not is_requester(run, visitor.person) else None

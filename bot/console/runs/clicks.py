@@ -66,6 +66,8 @@ def _click(visitor: Visitor) -> Click:
 def _action(visitor: Visitor, run: Run, click: Click) -> Action:
     """Raises Refused unless the page offers it."""
     if click.card_id == run.status_card and is_requester(run, visitor.person):
+        if not visitor.speaks_for_self:
+            raise Refused(403, wording.NOT_IN_THEIR_NAME)
         offered = actions_of(_OWN_ACTIONS, visitor.language)
     elif offer := next((one for one in offers_to(visitor, run) if one.card.id == click.card_id), None):
         if offer.refusal and not offer.action(click.action):

@@ -54,7 +54,7 @@ async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200,
     trace = settings.telemetry.trace_url or f"{address_of(settings, visitor.running.address)}/console/traces/"
     has_successor, may_act = await store.runs.exists(successor), is_own or visitor.is_operator
     arrivals, steps = Arrivals(run, await store.deliveries.of_run(run.id)), steps_of(run, story)
-    shown = partial(shown_to, visitor, run)
+    shown, may_speak = partial(shown_to, visitor, run), is_own and visitor.speaks_for_self
     return visitor.page(
         "runs/detail",
         status,
@@ -67,8 +67,8 @@ async def detail(visitor: Visitor, alert: Text | None = None, status: int = 200,
         headline=headline(run, to_requester=is_own),
         last_words=_last_words(run, is_own),
         offers=offers_to(visitor, run, unveiled="unveiled" in visitor.given),
-        own_actions=status_actions(run) if is_own else {},
-        may_comment=is_own and run.status == "running" and not run.ending,
+        own_actions=status_actions(run) if may_speak else {},
+        may_comment=may_speak and run.status == "running" and not run.ending,
         most_characters=MAX_MESSAGE_CHARACTERS,
         steps=steps,
         voters=voters,

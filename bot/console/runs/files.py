@@ -52,12 +52,15 @@ def _may_open(visitor: Visitor, run: Run, file: Attachment) -> bool:
         # Like any other sensitive field of a step.
         filled = run.tasks[file.added_at].filled.values() if file.added_at in run.tasks and file.added_at else []
         return not any(given.is_sensitive and file.name in given.shown.en for given in filled)
-    is_barred = run.keep_off or (run.secrets and not visitor.is_vouched_for)
-    return not is_barred and any(card.is_a_step and was_asked(card, visitor.person) for card in run.questions)
+    steps = [card for card in run.questions if card.is_a_step and was_asked(card, visitor.person)]
+    if run.secrets:
+        # Like the sensitive inputs themselves. A later step may add files that their own card never had.
+        steps = [card for card in steps if visitor.is_vouched_for and not card.outcome_for(visitor.person)]
+    return bool(steps) and not run.keep_off
 
 
 def _may_add(visitor: Visitor, run: Run) -> bool:
-    return is_requester(run, visitor.person) and run.can_take_files
+    return is_requester(run, visitor.person) and visitor.speaks_for_self and run.can_take_files
 
 
 async def download(visitor: Visitor) -> web.Response:
@@ -100,6 +103,8 @@ async def add(visitor: Visitor) -> web.Response:
 async def _saved(visitor: Visitor, run: Run) -> list[Attachment]:
     """All of them or none. Raises Refused."""
     uploads, room = visitor.uploads, MAX_FILES - len(run.attachments)
+    if not visitor.speaks_for_self:
+        raise Refused(403, wording.NOT_IN_THEIR_NAME)
     if not _may_add(visitor, run):
         raise Refused(409, _NOT_NOW)
     if not uploads:

@@ -12,7 +12,7 @@ from bot.console.visitor import Visitor
 from engine.contracts.conclusion import Conclusion
 from engine.records.matching import mentions
 from engine.records.scanning import Scan
-from engine.records.storing import older_than
+from engine.records.storing import older_than_run
 from engine.run.state.run import Run
 from engine.state.db.tables import runs
 
@@ -32,7 +32,7 @@ class _Found(NamedTuple):
 
 async def listing(visitor: Visitor) -> web.Response:
     words = visitor.given.get("q", "")
-    found = await _search(visitor, words) if words else await _browse(visitor)
+    found = await _search(visitor, words) if words else await _browse(visitor, visitor.visible_runs)
     return visitor.page(
         "runs/listing",
         rows=[row_of(run, visitor) for run in found.runs],
@@ -59,7 +59,7 @@ async def _browse(visitor: Visitor, *conditions: sa.ColumnElement[bool]) -> _Fou
     found: list[Run] = []
     last = visitor.given.get("before")
     while len(found) <= _PAGE:
-        some = await fetch(_PAGE + 1, *_filters(visitor), *conditions, *_before(last))
+        some = await fetch(_PAGE + 1, *_filters(visitor), *conditions, *older_than_run(last))
         found += filter(visitor.may_see, some)
         if len(some) <= _PAGE:
             break
@@ -68,12 +68,12 @@ async def _browse(visitor: Visitor, *conditions: sa.ColumnElement[bool]) -> _Fou
 
 
 async def _search(visitor: Visitor, words: str) -> _Found:
-    # An index finds these however old they are, which reading the records might not.
+    # An index finds these however old they are, and also for someone who only had a step in them.
     if _WHOLE_ID.fullmatch(name := words.lower()):
         exact = await _browse(visitor, (runs.c.id == name) | (runs.c.trace_id == name))
         if exact.runs:
             return exact
-    store, conditions = visitor.store, _filters(visitor)
+    store, conditions = visitor.store, [visitor.visible_runs, *_filters(visitor)]
     if visitor.given.get("status") == "stuck":
         conditions.append(runs.c.id.in_([run.id for run in await store.runs.stuck(None, *conditions)]))
     scan = Scan(store, visitor.workspace, *conditions, before=visitor.given.get("before"))
@@ -88,7 +88,7 @@ async def _search(visitor: Visitor, words: str) -> _Found:
 
 
 def _filters(visitor: Visitor) -> list[sa.ColumnElement[bool]]:
-    given, wanted = visitor.given, [visitor.visible_runs]
+    given, wanted = visitor.given, []
     if given.get("mine"):
         wanted.append(runs.c.owner == f"person:{visitor.person.id}")
     if given.get("workflow"):
@@ -96,10 +96,3 @@ def _filters(visitor: Visitor) -> list[sa.ColumnElement[bool]]:
     if given.get("status") not in (None, "", "stuck"):
         wanted.append(runs.c.status == given["status"])
     return wanted
-
-
-def _before(run_id: str | None) -> list[sa.ColumnElement[bool]]:
-    if not run_id:
-        return []
-    other = runs.alias()
-    return older_than(sa.select(other.c.created_at).where(other.c.id == run_id).scalar_subquery(), run_id)
