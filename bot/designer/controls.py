@@ -20,7 +20,7 @@ MAX_CHARACTERS, MAX_LINES, MAX_FILE_CHARACTERS = 1000, 2000, 200_000
 NOTHING = pgettext("designer", "nothing")
 YES, NO = pgettext("designer", "yes"), pgettext("designer", "no")
 _QUOTED = pgettext("designer", "“{words}”")
-_BECOMES = pgettext("designer", "{before} → {after}")
+BECOMES = pgettext("designer", "{before} → {after}")
 _ADDS, _DROPS = _("adds {items}"), _("drops {items}")
 _NEW_ORDER, _LINES = _("another order"), _("a text of {count} lines")
 _REQUIRED = _("Fill this in.")
@@ -60,14 +60,14 @@ class Control:
         """Raises Invalid."""
         if self.is_required and not value:
             raise Invalid(_REQUIRED)
-        if any(len(words) > MAX_CHARACTERS for words in _strings_in(value)):
+        if any(len(words) > MAX_CHARACTERS for words in strings_in(value)):
             raise Invalid(_TOO_LONG.format(count=MAX_CHARACTERS))
 
     def shown(self, value: Any) -> Text:
         return in_quotes(value) if value else NOTHING
 
     def change_from(self, earlier: "Control") -> Text:
-        return _BECOMES.format(before=earlier.shown(earlier.value), after=self.shown(self.value))
+        return BECOMES.format(before=earlier.shown(earlier.value), after=self.shown(self.value))
 
 
 class Number(Control):
@@ -212,9 +212,9 @@ def _typed(words: str, shown: object) -> str:
     return "".join(sign for sign in words if sign in "\n\t" or unicodedata.category(sign) not in ("Cc", "Cs")).strip()
 
 
-def _strings_in(value: object) -> Iterator[str]:
+def strings_in(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings_in(item)
+            yield from strings_in(item)

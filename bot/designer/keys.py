@@ -1,6 +1,6 @@
 """Controls for the keys of a YAML mapping. A key that is given its default is left out of the file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -67,6 +67,10 @@ class Keys:
             self.put(key, wording[SOURCE_LANGUAGE] if is_bare else wording)
 
         return Wording(key, label, wording_in(self.data.get(key)), write, **more)
+
+    def besides(self, controls: Iterable[Control], *others: str) -> Data:
+        shown = {*others, *(control.name for control in controls)}
+        return {key: value for key, value in self.data.items() if key not in shown}
 
     def _names_writer(self, key: str) -> Callable[[list[str]], None]:
         return lambda names: self.put_names(key, names)

@@ -33,6 +33,8 @@ class Panel:
     about: Text | None = None
     # Which kind of part it is, or what tells it from others with its title.
     kind: Text | None = None
+    # What its file says besides, by key. Removing a part and adding it again loses that, and the summary must say so.
+    unshown: Mapping[str, object] = field(default_factory=dict)
     # For one that adds something: it runs once the controls have written, and gives the new part's key. Raises Invalid.
     add: Callable[[], str | None] | None = None
     # After the controls have written.

@@ -12,7 +12,9 @@ from bot.console.links import address_of
 from bot.designer import disk
 from bot.designer.panel import in_words
 from bot.designer.subjects import subject_called
-from bot.designer.working_copy import Invalid, WorkingCopy
+from bot.designer.workflows import WorkflowSubject
+from bot.designer.working_copy import Invalid, Subject, WorkingCopy
+from bot.server.rollouts import roll_back
 from bot.wiring import Running
 from config.problems import WorkspaceError
 from config.text import Text
@@ -58,6 +60,7 @@ _CLASH = _(
 _NO_OWNER = _("Its author no longer owns what it changes, so nothing was written.")
 _UNSOUND = _("It no longer fits the workspace, so nothing was written. {problem}")
 _OTHER_ROLLOUT = _("Another version of this workflow is being rolled out. Finish that one, or roll it back.")
+ALREADY_BACK = _("The files are as they were before this change already.")
 _NOT_THIS = _("This is not the change that was approved.")
 _NOW_FOR_ALL = _("Your change to “{title}” is now live for everyone.")
 _NOT_FOR_ALL = _("Your change to “{title}” was taken back. {reason}")
@@ -165,7 +168,10 @@ class Publish:
 
 
 async def apply(running: Running, change: WorkspaceChange, by: str, *, gradually: bool = False) -> WorkspaceChange:
-    """Gives it as it is then: live, rolling out, or stopped with the reason. Raises Broken."""
+    """Gives it as it is then: live, rolling out, or stopped with the reason.
+
+    Raises Broken. One that is not stored yet is not stored as stopped either, and raises Invalid.
+    """
     async with _ONE_AT_A_TIME:
         latest = await running.store.changes.get(change.id)
         if latest and latest.version != change.version:
@@ -174,8 +180,16 @@ async def apply(running: Running, change: WorkspaceChange, by: str, *, gradually
             raise Broken(f"the workspace's files have an error: {errors[0]}")
         try:
             copy = await asyncio.to_thread(fitted, running, change)
+            if not (copy.edits or change.version):
+                raise Invalid(ALREADY_BACK)
+            if change.state != "rolling_out":
+                check_no_rollout(running, copy.subject)
             return await (_roll_out if gradually else _write)(running, copy, change, by)
         except Invalid as invalid:
+            if not change.version:
+                raise
+            if change.state == "rolling_out":
+                await roll_back(running.store, subject_called(change.subject).name, by, running.clock.now())
             return await _moved(running, change, by, state="stopped", reason=invalid.words)
 
 
@@ -215,7 +229,6 @@ async def _write(running: Running, copy: WorkingCopy, change: WorkspaceChange, b
 
 async def _roll_out(running: Running, copy: WorkingCopy, change: WorkspaceChange, by: str) -> WorkspaceChange:
     store, now, name = running.store, running.clock.now(), copy.subject.name
-    check_no_rollout(running, name)
     own, new = (company.workspace.definitions for company in (copy.live, copy.company))
     for definitions in (own, new):
         await store.snapshots.add(definitions, now)
@@ -231,9 +244,10 @@ async def _roll_out(running: Running, copy: WorkingCopy, change: WorkspaceChange
     return await _moved(running, change, by, store.switches.setting_rollout(rollout), state="rolling_out")
 
 
-def check_no_rollout(running: Running, workflow: str) -> None:
-    """Raises Invalid."""
-    if (other := running.store.switches.rollouts.get(workflow)) and other.state == "on":
+def check_no_rollout(running: Running, subject: Subject) -> None:
+    """Raises Invalid. An edit to a workflow's files would end its rollout."""
+    other = running.store.switches.rollouts.get(subject.name)
+    if isinstance(subject, WorkflowSubject) and other and other.state == "on":
         raise Invalid(_OTHER_ROLLOUT)
 
 

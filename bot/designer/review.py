@@ -1,9 +1,11 @@
 """What a change would do: its warnings, the scenarios, and the replay of past requests."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from itertools import combinations
 
 from bot.company import Company
 from bot.designer.editing.yaml_text import data_in
@@ -13,19 +15,20 @@ from bot.designer.panel import in_words
 from bot.designer.reports.effects import effects_of
 from bot.designer.reports.subject import ReportSubject
 from bot.designer.summary import summary_of
-from bot.designer.trial import exchanges_of, scenario_text
+from bot.designer.trial import exchanges_of, limits_for, scenario_text
 from bot.designer.workflows import WorkflowSubject
 from bot.designer.working_copy import Invalid, WorkingCopy
 from bot.testing.replay.comparing import Comparison
 from bot.testing.replay.replaying import Replayed, replay
 from bot.testing.scenarios.checks import scenarios_of
-from bot.testing.scenarios.playing import Failure, play
+from bot.testing.scenarios.playing import play
 from bot.testing.scenarios.stand_ins import Limits
 from config.problems import Origin, WorkspaceError
 from config.scenarios import Scenario, ScenarioStep
 from config.text import Text
 from engine.contracts.workspace_change import digest_of
 from engine.i18n import _, ngettext
+from engine.orchestrator.planning.graph import title_of
 from engine.state.store import Store
 
 REPLAYED_DAYS, MOST_REPLAYED, _MOST_ROUTED = 92, 1000, 300
@@ -36,6 +39,7 @@ _NO_DIFFERENCE = _("None of the last {total} requests would have gone differentl
 _NOTHING_TO_REPLAY = _("No request of the last {days} days is on record, so nothing was replayed.")
 _CHECKS_PASS, _NO_SCENARIO = _("The checks pass."), _("No scenario covers it.")
 _SCENARIOS = _("Scenarios that pass: {passed} of {count}.")
+_PARTED = _("Two rules for “{step}” had the limit {limit}, and it has moved in only one of them.")
 _NOTHING_HAPPENS = _("Nothing happens in it now that it could expect. Remove it instead.")
 
 
@@ -49,8 +53,10 @@ class Outcome:
     is_own: bool
     fails: bool = False
     failed_before: bool = False
-    failure: Failure | None = None
+    # The step at which it fails, with its number, and how.
     step: ScenarioStep | None = None
+    number: int = 0
+    lines: list[str] = field(default_factory=list)
 
     @property
     def blocks(self) -> bool:
@@ -128,7 +134,8 @@ async def _review(copy: WorkingCopy, store: Store, now: datetime) -> Review:
     outcomes = [await _outcome(copy, scenario, origin, is_own=is_own) for scenario, origin, is_own in concerned]
     own, others = await _replayed(copy, names, store, now)
     differences = [*_in_words(copy, own, with_runs=True), *_in_words(copy, others, with_runs=False)]
-    return replace(review, scenarios=outcomes, replayed=own.totals.total(), differences=differences)
+    warnings = [*review.warnings, *dict.fromkeys(_parted_limits(copy))]
+    return replace(review, warnings=warnings, scenarios=outcomes, replayed=own.totals.total(), differences=differences)
 
 
 def _concerned(copy: WorkingCopy, names: list[str]) -> Iterator[tuple[Scenario, Origin, bool]]:
@@ -143,15 +150,50 @@ def _concerned(copy: WorkingCopy, names: list[str]) -> Iterator[tuple[Scenario, 
 
 
 async def _outcome(copy: WorkingCopy, scenario: Scenario, origin: Origin, *, is_own: bool) -> Outcome:
-    outcome = Outcome(origin.file, scenario.title or origin.file, is_own)
+    outcome, limits = Outcome(origin.file, scenario.title or origin.file, is_own), _limits(copy, origin.file)
     try:
-        if (failure := await play(copy.company, scenario, origin, _NO_EFFECTS)) is None:
+        if (failure := await play(copy.company, scenario, origin, limits)) is None:
             return outcome
-        failed_before = origin.file not in copy.edits and bool(await play(copy.live, scenario, origin, _NO_EFFECTS))
+        failed_before = origin.file not in copy.edits and bool(await play(copy.live, scenario, origin, limits))
     except WorkspaceError:
         return replace(outcome, fails=True, failed_before=True)
     outcome = replace(outcome, fails=True, failed_before=failed_before)
-    return replace(outcome, failure=failure, step=scenario.steps[failure.step - 1]) if is_own else outcome
+    if not is_own:
+        return outcome
+    lines = [
+        line for difference in failure.differences for line in filter(None, map(_without_content, difference.diff))
+    ]
+    return replace(outcome, number=failure.step, step=scenario.steps[failure.step - 1], lines=lines)
+
+
+def _limits(copy: WorkingCopy, file: str) -> Limits:
+    """Nobody else has seen a scenario that is new in the draft, so it can call no more than the trial chat."""
+    return limits_for(copy) if file in copy.edits and copy.edits[file].base is None else _NO_EFFECTS
+
+
+def _without_content(line: str) -> str | None:
+    """What was expected, and only the outline of what happened. A message or a row may not be for the author."""
+    if line.startswith("- "):
+        return line
+    outline = re.match(
+        r"\+ (?:to \S+?(?:, \w+ card)?(?=[,:])|(?:status|called): .*|\S+ (?:heard nothing|has made no request))", line
+    )
+    return outline[0] if outline else None
+
+
+def _parted_limits(copy: WorkingCopy) -> Iterator[Text]:
+    """One limit may be spread over several rules for a step, and moving it in only some of them leaves a gap."""
+    versions = (company.rulebook.rules.get(copy.subject.name, []) for company in (copy.live, copy.company))
+    before, after = (
+        {rule.node: {limit for test in rule.conditions for limit in test.limits.values()} for rule in rules}
+        for rules in versions
+    )
+    rules = [rule for rule in copy.company.rulebook.rules.get(copy.subject.name, []) if rule.node in before]
+    for first, second in combinations(rules, 2):
+        step = first.additions[0]
+        for limit in before[first.node] & before[second.node] if step.task_id == second.additions[0].task_id else ():
+            if (limit in after[first.node]) != (limit in after[second.node]):
+                yield _PARTED.format(step=title_of(step.task_id, step.task), limit=f"{limit:,}")
 
 
 async def _replayed(copy: WorkingCopy, names: list[str], store: Store, now: datetime) -> tuple[Replayed, Replayed]:
@@ -185,7 +227,7 @@ def _in_words(copy: WorkingCopy, replayed: Replayed, *, with_runs: bool) -> Iter
 async def recorded_anew(copy: WorkingCopy, file: str, title: str) -> str:
     """The scenario with its steps as they are, expecting what happens now. Raises Invalid or WorkspaceError."""
     scenario, origin = next(pair for pair in scenarios_of(copy.company) if pair[1].file == file)
-    exchanges = await exchanges_of(copy, scenario, origin, _NO_EFFECTS)
+    exchanges = await exchanges_of(copy, scenario, origin, _limits(copy, file))
     kept = {key: value for key, value in data_in(copy.text(file) or "").items() if key in ("setup", "reports")}
     if text := scenario_text(title or scenario.title, scenario.now, exchanges, kept):
         return text

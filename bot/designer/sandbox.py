@@ -34,11 +34,13 @@ FILTERS = (
     "upper",
 )
 _TESTS = ("none", "defined")
-_MOST_NODES = 200
+# A filter may double the length of what it is given.
+_MOST_NODES, _MOST_FILTERS = 200, 8
 _UNREADABLE = _("This cannot be read: {cause}. Write a value in double braces, and close every bracket and quote.")
 _NOT_ALLOWED = _(
     "Here you can use fields, text, numbers, + - * /, comparisons, if, and, or, not, and these filters: {filters}."
 )
+_TOO_LONG = _("This formula is too long, or has more than {count} filters. Make it simpler.")
 _NO_COLUMN = _("The column “{name}” of the people file is not granted to you. Ask an operator.")
 
 
@@ -53,7 +55,10 @@ def check_template(source: str, columns: list[str], key: str = "") -> None:
     except (RecursionError, ValueError):
         found = [nodes.Break()]
     taken = {id(node.node): node.attr for node in found if isinstance(node, nodes.Getattr)}
-    if len(found) > _MOST_NODES or not all(map(_is_allowed, found)):
+    filters = sum(isinstance(node, nodes.Filter) for node in found)
+    if len(found) > _MOST_NODES or filters > _MOST_FILTERS:
+        raise Invalid(_TOO_LONG.format(count=_MOST_FILTERS), key)
+    if not all(map(_is_allowed, found)):
         raise Invalid(_NOT_ALLOWED.format(filters=", ".join(FILTERS)), key)
     for node in found:
         if isinstance(node, nodes.Name) and node.name == "requester":

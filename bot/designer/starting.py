@@ -9,12 +9,13 @@ from bot.designer.controls import Choice, Control, Lines, Wording
 from bot.designer.editing.turtle_text import parts_in, texts_in
 from bot.designer.editing.yaml_text import Data, data_in
 from bot.designer.files import Files
+from bot.designer.guard import calls_in
 from bot.designer.keys import Keys, insert
 from bot.designer.panel import Panel
 from bot.designer.panels.context import camel_case, identifier
 from bot.designer.panels.order import put_names
 from bot.designer.panels.phrases import EXAMPLES, EXAMPLES_HINT
-from bot.designer.workflows import WorkflowSubject, calls_in
+from bot.designer.workflows import WorkflowSubject
 from bot.designer.working_copy import Invalid
 from config.approvers import MANAGER, REQUESTER, parse_selector
 from config.definitions import source_paths

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from bot.designer.controls import BECOMES, NOTHING
 from bot.designer.files import Files
 from bot.designer.panel import Panel
 from bot.designer.working_copy import WorkingCopy
@@ -12,6 +13,7 @@ _NEW, _REMOVED = _("New: {part}"), _("Removed: {part}")
 _NEW_WITH = _("New: {part}. {settings}")
 _CHANGED = pgettext("summary", "{part} · {label}: {change}")
 _SETTING = pgettext("summary", "{label}: {value}")
+_OF_KIND = pgettext("summary", "{title} ({kind})")
 _BETWEEN = pgettext("summary", "; ")
 _ONLY_THE_FILE = _("The file {file} changes in a way that no page of the designer shows.")
 
@@ -23,7 +25,7 @@ def summary_of(copy: WorkingCopy) -> list[Text]:
     lines: list[Text] = []
     for key, panel in after.items():
         lines += _changes(before[key], panel) if key in before else [_as_new(panel)]
-    lines += [_REMOVED.format(part=panel.title) for key, panel in before.items() if key not in after]
+    lines += [_REMOVED.format(part=_in_full(panel)) for key, panel in before.items() if key not in after]
     lines += copy.subject.other_changes(copy)
     return lines or [_ONLY_THE_FILE.format(file=file) for file in copy.edits]
 
@@ -35,6 +37,12 @@ def _panels(copy: WorkingCopy) -> dict[str, Panel]:
 
 
 def _changes(before: Panel, after: Panel) -> Iterator[Text]:
+    for key in dict.fromkeys([*before.unshown, *after.unshown]):
+        if (was := before.unshown.get(key)) != (now := after.unshown.get(key)):
+            change = BECOMES.format(
+                before=NOTHING if was is None else str(was), after=NOTHING if now is None else str(now)
+            )
+            yield _CHANGED.format(part=after.title, label=key, change=change)
     earlier = {control.name: control for control in before.controls}
     for control in (control for control in after.controls if control.is_a_setting):
         old = earlier.get(control.name)
@@ -58,4 +66,10 @@ def settings_of(panel: Panel, but: Collection[str] = ()) -> Text:
 
 def _as_new(panel: Panel) -> Text:
     settings = settings_of(panel)
-    return _NEW_WITH.format(part=panel.title, settings=settings) if settings.en else _NEW.format(part=panel.title)
+    # A rule's kind is its condition, which is among its settings.
+    part = panel.title if panel.kind and panel.kind.en in settings.en else _in_full(panel)
+    return _NEW_WITH.format(part=part, settings=settings) if settings.en else _NEW.format(part=part)
+
+
+def _in_full(panel: Panel) -> Text:
+    return _OF_KIND.format(title=panel.title, kind=panel.kind) if panel.kind else panel.title

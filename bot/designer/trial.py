@@ -50,6 +50,8 @@ class Exchange:
     label: str = ""
     bubbles: list[Bubble] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
+    # True if it would have gone otherwise with a tool that is not granted.
+    is_cut_short: bool = False
     # None if the step is no part of a scenario for this workflow.
     expect: list[Data] | None = None
 
@@ -96,6 +98,7 @@ class _Recorder:
             return exchange
         exchange.bubbles = [bubble for post in player.heard if (bubble := self._shown(post, exchange.notes))]
         exchange.notes[:] = dict.fromkeys(exchange.notes)
+        exchange.is_cut_short = bool(player.script.withheld)
         if not exchange.notes:
             exchange.notes += [_WITHHELD.format(name=name) for name in dict.fromkeys(player.script.withheld)]
             exchange.expect = list(self._expectations(exchange, calls)) if player.heard else []

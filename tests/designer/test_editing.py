@@ -191,6 +191,7 @@ lines. # Not a comment""" ;
   er:workflow "expense".
 
 :B er:x ( 1 2 ) .
+# Agreed in March
 '''
 
 
@@ -202,7 +203,7 @@ def test_turtle_edit_touches_only_its_own_lines():
     del statements[COMPANY.A][ER.when][1]
     assert "8000 ] ;  # since 2020\n  er:workflow" in turtle.with_statements(statements)
     del statements[COMPANY.A]
-    assert turtle.with_statements(statements).endswith("> .\n\n# Limits.\n\n:B er:x ( 1 2 ) .\n")
+    assert turtle.with_statements(statements).endswith("> .\n\n# Limits.\n\n:B er:x ( 1 2 ) .\n# Agreed in March\n")
     statements[COMPANY.C] = {RDFS.label: [Literal("C")]}
     assert difference(RULES, turtle.with_statements(statements))[0].startswith("+@prefix rdfs:")
 

@@ -69,10 +69,14 @@ def test_new_rule_is_worded_for_its_conditions_and_the_wording_follows_them(copy
     assert steps_for(copy, "报销打车费300元") == ["manager", "legal", "pay"]
     assert steps_for(copy, "报销午餐300元") == ["manager", "pay"]
     assert steps_for(copy, "报销酒店6000元") == ["manager", "finance", "legal", "pay"]
-    copy = saved(copy, "rules/ExpenseLegalApproval", condition("when", ("requester:department", "within", "Sales")))
+    copy = saved(
+        copy,
+        "rules/ExpenseLegalApprovalCategoryTaxiHotelAmount300",
+        condition("when", ("requester:department", "within", "Sales")),
+    )
     (rule,) = (rule for rule in copy.company.rulebook.rules["expense"] if "Legal" in rule.node)
     assert rule.additions[0].task.because.en == "This is needed if the requester's department is Sales, or below it."
-    assert not pressed(copy, "rules/ExpenseLegalApproval", "remove").edits
+    assert not pressed(copy, "rules/ExpenseLegalApprovalCategoryTaxiHotelAmount300", "remove").edits
 
 
 def test_one_of_two_rules_for_a_step_can_ask_someone_else(copy_of, saved):
@@ -178,6 +182,7 @@ def test_terms_take_synonyms_and_children_but_no_word_of_another(copy_of, saved)
         "{{ requester['salary'] }}",
         "{{ requester.salary }}",
         "{{ '%999999999s' % 1 }}",
+        "{{ 'a'" + " | json" * 30 + " }}",
         "{{ " + "(" * 400 + "1" + ")" * 400 + " }}",
     ],
 )
@@ -281,3 +286,41 @@ def test_write_that_was_cut_off_between_two_files_is_finished_at_the_next_start(
     disk.finish_interrupted_write(starter.root)
     assert [starter.read(file) for file in texts] == [after for _, after in texts.values()]
     assert not journal.exists()
+
+
+@pytest.mark.parametrize("name", ["Args", "Tasks", "Tool", "When", "Label", "Done"])
+def test_step_is_guarded_whatever_it_is_called(copy_of, saved, name):
+    step = {"title": {"en": name}, "approver": ["legal"], "when": {"formula": "total.base > 2 ** 10"}}
+    assert list(refusal(saved, copy_of("purchase"), "tasks/+/approval//", **step)) == ["when"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "asked"),
+    [
+        ("> 5000\tlegal, finance", ["legal", "finance"]),
+        ("> 5000\tCEO, finance", ["ceo", "finance"]),
+        ("> 5000\tlegal", ["legal"]),
+        ("1-5万\tlegal\n0.5-1万\tit", ["it"]),
+    ],
+)
+def test_table_can_replace_and_reorder_approvers(copy_of, saved, rows, asked):
+    copy = saved(copy_of("expense"), "table", {"pasted": f"Amount\tApprover\n{rows}"})
+    assert steps_for(copy, "报销酒店6000元") == ["manager", *asked, "pay"]
+
+
+def test_sister_rule_follows_when_the_limit_itself_changes_sides(copy_of, saved):
+    copy = saved(copy_of("expense"), "rules/LargeClaim", condition("when", ("input:amount", "atLeast", "8000")))
+    assert 'er:atLeast 8000 ], [ er:input "amount" ; er:below 8000 ]' in copy.text("rules/expense.ttl")
+    assert "above" not in copy.company.rulebook.rules["expense"][0].additions[0].task.because.en
+
+
+def test_summary_names_tools_conditions_and_what_no_control_shows(copy_of, saved):
+    copy = copy_of("expense")
+    key = next(key for key in copy.subject.parts(Files(copy)) if key.startswith("tasks/verify_identity/checks/"))
+    values = copy.subject.panel(Files(copy), key).values
+    copy = saved(pressed(copy, key, "remove"), "tasks/verify_identity/checks/+", **values)
+    copy = saved(copy, "tasks/+/tool:cost_centre//", title={"en": "Note"}, **{"args.code": "CC100"})
+    said = "\n".join(line.en for line in summary_of(pressed(copy, "rules/VeryLargeClaim", "remove")))
+    assert "recheck: {{ requester.id }} → nothing" in said
+    assert "Step “Note” (a call to the tool cost_centre)" in said
+    assert "Removed: Rule for “CEO's approval” (“Amount” is above 50,000 CNY)" in said

@@ -138,6 +138,7 @@ async def test_trial_shows_nothing_that_is_only_for_the_person_played_and_writes
         assert (said in page.text, len(soup_of(page).select(".bubble"))) == (True, 1), page.text
     balance = await priya.post(address, **{"as": "mei", "say": "我还有几天年假？"})
     assert "leave_balance is not granted to you" in balance.text
+    assert "so it cannot be saved" in (await priya.post(address, action="save")).text
     await priya.post(address, action="clear")
     for step in (
         {"as": "tom", "say": "Claim £12 for a taxi"},
@@ -221,12 +222,37 @@ async def test_rollout_reaches_some_people_and_is_then_taken_back_or_written(sta
 
     page = await rolled_out()
     await until(lambda: "by its new version for 5 people" in stage.log.read_text())
+    await edit(priya, PURCHASE, "inputs/supplier", {"label.en": "Vendor"})
+    assert "is being rolled out" in (await send(priya, PURCHASE)).text
+    await priya.post(f"/designer/{PURCHASE}/discard")
     await priya.post(page, action="roll_back")
     await stage.people["priya"].next_message("was taken back", PATIENCE)
     assert files_of(starter) == before
+    await priya.post(page, action="reopen")
+    page, wei = await rolled_out(), await tab_of("wei")
+    starter.edit("people.csv", "en,grace,finance,", "en,grace,,")
+    assert "发起人已不再负责" in (await wei.post(page, action="finish")).text
+    assert [rollout["state"] for rollout in await history(stage, "rollout", "status")] == ["rolled_back"]
+    starter.edit("people.csv", "en,grace,,,U0PRIYA", "en,grace,finance,,U0PRIYA")
     await priya.post(page, action="reopen")
     assert "The change is live" in (await priya.post(await rolled_out(), action="finish")).text
     assert "er:above 10 " in starter.read("rules/purchase.ttl")
     await stage.people["tom"].says("buy 2 docks at £90 each, cost centre CC200")
     assert "CEO" in (await confirmation_for(stage.people["tom"])).text
     await stage.people["sam"].next_message("now the workspace's own", PATIENCE)
+
+
+async def test_failing_scenario_shows_no_answer_that_is_for_someone_else(stage, starter, tab_of):
+    steps = "[{as: hua, say: What are the salary bands, expect: [{to: hua, card: confirmation}]}, {as: tom, say: Claim £5 for a taxi}]"
+    starter.write("scenarios/nosy.yaml", f"title: Nosy\nnow: 2027-01-05T10:00+00:00\nsteps: {steps}\n")
+    await stage.start()
+    priya = await tab_of("priya")
+    await edit(
+        priya,
+        "workflows/expense",
+        "rules/LargeClaim",
+        condition("when", ("input:amount", "above", "4000")) | {"alike": []},
+    )
+    shown = soup_of(page := await review(priya, "workflows/expense")).select(".scenario pre")
+    assert "- to: hua, card: confirmation\n+ to hua" in [re.sub(", answer card$", "", block.text) for block in shown]
+    assert "had the limit 5,000, and it has moved in only one" in page.text

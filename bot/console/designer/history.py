@@ -15,6 +15,7 @@ from bot.designer.desk import CLOSED_TO_YOU, UNDO_FOR, Desk, goes_back_alone
 from bot.designer.review import reviewing
 from bot.designer.subjects import subject_called
 from bot.designer.summary import summary_of
+from bot.designer.working_copy import Invalid
 from bot.server.handling import NotYet
 from bot.server.rollouts import roll_back
 from config import knowledge
@@ -39,7 +40,6 @@ _STANDINGS = {
 }
 _NOT_POSSIBLE = _("That is not possible for this change as it stands now.")
 _CANNOT_GO_BACK = _("Later changes build on this one. Go back from those first, or edit it in the designer.")
-_ALREADY_BACK = _("The files are as they were before this change already.")
 _WENT_BACK = _("The version before that change is live again. Requests under way keep their plans.")
 _ASKED_TO_GO_BACK = _("Going back is sent for approval, since it is no longer the last change of the past {days} days.")
 _HAS_A_DRAFT = _("You have another draft of this. Publish or discard that one first.")
@@ -171,6 +171,8 @@ async def post(visitor: Visitor) -> web.Response:
                 return visitor.redirect(f"{HOME}/changes/{change.id}", _ROLLED_BACK)
     except publishing.Broken:
         raise Refused(409, _CANNOT_WRITE) from None
+    except Invalid as invalid:
+        raise Refused(409, invalid.words) from None
     except NotYet:
         return visitor.redirect(HOME, NOT_YET, "warn")
     except Conflict:
@@ -202,7 +204,7 @@ async def _go_back(visitor: Visitor, change: WorkspaceChange) -> web.Response:
     desk = await desk_for(visitor, subject_called(change.subject))
     await desk.turn_back(change)
     if not (desk.is_sound and desk.copy.edits):
-        raise Refused(409, _ALREADY_BACK if desk.is_sound else _CANNOT_GO_BACK)
+        raise Refused(409, publishing.ALREADY_BACK if desk.is_sound else _CANNOT_GO_BACK)
     if await goes_back_alone(visitor.running, change):
         return _told(visitor, await desk.go_back(change, await asyncio.to_thread(summary_of, desk.copy)), _WENT_BACK)
     review = await asyncio.shield(reviewing(desk.copy, visitor.store, visitor.now))

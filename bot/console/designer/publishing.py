@@ -91,6 +91,7 @@ async def send(visitor: Visitor, desk: Desk) -> web.Response:
         review = await _review(visitor, desk)
         if review.is_blocked or desk.errors:
             raise Invalid(_NOT_READY)
+        check_no_rollout(visitor.running, desk.copy.subject)
         change = await desk.send(review, visitor.given.get("note", ""), _starts_at(visitor), _percent(visitor, desk))
     except Invalid as invalid:
         return await page(visitor, desk, invalid.words, 422)
@@ -117,7 +118,6 @@ def _percent(visitor: Visitor, desk: Desk) -> int | None:
         return None
     if not _can_roll_out(desk) or visitor.given.get("percent") not in list(map(str, _SHARES)):
         raise Invalid(_NO_ROLLOUT)
-    check_no_rollout(visitor.running, desk.copy.subject.name)
     return int(visitor.given["percent"])
 
 

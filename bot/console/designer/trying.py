@@ -32,6 +32,7 @@ _NOTHING_SAID = _("Type a message first.")
 _TOO_LONG = _("A conversation here has at most {count} steps. Save it, or start again.")
 _MESSAGE_TOO_LONG = _("That is longer than {count:,} characters. Shorten it.")
 _NOTHING_TO_SAVE = _("Nothing has happened yet that a scenario could expect.")
+_CUT_SHORT = _("This conversation needs a tool that is not granted to you, so it cannot be saved. Ask an operator.")
 _SAVED = _("The conversation is in your draft as a scenario. It will be played before every later change.")
 _PLAYED: Recent[tuple[int, str, str, str], tuple[object, list[Exchange]]] = Recent(16)
 
@@ -89,7 +90,10 @@ async def _save(visitor: Visitor, desk: Desk, trial: Trial) -> web.Response:
     """Raises Invalid."""
     first = next((step["say"] for step in trial.steps if "say" in step), "")
     title, files = visitor.given.get("title") or " ".join(first.split())[:80], Files(desk.copy)
-    if (text := scenario_text(title, trial.began, await _exchanges(desk))) is None:
+    exchanges = await _exchanges(desk)
+    if any(exchange.is_cut_short for exchange in exchanges):
+        raise Invalid(_CUT_SHORT)
+    if (text := scenario_text(title, trial.began, exchanges)) is None:
         raise Invalid(_NOTHING_TO_SAVE)
     file = scenario_file_for(desk.copy, title)
     try:

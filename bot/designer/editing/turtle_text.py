@@ -65,12 +65,20 @@ class _Pair:
         return self.objects[-1].end
 
 
+def _tokens_in(text: str) -> Iterator[re.Match[str]]:
+    """Each begins where the last one ended, since a search would look inside a comment at the end of the file."""
+    at = 0
+    while token := _TOKEN.match(text, at):
+        yield token
+        at = token.end()
+
+
 class TurtleText:
     """Of a text that rdflib has accepted."""
 
     def __init__(self, text: str) -> None:
         self._text, self.prefixes = text, dict[str, str]()
-        self._tokens, self._at = list(_TOKEN.finditer(text)), 0
+        self._tokens, self._at = list(_tokens_in(text)), 0
         self._directives_end = 0
         self._nodes: dict[URIRef, _Node] = {}
         # Subjects with several statements. Only the first of them is read here.

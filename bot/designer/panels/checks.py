@@ -59,4 +59,4 @@ def panel(context: WorkflowFiles, holder: Data, name: str) -> Panel | None:
     if not found:
         return Panel(_NEW, controls, tab, add=add)
     title = _TITLE.format(condition=formula_in_words(str(data["expect"]), operands))
-    return Panel(title, controls, tab, actions={"remove": remove})
+    return Panel(title, controls, tab, unshown=Keys(data).besides(controls, *_CONSEQUENCES), actions={"remove": remove})

@@ -32,6 +32,8 @@ class WorkflowFiles:
         self.file = self.workspace.definitions.origins["workflows", name].file
         self.rules = self.company.rulebook.rules.get(name, [])
         self.grant = files.copy.grant
+        # In this edit.
+        self.added_rules: list[Description] = []
 
     @classmethod
     def of(cls, files: Files, name: str) -> "WorkflowFiles":
@@ -98,14 +100,14 @@ class WorkflowFiles:
             taken |= {local_name(node) for node in description.get(RDFS.subClassOf, []) if isinstance(node, URIRef)}
         return namespace[free_name(camel_case(*words), taken, "")]
 
-    def add_rule(self, task_id: str, description: Description) -> URIRef:
+    def add_rule(self, words: list[str], description: Description) -> None:
         """After its other rules, and so before the terms."""
         file = self.rules_file
-        statements, subject = self.files.turtle(file), self.new_subject(file, self.name, task_id)
+        statements, subject = self.files.turtle(file), self.new_subject(file, self.name, *words)
         rules = [at for at, other in enumerate(statements.values(), 1) if ER.workflow in other]
         start: Description = {RDF.type: [ER.Rule], ER.workflow: [Literal(self.name)]}
         insert(statements, subject, start | description, max(rules, default=0))
-        return subject
+        self.added_rules.append(statements[subject])
 
 
 def camel_case(*words: str) -> str:

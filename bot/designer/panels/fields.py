@@ -182,9 +182,9 @@ def _editing(place: _Place, name: str) -> Panel:
     columns = [f"{path}/columns/{column}" for column in data.get("columns", {})]
     groups = [(_COLUMNS, columns, adding(place.context, f"{path}/columns"))] if columns else []
     about = TYPES.get(data["type"], Text.same(data["type"]))
-    return Panel(
-        title, list(_controls(place, name, data)), place.tab, about, actions=actions, groups=groups, kind=about
-    )
+    controls = list(_controls(place, name, data))
+    unshown = Keys(data).besides(controls, "columns")
+    return Panel(title, controls, place.tab, about, about, unshown, actions=actions, groups=groups)
 
 
 def _adding(place: _Place, kind: str) -> Panel:

@@ -26,7 +26,8 @@ def as_carried_out(context: WorkflowFiles) -> dict[str, TaskSpec]:
 
 def additions(context: WorkflowFiles) -> Iterator[Description]:
     """The steps of its own rules."""
-    return (addition for _, rule in context.own_rules() for addition in parts_in(rule, ER.adds))
+    rules = [*(rule for _, rule in context.own_rules()), *context.added_rules]
+    return (addition for rule in rules for addition in parts_in(rule, ER.adds))
 
 
 def put_names(description: Description, predicate: URIRef, names: list[str]) -> None:

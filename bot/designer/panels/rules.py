@@ -1,5 +1,6 @@
 """A rule: the conditions on which a request needs one more approval."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +23,7 @@ from bot.designer.panels.operands import Operand, for_rules
 from bot.designer.panels.people import label_of, people_control
 from bot.designer.panels.terms import labels_in, put_labels
 from bot.designer.working_copy import Invalid
+from config.catalogues import SOURCE_LANGUAGE
 from config.text import Text
 from engine.i18n import _
 from engine.i18n.punctuation import COMMA
@@ -32,6 +34,9 @@ from ontology.turtle import ER, local_name
 
 _SOURCES = ("input", "requester", "result")
 _TESTS = ("above", "atLeast", "below", "atMost", "equals", "isA", "within")
+# The same limit, with the figure itself on its other side.
+_OTHER_EDGE = {"above": "atLeast", "atLeast": "above", "atMost": "below", "below": "atMost"}
+_MOST_WORDS_OF_A_NAME = 8
 _TITLE, _NEW = _("Rule for “{step}”"), _("A new rule")
 _WHEN, _STEP, _BEFORE = _("It applies if"), _("The name of the step that it adds"), _("It comes before")
 _FROM, _UNTIL = _("In force from"), _("In force until")
@@ -80,8 +85,12 @@ def _code(operand: Operand, value: Value) -> str:
 
 
 def put_tests(context: WorkflowFiles, rule: Description, tests: list[Test]) -> None:
-    """A condition keeps its place and its notes, and a test that has not changed keeps its spelling."""
-    was_worded_for_them = labels_in(rule, ER.because) == reason_for(tests_of(context, rule))
+    """A condition keeps its place and its notes, and a test that has not changed keeps its spelling.
+
+    A reason that someone wrote can follow the limits, but would be untrue of any other change.
+    """
+    before = tests_of(context, rule)
+    needs_a_reason = shape_of(before) != shape_of(tests) or labels_in(rule, ER.because) in ({}, reason_for(before))
     unused, conditions = parts_in(rule, ER.when), list[tuple[Description, Description]]()
     for test in tests:
         same = [pair for pair in conditions if _operand_of(pair[0]) == test.operand.key]
@@ -98,8 +107,15 @@ def put_tests(context: WorkflowFiles, rule: Description, tests: list[Test]) -> N
     if conditions and ER.when not in rule:
         insert(rule, ER.when, [], list(rule).index(ER.adds) if ER.adds in rule else len(rule))
     put(rule, ER.when, [new for _old, new in conditions])
-    if was_worded_for_them:
+    if needs_a_reason:
         put_labels(rule, ER.because, reason_for(tests))
+
+
+def shape_of(tests: list[Test]) -> list[tuple[str, str, list[str]]]:
+    """All but the limits."""
+    return sorted(
+        (test.operand.key, test.test, [] if isinstance(test.value, Decimal) else test.value) for test in tests
+    )
 
 
 def _as_written(context: WorkflowFiles, old: Description, test: Test) -> Description:
@@ -193,26 +209,16 @@ def panel(context: WorkflowFiles, name: str) -> Panel | None:
     controls += _of_the_rule(context, rule)
 
     def finish() -> None:
-        after = {(test.operand.key, test.test): test.value for test in tests_of(context, rule)}
-        moved = [(test.value, after.get((test.operand.key, test.test), test.value)) for test in before]
-        limits = {old: new for old, new in moved if isinstance(old, Decimal)}
         for other in alike:
-            tests = tests_of(context, other)
-            put_tests(
-                context,
-                other,
-                [
-                    test._replace(value=limits.get(test.value, test.value)) if isinstance(test.value, Decimal) else test
-                    for test in tests
-                ],
-            )
+            put_tests(context, other, _following(tests_of(context, other), before, tests_of(context, rule)))
         _part_from_twins(context, additions[0])
 
     title = _TITLE.format(
         step=COMMA.join(as_text(labels_in(each, RDFS.label), texts_in(each, ER.task)[0]) for each in additions)
     )
     actions = {"remove": partial(remove_rule, context, subject)}
-    return Panel(title, controls, "rules", finish=finish, actions=actions, kind=sentence(before))
+    calls = {"tool": [name for addition in additions for name in texts_in(addition, ER.tool)] or None}
+    return Panel(title, controls, "rules", kind=sentence(before), unshown=calls, finish=finish, actions=actions)
 
 
 def _adding(context: WorkflowFiles) -> Panel:
@@ -221,7 +227,7 @@ def _adding(context: WorkflowFiles) -> Panel:
 
     def add() -> None:
         rule[ER.adds] = [addition := new_addition(context, approvers, title, [])]
-        context.add_rule(texts_in(addition, ER.task)[0], {ER.because: rule[ER.because]} | rule)
+        add_rule(context, {ER.because: rule[ER.because]} | rule)
 
     controls = [
         _conditions(context, rule),
@@ -230,6 +236,34 @@ def _adding(context: WorkflowFiles) -> Panel:
         *_of_the_rule(context, rule),
     ]
     return Panel(_NEW, controls, "rules", add=add)
+
+
+def add_rule(context: WorkflowFiles, rule: Description) -> None:
+    """Its name says what it tests, so that two drafts do not give one name to different rules."""
+    tested = [
+        words
+        for test in tests_of(context, rule)[:2]
+        for words in (test.operand.key.partition(":")[2], test.typed(SOURCE_LANGUAGE))
+    ]
+    words = re.findall("[A-Za-z0-9]+", " ".join([*texts_in(parts_in(rule, ER.adds)[0], ER.task), *tested]))
+    context.add_rule(words[:_MOST_WORDS_OF_A_NAME], rule)
+
+
+def _following(tests: list[Test], before: list[Test], after: list[Test]) -> list[Test]:
+    """Another rule's tests, with each limit that has moved from `before` to `after`."""
+    moved = {}
+    for old in (test for test in before if isinstance(test.value, Decimal)):
+        for new in (
+            new for new in after if new.operand == old.operand and new.test in (old.test, _OTHER_EDGE[old.test])
+        ):
+            moved[old.value] = new.value, new.test != old.test
+    followed = []
+    for test in tests:
+        limit, turns = (
+            moved.get(test.value, (test.value, False)) if isinstance(test.value, Decimal) else (test.value, False)
+        )
+        followed.append(Test(test.operand, _OTHER_EDGE[test.test] if turns else test.test, limit))
+    return followed
 
 
 def _with_the_same_limit(context: WorkflowFiles, subject: URIRef, tests: list[Test]) -> list[Description]:

@@ -47,6 +47,7 @@ _ARGUMENT, _ARGUMENT_HINT = _("Send as {name}"), _("Choose a field from the list
 _OF_REQUESTER = _("the requester's {name}")
 _BRANCH, _INSTEAD = _("Add a branch beside it"), _("Make it {kind}")
 _BESIDE = _("It runs at the same time as “{step}”. To have only one of the two, give each a condition.")
+_A_CALL = _("a call to the tool {name}")
 _LAST_STEP = _("A workflow needs at least one step. Add another first.")
 
 
@@ -83,7 +84,10 @@ def editing(context: WorkflowFiles, name: str) -> Panel | None:
         group = checks.HEADING, list(checks.keys(data, path)), {f"{path}/+": checks.ADD}
     title, about = _TITLE.format(label=context.step_titles[name]), _about(context, kind)
     links = {f"tasks/+branch/{APPROVAL}/{name}/": _BRANCH}
-    return Panel(title, controls, "flow", about, actions={"remove": remove}, links=links, groups=[group])
+    is_editable = kind.removeprefix(TOOL) in context.grant.tools
+    unshown = Keys(data).besides(controls, "fields", "checks", *(["args"] if is_editable else []))
+    what = KINDS.get(kind) or _A_CALL.format(name=data.get("tool") or data.get("needs"))
+    return Panel(title, controls, "flow", about, what, unshown, actions={"remove": remove}, links=links, groups=[group])
 
 
 def adding(context: WorkflowFiles, kind: str, after: str, before: str, *, is_a_branch: bool = False) -> Panel | None:

@@ -6,12 +6,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rdflib import URIRef
 
-from bot.designer.controls import Control, Form
+from bot.designer.controls import Control, Form, parse_number
 from bot.designer.editing.turtle_text import Description, parts_in, texts_in
 from bot.designer.panel import Panel
 from bot.designer.panels import order, rules
@@ -19,12 +18,12 @@ from bot.designer.panels.conditions import Test
 from bot.designer.panels.context import WorkflowFiles
 from bot.designer.panels.operands import Operand, for_rules
 from bot.designer.panels.people import selector_called
-from bot.designer.panels.terms import put_labels
 from bot.designer.working_copy import Invalid
 from config.approvers import person_in
 from config.text import Text
 from engine.i18n import _, pgettext
 from engine.i18n.punctuation import COMMA
+from engine.orchestrator.planning.graph import ancestors
 from ontology.turtle import ER, local_name
 
 MAX_ROWS, _MOST_PASTED = 100, 50_000
@@ -53,6 +52,7 @@ _NO_APPROVER = _("It names no approver.")
 _NO_HEADING = _("No field is called “{words}”. The headings can be: {headings}.")
 _NO_APPROVER_COLUMN = _("The first row must have the headings, and one of them must be “{heading}”.")
 _HEADING_TWICE = _("Two headings mean “{words}”. Make one column of them.")
+_BOTH_WAYS = _("Two rows ask the same approvers in opposite orders. Put them in one order.")
 _TOO_MANY = _("A table has at most {count} rows.")
 
 Cells = dict[str, str]
@@ -95,6 +95,8 @@ class _Row(NamedTuple):
     rule: str
     tests: list[Test]
     approvers: list[str]
+    # True if its approvers are asked after those of the row before.
+    follows: bool
 
 
 def panel(context: WorkflowFiles) -> Panel | None:
@@ -201,9 +203,8 @@ class _Table:
         for number, cells in enumerate(rows, first):
             try:
                 tests = self._tests(cells)
-                found += [
-                    _Row(cells.get("", ""), tests, approvers) for approvers in self._approvals(cells.get(WHO, ""))
-                ]
+                in_turn = enumerate(self._approvals(cells.get(WHO, "")))
+                found += [_Row(cells.get("", ""), tests, approvers, at > 0) for at, approvers in in_turn]
             except Invalid as invalid:
                 raise Invalid(_IN_ROW.format(number=number, problem=invalid.words)) from None
         return found
@@ -247,31 +248,67 @@ class _Table:
                 )
                 if at not in matched and (subject := next(fitting, None)):
                     matched[at] = left.pop(subject)
-        added: dict[str, Description] = {}
         for at, row in enumerate(rows):
             if (rule := matched.get(at)) is None:
-                self._add(row, added)
-            elif not _same(old := rules.tests_of(context, rule), row.tests):
+                matched[at] = self._add(row)
+            elif not _same(rules.tests_of(context, rule), row.tests):
                 rules.put_tests(context, rule, row.tests)
-                if _shape(old) != _shape(row.tests):
-                    put_labels(rule, ER.because, rules.reason_for(row.tests))
         for subject in left:
             rules.remove_rule(context, subject)
+        self._put_in_order(rows, [parts_in(matched[at], ER.adds)[0] for at in range(len(rows))])
 
-    def _add(self, row: _Row, added: dict[str, Description]) -> None:
-        context, who = self._context, " ".join(row.approvers)
-        if who not in added:
-            taken = [name for addition in added.values() for name in texts_in(addition, ER.task)]
-            addition = rules.new_addition(context, row.approvers, {}, taken)
-            if texts_in(addition, ER.task)[0] not in context.steps:
-                order.put_names(addition, ER.after, [*texts_in(addition, ER.after), *taken])
-            added[who] = addition
-        rule: Description = {}
-        put_labels(rule, ER.because, rules.reason_for(row.tests))
+    def _add(self, row: _Row) -> Description:
+        context, rule = self._context, Description()
+        rule[ER.because] = []
         rules.put_tests(context, rule, row.tests)
-        rule[ER.adds] = [{predicate: list(values) for predicate, values in added[who].items()}]
-        put_labels(rule, ER.because, rules.reason_for(row.tests))
-        context.add_rule(texts_in(added[who], ER.task)[0], rule)
+        taken = [name for addition in order.additions(context) for name in texts_in(addition, ER.task)]
+        rule[ER.adds] = [rules.new_addition(context, row.approvers, {}, taken)]
+        rules.add_rule(context, rule)
+        return rule
+
+    def _put_in_order(self, rows: list[_Row], additions: list[Description]) -> None:
+        """As the cells say. Otherwise steps keep their order, and new ones come last."""
+        steps = self._context.steps
+        names = [texts_in(addition, ER.task)[0] for addition in additions]
+        pairs = {(names[at - 1], name) for at, name in enumerate(names) if rows[at].follows and names[at - 1] != name}
+        if all(later in steps and earlier in ancestors(steps, later) for earlier, later in pairs) and {*names} <= {
+            *steps
+        }:
+            return
+        waiting = sorted(
+            dict.fromkeys(names), key=lambda name: len(ancestors(steps, name)) if name in steps else len(steps)
+        )
+        ordered: list[str] = []
+        while waiting:
+            ready = (
+                name for name in waiting if not any(earlier in waiting for earlier, later in pairs if later == name)
+            )
+            if (name := next(ready, None)) is None:
+                raise Invalid(_BOTH_WAYS)
+            waiting.remove(name)
+            ordered.append(name)
+        for addition in order.additions(self._context):
+            if (name := texts_in(addition, ER.task)[0]) in ordered:
+                after, before = (
+                    [other for other in texts_in(addition, word) if other not in ordered]
+                    for word in (ER.after, ER.before)
+                )
+                sure = [
+                    other
+                    for first in texts_in(addition, ER.after)
+                    if first in steps
+                    for other in order.own_before(self._context, first)
+                ]
+                order.put_names(
+                    addition,
+                    ER.after,
+                    [
+                        *(other for other in sure if other in self._context.workflow.tasks),
+                        *after,
+                        *ordered[: ordered.index(name)],
+                    ],
+                )
+                order.put_names(addition, ER.before, before)
 
     def _is_the_same(self, subject: URIRef, row: _Row) -> bool:
         return _same(rules.tests_of(self._context, self.rules[subject]), row.tests)
@@ -280,7 +317,7 @@ class _Table:
         return local_name(subject) == row.rule
 
     def _tests_the_same_things(self, subject: URIRef, row: _Row) -> bool:
-        return _shape(rules.tests_of(self._context, self.rules[subject])) == _shape(row.tests)
+        return rules.shape_of(rules.tests_of(self._context, self.rules[subject])) == rules.shape_of(row.tests)
 
 
 def _limits(operand: Operand, cell: str) -> Iterator[Test]:
@@ -289,10 +326,12 @@ def _limits(operand: Operand, cell: str) -> Iterator[Test]:
     )
     for part in filter(None, parts):
         if span := re.fullmatch(r"(?:from )?([^<>≤≥]*\d[^-~–—]*?) ?(?:[-~–—到至]|\bto\b) ?(\D{0,4}\d.*)", part):
-            yield from (
-                Test(operand, test, operand.number(end))
-                for test, end in zip(("atLeast", "atMost"), span.groups(), strict=True)
-            )
+            low, high = map(operand.number, span.groups())
+            # In 1-5万 the scale is that of both ends, and in 3000-2万 it is not.
+            scale = re.search("万|k", span[2])
+            if scale and not re.search("万|k", span[1]) and (scaled := parse_number(f"{low}{scale[0]}")) < high:
+                low = scaled
+            yield from (Test(operand, "atLeast", low), Test(operand, "atMost", high))
             continue
         forms = [
             *((test, f"(?:{words})(.+)") for test, words in _BEFORE.items()),
@@ -310,13 +349,6 @@ def _approvers(rule: Description) -> list[str]:
 
 def _same(first: list[Test], second: list[Test]) -> bool:
     return len(first) == len(second) and all(test in second for test in first)
-
-
-def _shape(tests: list[Test]) -> list[tuple[str, str, Any]]:
-    """All but the limits, which a reason's wording can follow by itself."""
-    return sorted(
-        (test.operand.key, test.test, [] if isinstance(test.value, Decimal) else test.value) for test in tests
-    )
 
 
 def _folded(words: str) -> str:
