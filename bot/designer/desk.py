@@ -58,6 +58,10 @@ class Desk:
         """None unless they own it, have a draft that makes it, or are about to make it with this `title`."""
         errors = await publishing.caught_up(running)
         live, draft = running.company, await running.store.changes.get(draft_id(author, subject))
+        # Their roles may have changed with the files.
+        if (latest := live.workspace.directory.get(author.id)) is None:
+            return None
+        author = latest.model_copy(update={"language": author.language})
         is_making = (title or (draft and draft.edits)) and grant_of(live, author).roles
         if not (subject.is_owned_by(author, live) if subject.title(live) else is_making):
             return None

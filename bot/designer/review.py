@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from itertools import combinations
 
 from bot.company import Company
-from bot.designer.editing.yaml_text import data_in
 from bot.designer.files import Files
 from bot.designer.loading import Recent, new_warnings
 from bot.designer.panel import in_words
@@ -228,7 +227,7 @@ async def recorded_anew(copy: WorkingCopy, file: str, title: str) -> str:
     """The scenario with its steps as they are, expecting what happens now. Raises Invalid or WorkspaceError."""
     scenario, origin = next(pair for pair in scenarios_of(copy.company) if pair[1].file == file)
     exchanges = await exchanges_of(copy, scenario, origin, _limits(copy, file))
-    kept = {key: value for key, value in data_in(copy.text(file) or "").items() if key in ("setup", "reports")}
-    if text := scenario_text(title or scenario.title, scenario.now, exchanges, kept):
+    # Its old title may well be untrue now.
+    if text := scenario_text(title, scenario.now, exchanges, copy.text(file)):
         return text
     raise Invalid(_NOTHING_HAPPENS)

@@ -14,7 +14,7 @@ from bot.designer.keys import Keys, insert
 from bot.designer.panel import Panel
 from bot.designer.panels.context import camel_case, identifier
 from bot.designer.panels.order import put_names
-from bot.designer.panels.phrases import EXAMPLES, EXAMPLES_HINT
+from bot.designer.panels.phrases import EXAMPLES, EXAMPLES_HINT, KEYWORDS
 from bot.designer.workflows import WorkflowSubject
 from bot.designer.working_copy import Invalid
 from config.approvers import MANAGER, REQUESTER, parse_selector
@@ -34,6 +34,7 @@ _TEMPLATE_HINT = _(
     "A step whose tool is not granted to you becomes a person's task, or is left out if it only looks something up. "
     "Look at its limits before you publish it."
 )
+_KEYWORDS_HINT = _("With one of these in it, a message is understood however the rest is put. Write one on each line.")
 _MANAGERS_APPROVAL = _("Manager's approval")
 _TOO_FEW = _("Write at least three different messages.")
 _NAME_TAKEN = _("There is a workflow with that name already. Choose another.")
@@ -75,16 +76,20 @@ def new_workflow(files: Files, drafted: list[str]) -> Panel:
         start = {"name": name, "title": given["title"], "owner": given["owner"]}
         if template:
             _Fitting(files, template, start, examples).fit()
-            return
-        files.set_text(f"workflows/{name}.yaml", _HEADER)
-        approval = {"title": _MANAGERS_APPROVAL.variants, "approver": MANAGER}
-        files.yaml(f"workflows/{name}.yaml").update(start, examples=examples, tasks={"manager_approval": approval})
+        else:
+            files.set_text(f"workflows/{name}.yaml", _HEADER)
+            approval = {"title": _MANAGERS_APPROVAL.variants, "approver": MANAGER}
+            files.yaml(f"workflows/{name}.yaml").update(start, examples=examples, tasks={"manager_approval": approval})
+        data = files.yaml(f"workflows/{name}.yaml")
+        if keywords := list(dict.fromkeys([*data.get("keywords", []), *given["keywords"]])):
+            insert(data, "keywords", keywords, list(data).index("examples") + 1)
 
     owners = {role: Text.same(role) for role in roles}
     controls: list[Control] = [
         Wording("title", _NAME, {}, put("title"), is_required=True),
         Choice("template", _FROM, "", put("template"), options={"": _NOTHING} | templates(), hint=_TEMPLATE_HINT),
         Lines("examples", EXAMPLES, [], put("examples"), hint=EXAMPLES_HINT),
+        Lines("keywords", KEYWORDS, [], put("keywords"), hint=_KEYWORDS_HINT),
         Choice("owner", _OWNER, roles[0], put("owner"), options=owners, is_advanced=len(roles) == 1),
     ]
     return Panel(_TITLE, controls, "form", add=add)

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from adapters.terminal import Post
-from bot.designer.editing.yaml_text import Data, with_data
+from bot.designer.editing.yaml_text import Data, data_in, with_data
 from bot.designer.panels.context import free_name, identifier
 from bot.designer.working_copy import WorkingCopy
 from bot.testing.scenarios.playing import Player, player_for
@@ -81,6 +81,8 @@ async def exchanges_of(copy: WorkingCopy, scenario: Scenario, origin: Origin, li
 class _Recorder:
     copy: WorkingCopy
     player: Player
+    # The runs that there were before this step.
+    _earlier: set[str] = field(default_factory=set)
     # By card and recipient.
     _bubbles: dict[tuple[str, str], Bubble] = field(default_factory=dict)
 
@@ -88,7 +90,7 @@ class _Recorder:
         player, directory = self.player, self.copy.company.workspace.directory
         exchange = Exchange(step, self._label_of(step))
         calls = {tool: len(made) for tool, made in player.script.calls.items()}
-        player.heard, player.script.withheld = [], []
+        player.heard, player.script.withheld, self._earlier = [], [], set(player.runs)
         if (
             (step.who and not directory.get(step.who))
             or (step.click and not self._is_open(step))
@@ -138,7 +140,7 @@ class _Recorder:
             if run.workflow and run.workflow.removesuffix(CANCELLING) not in own
         ]
         for run in others:
-            if run.id in (card.id if card else "") + post.message.text or run is list(self.player.runs.values())[-1]:
+            if run.id in (card.id if card else "") + post.message.text or run.id not in self._earlier:
                 return run.title or Text.same(run.workflow or "")
         return None
 
@@ -172,8 +174,8 @@ class _Recorder:
                         bubble.form = await chat.dry_run.running.engine.services.forms.open(click)
 
 
-def scenario_text(title: str, now: datetime, exchanges: Sequence[Exchange], more: Data = {}) -> str | None:  # noqa: B006
-    """It expects what happened. None if nothing did."""
+def scenario_text(title: str, now: datetime, exchanges: Sequence[Exchange], earlier: str | None = None) -> str | None:
+    """It expects what happened, and keeps all else of an `earlier` text. None if nothing happened."""
     steps: list[dict[str, Any]] = []
     for exchange in (exchange for exchange in exchanges if exchange.expect is not None):
         step = {
@@ -184,7 +186,9 @@ def scenario_text(title: str, now: datetime, exchanges: Sequence[Exchange], more
         steps.append(step | ({"expect": exchange.expect} if exchange.expect else {}))
     if not any("expect" in step for step in steps):
         return None
-    return with_data(_HEADER, {"title": title, "now": now.isoformat(timespec="minutes"), **more, "steps": steps})
+    first = next((step["say"] for step in steps if "say" in step), "")
+    data = data_in(earlier) if earlier else {"title": "", "now": now.isoformat(timespec="minutes")}
+    return with_data(earlier or _HEADER, data | {"title": title or " ".join(first.split())[:80], "steps": steps})
 
 
 def scenario_file_for(copy: WorkingCopy, title: str) -> str:

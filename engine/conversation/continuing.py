@@ -133,7 +133,9 @@ class Continuation:
         if is_new and is_request and not self._corrects:
             return False
         is_answer = self._asked and self._has_a_value({self._asked: self._heard.get(self._asked, [])})
-        if self._changes_something(route) or (is_answer and len(self._heard) > 1 and not self._named):
+        # Several values, or whole rows, are not given by chance.
+        is_full = is_answer and (len(self._heard) > 1 or bool(self.reader.inputs[self._asked or ""].columns))
+        if self._changes_something(route) or (is_full and not self._named):
             return True
         if self._is_draft and is_request and self._has_a_value(self._heard) and self._is_too_little(route):
             return True

@@ -17,6 +17,7 @@ from bot.designer.working_copy import Invalid, WorkingCopy
 from config.scaffold import create_workspace
 from engine.contracts.draft import Draft, Turn
 from tests.support.designer import condition
+from tests.support.office import open_office
 
 NOW = datetime(2027, 1, 12, 2, tzinfo=UTC)
 
@@ -87,9 +88,12 @@ def test_one_of_two_rules_for_a_step_can_ask_someone_else(copy_of, saved):
 @pytest.mark.parametrize(
     "pasted",
     [
-        "Amount (CNY)\tCategory\tApprover\n¥3,000.00 – ¥20,000\t\tManager, Finance\n> 20000\tany\tfinance → CEO\nover 500\tTaxi\tlegal\n",
+        "序号\t金额（万元）\t类别\t一级审批\t二级审批\n1\t0.3-2\t\t财务\t\n2\t2<X≤9\t\t财务\tCEO\n3\t0.05(不含)-9\t打车\t法务",
+        "Amount (CNY)\tCategory\tApprover\n¥3,000.00 – ¥20,000\t\tManager, Finance\n"
+        "> 20000\tany\tfinance → CEO\nover 500\tTaxi\tlegal\n",
         "\ufeff金额（元）,类别,审批人\r\n3000至2万,不限,主管、财务\r\n超过2万元,,财务、CEO\r\n＞500,打车,legal\r\n,,\r\n",
-        "| amount | category | who |\n|---|---|---|\n| >=3000, <=20,000 | - | finance |\n| >20k | | finance + ceo |\n| > 500 | cab | legal |",
+        "| amount | category | who |\n|---|---|---|\n"
+        "| >=3000, <=20,000 | - | finance |\n| >20k | | finance + ceo |\n| > 500 | cab | legal |",
     ],
 )
 def test_table_pasted_from_a_spreadsheet_replaces_the_rules(copy_of, saved, pasted):
@@ -110,8 +114,10 @@ def test_table_pasted_from_a_spreadsheet_replaces_the_rules(copy_of, saved, past
 @pytest.mark.parametrize(
     ("pasted", "said"),
     [
-        ("Amount\tApprover\n5000\tfinance", "Row 2: “5000” does not say above or below"),
-        ("金额（万元）\t审批人\n>5\t财务", "No field is called “金额（万元）”"),
+        ("Amount\tApprover\n5000\tfinance", "Row 1: “5000” does not say above or below"),
+        ("Amount (GBP)\tApprover\n>5\tfinance", "are in CNY"),
+        ("Amount\tApprover", "no row under the headings"),
+        ("Amount\tApprover\n>5\tit, hr\n>9\thr, it", "opposite orders"),
         ("Amount\tApprover\n>5\tnobody", "“nobody” is no role"),
         ("Amount\tApprover\n>5\tfinance\tstray", "“stray”"),
         (">5\tfinance", "No field is called “>5”"),
@@ -143,14 +149,17 @@ def test_choice_field_and_a_branch_on_it(copy_of, saved):
     when = condition("when", ("reward", "equals", "加班费"), ("span.hours", "above", "2.5"))
     copy = saved(copy, "tasks/+branch/approval/manager_approval/", when, title={"zh": "财务审批"}, approver=["finance"])
     assert (
-        data_in(copy.text("workflows/overtime.yaml"))["tasks"]["step"]["when"]
+        data_in(copy.text("workflows/overtime.yaml"))["tasks"]["cai_wu_shen_pi"]["when"]
         == "reward == \"pay\" and span.hours > '2.5' | decimal"
     )
     assert sorted(steps_for(copy, "今晚7点到10点加班，要加班费")) == ["finance", "manager", "record_overtime"]
     assert steps_for(copy, "今晚7点到10点加班，调休") == ["manager", "record_overtime"]
     assert "only if: “Reward” is Pay and " in " ".join(line.en for line in summary_of(copy))
     assert "still used by: 财务审批" in refusal(pressed, copy, "inputs/reward", "remove")[""]
-    assert "rules/overtime.ttl" not in pressed(pressed(copy, "tasks/step", "remove"), "inputs/reward", "remove").edits
+    assert (
+        "rules/overtime.ttl"
+        not in pressed(pressed(copy, "tasks/cai_wu_shen_pi", "remove"), "inputs/reward", "remove").edits
+    )
 
 
 def test_terms_take_synonyms_and_children_but_no_word_of_another(copy_of, saved):
@@ -239,9 +248,8 @@ def started(copy, template, examples=()):
 def test_every_template_starts_a_sound_workflow_in_a_blank_workspace(tmp_path, template):
     create_workspace(root := tmp_path / "blank", NOW, blank=True)
     settings = data_in((root / "errand.yaml").read_text())
-    (root / "people.csv").write_text(
-        f"id,name,office,language,manager,roles\nann,Ann,{next(iter(settings['offices']))},en,,{settings.get('operators', 'admin')}\n"
-    )
+    office, role = next(iter(settings["offices"])), settings.get("operators", "admin")
+    (root / "people.csv").write_text(f"id,name,office,language,manager,roles\nann,Ann,{office},en,,{role}\n")
     company = load_company(root)
     copy = started(WorkingCopy(company, WorkflowSubject(""), company.workspace.directory.get("ann")), template)
     disk.write(root, {file: (edit.base, edit.text) for file, edit in copy.edits.items()})
@@ -324,3 +332,30 @@ def test_summary_names_tools_conditions_and_what_no_control_shows(copy_of, saved
     assert "recheck: {{ requester.id }} → nothing" in said
     assert "Step “Note” (a call to the tool cost_centre)" in said
     assert "Removed: Rule for “CEO's approval” (“Amount” is above 50,000 CNY)" in said
+
+
+def test_table_comes_back_as_written_and_an_approver_returns_with_their_safeguard(copy_of, saved):
+    copy = saved(copy_of("expense", "zh"), "table", {"pasted": "金额\t审批人\n>5000\tlegal"})
+    copy = saved(copy, "table", {"pasted": "金额\t审批人\n2,000-10,000\t部门负责人\n1万以上\t部门负责人、财务、CEO"})
+    rows = copy.subject.panel(Files(copy), "table").values["table"]
+    assert [(row["input:amount"], row["who"]) for row in rows] == [
+        ("2000-10000", "部门负责人"),
+        ("≥ 10000", "部门负责人, finance, ceo"),
+    ]
+    text = copy.text("rules/expense.ttl")
+    assert (
+        text.index("# Rules.")
+        < text.index("a er:Rule")
+        < text.index("er:secondPerson true")
+        < text.index("# Categories.")
+    )
+
+
+async def test_rows_given_in_answer_to_a_new_workflows_question_start_nothing_else(starter, copy_of, saved):
+    copy = started(copy_of(""), "", ["我要印名片", "申请名片", "名片用完了，帮我再印"])
+    columns = [{"type": "name", "label": {"zh": "姓名"}}, {"type": "number", "label": {"zh": "盒数"}}]
+    copy = saved(copy, "inputs/+list", label={"zh": "印制明细"}, columns=columns)
+    disk.write(starter.root, {file: (edit.base, edit.text) for file, edit in copy.edits.items()})
+    async with open_office(starter) as office:
+        await office.say("mei", "我要印名片")
+        assert "周军" in (await office.say("mei", "陈华4盒，周军2盒")).cards("confirmation")["mei"].text

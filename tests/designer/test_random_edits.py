@@ -91,7 +91,7 @@ def test_random_edits_give_sound_files_or_a_message_beside_the_field(starter, co
             panel.controls, 1
         )
         entered = panel.values | {control.name: any_value(rng, control) for control in chosen}
-        is_a_button = bool(panel.actions) and rng.random() < 0.25
+        is_a_button, errors = bool(panel.actions) and rng.random() < 0.25, {}
         try:
             copy = (
                 act(files, rng.choice(list(panel.actions.values())))
@@ -100,9 +100,10 @@ def test_random_edits_give_sound_files_or_a_message_beside_the_field(starter, co
             )
             outcomes["saved"] += 1
         except Rejected as rejected:
-            assert set(rejected.errors) <= ({WHOLE} if is_a_button else set(entered)), rejected
-            assert "cannot change" not in str(rejected)
+            errors = rejected.errors
             outcomes["refused"] += 1
+        assert set(errors) <= ({WHOLE} if is_a_button else set(entered)), errors
+        assert not [words for words in errors.values() if "cannot change" in words.en]
     assert min(outcomes["saved"], outcomes["refused"]) >= 3
     assert "no page of the designer shows" not in " ".join(line.en for line in summary_of(copy))
     disk.write(starter.root, {file: (edit.base, edit.text) for file, edit in copy.edits.items()})

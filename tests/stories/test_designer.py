@@ -147,7 +147,7 @@ async def test_trial_shows_nothing_that_is_only_for_the_person_played_and_writes
     ):
         page = await priya.post(address, **step)
     assert "Expense claim: done" in page.text
-    assert (backend.requests, stage.people["jun"].messages, await history(stage, "runs")) == ([], [], [])
+    assert (backend.received, stage.people["jun"].messages, await history(stage, "runs")) == ([], [], [])
 
 
 async def test_edits_by_a_colleague_and_on_disk_are_merged_and_a_clash_loses_neither(stage, starter, tab_of):
@@ -243,7 +243,8 @@ async def test_rollout_reaches_some_people_and_is_then_taken_back_or_written(sta
 
 
 async def test_failing_scenario_shows_no_answer_that_is_for_someone_else(stage, starter, tab_of):
-    steps = "[{as: hua, say: What are the salary bands, expect: [{to: hua, card: confirmation}]}, {as: tom, say: Claim £5 for a taxi}]"
+    steps = "[{as: hua, say: What are the salary bands, expect: [{to: hua, card: confirmation}]},"
+    steps += " {as: tom, say: Claim £5 for a taxi}]"
     starter.write("scenarios/nosy.yaml", f"title: Nosy\nnow: 2027-01-05T10:00+00:00\nsteps: {steps}\n")
     await stage.start()
     priya = await tab_of("priya")

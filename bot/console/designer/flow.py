@@ -42,7 +42,11 @@ def diagram_of(context: WorkflowFiles) -> Diagram | None:
     for subject, rule in context.own_rules():
         for name in (name for addition in parts_in(rule, ER.adds) for name in texts_in(addition, ER.task)):
             parts.setdefault(name, rules.key_of(subject))
-            conditions.setdefault(name, []).append(sentence(rules.tests_of(context, rule)))
+            tests = rules.tests_of(context, rule)
+            is_bracketed = len(tests) > 1 and name in conditions
+            conditions.setdefault(name, []).append(
+                Text.same("({words})").format(words=sentence(tests)) if is_bracketed else sentence(tests)
+            )
     operands = for_formulas(context, context.workflow.inputs, list(context.workflow.tasks))
     boxes = [Box(START, _START, look="edge"), Box(END, _END, look="edge")]
     for name, spec in specs.items():

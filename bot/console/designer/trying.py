@@ -11,6 +11,7 @@ from bot.console.designer.frame import address_of, framed
 from bot.console.pages import see_other
 from bot.console.visitor import Visitor
 from bot.designer.desk import Desk
+from bot.designer.editing.yaml_text import data_in
 from bot.designer.files import Files
 from bot.designer.loading import Recent
 from bot.designer.panel import Rejected, act, in_words
@@ -88,14 +89,13 @@ def _step(visitor: Visitor, number: int) -> dict[str, Any]:
 
 async def _save(visitor: Visitor, desk: Desk, trial: Trial) -> web.Response:
     """Raises Invalid."""
-    first = next((step["say"] for step in trial.steps if "say" in step), "")
-    title, files = visitor.given.get("title") or " ".join(first.split())[:80], Files(desk.copy)
+    title, files = visitor.given.get("title") or "", Files(desk.copy)
     exchanges = await _exchanges(desk)
     if any(exchange.is_cut_short for exchange in exchanges):
         raise Invalid(_CUT_SHORT)
     if (text := scenario_text(title, trial.began, exchanges)) is None:
         raise Invalid(_NOTHING_TO_SAVE)
-    file = scenario_file_for(desk.copy, title)
+    file = scenario_file_for(desk.copy, data_in(text)["title"])
     try:
         await desk.save(await asyncio.to_thread(act, files, lambda: files.set_text(file, text)), file)
     except Rejected as rejected:

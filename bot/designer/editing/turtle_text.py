@@ -105,7 +105,7 @@ class TurtleText:
         """A new one goes after the one before it in `new`. Raises NotEditable."""
         text, writer, old = self._text, _Writer(self._text, dict(self.prefixes)), self.statements
         edits: list[tuple[int, int, str]] = []
-        after = self._directives_end
+        after = self._top(new)
         for subject, description in new.items():
             if (node := self._nodes.get(subject)) is None:
                 edits.append((after, after, f"\n\n{writer.statement(subject, description)}"))
@@ -126,6 +126,18 @@ class TurtleText:
         if TurtleText(edited).statements != new:
             raise NotEditable
         return edited
+
+    def _top(self, new: Statements) -> int:
+        """Where a new first statement goes: below a comment that heads the file, and above one that heads others."""
+        subject, node = next(iter(self._nodes.items()), (None, None))
+        if node and subject not in new:
+            return self._with_its_comment(node)[0]
+        comments = list(
+            re.compile(r"(?:\n[ \t]*#.*)+").finditer(
+                self._text, self._directives_end, node.start if node else len(self._text)
+            )
+        )
+        return comments[-2].end() if comments[1:] else self._directives_end
 
     def _with_its_comment(self, node: _Node) -> tuple[int, int]:
         """A comment that stands directly above it is about it. One above a blank line is about those that follow."""

@@ -34,6 +34,7 @@ class WorkflowFiles:
         self.grant = files.copy.grant
         # In this edit.
         self.added_rules: list[Description] = []
+        self.dropped_steps: set[str] = set()
 
     @classmethod
     def of(cls, files: Files, name: str) -> "WorkflowFiles":
@@ -115,12 +116,22 @@ def camel_case(*words: str) -> str:
 
 
 def identifier(wording: dict[str, str], otherwise: str, taken: Collection[str]) -> str:
-    """From the first wording that is in Latin letters."""
-    for words in wording.values():
-        plain = unicodedata.normalize("NFKD", words).encode("ascii", "ignore").decode().lower().replace("'s", "")
+    """From the first wording that gives one. Chinese is spelt in pinyin."""
+    for words in sorted(wording.values(), key=lambda words: not words.isascii()):
+        plain = (
+            unicodedata.normalize("NFKD", _spelt(words)).encode("ascii", "ignore").decode().lower().replace("'s", "")
+        )
         if found := re.search(r"[a-z][a-z0-9_]+", re.sub(r"[^a-z0-9]+", "_", plain)):
             return free_name(found[0][:_LONGEST_NAME].strip("_"), {*taken, *_NO_NAMES})
     return free_name(otherwise, {*taken, *_NO_NAMES})
+
+
+def _spelt(words: str) -> str:
+    if words.isascii():
+        return words
+    from pypinyin import lazy_pinyin  # Its tables take a quarter of a second to load.
+
+    return " ".join(lazy_pinyin(words))
 
 
 def free_name(name: str, taken: Collection[str], between: str = "_") -> str:

@@ -21,6 +21,7 @@ from engine.i18n import _
 from engine.i18n.punctuation import COMMA
 from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.inputs.values import Testable
+from engine.orchestrator.planning.explanation import REQUESTERS
 from ontology.rules import NUMBER_TESTS
 
 _LIMITS = ("above", "atLeast", "below", "atMost")
@@ -32,7 +33,6 @@ _NO_SUCH_VALUE = _("{label} cannot be “{words}”. Write one of: {choices}.")
 _NO_VALUE = _("Give a value for {label}.")
 _NO_BRACES = _("A value cannot hold a brace. Remove it.")
 _OF_STEP = _("“{label}” in “{step}”")
-_OF_REQUESTER = {"office": _("the requester's office"), "department": _("the requester's department")}
 _MOST_LISTED = 12
 
 
@@ -99,7 +99,7 @@ class Operand:
     @cached_property
     def _codes(self) -> dict[str, str]:
         """By every word for them. A code wins over a label, and that over a synonym."""
-        choices = list(reversed(self.choices.items()))
+        choices = list(self.choices.items())[::-1]
         synonyms = {word: code for code, choice in choices for word in choice.words}
         labels = {word: code for code, choice in choices for word in choice.label.variants.values()}
         words = [*synonyms.items(), *labels.items(), *((code, code) for code in self.choices)]
@@ -139,7 +139,6 @@ def _for_rules(context: WorkflowFiles) -> Iterator[Operand]:
         operand = replace(operand, headings=(name, *(own.variants.values() if own else ())), signs=_signs(unit))
         if source == "requester" or name.endswith((".office", ".department")):
             operand = _of_directory(context, operand, name.rpartition(".")[2])
-            operand = replace(operand, label=_OF_REQUESTER.get(name, label))
         elif spec and spec.type == "department":
             operand = _of_directory(context, operand, "department")
         elif "equals" in operand.tests:
@@ -154,8 +153,8 @@ def for_formulas(context: WorkflowFiles, inputs: Mapping[str, InputSpec], steps:
         for name, spec in context.workflow.tasks[step].fields.items():
             label = _OF_STEP.format(label=spec.label, step=context.step_titles[step])
             found.append(_in_a_formula(context, f"tasks.{step}.{name}", spec, label))
-    for name in (name for name in _OF_REQUESTER if name in context.checker.columns):
-        operand = _of_directory(context, Operand(f"requester.{name}", _OF_REQUESTER[name], ()), name)
+    for name in (name for name in REQUESTERS if name in context.checker.columns):
+        operand = _of_directory(context, Operand(f"requester.{name}", REQUESTERS[name], ()), name)
         found.append(replace(operand, tests=("equals", "differs")))
     return {operand.key: operand for operand in found if operand}
 

@@ -1,6 +1,6 @@
 """The order of a workflow's steps, which is written partly in its own file and partly in its rules."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rdflib import Literal, URIRef
 
@@ -83,5 +83,14 @@ def replace_step(context: WorkflowFiles, name: str, earlier: list[str], later: l
 
 def drop_step(context: WorkflowFiles, name: str) -> None:
     """Keeps the order of those around it."""
-    later = [other for other, spec in context.steps.items() if name in spec.after]
-    replace_step(context, name, list(dict.fromkeys(context.steps[name].after)), later)
+    context.dropped_steps.add(name)
+
+    def nearest(step: str, neighbours: Callable[[str], list[str]]) -> list[str]:
+        found = (
+            nearest(other, neighbours) if other in context.dropped_steps else [other] for other in neighbours(step)
+        )
+        return list(dict.fromkeys(other for names in found for other in names))
+
+    earlier = nearest(name, lambda step: context.steps[step].after)
+    later = nearest(name, lambda step: [other for other, spec in context.steps.items() if step in spec.after])
+    replace_step(context, name, earlier, later)

@@ -13,6 +13,7 @@ from config.approvers import MANAGER, PERSON, REQUESTER, person_in
 from config.people import Directory, Person
 from config.text import Text
 from engine.i18n import _, pgettext
+from engine.i18n.choosing import written_in
 from engine.orchestrator.planning.explanation import who_is
 
 # Before words that name nobody, so that they are still on the page with their error.
@@ -24,7 +25,7 @@ ROLE = pgettext("designer", "the role “{role}”")
 _THE_REQUESTER = _("the requester")
 # What a spreadsheet may call them.
 _ALSO_CALLED = {
-    MANAGER: ("line manager", "direct manager", "主管", "直属主管", "上级", "直属上级", "经理"),
+    MANAGER: ("manager", "line manager", "direct manager", "主管", "直属主管", "上级", "直属上级", "经理"),
     "head:1": ("department head", "head of department", "部门负责人", "部门主管", "部门经理"),
 }
 
@@ -84,21 +85,38 @@ def label_of(context: WorkflowFiles, selector: str) -> Text:
 def selector_called(context: WorkflowFiles, words: str) -> str:
     """For a cell of a spreadsheet. Raises Invalid."""
     wanted, roles = words.strip().casefold(), sorted(context.checker.roles)
-    in_use = {spec.approver[0]: spec for spec in context.steps.values() if len(spec.approver) == 1}
+    live = context.files.copy.live
+    steps = [
+        *context.steps.values(),
+        *(task for workflow in live.planner.workflows.values() for task in workflow.tasks.values()),
+    ]
+    steps += [added.task for rules in live.rulebook.rules.values() for rule in rules for added in rule.additions]
     for selector in dict.fromkeys(
         [*_usual(context), *(who for spec in context.steps.values() for who in spec.approver)]
     ):
         names = [selector, selector.replace("_", " "), *label_of(context, selector).variants.values()]
         names += _ALSO_CALLED.get(selector, ())
         # 财务 is the role whose step is called 财务审批.
-        titles = in_use[selector].title if selector in in_use else None
-        names += [re.sub("审批$|审核$", "", title).strip() for title in titles.variants.values()] if titles else []
+        titles = [
+            words
+            for step in steps
+            if step.approver == [selector] and step.title
+            for words in step.title.variants.values()
+        ]
+        names += [re.sub("审批$|审核$", "", title).strip() for title in titles]
         if wanted in map(str.casefold, names):
             return selector
     directory = context.workspace.directory
     if (person := directory.find(words.strip().removeprefix(PERSON))) and directory.get(person.id):
         return PERSON + person.id
     raise Invalid(_NO_APPROVER.format(words=words[:40], roles=", ".join(roles)))
+
+
+def name_in_a_cell(context: WorkflowFiles, selector: str) -> str:
+    """What `selector_called` reads back."""
+    if context.workspace.directory.get(person_in(selector)):
+        return str(person_in(selector))
+    return next(iter(written_in(context.language, _ALSO_CALLED.get(selector, ()))), selector)
 
 
 def _usual(context: WorkflowFiles) -> list[str]:

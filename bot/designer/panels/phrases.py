@@ -11,7 +11,7 @@ from engine.i18n import _
 
 EXAMPLES = _("How people ask for it")
 EXAMPLES_HINT = _("Write at least three messages, one on each line, in each language that people use. More is better.")
-_TITLE, _KEYWORDS, _NOT_EXAMPLES = _("Phrases"), _("Words that name it"), _("Messages that must not start it")
+_TITLE, KEYWORDS, _NOT_EXAMPLES = _("Phrases"), _("Words that name it"), _("Messages that must not start it")
 _KEYWORDS_HINT = _("One on each line. Choose words that people use of no other workflow.")
 _MORE = _("More ways of asking")
 _MORE_HINT = _(
@@ -37,7 +37,7 @@ def panel(context: WorkflowFiles) -> Panel:
 
     controls = [
         own.lines("examples", EXAMPLES, hint=EXAMPLES_HINT, is_required=True),
-        own.lines("keywords", _KEYWORDS, hint=_KEYWORDS_HINT),
+        own.lines("keywords", KEYWORDS, hint=_KEYWORDS_HINT),
         own.lines("not_examples", _NOT_EXAMPLES),
         WholeFile("more", _MORE, context.files.text(file) or "", write, hint=_MORE_HINT),
     ]

@@ -52,6 +52,11 @@ _APPROVAL_BY = _("Approval by {who}")
 _NO_DAY = _("“{words}” is not a day. Write one such as 2027-01-31.")
 
 
+class _Reason(Wording):
+    def shown(self, value: dict[str, str]) -> Text:
+        return super().shown(value).map(lambda words: re.sub(r"\{\{.*?\}\}", "…", words))
+
+
 def key_of(subject: Node) -> str:
     return f"rules/{local_name(subject)}"
 
@@ -151,11 +156,18 @@ def new_addition(context: WorkflowFiles, approvers: list[str], title: dict[str, 
     for other in order.additions(context):
         if texts_in(other, ER.approver) == approvers and (not title or title == labels_in(other, RDFS.label)):
             return {predicate: list(values) for predicate, values in other.items() if predicate != RDFS.comment}
+    # A step that an earlier edit of this draft removed comes back with its name and its safeguards.
+    live = context.files.copy.live.rulebook.rules.get(context.name, [])
+    was = next(
+        (added for rule in live for added in rule.additions if added.task.approver == approvers and not title), None
+    )
     who = OR.join(label_of(context, selector) for selector in approvers)
-    name = identifier(title or {"": f"{approvers[0]} approval"}, "approval", [*context.steps, *taken])
-    addition: Description = {ER.task: [Literal(name)]}
-    put_labels(addition, RDFS.label, title or _APPROVAL_BY.format(who=who).variants)
+    words = title or {"": was.task_id if was else f"{approvers[0].removesuffix(':1')} approval"}
+    addition: Description = {ER.task: [Literal(identifier(words, "approval", [*context.steps, *taken]))]}
+    put_labels(addition, RDFS.label, title or ((was and was.task.title) or _APPROVAL_BY.format(who=who)).variants)
     order.put_names(addition, ER.approver, approvers)
+    put(addition, ER.secondPerson, [Literal(True)] if was and was.task.second_person else [])
+    order.put_names(addition, ER.copyTo, was.task.copy_to if was else [])
     after, before = usual_place(context)
     order.put_names(addition, ER.after, after)
     order.put_names(addition, ER.before, before)
@@ -226,7 +238,7 @@ def _adding(context: WorkflowFiles) -> Panel:
     approvers, title = list[str](), dict[str, str]()
 
     def add() -> None:
-        rule[ER.adds] = [addition := new_addition(context, approvers, title, [])]
+        rule[ER.adds] = [new_addition(context, approvers, title, [])]
         add_rule(context, {ER.because: rule[ER.because]} | rule)
 
     controls = [
@@ -311,7 +323,7 @@ def _of_the_rule(context: WorkflowFiles, rule: Description) -> Iterator[Control]
 
     wording = labels_in(rule, ER.because)
     is_own = wording != reason_for(tests_of(context, rule))
-    yield Wording("because", steps.BECAUSE, wording if is_own else {}, write_reason, hint=_BECAUSE_HINT)
+    yield _Reason("because", steps.BECAUSE, wording if is_own else {}, write_reason, hint=_BECAUSE_HINT)
     for word, label in (("validFrom", _FROM), ("validUntil", _UNTIL)):
         yield Day(word, label, "".join(texts_in(rule, ER[word])), partial(write_day, ER[word]), is_advanced=True)
 

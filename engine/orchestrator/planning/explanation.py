@@ -76,6 +76,7 @@ TESTS = {
     "isA": _("{subject} is {value}"),
 }
 _OF_REQUESTER = _("the requester's {name}")
+REQUESTERS = {"office": _("the requester's office"), "department": _("the requester's department")}
 _OF_RESULT = _("“{part}” in the result of “{label}”")
 _TOTAL = _("the sum of “{label}” over the requester's requests")
 _TOTAL_OF_SAME = _("the sum of “{label}” over the requester's requests with the same {same}")
@@ -215,12 +216,12 @@ class Explanation:
         name, _, part = path.partition(".")
         terms, unit = [], Text.same("")
         if source == "requester":
-            subject = _OF_REQUESTER.format(name=name)
+            subject = REQUESTERS.get(name) or _OF_REQUESTER.format(name=name)
         elif source == "result":
             subject = _OF_RESULT.format(part=part, label=self._titles.get(name))
         elif total := self._workflow.totals.get(name):
             inputs = self._workflow.inputs
-            same = ALL_HOLD.join(_WHOLE.format(label=inputs[other].label) for other in total.same)
+            same = AND.join(_WHOLE.format(label=inputs[other].label) for other in total.same)
             subject = (_TOTAL_OF_SAME if total.same else _TOTAL).format(label=inputs[total.of].label, same=same)
             unit = type_of(inputs[total.of]).unit(self._base_currency)
         else:
