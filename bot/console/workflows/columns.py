@@ -52,7 +52,11 @@ def _column(name: str, spec: InputSpec, visitor: Visitor) -> Column:
     label = spec.label.of(visitor.language)
     if spec.sensitive:
         return Column(name, label, "hidden")
-    kind = spec.type if spec.type in ("person", "duration") else type_of(spec).widget
+    kind: str = type_of(spec).widget
+    if spec.directory_column == "id":
+        kind = "person"
+    elif kind == "text" and type_of(spec).size:
+        kind = "duration"
     columns = [_column(inner, column, visitor) for inner, column in spec.column_specs.items()]
     return Column(
         name, label, kind, _choices(spec, visitor), columns, isinstance(spec, ListSpec) and bool(spec.itemises)

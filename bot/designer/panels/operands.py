@@ -25,9 +25,6 @@ from engine.orchestrator.planning.explanation import REQUESTERS
 from ontology.rules import NUMBER_TESTS
 
 _LIMITS = ("above", "atLeast", "below", "atMost")
-# By type: the part of an input that is its size.
-_SIZES = {"money": ".base", "number": "", "period": ".days", "duration": ".hours", "timespan": ".hours"}
-_WORDS = ("term", "boolean", "department", "text", "name", "person")
 _BETWEEN_VALUES = re.compile(r"\s*(?:[,，、;；/]|\bor\b|或者?)\s*")
 _NO_SUCH_VALUE = _("{label} cannot be “{words}”. Write one of: {choices}.")
 _NO_VALUE = _("Give a value for {label}.")
@@ -139,7 +136,7 @@ def _for_rules(context: WorkflowFiles) -> Iterator[Operand]:
         operand = replace(operand, headings=(name, *(own.variants.values() if own else ())), signs=_signs(unit))
         if source == "requester" or name.endswith((".office", ".department")):
             operand = _of_directory(context, operand, name.rpartition(".")[2])
-        elif spec and spec.type == "department":
+        elif spec and spec.directory_column == "department":
             operand = _of_directory(context, operand, "department")
         elif "equals" in operand.tests:
             operand = replace(operand, choices=_choices(context, spec, test.values, with_classes=True))
@@ -161,20 +158,21 @@ def for_formulas(context: WorkflowFiles, inputs: Mapping[str, InputSpec], steps:
 
 def _in_a_formula(context: WorkflowFiles, name: str, spec: InputSpec, label: Text) -> Operand | None:
     needs = name if spec.optional or spec.when or spec.computed else None
-    if spec.type in _SIZES:
-        unit = type_of(spec).unit(context.workspace.settings.currencies.base)
-        return Operand(name + _SIZES[spec.type], label, _LIMITS, unit, signs=_signs(unit), needs=needs)
+    kind = type_of(spec)
+    if kind.size is not None:
+        unit = kind.unit(context.workspace.settings.currencies.base)
+        return Operand(name + kind.size, label, _LIMITS, unit, signs=_signs(unit), needs=needs)
     if spec.column_specs:
-        label = type_of(spec).part_wording["count"].format(label=spec.label)
+        label = kind.part_wording["count"].format(label=spec.label)
         return Operand(f"{name} | length", label, _LIMITS, needs=needs)
-    if spec.type not in _WORDS:
+    if not kind.equals_words:
         return None
     operand = Operand(name, label, ("equals", "differs"), choices=_choices(context, spec, (), with_classes=False))
-    if spec.type == "department":
+    if spec.directory_column == "department":
         return replace(_of_directory(context, operand, "department"), tests=operand.tests)
     if getattr(spec, "several", False):
         return replace(operand, tests=("equals",), is_a_list=True)
-    return replace(operand, tests=("equals",), is_yes_or_no=True) if spec.type == "boolean" else operand
+    return replace(operand, tests=("equals",), is_yes_or_no=True) if kind.widget == "boolean" else operand
 
 
 def _tests_of(testable: Testable) -> tuple[str, ...]:
@@ -184,7 +182,7 @@ def _tests_of(testable: Testable) -> tuple[str, ...]:
 def _choices(
     context: WorkflowFiles, spec: InputSpec | None, values: Sequence[str], *, with_classes: bool
 ) -> dict[str, Choice]:
-    if (spec and spec.type == "boolean") or tuple(values) == ("true", "false"):
+    if (spec and type_of(spec).widget == "boolean") or tuple(values) == ("true", "false"):
         return {"true": Choice(YES), "false": Choice(NO)}
     if spec and spec.term_class and not getattr(spec, "open", False):
         terms = [term for term in tree_of(context, spec.term_class) if term.has_code or with_classes]

@@ -122,5 +122,5 @@ def name_in_a_cell(context: WorkflowFiles, selector: str) -> str:
 def _usual(context: WorkflowFiles) -> list[str]:
     selectors = [MANAGER, f"{MANAGER}:2", *(["head:1"] if context.workspace.directory.departments else [])]
     for name, spec in context.workflow.inputs.items():
-        selectors += [f"input:{name}", f"{MANAGER} of {name}"] if spec.type == "person" else []
+        selectors += [f"input:{name}", f"{MANAGER} of {name}"] if spec.directory_column == "id" else []
     return [*selectors, *sorted(context.checker.roles)]

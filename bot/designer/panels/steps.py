@@ -16,6 +16,7 @@ from bot.designer.working_copy import Invalid
 from config.text import Text
 from config.tools.base import ToolSpec, is_supplied
 from engine.i18n import _, pgettext
+from engine.orchestrator.inputs.types import type_of
 from engine.orchestrator.planning.graph import ancestors
 from engine.orchestrator.planning.tool_tasks import reachable_from
 
@@ -163,8 +164,9 @@ def _controls(context: WorkflowFiles, kind: str, data: Data, earlier: set[str]) 
     yield formula_control(own, "when", _WHEN, for_formulas(context, inputs, steps), context.language)
     yield own.wording("because", BECAUSE)
     if kind == APPROVAL:
-        changeable = {name: spec.label for name, spec in inputs.items() if spec.type != "file" and not spec.computed}
-        figures = {name: spec.label for name, spec in inputs.items() if spec.type in ("money", "number")}
+        entered = {name: spec for name, spec in inputs.items() if not spec.computed}
+        changeable = {name: spec.label for name, spec in entered.items() if not type_of(spec).takes_files}
+        figures = {name: spec.label for name, spec in inputs.items() if type_of(spec).can_be_lowered}
         yield own.choice("quorum", QUORUM, QUORUMS, "any", is_advanced=True)
         yield own.tick("second_person", SECOND_PERSON, is_advanced=True)
         yield own.choices("may_lower", _MAY_LOWER, figures, is_advanced=True)

@@ -14,7 +14,6 @@ from engine.orchestrator.inputs.base import InputType
 VACANCIES = NOBODY_HOLDS, NO_PERSON, TOO_FEW = "Nobody holds the role", "There is no person", "Too few people are named"
 _OTHER_WAYS = "People can also be named as `head:1`, `column:NAME` or `input:NAME`, and for a task as `requester`."
 # The fields of a form that hold a quantity.
-_CAN_BE_LOWERED = ("money", "number")
 
 
 def _chosen_by(spec: InputSpec, name: str) -> bool:
@@ -87,7 +86,7 @@ class PeopleChecker:
             yield (key,), f"An approver cannot change the file `{name}`.", "Give the task a file among its `fields`."
         elif chosen := [other for other, spec in self.workflow.inputs.items() if _chosen_by(spec, name)]:
             yield (key,), f"The choices of `{chosen[0]}` depend on `{name}`.", "Let the approver send it back instead."
-        elif key == "may_lower" and kind.widget not in _CAN_BE_LOWERED:
+        elif key == "may_lower" and not kind.can_be_lowered:
             yield (key,), f"`{name}` is no amount or number, so it cannot be lowered.", "Use `may_change`."
 
     def _selector_faults(self, path: KeyPath, selector: Selector) -> Iterator[Fault]:

@@ -114,6 +114,12 @@ class InputType(ABC):
     derived_parts: ClassVar[tuple[str, ...]] = ()
     # True if a template must name one of the parts.
     needs_part: ClassVar[bool] = False
+    # What follows its name where a formula compares its size, such as `.days`. None if it has no size.
+    size: ClassVar[str | None] = None
+    # True if a formula can compare its value with a word or a code.
+    equals_words: ClassVar[bool] = False
+    # True if an approver may be allowed to make it smaller.
+    can_be_lowered: ClassVar[bool] = False
     # For explanations: how the parts that rules test are spoken of, and defaults that are words of Errand's own.
     part_wording: ClassVar[Mapping[str, Text]] = {}
     default_wording: ClassVar[Mapping[str, Text]] = {}

@@ -36,6 +36,7 @@ class BooleanInput(InputType, name="boolean"):
             return self
 
     widget = "boolean"
+    equals_words = True
     is_closed_list = True
     default_wording = {"True": _SHOWN[True], "False": _SHOWN[False]}
     model_form = "yes or no"

@@ -29,6 +29,7 @@ class DurationInput(InputType, name="duration"):
     parts = ("seconds", "hours")
     derived_parts = ("hours",)
     needs_part = True
+    size = ".hours"
     model_form = f"{QUOTE}, with the unit"
 
     def hear(self, said: Utterance) -> list[timedelta | None]:

@@ -64,6 +64,8 @@ class MoneyInput(Figure, name="money"):
 
     spec: Spec
     widget = "money"
+    size = ".base"
+    can_be_lowered = True
     comes_with_shops = True
     receipt_part = "amount"
     parts = ("amount", "currency", "base")

@@ -14,6 +14,7 @@ from engine.orchestrator.inputs.values import Heard, Utterance
 class NameInput(Verbatim, name="name"):
     names_someone = True
     is_repeatable = False
+    equals_words = True
 
     def hear(self, said: Utterance) -> list[str]:
         return self._names(said.typed) if said.asked is None else []

@@ -61,6 +61,8 @@ class NumberInput(Figure, name="number"):
 
     spec: Spec
     widget = "number"
+    size = ""
+    can_be_lowered = True
 
     def hear(self, said: Utterance) -> list[Decimal | None]:
         if said.asked is False and not self._is_counted_outright(said.text):

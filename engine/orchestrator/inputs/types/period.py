@@ -44,6 +44,7 @@ class PeriodInput(Dated, name="period"):
 
     spec: Spec
     widget = "period"
+    size = ".days"
     length_rank = 1
     parts = ("start", "end", "days", "days_next_year")
     derived_parts = ("days", "days_next_year")

@@ -75,6 +75,7 @@ class PersonInput(InputType, name="person"):
     spec: Spec
     widget = "choice"
     names_someone = True
+    equals_words = True
     learns_from_marks = True
     takes_integers = True
 

@@ -64,6 +64,7 @@ class TermInput(InputType, name="term"):
 
     spec: Spec
     widget: ClassVar[Widget] = "choice"
+    equals_words = True
     receipt_part: ClassVar[str | None] = "category"
     is_closed_list = True
     learns_from_marks = True

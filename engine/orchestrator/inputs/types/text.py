@@ -52,6 +52,7 @@ class TextInput(Verbatim, name="text"):
 
     spec: Spec
     widget = "long_text"
+    equals_words = True
     takes_whole_answer = True
     takes_integers = True
 

@@ -42,6 +42,7 @@ class TimespanInput(Timed, name="timespan"):
     parts = ("start", "end", "hours")
     derived_parts = ("hours",)
     needs_part = True
+    size = ".hours"
 
     def spans_in(self, said: Utterance) -> Sequence[Span[Any]]:
         spans = super().spans_in(said)
