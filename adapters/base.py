@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from adapters.connection import Connection
@@ -78,6 +79,7 @@ class BaseChannel:
     may_hide_cards = False
     shows_buttons = True
     is_the_leaders = False
+    cards_last: timedelta | None = None
     connection: Connection | None = None
 
     @property

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from engine.run.state.run import PAUSED
 from engine.runtime.engine import Engine
+from engine.runtime.outbox.renewing import renew_cards
 from engine.runtime.outbox.sender import LEADER
 from engine.runtime.queues.work import Work, wake_now
 from engine.runtime.referrals import lapse_referrals
@@ -36,6 +37,7 @@ class Housekeeping:
         jobs.every(2, lambda: services.store.chain.seal(services.clock.now()), "Sealing the audit log")
         jobs.every(_SWEEP_AFTER.seconds, lambda: self._engine.sweep(_SWEEP_AFTER), "Sweeping")
         jobs.every(60, lambda: lapse_referrals(self._engine.services), "Closing questions that nobody answers")
+        jobs.every(3600, lambda: renew_cards(self._engine.services), "Issuing old cards again")
         jobs.every(5, lambda: self._engine.outbox.dispatch(), "Sending what other workers have left")
 
     async def _fire_timers(self) -> None:

@@ -155,8 +155,8 @@ class Delivery(Contract):
     to: Recipient
     message: Message
     # An outcome replaces its card. A status replaces the run's earlier one, where that can be done. A milestone
-    # is a status that is otherwise posted anew.
-    purpose: Literal["message", "outcome", "status", "milestone"] = "message"
+    # is a status that is otherwise posted anew. A renewal is an open card again, and closes the old one.
+    purpose: Literal["message", "outcome", "status", "milestone", "renewal"] = "message"
     # Deliveries to one recipient with the same slot are versions of one message.
     slot: str | None = None
     # The card that this file or note belongs to.

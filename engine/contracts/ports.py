@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from config.agents import Registration
@@ -79,6 +79,8 @@ class Channel(Protocol):
     shows_buttons: bool
     # True if only the leading worker is connected to it.
     is_the_leaders: bool
+    # How long a card takes clicks and changes, if not for ever. One that is still open is issued again in time.
+    cards_last: timedelta | None
 
     @property
     def is_up(self) -> bool:
@@ -131,6 +133,9 @@ class Forms(Protocol):
 
     async def search(self, click: Click, field: str, words: str) -> list[Option]:
         """A list's column is named `list.column`."""
+
+    async def shown(self, click: Click) -> Message | None:
+        """The card as it stands in the sender's own chat, for a channel that draws a form in its place."""
 
 
 class Inbox(Protocol):

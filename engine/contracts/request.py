@@ -1,5 +1,6 @@
 """What comes in: a message, a click, a visit, or a job that a named principal starts."""
 
+from datetime import timedelta
 from typing import Any, Literal
 
 from config.people import Person
@@ -91,6 +92,8 @@ class Request(FromAccount):
     part: int = 0
     # True if it was a language model that cut the message there.
     is_assisted: bool = False
+    # How long before its arrival it was written, if the platform held it back. It is read as of then.
+    delay: timedelta = timedelta()
 
 
 def conversation_of(place: str) -> str:

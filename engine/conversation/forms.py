@@ -8,7 +8,8 @@ from config.text import Language, Text
 from config.workspace import Workspace
 from engine.approvals import notices
 from engine.approvals.authority import refusal_for
-from engine.contracts.delivery import TryLater
+from engine.approvals.privacy import redacted
+from engine.contracts.delivery import Message, Recipient, TryLater
 from engine.contracts.form import SUBMIT, Field, Form, Option
 from engine.contracts.ports import Channel, Clock, FormRefused
 from engine.contracts.request import Click
@@ -65,6 +66,13 @@ class CardForms:
     async def search(self, click: Click, field: str, words: str) -> list[Option]:
         opened = await self._opened(click)
         return search(opened.filling.settled, field, words[:200], opened.language)
+
+    async def shown(self, click: Click) -> Message | None:
+        chat = Recipient(kind="person", id=(await self._sender(click)).id)
+        if (stored := await self.store.deliveries.last_shown(click.card_id, chat)) is None:
+            return None
+        message, is_kept_off = stored.delivery.message, click.channel in stored.delivery.keep_off
+        return redacted(message, stored.delivery.secrets) if is_kept_off else message
 
     async def _opened(self, click: Click) -> _Opened:
         person = await self._sender(click)

@@ -116,7 +116,7 @@ class Messages:
         if routed is None:
             routed = RoutedEvent("file_lost")
             if request.text.strip():
-                routed = await self._words(stored, request, person, recent, now)
+                routed = await self._words(stored, request, person, recent, now - request.delay)
             elif not (attachments or troubles):
                 words = wording.UNREADABLE if request.unreadable else wording.EMPTY
                 routed = RoutedEvent("empty", [reply(request, person, words, request.place)])

@@ -159,7 +159,7 @@ class InboundRouter:
         short = (
             None
             if meant
-            else await self._short_answers.route(request, person, stored.received_at, is_prompted=answer is not None)
+            else await self._short_answers.route(request, person, stored.written_at, is_prompted=answer is not None)
         )
         if isinstance(short, ShortAnswer) and not short.is_certain:
             return await self._typed.tentative(short.click, person, now)
@@ -168,7 +168,7 @@ class InboundRouter:
         if answer and not meant and self._messages.dialogue.is_cancellation(request.text):
             return RoutedEvent("prompt_dropped", [reply(request, person, wording.PROMPT_DROPPED)])
         if not (meant or answer):
-            meant = await for_all_drafts(self._store, request, person, stored.received_at)
+            meant = await for_all_drafts(self._store, request, person, stored.written_at)
         found = meant or await self._teaching.described(request, person, now)
         return (
             await self._clicked(found, person, now) if found else await self._said(stored, request, answer, person, now)
@@ -182,15 +182,17 @@ class InboundRouter:
         if found:
             return await self._clicked(found, person, now)
         reply_to = answer or (
-            None if request.part else await self._typed.under_a_question(request, person, stored.received_at)
+            None if request.part else await self._typed.under_a_question(request, person, stored.written_at)
         )
-        parts = Parts([request.text]) if reply_to else await self._messages.parts_of(request, person, now)
+        parts = (
+            Parts([request.text]) if reply_to else await self._messages.parts_of(request, person, now - request.delay)
+        )
         if parts.texts[1:]:
             replies = [reply(request, person, _NOT_USED.format(words=words)) for words in parts.unused]
             each = await self._messages.as_requests(stored, request, parts)
             return RoutedEvent("split", replies, effects=[AddEvent(part, part_of=stored.seq) for part in each])
         if answer is None:
-            decision = await self._decisions.route(request, person, stored.received_at)
+            decision = await self._decisions.route(request, person, stored.written_at)
             if isinstance(decision, Click):
                 return await self._typed.tentative(decision, person, now)
             found = decision or await self._cancelling.route(request, person, now)

@@ -6,10 +6,10 @@ import random
 import pytest
 from slack_sdk.models.views import View, ViewStateValue
 
+from adapters.pickers import DoesNotFit
 from adapters.slack.emulator.blocks import checked_view
 from adapters.slack.forms import modals
 from adapters.slack.forms.drawing import modal_of
-from adapters.slack.forms.entered import DoesNotFit
 from adapters.slack.forms.filled import Filled, Metadata
 from engine.contracts.card import Action, Card
 from engine.contracts.delivery import Home, HomeSection, Message

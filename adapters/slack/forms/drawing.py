@@ -4,18 +4,32 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from adapters.pickers import (
+    ADD_A_ROW,
+    NO_ROOM,
+    PART_LABELS,
+    WHOLE,
+    WORKED_OUT,
+    YES_OR_NO,
+    DoesNotFit,
+    Entered,
+    entered_as,
+    kind_of,
+    parts_of,
+    rows_in,
+    values_in,
+)
 from adapters.slack import blocks
 from adapters.slack.api import Json
 from adapters.slack.blocks import clipped
 from adapters.slack.forms import elements
-from adapters.slack.forms.entered import WHOLE, DoesNotFit, Entered, entered_as, kind_of, parts_of
 from adapters.slack.forms.filled import UPLOADS, Metadata, block_id_of
 from adapters.slack.views import TITLE_CHARACTERS
 from adapters.splitting import split_message, utf8_bytes
 from config.text import Language, Text
 from engine.contracts.delivery import Message
 from engine.contracts.form import Field, Form, Option
-from engine.i18n import _, pgettext
+from engine.i18n import _
 
 CALLBACK = "form"
 ADD_ROW = "add_row"
@@ -27,22 +41,8 @@ _METADATA_CHARACTERS = 3000
 _LABEL_CHARACTERS = 2000
 _CHECKBOXES = 10
 
-# For a field with several pickers. One that is not here has the field's own label.
-_PART_LABELS = {
-    "currency": _("{label}: currency"),
-    "date": _("{label}: date"),
-    "time": _("{label}: time"),
-    "start_date": _("{label}: start date"),
-    "start_time": _("{label}: start time"),
-    "end_date": _("{label}: end date"),
-    "end_time": _("{label}: end time"),
-}
-_YES_OR_NO = {"yes": pgettext("option", "Yes"), "no": pgettext("option", "No")}
 _KEPT_FILES = _("{label}: files to keep")
-_ADD = _("Add a row")
 _REMOVE = _("Remove row {number}")
-_WORKED_OUT = _("{label} is worked out from the other fields.")
-_NO_ROOM = _("No more rows fit here. Submit these, and then type the others in the chat.")
 
 
 def modal_of(
@@ -70,7 +70,7 @@ def modal_of(
 
 def without_room(view: Json, name: str, language: Language) -> Json:
     """The same modal, with a note in the place of the button that would add one row too many."""
-    note = _note(_NO_ROOM.of(language))
+    note = _note(NO_ROOM.of(language))
     return view | {"blocks": [note if block.get("block_id") == name else block for block in view["blocks"]]}
 
 
@@ -83,24 +83,12 @@ def _completed(metadata: Metadata, form: Form) -> Metadata:
     rows, files = {}, {}
     for field in form.fields:
         if field.widget == "rows" and not field.is_read_only:
-            count = max(len(_rows_in(field)), int(field.is_required))
+            count = max(len(rows_in(field)), int(field.is_required))
             rows[field.name] = metadata.rows.get(field.name, list(range(count)))
         elif field.widget == "file":
-            files[field.name] = metadata.files.get(field.name, _values_in(field))
+            files[field.name] = metadata.files.get(field.name, values_in(field))
     next_row = max([metadata.next_row, *(key + 1 for keys in rows.values() for key in keys)])
     return metadata.model_copy(update={"rows": rows, "next_row": next_row, "files": files})
-
-
-def _rows_in(field: Field) -> list[dict[str, str]]:
-    rows = [row for row in field.entry if isinstance(row, dict)]
-    if len(rows) != len(field.entry):
-        raise DoesNotFit
-    return rows
-
-
-def _values_in(field: Field) -> list[str]:
-    values = [field.entry] if isinstance(field.entry, str) else field.entry
-    return [value for value in values if value and isinstance(value, str)]
 
 
 def _words(form: Form, errors: Sequence[str]) -> list[Json]:
@@ -128,7 +116,7 @@ class _Drawing:
     def field(self, field: Field) -> list[Json]:
         if field.is_read_only:
             # Its value would be untrue as soon as someone typed.
-            return [_note(self._say(_WORKED_OUT, label=field.label))]
+            return [_note(self._say(WORKED_OUT, label=field.label))]
         if field.widget == "rows":
             return self._rows(field)
         if field.widget == "file":
@@ -138,7 +126,7 @@ class _Drawing:
     def _rows(self, field: Field) -> list[Json]:
         keys, columns = self.metadata.rows[field.name], [one for one in field.columns if not one.is_read_only]
         # At first a row's key is its position. A later row's key is beyond all positions, so it starts empty.
-        rows = dict(enumerate(_rows_in(field)))
+        rows = dict(enumerate(rows_in(field)))
         drawn: list[Json] = []
         for number, key in enumerate(keys, 1):
             remove = blocks.button(self._say(_REMOVE, number=number), REMOVE_ROW, f"{field.name}.{key}")
@@ -152,7 +140,7 @@ class _Drawing:
         if not keys:
             drawn += blocks.section(field.label)
         if len(keys) < field.max_rows:
-            add = blocks.button(self._say(_ADD), ADD_ROW, field.name)
+            add = blocks.button(self._say(ADD_A_ROW), ADD_ROW, field.name)
             drawn.append({"type": "actions", "block_id": field.name, "elements": [add]})
         return drawn
 
@@ -171,7 +159,7 @@ class _Drawing:
         return drawn
 
     def _pickers(self, place: str, field: Field) -> list[Json]:
-        entered = self.held.get(place) or entered_as(field, _values_in(field))
+        entered = self.held.get(place) or entered_as(field, values_in(field))
         # An amount comes before its currency, which is seldom changed.
         parts = sorted(parts_of(entered.widget), key=lambda part: part == "currency")
         hint = field.shown if entered.widget != field.widget and field.shown else field.hint
@@ -180,8 +168,8 @@ class _Drawing:
         is_required = field.is_required and not has_no_choices
         drawn = []
         for part in parts:
-            is_named = len(parts) > 1 and part in _PART_LABELS
-            label = self._say(_PART_LABELS[part], label=field.label) if is_named else field.label
+            is_named = len(parts) > 1 and part in PART_LABELS
+            label = self._say(PART_LABELS[part], label=field.label) if is_named else field.label
             element = self._element(field, entered, part)
             drawn.append(_input(place, part, entered.widget, element, label, hint, is_required))
             hint = ""
@@ -198,7 +186,7 @@ class _Drawing:
                 # Slack's picker for a date and a time together is on the device's clock, which a card may not be.
                 return elements.picker("timepicker", values, timezone=self.form.zone)
             case "boolean":
-                options = [Option(value=value, label=self._say(label)) for value, label in _YES_OR_NO.items()]
+                options = [Option(value=value, label=self._say(label)) for value, label in YES_OR_NO.items()]
                 # Radio buttons cannot be cleared.
                 return elements.listed("radio_buttons" if field.is_required else "static_select", options, values)
             case "currency" | "choice" | "choices":

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from adapters.pickers import VALUE_CHARACTERS, DoesNotFit
 from adapters.slack.api import Json, storable
 from adapters.slack.blocks import clipped
-from adapters.slack.forms.entered import VALUE_CHARACTERS, DoesNotFit
 from engine.contracts.form import Field, Option
 from engine.contracts.request import MAX_FILES, MAX_MESSAGE_CHARACTERS
 

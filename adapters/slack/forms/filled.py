@@ -6,10 +6,10 @@ An input's `block_id` is its place and its picker, such as `items.3.price:curren
 from collections.abc import Mapping
 from functools import cached_property
 
+from adapters.pickers import WHOLE, Entered
 from adapters.slack.api import Json
 from adapters.slack.files import remote_file
 from adapters.slack.forms.elements import given_values, initial_values
-from adapters.slack.forms.entered import WHOLE, Entered
 from config.fields import Frozen
 from engine.contracts.form import Entry
 from engine.contracts.request import RemoteFile

@@ -6,9 +6,9 @@ import logging
 from collections.abc import Coroutine, Mapping
 from typing import Any
 
+from adapters.pickers import DoesNotFit
 from adapters.slack.api import Json, SlackApi, storable
 from adapters.slack.forms import drawing, elements
-from adapters.slack.forms.entered import DoesNotFit
 from adapters.slack.forms.filled import Filled, Metadata, field_of, inputs_of
 from config.catalogues import SOURCE_LANGUAGE
 from config.people import Directory

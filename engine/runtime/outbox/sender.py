@@ -184,7 +184,7 @@ class OutboxSender:
 
     def _superseded(self, delivery: Delivery, channel: Channel, shown: StoredDelivery | None) -> Message | None:
         """A request has one live status card, since only the newest is closed at its end."""
-        is_posted_anew = delivery.purpose == "message" or (
+        is_posted_anew = delivery.purpose in ("message", "renewal") or (
             delivery.purpose == "milestone" and not channel.edits_messages
         )
         person = self._workspace.directory.get(delivery.to.id)
@@ -237,7 +237,9 @@ def _is_overtaken(stored: StoredDelivery, later: list[StoredDelivery]) -> bool:
     """A card, or what goes with it, that closed while it waited for first contact, or a status with a newer one."""
     delivery, slot = stored.delivery, stored.delivery.slot or stored.delivery.goes_with
     same_slot = [
-        other for other in later if slot and other.delivery.slot == slot and other.delivery.purpose != "message"
+        other
+        for other in later
+        if slot and other.delivery.slot == slot and other.delivery.purpose not in ("message", "renewal")
     ]
     if stored.status == "waiting" or (stored.status == "pending" and delivery.purpose == "status"):
         return bool(same_slot)
@@ -259,6 +261,9 @@ def _can_be_closed(shown: StoredDelivery, channel: Channel) -> bool:
 
 def _is_needed(delivery: Delivery, channel: Channel, shown: StoredDelivery | None) -> bool:
     """Where a message cannot be changed, only what is news is posted, so that the chat is not flooded."""
+    if delivery.purpose == "renewal":
+        # Not if the card has changed since.
+        return shown is not None and delivery.message == shown.delivery.message.model_copy(update={"attachments": []})
     if delivery.purpose == "status":
         is_last = _closes(delivery) and not (delivery.message.card and delivery.message.card.actions)
         return shown is not None and (channel.edits_messages or (is_last and _can_be_closed(shown, channel)))

@@ -73,7 +73,7 @@ class Sending:
     @property
     def _replaces(self) -> bool:
         delivery, channel = self.stored.delivery, self.route.channel
-        if delivery.purpose == "message" or (self.original and self.original.as_text):
+        if delivery.purpose in ("message", "renewal") or (self.original and self.original.as_text):
             return False
         return delivery.purpose in ("outcome", "status") or (self.original is not None and channel.edits_messages)
 

@@ -171,8 +171,11 @@ class Deliveries:
 
     async def shown_in_slot(self, delivery: Delivery) -> StoredDelivery | None:
         """The recipient's copy of the card or status that this delivery would replace."""
-        rows = await self._database.fetch(_IN_SLOT, slot=delivery.slot, lane=await self._partition_key(delivery.to))
-        shown = [row for row in rows if row.id != delivery.id and row.status in ("sent", "sending", "unknown")]
+        return await self.last_shown(delivery.slot or "", delivery.to, besides=delivery.id)
+
+    async def last_shown(self, slot: str, to: Recipient, besides: str = "") -> StoredDelivery | None:
+        rows = await self._database.fetch(_IN_SLOT, slot=slot, lane=await self._partition_key(to))
+        shown = [row for row in rows if row.id != besides and row.status in ("sent", "sending", "unknown")]
         return await self.opened(shown[-1]) if shown else None
 
     async def has_slot_with(self, mark: str, to: Recipient) -> bool:
@@ -187,7 +190,7 @@ class Deliveries:
         for stored in await self._readable(
             await self._database.read(newest.order_by(deliveries.c.seq.desc()).limit(9))
         ):
-            if stored.delivery.purpose in ("message", "milestone"):
+            if stored.delivery.purpose in ("message", "milestone", "renewal"):
                 return stored.delivery.slot or stored.delivery.goes_with
         return None
 

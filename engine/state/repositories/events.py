@@ -103,6 +103,10 @@ class StoredEvent:
     outcome: str | None
     run_id: str | None
 
+    @property
+    def written_at(self) -> datetime:
+        return self.received_at - self.event.delay if isinstance(self.event, Request) else self.received_at
+
 
 class Events:
     def __init__(self, database: Database, keyring: Keyring, documents: Documents) -> None:

@@ -138,6 +138,12 @@ class Runs:
         rows = await self._database.fetch(_ACTIVE_OF, owner=f"person:{person_id}")
         return {row.id: row.workflow or "" for row in rows}
 
+    async def active_since(self, then: datetime) -> list[str]:
+        """The ids of those that had begun by then, and have not ended."""
+        query = sa.select(runs.c.id, runs.c.created_at).where(IS_ACTIVE)
+        # Compared here, or the database may go through all old runs by their dates.
+        return [row.id for row in await self._database.read(query) if row.created_at <= then]
+
     async def search(self, limit: int, *, status: str | None = None, person: str | None = None) -> list[Run]:
         wanted = {runs.c.status: status, runs.c.owner: person and str(Principal(kind="person", id=person.lower()))}
         return await self.newest(limit, *(column == value for column, value in wanted.items() if value))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from string import Formatter
 
 from engine.contracts.form import Field, Widget
+from engine.i18n import _, pgettext
 
 # The one picker of a widget that needs no more.
 WHOLE = "value"
@@ -27,9 +28,24 @@ _PATTERNS = {
     "time": "(?:[01][0-9]|2[0-3]):[0-5][0-9]",
 }
 
+# For a field with several pickers. One that is not here has the field's own label.
+PART_LABELS = {
+    "currency": _("{label}: currency"),
+    "date": _("{label}: date"),
+    "time": _("{label}: time"),
+    "start_date": _("{label}: start date"),
+    "start_time": _("{label}: start time"),
+    "end_date": _("{label}: end date"),
+    "end_time": _("{label}: end time"),
+}
+YES_OR_NO = {"yes": pgettext("option", "Yes"), "no": pgettext("option", "No")}
+ADD_A_ROW = _("Add a row")
+WORKED_OUT = _("{label} is worked out from the other fields.")
+NO_ROOM = _("No more rows fit here. Submit these, and then type the others in the chat.")
+
 
 class DoesNotFit(Exception):
-    """No modal can hold all of this form."""
+    """The platform cannot show all of this form."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +71,22 @@ class Entered:
         return notation.format_map({part: values[0] for part, values in self.parts.items() if values})
 
 
+def rows_in(field: Field) -> list[dict[str, str]]:
+    rows = [row for row in field.entry if isinstance(row, dict)]
+    if len(rows) != len(field.entry):
+        raise DoesNotFit
+    return rows
+
+
+def values_in(field: Field) -> list[str]:
+    values = [field.entry] if isinstance(field.entry, str) else field.entry
+    return [value for value in values if value and isinstance(value, str)]
+
+
 def parts_of(widget: Widget) -> list[str]:
     if widget not in _NOTATIONS:
         return [WHOLE]
-    return [part for _, part, _, _ in Formatter().parse(_NOTATIONS[widget]) if part]
+    return [part for _text, part, _format, _conversion in Formatter().parse(_NOTATIONS[widget]) if part]
 
 
 def kind_of(part: str) -> str:

@@ -1,0 +1,1 @@
+"""Feishu (飞书), which is called Lark outside China."""
