@@ -35,7 +35,7 @@ def problems(files):
         ("people.csv", "shenzhen,zh,oliver", "shenzen,zh,oliver", "Did you mean `shenzhen`?"),
         ("people.csv", "demo-hua", "DEMO-MEI", "on line 4 too"),
         ("people.csv", "U0TOM0001", "@tom", "Copy member ID"),
-        ("people.csv", "Sam Cole", "Cole, Sam", "more cells than the header"),
+        ("people.csv", "周军", "Zhou, Jun", "more cells than the header"),
         ("people.csv", "manager,", "boss,", "lacks the column `manager`"),
         (EXPENSE, "    tool: pay\n", "    tool: pai\n", "Did you mean `pay`?"),
         (EXPENSE, "    after: [manager_approval]", "    afer: [manager_approval]", "Did you mean `after`?"),

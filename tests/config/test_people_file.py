@@ -11,7 +11,7 @@ from bot.company import load_company
 from config.problems import WorkspaceError
 from config.workspace import read_workspace
 
-CHINESE_HEADER = "工号,*姓名（必填）,邮箱,办公地点,语言,直属上级,角色,企业微信账号,Slack ID,部门,department_head"
+CHINESE_HEADER = "工号,*姓名（必填）,邮箱,办公地点,语言,直属上级,角色,企业微信账号,Slack ID,部门,department_head,飞书"
 HEADER = ["id", "name", "office", "language", "manager"]
 
 
@@ -255,6 +255,6 @@ def test_yes_or_no_column_tells_who_has_left(starter, heading, stays, goes):
 
 
 def test_leaving_date_of_someone_active_is_warned_of(starter):
-    starter.edit("people.csv", "head\n", "head,离职日期\n")
-    starter.edit("people.csv", "Engineering,\n", "Engineering,,2026/12/1\n")
+    starter.edit("people.csv", "feishu\n", "feishu,离职日期\n")
+    starter.edit("people.csv", "Engineering,,\n", "Engineering,,,2026/12/1\n")
     assert warnings(starter) == [(6, "The column `离职日期` has a date for tom, who count as active.")]

@@ -78,8 +78,8 @@ async def test_command_previews_and_writes_only_when_told(stage, starter):
     assert preview.stdout.endswith("Preview: 1 added, 0 updated, 1 marked left. Add --apply to write people.csv.\n")
     done = await asyncio.to_thread(errand, "people", "sync", "--apply", "--json", "-w", starter.root, env=stage.env)
     assert json.loads(done.stdout)["written"]
-    assert "U0TOM0001,Company/Engineering,,left\n" in starter.read("people.csv")
-    assert starter.read("people.csv").endswith("\nperson1,Person 1,,shenzhen,zh,jun,,Person1,,Company,,\n")
+    assert "U0TOM0001,Company/Engineering,,,left\n" in starter.read("people.csv")
+    assert starter.read("people.csv").endswith("\nperson1,Person 1,,shenzhen,zh,jun,,Person1,,Company,,,\n")
 
 
 async def test_people_are_matched_by_email_and_never_by_name(stage, starter, sync):
@@ -184,7 +184,7 @@ async def test_file_is_written_back_in_its_own_encoding(stage, starter, sync, en
     (starter.root / "people.CSV").write_bytes(before.encode(encoding))
     stage.wecom.add_user("p1", "王喆")
     await sync()
-    assert (starter.root / "people.CSV").read_bytes() == f"{before}p1,王喆,,shenzhen,zh,,,p1,,Company,\n".encode(
+    assert (starter.root / "people.CSV").read_bytes() == f"{before}p1,王喆,,shenzhen,zh,,,p1,,Company,,\n".encode(
         encoding
     )
 
@@ -298,17 +298,17 @@ async def test_workbook_keeps_its_sheets_and_names_stay_text(stage, starter, syn
     assert [one.name for one in directory(starter)][8:] == FORMULAS
     book = openpyxl.load_workbook(starter.root / "people.xlsx")
     sheet = book["Staff"]
-    assert (book.active["A1"].value, sheet["L1"].value, sheet["L6"].value) == ("Cover", "status", "left")
+    assert (book.active["A1"].value, sheet["M1"].value, sheet["M6"].value) == ("Cover", "status", "left")
     assert ({cell.data_type for cell in sheet["B"]}, sheet.tables["Staff"].ref) == ({"s"}, "A1:I14")
 
 
 async def test_merged_cell_is_not_written_for_a_whole_team(stage, starter, sync):
     book, sheet = as_workbook(starter)
-    sheet["L1"] = "status"
-    sheet.merge_cells("L6:L7")
+    sheet["M1"] = "status"
+    sheet.merge_cells("M6:M7")
     book.save(starter.root / "people.xlsx")
     stage.slack.user("U0TOM0001").profile.deleted = True
-    assert errors(await sync()) == ["L6 must change, but is merged."]
+    assert errors(await sync()) == ["M6 must change, but is merged."]
 
 
 def test_without_credentials_the_command_names_them(starter):

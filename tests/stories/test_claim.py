@@ -96,7 +96,7 @@ async def test_leaver_cannot_use_the_card_that_they_were_sent(stage, starter):
     card = await claim_awaiting(stage, "mei", "报销打车费86元", "oliver")
     await stage.kill()
     starter.edit(
-        "people.csv", "oliver,Oliver Reed,oliver@example.com,london,en,grace,,,U0OLIVER1,Company/Sales,yes\n", ""
+        "people.csv", "oliver,Oliver Reed,oliver@example.com,london,en,grace,,,U0OLIVER1,Company/Sales,yes,\n", ""
     )
     starter.edit("people.csv", "zh,oliver", "zh,grace")
     await stage.start(NOW)
@@ -146,8 +146,8 @@ async def test_directory_is_read_again_at_the_click(stage, starter):
     of_the_leaver = await claim_awaiting(stage, "mei", "报销打车费86元", "oliver")
     of_the_old_manager = await claim_awaiting(stage, "tom", "Reimburse my taxi, £18", "jun")
     await stage.kill()
-    starter.edit("people.csv", "head\n", "head,status\n")
-    starter.edit("people.csv", "Sales,\n", "Sales,,left\n")
+    starter.edit("people.csv", "feishu\n", "feishu,status\n")
+    starter.edit("people.csv", "ou_demo_mei\n", "ou_demo_mei,left\n")
     starter.edit("people.csv", "en,jun", "en,grace")
     await stage.start(NOW)
     await stage.people["oliver"].clicks(of_the_leaver, "Approve")

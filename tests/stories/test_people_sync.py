@@ -19,7 +19,7 @@ async def test_leaver_is_refused_and_a_newcomer_is_served_without_a_restart(stag
     await say_until_taken(stage.people["mei"], "报销打车费86元")
     await until(lambda: "Refused the wecom account 'demo-mei'" in stage.log.read_text())
     assert "Person 1" in (await claim_awaiting(stage, "new", "报销打车费86元", "oliver")).text
-    assert "demo-mei,,Company/Sales,,left" in starter.read("people.csv")
+    assert "demo-mei,,Company/Sales,,ou_demo_mei,left" in starter.read("people.csv")
 
 
 async def test_failure_and_stop_change_nothing_and_operators_hear_of_a_stop_once(stage, starter):

@@ -69,7 +69,7 @@ async def test_keys_rotate_under_a_running_server_and_erasure_leaves_the_chain_v
     assert "still in people.csv" in await command(stage, "people", "erase", "tom", "--yes", code=1)
     assert "£18" in await command(stage, "audit", "--person", "tom", "--json")
 
-    starter.edit("people.csv", "tom,Tom Price,tom@example.com,london,en,jun,,,U0TOM0001,Company/Engineering,\n", "")
+    starter.edit("people.csv", "tom,Tom Price,tom@example.com,london,en,jun,,,U0TOM0001,Company/Engineering,,\n", "")
     await command(stage, "people", "erase", "tom", "--yes")
     records = json.loads(await command(stage, "audit", "--person", "tom", "--json"))
     assert {(one["is_erased"], str(one["detail"])) for one in records} == {(True, "{}")}

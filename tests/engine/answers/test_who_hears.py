@@ -14,7 +14,7 @@ PUBLIC = "what are the working hours?"
 
 async def test_a_group_hears_only_what_is_public_and_strangers_and_leavers_hear_nothing(starter):
     header, *rows = starter.read("people.csv").splitlines()
-    leaver = "ivan,Ivan Frost,,london,en,jun,finance,,,Company/Finance,,left"
+    leaver = "ivan,Ivan Frost,,london,en,jun,finance,,,Company/Finance,,,left"
     starter.write("people.csv", "\n".join([f"{header},status", *(f"{row}," for row in rows), leaver]))
     async with open_office(starter) as office:
         await office.submit("tom", "claim £120 for a hotel yesterday")

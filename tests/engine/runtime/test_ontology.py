@@ -32,9 +32,9 @@ async def test_rule_is_in_force_from_its_first_day_to_its_last_in_the_requesters
 
 
 async def test_rule_can_compare_a_directory_column_and_an_empty_cell_meets_no_test(starter):
-    starter.edit("people.csv", "head\n", "head,grade\n")
-    starter.edit("people.csv", "Sales,\n", "Sales,,9\n")
-    starter.edit("people.csv", "Engineering,\n", "Engineering,,10\n")
+    starter.edit("people.csv", "feishu\n", "feishu,grade\n")
+    starter.edit("people.csv", "ou_demo_mei\n", "ou_demo_mei,9\n")
+    starter.edit("people.csv", "Engineering,,\n", "Engineering,,,10\n")
     company = with_rule(starter, 'er:when [ er:requester "grade" ; er:below 10 ] ;')
     assert ["extra" in graph(await plan(company, CLAIM, who)) for who in ("mei", "tom", "hua")] == [True, False, False]
 
