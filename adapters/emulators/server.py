@@ -18,7 +18,7 @@ from adapters.emulators.screen import Json
 
 # Above every platform limit, so that an oversized upload gets the platform's error and not aiohttp's.
 MAX_REQUEST_BYTES = 128 * 1024 * 1024
-CREDENTIAL_ARGUMENTS = frozenset({"token", "access_token", "corpsecret", "client_secret"})
+CREDENTIAL_ARGUMENTS = frozenset({"token", "access_token", "corpsecret", "client_secret", "app_secret", "AppSecret"})
 
 
 class Emulator(ABC):

@@ -35,6 +35,7 @@ MESSENGER = Messenger(
         GroupAddress("feishu_chat", Annotated[str, AfterValidator(_chat_id)], needs="Feishu's credentials"),
     ),
     adapter="adapters.feishu.adapter:FeishuAdapter",
+    emulator="adapters.feishu.emulator",
     commands=commands,
     socket_name="the long connection",
     sync_needs="ERRAND_FEISHU__APP_ID and ERRAND_FEISHU__APP_SECRET",
