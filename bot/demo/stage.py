@@ -1,4 +1,4 @@
-"""A workspace's people and groups on both emulators, with a real server process between them."""
+"""A workspace's people and groups on the emulators, with a real server process between them."""
 
 import asyncio
 import os
@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Self
 
 from adapters.emulators import Conversation
+from adapters.feishu.emulator import FeishuEmulator, FeishuUser
 from adapters.slack.emulator import SlackEmulator, SlackUser
 from adapters.wecom.emulator import BotUser, WeComEmulator, WeComUser
 from bot.cli.output import CommandFailed
 from config.files import read_text
-from config.people import PEOPLE_FILE
+from config.people import PEOPLE_FILE, Person
 from config.people_file.reading import parse_people
 from config.settings import SETTINGS_FILE, variable_for
 from config.workspace import STATE_FOLDER
@@ -25,15 +26,21 @@ _START_SECONDS = 120
 
 
 class Stage:
-    def __init__(self, root: Path, *, sockets: bool = False, rate_limits: bool = True) -> None:
-        """With `sockets`, Slack is in Socket Mode and WeCom is the smart bot. Otherwise both call the server."""
-        self._sockets = sockets
+    def __init__(self, root: Path, *, sockets: bool = False, rate_limits: bool = True, feishu: bool = False) -> None:
+        """With `sockets`, Slack is in Socket Mode, WeCom is the smart bot, and Feishu has a long connection.
+
+        Otherwise they call the server. Feishu takes part only if it is asked for.
+        """
+        self._sockets, self._has_feishu = sockets, feishu
         self.root, self.log = root, root / STATE_FOLDER / "server.log"
         self.slack, self.wecom = (
             SlackEmulator(socket_mode=sockets, rate_limits=rate_limits),
             WeComEmulator(rate_limits=rate_limits),
         )
-        self.people: dict[str, SlackUser | WeComUser | BotUser] = {}
+        self.feishu = FeishuEmulator(long_connection=sockets, rate_limits=rate_limits)
+        # Someone with several accounts is here with the first of WeCom, Slack and Feishu.
+        self.people: dict[str, SlackUser | WeComUser | BotUser | FeishuUser] = {}
+        self.on_feishu: dict[str, FeishuUser] = {}
         self.groups: dict[str, Conversation] = {}
         self.platforms: dict[Conversation, str] = {}
         # None of the caller's own settings or proxies, so that nothing can reach a real platform or database.
@@ -49,6 +56,9 @@ class Stage:
     async def __aenter__(self) -> Self:
         await self._stack.enter_async_context(self.slack)
         await self._stack.enter_async_context(self.wecom)
+        if self._has_feishu:
+            await self._stack.enter_async_context(self.feishu)
+            self.env |= self.feishu.env
         # Group webhooks use the API's address too.
         wecom = self.wecom.bot.env | {"ERRAND_WECOM__API_URL": self.wecom.api_url} if self._sockets else self.wecom.env
         self.env |= self.slack.env | wecom | {"ERRAND_HTTP__PORT": "0", "ERRAND_ROUTING__MODEL": "none"}
@@ -56,31 +66,45 @@ class Stage:
         self.settings, _ = parse_yaml(SETTINGS_FILE, read_text(self.root, SETTINGS_FILE))
         self.directory = parse_people(read_text(self.root, PEOPLE_FILE), self.settings["offices"])
         for person in self.directory:
-            if account := person.accounts.get("wecom"):
-                in_app = self.wecom.add_user(account, person.name)
-                self.people[person.id] = self.wecom.bot.user(account) if self._sockets else in_app
-                self.platforms[self.people[person.id]] = "WeCom"
-            elif account := person.accounts.get("slack"):
-                self.people[person.id] = self.slack.add_user(account, person.name)
-                self.platforms[self.people[person.id]] = "Slack"
-        for name, group in self.settings.get("groups", {}).items():
-            if channel := group.get("slack_channel"):
-                self.groups[name] = self.slack.add_channel(channel, name)
-            else:
-                key = self.env[variable_for("groups", name, "wecom_webhook")] = secrets.token_hex(16)
-                self.groups[name] = self.wecom.add_group(key, name)
-            self.platforms[self.groups[name]] = "Slack" if channel else "WeCom"
+            self._add_person(person)
+        for name, addresses in self.settings.get("groups", {}).items():
+            self._add_group(name, addresses)
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         await self.kill()
         await self._stack.aclose()
 
+    def _add_person(self, person: Person) -> None:
+        if account := person.accounts.get("wecom"):
+            in_app = self.wecom.add_user(account, person.name)
+            self.people[person.id] = self.wecom.bot.user(account) if self._sockets else in_app
+            self.platforms[self.people[person.id]] = "WeCom"
+        elif account := person.accounts.get("slack"):
+            self.people[person.id] = self.slack.add_user(account, person.name)
+            self.platforms[self.people[person.id]] = "Slack"
+        if self._has_feishu and (account := person.accounts.get("feishu")):
+            user = self.on_feishu[person.id] = self.feishu.add_user(account, person.name)
+            self.people.setdefault(person.id, user)
+            self.platforms[user] = "Feishu"
+
+    def _add_group(self, name: str, addresses: dict[str, str]) -> None:
+        if channel := addresses.get("slack_channel"):
+            group, platform = self.slack.add_channel(channel, name), "Slack"
+        elif chat := addresses.get("feishu_chat"):
+            group, platform = self.feishu.add_group(chat, name), "Feishu"
+        else:
+            key = self.env[variable_for("groups", name, "wecom_webhook")] = secrets.token_hex(16)
+            group, platform = self.wecom.add_group(key, name), "WeCom"
+        self.groups[name], self.platforms[group] = group, platform
+
     async def start(self, now: datetime | None = None, *, connected: bool = True) -> None:
         self.connect(await self.launch(["serve", "-w", str(self.root), *(["--now", now.isoformat()] if now else [])]))
         if self._sockets and connected:
             await self.slack.until_connected(_START_SECONDS)
             await self.wecom.bot.until_connected(_START_SECONDS)
+            if self._has_feishu:
+                await self.feishu.until_connected(_START_SECONDS)
 
     async def launch(self, arguments: list[str]) -> str:
         """Start the server's process, and give the first line that it prints."""
@@ -94,13 +118,14 @@ class Stage:
         return (await asyncio.wait_for(self.server.stdout.readline(), _START_SECONDS)).decode()
 
     def connect(self, first_line: str) -> None:
-        """Point both platforms at the address that the server announced."""
+        """Point the platforms at the address that the server announced."""
         if not first_line:
             raise CommandFailed(f"The server did not start:\n{self.log.read_text(encoding='utf-8')[-3000:]}")
         if address := re.search(r"http://\S+", first_line):
             self.address = address[0]
             self.slack.callback_url = f"{self.address}/slack/events"
             self.wecom.callback_url = f"{self.address}/wecom/callback"
+            self.feishu.callback_url = f"{self.address}/feishu/events"
 
     async def stop(self) -> int:
         """As a service manager does. Gives the exit code."""
@@ -111,7 +136,8 @@ class Stage:
     @property
     def refusals(self) -> list[str]:
         """Without those of a card that WeCom already has, which is how one cut off by a kill is found to have come."""
-        return [text for text in self.slack.refusals + self.wecom.refusals if not text.endswith("was used before")]
+        refusals = self.slack.refusals + self.wecom.refusals + self.feishu.refusals
+        return [text for text in refusals if not text.endswith("was used before")]
 
     async def kill(self) -> None:
         """As `kill -9` does."""
