@@ -19,6 +19,9 @@ WAYS = {
     "slack_socket": (True, "oliver"),
     "wecom": (False, "mei"),
     "wecom_bot": (True, "mei"),
+    "feishu": (False, "mei"),
+    "feishu_socket": (True, "mei"),
+    "feishu_chat": (False, "sales_shenzhen"),
     "slack_channel": (False, "sales_london"),
     "wecom_webhook": (False, "sales_shenzhen"),
 }
@@ -44,15 +47,17 @@ class Inbox:
 class Line:
     """One adapter between a stand-in for the engine and one person or group on an emulator."""
 
-    def __init__(self, stage, name, workspace, messengers, store, inbox):
+    def __init__(self, stage, platform, name, workspace, messengers, store, inbox):
         recipient = workspace.directory.get(name) or workspace.settings.groups[name]
         self.stage, self.artifacts, self.inbox, self.count = stage, store.artifacts, inbox, 0
-        self.channel = next(one for one in messengers.channels if one.address_of(name, recipient))
-        self.address, self.screen = self.channel.address_of(name, recipient), (stage.people | stage.groups)[name]
+        own = [one for one in messengers.channels if one.name.startswith(platform)]
+        self.channel = next(one for one in own if one.address_of(name, recipient))
+        people = stage.on_feishu if platform == "feishu" else stage.people
+        self.address, self.screen = self.channel.address_of(name, recipient), (people | stage.groups)[name]
         self.connections = {
             connection.name: connection for connection in messengers.connections + messengers.leaders_connections
         }
-        self.platform = stage.slack if self.channel.name == "slack" else stage.wecom
+        self.platform = getattr(stage, platform)
 
     def outbound(self, message, **details):
         self.count += 1
@@ -68,7 +73,11 @@ async def line_to(starter, monkeypatch, tmp_path):
 
         async def line(way, **overrides):
             sockets, name = WAYS[way]
-            stage = await stack.enter_async_context(ForkedStage(starter.root, sockets=sockets))
+            platform = way.partition("_")[0]
+            if way == "feishu_chat":
+                starter.edit("errand.yaml", "  sales_shenzhen:\n", "  sales_shenzhen:\n    feishu_chat: oc_sales\n")
+            staged = ForkedStage(starter.root, sockets=sockets, feishu=platform == "feishu")
+            stage = await stack.enter_async_context(staged)
             for variable, value in (stage.env | overrides).items():
                 monkeypatch.setenv(variable, value)
             workspace, store, inbox = read_workspace(starter.root), await Store.scratch(tmp_path), Inbox()
@@ -82,7 +91,7 @@ async def line_to(starter, monkeypatch, tmp_path):
                 asyncio.create_task(listen(inbox)) for listen in messengers.listeners + messengers.leaders_listeners
             ]
             stack.push_async_callback(stop, listeners)
-            made = Line(stage, name, workspace, messengers, store, inbox)
+            made = Line(stage, platform, name, workspace, messengers, store, inbox)
             if sockets and not overrides:
                 await until(lambda: not any(one.problem for one in made.connections.values()), "the sockets")
             if way == "wecom_bot" and not overrides:

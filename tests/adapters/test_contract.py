@@ -12,11 +12,12 @@ from engine.contracts.delivery import CannotTell, DeliveryFailed, Message, Reply
 from tests.support.postgres import free_port
 from tests.support.stories import until
 
-TO_PEOPLE = ["slack", "slack_socket", "wecom", "wecom_bot"]
+TO_PEOPLE = ["slack", "slack_socket", "wecom", "feishu", "feishu_socket", "wecom_bot"]
 to_people = pytest.mark.parametrize("way", TO_PEOPLE)
-to_anyone = pytest.mark.parametrize("way", [*TO_PEOPLE, "slack_channel", "wecom_webhook"])
+to_anyone = pytest.mark.parametrize("way", [*TO_PEOPLE, "slack_channel", "wecom_webhook", "feishu_chat"])
 POSTS = {
     "slack": "chat.postMessage",
+    "feishu": "send",
     "wecom": "message/send",
     "wecom_bot": "aibot_send_msg",
     "wecom_webhook": "webhook/send",
@@ -45,7 +46,7 @@ async def test_picture_that_a_person_sends_can_be_fetched(line_to, way):
     assert (await line.channel.fetch((await line.inbox.next()).files[0]))[1] == PNG
 
 
-@pytest.mark.parametrize("way", TO_PEOPLE[:3])
+@pytest.mark.parametrize("way", TO_PEOPLE[:-1])
 async def test_event_that_was_not_stored_is_not_acknowledged(line_to, way):
     line = await line_to(way)
     line.inbox.is_away = True
@@ -68,7 +69,8 @@ async def test_text_stays_text(line_to, way):
 
 @to_anyone
 async def test_long_message_and_its_file_arrive_whole_and_in_order(line_to, way):
-    line, words = await line_to(way), "".join(f"第{number}条&" for number in range(2200 if way == "wecom_bot" else 900))
+    count = {"wecom_bot": 2200}.get(way, 2600 if way.startswith("feishu") else 900)
+    line, words = await line_to(way), "".join(f"第{number}条&" for number in range(count))
     await line.send(
         Message(body=words, attachments=[await line.artifacts.save("a", "日报.csv", b"0123456789", "person:mei")])
     )
@@ -127,7 +129,7 @@ async def test_card_whose_reply_was_lost_arrives_exactly_once(line_to, way, faul
 async def test_text_whose_reply_was_lost_arrives_once_or_is_said_to_be_unknown(line_to, way, fault):
     line = await line_to(way)
     is_sent = await send_through(line, Message(body="hello"), fault)
-    assert is_sent == way.startswith("slack")
+    assert is_sent == way.startswith(("slack", "feishu"))
     assert len(line.screen.messages) == (is_sent or fault == "lost_reply")
 
 
@@ -146,6 +148,7 @@ async def test_rate_limit_is_a_wait_and_not_a_failure(line_to, way):
         ("slack", "ERRAND_SLACK__BOT_TOKEN"),
         ("slack_socket", "ERRAND_SLACK__APP_TOKEN"),
         ("wecom", "ERRAND_WECOM__SECRET"),
+        ("feishu", "ERRAND_FEISHU__APP_SECRET"),
         ("wecom_bot", "ERRAND_WECOM__BOT_SECRET"),
     ],
 )
@@ -160,7 +163,7 @@ async def test_wrong_credential_takes_its_own_connection_down_and_is_named_once_
     assert [call[0] for call in line.stage.wecom.calls].count("gettoken") <= 1
 
 
-@pytest.mark.parametrize(("way", "platform"), [("slack_socket", "SLACK"), ("wecom_bot", "WECOM"), ("wecom", "WECOM")])
+@pytest.mark.parametrize(("way", "platform"), [("slack_socket", "SLACK"), ("wecom_bot", "WECOM"), ("wecom", "WECOM"), ("feishu_socket", "FEISHU")])
 async def test_each_platform_goes_through_its_own_proxy_alone(line_to, way, platform):
     line = await line_to(way, **{f"ERRAND_{platform}__PROXY": f"http://127.0.0.1:{free_port()}"})
     await until(lambda: f"ERRAND_{platform}__PROXY" in (line.connections[way].problem or ""))
