@@ -163,7 +163,10 @@ async def test_wrong_credential_takes_its_own_connection_down_and_is_named_once_
     assert [call[0] for call in line.stage.wecom.calls].count("gettoken") <= 1
 
 
-@pytest.mark.parametrize(("way", "platform"), [("slack_socket", "SLACK"), ("wecom_bot", "WECOM"), ("wecom", "WECOM"), ("feishu_socket", "FEISHU")])
+@pytest.mark.parametrize(
+    ("way", "platform"),
+    [("slack_socket", "SLACK"), ("wecom_bot", "WECOM"), ("wecom", "WECOM"), ("feishu_socket", "FEISHU")],
+)
 async def test_each_platform_goes_through_its_own_proxy_alone(line_to, way, platform):
     line = await line_to(way, **{f"ERRAND_{platform}__PROXY": f"http://127.0.0.1:{free_port()}"})
     await until(lambda: f"ERRAND_{platform}__PROXY" in (line.connections[way].problem or ""))

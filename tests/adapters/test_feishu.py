@@ -47,7 +47,9 @@ async def test_check_of_the_address_needs_no_signature_but_an_event_does(line_to
     assert ([status for status, _ in answers], len(line.inbox.events)) == ([403], 1)
 
 
-@pytest.mark.parametrize(("setting", "outcome"), [("ENCRYPT_KEY", "not_decrypted"), ("VERIFICATION_TOKEN", "wrong_token")])
+@pytest.mark.parametrize(
+    ("setting", "outcome"), [("ENCRYPT_KEY", "not_decrypted"), ("VERIFICATION_TOKEN", "wrong_token")]
+)
 async def test_wrong_key_or_token_is_named(line_to, caplog, setting, outcome):
     line = await line_to("feishu", **{f"ERRAND_FEISHU__{setting}": "other"})
     assert (await line.platform.verify_url()).status == 403

@@ -17,17 +17,17 @@ from tests.support.stories import until
 
 SEED, PEOPLE, PROBABILITY = 7, 150, 0.08
 MESSAGES_BETWEEN_UPSETS = 30
-CHANNELS = ["slack", "wecom", "wecom_bot"]
+CHANNELS = ["slack", "wecom", "wecom_bot", "feishu"]
 FAULTS = ["lost_reply", "dropped", "slow", "server_error", "busy"]
 
 
 def populate(starter, stage):
     """Each person claims once, and approves for the one before, who is on another channel."""
-    rows, screens = ["id,name,office,language,manager,roles,slack,wecom,wecom_bot"], {}
+    rows, screens = ["id,name,office,language,manager,roles,slack,wecom,wecom_bot,feishu"], {}
     for number in range(PEOPLE + 1):
-        name, channel = f"p{number}", CHANNELS[number % 3]
-        account = f"U{number:08}" if channel == "slack" else name
-        added = (stage.slack if channel == "slack" else stage.wecom).add_user(account, name)
+        name, channel = f"p{number}", CHANNELS[number % len(CHANNELS)]
+        account = {"slack": f"U{number:08}", "feishu": f"ou_{name}"}.get(channel, name)
+        added = getattr(stage, channel.removesuffix("_bot")).add_user(account, name)
         screens[name] = stage.wecom.bot.user(account) if channel == "wecom_bot" else added
         manager, roles = (f"p{number + 1}", "") if number < PEOPLE else ("", "finance ceo ops hr it tech_director")
         rows.append(
@@ -81,7 +81,8 @@ async def disturb(stage, screens, done):
         "bot socket dropped": stage.wecom.bot.drop,
         "Slack socket dropped": stage.slack.drop_sockets,
         "Slack socket refreshed": stage.slack.refresh_sockets,
-        "tokens expired": stage.wecom.expire_tokens,
+        "Feishu socket dropped": stage.feishu.drop_connections,
+        "tokens expired": lambda: stage.wecom.expire_tokens() or stage.feishu.expire_tokens(),
         "acknowledgements lost": lambda: stage.slack.lose_acks(3),
         "429s": rate_limit,
     }
@@ -115,12 +116,12 @@ def compare(deliveries, screens):
 
 @pytest.mark.timeout(1500)
 async def test_no_delivery_is_silently_lost_or_doubled_and_no_decision_counts_twice(starter):
-    async with ForkedStage(starter.root, sockets=True, rate_limits=False) as stage:
+    async with ForkedStage(starter.root, sockets=True, rate_limits=False, feishu=True) as stage:
         screens, upsets = populate(starter, stage), Counter()
         stage.env |= stage.wecom.env | {"ERRAND_WECOM__BOT_RETAKE_AFTER": "1s"}
-        stage.slack.slow_seconds = stage.wecom.slow_seconds = 4
+        stage.slack.slow_seconds = stage.wecom.slow_seconds = stage.feishu.slow_seconds = 4
         await stage.start()
-        for name in list(screens)[2::3]:
+        for name in list(screens)[2 :: len(CHANNELS)]:
             await screens[name].says("hello")
             await screens[name].next_message("I can do")
         stage.slack.faults.inject_randomly(
@@ -128,6 +129,7 @@ async def test_no_delivery_is_silently_lost_or_doubled_and_no_decision_counts_tw
         )
         methods = ["message/send", "message/update_template_card", "aibot_send_msg", "aibot_respond_update_msg"]
         stage.wecom.faults.inject_randomly(methods, FAULTS, PROBABILITY, SEED)
+        stage.feishu.faults.inject_randomly(["send", "patch"], [*FAULTS, "rate_limited"], PROBABILITY, SEED)
         disturbing, at_once = asyncio.create_task(disturb(stage, screens, upsets)), asyncio.Semaphore(40)
 
         async def in_turn(number):
@@ -151,12 +153,14 @@ async def test_no_delivery_is_silently_lost_or_doubled_and_no_decision_counts_tw
     await store.close()
 
     counts = Counter((stored.channel, stored.status) for stored in deliveries if stored.status != "unneeded")
-    faults = Counter(kind for _, kind in stage.slack.faults.fired + stage.wecom.faults.fired)
+    faults = Counter(
+        kind for _, kind in stage.slack.faults.fired + stage.wecom.faults.fired + stage.feishu.faults.fired
+    )
     print(f"\n{counts.total()} deliveries: {sorted(counts.items())}\n{faults.total()} faults: {dict(faults)}", upsets)
     compare(deliveries, screens)
     assert counts.total() >= 1000
     assert {status for _, status in counts} == {"sent", "unknown"}
-    assert (counts["slack", "unknown"], len(upsets)) == (0, 7)
+    assert (counts["slack", "unknown"], counts["feishu", "unknown"], len(upsets)) == (0, 0, 8)
     assert [(one["confirm"], one["approve"]) for one in decisions] == [(1, 1)] * PEOPLE
     assert sorted(payment[0] for payment in starter.payments) == sorted(f"p{number}" for number in range(PEOPLE))
     assert "Traceback" not in stage.log.read_text()
