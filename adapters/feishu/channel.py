@@ -34,7 +34,7 @@ class FeishuChannel(BaseChannel):
     name = "feishu"
     edits_messages = True
     opens_forms = True
-    cards_last = timedelta(days=14)
+    cards_last: timedelta | None = timedelta(days=14)
 
     def __init__(self, api: FeishuApi, directory: Directory, artifacts: Artifacts, open_clicks: OpenClicks) -> None:
         self._api, self._directory, self._artifacts, self._open_clicks = api, directory, artifacts, open_clicks

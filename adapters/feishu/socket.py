@@ -9,6 +9,7 @@ from typing import Any
 
 import aiohttp
 from google.protobuf.message import DecodeError
+from multidict import MultiDict
 from yarl import URL
 
 from adapters.connection import Connection
@@ -85,7 +86,7 @@ class FeishuSocket:
 
 
 def _cause_of(refusal: aiohttp.WSServerHandshakeError) -> str:
-    headers = refusal.headers or {}
+    headers = refusal.headers or MultiDict[str]()
     code = headers.get("handshake-autherrcode") or headers.get("handshake-status") or ""
     return str(error_of(int(code))) if code.isdecimal() else f"the socket was refused (HTTP {refusal.status})"
 
