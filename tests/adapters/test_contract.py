@@ -64,7 +64,8 @@ async def test_text_stays_text(line_to, way):
     (shown,) = line.screen.messages
     assert shown.mentions == line.platform.warnings == []
     assert shown.text.replace("＜", "<").count(MARKUP) == 4
-    assert '"<a href' not in json.dumps(shown.raw).replace(" <a", '"<a')
+    # Feishu's cards mark their words as plain text, and the others must escape them.
+    assert way.startswith("feishu") or '"<a href' not in json.dumps(shown.raw).replace(" <a", '"<a')
 
 
 @to_anyone

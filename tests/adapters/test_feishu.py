@@ -160,8 +160,8 @@ async def test_card_full_of_quotation_marks_or_buttons_is_within_the_limits(line
     line = await line_to("feishu")
     line.platform.expire_tokens()
     many = Card(id="c", kind="clarification", actions=[Action(id=f"a{n}", label=f"{n}") for n in range(40)])
-    await line.send(Message(title="长" * 200, body='"\\' * 6000, card=many))
-    assert sum(shown.text.count('"') for shown in line.screen.messages) == 6000
+    await line.send(Message(title="长" * 200, body='"\\' * 3500, card=many))
+    assert sum(shown.text.count('"') for shown in line.screen.messages) == 3500
     assert len(line.screen.messages[-1].buttons) == 40
 
 

@@ -179,6 +179,6 @@ async def test_a_claim_fails_in_the_demo_and_the_operator_retries_it_in_the_cons
         assert await console.evaluate("document.documentElement.scrollWidth") == 360
         assert files.payments == []
         await console.get_by_role("button", name="Try again").press("Enter")
-        await expect(console.get_by_role("status")).to_have_text("Done.")
+        await expect(console.get_by_role("status")).to_contain_text("“Payment” has succeeded.")
         await sees(page, "mei", "已付款")
         assert files.payments == [("mei", 86, "CNY")]

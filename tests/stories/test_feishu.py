@@ -71,7 +71,7 @@ async def test_purchase_is_corrected_on_its_card_and_rejected_with_a_reason(stag
     await mei.clicks(corrected, 0)
 
     approval = await jun.next_card(PATIENCE)
-    await jun.clicks(approval, 1)
+    await jun.clicks(approval, "驳回并说明…")
     assert "12,180" in approval.text
     await jun.clicks(approval, 0, values=dict.fromkeys(jun.controls(approval), "预算不足"))
     await mei.next_message("预算不足", PATIENCE)
@@ -105,7 +105,7 @@ async def test_late_message_is_read_as_of_then_and_an_old_card_is_issued_again(s
     await jun.until(lambda: not old.buttons, PATIENCE)
     await settled(starter)
     stage.feishu.clock.advance(5 * 86_400)
-    (renewed,) = [shown for shown in jun.messages if shown.buttons and "1月8日" in shown.text]
+    (renewed,) = [shown for shown in jun.messages if shown.buttons and shown.title == old.title]
     await jun.clicks(renewed, 0)
     await mei.next_message("已付款", PATIENCE)
     await jun.until(lambda: not renewed.buttons, PATIENCE)
@@ -130,8 +130,9 @@ async def test_report_the_doctor_a_sync_and_signing_in(starter):
                 page = await browser.click(page, "Allow") if "Allow" in page.text else page
                 assert page.status == status, visitor.name
 
-        findings = json.loads(await command(stage, "doctor", "--json", code=1))["findings"]
+        findings = json.loads(await command(stage, "doctor", "--json"))["findings"]
         said = [(finding["subject"], finding["status"], finding["message"]) for finding in findings]
         assert {("Feishu app", "ok"), ("Feishu long connection", "ok")} <= {finding[:2] for finding in said}
         assert [message for _, _, message in said if "frozen" in message]
+        stage.on_feishu["jun"].profile.is_frozen = False
         assert "何岚" in await command(stage, "people", "sync")

@@ -166,7 +166,7 @@ async def test_state_works_once_in_its_own_browser_and_leads_only_into_the_conso
         assert (await other.open(first)).status == 400
         assert (await other.open(f"{home}/login/{trip}", {})).status == 403
         assert (await other.open(f"{home}/sign-in/oidc")).status == 404
-        assert (await own.session.head(first)).status == 405
+        assert (await own.session.head(first)).status == 404
         # Two tabs, and then the back button.
         assert [(await own.open(url)).url.raw_path_qs for url in (first, second, first)] == [ASKED, ASKED, "/console"]
         fresh_code = (await callback_of(other, stage, "Slack")).query["code"]
