@@ -34,6 +34,8 @@ class Connection:
 
     def __init__(self, name: str, *, has_heartbeat: bool = True) -> None:
         self.name = name
+        # True if the platform said, on connecting, that other programs get a share of the events.
+        self.is_shared = False
         self._problem = _UNTRIED if has_heartbeat else None
         # The calls that fail, each with its problem and the time at which that is forgotten.
         self._failing: dict[str, tuple[str, float]] = {}

@@ -1,7 +1,7 @@
 """Each messenger's adapter, and what the workspace's settings turn on."""
 
 import pkgutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import aiohttp
@@ -20,22 +20,27 @@ Platforms = dict[str, Adapter]
 
 
 @asynccontextmanager
-async def open_platforms(settings: Settings, shared: LocalTier | None = None) -> AsyncIterator[Platforms]:
+async def open_platforms(
+    settings: Settings, shared: LocalTier | None = None, traces: Mapping[str, aiohttp.TraceConfig] | None = None
+) -> AsyncIterator[Platforms]:
+    """`traces` watch the calls of the messengers that they are named for."""
     async with AsyncExitStack() as stack:
         platforms: Platforms = {}
         for messenger in registry.messengers():
-            session = await stack.enter_async_context(_session(settings.section(messenger.settings)))
+            trace = (traces or {}).get(messenger.name)
+            session = await stack.enter_async_context(_session(settings.section(messenger.settings), trace))
             adapter: type[Adapter] = pkgutil.resolve_name(messenger.adapter)
             platforms[messenger.name] = adapter(settings, session, shared)
         yield platforms
 
 
-def _session(settings: MessengerSettings) -> aiohttp.ClientSession:
+def _session(settings: MessengerSettings, trace: aiohttp.TraceConfig | None) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
         # No shared limit, which slow destinations could use up.
         connector=aiohttp.TCPConnector(limit=0),
         timeout=aiohttp.ClientTimeout(total=60, sock_connect=10, sock_read=30),
         proxy=settings.proxy.get_secret_value() if settings.proxy else None,
+        trace_configs=[trace] if trace else None,
     )
 
 

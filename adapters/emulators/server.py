@@ -103,7 +103,7 @@ class Emulator(ABC):
         fault = self.faults.take(method)
         if status := (502 if fault == "server_error" else self.faults.pages.get(method)):
             return web.Response(status=status, text=f"<html><h1>Error {status}</h1></html>", content_type="text/html")
-        if code := self.faults.codes.get(method):
+        if code := self.faults.code_for(method, arguments):
             return self._error_response(method, Refused(code, "injected fault"))
         if fault in ("rate_limited", "busy"):
             return self._error_response(method, self._injected_errors[fault])
@@ -111,6 +111,8 @@ class Emulator(ABC):
             response = web.Response() if fault == "dropped" else perform(arguments)
         except Refused as refusal:
             response = self._refuse(method, refusal)
+        if "Content-Disposition" in response.headers and isinstance(response.body, bytes):
+            response.body = self.faults.as_downloaded(response.body)
         if fault == "slow":
             await asyncio.sleep(self.slow_seconds)
         elif fault is not None and request.transport is not None:

@@ -58,6 +58,7 @@ class SlackSocket:
             with contextlib.suppress(*SOCKET_ERRORS):
                 async for frame in frames_of(socket):
                     if frame.get("type") == "hello":
+                        self.connection.is_shared = frame.get("num_connections") not in (None, 0, 1)
                         self.connection.up()
                     elif frame.get("type") == "disconnect":
                         if frame.get("reason") == "link_disabled":

@@ -122,13 +122,34 @@ def doctor(
         bool,
         typer.Option("--connect-bot", help="Also try a bot that has only one connection. A server elsewhere loses it."),
     ] = False,
+    live: Annotated[
+        bool, typer.Option("--live", help="Instead, send someone one of everything, and see what comes back.")
+    ] = False,
+    person: Annotated[str | None, typer.Option("--as", metavar="ID", help="With --live: who gets it.")] = None,
+    timeout: Annotated[
+        int | None,
+        typer.Option(metavar="SECONDS", min=1, help="With --live: how long they may do nothing.", show_default="120"),
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --live: write the traffic, without secrets or any text.")
+    ] = None,
     workspace: Workspace = HERE,
     as_json: AsJson = False,
 ) -> None:
-    """Try each credential, scope, destination and service, and name each fix. Nothing is posted."""
-    from bot.cli.doctor.command import run_doctor
+    """Try each credential, scope, destination and service, and name each fix. Only --live posts anything."""
+    if live and person:
+        from bot.cli.doctor.live.command import run_live
 
-    raise typer.Exit(0 if asyncio.run(run_doctor(workspace, as_json=as_json, connect_bot=connect_bot)) else 1)
+        check = run_live(
+            workspace, person, patience=timeout or 120, record_to=record, connect_bot=connect_bot, as_json=as_json
+        )
+    elif live or person or timeout or record:
+        raise typer.BadParameter("a live check needs both --live and --as ID, which says who gets its messages.")
+    else:
+        from bot.cli.doctor.command import run_doctor
+
+        check = run_doctor(workspace, as_json=as_json, connect_bot=connect_bot)
+    raise typer.Exit(0 if asyncio.run(check) else 1)
 
 
 @app.command()

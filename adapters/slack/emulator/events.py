@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from adapters.emulators.callbacks import Attempt, Callback, Courier
+from adapters.emulators.faults import Faults
 from adapters.emulators.screen import Json
 from adapters.emulators.server import random_text
 from adapters.slack.emulator.workspace import Message, Workspace
@@ -23,7 +24,8 @@ class Transport(Protocol):
 
 
 class Events:
-    def __init__(self, workspace: Workspace, courier: Courier, transport: Transport) -> None:
+    def __init__(self, workspace: Workspace, courier: Courier, transport: Transport, faults: Faults) -> None:
+        self._faults = faults
         self.sent: list[Callback] = []
         self.acks_to_lose = 0
         self._workspace = workspace
@@ -53,6 +55,8 @@ class Events:
 
     async def send_interaction(self, payload: Json) -> Callback:
         async def send(earlier: Sequence[Attempt]) -> Attempt:
+            if payload["type"] == "block_actions" and self._faults.takes_click():
+                return Attempt(None, 0)
             return self._as_heard(await self._transport.send_interaction(payload, DEADLINE_SECONDS))
 
         callback = await Callback(payload, send).deliver(self._courier, retries=0)

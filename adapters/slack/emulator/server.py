@@ -63,7 +63,7 @@ class SlackEmulator(Emulator):
         self.app_token = access.app_token
         self.signing_secret = secrets.token_hex(16)
         self._signed = SignedRequests(self._courier, self.signing_secret)
-        self._events = Events(workspace, self._courier, self._sockets if socket_mode else self._signed)
+        self._events = Events(workspace, self._courier, self._sockets if socket_mode else self._signed, self.faults)
         # Every event and interaction, listed when Slack has stopped trying to deliver it.
         self.callbacks = self._events.sent
         workspace.on_post = self._preview_link

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml.ElementTree import fromstring
 
 from adapters.emulators.callbacks import Attempt, Callback, Courier
+from adapters.emulators.faults import Faults
 from adapters.emulators.ledger import Call, Ledger, Refused
 from adapters.emulators.screen import Json
 from adapters.emulators.server import random_text
@@ -28,7 +29,10 @@ INTEGER_TAGS = ("Type", "Style", "Mode")
 
 
 class Events:
-    def __init__(self, corp_id: str, app: App, cipher: CallbackCipher, courier: Courier, ledger: Ledger) -> None:
+    def __init__(
+        self, corp_id: str, app: App, cipher: CallbackCipher, courier: Courier, ledger: Ledger, faults: Faults
+    ) -> None:
+        self._faults = faults
         self._corp_id = corp_id
         self._app = app
         self._cipher = cipher
@@ -40,8 +44,11 @@ class Events:
         event = {"ToUserName": self._corp_id, "CreateTime": int(time.time()), "AgentID": agent_id, **fields}
         ciphertext = self._cipher.encrypt(_to_xml(event))
         body = _to_xml({"ToUserName": self._corp_id, "AgentID": str(agent_id), "Encrypt": ciphertext}).encode()
+        is_dropped = clicked is not None and self._faults.takes_click()
 
         async def send(earlier: Sequence[Attempt]) -> Attempt:
+            if is_dropped:
+                return Attempt(None, 0)
             query = self._signed_query(ciphertext)
             if not signed:
                 query["msg_signature"] = secrets.token_hex(20)

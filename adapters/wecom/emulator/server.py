@@ -82,7 +82,7 @@ class WeComEmulator(Emulator):
         self.aes_key = random_text(43, string.ascii_letters + string.digits)
         self.ip_is_trusted = True
         cipher = CallbackCipher(self.token, self.aes_key, self.corp_id)
-        self._events = Events(self.corp_id, self._app, cipher, self._courier, ledger)
+        self._events = Events(self.corp_id, self._app, cipher, self._courier, ledger, self.faults)
         self._users: dict[str, WeComUser] = {}
 
     async def __aenter__(self) -> Self:

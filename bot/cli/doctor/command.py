@@ -61,12 +61,12 @@ async def _examine(root: Path, connect_bot: bool) -> list[Finding]:
         "Messengers": check_platforms(company, connect_bot=connect_bot),
         "Understanding": _check_understanding(company),
     }
-    found = await asyncio.gather(*(_contained(subject, check) for subject, check in checks.items()))
+    found = await asyncio.gather(*(contained(subject, check) for subject, check in checks.items()))
     own = [Finding("Workspace", "ok", "Its files have no errors."), *map(_finding_of, company.warnings)]
     return own + [finding for findings in found for finding in findings]
 
 
-async def _contained(subject: str, check: Awaitable[list[Finding]]) -> list[Finding]:
+async def contained(subject: str, check: Awaitable[list[Finding]]) -> list[Finding]:
     try:
         return await check
     except Exception as error:  # noqa: BLE001 - The other checks still count, and its message may quote a secret.

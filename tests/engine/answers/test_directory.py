@@ -7,7 +7,9 @@ from tests.support.office import open_office
 async def test_the_directory_says_who_is_who_and_no_more(starter):
     people = starter.read("people.csv").splitlines()
     rows = [f"{people[0]},status,grade", *(f"{row},,G7" for row in people[1:])]
-    starter.write("people.csv", "\n".join([*rows, "ivan,Ivan Frost,,london,en,jun,finance,,,Company/Finance,,,left,G7"]))
+    starter.write(
+        "people.csv", "\n".join([*rows, "ivan,Ivan Frost,,london,en,jun,finance,,,Company/Finance,,,left,G7"])
+    )
     async with open_office(starter) as office:
         await office.submit("jun", "delegate my approvals to Sam until Friday")
         cases = [

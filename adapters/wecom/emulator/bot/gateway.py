@@ -147,7 +147,7 @@ class Gateway:
         self.ledger.calls.append(Call(command, {name: value for name, value in body.items() if name != "secret"}))
 
         fault = self.emulator.faults.take(command)
-        if code := self.emulator.faults.codes.get(command):
+        if code := self.emulator.faults.code_for(command, body):
             await connection.write(_ack(request_id, code, "injected fault"))
         elif fault is None:
             await connection.write(self._answer(connection, command, request_id, body))

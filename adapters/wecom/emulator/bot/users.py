@@ -140,6 +140,8 @@ class BotUser(Chat):
             reason = f"dropped: {request.sender} has {MAX_IN_PROGRESS} messages with unfinished streams"
             self._bot.ledger.refuse(protocol.MESSAGE_CALLBACK, reason)
             return False
+        if request.clicked and self._bot.emulator.faults.takes_click():
+            return False
         written = await self._bot.push(self._bot.requests.open(request), body)
         if not written or request.clicked is None:
             return written
