@@ -20,7 +20,7 @@ TYPED = "my salary is private"
 
 
 def titles(sockets):
-    return ["Slack", "WeCom bot" if sockets else "WeCom"]
+    return ["Slack", "WeCom bot" if sockets else "WeCom", "Feishu"]
 
 
 def with_status(findings, status):
@@ -81,10 +81,11 @@ async def test_it_passes_on_every_messenger_and_the_emulators_agree_with_each_re
 async def test_it_names_a_refused_card_a_dropped_click_and_a_mangled_file(starter):
     async def play(root, *, sockets):
         async with live_check(root, sockets=sockets) as check:
-            slack, wecom = check.stage.slack, check.stage.wecom
+            slack, wecom, feishu = check.stage.slack, check.stage.wecom, check.stage.feishu
+            feishu.faults.refuse("send", 230099, containing="-approval")
             slack.faults.refuse("chat.postMessage", "invalid_blocks", containing="-approval")
             wecom.faults.refuse("aibot_send_msg" if sockets else "message/send", 42035, containing="-approval")
-            for emulator in (slack, wecom):
+            for emulator in (slack, wecom, feishu):
                 emulator.faults.drop_clicks()
                 emulator.faults.mangle_files()
             check.start("--connect-bot", "--timeout", "8")
@@ -96,7 +97,7 @@ async def test_it_names_a_refused_card_a_dropped_click_and_a_mangled_file(starte
                     assert cause in findings[f"{title} {step}"]["message"]
                     assert findings[f"{title} {step}"]["fix"]
                 assert findings[f"{title} text"]["status"] == "untested"
-            assert not live_cards(check.screens["slack"])
+            assert not live_cards(check.screens["slack"]) + live_cards(check.screens["feishu"])
             assert len(live_cards(check.screens["wecom"])) == sockets
             assert with_status(findings, "warning") == ({"WeCom bot confirmation update"} if sockets else set())
 
@@ -123,6 +124,7 @@ async def test_it_takes_nothing_that_is_meant_for_a_server_and_closes_its_cards_
                 await send_file(mei, "receipt.pdf", b"%PDF real") if not sockets else None,
             ]
             assert not any(callback.acknowledged for callback in callbacks if callback)
+            assert not (await check.screens["feishu"].says(TYPED)).acknowledged
             written = await people["wei"].says(TYPED)
             if sockets:
                 await people["wei"].next_message("没有受理")
@@ -141,8 +143,8 @@ async def test_it_takes_nothing_that_is_meant_for_a_server_and_closes_its_cards_
             assert findings["Slack approval card"]["status"] == "ok"
             assert "from wei " in check.out.read_text()
             assert "from tom " in check.out.read_text()
-            assert not live_cards(mei)
-            assert (sockets or not live_cards(check.screens["wecom"]))
+            assert not live_cards(mei) + live_cards(check.screens["feishu"])
+            assert sockets or not live_cards(check.screens["wecom"])
             assert "salary" not in check.record.read_text()
 
     await both_ways(play, starter)
@@ -172,12 +174,13 @@ async def test_it_refuses_where_a_server_is_in_the_way(starter, tmp_path):
         assert "Stop `errand serve`" in (await check.findings())["Live check"]["fix"]
         # As on another machine, where the server's lock cannot be seen.
         (starter.root / ".errand" / "workers").rename(tmp_path / "workers")
+        check.stage.env = {name: value for name, value in check.stage.env.items() if "FEISHU" not in name}
         check.start()
         findings = await check.findings()
         assert "Another program" in findings["Slack"]["message"]
         assert "--connect-bot" in findings["WeCom bot"]["fix"]
         assert check.stage.wecom.bot.subscriptions == 1
-        assert not any(screen.messages for screen in check.screens.values())
+        assert not check.screens["slack"].messages + check.screens["wecom"].messages
 
 
 def test_wrong_usage_is_explained(starter):

@@ -7,6 +7,7 @@ import os
 import secrets
 import socket
 
+from adapters.feishu.emulator import FeishuUser
 from adapters.slack.emulator import SlackUser
 from adapters.wecom.emulator import BotUser
 from tests.support.forked import ForkedStage, _fork
@@ -21,6 +22,7 @@ class LiveCheck:
     def __init__(self, stage):
         self.stage, self.name = stage, secrets.token_hex(4)
         self.screens = {"slack": stage.slack.add_user(SLACK_ID, "林梅"), "wecom": stage.people["mei"]}
+        self.screens["feishu"] = stage.on_feishu["mei"]
         self.record, self.out, self.err = (stage.root / ".errand" / f"{self.name}.{end}" for end in "roe")
         with socket.socket() as free:
             free.bind(("127.0.0.1", 0))
@@ -73,6 +75,8 @@ async def press_first_button(screen, shown):
     await screen.clicks(shown, 0)
     if isinstance(screen, SlackUser) and screen.open_modal:
         await screen.submits(screen.open_modal)
+    elif isinstance(screen, FeishuUser) and shown.buttons[:1] == ["提交"]:
+        await screen.clicks(shown, 0)
 
 
 async def send_file(screen, name, data):
@@ -83,7 +87,7 @@ async def send_file(screen, name, data):
 async def live_check(root, *, sockets):
     people = root / "people.csv"
     people.write_text(people.read_text().replace(",demo-mei,,", f",demo-mei,{SLACK_ID},"))
-    async with ForkedStage(root, sockets=sockets) as stage:
+    async with ForkedStage(root, sockets=sockets, feishu=True) as stage:
         check = LiveCheck(stage)
         try:
             yield check

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from adapters.emulators.callbacks import Attempt, Callback, Courier
+from adapters.emulators.faults import Faults
 from adapters.emulators.screen import Json
 from adapters.feishu.emulator import signed
 from adapters.feishu.emulator.replies import take_reply
@@ -19,7 +20,8 @@ _RETRIES = 4
 
 
 class Events:
-    def __init__(self, tenant: Tenant, courier: Courier, sockets: Sockets | None) -> None:
+    def __init__(self, tenant: Tenant, courier: Courier, sockets: Sockets | None, faults: Faults) -> None:
+        self._faults = faults
         self.verification_token, self.encrypt_key = new_id(""), new_id("")
         self.click_frame_type = "event"
         self.frame_bytes: int | None = None
@@ -58,6 +60,8 @@ class Events:
         payload = self._envelope("card.action.trigger", event, time.time_ns() // 1000)
 
         async def send(earlier: Sequence[Attempt]) -> Attempt:
+            if self._faults.takes_click():
+                return Attempt(None, 0)
             click = object()
             patched_over = card.open_clicks[click] = []
             try:

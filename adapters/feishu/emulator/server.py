@@ -66,7 +66,7 @@ class FeishuEmulator(Emulator):
         self._access = Access(tenant, rate_limits=rate_limits)
         self._files, self._sign_in = Files(tenant), SignIn(tenant)
         self._sockets = sockets.Sockets(tenant, lambda: self.origin)
-        self._events = Events(tenant, self._courier, self._sockets if long_connection else None)
+        self._events = Events(tenant, self._courier, self._sockets if long_connection else None, self.faults)
         self._users: dict[str, FeishuUser] = {}
         messages, contacts = Messages(tenant, rate_limits=rate_limits), Contacts(tenant)
         # The methods that take a tenant token and answer in `data`.
