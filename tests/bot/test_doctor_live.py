@@ -70,7 +70,7 @@ async def test_it_passes_on_every_messenger_and_the_emulators_agree_with_each_re
             assert differences(recorded["traffic"], replayed["traffic"]) == [], path
 
     traffic = by_callbacks["slack"]["traffic"]
-    assert differences(by_sockets["slack"]["traffic"], traffic) == []
+    assert differences(traffic, by_sockets["slack"]["traffic"]) == []
     post = next(entry for entry in traffic if entry.get("call") == "POST chat.postMessage")
     form = next(entry for entry in traffic if entry.get("event") == "form submit")
     without_ts = post | {"answer": {key: shape for key, shape in post["answer"].items() if key != "ts"}}
@@ -158,7 +158,18 @@ async def test_a_file_that_is_not_sent_back_is_untested_and_the_bot_is_taken_onl
         findings = await check.answered(sends_back=False)
         assert not with_status(findings, "failed")
         assert not check.stage.wecom.bot.subscriptions
-        assert with_status(findings, "untested") == {"Slack", "WeCom bot", "WeCom form", "WeCom file sent back"}
+        not_sent_back = {"WeCom file sent back", "Feishu file sent back"}
+        assert with_status(findings, "untested") == {"Slack", "WeCom bot", "WeCom form", *not_sent_back}
+
+
+async def test_wrong_credentials_are_named(starter):
+    async with live_check(starter.root, sockets=False) as check:
+        wrong = ("ERRAND_SLACK__BOT_TOKEN", "ERRAND_WECOM__SECRET", "ERRAND_FEISHU__APP_SECRET")
+        check.stage.env |= dict.fromkeys(wrong, "wrong")
+        check.start()
+        findings = await check.findings()
+        for title, variable in zip(titles(False), wrong, strict=True):
+            assert variable in findings[f"{title} connection"]["fix"]
 
 
 async def test_it_refuses_where_a_server_is_in_the_way(starter, tmp_path):

@@ -16,7 +16,7 @@ from config.people import Person
 from config.settings import Group, Settings, address_variables
 from config.workspace import Workspace
 
-_BEST_FIRST: tuple[Status, ...] = ("ok", "untested", "warning", "failed")
+BEST_FIRST: tuple[Status, ...] = ("ok", "untested", "warning", "failed")
 
 
 async def check_platforms(company: Company, *, connect_bot: bool) -> list[Finding]:
@@ -104,7 +104,7 @@ def people_findings(duties: Mapping[str, list[str]], checkups: Sequence[Checkup]
     reached = 0
     for person_id, own in duties.items():
         verdicts = [checkup.people[person_id] for checkup in checkups if person_id in checkup.people] or [no_account]
-        best = min((verdict.status for verdict in verdicts), key=_BEST_FIRST.index)
+        best = min((verdict.status for verdict in verdicts), key=BEST_FIRST.index)
         reached += best == "ok"
         for verdict in verdicts:
             # A dead account beside another is worth mending, but a delivery moves on to the other.

@@ -21,6 +21,7 @@ from bot.cli.doctor.live.inbox import LiveInbox
 from bot.cli.doctor.live.record import Record
 from bot.cli.doctor.live.samples import Files
 from bot.cli.doctor.live.trial import Terms, Trial
+from bot.cli.doctor.platforms import BEST_FIRST
 from bot.cli.output import CommandFailed, print_error
 from bot.company import load_company
 from bot.messengers import open_platforms
@@ -51,6 +52,7 @@ async def run_live(
         findings = await _check(company.workspace, terms, connect_bot)
     if terms.stop.is_set():
         findings.append(Finding("Live check", "failed", "It was stopped before its end.", "Run it again."))
+    findings.sort(key=lambda finding: BEST_FIRST.index(finding.status))
     ok = print_findings(findings, as_json=as_json)
     _write(record_to, terms.record.as_json(), "w")
     return ok

@@ -29,6 +29,8 @@ from engine.contracts.request import Click, RemoteFile, Request
 
 SENDING_TROUBLES = (DeliveryFailed, TryLater, ReplyLost, CannotTell)
 _ATTEMPTS = 3
+# A burst would run into rate limits, which say nothing about the connection.
+_BETWEEN_POSTS_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 60
 # The file may be a little behind the click that says it has been sent.
 _FILE_SECONDS = 10
@@ -108,11 +110,10 @@ class Trial:
         return self._cards.get(click.card_id)
 
     async def post(self, message: Message, address: str | None = None) -> Receipt:
-        receipts = [
-            await self._patiently(self.channel.send, self._outbound(part, address))
-            for part in self.channel.split(message)
-        ]
-        return receipts[-1]
+        for part in self.channel.split(message):
+            await asyncio.sleep(_BETWEEN_POSTS_SECONDS)
+            receipt = await self._patiently(self.channel.send, self._outbound(part, address))
+        return receipt
 
     async def _begin(self) -> bool:
         """Sends the text, and says whether there is any point in sending more."""
