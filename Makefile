@@ -3,6 +3,7 @@ NODE ?= node
 VENV := .venv
 EMULATE := .emulate
 OIDC := .oidc
+LARK := .lark
 NPM_INSTALL := npm install --save-exact --ignore-scripts --no-audit --no-fund --loglevel error
 # More than there are cores, since tests wait for servers. The slow ones wait most.
 SPARE_WORKERS = 1
@@ -14,7 +15,7 @@ PYTEST = $(BIN)/pytest -n $(WORKERS) --maxprocesses 8 --dist worksteal
 # pyproject.toml explains these marks. `test` and `test-slow` share the one expression, so that no test is left out.
 DEMANDING := service or semantic or ocr or slow
 
-.PHONY: catalogues demo demo-web chaos bench bench-engine test test-slow test-install test-emulate bytecode lint format install install-extras install-oidc clean
+.PHONY: catalogues demo demo-web chaos bench bench-engine test test-slow test-install test-emulate test-lark bytecode lint format install install-extras install-oidc install-lark clean
 
 demo: install
 	@$(BIN)/errand demo
@@ -50,6 +51,10 @@ test-emulate: $(VENV)/.dev $(EMULATE)/.installed
 	@$(NODE) -e 'parseInt(process.versions.node) >= 24 || process.exit(1)' || { echo "This needs Node.js 24 or newer. Name one: make test-emulate NODE=/path/to/node"; exit 1; }
 	NODE="$(NODE)" $(BIN)/pytest tests/adapters/against_emulate.py
 
+# Runs Feishu's official SDK against our emulator. The SDK is large and pins `websockets`, so it lives apart.
+test-lark: $(VENV)/.dev install-lark
+	$(BIN)/pytest tests/adapters/against_lark.py
+
 # In a new checkout, every worker would otherwise compile the same modules. The tests report any error.
 bytecode: $(VENV)/.dev
 	-$(BIN)/pytest --collect-only >/dev/null
@@ -79,8 +84,10 @@ install-extras: $(VENV)/.extras
 # The OpenID Connect provider that the tests sign in with.
 install-oidc: $(OIDC)/.installed
 
+install-lark: $(LARK)/.installed
+
 clean:
-	rm -rf $(VENV) $(EMULATE) $(OIDC) .mypy_cache .pytest_cache .ruff_cache .import_linter_cache .hypothesis
+	rm -rf $(VENV) $(EMULATE) $(OIDC) $(LARK) .mypy_cache .pytest_cache .ruff_cache .import_linter_cache .hypothesis
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Errand needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
@@ -109,4 +116,11 @@ $(EMULATE)/.installed:
 
 $(OIDC)/.installed:
 	$(NPM_INSTALL) --prefix $(OIDC) oidc-provider@9.16.1
+	@touch $@
+
+# The first import compiles thousands of modules, which no test should wait for.
+$(LARK)/.installed:
+	$(PYTHON) -m venv $(LARK)
+	$(LARK)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile lark-oapi==1.7.5
+	$(LARK)/bin/python -I -c 'import lark_oapi'
 	@touch $@

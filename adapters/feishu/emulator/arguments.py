@@ -2,18 +2,22 @@
 
 from collections.abc import Collection
 
-from aiohttp import web
+from aiohttp import BodyPartReader, web
 
 from adapters.emulators.ledger import Refused
 from adapters.emulators.screen import Json
 from adapters.emulators.server import json_object
 from adapters.feishu.emulator import errors
 
+# Each names both a method and the part that holds its bytes.
+UPLOADS = ("image", "file")
+
 
 async def read_json(request: web.Request) -> Json:
     body: Json = {}
     if request.method != "GET":
-        if request.content_type != "application/json":
+        # The official SDK asks for its token with no Content-Type at all.
+        if "Content-Type" in request.headers and request.content_type != "application/json":
             raise Refused(errors.BAD_BODY, "the Content-Type must be application/json")
         body = json_object(await request.read(), errors.BAD_BODY)
         # Feishu looks for it only in the query.
@@ -24,17 +28,14 @@ async def read_json(request: web.Request) -> Json:
 async def read_multipart(request: web.Request) -> Json:
     if request.content_type != "multipart/form-data":
         raise Refused(errors.BAD_FILE_PARAMETER, "the Content-Type must be multipart/form-data")
+    arguments: Json = {}
     try:
-        parts = await request.post()
+        async for part in await request.multipart():
+            if isinstance(part, BodyPartReader) and part.name:
+                # The official SDK gives a file's part neither a file name nor a type.
+                arguments[part.name] = bytes(await part.read()) if part.name in UPLOADS else await part.text()
     except ValueError as error:
         raise Refused(errors.BAD_FILE_PARAMETER, "the multipart body is broken") from error
-    arguments: Json = {}
-    for name, part in parts.items():
-        if isinstance(part, web.FileField):
-            with part.file as file:
-                arguments[name] = file.read()
-        else:
-            arguments[name] = part
     return arguments
 
 

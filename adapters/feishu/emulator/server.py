@@ -11,7 +11,7 @@ from adapters.emulators.screen import Conversation, Json
 from adapters.emulators.server import Emulator
 from adapters.feishu.emulator import errors, sockets
 from adapters.feishu.emulator.access import Access
-from adapters.feishu.emulator.arguments import read_json, read_multipart
+from adapters.feishu.emulator.arguments import UPLOADS, read_json, read_multipart
 from adapters.feishu.emulator.contacts import Contacts
 from adapters.feishu.emulator.events import Events
 from adapters.feishu.emulator.files import Files
@@ -208,9 +208,7 @@ class FeishuEmulator(Emulator):
             answer = self._perform(method, request.headers, arguments)
             return answer if isinstance(answer, web.Response) else web.json_response(_OK | answer)
 
-        return await self._answer(
-            request, method, read_multipart if method in ("image", "file") else read_json, perform
-        )
+        return await self._answer(request, method, read_multipart if method in UPLOADS else read_json, perform)
 
     def _perform(self, method: str, headers: Mapping[str, str], arguments: Json) -> Json | web.Response:
         authorization = headers.get("Authorization", "")

@@ -142,11 +142,12 @@ class Sockets:
 
 
 def _acknowledgement(frame: Frame) -> tuple[int, bytes]:
-    if "message_id" not in frame.headers or not frame.headers.get("biz_rt", "").isdecimal():
-        raise ValueError("an acknowledgement needs the headers message_id and biz_rt")
     answer = json.loads(frame.payload)
-    if not isinstance(answer, dict) or not isinstance(answer.get("code"), int):
-        raise ValueError("an acknowledgement needs a code")
+    if "message_id" not in frame.headers or not isinstance(answer, dict) or not isinstance(answer.get("code"), int):
+        raise ValueError("an acknowledgement needs a code, and the header message_id")
+    # The official SDK leaves it out when it reports a failure.
+    if answer["code"] == 200 and not frame.headers.get("biz_rt", "").isdecimal():
+        raise ValueError("a success needs the header biz_rt")
     if not isinstance(data := answer.get("data") or "", str):
         raise ValueError("a reply goes in `data` as base64")
     return answer["code"], base64.b64decode(data, validate=True)

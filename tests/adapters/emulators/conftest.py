@@ -8,7 +8,8 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from slack_sdk.web.async_client import AsyncWebClient
 
-from adapters.emulators import SlackEmulator, WeComEmulator
+from adapters.emulators import FeishuEmulator, SlackEmulator, WeComEmulator
+from tests.support.feishu_client import FeishuClient
 
 
 @pytest.fixture
@@ -124,3 +125,19 @@ async def api(wecom, http):
     api = WeComClient(wecom.env, http)
     await api.log_in()
     return api
+
+
+@pytest.fixture
+async def feishu(bot):
+    async with FeishuEmulator(rate_limits=False, retry_delays=[0]) as feishu:
+        feishu.callback_url = bot.url
+        feishu.add_user("ou_mei", "Mei")
+        feishu.add_user("ou_jun", "Jun")
+        yield feishu
+
+
+@pytest.fixture
+async def lark(feishu, http):
+    client = FeishuClient(feishu, http)
+    await client.log_in()
+    return client
