@@ -17,8 +17,10 @@ def controls_in(container: Json) -> dict[str, Json]:
     before: Json = {}
     for element, _form in walk(container):
         if element["tag"] in CONTROLS:
-            label = (element.get("label") or before.get("text") or {}).get("content")
-            controls[label if label and label not in controls else element.get("name", element["tag"])] = element
+            label = (element.get("label") or before.get("text") or {}).get("content", "")
+            if not label or label in controls:
+                label = element.get("name", element["tag"])
+            controls[label] = element
         before = element if element["tag"] == "div" else {}
     return controls
 
