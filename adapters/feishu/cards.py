@@ -7,10 +7,10 @@ from adapters.splitting import split_message, utf8_bytes
 from engine.contracts.card import Action, Card, TextBox
 from engine.contracts.delivery import Message
 
-# What a button opens in the card's place, instead of being a click: a form, a text box, or the card itself again.
-FORM, BOX, CARD = "form", "box", "card"
-# A text box that is part of its card from the start.
-OWN_BOX = "own"
+# What a button does instead of being a click: it opens a form or a text box in its card's place, or goes back.
+FORM, BOX, BACK = "form", "box", "back"
+# Marks the buttons of a card that others see too. It is never drawn again for whoever clicks.
+IN_A_GROUP = "group"
 INPUT_CHARACTERS = 1000
 _ELEMENTS = 200
 # Feishu's 30 KB is of the whole request, and an open text box needs room too.
@@ -43,12 +43,11 @@ def _count(drawn: object) -> int:
 
 
 def card_of(message: Message, *, is_private: bool = True) -> Json:
-    """All readers see one version of a card, so only a private one opens forms."""
     card, controls = message.card, list[Json]()
     if card and card.actions:
         controls.append(row([_action_button(card, action, is_private) for action in card.actions]))
     if card and card.form:
-        controls.append(box_form(OWN_BOX, card.id, card.form))
+        controls.append(box_form(BOX if is_private else IN_A_GROUP, card.id, card.form))
     return framed(message, controls)
 
 
@@ -94,8 +93,10 @@ def row(elements: Sequence[Json]) -> Json:
 
 def _action_button(card: Card, action: Action, is_private: bool) -> Json:
     value = {"card": card.id, "action": action.id}
-    if is_private and (action.opens_form or action.form):
-        value["opens"] = FORM if action.opens_form else BOX
+    if not is_private:
+        value["does"] = IN_A_GROUP
+    elif action.opens_form or action.form:
+        value["does"] = FORM if action.opens_form else BOX
     return button(action.label, value, action.style)
 
 

@@ -15,6 +15,7 @@ from adapters.feishu import cards
 from adapters.feishu.api import Call, FeishuApi, Json, to_json
 from adapters.feishu.clicks import OpenClicks
 from adapters.feishu.errors import MESSAGE_GONE, FeishuRefused
+from adapters.pacing import Pace
 from config.people import Directory, Person
 from config.settings import Group
 from engine.contracts.delivery import Attachment, CannotTell, DeliveryFailed, Message, TryLater
@@ -39,6 +40,7 @@ class FeishuChannel(BaseChannel):
     def __init__(self, api: FeishuApi, directory: Directory, artifacts: Artifacts, open_clicks: OpenClicks) -> None:
         self._api, self._directory, self._artifacts, self._open_clicks = api, directory, artifacts, open_clicks
         self.connection = api.connection
+        self._pace = Pace(api.shared, self.name, {1: 5})
 
     def identify(self, account: str) -> Person | None:
         return self._directory.with_account("feishu", account)
@@ -67,6 +69,7 @@ class FeishuChannel(BaseChannel):
     async def send(self, outbound: OutboundMessage) -> Receipt:
         if outbound.maybe_sent and outbound.age > _UUID_SECONDS:
             raise CannotTell("the first attempt was over an hour ago, so Feishu would not know a repeat")
+        await self._pace.take(conversation_of(outbound.address))
         kind, content = await self._content_of(outbound)
         uuid = sha256(f"{outbound.address} {outbound.id}".encode()).hexdigest()[:40]
         post = {"msg_type": kind, "content": to_json(content), "uuid": uuid}

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+import logging
+from collections.abc import AsyncIterator, Awaitable
+from dataclasses import dataclass
 
 from adapters.feishu import cards, forms
 from adapters.feishu.api import Json
@@ -10,12 +12,17 @@ from adapters.pickers import NO_ROOM, DoesNotFit
 from config.catalogues import SOURCE_LANGUAGE
 from config.people import Directory
 from config.text import Language
+from engine.contracts.delivery import Message
 from engine.contracts.ports import FormRefused, Inbox, NotStored
 from engine.contracts.request import Click
+from engine.faults import describe_fault
 from engine.i18n import _
 from engine.local_tier import LocalTier
 
+log = logging.getLogger(__name__)
+
 ANSWER_SECONDS = 2.6
+_KIND = "card.action.trigger"
 # The engine may be waiting for a tool's choices. The rest of the time is for storing the click.
 _CHECK_SECONDS = 1.2
 # For the answer to reach Feishu.
@@ -49,91 +56,106 @@ class OpenClicks:
             await asyncio.sleep(_SETTLE_SECONDS / 5)
 
 
-class Clicks:
-    def __init__(self, inbox: Inbox, directory: Directory, open_clicks: OpenClicks) -> None:
-        self._inbox, self._directory, self._open_clicks = inbox, directory, open_clicks
+async def answer(event_id: str, event: Json, inbox: Inbox, directory: Directory, open_clicks: OpenClicks) -> Json:
+    origin = {"id": f"feishu:{event_id}", "channel": "feishu", "account": event["operator"]["open_id"]}
+    person, message_id = directory.with_account("feishu", origin["account"]), event["context"]["open_message_id"]
+    answering = _Answering(inbox, origin, message_id, person.language if person else SOURCE_LANGUAGE)
+    try:
+        async with asyncio.timeout(ANSWER_SECONDS), open_clicks.answering(message_id, event_id):
+            return await answering.act(event["action"])
+    except (NotStored, TimeoutError):
+        pass
+    except Exception as error:  # noqa: BLE001 - Whatever it was, the person must hear that the click did not count.
+        log.error("A click in Feishu could not be taken: %s", describe_fault(error))
+    inbox.note("feishu", _KIND, "not_stored")
+    return _toast("error", _TRY_AGAIN.of(answering.language))
 
-    async def answer(self, event_id: str, event: Json) -> Json:
-        origin = {"id": f"feishu:{event_id}", "channel": "feishu", "account": event["operator"]["open_id"]}
-        person = self._directory.with_account("feishu", origin["account"])
-        language = person.language if person else SOURCE_LANGUAGE
-        try:
-            async with (
-                asyncio.timeout(ANSWER_SECONDS),
-                self._open_clicks.answering(event["context"]["open_message_id"], event_id),
-            ):
-                return await self._act(origin, event["action"], language)
-        except FormRefused as refusal:
-            return _toast("warning", str(refusal))
-        except (NotStored, TimeoutError):
-            self._inbox.note("feishu", "card.action.trigger", "not_stored")
-            return _toast("error", _TRY_AGAIN.of(language))
 
-    async def _act(self, origin: Json, action: Json, language: Language) -> Json:
+@dataclass(frozen=True)
+class _Answering:
+    inbox: Inbox
+    origin: Json
+    message_id: str
+    language: Language
+
+    async def act(self, action: Json) -> Json:
         entered = action.get("form_value") or {}
         match str(action.get("name") or "").split("|"), action.get("value"):
-            case [cards.BOX | cards.OWN_BOX as kind, card_id, name], _:
-                click = Click(**origin, card_id=card_id, action=name, values=entered)
-                return await (self._hand_in(click) if kind == cards.BOX else self._store(click))
+            case [cards.BOX | cards.IN_A_GROUP as kind, card_id, name], _:
+                click = Click(**self.origin, card_id=card_id, action=name, values=entered)
+                return await self._store(click, is_private=kind == cards.BOX)
             case [cards.FORM | forms.ADD_ROW, card_id, name, *longer], _:
                 filled = forms.Filled(entered)
                 if filled.is_half_filled:
-                    return _toast("warning", _HALF_FILLED.of(language))
-                click = Click(**origin, card_id=card_id, action=name, values=filled.entries)
-                return await (self._add_row(click, longer[0], language) if longer else self._submit(click, language))
+                    return _toast("warning", _HALF_FILLED.of(self.language))
+                click = Click(**self.origin, card_id=card_id, action=name, values=filled.entries)
+                return await self._or_refusal(click, self._add_row(click, longer[0]) if longer else self._submit(click))
             case _, {"card": str(card_id), "action": str(name), **rest}:
-                click = Click(**origin, card_id=card_id, action=name)
-                if opened := await self._opened(click, rest.get("opens"), language):
-                    self._inbox.note("feishu", "card.action.trigger", "form_opened")
-                    return _replacing(opened)
-                # Where no form can be had, it is filled in by typing.
-                return await self._store(click) if name else {}
-        self._inbox.note("feishu", "card.action.trigger", "ignored")
+                click = Click(**self.origin, card_id=card_id, action=name)
+                return await self._or_refusal(click, self._press(click, rest.get("does")))
+        self.inbox.note("feishu", _KIND, "ignored")
         return {}
 
-    async def _opened(self, click: Click, opens: object, language: Language) -> Json | None:
-        if opens == cards.FORM:
-            with contextlib.suppress(DoesNotFit):
-                return forms.card_of(await self._inbox.forms.open(click), language)
-        if opens not in (cards.BOX, cards.CARD) or not (shown := await self._inbox.forms.shown(click)):
-            return None
-        part = cards.split(shown)[-1]
-        for action in part.card.actions if part.card else []:
-            if action.id == click.action and action.form:
-                controls = [
-                    cards.box_form(cards.BOX, click.card_id, action.form),
-                    forms.back_button(click.card_id, language),
-                ]
-                return cards.framed(part, controls)
-        return cards.card_of(part)
-
-    async def _add_row(self, click: Click, name: str, language: Language) -> Json:
+    async def _or_refusal(self, click: Click, work: Awaitable[Json]) -> Json:
         try:
-            return _replacing(forms.card_of(await self._inbox.forms.open(click), language, longer=name))
-        except DoesNotFit:
-            return _toast("warning", NO_ROOM.of(language))
+            return await work
+        except FormRefused as refusal:
+            return _toast("warning", str(refusal)) | await self._as_it_stands(click)
 
-    async def _submit(self, click: Click, language: Language) -> Json:
+    async def _press(self, click: Click, does: object) -> Json:
+        if does == cards.BACK:
+            return await self._as_it_stands(click)
+        if does in (cards.FORM, cards.BOX) and (opened := await self._opened(click, does)):
+            self.inbox.note("feishu", _KIND, "form_opened")
+            return _replacing(opened)
+        # Where no form can be had, it is filled in by typing.
+        return await self._store(click, is_private=does != cards.IN_A_GROUP)
+
+    async def _opened(self, click: Click, kind: object) -> Json | None:
+        if kind == cards.FORM:
+            try:
+                return forms.card_of(await self.inbox.forms.open(click), self.language)
+            except DoesNotFit:
+                return None
+        if not ((shown := await self._shown(click)) and shown.card):
+            return None
+        for action in shown.card.actions:
+            if action.id == click.action and action.form:
+                box = cards.box_form(cards.BOX, click.card_id, action.form)
+                return cards.framed(shown, [box, forms.back_button(click.card_id, self.language)])
+        return None
+
+    async def _add_row(self, click: Click, name: str) -> Json:
+        try:
+            return _replacing(forms.card_of(await self.inbox.forms.open(click), self.language, longer=name))
+        except DoesNotFit:
+            return _toast("warning", NO_ROOM.of(self.language))
+
+    async def _submit(self, click: Click) -> Json:
         # A check that takes too long is made once the click is stored, and answered in the chat.
         with contextlib.suppress(TimeoutError, DoesNotFit):
             async with asyncio.timeout(_CHECK_SECONDS):
-                if errors := await self._inbox.forms.check(click):
-                    form = await self._inbox.forms.open(click)
+                if errors := await self.inbox.forms.check(click):
+                    form = await self.inbox.forms.open(click)
                     # No control takes a file, so the chat asks for it.
                     files = {field.name for field in form.fields if field.widget == "file"}
                     if mendable := [error for name, error in errors.items() if name not in files]:
-                        return _replacing(forms.card_of(form, language, mendable))
-        return await self._hand_in(click)
+                        return _replacing(forms.card_of(form, self.language, mendable))
+        return await self._store(click, is_private=True)
 
-    async def _hand_in(self, click: Click) -> Json:
-        """The card comes back in the form's place, since the click may leave it open."""
-        shown = await self._inbox.forms.shown(click)
-        await self._store(click)
-        return _replacing(cards.card_of(cards.split(shown)[-1])) if shown else {}
+    async def _store(self, click: Click, *, is_private: bool) -> Json:
+        """An answer without a card would bring back the one that was clicked, even if it has since been closed."""
+        standing = await self._as_it_stands(click) if is_private else {}
+        await self.inbox.accept(click)
+        return standing
 
-    async def _store(self, click: Click) -> Json:
-        await self._inbox.accept(click)
-        return {}
+    async def _as_it_stands(self, click: Click) -> Json:
+        shown = await self._shown(click)
+        return _replacing(cards.card_of(shown)) if shown else {}
+
+    async def _shown(self, click: Click) -> Message | None:
+        shown = await self.inbox.forms.shown(click, {"card": self.message_id})
+        return cards.split(shown.model_copy(update={"attachments": []}))[-1] if shown else None
 
 
 def _toast(kind: str, words: str) -> Json:

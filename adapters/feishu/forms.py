@@ -36,7 +36,7 @@ _BLANK_ROWS = _("To remove a row, empty it.")
 
 
 def back_button(card_id: str, language: Language) -> Json:
-    return cards.button(_BACK.of(language), {"card": card_id, "action": "", "opens": cards.CARD})
+    return cards.button(_BACK.of(language), {"card": card_id, "action": "", "does": cards.BACK})
 
 
 def card_of(form: Form, language: Language, errors: Sequence[str] = (), longer: str = "") -> Json:

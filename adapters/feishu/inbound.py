@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from adapters.feishu.api import FeishuApi, Json
-from adapters.feishu.clicks import ANSWER_SECONDS, Clicks, OpenClicks
+from adapters.feishu.clicks import ANSWER_SECONDS, OpenClicks, answer
 from adapters.feishu.messages import is_in_a_group, request_of
 from config.people import Directory
 from engine.contracts.delivery import DeliveryFailed, TryLater
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 class FeishuInbound:
     def __init__(self, api: FeishuApi, inbox: Inbox, directory: Directory, open_clicks: OpenClicks) -> None:
         self.inbox, self._api, self._directory = inbox, api, directory
-        self._clicks = Clicks(inbox, directory, open_clicks)
+        self._open_clicks = open_clicks
 
     async def take(self, payload: Json) -> Json | None:
         """Gives the answer, or None for an event that Feishu must send again."""
@@ -26,8 +26,7 @@ class FeishuInbound:
         except NotStored:
             self.inbox.note("feishu", "unread", "not_stored")
             return None
-        except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
-            # Sending it again would not help.
+        except Exception as error:  # noqa: BLE001 - One odd payload must not end the listening.
             log.error("A Feishu payload could not be read: %s", describe_fault(error))
             self.inbox.note("feishu", "unread", "malformed")
             return {}
@@ -35,7 +34,7 @@ class FeishuInbound:
     async def _dispatch(self, header: Json, event: Json) -> Json:
         kind = str(header["event_type"])
         if kind == "card.action.trigger":
-            return await self._clicks.answer(header["event_id"], event)
+            return await answer(header["event_id"], event, self.inbox, self._directory, self._open_clicks)
         request = None
         if kind == "im.message.receive_v1":
             request = request_of(event, self._directory, await self._bot_id() if is_in_a_group(event) else "")

@@ -134,8 +134,11 @@ class Forms(Protocol):
     async def search(self, click: Click, field: str, words: str) -> list[Option]:
         """A list's column is named `list.column`."""
 
-    async def shown(self, click: Click) -> Message | None:
-        """The card as it stands in the sender's own chat, for a channel that draws a form in its place."""
+    async def shown(self, click: Click, receipt: Receipt) -> Message | None:
+        """The card as it stands in the sender's own chat, unless it has moved on from the post with this receipt.
+
+        It is for a channel that must draw the card again in its answer to a click. It refuses nobody.
+        """
 
 
 class Inbox(Protocol):

@@ -11,7 +11,7 @@ from engine.approvals.authority import refusal_for
 from engine.approvals.privacy import redacted
 from engine.contracts.delivery import Message, Recipient, TryLater
 from engine.contracts.form import SUBMIT, Field, Form, Option
-from engine.contracts.ports import Channel, Clock, FormRefused
+from engine.contracts.ports import Channel, Clock, FormRefused, Receipt
 from engine.contracts.request import Click
 from engine.conversation.blank_forms import blank_form
 from engine.conversation.entries import Entries, Filling
@@ -67,9 +67,12 @@ class CardForms:
         opened = await self._opened(click)
         return search(opened.filling.settled, field, words[:200], opened.language)
 
-    async def shown(self, click: Click) -> Message | None:
-        chat = Recipient(kind="person", id=(await self._sender(click)).id)
-        if (stored := await self.store.deliveries.last_shown(click.card_id, chat)) is None:
+    async def shown(self, click: Click, receipt: Receipt) -> Message | None:
+        person = self.channels[click.channel].identify(click.account)
+        chat = Recipient(kind="person", id=person.id) if person else None
+        stored = await self.store.deliveries.last_shown(click.card_id, chat) if chat else None
+        # One that is still being sent has no receipt yet.
+        if stored is None or stored.channel != click.channel or stored.receipt not in (receipt, {}):
             return None
         message, is_kept_off = stored.delivery.message, click.channel in stored.delivery.keep_off
         return redacted(message, stored.delivery.secrets) if is_kept_off else message

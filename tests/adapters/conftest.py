@@ -30,6 +30,10 @@ WAYS = {
 class Inbox:
     def __init__(self):
         self.events, self.notes, self.is_away = [], [], False
+        self.forms = self
+
+    async def shown(self, click, receipt):
+        return None
 
     async def accept(self, event):
         if self.is_away:

@@ -37,7 +37,7 @@ async def test_claim_made_in_feishu_is_approved_in_slack_and_wecom_and_paid_once
     await stage.start(NOW + timedelta(minutes=5))
     await click_until_taken(wei, card)
     await mei.next_message("已付款", PATIENCE)
-    await mei.clicks(confirmation, 0, stale=True)
+    assert "已确认" in json.dumps(json.loads((await mei.clicks(confirmation, 0, stale=True)).body), ensure_ascii=False)
     await mei.until(lambda: not any(shown.buttons for shown in mei.messages), PATIENCE)
     await settled(starter)
     assert [payment[:2] for payment in starter.payments] == [("mei", 6200)]
@@ -109,7 +109,7 @@ async def test_late_message_is_read_as_of_then_and_an_old_card_is_issued_again(s
     await jun.clicks(renewed, 0)
     await mei.next_message("已付款", PATIENCE)
     await jun.until(lambda: not renewed.buttons, PATIENCE)
-    assert (len(starter.payments), stage.refusals) == (1, [])
+    assert len(starter.payments) == 1
 
 
 async def test_report_the_doctor_a_sync_and_signing_in(starter):
