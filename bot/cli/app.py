@@ -99,7 +99,7 @@ def demo(
     web: Annotated[bool, typer.Option("--web", help="Play them yourself, on a page on this machine.")] = False,
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="The page's port. By default, a free one.")] = None,
 ) -> None:
-    """Play the starter's stories through the real server and emulators of both platforms."""
+    """Play the starter's stories through the real server and emulators of the messengers."""
     from bot.demo.player import play_demo
     from bot.demo.web.command import serve_demo
 

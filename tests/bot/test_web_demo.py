@@ -1,5 +1,7 @@
+import contextlib
 import re
 import socket
+import sqlite3
 import subprocess
 import sys
 
@@ -29,6 +31,8 @@ async def test_a_newcomer_plays_the_starter_in_a_browser(tmp_path):
         await reports_come_with_their_files(page)
         await a_question_is_asked_in_a_channel(page)
         await an_attached_page_is_only_downloaded(page)
+        await a_form_is_filled_in_on_a_feishu_card(page)
+        await a_click_that_is_not_stored_gets_a_toast(page, tmp_path / "demo")
         await it_fits_a_phone_in_chinese(page, address)
         await other_sites_are_refused(address)
         assert errors == []
@@ -99,7 +103,7 @@ async def a_question_is_asked_in_a_channel(page):
 
 
 async def an_attached_page_is_only_downloaded(page):
-    for person in ("wei", "priya"):
+    for person in ("wei", "priya", "jun@feishu"):
         chat = await play_as(page, person)
         file = {"name": "发票.html", "mimeType": "text/html", "buffer": MARKUP.encode()}
         await chat.locator("[type=file]").set_input_files(file)
@@ -111,11 +115,46 @@ async def an_attached_page_is_only_downloaded(page):
         assert (served.headers["content-type"], await served.text()) == ("application/octet-stream", MARKUP)
 
 
+async def a_form_is_filled_in_on_a_feishu_card(page):
+    mei = "mei@feishu"
+    await page.get_by_role("button", name="writes in Feishu").click()
+    await page.keyboard.press("Enter")
+    await sees(page, mei, "¥86.00")
+    await expect(page.locator(".hints .done")).to_have_count(6)
+
+    await say(page, mei, "明天晚上7点到9点加班")
+    await click(page, mei, "修改")
+    form = page.locator(".feishu .card form")
+    await expect(form.locator("[type=time]").first).to_have_value("19:00")
+    await form.locator("[type=time]").last.fill("22:30")
+    await form.locator("[type=time]").last.press("Enter")
+    await sees(page, mei, "22:30")
+
+    await say(page, mei, "买2台显示器，每台1500元，成本中心CC200")
+    await sees(page, mei, "¥3,000.00")
+    await click(page, mei, "修改")
+    await click(page, mei, "添加一行")
+    await form.get_by_label("2. 物品").fill(MARKUP)
+    await form.get_by_label("2. 数量").fill("3")
+    await form.get_by_label("2. 单价").fill("10")
+    await form.locator(".primary").click()
+    await expect(await sees(page, mei, "¥3,030.00")).to_contain_text(MARKUP)
+
+
+async def a_click_that_is_not_stored_gets_a_toast(page, root):
+    confirm = page.locator(".feishu").get_by_role("button", name="确认", exact=True).last
+    with contextlib.closing(sqlite3.connect(root / ".errand/state.db", timeout=30)) as state:
+        state.execute("BEGIN IMMEDIATE")
+        await confirm.click()
+        await expect(page.locator('[data-chat="mei@feishu"] .toast')).to_be_visible(timeout=30_000)
+
+
 async def it_fits_a_phone_in_chinese(page, address):
     await page.set_viewport_size({"width": 360, "height": 740})
     await page.goto(f"{address}/?lang=zh")
     await sees(page, "mei", "已付款")
     await expect(page.get_by_role("heading", name="企业微信")).to_be_visible()
+    await expect(page.get_by_role("heading", name="飞书")).to_be_visible()
     assert await page.evaluate("document.documentElement.scrollWidth") == 360
 
 

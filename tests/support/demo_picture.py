@@ -16,14 +16,18 @@ async def play(page):
         ("mei", "年假还剩几天？", "假期余额"),
         ("oliver", "What's the hotel limit?", "Source:"),
         ("oliver", "Who approves a £90 claim?", "these steps"),
+        ("mei@feishu", "我的报销到哪了？", "¥86.00"),
     ):
         await say(page, who, question)
         await sees(page, who, answer)
+    await say(page, "mei@feishu", "下周五请一天年假")
+    await click(page, "mei@feishu", "修改")
+    await page.locator(".feishu .card form").wait_for()
 
 
 async def main(folder):
     async with chromium() as browser, web_demo(folder / "demo") as address:
-        page = await browser.new_page(viewport={"width": 1280, "height": 1070})
+        page = await browser.new_page(viewport={"width": 1280, "height": 1200})
         await page.goto(address)
         await play(page)
         await page.evaluate("document.activeElement.blur()")

@@ -1,1 +1,1 @@
-"""`errand demo --web`: both emulators as a page, on which one person plays everybody."""
+"""`errand demo --web`: the emulators as a page, on which one person plays everybody."""

@@ -1,14 +1,16 @@
 """Both sides of each conversation, and what a person can do in it. The emulators keep only the bot's side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from adapters.emulators import Callback, Conversation, Shown, ShownFile
+from adapters.emulators import Callback, Conversation, NoSuchButton, Shown, ShownFile
 from adapters.emulators.screen import Content, image_format
+from adapters.feishu.emulator import FeishuUser
 from adapters.slack.emulator import SlackUser
 from adapters.wecom.emulator import WeComUser
 from bot.demo.stage import Stage
+from bot.demo.web.cards import card_as_json
 from bot.demo.web.modals import modal_as_json
 
 
@@ -16,9 +18,15 @@ class NotTaken(Exception):
     """The server did not acknowledge what a person did."""
 
 
+class BadAnswer(Exception):
+    """Feishu's client would not submit the form as it was filled in."""
+
+
 @dataclass
 class Chat:
     id: str
+    # The person's id or the group's name. Someone with two messengers has two chats.
+    name: str
     platform: str
     conversation: Conversation
     clicked: set[str] = field(default_factory=set)
@@ -33,8 +41,8 @@ class Chat:
         return self._entries
 
     @property
-    def person(self) -> SlackUser | WeComUser | None:
-        return self.conversation if isinstance(self.conversation, SlackUser | WeComUser) else None
+    def person(self) -> SlackUser | WeComUser | FeishuUser | None:
+        return self.conversation if isinstance(self.conversation, SlackUser | WeComUser | FeishuUser) else None
 
     @property
     def is_a_channel(self) -> bool:
@@ -55,7 +63,7 @@ class Chat:
         if isinstance(person := self.person, SlackUser):
             _check(await person.says(text, files))
         elif person:
-            # A WeCom message holds one thing.
+            # A message in WeCom or Feishu holds one thing.
             for file in attached:
                 sending = person.sends_image(file.data) if file.is_image else person.sends_file(file.name, file.data)
                 _check(await sending)
@@ -75,16 +83,22 @@ class Chat:
         self._own[entry] = author.name
         return attached
 
-    async def click(self, message: Shown, label: str) -> None:
+    async def click(self, message: Shown, label: str, position: int, answers: Mapping[str, Any]) -> None:
         assert self.person is not None
-        _check(await self.person.clicks(message, label))
+        if isinstance(self.person, FeishuUser):
+            _check(await _press(self.person, message, label, position, answers))
+        else:
+            _check(await self.person.clicks(message, label))
         self.clicked.add(label)
 
     def as_json(self) -> dict[str, Any]:
         messages = [self._message(position, entry) for position, entry in enumerate(self.entries)]
-        if not (isinstance(self.person, SlackUser) and (modal := self.modal)):
-            return {"messages": messages, "modal": None}
-        return {"messages": messages, "modal": modal_as_json(self.person, modal)}
+        person = self.person
+        return {
+            "messages": messages,
+            "modal": modal_as_json(person, self.modal) if isinstance(person, SlackUser) and self.modal else None,
+            "toasts": person.toasts if isinstance(person, FeishuUser) else [],
+        }
 
     def _message(self, position: int, entry: Shown) -> dict[str, Any]:
         files = [
@@ -105,14 +119,29 @@ class Chat:
             "notes": entry.notes,
             "buttons": [{"label": button.label, "style": button.style} for button in entry.content.buttons],
             "files": files,
+            "layout": card_as_json(entry.raw) if self.platform == "Feishu" and "schema" in entry.raw else None,
         }
 
 
 def chats_of(stage: Stage) -> dict[str, Chat]:
     conversations: dict[str, Conversation] = {**stage.people, **stage.groups}
-    return {
-        name: Chat(name, stage.platforms[conversation], conversation) for name, conversation in conversations.items()
-    }
+    chats = [Chat(name, name, stage.platforms[one], one) for name, one in conversations.items()]
+    chats += [Chat(feishu_chat_id(name), name, "Feishu", user) for name, user in stage.on_feishu.items()]
+    return {chat.id: chat for chat in chats}
+
+
+def feishu_chat_id(person_id: str) -> str:
+    return f"{person_id}@feishu"
+
+
+async def _press(person: FeishuUser, card: Shown, label: str, position: int, answers: Mapping[str, Any]) -> Callback:
+    # The card may have changed since the page drew it, and then another button has that position.
+    if card not in person.messages or card.find_button(position).label != label:
+        raise NoSuchButton(label)
+    try:
+        return await person.clicks(card, position, values=answers)
+    except ValueError as error:
+        raise BadAnswer from error
 
 
 def _check(callback: Callback) -> None:

@@ -36,9 +36,9 @@ async def serve_demo(folder: Path | None, port: int) -> None:
 async def _play(folder: Path | None, listener: socket.socket) -> None:
     root, script = prepare(folder)
     port = listener.getsockname()[1]
-    print("Starting the server, between emulators of WeCom and Slack on this machine…", flush=True)
+    print("Starting the server, between emulators of WeCom, Slack and Feishu on this machine…", flush=True)
     # One person who plays everybody is quicker than WeCom allows, and WeCom drops the excess without a word.
-    async with Stage(root, rate_limits=False) as stage:
+    async with Stage(root, rate_limits=False, feishu=True) as stage:
         try:
             guide = Guide(stage, script, await _start_before_the_report(stage, script))
             async with _serving(application(chats_of(stage), guide, port), listener):

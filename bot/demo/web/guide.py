@@ -6,7 +6,7 @@ from typing import Literal
 from bot.demo.player import Script, ScriptLine, demo_day
 from bot.demo.stage import Stage
 from bot.demo.web import wording
-from bot.demo.web.chats import Chat
+from bot.demo.web.chats import Chat, feishu_chat_id
 from config.files import read_text
 from config.people import Person
 from config.text import Text
@@ -18,6 +18,7 @@ from engine.i18n.formats import show_date, show_zone
 
 @dataclass(frozen=True)
 class Hint:
+    # The id of a chat.
     who: str
     act: Literal["says", "clicks", "sees"]
     words: str
@@ -33,7 +34,7 @@ class Guide:
         self._clock, self._zone = clock, demo_day(stage, script.office)[1]
         self.people = {person.id: person for person in stage.directory}
         self.operators = [person for person in self.people.values() if stage.settings["operators"] in person.roles]
-        self.hints = _hints(script)
+        self.hints = _hints(script) + _hints_on_feishu(script, stage)
         self._scripted = {step.says for scene in script.scenes for step in scene.steps}
         self._questions = [step.asks for step in _questions(script)]
         files = sorted(f"workflows/{path.name}" for path in stage.root.glob("workflows/*.yaml"))
@@ -69,6 +70,12 @@ def _hints(script: Script) -> list[Hint]:
     seen = [Hint(step.who, "sees", step.sees) for step in steps if step.who and step.sees]
     asked = [Hint(step.who, "says", step.asks) for step in _questions(script)]
     return acts + seen[-1:] + asked[:1]
+
+
+def _hints_on_feishu(script: Script, stage: Stage) -> list[Hint]:
+    """The last question of someone who is there too. What they began on another messenger is known there."""
+    asked = [step for step in _questions(script) if step.who in stage.on_feishu]
+    return [Hint(feishu_chat_id(step.who), "says", step.asks) for step in asked[-1:]]
 
 
 def _questions(script: Script) -> list[ScriptLine]:

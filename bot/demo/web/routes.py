@@ -16,7 +16,7 @@ from adapters.emulators.screen import image_format
 from adapters.slack.emulator import FormRefused, SlackUser
 from bot.cli.output import safe
 from bot.demo.web import wording
-from bot.demo.web.chats import Chat, NotTaken
+from bot.demo.web.chats import BadAnswer, Chat, NotTaken
 from bot.demo.web.guide import Guide
 from bot.demo.web.modals import options_as_json
 from config.fields import Frozen
@@ -45,6 +45,9 @@ class _Click(Frozen):
     chat: str
     message: int
     label: str
+    # On a Feishu card: the button's position, and what was entered on its form.
+    button: int = 0
+    answers: dict[str, str | list[str]] = {}
 
 
 class _Answers(Frozen):
@@ -140,7 +143,7 @@ class _Routes:
 
     async def click(self, request: web.Request) -> web.Response:
         actor, click = self._actor(request), _Click.model_validate_json(await request.read())
-        await actor.click(_at(self._chat(click.chat).entries, click.message), click.label)
+        await actor.click(_at(self._chat(click.chat).entries, click.message), click.label, click.button, click.answers)
         return web.Response(status=204)
 
     async def submit(self, request: web.Request) -> web.Response:
@@ -191,7 +194,7 @@ async def _explained(request: web.Request, handler: Handler) -> web.StreamRespon
         raise web.HTTPBadRequest from None
     except NoSuchButton:
         status, words = 409, wording.GONE
-    except FormRefused:
+    except (FormRefused, BadAnswer):
         status, words = 400, wording.BAD_ANSWER
     except NotTaken:
         status, words = 502, wording.NOT_TAKEN

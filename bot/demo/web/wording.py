@@ -14,11 +14,13 @@ BAD_ANSWER = _("The answer is missing or too long.")
 
 PAGE = {
     "title": _("Errand demo"),
-    "tagline": _("The real server, between emulators of WeCom and Slack. Play anyone."),
+    "tagline": _("The real server, between emulators of WeCom, Slack and Feishu. Play anyone."),
     "WeCom": _("WeCom"),
     "Slack": Text.same("Slack"),
+    "Feishu": _("Feishu"),
     "try": _("Try this"),
     "says": _("writes"),
+    "says_on_feishu": _("writes in Feishu"),
     "clicks": _("clicks"),
     "sees": _("sees"),
     "done": _("done"),
@@ -31,6 +33,7 @@ PAGE = {
     "group_without_bot": _("A group's webhook only posts. To write in a group, pick a Slack channel."),
     "mention": _("Message @Errand as {name}"),
     "no_messages": _("No messages yet. Write one, or pick a suggestion."),
+    "second_account": _("{name} has two messengers. Write here, and new cards will come here too."),
     "no_reports": _("The first report is on its way."),
     "unread": _("unread"),
     "suggestions": _("Suggestions"),

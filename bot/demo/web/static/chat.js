@@ -1,11 +1,13 @@
 // One conversation. Only a message that has changed is drawn again.
 
+import { drawCard } from "./card.js";
 import { Composer } from "./composer.js";
-import { drawMessage, words } from "./drawing.js";
+import { drawContent, drawMessage, words } from "./drawing.js";
 import { drawModal } from "./modal.js";
 import { act, recall, remember, search } from "./server.js";
 
 const NEAR_THE_END = 40;
+const TOAST_MILLISECONDS = 5000;
 
 export class Chat {
   #versions = [];
@@ -14,6 +16,8 @@ export class Chat {
   #scrolledTo = 0;
   #modal = null;
   #opener = null;
+  #toasts = null;
+  #toastTimer = null;
 
   constructor(root, pane) {
     this.root = root;
@@ -46,24 +50,44 @@ export class Chat {
     this.#markUnread();
   }
 
-  update({ messages, modal }) {
+  update({ messages, modal, toasts }) {
     messages.forEach((message, position) => {
       if (this.#versions[position] !== message.version) this.#draw(message, position);
     });
     this.#received = messages.filter((message) => !message.own).length;
     this.#updateModal(modal);
+    this.#updateToast(toasts);
     this.#keepUp();
     this.#markUnread();
   }
 
   #draw(message, position) {
-    const drawn = drawMessage(message, this.root.dataset, (label) => this.#click(position, label));
+    const press = (label, button, answers) => this.#click({ message: position, label, button, answers });
+    const content = message.layout ? drawCard(message.layout, press) : drawContent(message, press);
+    const drawn = drawMessage(message, this.root.dataset, content);
     const old = this.log.children[position];
     const hadFocus = old?.contains(document.activeElement);
     if (old) old.replaceWith(drawn);
     else this.log.append(drawn);
     if (hadFocus) drawn.focus({ preventScroll: true });
+    // A form may open on a card far above the end, or be taller than the chat.
+    if (old && drawn.querySelector("form")) {
+      this.#following = false;
+      const isTall = drawn.offsetHeight > this.log.clientHeight;
+      this.log.scrollTop = drawn.offsetTop + (isTall ? 0 : drawn.offsetHeight - this.log.clientHeight);
+    }
     this.#versions[position] = message.version;
+  }
+
+  // Those from before the page was loaded have had their time.
+  #updateToast(toasts) {
+    if (this.#toasts !== null && toasts.length > this.#toasts) {
+      const toast = this.root.querySelector(".toast");
+      toast.textContent = toasts.at(-1);
+      clearTimeout(this.#toastTimer);
+      this.#toastTimer = setTimeout(() => (toast.textContent = ""), TOAST_MILLISECONDS);
+    }
+    this.#toasts = toasts.length;
   }
 
   #updateModal(modal) {
@@ -115,10 +139,10 @@ export class Chat {
     return this.#act(this.isGroup ? this.pane.person.id : this.id, "say", form);
   }
 
-  #click(message, label) {
+  #click(details) {
     this.#opener = document.activeElement;
     this.#following = true;
-    return this.#act(this.pane.person.id, "click", { chat: this.id, message, label });
+    return this.#act(this.pane.person.id, "click", { chat: this.id, ...details });
   }
 
   async #act(person, action, details) {

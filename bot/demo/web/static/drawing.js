@@ -22,7 +22,7 @@ function isLocal(address) {
   }
 }
 
-function linked(text) {
+export function linked(text) {
   return text
     .split(ADDRESS)
     .map((piece, index) =>
@@ -42,26 +42,28 @@ export function drawField([label, value]) {
   return element("div", {}, element("dt", {}, label), element("dd", {}, ...linked(value)));
 }
 
-export function drawMessage(message, person, onClick) {
-  const { own, card, title, body, fields, below, notes, buttons, files } = message;
-  const name = message.author ?? "";
+export function drawContent({ own, body, fields, below, notes, buttons, files }, onClick) {
   const drawButton = ({ label, style }) =>
     element("button", { type: "button", className: style, onclick: () => onClick(label) }, label);
-  const bubble = part(
-    "bubble",
-    title && element("h4", {}, title),
+  return [
     body && element("p", { className: "body" }, ...(own ? [body] : linked(body))),
     fields.length && element("dl", {}, ...fields.map(drawField)),
     below && element("p", { className: "body" }, ...linked(below)),
     ...notes.map((note) => element("p", { className: "note" }, ...linked(note))),
     ...files.map(drawFile),
     buttons.length && part("buttons", ...buttons.map(drawButton)),
-  );
+  ];
+}
+
+export function drawMessage(message, person, content) {
+  const { own, card, title, buttons, layout } = message;
+  const name = message.author ?? "";
+  const bubble = part("bubble", title && element("h4", { className: layout?.colour ?? "" }, title), ...content);
   const avatar = own
     ? element("span", { className: `avatar ${person.tint}`, ariaHidden: "true" }, name[0])
     : element("img", { className: "avatar", src: "/static/errand.svg", alt: "" });
   const author = part("author", own ? name : "Errand", !own && element("small", {}, words.app));
-  const kinds = ["message", own ? "own" : "bot", card && "card", card && !buttons.length && "closed"];
+  const kinds = ["message", own ? "own" : "bot", (card || layout) && "card", card && !buttons.length && "closed"];
   const className = kinds.filter(Boolean).join(" ");
   return element("article", { className, tabIndex: -1 }, avatar, part("content", author, bubble));
 }

@@ -1,4 +1,4 @@
-// The two panes, and the hints above them.
+// The panes, and the hints above them.
 
 import { Chat } from "./chat.js";
 import { follow, recall, remember } from "./server.js";
