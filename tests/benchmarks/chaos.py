@@ -1,7 +1,8 @@
 """Claims through several workers, PostgreSQL and Redis, while each of them is killed, frozen, flushed or restarted.
 
 The bank takes every request as a new payment, so only Errand can keep one from being doubled. Nobody repeats
-themselves either: only the platforms redeliver, and only what was not acknowledged.
+themselves either: only the platforms redeliver, and only what was not acknowledged. Feishu never redelivers a
+click, so there a person clicks again after seeing an error.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from pathlib import Path
 from aiohttp import web
 
 from adapters.emulators import NothingArrived
+from adapters.feishu.emulator import FeishuUser
 from config.scaffold import create_workspace
 from tests.support.crowd import Cluster, populate
 from tests.support.forked import ForkedStage
@@ -27,6 +29,7 @@ from tests.support.services import Redis
 from tests.support.stories import history
 
 DEAD_AFTER, PATIENCE, AT_ONCE = 6, 150, 40
+PLATFORMS = ("slack", "wecom", "feishu")
 
 
 @contextlib.asynccontextmanager
@@ -61,6 +64,18 @@ async def until_acknowledged(sending):
         await callback.redeliver()
 
 
+async def click(person, card):
+    if not isinstance(person, FeishuUser):
+        await until_acknowledged(person.clicks(card, 0, stale=True))
+        return
+    for _ in range(PATIENCE * 2):
+        # The answer, and not the person's toasts: they may be clicking another card at the same moment.
+        answer = await person.clicks(card, 0, stale=True)
+        if answer.acknowledged and json.loads(answer.body or "{}").get("toast", {}).get("type") != "error":
+            return
+        await asyncio.sleep(0.5)
+
+
 async def claim(requester, approver, amount):
     earlier = {screen: len(screen.messages) for screen in (requester, approver)}
 
@@ -79,8 +94,8 @@ async def claim(requester, approver, amount):
         return find()
 
     await until_acknowledged(requester.says(f"Reimburse my taxi, £{amount}"))
-    await until_acknowledged(requester.clicks(await card(requester, "confirm"), 0, stale=True))
-    await until_acknowledged(approver.clicks(await card(approver, "Approval"), 0, stale=True))
+    await click(requester, await card(requester, "confirm"))
+    await click(approver, await card(approver, "Approval"))
 
 
 async def disturb(cluster, postgres, redis, dice, pause, done, enough):
@@ -119,8 +134,12 @@ async def chaos(root, runs, seed, pause, workers, faults):
     create_workspace(root, NOW)
     files, upsets, enough, amounts = Files(root), Counter(), asyncio.Event(), []
     with Postgres(durable=True) as postgres, Redis() as redis:
-        async with bank(files) as payments, ForkedStage(root, rate_limits=False) as stage, Cluster(stage) as cluster:
-            people, url = populate(files, stage, max(runs // 2, 100)), postgres.new_database()
+        async with (
+            bank(files) as payments,
+            ForkedStage(root, rate_limits=False, feishu=True) as stage,
+            Cluster(stage) as cluster,
+        ):
+            people, url = populate(files, stage, max(runs // 2, 100), platforms=PLATFORMS), postgres.new_database()
             stage.env |= {"ERRAND_DATABASE_URL": url, "ERRAND_REDIS_URL": redis.url}
             stage.env["ERRAND_WORKERS__DEAD_AFTER"] = f"{DEAD_AFTER}s"
             for _ in range(workers):

@@ -1,4 +1,4 @@
-"""Many people on both emulators, and several workers behind them."""
+"""Many people on the emulators, and several workers behind them."""
 
 import asyncio
 import contextlib
@@ -9,17 +9,16 @@ import signal
 from tests.support.postgres import free_port
 
 
-def populate(files, stage, count, offices=10):
-    """Each reports to the one after, who is on the other platform. Gives their screens."""
-    rows, screens = ["id,name,office,language,manager,roles,slack,wecom"], []
+def populate(files, stage, count, offices=10, platforms=("slack", "wecom")):
+    """Each reports to the one after, who is on the next platform. Gives their screens."""
+    rows, screens = [f"id,name,office,language,manager,roles,{','.join(platforms)}"], []
     for number in range(count + 1):
-        name, on_slack = f"p{number}", number % 2 == 0
-        account = f"U{number:08}" if on_slack else name
-        screens.append((stage.slack if on_slack else stage.wecom).add_user(account, name))
+        name, platform = f"p{number}", platforms[number % len(platforms)]
+        account = {"slack": f"U{number:08}", "wecom": name, "feishu": f"ou_{name}"}[platform]
+        screens.append(getattr(stage, platform).add_user(account, name))
         manager, roles = (f"p{number + 1}", "") if number < count else ("", "finance ceo ops hr it tech_director admin")
-        rows.append(
-            f"{name},{name},o{number % offices},en,{manager},{roles},{account * on_slack},{account * (not on_slack)}"
-        )
+        accounts = ",".join(account if column == platform else "" for column in platforms)
+        rows.append(f"{name},{name},o{number % offices},en,{manager},{roles},{accounts}")
     files.write("people.csv", "\n".join(rows))
     places = "".join(f"\n  o{n}: {{timezone: Europe/London, currency: GBP, calendar: GB-ENG}}" for n in range(offices))
     files.edit("errand.yaml", "\noffices:", f"\noffices:{places}")
