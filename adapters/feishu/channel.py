@@ -47,7 +47,11 @@ class FeishuChannel(BaseChannel):
 
     async def has_outsiders(self, address: str) -> bool:
         chat = conversation_of(address)
-        return not chat.startswith(_PERSON) and bool((await self._api.get(f"im/v1/chats/{chat}")).get("external"))
+        if chat.startswith(_PERSON):
+            return False
+        if (is_external := (await self._api.get(f"im/v1/chats/{chat}")).get("external")) is None:
+            raise DeliveryFailed("Feishu does not say. Add the bot to the group (设置, 群机器人).")
+        return bool(is_external)
 
     async def fetch(self, file: RemoteFile) -> tuple[str, bytes]:
         message_id, key = (quote(file.locator[name], safe="") for name in ("message_id", "key"))

@@ -27,7 +27,7 @@ _KIND = "card.action.trigger"
 _CHECK_SECONDS = 1.2
 # For the answer to reach Feishu.
 _SETTLE_SECONDS = 0.25
-_TRY_AGAIN = _("That was not saved. Please try again.")
+_TRY_AGAIN = _("That may not have been saved. If nothing changes here, please try again.")
 _HALF_FILLED = _("A date or a time is only half filled in.")
 
 
@@ -65,7 +65,7 @@ async def answer(event_id: str, event: Json, inbox: Inbox, directory: Directory,
             return await answering.act(event["action"])
     except (NotStored, TimeoutError):
         pass
-    except Exception as error:  # noqa: BLE001 - Whatever it was, the person must hear that the click did not count.
+    except Exception as error:  # noqa: BLE001 - Whatever it was, the person must hear of it.
         log.error("A click in Feishu could not be taken: %s", describe_fault(error))
     inbox.note("feishu", _KIND, "not_stored")
     return _toast("error", _TRY_AGAIN.of(answering.language))
@@ -92,7 +92,7 @@ class _Answering:
                 return await self._or_refusal(click, self._add_row(click, longer[0]) if longer else self._submit(click))
             case _, {"card": str(card_id), "action": str(name), **rest}:
                 click = Click(**self.origin, card_id=card_id, action=name)
-                return await self._or_refusal(click, self._press(click, rest.get("does")))
+                return await self._press(click, rest.get("does"))
         self.inbox.note("feishu", _KIND, "ignored")
         return {}
 
@@ -108,14 +108,14 @@ class _Answering:
         if does in (cards.FORM, cards.BOX) and (opened := await self._opened(click, does)):
             self.inbox.note("feishu", _KIND, "form_opened")
             return _replacing(opened)
-        # Where no form can be had, it is filled in by typing.
+        # Where no form can be had, the chat asks for its fields, or says why not.
         return await self._store(click, is_private=does != cards.IN_A_GROUP)
 
     async def _opened(self, click: Click, kind: object) -> Json | None:
         if kind == cards.FORM:
             try:
                 return forms.card_of(await self.inbox.forms.open(click), self.language)
-            except DoesNotFit:
+            except (DoesNotFit, FormRefused):
                 return None
         if not ((shown := await self._shown(click)) and shown.card):
             return None

@@ -58,7 +58,7 @@ async def _chat(api: FeishuApi, group: Group) -> Verdict:
     chat = await api.get(f"im/v1/chats/{chat_id}")
     name = chat.get("name") or chat_id
     # To a bot that is not in the group, Feishu may give only its name and its size.
-    if "chat_mode" not in chat:
+    if "external" not in chat:
         return Verdict("failed", f"The bot is not in {name}.", "Add it in the group's settings (设置, 群机器人).")
     if chat.get("external") and not group.allow_outsiders:
         fix = "Its posts are withheld. If they are meant to read them, give the group `allow_outsiders: true`."

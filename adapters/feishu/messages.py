@@ -12,7 +12,7 @@ from config.people import Directory
 from engine.contracts.request import RemoteFile, Request
 
 # Feishu sends a missed event again after 15 s, 5 min, 1 h and 6 h. A smaller gap may be between the two clocks.
-_LATE_SECONDS = 120
+_LATE_SECONDS = 10
 _MENTION = re.compile(r"@_user_\d+|@_all")
 _LINK = re.compile(r"\[([^\[\]\n]*)\]\(((?:https?://|mailto:)[^\s()]+)\)")
 
@@ -44,7 +44,7 @@ def request_of(event: Json, directory: Directory, bot_id: str) -> Request | None
         # In a thread, every message answers the first.
         has_unread_quote=bool(message.get("parent_id") and not message.get("thread_id")),
         place=f"{message['chat_id']} {message['message_id']}" if is_in_a_group(event) else None,
-        delay=timedelta(seconds=int(delay) if delay >= _LATE_SECONDS else 0),
+        delay=timedelta(seconds=delay if delay >= _LATE_SECONDS else 0),
     )
 
 

@@ -48,7 +48,7 @@ class FeishuSocket:
                     self.connection.down(str(error))
                 except aiohttp.WSServerHandshakeError as refusal:
                     self.connection.down(_cause_of(refusal))
-                except SOCKET_ERRORS as error:
+                except (*SOCKET_ERRORS, LookupError, TypeError, ValueError) as error:
                     self.connection.down(f"the socket broke ({type(error).__name__})")
                 await self.connection.pause()
 

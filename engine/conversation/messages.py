@@ -103,16 +103,26 @@ class Messages:
         return any(map(has_a_use_for_files, meant))
 
     async def route(
-        self, stored: StoredEvent, request: Request, person: Person, channel: Channel, now: datetime
+        self,
+        stored: StoredEvent,
+        request: Request,
+        person: Person,
+        channel: Channel,
+        now: datetime,
+        *,
+        is_alone: bool = False,
     ) -> RoutedEvent:
+        """One that `is_alone` may begin a request or ask a question, and goes on from nothing."""
         if len(request.text) > MAX_MESSAGE_CHARACTERS:
             words = wording.TOO_LONG.format(limit=MAX_MESSAGE_CHARACTERS)
             return RoutedEvent("too_long", [reply(request, person, words, request.place)])
         attachments, troubles = await self._fetch(stored, request, channel)
-        recent = None if request.is_assisted else await self.store.runs.last_dealt_with(principal_of(person))
-        loose = await self.store.events.loose_files(stored, stored.received_at - FILE_KEPT_FOR)
+        recent = (
+            None if is_alone or request.is_assisted else await self.store.runs.last_dealt_with(principal_of(person))
+        )
+        loose = [] if is_alone else await self.store.events.loose_files(stored, stored.received_at - FILE_KEPT_FOR)
         filing = Filing(self.workspace, self.store, self.artifacts, request, person, stored.received_at, recent, loose)
-        routed = await filing.command(attachments)
+        routed = None if is_alone else await filing.command(attachments)
         if routed is None:
             routed = RoutedEvent("file_lost")
             if request.text.strip():

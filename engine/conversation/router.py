@@ -39,13 +39,17 @@ from engine.run.machine.step import reply_id
 from engine.run.state.question import Notice
 from engine.run.state.run import run_id_of
 from engine.state.crypto.keyring import SYSTEM
-from engine.state.repositories.events import StoredEvent
+from engine.state.repositories.events import OVERTAKEN, StoredEvent
 from engine.state.store import Store
 
 log = logging.getLogger(__name__)
 
 TOO_MANY_FORMS = "too_many_forms"
 _UNREAD = ("too_many", TOO_MANY_FORMS)
+_CAME_LATE = _(
+    "That was a message that reached me late, after newer ones, so it has changed nothing. "
+    "Send it again if you still mean it."
+)
 _NOT_USED = _("I started nothing for “{words}”. If that is a request too, send it as a message of its own.")
 
 
@@ -149,6 +153,8 @@ class InboundRouter:
             log.warning("The home page of %s could not be shown: %s", person.id, error)
 
     async def _request(self, stored: StoredEvent, request: Request, person: Person, now: datetime) -> RoutedEvent:
+        if request.delay and await self._store.events.is_overtaken(stored):
+            return await self._overtaken(stored, request, person, now)
         # What a language model cut out is never a command, a decision or the answer to a card.
         if request.is_assisted:
             return await self._messages.route(stored, request, person, self._channels[request.channel], now)
@@ -188,9 +194,7 @@ class InboundRouter:
             Parts([request.text]) if reply_to else await self._messages.parts_of(request, person, now - request.delay)
         )
         if parts.texts[1:]:
-            replies = [reply(request, person, _NOT_USED.format(words=words)) for words in parts.unused]
-            each = await self._messages.as_requests(stored, request, parts)
-            return RoutedEvent("split", replies, effects=[AddEvent(part, part_of=stored.seq) for part in each])
+            return await self._split(stored, request, parts, person)
         if answer is None:
             decision = await self._decisions.route(request, person, stored.written_at)
             if isinstance(decision, Click):
@@ -205,6 +209,24 @@ class InboundRouter:
         taken_by = routed.run.run.workflow if routed.run else None
         unused = [words for words in parts.unused if taken_by not in self._messages.dialogue.router.named_in(words)]
         routed.replies += [reply(request, person, _NOT_USED.format(words=words)) for words in unused]
+        return routed
+
+    async def _split(self, stored: StoredEvent, request: Request, parts: Parts, person: Person) -> RoutedEvent:
+        replies = [reply(request, person, _NOT_USED.format(words=words)) for words in parts.unused]
+        each = await self._messages.as_requests(stored, request, parts)
+        return RoutedEvent("split", replies, effects=[AddEvent(part, part_of=stored.seq) for part in each])
+
+    async def _overtaken(self, stored: StoredEvent, request: Request, person: Person, now: datetime) -> RoutedEvent:
+        """What it would change, cancel or decide may be newer than it is."""
+        parts = await self._messages.parts_of(request, person, now - request.delay)
+        if parts.texts[1:]:
+            return await self._split(stored, request, parts, person)
+        channel = self._channels[request.channel]
+        routed = await self._messages.route(stored, request, person, channel, now, is_alone=True)
+        routed.replies += [reply(request, person, _NOT_USED.format(words=words)) for words in parts.unused]
+        if routed.run is None:
+            routed.replies.append(reply(request, person, _CAME_LATE))
+            routed.outcome = OVERTAKEN
         return routed
 
     async def _clicked(self, found: Click | RoutedEvent, person: Person, now: datetime) -> RoutedEvent:

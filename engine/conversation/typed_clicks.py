@@ -127,13 +127,6 @@ class TypedClicks:
             click = await self.store.events.open_prompt(stored, stored.received_at - _PROMPT_LASTS) or late
         if click is None or request.place:
             return None
-        # Words that were held up on their way cannot answer what was asked after they were written.
-        if (
-            request.delay
-            and (asked := await self.store.events.find(click.id))
-            and asked.received_at > stored.written_at
-        ):
-            return None
         if card and card.forms and click.action in ENTERING:
             return _continued(click, request, card.entering.get(person.id))
         if request.files or not request.text.strip():

@@ -69,12 +69,16 @@ async def test_socket_takes_clicks_of_either_type_and_in_parts_and_comes_back_af
     assert line.platform.refusals == []
 
 
-async def test_click_that_cannot_be_stored_says_to_try_again(line_to):
-    line = await line_to("feishu")
+@pytest.mark.parametrize("trouble", [{"is_away": True}, {"forms": None}])
+async def test_click_that_cannot_be_stored_says_to_try_again(line_to, trouble):
+    line = await line_to("feishu_socket")
     await line.send(OPEN)
-    line.inbox.is_away = True
+    vars(line.inbox).update(trouble)
     await line.screen.clicks(line.screen.messages[0], "Yes")
-    assert (line.screen.toasts, line.screen.messages[0].buttons) == (["没有保存成功，请再试一次。"], ["Yes", "No"])
+    assert (line.screen.toasts, line.screen.messages[0].buttons) == (
+        ["可能没有保存成功。如果这里没有变化，请再试一次。"],
+        ["Yes", "No"],
+    )
 
 
 async def test_change_waits_for_the_answer_to_the_click_so_the_card_does_not_revert(line_to):
@@ -130,6 +134,8 @@ async def test_group_is_heard_only_with_a_mention_and_answered_under_it(line_to)
     await line.screen.clicks(group.messages[0], "Edit")
     assert (line.inbox.events[-1].action, group.messages[0].buttons) == ("edit", ["Edit"])
     assert [await line.channel.has_outsiders(chat.id) for chat in (group, outside)] == [False, True]
+    with pytest.raises(DeliveryFailed, match="Add the bot"):
+        await line.channel.has_outsiders(line.platform.add_group("oc_other", "other", has_bot=False).id)
     line.platform.scopes.discard("im:chat:readonly")
     with pytest.raises(Outage, match="errand feishu scopes"):
         await line.channel.has_outsiders(group.id)

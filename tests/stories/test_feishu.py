@@ -91,6 +91,11 @@ async def test_late_message_is_read_as_of_then_and_an_old_card_is_issued_again(s
     await mei.until(lambda: mei.messages[-1] is not card, PATIENCE)
     assert (card.buttons[0], jun.messages) == ("确认", [])
 
+    for overtaken in ("改成120元", "算了", "撤回我的报销"):
+        await mei.says(overtaken, seconds_ago=7 * 3600)
+    await mei.until(lambda: sum("没有改动任何内容" in shown.text for shown in mei.messages) == 3, PATIENCE)
+    assert ("¥86.00" in card.text, card.buttons[0]) == (True, "确认")
+
     await mei.clicks(card, "修改")
     day = next(label for label, control in mei.controls(card).items() if control["tag"] == "date_picker")
     await mei.clicks(card, "提交", values={day: "2027-01-08"})
@@ -110,6 +115,27 @@ async def test_late_message_is_read_as_of_then_and_an_old_card_is_issued_again(s
     await mei.next_message("已付款", PATIENCE)
     await jun.until(lambda: not renewed.buttons, PATIENCE)
     assert len(starter.payments) == 1
+
+
+async def test_card_whose_closing_failed_is_not_issued_again(stage, starter):
+    starter.without_reports().edit("people.csv", "shenzhen,zh,oliver,", "shenzhen,zh,jun,")
+    starter.edit("people.csv", "demo-jun,", ",")
+    mei, jun = stage.on_feishu["mei"], stage.on_feishu["jun"]
+    await stage.start(NOW)
+    await mei.says("报销住宿费6200元")
+    await mei.clicks(await confirmation_for(mei), 0)
+    card = await jun.next_card(PATIENCE)
+    status = await mei.next_card(PATIENCE)
+    stage.feishu.faults.refuse("patch", 230022)
+    await jun.clicks(card, 0)
+    await stage.people["wei"].next_card(PATIENCE)
+    await settled(starter)
+    await stage.stop()
+    stage.feishu.faults.clear()
+    await stage.start(NOW + timedelta(days=13.5))
+    await mei.until(lambda: not status.buttons, PATIENCE)
+    await settled(starter)
+    assert [shown for shown in jun.messages if shown.buttons] == [card]
 
 
 async def test_report_the_doctor_a_sync_and_signing_in(starter):

@@ -9,6 +9,7 @@ from datetime import datetime
 
 from config.workspace import Workspace
 from engine.approvals.status import superseded
+from engine.contracts.card import Card
 from engine.contracts.delivery import CannotTell, Delivery, DeliveryFailed, DeliveryStatus, Message, NoContact
 from engine.contracts.events import Undelivered
 from engine.contracts.ports import Channel, Clock, NothingToChange
@@ -152,7 +153,8 @@ class OutboxSender:
         is_a_version = delivery.slot and (delivery.purpose != "message" or _is_a_status_card(delivery.message))
         original = await deliveries.shown_in_slot(delivery) if is_a_version else None
         begun = stored.channel if stored.status == "sending" or stored.parts_sent else None
-        only = begun or (original.channel if original and _closes(delivery) else None)
+        is_tied = _closes(delivery) or delivery.purpose == "renewal"
+        only = begun or (original.channel if original and is_tied else None)
         routes, refusals = await self._routes(delivery, only), []
         while routes:
             route = routes.pop(0)
@@ -256,7 +258,11 @@ def _closes(delivery: Delivery) -> bool:
 
 def _can_be_closed(shown: StoredDelivery, channel: Channel) -> bool:
     card = shown.delivery.message.card
-    return bool(card and card.actions) and not shown.as_text and (channel.edits_messages or channel.closes_cards)
+    return _has_controls(card, channel) and not shown.as_text and (channel.edits_messages or channel.closes_cards)
+
+
+def _has_controls(card: Card | None, channel: Channel) -> bool:
+    return card is not None and bool(card.actions or (card.form and channel.opens_forms))
 
 
 def _is_needed(delivery: Delivery, channel: Channel, shown: StoredDelivery | None) -> bool:
@@ -271,7 +277,6 @@ def _is_needed(delivery: Delivery, channel: Channel, shown: StoredDelivery | Non
         if _is_a_status_card(delivery.message) and not channel.shows_buttons:
             return False
         card = shown.delivery.message.card if shown else None
-        had_buttons = card is not None and bool(card.actions or (card.form and channel.opens_forms))
         was_closed = card is not None and card.outcome is not None and channel.edits_messages
-        return had_buttons or was_closed or delivery.update_token is not None
+        return _has_controls(card, channel) or was_closed or delivery.update_token is not None
     return True

@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter
 from config.text import STORED
 from engine.contracts.delivery import Attachment
 from engine.contracts.events import Inbound
-from engine.contracts.request import Click, FromAccount, Request, conversation_of
+from engine.contracts.request import Click, FromAccount, Job, Request, conversation_of
 from engine.contracts.status import Backlog
 from engine.state.crypto.keyring import SYSTEM, Keyring
 from engine.state.db.database import Database
@@ -33,6 +33,8 @@ _KIND = Kind(
 )
 _MOST_GONE_ON_FROM = 10
 _ASKED = ("answered", "answered_from_data", "outside_the_data", "not_understood", "not_understood_private")
+# The outcome of a late message that started nothing.
+OVERTAKEN = "overtaken"
 # Written as its index has it.
 _WAS_UNCLEAR = events.c.outcome.op("IN", is_comparison=True)(sa.literal_column("('not_understood', 'labelled')"))
 _INSERT = Prepared(
@@ -205,10 +207,18 @@ class Events:
         rows = [
             row
             for row in earlier
-            if row.received_at > since and row.outcome not in (None, "prompted_again", "home", "reminded")
+            if row.received_at > since and row.outcome not in (None, "prompted_again", "home", "reminded", OVERTAKEN)
         ]
         event = await self._event_in(rows[0]) if rows and rows[0].outcome == "prompted" else None
         return event if isinstance(event, Click) else None
+
+    async def is_overtaken(self, stored: StoredEvent) -> bool:
+        """Whether its sender did something after writing it, which arrived before it."""
+        for row in await self._database.fetch(_EARLIER_OF_OWNER, owner=stored.owner, seq=stored.seq):
+            other = await self.opened(row) if row.received_at > stored.written_at else None
+            if other and isinstance(other.event, Request | Click | Job) and other.written_at > stored.written_at:
+                return True
+        return False
 
     async def has_clicked(self, owner: str, channel: str) -> bool:
         """Whether they have lately pressed a real button there. Only that brings a token for changing the card."""
