@@ -118,7 +118,7 @@ async def test_late_message_is_read_as_of_then_and_an_old_card_is_issued_again(s
 
 
 async def test_card_whose_closing_failed_is_not_issued_again(stage, starter):
-    starter.without_reports().edit("people.csv", "shenzhen,zh,oliver,", "shenzhen,zh,jun,")
+    starter.without_reports().edit("people.csv", "shenzhen,zh,oliver,,demo-mei,", "shenzhen,zh,jun,,,")
     starter.edit("people.csv", "demo-jun,", ",")
     mei, jun = stage.on_feishu["mei"], stage.on_feishu["jun"]
     await stage.start(NOW)

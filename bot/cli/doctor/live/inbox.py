@@ -9,7 +9,7 @@ from bot.cli.doctor.live.trial import SENDING_TROUBLES, Trial
 from config.catalogues import SOURCE_LANGUAGE
 from engine.contracts.delivery import Message
 from engine.contracts.form import Form, Option
-from engine.contracts.ports import Channel, FormRefused, NotStored
+from engine.contracts.ports import Channel, FormRefused, NotStored, Receipt
 from engine.contracts.request import Arrival, Click, Request
 
 
@@ -55,6 +55,6 @@ class LiveInbox:
     async def search(self, click: Click, field: str, words: str) -> list[Option]:
         return []
 
-    async def shown(self, click: Click) -> Message | None:
+    async def shown(self, click: Click, receipt: Receipt) -> Message | None:
         trial = self._trials.get(click.channel)
         return trial.shown(click) if trial else None
