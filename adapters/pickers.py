@@ -109,6 +109,8 @@ def entered_as(field: Field, entry: str | list[str]) -> Entered:
 
 
 def _in_notation(field: Field, words: str) -> dict[str, list[str]] | None:
+    if field.widget == "period" and re.fullmatch(_PATTERNS["date"], words):
+        return {"start_date": [words], "end_date": [words]}
     if words:
         groups = {part: f"(?P<{part}>{_PATTERNS[kind_of(part)]})" for part in parts_of(field.widget)}
         found = re.fullmatch(_NOTATIONS[field.widget].format_map(groups), words)

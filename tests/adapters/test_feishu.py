@@ -12,8 +12,10 @@ from adapters.feishu.api import FeishuApi
 from adapters.feishu.members import FeishuMembers
 from adapters.feishu.receiver import decrypt
 from adapters.feishu.settings import Feishu
+from adapters.pickers import entered_as
 from engine.contracts.card import Action, Card
 from engine.contracts.delivery import CannotTell, DeliveryFailed, Message
+from engine.contracts.form import Field
 from engine.contracts.ports import Outage
 from tests.adapters.test_contract import CARD, MARKUP, PNG
 from tests.support.stories import until
@@ -201,3 +203,8 @@ async def test_directory_has_managers_departments_and_leavers_whatever_the_conta
         feishu.scopes.discard("contact:user.department:readonly")
         with pytest.raises(DeliveryFailed, match=r"contact:user\.department:readonly"):
             await source.listing([])
+
+
+def test_period_of_one_day_opens_in_both_pickers():
+    one_day = Field(name="days", label="Days", widget="period", entry="2027-01-15")
+    assert entered_as(one_day, one_day.entry).words == "2027-01-15 to 2027-01-15"

@@ -106,7 +106,7 @@ class Trial:
             self._last_news = time.monotonic()
         return is_taken
 
-    def shown(self, click: Click, receipt: Receipt) -> Message | None:
+    def shown(self, click: Click) -> Message | None:
         return self._cards.get(click.card_id)
 
     async def post(self, message: Message, address: str | None = None) -> Receipt:
