@@ -17,6 +17,7 @@ operators: admin
 databases: {}
 
 # Where reports are posted, such as `sales: {language: en, slack_channel: C0123456789}`.
+# A Feishu group has `feishu_chat`. A WeCom group has `wecom_chat`, or ERRAND_GROUPS__SALES__WECOM_WEBHOOK.
 groups: {}
 
 # Keeps people.csv in step with the messengers while the server runs. Preview it with `errand people sync`.

@@ -74,6 +74,7 @@ groups:
   sales_shenzhen:
     language: zh
     # Its webhook address is a secret: set ERRAND_GROUPS__SALES_SHENZHEN__WECOM_WEBHOOK.
+    # For a group in Feishu, give its chat id as `feishu_chat`.
   sales_london:
     language: en
     slack_channel: C0SALES01
