@@ -24,7 +24,7 @@ from adapters.pickers import (
 )
 from config.text import Language, Text
 from engine.contracts.delivery import Message
-from engine.contracts.form import Entry, Field, Form, Option
+from engine.contracts.form import SUBMIT, Entry, Field, Form, Option
 from engine.i18n import _, pgettext
 
 ADD_ROW = "add"
@@ -32,6 +32,7 @@ _MENU_OPTIONS = 30
 _EXAMPLES = 5
 _BACK = pgettext("from a form to its card", "Back")
 _FILES = _("{label}: send the files in the chat.")
+_FILES_LATER = _("{label}: if files are needed, the chat asks for them after this form.")
 _BLANK_ROWS = _("To remove a row, empty it.")
 
 
@@ -64,7 +65,7 @@ class _Drawing:
         if field.is_read_only:
             return cards.note(self._say(WORKED_OUT, label=field.label))
         if field.widget == "file":
-            return cards.note(self._say(_FILES, label=field.label))
+            return cards.note(self._say(_FILES if self.form.action == SUBMIT else _FILES_LATER, label=field.label))
         return self._rows(field) if field.widget == "rows" else self._pickers(field.name, field)
 
     def _rows(self, field: Field) -> list[Json]:

@@ -1,6 +1,6 @@
 """What happens to a run (events), and what it asks for in turn (commands)."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from config.people import Person
@@ -35,6 +35,8 @@ class Said(Contract):
     id: str
     text: str
     cancels: bool = False
+    # How long its platform held it back.
+    delay: timedelta = timedelta()
 
 
 class Entered(Contract):

@@ -60,10 +60,12 @@ class FromAccount(Contract):
     id: str
     channel: str
     account: str
+    # How long before its arrival it was written, if the platform held it back. Its words are read as of then.
+    delay: timedelta = timedelta()
 
     @property
     def origin(self) -> dict[str, Any]:
-        return {"id": self.id, "channel": self.channel, "account": self.account}
+        return {"id": self.id, "channel": self.channel, "account": self.account, "delay": self.delay}
 
 
 class RemoteFile(Contract):
@@ -92,8 +94,6 @@ class Request(FromAccount):
     part: int = 0
     # True if it was a language model that cut the message there.
     is_assisted: bool = False
-    # How long before its arrival it was written, if the platform held it back. It is read as of then.
-    delay: timedelta = timedelta()
 
 
 def conversation_of(place: str) -> str:

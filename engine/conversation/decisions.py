@@ -32,7 +32,7 @@ class Decisions:
     async def route(self, request: Request, person: Person, typed_at: datetime) -> Click | RoutedEvent | None:
         """None unless it is about something that waits for their approval."""
         acts = read_act(request.text)
-        if request.place or request.files or (acts.act != Act.DECISION and acts.of(Act.DECISION) < 0.4):
+        if request.files or (acts.act != Act.DECISION and acts.of(Act.DECISION) < 0.4):
             return None
         waiting = digests.waiting_on(person, await runs_waiting_on(self.store, person))
         waiting = [(run, card) for run, card in waiting if card.kind == "approval" and card.opened_at <= typed_at]

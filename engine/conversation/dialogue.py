@@ -206,10 +206,12 @@ class Dialogue:
             if run.workflow in self._workflows and continuation.takes_it_back():
                 return Said(id=request.id, text=text, cancels=True)
             return (
-                Said(id=request.id, text=text) if not continuation.is_aside() and continuation.goes_on(route) else None
+                Said(id=request.id, text=text, delay=request.delay)
+                if not continuation.is_aside() and continuation.goes_on(route)
+                else None
             )
         # It asks which job is meant, or which request is to be cancelled.
         if not which:
             return Said(id=request.id, text=text, cancels=True) if run.status == "draft" and gives_up(text) else None
         is_new = read_act(text).asks >= 0.85 or (route.outcome == "act" and self.router.named_in(text))
-        return None if is_new else Said(id=request.id, text=text)
+        return None if is_new else Said(id=request.id, text=text, delay=request.delay)

@@ -115,7 +115,8 @@ class Entries:
         }
         turn = _turn(fields, entries, uploads, now)
         if click.said:
-            turn = Turn(at=now, text=click.said, asked=so_far.asked or _to_ask(step, before, click), also=so_far.also)
+            asked = so_far.asked or _to_ask(step, before, click)
+            turn = Turn(at=now - click.delay, text=click.said, asked=asked, also=so_far.also)
         elif so_far.asked and so_far.wants_file and uploads.files:
             turn = Turn(at=now, entries={so_far.asked: [file.name for file in uploads.files]})
         added = [file.model_copy(update={"added_at": task.task_id}) for file in uploads.files]

@@ -18,6 +18,7 @@ from engine.contracts.request import Click, FromAccount, Intervention, Job, Repo
 from engine.conversation.blank_forms import BlankForms
 from engine.conversation.cancel_targets import Targets
 from engine.conversation.cancelling import Cancelling
+from engine.conversation.card_words import card_word
 from engine.conversation.clicks import Clicks
 from engine.conversation.decisions import Decisions
 from engine.conversation.entries import Entries
@@ -34,6 +35,7 @@ from engine.conversation.teaching import Teaching
 from engine.conversation.typed_clicks import TypedClicks
 from engine.i18n import _, wording
 from engine.i18n.choosing import in_every_language
+from engine.nlp.spans import normalise
 from engine.run.effects import AddEvent
 from engine.run.machine.step import reply_id
 from engine.run.state.question import Notice
@@ -46,10 +48,7 @@ log = logging.getLogger(__name__)
 
 TOO_MANY_FORMS = "too_many_forms"
 _UNREAD = ("too_many", TOO_MANY_FORMS)
-_CAME_LATE = _(
-    "That was a message that reached me late, after newer ones, so it has changed nothing. "
-    "Send it again if you still mean it."
-)
+_CAME_LATE = _("That message reached me late, so it has changed nothing. Send it again if you still mean it.")
 _NOT_USED = _("I started nothing for “{words}”. If that is a request too, send it as a message of its own.")
 
 
@@ -173,6 +172,9 @@ class InboundRouter:
         # After "to whom?", 撤回 is a second thought about that, and not about a request of their own.
         if answer and not meant and self._messages.dialogue.is_cancellation(request.text):
             return RoutedEvent("prompt_dropped", [reply(request, person, wording.PROMPT_DROPPED)])
+        # The card that it would answer is newer than it is.
+        if request.delay and not (meant or answer) and card_word(normalise(request.text)):
+            return _came_late(request, person)
         if not (meant or answer):
             meant = await for_all_drafts(self._store, request, person, stored.written_at)
         found = meant or await self._teaching.described(request, person, now)
@@ -218,6 +220,8 @@ class InboundRouter:
 
     async def _overtaken(self, stored: StoredEvent, request: Request, person: Person, now: datetime) -> RoutedEvent:
         """What it would change, cancel or decide may be newer than it is."""
+        if card_word(normalise(request.text)):
+            return _came_late(request, person)
         parts = await self._messages.parts_of(request, person, now - request.delay)
         if parts.texts[1:]:
             return await self._split(stored, request, parts, person)
@@ -279,3 +283,7 @@ class InboundRouter:
             message = notices.render(Notice(body=alert), operator.language)
             replies.append(Delivery(id=name, to=Recipient(kind="person", id=operator.id), message=message))
         return RoutedEvent(outcome, replies)
+
+
+def _came_late(request: Request, person: Person) -> RoutedEvent:
+    return RoutedEvent(OVERTAKEN, [reply(request, person, _CAME_LATE)])

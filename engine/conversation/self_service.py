@@ -89,7 +89,10 @@ class SelfService:
             return answer(wording.NO_SUCH_REQUEST if found["ref"] else wording.NO_REQUESTS)
         if name == "mine":
             return answer(standing.several(own, person, Notice(title=wording.MY_REQUESTS)))
-        meant = [run for run in own if not run.concluded] or own[:1]
+        under_way = [run for run in own if not run.concluded]
+        if name in ("amend", "nudge") and not (under_way or found["ref"]):
+            return answer(wording.NOTHING_UNDER_WAY)
+        meant = under_way or own[:1]
         # To withdraw what is done is to cancel it, which takes a run of its own.
         if name == "withdraw" and (noun or found["ref"]) and any(map(self._can_be_cancelled, own)):
             return None

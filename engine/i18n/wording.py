@@ -268,6 +268,7 @@ COMMANDS = [
     _("• “delegate my approvals to … until Friday”"),
 ]
 NOTHING_WAITS = _("Nothing is waiting on you.")
+NOTHING_UNDER_WAY = _("None of your requests is under way. To ask for something again, just tell me what you need.")
 NO_REQUESTS = _("You have made no requests yet.")
 NO_SUCH_REQUEST = _("You have no request with that reference.")
 NAME_ONE = _("You have several under way. Name one, as in “{words} {id}”.")

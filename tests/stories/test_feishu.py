@@ -76,6 +76,8 @@ async def test_purchase_is_corrected_on_its_card_and_rejected_with_a_reason(stag
     await jun.clicks(approval, 0, values=dict.fromkeys(jun.controls(approval), "预算不足"))
     await mei.next_message("预算不足", PATIENCE)
     await jun.until(lambda: not approval.buttons, PATIENCE)
+    await mei.says("修改申请")
+    await mei.next_message("没有进行中的申请", PATIENCE)
     assert stage.refusals == stage.feishu.warnings == mei.toasts == corrected.mentions == []
 
 
@@ -85,15 +87,17 @@ async def test_late_message_is_read_as_of_then_and_an_old_card_is_issued_again(s
     mei, jun, after_midnight = stage.on_feishu["mei"], stage.on_feishu["jun"], "2027-01-13T02:00+08:00"
     await stage.start(began := datetime.fromisoformat(after_midnight))
     await mei.says("报销昨天的打车费86元", seconds_ago=6 * 3600)
+    assert "1月11日" in (await confirmation_for(mei)).text
+    await mei.says("日期改成前天", seconds_ago=5 * 3600)
     card = await confirmation_for(mei)
-    assert "1月11日" in card.text
+    assert "1月10日" in card.text
     await mei.says("确认", seconds_ago=3600)
-    await mei.until(lambda: mei.messages[-1] is not card, PATIENCE)
+    await mei.next_message("没有改动任何内容", PATIENCE)
     assert (card.buttons[0], jun.messages) == ("确认", [])
 
     for overtaken in ("改成120元", "算了", "撤回我的报销"):
         await mei.says(overtaken, seconds_ago=7 * 3600)
-    await mei.until(lambda: sum("没有改动任何内容" in shown.text for shown in mei.messages) == 3, PATIENCE)
+    await mei.until(lambda: sum("没有改动任何内容" in shown.text for shown in mei.messages) == 4, PATIENCE)
     assert ("¥86.00" in card.text, card.buttons[0]) == (True, "确认")
 
     await mei.clicks(card, "修改")
@@ -111,6 +115,10 @@ async def test_late_message_is_read_as_of_then_and_an_old_card_is_issued_again(s
     await settled(starter)
     stage.feishu.clock.advance(5 * 86_400)
     (renewed,) = [shown for shown in jun.messages if shown.buttons and shown.title == old.title]
+    team = stage.feishu.add_group("oc_team", "team")
+    await jun.says("同意林梅的报销", group=team)
+    await jun.next_message("确认同意", PATIENCE)
+    assert (team.messages, starter.payments) == ([], [])
     await jun.clicks(renewed, 0)
     await mei.next_message("已付款", PATIENCE)
     await jun.until(lambda: not renewed.buttons, PATIENCE)

@@ -1,7 +1,7 @@
 """A run before it starts: being understood, asked about, corrected and confirmed."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from config.text import Text
 from engine.approvals import notices
@@ -67,12 +67,14 @@ def said(step: Step, event: Said) -> None:
         return
     question = next(iter(run.open_questions), None)
     step.close_all(wording.REPLACED if question and question.kind == "confirmation" else wording.ANSWERED)
-    typed(step, question, event.text)
+    typed(step, question, event.text, event.delay)
 
 
-def typed(step: Step, question: Question | None, text: str) -> None:
-    ask = question and question.ask
-    _add_turn(step, Turn(at=step.now, text=text, asked=ask.input if ask else None, also=list(ask.also) if ask else []))
+def typed(step: Step, question: Question | None, text: str, delay: timedelta = timedelta()) -> None:
+    ask, written_at = question and question.ask, step.now - delay
+    _add_turn(
+        step, Turn(at=written_at, text=text, asked=ask.input if ask else None, also=list(ask.also) if ask else [])
+    )
 
 
 def reopen(step: Step, outcome: Text, why: Text, lapses_at: datetime) -> None:
