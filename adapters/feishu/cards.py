@@ -1,6 +1,7 @@
 """A message as a card, in Feishu's JSON 2.0. All its words are `plain_text`, in which nothing is markup."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from adapters.feishu.api import Json, to_json
 from adapters.splitting import split_message, utf8_bytes
@@ -30,6 +31,8 @@ def fits(card: Json, spare: int = 0) -> bool:
     return _count(card) + spare <= _ELEMENTS and utf8_bytes(to_json(to_json(card))) <= _CARD_BYTES
 
 
+# Splitting asks it of each character.
+@lru_cache(maxsize=4096)
 def _sent_bytes(text: str) -> int:
     """A card is JSON inside JSON, so a quotation mark takes four bytes."""
     return utf8_bytes(to_json(to_json(text))) - len(to_json(to_json("")))

@@ -67,9 +67,8 @@ class FeishuMembers:
                 raise
         granted, departments = await self._all("contact/v3/scopes"), dict[str, Json]()
         for top in granted["department_ids"]:
-            departments[top] = (await with_retries(partial(self._api.get, f"contact/v3/departments/{top}")))[
-                "department"
-            ]
+            found = await with_retries(partial(self._api.get, f"contact/v3/departments/{top}"))
+            departments[top] = found["department"]
             departments |= await self._below(top)
         return departments, granted["user_ids"]
 

@@ -9,6 +9,7 @@ from hashlib import sha256
 
 from adapters.feishu.api import Json
 from config.people import Directory
+from engine.contracts.base import storable
 from engine.contracts.request import RemoteFile, Request
 
 # Feishu sends a missed event again after 15 s, 5 min, 1 h and 6 h. A smaller gap may be between the two clocks.
@@ -38,7 +39,7 @@ def request_of(event: Json, directory: Directory, bot_id: str) -> Request | None
         id=f"feishu:{sha256(json.dumps(identity).encode()).hexdigest()}",
         channel="feishu",
         account=account,
-        text=text.strip().encode(errors="replace").decode(),
+        text=storable(text.strip()),
         files=files,
         unreadable=not pieces,
         # In a thread, every message answers the first.
@@ -58,7 +59,7 @@ def _name_of(mention: Json, directory: Directory, bot_id: str) -> str:
 def _pieces(message: Json) -> Iterator[str | RemoteFile]:
     def remote(kind: str, key: str, name: str = "") -> RemoteFile:
         locator = {"message_id": message["message_id"], "key": key, "type": kind}
-        return RemoteFile(name=name.encode(errors="replace").decode(), locator=locator)
+        return RemoteFile(name=storable(name), locator=locator)
 
     kind = message["message_type"]
     content = json.loads(message["content"]) if kind in ("text", "post", "image", "file") else {}

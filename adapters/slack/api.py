@@ -51,11 +51,6 @@ _FIXES = {
 QUIET = logging.Logger("slack", logging.CRITICAL)
 
 
-def storable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which no database takes."""
-    return text.encode(errors="replace").decode()
-
-
 class SlackRefused(DeliveryFailed):
     def __init__(self, error: str, fix: str = "") -> None:
         super().__init__(f"Slack refused: {error}. {fix or _FIXES.get(error, _LOOK_IT_UP)}")

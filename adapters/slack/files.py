@@ -3,7 +3,8 @@
 from urllib.parse import urlsplit
 
 from adapters.downloads import download
-from adapters.slack.api import Json, SlackApi, storable
+from adapters.slack.api import Json, SlackApi
+from engine.contracts.base import storable
 from engine.contracts.delivery import DeliveryFailed, TryLater
 from engine.contracts.ports import FileUnavailable
 from engine.contracts.request import RemoteFile

@@ -11,7 +11,7 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from adapters.slack.api import QUIET, Json, SlackApi, storable
+from adapters.slack.api import QUIET, Json, SlackApi
 from adapters.slack.blocks import FILLS_IN, OPENS_FORM
 from adapters.slack.files import remote_file
 from adapters.slack.forms import drawing
@@ -19,6 +19,7 @@ from adapters.slack.forms.modals import Modals
 from adapters.slack.markup import Markup
 from adapters.slack.views import FIELD, form_view
 from config.people import Directory
+from engine.contracts.base import storable
 from engine.contracts.delivery import DeliveryFailed, TryLater
 from engine.contracts.ports import Inbox, NotStored
 from engine.contracts.request import Click, Request, Visit

@@ -8,6 +8,7 @@ from adapters.wecom.bot_socket import BotSocket
 from adapters.wecom.content import card_and_action
 from adapters.wecom.mentions import OwnMention
 from config.people import Directory
+from engine.contracts.base import storable
 from engine.contracts.delivery import DeliveryFailed, TryLater
 from engine.contracts.ports import Inbox, NotStored, Outage
 from engine.contracts.request import Click, RemoteFile, Request
@@ -142,4 +143,4 @@ def _contents(message: Json) -> tuple[str, list[RemoteFile]]:
         for kind, content in contents
         if kind in ("image", "file", "video")
     ]
-    return text.encode(errors="replace").decode(), files
+    return storable(text), files

@@ -35,7 +35,7 @@ def to_tagged(value: Any) -> Any:
                 for key, item in value.items()
             }
     # Half of an emoji, which JSON can carry, cannot be stored.
-    return str(value).encode(errors="replace").decode()
+    return storable(str(value))
 
 
 def from_tagged(value: Any) -> Any:
@@ -72,3 +72,8 @@ def _restored(value: Any, info: ValidationInfo) -> Any:
 
 
 Value = Annotated[Any, AfterValidator(_restored), PlainSerializer(to_tagged, when_used="json-unless-none")]
+
+
+def storable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which no database takes."""
+    return text.encode(errors="replace").decode()

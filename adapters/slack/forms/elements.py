@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from adapters.pickers import VALUE_CHARACTERS, DoesNotFit
-from adapters.slack.api import Json, storable
+from adapters.slack.api import Json
 from adapters.slack.blocks import clipped
+from engine.contracts.base import storable
 from engine.contracts.form import Field, Option
 from engine.contracts.request import MAX_FILES, MAX_MESSAGE_CHARACTERS
 

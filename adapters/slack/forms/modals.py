@@ -7,12 +7,13 @@ from collections.abc import Coroutine, Mapping
 from typing import Any
 
 from adapters.pickers import DoesNotFit
-from adapters.slack.api import Json, SlackApi, storable
+from adapters.slack.api import Json, SlackApi
 from adapters.slack.forms import drawing, elements
 from adapters.slack.forms.filled import Filled, Metadata, field_of, inputs_of
 from config.catalogues import SOURCE_LANGUAGE
 from config.people import Directory
 from config.text import Language
+from engine.contracts.base import storable
 from engine.contracts.delivery import DeliveryFailed, ReplyLost, TryLater
 from engine.contracts.hashes import short_hash
 from engine.contracts.ports import FormRefused, Inbox

@@ -22,6 +22,7 @@ from config.files import MAX_FILE_BYTES
 from config.text import Text
 from engine.answers.documents.formats import ENDINGS
 from engine.answers.documents.terms import letters_of
+from engine.contracts.base import storable
 from engine.contracts.request import MAX_MESSAGE_CHARACTERS
 from engine.conversation.referrals.cards import plain
 from engine.i18n import _
@@ -79,7 +80,7 @@ async def _upload(visitor: Visitor, desk: Desk) -> web.Response:
 def _with_uploads(copy: WorkingCopy, folder: str, uploads: list[web.FileField]) -> tuple[WorkingCopy, list[Text]]:
     if not uploads or len(uploads) > _MOST_FILES:
         return copy, [_TOO_MANY.format(count=_MOST_FILES) if uploads else _NONE_CHOSEN]
-    names = [unicodedata.normalize("NFC", upload.filename.encode(errors="replace").decode()) for upload in uploads]
+    names = [unicodedata.normalize("NFC", storable(upload.filename)) for upload in uploads]
     errors = []
     for at, (name, upload) in enumerate(zip(names, uploads, strict=True)):
         try:

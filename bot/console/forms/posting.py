@@ -13,6 +13,7 @@ from bot.console.forms.access import Access
 from bot.console.visitor import Refused
 from bot.wiring import Running
 from config.text import Text
+from engine.contracts.base import storable
 from engine.contracts.delivery import Attachment, safe_name
 from engine.contracts.form import MAX_ENTRIES
 from engine.contracts.ports import Artifacts
@@ -122,4 +123,4 @@ def _text(content: bytes) -> str:
 
 
 def _clean(value: str) -> str:
-    return value.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n").strip()
+    return storable(value).replace("\0", "").replace("\r\n", "\n").strip()

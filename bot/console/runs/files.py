@@ -14,6 +14,7 @@ from bot.server.handling import NotYet, verdict_on
 from config.text import Text
 from engine.approvals import form_links
 from engine.approvals.authority import is_requester, was_asked
+from engine.contracts.base import storable
 from engine.contracts.delivery import Attachment, safe_name
 from engine.contracts.hashes import short_hash
 from engine.contracts.request import ATTACH, MAX_FILE_BYTES, MAX_FILES, Click
@@ -114,7 +115,7 @@ async def _saved(visitor: Visitor, run: Run) -> list[Attachment]:
     read = []
     for upload in uploads:
         content = await asyncio.to_thread(upload.file.read, MAX_FILE_BYTES + 1)
-        name = safe_name(upload.filename.encode(errors="replace").decode(), content)
+        name = safe_name(storable(upload.filename), content)
         if trouble := trouble_with(name, content):
             raise Refused(422, trouble)
         read.append((name, content))
